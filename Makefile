@@ -1,0 +1,41 @@
+# Each target does its own set-up, from the locked versions. It needs Python 3.11 or later.
+PYTHON ?= python3
+BIN := .venv/bin
+INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check
+
+.PHONY: demo test check bench docs lock
+
+demo: .venv/.runs
+	$(BIN)/ms4 demo --ledger demo.ms4
+
+test: .venv/.develops
+	$(BIN)/python -m pytest -n auto
+
+check: .venv/.develops
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+bench: .venv/.develops
+	$(BIN)/python -m bench $(BENCH)
+
+docs: .venv/.develops
+	$(BIN)/python scripts/reference.py
+
+# Needs uv. The lock files hold for every platform, and for every Python from 3.11.
+lock:
+	uv pip compile --quiet --universal --python-version 3.11 --no-header --no-annotate \
+		pyproject.toml --extra build -o requirements.txt
+	uv pip compile --quiet --universal --python-version 3.11 --no-header --no-annotate \
+		pyproject.toml --all-extras -c requirements.txt -o requirements-dev.txt
+
+.venv/.runs: requirements.txt pyproject.toml
+	test -x $(BIN)/pip || $(PYTHON) -m venv .venv
+	$(INSTALL) -r requirements.txt
+	$(INSTALL) --no-deps --no-build-isolation --editable .
+	touch $@
+
+.venv/.develops: .venv/.runs requirements-dev.txt
+	$(INSTALL) -r requirements-dev.txt
+	touch $@

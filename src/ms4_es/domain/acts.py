@@ -1,0 +1,69 @@
+"""Facts placed in the order in which they happened."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from datetime import date, datetime
+from operator import attrgetter
+from typing import Generic
+
+from ms4_es.domain.entry import E
+from ms4_es.domain.events import Event
+from ms4_es.domain.zone import Day, Instant, Zone
+
+
+@dataclass(slots=True, eq=False)
+class Act(Generic[E]):
+    """A fact in its place. One with a date and no time may have happened anywhere from `earliest` to `latest`.
+
+    Ask `earliest` whether it was late and `latest` whether it was early, so that a missing time never makes it either.
+    """
+
+    entry: int
+    fact: E
+    day: Day
+    at: Instant
+    earliest: Instant
+    latest: Instant
+    stage: int
+    index: int = 0  # its position among the case's acts
+
+    @property
+    def timed(self) -> bool:
+        return self.earliest == self.latest
+
+    def may_follow(self, other: "AnyAct") -> bool:
+        return self.latest >= other.earliest
+
+
+AnyAct = Act[Event]
+_ORDER = attrgetter("at", "stage", "entry")
+
+
+def place(facts: Iterable[tuple[int, Event]], zone: Zone) -> list[AnyAct]:
+    """Orders numbered facts by time, then stage, then number.
+
+    A fact with no time goes after that day's last timed fact of an earlier stage, else at the day's start.
+    """
+    acts: list[AnyAct] = []
+    dated: list[AnyAct] = []
+    timed: dict[Day, list[AnyAct]] = {}
+    for number, fact in facts:
+        if len(fact.at) == 10:
+            day = date.fromisoformat(fact.at).toordinal()
+            start = zone.start_of(day)
+            act = Act(number, fact, day, start, start, zone.start_of(day + 1) - 1, fact.stage)
+            dated.append(act)
+        else:
+            moment = datetime.fromisoformat(fact.at)
+            at = int(moment.timestamp()) * 1000
+            act = Act(number, fact, moment.toordinal(), at, at, at, fact.stage)
+            timed.setdefault(act.day, []).append(act)
+        acts.append(act)
+    for act in dated:
+        for other in timed.get(act.day, ()):
+            if other.stage < act.stage and other.at > act.at:
+                act.at = other.at
+    acts.sort(key=_ORDER)
+    for index, act in enumerate(acts):
+        act.index = index
+    return acts

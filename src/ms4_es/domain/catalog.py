@@ -1,0 +1,75 @@
+"""The closed table of event types and their fields. Reading a ledger never imports a name found in it."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cache
+from typing import Any, Literal, get_args, get_origin
+
+from ms4_es.domain import events
+from ms4_es.domain.events import Event, Opening
+from ms4_es.domain.fields import Help, Is, Kind
+from ms4_es.domain.wording import quoted, squashed, suggestion
+
+EVENT_TYPES: dict[str, type[Event]] = {
+    name: kind for name in events.__all__ if issubclass(kind := getattr(events, name), Event) and hasattr(kind, "stage")
+}
+# These carry what only the ledger can work out, so each has a command of its own.
+_OWN_COMMAND = {"LedgerCreated": "ms4 init", "RulesAdopted": "ms4 rules adopt", "EvidenceAttached": "ms4 attach"}
+FACT_TYPES = {name: kind for name, kind in EVENT_TYPES.items() if name not in _OWN_COMMAND}
+# What describes the case as a whole. A table may repeat these on every row.
+CASE_FIELDS = tuple(name for name in Opening.model_fields if name not in Event.model_fields)
+CONFIDENTIAL_FIELD = "complainant"
+
+
+@dataclass(frozen=True)
+class FieldSpec:
+    name: str
+    kind: Kind
+    required: bool
+    help: str
+    choices: tuple[str, ...] = ()
+    may_be_zero: bool = False
+
+
+def fact_type(name: object) -> type[Event]:
+    """The type of fact that a user named, in any case or spacing. Raises ValueError."""
+    if isinstance(name, str):
+        if found := FACT_TYPES.get(name) or _squashed_types().get(squashed(name)):
+            return found
+        if name in _OWN_COMMAND:
+            raise ValueError(f"{name} is recorded by `{_OWN_COMMAND[name]}`")
+    raise ValueError(f"{quoted(name)} is no type of fact; {suggestion(str(name), FACT_TYPES)}")
+
+
+@cache
+def _squashed_types() -> dict[str, type[Event]]:
+    return {squashed(name): kind for name, kind in FACT_TYPES.items()}
+
+
+@cache
+def title_of(type_name: str) -> str:
+    """FinePaid, as "Fine paid"."""
+    return re.sub(r"(?<!^)(?=[A-Z])", " ", type_name).capitalize()
+
+
+@cache
+def fields_of(kind: type[Event]) -> dict[str, FieldSpec]:
+    """An event's fields in the order to ask for them: `at`, what is required, the rest, then `by` and `note`."""
+    specs = []
+    for name, field in kind.model_fields.items():
+        parts = [*field.metadata, *_parts(field.annotation)]
+        choices = tuple(choice for part in parts if get_origin(part) is Literal for choice in get_args(part))
+        several = get_origin(field.annotation) is tuple
+        mark = next((part for part in parts if isinstance(part, Is)), None)
+        mark = mark or Is("text" if not choices else "choices" if several else "choice")
+        text = next(part.text for part in parts if isinstance(part, Help))
+        specs.append(FieldSpec(name, mark.kind, field.is_required(), text, choices, mark.may_be_zero))
+    specs.sort(key=lambda spec: (spec.name != "at", not spec.required, spec.name in ("by", "note")))
+    return {spec.name: spec for spec in specs}
+
+
+def _parts(annotation: Any) -> Iterator[Any]:
+    yield annotation
+    for argument in get_args(annotation):
+        yield from _parts(argument)

@@ -1,0 +1,51 @@
+"""An entry: an event, with the envelope that the ledger puts around it."""
+
+from dataclasses import dataclass
+from typing import Generic, Literal, TypeVar
+
+from ms4_es.domain.events import Event
+
+E = TypeVar("E", bound=Event, covariant=True)
+Channel = Literal["record", "import", "web"]
+
+CASE_STREAM, TOWN_STREAM, LEDGER_STREAM = "case:", "town:", "ledger"
+
+
+@dataclass(frozen=True, slots=True)
+class Entry(Generic[E]):
+    entry: int
+    transaction: tuple[int, int]  # the first and last entry that were stored together with this one
+    version: int  # its place in its own aggregate, from 1
+    recorded_at: str
+    town: str | None
+    case: str | None
+    id: str
+    operator: str
+    channel: Channel
+    fact: E
+    replaces: int | None = None
+    override: str | None = None  # why it was stored although a guard stopped it
+    estimated: tuple[str, ...] = ()  # fields that the source lacked
+    resolved: tuple[str, ...] = ()  # fields that the ledger filled in when recording
+
+    @property
+    def type(self) -> str:
+        return type(self.fact).__name__
+
+    @property
+    def originator_id(self) -> str:
+        return stream_of(self.town, self.case)
+
+    @property
+    def originator_version(self) -> int:
+        return self.version
+
+
+def stream_of(town: str | None, case: str | None) -> str:
+    """The id of the aggregate that an entry belongs to: a case, a town, or the ledger itself."""
+    if case is not None:
+        return CASE_STREAM + case
+    return LEDGER_STREAM if town is None else TOWN_STREAM + town
+
+
+AnyEntry = Entry[Event]

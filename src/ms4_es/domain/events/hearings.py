@@ -1,0 +1,109 @@
+"""Demands, appeals, hearings, decisions and court."""
+
+from typing import Annotated, Literal
+
+from ms4_es.domain.events.base import Event, Reason, Stage
+from ms4_es.domain.fields import AppealKind, EntryNumber, Flag, Help, Moment, Money, MoneyOrZero, Name, Names
+
+_Number = Annotated[Name | None, Help("The citation or bill, if it concerns that one only")]
+_Docket = Annotated[Name | None, Help("The court's docket number")]
+_HearingAt = Annotated[Moment, Help("When the hearing is to be held")]
+
+
+class InAppeal(Event):
+    """A step in an appeal. Its kind is settled when it is recorded."""
+
+    kind: Annotated[AppealKind, Help("Which appeal; by default the only one that is undecided, else hearing")] = (
+        "hearing"
+    )
+
+
+class DemandNoticeSent(Event):
+    """The town sent notice of an unpaid citation and of the right to a hearing."""
+
+    stage = Stage.DEMAND
+    amount: Annotated[Money | None, Help("The sum that the notice demands")] = None
+
+
+class AppealFiled(Event):
+    """The town or the court received a demand for a hearing, a protest or an appeal."""
+
+    stage = Stage.APPEAL
+    kind: Annotated[AppealKind, Help("What is appealed; hearing, the default, contests a citation")] = "hearing"
+    mailed_at: Annotated[Moment | None, Help("When it was mailed, which decides whether it was in time")] = None
+    number: _Number = None
+
+
+class AppealWithdrawn(InAppeal):
+    """The respondent withdrew an appeal."""
+
+    stage = Stage.HEAR
+    mailed_at: Annotated[Moment | None, Help("When the withdrawal was mailed")] = None
+    number: _Number = None
+
+
+class HearingScheduled(InAppeal):
+    """The town mailed notice of a hearing."""
+
+    stage = Stage.SCHEDULE
+    hearing_at: _HearingAt
+    place: Annotated[Name | None, Help("Where it is to be held")] = None
+
+
+class HearingContinued(InAppeal):
+    """A hearing was put off to another time."""
+
+    stage = Stage.CONTINUE
+    hearing_at: _HearingAt
+
+
+class HearingHeld(InAppeal):
+    """A hearing took place."""
+
+    stage = Stage.HEAR
+    officer: Annotated[Name, Help("The hearing officer")]
+    appeared: Annotated[Flag, Help("Whether the respondent appeared")]
+    officer_role: Annotated[
+        Literal["independent", "police", "town_employee"] | None, Help("The officer's tie to the town")
+    ] = None
+
+
+class DecisionEntered(InAppeal):
+    """A hearing officer or a court decided. It fixes what is owed up to its own time."""
+
+    stage = Stage.DECIDE
+    outcome: Annotated[Literal["liable", "not_liable", "default"], Help("The result")]
+    amount: Annotated[MoneyOrZero | None, Help("The whole sum assessed so far, before payments")] = None
+    dismissed: Annotated[Names, Help("The violations dismissed")] = ()
+    daily_amount: Annotated[MoneyOrZero | None, Help("The daily fine from now on")] = None
+    corrected_at: Annotated[Moment | None, Help("When it finds that the violations were corrected")] = None
+    number: _Number = None
+
+
+class DecisionVacated(Event):
+    """A decision was set aside. Its effect is reversed on that day."""
+
+    stage = Stage.ASSESS
+    entry: Annotated[EntryNumber, Help("The decision's id or entry number")]
+    reason: Reason
+
+
+class AssessmentNoticeSent(Event):
+    """The town mailed notice of the assessment."""
+
+    stage = Stage.ASSESS
+    docket: _Docket = None
+
+
+class AssessmentFiled(Event):
+    """The town filed the assessment with the court."""
+
+    stage = Stage.ASSESS
+    docket: _Docket = None
+
+
+class JudgmentEntered(Event):
+    """The court entered judgment on the assessment, with its costs."""
+
+    stage = Stage.ASSESS
+    docket: _Docket = None

@@ -1,0 +1,73 @@
+"""Dates, counts and names in words, the same in every locale."""
+
+import re
+from collections.abc import Iterable
+from datetime import datetime
+
+from ms4_es.domain.zone import When
+
+MONTHS = (
+    *("January", "February", "March", "April", "May", "June"),
+    *("July", "August", "September", "October", "November", "December"),
+)
+WEEKDAYS = ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday")
+
+
+def clock_time(moment: datetime) -> str:
+    seconds = f":{moment.second:02}" if moment.second else ""
+    return f"{moment.hour % 12 or 12}:{moment.minute:02}{seconds} {'AM' if moment.hour < 12 else 'PM'}"
+
+
+def spoken(when: When) -> str:
+    """To be read aloud: Monday, March 9, 2026 at 11:00 AM EDT."""
+    day = f"{WEEKDAYS[when.weekday()]}, {MONTHS[when.month - 1]} {when.day}, {when.year}"
+    return f"{day} at {clock_time(when)} {when.tzname()}" if isinstance(when, datetime) else day
+
+
+def brief(when: When) -> str:
+    """For tables: Mar 9, 2026 11:00 AM."""
+    day = f"{MONTHS[when.month - 1][:3]} {when.day}, {when.year}"
+    return f"{day} {clock_time(when)}" if isinstance(when, datetime) else day
+
+
+def counted(count: int, noun: str, plural: str = "") -> str:
+    return f"{count:,} {noun if count == 1 else plural or noun + 's'}"
+
+
+def listed(items: Iterable[str], last: str = "and") -> str:
+    *first, final = [*items] or ["none"]
+    return f"{', '.join(first)} {last} {final}" if first else final
+
+
+def violations_named(ids: Iterable[str]) -> str:
+    names = [*ids]
+    return f"violation{'s' if len(names) > 1 else ''} {listed(names)}" if names else "no violation"
+
+
+def plain(token: str) -> str:
+    return token.replace("_", " ")
+
+
+def sentence(text: str) -> str:
+    return text[:1].upper() + text[1:]
+
+
+def quoted(value: object) -> str:
+    """A user's value inside a message: escaped, and cut short."""
+    text = repr(value if isinstance(value, str) else str(value))
+    return text if len(text) <= 60 else f"{text[:56]}...{text[-1]}"
+
+
+def squashed(name: str) -> str:
+    """A name with case, spacing and punctuation removed, so that "Fine Paid" matches FinePaid."""
+    return re.sub(r"[\W_]+", "", name).casefold()
+
+
+def suggestion(name: str, known: Iterable[str], *, most: int = 12) -> str:
+    """The mend for an unknown name: the nearest known one, or the whole list when it is short."""
+    from difflib import get_close_matches
+
+    names = {squashed(each): each for each in known}
+    if near := get_close_matches(squashed(name[:200]), names, 1, 0.7):
+        return f"did you mean {names[near[0]]}?"
+    return f"use {listed(names.values(), 'or')}" if 0 < len(names) <= most else "check its spelling"

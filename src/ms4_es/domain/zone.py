@@ -1,0 +1,98 @@
+"""Instants, days, and the time zone that links them.
+
+An instant counts milliseconds since 1970, and a day is a date's ordinal. Recorded times are whole seconds, so the
+last millisecond of a day stands for "the end of that day": after every time in it, and before the next midnight.
+"""
+
+import re
+from datetime import UTC, date, datetime
+from functools import cache
+from pathlib import Path
+from zoneinfo import ZoneInfo
+
+import tzdata
+
+Instant = int
+Day = int
+When = date | datetime
+
+HOUR: Instant = 3_600_000
+DAY: Instant = 24 * HOUR
+FIRST_YEAR, LAST_YEAR = 1970, 2099
+HORIZON: Instant = int(datetime(LAST_YEAR + 1, 1, 2, tzinfo=UTC).timestamp()) * 1000  # later than any accepted time
+
+
+def instant_of(moment: datetime) -> Instant:
+    return int(moment.timestamp()) * 1000
+
+
+def read_stored(stored: str) -> When:
+    return date.fromisoformat(stored) if len(stored) == 10 else datetime.fromisoformat(stored)
+
+
+class Zone:
+    """A town's time zone."""
+
+    def __init__(self, name: str, info: ZoneInfo) -> None:
+        self.name = name
+        self.info = info
+        self._starts: dict[Day, Instant] = {}
+
+    def start_of(self, day: Day) -> Instant:
+        start = self._starts.get(day)
+        if start is None:
+            start = self._starts[day] = instant_of(datetime.fromordinal(day).replace(tzinfo=self.info))
+        return start
+
+    def end_of(self, day: Day) -> Instant:
+        return self.start_of(day + 1) - 1
+
+    def local(self, instant: Instant) -> datetime:
+        return datetime.fromtimestamp(instant // 1000, self.info)
+
+    def day_of(self, instant: Instant) -> Day:
+        return datetime.fromtimestamp(instant // 1000, self.info).toordinal()
+
+    def span(self, stored: str) -> tuple[Instant, Instant]:
+        """The first and last instant that a stored date or time may mean."""
+        if len(stored) == 10:
+            day = date.fromisoformat(stored).toordinal()
+            return self.start_of(day), self.end_of(day)
+        instant = instant_of(datetime.fromisoformat(stored))
+        return instant, instant
+
+    def read(self, stored: str) -> When:
+        """A stored date, or a stored time in this zone."""
+        when = read_stored(stored)
+        return self.settle(when) if isinstance(when, datetime) else when
+
+    def through(self, when: When) -> Instant:
+        """The last instant that `when` includes: a date means through its end."""
+        return instant_of(self.settle(when)) if isinstance(when, datetime) else self.end_of(when.toordinal())
+
+    def settle(self, moment: datetime) -> datetime:
+        """The same moment in this zone. A time with no offset is local, and is refused if that leaves it in doubt."""
+        if moment.tzinfo is not None:
+            return moment.astimezone(UTC).astimezone(self.info)
+        first, second = moment.replace(tzinfo=self.info, fold=0), moment.replace(tzinfo=self.info, fold=1)
+        if first.utcoffset() == second.utcoffset():
+            return first
+        fault = "repeat" if first.timestamp() < second.timestamp() else "skip"
+        raise ValueError(
+            f"the clocks in {self.name} {fault} {moment:%Y-%m-%d %H:%M}; say which time is meant by adding its offset: "
+            f"{first.isoformat()} or {second.isoformat()}"
+        )
+
+    def store(self, when: When) -> str:
+        """The stored form: a date, or a local time to the second with its offset."""
+        return self.settle(when).isoformat(timespec="seconds") if isinstance(when, datetime) else when.isoformat()
+
+
+@cache
+def zone_named(name: str) -> Zone:
+    """Reads the `tzdata` package and never the machine's own tables, so that machines agree."""
+    path = Path(tzdata.__file__).parent / "zoneinfo" / name
+    if not re.fullmatch(r"[A-Za-z][\w+-]{0,30}(/[\w+-]{1,30}){0,2}", name) or not path.is_file():
+        raise ValueError(f"{name!r} is no time zone; use a name such as America/New_York")
+    with path.open("rb") as file:
+        return Zone(name, ZoneInfo.from_file(file, key=name))
