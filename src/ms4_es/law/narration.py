@@ -1,0 +1,56 @@
+"""Each fact in one line."""
+
+from typing import Any
+
+from ms4_es.domain.catalog import CASE_FIELDS, CONFIDENTIAL_FIELD, fields_of, title_of
+from ms4_es.domain.events import Event
+from ms4_es.domain.money import cents, dollars
+from ms4_es.domain.wording import brief, listed, plain, violations_named
+from ms4_es.domain.zone import read_stored
+
+_UNSAID = frozenset({"at", "sha256", "size", "pack", "holidays", CONFIDENTIAL_FIELD})
+_BARE = frozenset({"description", "number", "amount", "outcome", "category", "requirement", "filename", "parameter"})
+_LABELS = {
+    "method": "by",
+    "by": "done by",
+    "hearing_at": "for",
+    "provision": "section",
+    "note": "note:",
+    "reason": "reason:",
+}
+
+
+def given_fields(fact: Event) -> dict[str, Any]:
+    """The fields that a fact holds, its time aside."""
+    return {name: value for name, value in fact.__dict__.items() if name != "at" and value is not None and value != ()}
+
+
+def summary(fact: Event) -> str:
+    """For instance: "Citation issued: C-1; by hand; violations 1 and 2"."""
+    given, parts = given_fields(fact), []
+    opening = "town" in fact.__dict__ and "premises" in fact.__dict__
+    for name, spec in fields_of(type(fact)).items():
+        value = given.get(name)
+        if value is None or name in _UNSAID or (opening and name in CASE_FIELDS):
+            continue
+        if name == "violations":
+            parts.append(violations_named(value))
+        elif name == "kind":
+            parts += [] if value in ("hearing", "correction") else [plain(value)]
+        elif spec.kind == "flag":
+            parts.append(plain(name) if value else "did not appear" if name == "appeared" else f"not {plain(name)}")
+        else:
+            text = value_told(spec.kind, value)
+            parts.append(text if name in _BARE else f"{_LABELS.get(name) or plain(name)} {text}")
+    title = title_of(type(fact).__name__)
+    return f"{title}: {'; '.join(parts)}" if parts else title
+
+
+def value_told(kind: str, value: Any) -> str:
+    if kind == "money":
+        return dollars(cents(value))
+    if kind in ("when", "date"):
+        return brief(read_stored(value))
+    if kind in ("names", "choices"):
+        return listed(map(plain, value) if kind == "choices" else value)
+    return plain(value) if kind in ("choice", "token") else str(value)
