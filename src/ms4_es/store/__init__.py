@@ -1,0 +1,1 @@
+"""The append-only log on `eventsourcing`, its Merkle tree, and the tables beside it. Knows no law."""

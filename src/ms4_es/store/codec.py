@@ -1,0 +1,90 @@
+"""An entry's bytes: one line of ASCII JSON. The same bytes are stored, hashed and exported."""
+
+import re
+from collections.abc import Callable
+from functools import cache
+from typing import Any, cast
+
+from eventsourcing.persistence import Mapper, StoredEvent
+from pydantic import TypeAdapter, ValidationError
+from pydantic_core import to_json
+
+from ms4_es.domain.catalog import EVENT_TYPES
+from ms4_es.domain.entry import AnyEntry, Entry
+from ms4_es.errors import Damaged, LedgerError
+from ms4_es.store.database import StoredEntry
+from ms4_es.store.merkle import leaf_hash
+from ms4_es.store.schema import FORMAT, newer_format
+
+NO_PREVIOUS = bytes(32)
+_OPTIONAL = ("replaces", "override", "estimated", "resolved")
+_HEAD = re.compile(rb'\{"format":(\d{1,9}),"entry":(\d{1,18}),"type":"(\w+)"')
+
+
+def topic_of(type_name: str) -> str:
+    return f"{type_name}.{FORMAT}"
+
+
+def encode(entry: AnyEntry, previous: bytes) -> bytes:
+    """The keys' order is part of the format: `integrity` reads the envelope without parsing the rest."""
+    data: dict[str, Any] = {
+        "format": FORMAT,
+        "entry": entry.entry,
+        "type": entry.type,
+        "transaction": entry.transaction,
+        "version": entry.version,
+        "recorded_at": entry.recorded_at,
+        "previous": previous.hex(),
+        "town": entry.town,
+        "case": entry.case,
+        "id": entry.id,
+        "operator": entry.operator,
+        "channel": entry.channel,
+    }
+    for name in _OPTIONAL:
+        if value := getattr(entry, name):
+            data[name] = value
+    data["fact"] = entry.fact
+    return to_json(data, exclude_none=True, ensure_ascii=True)
+
+
+def decode(line: bytes) -> AnyEntry:
+    head = _HEAD.match(line) if isinstance(line, bytes) else None
+    if head is None:
+        raise Damaged("an entry is not in the stored format; run `ms4 verify`")
+    try:
+        return _reader(head[1], head[3])(line)
+    except ValidationError as error:
+        fault = error.errors()[0]
+        where = ".".join(map(str, fault["loc"]))
+        raise Damaged(f"entry {int(head[2])} can't be read ({where}: {fault['msg']}); run `ms4 verify`") from None
+
+
+@cache
+def _reader(version: bytes, type_name: bytes) -> Callable[[bytes], AnyEntry]:
+    if int(version) > FORMAT:
+        raise newer_format("an entry", int(version))
+    kind = EVENT_TYPES.get(type_name.decode())
+    if kind is None:
+        raise LedgerError(
+            f"an entry has the unknown type {type_name[:60].decode()}; upgrade ms4-es, or run `ms4 verify`"
+        )
+    return cast(Callable[[bytes], AnyEntry], TypeAdapter(Entry[kind]).validator.validate_json)  # type: ignore[valid-type]
+
+
+class EntryMapper(Mapper[str]):
+    """Replaces the library's mapper, which skips validation. It chains each entry that it stores to the one before."""
+
+    def __init__(self, previous: bytes = NO_PREVIOUS) -> None:
+        self.previous = previous
+
+    def to_stored_event(self, domain_event: Any) -> StoredEntry:
+        entry: AnyEntry = domain_event
+        line = encode(entry, self.previous)
+        self.previous = leaf_hash(line)
+        return StoredEntry(
+            entry.originator_id, entry.version, topic_of(entry.type), line, entry.entry, entry.id, self.previous
+        )
+
+    def to_domain_event(self, stored_event: StoredEvent) -> AnyEntry:
+        return decode(stored_event.state)

@@ -1,0 +1,118 @@
+"""The log as an `eventsourcing` application. Every method runs inside the caller's transaction."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import groupby
+from typing import Any, cast
+
+from eventsourcing.application import AggregateNotFoundError, Application
+from eventsourcing.persistence import ApplicationRecorder, EventStore, Mapper
+from eventsourcing.utils import Environment, EnvType
+
+from ms4_es.domain.case import Case
+from ms4_es.domain.entry import CASE_STREAM, TOWN_STREAM, AnyEntry
+from ms4_es.errors import Damaged
+from ms4_es.store.codec import NO_PREVIOUS, EntryMapper, decode, topic_of
+from ms4_es.store.database import Database, Rows
+
+PAGE = 5000
+_FROM = "FROM stored_events WHERE"
+_PREFIXED = "originator_id >= ? AND originator_id < ?"
+
+
+def _range(prefix: str) -> list[str]:
+    return [prefix, prefix[:-1] + ";"]  # a semicolon is the character after a colon
+
+
+class Log(Application[str]):
+    name = "ms4"
+
+    def __init__(self, database: Database) -> None:
+        self.database = database
+        super().__init__()
+
+    def construct_env(self, name: str, env: EnvType | None = None) -> Environment:
+        """Empty, since the library would let the process's environment choose another database."""
+        return Environment(name, {})
+
+    def construct_mapper(self) -> Mapper[str]:
+        return EntryMapper()
+
+    def construct_recorder(self) -> ApplicationRecorder:
+        return self.database.recorder
+
+    def append(self, entries: Sequence[AnyEntry]) -> None:
+        last = self.database.query("SELECT leaf FROM stored_events ORDER BY notification_id DESC LIMIT 1")
+        chain = EventStore(EntryMapper(last[0][0] if last else NO_PREVIOUS), self.recorder)
+        for start in range(0, len(entries), PAGE):
+            chain.put(entries[start : start + PAGE])
+
+    def head(self) -> int:
+        return self.database.query("SELECT MAX(notification_id) FROM stored_events")[0][0] or 0
+
+    def entry(self, number: int) -> AnyEntry | None:
+        rows = self.database.query(f"SELECT state {_FROM} notification_id = ?", [number]) if 0 < number < 2**62 else []
+        return decode(rows[0][0]) if rows else None
+
+    def with_ids(self, ids: Iterable[str]) -> dict[str, AnyEntry]:
+        return {name: decode(line) for name, line in self.database.query_in(f"SELECT id, state {_FROM} id IN", ids)}
+
+    def case(self, case_id: str, known_at: int) -> Case | None:
+        def fold(_: Any, entries: Iterable[Any]) -> Any:
+            known = [each for each in entries if each.entry <= known_at]
+            return _checked(known) if known else None
+
+        try:
+            return cast(Case, self.repository.get(CASE_STREAM + case_id, projector_func=fold))
+        except AggregateNotFoundError:
+            return None
+
+    def cases(self, case_ids: Iterable[str], known_at: int) -> Iterator[Case]:
+        """Many cases at once, in the order of their ids. Those that don't exist are left out."""
+        sql = f"SELECT originator_id, originator_version, state {_FROM} notification_id + 0 <= ? AND originator_id IN"
+        rows = self.database.query_in(sql, [CASE_STREAM + each for each in case_ids], known_at)
+        for _, own in groupby(sorted(rows), key=lambda row: row[0]):
+            yield _checked([decode(row[2]) for row in own])
+
+    def case_ids(self, known_at: int, after: int = 0) -> list[str]:
+        """The cases with an entry after one number and up to another, in order."""
+        if after:
+            sql = f"SELECT DISTINCT originator_id {_FROM} notification_id > ? AND notification_id <= ?"
+            rows = self.database.query(sql, [after, known_at])
+        else:
+            sql = f"SELECT originator_id {_FROM} {_PREFIXED} AND originator_version = 1 AND notification_id + 0 <= ?"
+            rows = self.database.query(sql, [*_range(CASE_STREAM), known_at])
+        return sorted(stream.removeprefix(CASE_STREAM) for (stream,) in rows if stream.startswith(CASE_STREAM))
+
+    def case_ids_in(self, town: str, known_at: int) -> list[str]:
+        sql = f"SELECT originator_id, state {_FROM} {_PREFIXED} AND originator_version = 1 AND notification_id + 0 <= ?"
+        rows = self.database.query(sql, [*_range(CASE_STREAM), known_at])
+        mark = f'"town":"{town}","case":'.encode()  # quotes inside a value are escaped, so only the envelope matches
+        return [stream.removeprefix(CASE_STREAM) for stream, line in rows if mark in line]
+
+    def town_lines(self, known_at: int) -> list[bytes]:
+        rows = self.database.query(f"SELECT notification_id, state {_FROM} {_PREFIXED}", _range(TOWN_STREAM))
+        return [line for number, line in sorted(rows) if number <= known_at]
+
+    def of_type(self, type_name: str, known_at: int) -> Iterator[AnyEntry]:
+        sql = f"SELECT state {_FROM} topic = ? AND notification_id <= ? ORDER BY notification_id"
+        return (decode(line) for (line,) in self.database.query(sql, [topic_of(type_name), known_at]))
+
+    def pages(self, columns: str, after: int = 0, through: int = 2**62) -> Iterator[Rows]:
+        """Rows in the order of the log, each starting with its entry number."""
+        sql = (
+            f"SELECT notification_id, {columns} {_FROM} notification_id > ? AND notification_id <= ? ORDER BY 1 LIMIT ?"
+        )
+        while rows := self.database.query(sql, [after, through, PAGE]):
+            yield rows
+            after = rows[-1][0]
+
+    def lines(self, after: int = 0, through: int = 2**62) -> Iterator[bytes]:
+        return (line for page in self.pages("state", after, through) for _, line in page)
+
+
+def _checked(entries: list[AnyEntry]) -> Case:
+    """The library's recorder accepts gaps in a case's versions, so they are checked on reading."""
+    for version, entry in enumerate(entries, 1):
+        if entry.version != version or entry.case != entries[0].case:
+            raise Damaged(f"an entry of case {entry.case} before entry {entry.entry} is missing; run `ms4 verify`")
+    return Case(entries)

@@ -1,0 +1,108 @@
+"""A ledger in a PostgreSQL schema: the first on the connection's search path."""
+
+import hashlib
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from typing import Any, cast
+
+import psycopg
+from eventsourcing.persistence import StoredEvent
+from eventsourcing.postgres import PostgresApplicationRecorder, PostgresDatastore
+from psycopg.conninfo import conninfo_to_dict
+from psycopg.rows import DictRow, dict_row, tuple_row
+
+from ms4_es.errors import Damaged, LedgerError, Unavailable
+from ms4_es.store.database import INSERT_ENTRY, LOCK_WAIT, Database, Rows, StoredEntry
+
+_BAD_URL = "the ledger's URL can't be read; write postgresql://USER@HOST/DATABASE, with special characters %-encoded"
+
+
+class Postgres(Database):
+    dialect = "postgres"
+
+    def __init__(self, url: str, *, read_only: bool = False) -> None:
+        super().__init__(read_only=read_only)
+        try:  # the parser's own message quotes the URL, password and all
+            self._settings: dict[str, Any] = {"connect_timeout": 10, **conninfo_to_dict(url)}
+        except (psycopg.Error, ValueError):
+            raise LedgerError(_BAD_URL) from None
+        host, name, port = (str(self._settings.get(key, "")) for key in ("host", "dbname", "port"))
+        if "@" in host + name or not re.fullmatch(r"[\d,]*", port):  # a raw @ or / split the password
+            raise LedgerError(_BAD_URL)
+        self.label = f"the PostgreSQL database {name or '(default)'} at {host or 'this machine'}"
+        self._lock = 0
+        with self.reading():
+            self.schema = self.query("SELECT current_schema()")[0][0]
+        if self.schema is None:
+            raise LedgerError(f"{self.label} has no schema that this role may use; create one, and grant USAGE on it")
+        self._lock = int.from_bytes(hashlib.sha256(f"ms4:{self.schema}".encode()).digest()[:8], "big", signed=True)
+        self.recorder = _Recorder(_Datastore(self))
+
+    def query(self, sql: str, parameters: Sequence[Any] = ()) -> Rows:
+        cursor = self.connection.cursor(row_factory=tuple_row, binary=bool(parameters))
+        cursor.execute(*((sql.replace("?", "%s"), parameters) if parameters else (sql,)))
+        return cast(Rows, cursor.fetchall()) if cursor.description else []
+
+    def execute_many(self, sql: str, rows: Iterable[Sequence[Any]]) -> None:
+        cursor = self.connection.cursor()
+        if plain_insert := re.fullmatch(r"INSERT INTO (.+) VALUES \([?, ]+\)", sql):
+            with cursor.copy(f"COPY {plain_insert[1]} FROM STDIN") as copy:
+                for row in rows:
+                    copy.write_row(row)
+        else:
+            cursor.executemany(sql.replace("?", "%s"), rows)
+
+    def has_table(self, name: str) -> bool:
+        return self.query("SELECT to_regclass(format('%%I.%%I', current_schema(), ?::text))", [name])[0][0] is not None
+
+    @contextmanager
+    def _transaction(self, *, write: bool, wait: float) -> Iterator[psycopg.Connection[DictRow]]:
+        try:
+            with psycopg.connect(**self._settings, autocommit=True, row_factory=dict_row) as connection:
+                if write:
+                    # An advisory lock, since a role with only SELECT and INSERT may not LOCK TABLE.
+                    connection.execute("BEGIN ISOLATION LEVEL READ COMMITTED")
+                    connection.execute(f"SET LOCAL lock_timeout = {max(1, int(min(wait, LOCK_WAIT) * 1000))}")
+                    connection.execute("SET LOCAL synchronous_commit = on")
+                    connection.execute("SELECT pg_advisory_xact_lock(%s)", [self._lock])
+                else:
+                    connection.execute("BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY")
+                yield connection
+                connection.execute("COMMIT")
+        except psycopg.Error as error:
+            raise self._translated(error) from None
+
+    def _translated(self, error: psycopg.Error) -> LedgerError:
+        cause = " ".join(str(error).split())
+        if password := self._settings.get("password"):
+            cause = cause.replace(password, "***")
+        if isinstance(error, psycopg.errors.InsufficientPrivilege | psycopg.errors.ReadOnlySqlTransaction):
+            return Unavailable(f"{self.label} does not let this role do that ({cause}); connect as one that may")
+        if isinstance(error, psycopg.OperationalError | psycopg.InterfaceError):
+            return Unavailable(f"{self.label} is not available ({cause}); try again, with the same ids if recording")
+        return Damaged(f"{self.label} gave an error ({cause}); run `ms4 verify`")
+
+
+class _Datastore(PostgresDatastore):
+    """Has the library's recorder join our transaction. Its own pool is never opened."""
+
+    def __init__(self, database: Postgres) -> None:
+        super().__init__("", "", "", "", "", schema=database.schema, originator_id_type="text")
+        self.database = database
+
+    def register_type_adapters(self) -> None:
+        """The library's composite type has no room for an entry's number, id and hash, so it is not used."""
+
+    @contextmanager
+    def get_connection(self) -> Iterator[psycopg.Connection[DictRow]]:
+        with self.database.reading():
+            yield self.database.connection
+
+
+class _Recorder(PostgresApplicationRecorder):
+    def insert_events(self, stored_events: Sequence[StoredEvent], **_: Any) -> None:
+        """Numbers are dense and given, so the library's sequence, table lock and blind retries are all left out."""
+        database = cast(_Datastore, self.datastore).database
+        with database.writing():
+            database.execute_many(INSERT_ENTRY, [cast(StoredEntry, each).row for each in stored_events])

@@ -1,0 +1,79 @@
+"""The disposable tables in which projections are stored.
+
+Each row belongs to a case, and holds while `since <= as_of < until`. A table's position in the log changes in the
+same transaction as its rows.
+"""
+
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from typing import Any
+
+from ms4_es.store.database import Database, Rows
+from ms4_es.store.schema import column_types
+
+Columns = Mapping[str, type]
+
+
+def table_name(name: str) -> str:
+    return f"projection_{name}"
+
+
+class Tables:
+    def __init__(self, database: Database) -> None:
+        self.database = database
+
+    def positions(self) -> dict[str, tuple[str, int]]:
+        """Each table's signature, and the entry that it is current to."""
+        rows = self.database.query("SELECT name, signature, entry FROM projection_positions")
+        return {
+            name: (signature, entry) for name, signature, entry in rows if self.database.has_table(table_name(name))
+        }
+
+    def move(self, name: str, signature: str, entry: int) -> None:
+        self.database.query(
+            "INSERT INTO projection_positions VALUES (?, ?, ?) "
+            "ON CONFLICT (name) DO UPDATE SET signature = excluded.signature, entry = excluded.entry",
+            [name, signature, entry],
+        )
+
+    def reset(self, name: str, columns: Columns, *, same_shape: bool) -> None:
+        """Empties a table. One of the same shape is kept, and with it the grants on it and on its views."""
+        table, types = table_name(name), column_types(self.database)
+        if same_shape:
+            self.database.query(f"DELETE FROM {table}")
+            return
+        self.database.query(f"DROP TABLE IF EXISTS {table}{' CASCADE' if self.database.dialect == 'postgres' else ''}")
+        own = ", ".join(f'"{column}" {types["number"] if kind is int else "TEXT"}' for column, kind in columns.items())
+        common = "case_id {key} NOT NULL, town TEXT NOT NULL, since {number} NOT NULL, until {number} NOT NULL"
+        self.database.query(f"CREATE TABLE {table} ({common.format(**types)}, {own})")
+        self.database.query(f"CREATE INDEX {table}_case ON {table} (case_id)")
+
+    def replace(self, name: str, case_ids: Iterable[str], rows: Sequence[Sequence[Any]]) -> None:
+        self.database.query_in(f"DELETE FROM {table_name(name)} WHERE case_id IN", case_ids)
+        if rows:
+            marks = ", ".join("?" * len(rows[0]))
+            self.database.execute_many(f"INSERT INTO {table_name(name)} VALUES ({marks})", rows)
+
+    def holding(
+        self, name: str, columns: Columns, nows: Mapping[str, int], case_ids: Collection[str] | None = None
+    ) -> Rows:
+        """The case, town and own columns of the rows that hold at each town's instant."""
+        own = ", ".join(f'"{column}"' for column in columns)
+        rows: Rows = []
+        for now in set(nows.values()):
+            towns = [town for town, at in nows.items() if at == now]
+            sql = (
+                f"SELECT case_id, town, {own} FROM {table_name(name)} "
+                f"WHERE since <= ? AND until > ? AND town IN ({', '.join('?' * len(towns))})"
+            )
+            if case_ids is None:
+                rows += self.database.query(sql, [now, now, *towns])
+            else:
+                rows += self.database.query_in(f"{sql} AND case_id IN", case_ids, now, now, *towns)
+        return rows
+
+    def history(self, name: str, case_ids: Iterable[str]) -> Rows:
+        return self.database.query_in(f"SELECT * FROM {table_name(name)} WHERE case_id IN", case_ids)
+
+    def case_ids(self, name: str, town: str | None = None) -> set[str]:
+        sql = f"SELECT DISTINCT case_id FROM {table_name(name)}"
+        return {row[0] for row in self.database.query(*((f"{sql} WHERE town = ?", [town]) if town else (sql, [])))}

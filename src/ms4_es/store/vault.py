@@ -1,0 +1,47 @@
+"""What is kept beside the log and named in it by a hash: attachments and confidential values."""
+
+import secrets
+from collections.abc import Iterable
+from hashlib import sha256
+from typing import NamedTuple
+
+from ms4_es.store.database import Database
+
+
+class Secret(NamedTuple):
+    commitment: str
+    salt: bytes
+    value: str
+
+
+def commitment_to(salt: bytes, value: str) -> str:
+    return sha256(salt + value.encode()).hexdigest()
+
+
+def seal(value: str) -> Secret:
+    salt = secrets.token_bytes(32)
+    return Secret(commitment_to(salt, value), salt, value)
+
+
+class Vault:
+    def __init__(self, database: Database) -> None:
+        self.database = database
+
+    def keep_secrets(self, sealed: Iterable[Secret]) -> None:
+        self.database.execute_many("INSERT INTO confidential VALUES (?, ?, ?)", sealed)
+
+    def reveal(self, commitment: str) -> str | None:
+        rows = self.database.query("SELECT value FROM confidential WHERE commitment = ?", [commitment])
+        return rows[0][0] if rows else None
+
+    def secrets(self) -> list[Secret]:
+        return [Secret(*row) for row in self.database.query("SELECT * FROM confidential ORDER BY commitment")]
+
+    def keep_file(self, content: bytes) -> str:
+        digest = sha256(content).hexdigest()
+        self.database.query("INSERT INTO attachments VALUES (?, ?) ON CONFLICT DO NOTHING", [digest, content])
+        return digest
+
+    def file(self, digest: str) -> bytes | None:
+        rows = self.database.query("SELECT content FROM attachments WHERE sha256 = ?", [digest])
+        return rows[0][0] if rows else None
