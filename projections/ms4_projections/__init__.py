@@ -1,0 +1,1 @@
+"""The built-in projections. The ledger finds them through the `ms4_es.projections` entry points."""

@@ -1,0 +1,80 @@
+"""Every deadline, and who owes it."""
+
+from collections.abc import Iterable, Iterator
+
+from ms4_es.domain.zone import HORIZON
+from ms4_es.law.assess import Assessment
+from ms4_es.law.rules import RULES
+from ms4_es.law.terms import status_at
+from ms4_es.projection import Projection, Reader, Row, Table
+from ms4_projections.violations import iso_day
+
+
+def _rows(assessment: Assessment) -> Iterable[Row]:
+    zone = assessment.matter.zone
+    for term in assessment.matter.terms:
+        due, rule = term.due, RULES[term.rule]
+        yield (
+            term.rule,
+            due and (zone.local(due.at).isoformat() if due.timed else iso_day(due.day)),
+            due and due.at,
+            term.outcome,
+            rule.expired,
+            term.moot_until,
+            rule.owed_by,
+            term.subject,
+            term.not_before and iso_day(term.not_before),
+            term.cite.law,
+            term.basis,
+            term.trigger.entry,
+        )
+
+
+DEADLINES = Table(
+    "deadlines",
+    {
+        "rule": str,
+        "due": str,
+        "due_at": int,
+        "outcome": str,
+        "expired": str,
+        "moot_until": int,
+        **dict.fromkeys(("owed_by", "subject", "not_before", "law", "basis"), str),
+        "entry": int,
+    },
+    _rows,
+)
+
+
+def deadlines_wanted(reader: Reader) -> Iterator[tuple[int, Row]]:
+    """Each deadline as its report row, after the instant at which it falls due."""
+    question = reader.question
+    for case, town, rule, due, due_at, outcome, _, moot_until, owed_by, *rest in reader.rows(DEADLINES):
+        status = status_at(reader.nows[town], rule, outcome, due_at, moot_until)
+        if question.wants(due) and (not question.status or status in question.status):
+            yield due_at or HORIZON, (case, town, rule, due, status, owed_by, RULES[rule].title, *rest)
+
+
+def _answer(reader: Reader) -> Iterable[Row]:
+    found = sorted(
+        deadlines_wanted(reader), key=lambda item: (item[0], item[1][0], item[1][-1], item[1][2], item[1][7])
+    )
+    return [row for _, row in found]
+
+
+PROJECTION = Projection(
+    "deadlines",
+    "Deadlines",
+    {
+        **dict.fromkeys(("case", "town", "rule"), "text"),
+        "due": "when",
+        **dict.fromkeys(("status", "owed_by", "title", "subject"), "text"),
+        "not_before": "when",
+        "law": "text",
+        "basis": "text",
+        "entry": "count",
+    },
+    (DEADLINES,),
+    _answer,
+    options=("status",),
+)

@@ -1,0 +1,52 @@
+"""Money taken in and paid back, to tie to a day's deposit."""
+
+from collections.abc import Iterable
+
+from ms4_es.law.assess import Assessment
+from ms4_es.law.lines import KINDS
+from ms4_es.projection import Projection, Reader, Row, Table
+
+
+def _rows(assessment: Assessment) -> Iterable[Row]:
+    for act, amount in assessment.purse.cash:
+        fact = act.fact
+        operator = next(each.operator for each in assessment.case.entries if each.entry == act.entry)
+        yield act.at, act.entry, fact.at, fact.receipt, KINDS[type(fact)], fact.number, amount, fact.by, operator
+
+
+RECEIPTS = Table(
+    "receipts",
+    {
+        "instant": int,
+        "entry": int,
+        **dict.fromkeys(("at", "receipt", "kind", "number"), str),
+        "cents": int,
+        "taken_by": str,
+        "operator": str,
+    },
+    _rows,
+    lasting_from="instant",
+)
+
+
+def _answer(reader: Reader) -> Iterable[Row]:
+    for case, town, _, entry, at, *rest in sorted(reader.rows(RECEIPTS), key=lambda row: row[2:4]):
+        if reader.question.wants(at):
+            yield at[:10], town, case, *rest, entry
+
+
+PROJECTION = Projection(
+    "receipts",
+    "Receipts",
+    {
+        "date": "when",
+        **dict.fromkeys(("town", "case", "receipt", "kind", "number"), "text"),
+        "amount": "money",
+        "taken_by": "text",
+        "operator": "text",
+        "entry": "count",
+    },
+    (RECEIPTS,),
+    _answer,
+    totals=("amount",),
+)

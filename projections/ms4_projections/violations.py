@@ -1,0 +1,60 @@
+"""Each violation, with the days on which it counts as open."""
+
+from collections.abc import Iterable
+from datetime import date
+from functools import cache
+
+from ms4_es.domain.events import AbatementCompleted, DischargeObserved
+from ms4_es.domain.zone import Zone
+from ms4_es.law.assess import Assessment
+from ms4_es.law.violations import Offence
+from ms4_es.projection import Row, Table
+
+
+@cache
+def iso_day(day: int) -> str:
+    return date.fromordinal(day).isoformat()
+
+
+def _last_open(offence: Offence, zone: Zone) -> str | None:
+    """One that ends at midnight was not open on the day that follows. One with no time was open on its day."""
+    days = []
+    for act in (offence.corrected_by, offence.dismissed_by):
+        if act:
+            ended = (act is offence.corrected_by and act.fact.__dict__.get("corrected_at")) or act.fact.at
+            days.append(iso_day(zone.day_of(zone.span(ended)[0] - 1)) if ended[11:19] == "00:00:00" else ended[:10])
+    return min(days, default=None)
+
+
+def _latest(offence: Offence, field: str) -> str | None:
+    found: str | None = offence.seen.fact.__dict__.get(field)
+    for act in offence.acts:
+        found = act.fact.__dict__.get(field) or found
+    return found
+
+
+def _rows(assessment: Assessment) -> Iterable[Row]:
+    for offence in assessment.offences.values():
+        seen, by = offence.seen.fact, offence.corrected_by
+        cited = offence.citations[0].fact.at[:10] if offence.citations else None
+        first_open = cited if offence.exempt else seen.at[:10]
+        corrected = (by.fact.__dict__.get("corrected_at") or by.fact.at)[:10] if by else None
+        action = _latest(offence, "action") or _latest(offence, "remedy")
+        if by and type(by.fact) is AbatementCompleted:
+            action = by.fact.description or "Abated by the town"
+        yield (
+            *(offence.id, first_open, _last_open(offence, assessment.matter.zone), cited),
+            *(int(type(seen) is DischargeObserved), offence.title, seen.at[:10], corrected),
+            *(seen.__dict__.get("volume"), _latest(offence, "cause"), action),
+        )
+
+
+VIOLATIONS = Table(
+    "violations",
+    {
+        **dict.fromkeys(("violation", "first_open", "last_open", "cited"), str),
+        "is_discharge": int,
+        **dict.fromkeys(("title", "observed", "corrected", "volume", "cause", "action"), str),
+    },
+    _rows,
+)

@@ -1,0 +1,1 @@
+"""What an auditor asks: the audit tests, and what later entries restated."""

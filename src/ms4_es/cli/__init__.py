@@ -1,0 +1,1 @@
+"""The `ms4` command line: parse, call, render."""

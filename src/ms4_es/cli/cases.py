@@ -1,0 +1,89 @@
+"""Commands that read one case."""
+
+from pathlib import Path
+
+import click
+
+from ms4_es.cli import statement_text
+from ms4_es.cli.options import FILE, common, json_option, pairs, when_options
+from ms4_es.cli.output import FORECAST, say, say_json, tell, write_file
+from ms4_es.errors import NotFound
+from ms4_es.law.statement import Statement
+from ms4_es.ledger import Ledger, books_of
+
+_reading = click.option(
+    "--reading",
+    "readings",
+    multiple=True,
+    metavar="NAME=VALUE",
+    help="Take another reading, such as part_period=charged.",
+)
+
+
+def _label_forecast(ledger: Ledger, statement: Statement, as_json: bool) -> None:
+    if books_of(ledger).is_forecast(statement.as_of, statement.town):
+        (tell if as_json else say)(FORECAST)
+
+
+@click.command(epilog="Example: ms4 show W-2026-001 --as-of 2026-03-14")
+@click.argument("case")
+@when_options
+@_reading
+@json_option
+@common
+def show(
+    case: str,
+    as_of: str | None,
+    known_at: str | None,
+    readings: tuple[str, ...],
+    as_json: bool,
+    location: str,
+    operator: str | None,
+) -> None:
+    """Show where a case stands, what is owed and why, and what is due next."""
+    with Ledger(location, operator=operator) as ledger:
+        statement = ledger.statement(case, as_of=as_of, known_at=known_at, readings=pairs(readings, "reading"))
+        _label_forecast(ledger, statement, as_json)
+    if as_json:
+        say_json(statement.to_dict())
+    else:
+        say("\n".join(statement_text.summary(statement)))
+
+
+@click.command(epilog="Example: ms4 explain W-2026-001 --as-of 2026-03-14")
+@click.argument("case")
+@when_options
+@_reading
+@json_option
+@common
+def explain(
+    case: str,
+    as_of: str | None,
+    known_at: str | None,
+    readings: tuple[str, ...],
+    as_json: bool,
+    location: str,
+    operator: str | None,
+) -> None:
+    """Show how each date and dollar was reached, and the balance under each other reading."""
+    with Ledger(location, operator=operator) as ledger:
+        explained = ledger.explain(case, as_of=as_of, known_at=known_at, readings=pairs(readings, "reading"))
+        _label_forecast(ledger, explained.statement, as_json)
+    if as_json:
+        say_json(explained.to_dict())
+    else:
+        say("\n".join(statement_text.explanation(explained)))
+
+
+@click.command(epilog="Example: ms4 evidence 42 --out photo.jpg")
+@click.argument("entry", type=click.IntRange(min=1))
+@click.option("--out", type=FILE, required=True, help="Where to write the file.")
+@common
+def evidence(entry: int, out: Path, location: str, operator: str | None) -> None:
+    """Save the file that an entry attached."""
+    with Ledger(location, operator=operator) as ledger:
+        found = next(ledger.entries(after=entry - 1, limit=1), None)
+        if found is None or found["type"] != "EvidenceAttached":
+            raise NotFound(f"entry {entry} attached no file; `ms4 show CASE` lists a case's entries")
+        write_file(out, ledger.attachment(found["fact"]["sha256"]))
+    tell(f"Wrote {found['fact']['filename']} to {out}")

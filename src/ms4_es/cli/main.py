@@ -1,0 +1,99 @@
+"""The `ms4` command. Each subcommand is imported only when it runs."""
+
+import io
+import os
+import sys
+from collections.abc import Sequence
+from importlib import import_module
+
+import click
+
+from ms4_es.errors import LedgerError, Refused
+
+MOST_PROBLEMS = 1000
+# Each command's module and function, under the heading that the help gives it.
+COMMANDS = {
+    "Start": {"demo": "starting:demo", "init": "starting:init", "serve": "serving:serve", "user": "serving:user"},
+    "Record": {
+        "record": "recording:record",
+        "correct": "recording:correct",
+        "attach": "recording:attach",
+        "import": "intake:import_",
+        "template": "intake:template",
+        "schema": "intake:schema",
+        "rules": "rules:rules",
+    },
+    "Read": {
+        "show": "cases:show",
+        "explain": "cases:explain",
+        "evidence": "cases:evidence",
+        "report": "reports:report",
+        "project": "reports:project",
+        "entries": "reports:entries",
+        "notice": "documents:notice",
+        "packet": "documents:packet",
+    },
+    "Prove": {
+        "verify": "proofs:verify",
+        "checkpoint": "proofs:checkpoint",
+        "prove": "proofs:prove",
+        "replay": "auditing:replay",
+        "audit": "auditing:audit",
+        "diff": "auditing:diff",
+    },
+    "Keep": {"backup": "copies:backup", "export": "copies:export", "restore": "copies:restore"},
+}
+_PLACES = {name: place for group in COMMANDS.values() for name, place in group.items()}
+
+
+class _Commands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return [*_PLACES]
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in _PLACES:
+            return None
+        module, _, name = _PLACES[cmd_name].partition(":")
+        command: click.Command = getattr(import_module(f"ms4_es.cli.{module}"), name)
+        return command
+
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        for heading, names in COMMANDS.items():
+            commands = {name: self.get_command(ctx, name) for name in names}
+            with formatter.section(heading):
+                formatter.write_dl([(name, each.get_short_help_str(100)) for name, each in commands.items() if each])
+
+
+@click.group("ms4", cls=_Commands, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110})
+@click.version_option(package_name="ms4-es", prog_name="ms4-es")
+def cli() -> None:
+    """An enforcement ledger for illicit discharges into storm sewers. Start with `ms4 demo`.
+
+    It computes, and shows its working. It gives no legal advice.
+    """
+
+
+def main(arguments: Sequence[str] | None = None) -> None:
+    """Exits with 0 when done, 1 when refused or a check failed, and 2 for wrong usage."""
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="backslashreplace")
+    try:
+        cli.main(arguments, prog_name="ms4")
+    except Refused as error:
+        lines = [*map(str, error.problems[:MOST_PROBLEMS])]
+        if more := len(error.problems) - len(lines):
+            lines.append(f"and {more:,} more")
+        _fail("\n  ".join([f"{len(error.problems):,} problems:", *lines]) if len(lines) > 1 else str(error))
+    except LedgerError as error:
+        _fail(str(error))
+    except OSError as error:
+        where = f"{os.fsdecode(error.filename)}: " if isinstance(error.filename, str | bytes | os.PathLike) else ""
+        _fail(f"{where}{error.strerror or error}; check the path, its permissions and the free space")
+
+
+def _fail(message: str) -> None:
+    from ms4_es.cli.output import tell
+
+    tell(f"Error: {message}")
+    sys.exit(1)

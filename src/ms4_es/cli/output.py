@@ -1,0 +1,56 @@
+"""Data goes to standard output, and messages to standard error. Nothing that a user typed can steer the terminal."""
+
+import shutil
+import sys
+import textwrap
+from pathlib import Path
+from typing import Any
+
+import click
+
+from ms4_es.documents.tabular import harmless, json_text, render
+from ms4_es.projection import Report
+
+FORECAST = "FORECAST: that time is still to come, and this assumes that nothing more happens by then."
+_SUFFIXES = {".csv": "csv", ".json": "json", ".xlsx": "xlsx", ".ics": "ics"}
+
+
+def say(text: str = "") -> None:
+    click.echo(harmless(text))
+
+
+def tell(text: str) -> None:
+    click.echo(harmless(text), err=True)
+
+
+def say_json(data: Any) -> None:
+    click.echo(json_text(data))
+
+
+def wrapped(text: str, indent: int = 0, first: str = "") -> str:
+    """A paragraph under a hanging indent. Off a terminal it stays on one line, for searching."""
+    lead, text = first.ljust(indent), " ".join(text.split("\n"))
+    if not sys.stdout.isatty():
+        return lead + text
+    width = max(indent + 30, min(110, shutil.get_terminal_size().columns))
+    return textwrap.fill(text, width, initial_indent=lead, subsequent_indent=" " * indent, break_on_hyphens=False)
+
+
+def write_file(path: Path, content: bytes) -> None:
+    """Whole or not at all, and never over a ledger."""
+    from ms4_es.service.copying import write_output
+
+    write_output(path, content)
+
+
+def send(report: Report, format: str | None, out: Path | None, origin: str = "") -> None:
+    """A report, in the format asked for or the one that the file's name implies."""
+    format = format or _SUFFIXES.get(out.suffix.lower() if out else "", "table")
+    if format == "xlsx" and out is None:
+        raise click.UsageError("a workbook needs a file; add --out FILE.xlsx")
+    content = render(report, format, origin)
+    if out:
+        write_file(out, content)
+        tell(f"Wrote {len(report.rows):,} rows to {out}")
+    else:
+        click.echo(content, nl=False)

@@ -1,0 +1,173 @@
+"""Commands that record one fact. Each type of fact is a subcommand, whose options come from its event."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import click
+
+from ms4_es.cli import statement_text
+from ms4_es.cli.options import FILE, anyway_option, common, json_option, pairs
+from ms4_es.cli.output import say, say_json, wrapped
+from ms4_es.domain.catalog import FACT_TYPES, FieldSpec, fact_type, fields_of, title_of
+from ms4_es.domain.events import EntryVoided, Event, NoteAdded, OfficeClosed
+from ms4_es.errors import LedgerError
+from ms4_es.ledger import Ledger, books_of
+from ms4_es.service.amending import Attachment
+from ms4_es.service.guards import Unlawful
+from ms4_es.service.recording import Recorded
+from ms4_es.store.transfer import ATTACHMENT_LIMIT
+
+_METAVARS = {"when": "WHEN", "date": "DATE", "money": "AMOUNT", "flag": "true|false", "count": "N", "entry": "ENTRY"}
+_LISTS = ("names", "choices")
+_NOW_BY_DEFAULT = (EntryVoided, OfficeClosed, NoteAdded)  # their time has no legal effect
+_id_option = click.option("--id", help="Your own id for it, which makes a retry safe. Default: a random one.")
+
+
+def read_attachment(path: Path, description: str | None = None) -> Attachment:
+    with path.open("rb") as file:
+        return Attachment(path.name, file.read(ATTACHMENT_LIMIT + 1), description)
+
+
+def field_option(spec: FieldSpec, *, required: bool) -> click.Option:
+    """Values are checked by the ledger, so that every way in accepts and refuses the same things."""
+    names = dict.fromkeys([f"--{spec.name.replace('_', '-')}", f"--{spec.name}"])
+    choices = f". One of: {', '.join(spec.choices)}" if spec.choices else ""
+    several = "; separate them with commas" if spec.kind in _LISTS else ""
+    return click.Option(
+        [*names, spec.name],
+        metavar=_METAVARS.get(spec.kind, "LIST" if spec.kind in _LISTS else "TEXT"),
+        multiple=spec.kind in _LISTS,
+        help=f"{spec.help}{choices}{several}.{' [required]' if required else ''}",
+        **({"is_flag": False, "flag_value": "true"} if spec.kind == "flag" else {}),  # type: ignore[arg-type]
+    )
+
+
+def given(values: dict[str, Any]) -> dict[str, Any]:
+    """The options that were used, with repeated ones joined."""
+    return {name: ",".join(value) if isinstance(value, tuple) else value for name, value in values.items() if value}
+
+
+def recording(ledger: Ledger, act: Callable[[], Recorded], as_json: bool) -> None:
+    """Records, then says what follows."""
+    try:
+        result = act()
+    except Unlawful as error:
+        raise LedgerError(
+            f"stopped, and nothing was stored.\n{error}\nIf it did happen, run this again with --anyway REASON."
+        ) from None
+    if as_json:
+        say_json(result.to_dict())
+        return
+    stored = [next(ledger.entries(after=number - 1, limit=1)) for number in result.entries]
+    for entry in stored:
+        where = f"case {entry['case']}" if entry["case"] else entry["town"]
+        verb = "Recorded" if result.recorded else "Nothing added. Already recorded as"
+        say(f"{verb} entry {entry['entry']}: {title_of(entry['type']).lower()}, {where}")
+    if result.findings:
+        say("\n".join(["Findings", *statement_text.finding_lines(each.finding for each in result.findings)]))
+    if stored[0]["case"]:
+        statement = ledger.statement(stored[0]["case"])
+        say("\n".join([statement_text.owed(statement), *statement_text.due_next(statement)]))
+        if statement.next_steps:
+            say(wrapped(", ".join(statement.next_steps[:5]), 23, "Likely to record next:"))
+
+
+def _command_for(kind: type[Event]) -> click.Command:
+    def run(
+        anyway: str | None, attach: tuple[Path, ...], as_json: bool, location: str, operator: str | None, **values: Any
+    ) -> None:
+        ledger, fact = Ledger(location, operator=operator), {"type": kind.__name__, **given(values)}
+        if fact.get("at", "now" if kind in _NOW_BY_DEFAULT else "").lower() in ("now", "today"):
+            fact["at"] = books_of(ledger).time_for(fact.get("at", "now"), fact.get("id"))
+        files = [read_attachment(path) for path in attach]
+        recording(ledger, lambda: ledger.record(fact, anyway=anyway, attachments=files), as_json)
+
+    params: list[click.Parameter] = [click.Argument(["case"], required=kind not in (OfficeClosed, EntryVoided))]
+    for spec in fields_of(kind).values():
+        params.append(
+            field_option(spec, required=spec.required and not (spec.name == "at" and kind in _NOW_BY_DEFAULT))
+        )
+    attach = click.option("--attach", type=FILE, multiple=True, help="A file to keep as evidence for it.")
+    callback = _id_option(attach(anyway_option(json_option(common(run)))))
+    return click.command(kind.__name__, params=params, help=kind.__doc__)(callback)
+
+
+class _Types(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return sorted(FACT_TYPES, key=lambda name: FACT_TYPES[name].stage)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command:
+        try:
+            return _command_for(fact_type(cmd_name))
+        except ValueError as error:
+            raise click.UsageError(str(error), ctx) from None
+
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        """Options may come before the type too."""
+        position = 0
+        while position < len(args) and args[position].partition("=")[0] in ("--ledger", "--operator"):
+            position += 1 if "=" in args[position] else 2
+        return super().parse_args(ctx, args[position:] + args[:position])
+
+
+@click.group(
+    cls=_Types,
+    subcommand_metavar="TYPE CASE --at WHEN [--FIELD VALUE]...",
+    epilog='Example: ms4 record NoticeServed W-2026-001 --at "2026-03-06 10:00" --method hand',
+)
+def record() -> None:
+    """Record one fact. `ms4 record TYPE --help` lists that type's fields.
+
+    An unlawful act is stopped, with its section. WHEN is a date, a time, "now" or "today".
+    """
+
+
+@click.command(epilog='Example: ms4 correct 42 amount=300 --reason "The check was for $300" --approved-by treasurer')
+@click.argument("entry")
+@click.argument("changes", nargs=-1, required=True, metavar="FIELD=VALUE...")
+@click.option("--reason", required=True, help="What was wrong.")
+@click.option("--approved-by", required=True, metavar="NAME", help="The second person who approved the void.")
+@anyway_option
+@json_option
+@common
+def correct(
+    entry: str,
+    changes: tuple[str, ...],
+    reason: str,
+    approved_by: str,
+    anyway: str | None,
+    as_json: bool,
+    location: str,
+    operator: str | None,
+) -> None:
+    """Void an entry and record it again with changes, in one step. FIELD= removes a field."""
+    ledger, changed = Ledger(location, operator=operator), pairs(changes, "change")
+    recording(
+        ledger, lambda: ledger.correct(entry, changed, reason=reason, approved_by=approved_by, anyway=anyway), as_json
+    )
+
+
+@click.command(epilog='Example: ms4 attach W-2026-001 outfall.jpg --description "Grey water at the outfall"')
+@click.argument("case")
+@click.argument("files", nargs=-1, required=True, type=FILE)
+@click.option("--description", help="What it shows.")
+@click.option("--entry", help="The id or number of the entry that it supports.")
+@click.option("--at", metavar="WHEN", help="When it was made or received. Default: now.")
+@_id_option
+@json_option
+@common
+def attach(
+    case: str,
+    files: tuple[Path, ...],
+    description: str | None,
+    entry: str | None,
+    at: str | None,
+    id: str | None,
+    as_json: bool,
+    location: str,
+    operator: str | None,
+) -> None:
+    """Store photographs, lab reports or receipts in the ledger, by their hash."""
+    ledger, attachments = Ledger(location, operator=operator), [read_attachment(path, description) for path in files]
+    recording(ledger, lambda: ledger.attach(case, attachments, at=at, entry=entry, id=id), as_json)

@@ -1,0 +1,45 @@
+"""Commands that make a ledger."""
+
+import shlex
+from pathlib import Path
+
+import click
+
+from ms4_es.cli import statement_text
+from ms4_es.cli.options import FILE, common
+from ms4_es.cli.output import say, tell
+from ms4_es.cli.rules import read_pack_file
+from ms4_es.domain.wording import listed
+from ms4_es.ledger import Ledger, books_of
+
+
+@click.command(epilog="Example: ms4 init --ledger town.ms4")
+@click.option("--pack", "packs", type=FILE, multiple=True, help="Adopt this pack in place of Windsor's and Norwich's.")
+@common
+def init(packs: tuple[Path, ...], location: str, operator: str | None) -> None:
+    """Create an empty ledger, and adopt the Windsor and Norwich packs."""
+    ledger = Ledger.create(location, packs=[*map(read_pack_file, packs)] or None, operator=operator)
+    say(f"Created {books_of(ledger).database.label}, with rules for {listed(each.town for each in ledger.rules())}.")
+    say("Next: `ms4 record --help`, `ms4 import FILE` or `ms4 serve`.")
+
+
+@click.command(epilog="Example: ms4 demo --ledger demo.ms4")
+@common
+def demo(location: str, operator: str | None) -> None:
+    """Build a ledger of made-up cases in both towns, and show one."""
+    from ms4_es.demo.building import SHOWN, open_demo
+
+    ledger, built = open_demo(location)
+    label = books_of(ledger).database.label
+    tell(f"{'Built' if built else 'Using'} the demo ledger {label}. Every name and fact in it is made up.\n")
+    say("\n".join(statement_text.summary(ledger.statement(SHOWN))))
+    where = "" if location == "ledger.ms4" else f" --ledger {'URL' if '://' in location else shlex.quote(location)}"
+    tips = {
+        "serve": "open it in your browser",
+        f"explain {SHOWN}": "how each date and dollar was reached",
+        "report balances": "what every case owes",
+        "audit": "find the faults planted in this ledger",
+        f"packet {SHOWN} --out packet.pdf": "the hearing packet",
+    }
+    width = max(map(len, tips)) + len(where)
+    say("\n".join(["\nTry next", *(f"  ms4 {command + where:<{width}}  # {why}" for command, why in tips.items())]))

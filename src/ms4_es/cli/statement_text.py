@@ -1,0 +1,133 @@
+"""A statement as text for a terminal."""
+
+from collections.abc import Iterable, Iterator
+
+from ms4_es.cli.output import wrapped
+from ms4_es.domain.money import dollars
+from ms4_es.domain.wording import brief, counted, plain, sentence, spoken
+from ms4_es.law.rules import RULES, is_duty
+from ms4_es.law.statement import Deadline, Explanation, Finding, Line, Statement
+
+Lines = Iterator[str]
+_PENDING = ("missed", "open", "stayed", "waiting")
+
+
+def heading(statement: Statement) -> Lines:
+    yield f"Case {statement.case}, {statement.town_name}: {statement.status}"
+    yield wrapped(statement.premises, 14, "  Premises")
+    kind = f" ({statement.respondent_kind})" if statement.respondent_kind else ""
+    yield wrapped((statement.respondent or "not yet identified") + kind, 14, "  Respondent")
+    if statement.owner:
+        yield wrapped(statement.owner, 14, "  Owner")
+    yield wrapped(f"{spoken(statement.as_of)}, on what was known at entry {statement.known_at}", 14, "  As of")
+
+
+def owed(statement: Statement) -> str:
+    balance = statement.money.balance
+    text = f"Credit: {dollars(-balance)}" if balance < 0 else f"Owed: {dollars(balance)}"
+    running = [each.accruing for each in statement.violations if each.accruing]
+    return f"{text}, and rising by {dollars(sum(running[1:], running[0]))} each period" if running else text
+
+
+def _money_line(line: Line) -> str:
+    amount = -line.amount if line.account == "paid" else line.amount
+    source = "" if line.account == "paid" else f"; {line.law}, {line.basis}"
+    return wrapped(f"{line.title} ({brief(line.at)}{source})", 17, f"  {dollars(amount):>13}")
+
+
+def due_told(deadline: Deadline) -> str:
+    first = f"from {brief(deadline.not_before)}" if deadline.not_before else ""
+    last = f"by {brief(deadline.due)}" if deadline.due else ""
+    return " ".join(filter(None, (first, last))) or ("no date yet" if deadline.status == "waiting" else "no set date")
+
+
+def deadline_told(deadline: Deadline) -> str:
+    who = (
+        deadline.owed_by
+        if is_duty(deadline.rule) or RULES[deadline.rule].expired == "moot"
+        else f"{deadline.owed_by} may"
+    )
+    subject = f" ({deadline.subject})" if deadline.subject else ""
+    what = f"{sentence(who)}: {deadline.title.lower()}{subject}, {due_told(deadline)}"
+    return wrapped(f"{what} [{deadline.rule}; {deadline.law}, {deadline.basis}]", 11, f"  {deadline.status}")
+
+
+def due_next(statement: Statement) -> Lines:
+    pending = [each for status in _PENDING for each in statement.deadlines if each.status == status]
+    yield "Due next" if pending else "Due next: no deadline is running"
+    yield from map(deadline_told, pending)
+
+
+def finding_lines(findings: Iterable[Finding]) -> Lines:
+    for each in findings:
+        lawful = f" Lawful from {spoken(each.lawful_from)}." if each.lawful_from else ""
+        entries = f"entr{'y' if len(each.entries) == 1 else 'ies'} {', '.join(map(str, each.entries))}"
+        text = f"{each.message}{lawful} [{each.code}; {each.law}, {each.basis}; {entries}]"
+        yield wrapped(text, 14, f"  {each.level}")
+
+
+def _section(title: str, lines: Iterable[str]) -> Lines:
+    if body := [*lines]:
+        yield from ("", title, *body)
+
+
+def _violations(statement: Statement, *, working: bool) -> Lines:
+    for each in statement.violations:
+        state = plain(each.status) + (f" {brief(each.corrected)}" if each.corrected else "")
+        periods = f"; {counted(each.continuing, 'period')} charged" if each.continuing else ""
+        what = f"{each.title}, seen {brief(each.observed)}: {state}{periods} [{each.law}, {each.basis}]"
+        yield wrapped(what + (f" {each.description}" if each.description else ""), 6, f"  {each.id}. ")
+        yield from _working(each.working if working else (), 6)
+
+
+def _timeline(statement: Statement) -> Lines:
+    for each in statement.timeline:
+        marks = [f"entered {brief(each.recorded_at)} by {each.operator}"]
+        marks += [f"replaces entry {each.replaces}"] if each.replaces else []
+        marks += [f"recorded anyway: {each.override}"] if each.override else []
+        marks += [f"estimated: {', '.join(each.estimated)}"] if each.estimated else []
+        void = f"VOIDED by entry {each.voided_by}: " if each.voided else ""
+        yield wrapped(f"{void}{each.summary} [{'; '.join(marks)}]", 33, f"  {each.entry:>6}  {brief(each.at)} ")
+
+
+def _working(sentences: Iterable[str], indent: int) -> Lines:
+    return (wrapped(each, indent + 2, " " * indent + "-") for each in sentences)
+
+
+def _sum(statement: Statement) -> str:
+    money = statement.money
+    parts = f"fines {dollars(money.fines)} + adjustments {dollars(money.adjustments)} + costs {dollars(money.costs)}"
+    return wrapped(f"Balance: {parts} - paid {dollars(money.paid)}", 17, f"  {dollars(money.balance):>13}")
+
+
+def summary(statement: Statement) -> Lines:
+    yield from heading(statement)
+    yield from ("", owed(statement))
+    if statement.lines:
+        yield from (*map(_money_line, statement.lines), _sum(statement))
+    yield from ("", *due_next(statement))
+    yield from _section("Findings", finding_lines(statement.findings))
+    yield from _section("Violations", _violations(statement, working=False))
+    yield from _section("Past deadlines", (deadline_told(d) for d in statement.deadlines if d.status not in _PENDING))
+    yield from _section("Timeline", _timeline(statement))
+
+
+def explanation(explained: Explanation) -> Lines:
+    statement = explained.statement
+    yield from heading(statement)
+    yield from _section("What was found", _violations(statement, working=True))
+    deadlines = (line for each in statement.deadlines for line in (deadline_told(each), *_working(each.working, 11)))
+    yield from _section("How each date was reached", deadlines)
+    money = [line for each in statement.lines for line in (_money_line(each), *_working(each.working, 17))]
+    yield from _section("How each dollar was reached", [*money, _sum(statement)])
+    yield from _section("Findings, which change no amount", finding_lines(statement.findings))
+    yield from _section("If an open question were read the other way", _alternatives(explained))
+    yield from ("", "text: the ordinance says so. reading: it is open, and this is the view taken.")
+    yield "assumed: it rests on a text that was not available. This is arithmetic, and not legal advice."
+
+
+def _alternatives(explained: Explanation) -> Lines:
+    for each in explained.alternatives:
+        change = f"{dollars(abs(each.difference))} {'more' if each.difference > 0 else 'less'}"
+        text = f"If {each.meaning}: {change if each.difference else 'no change'}. Here, {each.instead_of}."
+        yield wrapped(f"{text} [--reading {each.reading}={each.value}]", 17, f"  {dollars(each.balance):>13}")

@@ -1,0 +1,1 @@
+"""Files out: reports, notices and hearing packets."""

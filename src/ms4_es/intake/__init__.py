@@ -1,0 +1,1 @@
+"""Files in: tables, JSON and other systems' exports become submissions."""

@@ -1,0 +1,158 @@
+"""What a projection is: tables derived from each case, and a report that reads them at any date."""
+
+import re
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from datetime import date
+from functools import cached_property
+from typing import Any, Literal, Protocol
+
+from ms4_es.domain.zone import Instant, When
+from ms4_es.errors import LedgerError
+from ms4_es.law.assess import Assessment
+from ms4_es.law.narration import given_fields
+from ms4_es.law.statement import ENGINE, as_json
+from ms4_es.law.town import Town
+
+Row = tuple[Any, ...]
+ColumnKind = Literal["text", "count", "money", "when"]
+
+
+@dataclass(frozen=True, eq=False)
+class Table:
+    """Rows of text, whole numbers and None. They hold from a case's last act until its next one."""
+
+    name: str
+    columns: Mapping[str, type]
+    rows: Callable[[Assessment], Iterable[Row]]
+    revision: int = 1
+    lasting_from: str | None = None  # for rows that no later act changes: the column with their first instant
+
+    @cached_property
+    def shape(self) -> str:
+        return ",".join(f"{name}:{kind.__name__}" for name, kind in self.columns.items())
+
+    @cached_property
+    def signature(self) -> str:
+        return f"{ENGINE}.{self.revision} {self.shape}"
+
+
+@dataclass(frozen=True)
+class Question:
+    """What a report was asked. `start` and `end` are the first and last day wanted."""
+
+    as_of: When
+    known_at: int
+    town: str | None = None
+    case: str | None = None
+    start: date | None = None
+    end: date | None = None
+    status: frozenset[str] = frozenset()
+    year: int | None = None
+    opening_known_at: int | None = None
+
+    def wants(self, day: str | None) -> bool:
+        """Whether a stored date or time is within the days wanted."""
+        if not (self.start or self.end):
+            return True
+        return day is not None and str(self.start or "") <= day[:10] <= str(self.end or date.max)
+
+
+class Reader(Protocol):
+    question: Question
+    towns: Mapping[str, Town]
+    nows: Mapping[str, Instant]  # `as_of` in each town
+
+    def rows(self, table: Table) -> Sequence[Row]:
+        """The case, the town and the table's own columns, for the rows that hold at `as_of`. In no order."""
+
+    def at(self, as_of: When, known_at: int | None = None) -> "Reader":
+        """The same cases at another time, or on earlier knowledge."""
+
+    def known_by(self, day: date) -> int | None:
+        """The last entry recorded by the end of a day, or None if no case had been recorded by then."""
+
+
+@dataclass(frozen=True)
+class Projection:
+    name: str
+    title: str
+    columns: Mapping[str, ColumnKind]
+    tables: tuple[Table, ...]
+    answer: Callable[[Reader], Iterable[Row]]  # money in cents, and dates and times as stored
+    totals: tuple[str, ...] = ()  # the columns that it makes sense to add up
+    options: tuple[str, ...] = ()  # which of status, year and opening_known_at it takes
+
+
+@dataclass(frozen=True)
+class Report:
+    """Rows of `str`, `int`, `Decimal`, `date`, `datetime` and None, under named columns."""
+
+    name: str
+    title: str
+    as_of: When
+    known_at: int
+    columns: Mapping[str, ColumnKind]
+    rows: Sequence[Row]
+    totals: tuple[str, ...] = ()
+
+    def to_dicts(self) -> list[dict[str, Any]]:
+        """The same data that the command line prints with `--format json`."""
+        return [dict(zip(self.columns, map(as_json, row), strict=True)) for row in self.rows]
+
+
+@dataclass(frozen=True)
+class CaseView:
+    """A case just after one of its facts, as a town's own projection sees it."""
+
+    case: str
+    town: str
+    status: str
+    premises: str
+    respondent: str | None
+    facts: tuple[Mapping[str, Any], ...]  # those that count, in order: `entry`, `type`, `at` and the fields given
+
+
+def define_projection(
+    name: str,
+    *,
+    title: str,
+    columns: Mapping[str, ColumnKind],
+    rows: Callable[[CaseView], Iterable[Sequence[str | int | None]]],
+    revision: int = 1,
+) -> Projection:
+    """A town's own projection, to name in an `ms4_es.projections` entry point.
+
+    `rows` gives a case's rows: money as whole cents, and dates and times as ISO 8601 text. The report adds the columns
+    `case` and `town`. Raise `revision` when `rows` changes, and the stored table is rebuilt.
+    """
+    for each in (name.replace("-", "_"), *columns):
+        if not re.fullmatch(r"[a-z][a-z0-9_]{0,39}", each) or each in ("case", "case_id", "town", "since", "until"):
+            raise LedgerError(f"projection {name}: {each!r} is reserved or not a short lower-case name; rename it")
+    kinds: dict[str, type] = {column: int if kind in ("count", "money") else str for column, kind in columns.items()}
+
+    def table_rows(assessment: Assessment) -> Iterable[Row]:
+        for row in rows(_view(assessment)):
+            fits = [value is None or type(value) is kind for value, kind in zip(row, kinds.values(), strict=True)]
+            if not all(fits):
+                raise TypeError(f"column {[*kinds][fits.index(False)]} got a value of the wrong type")
+            yield tuple(row)
+
+    table = Table(f"own_{name.replace('-', '_')}", kinds, table_rows, revision)
+    dated = next((index for index, kind in enumerate(columns.values(), 2) if kind == "when"), None)
+
+    def answer(reader: Reader) -> Iterable[Row]:
+        found = [row for row in reader.rows(table) if dated is None or reader.question.wants(row[dated])]
+        return sorted(found, key=lambda row: [(value is not None, value) for value in row])
+
+    return Projection(name, title, {"case": "text", "town": "text", **columns}, (table,), answer)
+
+
+def _view(assessment: Assessment) -> CaseView:
+    matter = assessment.matter
+    facts = tuple(
+        {**given_fields(act.fact), "entry": act.entry, "type": type(act.fact).__name__, "at": act.fact.at}
+        for act in matter.acts
+    )
+    parties = matter.parties
+    return CaseView(assessment.case.id, matter.town.id, assessment.status, parties.premises, parties.respondent, facts)

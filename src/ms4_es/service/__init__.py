@@ -1,0 +1,1 @@
+"""Recording, statements, projections and proofs, over the store and the law."""

@@ -1,0 +1,143 @@
+"""Keeps the stored projections current. Rows are worked out before the write lock is taken, so recording goes on."""
+
+import marshal
+import tempfile
+from collections.abc import Iterable, Mapping, Sequence
+from datetime import date
+from functools import partial
+
+from ms4_es.domain.zone import HORIZON, Instant
+from ms4_es.errors import LedgerError
+from ms4_es.law.assess import Assessment, Docket
+from ms4_es.law.town import Town
+from ms4_es.projection import Row, Table
+from ms4_es.service.books import Books
+from ms4_es.service.registry import BUILT_IN, tables_of
+from ms4_es.service.workers import chunks, run_all
+from ms4_es.store import views
+from ms4_es.store.database import LOCK_WAIT
+from ms4_es.store.tables import Tables
+
+
+def rows_of(table: Table, assessment: Assessment) -> list[Row]:
+    if not assessment.matter.acts:
+        return []
+    try:
+        return [*table.rows(assessment)]
+    except Exception as error:
+        raise LedgerError(f"the projection {table.name} failed on case {assessment.case.id}: {error!r}") from error
+
+
+def history_of(docket: Docket, tables: Sequence[Table]) -> dict[str, list[Row]]:
+    """Every row that the case ever gives, with the span of `as_of` in which it holds."""
+    key = docket.case.id, docket.town.id
+    found: dict[str, list[Row]] = {table.name: [] for table in tables}
+    holding: dict[str, dict[tuple[Row, int], Instant]] = {table.name: {} for table in tables if not table.lasting_from}
+    assessment = None
+    for since, _, assessment in docket.epochs():
+        for table in tables:
+            if not table.lasting_from:
+                before, now = holding[table.name], {}
+                for row in rows_of(table, assessment):
+                    copy = 0
+                    while (row, copy) in now:
+                        copy += 1
+                    now[row, copy] = before.pop((row, copy), since)
+                found[table.name] += [(*key, start, since, *row) for (row, _), start in before.items()]
+                holding[table.name] = now
+    for table in tables:
+        if not table.lasting_from:
+            found[table.name] += [(*key, start, HORIZON, *row) for (row, _), start in holding[table.name].items()]
+        elif assessment:
+            column = [*table.columns].index(table.lasting_from)
+            found[table.name] = [(*key, row[column], HORIZON, *row) for row in rows_of(table, assessment)]
+    return found
+
+
+def position_of(table: Table, positions: Mapping[str, tuple[str, int]]) -> int | None:
+    """The entry that a stored table is current to, or None if it must be built anew."""
+    signature, entry = positions.get(table.name, ("", 0))
+    return entry if signature == table.signature else None
+
+
+def stale_cases(books: Books, position: int, head: int) -> list[str]:
+    """The cases that entries after `position` may change. A closure or an adoption touches its whole town."""
+    if position == head:
+        return []
+    stale = set(books.log.case_ids(head, after=position))
+    if position:
+        for town in books.towns(head).values():
+            if town.entries[-1].entry > position:
+                stale.update(books.log.case_ids_in(town.id, position))
+    return sorted(stale)
+
+
+def catch_up(books: Books, tables: Sequence[Table], *, rebuild: bool = False, wait: float = LOCK_WAIT) -> int:
+    """Brings tables up to the head that it finds, and returns that entry number."""
+    database, store = books.database, Tables(books.database)
+    while True:
+        with database.reading():
+            head, seen = books.log.head(), store.positions()
+            anew = [t for t in tables if rebuild or (at := position_of(t, seen)) is None or at > head]
+            behind = [table for table in tables if table in anew or seen[table.name][1] < head]
+            if not behind:
+                return head
+            stale = stale_cases(books, 0 if anew else min(seen[table.name][1] for table in behind), head)
+            towns = books.towns(head)
+        with database.writing(wait):  # learn early of a reader that may not write
+            database.query("UPDATE projection_positions SET entry = entry WHERE 0 = 1")
+        with tempfile.TemporaryFile() as spool:
+            jobs = [partial(_project, books, towns, some, head, behind) for some in chunks(stale)]
+            sizes = [spool.write(rows) for rows in run_all(jobs)]
+            spool.seek(0)
+            with database.writing(wait):
+                if store.positions() != seen:
+                    continue  # another process got there first
+                _reset(books, anew, seen)
+                for some, size in zip(chunks(stale), sizes, strict=True):
+                    for name, rows in marshal.loads(spool.read(size)).items():
+                        store.replace(name, some, rows)
+                for table in behind:
+                    store.move(table.name, table.signature, head)
+                _write_days(books, towns.values())
+                return head
+
+
+def _project(
+    books: Books, towns: Mapping[str, Town], case_ids: Sequence[str], head: int, tables: Sequence[Table]
+) -> bytes:
+    rows: dict[str, list[Row]] = {table.name: [] for table in tables}
+    with books.database.reading():
+        for case in books.log.cases(case_ids, head):
+            for name, own in history_of(Docket(case, towns[case.town]), tables).items():
+                rows[name] += own
+    return marshal.dumps(rows)
+
+
+def _reset(books: Books, tables: Iterable[Table], seen: Mapping[str, tuple[str, int]]) -> None:
+    store, reshaped = Tables(books.database), set()
+    for table in tables:
+        same_shape = seen.get(table.name, ("", 0))[0].partition(" ")[2] == table.shape
+        store.reset(table.name, table.columns, same_shape=same_shape)
+        reshaped |= set() if same_shape else {table}
+    if reshaped & {*tables_of(BUILT_IN)}:
+        views.create_views(books.database)
+
+
+def create_tables(books: Books) -> None:
+    """Inside the write that creates a ledger, so that its owner owns the tables and views from the start."""
+    tables = tables_of(BUILT_IN)
+    _reset(books, tables, {})
+    for table in tables:
+        Tables(books.database).move(table.name, table.signature, 0)
+
+
+def _write_days(books: Books, towns: Iterable[Town]) -> None:
+    for town in towns:
+        days = range(town.calendar.first, town.calendar.last + 1)
+        if views.days_held(books.database, town.id) != len(days):
+            rows = (
+                (town.id, date.fromordinal(day).isoformat(), town.zone.start_of(day), town.zone.end_of(day))
+                for day in days
+            )
+            views.replace_days(books.database, town.id, rows)

@@ -1,0 +1,126 @@
+"""Verification, checkpoints and proofs."""
+
+import os
+from dataclasses import dataclass
+from hashlib import sha256
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from ms4_es.errors import Damaged, LedgerError, NotFound
+from ms4_es.law.statement import Answer
+from ms4_es.service.books import Books
+from ms4_es.store.integrity import check_log
+from ms4_es.store.merkle import Tree
+
+if TYPE_CHECKING:
+    from ms4_es.service.notes import Head
+
+LIMITS = (
+    "Without a checkpoint kept by someone else, this can't show that the newest entries were not cut off, or that the "
+    "whole log was not rewritten with new hashes. No check shows that an entry is true, or that all facts were entered."
+)
+
+
+@dataclass(frozen=True, slots=True)
+class Verification(Answer):
+    origin: str
+    entries: int
+    root: str  # in hexadecimal
+    attachments_checked: bool  # false for an export without its companion file
+    checkpoint_size: int | None  # the size of the signed checkpoint that the ledger extends
+
+
+@dataclass(frozen=True, slots=True)
+class Checkpoint(Answer):
+    note: str
+    verifier_key: str
+    size: int
+    key_file: str
+
+
+@dataclass(frozen=True, slots=True)
+class Proof(Answer):
+    """An RFC 6962 proof, in hexadecimal: that an entry is in the tree, or that the tree extends an earlier one."""
+
+    origin: str
+    size: int
+    root: str
+    path: tuple[str, ...]
+    entry: int | None = None
+    line: str | None = None
+    old_size: int | None = None
+    old_root: str | None = None
+
+
+def checked_tree(books: Books, size: int | None = None, *, with_vault: bool = True) -> Tree:
+    """The tree over the first entries, each checked from its bytes. Inside the caller's transaction."""
+    return Tree(check_log(books.log, size or 2**62, with_vault=with_vault))
+
+
+def verify(
+    books: Books, checkpoint: str | None = None, key: str | None = None, *, with_vault: bool = True
+) -> Verification:
+    head = signed_head(checkpoint, key)
+    with books.database.reading():
+        tree = checked_tree(books, with_vault=with_vault)
+        origin = books.origin()
+    if head:
+        _check_extends(origin, tree, head)
+    return Verification(origin, tree.size, tree.root.hex(), with_vault, head.size if head else None)
+
+
+def signed_head(checkpoint: str | None, key: str | None) -> "Head | None":
+    if checkpoint is None and key is None:
+        return None
+    if checkpoint is None or key is None:
+        raise LedgerError("a checkpoint and its verifier key go together; give both")
+    from ms4_es.service.notes import check_signature, read_note
+
+    check_signature(head := read_note(checkpoint), key)
+    return head
+
+
+def _check_extends(origin: str, tree: Tree, head: "Head") -> None:
+    if head.origin != origin:
+        raise Damaged(
+            f"the checkpoint is for {head.origin!r} and this ledger is {origin}: it is another, or was replaced"
+        )
+    if head.size > tree.size:
+        raise Damaged(f"the ledger was truncated: entries {tree.size + 1} to {head.size} of the checkpoint are gone")
+    if tree.root_at(head.size) != head.root:
+        raise Damaged(
+            f"the ledger was rewritten: its first {head.size} entries no longer have the checkpoint's root. "
+            "Compare it with an export or backup from that time to find which"
+        )
+
+
+def default_key_file(origin: str) -> Path:
+    """In the user's own settings folder, so that a copy of the ledger's folder never carries it."""
+    base = os.environ.get("XDG_CONFIG_HOME") or os.environ.get("APPDATA") or Path.home() / ".config"
+    return Path(base, "ms4", f"{sha256(origin.encode()).hexdigest()[:16]}.key")
+
+
+def checkpoint(books: Books, key_file: Path | None = None) -> Checkpoint:
+    from ms4_es.service.notes import Head, Signer
+
+    with books.database.reading():
+        tree, origin = checked_tree(books), books.origin()
+    key_file = key_file or default_key_file(origin)
+    signer = Signer.from_file(key_file, origin)
+    return Checkpoint(signer.sign(Head(origin, tree.size, tree.root)), signer.verifier_key, tree.size, str(key_file))
+
+
+def prove(books: Books, *, entry: int | None = None, since: int | None = None, size: int | None = None) -> Proof:
+    if (entry is None) == (since is None):
+        raise LedgerError("name either an entry to prove, or the earlier size that the ledger extends")
+    with books.database.reading():
+        size = books.position(size)
+        subject = entry or since or 0
+        if not 1 <= subject <= size:
+            raise NotFound(f"{subject} is outside the tree; give a number from 1 to {size}")
+        tree, origin = checked_tree(books, size), books.origin()
+        if entry:
+            path, line = tree.inclusion(entry - 1), next(books.log.lines(entry - 1, entry)).decode()
+            return Proof(origin, size, tree.root.hex(), tuple(map(bytes.hex, path)), entry=entry, line=line)
+    old_root, path = tree.root_at(subject).hex(), tree.consistency(subject)
+    return Proof(origin, size, tree.root.hex(), tuple(map(bytes.hex, path)), old_size=since, old_root=old_root)
