@@ -81,6 +81,16 @@ class Deadline:
 
 
 @dataclass(frozen=True, slots=True)
+class AccrualSpan:
+    """Periods of daily fines that follow each other, and are all charged or all passed over."""
+
+    since: datetime
+    until: datetime
+    periods: int
+    charged: bool
+
+
+@dataclass(frozen=True, slots=True)
 class Violation:
     id: str
     title: str
@@ -93,6 +103,7 @@ class Violation:
     citations: tuple[str, ...]
     continuing: int  # the periods charged
     accruing: Decimal | None  # the next period's fine, while fines still run
+    spans: tuple[AccrualSpan, ...]
     working: tuple[str, ...]
 
 

@@ -11,6 +11,7 @@ from ms4_es.domain.wording import listed, quoted, suggestion
 from ms4_es.domain.zone import HORIZON, Instant, When, Zone
 from ms4_es.errors import Problem, Refused
 from ms4_es.law.assess import Assessment, Docket
+from ms4_es.law.charges import Charge
 from ms4_es.law.findings import findings_at
 from ms4_es.law.lines import allocations_of, lines_of
 from ms4_es.law.matter import Matter
@@ -19,7 +20,16 @@ from ms4_es.law.narration import given_fields, summary
 from ms4_es.law.next_steps import next_steps
 from ms4_es.law.periods import when_of
 from ms4_es.law.rules import READINGS, RULES
-from ms4_es.law.statement import ENGINE, Alternative, Deadline, Explanation, Statement, TimelineEntry, Violation
+from ms4_es.law.statement import (
+    ENGINE,
+    AccrualSpan,
+    Alternative,
+    Deadline,
+    Explanation,
+    Statement,
+    TimelineEntry,
+    Violation,
+)
 from ms4_es.law.terms import Term
 from ms4_es.law.town import Town
 from ms4_es.law.violations import Offence, is_only_reported
@@ -145,8 +155,23 @@ def _violation(assessment: Assessment, offence: Offence, now: Instant) -> Violat
         citations=tuple(act.fact.number for act in offence.citations),
         continuing=daily[-1].periods(now) if daily else 0,
         accruing=decimal(coming[0]) if coming else None,
+        spans=(*_spans(daily[-1], matter.zone, now),) if daily else (),
         working=(*working,),
     )
+
+
+def _spans(charge: Charge, zone: Zone, now: Instant) -> Iterator[AccrualSpan]:
+    """The periods counted so far. Those past a cap are left out."""
+    if charge.accrual and (grid := charge.accrual.grid):
+        left = charge.periods(now)
+        for first, last, rate, _ in charge.accrual.stretches:
+            count = min(last, grid.owed_by(now)) - first + 1
+            if rate is not None:
+                count = min(count, left)
+                left -= max(count, 0)
+            if count > 0:
+                since, until = (zone.local(grid.boundary(first - 1 + each)) for each in (0, count))
+                yield AccrualSpan(since, until, count, rate is not None)
 
 
 def _timeline(docket: Docket, zone: Zone, now: Instant) -> Iterator[TimelineEntry]:
