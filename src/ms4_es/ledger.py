@@ -65,14 +65,11 @@ class Ledger:
     ) -> Self:
         """Starts a ledger, and adopts `packs` (TOML texts): by default, Windsor's and Norwich's."""
         from ms4_es.law.pack_file import built_in_packs
-        from ms4_es.service import adoption, projecting
+        from ms4_es.service import adoption
 
         with new_log(os.fspath(location)) as log:
             books = Books(log, clock or _system_clock, _operator(operator))
-            adoption.begin(books)
-            for text in built_in_packs() if packs is None else packs:
-                adoption.adopt(books, text)
-            projecting.create_tables(books)
+            adoption.begin(books, built_in_packs() if packs is None else packs)
         return cls(location, operator=operator, clock=clock)
 
     @classmethod

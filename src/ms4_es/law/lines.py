@@ -19,7 +19,7 @@ from ms4_es.law.periods import when_of
 from ms4_es.law.rules import READINGS
 from ms4_es.law.statement import Allocation, Line
 
-_PERIODS = {"24_hours": "24-hour period", "calendar_day": "day", "week": "week"}
+_PERIODS = {"24_hours": "period", "calendar_day": "day", "week": "week"}
 KINDS: dict[type[e.Event], str] = {
     e.DecisionEntered: "decision",
     e.DecisionVacated: "vacated",

@@ -1,5 +1,6 @@
 """Starts a ledger, and adopts rule packs into it."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import date
 from uuid import uuid4
@@ -36,8 +37,14 @@ def _now(books: Books) -> str:
     return books.clock().isoformat(timespec="seconds")
 
 
-def begin(books: Books) -> None:
-    _append(books, None, 1, LedgerCreated(at=_now(books), origin=f"ms4-es/{uuid4()}"))
+def begin(books: Books, packs: Iterable[str], family: str = "ms4-es") -> None:
+    """Fills an empty log, inside the write that creates it."""
+    from ms4_es.service.projecting import create_tables
+
+    _append(books, None, 1, LedgerCreated(at=_now(books), origin=f"{family}/{uuid4()}"))
+    for text in packs:
+        adopt(books, text)
+    create_tables(books)
 
 
 def adoption_of(text: str, effective: date | None, at: str) -> RulesAdopted:

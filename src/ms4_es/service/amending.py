@@ -61,7 +61,7 @@ def as_submitted(books: Books, entry: AnyEntry) -> dict[str, Any]:
 def correction(
     books: Books, reference: int | str, changes: Mapping[str, object], reason: str, approved_by: str
 ) -> list[Submission]:
-    """A void and its replacement, for one transaction. A blank value removes a field, and an `id` makes a retry safe."""
+    """A void and its replacement, for one transaction. A blank value removes a field. An `id` makes a retry safe."""
     entry = entry_named(books, reference)
     if entry.type not in FACT_TYPES or entry.type == "EntryVoided":
         raise Refused([Problem("", "entry", f"entry {entry.entry} is {entry.type}, which can't be corrected")])

@@ -1,0 +1,80 @@
+"""What an audit test is, and what it is shown."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import ClassVar
+
+from ms4_es.audit.results import AuditTest, Fault, Result
+from ms4_es.domain.acts import AnyAct
+from ms4_es.domain.entry import AnyEntry
+from ms4_es.domain.zone import Instant
+from ms4_es.law.assess import Assessment, Docket
+from ms4_es.law.findings import findings_at
+from ms4_es.law.money import balance_of
+from ms4_es.law.statement import Finding
+
+GRACE_DAYS = 14  # the audit's own allowance, where the law sets no period
+
+
+@dataclass
+class Subject:
+    """One case at the time of the audit."""
+
+    docket: Docket
+    now: Instant
+
+    @property
+    def case(self) -> str:
+        return self.docket.case.id
+
+    @cached_property
+    def assessment(self) -> Assessment:
+        return self.docket.at(self.now)
+
+    @cached_property
+    def findings(self) -> list[Finding]:
+        return [*findings_at(self.docket, self.assessment, self.now).values()]
+
+    @cached_property
+    def balance(self) -> int:
+        return balance_of(self.assessment.purse.totals(self.now))
+
+    @cached_property
+    def entries(self) -> list[AnyEntry]:
+        """Those that had happened by then, voided ones too."""
+        span = self.docket.town.zone.span
+        return [each for each in self.docket.case.entries if span(each.fact.at)[0] <= self.now]
+
+    @cached_property
+    def live(self) -> list[AnyEntry]:
+        return [each for each in self.entries if each.entry not in self.docket.case.voids]
+
+    def days_since(self, act: AnyAct) -> int:
+        return self.docket.town.zone.day_of(self.now) - act.day
+
+
+class Check:
+    """Sees each case in turn, then concludes. A subclass's docstring says what it looks for."""
+
+    name: ClassVar[str]
+    title: ClassVar[str]
+
+    def __init__(self) -> None:
+        self.examined = 0
+        self.faults: list[Fault] = []
+        self.note = ""
+
+    def see(self, subject: Subject) -> None:
+        """Counts what it examines in one case, and adds its faults."""
+
+    def finish(self) -> None:
+        """For tests that compare cases with each other."""
+
+    def fault(self, case: str | None, message: str, *entries: int) -> None:
+        self.faults.append(Fault(case, entries, message))
+
+    def result(self) -> AuditTest:
+        self.finish()
+        result: Result = "failed" if self.faults else "passed" if self.examined else "untested"
+        note = self.note or ("" if self.examined or self.faults else "There was nothing to examine.")
+        return AuditTest(self.name, self.title, result, self.examined, note, tuple(self.faults))

@@ -1,0 +1,104 @@
+"""What later entries restated about an earlier date, and which entries did it."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass
+from datetime import date, datetime
+from functools import cache
+
+from ms4_es.domain.case import Case
+from ms4_es.domain.zone import When
+from ms4_es.errors import Problem, Refused
+from ms4_es.law.assess import Docket
+from ms4_es.law.money import money_of
+from ms4_es.law.statement import Answer, as_json
+from ms4_es.law.town import Town
+from ms4_es.service.books import AsOf, Books, KnownAt
+from ms4_es.service.projecting import stale_cases
+from ms4_es.service.workers import chunks
+
+Figures = dict[tuple[str, str], str]  # (kind, what) and its value
+_NO_MONEY = {("money", name): value for name, value in as_json(money_of((0, 0, 0, 0))).items()}
+
+
+@dataclass(frozen=True, slots=True)
+class Restatement(Answer):
+    """One figure, before and after. None means that it did not exist."""
+
+    case: str
+    town: str
+    as_of: date | datetime
+    kind: str  # money, count or deadline
+    what: str
+    before: str | None
+    after: str | None
+    entries: tuple[int, ...]  # those that moved it
+
+
+def restatements(books: Books, earlier: KnownAt, later: KnownAt, as_of: AsOf) -> list[Restatement]:
+    with books.database.reading():
+        first, last = books.position(earlier), books.position(later)
+        if first > last:
+            raise Refused([Problem("", "from", f"entry {first} is after entry {last}; swap the two points")])
+        when = _date_in_question(books, earlier, first) if as_of is None else books.as_of(as_of)
+        towns = books.towns(last)
+
+        @cache
+        def town_at(name: str, count: int) -> Town:
+            return Town(towns[name].entries[:count])
+
+        found: list[Restatement] = []
+        for some in chunks(stale_cases(books, first, last)):
+            for case in books.log.cases(some, last):
+                town = towns[case.town]
+                moves = sorted(each.entry for each in (*case.entries, *town.entries) if each.entry > first)
+                history = {}
+                for position in (first, *moves):
+                    known = [each for each in case.entries if each.entry <= position]
+                    count = sum(each.entry <= position for each in town.entries)
+                    history[position] = _figures(Case(known), town_at(town.id, count), when) if known else _NO_MONEY
+                found += _changes(case, when, history)
+    return found
+
+
+def _date_in_question(books: Books, earlier: KnownAt, position: int) -> When:
+    """The earlier point's own time: what a report made then would have covered."""
+    if isinstance(earlier, int) or earlier is None or (isinstance(earlier, str) and earlier.strip().isdecimal()):
+        return books.as_of(datetime.fromisoformat(books.entry(max(1, position)).recorded_at), books.home_zone())
+    return books.as_of(earlier)
+
+
+def _figures(case: Case, town: Town, as_of: When) -> Figures:
+    now = town.zone.through(as_of)
+    assessment = Docket(case, town).at(now)
+    figures = {("money", name): value for name, value in as_json(money_of(assessment.purse.totals(now))).items()}
+    offences = [each for each in assessment.offences.values() if each.citations or not each.exempt]
+    daily = {charge.violation: charge for charge in assessment.purse.charges if charge.kind == "daily"}
+    counts = {
+        "open": sum(each.corrected is None and not each.dismissed_by for each in offences),
+        "cited": sum(bool(each.citations) for each in offences),
+        "continuing": sum(charge.periods(now) for charge in daily.values()),
+    }
+    figures |= {("count", name): str(count) for name, count in counts.items() if count}
+    seen: Counter[str] = Counter()
+    for term in assessment.matter.terms:
+        what = f"{term.rule} ({term.subject})" if term.subject else term.rule
+        seen[what] += 1
+        due = f", due {term.due.when(town.zone).isoformat()}" if term.due else ""
+        first = f", from {date.fromordinal(term.not_before)}" if term.not_before else ""
+        figures["deadline", what + (f" no. {seen[what]}" if seen[what] > 1 else "")] = term.status(now) + first + due
+    return figures
+
+
+def _changes(case: Case, as_of: When, history: dict[int, Figures]) -> Iterator[Restatement]:
+    moved: defaultdict[tuple[str, str], list[int]] = defaultdict(list)
+    first = previous = next(iter(history.values()))
+    for entry, figures in history.items():
+        for key in previous | figures:
+            if previous.get(key) != figures.get(key):
+                moved[key].append(entry)
+        previous = figures
+    for key in first | previous:
+        nothing = "0" if key[0] == "count" else None
+        if (before := first.get(key, nothing)) != (after := previous.get(key, nothing)):
+            yield Restatement(case.id, case.town, as_of, *key, before, after, tuple(moved[key]))

@@ -1,0 +1,139 @@
+"""Whether the town did what its ordinance asks of it."""
+
+from collections import defaultdict
+
+from ms4_es.audit.check import GRACE_DAYS, Check, Subject
+from ms4_es.domain import events as e
+from ms4_es.domain.catalog import title_of
+from ms4_es.domain.wording import brief, listed, violations_named
+from ms4_es.law.rules import RULES, is_duty
+from ms4_es.law.town import Town
+from ms4_es.law.violations import covered
+from ms4_es.service import repeats
+
+_LOOKS = (
+    e.InspectionMade,
+    e.DischargeObserved,
+    e.ViolationFound,
+    e.SampleTaken,
+    e.ReinspectionFailed,
+    e.ReinspectionPassed,
+)
+
+
+class TownDeadlines(Check):
+    """The town's own dated duties that were missed, or done late."""
+
+    name, title = "town_deadlines", "The town met its own deadlines"
+
+    def see(self, subject: Subject) -> None:
+        for term in subject.assessment.matter.terms:
+            if RULES[term.rule].owed_by == "town" and is_duty(term.rule) and term.due:
+                self.examined += 1
+                if (status := term.status(subject.now)) in ("missed", "late"):
+                    due = brief(term.due.when(subject.docket.town.zone))
+                    entries = [act.entry for act in (term.trigger, term.answer) if act]
+                    self.fault(
+                        subject.case, f"{RULES[term.rule].title}, due {due}: {status} ({term.cite.law}).", *entries
+                    )
+
+
+class UnlawfulActs(Check):
+    """Findings that an act of the town was unlawful. Advice is left out."""
+
+    name, title = "findings", "No act of the town has a finding against it"
+
+    def see(self, subject: Subject) -> None:
+        self.examined += len(subject.assessment.matter.acts)
+        for each in subject.findings:
+            if each.level == "unlawful":
+                self.fault(subject.case, f"{each.code}: {each.message} ({each.law})", *each.entries)
+
+
+class Overrides(Check):
+    """Entries that a guard stopped, and that were recorded with `--anyway`."""
+
+    name, title = "overrides", "No guard was overridden"
+
+    def see(self, subject: Subject) -> None:
+        for entry in subject.entries:
+            self.examined += entry.channel != "import"
+            if entry.override:
+                message = f"{title_of(entry.type)}, recorded anyway by {entry.operator}: {entry.override}"
+                self.fault(subject.case, message, entry.entry)
+
+
+class Complaints(Check):
+    """Complaints over 14 days old with no inspection, sighting or sample after them."""
+
+    name, title = "complaints", "Complaints were inspected"
+
+    def see(self, subject: Subject) -> None:
+        matter = subject.assessment.matter
+        for complaint in matter.of(e.ComplaintReceived):
+            self.examined += 1
+            if (days := subject.days_since(complaint)) > GRACE_DAYS and not matter.first_after(complaint, *_LOOKS):
+                self.fault(subject.case, f"A complaint has had no inspection in {days:,} days.", complaint.entry)
+
+
+class FailedReinspections(Check):
+    """Re-inspections that failed after the cure period, over 14 days ago, with no citation of that violation."""
+
+    name, title = "uncited_failures", "Failed re-inspections were cited"
+
+    def see(self, subject: Subject) -> None:
+        matter = subject.assessment.matter
+        cures = [
+            term for term in matter.terms if term.rule == "cure" and term.due and term.outcome not in ("stayed", "moot")
+        ]
+        for failed in matter.of(e.ReinspectionFailed):
+            expired = {
+                name
+                for term in cures
+                if term.due and failed.latest >= term.due.end
+                for name in term.trigger.fact.__dict__["violations"]
+            }
+            due = [
+                each
+                for each in covered(subject.assessment.offences, failed.fact)
+                if each.id in expired and not each.exempt
+            ]
+            if due and matter.parties.respondent_kind != "state":
+                self.examined += 1
+                if subject.days_since(failed) > GRACE_DAYS and (
+                    names := [each.id for each in due if not each.citations]
+                ):
+                    self.fault(
+                        subject.case,
+                        f"A re-inspection of {violations_named(names)} failed, and was never cited.",
+                        failed.entry,
+                    )
+
+
+class OffenceNumbers(Check):
+    """Where fines are tiered: a citation whose offence number is not what the ledger's earlier citations now give."""
+
+    name, title = "offence_numbers", "Offence numbers agree with earlier citations"
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.cited: defaultdict[Town, list[repeats.Cited]] = defaultdict(list)
+
+    def see(self, subject: Subject) -> None:
+        docket = subject.docket
+        if any(each.pack.tiered for each in docket.town.adoptions):
+            acts = [*subject.assessment.matter.acts]
+            self.cited[docket.town] += repeats.citations_of(subject.case, acts, docket.case.opening_parties())
+
+    def finish(self) -> None:
+        for town, cited in self.cited.items():
+            for each in cited:
+                if each.act.fact.offence:
+                    self.examined += 1
+                    priors = repeats.priors(town, each, cited)
+                    if each.act.fact.offence != len(priors) + 1:
+                        message = (
+                            f"Citation {each.act.fact.number} is priced as offence {each.act.fact.offence}. "
+                            f"The earlier citations that count ({listed(priors)}) make it offence {len(priors) + 1}."
+                        )
+                        self.fault(each.case, message, each.act.entry)

@@ -1,0 +1,74 @@
+"""Entries made long after the fact."""
+
+from datetime import datetime
+
+from ms4_es.audit.check import Check, Subject
+from ms4_es.audit.results import Fault
+from ms4_es.domain.case import Case
+from ms4_es.domain.catalog import title_of
+from ms4_es.domain.entry import AnyEntry
+from ms4_es.domain.events import AppealFiled, EvidenceAttached
+from ms4_es.domain.money import dollars
+from ms4_es.domain.wording import counted, listed
+from ms4_es.domain.zone import Instant, instant_of
+from ms4_es.law.assess import Docket
+from ms4_es.law.money import balance_of
+
+_FAILED = ("missed", "late", "lapsed")
+
+
+class LateEntries(Check):
+    """Entries recorded more than 30 days (`--late-after`) after their fact. Those that cure a missed deadline, follow
+    an appeal or lower a balance come first. A case that was imported whole is history, and is only counted."""
+
+    name, title = "late_entries", "Entries were made soon after the fact"
+
+    def __init__(self, days: int) -> None:
+        super().__init__()
+        self.days = days
+        self.history = 0
+        self.lesser: list[Fault] = []
+
+    def see(self, subject: Subject) -> None:
+        case, zone = subject.docket.case, subject.docket.town.zone
+        for entry in subject.live:
+            recorded = instant_of(datetime.fromisoformat(entry.recorded_at))
+            days = zone.day_of(recorded) - zone.day_of(zone.span(entry.fact.at)[0])
+            if days > self.days and entry.channel == "import" and entry.transaction == case.entries[0].transaction:
+                self.history += 1
+                continue
+            self.examined += 1
+            if days > self.days and type(entry.fact) is not EvidenceAttached:
+                effects = _effects(subject.docket, entry, recorded)
+                what = f"{title_of(entry.type)}, dated {entry.fact.at[:10]},"
+                how = "imported into a known case" if entry.channel == "import" else "entered"
+                message = f"{what} was {how} {days:,} days later by {entry.operator}."
+                fault = Fault(case.id, (entry.entry,), message + (f" It {listed(effects)}." if effects else ""))
+                (self.faults if effects else self.lesser).append(fault)
+
+    def finish(self) -> None:
+        self.faults += self.lesser
+        if self.history:
+            self.note = f"{counted(self.history, 'entry', 'entries')} of imported history could not be tested."
+
+
+def _effects(docket: Docket, entry: AnyEntry, recorded: Instant) -> list[str]:
+    """What the entry changed, on the day that it was made."""
+    entries, zone = docket.case.entries, docket.town.zone
+    earlier = [each for each in entries if each.entry < entry.transaction[0]]
+    if not earlier:
+        return []
+    then = [each for each in entries if each.entry <= entry.transaction[1]]
+    without = earlier if entry.replaces else [each for each in then if each is not entry]
+    before, after = (Docket(Case(each), docket.town).at(recorded) for each in (without, then))
+    effects = []
+    missed = {(term.rule, term.trigger.entry) for term in before.matter.terms if term.status(recorded) in _FAILED}
+    still = {(term.rule, term.trigger.entry) for term in after.matter.terms if term.status(recorded) in _FAILED}
+    if cured := sorted({rule for rule, _ in missed - still}):
+        effects.append(f"cures a missed deadline ({listed(cured)})")
+    happened = zone.span(entry.fact.at)[0]
+    if any(type(each.fact) is AppealFiled and zone.span(each.fact.at)[1] >= happened for each in earlier):
+        effects.append("follows an appeal, and is dated before it")
+    if change := balance_of(after.purse.totals(recorded)) - balance_of(before.purse.totals(recorded)):
+        effects.append(f"{'lowers' if change < 0 else 'raises'} the balance by {dollars(abs(change))}")
+    return effects

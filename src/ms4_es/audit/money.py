@@ -1,0 +1,88 @@
+"""Money that was not billed, secured, returned or pursued as it should be."""
+
+from ms4_es.audit.check import Check, Subject
+from ms4_es.domain import events as e
+from ms4_es.domain.money import dollars
+from ms4_es.domain.wording import brief
+from ms4_es.law.rules import RULES
+
+_BILLING_DAYS = 30
+_WARNING_DAYS = 60
+
+
+class AbatementBilled(Check):
+    """Abatement with no bill, once the town's time to bill has passed. Where the law sets none, after 30 days."""
+
+    name, title = "unbilled_abatement", "Abatement was billed"
+
+    def see(self, subject: Subject) -> None:
+        matter = subject.assessment.matter
+        for work in matter.of(e.AbatementCompleted):
+            self.examined += 1
+            due = next((term.due for term in matter.terms if term.rule == "cost_notice" and term.trigger is work), None)
+            overdue = subject.now > due.at if due else subject.days_since(work) > _BILLING_DAYS
+            if overdue and not matter.first_after(work, e.CostsBilled):
+                message = f"The town abated {subject.days_since(work):,} days ago, and has sent no bill."
+                self.fault(subject.case, message, work.entry)
+
+
+class Liens(Check):
+    """Liens recorded too early or for too much, or not released although the costs are paid."""
+
+    name, title = "liens", "Liens were timely, for the right sum, and released"
+
+    def see(self, subject: Subject) -> None:
+        matter = subject.assessment.matter
+        self.examined += len(matter.of(e.LienRecorded))
+        for each in subject.findings:
+            if each.code in ("lien_premature", "lien_excessive"):
+                self.fault(subject.case, each.message, *each.entries)
+        for term in matter.terms:
+            if term.rule == "lien_release" and term.status(subject.now) == "open":
+                self.fault(
+                    subject.case, "No abatement costs are owed, and the lien is not released.", term.trigger.entry
+                )
+
+
+class Credits(Check):
+    """Cases in which more was paid than is owed."""
+
+    name, title = "credits", "Credits were refunded"
+
+    def see(self, subject: Subject) -> None:
+        payments = subject.assessment.matter.of(e.FinePaid)
+        self.examined += bool(payments)
+        if payments and subject.balance < 0:
+            message = f"A credit of {dollars(-subject.balance)} has not been refunded."
+            self.fault(subject.case, message, *(act.entry for act in payments))
+
+
+class ExpiringDebts(Check):
+    """Unpaid fines within 60 days of the last day to send the demand notice or to file in court, or past it."""
+
+    name, title = "expiring_debts", "No debt is about to pass its time limit"
+
+    def see(self, subject: Subject) -> None:
+        zone = subject.docket.town.zone
+        for term in subject.assessment.matter.terms:
+            if term.rule in ("demand_notice", "court_filing") and term.due:
+                self.examined += 1
+                left = term.due.day - zone.day_of(subject.now)
+                if term.status(subject.now) in ("open", "missed") and left <= _WARNING_DAYS:
+                    when = f"{'ended' if left < 0 else 'ends'} {brief(term.due.when(zone))}"
+                    message = (
+                        f"{dollars(subject.balance)} is owed. The time to {RULES[term.rule].title.lower()} {when}."
+                    )
+                    self.fault(subject.case, message, term.trigger.entry)
+
+
+class ClosedOwing(Check):
+    """Closed cases that have a balance to pay."""
+
+    name, title = "closed_owing", "No case was closed with money owing"
+
+    def see(self, subject: Subject) -> None:
+        if closed := subject.assessment.closed_by:
+            self.examined += 1
+            if subject.balance > 0:
+                self.fault(subject.case, f"The case is closed, and {dollars(subject.balance)} is owed.", closed.entry)

@@ -1,0 +1,57 @@
+"""Runs every audit test. It only reads."""
+
+from ms4_es.audit import enforcement, money, people, sequences
+from ms4_es.audit.check import Check, Subject
+from ms4_es.audit.lateness import LateEntries
+from ms4_es.audit.results import Audit
+from ms4_es.domain.wording import counted
+from ms4_es.law.assess import Docket
+from ms4_es.service.books import AsOf, Books, KnownAt
+from ms4_es.service.replaying import Replay, replay
+from ms4_es.service.workers import chunks, sparing_the_collector
+
+
+class StoredProjections(Check):
+    """Stored rows, at any date, that differ from a fresh replay. Rows that are only behind the log are not compared."""
+
+    name, title = "projections", "Stored projections equal a replay"
+
+    def take(self, replayed: Replay) -> None:
+        self.examined = replayed.compared
+        for each in replayed.mismatches:
+            self.fault(each.case or None, f"The stored table {each.table} differs. `ms4 project --rebuild` mends it.")
+        if replayed.compared < replayed.cases:
+            behind = counted(replayed.cases - replayed.compared, "case")
+            self.note = f"No stored projection is current for {behind}. `ms4 project` stores them."
+
+
+def checks(late_after_days: int = 30) -> list[Check]:
+    return [
+        *(StoredProjections(), sequences.CitationNumbers(), sequences.ReceiptNumbers()),
+        *(people.Approvals(), people.SeparateDuties(), people.HearingOfficers(), LateEntries(late_after_days)),
+        *(enforcement.TownDeadlines(), enforcement.UnlawfulActs(), enforcement.Overrides(), enforcement.Complaints()),
+        *(enforcement.FailedReinspections(), enforcement.OffenceNumbers()),
+        *(money.AbatementBilled(), money.Liens(), money.Credits(), money.ExpiringDebts(), money.ClosedOwing()),
+    ]
+
+
+def audit(
+    books: Books, as_of: AsOf, known_at: KnownAt, town: str | None, late_after_days: int, *, with_vault: bool
+) -> Audit:
+    replayed = replay(books, as_of, known_at, every_date=True, with_vault=with_vault)
+    running, position = checks(late_after_days), replayed.known_at
+    with sparing_the_collector(), books.database.reading():
+        towns = {each.id: each for each in ([books.town(town, position)] if town else books.towns(position).values())}
+        for check in running:
+            if isinstance(check, StoredProjections):
+                check.take(replayed)
+            elif isinstance(check, people.Approvals):
+                check.see_entries(entry for each in towns.values() for entry in each.entries)
+        for some in chunks(books.log.case_ids(position)):
+            for case in books.log.cases(some, position):
+                if found := towns.get(case.town):
+                    subject = Subject(Docket(case, found), found.zone.through(replayed.as_of))
+                    for check in running:
+                        check.see(subject)
+    tests = tuple(check.result() for check in running)
+    return Audit(replayed.as_of, position, all(test.result != "failed" for test in tests), tests)

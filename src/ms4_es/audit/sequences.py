@@ -1,0 +1,79 @@
+"""Gaps and repeats in numbered documents."""
+
+import re
+from collections import defaultdict
+from itertools import pairwise
+from typing import ClassVar, NamedTuple
+
+from ms4_es.audit.check import Check, Subject
+from ms4_es.domain.events import CitationIssued, Event, FinePaid
+from ms4_es.domain.wording import counted, listed
+
+
+class _Use(NamedTuple):
+    town: str
+    case: str
+    entry: int
+    text: str
+    voided: bool
+
+
+class _Sequence(Check):
+    """A series is the numbers that share all but their last digits. A voided number is accounted for."""
+
+    kind: ClassVar[type[Event]]
+    field: ClassVar[str]
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.series: defaultdict[tuple[str, str], defaultdict[int, list[_Use]]] = defaultdict(lambda: defaultdict(list))
+        self.unnumbered = 0
+
+    def see(self, subject: Subject) -> None:
+        for entry in subject.entries:
+            if type(entry.fact) is self.kind:
+                text, voided = entry.fact.__dict__[self.field], entry.entry in subject.docket.case.voids
+                if text is None:
+                    self.unnumbered += not voided
+                    continue
+                self.examined += 1
+                parts = re.fullmatch(r"(.*?)([0-9]{1,18})([^0-9]*)", text.upper())
+                key, number = ((parts[1], parts[3]), int(parts[2])) if parts else ((text.upper(), "\0"), 0)
+                self.series[key][number].append(_Use(entry.town or "", subject.case, entry.entry, text, voided))
+
+    def finish(self) -> None:
+        if self.unnumbered:
+            self.note = f"{counted(self.unnumbered, 'entry', 'entries')} had no number, and could not be tested."
+        for numbers in self.series.values():
+            towns = sorted({use.town for uses in numbers.values() for use in uses})
+            # Towns that have each used one number keep their own books. Otherwise they may share one.
+            apart = any(len({use.town for use in uses}) > 1 for uses in numbers.values())
+            for group in [[town] for town in towns] if apart else [towns]:
+                own = {number: [use for use in uses if use.town in group] for number, uses in sorted(numbers.items())}
+                self._check({number: uses for number, uses in own.items() if uses})
+
+    def _check(self, numbers: dict[int, list[_Use]]) -> None:
+        for uses in numbers.values():
+            if len(live := [use for use in uses if not use.voided]) > 1:
+                cases = listed(dict.fromkeys(use.case for use in live))
+                self.fault(
+                    live[-1].case, f"{live[0].text} is used {len(live)} times, in {cases}.", *(u.entry for u in live)
+                )
+        for (low, before), (high, after) in pairwise(numbers.items()):
+            if missing := high - low - 1:
+                message = f"{counted(missing, 'number')} missing between {before[0].text} and {after[0].text}."
+                self.fault(after[0].case, message, before[0].entry, after[0].entry)
+
+
+class CitationNumbers(_Sequence):
+    """Gaps or repeats among citation numbers that share all but their last digits. A voided number is no gap."""
+
+    name, title = "citation_numbers", "Citation numbers have no gap or repeat"
+    kind, field = CitationIssued, "number"
+
+
+class ReceiptNumbers(_Sequence):
+    """The same, for the receipts of payments. Payments with no receipt are counted in the note."""
+
+    name, title = "receipt_numbers", "Receipt numbers have no gap or repeat"
+    kind, field = FinePaid, "receipt"

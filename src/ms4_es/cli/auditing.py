@@ -1,0 +1,153 @@
+"""Commands that test the history. None of them changes the ledger."""
+
+import sys
+from pathlib import Path
+
+import click
+
+from ms4_es.cli.options import FILE, as_of_option, common, json_option, when_options
+from ms4_es.cli.output import FORECAST, say, say_json, send, tell, wrapped
+from ms4_es.cli.statement_text import deadline_told
+from ms4_es.documents.tabular import aligned
+from ms4_es.domain.money import dollars
+from ms4_es.domain.wording import brief, counted, spoken
+from ms4_es.ledger import Ledger, books_of
+from ms4_es.service.replaying import Replay, Step
+
+
+@click.command(epilog="Example: ms4 replay ledger.jsonl --as-of 2026-06-30")
+@click.argument("source", required=False)
+@click.option("--case", help="Step through this case entry by entry, with its balance and deadlines after each.")
+@when_options
+@json_option
+@common
+def replay(
+    source: str | None,
+    case: str | None,
+    as_of: str | None,
+    known_at: str | None,
+    as_json: bool,
+    location: str,
+    operator: str | None,
+) -> None:
+    """Verify a ledger or an export, recompute every case from its entries, and compare stored projections."""
+    with Ledger(source or location, operator=operator, read_only=True) as ledger:
+        if case:
+            ledger.verify()
+            steps = ledger.steps(case, as_of=as_of, known_at=known_at)
+            say_json([each.to_dict() for each in steps]) if as_json else say("\n\n".join(map(_step_told, steps)))
+            return
+        result = ledger.replay(as_of=as_of, known_at=known_at)
+        if books_of(ledger).is_forecast(result.as_of):
+            tell(FORECAST)
+    say_json(result.to_dict()) if as_json else say(_replay_told(result))
+    if result.mismatches:
+        for each in result.mismatches[:50]:
+            tell(
+                f"The stored table {each.table} differs from the replay"
+                + (f" for case {each.case}" if each.case else "")
+            )
+        tell("The entries are sound. Find out who changed the tables, then run `ms4 project --rebuild`.")
+        sys.exit(1)
+
+
+def _replay_told(result: Replay) -> str:
+    lines = [f"Verified {counted(result.entries, 'entry', 'entries')}. Root: {result.root}"]
+    lines.append(f"Replayed {counted(result.cases, 'case')} as of {spoken(result.as_of)}:")
+    names = ("fines", "adjustments", "costs", "paid", "balance")
+    lines += [f"  {name:<12}{dollars(getattr(result.money, name)):>20}" for name in names]
+    if result.mismatches:
+        return "\n".join([*lines, f"Stored projections DIFFER in {counted(len(result.mismatches), 'place')}."])
+    agree = f"Stored projections agree for {counted(result.compared, 'case')}."
+    return "\n".join([*lines, agree if result.compared else "No stored projection is current, so none was compared."])
+
+
+def _step_told(step: Step) -> str:
+    lines = [
+        wrapped(f"{brief(step.at)}. {step.summary}", 14, f"Entry {step.entry}"),
+        wrapped(f"Recorded {step.recorded_at} by {step.operator}", 14),
+        wrapped(f"As of {brief(step.as_of)}: {step.status}, balance {dollars(step.money.balance)}", 14),
+    ]
+    return "\n".join([*lines, *map(deadline_told, step.deadlines)])
+
+
+@click.command(epilog="Example: ms4 audit --format csv --out audit.csv")
+@click.argument("source", required=False)
+@when_options
+@click.option("--town", help="Only this town.")
+@click.option(
+    "--late-after", type=click.IntRange(min=0), default=30, metavar="DAYS", help="When an entry is late. Default: 30."
+)
+@click.option(
+    "--format", type=click.Choice(["table", "csv", "json", "xlsx"]), help="Default: as --out ends, else table."
+)
+@click.option("--out", type=FILE, help="Write to this file, a row for each fault.")
+@json_option
+@common
+def audit(
+    source: str | None,
+    as_of: str | None,
+    known_at: str | None,
+    town: str | None,
+    late_after: int,
+    format: str | None,
+    out: Path | None,
+    as_json: bool,
+    location: str,
+    operator: str | None,
+) -> None:
+    """Run the audit tests on a ledger or an export. It exits with 1 if any fails."""
+    from ms4_es.audit.results import RESULTS
+
+    with Ledger(source or location, operator=operator, read_only=True) as ledger:
+        result = ledger.audit(as_of=as_of, known_at=known_at, town=town, late_after_days=late_after)
+    if as_json and not out:
+        say_json(result.to_dict())
+    elif out or format not in (None, "table"):
+        send(result.as_report(), "json" if as_json else format, out)
+    else:
+        rows = [(each.name, RESULTS[each.result], each.examined, len(each.faults), each.title) for each in result.tests]
+        say(
+            "\n".join(
+                aligned(("test", "result", "examined", "faults", "that"), rows, (False, False, True, True, False))
+            )
+        )
+        for test in result.tests:
+            if test.faults or (test.note and (test.examined or test.name == "projections")):
+                say("\n" + wrapped(f"{test.name}: {test.note}".strip()))
+            for fault in test.faults:
+                entries = f" [entries {', '.join(map(str, fault.entries))}]" if fault.entries else ""
+                say(wrapped(f"{fault.case or 'no case'}: {fault.message}{entries}", 4, "  -"))
+    sys.exit(0 if result.passed else 1)
+
+
+@click.command(epilog="Example: ms4 diff --from 2026-06-30 --to now")
+@click.argument("source", required=False)
+@click.option("--from", "earlier", required=True, metavar="ENTRY_OR_WHEN", help="The earlier point of knowledge.")
+@click.option("--to", "later", metavar="ENTRY_OR_WHEN", help="The later one. Default: the last entry.")
+@as_of_option
+@json_option
+@common
+def diff(
+    source: str | None,
+    earlier: str,
+    later: str | None,
+    as_of: str | None,
+    as_json: bool,
+    location: str,
+    operator: str | None,
+) -> None:
+    """Show which balances, counts and deadlines later entries restated.
+
+    The date in question is --as-of. Here it defaults to the time of --from.
+    """
+    with Ledger(source or location, operator=operator, read_only=True) as ledger:
+        found = ledger.diff(earlier, later, as_of=as_of)
+    if as_json:
+        say_json([each.to_dict() for each in found])
+    elif not found:
+        say("Nothing was restated.")
+    else:
+        rows = [(e.case, e.kind, e.what, e.before or "-", e.after or "-", " ".join(map(str, e.entries))) for e in found]
+        say(f"As of {spoken(found[0].as_of)}:")
+        say("\n".join(aligned(("case", "kind", "what", "before", "after", "by entries"), rows, [False] * 6)))

@@ -1,0 +1,1 @@
+"""A ledger of made-up cases, to try the product on."""

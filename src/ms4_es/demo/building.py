@@ -1,0 +1,68 @@
+"""Builds the demo ledger by recording its cases one fact at a time, on a clock that follows the story."""
+
+import tomllib
+from collections.abc import Iterator
+from contextlib import suppress
+from datetime import UTC, datetime, time, timedelta
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from ms4_es.domain.zone import zone_named
+from ms4_es.errors import LedgerError
+from ms4_es.law.pack_file import built_in_packs
+from ms4_es.ledger import Ledger, books_of
+from ms4_es.service import adoption, amending, recording
+from ms4_es.service.books import Books
+from ms4_es.store.opening import new_log
+
+SHOWN = "W-2026-001"
+_ORIGIN = "ms4-es-demo"
+_ZONE = zone_named("America/New_York").info
+_OPERATORS = {"FinePaid": "cashier", "EntryVoided": "supervisor", "AccrualExcused": "supervisor"}
+
+
+def open_demo(location: str) -> tuple[Ledger, bool]:
+    """The demo ledger, and whether it was built just now. Any other ledger in its place is left alone."""
+    with suppress(LedgerError):
+        ledger = Ledger(location)
+        if books_of(ledger).origin().startswith(_ORIGIN):
+            return ledger, False
+    return build(location, datetime.now(UTC)), True
+
+
+def build(location: str, now: datetime, *, planted: bool = True) -> Ledger:
+    story = sorted(_story(now, planted), key=lambda step: step[0])
+    with new_log(location) as log:
+        adoption.begin(
+            Books(log, lambda: story[0][0].astimezone(UTC) - timedelta(days=30), "administrator"),
+            built_in_packs(),
+            _ORIGIN,
+        )
+        for entered, fact in story:
+            operator, anyway = fact.pop("operator", _OPERATORS.get(fact["type"], "clerk")), fact.pop("anyway", None)
+            files = (
+                [amending.Attachment("lab-report.txt", fact.pop("file").encode(), "Lab report")]
+                if "file" in fact
+                else []
+            )
+            books = Books(log, partial(entered.astimezone, UTC), operator)
+            submissions = amending.with_evidence(fact, files)
+            recording.record(books, submissions, anyway=anyway, files=[each.content for each in files])
+    ledger = Ledger(location)
+    ledger.project()
+    return ledger
+
+
+def _story(now: datetime, planted: bool) -> Iterator[tuple[datetime, dict[str, Any]]]:
+    """Each fact, after the time at which it is entered."""
+    data = tomllib.loads(Path(__file__).with_name("cases.toml").read_text(encoding="utf-8"))
+    cases = [case for case in data["cases"] + data["recent"] if planted or "planted" not in case]
+    for fact in data["closures"] + [{"case": case["case"], **fact} for case in cases for fact in case["facts"]]:
+        for name in fact.keys() & {"at", "until"}:
+            if fact[name][0] in "+-":
+                days, clock = fact[name].split()
+                fact[name] = f"{now.astimezone(_ZONE).date() + timedelta(days=int(days))}T{clock}"
+        happened = datetime.fromisoformat(fact["at"])
+        soon = happened + timedelta(hours=1) if "T" in fact["at"] else datetime.combine(happened, time(16))
+        yield (datetime.fromisoformat(fact.pop("entered")) if "entered" in fact else soon).replace(tzinfo=_ZONE), fact

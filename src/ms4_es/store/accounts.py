@@ -1,0 +1,76 @@
+"""Accounts, their sessions and tokens, and failed sign-ins. These side tables are in no entry and in no export."""
+
+from typing import Literal, NamedTuple
+
+from ms4_es.store.database import Database
+from ms4_es.store.schema import column_types
+
+PassKind = Literal["session", "token"]
+_TABLES = {
+    "accounts": "login {key} PRIMARY KEY, name TEXT NOT NULL, role TEXT NOT NULL, password_hash TEXT NOT NULL",
+    "account_passes": "digest {key} PRIMARY KEY, login {key} NOT NULL, kind TEXT NOT NULL, expires {number} NOT NULL",
+    "account_failures": "subject {key} NOT NULL, expires {number} NOT NULL",
+}
+
+
+class AccountRow(NamedTuple):
+    login: str  # the name, with its case folded
+    name: str
+    role: str
+    password_hash: str
+
+
+class AccountTables:
+    """Methods run inside the caller's transaction. Times are instants, and a pass is kept only as its digest."""
+
+    def __init__(self, database: Database) -> None:
+        self.database = database
+
+    def exist(self) -> bool:
+        return self.database.has_table("accounts")
+
+    def all(self) -> list[AccountRow]:
+        return self._accounts("ORDER BY login")
+
+    def named(self, login: str) -> AccountRow | None:
+        return next(iter(self._accounts("WHERE login = ?", login)), None)
+
+    def holding(self, digest: str, kind: PassKind, now: int) -> AccountRow | None:
+        held = "WHERE login IN (SELECT login FROM account_passes WHERE digest = ? AND kind = ? AND expires > ?)"
+        return next(iter(self._accounts(held, digest, kind, now)), None)
+
+    def put(self, account: AccountRow) -> None:
+        if not self.exist():
+            for name, columns in _TABLES.items():
+                self.database.query(f"CREATE TABLE {name} ({columns.format(**column_types(self.database))})")
+        self.database.query("DELETE FROM accounts WHERE login = ?", [account.login])
+        self.database.query("INSERT INTO accounts VALUES (?, ?, ?, ?)", [*account])
+
+    def remove(self, login: str) -> None:
+        self.database.query("DELETE FROM accounts WHERE login = ?", [login])
+
+    def add_pass(self, digest: str, login: str, kind: PassKind, expires: int) -> None:
+        self.database.query("INSERT INTO account_passes VALUES (?, ?, ?, ?)", [digest, login, kind, expires])
+
+    def end_pass(self, digest: str) -> None:
+        self.database.query("DELETE FROM account_passes WHERE digest = ?", [digest])
+
+    def end_passes(self, login: str, *kinds: PassKind) -> None:
+        self.database.query_in("DELETE FROM account_passes WHERE login = ? AND kind IN", kinds, login)
+
+    def failures(self, subject: str) -> int:
+        return int(self.database.query("SELECT COUNT(*) FROM account_failures WHERE subject = ?", [subject])[0][0])
+
+    def add_failure(self, subject: str, expires: int) -> None:
+        self.database.query("INSERT INTO account_failures VALUES (?, ?)", [subject, expires])
+
+    def forget_failures(self, subject: str, since: int = 0) -> None:
+        self.database.query("DELETE FROM account_failures WHERE subject = ? AND expires >= ?", [subject, since])
+
+    def sweep(self, now: int) -> None:
+        for table in ("account_passes", "account_failures"):
+            self.database.query(f"DELETE FROM {table} WHERE expires <= ?", [now])
+
+    def _accounts(self, clause: str, *parameters: object) -> list[AccountRow]:
+        sql = f"SELECT login, name, role, password_hash FROM accounts {clause}"
+        return [AccountRow(*row) for row in self.database.query(sql, parameters)] if self.exist() else []
