@@ -1,0 +1,163 @@
+"""What a document says, apart from how it looks. The PDF and the HTML are both set from this."""
+
+from dataclasses import dataclass
+from datetime import date
+from typing import Literal
+
+Style = Literal["plain", "strong", "small", "code", "struck", "alert"]
+
+
+@dataclass(frozen=True, slots=True)
+class Line:
+    """Text that is never read as markup."""
+
+    text: str
+    style: Style = "plain"
+
+
+Cell = tuple[Line, ...]
+
+
+def cell(*lines: str | Line | None) -> Cell:
+    """Lines one under another. Empty ones are left out."""
+    styled = (Line(each) if isinstance(each, str) else each for each in lines if each)
+    return tuple(each for each in styled if each.text)
+
+
+def strong(text: str) -> Line:
+    return Line(text, "strong")
+
+
+def small(text: str) -> Line:
+    return Line(text, "small")
+
+
+def code(text: str) -> Line:
+    return Line(text, "code")
+
+
+def clipped(text: str, most: int) -> str:
+    text = " ".join(text.split())
+    return text if len(text) <= most else f"{text[: most - 3].rstrip()}..."
+
+
+@dataclass(frozen=True, slots=True)
+class Cover:
+    over: str
+    title: str
+    under: str
+
+
+@dataclass(frozen=True, slots=True)
+class Letterhead:
+    name: str
+    lines: tuple[str, ...]
+    title: str
+
+
+@dataclass(frozen=True, slots=True)
+class Contents:
+    """A list of the parts."""
+
+
+@dataclass(frozen=True, slots=True)
+class Part:
+    """A numbered heading."""
+
+    title: str
+    new_page: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class Heading:
+    text: str
+
+
+@dataclass(frozen=True, slots=True)
+class Paragraph:
+    text: str
+    style: Style = "plain"
+
+
+@dataclass(frozen=True, slots=True)
+class Callout:
+    text: str
+
+
+@dataclass(frozen=True, slots=True)
+class Items:
+    items: tuple[Cell, ...]
+    numbered: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class Facts:
+    """Labels and their values."""
+
+    rows: tuple[tuple[str, Cell], ...]
+
+
+def facts(*rows: tuple[str, str | Line | Cell | None]) -> Facts:
+    """Rows with no value are left out."""
+    cells = ((label, value if isinstance(value, tuple) else cell(value)) for label, value in rows)
+    return Facts(tuple(row for row in cells if row[1]))
+
+
+@dataclass(frozen=True, slots=True)
+class Column:
+    title: str
+    share: int  # of the table's width
+    right: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class Table:
+    columns: tuple[Column, ...]
+    rows: tuple[tuple[Cell, ...], ...]
+
+
+@dataclass(frozen=True, slots=True)
+class Drawing:
+    svg: str
+    alt: str
+
+
+@dataclass(frozen=True, slots=True)
+class Photograph:
+    content: bytes
+    format: Literal["png", "jpeg"]
+    caption: str
+
+
+@dataclass(frozen=True, slots=True)
+class Blanks:
+    """Lines to write on, kept on one page with the words that lead to them."""
+
+    lead: str
+    labels: tuple[str, ...]
+
+
+Block = (
+    Cover
+    | Letterhead
+    | Contents
+    | Part
+    | Heading
+    | Paragraph
+    | Callout
+    | Items
+    | Facts
+    | Table
+    | Drawing
+    | Photograph
+    | Blanks
+)
+
+
+@dataclass(frozen=True, slots=True)
+class Document:
+    title: str
+    author: str
+    dated: date  # from the ledger, and never from the clock
+    footer: str
+    blocks: tuple[Block, ...]

@@ -1,0 +1,131 @@
+"""Drafts a notice from the case as it would stand once the notice is served. It stores nothing."""
+
+import re
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from ms4_es.documents.content import Document, clipped
+from ms4_es.documents.letter import Letter, day_of
+from ms4_es.documents.notice_kinds import DESCRIPTION, NOTICES, NoticeKind
+from ms4_es.domain.values import is_blank, read_text
+from ms4_es.domain.wording import listed, quoted, suggestion
+from ms4_es.domain.zone import When
+from ms4_es.errors import NotFound, Problem, Refused
+from ms4_es.law.statement import Finding
+from ms4_es.law.stating import state
+from ms4_es.law.town import Town
+from ms4_es.service.amending import Attachment
+from ms4_es.service.books import Books, named
+from ms4_es.service.recording import Batch
+from ms4_es.service.submission import Submission
+
+__all__ = ["NOTICES", "Notice", "NoticeKind", "draft", "kinds_for"]
+
+# What the ledger settles is written into the fact, so that it is recorded just as the notice states it.
+_SETTLED = ("violations", "offence", "prior_citations", "kind")
+
+
+@dataclass(frozen=True, slots=True)
+class Notice:
+    pdf: bytes
+    fact: dict[str, Any]  # to record when it is served
+    attachment: Attachment
+    stops: tuple[Finding, ...]  # the findings that would need a reason before it could be recorded
+    cautions: tuple[str, ...]  # for whoever sends it. The notice itself does not show them
+
+
+def kinds_for(books: Books, case: str) -> list[NoticeKind]:
+    """The notices that the case's town provides for today."""
+    with books.database.reading():
+        _, town, _ = books.case(case)
+        pack = town.pack_at(town.zone.through(books.as_of(None, town.zone)))
+    return [kind for kind in NOTICES.values() if kind.provided_by(pack)]
+
+
+def draft(books: Books, kind: str, case: str, fields: Mapping[str, object]) -> Notice:
+    """Raises Refused, naming each required item that is missing. An `id` among the fields makes a retry safe."""
+    from ms4_es.documents.pdf import is_showable, to_pdf
+
+    if kind not in NOTICES:
+        raise NotFound(f"there is no notice {quoted(kind)}; {suggestion(kind, NOTICES)}")
+    with books.database.reading():
+        letter, fact, stops = _prepare(books, NOTICES[kind], case, fields)
+    blocks = (*NOTICES[kind].write(letter), letter.signature())
+    if letter.missing:
+        raise Refused(letter.missing.values())
+    if kind == "demand":
+        fact["amount"] = str(letter.statement.money.balance)
+    title, dated = f"{letter.title}, case {letter.statement.case}", day_of(letter.entry.at)
+    document = Document(title, letter.pack.name, dated, clipped(title, 110), blocks)
+    pdf = to_pdf(document)
+    name = re.sub(r"[^A-Za-z0-9]+", "-", f"{kind} {clipped(letter.statement.case, 60)} {dated}")
+    attachment = Attachment(f"{name}.pdf", pdf, f"{letter.title}, as it was sent")
+    return Notice(pdf, fact, attachment, stops, (*_cautions(letter, shown=is_showable(document)),))
+
+
+def _prepare(
+    books: Books, kind: NoticeKind, case: str, fields: Mapping[str, object]
+) -> tuple[Letter, dict[str, Any], tuple[Finding, ...]]:
+    stored, town, head = books.case(case)
+    given, description = _given(kind, fields)
+    fact: dict[str, Any] = {"type": kind.fact_type, "case": stored.id, **given, **kind.fixed}
+    retried = books.log.with_ids([key]).get(key) if (key := "id" in fact and named("id", fact["id"])) else None
+    if retried:
+        fact = {
+            name: value for name in ("at", "amount", *_SETTLED) if (value := getattr(retried.fact, name, None))
+        } | fact
+    at = books.when(fact.get("at", "now"), "at", town.zone)
+    fact["at"] = town.zone.store(at)
+    pack = town.pack_at(town.zone.span(fact["at"])[0])
+    if not kind.provided_by(pack):
+        offered = listed((each.name for each in NOTICES.values() if each.provided_by(pack)), "or")
+        raise Refused([Problem("", "", f"{town.id}'s rules provide no {kind.name} notice; use {offered}")])
+    batch, unread = _rehearse(books, town, at, fact, kind)
+    number = batch.result(stored=False).entries[0]
+    served = batch.dockets[stored.id].case if batch.entries else stored
+    statement = state(served, town, town.zone.read(fact["at"]), head)
+    entry = next(each for each in statement.timeline if each.entry == number)
+    fact |= {name: entry.fields[name] for name in _SETTLED if name in entry.fields}
+    letter = Letter(kind.title, pack, town.zone, statement, entry, description)
+    letter.missing.update((each.field, each) for each in unread)
+    return letter, fact, (*batch.stops,)
+
+
+def _rehearse(
+    books: Books, town: Town, at: When, fact: dict[str, Any], kind: NoticeKind
+) -> tuple[Batch, list[Problem]]:
+    """Checks the fact as recording would. A notice may be drafted for a later day, so the clock is put forward."""
+    moment = max(books.clock(), town.zone.local(town.zone.span(town.zone.store(at))[0]))
+    batch = Batch(Books(books.log, lambda: moment, books.operator), [Submission(fact)], importing=False)
+    batch.prepare()
+    return batch, []
+
+
+def _given(kind: NoticeKind, fields: Mapping[str, object]) -> tuple[dict[str, object], str | None]:
+    """The fact's fields, and the description, which only the notice holds."""
+    given = {name: value for name, value in fields.items() if not is_blank(value)}
+    known = [spec.name for spec in kind.fields]
+    if unknown := [name for name in given if name not in (*known, "id")]:
+        raise Refused(
+            Problem("", str(name)[:60], f"this notice has no such field; {suggestion(str(name), known, most=20)}")
+            for name in unknown
+        )
+    try:
+        description = read_text(given.pop(DESCRIPTION.name)) if DESCRIPTION.name in given else None
+    except ValueError as error:
+        raise Refused([Problem("", DESCRIPTION.name, str(error))]) from None
+    return given, description
+
+
+def _cautions(letter: Letter, *, shown: bool) -> Iterator[str]:
+    town = letter.pack.town
+    if letter.pack.letterhead.basis == "assumed":
+        yield f"The letterhead and addresses in {town}'s pack are assumed. Confirm them before you send this."
+    if letter.assumed:
+        yield f"The notice cites {listed(letter.assumed)}, which {town}'s pack only assumes. Have that confirmed."
+    if not shown:
+        yield "The fonts lack some characters, so each is printed as its Unicode number, such as [U+6C34]."
+    for each in letter.statement.findings:
+        if each.entries[0] == letter.entry.entry and each.level != "unlawful":
+            yield f"{each.message} ({each.law})"
