@@ -1,20 +1,110 @@
 """Commands that bring files in."""
 
+import sys
 from pathlib import Path
+from typing import Literal
 
 import click
 
 from ms4_es.cli.options import FILE, common, json_option
-from ms4_es.cli.output import say, say_json
+from ms4_es.cli.output import say, say_json, tell, write_file
 from ms4_es.ledger import Ledger
 
+LONG_IMPORT = 5000  # facts
 
-@click.command("import")
+
+class _Meter:
+    """Shows a long import's progress: on one line of a terminal, and elsewhere a line for each quarter of a step."""
+
+    def __init__(self) -> None:
+        self.terminal = sys.stderr.isatty()
+        self.parts = 100 if self.terminal else 4
+        self.long = False
+        self.shown: tuple[str, int] | None = None
+
+    def __call__(self, step: str, done: int, total: int) -> None:
+        self.long = self.long or total >= LONG_IMPORT
+        if self.long and (now := (step, done * self.parts // total)) != self.shown:
+            self.shown, text = now, f"{step}: {done * 100 // total}%"
+            click.echo(f"\r{text:<30}" if self.terminal else text, err=True, nl=not self.terminal)
+
+    def clear(self) -> None:
+        if self.terminal and self.shown:
+            click.echo(f"\r{'':<30}\r", err=True, nl=False)
+
+
+@click.command("import", epilog="Example: ms4 import cases.xlsx --dry-run")
 @click.argument("file", type=FILE)
 @click.option("--dry-run", is_flag=True, help="Show what would be stored and found, and store nothing.")
+@click.option(
+    "--map", "map_file", type=FILE, metavar="MAP", help="A TOML file that turns each ticket's row into facts."
+)
+@click.option(
+    "--dates",
+    type=click.Choice(["month-first", "day-first"], case_sensitive=False),
+    help="How to read 3/6/2026. Default: month first, unless the file shows otherwise.",
+)
+@click.option("--sheet", metavar="NAME", help="The sheet to read, if a workbook has several tables.")
 @json_option
 @common
-def import_(file: Path, dry_run: bool, as_json: bool, location: str, operator: str | None) -> None:
-    """Record a file of facts, all or nothing."""
-    result = Ledger(location, operator=operator).import_file(file, dry_run=dry_run)
-    say_json(result.to_dict()) if as_json else say(f"Recorded {result.recorded:,} facts.")
+def import_(
+    file: Path,
+    dry_run: bool,
+    map_file: Path | None,
+    dates: Literal["month-first", "day-first"] | None,
+    sheet: str | None,
+    as_json: bool,
+    location: str,
+    operator: str | None,
+) -> None:
+    """Record a file of facts, all or nothing.
+
+    FILE is CSV, TSV, xlsx, JSON or JSON Lines, with one fact a row. Rows that are already in the ledger add nothing.
+    `ms4 template` writes a workbook to fill in.
+    """
+    from ms4_es.cli.import_text import report
+
+    meter = _Meter()
+    try:
+        with Ledger(location, operator=operator, read_only=dry_run) as ledger:
+            result = ledger.import_file(file, map=map_file, dates=dates, sheet=sheet, dry_run=dry_run, progress=meter)
+    finally:
+        meter.clear()
+    for note in result.notes:
+        tell(f"Note: {note}")
+    if as_json:
+        say_json(result.to_dict())
+    else:
+        say("\n".join(report(result)))
+
+
+@click.command(epilog="Example: ms4 template --out cases.xlsx")
+@click.option("--out", type=FILE, required=True, help="The new .xlsx file.")
+@common
+def template(out: Path, location: str, operator: str | None) -> None:
+    """Write a blank workbook to fill in and import. It offers the ledger's towns, or the built-in ones."""
+    from ms4_es.intake.template import template as workbook
+    from ms4_es.law.pack_file import built_in_packs, read_pack
+    from ms4_es.store.database import is_url
+
+    if out.suffix.lower() != ".xlsx":
+        raise click.UsageError("the template is a workbook; give --out a name that ends in .xlsx")
+    if is_url(location) or Path(location).exists():
+        with Ledger(location, operator=operator, read_only=True) as ledger:
+            towns = [*dict.fromkeys(each.town for each in ledger.rules())]
+    else:
+        towns = [read_pack(text).town for text in built_in_packs()]
+    content = workbook(towns)
+    if out.is_file() and out.read_bytes() != content:
+        raise click.ClickException(f"{out} exists, and may hold someone's work; remove it, or choose another name")
+    write_file(out, content)
+    tell(f"Wrote {out}. Fill in its Facts sheet, then run: ms4 import {out} --dry-run")
+
+
+@click.command(epilog="Example: ms4 schema > facts.schema.json")
+@common
+def schema(location: str, operator: str | None) -> None:
+    """Print the JSON Schema of a fact. It is the same for every ledger."""
+    from ms4_es.intake.schema import schema as fact_schema
+
+    say_json(fact_schema())

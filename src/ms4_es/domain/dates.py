@@ -13,7 +13,7 @@ _DATES = (
     r"(?P<year>\d{4})[-/.](?P<month>\d{1,2})[-/.](?P<day>\d{1,2})",
     r"(?P<year>20\d\d)(?P<month>\d\d)(?P<day>\d\d)",
     _NUMERIC,
-    r"(?P<name>[a-z]{3,9})\.?[ -](?P<day>\d{1,2})(?:st|nd|rd|th)?,?[ -](?P<year>\d{4}|\d\d)",
+    r"(?P<name>[a-z]{3,9})\.?[ -](?P<day>\d{1,2})(?:st|nd|rd|th)?(?:,|,?[ -])(?P<year>\d{4}|\d\d)",
     r"(?P<day>\d{1,2})(?:st|nd|rd|th|\.)?[ -](?P<name>[a-z]{3,9})\.?,?[ -](?P<year>\d{4}|\d\d)",
 )
 _REST = r"(?:(?:t|,? (?:at )?)(?P<time>\d.*))?"
@@ -43,6 +43,13 @@ def numeric_date(text: str) -> tuple[int, str, int] | None:
     """The first number, the mark and the second number of a date like 3/6/2026, whose order depends on custom."""
     found = re.fullmatch(_WEEKDAY + _NUMERIC + _REST, _tidy(text), re.ASCII)
     return (int(found["a"]), found["mark"], int(found["b"])) if found else None
+
+
+def from_serial(serial: float, *, epoch: date = date(1899, 12, 30)) -> When:
+    """A spreadsheet's count of days. Its fraction is the time, to the minute if too few decimals were kept for more."""
+    step = 60 if round(serial, 4) == serial else 1
+    moment = datetime.combine(epoch, time()) + timedelta(seconds=round(serial * 86_400 / step) * step)
+    return moment if serial % 1 else moment.date()
 
 
 def _tidy(text: str) -> str:
@@ -86,7 +93,7 @@ def _time(text: str) -> time:
         raise ValueError("the time can't be read")
     hour = int(found["hour"])
     if found["half"]:
-        if not 1 <= hour <= 12:
+        if hour > 12 or (hour == 0 and found["half"] == "p"):
             raise ValueError("AM and PM go with hours 1 to 12")
         hour = hour % 12 + (12 if found["half"] == "p" else 0)
     offset = None

@@ -2,17 +2,35 @@
 
 import re
 from collections.abc import Callable
+from dataclasses import dataclass
 from datetime import date, datetime
 from decimal import Decimal
+from unicodedata import normalize
 
 from ms4_es.domain.catalog import FieldSpec
 from ms4_es.domain.dates import read_when
 from ms4_es.domain.fields import LIST_LIMIT, NAME_LIMIT, TEXT_LIMIT
 from ms4_es.domain.wording import quoted, squashed, suggestion
 
-_AMOUNT = re.compile(r"(?:us ?\$|usd|\$)? ?(\d{1,3}(?:,\d{3})+|\d*)(?:\.(\d*))? ?(?:usd|\$)?", re.ASCII)
+_AMOUNT = re.compile(
+    r"(?:us ?\$|usd|\$)? ?([1-9]\d{0,2}(?:[, ]\d{3})+|\d*)(?:\.(\d*))? ?(?:usd|dollars?|\$)?", re.ASCII
+)
+_SCIENTIFIC = re.compile(r"\d(\.\d+e[+-]?|e[+-])\d\d?", re.ASCII)
+_FLOAT_NOISE = re.compile(r"\d\d(0{5}|9{5})\d+")  # the decimals of 0.30000000000000004 or 1250.0999999999999
+_INVISIBLE = dict.fromkeys(map(ord, "\u200b\u2060\ufeff"))
 _NEVER_TEXT = re.compile(r"[\x00\ud800-\udfff]")
 _FLAGS = dict.fromkeys(("true", "yes", "y", "t", "1"), True) | dict.fromkeys(("false", "no", "n", "f", "0"), False)
+
+
+@dataclass(frozen=True, slots=True)
+class Unreadable:
+    """Stands in for a value that a file's reader found at fault, so that it is reported with the row's other faults."""
+
+    text: str
+    cause: str
+
+    def __str__(self) -> str:
+        return self.text
 
 
 def is_blank(value: object) -> bool:
@@ -21,6 +39,8 @@ def is_blank(value: object) -> bool:
 
 def read_value(spec: FieldSpec, value: object) -> object:
     """The stored form of a value. Times stay objects until the town's zone is known, and entries until looked up."""
+    if type(value) is Unreadable:
+        raise ValueError(value.cause)
     if reader := _READERS.get(spec.kind):
         return reader(value)
     if spec.kind == "money":
@@ -32,10 +52,14 @@ def read_value(spec: FieldSpec, value: object) -> object:
 
 def read_text(value: object, limit: int = TEXT_LIMIT) -> str:
     if isinstance(value, bool) or not isinstance(value, str | int | float | Decimal):
-        raise ValueError(f"{quoted(value)} is not text; put it in quotes")
+        if isinstance(value, date):
+            raise ValueError(f"{quoted(value)} is a date; in a spreadsheet, format the cell as text and type it again")
+        raise ValueError(value.cause if type(value) is Unreadable else f"{quoted(value)} is not text; put it in quotes")
     text = str(value).strip()
     if len(text) > limit:
         raise ValueError(f"it has {len(text):,} characters, and the limit is {limit:,}; shorten it or attach a file")
+    if not text.isascii():
+        text = normalize("NFC", text)
     if text.isprintable():
         return text
     if _NEVER_TEXT.search(text):
@@ -45,22 +69,26 @@ def read_text(value: object, limit: int = TEXT_LIMIT) -> str:
 
 def read_name(value: object) -> str:
     """One line of text, with runs of spaces made one and accents composed, so that names which look equal are."""
-    name = " ".join(read_text(value, NAME_LIMIT).split())
-    if name.isascii():
-        return name
-    from unicodedata import normalize
+    name = read_text(value, NAME_LIMIT)
+    return " ".join((name if name.isascii() else name.translate(_INVISIBLE)).split())
 
-    return normalize("NFC", name)
+
+def _keyword(value: object) -> str:
+    """In lower case, with full-width letters and digits made plain."""
+    return normalize("NFKC", read_name(value)).lower()
 
 
 def read_money(value: object, *, may_be_zero: bool = False) -> str:
-    text = " ".join(read_text(value, NAME_LIMIT).lower().split())
-    found = _AMOUNT.fullmatch(text)
+    text = _keyword(value)
+    found = _AMOUNT.fullmatch(f"{Decimal(text):f}" if _SCIENTIFIC.fullmatch(text) else text)
     if not found or not (found[1] or found[2]):
         if "-" in text[:2] or text.startswith("("):
             raise ValueError(f"{quoted(value)} is negative; record money that goes back as its own fact")
         raise ValueError(f"{quoted(value)} is no amount; write dollars and cents, such as 1250.00")
-    whole, part = int(found[1].replace(",", "") or 0), (found[2] or "").rstrip("0")
+    whole, part = int(found[1].replace(",", "").replace(" ", "") or 0), (found[2] or "").rstrip("0")
+    if _FLOAT_NOISE.fullmatch(part) and 13 <= len(f"{whole}{part}".lstrip("0")) <= 17:
+        whole, cents = divmod(whole * 100 + int(part[:2]) + (part[2] == "9"), 100)
+        part = f"{cents:02}".rstrip("0")
     if len(part) > 2:
         raise ValueError(f"{quoted(value)} is not whole cents; use at most two decimal places")
     if whole >= 10**9:
@@ -71,7 +99,7 @@ def read_money(value: object, *, may_be_zero: bool = False) -> str:
 
 
 def _token(value: object) -> str:
-    if token := re.sub(r"[\W_]+", "_", read_name(value).casefold()).strip("_"):
+    if token := re.sub(r"[\W_]+", "_", _keyword(value).casefold()).strip("_"):
         return token
     raise ValueError(f"{quoted(value)} has no letters or digits; give a name")
 
@@ -82,7 +110,7 @@ def _date(value: object) -> str:
 
 
 def _flag(value: object) -> bool:
-    flag = _FLAGS.get(str(value).strip().lower())
+    flag = value if isinstance(value, bool) else _FLAGS.get(_keyword(value).rstrip("."))
     if flag is None:
         raise ValueError(f"{quoted(value)} is neither yes nor no; write true or false")
     return flag
@@ -103,7 +131,7 @@ def _choice(value: object, choices: tuple[str, ...]) -> str:
         return value
     text = read_name(value)
     for choice in choices:
-        if squashed(choice) == squashed(text):
+        if squashed(choice) == squashed(_keyword(text).replace("&", "and")):
             return choice
     raise ValueError(f"{quoted(text)} is not one of the choices; {suggestion(text, choices)}")
 

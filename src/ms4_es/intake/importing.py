@@ -1,14 +1,37 @@
-"""Imports a file of facts."""
+"""Imports a file of facts, or another system's export, all or nothing."""
 
-import json
+from collections import Counter
+from dataclasses import dataclass, fields
 from pathlib import Path
+from typing import Any
 
-from ms4_es.errors import Problem
+from ms4_es.domain.catalog import CONFIDENTIAL_FIELD
+from ms4_es.domain.entry import AnyEntry
+from ms4_es.errors import Refused
+from ms4_es.intake.customs import DateOrder
+from ms4_es.intake.map_file import read_map
+from ms4_es.intake.reading import read_file
+from ms4_es.intake.reconciling import Reconciliation, reconcile
+from ms4_es.intake.source import fact_columns
+from ms4_es.intake.tickets import Tickets
 from ms4_es.service.books import Books
-from ms4_es.service.recording import Progress, Recorded, record
+from ms4_es.service.recording import Batch, Progress, Recorded
 from ms4_es.service.submission import Submission
+from ms4_es.service.workers import sparing_the_collector
 
-Imported = Recorded
+MOST_FACTS_SHOWN = 50
+
+
+@dataclass(frozen=True, slots=True)
+class Imported(Recorded):
+    """After a dry run, it tells what would be recorded."""
+
+    dry_run: bool
+    types: dict[str, int]  # how many new facts each type has
+    cases: dict[str, int]  # and each case
+    facts: tuple[dict[str, Any], ...]  # the new facts as they would be stored, in a dry run that has few
+    notes: tuple[str, ...]  # what was skipped or assumed in reading the file
+    reconciliation: Reconciliation | None  # with a map
 
 
 def import_file(
@@ -16,16 +39,43 @@ def import_file(
     path: Path,
     *,
     mapping: Path | None = None,
-    dates: str | None = None,
+    dates: DateOrder | None = None,
     sheet: str | None = None,
     dry_run: bool = False,
     progress: Progress | None = None,
 ) -> Imported:
-    submissions, unread = [], []
-    for number, line in enumerate(path.read_bytes().splitlines(), 1):
-        try:
-            if line.strip():
-                submissions.append(Submission(json.loads(line), f"line {number}"))
-        except ValueError as error:
-            unread.append(Problem(f"line {number}", "", f"it is not JSON: {error}"))
-    return record(books, submissions, importing=True, dry_run=dry_run, progress=progress, unread=unread)
+    """The file is read before the write lock is taken."""
+    ticket_map = read_map(mapping) if mapping else None
+    with sparing_the_collector():
+        source = read_file(path, ticket_map.columns if ticket_map else fact_columns(), dates=dates, sheet=sheet)
+        if tickets := Tickets(ticket_map, source) if ticket_map else None:
+            tickets.read()
+        submissions = tickets.submissions if tickets else [Submission(row.fields, row.where) for row in source.rows]
+        with books.database.reading() if dry_run else books.database.writing():
+            batch = Batch(books, submissions, importing=True, progress=progress, unread=source.problems)
+            try:
+                batch.prepare()
+            except Refused as error:
+                raise Refused(
+                    source.placed(map(tickets.blame, error.problems) if tickets else error.problems)
+                ) from None
+            reconciliation = reconcile(tickets, batch) if tickets else None
+            if not dry_run:
+                batch.store()
+        recorded = batch.result(stored=not dry_run)
+        return Imported(
+            **{each.name: getattr(recorded, each.name) for each in fields(recorded)},
+            dry_run=dry_run,
+            types=dict(Counter(entry.type for entry in batch.entries)),
+            cases=dict(Counter(entry.case for entry in batch.entries if entry.case)),
+            facts=tuple(map(_flat, batch.entries)) if dry_run and len(batch.entries) <= MOST_FACTS_SHOWN else (),
+            notes=(*source.notes, *([] if source.rows else [f"{path.name} has no rows"])),
+            reconciliation=reconciliation,
+        )
+
+
+def _flat(entry: AnyEntry) -> dict[str, Any]:
+    said = {name: value for name, value in entry.fact.__dict__.items() if value not in (None, ())}
+    if CONFIDENTIAL_FIELD in said:
+        said[CONFIDENTIAL_FIELD] = "(confidential)"
+    return {"type": entry.type, "case": entry.case, "id": entry.id, **said}

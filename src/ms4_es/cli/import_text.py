@@ -1,0 +1,97 @@
+"""An import's result as text for a terminal."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+
+from ms4_es.cli.output import wrapped
+from ms4_es.cli.statement_text import finding_lines
+from ms4_es.domain.money import cents, dollars
+from ms4_es.domain.wording import brief, counted, listed
+from ms4_es.intake.importing import Imported
+from ms4_es.intake.reconciling import Reconciliation
+from ms4_es.service.recording import CaseFinding, Skipped
+
+Lines = Iterator[str]
+_FEW = 20  # cases, and findings that are not unlawful acts
+_MANY = 200  # unlawful acts, and skipped rows
+
+
+def report(result: Imported) -> Lines:
+    facts = counted(result.recorded, "fact") + (f" in {counted(len(result.cases), 'case')}" if result.cases else "")
+    known = f" Already in the ledger: {result.duplicates:,}." if result.duplicates else ""
+    if result.dry_run:
+        yield f"Dry run: nothing was stored. It would record {facts}.{known}"
+        yield from _preview(result)
+    else:
+        yield f"Recorded {facts}.{known} The last entry is {result.head}."
+    yield from _findings(result.findings)
+    if result.reconciliation:
+        yield from _reconciliation(result.reconciliation)
+    elif result.skipped:
+        yield from _skipped(result.skipped)
+
+
+def _rest(count: int, shown: int) -> Lines:
+    if count > shown:
+        yield f"  and {count - shown:,} more, which --json lists"
+
+
+def _preview(result: Imported) -> Lines:
+    for title, counts, most in (("By type", result.types, len(result.types)), ("By case", result.cases, _FEW)):
+        if counts:
+            yield from ("", title, *(f"  {count:>7,}  {name}" for name, count in [*counts.items()][:most]))
+            yield from _rest(len(counts), most)
+    if result.facts:
+        yield from ("", "Facts")
+    for number, fact in enumerate(result.facts, result.head + 1):
+        said = (
+            f"{name}: {', '.join(value) if isinstance(value, tuple) else value}"
+            for name, value in fact.items()
+            if name not in ("type", "case", "at", "id")
+        )
+        what = " ".join(filter(None, (fact["at"], fact["case"], fact["type"])))
+        yield wrapped("; ".join([what, *said]), 11, f"  {number:>7}")
+
+
+def _findings(findings: Sequence[CaseFinding]) -> Lines:
+    if not findings:
+        return
+    yield from ("", "Findings")
+    unlawful = [each for each in findings if each.finding.level == "unlawful"]
+    others = [each for each in findings if each.finding.level != "unlawful"]
+    shown = unlawful[:_MANY] + (others if len(others) <= _FEW else [])
+    for case in dict.fromkeys(each.case for each in shown):
+        yield f"Case {case}"
+        yield from finding_lines(each.finding for each in shown if each.case == case)
+    if len(shown) < len(findings):
+        yield "In all (--json lists each one)"
+        counts = Counter((each.finding.code, each.finding.level) for each in findings)
+        yield from (f"  {count:>7,}  {code} ({level})" for (code, level), count in counts.most_common())
+
+
+def _skipped(rows: Sequence[Skipped]) -> Lines:
+    yield from ("", "Rows with money that were skipped, as already recorded")
+    for row in rows[:_MANY]:
+        yield f"  {row.where}: {row.type} of {dollars(cents(row.amount))} in case {row.case} (id {row.id})"
+    yield from _rest(len(rows), _MANY)
+    yield "If one really happened a second time, give its row a new value in an `id` column, and import again."
+
+
+def _reconciliation(result: Reconciliation) -> Lines:
+    yield from ("", f"Reconciliation: {counted(result.rows, 'row')}, {counted(result.tickets, 'ticket')}")
+    for repeat in result.repeats:
+        how = f", BUT DIFFERS in {listed(repeat.differs)}; only {repeat.first} was used" if repeat.differs else ""
+        yield f"  {repeat.where}: ticket {repeat.ticket} repeats {repeat.first}{how}"
+    for each in result.differences:
+        theirs = "gives no balance" if each.theirs is None else f"says {dollars(each.theirs)}"
+        gap = f"{dollars(abs(each.difference))} {'more' if each.difference > 0 else 'less'}"
+        yield f"  {each.where}: case {each.case} owes {dollars(each.ours)} here, and the source {theirs} ({gap} here)"
+    differing = sum(bool(repeat.differs) for repeat in result.repeats)
+    yield f"Repeated rows, which add nothing: {len(result.repeats):,}, of which {differing:,} with other values."
+    ours = f"Due here{f' as of {brief(result.as_of)}' if result.as_of else ''}: {dollars(result.ours)}."
+    if result.theirs is None:
+        yield f"{ours} The map names no balance column to compare."
+    else:
+        outcome = f"Cases that differ: {len(result.differences):,}. No entry was made to close a gap."
+        yield f"{ours} Due in the source: {dollars(result.theirs)}."
+        yield outcome if result.differences else "Every case agrees."

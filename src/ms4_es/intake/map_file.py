@@ -1,0 +1,185 @@
+"""Reads a map, which says how each row of another system's export becomes facts. Every error names its key."""
+
+import re
+import tomllib
+from collections.abc import Iterable
+from dataclasses import dataclass
+from datetime import date
+from pathlib import Path
+from typing import Any
+
+from ms4_es.domain.catalog import FieldSpec, fact_type, fields_of
+from ms4_es.domain.dates import read_when
+from ms4_es.domain.values import read_value
+from ms4_es.domain.wording import quoted, squashed, suggestion
+from ms4_es.domain.zone import When
+from ms4_es.errors import Problem, Refused
+from ms4_es.intake import limits
+from ms4_es.intake.source import Columns, fact_columns
+from ms4_es.intake.text import decode, read_bytes
+
+COLUMN = re.compile(r"\{([^{}]+)\}")
+DAY_AND_TIME = re.compile(r"\{([^{}]+)\} (?:\{([^{}]+)\}|[^{}]+)")
+_KEYS = ("key", "case", "balance", "as_of", "fact", "values")
+_FACT_KEYS = ("type", "name", "when", "equals", "estimated")
+
+
+@dataclass(frozen=True)
+class Recipe:
+    """One [[fact]] of a map."""
+
+    key: str  # its place in the map
+    name: str
+    type: str
+    when: str | None
+    equals: frozenset[str]
+    estimated: tuple[str, ...]
+    fields: dict[str, list[str]]  # each field's patterns, of which the first that can be filled is used
+
+
+@dataclass(frozen=True)
+class TicketMap:
+    name: str
+    key: str
+    case: str
+    balance: str | None
+    as_of: When | None
+    recipes: list[Recipe]
+    values: dict[str, dict[str, str]]  # by column, what each of the source's codes stands for
+    columns: Columns
+
+
+def read_map(path: Path) -> TicketMap:
+    text = decode(read_bytes(path, limits.MAP_BYTES), path.name, [])
+    try:
+        data = tomllib.loads(text, parse_float=str)
+    except (ValueError, RecursionError) as error:
+        cause = "it is nested too deeply" if isinstance(error, RecursionError) else error
+        raise limits.refusal(path.name, f"the map is not valid TOML: {cause}") from None
+    reader = _Reader(path.name)
+    result = reader.read(data)
+    if reader.problems:
+        raise Refused(reader.problems)
+    return result
+
+
+class _Reader:
+    def __init__(self, name: str) -> None:
+        self.name = name
+        self.problems: list[Problem] = []
+        self.spellings: dict[str, str] = {}
+        self.kinds: dict[str, str] = {}
+        self.users: dict[str, str] = {}
+
+    def fault(self, key: str, message: str) -> None:
+        self.problems.append(Problem(self.name, key, message))
+
+    def read(self, data: dict[str, Any]) -> TicketMap:
+        self.check_keys(data, _KEYS, "")
+        if "key" not in data:
+            self.fault("key", 'it is missing; name the column that tells tickets apart, as in key = "Ticket"')
+        key = self.column(data.get("key", "key"), "key", "id")
+        case = self.pattern(data.get("case", f"{{{key}}}"), "case", "id")
+        balance = self.column(data["balance"], "balance", "money") if "balance" in data else None
+        tables = data.get("fact")
+        if not (isinstance(tables, list) and tables and all(isinstance(each, dict) for each in tables)):
+            self.fault("fact", "add a [[fact]] table, in double brackets, for each fact that a row gives")
+            tables = []
+        recipes = [each for number, table in enumerate(tables, 1) if (each := self.recipe(table, f"fact[{number}]"))]
+        names: dict[str, Recipe] = {}
+        for each in recipes:
+            if names.setdefault(each.name, each) is not each:
+                self.fault(f"{each.key}.name", f"{names[each.name].key} is also {each.name}; give each its own name")
+        as_of, values = None, self.values(data.get("values", {}))
+        try:
+            as_of = read_when(data["as_of"]) if "as_of" in data else None
+        except ValueError as error:
+            self.fault("as_of", str(error))
+        required = {name: f"{self.name} uses it in {user}" for name, user in self.users.items()}
+        return TicketMap(
+            self.name, key, case, balance, as_of, recipes, values, Columns(self.kinds, required, closed=False)
+        )
+
+    def check_keys(self, table: dict[str, Any], known: Iterable[str], prefix: str) -> None:
+        for key in table:
+            if key not in known:
+                self.fault(prefix + key[:60], f"there is no such key here; {suggestion(key, known, most=25)}")
+
+    def column(self, name: object, key: str, kind: str = "text") -> str:
+        """Notes that a column is needed, and returns the one spelling by which the map knows it."""
+        if not isinstance(name, str) or not squashed(name) or len(name) > 200:
+            self.fault(key, "give a column's name, in quotes")
+            return "?"
+        spelling = self.spellings.setdefault(squashed(name), name.strip("{} "))
+        self.users.setdefault(spelling, key)
+        if self.kinds.get(spelling, "text") == "text":
+            self.kinds[spelling] = kind
+        return spelling
+
+    def pattern(self, value: object, key: str, kind: str) -> str:
+        if not isinstance(value, str | int | date):
+            self.fault(key, 'give text in quotes, such as "hand" or "{Column}"')
+            return "{?}"
+        text = str(value).strip()
+        if {"{", "}"} & {*COLUMN.sub("", text)}:
+            self.fault(key, f"{quoted(text)} has a stray brace; write a column as {{Column}}")
+            return "{?}"
+        kinds = iter([kind] if COLUMN.fullmatch(text) or kind == "id" else [])
+        if kind == "when" and DAY_AND_TIME.fullmatch(text):
+            kinds = iter(["when", "time"])
+        return COLUMN.sub(lambda found: f"{{{self.column(found[1], key, next(kinds, 'text'))}}}", text)
+
+    def recipe(self, table: dict[str, Any], key: str) -> Recipe | None:
+        try:
+            if "type" not in table:
+                raise ValueError("it is missing; name the kind of fact, such as CitationIssued")
+            kind = fact_type(table["type"])
+        except ValueError as error:
+            self.fault(f"{key}.type", str(error))
+            return None
+        specs = fields_of(kind)
+        self.check_keys(table, [*_FACT_KEYS, *specs], f"{key}.")
+        for name, spec in specs.items():
+            if spec.required and name not in table:
+                self.fault(f"{key}.{name}", f"{kind.__name__} needs it; give a value or a {{Column}}")
+        fields = {name: self.field(table[name], f"{key}.{name}", specs[name]) for name in table if name in specs}
+        estimated = tuple(map(str, _listed(table.get("estimated", []))))
+        for name in estimated:
+            if name not in fields:
+                self.fault(f"{key}.estimated", f"this fact sets no {quoted(name)}; {suggestion(name, fields)}")
+        when = self.column(table["when"], f"{key}.when") if "when" in table else None
+        if "equals" in table and when is None:
+            self.fault(f"{key}.equals", "it needs `when`, to name the column that is compared")
+        equals = frozenset(code_of(each) for each in _listed(table.get("equals", [])))
+        return Recipe(key, str(table.get("name", kind.__name__)), kind.__name__, when, equals, estimated, fields)
+
+    def field(self, value: object, key: str, spec: FieldSpec) -> list[str]:
+        patterns = [self.pattern(each, key, fact_columns().kinds[spec.name]) for each in _listed(value)]
+        for position, pattern in enumerate(patterns, 1):
+            try:
+                if not COLUMN.search(pattern):
+                    read_value(spec, pattern)
+                    if position < len(patterns):
+                        raise ValueError("a list gives choices, so a fixed value can only be last; write 1, 2 as text")
+            except ValueError as error:
+                self.fault(key, str(error))
+        if not patterns:
+            self.fault(key, "the list is empty; give a value, or leave the key out")
+        return patterns
+
+    def values(self, tables: object) -> dict[str, dict[str, str]]:
+        if not (isinstance(tables, dict) and all(isinstance(each, dict) for each in tables.values())):
+            self.fault("values", 'write a [values.COLUMN] table, with lines such as CM = "certified_mail"')
+            return {}
+        return {
+            self.column(name, f"values.{name}"): {code_of(code): str(value) for code, value in table.items()}
+            for name, table in tables.items()
+        }
+
+
+def code_of(value: object) -> str:
+    return " ".join(str(value).casefold().split())
+
+
+def _listed(value: object) -> list[Any]:
+    return value if isinstance(value, list) else [value]

@@ -1,0 +1,83 @@
+"""What every reader is given and returns: the columns to look for, and the rows that it found."""
+
+import re
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field, replace
+from datetime import date
+from functools import cache
+from typing import Any, NamedTuple
+
+from ms4_es.domain.catalog import FACT_TYPES, fields_of
+from ms4_es.domain.wording import squashed
+from ms4_es.errors import Problem
+
+HELP_SHEET = "Help"  # of the template
+_IDS = ("case", "id", "number", "receipt", "docket", "respondent_id", "violation", "violations", "dismissed", "entry")
+_UNIT = re.compile(r"\([^()]*\)\s*$")
+
+
+class Columns:
+    """The names that a file may use, each with its kind: when, money, id, time or text.
+
+    `required` says why each column that must be there is needed. If `closed`, any other name is a fault.
+    """
+
+    def __init__(self, kinds: Mapping[str, str], required: Mapping[str, str], *, closed: bool) -> None:
+        self.kinds = kinds
+        self.required = required
+        self.closed = closed
+        self._names = {squashed(name): name for name in kinds}
+
+    def name_of(self, heading: object) -> str | None:
+        """The name that a heading stands for, in any case or spacing, and with or without a unit in brackets."""
+        if not isinstance(heading, str) or len(heading) > 200:
+            return None
+        return self._names.get(squashed(heading)) or self._names.get(squashed(_UNIT.sub("", heading)))
+
+    def of_kind(self, kind: str) -> list[str]:
+        return [name for name, each in self.kinds.items() if each == kind]
+
+
+@cache
+def fact_columns() -> Columns:
+    kinds = {"type": "text", "case": "id", "id": "id"}
+    for kind in FACT_TYPES.values():
+        for name, spec in fields_of(kind).items():
+            usual = {"when": "when", "date": "when", "money": "money", "count": "id"}.get(spec.kind, "text")
+            kinds[name] = "id" if name in _IDS else usual
+    return Columns(kinds, {"type": "it says what happened", "at": "it says when each fact happened"}, closed=True)
+
+
+class Row(NamedTuple):
+    where: str  # "line 7" or "row 7"
+    fields: dict[str, Any]
+
+
+@dataclass
+class Source:
+    rows: list[Row] = field(default_factory=list)
+    problems: list[Problem] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)  # what was skipped or assumed
+    separator: str = ""  # of a delimited file
+    letters: dict[str, str] = field(default_factory=dict)  # of a sheet's columns
+    epoch: date = date(1899, 12, 30)  # of serial dates
+
+    def place(self, where: str, name: str) -> str:
+        """A row's place, with the cell's if it is in a workbook."""
+        if name in self.letters and where.startswith("row "):
+            return f"{where}, cell {self.letters[name]}{where.removeprefix('row ')}"
+        return where
+
+    def placed(self, problems: Iterable[Problem]) -> list[Problem]:
+        """Each problem once, with its cell, in the file's order."""
+        found = [replace(each, where=self.place(each.where, each.field)) for each in dict.fromkeys(problems)]
+        return sorted(found, key=lambda each: _position(each.where))
+
+
+def _position(where: str) -> list[int]:
+    return [int(number) for number in re.findall(r"\b(?:line|row|item) ([0-9]{1,9})\b", where)]
+
+
+def letters_of(index: int) -> str:
+    """A spreadsheet's name for a column, counted from 0."""
+    return (letters_of(index // 26 - 1) if index >= 26 else "") + chr(ord("A") + index % 26)
