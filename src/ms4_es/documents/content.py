@@ -91,6 +91,13 @@ class Items:
 
 
 @dataclass(frozen=True, slots=True)
+class Listing:
+    """Lines for a machine, set small."""
+
+    lines: tuple[str, ...]
+
+
+@dataclass(frozen=True, slots=True)
 class Facts:
     """Labels and their values."""
 
@@ -146,6 +153,7 @@ Block = (
     | Paragraph
     | Callout
     | Items
+    | Listing
     | Facts
     | Table
     | Drawing

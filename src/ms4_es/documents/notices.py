@@ -10,11 +10,10 @@ from ms4_es.documents.letter import Letter, day_of
 from ms4_es.documents.notice_kinds import DESCRIPTION, NOTICES, NoticeKind
 from ms4_es.domain.values import is_blank, read_text
 from ms4_es.domain.wording import listed, quoted, suggestion
-from ms4_es.domain.zone import When
 from ms4_es.errors import NotFound, Problem, Refused
+from ms4_es.law.pack import Pack
 from ms4_es.law.statement import Finding
 from ms4_es.law.stating import state
-from ms4_es.law.town import Town
 from ms4_es.service.amending import Attachment
 from ms4_es.service.books import Books, named
 from ms4_es.service.recording import Batch
@@ -24,6 +23,14 @@ __all__ = ["NOTICES", "Notice", "NoticeKind", "draft", "kinds_for"]
 
 # What the ledger settles is written into the fact, so that it is recorded just as the notice states it.
 _SETTLED = ("violations", "offence", "prior_citations", "kind")
+# These stand in for missing fields, so that writing can go on and name whatever else is missing. No notice is made.
+_STAND_INS = {
+    "number": "(none)",
+    "method": "hand",
+    "amount": "1",
+    "daily_amount": "1",
+    "hearing_at": "2099-01-01 12:00",
+}
 
 
 @dataclass(frozen=True, slots=True)
@@ -69,37 +76,45 @@ def _prepare(
 ) -> tuple[Letter, dict[str, Any], tuple[Finding, ...]]:
     stored, town, head = books.case(case)
     given, description = _given(kind, fields)
-    fact: dict[str, Any] = {"type": kind.fact_type, "case": stored.id, **given, **kind.fixed}
-    retried = books.log.with_ids([key]).get(key) if (key := "id" in fact and named("id", fact["id"])) else None
-    if retried:
-        fact = {
-            name: value for name in ("at", "amount", *_SETTLED) if (value := getattr(retried.fact, name, None))
-        } | fact
-    at = books.when(fact.get("at", "now"), "at", town.zone)
-    fact["at"] = town.zone.store(at)
-    pack = town.pack_at(town.zone.span(fact["at"])[0])
+    fact: dict[str, Any] = {"type": kind.fact_type, "case": stored.id, **_as_first_tried(books, given), **kind.fixed}
+    at = town.zone.read(town.zone.store(books.when(fact.get("at", "now"), "at", town.zone)))
+    fact["at"] = at.isoformat()
+    start = town.zone.span(fact["at"])[0]
+    pack = town.pack_at(start)
     if not kind.provided_by(pack):
         offered = listed((each.name for each in NOTICES.values() if each.provided_by(pack)), "or")
         raise Refused([Problem("", "", f"{town.id}'s rules provide no {kind.name} notice; use {offered}")])
-    batch, unread = _rehearse(books, town, at, fact, kind)
-    number = batch.result(stored=False).entries[0]
-    served = batch.dockets[stored.id].case if batch.entries else stored
-    statement = state(served, town, town.zone.read(fact["at"]), head)
-    entry = next(each for each in statement.timeline if each.entry == number)
-    fact |= {name: entry.fields[name] for name in _SETTLED if name in entry.fields}
-    letter = Letter(kind.title, pack, town.zone, statement, entry, description)
-    letter.missing.update((each.field, each) for each in unread)
-    return letter, fact, (*batch.stops,)
-
-
-def _rehearse(
-    books: Books, town: Town, at: When, fact: dict[str, Any], kind: NoticeKind
-) -> tuple[Batch, list[Problem]]:
-    """Checks the fact as recording would. A notice may be drafted for a later day, so the clock is put forward."""
-    moment = max(books.clock(), town.zone.local(town.zone.span(town.zone.store(at))[0]))
-    batch = Batch(Books(books.log, lambda: moment, books.operator), [Submission(fact)], importing=False)
+    lacking = {each.field: each for each in _lacking(kind, pack, fact)}
+    moment = max(books.clock(), town.zone.local(start))  # a notice may be drafted for a later day
+    rehearsal = Submission(fact | {name: _STAND_INS[name] for name in lacking})
+    batch = Batch(Books(books.log, lambda: moment, books.operator), [rehearsal], importing=False)
     batch.prepare()
-    return batch, []
+    statement = state(batch.dockets[stored.id].case if batch.entries else stored, town, at, head)
+    entry = next(each for each in statement.timeline if each.entry == batch.drafts[0].entry)
+    if entry.voided:
+        raise Refused([Problem("", "id", f"it belongs to entry {entry.entry}, which was voided; give a new one")])
+    fact |= {name: entry.fields[name] for name in _SETTLED if name in entry.fields}
+    return Letter(kind.title, pack, town.zone, statement, entry, description, lacking), fact, (*batch.stops,)
+
+
+def _as_first_tried(books: Books, given: dict[str, object]) -> dict[str, object]:
+    """A retry under the same id keeps the time, and all else, that the first attempt settled."""
+    key = named("id", given["id"]) if "id" in given else ""
+    if not (first := books.log.with_ids([key]).get(key)):
+        return given
+    settled = {name: value for name in ("at", "amount", *_SETTLED) if (value := getattr(first.fact, name, None))}
+    relative = str(given.get("at")).strip().lower() in ("now", "today")
+    return settled | given | ({"at": first.fact.at} if relative else {})
+
+
+def _lacking(kind: NoticeKind, pack: Pack, fact: dict[str, Any]) -> Iterator[Problem]:
+    """What the fact itself can't do without."""
+    chosen = {"amount": not pack.fine.amounts, "daily_amount": pack.daily and not pack.daily.amounts}
+    for spec in kind.fields:
+        needed = spec.required or (kind.name == "citation" and chosen.get(spec.name))
+        if needed and spec.name in _STAND_INS and spec.name not in fact:
+            choices = f": {listed(spec.choices, 'or')}" if spec.choices else ""
+            yield Problem("", spec.name, f"the notice needs it ({spec.help[0].lower()}{spec.help[1:]}{choices})")
 
 
 def _given(kind: NoticeKind, fields: Mapping[str, object]) -> tuple[dict[str, object], str | None]:

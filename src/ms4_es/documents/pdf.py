@@ -2,9 +2,12 @@
 
 import json
 import re
+from collections.abc import Iterator
 from dataclasses import asdict, replace
 from functools import cache
 from importlib.resources import files
+from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 from unicodedata import normalize
 
@@ -19,6 +22,7 @@ _UNSHOWN = re.compile(
     r"\u048a-\u04ff\u1e00-\u1eff\u2010-\u2027\u2030-\u203a\u20a0-\u20b5\u2100-\u211e\u2122\u2153-\u215e"
     r"\u2190-\u2195\u2212-\u2265]"
 )
+_UNSHOWN_NOTE = "A character that this document's fonts lack is printed as its Unicode number, in square brackets."
 
 
 def showable(text: str) -> str:
@@ -27,10 +31,22 @@ def showable(text: str) -> str:
 
 
 def is_showable(document: Document) -> bool:
-    return _data(document)[0].count("[U+") == repr(document).count("[U+")
+    """Whether the fonts have every character in it."""
+    text = "".join(_strings(asdict(document)))
+    return showable(text).count("[U+") == text.count("[U+")
+
+
+def _strings(value: Any) -> Iterator[str]:
+    if isinstance(value, str):
+        yield value
+    elif isinstance(value, dict | tuple):
+        for item in value.values() if isinstance(value, dict) else value:
+            yield from _strings(item)
 
 
 def to_pdf(document: Document) -> bytes:
+    if not is_showable(document):
+        document = replace(document, blocks=(*document.blocks, Paragraph(_UNSHOWN_NOTE, "small")))
     try:
         return _compile(document)
     except typst.TypstError:
@@ -59,9 +75,11 @@ def _fonts() -> typst.Fonts:
 def _compile(document: Document) -> bytes:
     data, images = _data(document)
     template = files(__package__).joinpath("templates/document.typ").read_bytes()
-    sources: Any = {"main.typ": template, "document.json": data.encode(), **images}
-    pdf: bytes = typst.compile(sources, font_paths=_fonts(), ignore_system_fonts=True, pdf_standards="a-2a")
-    return pdf
+    with TemporaryDirectory(prefix="ms4-") as folder:  # typst takes images only from files
+        for name, content in {"main.typ": template, "document.json": data.encode(), **images}.items():
+            Path(folder, name).write_bytes(content)
+        main = str(Path(folder, "main.typ"))
+        return typst.compile(main, font_paths=_fonts(), ignore_system_fonts=True, pdf_standards="a-2a")
 
 
 def _data(document: Document) -> tuple[str, dict[str, bytes]]:

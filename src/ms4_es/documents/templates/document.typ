@@ -75,6 +75,7 @@
   Paragraph: it => block(sticky: it.text.ends-with(":"), par(styled(it))),
   Callout: it => block(width: 100%, inset: 8pt, fill: rgb("#eef1f5"), stroke: (left: 2.5pt + accent), words(it.text)),
   Items: it => (if it.numbered { enum } else { list })(tight: false, spacing: 0.65em, ..it.items.map(lines)),
+  Listing: it => block(text(font: "DejaVu Sans Mono", size: 7pt, par(it.lines.join("\n")))),
   Facts: it => grid(
     columns: (1.15in, 1fr),
     column-gutter: 0.8em,

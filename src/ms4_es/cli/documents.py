@@ -1,0 +1,175 @@
+"""Commands that make documents, and the check of a packet."""
+
+from collections.abc import Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Literal
+
+import click
+
+from ms4_es.cli.options import FILE, anyway_option, common, json_option, key_file_option, when_options
+from ms4_es.cli.output import FORECAST, say, say_json, tell, wrapped, write_file
+from ms4_es.cli.recording import field_option, given, recording
+from ms4_es.documents.notice_kinds import NOTICES, NoticeKind
+from ms4_es.domain.wording import counted, quoted, suggestion
+from ms4_es.ledger import Ledger, books_of
+from ms4_es.service.guards import finding_told
+from ms4_es.service.proving import default_key_file
+from ms4_es.service.recording import Recorded
+
+if TYPE_CHECKING:
+    from ms4_es.documents.checking import PacketCheck
+
+_FORMATS: dict[str, Literal["pdf", "html", "zip"]] = {".pdf": "pdf", ".html": "html", ".htm": "html", ".zip": "zip"}
+_EXAMPLES = {
+    "order": '--method hand --remedy "Remove the pipe" --until 2026-04-01',
+    "correction": '--method hand --remedy "Stop the discharge"',
+    "citation": "--number C-1 --method hand",
+    "hearing": '--hearing-at "2026-05-12 10:00" --place "Town Hall, Room 2"',
+    "costs": "--number B-1 --amount 1800 --method certified_mail",
+}
+
+
+@click.command(epilog="Example: ms4 packet W-2026-001 --as-of 2026-03-14 --out packet.pdf")
+@click.argument("case")
+@click.option("--out", type=FILE, required=True, help="Where to write it: a .pdf, .html or .zip file.")
+@when_options
+@click.option("--reveal-complainant", is_flag=True, help="Print who complained, which is otherwise withheld.")
+@key_file_option
+@common
+def packet(
+    case: str,
+    out: Path,
+    as_of: str | None,
+    known_at: str | None,
+    reveal_complainant: bool,
+    key_file: Path | None,
+    location: str,
+    operator: str | None,
+) -> None:
+    """Make a case's hearing packet: PDF/A, one HTML file, or a zip with exhibits and proofs.
+
+    With no --key-file, it is signed with the key that `ms4 checkpoint` made, if there is one.
+    """
+    if out.suffix.lower() not in _FORMATS:
+        raise click.UsageError("the file's name picks the format; end --out with .pdf, .html or .zip")
+    with Ledger(location, operator=operator, read_only=True) as ledger:
+        books = books_of(ledger)
+        if key_file is None and (usual := default_key_file(books.origin())).exists():
+            key_file = usual
+        asked = ledger.statement(case, as_of=as_of, known_at=known_at)
+        content = ledger.packet(
+            case,
+            format=_FORMATS[out.suffix.lower()],
+            as_of=asked.as_of,
+            known_at=asked.known_at,
+            reveal_complainant=reveal_complainant,
+            key_file=key_file,
+        )
+        write_file(out, content)
+        tell(f"Wrote {out}. For the same bytes again: --as-of {asked.as_of.isoformat()} --known-at {asked.known_at}")
+        tell(
+            f"It is signed with the key in {key_file}." if key_file else "It is unsigned. To sign it, give --key-file."
+        )
+        if books.is_forecast(asked.as_of, asked.town):
+            tell(FORECAST)
+
+
+def _command_for(kind: NoticeKind) -> click.Command:
+    def run(
+        case: str,
+        out: Path,
+        serve: bool,
+        anyway: str | None,
+        as_json: bool,
+        location: str,
+        operator: str | None,
+        **values: Any,
+    ) -> None:
+        if out.suffix.lower() != ".pdf":
+            raise click.UsageError("a notice is a PDF; end --out with .pdf")
+        if not serve and (anyway or as_json):
+            raise click.UsageError("--anyway and --json are about recording; add --serve, or leave them out")
+        with Ledger(location, operator=operator, read_only=not serve) as ledger:
+            drafted = ledger.notice(kind.name, case, given(values))
+
+            def record() -> Recorded:
+                """The file is written inside the transaction, so that a notice is never recorded and then lost."""
+                with books_of(ledger).database.writing():
+                    result = ledger.record(drafted.fact, anyway=anyway, attachments=[drafted.attachment])
+                    write_file(out, drafted.pdf)
+                return result
+
+            if serve:
+                recording(ledger, record, as_json)
+                tell(f"Wrote {out}. The ledger keeps the same bytes with the entry.")
+            else:
+                write_file(out, drafted.pdf)
+                tell(f"Drafted {out}, and recorded nothing. To record it, add: --at {drafted.fact['at']} --serve")
+                for finding in drafted.stops:
+                    tell(f"Warning: --serve would be stopped. {finding_told(finding)}")
+            for caution in drafted.cautions:
+                tell(f"Note: {caution}")
+
+    params = [click.Argument(["case"]), *(field_option(spec, required=spec.required) for spec in kind.fields)]
+    out = click.option("--out", type=FILE, required=True, help="Where to write the PDF.")
+    serve = click.option("--serve", is_flag=True, help="Also record it as served, with this very PDF attached.")
+    retry = click.option("--id", help="Your own id for the entry, which makes a retry of --serve safe.")
+    example = " ".join(filter(None, [f"ms4 notice {kind.name} CASE", _EXAMPLES.get(kind.name), "--out notice.pdf"]))
+    about = f"{kind.title}. Served, it is recorded as {kind.fact_type}."
+    callback = out(serve(retry(anyway_option(json_option(common(run))))))
+    return click.command(kind.name, params=params, help=about, epilog=f"Example: {example}")(callback)
+
+
+class _Kinds(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return [*NOTICES]
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command:
+        if cmd_name not in NOTICES:
+            raise click.UsageError(f"there is no notice {quoted(cmd_name)}; {suggestion(cmd_name, NOTICES)}", ctx)
+        return _command_for(NOTICES[cmd_name])
+
+
+@click.group(
+    cls=_Kinds,
+    subcommand_metavar="KIND CASE --out FILE [--FIELD VALUE]...",
+    epilog=f"Example: ms4 notice citation W-2026-001 {_EXAMPLES['citation']} --out citation.pdf",
+)
+def notice() -> None:
+    """Draft a notice or citation as a PDF. `ms4 notice KIND --help` lists its fields.
+
+    A missing required item is named, and no notice is made. With --serve it is recorded too.
+    """
+
+
+def verify_packet(path: Path, note: str | None, key: str | None, as_json: bool) -> None:
+    from ms4_es.documents.checking import check_packet
+    from ms4_es.documents.packet_proofs import LIMITS
+
+    result = check_packet(path, note, key)
+    if as_json:
+        say_json(result.to_dict())
+        return
+    say(f"Verified the packet of case {result.case}, from the first {result.size:,} entries of {result.origin}.")
+    say(f"Root: {result.root}")
+    for line in (*_shown_by(result), LIMITS):
+        say(wrapped(line))
+
+
+def _shown_by(result: "PacketCheck") -> Iterator[str]:
+    proven, exhibits = counted(result.entries, "entry", "entries"), counted(result.exhibits, "exhibit")
+    yield f"Checked: the proofs of {proven}, {exhibits}, and the hashes of its files."
+    if result.recomputed:
+        yield "statement.json is what those entries give. The PDF and the HTML are checked by their hashes only."
+    else:
+        yield "Another revision of the law engine made statement.json, so it was not worked out again."
+    if result.checkpoint_given:
+        signed = "and whose signature is good" if result.key_given else "whose signature needs --key to be checked"
+        yield f"Its root is that of the checkpoint that you gave, {signed}."
+    if result.signed_by and result.key_given:
+        yield "The key that you gave signed its checkpoint and every file."
+    elif result.signed_by:
+        yield f"It is signed by the key that it carries. Get the town's key elsewhere, and compare: {result.signed_by}"
+    else:
+        what = "the PDF and the HTML" if result.checkpoint_given else "the whole packet"
+        yield f"It is unsigned, so anyone could have remade {what} with new hashes."

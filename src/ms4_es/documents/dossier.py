@@ -1,0 +1,98 @@
+"""Everything that a packet is made from, read from the ledger in one transaction."""
+
+from dataclasses import dataclass
+from datetime import datetime
+from hashlib import sha256
+from pathlib import Path
+
+from ms4_es.domain.case import Case
+from ms4_es.domain.catalog import CONFIDENTIAL_FIELD
+from ms4_es.errors import Damaged
+from ms4_es.law.statement import Explanation, Statement, TimelineEntry
+from ms4_es.law.stating import explain, state
+from ms4_es.law.town import Town
+from ms4_es.service.books import AsOf, Books, KnownAt
+from ms4_es.service.notes import Head, Signer
+from ms4_es.service.proving import checked_tree
+from ms4_es.store.vault import commitment_to
+
+
+@dataclass(frozen=True, slots=True)
+class Proven:
+    """An entry's stored bytes, and its path to the checkpoint's root."""
+
+    entry: int
+    type: str
+    line: bytes
+    path: list[bytes]
+
+
+@dataclass(frozen=True, slots=True)
+class Dossier:
+    explanation: Explanation
+    case: Case
+    town: Town
+    known_time: datetime  # when the last entry known was recorded
+    head: Head
+    signer: Signer | None
+    proven: list[Proven]
+    exhibits: dict[int, bytes]  # by entry
+    complainants: dict[int, str] | None  # by entry; None where they are withheld
+
+    @property
+    def statement(self) -> Statement:
+        return self.explanation.statement
+
+    @property
+    def checkpoint(self) -> str:
+        return self.signer.sign(self.head) if self.signer else self.head.body
+
+
+def exhibits_in(statement: Statement) -> list[TimelineEntry]:
+    """A voided attachment is no exhibit: it may be another case's file."""
+    return [each for each in statement.timeline if each.type == "EvidenceAttached" and not each.voided]
+
+
+def gather(
+    books: Books, case: str, as_of: AsOf, known_at: KnownAt, *, reveal_complainant: bool, key_file: Path | None
+) -> Dossier:
+    with books.database.reading():
+        found, town, position = books.case(case, known_at)
+        statement = state(found, town, books.as_of(as_of, town.zone), position)
+        tree, origin = checked_tree(books, position, with_vault=False), books.origin()
+        entries = sorted([books.entry(1), *town.entries, *found.entries], key=lambda each: each.entry)
+        return Dossier(
+            explanation=explain(found, town, statement),
+            case=found,
+            town=town,
+            known_time=town.zone.settle(datetime.fromisoformat(books.entry(position).recorded_at)),
+            head=Head(origin, tree.size, tree.root),
+            proven=[
+                Proven(number, each.type, next(books.log.lines(number - 1, number)), tree.inclusion(number - 1))
+                for each in entries
+                if (number := each.entry)
+            ],
+            exhibits={each.entry: _exhibit(books, each) for each in exhibits_in(statement)},
+            complainants=_complainants(books, statement) if reveal_complainant else None,
+            signer=Signer.from_file(key_file, origin) if key_file else None,
+        )
+
+
+def _exhibit(books: Books, entry: TimelineEntry) -> bytes:
+    content = books.vault.file(entry.fields["sha256"])
+    if not isinstance(content, bytes) or sha256(content).hexdigest() != entry.fields["sha256"]:
+        raise Damaged(
+            f"the attachment of entry {entry.entry} is missing or was changed; run `ms4 verify`. "
+            "An export needs its companion file beside it"
+        )
+    return content
+
+
+def _complainants(books: Books, statement: Statement) -> dict[int, str]:
+    """Only values that still match the hash in their entry."""
+    kept = {commitment_to(each.salt, each.value): each.value for each in books.vault.secrets()}
+    return {
+        each.entry: kept[commitment]
+        for each in statement.timeline
+        if (commitment := each.fields.get(CONFIDENTIAL_FIELD)) in kept
+    }
