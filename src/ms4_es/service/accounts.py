@@ -94,7 +94,7 @@ class Accounts:
             self._tables.end_passes(self._row(name).login, "token")
 
     def sign_in(self, name: str, password: str, address: str) -> str:
-        """A new session's secret. An attempt counts as failed before it is checked, so that many at once gain nothing."""
+        """A new session's secret. An attempt counts as failed until it is checked, so many at once gain nothing."""
         login, now = _login(name), self._now()
         by_name, by_address = _digest(f"name:{login}"), _digest(f"address:{address}")
         counts_until = now + FAILURE_MINUTES * HOUR // 60

@@ -1,0 +1,148 @@
+"""The JSON API. Its answers are the same bytes that the command line prints with `--json`."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Annotated, Any
+
+from fastapi import APIRouter, Depends, Query
+from fastapi.responses import Response
+from fastapi.security import HTTPBearer
+
+from ms4_es.documents.tabular import MEDIA_TYPES, json_text, render
+from ms4_es.domain.catalog import FACT_TYPES
+from ms4_es.domain.zone import When
+from ms4_es.errors import Problem, Refused
+from ms4_es.law.statement import Alternative, Finding, Statement
+from ms4_es.service.recording import Recorded
+from ms4_es.web.access import API, Clerk, Reader, Visit
+from ms4_es.web.bodies import Json
+from ms4_es.web.rendering import chosen_format
+
+MOST_ENTRIES = 1000
+
+
+@dataclass(frozen=True)
+class Failure:
+    """Why a request failed. Nothing was stored."""
+
+    error: str
+    problems: tuple[Problem, ...]
+    findings: tuple[Finding, ...]
+
+
+@dataclass(frozen=True)
+class Explained(Statement):
+    """A statement, and the balance under each other reading."""
+
+    alternatives: tuple[Alternative, ...]
+
+
+router = APIRouter(
+    prefix=API,
+    dependencies=[Depends(HTTPBearer(description="A token from `ms4 user token`", auto_error=False))],
+    responses={"4XX": {"model": Failure, "description": "Refused"}},
+    generate_unique_id_function=lambda route: route.name,
+)
+AsOf = Annotated[str | None, Query(description="A time, or a date through its end. Default: now")]
+KnownAt = Annotated[str | None, Query(description="An entry number, a date or a time. Default: the last entry")]
+Readings = Annotated[tuple[str, ...], Query(description="Another reading, as NAME=VALUE")]
+_FACT = {
+    "type": "object",
+    "description": "One flat fact. `ms4 schema` prints the fields of each type.",
+    "required": ["type", "at"],
+    "properties": {"type": {"enum": [*FACT_TYPES]}, **{name: {"type": "string"} for name in ("case", "at", "id")}},
+}
+
+
+def _taking(schema: dict[str, Any]) -> dict[str, Any]:
+    return {"requestBody": {"required": True, "content": {"application/json": {"schema": schema}}}}
+
+
+@router.get("/cases/{case:path}", response_model=Statement)
+def statement(
+    visit: Reader, case: str, as_of: AsOf = None, known_at: KnownAt = None, reading: Readings = ()
+) -> Response:
+    """Where a case stands. The header `MS4-Forecast` is true if `as_of` is still to come."""
+    found = visit.ledger.statement(case, as_of=as_of, known_at=known_at, readings=_pairs(reading))
+    return _json(found.to_dict(), _labels(visit, found.as_of, found.known_at, found.town))
+
+
+@router.get("/explanations/{case:path}", response_model=Explained)
+def explanation(
+    visit: Reader, case: str, as_of: AsOf = None, known_at: KnownAt = None, reading: Readings = ()
+) -> Response:
+    """The statement, and the balance under each other reading."""
+    explained = visit.ledger.explain(case, as_of=as_of, known_at=known_at, readings=_pairs(reading))
+    found = explained.statement
+    return _json(explained.to_dict(), _labels(visit, found.as_of, found.known_at, found.town))
+
+
+@router.get("/reports/{name}", response_model=list[dict[str, Any]])
+def report(
+    visit: Reader,
+    name: str,
+    as_of: AsOf = None,
+    known_at: KnownAt = None,
+    town: str | None = None,
+    case: str | None = None,
+    start: Annotated[str | None, Query(alias="from")] = None,
+    end: Annotated[str | None, Query(alias="to")] = None,
+    status: Annotated[tuple[str, ...], Query()] = (),
+    year: int | None = None,
+    opening_known_at: KnownAt = None,
+    format: Annotated[str, Query(description="json, csv, xlsx, or for deadlines ics")] = "json",
+) -> Response:
+    """A projection, with the options of `ms4 report`."""
+    narrowing: dict[str, Any] = {"town": town, "case": case, "start": start, "end": end, "status": status}
+    found = visit.ledger.report(
+        name, as_of=as_of, known_at=known_at, year=year, opening_known_at=opening_known_at, **narrowing
+    )
+    content = render(found, chosen_format(format, "json", "csv", "xlsx", "ics"), visit.books.origin())
+    return Response(content, headers=_labels(visit, found.as_of, found.known_at), media_type=MEDIA_TYPES[format])
+
+
+@router.get("/entries", response_model=list[dict[str, Any]])
+def entries(
+    visit: Reader,
+    after: Annotated[int, Query(ge=0, description="The last entry number that you already have")] = 0,
+    limit: Annotated[int, Query(ge=1, le=MOST_ENTRIES)] = MOST_ENTRIES,
+) -> Response:
+    """The next entries, exactly as they are stored. An empty list means that you have them all."""
+    return Response(b"[" + b",\n".join(visit.books.lines(after, limit)) + b"]\n", media_type="application/json")
+
+
+@router.post("/facts", status_code=201, response_model=Recorded, openapi_extra=_taking(_FACT))
+def record(
+    visit: Clerk,
+    fact: Json,
+    anyway: Annotated[str | None, Query(description="Why an unlawful act is to be recorded")] = None,
+) -> Response:
+    """Records one fact. A duplicate gives 200, and an unlawful act 409 unless `anyway` gives a reason."""
+    return _recorded(visit.ledger.record(fact, anyway=anyway), stored=True)
+
+
+@router.post(
+    "/imports", status_code=201, response_model=Recorded, openapi_extra=_taking({"type": "array", "items": _FACT})
+)
+def import_facts(visit: Clerk, facts: Json, dry_run: bool = False) -> Response:
+    """Records a list of facts in any order, all or nothing. Unlawful acts are recorded and reported."""
+    if not isinstance(facts, list):
+        raise Refused([Problem("", "", f"the body is no list; send a list of facts, or send one to {API}/facts")])
+    return _recorded(visit.ledger.import_facts(facts, dry_run=dry_run), stored=not dry_run)
+
+
+def _pairs(readings: Iterable[str]) -> dict[str, str]:
+    return {name: value for name, _, value in (each.partition("=") for each in readings)}
+
+
+def _labels(visit: Visit, as_of: When, known_at: int, town: str | None = None) -> dict[str, str]:
+    """What changes with the clock is in a header, so that the same question always gets the same body."""
+    return {"MS4-Forecast": str(visit.books.is_forecast(as_of, town)).lower(), "MS4-Known-At": str(known_at)}
+
+
+def _recorded(result: Recorded, *, stored: bool) -> Response:
+    return _json(result.to_dict(), status=201 if stored and result.recorded else 200)
+
+
+def _json(data: object, headers: dict[str, str] | None = None, status: int = 200) -> Response:
+    return Response(json_text(data) + "\n", status, headers, "application/json")

@@ -1,0 +1,50 @@
+"""Puts the application together."""
+
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from pathlib import Path
+
+from fastapi import FastAPI
+from fastapi.responses import FileResponse
+
+from ms4_es.errors import NotFound
+from ms4_es.web import api
+from ms4_es.web.access import API
+from ms4_es.web.failures import handle_failures
+from ms4_es.web.pages import cases, checks, entries, importing, notices, overview, recording, reports, signing
+from ms4_es.web.shield import Shield
+from ms4_es.web.site import Site
+
+_ASSETS = {each.name: each for each in (Path(__file__).parent / "static").iterdir()}
+
+
+def application(site: Site) -> FastAPI:
+    @asynccontextmanager
+    async def lifespan(_: FastAPI) -> AsyncIterator[None]:
+        yield
+        site.held.close()
+
+    app = FastAPI(
+        title="ms4-es",
+        version="1",
+        description="Statements, reports, the entry feed and recording. Amounts are decimal strings.",
+        openapi_url=f"{API}/openapi.json",
+        docs_url=None,  # FastAPI's documentation pages load scripts from other sites
+        redoc_url=None,
+        redirect_slashes=False,
+        lifespan=lifespan,
+    )
+    app.state.site = site
+    app.add_middleware(Shield, site=site)
+    handle_failures(app)
+    app.include_router(api.router)
+    for part in (signing, overview, cases, recording, entries, notices, importing, reports, checks):
+        app.include_router(part.router, include_in_schema=False)
+    app.add_api_route("/static/{name}", _asset, include_in_schema=False)
+    return app
+
+
+def _asset(name: str) -> FileResponse:
+    if name not in _ASSETS:
+        raise NotFound("there is no such file; check the address")
+    return FileResponse(_ASSETS[name])

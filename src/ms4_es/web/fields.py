@@ -1,0 +1,122 @@
+"""The controls of a form, made from the catalog's fields, and the values read back from them."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+from datetime import datetime
+from typing import Any
+
+from ms4_es.domain.catalog import FieldSpec
+from ms4_es.domain.dates import read_when
+from ms4_es.domain.wording import brief, clock_time, plain, sentence
+from ms4_es.law.statement import Statement
+from ms4_es.service.books import Books
+
+Values = dict[str, list[str]]
+Options = dict[str, str]  # each value, and its label
+_LABELS = {
+    "at": "When",
+    "by": "Done or seen by",
+    "case": "Case number",
+    "hearing_at": "Hearing date",
+    "mailed_at": "Mailed",
+    "corrected_at": "Corrected",
+    "respondent_kind": "Kind of respondent",
+    "respondent_address": "Respondent's address",
+    "owner_address": "Owner's address",
+    "premises_use": "Use of the premises",
+    "parcel_id": "Parcel number",
+}
+_HELP = {
+    "at": "The day it happened, and the time if you know it",
+    "violations": "Leave all unticked to cover every violation that was open at the time",
+    "violation": "Whether this is an open violation seen again, or a new one",
+    "town": "",
+    "premises": "The address or place",
+}
+_SELDOM = frozenset(
+    {"by", "note", "postmarked", "daily_amount", "offence", "prior_citations", "circumstances", "respondent_id"}
+    | {"parcel_id", "volume", "cause", "corrected_at"}
+)
+
+
+@dataclass(frozen=True)
+class Control:
+    name: str
+    label: str
+    widget: str  # line, text, when, date, money, select or ticks
+    required: bool = False
+    help: str = ""
+    options: Options = field(default_factory=dict)  # for a line, these are suggestions
+    seldom: bool = False  # folded away until it is wanted
+
+    def read(self, values: Values) -> object:
+        """As the ledger takes it, which checks it as it does for every other way in."""
+        if self.widget == "ticks":
+            return values.get(self.name, [])
+        parts = values.get(self.name, [])[-1:]
+        if self.widget == "when":
+            parts += values.get(f"{self.name}_time", [])[-1:]
+        return " ".join(parts).strip()
+
+    def holding(self, stored: Any) -> Values:
+        """The values that show a stored field in this control."""
+        if self.widget == "when":
+            day, time = split_when(stored)
+            return {self.name: [day], f"{self.name}_time": [time]}
+        if isinstance(stored, tuple):
+            return {self.name: [*stored] if self.widget == "ticks" else [", ".join(stored)]}
+        return {self.name: [str(stored).lower() if isinstance(stored, bool) else str(stored)]}
+
+
+def label_of(name: str) -> str:
+    return _LABELS.get(name) or sentence(plain(name))
+
+
+def split_when(text: str | None) -> tuple[str, str]:
+    """For a date box and a time box. What is no date leaves both empty."""
+    try:
+        when = read_when(text)
+    except ValueError:
+        return "", ""
+    return f"{when:%Y-%m-%d}", clock_time(when) if isinstance(when, datetime) else ""
+
+
+def controls_for(specs: Iterable[FieldSpec], known: Mapping[str, Options]) -> list[Control]:
+    """`known` gives what the ledger holds for a field, such as the case's violations."""
+    return [_control(spec, known.get(spec.name, {})) for spec in specs]
+
+
+def _control(spec: FieldSpec, known: Options) -> Control:
+    options = known or {each: sentence(plain(each)) for each in spec.choices}
+    if spec.kind == "flag":
+        widget, options = "select", {"true": "Yes", "false": "No"}
+    elif options and spec.name != "number":
+        widget = "ticks" if spec.kind in ("names", "choices") else "select"
+    else:
+        widget = spec.kind if spec.kind in ("text", "when", "date", "money") else "line"
+    help = plain(_HELP.get(spec.name, spec.help))
+    if widget == "line" and spec.kind == "names":
+        help += "; separate them with commas"
+    seldom = spec.name in _SELDOM and not spec.required
+    return Control(spec.name, label_of(spec.name), widget, spec.required, help, options, seldom)
+
+
+def town_names(books: Books) -> Options:
+    with books.database.reading():
+        return {name: town.adoptions[-1].pack.name for name, town in books.towns(books.log.head()).items()}
+
+
+def known_in(statement: Statement, type_name: str) -> dict[str, Options]:
+    """What a case offers for the fields that name its parts."""
+    violations = {each.id: f"{each.id}. {each.title} ({plain(each.status)})" for each in statement.violations}
+    live = [each for each in statement.timeline if not each.voided]
+    served = [each for each in live if each.type in ("CitationIssued", "CostsBilled")]
+    numbers = {each.fields["number"]: each.summary for each in served}
+    decisions = [each for each in live if each.type == "DecisionEntered"]
+    return {
+        "violations": violations,
+        "dismissed": violations,
+        "violation": {"new": "A new violation", **violations},
+        "number": {} if type_name in ("CitationIssued", "CostsBilled", "NoticeServed") else numbers,
+        "entry": {f"#{each.entry}": f"{brief(each.at)}: {each.summary}" for each in decisions},
+    }

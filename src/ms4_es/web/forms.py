@@ -1,0 +1,124 @@
+"""The one flow of every form that records: show, preview, stop at a guard rail, mend, record once."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field, replace
+from uuid import uuid4
+
+from fastapi.responses import Response
+
+from ms4_es.documents.notices import Notice
+from ms4_es.errors import Problem, Refused
+from ms4_es.law.statement import Deadline, Finding, Statement
+from ms4_es.service.amending import Attachment, Preview
+from ms4_es.service.guards import Unlawful
+from ms4_es.service.recording import Recorded
+from ms4_es.web.access import Visit
+from ms4_es.web.bodies import UPLOAD_LIMIT, Posted
+from ms4_es.web.failures import status_of
+from ms4_es.web.fields import Control, Values
+from ms4_es.web.links import case_link, link
+from ms4_es.web.rendering import download, go_to, page
+
+_SENT_BEFORE = "this form was recorded already, as entry {}. Send it again only if this is another fact"
+
+
+@dataclass(frozen=True)
+class Sent:
+    fields: dict[str, object]
+    id: str  # made when the form was shown, so that sending it twice records once
+    anyway: str | None
+    files: list[Attachment]
+
+
+@dataclass(frozen=True)
+class Form:
+    title: str
+    intro: str
+    controls: Sequence[Control]
+    record: Callable[[Sent], Recorded]
+    preview: Callable[[Sent], Preview] | None = None
+    statement: Statement | None = None
+    values: Values = field(default_factory=dict)
+    button: str = "Record"
+    takes_files: bool = False
+    draft: Callable[[Sent], Notice] | None = None
+
+
+@dataclass(frozen=True)
+class _State:
+    values: Values
+    id: str = field(default_factory=lambda: str(uuid4()))
+    held: dict[str, Attachment] = field(default_factory=dict)
+    problems: Sequence[Problem] = ()
+    stops: Sequence[Finding] = ()
+    preview: Preview | None = None
+    notice: Notice | None = None
+
+
+def show(visit: Visit, form: Form) -> Response:
+    return _page(visit, form, _State(form.values))
+
+
+def answer(visit: Visit, form: Form, posted: Posted) -> Response:
+    state = _State(posted.values, posted.text("_id").strip() or str(uuid4()))
+    try:
+        hold_files(visit, posted, "_files", state.held)
+        fields = {control.name: control.read(posted.values) for control in form.controls}
+        sent = Sent(fields, state.id, posted.text("_anyway").strip() or None, [*state.held.values()])
+        if posted.text("_do") == "record":
+            return _done(visit, form.record(sent))
+        if form.draft:
+            notice = form.draft(sent)
+            if posted.text("_do") == "download" and (sent.anyway or not notice.stops):
+                return download(notice.pdf, notice.attachment.filename, "application/pdf")
+            return _page(visit, form, replace(state, notice=notice, stops=notice.stops))
+        preview = form.preview(sent) if form.preview else None
+        return _page(visit, form, replace(state, preview=preview, stops=preview.stops if preview else ()))
+    except Unlawful as error:
+        return _page(visit, form, replace(state, stops=error.findings), status_of(error))
+    except Refused as error:
+        state = replace(state, problems=error.problems)
+        if entry := recorded_as(visit, state.id):
+            state = replace(state, id=str(uuid4()), problems=[Problem("", "", _SENT_BEFORE.format(entry))])
+        return _page(visit, form, state, status_of(error))
+
+
+def hold_files(visit: Visit, posted: Posted, name: str, into: dict[str, Attachment]) -> None:
+    """Gathers the files that an earlier sending of the form left here, and those chosen now."""
+    held, owner = visit.site.held, visit.account.name
+    earlier = {key: held.fetch(owner, key) for key in posted.values.get(f"{name}_held", [])}
+    into.update({key: file for key, file in earlier.items() if file})
+    into.update({held.hold(owner, file): file for file in posted.files.get(name, [])})
+    if None in earlier.values():
+        raise Refused([Problem("", name, "a file that you chose earlier is no longer kept; choose it again")])
+
+
+def recorded_as(visit: Visit, form_id: str) -> int | None:
+    with visit.books.database.reading():
+        found = visit.books.log.with_ids([form_id, f"{form_id}/1"]) if form_id.isprintable() else {}
+    return min((entry.entry for entry in found.values()), default=None)
+
+
+def _done(visit: Visit, result: Recorded) -> Response:
+    with visit.books.database.reading():
+        entry = visit.books.entry(result.entries[0])
+    outcome = {"recorded" if result.recorded else "already": entry.entry}
+    if entry.case:
+        return go_to(case_link(entry.case, "cases", **outcome))
+    return go_to(link(f"/entries/{entry.entry}", **outcome))
+
+
+def _changed_deadlines(preview: Preview | None) -> list[Deadline]:
+    if not (preview and preview.after):
+        return []
+    before = preview.before.deadlines if preview.before else ()
+    unchanged = {(each.rule, each.subject, each.due, each.not_before, each.status) for each in before}
+    return [d for d in preview.after.deadlines if (d.rule, d.subject, d.due, d.not_before, d.status) not in unchanged]
+
+
+def _page(visit: Visit, form: Form, state: _State, status: int = 200) -> Response:
+    labels = {control.name: control.label for control in form.controls}
+    context = {"labels": labels, "deadlines": _changed_deadlines(state.preview), "limit": UPLOAD_LIMIT // 2**20}
+    faulty = {problem.field for problem in state.problems}
+    unfolded = any(c.seldom and (c.name in faulty or c.read(state.values)) for c in form.controls)
+    return page(visit.request, "form", status, form=form, state=state, unfolded=unfolded, **context)

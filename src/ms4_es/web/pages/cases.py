@@ -1,0 +1,77 @@
+"""The list of cases, one case, and its packet."""
+
+from typing import Any
+
+from fastapi import APIRouter
+from fastapi.responses import Response
+from markupsafe import Markup
+
+from ms4_es.documents.drawing import timeline_svg
+from ms4_es.documents.notices import kinds_for
+from ms4_es.domain.wording import squashed
+from ms4_es.service.history import balance_history
+from ms4_es.service.reporting import CASE_STATUSES
+from ms4_es.web.access import Reader, Visit
+from ms4_es.web.charts import balance_chart
+from ms4_es.web.fields import split_when, town_names
+from ms4_es.web.links import paged
+from ms4_es.web.pages.overview import named_rows
+from ms4_es.web.rendering import chosen_format, download, page
+from ms4_es.web.roles import require
+
+router = APIRouter()
+PAGE_SIZE = 25
+_SEARCHED = ("case", "premises", "respondent", "citations")
+_PACKETS = {"pdf": "application/pdf", "html": "text/html", "zip": "application/zip"}
+
+
+@router.get("/cases")
+def cases(visit: Reader) -> Response:
+    town, words = visit.asked("town"), (visit.asked("q") or "").split()
+    rows = named_rows(visit.ledger.report("cases", town=town, status=visit.asked("status") or ()))
+    if words:
+        rows = [row for row in rows if _matches(row, words)]
+    rows.sort(key=lambda row: (row["opened"], row["case"]), reverse=True)
+    balances = {row[0]: row[-1] for row in visit.ledger.report("balances", town=town).rows}
+    context = {"balances": balances, "towns": town_names(visit.books), "statuses": CASE_STATUSES}
+    return page(visit.request, "cases", found=paged(visit.request, rows, PAGE_SIZE), **context)
+
+
+def _matches(row: dict[str, Any], words: list[str]) -> bool:
+    """Each word is somewhere in the case, whatever its capitals and punctuation."""
+    texts = [row[column] or "" for column in _SEARCHED]
+    plain, bare = " ".join(texts).casefold(), " ".join(map(squashed, texts))
+    return all(word.casefold() in plain or (squashed(word) and squashed(word) in bare) for word in words)
+
+
+@router.get("/cases/{case:path}")
+def case_page(visit: Reader, case: str) -> Response:
+    as_of, known_at = _as_of(visit), visit.asked("known_at")
+    explained = visit.ledger.explain(case, as_of=as_of, known_at=known_at)
+    statement = explained.statement
+    day, time = split_when(statement.as_of.isoformat() if as_of else None)
+    context = {
+        "alternatives": explained.alternatives,
+        "drawing": Markup(timeline_svg(statement)),
+        "chart": balance_chart(balance_history(visit.books, statement)),
+        "forecast": visit.books.is_forecast(statement.as_of, statement.town),
+        "notices": kinds_for(visit.books, statement.case),
+        "asked": {"as_of": as_of, "day": day, "time": visit.asked("as_of_time") or time, "known_at": known_at},
+    }
+    return page(visit.request, "case", statement=statement, **context)
+
+
+@router.get("/packets/{case:path}")
+def packet(visit: Reader, case: str) -> Response:
+    format: Any = chosen_format(visit.asked("format") or "pdf", *_PACKETS)
+    reveal = visit.asked("complainant") == "yes"
+    if reveal:
+        require(visit.account, "supervisor", "naming the complainant")
+    content = visit.ledger.packet(
+        case, format=format, as_of=_as_of(visit), known_at=visit.asked("known_at"), reveal_complainant=reveal
+    )
+    return download(content, f"{case}-packet.{format}", _PACKETS[format])
+
+
+def _as_of(visit: Visit) -> str | None:
+    return " ".join(filter(None, (visit.asked("as_of"), visit.asked("as_of_time")))) or None

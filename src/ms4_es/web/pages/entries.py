@@ -1,0 +1,150 @@
+"""One entry: what it holds, its file, and voiding or correcting it."""
+
+from dataclasses import replace
+from datetime import datetime
+
+from fastapi import APIRouter
+from fastapi.responses import Response
+
+from ms4_es.domain.case import voids_in
+from ms4_es.domain.catalog import CONFIDENTIAL_FIELD, FACT_TYPES, fields_of
+from ms4_es.domain.entry import AnyEntry
+from ms4_es.domain.events import EntryVoided, EvidenceAttached
+from ms4_es.errors import NotFound, Problem, Refused
+from ms4_es.law.narration import given_fields, summary, value_told
+from ms4_es.service import amending
+from ms4_es.service.amending import Preview
+from ms4_es.service.recording import Recorded
+from ms4_es.web.access import Reader, Supervisor, Visit
+from ms4_es.web.bodies import Upload
+from ms4_es.web.fields import Control, Values, controls_for, known_in, label_of
+from ms4_es.web.forms import Form, Sent, answer, show
+from ms4_es.web.rendering import download, page
+
+router = APIRouter(prefix="/entries/{number}")
+_VOID = (
+    Control("_reason", "What was wrong", "text", required=True),
+    Control("_approved_by", "Void approved by", "line", required=True, help="The second person who approved it"),
+)
+
+
+@router.get("")
+def entry_page(visit: Reader, number: int) -> Response:
+    books = visit.books
+    with books.database.reading():
+        entry = books.entry(number)
+        town = books.town(entry.town, books.log.head()) if entry.town else None
+        neighbours = books.case(entry.case)[0].entries if entry.case else town.entries if town else ()
+        zone = town.zone if town else books.home_zone()
+    specs, given = fields_of(type(entry.fact)), {"at": entry.fact.at, **given_fields(entry.fact)}
+    fields = {
+        label_of(name): "Withheld" if name == CONFIDENTIAL_FIELD else value_told(specs[name].kind, value)
+        for name, value in given.items()
+        if name not in ("pack", "holidays")
+    }
+    context = {
+        "recorded_at": datetime.fromisoformat(entry.recorded_at).astimezone(zone.info),
+        "void": voids_in(neighbours).get(number),
+        "correctable": _correctable(entry),
+    }
+    return page(visit.request, "entry", entry=entry, fields=fields, **context)
+
+
+@router.get("/file")
+def attached_file(visit: Reader, number: int) -> Response:
+    fact = _entry(visit, number).fact
+    if not isinstance(fact, EvidenceAttached):
+        raise NotFound(f"entry {number} attached no file; a case's page lists its files")
+    return download(visit.ledger.attachment(fact.sha256), fact.filename)
+
+
+@router.get("/void")
+def void_page(visit: Supervisor, number: int) -> Response:
+    return show(visit, _void_form(visit, number))
+
+
+@router.post("/void")
+def void(visit: Supervisor, number: int, posted: Upload) -> Response:
+    return answer(visit, _void_form(visit, number), posted)
+
+
+@router.get("/correct")
+def correction_page(visit: Supervisor, number: int) -> Response:
+    return show(visit, _correction_form(visit, number))
+
+
+@router.post("/correct")
+def correct(visit: Supervisor, number: int, posted: Upload) -> Response:
+    return answer(visit, _correction_form(visit, number), posted)
+
+
+def _entry(visit: Visit, number: int) -> AnyEntry:
+    with visit.books.database.reading():
+        return visit.books.entry(number)
+
+
+def _correctable(entry: AnyEntry) -> bool:
+    return entry.type in FACT_TYPES and type(entry.fact) is not EntryVoided
+
+
+def _void_form(visit: Visit, number: int) -> Form:
+    entry = _entry(visit, number)
+
+    def fact(sent: Sent) -> dict[str, object]:
+        at, (reason, approved_by) = visit.books.time_for("now", sent.id), _grounds(sent)
+        fields = {"entry": number, "at": at, "reason": reason, "approved_by": approved_by}
+        return {"type": "EntryVoided", "id": sent.id, **fields}
+
+    return Form(
+        f"Void entry {number}",
+        f'"{summary(entry.fact)}" will stay in the log, struck through, and will count at no date.',
+        _VOID,
+        lambda sent: visit.ledger.record(fact(sent), anyway=sent.anyway),
+        (lambda sent: visit.ledger.preview(fact(sent))) if entry.case else None,
+        statement=visit.ledger.statement(entry.case) if entry.case else None,
+        button="Void",
+    )
+
+
+def _correction_form(visit: Visit, number: int) -> Form:
+    entry = _entry(visit, number)
+    if not _correctable(entry):
+        raise Refused([Problem("", "", f"entry {number} is of a kind that can't be corrected; record the fact anew")])
+    statement = visit.ledger.statement(entry.case) if entry.case else None
+    known = known_in(statement, entry.type) if statement else {}
+    specs = [spec for name, spec in fields_of(type(entry.fact)).items() if name not in ("town", "violation", "entry")]
+    controls = [
+        replace(each, help="It is withheld. Leave it empty to keep it") if each.name == CONFIDENTIAL_FIELD else each
+        for each in controls_for(specs, known)
+    ]
+    stored, values = {"at": entry.fact.at, **given_fields(entry.fact)}, Values()
+    for control in controls:
+        if control.name in stored and control.name != CONFIDENTIAL_FIELD:
+            values |= control.holding(stored[control.name])
+
+    def changes(sent: Sent) -> dict[str, object]:
+        changed = {
+            each.name: sent.fields[each.name] for each in controls if sent.fields[each.name] != each.read(values)
+        }
+        if not changed:
+            raise Refused([Problem("", "", "nothing differs from the entry; change what was wrong")])
+        return changed | {"id": sent.id}
+
+    def record(sent: Sent) -> Recorded:
+        reason, approved_by = _grounds(sent)
+        return visit.ledger.correct(number, changes(sent), reason=reason, approved_by=approved_by, anyway=sent.anyway)
+
+    def preview(sent: Sent) -> Preview:
+        with visit.books.database.reading():
+            correction = amending.correction(visit.books, number, changes(sent), *_grounds(sent))
+            return amending.preview(visit.books, correction)
+
+    title, intro = f"Correct entry {number}", f'"{summary(entry.fact)}" will be voided, and recorded again as below.'
+    return Form(title, intro, [*controls, *_VOID], record, preview, statement, values, "Correct")
+
+
+def _grounds(sent: Sent) -> tuple[str, str]:
+    """The void's reason and approver, whose controls have names apart from the fact's own fields."""
+    if empty := [each.name for each in _VOID if not sent.fields[each.name]]:
+        raise Refused(Problem("", name, "a void needs it; fill it in") for name in empty)
+    return str(sent.fields["_reason"]), str(sent.fields["_approved_by"])

@@ -1,0 +1,156 @@
+"""A form for each type of fact, and for attaching files."""
+
+from dataclasses import replace
+from itertools import groupby
+
+from fastapi import APIRouter
+from fastapi.responses import Response
+
+from ms4_es.domain.catalog import CASE_FIELDS, FACT_TYPES, FieldSpec, fact_type, fields_of, title_of
+from ms4_es.domain.events import EntryVoided, Event, NoteAdded, OfficeClosed, Opening
+from ms4_es.domain.events.base import Stage
+from ms4_es.errors import NotFound, Problem, Refused
+from ms4_es.service.amending import Preview
+from ms4_es.service.books import named
+from ms4_es.service.recording import Recorded
+from ms4_es.web.access import Clerk, Visit
+from ms4_es.web.bodies import Upload
+from ms4_es.web.fields import Control, controls_for, known_in, town_names
+from ms4_es.web.forms import Form, Sent, answer, recorded_as, show
+from ms4_es.web.rendering import page
+from ms4_es.web.roles import require_for
+
+router = APIRouter()
+_CASE = FieldSpec("case", "name", True, "Your own number for the case, such as W-2026-014. It can't be changed")
+_GROUPS = {  # each starts at its stage, and runs to the next
+    Stage.COMPLAIN: "Finding and investigating",
+    Stage.NOTICE: "Notices, orders and plans",
+    Stage.REPORT: "Reports and re-inspections",
+    Stage.ACT: "Action by the town",
+    Stage.CITE: "Citations and bills",
+    Stage.APPEAL: "Appeals, hearings and court",
+    Stage.PAY: "Payments and waivers",
+    Stage.CLOSE: "Keeping the record",
+}
+
+
+@router.get("/record")
+def choose(visit: Clerk) -> Response:
+    case = visit.asked("case")
+    kinds = sorted(FACT_TYPES.values(), key=lambda kind: kind.stage)
+    if case is None:
+        return page(visit.request, "new_case", kinds=[kind for kind in kinds if issubclass(kind, Opening)])
+    offered = [kind for kind in kinds if kind not in (EntryVoided, OfficeClosed)]
+    by_stage = groupby(offered, key=lambda kind: max(stage for stage in _GROUPS if stage <= kind.stage))
+    statement = visit.ledger.statement(case)
+    groups = {"Likely next": [FACT_TYPES[name] for name in statement.next_steps]}
+    groups |= {_GROUPS[stage]: [*own] for stage, own in by_stage}
+    return page(visit.request, "choose", statement=statement, groups=groups)
+
+
+@router.get("/record/{type_name}")
+def fact_page(visit: Clerk, type_name: str) -> Response:
+    return show(visit, _fact_form(visit, type_name))
+
+
+@router.post("/record/{type_name}")
+def record_fact(visit: Clerk, type_name: str, posted: Upload) -> Response:
+    return answer(visit, _fact_form(visit, type_name), posted)
+
+
+@router.get("/attach")
+def attach_page(visit: Clerk) -> Response:
+    return show(visit, _attach_form(visit))
+
+
+@router.post("/attach")
+def attach(visit: Clerk, posted: Upload) -> Response:
+    return answer(visit, _attach_form(visit), posted)
+
+
+def _fact_form(visit: Visit, type_name: str) -> Form:
+    try:
+        kind = fact_type(type_name)
+    except ValueError as error:
+        raise NotFound(str(error)) from None
+    require_for(visit.account, kind.__name__)
+    if kind is EntryVoided:
+        raise NotFound("a void is made from its entry's page; open the entry from the case's chronology")
+    if kind is OfficeClosed:
+        return _closure_form(visit)
+    if case := visit.asked("case"):
+        return _case_form(visit, kind, case)
+    if issubclass(kind, Opening):
+        return _opening_form(visit, kind)
+    raise NotFound(f'"{title_of(kind.__name__)}" belongs to a case; open the case, and record it from there')
+
+
+def _form(visit: Visit, kind: type[Event], controls: list[Control], **fixed: object) -> Form:
+    def fact(sent: Sent) -> dict[str, object]:
+        fields = {**sent.fields, **fixed, "type": kind.__name__, "id": sent.id}
+        if kind in (NoteAdded, OfficeClosed) and not fields.get("at"):  # their time has no legal effect
+            fields["at"] = visit.books.time_for("now", sent.id)
+        if sent.fields.get("case"):
+            _check_unused(visit, named("case", sent.fields["case"]), sent.id)
+        return fields
+
+    def record(sent: Sent) -> Recorded:
+        with visit.books.database.writing():
+            return visit.ledger.record(fact(sent), anyway=sent.anyway, attachments=sent.files)
+
+    def preview(sent: Sent) -> Preview:
+        return visit.ledger.preview(fact(sent))
+
+    return Form(title_of(kind.__name__), kind.__doc__ or "", controls, record, preview, takes_files=True)
+
+
+def _check_unused(visit: Visit, case: str, form_id: str) -> None:
+    """The form for a new case never adds to an old one that has the same number."""
+    with visit.books.database.reading():
+        if visit.books.log.case(case, visit.books.log.head()) and not recorded_as(visit, form_id):
+            raise Refused([Problem("", "case", f"there is a case {case} already; give this one another number")])
+
+
+def _case_form(visit: Visit, kind: type[Event], case: str) -> Form:
+    statement = visit.ledger.statement(case)
+    specs = [spec for spec in fields_of(kind).values() if not (issubclass(kind, Opening) and spec.name in CASE_FIELDS)]
+    controls = controls_for(specs, known_in(statement, kind.__name__))
+    if kind is NoteAdded:
+        controls[0] = replace(controls[0], required=False, help="Leave it empty for now")
+    return replace(_form(visit, kind, controls, case=statement.case), statement=statement)
+
+
+def _opening_form(visit: Visit, kind: type[Event]) -> Form:
+    specs = fields_of(kind)
+    needed = [replace(specs[name], required=True) for name in ("town", "premises")]
+    rest = [spec for name, spec in specs.items() if name not in ("town", "premises", "violation")]
+    controls = controls_for([_CASE, *needed, *rest], {"town": town_names(visit.books)})
+    return replace(_form(visit, kind, controls), title=f"New case: {title_of(kind.__name__).lower()}")
+
+
+def _closure_form(visit: Visit) -> Form:
+    specs = [fields_of(OfficeClosed)[name] for name in ("town", "date", "reason")]
+    form = _form(visit, OfficeClosed, controls_for(specs, {"town": town_names(visit.books)}))
+    intro = "A day on which the town's offices were or will be closed is no business day, in any of its cases."
+    return replace(form, intro=intro, preview=None, takes_files=False)
+
+
+def _attach_form(visit: Visit) -> Form:
+    statement = visit.ledger.statement(visit.asked("case") or "")
+    entries = {f"#{each.entry}": f"{each.entry}. {title_of(each.type)}" for each in statement.timeline}
+    controls = [
+        Control("description", "Description", "text", help="What the files show"),
+        Control("at", "When", "when", help="When they were made or received. Leave it empty for now"),
+        Control("entry", "Entry", "select", help="The entry that they support", options=entries),
+    ]
+
+    def record(sent: Sent) -> Recorded:
+        if not sent.files:
+            raise Refused([Problem("", "_files", "no file was chosen; choose one or more")])
+        description, at, entry = (str(sent.fields[each.name]) or None for each in controls)
+        files = [replace(file, description=description) for file in sent.files]
+        return visit.ledger.attach(statement.case, files, at=at, entry=entry, id=sent.id)
+
+    intro = "Photographs, lab reports and receipts are stored in the ledger, and become exhibits in the packet."
+    values = {"entry": [f"#{visit.asked('entry')}"]}
+    return Form("Attach files", intro, controls, record, None, statement, values, "Attach", takes_files=True)

@@ -1,0 +1,93 @@
+"""Signing in and out, and changing one's own password."""
+
+import re
+import secrets
+
+from fastapi import APIRouter, Request
+from fastapi.responses import Response
+
+from ms4_es.errors import Problem, Refused
+from ms4_es.service.accounts import SHORTEST_PASSWORD, LockedOut, WrongPassword
+from ms4_es.web.access import Reader, Visit, form_token, secret_of, site_of
+from ms4_es.web.bodies import SmallForm
+from ms4_es.web.failures import problems_of, status_of
+from ms4_es.web.rendering import go_to, page
+from ms4_es.web.roles import Forbidden
+
+router = APIRouter()
+_USED = "that link has been used, or is from an earlier run; start `ms4 serve` again for a new one"
+
+
+@router.get("/sign-in")
+def sign_in_page(request: Request, key: str = "") -> Response:
+    site = site_of(request)
+    if secret := site.use_link(key):
+        return _with_cookie(request, go_to("/"), secret)
+    if site.signed_in(secret_of(request)):
+        return go_to(_next(request))
+    return _sign_in_form(request, WrongPassword(_USED) if key else None)
+
+
+@router.post("/sign-in")
+def sign_in(request: Request, posted: SmallForm) -> Response:
+    try:
+        secret = site_of(request).accounts.sign_in(posted.text("name"), posted.text("password"), _address(request))
+    except (WrongPassword, LockedOut, Refused) as error:
+        return _sign_in_form(request, error, posted.text("name"))
+    return _with_cookie(request, go_to(_next(request)), secret)
+
+
+@router.post("/sign-out")
+def sign_out(visit: Reader, _: SmallForm) -> Response:
+    visit.site.sign_out(secret_of(visit.request))
+    return _with_cookie(visit.request, go_to("/sign-in"), secrets.token_urlsafe(32))
+
+
+@router.get("/password")
+def password_page(visit: Reader) -> Response:
+    return _password_form(visit)
+
+
+@router.post("/password")
+def change_password(visit: Reader, posted: SmallForm) -> Response:
+    accounts, name, address = visit.site.accounts, visit.account.name, _address(visit.request)
+    if visit.site.is_local(secret_of(visit.request)):
+        raise Forbidden("the one-time link has no password to change; use `ms4 user password` for an account")
+    try:
+        if posted.text("password") != posted.text("again"):
+            raise Refused([Problem("", "", "the two new passwords differ; type them again")])
+        accounts.sign_out(accounts.sign_in(name, posted.text("current"), address))
+        accounts.set_password(name, posted.text("password"))
+    except (WrongPassword, LockedOut, Refused) as error:
+        return _password_form(visit, error)
+    return go_to("/sign-in?changed=yes")
+
+
+def _password_form(visit: Visit, error: Exception | None = None) -> Response:
+    status, problems = (status_of(error), problems_of(error)) if error else (200, ())
+    return page(visit.request, "password", status, problems=problems, shortest=SHORTEST_PASSWORD)
+
+
+def _sign_in_form(request: Request, error: Exception | None, name: str = "") -> Response:
+    """Its cookie signs nobody in. It only ties the form to this browser."""
+    secret, has_accounts = secret_of(request) or secrets.token_urlsafe(32), bool(site_of(request).accounts.all())
+    status, problems = (status_of(error), problems_of(error)) if error else (200, ())
+    context = {"token": form_token(secret), "name": name, "has_accounts": has_accounts, "next": _next(request)}
+    response = page(request, "sign_in", status, problems=problems, **context)
+    return response if secret_of(request) else _with_cookie(request, response, secret)
+
+
+def _with_cookie(request: Request, response: Response, secret: str) -> Response:
+    site = site_of(request)
+    response.set_cookie(site.cookie, secret, httponly=True, samesite="lax", secure=site.secure)
+    return response
+
+
+def _next(request: Request) -> str:
+    """Where to go after signing in, which is always a page of this site."""
+    asked = request.query_params.get("next", "")
+    return asked if re.fullmatch(r"/(?!sign-)[a-z][!-~]*", asked) else "/"
+
+
+def _address(request: Request) -> str:
+    return request.client.host if request.client else ""

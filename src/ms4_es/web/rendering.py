@@ -1,0 +1,97 @@
+"""Pages and downloads. Users' text stays text in both."""
+
+import re
+from datetime import date
+from pathlib import Path
+from typing import Any
+from urllib.parse import quote
+
+from fastapi import Request
+from fastapi.responses import HTMLResponse, RedirectResponse, Response
+from jinja2 import Environment, FileSystemLoader, StrictUndefined
+from markupsafe import Markup
+
+from ms4_es.documents.tabular import MEDIA_TYPES, harmless, render, shown
+from ms4_es.domain.catalog import title_of
+from ms4_es.domain.money import dollars
+from ms4_es.domain.wording import brief, counted, listed, plain, quoted, sentence, spoken
+from ms4_es.errors import Problem, Refused
+from ms4_es.law.rules import is_duty
+from ms4_es.projection import Report
+from ms4_es.web.access import Visit, form_token, secret_of, site_of
+from ms4_es.web.links import case_link, changed, link, own_path
+from ms4_es.web.roles import role_for
+
+# The ledger's messages name the command line's mends. These are the same mends here.
+_FOR_PAGES = (
+    (r" \(`ms4 report cases` lists them\)", ""),
+    (r"`ms4 show CASE(?: --json)?` lists", "the case's page lists"),
+    (r"ask at a later --known-at", 'give a later entry or date under "As known at"'),
+    (r"Give --violation (.+) if this is that one again, or --violation new", r'Choose \1 if it is that one, or "new"'),
+    (r"with `ms4 correct` or an import", "by correcting it"),
+)
+
+
+def told(message: object) -> str:
+    """A message from the ledger, as a sentence on a page."""
+    text = str(message)
+    for pattern, replacement in _FOR_PAGES:
+        text = re.sub(pattern, replacement, text)
+    return sentence(text) + ("" if text.endswith((".", "?")) else ".")
+
+
+def _cell(value: object) -> str:
+    return brief(value) if isinstance(value, date) else shown(value)
+
+
+def _as_text(value: object) -> object:
+    return harmless(value) if isinstance(value, str) and not isinstance(value, Markup) else value
+
+
+_TEMPLATES = Environment(
+    loader=FileSystemLoader(Path(__file__).parent / "templates"),
+    autoescape=True,
+    undefined=StrictUndefined,
+    finalize=_as_text,
+    trim_blocks=True,
+    lstrip_blocks=True,
+)
+_TEMPLATES.filters.update(brief=brief, spoken=spoken, dollars=dollars, counted=counted, listed=listed, told=told)
+_TEMPLATES.filters.update(words=lambda token: sentence(plain(token)), title_of=title_of, cell=_cell)
+_TEMPLATES.globals.update(link=link, case_link=case_link, changed=changed, own_path=own_path)
+_TEMPLATES.globals.update(is_duty=is_duty, role_for=role_for)
+
+
+def page(request: Request, template: str, status: int = 200, /, **context: Any) -> HTMLResponse:
+    site, secret = site_of(request), secret_of(request)
+    frame = {
+        "request": request,
+        "account": getattr(request.state, "account", None),
+        "local": site.is_local(secret),
+        "token": form_token(secret),
+        "check": site.check,
+    }
+    return HTMLResponse(_TEMPLATES.get_template(f"{template}.html").render(frame | context), status)
+
+
+def go_to(address: str) -> RedirectResponse:
+    return RedirectResponse(address, 303)
+
+
+def download(content: bytes, filename: str, media_type: str = "application/octet-stream") -> Response:
+    name = "".join(each if each.isprintable() and each not in '/\\:*?"<>|' else "_" for each in filename)[-150:]
+    fallback = re.sub(r"[^A-Za-z0-9._-]", "_", name)
+    disposition = f"attachment; filename=\"{fallback}\"; filename*=UTF-8''{quote(name, safe='')}"
+    return Response(content, media_type=media_type, headers={"Content-Disposition": disposition})
+
+
+def chosen_format(format: str, *known: str) -> str:
+    if format not in known:
+        raise Refused([Problem("", "format", f"{quoted(format)} is no format here; use {listed(known, 'or')}")])
+    return format
+
+
+def report_download(visit: Visit, report: Report, format: str) -> Response:
+    content = render(report, chosen_format(format, "csv", "xlsx", "json", "ics"), visit.books.origin())
+    forecast = "-forecast" if visit.books.is_forecast(report.as_of) else ""
+    return download(content, f"{report.name}-{report.as_of:%Y-%m-%d}{forecast}.{format}", MEDIA_TYPES[format])

@@ -1,0 +1,36 @@
+"""Runs the application on a socket."""
+
+import socket
+import threading
+from contextlib import suppress
+
+import uvicorn
+
+from ms4_es.domain.wording import quoted
+from ms4_es.errors import LedgerError
+from ms4_es.web.app import application
+from ms4_es.web.site import Site
+
+
+def listen(host: str, port: int) -> socket.socket:
+    """The socket listens before its address is printed, so that the link works as soon as it can be read."""
+    try:
+        return socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
+    except (OSError, TypeError) as error:
+        cause = str(getattr(error, "strerror", None) or error).partition(" (while")[0]
+        mend = "choose another --port, or check --host"
+        raise LedgerError(f"can't listen on {quoted(host)}, port {port} ({cause}); {mend}") from None
+
+
+def server_for(site: Site) -> uvicorn.Server:
+    """It keeps no access log, since addresses hold the one-time link and the names that staff search for."""
+    config = uvicorn.Config(
+        application(site), log_level="warning", access_log=False, server_header=False, timeout_graceful_shutdown=10
+    )
+    return uvicorn.Server(config)
+
+
+def run(site: Site, listener: socket.socket) -> None:
+    threading.Thread(target=site.verify, daemon=True).start()
+    with suppress(KeyboardInterrupt):
+        server_for(site).run([listener])

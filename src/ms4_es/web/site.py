@@ -1,0 +1,130 @@
+"""One running server: its ledger, the names that it answers to, and what it remembers between requests."""
+
+import secrets
+from dataclasses import dataclass
+from datetime import datetime
+from ipaddress import IPv4Address, IPv6Address, ip_address
+from urllib.parse import urlsplit
+
+from ms4_es.domain.wording import quoted
+from ms4_es.errors import LedgerError
+from ms4_es.ledger import Ledger, books_of
+from ms4_es.service.accounts import Account, Accounts
+from ms4_es.service.books import Clock
+from ms4_es.service.proving import Verification
+from ms4_es.store.transfer import is_export
+from ms4_es.web.held import HeldFiles
+from ms4_es.web.roles import RoleLog
+
+
+@dataclass(frozen=True)
+class Check:
+    """The last verification: what it proved, or why it failed."""
+
+    at: datetime
+    verification: Verification | None
+    fault: str | None
+
+
+class Site:
+    def __init__(
+        self,
+        location: str,
+        *,
+        host: str,
+        port: int,
+        url: str | None = None,
+        operator: str | None = None,
+        clock: Clock | None = None,
+    ) -> None:
+        if is_export(location):
+            raise LedgerError(f"{location} is an export; make a ledger from it with `ms4 restore`, and serve that")
+        self._location, self._ledger = location, Ledger(location, operator=operator, clock=clock)
+        self.books = books_of(self._ledger)
+        self.accounts, self.held = Accounts(self.books), HeldFiles(self.books.clock)
+        self.url = _public(url) if url else f"http://{f'[{host}]' if ':' in host else host}:{port}"
+        self.secure = self.url.startswith("https:")
+        self.cookie = "__Host-ms4" if self.secure else f"ms4-{port}"  # browsers share cookies between ports
+        self.check: Check | None = None
+        local = url is None and _is_loopback(host)
+        if not (local or self.accounts.all()):
+            raise LedgerError("nobody could sign in, since the ledger has no accounts; add one with `ms4 user add`")
+        key = secrets.token_urlsafe(32)
+        self.link = f"{self.url}/sign-in?key={key}" if local else None
+        self._keys = [key] if local else []
+        self._local_secret: str | None = None
+
+    def answers_to(self, host: str) -> bool:
+        """Whether a Host header is ours. Another site can point its own name here, but never a bare address."""
+        try:
+            name = urlsplit(f"//{host}").hostname or ""
+        except ValueError:
+            return False
+        return name == urlsplit(self.url).hostname or _is_loopback(name) or bool(not self.link and _address(name))
+
+    def use_link(self, key: str) -> str | None:
+        """The local operator's session, which lasts while this process does. Only the first to ask gets it."""
+        if not any(_same(key, each) for each in self._keys):
+            return None
+        try:
+            self._keys.pop()
+        except IndexError:
+            return None
+        self._local_secret = secrets.token_urlsafe(32)
+        return self._local_secret
+
+    def is_local(self, secret: str) -> bool:
+        return self._local_secret is not None and _same(secret, self._local_secret)
+
+    def signed_in(self, secret: str) -> Account | None:
+        if self.is_local(secret):
+            return Account(self.books.operator, "supervisor")
+        return self.accounts.holder(secret, "session") if secret else None
+
+    def sign_out(self, secret: str) -> None:
+        if self.is_local(secret):
+            self._local_secret = None
+        else:
+            self.accounts.sign_out(secret)
+
+    def ledger_for(self, account: Account) -> Ledger:
+        """The ledger, with this account as its operator. It stores only what the account's role may record."""
+        ledger = Ledger(self._location, operator=account.name, clock=self.books.clock)
+        books = books_of(ledger)
+        books.channel, books.log = "web", RoleLog(books.database, account)
+        return ledger
+
+    def verify(self) -> Check:
+        try:
+            self.check = Check(self.books.clock(), self._ledger.verify(), None)
+        except LedgerError as error:
+            self.check = Check(self.books.clock(), None, str(error))
+        return self.check
+
+
+def _same(given: str, secret: str) -> bool:
+    return secrets.compare_digest(given.encode(), secret.encode())
+
+
+def _address(host: str) -> IPv4Address | IPv6Address | None:
+    try:
+        return ip_address(host)
+    except ValueError:
+        return None
+
+
+def _is_loopback(host: str) -> bool:
+    address = _address(host)
+    return address.is_loopback if address else host == "localhost"
+
+
+def _public(url: str) -> str:
+    """The origin, as a browser would write it."""
+    try:
+        parts = urlsplit(url.strip().lower().rstrip("/"))
+        default_port = {"http": 80, "https": 443}[parts.scheme]
+        if parts.hostname and parts.port != 0 and not (parts.path or parts.query or parts.username):
+            return f"{parts.scheme}://{parts.netloc.removesuffix(f':{default_port}')}"
+    except (KeyError, ValueError):
+        pass
+    raise LedgerError(f"--url {quoted(url)} is no site's address; write it as https://ms4.example.org, with no path")
