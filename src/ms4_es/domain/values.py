@@ -59,7 +59,7 @@ def read_text(value: object, limit: int = TEXT_LIMIT) -> str:
     if len(text) > limit:
         raise ValueError(f"it has {len(text):,} characters, and the limit is {limit:,}; shorten it or attach a file")
     if not text.isascii():
-        text = normalize("NFC", text)
+        text = normalize("NFC", text).replace("\xa0", " ")
     if text.isprintable():
         return text
     if _NEVER_TEXT.search(text):

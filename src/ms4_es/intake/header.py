@@ -18,6 +18,9 @@ class Line(NamedTuple):
     number: int
     cells: list[Any]
 
+    def texts(self) -> list[str]:
+        return [str(cell) for cell in self.cells if cell != ""]
+
 
 def likeness(line: Line, columns: Columns) -> int:
     """How many of the columns a row names, or 0 if it is no header."""
@@ -45,7 +48,7 @@ def name_columns(header: Line, columns: Columns, where: str, problems: list[Prob
     strange: dict[int, str] = {}
     for index, cell in enumerate(header.cells):
         name, heading = columns.name_of(cell), str(cell)
-        if heading.startswith("#") and index and columns.closed:
+        if heading.startswith("#") and columns.closed and name not in ("type", "case", "at"):
             continue
         if name:
             names[index] = name

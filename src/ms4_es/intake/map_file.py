@@ -52,7 +52,7 @@ class TicketMap:
 def read_map(path: Path) -> TicketMap:
     text = decode(read_bytes(path, limits.MAP_BYTES), path.name, [])
     try:
-        data = tomllib.loads(text, parse_float=str)
+        data = tomllib.loads(text.replace("\xa0", " "), parse_float=str)
     except (ValueError, RecursionError) as error:
         cause = "it is nested too deeply" if isinstance(error, RecursionError) else error
         raise limits.refusal(path.name, f"the map is not valid TOML: {cause}") from None
@@ -117,7 +117,7 @@ class _Reader:
         return spelling
 
     def pattern(self, value: object, key: str, kind: str) -> str:
-        if not isinstance(value, str | int | date):
+        if not isinstance(value, str | int | date) or not str(value).strip():
             self.fault(key, 'give text in quotes, such as "hand" or "{Column}"')
             return "{?}"
         text = str(value).strip()

@@ -12,6 +12,7 @@ from ms4_es.errors import Problem
 from ms4_es.intake import limits
 from ms4_es.intake.source import Columns, Row, Source
 
+_COMMENTS = re.compile(r"(\s*+(//|#)[^\n]*+)*+")
 _STARTS = re.compile(r'\s*+(\{\s*+["\'}]|\[\s*+[\[\]{])')
 _WHOLE_LINE = re.compile(r"\s*+\{[^\n]*\},?[ \t]*+\n\s*+\S")  # an object on the first line, with more below
 _OPEN_LINE = re.compile(r"\s*+(\[\s*+[{\]]|[^\n]*[\[{][ \t]*+\n)")
@@ -23,14 +24,23 @@ _NOT_FLAT = "a fact is one flat object, with a type, a case and a time"
 
 
 def looks_like_json(text: str) -> bool:
-    return bool(_STARTS.match(text))
+    return bool(_STARTS.match(_uncommented(text)))
+
+
+def _uncommented(text: str) -> str:
+    """With the comments that head it made into empty lines."""
+    end = found.end() if (found := _COMMENTS.match(text)) else 0
+    return "\n" * text.count("\n", 0, end) + text[end:]
 
 
 def read_json(text: str, name: str, columns: Columns, source: Source) -> None:
+    text = _uncommented(text)
     named_lines = name.lower().endswith((".jsonl", ".ndjson")) and not _OPEN_LINE.match(text)
     one_line = "\n" not in text.strip()
     found = (
-        _lines(text, source) if not one_line and (named_lines or _WHOLE_LINE.match(text)) else _document(text, source)
+        _lines(text, source)
+        if not one_line and (named_lines or _WHOLE_LINE.match(text))
+        else _document(text, columns, source)
     )
     known, names, reported = columns.kinds.keys(), dict[str, str](), set[str]()
     for where, item in found:
@@ -86,7 +96,7 @@ def _lines(text: str, source: Source) -> Iterator[tuple[str, Any]]:
     decoder = json.JSONDecoder(object_pairs_hook=_object, parse_float=_number, parse_constant=_number, strict=False)
     limits.check_rows(text.count("\n"), "the file")
     for number, line in enumerate(text.split("\n"), 1):
-        if line := line.rstrip().removesuffix(","):
+        if (line := line.rstrip().removesuffix(",")) and not line.startswith(("//", "#")):
             limits.check_line(line, number)
             if line.count("[") + line.count("{") > limits.NESTING:
                 _object_lines(line, number)
@@ -115,7 +125,7 @@ def _object_lines(text: str, line: int = 1) -> list[int]:
     return lines
 
 
-def _document(text: str, source: Source) -> Iterator[tuple[str, Any]]:
+def _document(text: str, columns: Columns, source: Source) -> Iterator[tuple[str, Any]]:
     """An array, an object, an object that wraps an array, or several of these in a row."""
     starts, objects = _object_lines(text), list[dict[str, Any]]()
 
@@ -131,7 +141,7 @@ def _document(text: str, source: Source) -> Iterator[tuple[str, Any]]:
         except ValueError as error:
             problem = _not_json(error, 1)
             raise limits.refusal(problem.where, problem.message) from None
-        items += _unwrapped(value, source)
+        items += _unwrapped(value, columns, source)
         limits.check_rows(len(items), "the file")
     lines = dict(zip(map(id, objects), starts, strict=True))
     apart = len({lines.get(id(item)) for item in items}) == len(items)
@@ -140,15 +150,15 @@ def _document(text: str, source: Source) -> Iterator[tuple[str, Any]]:
         yield f"item {number}" if line is None else f"line {line}" if apart else f"line {line}, item {number}", item
 
 
-def _unwrapped(value: Any, source: Source) -> list[Any]:
+def _unwrapped(value: Any, columns: Columns, source: Source) -> list[Any]:
     if isinstance(value, list):
         return value
-    if isinstance(value, dict) and not {"at", "case", "fact"} & value.keys():
+    if isinstance(value, dict) and not (names := {*map(columns.name_of, value)}) & {"at", "case"}:
         arrays = dict(_arrays(value))
         filled = {key: items for key, items in arrays.items() if items}
         if len(filled) > 1:
             raise limits.refusal("the file", f"{', '.join(map(quoted, filled))} each hold a list; keep only the facts")
-        if arrays:
+        if filled or (arrays and names == {None}):
             key = next(iter(filled or arrays))
             source.notes += [f"only the list under {quoted(key)} was read"] if len(value) > 1 else []
             return arrays[key]

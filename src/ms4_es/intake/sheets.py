@@ -70,7 +70,9 @@ def _lines(book: CalamineWorkbook, sheet: str, marks: Marks) -> list[Line]:
     rows: list[list[Any]] = book.get_sheet_by_name(sheet).to_python(skip_empty_area=False)
     faults = dict.fromkeys(marks.formulas, _NO_RESULT) | dict.fromkeys(marks.errors, _ERROR)
     for (row, column), fault in faults.items():
-        if row < len(rows) and column < len(rows[row]) and rows[row][column] == "":
+        rows += [[] for _ in range(row + 1 - len(rows))]
+        rows[row] += [""] * (column + 1 - len(rows[row]))
+        if rows[row][column] == "":
             rows[row][column] = fault
     lines = []
     for row, values in enumerate(rows):

@@ -13,7 +13,7 @@ from ms4_es.errors import Problem
 
 HELP_SHEET = "Help"  # of the template
 _IDS = ("case", "id", "number", "receipt", "docket", "respondent_id", "violation", "violations", "dismissed", "entry")
-_UNIT = re.compile(r"\([^()]*\)\s*$")
+_UNIT = re.compile(r"\((usd|us\$|dollars|date|optional|required|y/n|yes/no)\)$", re.IGNORECASE)  # none changes a value
 
 
 class Columns:

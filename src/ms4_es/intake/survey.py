@@ -38,13 +38,13 @@ class Survey:
         self.parts = {each.replace("\\", "/").lower(): each for each in self.zip.namelist()}
         if "xl/workbook.xml" not in self.parts:
             raise limits.refusal(name, "it is a zip file, but no .xlsx workbook; unpack it, or save it as .xlsx or CSV")
+        if len(self.parts) < len(self.zip.namelist()):
+            raise ValueError("it holds one part twice")
         for each in self.zip.infolist():  # a part may be larger than it says, which its checksum then shows
             with self.zip.open(each) as part:
                 while part.read(2**20):
                     continue
-        for table in self._elements("xl/sharedstrings.xml", "sst", first=True):
-            if int(table.get("uniqueCount", 0)) > unpacked:
-                raise ValueError("it declares more text than it holds")
+        self.lengths = self._lengths(unpacked)
         targets = {each["Id"]: each["Target"] for each in self._elements("xl/_rels/workbook.xml.rels", "Relationship")}
         self.sheets = {
             each["name"]: posixpath.join("/xl", targets[each["id"]]).replace("/xl/xl/", "/xl/")[1:].lower()
@@ -53,28 +53,49 @@ class Survey:
         settings = self._elements("xl/workbook.xml", "workbookPr")
         self.from_1904 = any(each.get("date1904") in ("1", "true") for each in settings)
         self.formats = self._formats()
+        self.characters = self.cells = 0  # of the sheets so far
 
-    def _parse(self, part: str, start: Callable[[str, dict[str, str]], None]) -> None:
+    def _parse(
+        self, part: str, start: Callable[[str, dict[str, str]], None], text: Callable[[str], None] | None = None
+    ) -> None:
         def refuse(*_: object) -> None:
             raise ValueError("it declares a document type")
 
         if part in self.parts:
             parser = expat.ParserCreate()
             parser.StartElementHandler, parser.StartDoctypeDeclHandler = start, refuse
+            parser.CharacterDataHandler, parser.buffer_text = text, True
             with self.zip.open(self.parts[part]) as file:
                 while block := file.read(2**22):
                     parser.Parse(block)
 
-    def _elements(self, part: str, *tags: str, first: bool = False) -> list[dict[str, str]]:
+    def _elements(self, part: str, *tags: str) -> list[dict[str, str]]:
         """The attributes of each element with one of these tags, and the tag under the empty name."""
         found: list[dict[str, str]] = []
 
         def start(tag: str, attributes: dict[str, str]) -> None:
-            if not (first and found) and (tag := tag.rpartition(":")[2]) in tags:
+            if (tag := tag.rpartition(":")[2]) in tags:
                 found.append({"": tag} | {key.rpartition(":")[2]: value for key, value in attributes.items()})
 
         self._parse(part, start)
         return found
+
+    def _lengths(self, unpacked: int) -> list[int]:
+        """Of each text in the table that cells share."""
+        lengths: list[int] = []
+
+        def start(tag: str, attributes: dict[str, str]) -> None:
+            if tag.rpartition(":")[2] == "si":
+                lengths.append(0)
+            elif int(attributes.get("uniqueCount", 0)) > unpacked:
+                raise ValueError("it declares more text than it holds")
+
+        def text(part: str) -> None:
+            if lengths:
+                lengths[-1] += len(part)
+
+        self._parse("xl/sharedstrings.xml", start, text)
+        return lengths
 
     def _formats(self) -> dict[str, str]:
         """The number format of each cell style that shows a time ("h") or pads with zeros."""
@@ -97,15 +118,17 @@ class Survey:
         """Refuses a sheet whose values lie too far apart. The extent that it declares plays no part."""
         if self.sheets[sheet] not in self.parts:
             raise ValueError("a sheet is missing")
-        walk = _Walk(sheet, self.formats)
-        self._parse(self.sheets[sheet], walk.start)
+        walk = _Walk(sheet, self)
+        self._parse(self.sheets[sheet], walk.start, walk.text)
+        self.cells += walk.height * walk.width
         return walk.marks
 
 
 class _Walk:
-    def __init__(self, sheet: str, formats: dict[str, str]) -> None:
+    def __init__(self, sheet: str, survey: Survey) -> None:
         self.sheet = sheet
-        self.formats = formats
+        self.survey = survey
+        self.shared = False  # whether the next text is the position of a shared one
         self.marks = Marks()
         self.row = self.column = -1
         self.height = self.width = 0
@@ -113,6 +136,7 @@ class _Walk:
 
     def start(self, tag: str, attributes: dict[str, str]) -> None:
         tag = tag.rpartition(":")[2]
+        self.shared = tag == "v" and self.cell.get("t") == "s"
         if tag == "c":
             self.cell, self.column = attributes, self.column + 1
             if "r" in attributes:
@@ -127,7 +151,15 @@ class _Walk:
         elif tag == "row":
             self.row, self.column = int(attributes.get("r", self.row + 2)) - 1, -1
         elif tag == "f" and self.cell.get("t") != "str":
+            self._value((self.row, self.column))
             self.marks.formulas.append((self.row, self.column))
+
+    def text(self, part: str) -> None:
+        if self.shared and not part.isspace():
+            self.survey.characters += self.survey.lengths[int(part)]
+            if self.survey.characters > limits.UNPACKED_BYTES:
+                cause = f"its text unpacks to over {limits.UNPACKED_BYTES // 2**20} MB, the limit"
+                raise limits.refusal(f"sheet {self.sheet}", f"{cause}; shorten its longest cells, or split it")
 
     def _value(self, cell: Cell) -> None:
         if self.row >= self.height or self.column >= self.width:
@@ -135,14 +167,16 @@ class _Walk:
             if (
                 self.width > limits.COLUMNS
                 or self.height > limits.ROWS
-                or self.height * self.width > limits.SHEET_CELLS
+                or self.survey.cells + self.height * self.width > limits.SHEET_CELLS
             ):
-                cause = f"it takes the sheet past the limit of {limits.COLUMNS} columns or {limits.SHEET_CELLS:,} cells"
+                cause = (
+                    f"it takes the workbook past the limit of {limits.COLUMNS} columns or {limits.SHEET_CELLS:,} cells"
+                )
                 where = f"sheet {self.sheet}, cell {letters_of(self.column)}{self.row + 1}"
                 raise limits.refusal(where, f"{cause}; clear stray cells, choose another --sheet, or save it as CSV")
         if self.cell.get("t") == "e":
             self.marks.errors.append(cell)
-        elif code := self.formats.get(self.cell.get("s", "0")):
+        elif code := self.survey.formats.get(self.cell.get("s", "0")):
             if code == "h":
                 self.marks.timed.add(cell)
             else:

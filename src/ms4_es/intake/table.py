@@ -2,19 +2,15 @@
 
 import re
 from collections.abc import Sequence
-from contextlib import suppress
 from typing import Any
 
-from ms4_es.domain.catalog import fact_type
-from ms4_es.domain.dates import numeric_date, read_when
 from ms4_es.domain.values import Unreadable
 from ms4_es.domain.wording import quoted
 from ms4_es.errors import Problem, Refused
 from ms4_es.intake.header import Line, name_columns
+from ms4_es.intake.margins import Margins
 from ms4_es.intake.source import Columns, Row, Source, letters_of
 
-_TOTAL = re.compile(r"(grand |sub ?-?)?(totals?|sum)\b", re.IGNORECASE)
-_UNDERLINE = re.compile(r"[-=_: ]*|\(.*\)|\[.*\]")  # a rule, or a unit, below a heading
 _ERROR = re.compile(r"#(N/A|(REF|VALUE|DIV/0|NUM|NULL|SPILL|CALC)!|NAME\?|#{3,})")
 _KEPT_AS_TEXT = re.compile(r'="([^"]*)"')  # how exports stop Excel from dropping leading zeros
 _SPLIT_AMOUNT = re.compile(r"\$?[0-9]{1,3},[0-9]{3}(\.[0-9]+)?")
@@ -25,19 +21,7 @@ def read_table(lines: Sequence[Line], header: Line, columns: Columns, source: So
     table = _Table(header, columns, source)
     if not columns.required.keys() <= {*table.names.values()}:
         raise Refused(source.problems)
-    end = len(lines)
-    while lines[end - 1].number > header.number and (table.is_note(lines[end - 1]) or table.is_aside(lines[end - 1])):
-        end -= 1
-    kept, skipped = [], []
-    for position, line in enumerate(lines):
-        if line.number < header.number and not table.is_record(line, surely=True):
-            skipped.append((line, "is above the header"))
-        elif line is header:
-            continue
-        elif position >= end or table.is_aside(line):
-            skipped.append((line, "is a note, a total or a heading"))
-        else:
-            kept.append(line)
+    kept, skipped = Margins(header, table.names, columns).split(lines)
     source.rows += map(table.row, kept)
     table.check_unnamed(kept)
     source.notes += [
@@ -48,7 +32,7 @@ def read_table(lines: Sequence[Line], header: Line, columns: Columns, source: So
 
 
 def _begins(line: Line) -> str:
-    return quoted(", ".join(str(cell) for cell in line.cells if cell != ""))
+    return quoted(", ".join(line.texts()))
 
 
 class _Table:
@@ -63,31 +47,6 @@ class _Table:
 
     def where(self, line: Line) -> str:
         return f"{'line' if self.source.separator else 'row'} {line.number}"
-
-    def is_record(self, line: Line, *, surely: bool = False) -> bool:
-        """Whether it has a type or a date where those belong. A title may have a date too, but few other cells."""
-        for index, cell in enumerate(line.cells):
-            name = self.names.get(index, "")
-            with suppress(ValueError):
-                if name == "type" and self.columns.closed and fact_type(cell):
-                    return True
-                if self.columns.kinds.get(name) == "when" and (numeric_date(str(cell)) or read_when(cell)):
-                    return not surely or sum(each != "" for each in line.cells) > max(2, len(self.names) // 2)
-        return False
-
-    def is_aside(self, line: Line) -> bool:
-        """A total, the header again, or a rule or units below it."""
-        first = str(next(cell for cell in line.cells if cell != ""))
-        if _TOTAL.match(first):
-            return not self.is_record(line)
-        return line.cells == self.header.cells or all(_UNDERLINE.fullmatch(str(cell)) for cell in line.cells)
-
-    def is_note(self, line: Line) -> bool:
-        """Words that start a row below the table. Commas in a sentence may have split it."""
-        filled = [str(cell) for cell in line.cells if cell != ""]
-        together = "" not in line.cells[: len(filled)] and len(filled) <= 3
-        worded = " " in filled[0] or filled[0].endswith(":") or filled[0].startswith("#")
-        return worded and (together or len(filled) == 1) and not self.is_record(line, surely=len(self.names) > 5)
 
     def row(self, line: Line) -> Row:
         fields: dict[str, Any] = {}

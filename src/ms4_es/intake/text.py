@@ -19,7 +19,7 @@ _NOT_TEXT = {
     b"%PDF-": "it is a PDF; ask for the same table as .xlsx or CSV",
     b"\x1f\x8b": "it is compressed; unpack it first",
 }
-_FENCE = re.compile(r"\A(\s*)```\w*(\n.*\n)```\s*\Z", re.DOTALL)
+_FENCE = re.compile(r"\A(\s*+)```\w*(\n.*\n)```\s*\Z", re.DOTALL)
 
 
 def read_bytes(path: Path, limit: int) -> bytes:
@@ -56,7 +56,8 @@ def decode(content: bytes, name: str, notes: list[str]) -> str:
     text = text.lstrip("\ufeff").replace("\n\ufeff", "\n").rstrip("\x1a\0")  # files that were joined, or padded
     if not text or text.isspace():
         raise refusal(name, "it is empty; check that it was saved or exported in full")
-    return _FENCE.sub(r"\1\2", text)
+    fenced = _FENCE.match(text)
+    return fenced[1] + fenced[2] if fenced else text
 
 
 def _encoding(content: bytes) -> str:
