@@ -164,8 +164,8 @@ def _shown_by(result: "PacketCheck") -> Iterator[str]:
     else:
         yield "Another revision of the law engine made statement.json, so it was not worked out again."
     if result.checkpoint_given:
-        signed = "and whose signature is good" if result.key_given else "whose signature needs --key to be checked"
-        yield f"Its root is that of the checkpoint that you gave, {signed}."
+        signed = "is good" if result.key_given else "needs --key to be checked"
+        yield f"Its root is that of the checkpoint that you gave, whose signature {signed}."
     if result.signed_by and result.key_given:
         yield "The key that you gave signed its checkpoint and every file."
     elif result.signed_by:

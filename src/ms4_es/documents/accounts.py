@@ -15,8 +15,8 @@ def account_table(statement: Statement, total: str, *, working: bool) -> Table:
     rows = []
     for line in statement.lines:
         amount = line.amount.copy_negate() if line.account == "paid" else line.amount
-        steps = [small(each) for each in (*line.working, cited(line.law, line.basis))]
-        what = cell(strong(line.title), *steps) if working else cell(line.title)
+        steps = line.working if line.kind == "daily" else [" ".join(line.working)]
+        what = cell(strong(line.title), *steps, small(cited(line.law, line.basis))) if working else cell(line.title)
         rows.append((what, cell(dollars(amount))))
     rows.append((cell(strong(total)), cell(strong(dollars(statement.money.balance)))))
-    return Table((Column("Item", 82), Column("Amount", 18, right=True)), (*rows,))
+    return Table((Column("Item", 85), Column("Amount", 15, right=True)), (*rows,))

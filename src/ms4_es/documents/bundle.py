@@ -32,7 +32,7 @@ exhibits/                Each exhibit, under the number of its entry.
 
 def exhibit_name(entry: int, filename: str) -> str:
     """A name that is safe to unpack anywhere."""
-    return f"exhibits/{entry}-{re.sub(r'[^A-Za-z0-9.]+', '-', filename)[-80:].strip('.-') or 'file'}"
+    return f"exhibits/{entry}-{re.sub(r'[^A-Za-z0-9.]+', '-', filename)[-80:].lstrip('-').rstrip('.')}"
 
 
 def manifest_of(hashes: Mapping[str, str]) -> bytes:

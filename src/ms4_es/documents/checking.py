@@ -90,12 +90,10 @@ def _check_manifest(manifest: bytes, hashes: dict[str, str]) -> None:
 def _check_signatures(
     head: Head, files: dict[str, bytes], key: str | None, own: str | None, *, vouched: bool
 ) -> str | None:
-    """The key that signed the packet. An unsigned one passes under a key only with a checkpoint that the key signed."""
+    """The key that signed the packet. Under a key, an unsigned one needs a checkpoint that the key signed."""
     if not (head.signatures or own or SEAL in files):
         if key is not None and not vouched:
-            raise Damaged(
-                "the packet is unsigned, so no key can vouch for it; ask for a signed one, or add --checkpoint"
-            )
+            raise Damaged("the packet is unsigned, so no key vouches for it; ask for a signed one, or add --checkpoint")
         return None
     if not (own and SEAL in files):
         raise unfit("part of its signature was removed")

@@ -66,6 +66,7 @@ class Part:
 
     title: str
     new_page: bool = False
+    one_page: bool = False
 
 
 @dataclass(frozen=True, slots=True)

@@ -7,6 +7,7 @@ from collections import defaultdict
 from dataclasses import dataclass
 from html import escape
 
+from ms4_es.documents.content import clipped
 from ms4_es.documents.scale import Scale, day_number
 from ms4_es.domain.catalog import title_of
 from ms4_es.domain.wording import MONTHS, brief, counted, plain
@@ -57,12 +58,12 @@ class _Canvas:
 
     def heading(self, words: str) -> None:
         self.y += 8
-        self.text(0, words, 13, font_weight="bold")
+        self.text(0, words, 14, font_weight="bold")
         self.add("path", d=f"M0 {self.y + 10}H{WIDTH}", stroke=MUTED, stroke_width=0.7)
         self.y += ROW + 3
 
     def row(self, label: str) -> None:
-        self.text(0, label if len(label) <= 41 else f"{label[:39]}...")
+        self.text(0, clipped(label, 41), 13 if len(label) < 34 else 11)
         self.add("path", d=f"M{LEFT} {self.y}H{RIGHT}", stroke=RULE, stroke_width=0.5)
 
     def bar(self, start: float, end: float, stroke: str, fill: str, dashes: str = "none") -> None:
@@ -87,12 +88,17 @@ def timeline_svg(statement: Statement) -> str:
     times = {each.entry: day_number(each.at) for each in statement.timeline}
     periods = [_period(deadline, times, now) for deadline in statement.deadlines]
     accruing = [violation for violation in statement.violations if violation.spans]
-    days = [now, *(times[each.entry] for each in acts)]
+    rows: defaultdict[str, list[TimelineEntry]] = defaultdict(list)
+    for act in acts:
+        rows[title_of(act.type) + (", voided" if act.voided else "")].append(act)
+    days = [now]
+    for own in rows.values():  # a long run of like acts, such as monthly samples, claims no room of its own
+        days += [times[each.entry] for each in (own if len(own) <= 5 else (own[0], own[-1]))]
     days += [day for each in periods for day in (each.start, each.end, each.answered) if day]
     days += [day_number(end) for each in accruing for span in each.spans for end in (span.since, span.until)]
     scale = Scale(days, LEFT + 8, RIGHT - 8)
     canvas = _Canvas(scale)
-    _acts(canvas, acts)
+    _acts(canvas, rows)
     for party, heading in (("respondent", "The respondent's periods"), ("town", "The town's periods")):
         _periods(canvas, heading, [each for each in periods if each.deadline.owed_by == party])
     _accruals(canvas, accruing)
@@ -130,7 +136,7 @@ def _axis(scale: Scale, now: float, bottom: float) -> list[str]:
         left, right = scale.x(start) + 6, scale.x(end) - 6
         canvas.add("rect", x=left, y=44, width=right - left, height=bottom - 44, fill=BAND)
         canvas.y = 53
-        canvas.text((left + right) / 2, f"{end - start:,.0f} d", 10, MUTED, text_anchor="middle")
+        canvas.text((left + right) / 2, f"{end - start:.0f}d", 10, MUTED, text_anchor="middle")
     for x, day in scale.ticks():
         canvas.add("path", d=f"M{x:.1f} 40V{bottom}", stroke=RULE, stroke_width=0.6)
         canvas.y = 30
@@ -144,19 +150,16 @@ def _axis(scale: Scale, now: float, bottom: float) -> list[str]:
     return canvas.parts
 
 
-def _acts(canvas: _Canvas, acts: list[TimelineEntry]) -> None:
+def _acts(canvas: _Canvas, rows: dict[str, list[TimelineEntry]]) -> None:
     """A row for each type of act. An entry's number is written wherever the next mark leaves room for it."""
-    rows: defaultdict[str, list[TimelineEntry]] = defaultdict(list)
-    for act in acts:
-        rows[act.type].append(act)
     canvas.heading("Acts")
-    for type_name, own in rows.items():
-        canvas.row(title_of(type_name))
+    for label, own in rows.items():
+        canvas.row(label)
         places = [canvas.x(day_number(act.at)) for act in own]
         for act, x, following in zip(own, places, [*places[1:], WIDTH], strict=True):
             canvas.dot(x, voided=act.voided)
-            if following - x > 13 + 6 * len(str(act.entry)):
-                canvas.text(x + 6, str(act.entry), 10, MUTED)
+            if following - x > 13 + 7 * len(str(act.entry)):
+                canvas.text(x + 6, str(act.entry), 11, MUTED)
         if len(own) > 1:
             canvas.text(WIDTH, counted(len(own), "entry", "entries"), 11, MUTED, text_anchor="end")
         canvas.y += ROW
@@ -174,6 +177,9 @@ def _periods(canvas: _Canvas, heading: str, periods: list[_Period]) -> None:
         stroke, fill, dashes = _LOOKS[row[0].deadline.status]
         canvas.row(row[0].deadline.title)
         for period in row:
+            if period.answered and period.answered > period.end:
+                overrun = f"M{canvas.x(period.end):.1f} {canvas.y}H{canvas.x(period.answered):.1f}"
+                canvas.add("path", d=overrun, stroke=stroke, stroke_width=1.2, stroke_dasharray="1.5 2")
             canvas.bar(period.start, period.end, stroke, fill, dashes)
             if period.answered:
                 canvas.diamond(canvas.x(period.answered))
@@ -190,7 +196,7 @@ def _accruals(canvas: _Canvas, violations: list[Violation]) -> None:
     if violations:
         canvas.heading("Periods of daily fines")
     for violation in violations:
-        canvas.row(f"Violation {violation.id}{', still running' if violation.accruing else ''}")
+        canvas.row(f"Violation {clipped(violation.id, 14)}{', still running' if violation.accruing else ''}")
         for span in violation.spans:
             look = (INK, "#47546a", "none") if span.charged else (MUTED, "#ffffff", "2 2")
             canvas.bar(day_number(span.since), day_number(span.until), *look)
@@ -206,13 +212,17 @@ def _legend(canvas: _Canvas, *, shortened: bool) -> None:
     canvas.text(215, "a voided entry", 11, MUTED)
     canvas.diamond(325)
     canvas.text(335, "the act that answered a period", 11, MUTED)
+    canvas.add("rect", x=530, y=canvas.y - 5, width=16, height=10, fill="none", stroke=MUTED, stroke_dasharray="2 2")
+    canvas.text(552, "not started, or not charged", 11, MUTED)
     canvas.y += 16
     canvas.text(
         0, "A bar runs from the act behind a period, or from its first allowed day, to its due date.", 11, MUTED
     )
     if shortened:
         canvas.y += 16
-        canvas.text(0, "Shaded bands are quiet stretches, drawn shorter than scale. Each gives its days.", 11, MUTED)
+        canvas.text(
+            0, "Shaded bands are long stretches, drawn shorter than scale. Each gives its length in days.", 11, MUTED
+        )
 
 
 def _description(acts: list[TimelineEntry], deadlines: tuple[Deadline, ...], accruing: list[Violation]) -> str:

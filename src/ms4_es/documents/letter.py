@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from datetime import date, datetime
+from datetime import date, datetime, time, timedelta
 from typing import Any
 
 from ms4_es.documents.accounts import account_table
@@ -30,6 +30,9 @@ def day_of(when: When) -> date:
 
 
 def end_told(when: When) -> str:
+    """Midnight is told as the end of the day that it closes, so that no one counts on the day after."""
+    if isinstance(when, datetime) and when.time() == time.min:
+        when = when.date() - timedelta(days=1)
     return spoken(when) if isinstance(when, datetime) else f"the end of {spoken(when)}"
 
 

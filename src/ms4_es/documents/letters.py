@@ -6,6 +6,7 @@ from datetime import datetime
 from ms4_es.documents.content import Block, Callout, Heading, Paragraph, facts, strong
 from ms4_es.documents.letter import Letter, day_of, end_told
 from ms4_es.domain.money import cents, dollars
+from ms4_es.domain.standing import ON_FINES
 from ms4_es.domain.wording import counted, listed, spoken
 from ms4_es.law.periods import span_told
 from ms4_es.law.statement import TimelineEntry
@@ -50,16 +51,18 @@ def correction(letter: Letter) -> Iterator[Block]:
     yield from letter.violations()
     yield from letter.remedy(cure.law)
     yield Heading("Your time to correct")
-    yield Callout(f"Correct each violation {letter.within('cure')}.{letter.ends('cure')}")
     if service and service.mail_allowance and letter.fields["method"] not in service.in_person:
         allowance = span_told(service.mail_allowance)
-        yield Paragraph(f"Because this notice is mailed, {allowance} are allowed for delivery before that time starts.")
+        when = f"within {span_told(cure)}, which start after {allowance} allowed for the mail ({letter.law(cure)})"
+    else:
+        when = letter.within("cure")
+    yield Callout(f"Correct each violation {when}.{letter.ends('cure')}")
     if "plan" in pack.sections:
         yield Paragraph(
             f"In that same time you may instead submit a written plan that proposes a reasonable period for the work. "
-            f"It needs the town's agreement. Send it to {letter.office('appeals_to')}."
+            f"The {pack.name} must agree to it. Send it to {letter.office('appeals_to')}."
         )
-    check = "The town will then inspect again. " if "reinspection" in pack.periods else ""
+    check = "The premises will then be inspected again. " if "reinspection" in pack.periods else ""
     fine = f" and a fine of {dollars(cents(pack.fine.amounts[0]))}" if len(pack.fine.amounts) == 1 else ""
     daily = f" Further fines are added for each {PERIODS[pack.daily.unit]} that it goes on." if pack.daily else ""
     yield Paragraph(f"{check}Each violation left uncorrected brings a citation{fine} ({letter.law(pack.fine)}).{daily}")
@@ -88,7 +91,7 @@ def _fine(letter: Letter) -> Iterator[Block]:
     pack = letter.pack
     own = next(each for each in letter.statement.lines if (each.kind, each.entry) == ("citation", letter.entry.entry))
     each = pack.fine.amount(letter.fields.get("offence", 1))
-    rate = f", at {dollars(each)} for each violation" if each else ""
+    rate = f", at {dollars(each)} for each violation" if each and dollars(each) != dollars(own.amount) else ""
     imposed = f"imposes a fine of {dollars(own.amount)}{rate}" if own.amount else "adds no fine of its own"
     offence = f" It is offence number {letter.fields['offence']}." if "offence" in letter.fields else ""
     yield Heading("The amount due")
@@ -116,7 +119,7 @@ def _daily_warning(letter: Letter) -> Iterator[Block]:
     if check := pack.periods.get("compliance_check"):
         yield Paragraph(
             f"It is up to you to report compliance, in writing, to {letter.office('appeals_to')}. "
-            f"The town will check within {span_told(check)} of receiving your report ({letter.law(check)})."
+            f"That will be checked within {span_told(check)} after your report arrives ({letter.law(check)})."
         )
 
 
@@ -143,9 +146,7 @@ def demand(letter: Letter) -> Iterator[Block]:
     letter.need("amount", balance > 0 or not citations, "nothing is owed at that time, so there is nothing to demand")
     yield from letter.opening()
     named = listed(f"{each.fields['number']} of {spoken(day_of(each.at))}" for each in citations)
-    yield Paragraph(
-        f"The town's records show {dollars(balance)} unpaid after citation{'s' * (len(citations) > 1)} {named}."
-    )
+    yield Paragraph(f"Our records show {dollars(balance)} unpaid after citation{'s' * (len(citations) > 1)} {named}.")
     yield from _cited(letter)
     yield Heading("The amount due")
     yield from letter.account()
@@ -165,13 +166,12 @@ def hearing(letter: Letter) -> Iterator[Block]:
     yield Paragraph(f"A hearing will be held on {_APPEALS[kind]} ({letter.law(rule or pack.section('appeal'))}).")
     place = letter.need("place", letter.fields.get("place"), "the notice must say where the hearing is; give the place")
     yield facts(("When", strong(spoken(when))), ("Where", strong(place)))
-    yield Paragraph("You may attend and put your case. Bring the records that you rely on.")
+    yield Paragraph(f"You may attend and put your case. Send any question or request to {letter.office('appeals_to')}.")
     if kind == "hearing":
         if default := pack.sections.get("default"):
             law = letter.law(default)
             yield Callout(f"If you do not appear, an assessment may be entered against you by default ({law}).")
         yield from _cited(letter)
-    yield Paragraph(f"Send any question or request about the hearing to {letter.office('appeals_to')}.")
 
 
 def assessment(letter: Letter) -> Iterator[Block]:
@@ -179,10 +179,10 @@ def assessment(letter: Letter) -> Iterator[Block]:
     decisions = [
         each
         for each in letter.earlier("DecisionEntered")
-        if each.fields["kind"] == "hearing" and each.entry not in vacated
+        if each.fields["kind"] in ON_FINES and each.entry not in vacated
     ]
     assessed = decisions and decisions[-1].fields["outcome"] != "not_liable"
-    letter.need("decision", assessed, "no hearing decision against the respondent stands at that time; record it first")
+    letter.need("decision", assessed, "no decision against the respondent stands at that time; record it first")
     yield from letter.opening()
     if not assessed:
         return
@@ -199,7 +199,7 @@ def assessment(letter: Letter) -> Iterator[Block]:
         fee = pack.hearings.court_costs
         costs = f", with court costs of {dollars(cents(fee.amount))}" if fee else ""
         yield Paragraph(
-            f"If it is not paid, the town may file it in court once your time to appeal has ended, "
+            f"If it is not paid, it may be filed in court once your time to appeal has ended, "
             f"and judgment may be entered against you{costs} ({letter.law(filing)})."
         )
     yield from _right_to_go_to_court(letter)
@@ -225,9 +225,7 @@ def costs(letter: Letter) -> Iterator[Block]:
     for each in done:
         count = counted(len(each.fields.get("violations", ())), "violation")
         what = each.fields.get("description", "")
-        yield Paragraph(
-            f"On {spoken(day_of(each.at))}, the town finished abating {count} at these premises. {what}".strip()
-        )
+        yield Paragraph(f"The {pack.name} finished abating {count} here on {spoken(day_of(each.at))}. {what}".strip())
     total = dollars(cents(letter.fields["amount"]))
     included = ", administrative costs included," if "cost_notice" in pack.periods else ""
     due = (

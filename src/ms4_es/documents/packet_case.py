@@ -24,7 +24,7 @@ from ms4_es.documents.content import (
 )
 from ms4_es.documents.dossier import Dossier, exhibits_in
 from ms4_es.documents.drawing import timeline_svg
-from ms4_es.documents.letter import end_told
+from ms4_es.documents.letter import day_of, end_told
 from ms4_es.documents.packet_tables import (
     deadline_table,
     entry_table,
@@ -33,7 +33,6 @@ from ms4_es.documents.packet_tables import (
     is_lapse,
     lapse_told,
 )
-from ms4_es.domain.catalog import title_of
 from ms4_es.domain.money import dollars
 from ms4_es.domain.wording import brief, counted, listed, plain, sentence, spoken
 from ms4_es.law.statement import Deadline, Statement, Violation
@@ -70,22 +69,22 @@ def cover(dossier: Dossier) -> Iterator[Block]:
 def summary(conduct: Statement) -> Iterator[Block]:
     """Each list is cut short, so that it all keeps to one page."""
     steps = [each for each in conduct.timeline if each.type in _STEPS and not each.voided]
-    yield Part("Summary", new_page=True)
+    yield Part("Summary", new_page=True, one_page=True)
     yield facts(
         ("Respondent", clipped(conduct.respondent or "Not identified", 80)),
         ("Premises", clipped(conduct.premises, 80)),
         ("Stage", sentence(conduct.status)),
     )
     yield from _short("Violations", [*map(_violation_in_brief, conduct.violations)], 4, "None is on record.")
-    told = [cell(f"{brief(each.at)}: {title_of(each.type).lower()} (entry {each.entry})") for each in steps]
-    if len(told) > 8:
-        told[4:-3] = [cell(small(f"{len(told) - 7} more steps, in the chronology"))]
-    yield from _short("Main steps", told, 8, "The town has served nothing yet.")
+    told = [cell(f"{brief(day_of(each.at))}. {clipped(each.summary, 75)} (entry {each.entry})") for each in steps]
+    if len(told) > 10:
+        told[4:-5] = [cell(small(f"{len(told) - 9} more steps, in the chronology"))]
+    yield from _short("Main steps", told, 10, "The town has served nothing yet.")
     for party, heading in (("respondent", "The respondent's lapses"), ("town", "The town's lapses")):
         level = "unlawful" if party == "town" else "respondent"
         lapses = [each.message for each in conduct.findings if each.level == level]
         lapses += [lapse_told(each) for each in _lapses(conduct, party)]
-        yield from _short(heading, [cell(clipped(each, 105)) for each in lapses], 4, "The ledger finds none.")
+        yield from _short(heading, [cell(clipped(each, 190)) for each in lapses], 4, "The ledger finds none.")
     coming = [
         f"{each.title} ({each.owed_by}): by {brief(each.due)}"
         for each in conduct.deadlines
@@ -118,7 +117,8 @@ def conduct_parts(dossier: Dossier, conduct: Statement) -> Iterator[Block]:
     alt = "The acts, legal periods and accrual of the case against time. The next parts give the same in words."
     yield Drawing(timeline_svg(conduct), alt)
     yield Part("Chronology", new_page=True)
-    later = len(dossier.case.entries) - len(dossier.statement.timeline)
+    later = len(dossier.case.entries) - len(dossier.case.voids)
+    later -= sum(each.type != "EntryVoided" for each in dossier.statement.timeline)
     yield Paragraph(
         "Facts are in the order in which they happened. A voided entry is struck through, and counts at no date."
         + (f" Left out, being dated after the as-of time: {counted(later, 'entry', 'entries')}." if later else "")
@@ -158,7 +158,7 @@ def _violation_row(violation: Violation) -> tuple[Cell, ...]:
     return (
         cell(strong(f"No. {violation.id}. {violation.title}"), small(cited(violation.law, violation.basis))),
         cell(strong(plain(violation.status))),
-        cell(violation.description, *violation.working, citations),
+        cell(violation.description, " ".join([*violation.working, citations])),
     )
 
 

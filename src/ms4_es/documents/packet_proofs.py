@@ -41,7 +41,7 @@ HOW_TO_CHECK = (
 
 def proofs_part(dossier: Dossier) -> Iterator[Block]:
     head, signer = dossier.head, dossier.signer
-    yield Part("Checkpoint and proofs", new_page=True)
+    yield Part("Checkpoint and proofs")
     yield Paragraph(
         "The ledger is a log that is only added to. A checkpoint holds one hash, the root, which changes if any entry "
         "does. A proof ties one entry to that root."
@@ -67,13 +67,13 @@ def proofs_part(dossier: Dossier) -> Iterator[Block]:
     own = {each.entry for each in dossier.case.entries}
     rows = (
         (
-            cell(str(each.entry)),
-            cell("This case" if each.entry in own else title_of(each.type)),
-            cell(code(leaf_hash(each.line).hex()), small(f"Path: {', '.join(str(nodes[n]) for n in each.path)}")),
+            cell(str(each.entry), None if each.entry in own else small(title_of(each.type))),
+            cell(code(leaf_hash(each.line).hex())),
+            cell(small(", ".join(str(nodes[node]) for node in each.path))),
         )
         for each in dossier.proven
     )
-    yield Table((Column("Entry", 10), Column("Of", 20), Column("Leaf and path", 70)), (*rows,))
+    yield Table((Column("Entry", 14), Column("Leaf", 58), Column("Path", 28)), (*rows,))
     yield Heading("Hashes in the paths")
     hashes = [f"{number:0{len(str(len(nodes)))}}: {node.hex()}" for node, number in nodes.items()]
     yield Listing((*hashes,))

@@ -32,13 +32,13 @@ def _entries_named(numbers: tuple[int, ...]) -> str:
 
 
 def entry_table(dossier: Dossier, entries: Iterable[TimelineEntry]) -> Table:
-    columns = Column("Entry", 8), Column("Happened", 14), Column("What", 58), Column("Entered", 20)
+    columns = Column("Entry", 8), Column("Happened", 14), Column("What", 56), Column("Entered", 22)
     rows = (
         (
             cell(str(each.entry)),
             _dated(each.at),
             cell(Line(each.summary, "struck" if each.voided else "plain"), *map(small, _remarks(dossier, each))),
-            (*_dated(each.recorded_at), small(f"{each.operator}{_CHANNELS[each.channel]}")),
+            cell(brief(each.recorded_at.replace(second=0)), small(f"{each.operator}{_CHANNELS[each.channel]}")),
         )
         for each in entries
     )
@@ -60,7 +60,7 @@ def _remarks(dossier: Dossier, entry: TimelineEntry) -> Iterator[str]:
 
 
 def deadline_table(deadlines: Iterable[Deadline]) -> Table:
-    columns = Column("Deadline", 24), Column("Due", 14), Column("Status", 9), Column("Working", 53)
+    columns = Column("Deadline", 17), Column("Due", 13), Column("Status", 9), Column("Working", 61)
     rows = (
         (
             cell(strong(each.title), small(sentence(each.subject)), small(f"For the {each.owed_by}")),

@@ -8,7 +8,7 @@ from math import ceil, floor
 
 from ms4_es.domain.zone import When
 
-_SHARE = 0.09  # of the axis, that one quiet stretch may take
+_SHARE = 0.06  # of the axis, that one quiet stretch may take
 _NEVER_CUT = 10.0  # days
 _LABEL_ROOM = 46
 

@@ -8,8 +8,8 @@
   author: doc.author,
   date: datetime(year: doc.dated.at(0), month: doc.dated.at(1), day: doc.dated.at(2)),
 )
-#set text(font: "Libertinus Serif", size: 10.5pt, fill: ink, lang: "en", region: "us", ligatures: false)
-#set par(leading: 0.55em, spacing: 0.85em)
+#set text(font: "Libertinus Serif", size: if is-letter { 11pt } else { 10.5pt }, fill: ink, lang: "en", region: "us", ligatures: false)
+#set par(leading: 0.55em, spacing: 1.05em)
 #set page(
   paper: "us-letter",
   margin: (x: if is-letter { 1in } else { 0.85in }, top: 0.8in, bottom: 0.9in),
@@ -31,6 +31,7 @@
 // A very long word may break, so that it never runs over the next column.
 #let words(string) = {
   show regex("\S{22,}"): found => found.text.clusters().chunks(7).map(part => box(part.join())).join()
+  show regex("§+ \S{1,21}"): box
   string
 }
 
@@ -44,7 +45,8 @@
   else { body }
 }
 #let lines(items) = items.map(styled).join(linebreak())
-#let is-short(row) = row.flatten().map(item => item.text.len()).sum(default: 0) < 1500
+// A row is kept on one page unless it might be taller than a page.
+#let is-short(row) = row.all(own => own.map(item => item.text.len() / 25 + item.text.split("\n").len()).sum(default: 0) < 55)
 
 #let setters = (
   Cover: it => {
@@ -75,7 +77,7 @@
   Paragraph: it => block(sticky: it.text.ends-with(":"), par(styled(it))),
   Callout: it => block(width: 100%, inset: 8pt, fill: rgb("#eef1f5"), stroke: (left: 2.5pt + accent), words(it.text)),
   Items: it => (if it.numbered { enum } else { list })(tight: false, spacing: 0.65em, ..it.items.map(lines)),
-  Listing: it => block(text(font: "DejaVu Sans Mono", size: 7pt, par(it.lines.join("\n")))),
+  Listing: it => block(text(font: "DejaVu Sans Mono", size: 7pt, par(leading: 0.4em, it.lines.join("\n")))),
   Facts: it => grid(
     columns: (1.15in, 1fr),
     column-gutter: 0.8em,
@@ -116,4 +118,18 @@
   }),
 )
 
-#for item in doc.blocks { setters.at(item.kind)(item) }
+#let set-all(items) = for item in items { setters.at(item.kind)(item) }
+
+// Smaller type is the last resort of a part that must keep to one page.
+#let fitted(items) = layout(room => {
+  let sized(size) = { set text(size: size); set-all(items) }
+  let fits(size) = measure(sized(size), width: room.width).height < 8.8in
+  sized(((10.5pt, 9.5pt, 8.5pt).filter(fits) + (7.5pt,)).first())
+})
+
+#let starts = doc.blocks.enumerate().filter(((at, item)) => at == 0 or item.kind == "Part").map(array.first)
+#for (start, end) in starts.zip(starts.slice(1) + (doc.blocks.len(),)) {
+  let (first, ..rest) = doc.blocks.slice(start, end)
+  set-all((first,))
+  if first.at("one_page", default: false) { fitted(rest) } else { set-all(rest) }
+}
