@@ -7,6 +7,7 @@ import sys
 import zipfile
 from contextlib import closing
 from datetime import date
+from hashlib import sha256
 
 import pytest
 from pypdf import PdfReader
@@ -43,6 +44,7 @@ def test_the_pdf_is_pdf_a_with_every_part_and_its_image(long):
         *("Rules and calendar", "Checkpoint and proofs", "Custodian's certificate"),
     ]
     assert LONG_NAME in text
+    assert sha256(png()).hexdigest() in text
     assert sum(len(page["/Resources"].get("/XObject", ())) for page in reader.pages) == 1
     assert "Only the full export shows that none was left out" in text
     assert "admissib" not in text.lower()

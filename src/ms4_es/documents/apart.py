@@ -4,12 +4,12 @@ from dataclasses import dataclass, replace
 
 from ms4_es.domain.case import Case
 from ms4_es.domain.catalog import fields_of
-from ms4_es.domain.events import CostCharged, Event, FinePaid, FineWaived, PaymentReturned, RefundIssued
+from ms4_es.domain.events import CostCharged, Event, FinePaid, FineWaived, LienReleased, PaymentReturned, RefundIssued
 from ms4_es.law.narration import summary
 from ms4_es.law.rules import FINDINGS
 from ms4_es.law.statement import Deadline, Finding, Statement
 
-_MONEY_FACTS = (FinePaid, PaymentReturned, RefundIssued, FineWaived, CostCharged)
+_MONEY_FACTS = (FinePaid, PaymentReturned, RefundIssued, FineWaived, CostCharged, LienReleased)
 _TO_PAY = ("payment", "cost_payment", "lien_release")
 _ENDED_BY_PAYMENT = ("demand_notice", "hearing_request", "court_filing", "lien")
 

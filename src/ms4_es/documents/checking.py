@@ -112,8 +112,8 @@ def _check_against(head: Head, outside: Head, key: str | None) -> None:
         raise Damaged(f"the checkpoint is for {quoted(outside.origin)}, and the packet is from {quoted(head.origin)}")
     if outside.size != head.size:
         raise LedgerError(
-            f"the checkpoint is of {outside.size:,} entries and the packet of {head.size:,}, and the zip can't link the "
-            f"two; ask for a packet made with --known-at {outside.size}, or check both against the full export"
+            f"the checkpoint is of {outside.size:,} entries and the packet of {head.size:,}, and the zip can't link "
+            f"them; ask for a packet made with --known-at {outside.size}, or check both against the full export"
         )
     if outside.root != head.root:
         raise unfit("its root is not the checkpoint's, so one of them comes from a rewritten log")

@@ -37,8 +37,12 @@ def code(text: str) -> Line:
 
 
 def clipped(text: str, most: int) -> str:
+    """On one line, and cut short at a space if there is one near the end."""
     text = " ".join(text.split())
-    return text if len(text) <= most else f"{text[: most - 3].rstrip()}..."
+    if len(text) <= most:
+        return text
+    end = text.rfind(" ", most * 3 // 4, most - 2)
+    return f"{text[: end if end > 0 else most - 3].rstrip(';,:.')}..."
 
 
 @dataclass(frozen=True, slots=True)
