@@ -90,6 +90,10 @@ def test_what_is_skipped_or_assumed_is_noted(load):
     )
 
 
+def test_a_number_taken_for_a_date_is_noted(load):
+    assert load(SAME["serial dates"]).notes[0].endswith("46087.4167 (line 3) is 2026-03-06 10:00:00")
+
+
 @pytest.mark.parametrize("text", [DAY_FIRST, DAY_FIRST.replace("/", ".")])
 def test_a_day_first_file_needs_the_option(text, load, clean):
     fault = load.fault(text)

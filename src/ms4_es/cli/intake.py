@@ -10,7 +10,7 @@ from ms4_es.cli.options import FILE, common, json_option
 from ms4_es.cli.output import say, say_json, tell, write_file
 from ms4_es.ledger import Ledger
 
-LONG_IMPORT = 5000  # facts, or more
+LONG_IMPORT = 5000  # facts
 
 
 class _Meter:

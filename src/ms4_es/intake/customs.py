@@ -33,6 +33,8 @@ class _Cell(NamedTuple):
 
 
 def settle(source: Source, columns: Columns, order: DateOrder | None) -> None:
+    present = set[str]().union(*(row.fields for row in source.rows))
+    columns = Columns({name: kind for name, kind in columns.kinds.items() if name in present}, {}, closed=False)
     _settle_dates(source, columns, order)
     _settle_amounts(source, columns)
     for cell in _cells(source, columns, "id") if source.separator else ():
@@ -44,21 +46,22 @@ def settle(source: Source, columns: Columns, order: DateOrder | None) -> None:
 
 
 def _cells(source: Source, columns: Columns, kind: str) -> Iterator[_Cell]:
-    """The cells of one kind that hold text or a number, column by column."""
+    """The cells of one kind that hold text or a number, column by column. ISO dates need nothing settled."""
     for name in columns.of_kind(kind):
         for row in source.rows:
             if name in row.fields and type(value := row.fields[name]) in (str, int, Decimal):
-                yield _Cell(row, name, str(value).strip())
+                text = str(value).strip()
+                if not (kind == "when" and text[4:5] == "-" and text[:4].isdecimal()):
+                    yield _Cell(row, name, text)
 
 
 def _settle_dates(source: Source, columns: Columns, order: DateOrder | None) -> None:
     numeric: list[tuple[_Cell, DateOrder | None]] = []  # each with the order that it proves
-    dotted = None
+    dotted = serial = None
     for cell in _cells(source, columns, "when"):
-        if cell.text[4:5] == "-" and cell.text[:4].isdecimal():
-            continue
         if _SERIAL.fullmatch(cell.text):
             cell.put(from_serial(float(cell.text.replace(",", ".")), epoch=source.epoch))
+            serial = serial or cell
         elif parts := numeric_date(cell.text):
             first, mark, second = parts
             numeric.append(
@@ -74,6 +77,9 @@ def _settle_dates(source: Source, columns: Columns, order: DateOrder | None) -> 
             dotted = dotted or (cell if mark == "." and first != second else None)
         elif cell.text.isdecimal():
             cell.put(cell.text)
+    if serial:
+        example = f"{serial.text} ({source.place(serial.row.where, serial.name)}) is {serial.row.fields[serial.name]}"
+        source.notes.append(f"numbers were read as a spreadsheet's serial dates: {example}")
     proofs = {proved: cell for cell, proved in reversed(numeric) if proved}
     if order is None and (doubt := _doubt(source, proofs, dotted)):
         source.problems.append(doubt)
