@@ -18,6 +18,7 @@ check: .venv/.develops
 	$(BIN)/lint-imports
 
 bench: .venv/.develops
+	$(BIN)/python -m compileall -q src projections
 	$(BIN)/python -m bench $(BENCH)
 
 docs: .venv/.develops
@@ -34,6 +35,7 @@ lock:
 	test -x $(BIN)/pip || $(PYTHON) -m venv .venv
 	$(INSTALL) -r requirements.txt
 	$(INSTALL) --no-deps --no-build-isolation --editable .
+	$(BIN)/python -m compileall -q src projections
 	touch $@
 
 .venv/.develops: .venv/.runs requirements-dev.txt

@@ -18,7 +18,7 @@ from ms4_es.domain.events import (
 from ms4_es.domain.zone import Zone
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)
 class Parties:
     """Who and where a case is about."""
 
@@ -37,6 +37,7 @@ class Parties:
         return replace(self, **{name: value for name in self.__slots__ if (value := getattr(fact, name, None))})
 
 
+_DETAILS = [name for name in CASE_FIELDS if name != "town"]
 IDENTIFYING = (RespondentIdentified, OwnerIdentified, PremisesIdentified)
 
 
@@ -68,10 +69,7 @@ class Case:
         openings = [each for each in self.entries if isinstance(each.fact, Opening)]
         if self.voids:
             openings.sort(key=lambda each: each.entry not in self.voids)
-        known = {}
-        for each in openings:
-            fields = each.fact.__dict__
-            known.update({name: fields[name] for name in CASE_FIELDS if fields[name] and name != "town"})
+        known = {name: value for each in openings for name in _DETAILS if (value := each.fact.__dict__[name])}
         return Parties(**known)
 
     def _following_corrections(self, fact: Event) -> Event:

@@ -11,7 +11,7 @@ Channel = Literal["record", "import", "web"]
 CASE_STREAM, TOWN_STREAM, LEDGER_STREAM = "case:", "town:", "ledger"
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)  # pydantic fills a dict faster than slots
 class Entry(Generic[E]):
     entry: int
     transaction: tuple[int, int]  # the first and last entry that were stored together with this one

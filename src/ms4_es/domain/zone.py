@@ -36,13 +36,10 @@ class Zone:
     def __init__(self, name: str, info: ZoneInfo) -> None:
         self.name = name
         self.info = info
-        self._starts: dict[Day, Instant] = {}
+        self.start_of = cache(self._start_of)
 
-    def start_of(self, day: Day) -> Instant:
-        start = self._starts.get(day)
-        if start is None:
-            start = self._starts[day] = instant_of(datetime.fromordinal(day).replace(tzinfo=self.info))
-        return start
+    def _start_of(self, day: Day) -> Instant:
+        return instant_of(datetime.fromordinal(day).replace(tzinfo=self.info))
 
     def end_of(self, day: Day) -> Instant:
         return self.start_of(day + 1) - 1

@@ -17,6 +17,7 @@ from ms4_es.law.matter import Matter
 from ms4_es.law.runs import Run, total
 
 _PAID_FIRST = {"citation": 0, "daily": 1, "bill": 2, "cost": 2}
+_ON_ACCOUNT = (Cash, CitationIssued)
 
 
 @dataclass(slots=True, eq=False)
@@ -77,9 +78,10 @@ class Account:
         adjusting = {each.act: each for each in adjustments}
         for act in matter.acts if through is None else matter.acts[: through.index + 1]:
             fact = act.fact
-            if not (act in arising or act in adjusting or isinstance(fact, Cash | CitationIssued)):
+            if not (act in arising or act in adjusting or isinstance(fact, _ON_ACCOUNT)):
                 continue
-            self.settle(act.at)
+            if self.credit:  # it goes to the daily fines since the last act, before anything new
+                self.settle(act.at)
             if type(fact) is CitationIssued:
                 self._bill_daily(act, fact, arising.get(act, []))
             for charge in arising.get(act, ()):

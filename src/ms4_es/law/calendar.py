@@ -1,6 +1,7 @@
 """A town's business days."""
 
 from datetime import date
+from functools import cache
 
 from ms4_es.domain.wording import WEEKDAYS
 from ms4_es.domain.zone import Day
@@ -47,6 +48,7 @@ class Calendar:
         return day
 
 
+@cache
 def months_after(day: Day, months: int) -> Day:
     """Calendar months. A day that the month lacks becomes its last."""
     from dateutil.relativedelta import relativedelta

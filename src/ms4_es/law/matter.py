@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from datetime import date
+from operator import attrgetter
 from typing import Any, TypeVar, cast
 
 from ms4_es.domain.acts import Act, AnyAct
@@ -19,6 +20,7 @@ from ms4_es.law.terms import Term
 from ms4_es.law.town import Town
 
 F = TypeVar("F", bound=Event)
+_IN_ORDER = attrgetter("index")
 
 
 class Matter:
@@ -39,10 +41,11 @@ class Matter:
 
     def of(self, *kinds: type[F]) -> Sequence[Act[F]]:
         """The acts of some types, in order."""
-        if len(kinds) == 1:
-            return self.by_type.get(kinds[0], ())
-        found = [act for kind in kinds if kind in self.by_type for act in self.by_type[kind]]
-        return sorted(found, key=lambda act: act.index) if len(found) > 1 else found
+        found: Sequence[Act[F]] = ()
+        for kind in kinds:
+            if own := self.by_type.get(kind):
+                found = sorted([*found, *own], key=_IN_ORDER) if found else own
+        return found
 
     def first_after(self, start: AnyAct, *kinds: type[F]) -> Act[F] | None:
         for act in self.of(*kinds):

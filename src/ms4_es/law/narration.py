@@ -15,6 +15,7 @@ _LABELS = {
     "by": "done by",
     "hearing_at": "for",
     "provision": "section",
+    "officer": "before",
     "note": "note:",
     "reason": "reason:",
 }
@@ -41,7 +42,8 @@ def summary(fact: Event) -> str:
             parts.append(plain(name) if value else "did not appear" if name == "appeared" else f"not {plain(name)}")
         else:
             text = value_told(spec.kind, value)
-            parts.append(text if name in _BARE else f"{_LABELS.get(name) or plain(name)} {text}")
+            bare = name in _BARE or (name == "note" and spec.required)
+            parts.append(text if bare else f"{_LABELS.get(name) or plain(name)} {text}")
     title = title_of(type(fact).__name__)
     return f"{title}: {'; '.join(parts)}" if parts else title
 

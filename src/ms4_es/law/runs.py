@@ -28,7 +28,11 @@ def once(at: Instant, amount: Cents) -> Run:
 
 
 def total(runs: Iterable[Run], now: Instant) -> Cents:
-    return sum([fallen_due(first, step, times, now) * each for first, step, times, each in runs])
+    amount = 0
+    for first, step, times, each in runs:
+        if now >= first:
+            amount += each if times == 1 else each * fallen_due(first, step, times, now)
+    return amount
 
 
 def first_above(runs: Sequence[Run], limit: Cents) -> Instant:

@@ -52,7 +52,7 @@ class Town:
         return self.adoptions[bisect_right(self.starts, instant, 1) - 1]
 
     def pack_at(self, instant: Instant) -> Pack:
-        return self.adoption_at(instant).pack
+        return self.adoptions[-1].pack if instant >= self.starts[-1] else self.adoption_at(instant).pack
 
     def _holidays(self) -> dict[Day, str]:
         """Each day takes its holiday from the adoption in force on it."""

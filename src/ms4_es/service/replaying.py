@@ -107,7 +107,7 @@ class _Task:
                     else store.holding(name, table.columns, self.nows, compared)
                 )
                 ours, theirs = Counter(fresh[name]), Counter(kept)
-                if ours.items() != theirs.items():
+                if not dict.__eq__(ours, theirs):  # Counter's own comparison runs in Python
                     tally.mismatches += [
                         Mismatch(case, name) for case in {row[0] for row, _ in ours.items() ^ theirs.items()}
                     ]

@@ -9,8 +9,8 @@ from contextlib import contextmanager
 from typing import Any, TypeVar
 
 T = TypeVar("T")
-CASES_AT_ONCE = 250
-_WORTH_SPREADING = 8  # jobs; fewer are done before processes would have started
+CASES_AT_ONCE = 500
+_WORTH_SPREADING = 5  # jobs; fewer are done before processes would have started
 _MOST_WORKERS = 4
 _jobs: Sequence[Callable[[], Any]] = ()
 
@@ -23,7 +23,7 @@ def chunks(case_ids: Sequence[str]) -> list[Sequence[str]]:
 def sparing_the_collector() -> Iterator[None]:
     """Bulk work makes millions of objects and few cycles, so frequent collections would only cost time."""
     before = gc.get_threshold()
-    gc.set_threshold(max(before[0], 200_000), *before[1:])
+    gc.set_threshold(max(before[0], 500_000), *before[1:])
     try:
         yield
     finally:
@@ -46,11 +46,13 @@ def run_all(jobs: Sequence[Callable[[], T]]) -> Iterator[T]:
         from concurrent.futures import ProcessPoolExecutor
 
         _jobs = jobs
+        gc.freeze()  # or each worker's collections would copy the pages that it shares with this process
         pool = ProcessPoolExecutor(workers, multiprocessing.get_context("fork"), _end_with_parent, (os.getpid(),))
         try:
             yield from pool.map(_run, range(len(jobs)))
         finally:
             pool.shutdown(cancel_futures=True)
+            gc.unfreeze()
             _jobs = ()
 
 

@@ -1,8 +1,7 @@
 """An entry's bytes: one line of ASCII JSON. The same bytes are stored, hashed and exported."""
 
 import re
-from collections.abc import Callable
-from functools import cache
+from collections.abc import Callable, Sequence
 from typing import Any, cast
 
 from eventsourcing.persistence import Mapper, StoredEvent
@@ -52,24 +51,36 @@ def decode(line: bytes) -> AnyEntry:
     head = _HEAD.match(line) if isinstance(line, bytes) else None
     if head is None:
         raise Damaged("an entry is not in the stored format; run `ms4 verify`")
+    if int(head[1]) > FORMAT:
+        raise newer_format(f"entry {int(head[2])}", int(head[1]))
     try:
-        return _reader(head[1], head[3])(line)
+        return _READERS[topic_of(head[3].decode())](line)
     except ValidationError as error:
         fault = error.errors()[0]
         where = ".".join(map(str, fault["loc"]))
         raise Damaged(f"entry {int(head[2])} can't be read ({where}: {fault['msg']}); run `ms4 verify`") from None
 
 
-@cache
-def _reader(version: bytes, type_name: bytes) -> Callable[[bytes], AnyEntry]:
-    if int(version) > FORMAT:
-        raise newer_format("an entry", int(version))
-    kind = EVENT_TYPES.get(type_name.decode())
-    if kind is None:
-        raise LedgerError(
-            f"an entry has the unknown type {type_name[:60].decode()}; upgrade ms4-es, or run `ms4 verify`"
-        )
-    return cast(Callable[[bytes], AnyEntry], TypeAdapter(Entry[kind]).validator.validate_json)  # type: ignore[valid-type]
+def decode_all(rows: Sequence[tuple[str, bytes]]) -> list[AnyEntry]:
+    """Topics and their lines. It goes by the topics, which `integrity` checks against the lines."""
+    try:
+        return [_READERS[topic](line) for topic, line in rows]
+    except (ValidationError, LedgerError):
+        return [decode(line) for _, line in rows]  # for its better error
+
+
+class _Readers(dict[str, Callable[[bytes], AnyEntry]]):
+    """A validator for each topic, built on first use."""
+
+    def __missing__(self, topic: str) -> Callable[[bytes], AnyEntry]:
+        name = str(topic).partition(".")[0]
+        if name not in EVENT_TYPES or topic != topic_of(name):
+            raise LedgerError(f"an entry has the unknown type {name[:60]}; upgrade ms4-es, or run `ms4 verify`")
+        self[topic] = TypeAdapter(cast(Any, Entry)[EVENT_TYPES[name]]).validator.validate_json
+        return self[topic]
+
+
+_READERS = _Readers()
 
 
 class EntryMapper(Mapper[str]):

@@ -13,10 +13,8 @@ from ms4_es.errors import Unavailable
 
 Rows = list[tuple[Any, ...]]
 LOCK_WAIT = 120.0  # seconds; a large import holds the write lock for a long time
-INSERT_ENTRY = (
-    "INSERT INTO stored_events (originator_id, originator_version, topic, state, notification_id, id, leaf) "
-    "VALUES (?, ?, ?, ?, ?, ?, ?)"
-)
+LOG_COLUMNS = "originator_id, originator_version, topic, state, notification_id, id, leaf"
+INSERT_ENTRY = f"INSERT INTO stored_events ({LOG_COLUMNS}) VALUES (?, ?, ?, ?, ?, ?, ?)"
 
 
 @dataclass(frozen=True)
@@ -81,12 +79,14 @@ class Database(ABC):
             finally:
                 self._current.connection = None
 
-    def query_in(self, sql: str, values: Iterable[Any], *parameters: Any) -> Rows:
+    def query_in(self, sql: str, values: Iterable[Any], *parameters: Any, order: str = "") -> Rows:
         """Runs SQL that ends in `IN` for any number of values."""
         wanted, rows = [*values], []
         for start in range(0, len(wanted), 500):
             some = wanted[start : start + 500]
-            rows += self.query(f"{sql} ({', '.join('?' * len(some))})", [*parameters, *some])
+            rows += self.query(
+                f"{sql} ({', '.join('?' * len(some))}){order and ' ORDER BY ' + order}", [*parameters, *some]
+            )
         return rows
 
 

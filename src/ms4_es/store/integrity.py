@@ -3,24 +3,27 @@
 import json
 import re
 from collections.abc import Iterable, Iterator
+from datetime import datetime
+from functools import cache
 from hashlib import sha256
-from typing import Any
+from itertools import chain, tee
 
-from ms4_es.domain.entry import CASE_STREAM, LEDGER_STREAM, TOWN_STREAM
+from ms4_es.domain.entry import CASE_STREAM, stream_of
+from ms4_es.domain.zone import FIRST_YEAR
 from ms4_es.errors import Damaged
 from ms4_es.store.codec import NO_PREVIOUS, decode, topic_of
 from ms4_es.store.log import Log
 from ms4_es.store.schema import FORMAT, newer_format
 from ms4_es.store.vault import Vault, commitment_to
 
-_TEXT = r'"([^"\\]*(?:\\.[^"\\]*)*)"'
+_TEXT = r'"([^"\\]*+(?:\\.[^"\\]*+)*+)"'
 _ENVELOPE = re.compile(
-    r'\{"format":(\d{1,9}),"entry":(\d{1,18}),"type":"(\w+)","transaction":\[(\d{1,18}),(\d{1,18})\],'
-    r'"version":(\d{1,18}),"recorded_at":"([-0-9T:.]{26}Z)","previous":"(.{64})",'
-    rf'"town":(?:null|"(\w+)"),"case":(?:null|{_TEXT}),"id":{_TEXT},',
-    re.ASCII,
+    r'\{"format":1,"entry":(\d{1,18}+),"type":"(\w++)","transaction":\[(\d{1,18}+,\d{1,18}+)\],'
+    r'"version":(\d{1,18}+),"recorded_at":"(.{26}Z)","previous":"(.{64})",'
+    rf'"town":(?:null|"(\w++)"),"case":(?:null|{_TEXT}),"id":{_TEXT},',
+    re.ASCII | re.DOTALL,
 )
-# A row of the log, in the order of `INSERT_ENTRY`: stream, version, topic, bytes, entry number, id and leaf hash.
+# A row of the log, in the order of `LOG_COLUMNS`: stream, version, topic, bytes, entry number, id and leaf hash.
 LogRow = tuple[str, int, str, bytes, int, str, bytes]
 
 
@@ -35,40 +38,48 @@ class BrokenEntry(Damaged):
 
 def walk(lines: Iterable[bytes]) -> Iterator[LogRow]:
     """Checks what the lines say of each other, and yields the row that each one must be stored as."""
-    number, previous, recorded, opened, closes = 0, NO_PREVIOUS.hex(), "", "", 0
+    number, previous, recorded, within, closes = 0, NO_PREVIOUS.hex(), "", "", 0
     versions: dict[str, int] = {}
-    topics: dict[str, str] = {}
+    topics = cache(topic_of)
     for number, line in enumerate(lines, 1):
         found = _ENVELOPE.match(line.decode("latin-1"))
         if found is None:
             raise _unreadable(number, line)
-        form, claimed, kind, first, last, version, recorded_at, link, town, case, name = found.groups()
-        if form != "1":
-            raise _unreadable(number, line)
+        claimed, kind, transaction, version, recorded_at, link, town, case, name = found.groups()
         if int(claimed) != number:
             how = "was removed or moved" if int(claimed) > number else "was displaced by one inserted or moved"
             raise BrokenEntry(number, f"{how}: entry {claimed} stands in its place")
         if link != previous:
             raise BrokenEntry(max(1, number - 1), f"was changed: entry {number} holds another hash for it")
         if number > closes:
-            opened, closes = claimed, int(last)
-        if first != opened or int(last) != closes or closes < number:
+            closes = max(number, int(transaction.partition(",")[2]))
+            within = f"{number},{closes}"
+        if transaction != within:
             raise BrokenEntry(number, "was changed: it does not fit its transaction")
-        if recorded_at < recorded:
-            raise BrokenEntry(number, "was changed: it claims to be recorded before the entry ahead of it")
+        if recorded_at != recorded:
+            recorded = _later_time(number, recorded_at, recorded)
         if (kind == "LedgerCreated") != (number == 1):
             raise BrokenEntry(number, "is out of place: a ledger is created once, by its first entry")
         if "\\" in name or (case and "\\" in case):
             name, case = _unescaped(number, name), case and _unescaped(number, case)
-        stream = CASE_STREAM + case if case is not None else TOWN_STREAM + town if town else LEDGER_STREAM
+        stream = CASE_STREAM + case if case is not None else stream_of(town, None)
         versions[stream] = expected = versions.get(stream, 0) + 1
         if int(version) != expected:
             raise BrokenEntry(number, f"was changed: it is version {version} of {stream}, where {expected} is due")
         leaf = sha256(b"\x00" + line).digest()
-        previous, recorded = leaf.hex(), recorded_at
-        yield stream, expected, topics.get(kind) or topics.setdefault(kind, topic_of(kind)), line, number, name, leaf
+        previous = leaf.hex()
+        yield stream, expected, topics(kind), line, number, name, leaf
     if number < max(1, closes):
         raise BrokenEntry(number + 1, "was removed: the log ends before it, inside a transaction")
+
+
+def _later_time(number: int, recorded_at: str, before: str) -> str:
+    try:
+        if datetime.fromisoformat(recorded_at).year >= FIRST_YEAR and recorded_at > before:
+            return recorded_at
+    except ValueError:
+        pass
+    raise BrokenEntry(number, "was changed: its time of recording is no time, or is before the last entry's")
 
 
 def _unreadable(number: int, line: bytes) -> Exception:
@@ -89,40 +100,28 @@ def _unescaped(number: int, text: str) -> str:
 
 def check_log(log: Log, through: int = 2**62, *, with_vault: bool = True) -> bytes:
     """Checks every row against its own bytes, and what entries name in the vault. Returns the leaf hashes, joined."""
-    columns = "originator_id, originator_version, topic, state, notification_id, id, leaf"
-    current: list[Any] = [None]
-
-    def lines() -> Iterator[bytes]:
-        for page in log.pages(columns, -(2**62), through):
-            for row in page:
-                current[0] = row
-                yield row[4] if type(row[4]) is bytes else b""
-
+    rows, copies = tee(chain.from_iterable(log.pages(-(2**62), through)))
     leaves, vault = bytearray(), _VaultCheck(Vault(log.database))
-    for expected in walk(lines()):
-        if expected != current[0][1:]:
-            changed = expected[6] != current[0][7]
-            fault = (
-                "its bytes do not match their hash" if changed else "its row is filed under another number, case or id"
-            )
+    watched = vault.topics if with_vault else ()
+    for expected, row in zip(walk(row[3] if type(row[3]) is bytes else b"" for row in copies), rows, strict=True):
+        if expected != row:
+            changed = expected[6] != row[6]
+            fault = "its bytes do not match their hash" if changed else "it is filed under another number, case or id"
             raise BrokenEntry(expected[4], f"was changed: {fault}")
-        leaves += expected[6]
-        if with_vault and expected[2] in vault.topics:
-            vault.check(expected[3])
+        leaves += row[6]
+        if row[2] in watched:
+            vault.check(row[3])
     return bytes(leaves)
 
 
 class _VaultCheck:
-    topics = frozenset(map(topic_of, ("EvidenceAttached", "ComplaintReceived")))
-
     def __init__(self, vault: Vault) -> None:
         self.vault = vault
         self.altered = {each.commitment for each in vault.secrets() if commitment_to(each.salt, each.value) != each[0]}
+        self.topics = {topic_of("EvidenceAttached"), *([topic_of("ComplaintReceived")] if self.altered else [])}
 
     def check(self, line: bytes) -> None:
         """A confidential value may be withheld, but not altered. An attachment must be there."""
-        if not self.altered and b'"type":"ComplaintReceived"' in line[:80]:
-            return
         entry = decode(line)
         fields = entry.fact.__dict__
         if fields.get("complainant") in self.altered:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import groupby
+from operator import attrgetter
 from typing import Any, cast
 
 from eventsourcing.application import AggregateNotFoundError, Application
@@ -11,10 +12,10 @@ from eventsourcing.utils import Environment, EnvType
 from ms4_es.domain.case import Case
 from ms4_es.domain.entry import CASE_STREAM, TOWN_STREAM, AnyEntry
 from ms4_es.errors import Damaged
-from ms4_es.store.codec import NO_PREVIOUS, EntryMapper, decode, topic_of
-from ms4_es.store.database import Database, Rows
+from ms4_es.store.codec import NO_PREVIOUS, EntryMapper, decode, decode_all, topic_of
+from ms4_es.store.database import LOG_COLUMNS, Database, Rows
 
-PAGE = 5000
+PAGE = 1000
 _FROM = "FROM stored_events WHERE"
 _PREFIXED = "originator_id >= ? AND originator_id < ?"
 
@@ -68,10 +69,11 @@ class Log(Application[str]):
 
     def cases(self, case_ids: Iterable[str], known_at: int) -> Iterator[Case]:
         """Many cases at once, in the order of their ids. Those that don't exist are left out."""
-        sql = f"SELECT originator_id, originator_version, state {_FROM} notification_id + 0 <= ? AND originator_id IN"
-        rows = self.database.query_in(sql, [CASE_STREAM + each for each in case_ids], known_at)
-        for _, own in groupby(sorted(rows), key=lambda row: row[0]):
-            yield _checked([decode(row[2]) for row in own])
+        sql = f"SELECT topic, state {_FROM} notification_id + 0 <= ? AND originator_id IN"
+        streams = sorted(CASE_STREAM + each for each in case_ids)
+        rows = self.database.query_in(sql, streams, known_at, order="originator_id, originator_version")
+        for _, own in groupby(decode_all(rows), key=attrgetter("case")):
+            yield _checked([*own])
 
     def case_ids(self, known_at: int, after: int = 0) -> list[str]:
         """The cases with an entry after one number and up to another, in order."""
@@ -97,17 +99,15 @@ class Log(Application[str]):
         sql = f"SELECT state {_FROM} topic = ? AND notification_id <= ? ORDER BY notification_id"
         return (decode(line) for (line,) in self.database.query(sql, [topic_of(type_name), known_at]))
 
-    def pages(self, columns: str, after: int = 0, through: int = 2**62) -> Iterator[Rows]:
-        """Rows in the order of the log, each starting with its entry number."""
-        sql = (
-            f"SELECT notification_id, {columns} {_FROM} notification_id > ? AND notification_id <= ? ORDER BY 1 LIMIT ?"
-        )
-        while rows := self.database.query(sql, [after, through, PAGE]):
+    def pages(self, after: int = 0, through: int = 2**62) -> Iterator[Rows]:
+        """Whole rows, in the order of the log."""
+        sql = f"SELECT {LOG_COLUMNS} {_FROM} notification_id > ? AND notification_id <= ? ORDER BY 5 LIMIT {PAGE}"
+        while rows := self.database.query(sql, [after, through]):
             yield rows
-            after = rows[-1][0]
+            after = rows[-1][4]
 
     def lines(self, after: int = 0, through: int = 2**62) -> Iterator[bytes]:
-        return (line for page in self.pages("state", after, through) for _, line in page)
+        return (row[3] for page in self.pages(after, through) for row in page)
 
 
 def _checked(entries: list[AnyEntry]) -> Case:

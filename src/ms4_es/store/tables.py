@@ -45,7 +45,7 @@ class Tables:
         own = ", ".join(f'"{column}" {types["number"] if kind is int else "TEXT"}' for column, kind in columns.items())
         common = "case_id {key} NOT NULL, town TEXT NOT NULL, since {number} NOT NULL, until {number} NOT NULL"
         self.database.query(f"CREATE TABLE {table} ({common.format(**types)}, {own})")
-        self.database.query(f"CREATE INDEX {table}_case ON {table} (case_id)")
+        self.database.query(f"CREATE INDEX {table}_case ON {table} (case_id, until)")
 
     def replace(self, name: str, case_ids: Iterable[str], rows: Sequence[Sequence[Any]]) -> None:
         self.database.query_in(f"DELETE FROM {table_name(name)} WHERE case_id IN", case_ids)

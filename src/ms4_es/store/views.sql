@@ -83,10 +83,11 @@ SELECT case_id, town, rule, subject, due, not_before,
        owed_by, law, basis, entry, due_at AS instant
 FROM projection_deadlines WHERE since <= {now} AND until > {now};
 
--- The facts that count and the dated deadlines. Order a case by `instant`.
+-- The facts that count and the dated deadlines. Order a case by `instant`. `detail` is a fact's fields as JSON,
+-- or a deadline's subject.
 CREATE VIEW ms4_v1_timeline AS
 SELECT case_id, town, at, 'fact' AS kind, type AS what, 'recorded' AS status, CAST(NULL AS TEXT) AS law,
-       summary AS detail, entry, instant
+       fields AS detail, entry, instant
 FROM projection_facts WHERE since <= {now}
 UNION ALL
 SELECT case_id, town, due, 'deadline', rule, status, law, subject, entry, instant

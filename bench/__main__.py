@@ -1,0 +1,115 @@
+"""Times ms4's commands beside hledger, Ledger and stock eventsourcing, and prints a Markdown table."""
+
+import argparse
+import shutil
+import subprocess
+import sys
+from collections.abc import Iterator
+from pathlib import Path
+
+from bench import inputs
+from bench.timing import Command, peak_megabytes, reported, seconds
+
+MS4 = Path(sys.executable).with_name("ms4")
+FLOORS: Command = [sys.executable, "-m", "bench.floors"]
+AS_OF = ("--as-of", "2025-12-31")
+Row = tuple[str, str, str, str]
+
+
+def against(measured: float, limit: float, what: str, unit: str = "s") -> str:
+    return f"{'met' if measured <= limit else '**missed**'}: {what}, {limit:.2f} {unit}"
+
+
+def beside_the_peers(folder: Path, count: int, runs: int) -> Iterator[Row]:
+    ledger, journal = inputs.ledger(folder, count), inputs.journal(folder, count)
+    hledger, peer, replay, verify, report, start = seconds(
+        ["hledger", "-f", journal, "balance"],
+        ["ledger", "-f", journal, "balance"],
+        [MS4, "replay", ledger, *AS_OF],
+        [MS4, "verify", ledger],
+        [MS4, "report", "balances", "--as-of", "2022-06-30", "--ledger", ledger],
+        [MS4, "verify", inputs.ledger(folder, 10)],
+        runs=runs,
+    )
+    floor = reported([*FLOORS, "hash", ledger], runs)
+    yield "`hledger balance`", f"{hledger:.2f} s", "", ""
+    yield "`ledger balance`", f"{peer:.2f} s", "", ""
+    yield (
+        "`ms4 replay`",
+        f"{replay:.2f} s",
+        against(replay, hledger / 2, "half of hledger"),
+        against(replay, peer, "Ledger"),
+    )
+    work, aim = verify - start, "twice selecting and hashing"
+    yield (
+        "`ms4 verify`",
+        f"{verify:.2f} s, {work:.2f} s after start-up",
+        against(verify, peer, "Ledger"),
+        against(work, 2 * floor, aim),
+    )
+    quarter, half = against(report, hledger / 4, "a quarter of hledger"), against(report, peer / 2, "half of Ledger")
+    yield "`ms4 report balances`", f"{report:.2f} s", quarter, half
+
+
+def importing(folder: Path, count: int, runs: int) -> Iterator[Row]:
+    target = folder / "imported.ms4"
+
+    def start_afresh() -> None:
+        target.unlink(missing_ok=True)
+        subprocess.run([MS4, "init", "--ledger", target], stdout=subprocess.DEVNULL, check=True)
+
+    stock = reported([*FLOORS, "stock", folder, str(count)], 1)
+    [ours] = seconds(
+        [MS4, "import", inputs.json_lines(folder, count), "--ledger", target], runs=min(3, runs), before=start_afresh
+    )
+    yield "stock `eventsourcing`, get and save", f"{stock:.2f} s", "", ""
+    yield (
+        "`ms4 import`",
+        f"{ours:.2f} s",
+        against(ours, stock / 5, "5 times stock's rate"),
+        against(ours, stock / 10, "10 times"),
+    )
+
+
+def at_scale(folder: Path, count: int, runs: int) -> Iterator[Row]:
+    small, middle, large = (inputs.ledger(folder, size) for size in (1000, count, count * 10))
+    copies = [Path(shutil.copyfile(path, folder / f"scratch-{path.name}")) for path in (small, large)]
+    importing_libraries = "from pydantic import BaseModel; import eventsourcing.application, eventsourcing.sqlite"
+    for name, *rest in (
+        ("show", "C-000007", *AS_OF),
+        ("record", "FinePaid", "C-000007", "--at", "2025-12-01", "--amount", "1"),
+    ):
+        commands: list[Command] = [[MS4, name, *rest, "--ledger", path] for path in copies]
+        few, many, libraries = seconds(*commands, [sys.executable, "-c", importing_libraries], runs=3 * runs)
+        must, aim = (
+            against(many, few * 1.2, "1.2 times that at 1,000"),
+            against(many, libraries * 1.5, "1.5 times the imports"),
+        )
+        yield f"`ms4 {name}`, {count * 10:,} entries", f"{many:.2f} s", must, aim
+    for path in copies:
+        path.unlink()
+    once, tenfold = seconds([MS4, "replay", middle, *AS_OF], [MS4, "replay", large, *AS_OF], runs=min(3, runs))
+    memory = peak_megabytes([MS4, "replay", large, *AS_OF])
+    must = f"{against(tenfold, once * 12, f'12 times that of {count:,}')}; {against(memory, 300, 'memory', 'MB')}"
+    yield f"`ms4 replay`, {count * 10:,} entries", f"{tenfold:.2f} s, {memory:.0f} MB", must, ""
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument(
+        "--entries", type=int, default=100_000, help="the middle size; the large ledger has ten times it"
+    )
+    parser.add_argument("--runs", type=int, default=5)
+    parser.add_argument("--folder", type=Path, default=Path("build/bench"))
+    parser.add_argument("--only", choices=["peers", "import", "scale"])
+    options = parser.parse_args()
+    if missing := [name for name in ("hledger", "ledger") if not shutil.which(name)]:
+        sys.exit(f"The peers are missing. On Debian: apt-get install {' '.join(missing)}")
+    options.folder.mkdir(parents=True, exist_ok=True)
+    print(f"| Work, on {options.entries:,} unless stated | Measured | Must reach | Aim |\n|---|---|---|---|")
+    for name, part in {"peers": beside_the_peers, "import": importing, "scale": at_scale}.items():
+        for row in part(options.folder, options.entries, options.runs) if options.only in (None, name) else ():
+            print(f"| {' | '.join(row)} |", flush=True)
+
+
+main()

@@ -1,0 +1,39 @@
+"""Times whole commands. Memory is read from /proc, so it needs Linux."""
+
+import subprocess
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from pathlib import Path
+from statistics import median
+
+Command = list[str | Path]
+
+
+def seconds(*commands: Command, runs: int, before: Callable[[], object] = tuple) -> list[float]:
+    """Each command's median wall time. They take turns, so that a drift in the machine's speed falls on all alike."""
+    times: list[list[float]] = [[] for _ in commands]
+    for _ in range(runs):
+        for command, own in zip(commands, times, strict=True):
+            before()
+            started = time.perf_counter()
+            subprocess.run(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL, check=True)
+            own.append(time.perf_counter() - started)
+    return [median(own) for own in times]
+
+
+def reported(command: Command, runs: int) -> float:
+    return median(float(subprocess.run(command, capture_output=True, check=True).stdout) for _ in range(runs))
+
+
+def peak_megabytes(command: Command) -> float:
+    """The most memory that a command and its workers held together: their summed proportional set sizes."""
+    peak = 0
+    with subprocess.Popen(command, stdout=subprocess.DEVNULL) as process:
+        while process.poll() is None:
+            with suppress(OSError, IndexError):
+                workers = Path(f"/proc/{process.pid}/task/{process.pid}/children").read_text().split()
+                rollups = [Path(f"/proc/{pid}/smaps_rollup").read_text() for pid in (process.pid, *workers)]
+                peak = max(peak, sum(int(text.split("\nPss:")[1].split()[0]) for text in rollups))
+            time.sleep(0.05)
+    return peak * 1024 / 1e6
