@@ -1,11 +1,12 @@
 """Commands for the web application and its accounts."""
 
 import sys
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 import click
 
-from ms4_es.cli.options import common
+from ms4_es.cli.options import common, key_file_option
 from ms4_es.cli.output import say, tell
 from ms4_es.documents.tabular import aligned
 from ms4_es.ledger import Ledger, books_of
@@ -20,8 +21,9 @@ _ROLE = click.Choice(["read-only", "clerk", "supervisor"])
 @click.option("--port", type=click.IntRange(0, 65535), default=8000, help="Default: 8000. With 0, any free port.")
 @click.option("--host", default="127.0.0.1", help="The address to listen on. Default: this machine only.")
 @click.option("--url", help="The address that staff type, such as https://ms4.example.org behind a TLS proxy.")
+@key_file_option
 @common
-def serve(port: int, host: str, url: str | None, location: str, operator: str | None) -> None:
+def serve(port: int, host: str, url: str | None, key_file: Path | None, location: str, operator: str | None) -> None:
     """Run the web application and the JSON API.
 
     By default it prints a link that signs you in, once. With --url, or a --host that other machines can reach, people
@@ -31,7 +33,7 @@ def serve(port: int, host: str, url: str | None, location: str, operator: str | 
     from ms4_es.web.site import Site
 
     with listen(host, port) as listener:
-        site = Site(location, operator=operator, host=host, port=listener.getsockname()[1], url=url)
+        site = Site(location, operator=operator, host=host, port=listener.getsockname()[1], url=url, key_file=key_file)
         how = "This link signs you in, and works once" if site.link else "Staff sign in at"
         tell(f"Serving {site.books.database.label} until you press Ctrl+C. {how}:")
         say(site.link or site.url)

@@ -25,7 +25,8 @@ def balance_history(books: Books, statement: Statement) -> list[tuple[datetime, 
         if since > now:
             break
         last = min(now, until - 1)
-        for instant in sorted({since, *_steps(assessment, since, last), last}):
+        changes = {-(-each // 1000) * 1000 for each in (since, *_steps(assessment, since, last))}  # up to whole seconds
+        for instant in sorted(each for each in {*changes, now} if each <= last):
             balances[instant] = balance_of(assessment.purse.totals(instant))
     return [(town.zone.local(instant), decimal(balance)) for instant, balance in balances.items()]
 

@@ -12,7 +12,7 @@ from ms4_es.domain.wording import brief
 from ms4_es.projection import Report
 
 Points = Sequence[tuple[datetime, Decimal | int]]
-_DAILY = {"open": "Open", "continuing": "Periods charged", "cited": "First cited"}
+_DAILY = {"open": "Open", "continuing": "Continuing", "cited": "Cited"}
 
 
 @dataclass(frozen=True)
@@ -62,7 +62,7 @@ def _chart(description: str, series: Mapping[str, Points], label: Callable[[int]
     first = next(iter(series.values()))
     start, span = first[0][0], max(first[-1][0] - first[0][0], timedelta(seconds=1))
     values = [float(value) for points in series.values() for _, value in points]
-    least, most = min(0, *values), max(1, *values)
+    least, most = min(0, *values), max(2, *values)
     sizes = (each * 10**power for power in count() for each in (1, 2, 5))
     step: int = next(size for size in sizes if size * 5 >= most - least)
     low, high = floor(least / step) * step, ceil(most / step) * step

@@ -29,6 +29,13 @@ _FOR_PAGES = (
     (r"ask at a later --known-at", 'give a later entry or date under "As known at"'),
     (r"Give --violation (.+) if this is that one again, or --violation new", r'Choose \1 if it is that one, or "new"'),
     (r"with `ms4 correct` or an import", "by correcting it"),
+    (r"with `ms4 record (Respondent|Owner)Identified`", r'as "\1 identified"'),
+    (r"(?:give )?--dates (\w+)-first", r'choose "\1 first"'),
+    (r"--dates", "the order of dates"),
+    (r"with --sheet NAME", 'by naming it under "Sheet"'),
+    (r"--sheet", "sheet"),
+    (r"--map", "a map"),
+    (r"`ms4 template`", "the blank workbook"),
 )
 
 
@@ -57,7 +64,7 @@ _TEMPLATES = Environment(
     lstrip_blocks=True,
 )
 _TEMPLATES.filters.update(brief=brief, spoken=spoken, dollars=dollars, counted=counted, listed=listed, told=told)
-_TEMPLATES.filters.update(words=lambda token: sentence(plain(token)), title_of=title_of, cell=_cell)
+_TEMPLATES.filters.update(words=lambda token: sentence(plain(token)), sentence=sentence, title_of=title_of, cell=_cell)
 _TEMPLATES.globals.update(link=link, case_link=case_link, changed=changed, own_path=own_path)
 _TEMPLATES.globals.update(is_duty=is_duty, role_for=role_for)
 

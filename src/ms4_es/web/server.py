@@ -7,7 +7,7 @@ from contextlib import suppress
 import uvicorn
 
 from ms4_es.domain.wording import quoted
-from ms4_es.errors import LedgerError
+from ms4_es.errors import LedgerError, Unavailable
 from ms4_es.web.app import application
 from ms4_es.web.site import Site
 
@@ -22,15 +22,16 @@ def listen(host: str, port: int) -> socket.socket:
         raise LedgerError(f"can't listen on {quoted(host)}, port {port} ({cause}); {mend}") from None
 
 
-def server_for(site: Site) -> uvicorn.Server:
+def run(site: Site, listener: socket.socket) -> None:
     """It keeps no access log, since addresses hold the one-time link and the names that staff search for."""
+
+    def verify() -> None:
+        with suppress(Unavailable):  # the ledger's page tries again
+            site.verify()
+
+    threading.Thread(target=verify, daemon=True).start()
     config = uvicorn.Config(
         application(site), log_level="warning", access_log=False, server_header=False, timeout_graceful_shutdown=10
     )
-    return uvicorn.Server(config)
-
-
-def run(site: Site, listener: socket.socket) -> None:
-    threading.Thread(target=site.verify, daemon=True).start()
     with suppress(KeyboardInterrupt):
-        server_for(site).run([listener])
+        uvicorn.Server(config).run([listener])

@@ -4,14 +4,15 @@ import secrets
 from dataclasses import dataclass
 from datetime import datetime
 from ipaddress import IPv4Address, IPv6Address, ip_address
+from pathlib import Path
 from urllib.parse import urlsplit
 
 from ms4_es.domain.wording import quoted
-from ms4_es.errors import LedgerError
+from ms4_es.errors import Damaged, LedgerError
 from ms4_es.ledger import Ledger, books_of
 from ms4_es.service.accounts import Account, Accounts
 from ms4_es.service.books import Clock
-from ms4_es.service.proving import Verification
+from ms4_es.service.proving import Verification, default_key_file
 from ms4_es.store.transfer import is_export
 from ms4_es.web.held import HeldFiles
 from ms4_es.web.roles import RoleLog
@@ -35,6 +36,7 @@ class Site:
         port: int,
         url: str | None = None,
         operator: str | None = None,
+        key_file: Path | None = None,
         clock: Clock | None = None,
     ) -> None:
         if is_export(location):
@@ -46,6 +48,7 @@ class Site:
         self.secure = self.url.startswith("https:")
         self.cookie = "__Host-ms4" if self.secure else f"ms4-{port}"  # browsers share cookies between ports
         self.check: Check | None = None
+        self._key_file = key_file
         local = url is None and _is_loopback(host)
         if not (local or self.accounts.all()):
             raise LedgerError("nobody could sign in, since the ledger has no accounts; add one with `ms4 user add`")
@@ -94,10 +97,15 @@ class Site:
         books.channel, books.log = "web", RoleLog(books.database, account)
         return ledger
 
+    def signing_key(self) -> Path | None:
+        """For packets: the key that was given, or the one that `ms4 checkpoint` made, if there is one."""
+        usual = default_key_file(self.books.origin())
+        return self._key_file or (usual if usual.exists() else None)
+
     def verify(self) -> Check:
         try:
             self.check = Check(self.books.clock(), self._ledger.verify(), None)
-        except LedgerError as error:
+        except Damaged as error:
             self.check = Check(self.books.clock(), None, str(error))
         return self.check
 

@@ -67,8 +67,9 @@ def packet(visit: Reader, case: str) -> Response:
     reveal = visit.asked("complainant") == "yes"
     if reveal:
         require(visit.account, "supervisor", "naming the complainant")
+    as_of, known_at, key = _as_of(visit), visit.asked("known_at"), visit.site.signing_key()
     content = visit.ledger.packet(
-        case, format=format, as_of=_as_of(visit), known_at=visit.asked("known_at"), reveal_complainant=reveal
+        case, format=format, as_of=as_of, known_at=known_at, reveal_complainant=reveal, key_file=key
     )
     return download(content, f"{case}-packet.{format}", _PACKETS[format])
 

@@ -1,7 +1,5 @@
 """Drafting a notice, and recording it with its PDF once it is served."""
 
-from dataclasses import replace
-
 from fastapi import APIRouter
 from fastapi.responses import Response
 
@@ -11,10 +9,12 @@ from ms4_es.errors import NotFound
 from ms4_es.service.recording import Recorded
 from ms4_es.web.access import Clerk, Visit
 from ms4_es.web.bodies import Upload
-from ms4_es.web.fields import controls_for, known_in
+from ms4_es.web.fields import Control, controls_for, known_in
 from ms4_es.web.forms import Form, Sent, answer, show
 
 router = APIRouter()
+# It is required, since "now" would differ between the notice that is downloaded and the one that is kept.
+_WHEN = Control("at", "When", "when", True, "The day it is served or mailed, and the time if you know it")
 _INTRO = (
     "Check the notice and download it, which records nothing. Once it is served, record it from this form with the "
     "same details: its PDF is then attached to the entry."
@@ -45,9 +45,7 @@ def _form(visit: Visit, name: str) -> Form:
         served = draft(sent)
         return visit.ledger.record(served.fact, anyway=sent.anyway, attachments=[served.attachment, *sent.files])
 
-    # The time is asked for, since "now" would differ between the notice that is downloaded and the one that is kept.
-    specs = [replace(spec, required=True) if spec.name == "at" else spec for spec in kind.fields]
-    controls = controls_for(specs, known_in(statement, kind.fact_type))
+    controls = [_WHEN if c.name == "at" else c for c in controls_for(kind.fields, known_in(statement, kind.fact_type))]
     return Form(
         kind.title, _INTRO, controls, record, None, statement, button="Record as served", takes_files=True, draft=draft
     )

@@ -58,7 +58,9 @@ def change_password(visit: Reader, posted: SmallForm) -> Response:
             raise Refused([Problem("", "", "the two new passwords differ; type them again")])
         accounts.sign_out(accounts.sign_in(name, posted.text("current"), address))
         accounts.set_password(name, posted.text("password"))
-    except (WrongPassword, LockedOut, Refused) as error:
+    except WrongPassword:
+        return _password_form(visit, Refused([Problem("", "", "the current password is wrong; type it again")]))
+    except (LockedOut, Refused) as error:
         return _password_form(visit, error)
     return go_to("/sign-in?changed=yes")
 

@@ -1,0 +1,47 @@
+"""Every route, an address that exercises it, and the least role that may use it. None means anybody."""
+
+from ms4_es.service.accounts import ROLES
+
+CLERK, SUPERVISOR, READER = "clerk", "supervisor", "read-only"
+ROUTES = {
+    ("GET", "/sign-in"): ("/sign-in", None),
+    ("POST", "/sign-in"): ("/sign-in", None),
+    ("GET", "/static/{name}"): ("/static/frame.css", None),
+    ("GET", "/api/v1/openapi.json"): ("/api/v1/openapi.json", None),
+    ("GET", "/"): ("/", READER),
+    ("GET", "/cases"): ("/cases", READER),
+    ("GET", "/cases/{case:path}"): ("/cases/X-1", READER),
+    ("GET", "/packets/{case:path}"): ("/packets/X-1?format=html", READER),
+    ("GET", "/entries/{number}"): ("/entries/7", READER),
+    ("GET", "/entries/{number}/file"): ("/entries/8/file", READER),
+    ("GET", "/reports"): ("/reports", READER),
+    ("GET", "/reports/{name}"): ("/reports/balances", READER),
+    ("GET", "/audit"): ("/audit", READER),
+    ("GET", "/ledger"): ("/ledger", READER),
+    ("GET", "/record"): ("/record?case=X-1", CLERK),
+    ("GET", "/import/template"): ("/import/template", CLERK),
+    **{
+        (method, route): example
+        for method in ("GET", "POST")
+        for route, example in {
+            "/password": ("/password", READER),
+            "/record/{type_name}": ("/record/FinePaid?case=X-1", CLERK),
+            "/attach": ("/attach?case=X-1", CLERK),
+            "/notices/{name}": ("/notices/demand?case=X-1", CLERK),
+            "/import": ("/import", CLERK),
+            "/entries/{number}/void": ("/entries/7/void", SUPERVISOR),
+            "/entries/{number}/correct": ("/entries/7/correct", SUPERVISOR),
+        }.items()
+    },
+    ("GET", "/api/v1/cases/{case:path}"): ("/api/v1/cases/X-1", READER),
+    ("GET", "/api/v1/explanations/{case:path}"): ("/api/v1/explanations/X-1", READER),
+    ("GET", "/api/v1/reports/{name}"): ("/api/v1/reports/balances", READER),
+    ("GET", "/api/v1/entries"): ("/api/v1/entries", READER),
+    ("POST", "/api/v1/facts"): ("/api/v1/facts", CLERK),
+    ("POST", "/api/v1/imports"): ("/api/v1/imports", CLERK),
+    ("POST", "/sign-out"): ("/sign-out", READER),  # last, since it ends the session
+}
+
+
+def may(role, least):
+    return ROLES.index(role) >= ROLES.index(least)

@@ -1,0 +1,189 @@
+import json
+import re
+
+from ms4_es.domain.catalog import CASE_FIELDS, FACT_TYPES, fields_of
+from tests.support import fact, opening, windsor_cited
+from tests.web.office import NAMES, hidden, words
+
+PAYMENT = "/record/FinePaid?case=X-1"
+PAID = {"at": "2026-04-01", "at_time": "2:30 PM", "amount": "$1,000"}
+GROUNDS = {"_reason": "misread", "_approved_by": "treasurer"}
+ADDRESSED = {"respondent": "Example LLC", "respondent_address": "1 Example Road"}
+PHOTO = {"_files": ("stub.png", b"a made-up scan")}
+
+
+def test_every_type_of_fact_has_a_form_with_all_of_its_fields(supervisor):
+    offered = re.findall(r'href="/record/(\w+)\?case', supervisor.get("/record?case=X-1").text)
+    assert set(offered) == FACT_TYPES.keys() - {"EntryVoided", "OfficeClosed"}
+    for name in set(offered):
+        form = supervisor.get(f"/record/{name}?case=X-1").text
+        missing = {field for field in fields_of(FACT_TYPES[name]) if f'name="{field}"' not in form}
+        assert missing <= set(CASE_FIELDS), name
+
+
+def test_the_likely_steps_come_first(office, clerk):
+    steps = office.ledger.statement("X-1").next_steps
+    assert tuple(re.findall(r'href="/record/(\w+)\?case', clerk.get("/record?case=X-1").text)[: len(steps)]) == steps
+
+
+def test_a_preview_shows_the_change_and_stores_nothing(office, clerk):
+    before = office.ledger.statement("X-1").money.balance
+    shown = words(clerk.send_form(PAYMENT, PAID, do="preview"))
+    assert f"From ${before:,} to ${before - 1000:,}" in shown
+    assert "pay the citation, by Mar 24, 2026 Late" in shown
+    assert office.ledger.head() == 8
+
+
+def test_a_form_sent_twice_records_once_with_its_file(office, clerk):
+    form = hidden(clerk.get(PAYMENT)) | PAID
+    places = [clerk.send_form(PAYMENT, form, files=PHOTO).headers["location"] for _ in range(2)]
+    assert places == ["/cases/X-1?recorded=9", "/cases/X-1?already=9"]
+    assert office.ledger.head() == 10
+    assert next(office.ledger.entries(after=8))["fact"]["at"] == "2026-04-01T14:30:00-04:00"
+    assert "Nothing was added" in words(clerk.get(places[1]))
+
+
+def test_a_recorded_form_that_is_changed_asks_before_it_records_again(office, clerk):
+    form = hidden(clerk.get(PAYMENT)) | PAID
+    clerk.send_form(PAYMENT, form)
+    again = clerk.send_form(PAYMENT, form, amount="7")
+    assert "recorded already, as entry 9" in words(again)
+    assert clerk.send_form(PAYMENT, PAID | hidden(again), amount="7").headers["location"].endswith("recorded=10")
+
+
+def test_faults_are_all_named_and_what_was_typed_and_chosen_is_kept(office, clerk):
+    refused = clerk.send_form(PAYMENT, at="2026-02-30", amount="a lot", note="<b>\tkept</b>", files=PHOTO)
+    assert refused.status_code == 422
+    assert re.search("When: .* is no real date.*Amount: 'a lot' is no amount", words(refused))
+    assert "&lt;b&gt;\tkept&lt;/b&gt;</textarea>" in refused.text
+    clerk.send_form(PAYMENT, PAID | hidden(refused))
+    assert clerk.get("/entries/10/file").content == b"a made-up scan"
+
+
+def test_a_file_is_not_kept_for_ever_and_is_never_dropped_in_silence(office, clerk, clock):
+    form = hidden(clerk.send_form(PAYMENT, PAID, files=PHOTO, do="preview"))
+    clock.advance(hours=2)
+    assert "choose it again" in words(clerk.send_form(PAYMENT, PAID | form))
+    assert office.ledger.head() == 8
+
+
+def test_an_unlawful_act_stops_with_its_section_and_goes_on_with_a_reason(office, clerk):
+    office.ledger.import_facts(windsor_cited("Y-2")[:2])
+    address, cited = "/record/CitationIssued?case=Y-2", {"at": "2026-03-07", "number": "C-2", "method": "hand"}
+    stopped = clerk.send_form(address, cited, _anyway=" ")
+    assert stopped.status_code == 409
+    assert re.search(r"before the cure period ends.*§ 3-176\(b\)\(1\)", words(stopped))
+    assert office.ledger.head() == 10
+    clerk.send_form(address, cited | hidden(stopped), _anyway="It was served early")
+    assert office.last_entry()["override"] == "It was served early"
+
+
+def test_a_second_sighting_is_asked_about_in_the_forms_own_words(office, clerk):
+    address = "/record/DischargeObserved?case=X-1"
+    asked = words(clerk.send_form(address, at="2026-04-01"))
+    assert "violation 1 is still open" in asked.lower()
+    assert "--violation" not in asked
+    clerk.send_form(address, at="2026-04-01", violation="new")
+    assert [each.id for each in office.ledger.statement("X-1").violations] == ["1", "2"]
+
+
+def test_a_new_case_never_joins_an_old_one(office, clerk):
+    address, values = "/record/ComplaintReceived", opening("2026-04-01") | {"_id": "form-1"}
+    assert "There is a case X-1 already" in words(clerk.send_form(address, values))
+    places = [clerk.send_form(address, values, case="2026/7").headers["location"] for _ in range(2)]
+    assert places == ["/cases/2026%2F7?recorded=9", "/cases/2026%2F7?already=9"]
+
+
+def test_a_closure_moves_a_deadline_and_can_be_corrected_and_voided(office, supervisor, clock):
+    def payment_due():
+        return next(str(each.due) for each in office.ledger.statement("X-1").deadlines if each.rule == "payment")
+
+    closure = {"town": "windsor", "date": "2026-03-12", "_id": "form-1"}
+    for outcome in ("recorded", "already"):
+        assert supervisor.send_form("/record/OfficeClosed", closure).headers["location"] == f"/entries/9?{outcome}=9"
+        clock.advance(minutes=1)
+    assert payment_due() == "2026-03-25"
+    supervisor.send_form("/entries/9/correct", GROUNDS, at="2026-12-01", date="2026-03-13")
+    assert re.search(
+        "Office closures Friday, March 13, 2026 [^,]*$", words(supervisor.get("/ledger")).split("Record")[0]
+    )
+    supervisor.send_form("/entries/10/void", GROUNDS)
+    assert payment_due() == "2026-03-24"
+
+
+def test_a_void_needs_its_grounds_and_strikes_the_entry_through(office, supervisor, clock):
+    assert "A void needs it" in words(supervisor.send_form("/entries/7/void"))
+    assert "From cited to noticed" in words(supervisor.send_form("/entries/7/void", GROUNDS, do="preview"))
+    for _ in range(2):
+        clock.advance(minutes=1)
+        assert supervisor.send_form("/entries/7/void", GROUNDS, _id="form-1").status_code == 303
+    assert office.ledger.head() == 9
+    assert "<s>Citation issued" in supervisor.get("/cases/X-1").text
+    assert "Voided by entry 9" in words(supervisor.get("/entries/7"))
+
+
+def test_a_correction_changes_only_what_was_changed(office, supervisor):
+    office.ledger.record(fact("FinePaid", "2026-11-01T01:30-05:00", amount="30", receipt="R-1"))
+    assert 'name="at_time" value="1:30 AM"' in supervisor.get("/entries/9/correct").text
+    form = {"at": "2026-11-01", "at_time": "1:30 AM", "amount": "30.00", "receipt": "R-1", "_id": "form-1", **GROUNDS}
+    assert "Nothing differs" in words(supervisor.send_form("/entries/9/correct", form))
+    assert "What this would change" in words(supervisor.send_form("/entries/9/correct", form, amount="3", do="preview"))
+    for _ in range(2):
+        assert supervisor.send_form("/entries/9/correct", form, amount="300", receipt="").status_code == 303
+    replacement, void = office.ledger.entries(after=9)
+    assert replacement["fact"] == {"at": "2026-11-01T01:30:00-05:00", "amount": "300.00"}
+    assert (void["fact"]["approved_by"], void["operator"]) == ("treasurer", NAMES["supervisor"])
+
+
+def test_an_attachment_is_only_ever_a_download(office, clerk):
+    assert "No file was chosen" in words(clerk.send_form("/attach?case=X-1"))
+    file = {"_files": ("../résumé; x.html", b"<script>made up</script>", "text/html")}
+    clerk.send_form("/attach?case=X-1", entry="#7", description="A page", files=file)
+    assert office.last_entry()["fact"]["entry"] == 7
+    headers = clerk.get("/entries/9/file").headers
+    assert headers["content-type"] == "application/octet-stream"
+    assert headers["content-disposition"] == (
+        "attachment; filename=\"r_sum___x.html\"; filename*=UTF-8''r%C3%A9sum%C3%A9%3B%20x.html"
+    )
+
+
+def test_a_served_notice_is_attached_as_it_was_downloaded(office, clerk, clock):
+    address, form = "/notices/demand?case=X-1", {"at": "2026-04-01", "_id": "form-1"}
+    assert 'record it as "Respondent identified"' in words(clerk.send_form(address, form, do="download"))
+    office.ledger.record(fact("RespondentIdentified", "2026-03-05", **ADDRESSED))
+    assert "Download the notice" in words(clerk.send_form(address, form, do="preview"))
+    sent = clerk.send_form(address, form, do="download").content
+    assert sent.startswith(b"%PDF")
+    assert office.ledger.head() == 9
+    clock.advance(hours=3)
+    for _ in range(2):
+        assert clerk.send_form(address, form).status_code == 303
+    assert office.ledger.head() == 11
+    assert clerk.get("/entries/11/file").content == sent
+
+
+def test_an_unlawful_notice_is_not_downloaded_without_a_reason(office, clerk):
+    office.ledger.import_facts(windsor_cited("Y-2")[:2])
+    address, form = "/notices/citation?case=Y-2", {"at": "2026-03-07", "number": "C-2", "method": "hand"}
+    form["description"] = "Grey water"
+    assert "The ordinance does not allow this" in words(clerk.send_form(address, form, do="download"))
+    assert clerk.send_form(address, form, do="download", _anyway="Ordered").content.startswith(b"%PDF")
+
+
+def test_an_import_is_previewed_and_then_recorded_once(office, clerk):
+    rows = [row for row in windsor_cited("Y-2") if row["type"] != "ReinspectionFailed"]
+    file = {"file": ("../facts.jsonl", "\n".join(map(json.dumps, rows)))}
+    preview = clerk.send_form("/import", files=file, do="preview")
+    assert re.search("would record 3 facts in 1 case.*no failed re-inspection", words(preview))
+    assert office.ledger.head() == 8
+    assert "Recorded 3 facts" in words(clerk.send_form("/import", hidden(preview)))
+    assert "Already in the ledger: 3" in words(clerk.send_form("/import", hidden(preview)))
+    assert (office.ledger.head(), office.last_entry()["operator"]) == (11, NAMES["clerk"])
+
+
+def test_an_import_names_each_faulty_row_and_stores_nothing(office, clerk):
+    rows = "type,case,at,amount\nFinePaid,X-1,2026-04-01,5\nFinePaid,X-1,2026-04-02,-5\nFinePaid,Z-9,2026-04-03,5\n"
+    refused = clerk.send_form("/import", files={"file": ("facts.csv", rows)})
+    assert re.search("Line 3.*negative.*Line 4.*no case 'Z-9'", words(refused))
+    assert (refused.status_code, office.ledger.head()) == (422, 8)
+    assert "None was chosen" in words(clerk.send_form("/import"))
