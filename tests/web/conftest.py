@@ -33,7 +33,7 @@ def path(staffed, tmp_path):
     return shutil.copy(staffed[0], tmp_path / "ledger.ms4")
 
 
-@pytest.fixture(scope="session")
+@pytest.fixture(scope="module")
 def server():
     with listen("127.0.0.1", 0) as listener:
         server = Server(listener.getsockname()[1])

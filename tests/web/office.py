@@ -16,7 +16,7 @@ PASSWORD = "made-up password for tests"
 
 
 class Server:
-    """One server for all tests, since stopping one is slow. Each test puts a new application behind it."""
+    """One server for a module's tests, since stopping one is slow. Each test puts a new application behind it."""
 
     def __init__(self, port):
         self.port, self.address, self.app = port, f"http://127.0.0.1:{port}", None

@@ -2,7 +2,7 @@ import json
 import re
 
 from ms4_es.domain.catalog import CASE_FIELDS, FACT_TYPES, fields_of
-from tests.support import fact, opening, windsor_cited
+from tests.support import ROOT, fact, opening, windsor_cited
 from tests.web.office import NAMES, hidden, words
 
 PAYMENT = "/record/FinePaid?case=X-1"
@@ -187,3 +187,14 @@ def test_an_import_names_each_faulty_row_and_stores_nothing(office, clerk):
     assert re.search("Line 3.*negative.*Line 4.*no case 'Z-9'", words(refused))
     assert (refused.status_code, office.ledger.head()) == (422, 8)
     assert "None was chosen" in words(clerk.send_form("/import"))
+
+
+def test_another_systems_export_is_imported_with_its_map_and_reconciled(office, supervisor):
+    folder = ROOT / "examples/tickets"
+    files = {"file": next(folder.glob("*.csv")), "map": folder / "map.toml"}
+    expected = office.ledger.import_file(files["file"], map=files["map"], dry_run=True)
+    uploads = {name: (path.name, path.read_bytes()) for name, path in files.items()}
+    preview = supervisor.send_form("/import", files=uploads, do="preview")
+    assert f"Due here: ${expected.reconciliation.ours:,}" in words(preview)
+    supervisor.send_form("/import", hidden(preview))
+    assert office.ledger.head() == 8 + expected.recorded > 8

@@ -70,7 +70,7 @@ def test_a_time_still_to_come_is_labelled(reader):
         assert "Forecast." not in words(reader.get(address))
 
 
-@pytest.mark.parametrize("case", ["a/../b", "/50% #1?&x=é/", MARKUP])
+@pytest.mark.parametrize("case", ["/a/../50% #1?&x=é/", MARKUP])
 def test_any_printable_id_and_any_text_stay_text(office, supervisor, case):
     first = opening("2026-11-30T09:00", case=case, premises=MARKUP, respondent=MARKUP, description=f"{MARKUP}\u202e")
     office.ledger.record(first, attachments=[Attachment("<script>.txt", b"made up")])

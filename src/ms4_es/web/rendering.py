@@ -44,7 +44,8 @@ def told(message: object) -> str:
     text = str(message)
     for pattern, replacement in _FOR_PAGES:
         text = re.sub(pattern, replacement, text)
-    return sentence(text) + ("" if text.endswith((".", "?")) else ".")
+    starts_with_name = not re.match(r"[a-z']+[ ,;]", text)  # such as a file's, whose spelling must stay
+    return (text if starts_with_name else sentence(text)) + ("" if text.endswith((".", "?")) else ".")
 
 
 def _cell(value: object) -> str:

@@ -97,7 +97,7 @@ def _void_form(visit: Visit, number: int) -> Form:
 
     return Form(
         f"Void entry {number}",
-        f'"{summary(entry.fact)}" will stay in the log, struck through, and will count at no date.',
+        f"This will stay in the log, struck through, and will count at no date. {summary(entry.fact)}",
         _VOID,
         lambda sent: visit.ledger.record(fact(sent), anyway=sent.anyway),
         (lambda sent: visit.ledger.preview(fact(sent))) if entry.case else None,
@@ -139,7 +139,7 @@ def _correction_form(visit: Visit, number: int) -> Form:
             correction = amending.correction(visit.books, number, changes(sent), *_grounds(sent))
             return amending.preview(visit.books, correction)
 
-    title, intro = f"Correct entry {number}", f'"{summary(entry.fact)}" will be voided, and recorded again as below.'
+    title, intro = f"Correct entry {number}", f"This will be voided, and recorded again as below. {summary(entry.fact)}"
     return Form(title, intro, [*controls, *_VOID], record, preview, statement, values, "Correct")
 
 

@@ -116,7 +116,7 @@ def _case_form(visit: Visit, kind: type[Event], case: str) -> Form:
     specs = [spec for spec in fields_of(kind).values() if not (issubclass(kind, Opening) and spec.name in CASE_FIELDS)]
     controls = controls_for(specs, known_in(statement, kind.__name__))
     if kind is NoteAdded:
-        controls[0] = replace(controls[0], required=False, help="Leave it empty for now")
+        controls[0] = replace(controls[0], required=False, help="By default, the present time")
     return replace(_form(visit, kind, controls, case=statement.case), statement=statement)
 
 
@@ -140,7 +140,7 @@ def _attach_form(visit: Visit) -> Form:
     entries = {f"#{each.entry}": f"{each.entry}. {title_of(each.type)}" for each in statement.timeline}
     controls = [
         Control("description", "Description", "text", help="What the files show"),
-        Control("at", "When", "when", help="When they were made or received. Leave it empty for now"),
+        Control("at", "When", "when", help="When they were made or received. By default, the present time"),
         Control("entry", "Entry", "select", help="The entry that they support", options=entries),
     ]
 
