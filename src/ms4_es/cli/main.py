@@ -1,5 +1,7 @@
 """The `ms4` command. Each subcommand is imported only when it runs."""
 
+import atexit
+import gc
 import io
 import os
 import sys
@@ -9,6 +11,7 @@ from importlib import import_module
 import click
 
 from ms4_es.errors import LedgerError, Refused
+from ms4_es.service.workers import sparing_the_collector
 
 MOST_PROBLEMS = 1000
 # Each command's module and function, under the heading that the help gives it.
@@ -78,8 +81,10 @@ def main(arguments: Sequence[str] | None = None) -> None:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")
+    atexit.register(gc.freeze)  # the process is ending, so a last collection would only cost time
     try:
-        cli.main(arguments, prog_name="ms4")
+        with sparing_the_collector():
+            cli.main(arguments, prog_name="ms4")
     except Refused as error:
         lines = [*map(str, error.problems[:MOST_PROBLEMS])]
         if more := len(error.problems) - len(lines):

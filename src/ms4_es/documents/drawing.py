@@ -119,11 +119,13 @@ def _xml(text: str) -> str:
 
 
 def _period(deadline: Deadline, times: dict[int, float], now: float) -> _Period:
-    """From the act that set it off. One with no due date runs to its answer, or to now."""
+    """One with no due date runs from the act that set it off to its answer, or to now."""
     start, *answers = (times.get(entry) for entry in deadline.entries)
     start, answered = start or now, answers[0] if answers else None
     if deadline.not_before:
         start = day_number(deadline.not_before, 0)
+    elif deadline.runs_from:
+        start = day_number(deadline.runs_from, 0.999)
     end = day_number(deadline.due, 0.999) if deadline.due else answered or now
     if deadline.status == "moot" and not deadline.due and not answered:
         end = start
@@ -215,9 +217,7 @@ def _legend(canvas: _Canvas, *, shortened: bool) -> None:
     canvas.add("rect", x=530, y=canvas.y - 5, width=16, height=10, fill="none", stroke=MUTED, stroke_dasharray="2 2")
     canvas.text(552, "not started, or not charged", 11, MUTED)
     canvas.y += 16
-    canvas.text(
-        0, "A bar runs from the act behind a period, or from its first allowed day, to its due date.", 11, MUTED
-    )
+    canvas.text(0, "A bar runs from the start of a period, or from its first allowed day, to its due date.", 11, MUTED)
     if shortened:
         canvas.y += 16
         canvas.text(

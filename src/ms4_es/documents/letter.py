@@ -160,7 +160,8 @@ class Letter:
             yield Heading("Your right to appeal")
             yield Paragraph(
                 f"You have the right to appeal this {what}, by the procedure that {self.law(section)} names. "
-                f"Write to {self.office('appeals_to')}."
+                + (f"{section.note} " if section.note else "")
+                + f"Write to {self.office('appeals_to')}."
             )
 
     def signature(self) -> Blanks:

@@ -45,24 +45,21 @@ def place(facts: Iterable[tuple[int, Event]], zone: Zone) -> list[AnyAct]:
     A fact with no time goes after that day's last timed fact of an earlier stage, else at the day's start.
     """
     acts: list[AnyAct] = []
-    dated: list[AnyAct] = []
-    timed: dict[Day, list[AnyAct]] = {}
+    timed_days = set()
     for number, fact in facts:
-        if len(fact.at) == 10:
-            day = date.fromisoformat(fact.at).toordinal()
+        if len(stored := fact.at) == 10:
+            day = date.fromisoformat(stored).toordinal()
             start = zone.start_of(day)
-            act = Act(number, fact, day, start, start, zone.start_of(day + 1) - 1, fact.stage)
-            dated.append(act)
+            acts.append(Act(number, fact, day, start, start, zone.start_of(day + 1) - 1, fact.stage))
         else:
-            moment = datetime.fromisoformat(fact.at)
-            at = int(moment.timestamp()) * 1000
-            act = Act(number, fact, moment.toordinal(), at, at, at, fact.stage)
-            timed.setdefault(act.day, []).append(act)
-        acts.append(act)
-    for act in dated:
-        for other in timed.get(act.day, ()):
-            if other.stage < act.stage and other.at > act.at:
-                act.at = other.at
+            moment = datetime.fromisoformat(stored)
+            at, day = int(moment.timestamp()) * 1000, moment.toordinal()
+            acts.append(Act(number, fact, day, at, at, at, fact.stage))
+            timed_days.add(day)
+    for act in acts:
+        if act.earliest != act.latest and act.day in timed_days:
+            earlier = (other.at for other in acts if other.day == act.day and other.stage < act.stage and other.timed)
+            act.at = max(earlier, default=act.at)
     acts.sort(key=_ORDER)
     for index, act in enumerate(acts):
         act.index = index

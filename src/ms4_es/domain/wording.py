@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable
 from datetime import datetime
+from functools import lru_cache
 
 from ms4_es.domain.zone import When
 
@@ -65,9 +66,14 @@ def squashed(name: str) -> str:
 
 def suggestion(name: str, known: Iterable[str], *, most: int = 12) -> str:
     """The mend for an unknown name: the nearest known one, or the whole list when it is short."""
+    return _suggestion(name[:200], tuple(known), most)
+
+
+@lru_cache(maxsize=64)  # a file may make one mistake on every row
+def _suggestion(name: str, known: tuple[str, ...], most: int) -> str:
     from difflib import get_close_matches
 
     names = {squashed(each): each for each in known}
-    if near := get_close_matches(squashed(name[:200]), names, 1, 0.7):
+    if near := get_close_matches(squashed(name), names, 1, 0.7):
         return f"did you mean {names[near[0]]}?"
     return f"use {listed(names.values(), 'or')}" if 0 < len(names) <= most else "check its spelling"

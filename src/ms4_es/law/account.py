@@ -32,7 +32,8 @@ class Debt:
     paid: Cents = 0
 
     def net(self, now: Instant) -> Cents:
-        return max(0, total(self.runs, now) + self.adjusted)
+        amount = total(self.runs, now) + self.adjusted
+        return amount if amount > 0 else 0
 
 
 @dataclass(slots=True, eq=False)
@@ -123,8 +124,9 @@ class Account:
                     payment.move(debt, part := min(payment.credit, most))
                     room[debt] -= part
             for debt in self.debts if payment.credit else ():
-                payment.move(debt, part := min(payment.credit, room[debt]))
-                room[debt] -= part
+                if room[debt]:
+                    payment.move(debt, part := min(payment.credit, room[debt]))
+                    room[debt] -= part
 
     def _billed_room(self, number: str, debt: Debt, room: Cents) -> Cents:
         if debt is not self._daily or number not in self._billed:

@@ -31,6 +31,8 @@ def adjustments_in(matter: Matter, charges: list[Charge]) -> list[Adjustment]:
     """One for each act that may change what is owed. A sum that no charge can bear gets an empty charge of its own."""
     acts: Sequence[AnyAct] = matter.of(FineWaived, DecisionEntered, DecisionVacated, CitationWithdrawn)
     adjustments: list[Adjustment] = []
+    if not acts:
+        return adjustments
     fold = _Fold(matter, charges, set())
     for position, act in enumerate(acts):
         before = dict(fold.shares)

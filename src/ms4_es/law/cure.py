@@ -17,7 +17,7 @@ from ms4_es.domain.wording import violations_named
 from ms4_es.law.citations import Spell
 from ms4_es.law.matter import Matter
 from ms4_es.law.pack import Period
-from ms4_es.law.periods import Mark, mark_given
+from ms4_es.law.periods import Mark, mark_given, told
 from ms4_es.law.serving import Served, serve, start_of
 from ms4_es.law.terms import Term
 from ms4_es.law.violations import Offence, Offences, covered, met_by_correction
@@ -92,9 +92,9 @@ class Cures:
         return cure
 
     def _rejection(self, act: AnyAct) -> Mark:
-        mark = self.matter.mark(act)
-        mark.day = self.matter.zone.day_of(mark.end - 1)
-        mark.working = lambda: [f"{self.matter.told(act)}, which ends the cure period (reading)."]
+        mark, zone = self.matter.mark(act), self.matter.zone
+        mark.day = zone.day_of(mark.end - 1)
+        mark.working = lambda: [f"{told(act, zone)}, which ends the cure period (reading)."]
         return mark
 
     def add_terms(self, offences: Offences, spells: list[Spell]) -> None:
@@ -135,7 +135,7 @@ def _later(allowed: Mark | None, other: Mark, act: AnyAct, cure: Cure) -> tuple[
     if allowed is None or other.end <= allowed.end:
         return allowed, cure.moved_by if allowed is cure.end else None
     earlier, own = allowed.working, other.working
-    other.working = lambda: [*earlier(), *own()]
+    other.working, other.since = lambda: [*earlier(), *own()], allowed.since
     return other, act
 
 

@@ -126,7 +126,7 @@ def _settle_hearing(matter: Matter, term: Term, renoticed: AnyAct | None) -> Non
 def _check_window(matter: Matter, term: Term, notice: Act[HearingScheduled]) -> None:
     pack, day = matter.pack(notice), read_stored(notice.fact.hearing_at).toordinal()
     least = pack.periods.get("hearing_notice")
-    term.notes.append(lambda: [f"The hearing was set for {spoken(matter.zone.read(notice.fact.hearing_at))}."])
+    term.notes.append(f"The hearing was set for {spoken(matter.zone.read(notice.fact.hearing_at))}.")
     if least and (clear := matter.run(least, matter.mark(notice), notice)):
         first = term.not_before = clear.day + 1
         term.notes.append(

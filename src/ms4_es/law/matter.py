@@ -24,6 +24,8 @@ _IN_ORDER = attrgetter("index")
 
 
 class Matter:
+    """Working that is put off must not refer to the matter: with no cycle, an assessment is freed at once."""
+
     def __init__(self, town: Town, acts: Sequence[AnyAct], parties: Parties, readings: Readings) -> None:
         self.town = town
         self.zone = town.zone
@@ -35,8 +37,11 @@ class Matter:
         self.by_type: dict[type[Event], list[Act[Any]]] = {}
         for act in acts:
             self.by_type.setdefault(type(act.fact), []).append(act)
-        self.vacated = {act.fact.entry for act in self.of(DecisionVacated)}
-        self.decisions = [act for act in self.of(DecisionEntered) if act.entry not in self.vacated]
+        self.vacated: set[int] = set()
+        self.decisions: list[Act[DecisionEntered]] = []
+        if DecisionEntered in self.by_type:
+            self.vacated = {act.fact.entry for act in self.of(DecisionVacated)}
+            self.decisions = [act for act in self.of(DecisionEntered) if act.entry not in self.vacated]
         self.appeals: list[Appeal] = appeals_in(acts) if AppealFiled in self.by_type else []
 
     def of(self, *kinds: type[F]) -> Sequence[Act[F]]:

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import date
+from functools import partial
 from typing import Literal
 
 from ms4_es.domain.acts import AnyAct
@@ -27,6 +28,7 @@ class Mark:
     timed: bool
     working: Working
     guessed_from: AnyAct | None = None  # the fact whose missing time was taken as the end of its day
+    since: "Mark | None" = None  # where the period that it ends began
 
     @property
     def end(self) -> Instant:
@@ -59,20 +61,21 @@ def mark_given(act: AnyAct, until: str, zone: Zone) -> Mark:
     """A deadline that a document states, kept as it was given."""
     earliest, latest = zone.span(until)
     timed = earliest == latest
-    mark = Mark(latest, zone.day_of(latest - timed), timed, list)
-    mark.working = lambda: [f"{told(act, zone)} allows until {_end_told(mark, zone)}."]
-    return mark
+    day = zone.day_of(latest - timed)
 
+    def working() -> list[str]:
+        return [
+            f"{told(act, zone)} allows until {spoken(zone.local(latest)) if timed else f'the end of {day_told(day)}'}."
+        ]
 
-def _end_told(mark: Mark, zone: Zone) -> str:
-    return spoken(mark.when(zone)) if mark.timed else f"the end of {day_told(mark.day)}"
+    return Mark(latest, day, timed, working, None, mark_of(act, zone))
 
 
 def run(span: Span, start: Mark, town: Town, runs_on: RunsOn = "no") -> Mark:
     """The end of a period. Raises PastCalendar rather than guess at holidays."""
     if span.unit == "hours":
         at = start.end + span.length * HOUR
-        return Mark(at, town.zone.day_of(at - 1), True, lambda: _hours_working(span, start, at, town.zone))
+        return Mark(at, town.zone.day_of(at - 1), True, lambda: _hours_working(span, start, at, town.zone), None, start)
     court = runs_on == "in_court"
     if span.unit == "business_days":
         last = day = town.calendar.business_day(start.day, span.length, court=court)
@@ -82,7 +85,8 @@ def run(span: Span, start: Mark, town: Town, runs_on: RunsOn = "no") -> Mark:
             raise PastCalendar
         if runs_on != "no":
             day = town.calendar.business_day(last - 1, 1, court=court)
-    return Mark(town.zone.end_of(day), day, False, lambda: _days_working(span, start, last, day, town, runs_on))
+    working = partial(_days_working, span, start, last, day, town, runs_on)
+    return Mark(town.zone.end_of(day), day, False, working, None, start)
 
 
 def span_told(span: Span) -> str:

@@ -84,7 +84,7 @@ def _check_refusals(matter: Matter) -> None:
 def _required(matter: Matter, rule: SectionName, act: AnyAct, until: str | None) -> Term:
     term = matter.term(rule, matter.power(rule, act), act, mark_given(act, until, matter.zone) if until else None)
     if until is None:
-        term.notes.append(lambda: [f"{matter.told(act)} sets no date."])
+        term.notes.append(f"{matter.told(act)} sets no date.")
     return term
 
 

@@ -16,7 +16,7 @@ from ms4_es.domain.events import (
 from ms4_es.domain.wording import listed, plain
 from ms4_es.law.matter import Matter
 from ms4_es.law.pack import PeriodName, Service
-from ms4_es.law.periods import Mark, day_told, span_told
+from ms4_es.law.periods import Mark, day_told, span_told, told
 from ms4_es.law.terms import Term
 
 Document = Act[NoticeServed] | Act[CitationIssued] | Act[CostsBilled]
@@ -34,6 +34,8 @@ def serve(matter: Matter, document: Document, paper: Paper) -> Served:
     """The earliest receipt among all the attempts to serve a document."""
     pack, number = matter.pack(document), document.fact.number
     rule = pack.service.get(paper)
+    if rule and document.fact.method in rule.in_person and CitationServed not in matter.by_type:
+        return Served(document, matter.mark(document))
     attempts: list[Document | Act[CitationServed]] = [document]
     attempts += [act for act in matter.of(CitationServed) if act.fact.number == number]
     receipts: list[tuple[Mark, Service | None]] = []
@@ -73,9 +75,9 @@ def _postmark(matter: Matter, act: AnyAct) -> Mark:
     """The end of the day of mailing. A mailing needs no time."""
     stamped = act.fact.__dict__.get("postmarked")
     day = date.fromisoformat(stamped).toordinal() if stamped else act.day
-    how = plain(act.fact.__dict__["method"])
+    how, zone = act.fact.__dict__["method"], matter.zone
     extra = f", postmarked {day_told(day)}" if stamped else ""
-    return Mark(matter.zone.end_of(day), day, False, lambda: [f"{matter.told(act)}, by {how}{extra}."])
+    return Mark(zone.end_of(day), day, False, lambda: [f"{told(act, zone)}, by {plain(how)}{extra}."])
 
 
 def period_from(matter: Matter, rule: PeriodName, served: Served, subject: str) -> Term | None:

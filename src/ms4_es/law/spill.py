@@ -56,6 +56,6 @@ def _add_reports(matter: Matter, spill: Act[SpillDiscovered]) -> None:
 def _add_undated(matter: Matter, spill: Act[SpillDiscovered], rule: SectionName, *met_by: type[Event]) -> None:
     if cite := matter.pack(spill).sections.get(rule):
         term = matter.term(rule, cite, spill, None)
-        term.notes.append(lambda: [f"{matter.told(spill)}.", "The duty arises at once, and has no stated period."])
+        term.notes += [f"{matter.told(spill)}.", "The duty arises at once, and has no stated period."]
         if done := matter.first_after(spill, *met_by):
             term.done(done)

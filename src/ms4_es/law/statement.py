@@ -70,6 +70,7 @@ class Deadline:
     rule: str
     title: str
     subject: str
+    runs_from: date | datetime | None  # a date means from its end
     due: date | datetime | None
     not_before: date | None
     status: Status

@@ -113,6 +113,7 @@ def deadline_of(matter: Matter, term: Term, now: Instant) -> Deadline:
         rule=term.rule,
         title=rule.title,
         subject=term.subject,
+        runs_from=term.due.since.when(matter.zone) if term.due and term.due.since else None,
         due=term.due.when(matter.zone) if term.due else None,
         not_before=date.fromordinal(term.not_before) if term.not_before else None,
         status=status,

@@ -19,11 +19,11 @@ from ms4_es.store.database import LOCK_WAIT
 from ms4_es.store.tables import Tables
 
 
-def rows_of(table: Table, assessment: Assessment) -> list[Row]:
+def rows_of(table: Table, assessment: Assessment, lead: Row = ()) -> list[Row]:
     if not assessment.matter.acts:
         return []
     try:
-        return [*table.rows(assessment)]
+        return [lead + row for row in table.rows(assessment)]
     except Exception as error:
         raise LedgerError(f"the projection {table.name} failed on case {assessment.case.id}: {error!r}") from error
 

@@ -5,12 +5,13 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import date, datetime
 from functools import partial
+from itertools import pairwise
 from typing import Any
 
 from ms4_es.domain.case import Case
 from ms4_es.domain.zone import Instant
 from ms4_es.law.assess import Docket
-from ms4_es.law.money import money_of
+from ms4_es.law.money import Totals, money_of
 from ms4_es.law.narration import summary
 from ms4_es.law.statement import ENGINE, Answer, Deadline, Money
 from ms4_es.law.stating import state
@@ -22,7 +23,7 @@ from ms4_es.service.registry import projection_names, tables_of
 from ms4_es.service.workers import chunks, run_all
 from ms4_es.store.integrity import check_log
 from ms4_es.store.merkle import Tree
-from ms4_es.store.tables import Tables
+from ms4_es.store.tables import Cases, Tables
 
 
 @dataclass(frozen=True, slots=True)
@@ -65,7 +66,7 @@ class Step(Answer):
 @dataclass
 class _Tally:
     cases: int = 0
-    totals: list[int] = field(default_factory=lambda: [0, 0, 0, 0])
+    totals: list[Totals] = field(default_factory=list)
     compared: int = 0
     mismatches: list[Mismatch] = field(default_factory=list)
 
@@ -81,37 +82,33 @@ class _Task:
     behind: frozenset[str]  # lag is no tampering, so these cases are not compared
     every_date: bool
 
-    def __call__(self, case_ids: Sequence[str]) -> _Tally:
+    def __call__(self, case_ids: Sequence[str], among: Cases) -> _Tally:
+        """`among` reaches to the next job's first case, so that rows of a case which does not exist are seen too."""
         tally, store = _Tally(), Tables(self.books.database)
-        fresh: dict[str, list[Row]] = {table.name: [] for table in self.tables}
         with self.books.database.reading():
-            unmoved = self.tables and store.positions() == self.positions
-            compared = {case for case in case_ids if case not in self.behind} if unmoved else set()
+            tables = self.tables if store.positions() == self.positions else ()
+            fresh: dict[Table, list[Row]] = {table: [] for table in tables}
             for case in self.books.log.cases(case_ids, self.known_at):
                 docket, now = Docket(case, self.towns[case.town]), self.nows[case.town]
                 assessment = docket.at(now)
                 tally.cases += bool(assessment.matter.acts)
-                tally.totals = [a + b for a, b in zip(tally.totals, assessment.purse.totals(now), strict=True)]
-                if case.id in compared and self.every_date:
-                    for name, rows in history_of(docket, self.tables).items():
-                        fresh[name] += rows
-                elif case.id in compared:
-                    key = case.id, case.town
-                    for table in self.tables:
-                        fresh[table.name] += [key + row for row in rows_of(table, assessment)]
-            for table in self.tables if compared else ():
+                tally.totals.append(assessment.purse.totals(now))
+                if tables and case.id not in self.behind:
+                    tally.compared += 1
+                    history, key = history_of(docket, tables) if self.every_date else None, (case.id, case.town)
+                    for table, rows in fresh.items():
+                        rows += history[table.name] if history else rows_of(table, assessment, key)
+            for table, rows in fresh.items():
                 name = table.name
                 kept = (
-                    store.history(name, compared)
+                    store.history(name, among)
                     if self.every_date
-                    else store.holding(name, table.columns, self.nows, compared)
+                    else store.holding(name, table.columns, self.nows, among)
                 )
-                ours, theirs = Counter(fresh[name]), Counter(kept)
+                ours, theirs = Counter(rows), Counter(kept)
                 if not dict.__eq__(ours, theirs):  # Counter's own comparison runs in Python
-                    tally.mismatches += [
-                        Mismatch(case, name) for case in {row[0] for row, _ in ours.items() ^ theirs.items()}
-                    ]
-        tally.compared = len(compared)
+                    differing = {row[0] for row, _ in ours.items() ^ theirs.items()} - self.behind
+                    tally.mismatches += [Mismatch(case, name) for case in differing]
         return tally
 
 
@@ -119,27 +116,25 @@ def replay(
     books: Books, as_of: AsOf = None, known_at: KnownAt = None, *, every_date: bool = False, with_vault: bool = True
 ) -> Replay:
     """Compares the rows that hold at `as_of`, or with `every_date` all of them. Raises Damaged."""
-    store = Tables(books.database)
-    with books.database.reading():
-        head = books.log.head()
-    verify = partial(_root, books, head, with_vault)
     try:
         with books.database.reading():
-            when, position = books.as_of(as_of), books.position(known_at)
-            towns, seen, case_ids = books.towns(position), store.positions(), books.log.case_ids(position)
+            head, when, position = books.log.head(), books.as_of(as_of), books.position(known_at)
+            towns, seen = books.towns(position), Tables(books.database).positions()
             tables = [t for t in tables_of(projection_names()) if 0 < (position_of(t, seen) or 0) <= position]
             behind = stale_cases(books, min((seen[table.name][1] for table in tables), default=position), position)
-            strays = [Mismatch(case, t.name) for t in tables for case in store.case_ids(t.name).difference(case_ids)]
-            strays += [Mismatch("", name) for name, (_, entry) in seen.items() if entry > head]
+            groups = chunks(books.log.case_ids(position)) or [[]]
         nows = {name: town.zone.through(when) for name, town in towns.items()}
         task = _Task(books, position, towns, nows, tables, seen, frozenset(behind), every_date)
-        jobs: list[Callable[[], Any]] = [partial(verify, position), *(partial(task, some) for some in chunks(case_ids))]
-        root, *tallies = run_all(jobs)
+        edges = pairwise([None, *(group[0] for group in groups[1:]), None])
+        jobs: list[Callable[[], Any]] = [partial(_root, books, head, position, with_vault)]
+        root, *tallies = run_all(jobs + [partial(task, *each) for each in zip(groups, edges, strict=True)])
     except Exception:
-        verify(head)  # damage is the better explanation, where there is any
+        with books.database.reading():
+            check_log(books.log, with_vault=with_vault)  # damage is the better explanation, where there is any
         raise
-    fines, adjustments, costs, paid = (sum(tally.totals[index] for tally in tallies) for index in range(4))
-    mismatches = strays + [each for tally in tallies for each in tally.mismatches]
+    fines, adjustments, costs, paid = (sum(each[index] for t in tallies for each in t.totals) for index in range(4))
+    mismatches = [Mismatch("", name) for name, (_, entry) in seen.items() if entry > head]
+    mismatches += [each for tally in tallies for each in tally.mismatches]
     return Replay(
         entries=position,
         cases=sum(tally.cases for tally in tallies),
@@ -153,7 +148,7 @@ def replay(
     )
 
 
-def _root(books: Books, head: int, with_vault: bool, size: int) -> str:
+def _root(books: Books, head: int, size: int, with_vault: bool) -> str:
     with books.database.reading():
         return Tree(check_log(books.log, head, with_vault=with_vault)).root_at(size).hex()
 

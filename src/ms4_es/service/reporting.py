@@ -19,7 +19,7 @@ from ms4_es.service.books import AsOf, Books, KnownAt
 from ms4_es.service.projecting import catch_up, position_of, rows_of, stale_cases
 from ms4_es.service.registry import BUILT_IN, projection, tables_of
 from ms4_es.service.workers import chunks, sparing_the_collector
-from ms4_es.store.tables import Tables
+from ms4_es.store.tables import ALL_CASES, Tables
 
 CASE_STATUSES = ("reported", "observed", "noticed", "cited", "contested", "decided", "closed")
 _PATIENCE = 2.0  # seconds to wait for the write lock, before catching up in memory instead
@@ -62,7 +62,7 @@ class TableReader:
         stale = only if only and position < question.known_at else stale_cases(books, position, question.known_at)
         rows: dict[Table, list[Row]] = {table: [] for table in self._tables}
         for table in self._tables if position else ():
-            rows[table] = store.holding(table.name, table.columns, self.nows, only)
+            rows[table] = store.holding(table.name, table.columns, self.nows, question.case or ALL_CASES)
             if skip := set(stale):
                 rows[table] = [row for row in rows[table] if row[0] not in skip]
         for some in chunks(stale):
@@ -70,7 +70,7 @@ class TableReader:
                 if case.town in self.towns:
                     assessment = Docket(case, self.towns[case.town]).at(self.nows[case.town])
                     for table in self._tables:
-                        rows[table] += [(case.id, case.town, *row) for row in rows_of(table, assessment)]
+                        rows[table] += rows_of(table, assessment, (case.id, case.town))
         return rows
 
 

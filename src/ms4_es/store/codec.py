@@ -1,7 +1,7 @@
 """An entry's bytes: one line of ASCII JSON. The same bytes are stored, hashed and exported."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Iterator
 from typing import Any, cast
 
 from eventsourcing.persistence import Mapper, StoredEvent
@@ -61,12 +61,13 @@ def decode(line: bytes) -> AnyEntry:
         raise Damaged(f"entry {int(head[2])} can't be read ({where}: {fault['msg']}); run `ms4 verify`") from None
 
 
-def decode_all(rows: Sequence[tuple[str, bytes]]) -> list[AnyEntry]:
+def decode_all(rows: Iterable[tuple[str, bytes]]) -> Iterator[AnyEntry]:
     """Topics and their lines. It goes by the topics, which `integrity` checks against the lines."""
-    try:
-        return [_READERS[topic](line) for topic, line in rows]
-    except (ValidationError, LedgerError):
-        return [decode(line) for _, line in rows]  # for its better error
+    for topic, line in rows:
+        try:
+            yield _READERS[topic](line)
+        except (ValidationError, LedgerError):
+            yield decode(line)  # for its better error
 
 
 class _Readers(dict[str, Callable[[bytes], AnyEntry]]):

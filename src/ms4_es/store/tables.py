@@ -4,13 +4,15 @@ Each row belongs to a case, and holds while `since <= as_of < until`. A table's 
 same transaction as its rows.
 """
 
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 from ms4_es.store.database import Database, Rows
 from ms4_es.store.schema import column_types
 
 Columns = Mapping[str, type]
+Cases = str | tuple[str | None, str | None]  # one case's id, or the ids from one up to another
+ALL_CASES = (None, None)
 
 
 def table_name(name: str) -> str:
@@ -53,27 +55,26 @@ class Tables:
             marks = ", ".join("?" * len(rows[0]))
             self.database.execute_many(f"INSERT INTO {table_name(name)} VALUES ({marks})", rows)
 
-    def holding(
-        self, name: str, columns: Columns, nows: Mapping[str, int], case_ids: Collection[str] | None = None
-    ) -> Rows:
+    def holding(self, name: str, columns: Columns, nows: Mapping[str, int], cases: Cases = ALL_CASES) -> Rows:
         """The case, town and own columns of the rows that hold at each town's instant."""
-        own = ", ".join(f'"{column}"' for column in columns)
+        own, (among, bounds) = ", ".join(f'"{column}"' for column in columns), _among(cases)
         rows: Rows = []
         for now in set(nows.values()):
             towns = [town for town, at in nows.items() if at == now]
-            sql = (
+            rows += self.database.query(
                 f"SELECT case_id, town, {own} FROM {table_name(name)} "
-                f"WHERE since <= ? AND until > ? AND town IN ({', '.join('?' * len(towns))})"
+                f"WHERE {among} AND until > ? AND since <= ? AND town IN ({', '.join('?' * len(towns))})",
+                [*bounds, now, now, *towns],
             )
-            if case_ids is None:
-                rows += self.database.query(sql, [now, now, *towns])
-            else:
-                rows += self.database.query_in(f"{sql} AND case_id IN", case_ids, now, now, *towns)
         return rows
 
-    def history(self, name: str, case_ids: Iterable[str]) -> Rows:
-        return self.database.query_in(f"SELECT * FROM {table_name(name)} WHERE case_id IN", case_ids)
+    def history(self, name: str, cases: Cases) -> Rows:
+        among, bounds = _among(cases)
+        return self.database.query(f"SELECT * FROM {table_name(name)} WHERE {among}", bounds)
 
-    def case_ids(self, name: str, town: str | None = None) -> set[str]:
-        sql = f"SELECT DISTINCT case_id FROM {table_name(name)}"
-        return {row[0] for row in self.database.query(*((f"{sql} WHERE town = ?", [town]) if town else (sql, [])))}
+
+def _among(cases: Cases) -> tuple[str, list[str]]:
+    if isinstance(cases, str):
+        return "case_id = ?", [cases]
+    limits = {test: bound for test, bound in zip(("case_id >= ?", "case_id < ?"), cases, strict=True) if bound}
+    return " AND ".join(limits) or "1 = 1", [*limits.values()]
