@@ -19,18 +19,20 @@ from ms4_es.store.database import LOCK_WAIT
 from ms4_es.store.tables import Tables
 
 
-def rows_of(table: Table, assessment: Assessment, lead: Row = ()) -> list[Row]:
-    if not assessment.matter.acts:
-        return []
-    try:
-        return [lead + row for row in table.rows(assessment)]
-    except Exception as error:
-        raise LedgerError(f"the projection {table.name} failed on case {assessment.case.id}: {error!r}") from error
+def rows_of(table: Table, assessments: Iterable[Assessment]) -> list[Row]:
+    """The case, the town and the table's own columns."""
+    rows: list[Row] = []
+    for each in assessments:
+        key = each.case.id, each.case.town
+        try:
+            rows += map(key.__add__, table.rows(each)) if each.matter.acts else ()
+        except Exception as error:
+            raise LedgerError(f"the projection {table.name} failed on case {each.case.id}: {error!r}") from error
+    return rows
 
 
 def history_of(docket: Docket, tables: Sequence[Table]) -> dict[str, list[Row]]:
     """Every row that the case ever gives, with the span of `as_of` in which it holds."""
-    key = docket.case.id, docket.town.id
     found: dict[str, list[Row]] = {table.name: [] for table in tables}
     holding: dict[str, dict[tuple[Row, int], Instant]] = {table.name: {} for table in tables if not table.lasting_from}
     assessment = None
@@ -38,20 +40,24 @@ def history_of(docket: Docket, tables: Sequence[Table]) -> dict[str, list[Row]]:
         for table in tables:
             if not table.lasting_from:
                 before, now = holding[table.name], {}
-                for row in rows_of(table, assessment):
+                for row in rows_of(table, [assessment]):
                     copy = 0
                     while (row, copy) in now:
                         copy += 1
                     now[row, copy] = before.pop((row, copy), since)
-                found[table.name] += [(*key, start, since, *row) for (row, _), start in before.items()]
+                found[table.name] += [_spanning(row, start, since) for (row, _), start in before.items()]
                 holding[table.name] = now
     for table in tables:
         if not table.lasting_from:
-            found[table.name] += [(*key, start, HORIZON, *row) for (row, _), start in holding[table.name].items()]
+            found[table.name] += [_spanning(row, start, HORIZON) for (row, _), start in holding[table.name].items()]
         elif assessment:
             column = [*table.columns].index(table.lasting_from)
-            found[table.name] = [(*key, row[column], HORIZON, *row) for row in rows_of(table, assessment)]
+            found[table.name] = [_spanning(row, row[2 + column], HORIZON) for row in rows_of(table, [assessment])]
     return found
+
+
+def _spanning(row: Row, since: Instant, until: Instant) -> Row:
+    return (*row[:2], since, until, *row[2:])
 
 
 def position_of(table: Table, positions: Mapping[str, tuple[str, int]]) -> int | None:

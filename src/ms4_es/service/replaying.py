@@ -65,7 +65,6 @@ class Step(Answer):
 
 @dataclass
 class _Tally:
-    cases: int = 0
     totals: list[Totals] = field(default_factory=list)
     compared: int = 0
     mismatches: list[Mismatch] = field(default_factory=list)
@@ -84,32 +83,39 @@ class _Task:
 
     def __call__(self, case_ids: Sequence[str], among: Cases) -> _Tally:
         """`among` reaches to the next job's first case, so that rows of a case which does not exist are seen too."""
-        tally, store = _Tally(), Tables(self.books.database)
+        tally, store, mismatches = _Tally(), Tables(self.books.database), set()
         with self.books.database.reading():
             tables = self.tables if store.positions() == self.positions else ()
-            fresh: dict[Table, list[Row]] = {table: [] for table in tables}
-            for case in self.books.log.cases(case_ids, self.known_at):
-                docket, now = Docket(case, self.towns[case.town]), self.nows[case.town]
-                assessment = docket.at(now)
-                tally.cases += bool(assessment.matter.acts)
-                tally.totals.append(assessment.purse.totals(now))
-                if tables and case.id not in self.behind:
-                    tally.compared += 1
-                    history, key = history_of(docket, tables) if self.every_date else None, (case.id, case.town)
-                    for table, rows in fresh.items():
-                        rows += history[table.name] if history else rows_of(table, assessment, key)
-            for table, rows in fresh.items():
-                name = table.name
-                kept = (
-                    store.history(name, among)
-                    if self.every_date
-                    else store.holding(name, table.columns, self.nows, among)
-                )
-                ours, theirs = Counter(rows), Counter(kept)
-                if not dict.__eq__(ours, theirs):  # Counter's own comparison runs in Python
-                    differing = {row[0] for row, _ in ours.items() ^ theirs.items()} - self.behind
-                    tally.mismatches += [Mismatch(case, name) for case in differing]
+            # Each step takes all the cases before the next begins, which suits the processor's caches.
+            cases = [*self.books.log.cases(case_ids, self.known_at)]
+            dockets = [Docket(case, self.towns[case.town]) for case in cases]
+            assessed = [docket.at(self.nows[docket.town.id]) for docket in dockets]
+            tally.totals = [each.purse.totals(self.nows[each.case.town]) for each in assessed if each.matter.acts]
+            current = [each for each in assessed if each.case.id not in self.behind] if tables else []
+            histories = (
+                [history_of(d, tables) for d in dockets if d.case.id not in self.behind] if self.every_date else []
+            )
+            for table in tables:
+                if self.every_date:
+                    ours, theirs = (
+                        [row for each in histories for row in each[table.name]],
+                        store.history(table.name, among),
+                    )
+                else:
+                    ours, theirs = rows_of(table, current), store.holding(table.name, table.columns, self.nows, among)
+                mismatches |= {Mismatch(case, table.name) for case in _differing(ours, theirs) - self.behind}
+        tally.compared, tally.mismatches = len(current), [*mismatches]
         return tally
+
+
+def _differing(ours: list[Row], theirs: list[Row]) -> set[str]:
+    """The cases whose rows differ, order aside."""
+    distinct = set(ours)
+    if len(distinct) == len(ours) == len(theirs):
+        distinct.difference_update(theirs)
+        if not distinct:
+            return set()
+    return {row[0] for row, _ in Counter(ours).items() ^ Counter(theirs).items()}
 
 
 def replay(
@@ -137,7 +143,7 @@ def replay(
     mismatches += [each for tally in tallies for each in tally.mismatches]
     return Replay(
         entries=position,
-        cases=sum(tally.cases for tally in tallies),
+        cases=sum(len(tally.totals) for tally in tallies),
         money=money_of((fines, adjustments, costs, paid)),
         as_of=when,
         known_at=position,

@@ -66,11 +66,10 @@ class TableReader:
             if skip := set(stale):
                 rows[table] = [row for row in rows[table] if row[0] not in skip]
         for some in chunks(stale):
-            for case in books.log.cases(some, question.known_at):
-                if case.town in self.towns:
-                    assessment = Docket(case, self.towns[case.town]).at(self.nows[case.town])
-                    for table in self._tables:
-                        rows[table] += rows_of(table, assessment, (case.id, case.town))
+            cases = [case for case in books.log.cases(some, question.known_at) if case.town in self.towns]
+            assessed = [Docket(case, self.towns[case.town]).at(self.nows[case.town]) for case in cases]
+            for table in self._tables:
+                rows[table] += rows_of(table, assessed)
         return rows
 
 

@@ -9,8 +9,8 @@ from contextlib import contextmanager
 from typing import Any, TypeVar
 
 T = TypeVar("T")
-CASES_AT_ONCE = 500
-_WORTH_SPREADING = 5  # jobs; fewer are done before processes would have started
+CASES_AT_ONCE = 250
+_WORTH_SPREADING = 10  # jobs; fewer are done before processes would have started
 _MOST_WORKERS = 4
 _jobs: Sequence[Callable[[], Any]] = ()
 
