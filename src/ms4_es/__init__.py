@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from ms4_es.projection import CaseView, Report, define_projection
     from ms4_es.service.amending import Attachment
     from ms4_es.service.guards import Unlawful
-    from ms4_es.service.recording import Recorded
+    from ms4_es.service.outcome import Recorded
 
 __all__ = [
     "Attachment",
@@ -37,7 +37,7 @@ _HOMES = {
     **dict.fromkeys(("CaseView", "Report", "define_projection"), "projection"),
     "Attachment": "service.amending",
     "Ledger": "ledger",
-    "Recorded": "service.recording",
+    "Recorded": "service.outcome",
     "Statement": "law.statement",
     "Unlawful": "service.guards",
 }

@@ -24,8 +24,8 @@ if TYPE_CHECKING:
     from ms4_es.projection import Report
     from ms4_es.service.adoption import AdoptedRules
     from ms4_es.service.amending import Attachment, Preview
+    from ms4_es.service.outcome import Recorded
     from ms4_es.service.proving import Checkpoint, Proof, Verification
-    from ms4_es.service.recording import Recorded
     from ms4_es.service.replaying import Replay, Step
 
 Location = str | os.PathLike[str]
@@ -137,7 +137,8 @@ class Ledger:
         from ms4_es.service.submission import Submission
 
         submissions = [Submission(fact, f"fact {number}") for number, fact in enumerate(facts, 1)]
-        return recording.record(self._books, submissions, importing=True, dry_run=dry_run)
+        with recording.importing(self._books, submissions, dry_run=dry_run) as batch:
+            return batch.result(stored=not dry_run)
 
     def import_file(
         self,

@@ -1,13 +1,10 @@
 """Whether the town did what its ordinance asks of it."""
 
-from collections import defaultdict
-
 from ms4_es.audit.check import GRACE_DAYS, Check, Subject
 from ms4_es.domain import events as e
 from ms4_es.domain.catalog import title_of
 from ms4_es.domain.wording import brief, listed, violations_named
 from ms4_es.law.rules import RULES, is_duty
-from ms4_es.law.town import Town
 from ms4_es.law.violations import covered
 from ms4_es.service import repeats
 
@@ -117,23 +114,20 @@ class OffenceNumbers(Check):
 
     def __init__(self) -> None:
         super().__init__()
-        self.cited: defaultdict[Town, list[repeats.Cited]] = defaultdict(list)
+        self.history = repeats.History()
 
     def see(self, subject: Subject) -> None:
         docket = subject.docket
         if any(each.pack.tiered for each in docket.town.adoptions):
-            acts = [*subject.assessment.matter.acts]
-            self.cited[docket.town] += repeats.citations_of(subject.case, acts, docket.case.opening_parties())
+            self.history.add(docket.case, docket.town, subject.assessment.matter.acts)
 
     def finish(self) -> None:
-        for town, cited in self.cited.items():
-            for each in cited:
-                if each.act.fact.offence:
-                    self.examined += 1
-                    priors = repeats.priors(town, each, cited)
-                    if each.act.fact.offence != len(priors) + 1:
-                        message = (
-                            f"Citation {each.act.fact.number} is priced as offence {each.act.fact.offence}. "
-                            f"The earlier citations that count ({listed(priors)}) make it offence {len(priors) + 1}."
-                        )
-                        self.fault(each.case, message, each.act.entry)
+        for cited in self.history.citations:
+            fact, priors = cited.act.fact, self.history.priors(cited)
+            self.examined += bool(fact.offence)
+            if fact.offence and fact.offence != len(priors) + 1:
+                message = (
+                    f"Citation {fact.number} is priced as offence {fact.offence}. "
+                    f"The earlier citations that count ({listed(priors)}) make it offence {len(priors) + 1}."
+                )
+                self.fault(cited.case, message, cited.act.entry)

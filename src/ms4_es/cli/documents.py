@@ -13,8 +13,8 @@ from ms4_es.documents.notice_kinds import NOTICES, NoticeKind
 from ms4_es.domain.wording import counted, quoted, suggestion
 from ms4_es.ledger import Ledger, books_of
 from ms4_es.service.guards import finding_told
+from ms4_es.service.outcome import Recorded
 from ms4_es.service.proving import default_key_file
-from ms4_es.service.recording import Recorded
 
 if TYPE_CHECKING:
     from ms4_es.documents.checking import PacketCheck

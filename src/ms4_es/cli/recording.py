@@ -15,7 +15,7 @@ from ms4_es.errors import LedgerError
 from ms4_es.ledger import Ledger, books_of
 from ms4_es.service.amending import Attachment
 from ms4_es.service.guards import Unlawful
-from ms4_es.service.recording import Recorded
+from ms4_es.service.outcome import Recorded
 from ms4_es.store.transfer import ATTACHMENT_LIMIT
 
 _METAVARS = {"when": "WHEN", "date": "DATE", "money": "AMOUNT", "flag": "true|false", "count": "N", "entry": "ENTRY"}

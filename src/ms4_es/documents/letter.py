@@ -58,7 +58,7 @@ class Letter:
         return value or ""
 
     def office(self, name: str) -> str:
-        mend = f"the notice must state it; add it to [letterhead] in {self.pack.town}'s pack, and adopt the pack"
+        mend = "the notice must state it; add it to [letterhead] in the town's pack, and adopt the pack"
         return str(self.need(f"letterhead.{name}", getattr(self.pack.letterhead, name), mend))
 
     def law(self, cite: Cite) -> str:

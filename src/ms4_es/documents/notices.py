@@ -15,8 +15,8 @@ from ms4_es.law.pack import Pack
 from ms4_es.law.statement import Finding
 from ms4_es.law.stating import state
 from ms4_es.service.amending import Attachment
+from ms4_es.service.batch import Batch
 from ms4_es.service.books import Books, named
-from ms4_es.service.recording import Batch
 from ms4_es.service.submission import Submission
 
 __all__ = ["NOTICES", "Notice", "NoticeKind", "draft", "kinds_for"]
@@ -134,11 +134,11 @@ def _given(kind: NoticeKind, fields: Mapping[str, object]) -> tuple[dict[str, ob
 
 
 def _cautions(letter: Letter, *, shown: bool) -> Iterator[str]:
-    town = letter.pack.town
+    pack = f"the pack of the {letter.pack.name}"
     if letter.pack.letterhead.basis == "assumed":
-        yield f"The letterhead and addresses in {town}'s pack are assumed. Confirm them before you send this."
+        yield f"The letterhead and addresses in {pack} are assumed. Confirm them before you send this."
     if letter.assumed:
-        yield f"The notice cites {listed(letter.assumed)}, which {town}'s pack only assumes. Have that confirmed."
+        yield f"The notice cites {listed(letter.assumed)}, which {pack} only assumes. Have that confirmed."
     if not shown:
         yield "The fonts lack some characters, so each is printed as its Unicode number, such as [U+6C34]."
     for each in letter.statement.findings:

@@ -15,7 +15,8 @@ from ms4_es.intake.reconciling import Reconciliation, reconcile
 from ms4_es.intake.source import fact_columns
 from ms4_es.intake.tickets import Tickets
 from ms4_es.service.books import Books
-from ms4_es.service.recording import Batch, Progress, Recorded
+from ms4_es.service.outcome import Progress, Recorded
+from ms4_es.service.recording import importing
 from ms4_es.service.submission import Submission
 from ms4_es.service.workers import sparing_the_collector
 
@@ -51,17 +52,11 @@ def import_file(
         if tickets := Tickets(ticket_map, source) if ticket_map else None:
             tickets.read()
         submissions = tickets.submissions if tickets else [Submission(row.fields, row.where) for row in source.rows]
-        with books.database.reading() if dry_run else books.database.writing():
-            batch = Batch(books, submissions, importing=True, progress=progress, unread=source.problems)
-            try:
-                batch.prepare()
-            except Refused as error:
-                raise Refused(
-                    source.placed(map(tickets.blame, error.problems) if tickets else error.problems)
-                ) from None
-            reconciliation = reconcile(tickets, batch) if tickets else None
-            if not dry_run:
-                batch.store()
+        try:
+            with importing(books, submissions, dry_run=dry_run, progress=progress, unread=source.problems) as batch:
+                reconciliation = reconcile(tickets, batch) if tickets else None
+        except Refused as error:
+            raise Refused(source.placed(map(tickets.blame, error.problems) if tickets else error.problems)) from None
         recorded = batch.result(stored=not dry_run)
         return Imported(
             **{each.name: getattr(recorded, each.name) for each in fields(recorded)},

@@ -11,7 +11,7 @@ from ms4_es.intake.limits import refusal
 from ms4_es.intake.tickets import Repeat, Ticket, Tickets
 from ms4_es.law.assess import Docket
 from ms4_es.law.money import balance_of
-from ms4_es.service.recording import Batch
+from ms4_es.service.batch import Batch
 
 
 @dataclass(frozen=True, slots=True)

@@ -16,8 +16,8 @@ from ms4_es.errors import NotFound, Problem, Refused
 from ms4_es.law.narration import given_fields
 from ms4_es.law.statement import Answer, Finding, Statement
 from ms4_es.law.stating import state
+from ms4_es.service.batch import Batch
 from ms4_es.service.books import Books
-from ms4_es.service.recording import Batch
 from ms4_es.service.references import find_entry
 from ms4_es.service.submission import Submission
 from ms4_es.store.transfer import ATTACHMENT_LIMIT

@@ -10,7 +10,7 @@ from ms4_es.errors import LedgerError
 from ms4_es.store.database import Database, is_url
 from ms4_es.store.log import Log
 from ms4_es.store.schema import check_format, create_schema
-from ms4_es.store.sqlite import SQLite
+from ms4_es.store.sqlite import SQLite, holds_entries
 
 
 def open_log(location: str, *, read_only: bool = False) -> Log:
@@ -64,7 +64,7 @@ def new_file(path: Path, *, replace: bool = False) -> Iterator[Path]:
 
 
 def _claim(path: Path, draft: Path) -> None:
-    if path.with_name(path.name + "-wal").exists():  # SQLite would apply it to the new file
+    if holds_entries(path.with_name(path.name + "-wal")):  # SQLite would apply it to the new file
         raise LedgerError(f"{path}-wal is left from another ledger; move it away, or choose another name")
     try:
         os.link(draft, path)

@@ -75,8 +75,8 @@ class SQLite(Database):
             return sqlite3.connect(f"{path.as_uri()}?{options}", uri=True, isolation_level=None, timeout=wait)
 
         wal, index = (self.path.with_name(self.path.name + suffix) for suffix in ("-wal", "-shm"))
-        if not self.read_only or not (self._protected or wal.exists()):
-            return connect(self.path, "mode=rw")
+        if not self.read_only or not (self._protected or holds_entries(wal)):
+            return connect(self.path, "mode=rw")  # unlike mode=ro, it clears its side files away
         if not wal.exists():  # nobody has it open, and no side file may be made
             stack.enter_context(self._unchanged())
             return connect(self.path, "immutable=1")
@@ -118,6 +118,13 @@ class SQLite(Database):
                     f"{self.label} can't be opened ({error}); check its permissions and its folder's"
                 ) from None
             raise Damaged(f"{self.label} is damaged ({error}); run `ms4 verify`, and restore a backup") from error
+
+
+def holds_entries(wal: Path) -> bool:
+    try:
+        return wal.stat().st_size > 0
+    except FileNotFoundError:
+        return False
 
 
 def not_a_ledger(label: str) -> LedgerError:

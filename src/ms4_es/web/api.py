@@ -13,7 +13,7 @@ from ms4_es.domain.catalog import FACT_TYPES
 from ms4_es.domain.zone import When
 from ms4_es.errors import Problem, Refused
 from ms4_es.law.statement import Alternative, Finding, Statement
-from ms4_es.service.recording import Recorded
+from ms4_es.service.outcome import Recorded
 from ms4_es.web.access import API, Clerk, Reader, Visit
 from ms4_es.web.bodies import Json
 from ms4_es.web.rendering import chosen_format

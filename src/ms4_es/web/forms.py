@@ -11,7 +11,7 @@ from ms4_es.errors import Problem, Refused
 from ms4_es.law.statement import Deadline, Finding, Statement
 from ms4_es.service.amending import Attachment, Preview
 from ms4_es.service.guards import Unlawful
-from ms4_es.service.recording import Recorded
+from ms4_es.service.outcome import Recorded
 from ms4_es.web.access import Visit
 from ms4_es.web.bodies import UPLOAD_LIMIT, Posted
 from ms4_es.web.failures import status_of

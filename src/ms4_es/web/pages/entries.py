@@ -14,7 +14,7 @@ from ms4_es.errors import NotFound, Problem, Refused
 from ms4_es.law.narration import given_fields, summary, value_told
 from ms4_es.service import amending
 from ms4_es.service.amending import Preview
-from ms4_es.service.recording import Recorded
+from ms4_es.service.outcome import Recorded
 from ms4_es.web.access import Reader, Supervisor, Visit
 from ms4_es.web.bodies import Upload
 from ms4_es.web.fields import Control, Values, controls_for, known_in, label_of

@@ -6,7 +6,7 @@ from fastapi.responses import Response
 from ms4_es.documents.notices import Notice, kinds_for
 from ms4_es.domain.wording import quoted, suggestion
 from ms4_es.errors import NotFound
-from ms4_es.service.recording import Recorded
+from ms4_es.service.outcome import Recorded
 from ms4_es.web.access import Clerk, Visit
 from ms4_es.web.bodies import Upload
 from ms4_es.web.fields import Control, controls_for, known_in

@@ -12,7 +12,7 @@ from ms4_es.domain.events.base import Stage
 from ms4_es.errors import NotFound, Problem, Refused
 from ms4_es.service.amending import Preview
 from ms4_es.service.books import named
-from ms4_es.service.recording import Recorded
+from ms4_es.service.outcome import Recorded
 from ms4_es.web.access import Clerk, Visit
 from ms4_es.web.bodies import Upload
 from ms4_es.web.fields import Control, controls_for, known_in, town_names

@@ -1,0 +1,161 @@
+"""Everything that a program may rely on, a line each. `python -m tests.surface` adds what is new to the snapshot."""
+
+import dataclasses
+import inspect
+import sqlite3
+import tempfile
+import typing
+from contextlib import closing
+from pathlib import Path
+
+import click
+from fastapi.routing import iter_route_contexts
+from pydantic import BaseModel
+
+import ms4_es
+from ms4_es import Ledger
+from ms4_es.audit.diff import Restatement
+from ms4_es.audit.results import Audit
+from ms4_es.audit.running import checks
+from ms4_es.cli.main import cli
+from ms4_es.documents.notices import Notice
+from ms4_es.domain.catalog import EVENT_TYPES, fields_of
+from ms4_es.intake.importing import Imported
+from ms4_es.law.pack import Pack
+from ms4_es.law.rules import FINDINGS, READINGS, RULES
+from ms4_es.law.statement import Explanation
+from ms4_es.service.adoption import AdoptedRules
+from ms4_es.service.amending import Preview
+from ms4_es.service.proving import Checkpoint, Proof, Verification
+from ms4_es.service.registry import BUILT_IN, projection
+from ms4_es.service.replaying import Replay, Step
+from ms4_es.web.app import application
+from ms4_es.web.site import Site
+
+SNAPSHOT = Path(__file__).parent / "format1" / "surface.txt"
+RETURNED = (
+    Restatement,
+    Audit,
+    Notice,
+    Imported,
+    Explanation,
+    AdoptedRules,
+    Preview,
+    Checkpoint,
+    Proof,
+    Verification,
+    Replay,
+    Step,
+)
+
+
+def signature(name, function):
+    """A new parameter may be added only if it is optional, and leaves the others in their places."""
+    parameters = [each for each in inspect.signature(function).parameters.values() if each.name != "self"]
+    yield f"python {name} requires ({', '.join(each.name for each in parameters if each.default is each.empty)})"
+    for place, each in enumerate(parameters):
+        where = "" if each.kind is each.KEYWORD_ONLY else f" at {place}"
+        yield f"python {name} takes {each.name}{where}" + ("" if each.default is each.empty else f" = {each.default!r}")
+
+
+def within(annotation):
+    yield annotation
+    for argument in typing.get_args(annotation):
+        yield from within(argument)
+
+
+def fields(kind):
+    for name, annotation in typing.get_type_hints(kind).items():
+        yield f"python {kind.__name__}.{name}"
+        for each in within(annotation):
+            if isinstance(each, type) and dataclasses.is_dataclass(each):
+                yield from fields(each)
+    for name, _ in inspect.getmembers(kind, inspect.isfunction):
+        yield from [] if name.startswith("_") else [f"python {kind.__name__}.{name}()"]
+
+
+def python():
+    exported = [getattr(ms4_es, name) for name in ms4_es.__all__]
+    yield from (f"python ms4_es.{name}" for name in ms4_es.__all__)
+    for name in vars(Ledger):
+        if name == "__init__" or not name.startswith("_"):
+            yield from signature(f"Ledger.{name}", getattr(Ledger, name))
+    yield from signature("define_projection", ms4_es.define_projection)
+    yield from signature("Attachment", ms4_es.Attachment)
+    for kind in (*RETURNED, *filter(dataclasses.is_dataclass, exported)):
+        yield from fields(kind)
+    for error in (each for each in exported if isinstance(each, type) and issubclass(each, Exception)):
+        yield f"python {error.__name__} is a {error.__base__.__name__}"
+
+
+def commands(command=cli, path="ms4"):
+    yield f"command {path} requires ({', '.join(each.opts[0] for each in command.params if each.required)})"
+    for place, each in enumerate(each for each in command.params if isinstance(each, click.Argument)):
+        yield f"command {path} argument {place} {each.name}"
+    for option in (each for each in command.params if isinstance(each, click.Option)):
+        yield f"command {path} {option.opts[0]}" + (" (flag)" if option.is_flag else "")
+        yield from (f"command {path} {option.opts[0]} {choice}" for choice in getattr(option.type, "choices", ()))
+    if isinstance(command, click.Group):
+        context = click.Context(command)
+        for name in (
+            ["FinePaid"] if path == "ms4 record" else command.list_commands(context)
+        ):  # the events list the rest
+            yield from commands(command.get_command(context, name), f"{path} {name}")
+
+
+def served(path):
+    site = Site(str(path), host="127.0.0.1", port=8000)
+    app = application(site)
+    yield from (f"route {method} {route.path}" for route in iter_route_contexts(app.routes) for method in route.methods)
+    for address, methods in app.openapi()["paths"].items():
+        for method, operation in methods.items():
+            for each in operation.get("parameters", ()):
+                yield f"route {method.upper()} {address} takes {each['name']}" + " (required)" * each["required"]
+    site.held.close()
+
+
+def views(path):
+    with closing(sqlite3.connect(path)) as database:
+        for (view,) in database.execute("SELECT name FROM sqlite_master WHERE type = 'view'").fetchall():
+            yield from (f"view {view} {row[0]} {row[1]}" for row in database.execute(f"PRAGMA table_info({view})"))
+
+
+def pack_keys(model=Pack, prefix=""):
+    for name, field in model.model_fields.items():
+        plain = not field.is_required() and field.default_factory is None
+        yield f"pack {prefix}{name}" + (f" = {field.default!r}" if plain else " (required)" * field.is_required())
+        for each in within(field.annotation):
+            if typing.get_origin(each) is typing.Literal and name != "basis":
+                yield from (f"pack {prefix}{name} may be {choice}" for choice in typing.get_args(each))
+            elif isinstance(each, type) and issubclass(each, BaseModel):
+                yield from pack_keys(each, f"{prefix}{name}.")
+
+
+def names():
+    for name, kind in EVENT_TYPES.items():
+        specs = fields_of(kind).values()
+        yield f"event {name} requires ({', '.join(each.name for each in specs if each.required)})"
+        for spec in specs:
+            default = "" if spec.required else f" = {kind.model_fields[spec.name].default!r}"
+            yield f"event {name}.{spec.name}: {spec.kind}{default}"
+            yield from (f"event choice {spec.name} {choice}" for choice in spec.choices)
+    for name in BUILT_IN:
+        yield from (f"report {name} {place} {column}" for place, column in enumerate(projection(name).columns))
+    yield from (f"deadline {name}" for name in RULES)
+    yield from (f"finding {name}" for name in FINDINGS)
+    yield from (f"reading {name} {value}" for name, values in READINGS.items() for value in values)
+    yield from (f"audit {each.name}" for each in checks())
+
+
+def current():
+    with tempfile.TemporaryDirectory() as folder:
+        Ledger.create(path := Path(folder, "ledger.ms4"), packs=[])
+        return {*python(), *commands(), *served(path), *views(path), *pack_keys(), *names()}
+
+
+def promised():
+    return set(SNAPSHOT.read_text(encoding="utf-8").splitlines())
+
+
+if __name__ == "__main__":
+    SNAPSHOT.write_text("".join(f"{line}\n" for line in sorted(promised() | current())), encoding="utf-8", newline="\n")
