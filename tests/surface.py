@@ -28,7 +28,8 @@ from ms4_es.service.adoption import AdoptedRules
 from ms4_es.service.amending import Preview
 from ms4_es.service.proving import Checkpoint, Proof, Verification
 from ms4_es.service.registry import BUILT_IN, projection
-from ms4_es.service.replaying import Replay, Step
+from ms4_es.service.replaying import Replay
+from ms4_es.service.stepping import Step
 from ms4_es.web.app import application
 from ms4_es.web.site import Site
 

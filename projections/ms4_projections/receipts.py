@@ -10,8 +10,7 @@ from ms4_es.projection import Projection, Reader, Row, Table
 def _rows(assessment: Assessment) -> Iterable[Row]:
     for act, amount in assessment.purse.cash:
         fact = act.fact
-        operator = next(each.operator for each in assessment.case.entries if each.entry == act.entry)
-        yield act.at, act.entry, fact.at, fact.receipt, KINDS[type(fact)], fact.number, amount, fact.by, operator
+        yield act.at, act.entry, fact.at, fact.receipt, KINDS[type(fact)], fact.number, amount, fact.by
 
 
 RECEIPTS = Table(
@@ -22,7 +21,6 @@ RECEIPTS = Table(
         **dict.fromkeys(("at", "receipt", "kind", "number"), str),
         "cents": int,
         "taken_by": str,
-        "operator": str,
     },
     _rows,
     lasting_from="instant",
@@ -30,9 +28,10 @@ RECEIPTS = Table(
 
 
 def _answer(reader: Reader) -> Iterable[Row]:
-    for case, town, _, entry, at, *rest in sorted(reader.rows(RECEIPTS), key=lambda row: row[2:4]):
-        if reader.question.wants(at):
-            yield at[:10], town, case, *rest, entry
+    rows = sorted((row for row in reader.rows(RECEIPTS) if reader.question.wants(row[4])), key=lambda row: row[2:4])
+    operators = {each.entry: each.operator for each in reader.entries(row[3] for row in rows)}
+    for case, town, _, entry, at, *rest in rows:
+        yield at[:10], town, case, *rest, operators.get(entry), entry
 
 
 PROJECTION = Projection(

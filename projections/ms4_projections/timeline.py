@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable
 
-from ms4_es.domain.catalog import EVENT_TYPES
 from ms4_es.law.assess import Assessment
 from ms4_es.law.narration import summary
 from ms4_es.projection import Projection, Reader, Row, Table
@@ -10,29 +9,20 @@ from ms4_projections.deadlines import DEADLINES, deadlines_wanted
 
 
 def _rows(assessment: Assessment) -> Iterable[Row]:
-    for act in assessment.matter.acts:
-        fact = act.fact
-        fields = fact.__pydantic_serializer__.to_json(fact, exclude_none=True).decode()
-        yield act.at, act.index, fact.at, type(fact).__name__, fields, act.entry
+    return [(act.at, act.index, act.fact.at, type(act.fact).__name__, act.entry) for act in assessment.matter.acts]
 
 
 FACTS = Table(
-    "facts",
-    {"instant": int, "place": int, "at": str, "type": str, "fields": str, "entry": int},
-    _rows,
-    lasting_from="instant",
+    "facts", {"instant": int, "place": int, "at": str, "type": str, "entry": int}, _rows, lasting_from="instant"
 )
 
 
-def _told(kind: str, fields: str) -> str:
-    return summary(EVENT_TYPES[kind].model_validate_json(fields))
-
-
 def _answer(reader: Reader) -> Iterable[Row]:
+    facts = [row for row in reader.rows(FACTS) if reader.question.wants(row[4])]
+    told = {each.entry: summary(each.fact) for each in reader.entries(row[6] for row in facts)}
     found = [
-        ((case, instant, 0, place, ""), (case, at, "fact", kind, "recorded", None, town, _told(kind, fields), entry))
-        for case, town, instant, place, at, kind, fields, entry in reader.rows(FACTS)
-        if reader.question.wants(at)
+        ((case, instant, 0, place, ""), (case, at, "fact", kind, "recorded", None, town, told.get(entry), entry))
+        for case, town, instant, place, at, kind, entry in facts
     ]
     for instant, (case, town, rule, due, status, _, title, subject, _, law, _, entry) in deadlines_wanted(reader):
         if due:

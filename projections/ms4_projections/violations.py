@@ -26,26 +26,22 @@ def _last_open(offence: Offence, zone: Zone) -> str | None:
     return min(days, default=None)
 
 
-def _latest(offence: Offence, field: str) -> str | None:
-    found: str | None = offence.seen.fact.__dict__.get(field)
-    for act in offence.acts:
-        found = act.fact.__dict__.get(field) or found
-    return found
-
-
 def _rows(assessment: Assessment) -> Iterable[Row]:
     for offence in assessment.offences.values():
         seen, by = offence.seen.fact, offence.corrected_by
         cited = offence.citations[0].fact.at[:10] if offence.citations else None
         first_open = cited if offence.exempt else seen.at[:10]
         corrected = (by.fact.__dict__.get("corrected_at") or by.fact.at)[:10] if by else None
-        action = _latest(offence, "action") or _latest(offence, "remedy")
+        volume, cause, action, remedy = seen.__dict__.get("volume"), seen.__dict__.get("cause"), None, None
+        for act in offence.acts:  # the latest word on each
+            said = act.fact.__dict__.get
+            cause, action, remedy = said("cause") or cause, said("action") or action, said("remedy") or remedy
         if by and type(by.fact) is AbatementCompleted:
             action = by.fact.description or "Abated by the town"
         yield (
             *(offence.id, first_open, _last_open(offence, assessment.matter.zone), cited),
             *(int(type(seen) is DischargeObserved), offence.title, seen.at[:10], corrected),
-            *(seen.__dict__.get("volume"), _latest(offence, "cause"), action),
+            *(volume, cause, action or remedy),
         )
 
 

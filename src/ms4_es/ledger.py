@@ -26,7 +26,8 @@ if TYPE_CHECKING:
     from ms4_es.service.amending import Attachment, Preview
     from ms4_es.service.outcome import Recorded
     from ms4_es.service.proving import Checkpoint, Proof, Verification
-    from ms4_es.service.replaying import Replay, Step
+    from ms4_es.service.replaying import Replay
+    from ms4_es.service.stepping import Step
 
 Location = str | os.PathLike[str]
 Fact = Mapping[str, object]
@@ -300,7 +301,7 @@ class Ledger:
 
     def steps(self, case: str, *, as_of: AsOf = None, known_at: KnownAt = None) -> list[Step]:
         """One case entry by entry, with its balance and deadlines after each."""
-        from ms4_es.service.replaying import steps
+        from ms4_es.service.stepping import steps
 
         with self._books.database.reading():
             return [*steps(self._books, case, as_of, known_at)]

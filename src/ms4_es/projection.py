@@ -7,6 +7,7 @@ from datetime import date
 from functools import cached_property
 from typing import Any, Literal, Protocol
 
+from ms4_es.domain.entry import AnyEntry
 from ms4_es.domain.zone import Instant, When
 from ms4_es.errors import LedgerError
 from ms4_es.law.assess import Assessment
@@ -65,6 +66,9 @@ class Reader(Protocol):
 
     def rows(self, table: Table) -> Sequence[Row]:
         """The case, the town and the table's own columns, for the rows that hold at `as_of`. In no order."""
+
+    def entries(self, numbers: Iterable[int]) -> Iterable[AnyEntry]:
+        """The entries themselves, for details that no table keeps."""
 
     def at(self, as_of: When, known_at: int | None = None) -> "Reader":
         """The same cases at another time, or on earlier knowledge."""

@@ -8,7 +8,7 @@ from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PublicKey
 
 from ms4_es import Damaged, LedgerError
 from ms4_es.service.notes import check_signature, read_note
-from ms4_es.store.merkle import Tree, extends, includes, leaf_hash
+from ms4_es.store.merkle import Tree, includes, leaf_hash
 from tests.support import windsor_cited
 
 LEAVES = ["", "00", "10", "2021", "3031", "40414243", "5051525354555657", "606162636465666768696a6b6c6d6e6f"]
@@ -16,6 +16,33 @@ LEAVES = ["", "00", "10", "2021", "3031", "40414243", "5051525354555657", "60616
 
 def tree_of(lines):
     return Tree(b"".join(map(leaf_hash, lines)))
+
+
+def parent(left, right):
+    return hashlib.sha256(b"\x01" + left + right).digest()
+
+
+def extends(old_root, old_size, root, size, path):
+    """Checks a consistency proof as an outsider would: RFC 9162, section 2.1.4.2."""
+    if old_size == size:
+        return not path and old_root == root
+    if not (0 < old_size < size and path):
+        return False
+    first, *rest = [old_root, *path] if old_size & (old_size - 1) == 0 else path
+    node, last, old, new = old_size - 1, size - 1, first, first
+    while node & 1:
+        node, last = node >> 1, last >> 1
+    for sibling in rest:
+        if last == 0:
+            return False
+        if node & 1 or node == last:
+            old, new = parent(sibling, old), parent(sibling, new)
+            while node and not node & 1:
+                node, last = node >> 1, last >> 1
+        else:
+            new = parent(new, sibling)
+        node, last = node >> 1, last >> 1
+    return last == 0 and old == old_root and new == root
 
 
 def test_the_known_root():

@@ -12,7 +12,8 @@ from ms4_es.documents.tabular import aligned
 from ms4_es.domain.money import dollars
 from ms4_es.domain.wording import brief, counted, spoken
 from ms4_es.ledger import Ledger, books_of
-from ms4_es.service.replaying import Replay, Step
+from ms4_es.service.replaying import Replay
+from ms4_es.service.stepping import Step
 
 
 @click.command(epilog="Example: ms4 replay ledger.jsonl --as-of 2026-06-30")

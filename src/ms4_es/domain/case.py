@@ -37,7 +37,7 @@ class Parties:
         return replace(self, **{name: value for name in self.__slots__ if (value := getattr(fact, name, None))})
 
 
-_DETAILS = [name for name in CASE_FIELDS if name != "town"]
+_DETAILS = frozenset(CASE_FIELDS) - {"town"}
 IDENTIFYING = (RespondentIdentified, OwnerIdentified, PremisesIdentified)
 
 
@@ -55,11 +55,12 @@ class Case:
 
     def live(self) -> list[tuple[int, Event]]:
         """The facts that count, each with its entry number."""
-        return [
-            (each.entry, self._following_corrections(each.fact) if self.voids else each.fact)
-            for each in self.entries
-            if each.entry not in self.voids and type(each.fact) is not EntryVoided
-        ]
+        if not self.voids:
+            return [(each.entry, each.fact) for each in self.entries]
+        counting = (
+            each for each in self.entries if each.entry not in self.voids and type(each.fact) is not EntryVoided
+        )
+        return [(each.entry, self._following_corrections(each.fact)) for each in counting]
 
     def acts(self, zone: Zone) -> list[AnyAct]:
         return place(self.live(), zone)
@@ -69,7 +70,9 @@ class Case:
         openings = [each for each in self.entries if isinstance(each.fact, Opening)]
         if self.voids:
             openings.sort(key=lambda each: each.entry not in self.voids)
-        known = {name: value for each in openings for name in _DETAILS if (value := each.fact.__dict__[name])}
+        known = {
+            name: value for each in openings for name, value in each.fact.__dict__.items() if value and name in _DETAILS
+        }
         return Parties(**known)
 
     def _following_corrections(self, fact: Event) -> Event:

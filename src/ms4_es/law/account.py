@@ -5,6 +5,7 @@ oldest first in each (reading). It stays where it went, unless that charge shrin
 """
 
 from dataclasses import dataclass, field
+from operator import attrgetter
 from typing import NamedTuple
 
 from ms4_es.domain.acts import Act, AnyAct
@@ -17,7 +18,8 @@ from ms4_es.law.matter import Matter
 from ms4_es.law.runs import Run, total
 
 _PAID_FIRST = {"citation": 0, "daily": 1, "bill": 2, "cost": 2}
-_ON_ACCOUNT = (Cash, CitationIssued)
+_ON_ACCOUNT = (CitationIssued, FinePaid, PaymentReturned, RefundIssued)
+_IN_ORDER = attrgetter("index")
 
 
 @dataclass(slots=True, eq=False)
@@ -77,11 +79,11 @@ class Account:
         for charge in charges:
             arising.setdefault(charge.act, []).append(charge)
         adjusting = {each.act: each for each in adjustments}
-        for act in matter.acts if through is None else matter.acts[: through.index + 1]:
+        for act in sorted({*arising, *adjusting, *matter.of(*_ON_ACCOUNT)}, key=_IN_ORDER):
             fact = act.fact
-            if not (act in arising or act in adjusting or isinstance(fact, _ON_ACCOUNT)):
-                continue
-            if self.credit:  # it goes to the daily fines since the last act, before anything new
+            if through and act.index > through.index:
+                break
+            if self.payments and self.credit:  # it goes to the daily fines since the last act, before anything new
                 self.settle(act.at)
             if type(fact) is CitationIssued:
                 self._bill_daily(act, fact, arising.get(act, []))
@@ -152,9 +154,11 @@ class Account:
 
     def _bill_daily(self, act: AnyAct, fact: CitationIssued, own: list[Charge]) -> None:
         """A later citation of a violation adds no fine, but bills its daily fines so far."""
-        again = set(fact.violations) - {charge.violation for charge in own if charge.kind == "citation"}
-        earlier = [c for c in self._debt_of if c.kind == "daily" and c.violation in again] if again else []
-        billed = sum(charge.gross(act.at) + self._shares.get(charge, 0) for charge in earlier)
+        billed = 0
+        if self._daily:
+            again = set(fact.violations) - {charge.violation for charge in own if charge.kind == "citation"}
+            earlier = [charge for charge in self._debt_of if charge.kind == "daily" and charge.violation in again]
+            billed = sum(charge.gross(act.at) + self._shares.get(charge, 0) for charge in earlier)
         if self._daily and billed > 0:
             self._billed[fact.number] = billed, self._daily.net(act.at)
         else:

@@ -95,7 +95,8 @@ class Docket:
         add_compliance_checks(matter, offences)
         purse = Purse(matter, charges_in(matter, cures, citations, spells))
         add_remediation(matter, offences, citations)
-        add_elimination(matter, offences)
+        if e.SourceConfirmed in present or e.ScheduleSet in present:
+            add_elimination(matter, offences)
         add_payment_terms(matter, citations, purse)
         check_late_checks(matter, purse)
         add_hearing_requests(matter, citations, purse)
@@ -106,7 +107,8 @@ class Docket:
         if not _ABATEMENT.isdisjoint(present):
             check_entries(matter, citations)
             add_cost_terms(matter, purse)
-        add_spill_terms(matter)
+        if e.SpillDiscovered in present:
+            add_spill_terms(matter)
         if not POWERS.isdisjoint(present):
             check_powers(matter, purse)
         return Assessment(self.case, matter, offences, citations, purse)

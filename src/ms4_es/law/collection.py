@@ -36,6 +36,8 @@ def met_by_payment(term: Term, cover: Cover, contest: Appeal | None) -> None:
     stayed_in_time = contest and term.due and contest.filed.earliest <= term.due.at
     term.done(cover.act, contest.filed.earliest if contest and stayed_in_time else None)
     term.notes.append("It is met once the document's own sum is covered (reading).")
+    if stayed_in_time and term.due and cover.act.earliest > term.due.at:
+        term.notes.append("An appeal had stayed it before it fell due, so the payment was not late (reading).")
 
 
 def _settle_demand(matter: Matter, term: Term, citation: Citation, contest: Appeal | None, purse: Purse) -> None:

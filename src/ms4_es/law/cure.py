@@ -48,6 +48,7 @@ class Cures:
     def __init__(self, matter: Matter) -> None:
         self.matter = matter
         self.notices: list[Notice] = []
+        self._has_plans = PlanSubmitted in matter.by_type or PlanApproved in matter.by_type
         for act in matter.of(NoticeServed):
             pack = matter.pack(act)
             if act.fact.kind != "correction":
@@ -70,7 +71,7 @@ class Cures:
         """The cure period as it stands now, or as it stood just before some act."""
         cure, base, matter = Cure(notice, notice.end), notice.end, self.matter
         waiting: list[AnyAct] = []
-        for act in offence.acts:
+        for act in offence.acts if self._has_plans else ():
             fact = act.fact
             if before and act.index >= before.index:
                 break

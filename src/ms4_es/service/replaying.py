@@ -1,20 +1,17 @@
 """Recomputes every case from the entries alone, and compares the stored projections with the result."""
 
 from collections import Counter
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import date, datetime
 from functools import partial
 from itertools import pairwise
 from typing import Any
 
-from ms4_es.domain.case import Case
 from ms4_es.domain.zone import Instant
 from ms4_es.law.assess import Docket
 from ms4_es.law.money import Totals, money_of
-from ms4_es.law.narration import summary
-from ms4_es.law.statement import ENGINE, Answer, Deadline, Money
-from ms4_es.law.stating import state
+from ms4_es.law.statement import ENGINE, Answer, Money
 from ms4_es.law.town import Town
 from ms4_es.projection import Row, Table
 from ms4_es.service.books import AsOf, Books, KnownAt
@@ -45,22 +42,6 @@ class Replay(Answer):
     root: str  # in hexadecimal
     compared: int  # cases whose stored projections were current, and so could be compared
     mismatches: tuple[Mismatch, ...]
-
-
-@dataclass(frozen=True, slots=True)
-class Step(Answer):
-    """A case just after one of its entries, on what was known then."""
-
-    entry: int
-    type: str
-    at: date | datetime
-    recorded_at: str
-    operator: str
-    summary: str
-    as_of: date | datetime
-    status: str
-    money: Money
-    deadlines: tuple[Deadline, ...]
 
 
 @dataclass
@@ -157,15 +138,3 @@ def replay(
 def _root(books: Books, head: int, size: int, with_vault: bool) -> str:
     with books.database.reading():
         return Tree(check_log(books.log, head, with_vault=with_vault)).root_at(size).hex()
-
-
-def steps(books: Books, case_id: str, as_of: AsOf = None, known_at: KnownAt = None) -> Iterator[Step]:
-    """After each entry, the case as of the latest fact known by then, or as of `as_of` if that is given."""
-    case, town, _ = books.case(case_id, known_at)
-    latest: tuple[Instant, str] = (0, "")
-    for count, entry in enumerate(case.entries, 1):
-        latest = max(latest, (town.zone.span(entry.fact.at)[1], entry.fact.at))
-        when = town.zone.read(latest[1]) if as_of is None else books.as_of(as_of, town.zone)
-        then = state(Case(case.entries[:count]), books.town(case.town, entry.transaction[1]), when, entry.entry)
-        told = entry.entry, entry.type, town.zone.read(entry.fact.at), entry.recorded_at, entry.operator
-        yield Step(*told, summary(entry.fact), then.as_of, then.status, then.money, then.deadlines)

@@ -7,6 +7,7 @@ from datetime import date
 from functools import cache
 from typing import Any, get_args
 
+from ms4_es.domain.entry import AnyEntry
 from ms4_es.domain.money import decimal
 from ms4_es.domain.wording import listed, quoted
 from ms4_es.domain.zone import FIRST_YEAR, LAST_YEAR, Instant, When, read_stored
@@ -42,6 +43,9 @@ class TableReader:
         if self._rows is None:
             self._rows = self._load()
         return self._rows[table]
+
+    def entries(self, numbers: Iterable[int]) -> Iterable[AnyEntry]:
+        return self._books.log.entries(numbers)
 
     def at(self, as_of: When, known_at: int | None = None) -> "TableReader":
         known_at = self.question.known_at if known_at is None else min(known_at, self.question.known_at)

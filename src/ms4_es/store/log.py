@@ -54,6 +54,9 @@ class Log(Application[str]):
         rows = self.database.query(f"SELECT state {_FROM} notification_id = ?", [number]) if 0 < number < 2**62 else []
         return decode(rows[0][0]) if rows else None
 
+    def entries(self, numbers: Iterable[int]) -> Iterator[AnyEntry]:
+        return decode_all(self.database.query_in(f"SELECT topic, state {_FROM} notification_id IN", numbers))
+
     def with_ids(self, ids: Iterable[str]) -> dict[str, AnyEntry]:
         return {name: decode(line) for name, line in self.database.query_in(f"SELECT id, state {_FROM} id IN", ids)}
 

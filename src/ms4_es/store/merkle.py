@@ -78,26 +78,3 @@ def includes(root: bytes, size: int, index: int, leaf: bytes, path: Sequence[byt
             value = _node(value, sibling)
         node, last = node >> 1, last >> 1
     return last == 0 and value == root
-
-
-def extends(old_root: bytes, old_size: int, root: bytes, size: int, path: Sequence[bytes]) -> bool:
-    """RFC 9162, section 2.1.4.2."""
-    if old_size == size:
-        return not path and old_root == root
-    if not (0 < old_size < size and path):
-        return False
-    first, *rest = [old_root, *path] if old_size & (old_size - 1) == 0 else path
-    node, last, old, new = old_size - 1, size - 1, first, first
-    while node & 1:
-        node, last = node >> 1, last >> 1
-    for sibling in rest:
-        if last == 0:
-            return False
-        if node & 1 or node == last:
-            old, new = _node(sibling, old), _node(sibling, new)
-            while node and not node & 1:
-                node, last = node >> 1, last >> 1
-        else:
-            new = _node(new, sibling)
-        node, last = node >> 1, last >> 1
-    return last == 0 and old == old_root and new == root

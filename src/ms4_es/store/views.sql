@@ -83,11 +83,11 @@ SELECT case_id, town, rule, subject, due, not_before,
        owed_by, law, basis, entry, due_at AS instant
 FROM projection_deadlines WHERE since <= {now} AND until > {now};
 
--- The facts that count and the dated deadlines. Order a case by `instant`. `detail` is a fact's fields as JSON,
--- or a deadline's subject.
+-- The facts that count and the dated deadlines. Order a case by `instant`. For a fact's fields, join
+-- `ms4_v1_entries` on `entry`. A deadline's `entry` is the one that set it off.
 CREATE VIEW ms4_v1_timeline AS
 SELECT case_id, town, at, 'fact' AS kind, type AS what, 'recorded' AS status, CAST(NULL AS TEXT) AS law,
-       fields AS detail, entry, instant
+       CAST(NULL AS TEXT) AS subject, entry, instant
 FROM projection_facts WHERE since <= {now}
 UNION ALL
 SELECT case_id, town, due, 'deadline', rule, status, law, subject, entry, instant
