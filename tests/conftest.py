@@ -14,6 +14,7 @@ settings.load_profile("seeded")
 def _own_settings(monkeypatch, tmp_path):
     for name in ("MS4_LEDGER", "MS4_OPERATOR", "MS4_KEY_FILE"):
         monkeypatch.delenv(name, raising=False)
+    monkeypatch.setenv("MS4_TRACEBACK", "1")
     monkeypatch.setenv("XDG_CONFIG_HOME", str(tmp_path / "settings"))
 
 

@@ -14,40 +14,16 @@ from pydantic import BaseModel
 
 import ms4_es
 from ms4_es import Ledger
-from ms4_es.audit.diff import Restatement
-from ms4_es.audit.results import Audit
 from ms4_es.audit.running import checks
 from ms4_es.cli.main import cli
-from ms4_es.documents.notices import Notice
 from ms4_es.domain.catalog import EVENT_TYPES, fields_of
-from ms4_es.intake.importing import Imported
 from ms4_es.law.pack import Pack
 from ms4_es.law.rules import FINDINGS, READINGS, RULES
-from ms4_es.law.statement import Explanation
-from ms4_es.service.adoption import AdoptedRules
-from ms4_es.service.amending import Preview
-from ms4_es.service.proving import Checkpoint, Proof, Verification
 from ms4_es.service.registry import BUILT_IN, projection
-from ms4_es.service.replaying import Replay
-from ms4_es.service.stepping import Step
 from ms4_es.web.app import application
 from ms4_es.web.site import Site
 
 SNAPSHOT = Path(__file__).parent / "format1" / "surface.txt"
-RETURNED = (
-    Restatement,
-    Audit,
-    Notice,
-    Imported,
-    Explanation,
-    AdoptedRules,
-    Preview,
-    Checkpoint,
-    Proof,
-    Verification,
-    Replay,
-    Step,
-)
 
 
 def signature(name, function):
@@ -83,7 +59,7 @@ def python():
             yield from signature(f"Ledger.{name}", getattr(Ledger, name))
     yield from signature("define_projection", ms4_es.define_projection)
     yield from signature("Attachment", ms4_es.Attachment)
-    for kind in (*RETURNED, *filter(dataclasses.is_dataclass, exported)):
+    for kind in filter(dataclasses.is_dataclass, exported):
         yield from fields(kind)
     for error in (each for each in exported if isinstance(each, type) and issubclass(each, Exception)):
         yield f"python {error.__name__} is a {error.__base__.__name__}"

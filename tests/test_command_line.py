@@ -1,7 +1,9 @@
 import json
 import signal
+import sqlite3
 import subprocess
 import sys
+from contextlib import closing
 
 import pytest
 
@@ -138,3 +140,23 @@ def test_project_follows_new_entries_until_it_is_stopped(ledger, path):
         second = follower.stderr.readline()
         follower.send_signal(signal.SIGINT)
     assert (first, second) == ("Current to entry 7\n", "Current to entry 8\n")
+
+
+def test_output_never_replaces_an_export_or_another_ledgers_checkpoint(ms4, tmp_path):
+    ms4("export", "--out", "log.jsonl")
+    ms4("init", "--ledger", "other.ms4")
+    assert [ms4("checkpoint", "--out", "kept").code for _ in range(2)] == [0, 0]
+    before = [(tmp_path / name).read_bytes() for name in ("log.jsonl", "kept")]
+    assert ms4("audit", "log.jsonl", "--format", "csv", "--out", "log.jsonl").code == 1
+    assert ms4("checkpoint", "--out", "kept", "--ledger", "other.ms4").code == 1
+    assert [(tmp_path / name).read_bytes() for name in ("log.jsonl", "kept")] == before
+
+
+def test_unforeseen_damage_gets_advice_and_no_traceback(ms4, ledger, path, monkeypatch):
+    ledger.import_facts(windsor_cited())
+    ledger.project()
+    with closing(sqlite3.connect(path, isolation_level=None)) as meddler:
+        meddler.execute("UPDATE projection_postings SET step = 0")
+    monkeypatch.delenv("MS4_TRACEBACK")
+    assert "ms4 project --rebuild" in ms4("report", "balances").err
+    assert ms4("project", "--rebuild").code == ms4("report", "balances").code == 0

@@ -19,9 +19,8 @@ def iso_day(day: int) -> str:
 def _last_open(offence: Offence, zone: Zone) -> str | None:
     """One that ends at midnight was not open on the day that follows. One with no time was open on its day."""
     days = []
-    for act in (offence.corrected_by, offence.dismissed_by):
-        if act:
-            ended = (act is offence.corrected_by and act.fact.__dict__.get("corrected_at")) or act.fact.at
+    for ended in (offence.corrected_on, offence.dismissed_by and offence.dismissed_by.fact.at):
+        if ended:
             days.append(iso_day(zone.day_of(zone.span(ended)[0] - 1)) if ended[11:19] == "00:00:00" else ended[:10])
     return min(days, default=None)
 
@@ -31,7 +30,7 @@ def _rows(assessment: Assessment) -> Iterable[Row]:
         seen, by = offence.seen.fact, offence.corrected_by
         cited = offence.citations[0].fact.at[:10] if offence.citations else None
         first_open = cited if offence.exempt else seen.at[:10]
-        corrected = (by.fact.__dict__.get("corrected_at") or by.fact.at)[:10] if by else None
+        corrected = offence.corrected_on[:10] or None
         volume, cause, action, remedy = seen.__dict__.get("volume"), seen.__dict__.get("cause"), None, None
         for act in offence.acts:  # the latest word on each
             said = act.fact.__dict__.get

@@ -1,50 +1,82 @@
 """An event-sourced enforcement ledger for illicit discharges into storm sewers.
 
-The names in `__all__` are the whole public API. Every module under this package is internal.
+The names in `__all__` are the whole public API: the `Ledger`, its errors, what it takes, and the types that it returns,
+which are for reading and not for constructing. Every module under this package is internal.
 """
 
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from ms4_es.errors import Damaged, LedgerError, NotFound, Refused, Unavailable
-    from ms4_es.law.statement import Statement
+    from ms4_es.audit.diff import Restatement
+    from ms4_es.audit.results import Audit
+    from ms4_es.documents.notices import Notice
+    from ms4_es.errors import Damaged, LedgerError, NotFound, Problem, Refused, Unavailable
+    from ms4_es.intake.importing import Imported
+    from ms4_es.law.statement import Explanation, Finding, Statement
     from ms4_es.ledger import Ledger
     from ms4_es.projection import CaseView, Report, define_projection
-    from ms4_es.service.amending import Attachment
+    from ms4_es.service.adoption import AdoptedRules
+    from ms4_es.service.amending import Attachment, Preview
     from ms4_es.service.guards import Unlawful
     from ms4_es.service.outcome import Recorded
+    from ms4_es.service.proving import Checkpoint, Proof, Verification
+    from ms4_es.service.replaying import Replay
+    from ms4_es.service.stepping import Step
 
 __all__ = [
+    "AdoptedRules",
     "Attachment",
+    "Audit",
     "CaseView",
+    "Checkpoint",
     "Damaged",
+    "Explanation",
+    "Finding",
+    "Imported",
     "Ledger",
     "LedgerError",
     "NotFound",
+    "Notice",
+    "Preview",
+    "Problem",
+    "Proof",
     "Recorded",
     "Refused",
+    "Replay",
     "Report",
+    "Restatement",
     "Statement",
+    "Step",
     "Unavailable",
     "Unlawful",
+    "Verification",
     "define_projection",
 ]
 
 # Loaded on first use, so that a command pays only for what it needs.
 _HOMES = {
-    **dict.fromkeys(("Damaged", "LedgerError", "NotFound", "Refused", "Unavailable"), "errors"),
-    **dict.fromkeys(("CaseView", "Report", "define_projection"), "projection"),
-    "Attachment": "service.amending",
-    "Ledger": "ledger",
-    "Recorded": "service.outcome",
-    "Statement": "law.statement",
-    "Unlawful": "service.guards",
+    "audit.diff": ("Restatement",),
+    "audit.results": ("Audit",),
+    "documents.notices": ("Notice",),
+    "errors": ("Damaged", "LedgerError", "NotFound", "Problem", "Refused", "Unavailable"),
+    "intake.importing": ("Imported",),
+    "law.statement": ("Explanation", "Finding", "Statement"),
+    "ledger": ("Ledger",),
+    "projection": ("CaseView", "Report", "define_projection"),
+    "service.adoption": ("AdoptedRules",),
+    "service.amending": ("Attachment", "Preview"),
+    "service.guards": ("Unlawful",),
+    "service.outcome": ("Recorded",),
+    "service.proving": ("Checkpoint", "Proof", "Verification"),
+    "service.replaying": ("Replay",),
+    "service.stepping": ("Step",),
 }
 
 if not TYPE_CHECKING:
 
     def __getattr__(name: str) -> Any:
-        if name not in _HOMES:
-            raise AttributeError(f"module 'ms4_es' has no attribute {name!r}")
-        return getattr(import_module(f"ms4_es.{_HOMES[name]}"), name)
+        for home, names in _HOMES.items():
+            if name in names:
+                return getattr(import_module(f"ms4_es.{home}"), name)
+        raise AttributeError(f"module 'ms4_es' has no attribute {name!r}")

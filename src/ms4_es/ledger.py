@@ -46,11 +46,11 @@ class Ledger:
         self, location: Location, *, operator: str | None = None, read_only: bool = False, clock: Clock | None = None
     ) -> None:
         """Opens an existing ledger. An export opens too, read-only. `clock` returns the time, with its zone."""
-        from ms4_es.store.transfer import is_export, readable
+        from ms4_es.store.transfer import is_export, opened_export
 
-        self._resources, self._with_vault = ExitStack(), True
+        self._resources = ExitStack()
         if is_export(where := os.fspath(location)):
-            log, self._with_vault = self._resources.enter_context(readable(where))
+            log = self._resources.enter_context(opened_export(Path(where)))
         else:
             log = open_log(where, read_only=read_only)
         self._books = Books(log, clock or _system_clock, _operator(operator))
@@ -219,8 +219,7 @@ class Ledger:
 
     def head(self) -> int:
         """The last entry's number."""
-        with self._books.database.reading():
-            return self._books.log.head()
+        return self._books.log.head()
 
     def entries(self, *, after: int = 0, limit: int | None = None) -> Iterator[dict[str, Any]]:
         """The entries after a number, as they are stored, for a job that follows the log."""
@@ -279,7 +278,7 @@ class Ledger:
         """Checks every entry and attachment, and that the ledger extends a checkpoint's text. Raises Damaged."""
         from ms4_es.service import proving
 
-        return proving.verify(self._books, checkpoint, key, with_vault=self._with_vault)
+        return proving.verify(self._books, checkpoint, key)
 
     def checkpoint(self, *, key_file: Location | None = None) -> Checkpoint:
         """Verifies the ledger and signs its root. A key file that does not exist is made."""
@@ -297,7 +296,7 @@ class Ledger:
         """Verifies, recomputes every case from the entries alone, and compares the stored projections."""
         from ms4_es.service.replaying import replay
 
-        return replay(self._books, as_of, known_at, with_vault=self._with_vault)
+        return replay(self._books, as_of, known_at)
 
     def steps(self, case: str, *, as_of: AsOf = None, known_at: KnownAt = None) -> list[Step]:
         """One case entry by entry, with its balance and deadlines after each."""
@@ -312,7 +311,7 @@ class Ledger:
         """The audit tests. An entry is late if it was recorded more than `late_after_days` after its fact."""
         from ms4_es.audit.running import audit
 
-        return audit(self._books, as_of, known_at, town, late_after_days, with_vault=self._with_vault)
+        return audit(self._books, as_of, known_at, town, late_after_days)
 
     def diff(self, earlier: KnownAt, later: KnownAt = None, *, as_of: AsOf = None) -> list[Restatement]:
         """What the entries between two points of knowledge restated. `as_of` defaults to the earlier point's time."""

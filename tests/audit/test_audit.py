@@ -120,3 +120,10 @@ def test_an_auditor_with_an_export_and_an_old_checkpoint_finds_a_back_dated_waiv
         changes = [(each.what, each.before, each.after, each.entries) for each in export.diff(size)]
         assert ("adjustments", "0.00", "-100.00", (8,)) in changes
         assert "lowers the balance by $100.00" in named(export, "late_entries").faults[0].message
+
+
+def test_a_later_void_is_audited_with_the_period_that_it_changes(ledger):
+    ledger.import_facts([*W, PAID])
+    ledger.record({"type": "EntryVoided", "at": "2026-12-01", "entry": 8, "reason": "None", "approved_by": "clerk"})
+    for name in ("approvals", "late_entries"):
+        assert [each.entries for each in named(ledger, name, as_of="2026-06-30").faults] == [(9,)]

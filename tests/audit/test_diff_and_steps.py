@@ -36,6 +36,12 @@ def test_replay_steps_through_a_case(ledger, ms4):
     assert "Entry 8" in ms4("replay", "--case", "X-1").out
 
 
+def test_a_correction_is_stepped_with_its_void(ledger):
+    ledger.import_facts([*W, fact("FinePaid", "2026-03-12", amount="100")])
+    ledger.correct(8, {"amount": "1000"}, reason="Mistyped", approved_by="manager")
+    assert [str(each.money.balance) for each in ledger.steps("X-1")[-3:]] == ["900.00", "0.00", "0.00"]
+
+
 def test_the_replay_script(ledger, path):
     ledger.import_facts(W)
     ran = subprocess.run(

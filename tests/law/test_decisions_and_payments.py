@@ -1,5 +1,7 @@
 """In CORRECTED, the fines are $1,250: the citation and four periods."""
 
+import pytest
+
 from tests.support import fact, norwich_cited, windsor_cited
 
 W = windsor_cited()
@@ -219,3 +221,93 @@ def test_a_lien_is_to_be_released_once_the_costs_are_paid(given):
         "open",
         "met",
     ]
+
+
+def test_a_second_hearing_with_no_amount_leaves_what_the_first_one_fixed(given):
+    then = given(*W, decided("2026-03-12T12:00", amount="100"), waived("2026-03-13", "30"), decided("2026-03-14T12:00"))
+    assert then("2026-03-14").balance == "570.00"
+
+
+def test_an_earlier_dismissal_does_not_cancel_a_later_citations_fine(given):
+    again = norwich_cited()[1] | {
+        "at": "2026-04-02",
+        "number": "C-2",
+        "amount": "200",
+        "violations": ["1"],
+        "until": None,
+    }
+    assert (
+        given(
+            *norwich_cited(), decided("2026-04-01", "not_liable"), again, decided("2026-05-01", number="C-2")
+        )().balance
+        == "200.00"
+    )
+
+
+def test_a_later_pass_leaves_a_decisions_finding_of_when_it_was_corrected(given):
+    steps = [
+        fact("ComplianceReported", "2026-03-11T12:00"),
+        decided("2026-03-20T12:00", corrected_at="2026-03-15T12:00"),
+    ]
+    assert given(*W, *steps, fact("ReinspectionPassed", "2026-03-23T10:00"))().continuing == {"1": 6}
+
+
+def test_a_decision_on_one_citation_leaves_the_other_contested(given):
+    citations = [W[3] | {"violations": ["1"]}, W[3] | {"violations": ["2"], "number": "C-2"}]
+    steps = [
+        fact("AppealFiled", "2026-03-11"),
+        decided("2026-04-01", "not_liable", number="C-2"),
+        decided("2026-05-01", number="C-1"),
+    ]
+    then = given(*W[:3], TWO[-1], *citations, *steps)
+    assert (then("2026-04-15").data["status"], then("2026-04-15").all("payment")[0][1]) == ("contested", "stayed")
+    assert then().data["status"] == "decided"
+
+
+def test_vacating_a_daily_amount_adjusts_and_restates_no_fine(given):
+    steps = [
+        decided("2026-03-12T12:00", daily_amount="10", id="d"),
+        fact("DecisionVacated", "2026-03-17T12:00", entry="d", reason="x"),
+    ]
+    money = given(*W, *steps)("2026-03-18").money
+    assert (money["fines"], money["adjustments"], money["balance"]) == ("1300.00", "1200.00", "2500.00")
+    assert given(decided("2026-03-19T12:00", kind="court"))("2026-03-19").balance == "2750.00"
+
+
+def heard(at, appeared):
+    return fact("HearingHeld", at, officer="officer", appeared=appeared)
+
+
+DEMANDED = [*W, fact("DemandNoticeSent", "2026-04-01")]
+SECOND = norwich_cited()[1] | {"at": "2026-04-28", "number": "C-2", "until": None}
+
+
+@pytest.mark.parametrize(
+    ("before", "premature"),
+    [
+        ([*DEMANDED, fact("DemandNoticeSent", "2026-04-20"), fact("AppealFiled", "2026-04-22")], True),
+        ([*DEMANDED, fact("AppealFiled", "2026-04-02"), heard("2026-04-20", False), heard("2026-04-27", True)], True),
+        ([*DEMANDED, fact("AppealFiled", "2026-04-02"), fact("AppealWithdrawn", "2026-04-20")], False),
+        ([*DEMANDED, fact("AppealFiled", "2026-04-29")], False),
+        ([*norwich_cited(), SECOND], True),
+        (norwich_cited(), False),
+        (W, True),
+    ],
+)
+def test_a_default_needs_every_right_to_a_hearing_to_have_lapsed(given, before, premature):
+    assert ("default_premature" in given(*before, decided("2026-04-30", "default"))().codes) == premature
+
+
+@pytest.mark.parametrize(
+    ("later", "premature"),
+    [
+        ([fact("AppealWithdrawn", "2026-06-10")], True),
+        ([decided("2026-04-25", id="d"), fact("DecisionVacated", "2026-06-10", entry="d", reason="x")], False),
+    ],
+)
+def test_a_lien_is_judged_as_things_stood(given, later, premature):
+    steps = [
+        fact("AppealFiled", "2026-04-20", kind="abatement_cost"),
+        fact("LienRecorded", "2026-06-01", amount="3000"),
+    ]
+    assert ("lien_premature" in given(*BILLED, *steps, *later)().codes) == premature

@@ -82,6 +82,16 @@ APPEALED = fact("AppealFiled", "2026-03-05")
         ([*N, APPEALED, fact("DecisionEntered", "2026-04-02", outcome="liable"), ABATED], True),
         ([*N, APPEALED, fact("AppealWithdrawn", "2026-03-30"), ABATED], False),
         ([*N, fact("ScheduleSet", "2026-03-10", until="2026-05-01"), ABATED], True),
+        ([*N, APPEALED, ABATED, fact("AppealWithdrawn", "2026-04-30")], True),
+        (
+            [
+                *N,
+                ABATED,
+                fact("AppealFiled", "2026-04-10"),
+                fact("DecisionEntered", "2026-04-30", outcome="not_liable"),
+            ],
+            False,
+        ),
         ([N[0], ABATED], True),
         ([N[0], ABATED | {"reason": "immediate danger"}], False),
         ([N[0], fact("NuisanceDeclared", "2026-03-01", reason="Raw sewage"), ABATED], False),

@@ -135,3 +135,16 @@ def test_the_explanation_prices_each_other_reading(given, ledger):
     others = {each.reading: str(each.balance) for each in ledger.explain("X-1", as_of="2026-03-14").alternatives}
     expected = {"accrual_start": "1250.00", "part_period": "1750.00", "accrual_stop": "1500.00"}
     assert others == expected | {"appeal_stays_accrual": "1000.00"}
+
+
+def test_a_new_notice_does_not_cancel_an_approved_plan(given):
+    steps = [
+        fact("PlanApproved", "2026-03-07", until="2026-03-31"),
+        fact("NoticeServed", "2026-03-08T10:00", method="hand"),
+    ]
+    assert given(*W, *steps)("2026-03-31").balance == "250.00"
+
+
+@pytest.mark.parametrize(("kind", "codes"), [("individual", {"service_defective"}), ("business", set())])
+def test_only_an_entity_is_served_at_its_business_address(given, kind, codes):
+    assert given(W[0] | {"respondent_kind": kind}, *W[1:3], W[3] | {"method": "business_address"})().codes == codes

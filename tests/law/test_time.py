@@ -91,3 +91,18 @@ def test_the_working_names_each_skipped_day(given):
     text = " ".join(working.deadline("cure")["working"])
     assert "February 12 (Lincoln's Birthday), February 14 (a Saturday), February 15 (a Sunday) and February 16" in text
     assert working.deadline("cure")["basis"] == "reading"
+
+
+@pytest.mark.parametrize(
+    ("kind", "statuses"), [("PlanSubmitted", ("stayed", "missed")), ("ReinspectionPassed", ("met", "late"))]
+)
+def test_the_day_after_a_midnight_deadline_is_late(given, kind, statuses):
+    for day, status in zip(("2026-06-25", "2026-06-26"), statuses, strict=True):
+        mailed = fact("NoticeServed", "2026-06-16", day, method="certified_and_first_class")
+        seen = given(opening("2026-06-15", case=day), mailed, fact(kind, day, day))(case=day)
+        assert seen.all("cure") == [("2026-06-26T00:00:00-04:00", status)]
+
+
+def test_a_rejection_with_no_time_makes_nothing_early_on_its_own_day(given):
+    seen = given(*W, fact("PlanSubmitted", "2026-03-07"), fact("PlanRejected", "2026-03-10"))("2026-03-11")
+    assert (seen.codes, seen.status("reinspection"), seen.continuing) == ({"time_missing"}, "met", {"1": 1})

@@ -90,7 +90,7 @@ def test_a_back_dated_discharge_never_joins_a_citation_already_served(ledger):
 def test_a_second_sighting_must_say_which_it_is(ledger):
     ledger.import_facts(W)
     again = fact("DischargeObserved", "2026-03-11T10:00")
-    assert "--violation 1" in refusal(ledger.record, again)[1]
+    assert "--violation 1" in refusal(ledger.record, again, anyway="It is no answer")[1]
     ledger.record(again | {"violation": "1"})
     ledger.record(fact("ReinspectionPassed", "2026-03-12T10:00"))
     assert "recurrence" in refusal(ledger.record, again | {"violation": "1", "at": "2026-03-13"})[1]
@@ -171,3 +171,11 @@ def test_evidence_is_stored_with_its_fact_or_not_at_all(ledger):
         photo.content,
     )
     assert [ledger.attach("X-1", [photo], id="again").recorded for _ in range(2)] == [1, 0]
+
+
+def test_details_added_to_a_recorded_row_are_not_lost_in_silence(ledger):
+    ledger.import_facts(W)
+    assert refusal(ledger.import_facts, [W[0] | {"parcel_id": "7"}, W[1] | {"respondent": "Other"}])[0] == [
+        ("fact 1", "parcel_id"),
+        ("fact 2", "respondent"),
+    ]

@@ -113,3 +113,26 @@ def test_correcting_a_complaint_keeps_its_complainant_confidential(ledger):
         == 1
     )
     assert "neighbour" not in str([*ledger.entries()])
+
+
+def test_a_correction_can_remove_a_detail_of_the_case(ledger):
+    ledger.import_facts([W[0] | {"respondent_kind": "state", "respondent_address": "9 Wrong Road"}, *W[1:]])
+    ledger.correct(4, {"respondent_kind": None, "respondent_address": ""}, **APPROVAL)
+    assert (ledger.statement("X-1").respondent_address, balance(ledger)) == (None, "1500.00")
+
+
+def test_a_filled_in_list_follows_a_corrected_time_unless_it_was_served(ledger):
+    ledger.import_facts([*W, fact("ReinspectionPassed", "2026-03-11T12:00"), fact("DischargeObserved", "2026-03-12")])
+    ledger.correct(8, {"at": "2026-03-20T12:00"}, **APPROVAL)
+    ledger.correct(7, {"at": "2026-03-13T12:00"}, **APPROVAL)
+    assert [(each.status, each.citations) for each in ledger.statement("X-1").violations] == [
+        ("corrected", ("C-1",)),
+        ("corrected", ()),
+    ]
+
+
+@pytest.mark.parametrize(("changes", "cause"), [({}, "nothing is changed"), ({"nte": None}, "did you mean note")])
+def test_a_correction_that_changes_nothing_is_refused(ledger, changes, cause):
+    ledger.import_facts(W)
+    with pytest.raises(Refused, match=cause):
+        ledger.correct(5, changes, **APPROVAL)

@@ -88,7 +88,9 @@ def test_checks_work_on_an_export_and_a_read_only_copy_and_change_no_byte(ledger
 def test_an_export_without_its_companion_replays_but_does_not_restore_without_attachments(export, tmp_path):
     alone = shutil.copy(export, tmp_path / "alone.jsonl")
     with Ledger(alone) as ledger:
-        assert not ledger.verify().attachments_checked and ledger.replay().entries == 10
+        assert not ledger.verify().attachments_checked and ledger.replay().entries == ledger.prove(entry=3).size == 10
+        with pytest.raises(LedgerError, match="no companion"):
+            ledger.backup(tmp_path / "copy.ms4")
     with pytest.raises(NotFound, match="companion"):
         Ledger.restore(alone, tmp_path / "restored.ms4")
     assert not (tmp_path / "restored.ms4").exists()

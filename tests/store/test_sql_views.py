@@ -1,6 +1,8 @@
 """A job with only SQL gets the same answers as the reports."""
 
 import json
+import sqlite3
+from contextlib import closing
 from random import Random
 
 import pytest
@@ -81,3 +83,32 @@ def test_lost_or_outdated_tables_rebuild_themselves(ledger, location, damage):
     sql(location, damage + (" CASCADE" if "://" in location and "DROP" in damage else ""))
     assert ledger.report("balances") == expected
     assert sql(location, "SELECT balance_cents FROM ms4_v1_balances_as_of WHERE as_of = '2026-03-14'") == [(150000,)]
+
+
+@pytest.mark.parametrize(
+    "damage", ["DROP VIEW ms4_v1_balances_as_of", "DROP TABLE town_days", "DROP TABLE projection_positions"]
+)
+def test_a_rebuild_brings_back_whatever_is_disposable(ledger, location, damage):
+    ledger.import_facts(windsor_cited())
+    ledger.project()
+    sql(location, damage + (" CASCADE" if "://" in location else ""))
+    ledger.project(rebuild=True)
+    assert sql(location, "SELECT balance_cents FROM ms4_v1_balances_as_of WHERE as_of = '2026-03-14'") == [(150000,)]
+
+
+def test_the_audit_checks_the_days_that_the_views_go_by(ledger, location):
+    ledger.import_facts(windsor_cited())
+    ledger.project()
+    sql(location, "UPDATE town_days SET ends = ends - 5 WHERE day = '2026-06-30'")
+    assert "town_days" in ledger.audit().tests[0].faults[0].message
+    ledger.project(rebuild=True)
+    assert ledger.audit().tests[0].result == "passed"
+
+
+@pytest.mark.parametrize("location", ["sqlite"], indirect=True)
+def test_a_reader_makes_no_side_file_and_so_needs_no_write_permission(ledger, path):
+    ledger.import_facts(windsor_cited())
+    ledger.project()
+    with closing(sqlite3.connect(f"file:{path}?mode=ro", uri=True)) as job:
+        assert job.execute("SELECT case_id FROM ms4_v1_balances").fetchall() == [("X-1",)]
+        assert [each.name for each in path.parent.iterdir()] == ["ledger.ms4"]

@@ -65,6 +65,7 @@ def test_a_changed_entry_is_named_even_with_its_hash_recomputed(ledger, lines, m
             "entry 10 has an attachment, photo.jpg, that was changed",
         ),
         (["DELETE FROM attachments"], "entry 10 has an attachment"),
+        (["UPDATE confidential SET salt = 'text'"], "entry 9 has a confidential value"),
         (["UPDATE confidential SET value = 'Someone else'"], "entry 9 has a confidential value"),
     ],
 )

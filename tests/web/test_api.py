@@ -88,3 +88,15 @@ def test_answers_agree_with_the_openapi_description(office, job):
         jsonschema.validate(response.json(), schema | {"components": description["components"]})
         assert operation["security"] == [{"HTTPBearer": []}]
     assert all(address.startswith("/api/v1/") for address in description["paths"])
+
+
+def test_a_misspelt_parameter_is_refused_and_nothing_is_recorded(job):
+    before = job.get("/api/v1/entries").text
+    payment = fact("FinePaid", "2026-03-12", amount="1")
+    answers = [
+        job.post("/api/v1/facts?dry_run=true", json=payment),
+        job.post("/api/v1/imports?dry-run=true", json=[payment]),
+        job.get("/api/v1/reports/balances?as-of=2026-06-30"),
+    ]
+    assert [each.status_code for each in answers] == [422] * 3 and "did you mean as_of" in answers[2].text
+    assert job.get("/api/v1/entries").text == before

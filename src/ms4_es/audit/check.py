@@ -7,6 +7,7 @@ from typing import ClassVar
 from ms4_es.audit.results import AuditTest, Fault, Result
 from ms4_es.domain.acts import AnyAct
 from ms4_es.domain.entry import AnyEntry
+from ms4_es.domain.events import EntryVoided
 from ms4_es.domain.zone import Instant
 from ms4_es.law.assess import Assessment, Docket
 from ms4_es.law.findings import findings_at
@@ -42,8 +43,13 @@ class Subject:
     @cached_property
     def entries(self) -> list[AnyEntry]:
         """Those that had happened by then, voided ones too."""
-        span = self.docket.town.zone.span
-        return [each for each in self.docket.case.entries if span(each.fact.at)[0] <= self.now]
+        return [each for each in self.docket.case.entries if self.took_effect(each) <= self.now]
+
+    def took_effect(self, entry: AnyEntry) -> Instant:
+        """A void reaches back to the time of what it voids."""
+        if type(fact := entry.fact) is EntryVoided:
+            entry = next((each for each in self.docket.case.entries if each.entry == fact.entry), entry)
+        return self.docket.town.zone.span(entry.fact.at)[0]
 
     @cached_property
     def live(self) -> list[AnyEntry]:

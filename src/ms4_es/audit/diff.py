@@ -15,7 +15,7 @@ from ms4_es.law.statement import Answer, as_json
 from ms4_es.law.town import Town
 from ms4_es.service.books import AsOf, Books, KnownAt
 from ms4_es.service.projecting import stale_cases
-from ms4_es.service.workers import chunks
+from ms4_es.service.workers import chunks, sparing_the_collector
 
 Figures = dict[tuple[str, str], str]  # (kind, what) and its value
 _NO_MONEY = {("money", name): value for name, value in as_json(money_of((0, 0, 0, 0))).items()}
@@ -36,7 +36,7 @@ class Restatement(Answer):
 
 
 def restatements(books: Books, earlier: KnownAt, later: KnownAt, as_of: AsOf) -> list[Restatement]:
-    with books.database.reading():
+    with sparing_the_collector():
         first, last = books.position(earlier), books.position(later)
         if first > last:
             raise Refused([Problem("", "from", f"entry {first} is after entry {last}; swap the two points")])

@@ -31,16 +31,18 @@ class LateEntries(Check):
 
     def see(self, subject: Subject) -> None:
         case, zone = subject.docket.case, subject.docket.town.zone
+        told_already = {case.voids[each.replaces].entry for each in case.entries if each.replaces}
         for entry in subject.live:
             recorded = instant_of(datetime.fromisoformat(entry.recorded_at))
-            days = zone.day_of(recorded) - zone.day_of(zone.span(entry.fact.at)[0])
+            happened = zone.local(subject.took_effect(entry)).date()
+            days = zone.day_of(recorded) - happened.toordinal()
             if days > self.days and entry.channel == "import" and entry.transaction == case.entries[0].transaction:
                 self.history += 1
                 continue
             self.examined += 1
-            if days > self.days and type(entry.fact) is not EvidenceAttached:
+            if days > self.days and type(entry.fact) is not EvidenceAttached and entry.entry not in told_already:
                 effects = _effects(subject.docket, entry, recorded)
-                what = f"{title_of(entry.type)}, dated {entry.fact.at[:10]},"
+                what = f"{title_of(entry.type)}, with effect from {happened},"
                 how = "imported into a known case" if entry.channel == "import" else "entered"
                 message = f"{what} was {how} {days:,} days later by {entry.operator}."
                 fault = Fault(case.id, (entry.entry,), message + (f" It {listed(effects)}." if effects else ""))

@@ -35,12 +35,10 @@ def checks(late_after_days: int = 30) -> list[Check]:
     ]
 
 
-def audit(
-    books: Books, as_of: AsOf, known_at: KnownAt, town: str | None, late_after_days: int, *, with_vault: bool
-) -> Audit:
-    replayed = replay(books, as_of, known_at, every_date=True, with_vault=with_vault)
+def audit(books: Books, as_of: AsOf, known_at: KnownAt, town: str | None, late_after_days: int) -> Audit:
+    replayed = replay(books, as_of, known_at, every_date=True)
     running, position = checks(late_after_days), replayed.known_at
-    with sparing_the_collector(), books.database.reading():
+    with sparing_the_collector():
         towns = {each.id: each for each in ([books.town(town, position)] if town else books.towns(position).values())}
         for check in running:
             if isinstance(check, StoredProjections):

@@ -80,7 +80,9 @@ def _step_told(step: Step) -> str:
     "--late-after", type=click.IntRange(min=0), default=30, metavar="DAYS", help="When an entry is late. Default: 30."
 )
 @click.option(
-    "--format", type=click.Choice(["table", "csv", "json", "xlsx"]), help="Default: as --out ends, else table."
+    "--format",
+    type=click.Choice(["table", "csv", "json", "xlsx"]),
+    help="Default: as --out ends, else table. Each has a row a fault; --json nests them.",
 )
 @click.option("--out", type=FILE, help="Write to this file, a row for each fault.")
 @json_option

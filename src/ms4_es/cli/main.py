@@ -95,6 +95,13 @@ def main(arguments: Sequence[str] | None = None) -> None:
     except OSError as error:
         where = f"{os.fsdecode(error.filename)}: " if isinstance(error.filename, str | bytes | os.PathLike) else ""
         _fail(f"{where}{error.strerror or error}; check the path, its permissions and the free space")
+    except Exception as error:
+        if os.environ.get("MS4_TRACEBACK"):
+            raise
+        _fail(
+            f"something unexpected happened ({error!r}). The ledger may be damaged: run `ms4 verify`, then "
+            "`ms4 project --rebuild`. If both succeed and this remains, it is a bug: set MS4_TRACEBACK=1 for details"
+        )
 
 
 def _fail(message: str) -> None:

@@ -12,7 +12,7 @@ from ms4_es.documents.tabular import harmless, json_text, render
 from ms4_es.projection import Report
 
 FORECAST = "FORECAST: that time is still to come, and this assumes that nothing more happens by then."
-_SUFFIXES = {".csv": "csv", ".json": "json", ".xlsx": "xlsx", ".ics": "ics"}
+_SUFFIXES = {"": "table", ".txt": "table", ".csv": "csv", ".json": "json", ".xlsx": "xlsx", ".ics": "ics"}
 
 
 def say(text: str = "") -> None:
@@ -45,7 +45,10 @@ def write_file(path: Path, content: bytes) -> None:
 
 def send(report: Report, format: str | None, out: Path | None, origin: str = "") -> None:
     """A report, in the format asked for or the one that the file's name implies."""
-    format = format or _SUFFIXES.get(out.suffix.lower() if out else "", "table")
+    out = None if out == Path("-") else out
+    format = format or _SUFFIXES.get(out.suffix.lower() if out else "")
+    if format is None:
+        raise click.UsageError(f"end the file's name with one of {' '.join(_SUFFIXES).strip()}, or give --format")
     if format == "xlsx" and out is None:
         raise click.UsageError("a workbook needs a file; add --out FILE.xlsx")
     content = render(report, format, origin)

@@ -6,10 +6,15 @@ import click
 
 from ms4_es.cli.options import FILE, common, json_option, key_file_option
 from ms4_es.cli.output import say, say_json, tell, wrapped, write_file
-from ms4_es.ledger import Ledger
-from ms4_es.service.proving import LIMITS
+from ms4_es.ledger import Ledger, books_of
+from ms4_es.service.proving import LIMITS, check_successor
 
 _MOST = 100_001  # characters; a longer checkpoint is refused when it is parsed
+
+
+def _note_in(path: Path) -> str:
+    with path.open(encoding="utf-8", errors="replace") as file:
+        return file.read(_MOST)
 
 
 def _is_zip(location: str) -> bool:
@@ -29,10 +34,7 @@ def verify(
     source: str | None, checkpoint: Path | None, key: str | None, as_json: bool, location: str, operator: str | None
 ) -> None:
     """Check every entry and attachment of a ledger, an export or a packet's zip. It changes nothing."""
-    note = None
-    if checkpoint:
-        with checkpoint.open(encoding="utf-8", errors="replace") as file:
-            note = file.read(_MOST)
+    note = _note_in(checkpoint) if checkpoint else None
     if _is_zip(source or location):
         from ms4_es.cli.documents import verify_packet
 
@@ -54,7 +56,9 @@ def verify(
 
 
 @click.command(epilog="Example: ms4 checkpoint --out 2026.checkpoint")
-@click.option("--out", type=FILE, required=True, help="Where to write it.")
+@click.option(
+    "--out", type=FILE, required=True, help="Where to write it. It replaces only a checkpoint that it extends."
+)
 @key_file_option
 @json_option
 @common
@@ -64,6 +68,8 @@ def checkpoint(out: Path, key_file: Path | None, as_json: bool, location: str, o
     With no --key-file, the key is kept in your own settings folder. Give the checkpoint to someone outside the office.
     """
     with Ledger(location, operator=operator, read_only=True) as ledger:
+        if out.is_file() and out.stat().st_size:
+            check_successor(books_of(ledger), _note_in(out))
         signed = ledger.checkpoint(key_file=key_file)
     write_file(out, signed.note.encode())
     tell(f"Signed {signed.size:,} entries into {out}. The private key is in {signed.key_file}. The verifier key:")

@@ -128,6 +128,7 @@ def record() -> None:
 @click.argument("changes", nargs=-1, required=True, metavar="FIELD=VALUE...")
 @click.option("--reason", required=True, help="What was wrong.")
 @click.option("--approved-by", required=True, metavar="NAME", help="The second person who approved the void.")
+@_id_option
 @anyway_option
 @json_option
 @common
@@ -136,13 +137,14 @@ def correct(
     changes: tuple[str, ...],
     reason: str,
     approved_by: str,
+    id: str | None,
     anyway: str | None,
     as_json: bool,
     location: str,
     operator: str | None,
 ) -> None:
     """Void an entry and record it again with changes, in one step. FIELD= removes a field."""
-    ledger, changed = Ledger(location, operator=operator), pairs(changes, "change")
+    ledger, changed = Ledger(location, operator=operator), pairs(changes, "change") | given({"id": id})
     recording(
         ledger, lambda: ledger.correct(entry, changed, reason=reason, approved_by=approved_by, anyway=anyway), as_json
     )

@@ -6,7 +6,7 @@ from typing import Any
 
 import click
 
-from ms4_es.cli.options import FILE, common, when_options
+from ms4_es.cli.options import FILE, common, json_option, when_options
 from ms4_es.cli.output import FORECAST, send, tell
 from ms4_es.documents.tabular import MEDIA_TYPES
 from ms4_es.errors import Unavailable
@@ -27,9 +27,10 @@ from ms4_es.ledger import Ledger, books_of
 )
 @click.option("--format", type=click.Choice([*MEDIA_TYPES]), help="Default: as --out ends, else table.")
 @click.option("--out", type=FILE, help="Write to this file.")
+@json_option
 @common
 def report(
-    name: str, format: str | None, out: Path | None, location: str, operator: str | None, **question: Any
+    name: str, format: str | None, out: Path | None, as_json: bool, location: str, operator: str | None, **question: Any
 ) -> None:
     """Print a projection.
 
@@ -40,7 +41,7 @@ def report(
         found, books = ledger.report(name, **question), books_of(ledger)
         if books.is_forecast(found.as_of):
             tell(FORECAST)
-        send(found, format, out, books.origin())
+        send(found, "json" if as_json else format, out, books.origin())
 
 
 @click.command(epilog="Example: ms4 project --follow")

@@ -59,7 +59,7 @@ def gather(
     with books.database.reading():
         found, town, position = books.case(case, known_at)
         statement = state(found, town, books.as_of(as_of, town.zone), position)
-        tree, origin = checked_tree(books, position, with_vault=False), books.origin()
+        tree, origin = checked_tree(books, position, log_only=True), books.origin()
         entries = sorted([books.entry(1), *town.entries, *found.entries], key=lambda each: each.entry)
         return Dossier(
             explanation=explain(found, town, statement),

@@ -15,7 +15,7 @@ from ms4_es.domain.zone import Day, Instant, Zone
 class Act(Generic[E]):
     """A fact in its place. One with a date and no time may have happened anywhere from `earliest` to `latest`.
 
-    Ask `earliest` whether it was late and `latest` whether it was early, so that a missing time never makes it either.
+    Ask `soonest` whether it was late and `latest` whether it was early, so that a missing time never makes it either.
     """
 
     entry: int
@@ -30,6 +30,11 @@ class Act(Generic[E]):
     @property
     def timed(self) -> bool:
         return self.earliest == self.latest
+
+    @property
+    def soonest(self) -> Instant:
+        """For asking whether it was late. A date alone is after the midnight that closes the day before."""
+        return self.earliest + (self.earliest != self.latest)
 
     def may_follow(self, other: "AnyAct") -> bool:
         return self.latest >= other.earliest

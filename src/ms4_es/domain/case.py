@@ -66,14 +66,14 @@ class Case:
         return place(self.live(), zone)
 
     def opening_parties(self) -> Parties:
-        """What the opening facts say. A voided one still names the premises, until a live one says otherwise."""
-        openings = [each for each in self.entries if isinstance(each.fact, Opening)]
+        """What the opening facts say. Those that are voided count only until a live one names the premises."""
+        said = [each.fact.__dict__ for each in self.entries if isinstance(each.fact, Opening)]
         if self.voids:
-            openings.sort(key=lambda each: each.entry not in self.voids)
-        known = {
-            name: value for each in openings for name, value in each.fact.__dict__.items() if value and name in _DETAILS
-        }
-        return Parties(**known)
+            live = [fact.__dict__ for _, fact in self.live() if isinstance(fact, Opening)]
+            said = live if any(fields["premises"] for fields in live) else said + live
+        return Parties(
+            **{name: value for fields in said for name, value in fields.items() if value and name in _DETAILS}
+        )
 
     def _following_corrections(self, fact: Event) -> Event:
         """A decision that was corrected after it was vacated stays vacated."""

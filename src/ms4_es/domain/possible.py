@@ -32,6 +32,7 @@ _NEEDS: dict[type[e.Event], tuple[type[e.Event], str | None]] = {
 _NUMBERED = (e.CitationIssued, e.CostsBilled, e.NoticeServed)
 _MAY_NAME: dict[type[e.Event], tuple[type[e.Event], ...]] = {
     e.CitationWithdrawn: (e.CitationIssued,),
+    e.CitationServed: _NUMBERED,
     e.DeliveryConfirmed: _NUMBERED,
     e.DeliveryFailed: _NUMBERED,
 }

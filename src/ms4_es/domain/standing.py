@@ -1,7 +1,7 @@
 """Which violations and appeals are still open after some acts. Recording and the law both ask."""
 
 from collections.abc import Container, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import cast
 
 from ms4_es.domain.acts import Act, AnyAct
@@ -10,6 +10,8 @@ from ms4_es.domain.events import (
     AppealFiled,
     AppealWithdrawn,
     CitationIssued,
+    CitationWithdrawn,
+    CostsBilled,
     DecisionEntered,
     DecisionVacated,
     JudgmentEntered,
@@ -24,10 +26,23 @@ ON_FINES = ("hearing", "court")  # the kinds of appeal and decision that concern
 class Appeal:
     filed: Act[AppealFiled]
     ended: AnyAct | None = None  # a decision that stands, a judgment or a withdrawal
+    parts: dict[str, AnyAct | None] = field(default_factory=dict)  # each citation or bill, and what ended it
 
     @property
     def withdrawn(self) -> bool:
         return self.ended is not None and type(self.ended.fact) is AppealWithdrawn
+
+    def on(self, number: str) -> "Appeal":
+        """The appeal as it concerns one citation or bill, which may have been decided before the rest."""
+        ended = self.parts.get(number)
+        return Appeal(self.filed, ended) if ended else self
+
+    def end(self, act: AnyAct) -> None:
+        number = act.fact.__dict__.get("number")
+        if number in self.parts:
+            self.parts[number] = self.parts[number] or act
+        if number not in self.parts or all(self.parts.values()):
+            self.ended = act
 
 
 def vacated_in(acts: Sequence[AnyAct]) -> set[int]:
@@ -40,12 +55,19 @@ def appeals_in(acts: Sequence[AnyAct]) -> list[Appeal]:
     for act in acts:
         fact = act.fact
         if type(fact) is AppealFiled:
-            appeals.append(Appeal(cast(Act[AppealFiled], act)))
+            appeals.append(Appeal(cast(Act[AppealFiled], act), parts=dict.fromkeys(_subjects(act, fact, acts))))
         elif appeals and act.entry not in vacated:
             for appeal in appeals:
                 if appeal.ended is None and _ends(act, appeal.filed.fact):
-                    appeal.ended = act
+                    appeal.end(act)
     return appeals
+
+
+def _subjects(filed: AnyAct, appeal: AppealFiled, acts: Sequence[AnyAct]) -> list[str]:
+    kind = CostsBilled if appeal.kind == "abatement_cost" else CitationIssued
+    gone = {act.fact.number for act in acts if type(act.fact) is CitationWithdrawn}
+    numbers = [act.fact.__dict__["number"] for act in acts if type(act.fact) is kind and filed.may_follow(act)]
+    return [number for number in numbers if number not in gone and same_subject(appeal.number, number)]
 
 
 def _ends(act: AnyAct, appeal: AppealFiled) -> bool:

@@ -58,6 +58,10 @@ class Zone:
         instant = instant_of(datetime.fromisoformat(stored))
         return instant, instant
 
+    def soonest(self, stored: str) -> Instant:
+        """As `Act.soonest`, for any stored date or time."""
+        return self.span(stored)[0] + (len(stored) == 10)
+
     def read(self, stored: str) -> When:
         """A stored date, or a stored time in this zone."""
         when = read_stored(stored)

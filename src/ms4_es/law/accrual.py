@@ -5,7 +5,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from ms4_es.domain.acts import AnyAct
-from ms4_es.domain.events import AccrualExcused
+from ms4_es.domain.events import AccrualExcused, DecisionEntered, DecisionVacated
 from ms4_es.domain.money import Cents, cents
 from ms4_es.domain.standing import ON_FINES, concerned_by, same_subject
 from ms4_es.domain.zone import DAY, HORIZON, Instant
@@ -15,7 +15,7 @@ from ms4_es.law.grid import CalendarGrid, Grid
 from ms4_es.law.matter import Matter
 from ms4_es.law.pack import Daily
 from ms4_es.law.periods import Mark
-from ms4_es.law.runs import Run
+from ms4_es.law.runs import Run, total
 
 
 class Stretch(NamedTuple):
@@ -37,14 +37,24 @@ class Accrual:
     stop: Instant = HORIZON
     stopped_by: AnyAct | None = None
     stretches: list[Stretch] = field(default_factory=list)
+    restored: dict[AnyAct, Cents] = field(default_factory=dict)  # by each vacating of a decision's daily amount
 
     def runs(self) -> list[Run]:
-        grid = self.grid
-        if grid is None:
-            return []
-        return [
-            run for first, last, rate, _ in self.stretches if rate is not None for run in grid.runs(first, last, rate)
-        ]
+        return _runs(self.grid, self.stretches) if self.grid else []
+
+
+class _Rate(NamedTuple):
+    """A decision's daily amount, for the periods from `first` until before `ended`."""
+
+    first: int
+    ended: int
+    amount: Cents | None
+    decision: AnyAct
+    vacating: AnyAct | None
+
+
+def _runs(grid: Grid, stretches: list[Stretch]) -> list[Run]:
+    return [run for first, last, rate, _ in stretches if rate is not None for run in grid.runs(first, last, rate)]
 
 
 def accrue(matter: Matter, cures: Cures, spell: Spell) -> Accrual | None:
@@ -67,7 +77,18 @@ def accrue(matter: Matter, cures: Cures, spell: Spell) -> Accrual | None:
         grid = Grid(start.end, DAY * (7 if rule.unit == "week" else 1), in_advance=in_advance)
     accrual.grid = grid
     _stop(matter, accrual)
-    accrual.stretches = _stretches(matter, spell, grid, grid.owed_by(accrual.stop))
+    last = grid.owed_by(accrual.stop)
+    rates = _decided_rates(matter, spell, grid, last)
+    accrual.stretches = _stretches(matter, spell, grid, last, rates)
+    for rate in rates:
+        if vacating := rate.vacating:
+            without = _runs(grid, _stretches(matter, spell, grid, last, [each for each in rates if each is not rate]))
+            fixed = max(
+                (act.at for act in matter.decisions if act.index < vacating.index and act.fact.kind in ON_FINES),
+                default=0,
+            )
+            lost = [total(without, at) - total(accrual.runs(), at) for at in (fixed, vacating.at)]
+            accrual.restored[vacating] = lost[1] - lost[0]
     return accrual
 
 
@@ -109,23 +130,19 @@ def _stop(matter: Matter, accrual: Accrual) -> None:
     for act in (offence.dismissed_by, accrual.spell.withdrawn):
         if act and act.earliest < accrual.stop:
             accrual.stop, accrual.stopped_by = act.earliest, act
-    by = accrual.stopped_by
-    if by:
-        found = by.fact.__dict__.get("corrected_at") if by is offence.corrected_by else None
-        if len(found or by.fact.at) == 10:
-            matter.time_missing(by, "stops daily fines, so the start of its day is used")
+    if (by := accrual.stopped_by) and len(offence.corrected_on if by is offence.corrected_by else by.fact.at) == 10:
+        matter.time_missing(by, "stops daily fines, so the start of its day is used")
 
 
-def _stretches(matter: Matter, spell: Spell, grid: Grid, last: int) -> list[Stretch]:
+def _stretches(matter: Matter, spell: Spell, grid: Grid, last: int, rates: list[_Rate]) -> list[Stretch]:
     skips = [(*grid.overlapping(since, until), act) for since, until, act in _uncharged_spans(matter, spell)]
-    decided = _decided_rates(matter, spell, grid)
-    cuts = {1, last + 1, *(first for first, _, _ in decided)}
+    cuts = {1, last + 1, *(cut for each in rates for cut in each[:2])}
     cuts.update(grid.owed_by(start - 1) + 1 for start in matter.town.starts[1:])
     for first, final, _ in skips:
         cuts.update((first, final + 1))
     stretches: list[Stretch] = []
     for first, following in pairwise(sorted(cut for cut in cuts if 1 <= cut <= last + 1)):
-        rate, cause = next(((amount, act) for since, amount, act in reversed(decided) if since <= first), (None, None))
+        rate, cause = next((each[2:4] for each in reversed(rates) if each.first <= first < each.ended), (None, None))
         if rate is None:
             rate, cause = _pack_rate(matter, spell, grid.owed_at(first)), None
         for since, final, act in skips:
@@ -146,16 +163,17 @@ def _pack_rate(matter: Matter, spell: Spell, charged_at: Instant) -> Cents | Non
     return cents(citation.daily_amount) if citation.daily_amount else None
 
 
-def _decided_rates(matter: Matter, spell: Spell, grid: Grid) -> list[tuple[int, Cents | None, AnyAct | None]]:
-    """From which period each decision sets the rate. A court that names none restores the ordinance's."""
-    rates: list[tuple[int, Cents | None, AnyAct | None]] = []
-    for decision in matter.decisions:
+def _decided_rates(matter: Matter, spell: Spell, grid: Grid, last: int) -> list[_Rate]:
+    """A decision's rate holds until it is vacated. A court that names none restores the ordinance's."""
+    rates = []
+    for decision in matter.of(DecisionEntered):
         fact = decision.fact
         if fact.kind not in ON_FINES or decision.index < spell.first.act.index:
             continue
         if (fact.daily_amount or fact.kind == "court") and spell.offence.id in concerned_by(decision, matter.acts):
-            rate = cents(fact.daily_amount) if fact.daily_amount else None
-            rates.append((grid.owed_by(decision.at) + 1, rate, decision))
+            vacating = next((act for act in matter.of(DecisionVacated) if act.fact.entry == decision.entry), None)
+            periods = grid.owed_by(decision.at) + 1, (grid.owed_by(vacating.at) if vacating else last) + 1
+            rates.append(_Rate(*periods, cents(fact.daily_amount) if fact.daily_amount else None, decision, vacating))
     return rates
 
 
@@ -166,10 +184,10 @@ def _uncharged_spans(matter: Matter, spell: Spell) -> list[tuple[Instant, Instan
             spans.append((matter.zone.span(act.fact.since)[0], matter.zone.span(act.fact.until)[1], act))
     if matter.readings.appeal_stays_accrual == "yes":
         for appeal in matter.appeals:
-            filed = appeal.filed
+            filed, ended = appeal.filed, appeal.on(spell.first.number).ended
             named = any(same_subject(filed.fact.number, citation.number) for citation in spell.citations)
             if filed.fact.kind in ON_FINES and named and filed.may_follow(spell.offence.seen):
-                spans.append((filed.earliest, appeal.ended.latest if appeal.ended else HORIZON, filed))
+                spans.append((filed.earliest, ended.latest if ended else HORIZON, filed))
                 if not filed.timed:
                     matter.time_missing(filed, "stops daily fines, so the start of its day is used")
     return spans

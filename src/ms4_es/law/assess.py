@@ -10,23 +10,23 @@ from ms4_es.domain.case import IDENTIFYING, Case, Parties
 from ms4_es.domain.wording import squashed
 from ms4_es.domain.zone import HORIZON, Instant
 from ms4_es.law.charges import charges_in
-from ms4_es.law.citations import Citation, citations_in
-from ms4_es.law.citing import check_citations
-from ms4_es.law.collection import add_payment_terms, check_late_checks
-from ms4_es.law.costs import add_cost_terms
+from ms4_es.law.citations import Citation, Spell, citations_in
+from ms4_es.law.collection import add_payment_terms
+from ms4_es.law.costs import Bill, add_cost_terms
 from ms4_es.law.court import add_court_terms
 from ms4_es.law.cure import Cures, add_compliance_checks
-from ms4_es.law.hearing import add_hearing_requests, add_hearings, check_defaults
+from ms4_es.law.hearing import add_hearing_requests, add_hearings
+from ms4_es.law.liens import add_lien_terms
 from ms4_es.law.matter import Matter
 from ms4_es.law.money import Purse
 from ms4_es.law.powers import POWERS, check_powers
-from ms4_es.law.remediation import add_elimination, add_remediation, check_entries
+from ms4_es.law.remediation import add_elimination, add_remediation
 from ms4_es.law.spill import add_spill_terms
 from ms4_es.law.town import Town
 from ms4_es.law.violations import Offences, offences_in
 
 _HEARING = frozenset([e.AppealFiled, e.HearingScheduled, e.HearingHeld, e.DecisionEntered, e.AssessmentNoticeSent])
-_ABATEMENT = frozenset([e.PremisesEntered, e.AbatementCompleted, e.CostsBilled, e.LienRecorded, e.AppealFiled])
+_ABATEMENT = frozenset([e.AbatementCompleted, e.CostsBilled, e.AppealFiled])
 
 
 @dataclass(slots=True)
@@ -36,6 +36,9 @@ class Assessment:
     offences: Offences
     citations: list[Citation]
     purse: Purse
+    cures: Cures
+    spells: list[Spell]
+    bills: list[Bill]
 
     @property
     def closed_by(self) -> AnyAct | None:
@@ -91,27 +94,23 @@ class Docket:
         citations, spells = citations_in(matter, offences)
         cures = Cures(matter)
         cures.add_terms(offences, spells)
-        check_citations(matter, cures, spells)
         add_compliance_checks(matter, offences)
         purse = Purse(matter, charges_in(matter, cures, citations, spells))
         add_remediation(matter, offences, citations)
         if e.SourceConfirmed in present or e.ScheduleSet in present:
             add_elimination(matter, offences)
         add_payment_terms(matter, citations, purse)
-        check_late_checks(matter, purse)
         add_hearing_requests(matter, citations, purse)
         if not _HEARING.isdisjoint(present):
             add_hearings(matter)
-            check_defaults(matter, purse)
             add_court_terms(matter, purse)
-        if not _ABATEMENT.isdisjoint(present):
-            check_entries(matter, citations)
-            add_cost_terms(matter, purse)
+        bills = [] if _ABATEMENT.isdisjoint(present) else add_cost_terms(matter, purse)
+        add_lien_terms(matter, bills, purse)
         if e.SpillDiscovered in present:
             add_spill_terms(matter)
         if not POWERS.isdisjoint(present):
             check_powers(matter, purse)
-        return Assessment(self.case, matter, offences, citations, purse)
+        return Assessment(self.case, matter, offences, citations, purse, cures, spells, bills)
 
 
 def _reading_time(acts: Sequence[AnyAct]) -> Instant:

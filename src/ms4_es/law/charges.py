@@ -6,6 +6,7 @@ from typing import Literal
 from ms4_es.domain.acts import AnyAct
 from ms4_es.domain.events import CostCharged, CostsBilled, JudgmentEntered
 from ms4_es.domain.money import Cents, cents, dollars
+from ms4_es.domain.standing import ON_FINES
 from ms4_es.domain.wording import counted
 from ms4_es.domain.zone import HORIZON, Instant
 from ms4_es.law.accrual import Accrual, accrue
@@ -62,6 +63,10 @@ def charges_in(matter: Matter, cures: Cures, citations: list[Citation], spells: 
             charges.append(Charge("cost", act, pack.fine, runs, citation.number, withdrawn=citation.withdrawn))
     if citations and (cap := matter.pack(citations[0].act).fine.cap):
         _apply_cap(cap, [charge for charge in charges if charge.is_fine and not charge.withdrawn])
+    for decision in matter.decisions if matter.parties.respondent_kind == "state" else ():
+        immunity, fact = matter.pack(decision).sections.get("state_immunity"), decision.fact
+        if immunity and fact.kind in ON_FINES and cents(fact.amount or "0"):
+            matter.find("state_respondent", immunity, "The decision assesses a fine against the state.", decision)
     if costs := _costs(matter):
         charges = sorted(charges + costs, key=lambda charge: charge.act.index)
     return charges

@@ -70,7 +70,7 @@ def citations_in(matter: Matter, offences: Offences) -> tuple[list[Citation], li
 def appeals_of(matter: Matter, citation: Citation) -> list[Appeal]:
     """The appeals that contest a citation, withdrawn ones too."""
     return [
-        appeal
+        appeal.on(citation.number)
         for appeal in matter.appeals
         if appeal.filed.fact.kind in ON_FINES
         and appeal.filed.may_follow(citation.act)

@@ -36,16 +36,18 @@ def _check_notice(matter: Matter, cures: Cures, spell: Spell, citation: Citation
     # A citation is judged by the period as it stood. A plan that was pending then is followed to its answer.
     cure = cures.under(notice, offence, before=act)
     if cure.pending:
-        message = f"{cited} while a timely plan awaited its answer. Approve or reject the plan first."
+        message = f"{cited} while a timely plan awaited its answer. A plan must be decided first."
         matter.find("plan_undecided", pack.section("plan"), message, act, cure.pending, about=offence.id)
         cure = cures.under(notice, offence)
-    end = cure.end
-    ends = matter.zone.local(end.end) if end else None
-    if end is None or act.latest < end.end:
+    end = cure.end.end if cure.end else None
+    if cure.end and cure.end.guessed_from and notice.end:  # a rejection with no time may have come at any hour
+        end = max(notice.end.end, cure.end.guessed_from.earliest)
+    ends = matter.zone.local(end) if end else None
+    if end is None or act.latest < end:
         when = f"ends on {spoken(ends)}" if ends else "has begun"
         message = f"{cited} before the cure period {when}."
         matter.find("citation_premature", notice.period, message, act, notice.act, about=offence.id, lawful_from=ends)
-    if "reinspection" in pack.periods and not (end and _failed_between(offence.acts, end.end, act)):
+    if "reinspection" in pack.periods and not (end and _failed_between(offence.acts, end, act)):
         since = f" ({spoken(ends)})" if ends else ""
         message = f"{cited} with no failed re-inspection since the end of the cure period{since}."
         matter.find("citation_without_reinspection", pack.periods["reinspection"], message, act, about=offence.id)

@@ -75,10 +75,10 @@ class Cures:
             fact = act.fact
             if before and act.index >= before.index:
                 break
-            if act.index < notice.act.index:
+            if act.index < notice.act.index and type(fact) is not PlanApproved:
                 continue
             if type(fact) is PlanSubmitted and "plan" in matter.pack(act).sections:
-                if base is None or act.earliest <= base.at:
+                if base is None or act.soonest <= base.at:
                     waiting.append(act)
             elif type(fact) is PlanApproved:
                 waiting = []
@@ -161,7 +161,9 @@ def _met_by_looking(term: Term, offences: list[Offence], since: Mark | AnyAct | 
 
 
 def _is_from(act: AnyAct, since: Mark | AnyAct) -> bool:
-    return act.latest >= since.end if isinstance(since, Mark) else act.index > since.index
+    if not isinstance(since, Mark):
+        return act.index > since.index
+    return act.may_follow(since.guessed_from) if since.guessed_from else act.latest >= since.end
 
 
 def add_compliance_checks(matter: Matter, offences: Offences) -> None:

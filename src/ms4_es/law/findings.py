@@ -1,4 +1,4 @@
-"""A case's findings at a time: those of its procedures, and those that depend on the whole case."""
+"""A case's findings at a time: those that its procedures met on the way, and those that no amount or date needs."""
 
 from collections.abc import Iterator, Sequence
 
@@ -7,7 +7,13 @@ from ms4_es.domain.acts import AnyAct
 from ms4_es.domain.money import dollars
 from ms4_es.domain.wording import listed, violations_named
 from ms4_es.domain.zone import Instant
+from ms4_es.law.abating import check_entry
 from ms4_es.law.assess import Assessment, Docket
+from ms4_es.law.citing import check_citations
+from ms4_es.law.collection import check_late_checks
+from ms4_es.law.defaults import check_default
+from ms4_es.law.liens import check_lien
+from ms4_es.law.matter import typed
 from ms4_es.law.money import balance_of
 from ms4_es.law.rules import RULES, is_duty
 from ms4_es.law.statement import Finding
@@ -19,6 +25,9 @@ _NEEDS_OPEN_CASE = (e.Opening, e.NoticeServed, e.CitationIssued)
 def findings_at(docket: Docket, assessment: Assessment, now: Instant) -> dict[tuple[str, int, str], Finding]:
     """Each finding under its code, the entry at fault and what it is about, in the order of the acts."""
     matter = assessment.matter
+    check_citations(matter, assessment.cures, assessment.spells)
+    check_late_checks(matter, assessment.purse)
+    _judge_as_things_stood(docket, assessment)
     if e.CaseClosed in matter.by_type:
         _check_closing(docket, assessment)
     balance = balance_of(assessment.purse.totals(now))
@@ -29,6 +38,26 @@ def findings_at(docket: Docket, assessment: Assessment, now: Instant) -> dict[tu
         matter.find("overpaid", matter.pack(acts[-1]).unsettled, message, *reversed(acts), amount=-balance)
     order = {act.entry: act.index for act in matter.acts}
     return dict(sorted(matter.findings.items(), key=lambda item: order[item[0][1]]))
+
+
+def _judge_as_things_stood(docket: Docket, assessment: Assessment) -> None:
+    """No later appeal, withdrawal or vacating makes an entry, a lien or a default lawful or unlawful."""
+    matter = assessment.matter
+    defaults = [
+        act for act in matter.of(e.DecisionEntered) if (act.fact.outcome, act.fact.kind) == ("default", "hearing")
+    ]
+    acts: list[AnyAct] = [*matter.of(e.PremisesEntered, e.AbatementCompleted, e.LienRecorded), *defaults]
+    for act in acts:
+        count = 1 + max(other.index for other in matter.acts if act.may_follow(other))
+        then = assessment if count == len(matter.acts) else docket.of_first(count)
+        before = set(then.matter.findings)
+        if lien := typed(act, e.LienRecorded):
+            check_lien(then.matter, then.bills, then.purse, lien)
+        elif default := typed(act, e.DecisionEntered):
+            check_default(then.matter, then.purse, default)
+        elif entry := typed(act, e.Abating):
+            check_entry(then.matter, then.citations, entry)
+        matter.findings |= {key: each for key, each in then.matter.findings.items() if key not in before}
 
 
 def _check_closing(docket: Docket, assessment: Assessment) -> None:

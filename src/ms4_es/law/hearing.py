@@ -1,4 +1,4 @@
-"""The right to a hearing, its date, its officer, and defaults."""
+"""The right to a hearing, its date and its officer."""
 
 from datetime import date
 
@@ -12,7 +12,6 @@ from ms4_es.domain.events import (
     HearingHeld,
     HearingScheduled,
 )
-from ms4_es.domain.money import cents, dollars
 from ms4_es.domain.standing import Appeal
 from ms4_es.domain.wording import plain, spoken, squashed
 from ms4_es.domain.zone import Instant, read_stored
@@ -29,13 +28,13 @@ Right = tuple[Term, list[Appeal]]  # a period in which to appeal, and the appeal
 
 def filed_at(matter: Matter, filed: Act[AppealFiled]) -> Instant:
     """A mailed appeal counts from its mailing (reading)."""
-    return matter.zone.span(filed.fact.mailed_at)[0] if filed.fact.mailed_at else filed.earliest
+    return matter.zone.soonest(filed.fact.mailed_at or filed.fact.at)
 
 
 def use_rights(matter: Matter, rights: list[Right]) -> None:
     """Settles each right by its first appeal. An appeal is late only if it is in time for none of them."""
     timely = {
-        appeal
+        appeal.filed
         for term, appeals in rights
         for appeal in appeals
         if term.due is None or filed_at(matter, appeal.filed) <= term.due.at
@@ -43,9 +42,9 @@ def use_rights(matter: Matter, rights: list[Right]) -> None:
     for term, appeals in rights:
         for appeal in appeals:
             at = filed_at(matter, appeal.filed)
-            if term.answer is None and (appeal not in timely or term.due is None or at <= term.due.at):
+            if term.answer is None and (appeal.filed not in timely or term.due is None or at <= term.due.at):
                 term.done(appeal.filed, at)
-            if appeal not in timely and term.due:
+            if appeal.filed not in timely and term.due:
                 message = f"{matter.told(appeal.filed)} came after its deadline, {spoken(term.due.when(matter.zone))}."
                 matter.find("appeal_late", term.cite, message, appeal.filed)
 
@@ -151,38 +150,3 @@ def _check_officer(matter: Matter, held: Act[HearingHeld]) -> None:
     if rule and (issued or fact.officer_role in ("police", "town_employee")):
         why = "issued a citation in this case" if issued else f"is recorded as {plain(fact.officer_role or '')}"
         matter.find("officer_ineligible", rule, f"The hearing officer, {fact.officer}, {why}.", held, *issued)
-
-
-def check_defaults(matter: Matter, purse: Purse) -> None:
-    for adjustment in purse.adjustments:
-        decision = adjustment.act
-        fact = decision.fact
-        if type(fact) is not DecisionEntered or (fact.outcome, fact.kind) != ("default", "hearing"):
-            continue
-        if not (rule := matter.pack(decision).sections.get("default")):
-            continue
-        if not any(not held.fact.appeared and decision.may_follow(held) for held in matter.of(HearingHeld)):
-            _check_lapse(matter, decision, fact)
-        demands = [act for act in matter.of(DemandNoticeSent) if decision.may_follow(act)]
-        if demands and (stated := demands[-1].fact.amount):
-            over = adjustment.fixed_at - purse.totals(demands[-1].at)[3] - cents(stated)
-            if over > 0:
-                message = f"The default is {dollars(over)} above the {dollars(cents(stated))} in the demand notice."
-                matter.find("default_exceeds_notice", rule, message, decision, demands[-1], amount=over)
-
-
-def _check_lapse(matter: Matter, decision: AnyAct, fact: DecisionEntered) -> None:
-    withdrawn = {appeal.filed for appeal in matter.appeals if appeal.withdrawn}
-    unused = [
-        term.due
-        for term in matter.terms
-        if term.rule == "hearing_request"
-        and term.due
-        and (term.outcome in (None, "late") or term.answer in withdrawn)
-        and term.subject in ("the demand notice", f"citation {fact.number}" if fact.number else term.subject)
-    ]
-    if not any(decision.latest > due.at for due in unused):
-        lawful = date.fromordinal(min(due.day for due in unused) + 1) if unused else None
-        message = "A default needs a hearing request that has lapsed, or a failure to appear. Neither is on record."
-        rule = matter.pack(decision).section("default")
-        matter.find("default_premature", rule, message, decision, lawful_from=lawful)

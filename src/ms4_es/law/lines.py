@@ -13,6 +13,7 @@ from ms4_es.law.accrual import Accrual, Stretch
 from ms4_es.law.adjustments import Adjustment
 from ms4_es.law.assess import Assessment
 from ms4_es.law.charges import Charge
+from ms4_es.law.citations import Citation
 from ms4_es.law.matter import Matter
 from ms4_es.law.pack import Cite
 from ms4_es.law.periods import when_of
@@ -44,6 +45,7 @@ def lines_of(assessment: Assessment, account: Account, now: Instant) -> list[Lin
         fines = [charge for charge in purse.charges if charge.act is citation.act and charge.kind == "citation"]
         amount, rule = sum(charge.gross(now) for charge in fines), matter.pack(citation.act).fine
         working = [f"{matter.told(citation.act)}.", *_citation_working(matter, citation.act.fact, fines, citation.act)]
+        working += _timing(assessment, citation)
         add(citation.act, "fines", "citation", f"Citation {citation.number}", amount, rule, working)
     for charge in purse.charges:
         act = charge.act
@@ -60,6 +62,8 @@ def lines_of(assessment: Assessment, account: Account, now: Instant) -> list[Lin
         if each.shares or each.stood_at or each.fixed_at:
             kind, pack = KINDS[type(each.act.fact)], matter.pack(each.act)
             cite = pack.section("decision") if kind in ("decision", "vacated") else pack.unsettled
+            if each.act.fact.__dict__.get("kind") == "abatement_cost":
+                cite = pack.periods.get("cost_hearing") or cite
             title, why = _adjustment_working(each)
             add(each.act, "adjustments", kind, title, each.amount, cite, [f"{matter.told(each.act)}.", *why])
     for cash, amount in purse.cash:
@@ -99,6 +103,17 @@ def _citation_working(matter: Matter, fact: e.CitationIssued, fines: list[Charge
         yield f"Fines are capped at {dollars(cents(cap.amount))} a {cap.per} ({cap.law})."
     if pack.fine.note and each is None:
         yield pack.fine.note
+
+
+def _timing(assessment: Assessment, citation: Citation) -> Iterator[str]:
+    """That a citation was not early. One that was has a finding."""
+    cures, act = assessment.cures, citation.act
+    for offence in citation.fresh:
+        notice = cures.governing(offence, act)
+        cure = cures.under(notice, offence, before=act) if notice else None
+        if cure and cure.end and not cure.pending and act.latest >= cure.end.end:
+            ended = spoken(assessment.matter.zone.local(cure.end.end))
+            yield f"It was not early: the time to correct violation {offence.id} had ended on {ended}."
 
 
 def _daily_working(matter: Matter, charge: Charge, accrual: Accrual, now: Instant) -> Iterator[str]:
@@ -170,6 +185,7 @@ def _adjustment_working(adjustment: Adjustment) -> tuple[str, list[str]]:
         how = "the sum that it names"
     else:
         how = f"the {what} not dismissed, less earlier waivers"
+        how += "" if fact.kind == "court" else " and as any earlier decision left them"
     working = [f"Payments aside, the {what} before it then stood at {dollars(adjustment.stood_at)}."]
     if fact.dismissed:
         working.append(f"It dismisses {violations_named(fact.dismissed)}.")

@@ -94,6 +94,7 @@ class Service(Cite):
 
     in_person: tuple[Method, ...] = ("hand",)
     by_mail: tuple[Method, ...] = ()
+    not_for_individuals: tuple[Method, ...] = ()
     mail_allowance: Span | None = None  # without one, mail is received when its delivery is confirmed
 
 

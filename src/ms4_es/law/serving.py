@@ -34,13 +34,14 @@ def serve(matter: Matter, document: Document, paper: Paper) -> Served:
     """The earliest receipt among all the attempts to serve a document."""
     pack, number = matter.pack(document), document.fact.number
     rule = pack.service.get(paper)
-    if rule and document.fact.method in rule.in_person and CitationServed not in matter.by_type:
-        return Served(document, matter.mark(document))
     attempts: list[Document | Act[CitationServed]] = [document]
     attempts += [act for act in matter.of(CitationServed) if act.fact.number == number]
     receipts: list[tuple[Mark, Service | None]] = []
     for attempt in attempts:
         method = attempt.fact.method
+        if rule and method in rule.not_for_individuals and matter.parties.respondent_kind == "individual":
+            message = f"The {paper} was served by {plain(method)}, which is allowed only for an entity."
+            matter.find("service_defective", rule, message, attempt)
         if method in (rule.in_person if rule else ("hand",)):
             receipts.append((matter.mark(attempt), None))
             continue
@@ -50,7 +51,7 @@ def serve(matter: Matter, document: Document, paper: Paper) -> Served:
             matter.find("service_defective", rule, message, attempt)
         if rule and rule.mail_allowance and (deemed := _deemed(matter, attempt, rule)):
             receipts.append((deemed, rule))
-    if not (rule and rule.mail_allowance):
+    if len(receipts) < len(attempts) and not (rule and rule.mail_allowance):
         receipts += [(matter.mark(act), None) for act in matter.of(DeliveryConfirmed) if act.fact.number == number]
     if receipts:
         return Served(document, *min(receipts, key=lambda receipt: receipt[0].at))

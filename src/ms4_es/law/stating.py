@@ -125,11 +125,6 @@ def deadline_of(matter: Matter, term: Term, now: Instant) -> Deadline:
     )
 
 
-def corrected_when(offence: Offence, zone: Zone) -> When | None:
-    by = offence.corrected_by
-    return zone.read(by.fact.__dict__.get("corrected_at") or by.fact.at) if by else None
-
-
 def _violation(assessment: Assessment, offence: Offence, now: Instant) -> Violation:
     matter = assessment.matter
     daily = [c for c in assessment.purse.charges if c.kind == "daily" and c.violation == offence.id]
@@ -152,7 +147,7 @@ def _violation(assessment: Assessment, offence: Offence, now: Instant) -> Violat
         basis=offence.cite.basis,
         status=violation_status,  # type: ignore[arg-type]
         observed=when_of(offence.seen, matter.zone),
-        corrected=corrected_when(offence, matter.zone),
+        corrected=matter.zone.read(offence.corrected_on) if offence.corrected_on else None,
         citations=tuple(act.fact.number for act in offence.citations),
         continuing=daily[-1].periods(now) if daily else 0,
         accruing=decimal(coming[0]) if coming else None,

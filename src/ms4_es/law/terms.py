@@ -38,7 +38,7 @@ class Term:
 
     def done(self, act: AnyAct, at: Instant | None = None) -> None:
         """Met or late. `at` is when it counts as done, if that is not the act's own time."""
-        in_time = self.due is None or (act.earliest if at is None else at) <= self.due.at
+        in_time = self.due is None or (act.soonest if at is None else at) <= self.due.at
         self.outcome, self.answer = "met" if in_time else "late", act
 
     def settle(self, outcome: Status, why: str, act: AnyAct | None = None) -> None:

@@ -38,6 +38,7 @@ class Offence:
     acts: list[Act[Covering]] = field(default_factory=list)  # everything that covers it, in order
     citations: list[Act[CitationIssued]] = field(default_factory=list)
     corrected: Instant | None = None
+    corrected_on: str = ""  # the same, as it was recorded
     corrected_by: AnyAct | None = None
     dismissed_by: Act[DecisionEntered] | None = None
 
@@ -68,7 +69,8 @@ def covered(offences: Offences, fact: Covering) -> list[Offence]:
 def _cover(matter: Matter, offences: Offences, act: Act[Covering]) -> None:
     kind = type(act.fact)
     if not act.fact.violations and offences and kind is not AbatementCompleted:
-        message = f"{matter.told(act)} covers no violation, since none was open. A recurrence is a new violation."
+        message = f"{matter.told(act)} covers no violation, since none was open. Name those meant."
+        message += " A recurrence is a new violation."
         matter.find("nothing_open", matter.pack(act).unsettled, message, act)
     for offence in covered(offences, act.fact):
         offence.acts.append(act)
@@ -147,7 +149,7 @@ def _find_correction(matter: Matter, offence: Offence) -> None:
             by = by if by and by.earliest <= act.earliest else act
             break
     if by:
-        offence.corrected, offence.corrected_by = by.earliest, by
+        offence.corrected, offence.corrected_on, offence.corrected_by = by.earliest, by.fact.at, by
 
 
 def _apply_decisions(matter: Matter, offences: Offences) -> None:
@@ -163,17 +165,23 @@ def _apply_decisions(matter: Matter, offences: Offences) -> None:
                 elif decision.fact.kind == "court":
                     found.pop(name, None)
     for name, decision in found.items():
-        offence, at = offences[name], matter.zone.span(decision.fact.corrected_at or "")[0]
-        if offence.corrected is None or at < offence.corrected or is_only_reported(offence):
-            offence.corrected, offence.corrected_by = at, decision
+        offence, stored = offences[name], decision.fact.corrected_at or ""
+        at = matter.zone.span(stored)[0]
+        if offence.corrected is None or at < offence.corrected or is_only_reported(offence, before=decision):
+            offence.corrected, offence.corrected_on, offence.corrected_by = at, stored, decision
 
 
-def is_only_reported(offence: Offence) -> bool:
-    """Whether its correction rests on the respondent's word, which the town has yet to check."""
+def is_only_reported(offence: Offence, before: AnyAct | None = None) -> bool:
+    """Whether its correction rests on the respondent's word, which the town has not checked, or had not by an act."""
     by = offence.corrected_by
     if by is None or type(by.fact) is not ComplianceReported:
         return False
-    return not any(type(act.fact) in (ReinspectionPassed, AbatementCompleted) for act in offence.acts)
+    acts = [act for act in offence.acts if before is None or act.index < before.index]
+    return not any(type(act.fact) in (ReinspectionPassed, AbatementCompleted) for act in acts)
+
+
+def soonest_corrected(offence: Offence) -> Instant:
+    return (offence.corrected or 0) + (len(offence.corrected_on) == 10)
 
 
 def met_by_correction(term: Term, offences: list[Offence]) -> bool:
@@ -187,7 +195,9 @@ def met_by_correction(term: Term, offences: list[Offence]) -> bool:
         if last is None or offence.corrected > (last.corrected or 0):
             last = offence
     if last and last.corrected_by:
-        term.done(last.corrected_by, last.corrected)
+        term.done(last.corrected_by, soonest_corrected(last))
+        if type(last.corrected_by.fact) is AbatementCompleted:
+            term.notes.append("It was the town that did the work.")
     elif offences:
         term.settle("moot", "Its violations were dismissed.", offences[0].dismissed_by)
     return bool(offences)

@@ -8,10 +8,11 @@ from hashlib import sha256
 from typing import Any
 from uuid import uuid4
 
-from ms4_es.domain.catalog import CONFIDENTIAL_FIELD, FACT_TYPES
+from ms4_es.domain.catalog import CONFIDENTIAL_FIELD, FACT_TYPES, fields_of
 from ms4_es.domain.entry import AnyEntry
 from ms4_es.domain.events import EvidenceAttached
 from ms4_es.domain.values import is_blank
+from ms4_es.domain.wording import suggestion
 from ms4_es.errors import NotFound, Problem, Refused
 from ms4_es.law.narration import given_fields
 from ms4_es.law.statement import Answer, Finding, Statement
@@ -58,6 +59,25 @@ def as_submitted(books: Books, entry: AnyEntry) -> dict[str, Any]:
     return fields
 
 
+def _changed(books: Books, entry: AnyEntry, changes: Mapping[str, object]) -> dict[str, Any]:
+    fields = as_submitted(books, entry)
+    known = {"type", "case", "id", *fields_of(type(entry.fact))}
+    if unknown := [name for name, value in changes.items() if is_blank(value) and name not in known]:
+        raise Refused(
+            [Problem("", unknown[0], f"{entry.type} has no such field; {suggestion(unknown[0], sorted(known))}")]
+        )
+    if not changes.keys() - {"id"}:
+        raise Refused([Problem("", "", "nothing is changed; name a field and its new value")])
+    if fields.get(CONFIDENTIAL_FIELD, "") is None and CONFIDENTIAL_FIELD not in changes:
+        raise Refused(
+            [Problem("", CONFIDENTIAL_FIELD, "this copy of the ledger lacks it; give it again, or give it blank")]
+        )
+    # A list that the ledger filled in follows the new time. What a served document covered stays as it was served.
+    if "at" in changes and "violations" in entry.resolved and entry.type not in ("NoticeServed", "CitationIssued"):
+        fields.pop("violations", None)
+    return fields | dict(changes)
+
+
 def correction(
     books: Books, reference: int | str, changes: Mapping[str, object], reason: str, approved_by: str
 ) -> list[Submission]:
@@ -67,7 +87,7 @@ def correction(
         raise Refused([Problem("", "entry", f"entry {entry.entry} is {entry.type}, which can't be corrected")])
     if changes.get("case", entry.case) != entry.case:
         raise Refused([Problem("", "case", "it is fixed; void the entry, and record it in the other case")])
-    fields = as_submitted(books, entry) | dict(changes)
+    fields = _changed(books, entry, changes)
     void_id = None if is_blank(fields.get("id")) else f"{fields['id']}/void"
     void = {"type": "EntryVoided", "id": void_id, "entry": entry.entry, "reason": reason, "approved_by": approved_by}
     estimated = tuple(name for name in entry.estimated if name not in changes)

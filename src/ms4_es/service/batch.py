@@ -19,7 +19,7 @@ from ms4_es.service.guards import check_possible, new_findings, stopping
 from ms4_es.service.identity import sort_out
 from ms4_es.service.outcome import CaseFinding, Progress, Recorded, Skipped
 from ms4_es.service.references import target_of
-from ms4_es.service.resolution import CaseBatch
+from ms4_es.service.resolution import CaseBatch, check_repeated_details
 from ms4_es.service.submission import Draft, Problems, Submission
 from ms4_es.store.vault import Secret, seal
 
@@ -64,8 +64,11 @@ class Batch:
         new = [d for d in self.new if d.case not in lost and not (isinstance(d.target, Draft) and d.target.broken)]
         batches = self._number(new)
         self._check_voids(new)
+        for draft in self.duplicates:
+            if draft.header and draft.case in self.stored:
+                check_repeated_details(draft, self.stored[draft.case], self.problems)
         for done, batch in enumerate(batches.values()):
-            batch.resolve(ask_about_sightings=not (self.importing or anyway))
+            batch.resolve(ask_about_sightings=not self.importing)
             self.progress("Ordering", done + 1, len(batches))
         self._propose_offences(batches)
         self.entries = self._entries(new)
@@ -127,7 +130,9 @@ class Batch:
             if draft.kind is EntryVoided:
                 owner = self.stored.get(draft.case) if draft.case else self.towns[draft.town or ""]
                 if target_of(draft) in voided or (owner and target_of(draft) in voids_in(owner.entries)):
-                    self.problems.add(draft, "entry", f"entry {target_of(draft)} is already voided")
+                    successors = [e.entry for e in (owner.entries if owner else ()) if e.replaces == target_of(draft)]
+                    mend = f"; entry {successors[0]} took its place" if successors else ""
+                    self.problems.add(draft, "entry", f"entry {target_of(draft)} is already voided{mend}")
                 voided.add(target_of(draft))
 
     def _propose_offences(self, batches: dict[str, CaseBatch]) -> None:

@@ -13,7 +13,7 @@ from ms4_es.domain.zone import When, Zone, instant_of, zone_named
 from ms4_es.errors import Damaged, NotFound, Problem, Refused
 from ms4_es.law.town import Town, towns_of
 from ms4_es.store.codec import decode
-from ms4_es.store.log import PAGE, Log
+from ms4_es.store.log import Log
 from ms4_es.store.vault import Vault
 
 Clock = Callable[[], datetime]
@@ -26,8 +26,6 @@ def stamp(moment: datetime) -> str:
 
 
 class Books:
-    """Methods that read run inside the caller's transaction."""
-
     def __init__(self, log: Log, clock: Clock, operator: str, channel: Channel = "record") -> None:
         self.log = log
         self.database = log.database
@@ -68,9 +66,9 @@ class Books:
             raise NotFound(f"there is no case {quoted(case_id)}; {self.case_hint(case_id)}")
         position = self.position(known_at, self.town(case.town, head).zone)
         if position < case.entries[0].entry:
-            raise NotFound(
-                f"case {case.id} was first recorded in entry {case.entries[0].entry}; ask at a later --known-at"
-            )
+            first = case.entries[0]
+            known = f"entry {first.transaction[1]}, recorded on {first.recorded_at[:10]} (UTC)"
+            raise NotFound(f"case {case.id} was not known until {known}; ask at a later --known-at")
         if position < case.entries[-1].entry:
             case = Case([each for each in case.entries if each.entry <= position])
         return case, self.town(case.town, position), position
@@ -119,16 +117,8 @@ class Books:
         return when.date() if isinstance(when, datetime) else when
 
     def lines(self, after: int, limit: int | None) -> Iterator[bytes]:
-        """Stored entries, a page to a transaction, so that a slow reader holds nothing open."""
         after = min(max(0, after), 2**61)
-        last = after + (2**61 if limit is None else min(max(0, limit), 2**61))
-        while after < last:
-            with self.database.reading():
-                page = [*self.log.lines(after, min(last, after + PAGE))]
-            if not page:
-                return
-            yield from page
-            after += PAGE if len(page) == PAGE else last
+        return self.log.lines(after, after + (2**61 if limit is None else min(max(0, limit), 2**61)))
 
     def origin(self) -> str:
         """The ledger's identity, from its first entry."""

@@ -13,18 +13,29 @@ from ms4_es.store.merkle import Tree
 from ms4_es.store.opening import new_file, new_log, open_log
 from ms4_es.store.sqlite import SQLite
 
+_PRECIOUS = {b"SQLite format 3": "a ledger", b"PRIVATE+KEY+": "a signing key", b'{"format":': "an export"}
 
-def refuse_to_overwrite_ledger(path: Path) -> None:
-    """Output files replace older ones, but never a ledger or a signing key."""
+
+def _refuse_to_overwrite(path: Path, but: str = "") -> None:
+    """Output files replace older ones, but nothing that may be the only copy of the history."""
     if path.is_file():
         with path.open("rb") as file:
             start = file.read(16)
-        if start.startswith((b"SQLite format 3", b"PRIVATE+KEY+")):
-            raise LedgerError(f"{path} is a ledger or a signing key, and is left as it is; choose another name")
+        for mark, what in _PRECIOUS.items():
+            if start.startswith(mark) and what != but:
+                raise LedgerError(f"{path} is {what}, and is left as it is; choose another name")
+
+
+def _require_vault(books: Books) -> None:
+    if not books.log.has_vault:
+        raise LedgerError(
+            f"{books.database.label} has no companion file, so a copy would not be whole; put it beside it"
+        )
 
 
 def export(books: Books, path: Path, *, confidential: bool = True) -> Verification:
-    refuse_to_overwrite_ledger(path)
+    _require_vault(books)
+    _refuse_to_overwrite(path, but="an export")
     tree = Tree(transfer.export(books.log, path, confidential=confidential))
     return Verification(books.origin(), tree.size, tree.root.hex(), True, None)
 
@@ -43,6 +54,7 @@ def restore(source: Path, location: str, clock: Clock) -> None:
 
 def backup(books: Books, path: Path) -> Verification:
     """A verified SQLite ledger from one snapshot, taken while others write."""
+    _require_vault(books)
     with new_file(path) as draft:
         if isinstance(books.database, SQLite):
             books.database.copy_to(draft)
@@ -55,7 +67,7 @@ def backup(books: Books, path: Path) -> Verification:
 
 
 def write_output(path: Path, content: bytes) -> None:
-    refuse_to_overwrite_ledger(path)
+    _refuse_to_overwrite(path)
     if path.exists() and not path.is_file() and not path.is_dir():  # a pipe or a device
         path.write_bytes(content)
         return

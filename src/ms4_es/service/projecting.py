@@ -90,8 +90,8 @@ def catch_up(books: Books, tables: Sequence[Table], *, rebuild: bool = False, wa
                 return head
             stale = stale_cases(books, 0 if anew else min(seen[table.name][1] for table in behind), head)
             towns = books.towns(head)
-        with database.writing(wait):  # learn early of a reader that may not write
-            database.query("UPDATE projection_positions SET entry = entry WHERE 0 = 1")
+        with database.writing(wait):
+            store.claim()
         with tempfile.TemporaryFile() as spool:
             jobs = [partial(_project, books, towns, some, head, behind) for some in chunks(stale)]
             sizes = [spool.write(rows) for rows in run_all(jobs)]
@@ -105,7 +105,11 @@ def catch_up(books: Books, tables: Sequence[Table], *, rebuild: bool = False, wa
                         store.replace(name, some, rows)
                 for table in behind:
                     store.move(table.name, table.signature, head)
-                _write_days(books, towns.values())
+                # On PostgreSQL only their owner may replace views, or tamper with them.
+                views.ensure_views(database, anew=rebuild and database.dialect == "sqlite")
+                for town in towns.values():
+                    if rebuild or views.days_held(database, town.id) != town.calendar.last - town.calendar.first + 1:
+                        views.replace_days(database, town.id, _days_of(town))
                 return head
 
 
@@ -121,29 +125,26 @@ def _project(
 
 
 def _reset(books: Books, tables: Iterable[Table], seen: Mapping[str, tuple[str, int]]) -> None:
-    store, reshaped = Tables(books.database), set()
     for table in tables:
         same_shape = seen.get(table.name, ("", 0))[0].partition(" ")[2] == table.shape
-        store.reset(table.name, table.columns, same_shape=same_shape)
-        reshaped |= set() if same_shape else {table}
-    if reshaped & {*tables_of(BUILT_IN)}:
-        views.create_views(books.database)
+        Tables(books.database).reset(table.name, table.columns, same_shape=same_shape)
 
 
 def create_tables(books: Books) -> None:
     """Inside the write that creates a ledger, so that its owner owns the tables and views from the start."""
-    tables = tables_of(BUILT_IN)
+    store, tables = Tables(books.database), tables_of(BUILT_IN)
+    store.claim()
     _reset(books, tables, {})
     for table in tables:
-        Tables(books.database).move(table.name, table.signature, 0)
+        store.move(table.name, table.signature, 0)
+    views.ensure_views(books.database)
 
 
-def _write_days(books: Books, towns: Iterable[Town]) -> None:
-    for town in towns:
-        days = range(town.calendar.first, town.calendar.last + 1)
-        if views.days_held(books.database, town.id) != len(days):
-            rows = (
-                (town.id, date.fromordinal(day).isoformat(), town.zone.start_of(day), town.zone.end_of(day))
-                for day in days
-            )
-            views.replace_days(books.database, town.id, rows)
+def _days_of(town: Town) -> list[Row]:
+    days, zone = range(town.calendar.first, town.calendar.last + 1), town.zone
+    return [(town.id, date.fromordinal(day).isoformat(), zone.start_of(day), zone.end_of(day)) for day in days]
+
+
+def days_differ(books: Books, town: Town) -> bool:
+    """Whether the days that the SQL views go by are wrong. That some are not yet stored is lag."""
+    return not set(views.stored_days(books.database, town.id)) <= set(_days_of(town))

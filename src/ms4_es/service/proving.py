@@ -52,21 +52,17 @@ class Proof(Answer):
     old_root: str | None = None
 
 
-def checked_tree(books: Books, size: int | None = None, *, with_vault: bool = True) -> Tree:
-    """The tree over the first entries, each checked from its bytes. Inside the caller's transaction."""
-    return Tree(check_log(books.log, size or 2**62, with_vault=with_vault))
+def checked_tree(books: Books, size: int | None = None, *, log_only: bool = False) -> Tree:
+    """The tree over the first entries, each checked from its bytes. `log_only` leaves attachments unread."""
+    return Tree(check_log(books.log, size or books.log.head(), log_only=log_only))
 
 
-def verify(
-    books: Books, checkpoint: str | None = None, key: str | None = None, *, with_vault: bool = True
-) -> Verification:
+def verify(books: Books, checkpoint: str | None = None, key: str | None = None) -> Verification:
     head = signed_head(checkpoint, key)
-    with books.database.reading():
-        tree = checked_tree(books, with_vault=with_vault)
-        origin = books.origin()
+    tree, origin = checked_tree(books), books.origin()
     if head:
         _check_extends(origin, tree, head)
-    return Verification(origin, tree.size, tree.root.hex(), with_vault, head.size if head else None)
+    return Verification(origin, tree.size, tree.root.hex(), books.log.has_vault, head.size if head else None)
 
 
 def signed_head(checkpoint: str | None, key: str | None) -> "Head | None":
@@ -94,6 +90,13 @@ def _check_extends(origin: str, tree: Tree, head: "Head") -> None:
         )
 
 
+def check_successor(books: Books, earlier: str) -> None:
+    """A checkpoint may take an earlier one's place only if it covers all that that one did."""
+    from ms4_es.service.notes import read_note
+
+    _check_extends(books.origin(), checked_tree(books), read_note(earlier))
+
+
 def default_key_file(origin: str) -> Path:
     """In the user's own settings folder, so that a copy of the ledger's folder never carries it."""
     base = os.environ.get("XDG_CONFIG_HOME") or os.environ.get("APPDATA") or Path.home() / ".config"
@@ -103,8 +106,7 @@ def default_key_file(origin: str) -> Path:
 def checkpoint(books: Books, key_file: Path | None = None) -> Checkpoint:
     from ms4_es.service.notes import Head, Signer
 
-    with books.database.reading():
-        tree, origin = checked_tree(books), books.origin()
+    tree, origin = checked_tree(books), books.origin()
     key_file = key_file or default_key_file(origin)
     signer = Signer.from_file(key_file, origin)
     return Checkpoint(signer.sign(Head(origin, tree.size, tree.root)), signer.verifier_key, tree.size, str(key_file))
@@ -118,7 +120,7 @@ def prove(books: Books, *, entry: int | None = None, since: int | None = None, s
         subject = entry or since or 0
         if not 1 <= subject <= size:
             raise NotFound(f"{subject} is outside the tree; give a number from 1 to {size}")
-        tree, origin = checked_tree(books, size), books.origin()
+        tree, origin = checked_tree(books, size, log_only=True), books.origin()
         if entry:
             path, line = tree.inclusion(entry - 1), next(books.log.lines(entry - 1, entry)).decode()
             return Proof(origin, size, tree.root.hex(), tuple(map(bytes.hex, path)), entry=entry, line=line)

@@ -15,11 +15,10 @@ from ms4_es.law.statement import ENGINE, Answer, Money
 from ms4_es.law.town import Town
 from ms4_es.projection import Row, Table
 from ms4_es.service.books import AsOf, Books, KnownAt
-from ms4_es.service.projecting import history_of, position_of, rows_of, stale_cases
+from ms4_es.service.projecting import days_differ, history_of, position_of, rows_of, stale_cases
+from ms4_es.service.proving import checked_tree
 from ms4_es.service.registry import projection_names, tables_of
 from ms4_es.service.workers import chunks, run_all
-from ms4_es.store.integrity import check_log
-from ms4_es.store.merkle import Tree
 from ms4_es.store.tables import Cases, Tables
 
 
@@ -99,9 +98,7 @@ def _differing(ours: list[Row], theirs: list[Row]) -> set[str]:
     return {row[0] for row, _ in Counter(ours).items() ^ Counter(theirs).items()}
 
 
-def replay(
-    books: Books, as_of: AsOf = None, known_at: KnownAt = None, *, every_date: bool = False, with_vault: bool = True
-) -> Replay:
+def replay(books: Books, as_of: AsOf = None, known_at: KnownAt = None, *, every_date: bool = False) -> Replay:
     """Compares the rows that hold at `as_of`, or with `every_date` all of them. Raises Damaged."""
     try:
         with books.database.reading():
@@ -113,14 +110,15 @@ def replay(
         nows = {name: town.zone.through(when) for name, town in towns.items()}
         task = _Task(books, position, towns, nows, tables, seen, frozenset(behind), every_date)
         edges = pairwise([None, *(group[0] for group in groups[1:]), None])
-        jobs: list[Callable[[], Any]] = [partial(_root, books, head, position, with_vault)]
+        jobs: list[Callable[[], Any]] = [partial(_root, books, head, position)]
         root, *tallies = run_all(jobs + [partial(task, *each) for each in zip(groups, edges, strict=True)])
     except Exception:
-        with books.database.reading():
-            check_log(books.log, with_vault=with_vault)  # damage is the better explanation, where there is any
+        checked_tree(books)  # damage is the better explanation, where there is any
         raise
     fines, adjustments, costs, paid = (sum(each[index] for t in tallies for each in t.totals) for index in range(4))
     mismatches = [Mismatch("", name) for name, (_, entry) in seen.items() if entry > head]
+    if every_date and tables:
+        mismatches += [Mismatch("", "town_days") for town in towns.values() if days_differ(books, town)]
     mismatches += [each for tally in tallies for each in tally.mismatches]
     return Replay(
         entries=position,
@@ -135,6 +133,5 @@ def replay(
     )
 
 
-def _root(books: Books, head: int, size: int, with_vault: bool) -> str:
-    with books.database.reading():
-        return Tree(check_log(books.log, head, with_vault=with_vault)).root_at(size).hex()
+def _root(books: Books, head: int, size: int) -> str:
+    return checked_tree(books, head).root_at(size).hex()

@@ -110,6 +110,15 @@ class CaseBatch:
             carrier.resolved = [name for name in carrier.resolved if name not in carrier.header]
 
 
+def check_repeated_details(duplicate: Draft, case: Case, problems: Problems) -> None:
+    """A row that is already recorded adds nothing, so what it newly says of its case would be lost."""
+    known = {(name, squashed(value)) for each in case.entries for name, value in _said(each.fact)}
+    for name, value in duplicate.header.items():
+        if (name, squashed(value)) not in known:
+            message = f"this fact is already recorded, and its case does not have {quoted(value)}; {_LATER}"
+            problems.add(duplicate, name, message)
+
+
 def _said(fact: Event) -> list[tuple[str, str]]:
     return [(name, value) for name in CASE_FIELDS if (value := fact.__dict__.get(name))]
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from datetime import date, datetime
 
 from ms4_es.domain.case import Case
+from ms4_es.domain.events import EntryVoided
 from ms4_es.domain.zone import Instant
 from ms4_es.law.narration import summary
 from ms4_es.law.statement import Answer, Deadline, Money
@@ -33,8 +34,10 @@ def steps(books: Books, case_id: str, as_of: AsOf = None, known_at: KnownAt = No
     case, town, _ = books.case(case_id, known_at)
     latest: tuple[Instant, str] = (0, "")
     for count, entry in enumerate(case.entries, 1):
-        latest = max(latest, (town.zone.span(entry.fact.at)[1], entry.fact.at))
+        if type(entry.fact) is not EntryVoided:  # a void counts at every date
+            latest = max(latest, (town.zone.span(entry.fact.at)[1], entry.fact.at))
+        known = [*case.entries[:count], *([case.voids[entry.replaces]] if entry.replaces else [])]
         when = town.zone.read(latest[1]) if as_of is None else books.as_of(as_of, town.zone)
-        then = state(Case(case.entries[:count]), books.town(case.town, entry.transaction[1]), when, entry.entry)
+        then = state(Case(known), books.town(case.town, entry.transaction[1]), when, entry.entry)
         told = entry.entry, entry.type, town.zone.read(entry.fact.at), entry.recorded_at, entry.operator
         yield Step(*told, summary(entry.fact), then.as_of, then.status, then.money, then.deadlines)

@@ -46,7 +46,12 @@ class Database(ABC):
         """Yields a connection. A writer holds the ledger's one write lock, and a reader sees one snapshot."""
 
     @abstractmethod
-    def query(self, sql: str, parameters: Sequence[Any] = ()) -> Rows: ...
+    def _query(self, sql: str, parameters: Sequence[Any]) -> Rows: ...
+
+    def query(self, sql: str, parameters: Sequence[Any] = ()) -> Rows:
+        """In the caller's transaction, or else in a read of its own."""
+        with self.reading():
+            return self._query(sql, parameters)
 
     @abstractmethod
     def execute_many(self, sql: str, rows: Iterable[Sequence[Any]]) -> None: ...

@@ -14,7 +14,7 @@ from ms4_es.errors import Damaged
 from ms4_es.store.codec import NO_PREVIOUS, decode, topic_of
 from ms4_es.store.log import Log
 from ms4_es.store.schema import FORMAT, newer_format
-from ms4_es.store.vault import Vault, commitment_to
+from ms4_es.store.vault import Vault
 
 _TEXT = r'"([^"\\]*+(?:\\.[^"\\]*+)*+)"'
 _ENVELOPE = re.compile(
@@ -98,11 +98,11 @@ def _unescaped(number: int, text: str) -> str:
     return value
 
 
-def check_log(log: Log, through: int = 2**62, *, with_vault: bool = True) -> bytes:
+def check_log(log: Log, through: int, *, log_only: bool = False) -> bytes:
     """Checks every row against its own bytes, and what entries name in the vault. Returns the leaf hashes, joined."""
     rows, copies = tee(chain.from_iterable(log.pages(-(2**62), through)))
     leaves, vault = bytearray(), _VaultCheck(Vault(log.database))
-    watched = vault.topics if with_vault else ()
+    watched = vault.topics if log.has_vault and not log_only else ()
     for expected, row in zip(walk(row[3] if type(row[3]) is bytes else b"" for row in copies), rows, strict=True):
         if expected != row:
             changed = expected[6] != row[6]
@@ -117,7 +117,7 @@ def check_log(log: Log, through: int = 2**62, *, with_vault: bool = True) -> byt
 class _VaultCheck:
     def __init__(self, vault: Vault) -> None:
         self.vault = vault
-        self.altered = {each.commitment for each in vault.secrets() if commitment_to(each.salt, each.value) != each[0]}
+        self.altered = {each.commitment for each in vault.secrets() if not each.is_sound}
         self.topics = {topic_of("EvidenceAttached"), *([topic_of("ComplaintReceived")] if self.altered else [])}
 
     def check(self, line: bytes) -> None:

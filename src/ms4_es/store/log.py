@@ -1,4 +1,4 @@
-"""The log as an `eventsourcing` application. Every method runs inside the caller's transaction."""
+"""The log as an `eventsourcing` application. Entries never change, so reads up to a number need no shared snapshot."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import groupby
@@ -15,7 +15,7 @@ from ms4_es.errors import Damaged
 from ms4_es.store.codec import NO_PREVIOUS, EntryMapper, decode, decode_all, topic_of
 from ms4_es.store.database import LOG_COLUMNS, Database, Rows
 
-PAGE = 1000
+PAGE = 2500
 _FROM = "FROM stored_events WHERE"
 _PREFIXED = "originator_id >= ? AND originator_id < ?"
 
@@ -29,6 +29,7 @@ class Log(Application[str]):
 
     def __init__(self, database: Database) -> None:
         self.database = database
+        self.has_vault = True  # false for an export read without its companion file
         super().__init__()
 
     def construct_env(self, name: str, env: EnvType | None = None) -> Environment:

@@ -10,7 +10,7 @@ from ms4_es.errors import LedgerError
 from ms4_es.store.database import Database, is_url
 from ms4_es.store.log import Log
 from ms4_es.store.schema import check_format, create_schema
-from ms4_es.store.sqlite import SQLite, holds_entries
+from ms4_es.store.sqlite import SQLite
 
 
 def open_log(location: str, *, read_only: bool = False) -> Log:
@@ -31,7 +31,7 @@ def new_log(location: str) -> Iterator[Log]:
             yield Log(database)
         return
     with new_file(Path(location)) as draft:
-        database = SQLite.blank(draft)
+        database = SQLite(draft)
         database.label = location
         with database.writing():
             create_schema(database)
@@ -45,6 +45,8 @@ def new_file(path: Path, *, replace: bool = False) -> Iterator[Path]:
         raise _taken(path)
     if not path.parent.is_dir():
         raise LedgerError(f"there is no folder {path.parent}; create it, or check the path")
+    if not os.access(path.parent, os.W_OK):
+        raise LedgerError(f"the folder {path.parent} can't be written to; choose another, or check its permissions")
     with tempfile.TemporaryDirectory(prefix=".ms4-", dir=path.parent) as folder:
         draft = Path(folder, "draft")
         draft.touch()
@@ -64,8 +66,8 @@ def new_file(path: Path, *, replace: bool = False) -> Iterator[Path]:
 
 
 def _claim(path: Path, draft: Path) -> None:
-    if holds_entries(path.with_name(path.name + "-wal")):  # SQLite would apply it to the new file
-        raise LedgerError(f"{path}-wal is left from another ledger; move it away, or choose another name")
+    if path.with_name(path.name + "-journal").exists():  # SQLite would apply it to the new file
+        raise LedgerError(f"{path}-journal is left from another ledger; move it away, or choose another name")
     try:
         os.link(draft, path)
     except OSError:  # the name is taken, or the file system has no links

@@ -39,7 +39,7 @@ class Postgres(Database):
         self._lock = int.from_bytes(hashlib.sha256(f"ms4:{self.schema}".encode()).digest()[:8], "big", signed=True)
         self.recorder = _Recorder(_Datastore(self))
 
-    def query(self, sql: str, parameters: Sequence[Any] = ()) -> Rows:
+    def _query(self, sql: str, parameters: Sequence[Any]) -> Rows:
         cursor = self.connection.cursor(row_factory=tuple_row, binary=bool(parameters))
         cursor.execute(*((sql.replace("?", "%s"), parameters) if parameters else (sql,)))
         return cast(Rows, cursor.fetchall()) if cursor.description else []

@@ -18,7 +18,6 @@ _TABLES = (
         UNIQUE (originator_id, originator_version))""",
     "CREATE TABLE attachments (sha256 {key} PRIMARY KEY, content {bytes} NOT NULL)",
     "CREATE TABLE confidential (commitment {key} PRIMARY KEY, salt {bytes} NOT NULL, value TEXT NOT NULL)",
-    "CREATE TABLE projection_positions (name {key} PRIMARY KEY, signature TEXT NOT NULL, entry {number} NOT NULL)",
 )
 _REFUSAL = "the ledger is append-only: void an entry instead"
 

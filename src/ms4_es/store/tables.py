@@ -25,10 +25,18 @@ class Tables:
 
     def positions(self) -> dict[str, tuple[str, int]]:
         """Each table's signature, and the entry that it is current to."""
+        if not self.database.has_table("projection_positions"):
+            return {}
         rows = self.database.query("SELECT name, signature, entry FROM projection_positions")
-        return {
-            name: (signature, entry) for name, signature, entry in rows if self.database.has_table(table_name(name))
-        }
+        sound = [row for row in rows if type(row[2]) is int and self.database.has_table(table_name(row[0]))]
+        return {name: (signature, entry) for name, signature, entry in sound}
+
+    def claim(self) -> None:
+        """Fails at once for a role that may not write the tables."""
+        if not self.database.has_table("projection_positions"):
+            columns = "name {key} PRIMARY KEY, signature TEXT NOT NULL, entry {number} NOT NULL"
+            self.database.query(f"CREATE TABLE projection_positions ({columns.format(**column_types(self.database))})")
+        self.database.query("UPDATE projection_positions SET entry = entry WHERE 0 = 1")
 
     def move(self, name: str, signature: str, entry: int) -> None:
         self.database.query(

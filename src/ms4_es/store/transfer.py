@@ -21,7 +21,7 @@ from ms4_es.store.integrity import BrokenEntry, LogRow, check_log, walk
 from ms4_es.store.log import PAGE, Log
 from ms4_es.store.merkle import SIZE
 from ms4_es.store.opening import new_file, new_log, open_log
-from ms4_es.store.vault import Secret, Vault, commitment_to
+from ms4_es.store.vault import Secret, Vault
 
 LINE_LIMIT = 4 * 2**20
 ATTACHMENT_LIMIT = 100 * 2**20
@@ -40,20 +40,20 @@ def is_export(location: str) -> bool:
 
 
 def export(log: Log, path: Path, *, confidential: bool = True) -> bytes:
-    """Writes both files from one snapshot, and returns the leaf hashes. A damaged log is not passed on."""
-    vault = Vault(log.database)
+    """Writes both files up to the present head, and returns the leaf hashes. A damaged log is not passed on."""
+    vault, head = Vault(log.database), log.head()
+    leaves = check_log(log, head)
+    kept = [each._asdict() | {"salt": each.salt.hex()} for each in vault.secrets() if confidential]
+    digests = sorted({each.fact.__dict__["sha256"] for each in log.of_type("EvidenceAttached", head)})
     with new_file(path, replace=True) as draft, new_file(companion_of(path), replace=True) as zipped:
-        with log.database.reading(), draft.open("wb") as lines, zipfile.ZipFile(zipped, "w") as companion:
-            leaves = check_log(log)
-            lines.writelines(line + b"\n" for line in log.lines())
+        with draft.open("wb") as lines:
+            lines.writelines(line + b"\n" for line in log.lines(0, head))
+        with zipfile.ZipFile(zipped, "w") as companion:
             companion.writestr(zipfile.ZipInfo("leaves"), leaves)
-            kept = [each._asdict() | {"salt": each.salt.hex()} for each in vault.secrets() if confidential]
             companion.writestr(zipfile.ZipInfo("confidential.jsonl"), "".join(json.dumps(each) + "\n" for each in kept))
-            for digest in sorted(
-                {each.fact.__dict__["sha256"] for each in log.of_type("EvidenceAttached", log.head())}
-            ):
+            for digest in digests:
                 companion.writestr(zipfile.ZipInfo(f"attachments/{digest}"), vault.file(digest) or b"")
-        return leaves
+    return leaves
 
 
 def load(source: Path, log: Log, *, need_attachments: bool) -> bool:
@@ -83,16 +83,15 @@ def load(source: Path, log: Log, *, need_attachments: bool) -> bool:
 
 
 @contextmanager
-def readable(location: str) -> Iterator[tuple[Log, bool]]:
-    """A ledger or an export as a read-only log, and whether its vault is at hand. No byte of it changes."""
-    if not is_export(location):
-        yield open_log(location, read_only=True), True
-        return
+def opened_export(path: Path) -> Iterator[Log]:
+    """An export as a read-only log, through a temporary copy."""
     with tempfile.TemporaryDirectory() as folder:
         copy = str(Path(folder, "export.ms4"))
         with new_log(copy) as log:
-            whole = load(Path(location), log, need_attachments=False)
-        yield open_log(copy, read_only=True), whole
+            whole = load(path, log, need_attachments=False)
+        log = open_log(copy, read_only=True)
+        log.has_vault, log.database.label = whole, f"the export {path}"
+        yield log
 
 
 def _lines(file: IO[bytes]) -> Iterator[bytes]:
@@ -157,7 +156,7 @@ class _Companion:
             while line := file.readline(LINE_LIMIT):
                 item = json.loads(line)
                 secret = Secret(str(item["commitment"]), bytes.fromhex(item["salt"]), item["value"])
-                if commitment_to(secret.salt, secret.value) != secret.commitment:
+                if not secret.is_sound:
                     raise ValueError("a confidential value was changed")
                 sealed[secret.commitment] = secret
         vault.keep_secrets(sealed.values())

@@ -13,6 +13,11 @@ class Secret(NamedTuple):
     salt: bytes
     value: str
 
+    @property
+    def is_sound(self) -> bool:
+        whole = isinstance(self.salt, bytes) and isinstance(self.value, str)
+        return whole and commitment_to(self.salt, self.value) == self.commitment
+
 
 def commitment_to(salt: bytes, value: str) -> str:
     return sha256(salt + value.encode()).hexdigest()

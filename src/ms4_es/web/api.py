@@ -4,12 +4,13 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Annotated, Any
 
-from fastapi import APIRouter, Depends, Query
+from fastapi import APIRouter, Depends, Query, Request
 from fastapi.responses import Response
 from fastapi.security import HTTPBearer
 
 from ms4_es.documents.tabular import MEDIA_TYPES, json_text, render
 from ms4_es.domain.catalog import FACT_TYPES
+from ms4_es.domain.wording import suggestion
 from ms4_es.domain.zone import When
 from ms4_es.errors import Problem, Refused
 from ms4_es.law.statement import Alternative, Finding, Statement
@@ -37,9 +38,20 @@ class Explained(Statement):
     alternatives: tuple[Alternative, ...]
 
 
+def _only_known_parameters(request: Request) -> None:
+    """A misspelt `dry_run` or `as_of` must not be passed over."""
+    known = [each.alias for each in request.scope["route"].dependant.query_params]
+    for name in request.query_params.keys() - set(known):
+        mend = suggestion(name, known) if known else "leave it out"
+        raise Refused([Problem("", name[:60], f"this route has no such parameter; {mend}")])
+
+
 router = APIRouter(
     prefix=API,
-    dependencies=[Depends(HTTPBearer(description="A token from `ms4 user token`", auto_error=False))],
+    dependencies=[
+        Depends(HTTPBearer(description="A token from `ms4 user token`", auto_error=False)),
+        Depends(_only_known_parameters),
+    ],
     responses={"4XX": {"model": Failure, "description": "Refused"}},
     generate_unique_id_function=lambda route: route.name,
 )

@@ -73,7 +73,7 @@ class CitationIssued(Covering):
 
 
 class CitationServed(Event):
-    """A citation or bill was served again, as after a failed delivery."""
+    """A citation, bill or notice was served again, as after a failed delivery."""
 
     stage = Stage.SERVE
     number: _Document
