@@ -7,12 +7,13 @@ from datetime import date
 from functools import cached_property
 from typing import Any, Literal, Protocol
 
+from ms4_es.domain.answer import as_json
 from ms4_es.domain.entry import AnyEntry
 from ms4_es.domain.zone import Instant, When
 from ms4_es.errors import LedgerError
 from ms4_es.law.assess import Assessment
 from ms4_es.law.narration import given_fields
-from ms4_es.law.statement import ENGINE, as_json
+from ms4_es.law.statement import ENGINE
 from ms4_es.law.town import Town
 
 Row = tuple[Any, ...]

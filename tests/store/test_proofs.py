@@ -8,6 +8,7 @@ from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PublicKey
 
 from ms4_es import Damaged, LedgerError
 from ms4_es.service.notes import check_signature, read_note
+from ms4_es.store import checking
 from ms4_es.store.merkle import Tree, includes, leaf_hash
 from tests.support import windsor_cited
 
@@ -89,6 +90,14 @@ def test_a_ledger_proves_its_entries_and_that_it_extends_a_checkpoint(ledger):
     root, one, grown = bytes.fromhex(ledger.verify().root), ledger.prove(entry=5), ledger.prove(since=3)
     assert includes(root, 7, 4, leaf_hash(one.line.encode()), [*map(bytes.fromhex, one.path)])
     assert extends(read_note(signed.note).root, 3, root, 7, [*map(bytes.fromhex, grown.path)])
+
+
+def test_a_sound_log_passes_in_parts_with_no_second_pass(ledger, monkeypatch):
+    ledger.import_facts(windsor_cited())
+    root, check, spans = ledger.verify().root, checking._check_part, []
+    monkeypatch.setattr(checking, "PART", 3)
+    monkeypatch.setattr(checking, "_check_part", lambda *given: spans.append(given[2]) or check(*given))
+    assert (ledger.verify().root, spans) == (root, [0, 3, 6])
 
 
 def test_a_checkpoint_needs_its_own_key_and_its_own_text(ledger, tmp_path):

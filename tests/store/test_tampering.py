@@ -4,11 +4,17 @@ import psycopg
 import pytest
 
 from ms4_es import Attachment, Damaged
+from ms4_es.store import checking
 from ms4_es.store.merkle import leaf_hash
 from tests.store.conftest import sql
 from tests.support import fact, opening, run_ms4, windsor_cited
 
 AT = "WHERE notification_id ="
+
+
+@pytest.fixture(params=[3, 1000], ids=["in parts", "in one pass"], autouse=True)
+def _parts(request, monkeypatch):
+    monkeypatch.setattr(checking, "PART", request.param)
 
 
 @pytest.fixture
@@ -73,6 +79,14 @@ def test_the_first_damaged_entry_is_named(ledger, lines, meddle, statements, mes
     for statement in statements:
         meddle(statement)
     broken(ledger, message)
+
+
+def test_a_skipped_version_is_found_in_a_rewritten_log(ledger, lines, meddle):
+    """Entry 7 starts a part, so only the join with the earlier parts can tell."""
+    meddle("DELETE FROM stored_events WHERE notification_id > 7")
+    forged = lines[7].replace(b'"version":4', b'"version":5')
+    meddle(f"UPDATE stored_events SET state = ?, leaf = ?, originator_version = 5 {AT} 7", forged, leaf_hash(forged))
+    broken(ledger, "entry 7 was changed: it is version 5")
 
 
 def test_a_case_with_a_missing_entry_is_never_stated(ledger, lines, meddle):

@@ -6,12 +6,12 @@ from dataclasses import dataclass
 from datetime import date, datetime
 from functools import cache
 
+from ms4_es.domain.answer import Answer, as_json
 from ms4_es.domain.case import Case
 from ms4_es.domain.zone import When
 from ms4_es.errors import Problem, Refused
 from ms4_es.law.assess import Docket
 from ms4_es.law.money import money_of
-from ms4_es.law.statement import Answer, as_json
 from ms4_es.law.town import Town
 from ms4_es.service.books import AsOf, Books, KnownAt
 from ms4_es.service.projecting import stale_cases

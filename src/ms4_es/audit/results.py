@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from datetime import date, datetime
 from typing import Literal
 
-from ms4_es.law.statement import Answer
+from ms4_es.domain.answer import Answer
 from ms4_es.projection import ColumnKind, Report, Row
 
 Result = Literal["passed", "failed", "untested"]

@@ -1,15 +1,19 @@
 """Data goes to standard output, and messages to standard error. Nothing that a user typed can steer the terminal."""
 
+from __future__ import annotations
+
 import shutil
 import sys
 import textwrap
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
 from ms4_es.documents.tabular import harmless, json_text, render
-from ms4_es.projection import Report
+
+if TYPE_CHECKING:  # it would bring the whole law engine with it
+    from ms4_es.projection import Report
 
 FORECAST = "FORECAST: that time is still to come, and this assumes that nothing more happens by then."
 _SUFFIXES = {"": "table", ".txt": "table", ".csv": "csv", ".json": "json", ".xlsx": "xlsx", ".ics": "ics"}

@@ -19,13 +19,14 @@ from ms4_es.documents.bundle import (
 )
 from ms4_es.documents.dossier import exhibits_in
 from ms4_es.documents.unpacking import unfit, unpack
+from ms4_es.domain.answer import Answer
 from ms4_es.domain.case import Case
 from ms4_es.domain.entry import AnyEntry
 from ms4_es.domain.events import EvidenceAttached
 from ms4_es.domain.wording import quoted
 from ms4_es.domain.zone import read_stored
 from ms4_es.errors import Damaged, LedgerError
-from ms4_es.law.statement import ENGINE, Answer
+from ms4_es.law.statement import ENGINE
 from ms4_es.law.stating import explain, state
 from ms4_es.law.town import Town
 from ms4_es.service.notes import Head, check_signature, read_note

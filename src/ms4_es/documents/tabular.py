@@ -1,5 +1,7 @@
 """A report as a table, CSV, JSON, a workbook or a calendar. Users' text stays text in each."""
 
+from __future__ import annotations
+
 import csv
 import io
 import json
@@ -7,10 +9,12 @@ import re
 from collections.abc import Callable, Iterable, Sequence
 from datetime import date, datetime
 from decimal import Decimal
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from ms4_es.domain.money import dollars
-from ms4_es.projection import Report
+
+if TYPE_CHECKING:  # it would bring the whole law engine with it
+    from ms4_es.projection import Report
 
 # Control characters could redraw a terminal, and the marks that reverse text could disguise an amount.
 _UNSAFE = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff]")

@@ -6,8 +6,8 @@ from datetime import date, datetime
 import xlsxwriter
 
 from ms4_es.documents.tabular import shown
+from ms4_es.domain.answer import as_json
 from ms4_es.errors import LedgerError
-from ms4_es.law.statement import as_json
 from ms4_es.projection import Report
 
 _MOST_ROWS = 1_048_575

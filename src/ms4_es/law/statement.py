@@ -1,10 +1,11 @@
 """What the ledger says of a case at one time, on what was known at one entry."""
 
-from dataclasses import dataclass, fields, is_dataclass
+from dataclasses import dataclass
 from datetime import date, datetime
 from decimal import Decimal
 from typing import Any, Literal
 
+from ms4_es.domain.answer import Answer, as_json
 from ms4_es.law.pack import Basis
 
 ENGINE = 1  # raise it whenever a change corrects an answer: stored projections then rebuild themselves
@@ -12,32 +13,6 @@ ENGINE = 1  # raise it whenever a change corrects an answer: stored projections 
 Status = Literal["waiting", "open", "met", "late", "missed", "lapsed", "stayed", "moot"]
 Party = Literal["town", "respondent"]
 Level = Literal["unlawful", "advice", "respondent", "note"]
-
-
-def as_json(value: Any) -> Any:
-    """Plain JSON data: amounts as decimal strings, dates and times in ISO 8601."""
-    if value is None or isinstance(value, str | int):
-        return value
-    if isinstance(value, Decimal):
-        return str(value)
-    if isinstance(value, date):
-        return value.isoformat()
-    if isinstance(value, dict):
-        return {key: as_json(item) for key, item in value.items()}
-    if is_dataclass(value):
-        return {field.name: as_json(getattr(value, field.name)) for field in fields(value)}
-    return [as_json(item) for item in value]
-
-
-class Answer:
-    """A result that a program may keep. Later releases may add fields."""
-
-    __slots__ = ()
-
-    def to_dict(self) -> dict[str, Any]:
-        """The same data that the command line prints with `--json`."""
-        data: dict[str, Any] = as_json(self)
-        return data
 
 
 @dataclass(frozen=True, slots=True)

@@ -5,11 +5,11 @@ from dataclasses import dataclass
 from datetime import date
 from uuid import uuid4
 
+from ms4_es.domain.answer import Answer
 from ms4_es.domain.entry import Entry
 from ms4_es.domain.events import Event, LedgerCreated, RulesAdopted
 from ms4_es.errors import Problem, Refused
 from ms4_es.law.pack_file import read_pack, write_out_holidays
-from ms4_es.law.statement import Answer
 from ms4_es.service.books import Books
 
 

@@ -8,6 +8,7 @@ from hashlib import sha256
 from typing import Any
 from uuid import uuid4
 
+from ms4_es.domain.answer import Answer
 from ms4_es.domain.catalog import CONFIDENTIAL_FIELD, FACT_TYPES, fields_of
 from ms4_es.domain.entry import AnyEntry
 from ms4_es.domain.events import EvidenceAttached
@@ -15,7 +16,7 @@ from ms4_es.domain.values import is_blank
 from ms4_es.domain.wording import suggestion
 from ms4_es.errors import NotFound, Problem, Refused
 from ms4_es.law.narration import given_fields
-from ms4_es.law.statement import Answer, Finding, Statement
+from ms4_es.law.statement import Finding, Statement
 from ms4_es.law.stating import state
 from ms4_es.service.batch import Batch
 from ms4_es.service.books import Books

@@ -1,5 +1,6 @@
 """An open ledger, with the operator and the clock that the edge gave it."""
 
+import json
 from bisect import bisect_right
 from collections.abc import Callable, Iterator
 from datetime import UTC, date, datetime, time
@@ -122,8 +123,7 @@ class Books:
 
     def origin(self) -> str:
         """The ledger's identity, from its first entry."""
-        with self.database.reading():
-            return str(self.entry(1).fact.__dict__["origin"])
+        return str(json.loads(next(self.log.lines(0, 1)))["fact"]["origin"])  # quicker than building its validator
 
     def time_for(self, word: str, id: str | None) -> When | str:
         """What "now" or "today" means for a fact. A retry under the same id keeps the first attempt's time."""

@@ -3,7 +3,8 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from ms4_es.law.statement import Answer, Finding
+from ms4_es.domain.answer import Answer
+from ms4_es.law.statement import Finding
 
 Progress = Callable[[str, int, int], None]  # the step, how much of it is done, and how much there is
 

@@ -6,10 +6,11 @@ from hashlib import sha256
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from ms4_es.domain.answer import Answer
 from ms4_es.errors import Damaged, LedgerError, NotFound
-from ms4_es.law.statement import Answer
 from ms4_es.service.books import Books
-from ms4_es.store.integrity import check_log
+from ms4_es.service.workers import run_all
+from ms4_es.store.checking import check_log
 from ms4_es.store.merkle import Tree
 
 if TYPE_CHECKING:
@@ -54,7 +55,7 @@ class Proof(Answer):
 
 def checked_tree(books: Books, size: int | None = None, *, log_only: bool = False) -> Tree:
     """The tree over the first entries, each checked from its bytes. `log_only` leaves attachments unread."""
-    return Tree(check_log(books.log, size or books.log.head(), log_only=log_only))
+    return Tree(check_log(books.log, size or books.log.head(), log_only=log_only, run_all=run_all))
 
 
 def verify(books: Books, checkpoint: str | None = None, key: str | None = None) -> Verification:

@@ -8,10 +8,11 @@ from functools import partial
 from itertools import pairwise
 from typing import Any
 
+from ms4_es.domain.answer import Answer
 from ms4_es.domain.zone import Instant
 from ms4_es.law.assess import Docket
 from ms4_es.law.money import Totals, money_of
-from ms4_es.law.statement import ENGINE, Answer, Money
+from ms4_es.law.statement import ENGINE, Money
 from ms4_es.law.town import Town
 from ms4_es.projection import Row, Table
 from ms4_es.service.books import AsOf, Books, KnownAt

@@ -4,11 +4,12 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import date, datetime
 
+from ms4_es.domain.answer import Answer
 from ms4_es.domain.case import Case
 from ms4_es.domain.events import EntryVoided
 from ms4_es.domain.zone import Instant
 from ms4_es.law.narration import summary
-from ms4_es.law.statement import Answer, Deadline, Money
+from ms4_es.law.statement import Deadline, Money
 from ms4_es.law.stating import state
 from ms4_es.service.books import AsOf, Books, KnownAt
 

@@ -63,6 +63,10 @@ class Database(ABC):
     def connection(self) -> Any:
         return self._current.connection
 
+    @property
+    def in_transaction(self) -> bool:
+        return getattr(self._current, "connection", None) is not None
+
     def reading(self) -> AbstractContextManager[None]:
         return self._joined(write=False, wait=LOCK_WAIT)
 
@@ -73,7 +77,7 @@ class Database(ABC):
 
     @contextmanager
     def _joined(self, *, write: bool, wait: float) -> Iterator[None]:
-        if getattr(self._current, "connection", None) is not None:
+        if self.in_transaction:
             assert self._current.write or not write, "a write can't join a read"
             yield
             return

@@ -1,4 +1,4 @@
-"""Walks the stored bytes in order, and names the first entry that was changed, removed, inserted or reordered."""
+"""Walks a log's lines in order, and names the first entry that was changed, removed, inserted or reordered."""
 
 import json
 import re
@@ -6,15 +6,13 @@ from collections.abc import Iterable, Iterator
 from datetime import datetime
 from functools import cache
 from hashlib import sha256
-from itertools import chain, tee
 
 from ms4_es.domain.entry import CASE_STREAM, stream_of
 from ms4_es.domain.zone import FIRST_YEAR
 from ms4_es.errors import Damaged
-from ms4_es.store.codec import NO_PREVIOUS, decode, topic_of
-from ms4_es.store.log import Log
+from ms4_es.store.codec import NO_PREVIOUS, topic_of
+from ms4_es.store.merkle import leaf_hash
 from ms4_es.store.schema import FORMAT, newer_format
-from ms4_es.store.vault import Vault
 
 _TEXT = r'"([^"\\]*+(?:\\.[^"\\]*+)*+)"'
 _ENVELOPE = re.compile(
@@ -36,41 +34,54 @@ class BrokenEntry(Damaged):
         return f"entry {self.entry} {self.args[1]}; compare it with a backup, an earlier export or a checkpoint"
 
 
-def walk(lines: Iterable[bytes]) -> Iterator[LogRow]:
-    """Checks what the lines say of each other, and yields the row that each one must be stored as."""
-    number, previous, recorded, within, closes = 0, NO_PREVIOUS.hex(), "", "", 0
-    versions: dict[str, int] = {}
-    topics = cache(topic_of)
-    for number, line in enumerate(lines, 1):
-        found = _ENVELOPE.match(line.decode("latin-1"))
-        if found is None:
-            raise _unreadable(number, line)
-        claimed, kind, transaction, version, recorded_at, link, town, case, name = found.groups()
-        if int(claimed) != number:
-            how = "was removed or moved" if int(claimed) > number else "was displaced by one inserted or moved"
-            raise BrokenEntry(number, f"{how}: entry {claimed} stands in its place")
-        if link != previous:
-            raise BrokenEntry(max(1, number - 1), f"was changed: entry {number} holds another hash for it")
-        if number > closes:
-            closes = max(number, int(transaction.partition(",")[2]))
-            within = f"{number},{closes}"
-        if transaction != within:
-            raise BrokenEntry(number, "was changed: it does not fit its transaction")
-        if recorded_at != recorded:
-            recorded = _later_time(number, recorded_at, recorded)
-        if (kind == "LedgerCreated") != (number == 1):
-            raise BrokenEntry(number, "is out of place: a ledger is created once, by its first entry")
-        if "\\" in name or (case and "\\" in case):
-            name, case = _unescaped(number, name), case and _unescaped(number, case)
-        stream = CASE_STREAM + case if case is not None else stream_of(town, None)
-        versions[stream] = expected = versions.get(stream, 0) + 1
-        if int(version) != expected:
-            raise BrokenEntry(number, f"was changed: it is version {version} of {stream}, where {expected} is due")
-        leaf = sha256(b"\x00" + line).digest()
-        previous = leaf.hex()
-        yield stream, expected, topics(kind), line, number, name, leaf
-    if number < max(1, closes):
-        raise BrokenEntry(number + 1, "was removed: the log ends before it, inside a transaction")
+class Walk:
+    """Checks what lines say of each other. With the line `before` them, they may come from the middle of a log."""
+
+    def __init__(self, before: bytes = b"") -> None:
+        self.before = before
+        self.assumed: dict[str, int] = {}  # each stream's version before these lines
+        self.versions: dict[str, int] = {}  # and after them
+
+    def over(self, lines: Iterable[bytes], *, to_the_end: bool = True) -> Iterator[LogRow]:
+        """Yields the row that each line must be stored as."""
+        number, previous, recorded, within, closes = 0, NO_PREVIOUS.hex(), "", "", 0
+        if found := _ENVELOPE.match(self.before.decode("latin-1")):
+            number, previous, recorded, within = int(found[1]), leaf_hash(self.before).hex(), found[5], found[3]
+            closes = int(within.partition(",")[2])
+        versions, assumed, topics = self.versions, self.assumed, cache(topic_of)
+        for line in lines:
+            number += 1
+            found = _ENVELOPE.match(line.decode("latin-1"))
+            if found is None:
+                raise _unreadable(number, line)
+            claimed, kind, transaction, version, recorded_at, link, town, case, name = found.groups()
+            if int(claimed) != number:
+                how = "was removed or moved" if int(claimed) > number else "was displaced by one inserted or moved"
+                raise BrokenEntry(number, f"{how}: entry {claimed} stands in its place")
+            if link != previous:
+                raise BrokenEntry(max(1, number - 1), f"was changed: entry {number} holds another hash for it")
+            if number > closes:
+                closes = max(number, int(transaction.partition(",")[2]))
+                within = f"{number},{closes}"
+            if transaction != within:
+                raise BrokenEntry(number, "was changed: it does not fit its transaction")
+            if recorded_at != recorded:
+                recorded = _later_time(number, recorded_at, recorded)
+            if (kind == "LedgerCreated") != (number == 1):
+                raise BrokenEntry(number, "is out of place: a ledger is created once, by its first entry")
+            if "\\" in name or (case and "\\" in case):
+                name, case = _unescaped(number, name), case and _unescaped(number, case)
+            stream = CASE_STREAM + case if case is not None else stream_of(town, None)
+            if stream not in versions:
+                versions[stream] = assumed[stream] = int(version) - 1 if self.before else 0
+            versions[stream] = expected = versions[stream] + 1
+            if int(version) != expected:
+                raise BrokenEntry(number, f"was changed: it is version {version} of {stream}, where {expected} is due")
+            leaf = sha256(b"\x00" + line).digest()
+            previous = leaf.hex()
+            yield stream, expected, topics(kind), line, number, name, leaf
+        if to_the_end and number < max(1, closes):
+            raise BrokenEntry(number + 1, "was removed: the log ends before it, inside a transaction")
 
 
 def _later_time(number: int, recorded_at: str, before: str) -> str:
@@ -96,38 +107,3 @@ def _unescaped(number: int, text: str) -> str:
     except ValueError:
         raise BrokenEntry(number, "was changed: it is not valid JSON") from None
     return value
-
-
-def check_log(log: Log, through: int, *, log_only: bool = False) -> bytes:
-    """Checks every row against its own bytes, and what entries name in the vault. Returns the leaf hashes, joined."""
-    rows, copies = tee(chain.from_iterable(log.pages(-(2**62), through)))
-    leaves, vault = bytearray(), _VaultCheck(Vault(log.database))
-    watched = vault.topics if log.has_vault and not log_only else ()
-    for expected, row in zip(walk(row[3] if type(row[3]) is bytes else b"" for row in copies), rows, strict=True):
-        if expected != row:
-            changed = expected[6] != row[6]
-            fault = "its bytes do not match their hash" if changed else "it is filed under another number, case or id"
-            raise BrokenEntry(expected[4], f"was changed: {fault}")
-        leaves += row[6]
-        if row[2] in watched:
-            vault.check(row[3])
-    return bytes(leaves)
-
-
-class _VaultCheck:
-    def __init__(self, vault: Vault) -> None:
-        self.vault = vault
-        self.altered = {each.commitment for each in vault.secrets() if not each.is_sound}
-        self.topics = {topic_of("EvidenceAttached"), *([topic_of("ComplaintReceived")] if self.altered else [])}
-
-    def check(self, line: bytes) -> None:
-        """A confidential value may be withheld, but not altered. An attachment must be there."""
-        entry = decode(line)
-        fields = entry.fact.__dict__
-        if fields.get("complainant") in self.altered:
-            raise BrokenEntry(entry.entry, "has a confidential value that was changed")
-        if "sha256" in fields:
-            content = self.vault.file(fields["sha256"])
-            if type(content) is not bytes or sha256(content).hexdigest() != fields["sha256"]:
-                fault = "removed or replaced" if content is None else "changed"
-                raise BrokenEntry(entry.entry, f"has an attachment, {fields['filename']}, that was {fault}")

@@ -15,9 +15,10 @@ from pathlib import Path
 from typing import IO
 
 from ms4_es.errors import Damaged, LedgerError, NotFound
+from ms4_es.store.checking import check_log
 from ms4_es.store.codec import decode, topic_of
 from ms4_es.store.database import INSERT_ENTRY, is_url
-from ms4_es.store.integrity import BrokenEntry, LogRow, check_log, walk
+from ms4_es.store.integrity import BrokenEntry, LogRow, Walk
 from ms4_es.store.log import PAGE, Log
 from ms4_es.store.merkle import SIZE
 from ms4_es.store.opening import new_file, new_log, open_log
@@ -64,7 +65,7 @@ def load(source: Path, log: Log, *, need_attachments: bool) -> bool:
         raise LedgerError(f"{source} is not an export; make one with `ms4 export`")
     with ExitStack() as stack:
         companion = _Companion(companion_of(source), stack) if companion_of(source).exists() else None
-        rows = walk(_lines(stack.enter_context(source.open("rb"))))
+        rows = Walk().over(_lines(stack.enter_context(source.open("rb"))))
         rows = companion.matching(rows) if companion else rows
         while page := [*islice(rows, PAGE)]:
             _check_ids(log, page)

@@ -7,8 +7,8 @@ from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect
 
 from ms4_es.documents.tabular import json_text
+from ms4_es.domain.answer import as_json
 from ms4_es.errors import Damaged, LedgerError, NotFound, Problem, Refused, Unavailable
-from ms4_es.law.statement import as_json
 from ms4_es.service.accounts import LockedOut, WrongPassword
 from ms4_es.service.guards import Unlawful
 from ms4_es.web.access import NotSignedIn, is_api

@@ -1,0 +1,32 @@
+"""Results as plain JSON data."""
+
+from dataclasses import fields, is_dataclass
+from datetime import date
+from decimal import Decimal
+from typing import Any
+
+
+def as_json(value: Any) -> Any:
+    """Plain JSON data: amounts as decimal strings, dates and times in ISO 8601."""
+    if value is None or isinstance(value, str | int):
+        return value
+    if isinstance(value, Decimal):
+        return str(value)
+    if isinstance(value, date):
+        return value.isoformat()
+    if isinstance(value, dict):
+        return {key: as_json(item) for key, item in value.items()}
+    if is_dataclass(value):
+        return {field.name: as_json(getattr(value, field.name)) for field in fields(value)}
+    return [as_json(item) for item in value]
+
+
+class Answer:
+    """A result that a program may keep. Later releases may add fields."""
+
+    __slots__ = ()
+
+    def to_dict(self) -> dict[str, Any]:
+        """The same data that the command line prints with `--json`."""
+        data: dict[str, Any] = as_json(self)
+        return data
