@@ -75,9 +75,10 @@ class Zone:
         """The same moment in this zone. A time with no offset is local, and is refused if that leaves it in doubt."""
         if moment.tzinfo is not None:
             return moment.astimezone(UTC).astimezone(self.info)
-        first, second = moment.replace(tzinfo=self.info, fold=0), moment.replace(tzinfo=self.info, fold=1)
-        if first.utcoffset() == second.utcoffset():
+        first = datetime.combine(moment, moment.time(), self.info)
+        if first.utcoffset() == self.info.utcoffset(moment.replace(fold=1 - moment.fold)):
             return first
+        first, second = first.replace(fold=0), first.replace(fold=1)
         fault = "repeat" if first.timestamp() < second.timestamp() else "skip"
         raise ValueError(
             f"the clocks in {self.name} {fault} {moment:%Y-%m-%d %H:%M}; say which time is meant by adding its offset: "

@@ -2,14 +2,13 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from datetime import datetime
 from typing import Any
 
 from ms4_es.domain.catalog import CASE_FIELDS, fact_type, fields_of
 from ms4_es.domain.events import EntryVoided, Event, OfficeClosed, Opening, Sighting
 from ms4_es.domain.values import is_blank, read_name, read_value
 from ms4_es.domain.wording import listed, quoted, suggestion
-from ms4_es.domain.zone import Instant, instant_of
+from ms4_es.domain.zone import Instant
 from ms4_es.errors import Problem
 from ms4_es.law.admission import refusals
 from ms4_es.law.town import Town
@@ -124,12 +123,9 @@ def build(draft: Draft, town: Town, now: Instant, problems: Problems) -> None:
     for name, value in draft.fields.items():
         if specs[name].kind == "when":
             try:
-                when = zone.settle(value) if isinstance(value, datetime) else value
-                draft.fields[name] = zone.store(when)
-                if name == "at" and now < (
-                    instant_of(when) if isinstance(when, datetime) else zone.start_of(when.toordinal())
-                ):
-                    raise ValueError(f"{draft.fields[name]} is in the future; record a fact once it has happened")
+                stored = draft.fields[name] = zone.store(value)
+                if name == "at" and zone.span(stored)[0] > now:
+                    raise ValueError(f"{stored} is in the future; record a fact once it has happened")
             except ValueError as error:
                 problems.add(draft, name, str(error))
     if not draft.broken:
