@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 
+from ms4_es.law.money import balance_of
 from ms4_es.projection import Projection, Reader, Row
 from ms4_projections.cases import CASES, cases_opened
 from ms4_projections.postings import ACCOUNTS, POSTINGS, totals_by_case
@@ -10,8 +11,8 @@ from ms4_projections.postings import ACCOUNTS, POSTINGS, totals_by_case
 def _answer(reader: Reader) -> Iterable[Row]:
     totals = totals_by_case(reader)
     for case, town, *_ in cases_opened(reader):
-        fines, adjustments, costs, paid = totals.get(case, (0, 0, 0, 0))
-        yield case, town, fines, adjustments, costs, paid, fines + adjustments + costs - paid
+        own = totals.get(case, (0, 0, 0, 0))
+        yield case, town, *own, balance_of(own)
 
 
 PROJECTION = Projection(

@@ -7,16 +7,13 @@ changed in it. The rest is the period's own movement, on all that is now known.
 from collections.abc import Iterable
 from datetime import date, timedelta
 
+from ms4_es.law.money import balance_of
 from ms4_es.projection import Projection, Reader, Row
 from ms4_projections.cases import CASES
 from ms4_projections.postings import POSTINGS, totals_by_case
 
 _FIGURES = ("opening", "restated", "charged", "adjusted", "paid", "closing")
 _NOTHING = [0, 0, 0, 0]
-
-
-def _balance(totals: list[int]) -> int:
-    return sum(totals[:3]) - totals[3]
 
 
 def _answer(reader: Reader) -> Iterable[Row]:
@@ -30,7 +27,14 @@ def _answer(reader: Reader) -> Iterable[Row]:
     for case, town in sorted({row[:2] for each in (then, at_end) for row in each.rows(CASES)}):
         first, start, end = (totals.get(case, _NOTHING) for totals in (reported, opening, closing))
         fines, adjusted, costs, paid = (after - before for before, after in zip(start, end, strict=True))
-        figures = _balance(first), _balance(start) - _balance(first), fines + costs, adjusted, paid, _balance(end)
+        figures = (
+            balance_of(first),
+            balance_of(start) - balance_of(first),
+            fines + costs,
+            adjusted,
+            paid,
+            balance_of(end),
+        )
         if any(figures):
             yield case, town, *figures
 

@@ -234,8 +234,7 @@ class Ledger:
 
     def attachment(self, sha256: str) -> bytes:
         """An attached file's content."""
-        with self._books.database.reading():
-            content = self._books.vault.file(named("sha256", sha256).lower())
+        content = self._books.vault.file(named("sha256", sha256).lower())
         if content is None:
             raise NotFound("no attachment has that hash; `ms4 show CASE --json` lists a case's attachments")
         return content

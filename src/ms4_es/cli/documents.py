@@ -14,7 +14,7 @@ from ms4_es.domain.wording import counted, quoted, suggestion
 from ms4_es.ledger import Ledger, books_of
 from ms4_es.service.guards import finding_told
 from ms4_es.service.outcome import Recorded
-from ms4_es.service.proving import default_key_file
+from ms4_es.service.proving import key_for_packets
 
 if TYPE_CHECKING:
     from ms4_es.documents.checking import PacketCheck
@@ -54,8 +54,7 @@ def packet(
         raise click.UsageError("the file's name picks the format; end --out with .pdf, .html or .zip")
     with Ledger(location, operator=operator, read_only=True) as ledger:
         books = books_of(ledger)
-        if key_file is None and (usual := default_key_file(books.origin())).exists():
-            key_file = usual
+        key_file = key_for_packets(books, key_file)
         asked = ledger.statement(case, as_of=as_of, known_at=known_at)
         content = ledger.packet(
             case,

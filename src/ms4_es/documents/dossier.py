@@ -1,4 +1,4 @@
-"""Everything that a packet is made from, read from the ledger in one transaction."""
+"""Everything that a packet is made from, read from the ledger up to one entry."""
 
 from dataclasses import dataclass
 from datetime import datetime
@@ -59,7 +59,8 @@ def gather(
     with books.database.reading():
         found, town, position = books.case(case, known_at)
         statement = state(found, town, books.as_of(as_of, town.zone), position)
-        tree, origin = checked_tree(books, position, log_only=True), books.origin()
+    tree, origin = checked_tree(books, position, log_only=True), books.origin()  # long, so in no one transaction
+    with books.database.reading():
         entries = sorted([books.entry(1), *town.entries, *found.entries], key=lambda each: each.entry)
         return Dossier(
             explanation=explain(found, town, statement),

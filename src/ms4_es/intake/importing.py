@@ -14,6 +14,7 @@ from ms4_es.intake.reading import read_file
 from ms4_es.intake.reconciling import Reconciliation, reconcile
 from ms4_es.intake.source import fact_columns
 from ms4_es.intake.tickets import Tickets
+from ms4_es.law.narration import given_fields
 from ms4_es.service.books import Books
 from ms4_es.service.outcome import Progress, Recorded
 from ms4_es.service.recording import importing
@@ -70,7 +71,7 @@ def import_file(
 
 
 def _flat(entry: AnyEntry) -> dict[str, Any]:
-    said = {name: value for name, value in entry.fact.__dict__.items() if value not in (None, ())}
+    said = {"at": entry.fact.at, **given_fields(entry.fact)}
     if CONFIDENTIAL_FIELD in said:
         said[CONFIDENTIAL_FIELD] = "(confidential)"
     return {"type": entry.type, "case": entry.case, "id": entry.id, **said}

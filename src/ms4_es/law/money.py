@@ -1,5 +1,7 @@
 """A case's money: its charges, what adjusted them, and what was paid."""
 
+from collections.abc import Sequence
+
 from ms4_es.domain.acts import AnyAct
 from ms4_es.domain.events import FinePaid, PaymentReturned, RefundIssued
 from ms4_es.domain.money import Cents, cents, decimal
@@ -14,7 +16,7 @@ from ms4_es.law.statement import Money
 Totals = tuple[Cents, Cents, Cents, Cents]  # fines, adjustments, costs, paid
 
 
-def balance_of(totals: Totals) -> Cents:
+def balance_of(totals: Sequence[Cents]) -> Cents:
     fines, adjustments, costs, paid = totals
     return fines + adjustments + costs - paid
 

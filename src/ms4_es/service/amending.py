@@ -60,6 +60,10 @@ def as_submitted(books: Books, entry: AnyEntry) -> dict[str, Any]:
     return fields
 
 
+def is_correctable(entry: AnyEntry) -> bool:
+    return entry.type in FACT_TYPES and entry.type != "EntryVoided"
+
+
 def _changed(books: Books, entry: AnyEntry, changes: Mapping[str, object]) -> dict[str, Any]:
     fields = as_submitted(books, entry)
     known = {"type", "case", "id", *fields_of(type(entry.fact))}
@@ -84,7 +88,7 @@ def correction(
 ) -> list[Submission]:
     """A void and its replacement, for one transaction. A blank value removes a field. An `id` makes a retry safe."""
     entry = entry_named(books, reference)
-    if entry.type not in FACT_TYPES or entry.type == "EntryVoided":
+    if not is_correctable(entry):
         raise Refused([Problem("", "entry", f"entry {entry.entry} is {entry.type}, which can't be corrected")])
     if changes.get("case", entry.case) != entry.case:
         raise Refused([Problem("", "case", "it is fixed; void the entry, and record it in the other case")])

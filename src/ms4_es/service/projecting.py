@@ -117,10 +117,9 @@ def _project(
     books: Books, towns: Mapping[str, Town], case_ids: Sequence[str], head: int, tables: Sequence[Table]
 ) -> bytes:
     rows: dict[str, list[Row]] = {table.name: [] for table in tables}
-    with books.database.reading():
-        for case in books.log.cases(case_ids, head):
-            for name, own in history_of(Docket(case, towns[case.town]), tables).items():
-                rows[name] += own
+    for case in books.log.cases(case_ids, head):
+        for name, own in history_of(Docket(case, towns[case.town]), tables).items():
+            rows[name] += own
     return marshal.dumps(rows)
 
 

@@ -104,6 +104,11 @@ def default_key_file(origin: str) -> Path:
     return Path(base, "ms4", f"{sha256(origin.encode()).hexdigest()[:16]}.key")
 
 
+def key_for_packets(books: Books, given: Path | None) -> Path | None:
+    """The key that was named, else the one that `checkpoint` made, if there is one."""
+    return given or (usual if (usual := default_key_file(books.origin())).exists() else None)
+
+
 def checkpoint(books: Books, key_file: Path | None = None) -> Checkpoint:
     from ms4_es.service.notes import Head, Signer
 
@@ -116,14 +121,13 @@ def checkpoint(books: Books, key_file: Path | None = None) -> Checkpoint:
 def prove(books: Books, *, entry: int | None = None, since: int | None = None, size: int | None = None) -> Proof:
     if (entry is None) == (since is None):
         raise LedgerError("name either an entry to prove, or the earlier size that the ledger extends")
-    with books.database.reading():
-        size = books.position(size)
-        subject = entry or since or 0
-        if not 1 <= subject <= size:
-            raise NotFound(f"{subject} is outside the tree; give a number from 1 to {size}")
-        tree, origin = checked_tree(books, size, log_only=True), books.origin()
-        if entry:
-            path, line = tree.inclusion(entry - 1), next(books.log.lines(entry - 1, entry)).decode()
-            return Proof(origin, size, tree.root.hex(), tuple(map(bytes.hex, path)), entry=entry, line=line)
+    size = books.position(size)
+    subject = entry or since or 0
+    if not 1 <= subject <= size:
+        raise NotFound(f"{subject} is outside the tree; give a number from 1 to {size}")
+    tree, origin = checked_tree(books, size, log_only=True), books.origin()
+    if entry:
+        path, line = tree.inclusion(entry - 1), next(books.log.lines(entry - 1, entry)).decode()
+        return Proof(origin, size, tree.root.hex(), tuple(map(bytes.hex, path)), entry=entry, line=line)
     old_root, path = tree.root_at(subject).hex(), tree.consistency(subject)
     return Proof(origin, size, tree.root.hex(), tuple(map(bytes.hex, path)), old_size=since, old_root=old_root)

@@ -12,7 +12,7 @@ from ms4_es.errors import Damaged, LedgerError
 from ms4_es.ledger import Ledger, books_of
 from ms4_es.service.accounts import Account, Accounts
 from ms4_es.service.books import Clock
-from ms4_es.service.proving import Verification, default_key_file
+from ms4_es.service.proving import Verification, key_for_packets
 from ms4_es.store.transfer import is_export
 from ms4_es.web.held import HeldFiles
 from ms4_es.web.roles import RoleLog
@@ -98,9 +98,7 @@ class Site:
         return ledger
 
     def signing_key(self) -> Path | None:
-        """For packets: the key that was given, or the one that `ms4 checkpoint` made, if there is one."""
-        usual = default_key_file(self.books.origin())
-        return self._key_file or (usual if usual.exists() else None)
+        return key_for_packets(self.books, self._key_file)
 
     def verify(self) -> Check:
         try:

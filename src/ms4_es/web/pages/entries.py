@@ -7,9 +7,8 @@ from fastapi import APIRouter
 from fastapi.responses import Response
 
 from ms4_es.domain.case import voids_in
-from ms4_es.domain.catalog import CONFIDENTIAL_FIELD, FACT_TYPES, fields_of
-from ms4_es.domain.entry import AnyEntry
-from ms4_es.domain.events import EntryVoided, EvidenceAttached
+from ms4_es.domain.catalog import CONFIDENTIAL_FIELD, fields_of
+from ms4_es.domain.events import EvidenceAttached
 from ms4_es.errors import NotFound, Problem, Refused
 from ms4_es.law.narration import given_fields, summary, value_told
 from ms4_es.service import amending
@@ -45,14 +44,14 @@ def entry_page(visit: Reader, number: int) -> Response:
     context = {
         "recorded_at": datetime.fromisoformat(entry.recorded_at).astimezone(zone.info),
         "void": voids_in(neighbours).get(number),
-        "correctable": _correctable(entry),
+        "correctable": amending.is_correctable(entry),
     }
     return page(visit.request, "entry", entry=entry, fields=fields, **context)
 
 
 @router.get("/file")
 def attached_file(visit: Reader, number: int) -> Response:
-    fact = _entry(visit, number).fact
+    fact = visit.books.entry(number).fact
     if not isinstance(fact, EvidenceAttached):
         raise NotFound(f"entry {number} attached no file; a case's page lists its files")
     return download(visit.ledger.attachment(fact.sha256), fact.filename)
@@ -78,17 +77,8 @@ def correct(visit: Supervisor, number: int, posted: Upload) -> Response:
     return answer(visit, _correction_form(visit, number), posted)
 
 
-def _entry(visit: Visit, number: int) -> AnyEntry:
-    with visit.books.database.reading():
-        return visit.books.entry(number)
-
-
-def _correctable(entry: AnyEntry) -> bool:
-    return entry.type in FACT_TYPES and type(entry.fact) is not EntryVoided
-
-
 def _void_form(visit: Visit, number: int) -> Form:
-    entry = _entry(visit, number)
+    entry = visit.books.entry(number)
 
     def fact(sent: Sent) -> dict[str, object]:
         at, (reason, approved_by) = visit.books.time_for("now", sent.id), _grounds(sent)
@@ -107,8 +97,8 @@ def _void_form(visit: Visit, number: int) -> Form:
 
 
 def _correction_form(visit: Visit, number: int) -> Form:
-    entry = _entry(visit, number)
-    if not _correctable(entry):
+    entry = visit.books.entry(number)
+    if not amending.is_correctable(entry):
         raise Refused([Problem("", "", f"entry {number} is of a kind that can't be corrected; record the fact anew")])
     statement = visit.ledger.statement(entry.case) if entry.case else None
     known = known_in(statement, entry.type) if statement else {}
