@@ -12,16 +12,16 @@ from pathlib import Path
 import click
 
 import ms4_es
+from ms4_es.application.reporting.registry import BUILT_IN, projection
 from ms4_es.audit.running import checks
 from ms4_es.cli.main import cli
 from ms4_es.domain.catalog import CASE_FIELDS, EVENT_TYPES, FACT_TYPES, FieldSpec, fields_of
 from ms4_es.domain.events import Event, Opening
-from ms4_es.law.pack import Cite, Pack, Span
-from ms4_es.law.pack_file import built_in_packs, read_pack
-from ms4_es.law.periods import span_told
-from ms4_es.law.rules import FINDINGS, READINGS, RULES, is_duty
-from ms4_es.ledger import Ledger, books_of
-from ms4_es.service.registry import BUILT_IN, projection
+from ms4_es.law.ordinance.pack import Cite, Pack, Span
+from ms4_es.law.ordinance.pack_file import built_in_packs, read_pack
+from ms4_es.law.ordinance.rules import FINDINGS, READINGS, RULES, is_duty
+from ms4_es.law.time.periods import span_told
+from ms4_es.ledger import Ledger, session_of
 
 FOLDER = Path(__file__).parent.parent / "docs" / "reference"
 Blocks = Iterator[str]
@@ -85,7 +85,7 @@ def tables() -> Blocks:
     yield "Money is in whole cents. An `instant` is milliseconds since 1970."
     source = files("ms4_es.store").joinpath("views.sql").read_text(encoding="utf-8")
     with tempfile.TemporaryDirectory() as folder:
-        database = books_of(Ledger.create(Path(folder, "ledger.ms4"), packs=[])).database
+        database = session_of(Ledger.create(Path(folder, "ledger.ms4"), packs=[])).database
         with database.reading():
             for comment, name in re.findall(r"((?:-- .*\n)+)CREATE VIEW (\w+)", source):
                 columns = [row[1] for row in database.query(f"PRAGMA table_info({name})")]
@@ -143,7 +143,7 @@ def rules() -> Blocks:
 def python() -> Blocks:
     yield f"# The Python API\n\nThe public names are {code(ms4_es.__all__)}."
     yield "See [reporting](../reporting.md) for examples."
-    for name, method in vars(Ledger).items():
+    for name, method in (each for part in Ledger.__mro__[:-1] for each in vars(part).items()):
         if name == "__init__" or not name.startswith("_"):
             signature = (
                 str(inspect.signature(getattr(Ledger, name)))

@@ -14,16 +14,17 @@ from pydantic import BaseModel
 
 import ms4_es
 from ms4_es import Ledger
+from ms4_es.application.reporting.registry import BUILT_IN, projection
 from ms4_es.audit.running import checks
 from ms4_es.cli.main import cli
 from ms4_es.domain.catalog import EVENT_TYPES, fields_of
-from ms4_es.law.pack import Pack
-from ms4_es.law.rules import FINDINGS, READINGS, RULES
-from ms4_es.service.registry import BUILT_IN, projection
+from ms4_es.law.ordinance.pack import Pack
+from ms4_es.law.ordinance.rules import FINDINGS, READINGS, RULES
 from ms4_es.web.app import application
 from ms4_es.web.site import Site
 
-SNAPSHOT = Path(__file__).parent / "format1" / "surface.txt"
+RELEASED = Path(__file__).parent / "format1" / "surface.txt"
+SNAPSHOT = Path(__file__).parent / "format2" / "surface.txt"  # what was added since
 
 
 def signature(name, function):
@@ -54,7 +55,7 @@ def fields(kind):
 def python():
     exported = [getattr(ms4_es, name) for name in ms4_es.__all__]
     yield from (f"python ms4_es.{name}" for name in ms4_es.__all__)
-    for name in vars(Ledger):
+    for name in dir(Ledger):
         if name == "__init__" or not name.startswith("_"):
             yield from signature(f"Ledger.{name}", getattr(Ledger, name))
     yield from signature("define_projection", ms4_es.define_projection)
@@ -130,9 +131,14 @@ def current():
         return {*python(), *commands(), *served(path), *views(path), *pack_keys(), *names()}
 
 
+def lines_of(path):
+    return set(path.read_text(encoding="utf-8").splitlines())
+
+
 def promised():
-    return set(SNAPSHOT.read_text(encoding="utf-8").splitlines())
+    return lines_of(RELEASED) | lines_of(SNAPSHOT)
 
 
 if __name__ == "__main__":
-    SNAPSHOT.write_text("".join(f"{line}\n" for line in sorted(promised() | current())), encoding="utf-8", newline="\n")
+    added = sorted(current() - lines_of(RELEASED))
+    SNAPSHOT.write_text("".join(f"{line}\n" for line in added), encoding="utf-8", newline="\n")

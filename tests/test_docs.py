@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 
 from ms4_es.domain.catalog import EVENT_TYPES
-from ms4_es.law.rules import FINDINGS, RULES
+from ms4_es.law.ordinance.rules import FINDINGS, RULES
 from tests.support import ROOT
 
 PAGES = {path: path.read_text(encoding="utf-8") for path in sorted([*ROOT.glob("*.md"), *ROOT.glob("docs/**/*.md")])}

@@ -6,9 +6,9 @@ import shutil
 import pytest
 
 from ms4_es import Ledger
+from ms4_es.application.users import Accounts
 from ms4_es.domain.catalog import EVENT_TYPES
-from ms4_es.ledger import books_of
-from ms4_es.service.accounts import Accounts
+from ms4_es.ledger import session_of
 from tests import surface
 from tests.support import ROOT, fact
 
@@ -63,7 +63,7 @@ def test_format_1_has_every_event_type():
 def test_a_format_1_ledger_knows_its_own_rows_and_accounts_and_takes_more(tmp_path):
     ledger = Ledger(shutil.copy(FROZEN / "ledger.ms4", tmp_path))
     assert ledger.import_file(FROZEN / "facts.jsonl").recorded == 0  # the derived ids and the complainant still match
-    assert Accounts(books_of(ledger)).sign_in("front desk", "a made-up password", "127.0.0.1")
+    assert Accounts(session_of(ledger)).sign_in("front desk", "a made-up password", "127.0.0.1")
     ledger.record(fact("NoteAdded", "2026-12-01", "W-1", note="Added later"))
     assert (
         ledger.project()

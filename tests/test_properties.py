@@ -13,9 +13,9 @@ import pytest
 from freezegun import freeze_time
 
 from ms4_es import Ledger, Refused
-from ms4_es.ledger import books_of
-from ms4_es.service.replaying import replay
-from ms4_es.service.reporting import report
+from ms4_es.application.reporting.replaying import replay
+from ms4_es.application.reporting.reports import report
+from ms4_es.ledger import session_of
 from tests.stories import any_entry, any_fact, lawful_start, moment
 from tests.support import windsor_cited
 
@@ -44,8 +44,8 @@ def test_after_each_append_the_stored_projections_equal_a_fresh_replay(ledger, s
         assert ledger.project() == ledger.head()
         as_of = moment(chance, 120)
         for name in REPORTS:
-            assert ledger.report(name, as_of=as_of) == report(books_of(ledger), name, as_of=as_of, stored=False)
-    replayed = replay(books_of(ledger), every_date=True)
+            assert ledger.report(name, as_of=as_of) == report(session_of(ledger), name, as_of=as_of, stored=False)
+    replayed = replay(session_of(ledger), every_date=True)
     assert (replayed.compared, replayed.mismatches) == (3, ())
 
 

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable
 
 from ms4_es.law.assess import Assessment
-from ms4_es.law.runs import fallen_due
+from ms4_es.law.time.runs import fallen_due
 from ms4_es.projection import Projection, Reader, Row, Table
 from ms4_projections.cases import CASES, cases_opened
 from ms4_projections.postings import POSTINGS

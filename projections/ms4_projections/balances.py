@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from ms4_es.law.money import balance_of
+from ms4_es.law.receivables.account import balance_of
 from ms4_es.projection import Projection, Reader, Row
 from ms4_projections.cases import CASES, cases_opened
 from ms4_projections.postings import ACCOUNTS, POSTINGS, totals_by_case

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from datetime import date
 
 from ms4_es.domain.zone import DAY, Day, Zone
-from ms4_es.law.runs import fallen_due
+from ms4_es.law.time.runs import fallen_due
 from ms4_es.projection import Projection, Reader, Row
 from ms4_projections.postings import POSTINGS
 from ms4_projections.violations import VIOLATIONS, iso_day

@@ -4,8 +4,8 @@ from collections.abc import Iterable, Iterator
 
 from ms4_es.domain.zone import HORIZON
 from ms4_es.law.assess import Assessment
-from ms4_es.law.rules import RULES
-from ms4_es.law.terms import status_at
+from ms4_es.law.ordinance.rules import RULES
+from ms4_es.law.time.deadlines import status_at
 from ms4_es.projection import Projection, Reader, Row, Table
 from ms4_projections.violations import iso_day
 

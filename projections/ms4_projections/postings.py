@@ -3,8 +3,8 @@
 from collections.abc import Iterable
 
 from ms4_es.law.assess import Assessment
-from ms4_es.law.lines import KINDS
-from ms4_es.law.runs import fallen_due
+from ms4_es.law.statement.lines import KINDS
+from ms4_es.law.time.runs import fallen_due
 from ms4_es.projection import Reader, Row, Table
 
 ACCOUNTS = ("fines", "adjustments", "costs", "paid")

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 
 from ms4_es.law.assess import Assessment
-from ms4_es.law.lines import KINDS
+from ms4_es.law.statement.lines import KINDS
 from ms4_es.projection import Projection, Reader, Row, Table
 
 

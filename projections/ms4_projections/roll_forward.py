@@ -7,7 +7,7 @@ changed in it. The rest is the period's own movement, on all that is now known.
 from collections.abc import Iterable
 from datetime import date, timedelta
 
-from ms4_es.law.money import balance_of
+from ms4_es.law.receivables.account import balance_of
 from ms4_es.projection import Projection, Reader, Row
 from ms4_projections.cases import CASES
 from ms4_projections.postings import POSTINGS, totals_by_case

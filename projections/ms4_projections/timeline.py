@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 
 from ms4_es.law.assess import Assessment
-from ms4_es.law.narration import summary
+from ms4_es.law.statement.narration import summary
 from ms4_es.projection import Projection, Reader, Row, Table
 from ms4_projections.deadlines import DEADLINES, deadlines_wanted
 

@@ -7,7 +7,7 @@ from functools import cache
 from ms4_es.domain.events import AbatementCompleted, DischargeObserved
 from ms4_es.domain.zone import Zone
 from ms4_es.law.assess import Assessment
-from ms4_es.law.violations import Offence
+from ms4_es.law.procedure.violations import Offence
 from ms4_es.projection import Row, Table
 
 

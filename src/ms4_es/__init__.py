@@ -8,21 +8,21 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from ms4_es.application.adoption import AdoptedRules
+    from ms4_es.application.custody.proving import Checkpoint, Proof, Verification
+    from ms4_es.application.recording.amending import Attachment, Preview
+    from ms4_es.application.recording.guards import Unlawful
+    from ms4_es.application.recording.outcome import Recorded
+    from ms4_es.application.reporting.replaying import Replay
+    from ms4_es.application.reporting.stepping import Step
     from ms4_es.audit.diff import Restatement
     from ms4_es.audit.results import Audit
-    from ms4_es.documents.notices import Notice
+    from ms4_es.documents.notices.drafting import Notice
     from ms4_es.errors import Damaged, LedgerError, NotFound, Problem, Refused, Unavailable
     from ms4_es.intake.importing import Imported
-    from ms4_es.law.statement import Explanation, Finding, Statement
+    from ms4_es.law.statement.model import Explanation, Finding, Statement
     from ms4_es.ledger import Ledger
     from ms4_es.projection import CaseView, Report, define_projection
-    from ms4_es.service.adoption import AdoptedRules
-    from ms4_es.service.amending import Attachment, Preview
-    from ms4_es.service.guards import Unlawful
-    from ms4_es.service.outcome import Recorded
-    from ms4_es.service.proving import Checkpoint, Proof, Verification
-    from ms4_es.service.replaying import Replay
-    from ms4_es.service.stepping import Step
 
 __all__ = [
     "AdoptedRules",
@@ -58,19 +58,19 @@ __all__ = [
 _HOMES = {
     "audit.diff": ("Restatement",),
     "audit.results": ("Audit",),
-    "documents.notices": ("Notice",),
+    "documents.notices.drafting": ("Notice",),
     "errors": ("Damaged", "LedgerError", "NotFound", "Problem", "Refused", "Unavailable"),
     "intake.importing": ("Imported",),
-    "law.statement": ("Explanation", "Finding", "Statement"),
+    "law.statement.model": ("Explanation", "Finding", "Statement"),
     "ledger": ("Ledger",),
     "projection": ("CaseView", "Report", "define_projection"),
-    "service.adoption": ("AdoptedRules",),
-    "service.amending": ("Attachment", "Preview"),
-    "service.guards": ("Unlawful",),
-    "service.outcome": ("Recorded",),
-    "service.proving": ("Checkpoint", "Proof", "Verification"),
-    "service.replaying": ("Replay",),
-    "service.stepping": ("Step",),
+    "application.adoption": ("AdoptedRules",),
+    "application.recording.amending": ("Attachment", "Preview"),
+    "application.recording.guards": ("Unlawful",),
+    "application.recording.outcome": ("Recorded",),
+    "application.custody.proving": ("Checkpoint", "Proof", "Verification"),
+    "application.reporting.replaying": ("Replay",),
+    "application.reporting.stepping": ("Step",),
 }
 
 if not TYPE_CHECKING:

@@ -12,9 +12,9 @@ from ms4_es.domain.entry import AnyEntry
 from ms4_es.domain.zone import Instant, When
 from ms4_es.errors import LedgerError
 from ms4_es.law.assess import Assessment
-from ms4_es.law.narration import given_fields
-from ms4_es.law.statement import ENGINE
-from ms4_es.law.town import Town
+from ms4_es.law.ordinance.town import Town
+from ms4_es.law.statement.model import ENGINE
+from ms4_es.law.statement.narration import given_fields
 
 Row = tuple[Any, ...]
 ColumnKind = Literal["text", "count", "money", "when"]

@@ -7,7 +7,7 @@ from datetime import date, timedelta
 
 from pypdf import PdfReader
 
-from ms4_es.service.amending import Attachment
+from ms4_es.application.recording.amending import Attachment
 from tests.support import fact, opening
 
 ADDRESS = {"respondent_address": "2 Example Street, Example, CT 06000"}

@@ -1,8 +1,8 @@
 from itertools import pairwise
 from xml.etree import ElementTree
 
-from ms4_es.documents.drawing import LEFT, RIGHT, timeline_svg
-from ms4_es.documents.scale import Scale
+from ms4_es.documents.rendering.drawing import LEFT, RIGHT, timeline_svg
+from ms4_es.documents.rendering.scale import Scale
 from tests.documents.samples import record_long_case
 from tests.support import fact, opening, windsor_cited
 

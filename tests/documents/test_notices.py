@@ -3,9 +3,9 @@ from hashlib import sha256
 
 import pytest
 
-from ms4_es.documents.notices import NOTICES, kinds_for
+from ms4_es.documents.notices.drafting import NOTICES, kinds_for
 from ms4_es.errors import NotFound, Refused
-from ms4_es.ledger import books_of
+from ms4_es.ledger import session_of
 from tests.documents.samples import seen, text_of
 from tests.support import fact, norwich_cited, opening, windsor_cited
 
@@ -129,8 +129,13 @@ def test_the_bill_for_abatement_goes_to_the_owner(ledger):
 
 def test_each_town_is_offered_what_its_pack_provides(ledger):
     ledger.import_facts([seen(), seen("norwich", case="X-2")])
-    assert [each.name for each in kinds_for(books_of(ledger), "X-1")] == [*NOTICES]
-    assert [each.name for each in kinds_for(books_of(ledger), "X-2")] == ["citation", "hearing", "assessment", "costs"]
+    assert [each.name for each in kinds_for(session_of(ledger), "X-1")] == [*NOTICES]
+    assert [each.name for each in kinds_for(session_of(ledger), "X-2")] == [
+        "citation",
+        "hearing",
+        "assessment",
+        "costs",
+    ]
     with pytest.raises(Refused, match="provide no correction notice"):
         ledger.notice("correction", "X-2")
     with pytest.raises(NotFound, match="did you mean citation"):

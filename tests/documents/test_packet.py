@@ -13,10 +13,10 @@ import pytest
 from pypdf import PdfReader
 
 from ms4_es import Ledger
-from ms4_es.documents.content import Document, Items, Paragraph, strong
-from ms4_es.documents.pdf import showable, to_pdf
+from ms4_es.application.recording.amending import Attachment
+from ms4_es.documents.rendering.content import Document, Items, Paragraph, strong
+from ms4_es.documents.rendering.pdf import showable, to_pdf
 from ms4_es.errors import Damaged, Refused
-from ms4_es.service.amending import Attachment
 from tests.documents.samples import LONG_NAME, png, record_long_case, seen, text_of
 from tests.support import Clock, fact, norwich_cited, windsor_cited
 

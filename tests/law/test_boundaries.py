@@ -4,7 +4,7 @@ from datetime import datetime, timedelta
 
 import pytest
 
-from ms4_es.law.rules import RULES
+from ms4_es.law.ordinance.rules import RULES
 from tests.support import fact, norwich_cited, opening, windsor_cited
 
 W, N = windsor_cited(), norwich_cited()

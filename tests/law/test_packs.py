@@ -5,7 +5,7 @@ import sys
 import pytest
 
 from ms4_es import LedgerError, Refused
-from ms4_es.law.pack_file import built_in_packs, read_pack
+from ms4_es.law.ordinance.pack_file import built_in_packs, read_pack
 from tests.support import ROOT, fact, opening, windsor_cited
 
 WINDSOR = built_in_packs()[0]

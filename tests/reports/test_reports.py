@@ -4,9 +4,10 @@ from datetime import UTC, datetime
 import pytest
 
 from ms4_es import LedgerError, define_projection
-from ms4_es.ledger import books_of
-from ms4_es.service import projecting, workers
-from ms4_es.service.reporting import report
+from ms4_es.application import workers
+from ms4_es.application.reporting import projecting
+from ms4_es.application.reporting.reports import report
+from ms4_es.ledger import session_of
 from tests.support import fact, norwich_cited, opening, windsor_cited
 
 W = windsor_cited()
@@ -132,7 +133,7 @@ def test_a_failing_projection_is_an_error_and_skips_no_entry(ledger):
     [table] = define_projection("broken", title="Broken", columns={"n": "count"}, rows=lambda case: [("one",)]).tables
     for _ in range(2):
         with pytest.raises(LedgerError, match=r"failed on case X-1.*column n"):
-            projecting.catch_up(books_of(ledger), [table])
+            projecting.catch_up(session_of(ledger), [table])
 
 
 @pytest.mark.skipif(not hasattr(os, "fork"), reason="workers are forked")
@@ -141,5 +142,5 @@ def test_workers_give_the_same_answers_as_one_process(ledger, monkeypatch):
     alone = ledger.replay()
     monkeypatch.setattr(workers, "CASES_AT_ONCE", 2)
     monkeypatch.setattr(workers.threading, "active_count", lambda: 1)
-    assert ledger.report("timeline") == report(books_of(ledger), "timeline", stored=False)
+    assert ledger.report("timeline") == report(session_of(ledger), "timeline", stored=False)
     assert (ledger.replay().money, ledger.replay().compared, ledger.replay().mismatches) == (alone.money, 12, ())

@@ -7,7 +7,7 @@ import sys
 import pytest
 
 from ms4_es import Attachment, Damaged, Ledger, LedgerError, NotFound, Unavailable
-from ms4_es.ledger import books_of
+from ms4_es.ledger import session_of
 from tests.store.conftest import sql
 from tests.support import ROOT, fact, opening, run_ms4, windsor_cited
 
@@ -28,8 +28,8 @@ def export(ledger, tmp_path):
 
 
 def secrets(ledger):
-    with books_of(ledger).database.reading():
-        return [each.value for each in books_of(ledger).vault.secrets()]
+    with session_of(ledger).database.reading():
+        return [each.value for each in session_of(ledger).vault.secrets()]
 
 
 def contents(folder):

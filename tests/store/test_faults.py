@@ -9,8 +9,8 @@ from pathlib import Path
 import pytest
 
 from ms4_es import Attachment, Ledger, Unavailable
-from ms4_es.ledger import books_of
-from ms4_es.service.replaying import replay
+from ms4_es.application.reporting.replaying import replay
+from ms4_es.ledger import session_of
 from ms4_es.store.sqlite import SQLite
 from tests.store.worker import payment
 from tests.support import fact, windsor_cited
@@ -38,7 +38,7 @@ def acknowledged(worker):
 
 def stored(ledger):
     """The workers' ids, after checking the log and every stored row."""
-    assert replay(books_of(ledger), every_date=True).mismatches == ()
+    assert replay(session_of(ledger), every_date=True).mismatches == ()
     ids = [each["id"] for each in ledger.entries(after=FIRST)]
     assert len(ids) == len(set(ids))
     return set(ids)

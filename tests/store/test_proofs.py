@@ -7,7 +7,7 @@ import pytest
 from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PublicKey
 
 from ms4_es import Damaged, LedgerError
-from ms4_es.service.notes import check_signature, read_note
+from ms4_es.application.custody.checkpoints import check_signature, read_note
 from ms4_es.store import checking
 from ms4_es.store.merkle import Tree, includes, leaf_hash
 from tests.support import windsor_cited

@@ -5,9 +5,9 @@ import pytest
 import uvicorn
 
 from ms4_es import Ledger
-from ms4_es.ledger import books_of
-from ms4_es.service.accounts import Accounts
-from ms4_es.service.amending import Attachment
+from ms4_es.application.recording.amending import Attachment
+from ms4_es.application.users import Accounts
+from ms4_es.ledger import session_of
 from ms4_es.web.server import listen
 from tests.support import Clock, windsor_cited
 from tests.web.office import NAMES, PASSWORD, Office, Server
@@ -21,7 +21,7 @@ def staffed(blank, tmp_path_factory):
     ledger.import_facts(windsor_cited())
     ledger.attach("X-1", [Attachment("outfall.jpg", b"a made-up photograph")], at="2026-03-10T15:00")
     ledger.project()
-    accounts = Accounts(books_of(ledger))
+    accounts = Accounts(session_of(ledger))
     for role, name in NAMES.items():
         accounts.add(name, role, PASSWORD)
     sessions = {role: accounts.sign_in(name, PASSWORD, "setup") for role, name in NAMES.items()}

@@ -4,10 +4,10 @@ from itertools import pairwise
 
 import pytest
 
-from ms4_es.ledger import books_of
-from ms4_es.service.amending import Attachment
-from ms4_es.service.history import MOST_STEPS, balance_history
-from ms4_es.service.registry import BUILT_IN
+from ms4_es.application.recording.amending import Attachment
+from ms4_es.application.reporting.history import MOST_STEPS, balance_history
+from ms4_es.application.reporting.registry import BUILT_IN
+from ms4_es.ledger import session_of
 from ms4_es.web.charts import balance_chart
 from ms4_es.web.links import case_link
 from tests.support import fact, opening
@@ -142,7 +142,7 @@ def test_a_damaged_form_is_refused(clerk):
 def test_each_point_of_the_balance_history_is_what_a_statement_then_says(ledger):
     later = [fact("ComplianceReported", "2026-03-13T12:00"), fact("ReinspectionFailed", "2026-03-16T09:00")]
     ledger.import_facts([*later, fact("FinePaid", "2026-03-18", amount="3000")])
-    history = balance_history(books_of(ledger), ledger.statement("X-1", as_of="2026-03-20"))
+    history = balance_history(session_of(ledger), ledger.statement("X-1", as_of="2026-03-20"))
     assert history[-1][1] == 0
     for (moment, balance), (following, _) in pairwise(history):
         for at in (moment, max(moment, following - timedelta(seconds=1))):
@@ -152,6 +152,6 @@ def test_each_point_of_the_balance_history_is_what_a_statement_then_says(ledger)
 
 def test_decades_of_daily_fines_make_a_short_history(ledger):
     statement = ledger.statement("X-1", as_of="2059-12-31")
-    history = balance_history(books_of(ledger), statement)
+    history = balance_history(session_of(ledger), statement)
     assert len(history) < MOST_STEPS + 20
     assert history[-1][1] == statement.money.balance

@@ -11,8 +11,8 @@ from ms4_es.domain.events import EntryVoided
 from ms4_es.domain.zone import Instant
 from ms4_es.law.assess import Assessment, Docket
 from ms4_es.law.findings import findings_at
-from ms4_es.law.money import balance_of
-from ms4_es.law.statement import Finding
+from ms4_es.law.receivables.account import balance_of
+from ms4_es.law.statement.model import Finding
 
 GRACE_DAYS = 14  # the audit's own allowance, where the law sets no period
 

@@ -6,16 +6,16 @@ from dataclasses import dataclass
 from datetime import date, datetime
 from functools import cache
 
+from ms4_es.application.reporting.projecting import stale_cases
+from ms4_es.application.session import AsOf, KnownAt, LedgerSession
+from ms4_es.application.workers import chunks, sparing_the_collector
 from ms4_es.domain.answer import Answer, as_json
 from ms4_es.domain.case import Case
 from ms4_es.domain.zone import When
 from ms4_es.errors import Problem, Refused
 from ms4_es.law.assess import Docket
-from ms4_es.law.money import money_of
-from ms4_es.law.town import Town
-from ms4_es.service.books import AsOf, Books, KnownAt
-from ms4_es.service.projecting import stale_cases
-from ms4_es.service.workers import chunks, sparing_the_collector
+from ms4_es.law.ordinance.town import Town
+from ms4_es.law.receivables.account import money_of
 
 Figures = dict[tuple[str, str], str]  # (kind, what) and its value
 _NO_MONEY = {("money", name): value for name, value in as_json(money_of((0, 0, 0, 0))).items()}
@@ -35,21 +35,21 @@ class Restatement(Answer):
     entries: tuple[int, ...]  # those that moved it
 
 
-def restatements(books: Books, earlier: KnownAt, later: KnownAt, as_of: AsOf) -> list[Restatement]:
+def restatements(session: LedgerSession, earlier: KnownAt, later: KnownAt, as_of: AsOf) -> list[Restatement]:
     with sparing_the_collector():
-        first, last = books.position(earlier), books.position(later)
+        first, last = session.position(earlier), session.position(later)
         if first > last:
             raise Refused([Problem("", "from", f"entry {first} is after entry {last}; swap the two points")])
-        when = _date_in_question(books, earlier, first) if as_of is None else books.as_of(as_of)
-        towns = books.towns(last)
+        when = _date_in_question(session, earlier, first) if as_of is None else session.as_of(as_of)
+        towns = session.towns(last)
 
         @cache
         def town_at(name: str, count: int) -> Town:
             return Town(towns[name].entries[:count])
 
         found: list[Restatement] = []
-        for some in chunks(stale_cases(books, first, last)):
-            for case in books.log.cases(some, last):
+        for some in chunks(stale_cases(session, first, last)):
+            for case in session.log.cases(some, last):
                 town = towns[case.town]
                 moves = sorted(each.entry for each in (*case.entries, *town.entries) if each.entry > first)
                 history = {}
@@ -61,11 +61,11 @@ def restatements(books: Books, earlier: KnownAt, later: KnownAt, as_of: AsOf) ->
     return found
 
 
-def _date_in_question(books: Books, earlier: KnownAt, position: int) -> When:
+def _date_in_question(session: LedgerSession, earlier: KnownAt, position: int) -> When:
     """The earlier point's own time: what a report made then would have covered."""
     if isinstance(earlier, int) or earlier is None or (isinstance(earlier, str) and earlier.strip().isdecimal()):
-        return books.as_of(datetime.fromisoformat(books.entry(max(1, position)).recorded_at), books.home_zone())
-    return books.as_of(earlier)
+        return session.as_of(datetime.fromisoformat(session.entry(max(1, position)).recorded_at), session.home_zone())
+    return session.as_of(earlier)
 
 
 def _figures(case: Case, town: Town, as_of: When) -> Figures:

@@ -1,12 +1,12 @@
 """Whether the town did what its ordinance asks of it."""
 
+from ms4_es.application.recording import repeats
 from ms4_es.audit.check import GRACE_DAYS, Check, Subject
 from ms4_es.domain import events as e
 from ms4_es.domain.catalog import title_of
 from ms4_es.domain.wording import brief, listed, violations_named
-from ms4_es.law.rules import RULES, is_duty
-from ms4_es.law.violations import covered
-from ms4_es.service import repeats
+from ms4_es.law.ordinance.rules import RULES, is_duty
+from ms4_es.law.procedure.violations import covered
 
 _LOOKS = (
     e.InspectionMade,

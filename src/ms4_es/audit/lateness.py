@@ -12,7 +12,7 @@ from ms4_es.domain.money import dollars
 from ms4_es.domain.wording import counted, listed
 from ms4_es.domain.zone import Instant, instant_of
 from ms4_es.law.assess import Docket
-from ms4_es.law.money import balance_of
+from ms4_es.law.receivables.account import balance_of
 
 _FAILED = ("missed", "late", "lapsed")
 

@@ -4,7 +4,7 @@ from ms4_es.audit.check import Check, Subject
 from ms4_es.domain import events as e
 from ms4_es.domain.money import dollars
 from ms4_es.domain.wording import brief
-from ms4_es.law.rules import RULES
+from ms4_es.law.ordinance.rules import RULES
 
 _BILLING_DAYS = 30
 _WARNING_DAYS = 60

@@ -1,14 +1,14 @@
 """Runs every audit test. It only reads."""
 
+from ms4_es.application.reporting.replaying import Replay, replay
+from ms4_es.application.session import AsOf, KnownAt, LedgerSession
+from ms4_es.application.workers import chunks, sparing_the_collector
 from ms4_es.audit import enforcement, money, people, sequences
 from ms4_es.audit.check import Check, Subject
 from ms4_es.audit.lateness import LateEntries
 from ms4_es.audit.results import Audit
 from ms4_es.domain.wording import counted
 from ms4_es.law.assess import Docket
-from ms4_es.service.books import AsOf, Books, KnownAt
-from ms4_es.service.replaying import Replay, replay
-from ms4_es.service.workers import chunks, sparing_the_collector
 
 
 class StoredProjections(Check):
@@ -35,18 +35,20 @@ def checks(late_after_days: int = 30) -> list[Check]:
     ]
 
 
-def audit(books: Books, as_of: AsOf, known_at: KnownAt, town: str | None, late_after_days: int) -> Audit:
-    replayed = replay(books, as_of, known_at, every_date=True)
+def audit(session: LedgerSession, as_of: AsOf, known_at: KnownAt, town: str | None, late_after_days: int) -> Audit:
+    replayed = replay(session, as_of, known_at, every_date=True)
     running, position = checks(late_after_days), replayed.known_at
     with sparing_the_collector():
-        towns = {each.id: each for each in ([books.town(town, position)] if town else books.towns(position).values())}
+        towns = {
+            each.id: each for each in ([session.town(town, position)] if town else session.towns(position).values())
+        }
         for check in running:
             if isinstance(check, StoredProjections):
                 check.take(replayed)
             elif isinstance(check, people.Approvals):
                 check.see_entries(entry for each in towns.values() for entry in each.entries)
-        for some in chunks(books.log.case_ids(position)):
-            for case in books.log.cases(some, position):
+        for some in chunks(session.log.case_ids(position)):
+            for case in session.log.cases(some, position):
                 if found := towns.get(case.town):
                     subject = Subject(Docket(case, found), found.zone.through(replayed.as_of))
                     for check in running:

@@ -5,15 +5,15 @@ from pathlib import Path
 
 import click
 
+from ms4_es.application.reporting.replaying import Replay
+from ms4_es.application.reporting.stepping import Step
 from ms4_es.cli.options import FILE, as_of_option, common, json_option, when_options
 from ms4_es.cli.output import FORECAST, say, say_json, send, tell, wrapped
 from ms4_es.cli.statement_text import deadline_told
-from ms4_es.documents.tabular import aligned
+from ms4_es.documents.exports.tabular import aligned
 from ms4_es.domain.money import dollars
 from ms4_es.domain.wording import brief, counted, spoken
-from ms4_es.ledger import Ledger, books_of
-from ms4_es.service.replaying import Replay
-from ms4_es.service.stepping import Step
+from ms4_es.ledger import Ledger, session_of
 
 
 @click.command(epilog="Example: ms4 replay ledger.jsonl --as-of 2026-06-30")
@@ -39,7 +39,7 @@ def replay(
             say_json([each.to_dict() for each in steps]) if as_json else say("\n\n".join(map(_step_told, steps)))
             return
         result = ledger.replay(as_of=as_of, known_at=known_at)
-        if books_of(ledger).is_forecast(result.as_of):
+        if session_of(ledger).is_forecast(result.as_of):
             tell(FORECAST)
     say_json(result.to_dict()) if as_json else say(_replay_told(result))
     if result.mismatches:

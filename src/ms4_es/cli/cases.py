@@ -8,8 +8,8 @@ from ms4_es.cli import statement_text
 from ms4_es.cli.options import FILE, common, json_option, pairs, when_options
 from ms4_es.cli.output import FORECAST, say, say_json, tell, write_file
 from ms4_es.errors import NotFound
-from ms4_es.law.statement import Statement
-from ms4_es.ledger import Ledger, books_of
+from ms4_es.law.statement.model import Statement
+from ms4_es.ledger import Ledger, session_of
 
 _reading = click.option(
     "--reading",
@@ -21,7 +21,7 @@ _reading = click.option(
 
 
 def _label_forecast(ledger: Ledger, statement: Statement, as_json: bool) -> None:
-    if books_of(ledger).is_forecast(statement.as_of, statement.town):
+    if session_of(ledger).is_forecast(statement.as_of, statement.town):
         (tell if as_json else say)(FORECAST)
 
 

@@ -6,18 +6,18 @@ from typing import TYPE_CHECKING, Any, Literal
 
 import click
 
+from ms4_es.application.custody.proving import key_for_packets
+from ms4_es.application.recording.guards import finding_told
+from ms4_es.application.recording.outcome import Recorded
 from ms4_es.cli.options import FILE, anyway_option, common, json_option, key_file_option, when_options
 from ms4_es.cli.output import FORECAST, say, say_json, tell, wrapped, write_file
 from ms4_es.cli.recording import field_option, given, recording
-from ms4_es.documents.notice_kinds import NOTICES, NoticeKind
+from ms4_es.documents.notices.kinds import NOTICES, NoticeKind
 from ms4_es.domain.wording import counted, quoted, suggestion
-from ms4_es.ledger import Ledger, books_of
-from ms4_es.service.guards import finding_told
-from ms4_es.service.outcome import Recorded
-from ms4_es.service.proving import key_for_packets
+from ms4_es.ledger import Ledger, session_of
 
 if TYPE_CHECKING:
-    from ms4_es.documents.checking import PacketCheck
+    from ms4_es.documents.packet.checking import PacketCheck
 
 _FORMATS: dict[str, Literal["pdf", "html", "zip"]] = {".pdf": "pdf", ".html": "html", ".htm": "html", ".zip": "zip"}
 _EXAMPLES = {
@@ -53,8 +53,8 @@ def packet(
     if out.suffix.lower() not in _FORMATS:
         raise click.UsageError("the file's name picks the format; end --out with .pdf, .html or .zip")
     with Ledger(location, operator=operator, read_only=True) as ledger:
-        books = books_of(ledger)
-        key_file = key_for_packets(books, key_file)
+        session = session_of(ledger)
+        key_file = key_for_packets(session, key_file)
         asked = ledger.statement(case, as_of=as_of, known_at=known_at)
         content = ledger.packet(
             case,
@@ -69,7 +69,7 @@ def packet(
         tell(
             f"It is signed with the key in {key_file}." if key_file else "It is unsigned. To sign it, give --key-file."
         )
-        if books.is_forecast(asked.as_of, asked.town):
+        if session.is_forecast(asked.as_of, asked.town):
             tell(FORECAST)
 
 
@@ -93,7 +93,7 @@ def _command_for(kind: NoticeKind) -> click.Command:
 
             def record() -> Recorded:
                 """The file is written inside the transaction, so that a notice is never recorded and then lost."""
-                with books_of(ledger).database.writing():
+                with session_of(ledger).database.writing():
                     result = ledger.record(drafted.fact, anyway=anyway, attachments=[drafted.attachment])
                     write_file(out, drafted.pdf)
                 return result
@@ -142,8 +142,8 @@ def notice() -> None:
 
 
 def verify_packet(path: Path, note: str | None, key: str | None, as_json: bool) -> None:
-    from ms4_es.documents.checking import check_packet
-    from ms4_es.documents.packet_proofs import LIMITS
+    from ms4_es.documents.packet.checking import check_packet
+    from ms4_es.documents.packet.proofs import LIMITS
 
     result = check_packet(path, note, key)
     if as_json:

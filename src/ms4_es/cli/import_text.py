@@ -3,13 +3,13 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
+from ms4_es.application.recording.outcome import CaseFinding, Skipped
 from ms4_es.cli.output import wrapped
 from ms4_es.cli.statement_text import finding_lines
 from ms4_es.domain.money import cents, dollars
 from ms4_es.domain.wording import brief, counted, listed
 from ms4_es.intake.importing import Imported
 from ms4_es.intake.reconciling import Reconciliation
-from ms4_es.service.outcome import CaseFinding, Skipped
 
 Lines = Iterator[str]
 _FEW = 20  # cases, and findings that are not unlawful acts

@@ -84,7 +84,7 @@ def import_(
 def template(out: Path, location: str, operator: str | None) -> None:
     """Write a blank workbook to fill in and import. It offers the ledger's towns, or the built-in ones."""
     from ms4_es.intake.template import template as workbook
-    from ms4_es.law.pack_file import built_in_packs, read_pack
+    from ms4_es.law.ordinance.pack_file import built_in_packs, read_pack
     from ms4_es.store.database import is_url
 
     if out.suffix.lower() != ".xlsx":

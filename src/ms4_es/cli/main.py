@@ -10,8 +10,8 @@ from importlib import import_module
 
 import click
 
+from ms4_es.application.workers import sparing_the_collector
 from ms4_es.errors import LedgerError, Refused
-from ms4_es.service.workers import sparing_the_collector
 
 MOST_PROBLEMS = 1000
 # Each command's module and function, under the heading that the help gives it.

@@ -10,7 +10,8 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from ms4_es.documents.tabular import harmless, json_text, render
+from ms4_es.documents.exports.tabular import render
+from ms4_es.documents.exports.text import harmless, json_text
 
 if TYPE_CHECKING:  # it would bring the whole law engine with it
     from ms4_es.projection import Report
@@ -42,7 +43,7 @@ def wrapped(text: str, indent: int = 0, first: str = "") -> str:
 
 def write_file(path: Path, content: bytes) -> None:
     """Whole or not at all, and never over a ledger."""
-    from ms4_es.service.copying import write_output
+    from ms4_es.application.custody.copying import write_output
 
     write_output(path, content)
 

@@ -4,10 +4,10 @@ from pathlib import Path
 
 import click
 
+from ms4_es.application.custody.proving import LIMITS, check_successor
 from ms4_es.cli.options import FILE, common, json_option, key_file_option
 from ms4_es.cli.output import say, say_json, tell, wrapped, write_file
-from ms4_es.ledger import Ledger, books_of
-from ms4_es.service.proving import LIMITS, check_successor
+from ms4_es.ledger import Ledger, session_of
 
 _MOST = 100_001  # characters; a longer checkpoint is refused when it is parsed
 
@@ -69,7 +69,7 @@ def checkpoint(out: Path, key_file: Path | None, as_json: bool, location: str, o
     """
     with Ledger(location, operator=operator, read_only=True) as ledger:
         if out.is_file() and out.stat().st_size:
-            check_successor(books_of(ledger), _note_in(out))
+            check_successor(session_of(ledger), _note_in(out))
         signed = ledger.checkpoint(key_file=key_file)
     write_file(out, signed.note.encode())
     tell(f"Signed {signed.size:,} entries into {out}. The private key is in {signed.key_file}. The verifier key:")

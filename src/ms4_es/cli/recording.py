@@ -6,16 +6,16 @@ from typing import Any
 
 import click
 
+from ms4_es.application.recording.amending import Attachment
+from ms4_es.application.recording.guards import Unlawful
+from ms4_es.application.recording.outcome import Recorded
 from ms4_es.cli import statement_text
 from ms4_es.cli.options import FILE, anyway_option, common, json_option, pairs
 from ms4_es.cli.output import say, say_json, wrapped
 from ms4_es.domain.catalog import FACT_TYPES, FieldSpec, fact_type, fields_of, title_of
 from ms4_es.domain.events import EntryVoided, Event, NoteAdded, OfficeClosed
 from ms4_es.errors import LedgerError
-from ms4_es.ledger import Ledger, books_of
-from ms4_es.service.amending import Attachment
-from ms4_es.service.guards import Unlawful
-from ms4_es.service.outcome import Recorded
+from ms4_es.ledger import Ledger, session_of
 from ms4_es.store.transfer import ATTACHMENT_LIMIT
 
 _METAVARS = {"when": "WHEN", "date": "DATE", "money": "AMOUNT", "flag": "true|false", "count": "N", "entry": "ENTRY"}
@@ -79,7 +79,7 @@ def _command_for(kind: type[Event]) -> click.Command:
     ) -> None:
         ledger, fact = Ledger(location, operator=operator), {"type": kind.__name__, **given(values)}
         if fact.get("at", "now" if kind in _NOW_BY_DEFAULT else "").lower() in ("now", "today"):
-            fact["at"] = books_of(ledger).time_for(fact.get("at", "now"), fact.get("id"))
+            fact["at"] = session_of(ledger).time_for(fact.get("at", "now"), fact.get("id"))
         files = [read_attachment(path) for path in attach]
         recording(ledger, lambda: ledger.record(fact, anyway=anyway, attachments=files), as_json)
 

@@ -8,9 +8,9 @@ import click
 
 from ms4_es.cli.options import FILE, common, json_option, when_options
 from ms4_es.cli.output import FORECAST, send, tell
-from ms4_es.documents.tabular import MEDIA_TYPES
+from ms4_es.documents.exports.tabular import MEDIA_TYPES
 from ms4_es.errors import Unavailable
-from ms4_es.ledger import Ledger, books_of
+from ms4_es.ledger import Ledger, session_of
 
 
 @click.command(epilog="Example: ms4 report balances --as-of 2026-06-30 --format csv")
@@ -38,10 +38,10 @@ def report(
     own. Deadlines can also be a calendar, with --format ics.
     """
     with Ledger(location, operator=operator) as ledger:
-        found, books = ledger.report(name, **question), books_of(ledger)
-        if books.is_forecast(found.as_of):
+        found, session = ledger.report(name, **question), session_of(ledger)
+        if session.is_forecast(found.as_of):
             tell(FORECAST)
-        send(found, "json" if as_json else format, out, books.origin())
+        send(found, "json" if as_json else format, out, session.origin())
 
 
 @click.command(epilog="Example: ms4 project --follow")
@@ -73,5 +73,5 @@ def project(follow: bool, rebuild: bool, every: float, location: str, operator: 
 def entries(after: int, limit: int | None, location: str, operator: str | None) -> None:
     """Print entries exactly as they are stored, a line each, to follow the log."""
     with Ledger(location, operator=operator, read_only=True) as ledger:
-        for line in books_of(ledger).lines(after, limit):
+        for line in session_of(ledger).lines(after, limit):
             click.echo(line)

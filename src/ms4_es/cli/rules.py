@@ -7,11 +7,11 @@ import click
 
 from ms4_es.cli.options import FILE, as_of_option, common, json_option, known_at_option
 from ms4_es.cli.output import say, say_json
-from ms4_es.documents.tabular import aligned
+from ms4_es.documents.exports.tabular import aligned
 from ms4_es.domain.wording import counted
 from ms4_es.errors import LedgerError
-from ms4_es.law.pack_file import PACK_LIMIT, read_pack, write_out_holidays
-from ms4_es.ledger import Ledger, books_of
+from ms4_es.law.ordinance.pack_file import PACK_LIMIT, read_pack, write_out_holidays
+from ms4_es.ledger import Ledger, session_of
 
 
 def read_pack_file(path: Path) -> str:
@@ -63,9 +63,9 @@ def show(
     operator: str | None,
 ) -> None:
     """Print the pack in force, as TOML that can be amended and adopted."""
-    with Ledger(location, operator=operator) as ledger, (books := books_of(ledger)).database.reading():
-        found = books.town(town, books.position(known_at))
-        adoption = found.adoption_at(found.zone.through(books.as_of(as_of, found.zone)))
+    with Ledger(location, operator=operator) as ledger, (session := session_of(ledger)).database.reading():
+        found = session.town(town, session.position(known_at))
+        adoption = found.adoption_at(found.zone.through(session.as_of(as_of, found.zone)))
     if year is not None:
         days = {date.fromordinal(day): why for day, why in found.calendar.days_off().items()}
         wanted = {day.isoformat(): why for day, why in days.items() if day.year == year}

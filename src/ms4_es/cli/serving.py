@@ -8,11 +8,11 @@ import click
 
 from ms4_es.cli.options import common, key_file_option
 from ms4_es.cli.output import say, tell
-from ms4_es.documents.tabular import aligned
-from ms4_es.ledger import Ledger, books_of
+from ms4_es.documents.exports.tabular import aligned
+from ms4_es.ledger import Ledger, session_of
 
 if TYPE_CHECKING:
-    from ms4_es.service.accounts import Accounts
+    from ms4_es.application.users import Accounts
 
 _ROLE = click.Choice(["read-only", "clerk", "supervisor"])
 
@@ -35,7 +35,7 @@ def serve(port: int, host: str, url: str | None, key_file: Path | None, location
     with listen(host, port) as listener:
         site = Site(location, operator=operator, host=host, port=listener.getsockname()[1], url=url, key_file=key_file)
         how = "This link signs you in, and works once" if site.link else "Staff sign in at"
-        tell(f"Serving {site.books.database.label} until you press Ctrl+C. {how}:")
+        tell(f"Serving {site.session.database.label} until you press Ctrl+C. {how}:")
         say(site.link or site.url)
         if not (site.link or site.secure):
             tell("Warning: without TLS, passwords and cases cross the network unencrypted. Use a TLS proxy and --url.")
@@ -48,9 +48,9 @@ def user() -> None:
 
 
 def _accounts(location: str, operator: str | None) -> "Accounts":
-    from ms4_es.service.accounts import Accounts
+    from ms4_es.application.users import Accounts
 
-    return Accounts(books_of(Ledger(location, operator=operator)))
+    return Accounts(session_of(Ledger(location, operator=operator)))
 
 
 def _password() -> str:

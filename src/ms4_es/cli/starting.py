@@ -10,7 +10,7 @@ from ms4_es.cli.options import FILE, common
 from ms4_es.cli.output import say, tell
 from ms4_es.cli.rules import read_pack_file
 from ms4_es.domain.wording import listed
-from ms4_es.ledger import Ledger, books_of
+from ms4_es.ledger import Ledger, session_of
 
 
 @click.command(epilog="Example: ms4 init --ledger town.ms4")
@@ -19,7 +19,7 @@ from ms4_es.ledger import Ledger, books_of
 def init(packs: tuple[Path, ...], location: str, operator: str | None) -> None:
     """Create an empty ledger, and adopt the Windsor and Norwich packs."""
     ledger = Ledger.create(location, packs=[*map(read_pack_file, packs)] or None, operator=operator)
-    say(f"Created {books_of(ledger).database.label}, with rules for {listed(each.town for each in ledger.rules())}.")
+    say(f"Created {session_of(ledger).database.label}, with rules for {listed(each.town for each in ledger.rules())}.")
     say("Next: `ms4 record --help`, `ms4 import FILE` or `ms4 serve`.")
 
 
@@ -30,7 +30,7 @@ def demo(location: str, operator: str | None) -> None:
     from ms4_es.demo.building import SHOWN, open_demo
 
     ledger, built = open_demo(location)
-    label = books_of(ledger).database.label
+    label = session_of(ledger).database.label
     tell(f"{'Built' if built else 'Using'} the demo ledger {label}. Every name and fact in it is made up.\n")
     say("\n".join(statement_text.summary(ledger.statement(SHOWN))))
     where = "" if location == "ledger.ms4" else f" --ledger {'URL' if '://' in location else shlex.quote(location)}"

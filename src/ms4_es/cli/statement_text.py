@@ -5,8 +5,8 @@ from collections.abc import Iterable, Iterator
 from ms4_es.cli.output import wrapped
 from ms4_es.domain.money import dollars
 from ms4_es.domain.wording import brief, counted, plain, sentence, spoken
-from ms4_es.law.rules import RULES, is_duty
-from ms4_es.law.statement import Deadline, Explanation, Finding, Line, Statement
+from ms4_es.law.ordinance.rules import RULES, is_duty
+from ms4_es.law.statement.model import Deadline, Explanation, Finding, Line, Statement
 
 Lines = Iterator[str]
 _PENDING = ("missed", "open", "stayed", "waiting")

@@ -8,12 +8,13 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
+from ms4_es.application import adoption
+from ms4_es.application.recording import amending, transactions
+from ms4_es.application.session import LedgerSession
 from ms4_es.domain.zone import zone_named
 from ms4_es.errors import LedgerError
-from ms4_es.law.pack_file import built_in_packs
-from ms4_es.ledger import Ledger, books_of
-from ms4_es.service import adoption, amending, recording
-from ms4_es.service.books import Books
+from ms4_es.law.ordinance.pack_file import built_in_packs
+from ms4_es.ledger import Ledger, session_of
 from ms4_es.store.opening import new_log
 
 SHOWN = "W-2026-001"
@@ -26,7 +27,7 @@ def open_demo(location: str) -> tuple[Ledger, bool]:
     """The demo ledger, and whether it was built just now. Any other ledger in its place is left alone."""
     with suppress(LedgerError):
         ledger = Ledger(location)
-        if books_of(ledger).origin().startswith(_ORIGIN):
+        if session_of(ledger).origin().startswith(_ORIGIN):
             return ledger, False
     return build(location, datetime.now(UTC)), True
 
@@ -35,7 +36,7 @@ def build(location: str, now: datetime, *, planted: bool = True) -> Ledger:
     story = sorted(_story(now, planted), key=lambda step: step[0])
     with new_log(location) as log:
         adoption.begin(
-            Books(log, lambda: story[0][0].astimezone(UTC) - timedelta(days=30), "administrator"),
+            LedgerSession(log, lambda: story[0][0].astimezone(UTC) - timedelta(days=30), "administrator"),
             built_in_packs(),
             _ORIGIN,
         )
@@ -46,9 +47,9 @@ def build(location: str, now: datetime, *, planted: bool = True) -> Ledger:
                 if "file" in fact
                 else []
             )
-            books = Books(log, partial(entered.astimezone, UTC), operator)
+            session = LedgerSession(log, partial(entered.astimezone, UTC), operator)
             submissions = amending.with_evidence(fact, files)
-            recording.record(books, submissions, anyway=anyway, files=[each.content for each in files])
+            transactions.record(session, submissions, anyway=anyway, files=[each.content for each in files])
     ledger = Ledger(location)
     ledger.project()
     return ledger

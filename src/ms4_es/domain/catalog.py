@@ -8,7 +8,7 @@ from typing import Any, Literal, get_args, get_origin
 
 from ms4_es.domain import events
 from ms4_es.domain.events import Event, Opening
-from ms4_es.domain.fields import Help, Is, Kind
+from ms4_es.domain.fields import Help, Is, Kind, Since
 from ms4_es.domain.wording import quoted, squashed, suggestion
 
 EVENT_TYPES: dict[str, type[Event]] = {
@@ -67,6 +67,21 @@ def fields_of(kind: type[Event]) -> dict[str, FieldSpec]:
         specs.append(FieldSpec(name, mark.kind, field.is_required(), text, choices, mark.may_be_zero))
     specs.sort(key=lambda spec: (spec.name != "at", not spec.required, spec.name in ("by", "note")))
     return {spec.name: spec for spec in specs}
+
+
+def format_of(fact: Event) -> int:
+    """The earliest stored format that can hold a fact."""
+    number = fact.format
+    for name, since in _later_fields(type(fact)):
+        if since > number and getattr(fact, name) is not None:
+            number = since
+    return number
+
+
+@cache
+def _later_fields(kind: type[Event]) -> list[tuple[str, int]]:
+    fields = kind.model_fields.items()
+    return [(name, part.format) for name, field in fields for part in field.metadata if isinstance(part, Since)]
 
 
 def _parts(annotation: Any) -> Iterator[Any]:

@@ -5,21 +5,21 @@ from dataclasses import dataclass, fields
 from pathlib import Path
 from typing import Any
 
+from ms4_es.application.recording.outcome import Progress, Recorded
+from ms4_es.application.recording.submission import Submission
+from ms4_es.application.recording.transactions import importing
+from ms4_es.application.session import LedgerSession
+from ms4_es.application.workers import sparing_the_collector
 from ms4_es.domain.catalog import CONFIDENTIAL_FIELD
 from ms4_es.domain.entry import AnyEntry
 from ms4_es.errors import Refused
-from ms4_es.intake.customs import DateOrder
+from ms4_es.intake.file_conventions import DateOrder
 from ms4_es.intake.map_file import read_map
 from ms4_es.intake.reading import read_file
 from ms4_es.intake.reconciling import Reconciliation, reconcile
 from ms4_es.intake.source import fact_columns
 from ms4_es.intake.tickets import Tickets
-from ms4_es.law.narration import given_fields
-from ms4_es.service.books import Books
-from ms4_es.service.outcome import Progress, Recorded
-from ms4_es.service.recording import importing
-from ms4_es.service.submission import Submission
-from ms4_es.service.workers import sparing_the_collector
+from ms4_es.law.statement.narration import given_fields
 
 MOST_FACTS_SHOWN = 50
 
@@ -37,7 +37,7 @@ class Imported(Recorded):
 
 
 def import_file(
-    books: Books,
+    session: LedgerSession,
     path: Path,
     *,
     mapping: Path | None = None,
@@ -54,7 +54,7 @@ def import_file(
             tickets.read()
         submissions = tickets.submissions if tickets else [Submission(row.fields, row.where) for row in source.rows]
         try:
-            with importing(books, submissions, dry_run=dry_run, progress=progress, unread=source.problems) as batch:
+            with importing(session, submissions, dry_run=dry_run, progress=progress, unread=source.problems) as batch:
                 reconciliation = reconcile(tickets, batch) if tickets else None
         except Refused as error:
             raise Refused(source.placed(map(tickets.blame, error.problems) if tickets else error.problems)) from None

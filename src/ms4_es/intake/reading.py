@@ -3,8 +3,8 @@
 from pathlib import Path
 
 from ms4_es.intake import limits
-from ms4_es.intake.customs import DateOrder, settle
 from ms4_es.intake.delimited import read_delimited, separator_of
+from ms4_es.intake.file_conventions import DateOrder, settle
 from ms4_es.intake.objects import looks_like_json, read_json
 from ms4_es.intake.source import Columns, Source
 from ms4_es.intake.text import decode, read_bytes

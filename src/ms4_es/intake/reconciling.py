@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from decimal import Decimal
 
+from ms4_es.application.recording.batch import Batch
 from ms4_es.domain.case import Case
 from ms4_es.domain.entry import AnyEntry
 from ms4_es.domain.money import Cents, decimal
@@ -10,8 +11,7 @@ from ms4_es.domain.zone import When
 from ms4_es.intake.limits import refusal
 from ms4_es.intake.tickets import Repeat, Ticket, Tickets
 from ms4_es.law.assess import Docket
-from ms4_es.law.money import balance_of
-from ms4_es.service.batch import Batch
+from ms4_es.law.receivables.account import balance_of
 
 
 @dataclass(frozen=True, slots=True)

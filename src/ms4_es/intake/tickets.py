@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from datetime import date, datetime, time, timedelta
 from typing import Any
 
+from ms4_es.application.recording.submission import Submission
 from ms4_es.domain.dates import read_when
 from ms4_es.domain.money import Cents, cents
 from ms4_es.domain.values import Unreadable, is_blank, read_money, read_name
@@ -15,7 +16,6 @@ from ms4_es.errors import Problem
 from ms4_es.intake.limits import refusal
 from ms4_es.intake.map_file import COLUMN, DAY_AND_TIME, Recipe, TicketMap, code_of
 from ms4_es.intake.source import Row, Source, fact_columns
-from ms4_es.service.submission import Submission
 
 _NEGATIVE = re.compile(r"\$? ?\((.+)\)|(\$? ?)-(.+)|(.+)-")
 _NOTHING = re.compile(r"\$? *-")  # zero, in Excel's accounting format

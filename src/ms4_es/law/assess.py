@@ -9,21 +9,21 @@ from ms4_es.domain.acts import AnyAct
 from ms4_es.domain.case import IDENTIFYING, Case, Parties
 from ms4_es.domain.wording import squashed
 from ms4_es.domain.zone import HORIZON, Instant
-from ms4_es.law.charges import charges_in
-from ms4_es.law.citations import Citation, Spell, citations_in
-from ms4_es.law.collection import add_payment_terms
-from ms4_es.law.costs import Bill, add_cost_terms
-from ms4_es.law.court import add_court_terms
-from ms4_es.law.cure import Cures, add_compliance_checks
-from ms4_es.law.hearing import add_hearing_requests, add_hearings
-from ms4_es.law.liens import add_lien_terms
 from ms4_es.law.matter import Matter
-from ms4_es.law.money import Purse
-from ms4_es.law.powers import POWERS, check_powers
-from ms4_es.law.remediation import add_elimination, add_remediation
-from ms4_es.law.spill import add_spill_terms
-from ms4_es.law.town import Town
-from ms4_es.law.violations import Offences, offences_in
+from ms4_es.law.ordinance.town import Town
+from ms4_es.law.procedure.citations import Citation, Spell, citations_in
+from ms4_es.law.procedure.collection import add_payment_terms
+from ms4_es.law.procedure.costs import Bill, add_cost_terms
+from ms4_es.law.procedure.court import add_court_terms
+from ms4_es.law.procedure.cure import Cures, add_compliance_checks
+from ms4_es.law.procedure.hearing import add_hearing_requests, add_hearings
+from ms4_es.law.procedure.liens import add_lien_terms
+from ms4_es.law.procedure.powers import POWERS, check_powers
+from ms4_es.law.procedure.remediation import add_elimination, add_remediation
+from ms4_es.law.procedure.spills import add_spill_terms
+from ms4_es.law.procedure.violations import Offences, offences_in
+from ms4_es.law.receivables.account import Purse
+from ms4_es.law.receivables.charges import charges_in
 
 _HEARING = frozenset([e.AppealFiled, e.HearingScheduled, e.HearingHeld, e.DecisionEntered, e.AssessmentNoticeSent])
 _ABATEMENT = frozenset([e.AbatementCompleted, e.CostsBilled, e.AppealFiled])

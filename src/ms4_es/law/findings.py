@@ -7,17 +7,17 @@ from ms4_es.domain.acts import AnyAct
 from ms4_es.domain.money import dollars
 from ms4_es.domain.wording import listed, violations_named
 from ms4_es.domain.zone import Instant
-from ms4_es.law.abating import check_entry
 from ms4_es.law.assess import Assessment, Docket
-from ms4_es.law.citing import check_citations
-from ms4_es.law.collection import check_late_checks
-from ms4_es.law.defaults import check_default
-from ms4_es.law.liens import check_lien
 from ms4_es.law.matter import typed
-from ms4_es.law.money import balance_of
-from ms4_es.law.rules import RULES, is_duty
-from ms4_es.law.statement import Finding
-from ms4_es.law.violations import is_only_reported
+from ms4_es.law.ordinance.rules import RULES, is_duty
+from ms4_es.law.procedure.abatement import check_entry
+from ms4_es.law.procedure.citing import check_citations
+from ms4_es.law.procedure.collection import check_late_checks
+from ms4_es.law.procedure.default_judgment import check_default
+from ms4_es.law.procedure.liens import check_lien
+from ms4_es.law.procedure.violations import is_only_reported
+from ms4_es.law.receivables.account import balance_of
+from ms4_es.law.statement.model import Finding
 
 _NEEDS_OPEN_CASE = (e.Opening, e.NoticeServed, e.CitationIssued)
 

@@ -11,13 +11,13 @@ from ms4_es.domain.events import AppealFiled, DecisionEntered, DecisionVacated, 
 from ms4_es.domain.money import Cents, decimal
 from ms4_es.domain.standing import Appeal, appeals_in
 from ms4_es.domain.zone import When
-from ms4_es.law.calendar import PastCalendar
-from ms4_es.law.pack import Cite, Pack, PeriodName, Readings, SectionName, Span
-from ms4_es.law.periods import Mark, RunsOn, mark_of, run, told
-from ms4_es.law.rules import FINDINGS, RULES
-from ms4_es.law.statement import Finding, Level
-from ms4_es.law.terms import Term
-from ms4_es.law.town import Town
+from ms4_es.law.ordinance.calendar import PastCalendar
+from ms4_es.law.ordinance.pack import Cite, Pack, PeriodName, Readings, SectionName, Span
+from ms4_es.law.ordinance.rules import FINDINGS, RULES
+from ms4_es.law.ordinance.town import Town
+from ms4_es.law.statement.model import Finding, Level
+from ms4_es.law.time.deadlines import Term
+from ms4_es.law.time.periods import Mark, RunsOn, mark_of, run, told
 
 F = TypeVar("F", bound=Event)
 _IN_ORDER = attrgetter("index")

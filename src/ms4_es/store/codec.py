@@ -8,7 +8,7 @@ from eventsourcing.persistence import Mapper, StoredEvent
 from pydantic import TypeAdapter, ValidationError
 from pydantic_core import to_json
 
-from ms4_es.domain.catalog import EVENT_TYPES
+from ms4_es.domain.catalog import EVENT_TYPES, format_of
 from ms4_es.domain.entry import AnyEntry, Entry
 from ms4_es.errors import Damaged, LedgerError
 from ms4_es.store.database import StoredEntry
@@ -21,13 +21,13 @@ _HEAD = re.compile(rb'\{"format":(\d{1,9}),"entry":(\d{1,18}),"type":"(\w+)"')
 
 
 def topic_of(type_name: str) -> str:
-    return f"{type_name}.{FORMAT}"
+    return f"{type_name}.1"  # a type keeps its topic while new fields are all that change
 
 
 def encode(entry: AnyEntry, previous: bytes) -> bytes:
     """The keys' order is part of the format: `integrity` reads the envelope without parsing the rest."""
     data: dict[str, Any] = {
-        "format": FORMAT,
+        "format": format_of(entry.fact),
         "entry": entry.entry,
         "type": entry.type,
         "transaction": entry.transaction,

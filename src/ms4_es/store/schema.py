@@ -4,7 +4,7 @@ from ms4_es.errors import LedgerError
 from ms4_es.store.database import Database
 from ms4_es.store.sqlite import not_a_ledger
 
-FORMAT = 1
+FORMAT = 2  # the newest that this release reads
 APPEND_ONLY = ("stored_events", "attachments", "confidential")
 _TYPES = {
     "sqlite": {"key": "TEXT", "number": "INTEGER", "bytes": "BLOB"},
@@ -29,7 +29,7 @@ def column_types(database: Database) -> dict[str, str]:
 def create_schema(database: Database) -> None:
     for statement in _TABLES:
         database.query(statement.format(**column_types(database)))
-    database.query("INSERT INTO ledger_format VALUES (?)", [FORMAT])
+    database.query("INSERT INTO ledger_format VALUES (1)")
     if database.dialect == "postgres":
         database.query(
             "CREATE FUNCTION ms4_refuse() RETURNS trigger LANGUAGE plpgsql "

@@ -7,10 +7,10 @@ from typing import Annotated
 
 from fastapi import Depends, Request
 
+from ms4_es.application.session import LedgerSession
+from ms4_es.application.users import Account
 from ms4_es.errors import LedgerError
-from ms4_es.ledger import Ledger, books_of
-from ms4_es.service.accounts import Account
-from ms4_es.service.books import Books
+from ms4_es.ledger import Ledger, session_of
 from ms4_es.web.roles import require
 from ms4_es.web.site import Site
 
@@ -28,8 +28,8 @@ class Visit:
     ledger: Ledger
 
     @property
-    def books(self) -> Books:
-        return books_of(self.ledger)
+    def session(self) -> LedgerSession:
+        return session_of(self.ledger)
 
     @property
     def site(self) -> Site:

@@ -8,13 +8,14 @@ from fastapi import APIRouter, Depends, Query, Request
 from fastapi.responses import Response
 from fastapi.security import HTTPBearer
 
-from ms4_es.documents.tabular import MEDIA_TYPES, json_text, render
+from ms4_es.application.recording.outcome import Recorded
+from ms4_es.documents.exports.tabular import MEDIA_TYPES, render
+from ms4_es.documents.exports.text import json_text
 from ms4_es.domain.catalog import FACT_TYPES
 from ms4_es.domain.wording import suggestion
 from ms4_es.domain.zone import When
 from ms4_es.errors import Problem, Refused
-from ms4_es.law.statement import Alternative, Finding, Statement
-from ms4_es.service.outcome import Recorded
+from ms4_es.law.statement.model import Alternative, Finding, Statement
 from ms4_es.web.access import API, Clerk, Reader, Visit
 from ms4_es.web.bodies import Json
 from ms4_es.web.rendering import chosen_format
@@ -109,7 +110,7 @@ def report(
     found = visit.ledger.report(
         name, as_of=as_of, known_at=known_at, year=year, opening_known_at=opening_known_at, **narrowing
     )
-    content = render(found, chosen_format(format, "json", "csv", "xlsx", "ics"), visit.books.origin())
+    content = render(found, chosen_format(format, "json", "csv", "xlsx", "ics"), visit.session.origin())
     return Response(content, headers=_labels(visit, found.as_of, found.known_at), media_type=MEDIA_TYPES[format])
 
 
@@ -120,7 +121,7 @@ def entries(
     limit: Annotated[int, Query(ge=1, le=MOST_ENTRIES)] = MOST_ENTRIES,
 ) -> Response:
     """The next entries, exactly as they are stored. An empty list means that you have them all."""
-    return Response(b"[" + b",\n".join(visit.books.lines(after, limit)) + b"]\n", media_type="application/json")
+    return Response(b"[" + b",\n".join(visit.session.lines(after, limit)) + b"]\n", media_type="application/json")
 
 
 @router.post("/facts", status_code=201, response_model=Recorded, openapi_extra=_taking(_FACT))
@@ -149,7 +150,7 @@ def _pairs(readings: Iterable[str]) -> dict[str, str]:
 
 def _labels(visit: Visit, as_of: When, known_at: int, town: str | None = None) -> dict[str, str]:
     """What changes with the clock is in a header, so that the same question always gets the same body."""
-    return {"MS4-Forecast": str(visit.books.is_forecast(as_of, town)).lower(), "MS4-Known-At": str(known_at)}
+    return {"MS4-Forecast": str(visit.session.is_forecast(as_of, town)).lower(), "MS4-Known-At": str(known_at)}
 
 
 def _recorded(result: Recorded, *, stored: bool) -> Response:

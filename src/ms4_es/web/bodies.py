@@ -11,7 +11,7 @@ from fastapi import Depends, Request
 from starlette.exceptions import HTTPException
 from starlette.types import Message
 
-from ms4_es.service.amending import Attachment
+from ms4_es.application.recording.amending import Attachment
 from ms4_es.web.access import Clerk, form_token, secret_of
 from ms4_es.web.roles import Forbidden
 

@@ -6,11 +6,11 @@ from fastapi.responses import Response
 from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect
 
-from ms4_es.documents.tabular import json_text
+from ms4_es.application.recording.guards import Unlawful
+from ms4_es.application.users import LockedOut, WrongPassword
+from ms4_es.documents.exports.text import json_text
 from ms4_es.domain.answer import as_json
 from ms4_es.errors import Damaged, LedgerError, NotFound, Problem, Refused, Unavailable
-from ms4_es.service.accounts import LockedOut, WrongPassword
-from ms4_es.service.guards import Unlawful
 from ms4_es.web.access import NotSignedIn, is_api
 from ms4_es.web.links import changed, link
 from ms4_es.web.rendering import go_to, page

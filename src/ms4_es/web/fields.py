@@ -5,11 +5,11 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Any
 
+from ms4_es.application.session import LedgerSession
 from ms4_es.domain.catalog import FieldSpec
 from ms4_es.domain.dates import read_when
 from ms4_es.domain.wording import brief, clock_time, plain, sentence
-from ms4_es.law.statement import Statement
-from ms4_es.service.books import Books
+from ms4_es.law.statement.model import Statement
 
 Values = dict[str, list[str]]
 Options = dict[str, str]  # each value, and its label
@@ -101,9 +101,9 @@ def _control(spec: FieldSpec, known: Options) -> Control:
     return Control(spec.name, label_of(spec.name), widget, spec.required, help, options, seldom)
 
 
-def town_names(books: Books) -> Options:
-    with books.database.reading():
-        return {name: town.adoptions[-1].pack.name for name, town in books.towns(books.log.head()).items()}
+def town_names(session: LedgerSession) -> Options:
+    with session.database.reading():
+        return {name: town.adoptions[-1].pack.name for name, town in session.towns(session.log.head()).items()}
 
 
 def known_in(statement: Statement, type_name: str) -> dict[str, Options]:

@@ -6,12 +6,12 @@ from uuid import uuid4
 
 from fastapi.responses import Response
 
-from ms4_es.documents.notices import Notice
+from ms4_es.application.recording.amending import Attachment, Preview
+from ms4_es.application.recording.guards import Unlawful
+from ms4_es.application.recording.outcome import Recorded
+from ms4_es.documents.notices.drafting import Notice
 from ms4_es.errors import Problem, Refused
-from ms4_es.law.statement import Deadline, Finding, Statement
-from ms4_es.service.amending import Attachment, Preview
-from ms4_es.service.guards import Unlawful
-from ms4_es.service.outcome import Recorded
+from ms4_es.law.statement.model import Deadline, Finding, Statement
 from ms4_es.web.access import Visit
 from ms4_es.web.bodies import UPLOAD_LIMIT, Posted
 from ms4_es.web.failures import status_of
@@ -94,14 +94,14 @@ def hold_files(visit: Visit, posted: Posted, name: str, into: dict[str, Attachme
 
 
 def recorded_as(visit: Visit, form_id: str) -> int | None:
-    with visit.books.database.reading():
-        found = visit.books.log.with_ids([form_id, f"{form_id}/1"]) if form_id.isprintable() else {}
+    with visit.session.database.reading():
+        found = visit.session.log.with_ids([form_id, f"{form_id}/1"]) if form_id.isprintable() else {}
     return min((entry.entry for entry in found.values()), default=None)
 
 
 def _done(visit: Visit, result: Recorded) -> Response:
-    with visit.books.database.reading():
-        entry = visit.books.entry(result.entries[0])
+    with visit.session.database.reading():
+        entry = visit.session.entry(result.entries[0])
     outcome = {"recorded" if result.recorded else "already": entry.entry}
     if entry.case:
         return go_to(case_link(entry.case, "cases", **outcome))

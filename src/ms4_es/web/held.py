@@ -7,8 +7,8 @@ from dataclasses import dataclass
 from datetime import datetime, timedelta
 from pathlib import Path
 
-from ms4_es.service.amending import Attachment
-from ms4_es.service.books import Clock
+from ms4_es.application.recording.amending import Attachment
+from ms4_es.application.session import Clock
 
 KEPT_FOR = timedelta(hours=1)
 MOST_FILES, MOST_BYTES = 1000, 2**29  # beyond these, the oldest go

@@ -11,12 +11,13 @@ from fastapi.responses import HTMLResponse, RedirectResponse, Response
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup
 
-from ms4_es.documents.tabular import MEDIA_TYPES, harmless, render, shown
+from ms4_es.documents.exports.tabular import MEDIA_TYPES, render
+from ms4_es.documents.exports.text import harmless, shown
 from ms4_es.domain.catalog import title_of
 from ms4_es.domain.money import dollars
 from ms4_es.domain.wording import brief, counted, listed, plain, quoted, sentence, spoken
 from ms4_es.errors import Problem, Refused
-from ms4_es.law.rules import is_duty
+from ms4_es.law.ordinance.rules import is_duty
 from ms4_es.projection import Report
 from ms4_es.web.access import Visit, form_token, secret_of, site_of
 from ms4_es.web.links import case_link, changed, link, own_path
@@ -100,6 +101,6 @@ def chosen_format(format: str, *known: str) -> str:
 
 
 def report_download(visit: Visit, report: Report, format: str) -> Response:
-    content = render(report, chosen_format(format, "csv", "xlsx", "json", "ics"), visit.books.origin())
-    forecast = "-forecast" if visit.books.is_forecast(report.as_of) else ""
+    content = render(report, chosen_format(format, "csv", "xlsx", "json", "ics"), visit.session.origin())
+    forecast = "-forecast" if visit.session.is_forecast(report.as_of) else ""
     return download(content, f"{report.name}-{report.as_of:%Y-%m-%d}{forecast}.{format}", MEDIA_TYPES[format])

@@ -2,10 +2,10 @@
 
 from collections.abc import Sequence
 
+from ms4_es.application.users import Account
 from ms4_es.domain.catalog import title_of
 from ms4_es.domain.entry import AnyEntry
 from ms4_es.errors import LedgerError
-from ms4_es.service.accounts import Account
 from ms4_es.store.database import Database
 from ms4_es.store.log import Log
 

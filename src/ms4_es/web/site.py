@@ -7,12 +7,12 @@ from ipaddress import IPv4Address, IPv6Address, ip_address
 from pathlib import Path
 from urllib.parse import urlsplit
 
+from ms4_es.application.custody.proving import Verification, key_for_packets
+from ms4_es.application.session import Clock
+from ms4_es.application.users import Account, Accounts
 from ms4_es.domain.wording import quoted
 from ms4_es.errors import Damaged, LedgerError
-from ms4_es.ledger import Ledger, books_of
-from ms4_es.service.accounts import Account, Accounts
-from ms4_es.service.books import Clock
-from ms4_es.service.proving import Verification, key_for_packets
+from ms4_es.ledger import Ledger, session_of
 from ms4_es.store.transfer import is_export
 from ms4_es.web.held import HeldFiles
 from ms4_es.web.roles import RoleLog
@@ -42,8 +42,8 @@ class Site:
         if is_export(location):
             raise LedgerError(f"{location} is an export; make a ledger from it with `ms4 restore`, and serve that")
         self._location, self._ledger = location, Ledger(location, operator=operator, clock=clock)
-        self.books = books_of(self._ledger)
-        self.accounts, self.held = Accounts(self.books), HeldFiles(self.books.clock)
+        self.session = session_of(self._ledger)
+        self.accounts, self.held = Accounts(self.session), HeldFiles(self.session.clock)
         self.url = _public(url) if url else f"http://{f'[{host}]' if ':' in host else host}:{port}"
         self.secure = self.url.startswith("https:")
         self.cookie = "__Host-ms4" if self.secure else f"ms4-{port}"  # browsers share cookies between ports
@@ -81,7 +81,7 @@ class Site:
 
     def signed_in(self, secret: str) -> Account | None:
         if self.is_local(secret):
-            return Account(self.books.operator, "supervisor")
+            return Account(self.session.operator, "supervisor")
         return self.accounts.holder(secret, "session") if secret else None
 
     def sign_out(self, secret: str) -> None:
@@ -92,19 +92,19 @@ class Site:
 
     def ledger_for(self, account: Account) -> Ledger:
         """The ledger, with this account as its operator. It stores only what the account's role may record."""
-        ledger = Ledger(self._location, operator=account.name, clock=self.books.clock)
-        books = books_of(ledger)
-        books.channel, books.log = "web", RoleLog(books.database, account)
+        ledger = Ledger(self._location, operator=account.name, clock=self.session.clock)
+        session = session_of(ledger)
+        session.channel, session.log = "web", RoleLog(session.database, account)
         return ledger
 
     def signing_key(self) -> Path | None:
-        return key_for_packets(self.books, self._key_file)
+        return key_for_packets(self.session, self._key_file)
 
     def verify(self) -> Check:
         try:
-            self.check = Check(self.books.clock(), self._ledger.verify(), None)
+            self.check = Check(self.session.clock(), self._ledger.verify(), None)
         except Damaged as error:
-            self.check = Check(self.books.clock(), None, str(error))
+            self.check = Check(self.session.clock(), None, str(error))
         return self.check
 
 

@@ -44,6 +44,7 @@ class Event(BaseModel):
 
     model_config = ConfigDict(frozen=True, extra="forbid", defer_build=True, protected_namespaces=())
     stage: ClassVar[Stage]
+    format: ClassVar[int] = 1  # the first stored format that has this type
 
     at: Annotated[Moment, Help("When it happened: a time or a date")]
     by: Annotated[Name | None, Help("Who acted, or saw it")] = None

@@ -6,11 +6,11 @@ from fastapi import APIRouter
 from fastapi.responses import Response
 from markupsafe import Markup
 
-from ms4_es.documents.drawing import timeline_svg
-from ms4_es.documents.notices import kinds_for
+from ms4_es.application.reporting.history import balance_history
+from ms4_es.application.reporting.reports import CASE_STATUSES
+from ms4_es.documents.notices.drafting import kinds_for
+from ms4_es.documents.rendering.drawing import timeline_svg
 from ms4_es.domain.wording import squashed
-from ms4_es.service.history import balance_history
-from ms4_es.service.reporting import CASE_STATUSES
 from ms4_es.web.access import Reader, Visit
 from ms4_es.web.charts import balance_chart
 from ms4_es.web.fields import split_when, town_names
@@ -33,7 +33,7 @@ def cases(visit: Reader) -> Response:
         rows = [row for row in rows if _matches(row, words)]
     rows.sort(key=lambda row: (row["opened"], row["case"]), reverse=True)
     balances = {row[0]: row[-1] for row in visit.ledger.report("balances", town=town).rows}
-    context = {"balances": balances, "towns": town_names(visit.books), "statuses": CASE_STATUSES}
+    context = {"balances": balances, "towns": town_names(visit.session), "statuses": CASE_STATUSES}
     return page(visit.request, "cases", found=paged(visit.request, rows, PAGE_SIZE), **context)
 
 
@@ -53,9 +53,9 @@ def case_page(visit: Reader, case: str) -> Response:
     context = {
         "alternatives": explained.alternatives,
         "drawing": Markup(timeline_svg(statement)),
-        "chart": balance_chart(balance_history(visit.books, statement)),
-        "forecast": visit.books.is_forecast(statement.as_of, statement.town),
-        "notices": kinds_for(visit.books, statement.case),
+        "chart": balance_chart(balance_history(visit.session, statement)),
+        "forecast": visit.session.is_forecast(statement.as_of, statement.town),
+        "notices": kinds_for(visit.session, statement.case),
         "asked": {"as_of": as_of, "day": day, "time": visit.asked("as_of_time") or time, "known_at": known_at},
     }
     return page(visit.request, "case", statement=statement, **context)

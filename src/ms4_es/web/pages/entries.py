@@ -6,14 +6,14 @@ from datetime import datetime
 from fastapi import APIRouter
 from fastapi.responses import Response
 
+from ms4_es.application.recording import amending
+from ms4_es.application.recording.amending import Preview
+from ms4_es.application.recording.outcome import Recorded
 from ms4_es.domain.case import voids_in
 from ms4_es.domain.catalog import CONFIDENTIAL_FIELD, fields_of
 from ms4_es.domain.events import EvidenceAttached
 from ms4_es.errors import NotFound, Problem, Refused
-from ms4_es.law.narration import given_fields, summary, value_told
-from ms4_es.service import amending
-from ms4_es.service.amending import Preview
-from ms4_es.service.outcome import Recorded
+from ms4_es.law.statement.narration import given_fields, summary, value_told
 from ms4_es.web.access import Reader, Supervisor, Visit
 from ms4_es.web.bodies import Upload
 from ms4_es.web.fields import Control, Values, controls_for, known_in, label_of
@@ -29,12 +29,12 @@ _VOID = (
 
 @router.get("")
 def entry_page(visit: Reader, number: int) -> Response:
-    books = visit.books
-    with books.database.reading():
-        entry = books.entry(number)
-        town = books.town(entry.town, books.log.head()) if entry.town else None
-        neighbours = books.case(entry.case)[0].entries if entry.case else town.entries if town else ()
-        zone = town.zone if town else books.home_zone()
+    session = visit.session
+    with session.database.reading():
+        entry = session.entry(number)
+        town = session.town(entry.town, session.log.head()) if entry.town else None
+        neighbours = session.case(entry.case)[0].entries if entry.case else town.entries if town else ()
+        zone = town.zone if town else session.home_zone()
     specs, given = fields_of(type(entry.fact)), {"at": entry.fact.at, **given_fields(entry.fact)}
     fields = {
         label_of(name): "Withheld" if name == CONFIDENTIAL_FIELD else value_told(specs[name].kind, value)
@@ -51,7 +51,7 @@ def entry_page(visit: Reader, number: int) -> Response:
 
 @router.get("/file")
 def attached_file(visit: Reader, number: int) -> Response:
-    fact = visit.books.entry(number).fact
+    fact = visit.session.entry(number).fact
     if not isinstance(fact, EvidenceAttached):
         raise NotFound(f"entry {number} attached no file; a case's page lists its files")
     return download(visit.ledger.attachment(fact.sha256), fact.filename)
@@ -78,10 +78,10 @@ def correct(visit: Supervisor, number: int, posted: Upload) -> Response:
 
 
 def _void_form(visit: Visit, number: int) -> Form:
-    entry = visit.books.entry(number)
+    entry = visit.session.entry(number)
 
     def fact(sent: Sent) -> dict[str, object]:
-        at, (reason, approved_by) = visit.books.time_for("now", sent.id), _grounds(sent)
+        at, (reason, approved_by) = visit.session.time_for("now", sent.id), _grounds(sent)
         fields = {"entry": number, "at": at, "reason": reason, "approved_by": approved_by}
         return {"type": "EntryVoided", "id": sent.id, **fields}
 
@@ -97,7 +97,7 @@ def _void_form(visit: Visit, number: int) -> Form:
 
 
 def _correction_form(visit: Visit, number: int) -> Form:
-    entry = visit.books.entry(number)
+    entry = visit.session.entry(number)
     if not amending.is_correctable(entry):
         raise Refused([Problem("", "", f"entry {number} is of a kind that can't be corrected; record the fact anew")])
     statement = visit.ledger.statement(entry.case) if entry.case else None
@@ -125,9 +125,9 @@ def _correction_form(visit: Visit, number: int) -> Form:
         return visit.ledger.correct(number, changes(sent), reason=reason, approved_by=approved_by, anyway=sent.anyway)
 
     def preview(sent: Sent) -> Preview:
-        with visit.books.database.reading():
-            correction = amending.correction(visit.books, number, changes(sent), *_grounds(sent))
-            return amending.preview(visit.books, correction)
+        with visit.session.database.reading():
+            correction = amending.correction(visit.session, number, changes(sent), *_grounds(sent))
+            return amending.preview(visit.session, correction)
 
     title, intro = f"Correct entry {number}", f"This will be voided, and recorded again as below. {summary(entry.fact)}"
     return Form(title, intro, [*controls, *_VOID], record, preview, statement, values, "Correct")

@@ -8,11 +8,11 @@ from typing import Any
 from fastapi import APIRouter
 from fastapi.responses import Response
 
-from ms4_es.documents.tabular import MEDIA_TYPES
+from ms4_es.application.recording.amending import Attachment
+from ms4_es.documents.exports.tabular import MEDIA_TYPES
 from ms4_es.errors import Problem, Refused
 from ms4_es.intake.importing import Imported
 from ms4_es.intake.template import template
-from ms4_es.service.amending import Attachment
 from ms4_es.web.access import Clerk, Visit
 from ms4_es.web.bodies import UPLOAD_LIMIT, Posted, Upload
 from ms4_es.web.failures import problems_of, status_of
@@ -38,7 +38,7 @@ def import_page(visit: Clerk) -> Response:
 
 @router.get("/template")
 def blank_workbook(visit: Clerk) -> Response:
-    return download(template(town_names(visit.books)), "facts.xlsx", MEDIA_TYPES["xlsx"])
+    return download(template(town_names(visit.session)), "facts.xlsx", MEDIA_TYPES["xlsx"])
 
 
 @router.post("")

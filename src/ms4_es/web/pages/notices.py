@@ -3,10 +3,10 @@
 from fastapi import APIRouter
 from fastapi.responses import Response
 
-from ms4_es.documents.notices import Notice, kinds_for
+from ms4_es.application.recording.outcome import Recorded
+from ms4_es.documents.notices.drafting import Notice, kinds_for
 from ms4_es.domain.wording import quoted, suggestion
 from ms4_es.errors import NotFound
-from ms4_es.service.outcome import Recorded
 from ms4_es.web.access import Clerk, Visit
 from ms4_es.web.bodies import Upload
 from ms4_es.web.fields import Control, controls_for, known_in
@@ -33,7 +33,7 @@ def send_notice(visit: Clerk, name: str, posted: Upload) -> Response:
 
 def _form(visit: Visit, name: str) -> Form:
     statement = visit.ledger.statement(visit.asked("case") or "")
-    kinds = {kind.name: kind for kind in kinds_for(visit.books, statement.case)}
+    kinds = {kind.name: kind for kind in kinds_for(visit.session, statement.case)}
     if name not in kinds:
         raise NotFound(f"this town has no notice {quoted(name)}; {suggestion(name, kinds)}")
     kind = kinds[name]

@@ -6,8 +6,8 @@ from typing import Any
 from fastapi import APIRouter
 from fastapi.responses import Response
 
-from ms4_es.documents.tabular import totals_of
-from ms4_es.law.rules import RULES, is_duty
+from ms4_es.documents.exports.tabular import totals_of
+from ms4_es.law.ordinance.rules import RULES, is_duty
 from ms4_es.projection import Report
 from ms4_es.web.access import Reader
 from ms4_es.web.fields import town_names
@@ -40,6 +40,6 @@ def overview(visit: Reader) -> Response:
         "any_case": bool(report.rows),
         "open_cases": len(cases),
         "balance": totals_of(ledger.report("balances", town=town))[-1],
-        "towns": town_names(visit.books),
+        "towns": town_names(visit.session),
     }
     return page(visit.request, "overview", lists=lists, town=town, soon=SOON.days, shown=SHOWN, **context)

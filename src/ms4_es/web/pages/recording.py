@@ -6,13 +6,13 @@ from itertools import groupby
 from fastapi import APIRouter
 from fastapi.responses import Response
 
+from ms4_es.application.recording.amending import Preview
+from ms4_es.application.recording.outcome import Recorded
+from ms4_es.application.session import named
 from ms4_es.domain.catalog import CASE_FIELDS, FACT_TYPES, FieldSpec, fact_type, fields_of, title_of
 from ms4_es.domain.events import EntryVoided, Event, NoteAdded, OfficeClosed, Opening
 from ms4_es.domain.events.base import Stage
 from ms4_es.errors import NotFound, Problem, Refused
-from ms4_es.service.amending import Preview
-from ms4_es.service.books import named
-from ms4_es.service.outcome import Recorded
 from ms4_es.web.access import Clerk, Visit
 from ms4_es.web.bodies import Upload
 from ms4_es.web.fields import Control, controls_for, known_in, town_names
@@ -89,13 +89,13 @@ def _form(visit: Visit, kind: type[Event], controls: list[Control], **fixed: obj
     def fact(sent: Sent) -> dict[str, object]:
         fields = {**sent.fields, **fixed, "type": kind.__name__, "id": sent.id}
         if kind in (NoteAdded, OfficeClosed) and not fields.get("at"):  # their time has no legal effect
-            fields["at"] = visit.books.time_for("now", sent.id)
+            fields["at"] = visit.session.time_for("now", sent.id)
         if sent.fields.get("case"):
             _check_unused(visit, named("case", sent.fields["case"]), sent.id)
         return fields
 
     def record(sent: Sent) -> Recorded:
-        with visit.books.database.writing():
+        with visit.session.database.writing():
             return visit.ledger.record(fact(sent), anyway=sent.anyway, attachments=sent.files)
 
     def preview(sent: Sent) -> Preview:
@@ -106,8 +106,8 @@ def _form(visit: Visit, kind: type[Event], controls: list[Control], **fixed: obj
 
 def _check_unused(visit: Visit, case: str, form_id: str) -> None:
     """The form for a new case never adds to an old one that has the same number."""
-    with visit.books.database.reading():
-        if visit.books.log.case(case, visit.books.log.head()) and not recorded_as(visit, form_id):
+    with visit.session.database.reading():
+        if visit.session.log.case(case, visit.session.log.head()) and not recorded_as(visit, form_id):
             raise Refused([Problem("", "case", f"there is a case {case} already; give this one another number")])
 
 
@@ -124,13 +124,13 @@ def _opening_form(visit: Visit, kind: type[Event]) -> Form:
     specs = fields_of(kind)
     needed = [replace(specs[name], required=True) for name in ("town", "premises")]
     rest = [spec for name, spec in specs.items() if name not in ("town", "premises", "violation")]
-    controls = controls_for([_CASE, *needed, *rest], {"town": town_names(visit.books)})
+    controls = controls_for([_CASE, *needed, *rest], {"town": town_names(visit.session)})
     return replace(_form(visit, kind, controls), title=f"New case: {title_of(kind.__name__).lower()}")
 
 
 def _closure_form(visit: Visit) -> Form:
     specs = [fields_of(OfficeClosed)[name] for name in ("town", "date", "reason")]
-    form = _form(visit, OfficeClosed, controls_for(specs, {"town": town_names(visit.books)}))
+    form = _form(visit, OfficeClosed, controls_for(specs, {"town": town_names(visit.session)}))
     intro = "A day on which the town's offices were or will be closed is no business day, in any of its cases."
     return replace(form, intro=intro, preview=None, takes_files=False)
 

@@ -6,12 +6,12 @@ from typing import get_args
 from fastapi import APIRouter
 from fastapi.responses import Response
 
-from ms4_es.documents.tabular import totals_of
+from ms4_es.application.reporting.registry import projection, projection_names
+from ms4_es.application.reporting.reports import CASE_STATUSES
+from ms4_es.documents.exports.tabular import totals_of
 from ms4_es.errors import Problem, Refused
-from ms4_es.law.statement import Status
+from ms4_es.law.statement.model import Status
 from ms4_es.projection import Report
-from ms4_es.service.registry import projection, projection_names
-from ms4_es.service.reporting import CASE_STATUSES
 from ms4_es.web.access import Reader, Visit
 from ms4_es.web.charts import daily_charts
 from ms4_es.web.fields import town_names
@@ -44,8 +44,8 @@ def asked_report(visit: Visit, name: str) -> Report:
 
 @router.get("/reports")
 def reports(visit: Reader) -> Response:
-    daily = visit.ledger.report("daily-violations", start=(visit.books.clock() - RECENT).date())
-    context = {"charts": daily_charts(daily), "towns": town_names(visit.books), "days": RECENT.days}
+    daily = visit.ledger.report("daily-violations", start=(visit.session.clock() - RECENT).date())
+    context = {"charts": daily_charts(daily), "towns": town_names(visit.session), "days": RECENT.days}
     return page(visit.request, "reports", projections=[*map(projection, projection_names())], **context)
 
 
@@ -60,7 +60,7 @@ def report_page(visit: Reader, name: str) -> Response:
         "charts": daily_charts(report) if report.name == "daily-violations" else {},
         "options": projection(name).options,
         "statuses": CASE_STATUSES if report.name == "cases" else ("missed,open", *get_args(Status)),
-        "towns": town_names(visit.books),
-        "forecast": visit.books.is_forecast(report.as_of),
+        "towns": town_names(visit.session),
+        "forecast": visit.session.is_forecast(report.as_of),
     }
     return page(visit.request, "report", report=report, **context)

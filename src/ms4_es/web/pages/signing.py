@@ -6,8 +6,8 @@ import secrets
 from fastapi import APIRouter, Request
 from fastapi.responses import Response
 
+from ms4_es.application.users import SHORTEST_PASSWORD, LockedOut, WrongPassword
 from ms4_es.errors import Problem, Refused
-from ms4_es.service.accounts import SHORTEST_PASSWORD, LockedOut, WrongPassword
 from ms4_es.web.access import Reader, Visit, form_token, secret_of, site_of
 from ms4_es.web.bodies import SmallForm
 from ms4_es.web.failures import problems_of, status_of

@@ -1,0 +1,94 @@
+"""Starts a ledger, and adopts rule packs into it."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from datetime import date
+from uuid import uuid4
+
+from ms4_es.application.session import LedgerSession
+from ms4_es.domain.answer import Answer
+from ms4_es.domain.entry import Entry
+from ms4_es.domain.events import Event, LedgerCreated, RulesAdopted
+from ms4_es.errors import Problem, Refused
+from ms4_es.law.ordinance.pack_file import read_pack, write_out_holidays
+
+
+@dataclass(frozen=True, slots=True)
+class AdoptedRules(Answer):
+    """One adoption of a town's pack."""
+
+    town: str
+    name: str
+    effective: date
+    entry: int
+    calendar_through: int
+    pack: str  # its TOML text
+    holidays: dict[str, str]
+
+
+def _append(session: LedgerSession, town: str | None, version: int, fact: Event) -> int:
+    number = session.log.head() + 1
+    envelope = number, (number, number), version, session.next_recorded_at(), town, None, str(uuid4())
+    session.log.append([Entry(*envelope, session.operator, session.channel, fact)])
+    return number
+
+
+def _now(session: LedgerSession) -> str:
+    return session.clock().isoformat(timespec="seconds")
+
+
+def begin(session: LedgerSession, packs: Iterable[str], family: str = "ms4-es") -> None:
+    """Fills an empty log, inside the write that creates it."""
+    from ms4_es.application.reporting.projecting import create_tables
+
+    _append(session, None, 1, LedgerCreated(at=_now(session), origin=f"{family}/{uuid4()}"))
+    for text in packs:
+        adopt(session, text)
+    create_tables(session)
+
+
+def adoption_of(text: str, effective: date | None, at: str) -> RulesAdopted:
+    pack = read_pack(text)
+    effective = effective or pack.effective
+    if effective.year > pack.holidays.through:
+        raise Refused([Problem("", "holidays.through", f"the calendar ends before {effective}; raise it")])
+    holidays = write_out_holidays(pack, effective)
+    return RulesAdopted(at=at, town=pack.town, effective=effective.isoformat(), pack=text, holidays=holidays)
+
+
+def adopt(session: LedgerSession, text: str, effective: date | None = None) -> int:
+    """Inside the caller's write. Adopting what is already in force on that date adds nothing."""
+    fact, pack = adoption_of(text, effective, _now(session)), read_pack(text)
+    town = session.towns(session.log.head()).get(pack.town)
+    if town is None:
+        return _append(session, pack.town, 1, fact)
+    if pack.zone != town.zone.name:
+        raise Refused(
+            [Problem("", "zone", f"{town.id} keeps its time in {town.zone.name}, and an amendment can't move it")]
+        )
+    later = [each for each in town.adoptions if each.fact.effective > fact.effective]
+    needed = later[0].effective.year if later else town.adoptions[-1].pack.holidays.through
+    if pack.holidays.through < needed:
+        raise Refused([Problem("", "holidays.through", f"the town's calendar must reach {needed}; raise it")])
+    if date.fromisoformat(fact.effective).toordinal() > town.calendar.last + 1:
+        raise Refused([Problem("", "effective", "it would leave days with no calendar; give an earlier date")])
+    for each in town.adoptions:
+        if (each.fact.effective, each.fact.pack, each.fact.holidays) == (fact.effective, fact.pack, fact.holidays):
+            return each.entry
+    return _append(session, pack.town, len(town.entries) + 1, fact)
+
+
+def adopted(session: LedgerSession, known_at: int) -> list[AdoptedRules]:
+    return [
+        AdoptedRules(
+            town.id,
+            each.pack.name,
+            each.effective,
+            each.entry,
+            each.pack.holidays.through,
+            each.fact.pack,
+            each.fact.holidays,
+        )
+        for town in session.towns(known_at).values()
+        for each in town.adoptions
+    ]

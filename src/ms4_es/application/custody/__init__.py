@@ -1,0 +1,1 @@
+"""Keeping and proving the history: verification, checkpoints and copies."""

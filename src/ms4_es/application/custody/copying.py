@@ -1,0 +1,75 @@
+"""Exports, restores and backups."""
+
+import tempfile
+from pathlib import Path
+
+from ms4_es.application.custody.proving import Verification, verify
+from ms4_es.application.reporting.projecting import create_tables
+from ms4_es.application.session import Clock, LedgerSession
+from ms4_es.errors import LedgerError
+from ms4_es.store import transfer
+from ms4_es.store.codec import decode
+from ms4_es.store.merkle import Tree
+from ms4_es.store.opening import new_file, new_log, open_log
+from ms4_es.store.sqlite import SQLite
+
+_PRECIOUS = {b"SQLite format 3": "a ledger", b"PRIVATE+KEY+": "a signing key", b'{"format":': "an export"}
+
+
+def _refuse_to_overwrite(path: Path, but: str = "") -> None:
+    """Output files replace older ones, but nothing that may be the only copy of the history."""
+    if path.is_file():
+        with path.open("rb") as file:
+            start = file.read(16)
+        for mark, what in _PRECIOUS.items():
+            if start.startswith(mark) and what != but:
+                raise LedgerError(f"{path} is {what}, and is left as it is; choose another name")
+
+
+def _require_vault(session: LedgerSession) -> None:
+    if not session.log.has_vault:
+        raise LedgerError(
+            f"{session.database.label} has no companion file, so a copy would not be whole; put it beside it"
+        )
+
+
+def export(session: LedgerSession, path: Path, *, confidential: bool = True) -> Verification:
+    _require_vault(session)
+    _refuse_to_overwrite(path, but="an export")
+    tree = Tree(transfer.export(session.log, path, confidential=confidential))
+    return Verification(session.origin(), tree.size, tree.root.hex(), True, None)
+
+
+def restore(source: Path, location: str, clock: Clock) -> None:
+    """The new ledger appears only if every entry and attachment checks, and every entry can be read."""
+    with new_log(location) as log:
+        transfer.load(source, log, need_attachments=True)
+        session = LedgerSession(log, clock, "")
+        verify(session)
+        for line in log.lines():
+            decode(line)
+        session.towns(log.head())
+        create_tables(session)
+
+
+def backup(session: LedgerSession, path: Path) -> Verification:
+    """A verified SQLite ledger from one snapshot, taken while others write."""
+    _require_vault(session)
+    with new_file(path) as draft:
+        if isinstance(session.database, SQLite):
+            session.database.copy_to(draft)
+        else:
+            with tempfile.TemporaryDirectory(dir=draft.parent) as folder:
+                export(session, Path(folder, "export"))
+                restore(Path(folder, "export"), str(Path(folder, "copy")), session.clock)
+                Path(folder, "copy").replace(draft)
+        return verify(LedgerSession(open_log(str(draft), read_only=True), session.clock, session.operator))
+
+
+def write_output(path: Path, content: bytes) -> None:
+    _refuse_to_overwrite(path)
+    if path.exists() and not path.is_file() and not path.is_dir():  # a pipe or a device
+        path.write_bytes(content)
+        return
+    with new_file(path, replace=True) as draft:
+        draft.write_bytes(content)

@@ -1,0 +1,1 @@
+"""Turns what people submit into checked entries, and stores them."""

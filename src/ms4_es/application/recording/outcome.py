@@ -1,0 +1,36 @@
+"""What recording reports."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from ms4_es.domain.answer import Answer
+from ms4_es.law.statement.model import Finding
+
+Progress = Callable[[str, int, int], None]  # the step, how much of it is done, and how much there is
+
+
+@dataclass(frozen=True, slots=True)
+class CaseFinding:
+    case: str
+    finding: Finding
+
+
+@dataclass(frozen=True, slots=True)
+class Skipped:
+    """A row with money in it that was already in the ledger. To record it a second time, give it a new `id`."""
+
+    where: str
+    case: str | None
+    type: str
+    amount: str
+    id: str
+
+
+@dataclass(frozen=True, slots=True)
+class Recorded(Answer):
+    recorded: int
+    duplicates: int
+    head: int  # the ledger's last entry number
+    entries: tuple[int, ...]  # each fact's entry number, in the order given; a duplicate has its original's
+    findings: tuple[CaseFinding, ...]  # what the new facts brought to light
+    skipped: tuple[Skipped, ...]

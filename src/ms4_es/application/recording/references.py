@@ -1,0 +1,65 @@
+"""Finds the entry that a void, a vacating or an attachment names."""
+
+from collections.abc import Mapping
+
+from ms4_es.application.recording.submission import Draft, Problems
+from ms4_es.domain.entry import AnyEntry
+from ms4_es.domain.events import EntryVoided, LedgerCreated, RulesAdopted
+from ms4_es.domain.wording import quoted
+from ms4_es.store.log import Log
+
+_NEVER_VOIDED = {
+    EntryVoided: "a void can't be voided; record the fact again",
+    RulesAdopted: "adopted rules can't be voided; adopt the right pack with the same effective date",
+    LedgerCreated: "the ledger's first entry can't be voided",
+}
+
+
+def find_entry(log: Log, reference: int | str, case: str | None = None) -> AnyEntry:
+    """By id or by number. Where text could be either, `id:7` or `#7` says which. Raises ValueError."""
+    if isinstance(reference, int):
+        found = log.entry(reference)
+    else:
+        digits = reference.removeprefix("#")
+        numbered = log.entry(int(digits)) if digits.isdecimal() and len(digits) < 19 else None
+        by_id = log.with_ids([reference, reference.removeprefix("id:")])
+        named = by_id.get(reference) or by_id.get(reference.removeprefix("id:"))
+        choices = {each.entry: each for each in (named, numbered) if each}
+        choices = (
+            {number: each for number, each in choices.items() if each.case == case}
+            if case and len(choices) > 1
+            else choices
+        )
+        if len(choices) > 1:
+            raise ValueError(
+                f"{reference} is one entry's id and another's number; write id:{reference} or #{reference}"
+            )
+        found = next(iter(choices.values()), named)
+    if found is None:
+        raise ValueError(f"no entry has the id or number {quoted(reference)}; `ms4 show CASE` lists a case's entries")
+    return found
+
+
+def link(draft: Draft, batch: Mapping[str, Draft], log: Log, problems: Problems) -> None:
+    """Sets the draft's target. A void takes its case, or its town, from what it voids."""
+    reference = draft.fields["entry"]
+    sibling = batch.get(str(reference).removeprefix("id:")) if isinstance(reference, str) else None
+    try:
+        if sibling:
+            draft.target, case, town, kind = sibling, sibling.case, sibling.fields.get("town"), sibling.kind
+        else:
+            found = find_entry(log, reference, draft.case)
+            draft.target, case, town, kind = found.entry, found.case, found.town, type(found.fact)
+        if draft.kind is EntryVoided and kind in _NEVER_VOIDED:
+            raise ValueError(_NEVER_VOIDED[kind])
+        if draft.case not in (None, case):
+            owner = f"case {case}" if case else "no case"
+            raise ValueError(f"entry {reference} belongs to {owner}, not to {draft.case}; check both")
+        draft.case, draft.town = case, town
+    except ValueError as error:
+        problems.add(draft, "entry", str(error))
+
+
+def target_of(draft: Draft) -> int:
+    """The target's entry number, which is 0 while it has none."""
+    return draft.target.entry if isinstance(draft.target, Draft) else draft.target or 0

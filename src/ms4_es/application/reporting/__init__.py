@@ -1,0 +1,1 @@
+"""Keeps the projections, and answers reports and replays from them."""

@@ -1,0 +1,138 @@
+"""Recomputes every case from the entries alone, and compares the stored projections with the result."""
+
+from collections import Counter
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from datetime import date, datetime
+from functools import partial
+from itertools import pairwise
+from typing import Any
+
+from ms4_es.application.custody.proving import checked_tree
+from ms4_es.application.reporting.projecting import days_differ, history_of, position_of, rows_of, stale_cases
+from ms4_es.application.reporting.registry import projection_names, tables_of
+from ms4_es.application.session import AsOf, KnownAt, LedgerSession
+from ms4_es.application.workers import chunks, run_all
+from ms4_es.domain.answer import Answer
+from ms4_es.domain.zone import Instant
+from ms4_es.law.assess import Docket
+from ms4_es.law.ordinance.town import Town
+from ms4_es.law.receivables.account import Totals, money_of
+from ms4_es.law.statement.model import ENGINE, Money
+from ms4_es.projection import Row, Table
+from ms4_es.store.tables import Cases, Tables
+
+
+@dataclass(frozen=True, slots=True)
+class Mismatch:
+    """A case whose stored rows are not what its entries give."""
+
+    case: str
+    table: str
+
+
+@dataclass(frozen=True, slots=True)
+class Replay(Answer):
+    entries: int
+    cases: int
+    money: Money
+    as_of: date | datetime
+    known_at: int
+    engine: int
+    root: str  # in hexadecimal
+    compared: int  # cases whose stored projections were current, and so could be compared
+    mismatches: tuple[Mismatch, ...]
+
+
+@dataclass
+class _Tally:
+    totals: list[Totals] = field(default_factory=list)
+    compared: int = 0
+    mismatches: list[Mismatch] = field(default_factory=list)
+
+
+@dataclass(frozen=True)
+class _Task:
+    session: LedgerSession
+    known_at: int
+    towns: Mapping[str, Town]
+    nows: Mapping[str, Instant]
+    tables: Sequence[Table]
+    positions: Mapping[str, tuple[str, int]]
+    behind: frozenset[str]  # lag is no tampering, so these cases are not compared
+    every_date: bool
+
+    def __call__(self, case_ids: Sequence[str], among: Cases) -> _Tally:
+        """`among` reaches to the next job's first case, so that rows of a case which does not exist are seen too."""
+        tally, store, mismatches = _Tally(), Tables(self.session.database), set()
+        with self.session.database.reading():
+            tables = self.tables if store.positions() == self.positions else ()
+            # Each step takes all the cases before the next begins, which suits the processor's caches.
+            cases = [*self.session.log.cases(case_ids, self.known_at)]
+            dockets = [Docket(case, self.towns[case.town]) for case in cases]
+            assessed = [docket.at(self.nows[docket.town.id]) for docket in dockets]
+            tally.totals = [each.purse.totals(self.nows[each.case.town]) for each in assessed if each.matter.acts]
+            current = [each for each in assessed if each.case.id not in self.behind] if tables else []
+            histories = (
+                [history_of(d, tables) for d in dockets if d.case.id not in self.behind] if self.every_date else []
+            )
+            for table in tables:
+                if self.every_date:
+                    ours, theirs = (
+                        [row for each in histories for row in each[table.name]],
+                        store.history(table.name, among),
+                    )
+                else:
+                    ours, theirs = rows_of(table, current), store.holding(table.name, table.columns, self.nows, among)
+                mismatches |= {Mismatch(case, table.name) for case in _differing(ours, theirs) - self.behind}
+        tally.compared, tally.mismatches = len(current), [*mismatches]
+        return tally
+
+
+def _differing(ours: list[Row], theirs: list[Row]) -> set[str]:
+    """The cases whose rows differ, order aside."""
+    distinct = set(ours)
+    if len(distinct) == len(ours) == len(theirs):
+        distinct.difference_update(theirs)
+        if not distinct:
+            return set()
+    return {row[0] for row, _ in Counter(ours).items() ^ Counter(theirs).items()}
+
+
+def replay(session: LedgerSession, as_of: AsOf = None, known_at: KnownAt = None, *, every_date: bool = False) -> Replay:
+    """Compares the rows that hold at `as_of`, or with `every_date` all of them. Raises Damaged."""
+    try:
+        with session.database.reading():
+            head, when, position = session.log.head(), session.as_of(as_of), session.position(known_at)
+            towns, seen = session.towns(position), Tables(session.database).positions()
+            tables = [t for t in tables_of(projection_names()) if 0 < (position_of(t, seen) or 0) <= position]
+            behind = stale_cases(session, min((seen[table.name][1] for table in tables), default=position), position)
+            groups = chunks(session.log.case_ids(position)) or [[]]
+        nows = {name: town.zone.through(when) for name, town in towns.items()}
+        task = _Task(session, position, towns, nows, tables, seen, frozenset(behind), every_date)
+        edges = pairwise([None, *(group[0] for group in groups[1:]), None])
+        jobs: list[Callable[[], Any]] = [partial(_root, session, head, position)]
+        root, *tallies = run_all(jobs + [partial(task, *each) for each in zip(groups, edges, strict=True)])
+    except Exception:
+        checked_tree(session)  # damage is the better explanation, where there is any
+        raise
+    fines, adjustments, costs, paid = (sum(each[index] for t in tallies for each in t.totals) for index in range(4))
+    mismatches = [Mismatch("", name) for name, (_, entry) in seen.items() if entry > head]
+    if every_date and tables:
+        mismatches += [Mismatch("", "town_days") for town in towns.values() if days_differ(session, town)]
+    mismatches += [each for tally in tallies for each in tally.mismatches]
+    return Replay(
+        entries=position,
+        cases=sum(len(tally.totals) for tally in tallies),
+        money=money_of((fines, adjustments, costs, paid)),
+        as_of=when,
+        known_at=position,
+        engine=ENGINE,
+        root=root,
+        compared=sum(tally.compared for tally in tallies),
+        mismatches=tuple(sorted(mismatches, key=lambda each: (each.case, each.table))),
+    )
+
+
+def _root(session: LedgerSession, head: int, size: int) -> str:
+    return checked_tree(session, head).root_at(size).hex()

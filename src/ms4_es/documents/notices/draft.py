@@ -1,0 +1,180 @@
+"""A notice as it is written: what the law engine says of its case, and the passages that notices share."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from datetime import date, datetime, time, timedelta
+from typing import Any
+
+from ms4_es.documents.rendering.balance_table import account_table
+from ms4_es.documents.rendering.content import (
+    Blanks,
+    Block,
+    Cell,
+    Heading,
+    Items,
+    Letterhead,
+    Paragraph,
+    cell,
+    facts,
+    strong,
+)
+from ms4_es.domain.wording import plain, spoken
+from ms4_es.domain.zone import When, Zone
+from ms4_es.errors import Problem
+from ms4_es.law.ordinance.pack import Cite, Pack, PeriodName
+from ms4_es.law.statement.model import Deadline, Statement, TimelineEntry, Violation
+from ms4_es.law.time.periods import span_told
+
+_METHODS = {
+    "hand": "By hand",
+    "certified_and_first_class": "By certified mail, return receipt requested, and by first class mail",
+    "certified_mail": "By certified mail, return receipt requested",
+    "first_class_mail": "By first class mail",
+    "abode": "By a true and attested copy left at your usual home",
+    "business_address": "By delivery to your business address",
+    "statutory_agent": "By delivery to your statutory agent",
+}
+
+
+def day_of(when: When) -> date:
+    return when.date() if isinstance(when, datetime) else when
+
+
+def end_told(when: When) -> str:
+    """Midnight is told as the end of the day that it closes, so that no one counts on the day after."""
+    if isinstance(when, datetime) and when.time() == time.min:
+        when = when.date() - timedelta(days=1)
+    return spoken(when) if isinstance(when, datetime) else f"the end of {spoken(when)}"
+
+
+@dataclass(slots=True)
+class Letter:
+    title: str
+    pack: Pack
+    zone: Zone
+    statement: Statement  # at the notice's own time, with the notice served
+    entry: TimelineEntry
+    description: str | None
+    missing: dict[str, Problem] = field(default_factory=dict)
+    assumed: list[str] = field(default_factory=list)  # the sections that it cites and the pack only assumes
+
+    @property
+    def fields(self) -> dict[str, Any]:
+        return self.entry.fields
+
+    def need(self, name: str, value: Any, message: str) -> Any:
+        """A required item. Writing goes on without it, so that all that is missing is named at once."""
+        if not value:
+            self.missing.setdefault(name, Problem("", name, message))
+        return value or ""
+
+    def office(self, name: str) -> str:
+        mend = "the notice must state it; add it to [letterhead] in the town's pack, and adopt the pack"
+        return str(self.need(f"letterhead.{name}", getattr(self.pack.letterhead, name), mend))
+
+    def law(self, cite: Cite) -> str:
+        if cite.basis == "assumed" and cite.law not in self.assumed:
+            self.assumed.append(cite.law)
+        return cite.law
+
+    def earlier(self, type_name: str) -> list[TimelineEntry]:
+        return [each for each in self.statement.timeline if each.type == type_name and not each.voided]
+
+    def deadline(self, rule: str) -> Deadline | None:
+        """The one that this notice starts."""
+        own = (each for each in self.statement.deadlines if (each.rule, each.entries[0]) == (rule, self.entry.entry))
+        return next(own, None)
+
+    def within(self, rule: PeriodName) -> str:
+        """For instance: within 10 days after you receive this notice (its section)."""
+        period = self.pack.periods[rule]
+        start = {"receipt": "you receive", "date": "the date of", "postmark": "the postmark on"}[period.runs_from]
+        noun = "citation" if self.entry.type == "CitationIssued" else "notice"
+        return f"within {span_told(period)} after {start} this {noun} ({self.law(period)})"
+
+    def ends(self, rule: PeriodName) -> str:
+        """The sentence that gives a period's end, if that is known yet."""
+        found = self.deadline(rule)
+        return f" You have until {end_told(found.due)}." if found and found.due else ""
+
+    def opening(self, *, to_owner: bool = False, addressed: bool = False) -> Iterator[Block]:
+        """The letterhead, and who and where it is about. A notice that is not handed over needs an address."""
+        statement, head, method = self.statement, self.pack.letterhead, self.fields.get("method")
+        role = "owner" if to_owner else "respondent"
+        mend = f"record it with `ms4 record {role.title()}Identified`, dated no later than the notice"
+        name = self.need(role, getattr(statement, role), f"the notice must name the {role}; {mend}")
+        address = getattr(statement, f"{role}_address")
+        if addressed or method != "hand":
+            self.need(f"{role}_address", address, f"the notice must give the {role}'s address; {mend}")
+        lines = (head.office, ", ".join(head.address), head.contact)
+        number = self.fields.get("number")
+        yield Letterhead(self.pack.name, (*filter(None, lines),), f"{self.title} {number}" if number else self.title)
+        parcel = f" (parcel {statement.parcel_id})" if statement.parcel_id else ""
+        yield facts(
+            ("To", cell(strong(name), address)),
+            ("Premises", statement.premises + parcel),
+            ("Case", statement.case),
+            ("Date", spoken(self.entry.at if method == "hand" else day_of(self.entry.at))),
+            ("Served", _METHODS.get(method or "")),
+        )
+
+    def violations(self, chosen: list[Violation] | None = None) -> Iterator[Block]:
+        """Those that the notice covers, unless others are chosen."""
+        if chosen is None:
+            chosen = [each for each in self.statement.violations if each.id in self.fields.get("violations", ())]
+            self.need("violations", chosen, "no violation was open at that time; record one, or check `at`")
+            for each in chosen:
+                mend = f"the notice must say what violation {each.id} is, and its entry does not; describe it"
+                self.need("description", self.description or self._nature(each), mend)
+        yield Heading("The violations" if len(chosen) > 1 else "The violation")
+        yield Items(tuple(map(self._violation, chosen)))
+        if self.description:
+            yield Paragraph(self.description)
+
+    def _nature(self, violation: Violation) -> str | None:
+        seen = next(each.fields for each in self._sightings() if each.fields.get("violation") == violation.id)
+        return violation.description or seen.get("category") or seen.get("provision")
+
+    def _sightings(self) -> list[TimelineEntry]:
+        return self.earlier("DischargeObserved") + self.earlier("ViolationFound")
+
+    def _violation(self, violation: Violation) -> Cell:
+        title = strong(f"Violation {violation.id}: {plain(violation.title)} ({violation.law})")
+        return cell(title, violation.description, f"Found on {spoken(violation.observed)}.")
+
+    def remedy(self, law: str) -> Iterator[Block]:
+        yield Heading("What you must do")
+        yield Paragraph(
+            self.need("remedy", self.fields.get("remedy"), f"the notice must state the steps to take ({law})")
+        )
+
+    def account(self) -> Iterator[Block]:
+        yield account_table(self.statement, f"Balance at {end_told(self.statement.as_of)}", working=False)
+
+    def where_to_pay(self) -> str:
+        return f"Make payment out to {self.office('payable_to')}, and send it to {self.office('remit_to')}."
+
+    def right_to_contest(self) -> Iterator[Block]:
+        yield Heading("Your right to a hearing")
+        yield Paragraph(
+            f"You may contest your liability before a hearing officer. To do so, deliver or mail a written demand "
+            f"{self.within('hearing_request')} to {self.office('appeals_to')}.{self.ends('hearing_request')}"
+        )
+        yield Paragraph(
+            "If you demand no hearing, an assessment and a judgment will be entered against you. "
+            "That judgment may issue with no further notice to you.",
+            "strong",
+        )
+
+    def right_to_appeal(self, what: str) -> Iterator[Block]:
+        if section := self.pack.sections.get("appeal"):
+            yield Heading("Your right to appeal")
+            yield Paragraph(
+                f"You have the right to appeal this {what}, by the procedure that {self.law(section)} names. "
+                + (f"{section.note} " if section.note else "")
+                + f"Write to {self.office('appeals_to')}."
+            )
+
+    def signature(self) -> Blanks:
+        signer = ", ".join(filter(None, [self.fields.get("by"), self.pack.letterhead.signer]))
+        return Blanks(f"For the {self.pack.name}:", (signer or "Signature", "Date signed"))

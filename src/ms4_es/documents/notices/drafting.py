@@ -1,0 +1,146 @@
+"""Drafts a notice from the case as it would stand once the notice is served. It stores nothing."""
+
+import re
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from ms4_es.application.recording.amending import Attachment
+from ms4_es.application.recording.batch import Batch
+from ms4_es.application.recording.submission import Submission
+from ms4_es.application.session import LedgerSession, named
+from ms4_es.documents.notices.draft import Letter, day_of
+from ms4_es.documents.notices.kinds import DESCRIPTION, NOTICES, NoticeKind
+from ms4_es.documents.rendering.content import Document, clipped
+from ms4_es.domain.values import is_blank, read_text
+from ms4_es.domain.wording import listed, quoted, suggestion
+from ms4_es.errors import NotFound, Problem, Refused
+from ms4_es.law.ordinance.pack import Pack
+from ms4_es.law.statement.build import state
+from ms4_es.law.statement.model import Finding
+
+__all__ = ["NOTICES", "Notice", "NoticeKind", "draft", "kinds_for"]
+
+# What the ledger settles is written into the fact, so that it is recorded just as the notice states it.
+_SETTLED = ("violations", "offence", "prior_citations", "kind")
+# These stand in for missing fields, so that writing can go on and name whatever else is missing. No notice is made.
+_STAND_INS = {
+    "number": "(none)",
+    "method": "hand",
+    "amount": "1",
+    "daily_amount": "1",
+    "hearing_at": "2099-01-01 12:00",
+}
+
+
+@dataclass(frozen=True, slots=True)
+class Notice:
+    pdf: bytes
+    fact: dict[str, Any]  # to record when it is served
+    attachment: Attachment
+    stops: tuple[Finding, ...]  # the findings that would need a reason before it could be recorded
+    cautions: tuple[str, ...]  # for whoever sends it. The notice itself does not show them
+
+
+def kinds_for(session: LedgerSession, case: str) -> list[NoticeKind]:
+    """The notices that the case's town provides for today."""
+    with session.database.reading():
+        _, town, _ = session.case(case)
+        pack = town.pack_at(town.zone.through(session.as_of(None, town.zone)))
+    return [kind for kind in NOTICES.values() if kind.provided_by(pack)]
+
+
+def draft(session: LedgerSession, kind: str, case: str, fields: Mapping[str, object]) -> Notice:
+    """Raises Refused, naming each required item that is missing. An `id` among the fields makes a retry safe."""
+    from ms4_es.documents.rendering.pdf import is_showable, to_pdf
+
+    if kind not in NOTICES:
+        raise NotFound(f"there is no notice {quoted(kind)}; {suggestion(kind, NOTICES)}")
+    with session.database.reading():
+        letter, fact, stops = _prepare(session, NOTICES[kind], case, fields)
+    blocks = (*NOTICES[kind].write(letter), letter.signature())
+    if letter.missing:
+        raise Refused(letter.missing.values())
+    if kind == "demand":
+        fact["amount"] = str(letter.statement.money.balance)
+    title, dated = f"{letter.title}, case {letter.statement.case}", day_of(letter.entry.at)
+    document = Document(title, letter.pack.name, dated, clipped(title, 110), blocks)
+    pdf = to_pdf(document)
+    name = re.sub(r"[^A-Za-z0-9]+", "-", f"{kind} {clipped(letter.statement.case, 60)} {dated}")
+    attachment = Attachment(f"{name}.pdf", pdf, f"{letter.title}, as it was sent")
+    return Notice(pdf, fact, attachment, stops, (*_cautions(letter, shown=is_showable(document)),))
+
+
+def _prepare(
+    session: LedgerSession, kind: NoticeKind, case: str, fields: Mapping[str, object]
+) -> tuple[Letter, dict[str, Any], tuple[Finding, ...]]:
+    stored, town, head = session.case(case)
+    given, description = _given(kind, fields)
+    fact: dict[str, Any] = {"type": kind.fact_type, "case": stored.id, **_as_first_tried(session, given), **kind.fixed}
+    at = town.zone.read(town.zone.store(session.when(fact.get("at", "now"), "at", town.zone)))
+    fact["at"] = at.isoformat()
+    start = town.zone.span(fact["at"])[0]
+    pack = town.pack_at(start)
+    if not kind.provided_by(pack):
+        offered = listed((each.name for each in NOTICES.values() if each.provided_by(pack)), "or")
+        raise Refused([Problem("", "", f"{town.id}'s rules provide no {kind.name} notice; use {offered}")])
+    lacking = {each.field: each for each in _lacking(kind, pack, fact)}
+    moment = max(session.clock(), town.zone.local(start))  # a notice may be drafted for a later day
+    rehearsal = Submission(fact | {name: _STAND_INS[name] for name in lacking})
+    batch = Batch(LedgerSession(session.log, lambda: moment, session.operator), [rehearsal], importing=False)
+    batch.prepare()
+    statement = state(batch.dockets[stored.id].case if batch.entries else stored, town, at, head)
+    entry = next(each for each in statement.timeline if each.entry == batch.drafts[0].entry)
+    if entry.voided:
+        raise Refused([Problem("", "id", f"it belongs to entry {entry.entry}, which was voided; give a new one")])
+    fact |= {name: entry.fields[name] for name in _SETTLED if name in entry.fields}
+    return Letter(kind.title, pack, town.zone, statement, entry, description, lacking), fact, (*batch.stops,)
+
+
+def _as_first_tried(session: LedgerSession, given: dict[str, object]) -> dict[str, object]:
+    """A retry under the same id keeps the time, and all else, that the first attempt settled."""
+    key = named("id", given["id"]) if "id" in given else ""
+    if not (first := session.log.with_ids([key]).get(key)):
+        return given
+    settled = {name: value for name in ("at", "amount", *_SETTLED) if (value := getattr(first.fact, name, None))}
+    relative = str(given.get("at")).strip().lower() in ("now", "today")
+    return settled | given | ({"at": first.fact.at} if relative else {})
+
+
+def _lacking(kind: NoticeKind, pack: Pack, fact: dict[str, Any]) -> Iterator[Problem]:
+    """What the fact itself can't do without."""
+    chosen = {"amount": not pack.fine.amounts, "daily_amount": pack.daily and not pack.daily.amounts}
+    for spec in kind.fields:
+        needed = spec.required or (kind.name == "citation" and chosen.get(spec.name))
+        if needed and spec.name in _STAND_INS and spec.name not in fact:
+            choices = f": {listed(spec.choices, 'or')}" if spec.choices else ""
+            yield Problem("", spec.name, f"the notice needs it ({spec.help[0].lower()}{spec.help[1:]}{choices})")
+
+
+def _given(kind: NoticeKind, fields: Mapping[str, object]) -> tuple[dict[str, object], str | None]:
+    """The fact's fields, and the description, which only the notice holds."""
+    given = {name: value for name, value in fields.items() if not is_blank(value)}
+    known = [spec.name for spec in kind.fields]
+    if unknown := [name for name in given if name not in (*known, "id")]:
+        raise Refused(
+            Problem("", str(name)[:60], f"this notice has no such field; {suggestion(str(name), known, most=20)}")
+            for name in unknown
+        )
+    try:
+        description = read_text(given.pop(DESCRIPTION.name)) if DESCRIPTION.name in given else None
+    except ValueError as error:
+        raise Refused([Problem("", DESCRIPTION.name, str(error))]) from None
+    return given, description
+
+
+def _cautions(letter: Letter, *, shown: bool) -> Iterator[str]:
+    pack = f"the pack of the {letter.pack.name}"
+    if letter.pack.letterhead.basis == "assumed":
+        yield f"The letterhead and addresses in {pack} are assumed. Confirm them before you send this."
+    if letter.assumed:
+        yield f"The notice cites {listed(letter.assumed)}, which {pack} only assumes. Have that confirmed."
+    if not shown:
+        yield "The fonts lack some characters, so each is printed as its Unicode number, such as [U+6C34]."
+    for each in letter.statement.findings:
+        if each.entries[0] == letter.entry.entry and each.level != "unlawful":
+            yield f"{each.message} ({each.law})"

@@ -1,0 +1,257 @@
+"""The wording of each notice. It follows what the town's pack provides, and the figures are the law engine's."""
+
+from collections.abc import Iterator
+from datetime import datetime
+
+from ms4_es.documents.notices.draft import Letter, day_of, end_told
+from ms4_es.documents.rendering.content import Block, Callout, Heading, Paragraph, facts, strong
+from ms4_es.domain.money import cents, dollars
+from ms4_es.domain.standing import ON_FINES
+from ms4_es.domain.wording import counted, listed, spoken
+from ms4_es.law.statement.model import TimelineEntry
+from ms4_es.law.time.periods import span_told
+
+PERIODS = {"24_hours": "24-hour period", "calendar_day": "day", "week": "week"}
+_APPEALS = {
+    "hearing": "your liability for the violations below",
+    "abatement_cost": "your protest of the costs of abatement",
+    "suspension": "your petition about access to the storm sewer system",
+    "order": "your appeal of the order",
+    "court": "your appeal",
+}
+
+
+def order(letter: Letter) -> Iterator[Block]:
+    law = letter.law(letter.pack.section("remediation"))
+    yield from letter.opening()
+    yield Paragraph(f"You are ordered, under {law}, to bring these premises into compliance.")
+    yield from letter.violations()
+    yield from letter.remedy(law)
+    yield from _remediation_deadline(letter, law)
+    yield Paragraph(
+        "If you miss that deadline, a government agency or a contractor will do the work, "
+        "and you will be charged what it costs."
+    )
+    yield from letter.right_to_appeal("order")
+
+
+def _remediation_deadline(letter: Letter, law: str) -> Iterator[Block]:
+    if until := letter.need(
+        "until", letter.fields.get("until"), f"the notice must set a deadline for the work ({law})"
+    ):
+        due = letter.zone.read(until)
+        letter.need("until", day_of(due) >= day_of(letter.entry.at), "it is before the notice; give a later one")
+        yield Callout(f"Complete this work by {end_told(due)}.")
+
+
+def correction(letter: Letter) -> Iterator[Block]:
+    pack, cure = letter.pack, letter.pack.periods["cure"]
+    service = pack.service.get("notice")
+    yield from letter.opening()
+    yield from letter.violations()
+    yield from letter.remedy(cure.law)
+    yield Heading("Your time to correct")
+    if service and service.mail_allowance and letter.fields["method"] not in service.in_person:
+        allowance = span_told(service.mail_allowance)
+        when = f"within {span_told(cure)}, which start after {allowance} allowed for the mail ({letter.law(cure)})"
+    else:
+        when = letter.within("cure")
+    yield Callout(f"Correct each violation {when}.{letter.ends('cure')}")
+    if "plan" in pack.sections:
+        yield Paragraph(
+            f"In that same time you may instead submit a written plan that proposes a reasonable period for the work. "
+            f"The {pack.name} must agree to it. Send it to {letter.office('appeals_to')}."
+        )
+    check = "The premises will then be inspected again. " if "reinspection" in pack.periods else ""
+    fine = f" and a fine of {dollars(cents(pack.fine.amounts[0]))}" if len(pack.fine.amounts) == 1 else ""
+    daily = f" Further fines are added for each {PERIODS[pack.daily.unit]} that it goes on." if pack.daily else ""
+    yield Paragraph(f"{check}Each violation left uncorrected brings a citation{fine} ({letter.law(pack.fine)}).{daily}")
+    yield from letter.right_to_appeal("notice")
+
+
+def citation(letter: Letter) -> Iterator[Block]:
+    """Where no notice to correct comes first, the citation itself must say what to do, and by when."""
+    pack = letter.pack
+    orders_work = "cure" not in pack.periods and "remediation" in pack.sections
+    yield from letter.opening(addressed=orders_work)
+    yield from letter.violations()
+    if orders_work or "remedy" in letter.fields:
+        yield from letter.remedy(letter.law(pack.section("remediation")))
+    if orders_work or "until" in letter.fields:
+        yield from _remediation_deadline(letter, letter.law(pack.section("remediation")))
+    yield from _fine(letter)
+    yield from _daily_warning(letter)
+    if pack.hearings.requested_after == "citation" and "hearing_request" in pack.periods:
+        yield from letter.right_to_contest()
+    else:
+        yield from letter.right_to_appeal("citation")
+
+
+def _fine(letter: Letter) -> Iterator[Block]:
+    pack = letter.pack
+    own = next(each for each in letter.statement.lines if (each.kind, each.entry) == ("citation", letter.entry.entry))
+    each = pack.fine.amount(letter.fields.get("offence", 1))
+    rate = f", at {dollars(each)} for each violation" if each and dollars(each) != dollars(own.amount) else ""
+    imposed = f"imposes a fine of {dollars(own.amount)}{rate}" if own.amount else "adds no fine of its own"
+    offence = f" It is offence number {letter.fields['offence']}." if "offence" in letter.fields else ""
+    yield Heading("The amount due")
+    yield Paragraph(f"This citation {imposed} ({letter.law(pack.fine)}).{offence}")
+    yield from letter.account()
+    if "payment" in pack.periods:
+        when = f"Unless you contest it, your payment must arrive {letter.within('payment')}.{letter.ends('payment')}"
+        yield Callout(f"{when} {letter.where_to_pay()}")
+    else:
+        yield Paragraph(letter.where_to_pay())
+
+
+def _daily_warning(letter: Letter) -> Iterator[Block]:
+    pack, fields = letter.pack, letter.fields
+    if pack.daily is None:
+        return
+    rate = dollars(pack.daily.amount(fields.get("offence", 1)) or cents(fields.get("daily_amount", "0")))
+    period, law = PERIODS[pack.daily.unit], letter.law(pack.daily)
+    if "cure" in pack.periods:
+        warning = f"after the time allowed for correction is a new violation, with a new fine of {rate}"
+    else:
+        warning = f"after you receive this citation adds a fine of {rate}"
+    yield Heading("Further fines")
+    yield Paragraph(f"Each {period} that a violation goes uncorrected {warning} ({law}).", "strong")
+    if check := pack.periods.get("compliance_check"):
+        yield Paragraph(
+            f"It is up to you to report compliance, in writing, to {letter.office('appeals_to')}. "
+            f"That will be checked within {span_told(check)} after your report arrives ({letter.law(check)})."
+        )
+
+
+def _citations(letter: Letter) -> list[TimelineEntry]:
+    withdrawn = {each.fields["number"] for each in letter.earlier("CitationWithdrawn")}
+    return [each for each in letter.earlier("CitationIssued") if each.fields["number"] not in withdrawn]
+
+
+def _cited(letter: Letter) -> Iterator[Block]:
+    if cited := [each for each in letter.statement.violations if each.citations and each.status != "dismissed"]:
+        yield from letter.violations(cited)
+
+
+def _still_accruing(letter: Letter) -> Iterator[Block]:
+    for each in letter.statement.violations:
+        if each.accruing and letter.pack.daily:
+            period = PERIODS[letter.pack.daily.unit]
+            yield Paragraph(f"Violation {each.id} is uncorrected, and adds {dollars(each.accruing)} for each {period}.")
+
+
+def demand(letter: Letter) -> Iterator[Block]:
+    citations, balance = _citations(letter), letter.statement.money.balance
+    letter.need("citation", citations, "a demand follows a citation, and none stands at that time; record it first")
+    letter.need("amount", balance > 0 or not citations, "nothing is owed at that time, so there is nothing to demand")
+    yield from letter.opening()
+    named = listed(f"{each.fields['number']} of {spoken(day_of(each.at))}" for each in citations)
+    yield Paragraph(f"Our records show {dollars(balance)} unpaid after citation{'s' * (len(citations) > 1)} {named}.")
+    yield from _cited(letter)
+    yield Heading("The amount due")
+    yield from letter.account()
+    yield from _still_accruing(letter)
+    yield Paragraph(letter.where_to_pay())
+    yield from letter.right_to_contest()
+
+
+def hearing(letter: Letter) -> Iterator[Block]:
+    kind, pack = letter.fields["kind"], letter.pack
+    when = letter.zone.read(letter.fields["hearing_at"])
+    letter.need("hearing_at", isinstance(when, datetime), "the notice must give the hour; add a time to the date")
+    on_costs = kind == "abatement_cost"
+    rule = pack.periods.get("cost_hearing" if on_costs else "hearing") if on_costs or kind == "hearing" else None
+    yield from letter.opening(to_owner=on_costs and "cost_notice" in pack.periods)
+    yield Heading("The hearing")
+    yield Paragraph(f"A hearing will be held on {_APPEALS[kind]} ({letter.law(rule or pack.section('appeal'))}).")
+    place = letter.need("place", letter.fields.get("place"), "the notice must say where the hearing is; give the place")
+    yield facts(("When", strong(spoken(when))), ("Where", strong(place)))
+    yield Paragraph(f"You may attend and put your case. Send any question or request to {letter.office('appeals_to')}.")
+    if kind == "hearing":
+        if default := pack.sections.get("default"):
+            law = letter.law(default)
+            yield Callout(f"If you do not appear, an assessment may be entered against you by default ({law}).")
+        yield from _cited(letter)
+
+
+def assessment(letter: Letter) -> Iterator[Block]:
+    pack, vacated = letter.pack, {each.fields["entry"] for each in letter.earlier("DecisionVacated")}
+    decisions = [
+        each
+        for each in letter.earlier("DecisionEntered")
+        if each.fields["kind"] in ON_FINES and each.entry not in vacated
+    ]
+    assessed = decisions and decisions[-1].fields["outcome"] != "not_liable"
+    letter.need("decision", assessed, "no decision against the respondent stands at that time; record it first")
+    yield from letter.opening()
+    if not assessed:
+        return
+    decision = decisions[-1]
+    how = " by default" if decision.fields["outcome"] == "default" else ""
+    total = f" of {dollars(cents(decision.fields['amount']))}" if "amount" in decision.fields else ""
+    law = letter.law(pack.section("decision"))
+    yield Heading("The assessment")
+    yield Paragraph(f"On {spoken(day_of(decision.at))}, an assessment{total} was entered against you{how} ({law}).")
+    yield from letter.account()
+    yield from _still_accruing(letter)
+    yield Paragraph(letter.where_to_pay())
+    if filing := pack.periods.get("court_filing"):
+        fee = pack.hearings.court_costs
+        costs = f", with court costs of {dollars(cents(fee.amount))}" if fee else ""
+        yield Paragraph(
+            f"If it is not paid, it may be filed in court once your time to appeal has ended, "
+            f"and judgment may be entered against you{costs} ({letter.law(filing)})."
+        )
+    yield from _right_to_go_to_court(letter)
+
+
+def _right_to_go_to_court(letter: Letter) -> Iterator[Block]:
+    period = letter.pack.periods["court_appeal"]
+    dues = [each.due for each in letter.statement.deadlines if each.rule == "court_appeal" and each.due]
+    start = "this notice is mailed" if letter.deadline("court_appeal") else "the first notice of it was mailed"
+    yield Heading("Your right to appeal")
+    yield Callout(
+        f"You may appeal this assessment to the court within {span_told(period)} after {start} ({letter.law(period)})."
+        + (f" That time runs to {end_told(dues[-1])}." if dues else "")
+    )
+
+
+def costs(letter: Letter) -> Iterator[Block]:
+    pack, done = letter.pack, letter.earlier("AbatementCompleted")
+    letter.need("abatement", done, "no abatement was complete at that time; record AbatementCompleted first")
+    law = letter.law(pack.periods.get("cost_notice") or pack.section("remediation"))
+    yield from letter.opening(to_owner="cost_notice" in pack.periods)
+    yield Heading("The work and its cost")
+    for each in done:
+        count = counted(len(each.fields.get("violations", ())), "violation")
+        what = each.fields.get("description", "")
+        yield Paragraph(f"The {pack.name} finished abating {count} here on {spoken(day_of(each.at))}. {what}".strip())
+    total = dollars(cents(letter.fields["amount"]))
+    included = ", administrative costs included," if "cost_notice" in pack.periods else ""
+    due = (
+        f" Pay it {letter.within('cost_payment')}.{letter.ends('cost_payment')}"
+        if "cost_payment" in pack.periods
+        else ""
+    )
+    yield Callout(f"The cost{included} is {total} ({law}).{due}")
+    yield Paragraph(letter.where_to_pay())
+    if lien := pack.sections.get("lien"):
+        yield Paragraph(
+            "If you do not pay in time, or your protest fails, the cost becomes a special assessment and a lien on "
+            f"the property once the time to appeal has ended ({letter.law(lien)}).",
+            "strong",
+        )
+    yield from _right_to_protest(letter) if "cost_protest" in pack.periods else letter.right_to_appeal("charge")
+
+
+def _right_to_protest(letter: Letter) -> Iterator[Block]:
+    yield Heading("Your right to protest")
+    yield Paragraph(
+        f"You may object to the charge, or to its amount. File a written protest {letter.within('cost_protest')} "
+        f"with {letter.office('appeals_to')}.{letter.ends('cost_protest')}"
+    )
+    if period := letter.pack.periods.get("cost_hearing"):
+        yield Paragraph(
+            f"A hearing will be scheduled within {span_told(period)} after your protest arrives. "
+            "You, or someone you name, may attend and say why the charge is unfair."
+        )

@@ -1,0 +1,1 @@
+"""The hearing packet, and its check."""

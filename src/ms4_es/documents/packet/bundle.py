@@ -1,0 +1,89 @@
+"""The packet as a zip: both documents, the exhibits, and all that is needed to check them with no ledger at hand."""
+
+import io
+import json
+import re
+import textwrap
+from collections.abc import Mapping
+from dataclasses import replace
+from hashlib import sha256
+from zipfile import ZipFile, ZipInfo
+
+from ms4_es.application.custody.checkpoints import Head
+from ms4_es.documents.packet.dossier import Dossier, exhibits_in
+from ms4_es.documents.packet.proofs import HOW_TO_CHECK, LIMITS
+from ms4_es.errors import LedgerError
+
+FORMAT = 1
+MOST_BYTES, MOST_MEMBERS = 2**31 - 1, 20_000
+MANIFEST, SEAL = "SHA256SUMS", "SHA256SUMS.note"
+CHECKPOINT, ENTRIES, PROOFS, STATEMENT = "checkpoint.txt", "entries.jsonl", "proofs.json", "statement.json"
+_MEMBERS = f"""\
+packet.pdf, packet.html  The packet, to read.
+exhibits/                Each exhibit, under the number of its entry.
+{STATEMENT}           The statement and its other readings, as data.
+{ENTRIES}            The stored entries, one to a line.
+{PROOFS}              Each entry's path to the checkpoint's root.
+{CHECKPOINT}           The ledger's origin, size and root.
+{MANIFEST}               Each file's hash, for `sha256sum -c`.
+{SEAL}          In a signed packet, a signature over {MANIFEST}.
+"""
+
+
+def exhibit_name(entry: int, filename: str) -> str:
+    """A name that is safe to unpack anywhere."""
+    return f"exhibits/{entry}-{re.sub(r'[^A-Za-z0-9.]+', '-', filename)[-80:].lstrip('-').rstrip('.')}"
+
+
+def manifest_of(hashes: Mapping[str, str]) -> bytes:
+    return "".join(f"{hashes[name]}  {name}\n" for name in sorted(hashes)).encode()
+
+
+def sealed(head: Head, manifest: bytes) -> Head:
+    """The checkpoint with the manifest's hash as a fourth line, so that one signature covers every file."""
+    plain = Head(head.origin, head.size, head.root)
+    return replace(plain, text=f"{plain.body}{MANIFEST} {sha256(manifest).hexdigest()}\n")
+
+
+def bundle(dossier: Dossier, documents: dict[str, bytes]) -> bytes:
+    signer = dossier.signer
+    proofs = {
+        "format": FORMAT,
+        "verifier_key": signer.verifier_key if signer else None,
+        "paths": {str(each.entry): [node.hex() for node in each.path] for each in dossier.proven},
+    }
+    members = documents | {
+        "README.txt": _readme().encode(),
+        STATEMENT: _json(dossier.explanation.to_dict()),
+        ENTRIES: b"".join(each.line + b"\n" for each in dossier.proven),
+        PROOFS: _json(proofs),
+        CHECKPOINT: dossier.checkpoint.encode(),
+    }
+    for each in exhibits_in(dossier.statement):
+        members[exhibit_name(each.entry, each.fields["filename"])] = dossier.exhibits[each.entry]
+    members[MANIFEST] = manifest_of({name: sha256(content).hexdigest() for name, content in members.items()})
+    if signer:
+        members[SEAL] = signer.sign(sealed(dossier.head, members[MANIFEST])).encode()
+    return _zipped(members)
+
+
+def _json(data: object) -> bytes:
+    return json.dumps(data, indent=2).encode() + b"\n"
+
+
+def _readme() -> str:
+    steps = (textwrap.fill(f"{at}. {step}", 78, subsequent_indent="   ") for at, step in enumerate(HOW_TO_CHECK, 1))
+    return "\n".join(["A hearing packet\n", _MEMBERS, "How to check it\n", *steps, "", textwrap.fill(LIMITS, 78), ""])
+
+
+def _zipped(members: dict[str, bytes]) -> bytes:
+    """Stored without compression, whose bytes would differ from one version of zlib to another."""
+    if len(members) > MOST_MEMBERS or sum(map(len, members.values())) > MOST_BYTES:
+        raise LedgerError("the exhibits are too many or too large for one zip; use a PDF, and `ms4 evidence` for files")
+    output = io.BytesIO()
+    with ZipFile(output, "w") as archive:
+        for name, content in members.items():
+            member = ZipInfo(name)
+            member.create_system, member.external_attr = 3, 0o100644 << 16
+            archive.writestr(member, content)
+    return output.getvalue()

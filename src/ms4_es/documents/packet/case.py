@@ -1,0 +1,202 @@
+"""The parts of a packet that tell the case: its conduct first, and then, on pages of its own, its money."""
+
+from collections.abc import Iterator, Sequence
+
+from ms4_es.documents.notices.draft import day_of, end_told
+from ms4_es.documents.packet.dossier import Dossier, exhibits_in
+from ms4_es.documents.packet.tables import (
+    deadline_table,
+    entry_table,
+    exhibit_blocks,
+    finding_table,
+    is_lapse,
+    lapse_told,
+)
+from ms4_es.documents.rendering.balance_table import account_table, cited
+from ms4_es.documents.rendering.content import (
+    Block,
+    Callout,
+    Cell,
+    Column,
+    Contents,
+    Cover,
+    Drawing,
+    Heading,
+    Items,
+    Paragraph,
+    Part,
+    Table,
+    cell,
+    clipped,
+    facts,
+    small,
+    strong,
+)
+from ms4_es.documents.rendering.drawing import timeline_svg
+from ms4_es.domain.money import dollars
+from ms4_es.domain.wording import brief, counted, listed, plain, sentence, spoken
+from ms4_es.law.statement.model import Deadline, Statement, Violation
+
+_STEPS = (
+    *("NoticeServed", "PlanApproved", "PlanRejected", "ReinspectionFailed", "ReinspectionPassed", "CitationIssued"),
+    *("CitationWithdrawn", "AbatementCompleted", "DemandNoticeSent", "AppealFiled", "HearingScheduled"),
+    *("DecisionEntered", "DecisionVacated", "JudgmentEntered", "CaseClosed"),
+)
+_STATUSES = (
+    "Waiting: it has not started. Open: it is running. Met: done in time. Late: done after it was due. Missed: a duty "
+    "past due and not done. Lapsed: a right not used. Stayed: on hold. Moot: no longer needed."
+)
+
+
+def cover(dossier: Dossier) -> Iterator[Block]:
+    statement, known = dossier.statement, spoken(dossier.known_time.replace(microsecond=0))
+    yield Cover(statement.town_name, "Hearing packet", f"Case {statement.case}")
+    yield facts(
+        ("Premises", cell(statement.premises, statement.parcel_id and small(f"Parcel {statement.parcel_id}"))),
+        ("Respondent", cell(statement.respondent or "Not identified", small(statement.respondent_address or ""))),
+        ("Owner", cell(statement.owner, small(statement.owner_address or ""))),
+        ("As of", sentence(end_told(statement.as_of))),
+        ("Known through", f"Entry {statement.known_at} of the ledger, recorded on {known}"),
+    )
+    yield Callout(
+        "This packet counts what had happened by the as-of time, on the entries known. Whatever it says of a time "
+        f"after entry {statement.known_at} was recorded is a forecast on those entries: it assumes that nothing more "
+        "happened. The ledger computes and shows its working. It gives no legal advice."
+    )
+    yield Contents()
+
+
+def summary(conduct: Statement) -> Iterator[Block]:
+    """Each list is cut short, so that it all keeps to one page."""
+    steps = [each for each in conduct.timeline if each.type in _STEPS and not each.voided]
+    yield Part("Summary", new_page=True, one_page=True)
+    yield facts(
+        ("Respondent", clipped(conduct.respondent or "Not identified", 80)),
+        ("Premises", clipped(conduct.premises, 80)),
+        ("Stage", sentence(conduct.status)),
+    )
+    yield from _short("Violations", [*map(_violation_in_brief, conduct.violations)], 4, "None is on record.")
+    told = [cell(f"{brief(day_of(each.at))}. {clipped(each.summary, 75)} (entry {each.entry})") for each in steps]
+    if len(told) > 10:
+        told[4:-5] = [cell(small(f"{len(told) - 9} more steps, in the chronology"))]
+    yield from _short("Main steps", told, 10, "The town has served nothing yet.")
+    for party, heading in (("respondent", "The respondent's lapses"), ("town", "The town's lapses")):
+        level = "unlawful" if party == "town" else "respondent"
+        lapses = [each.message for each in conduct.findings if each.level == level]
+        lapses += [lapse_told(each) for each in _lapses(conduct, party)]
+        yield from _short(heading, [cell(clipped(each, 190)) for each in lapses], 4, "The ledger finds none.")
+    coming = [
+        f"{each.title} ({each.owed_by}): by {brief(each.due)}"
+        for each in conduct.deadlines
+        if each.status == "open" and each.due
+    ]
+    yield from _short("Still to come", [*map(cell, coming)], 3, "No deadline is running.")
+    yield Paragraph("Amounts, payments and deadlines to pay are kept apart, in the part on money.", "small")
+
+
+def _short(heading: str, items: Sequence[Cell], most: int, empty: str) -> Iterator[Block]:
+    if len(items) > most:
+        items = [*items[: most - 1], cell(small(f"{len(items) - most + 1} more, in the parts that follow"))]
+    yield Heading(heading)
+    yield Items((*items,)) if items else Paragraph(empty)
+
+
+def _lapses(statement: Statement, party: str) -> list[Deadline]:
+    return [each for each in statement.deadlines if each.owed_by == party and is_lapse(each)]
+
+
+def _violation_in_brief(violation: Violation) -> Cell:
+    what = clipped(": ".join(filter(None, [violation.title, violation.description])), 70)
+    ended = f" on {brief(violation.corrected)}" if violation.corrected and violation.status != "dismissed" else ""
+    state = f"Found {brief(violation.observed)}; {plain(violation.status)}{ended}. {violation.law}"
+    return cell(strong(f"No. {clipped(violation.id, 12)}. {what}"), small(clipped(state, 115)))
+
+
+def conduct_parts(dossier: Dossier, conduct: Statement) -> Iterator[Block]:
+    yield Part("Timeline", new_page=True)
+    alt = "The acts, legal periods and accrual of the case against time. The next parts give the same in words."
+    yield Drawing(timeline_svg(conduct), alt)
+    yield Part("Chronology", new_page=True)
+    later = len(dossier.case.entries) - len(dossier.case.voids)
+    later -= sum(each.type != "EntryVoided" for each in dossier.statement.timeline)
+    yield Paragraph(
+        "Facts are in the order in which they happened. A voided entry is struck through, and counts at no date."
+        + (f" Left out, being dated after the as-of time: {counted(later, 'entry', 'entries')}." if later else "")
+    )
+    if conduct.timeline:
+        yield entry_table(dossier, conduct.timeline)
+    yield Part("Violations and deadlines")
+    if conduct.violations:
+        yield Table(
+            (Column("Violation", 32), Column("Status", 15), Column("Working", 53)),
+            (*map(_violation_row, conduct.violations),),
+        )
+    if conduct.deadlines:
+        yield Heading("Deadlines")
+        yield deadline_table(conduct.deadlines)
+        yield Paragraph(_STATUSES, "small")
+    else:
+        yield Paragraph("No deadline on conduct had arisen.")
+    yield Part("Findings")
+    if conduct.findings or _lapses(conduct, "town"):
+        yield Paragraph("The ledger's own checks found these. They are no ruling, and they change no amount:")
+        yield finding_table(conduct.findings, _lapses(conduct, "town"))
+    else:
+        yield Paragraph("The ledger's checks found nothing on conduct, and no deadline that the town missed.")
+    yield Part("Exhibits")
+    if exhibits_in(conduct):
+        yield Paragraph(
+            "Each has the number of its entry. Images are shown below, and the packet's zip holds each file:"
+        )
+        yield from exhibit_blocks(dossier, conduct)
+    else:
+        yield Paragraph("No file on conduct had been attached by the as-of time.")
+
+
+def _violation_row(violation: Violation) -> tuple[Cell, ...]:
+    citations = f"Cited in {listed(violation.citations)}." if violation.citations else "Not cited."
+    return (
+        cell(strong(f"No. {violation.id}. {violation.title}"), small(cited(violation.law, violation.basis))),
+        cell(strong(plain(violation.status))),
+        cell(violation.description, " ".join([*violation.working, citations])),
+    )
+
+
+def money_part(dossier: Dossier, money: Statement) -> Iterator[Block]:
+    sums = money.money
+    yield Part("Money", new_page=True)
+    yield Callout("This part is kept apart so that it can be set aside. A payment is no evidence of conduct.")
+    totals = (sums.fines, sums.adjustments, sums.costs, sums.paid)
+    yield Table(
+        tuple(Column(title, 20, right=True) for title in ("Fines", "+ Adjustments", "+ Costs", "- Paid", "= Balance")),
+        ((*(cell(dollars(each)) for each in totals), cell(strong(dollars(sums.balance)))),),
+    )
+    if money.lines:
+        yield Heading("Charges and payments")
+        yield account_table(money, f"Balance at {end_told(money.as_of)}", working=True)
+    if alternatives := dossier.explanation.alternatives:
+        yield Heading("The balance under each other reading")
+        yield Paragraph("The ordinance leaves these questions open. Each row changes one answer, and keeps the rest:")
+        rows = (
+            (
+                cell(f"If {each.meaning}", small(f"Used here: {each.instead_of}")),
+                cell(dollars(each.balance)),
+                cell(dollars(each.difference)),
+            )
+            for each in alternatives
+        )
+        yield Table(
+            (Column("Other reading", 66), Column("Balance", 17, True), Column("Difference", 17, True)), (*rows,)
+        )
+    if money.deadlines:
+        yield Heading("Deadlines that turn on payment")
+        yield deadline_table(money.deadlines)
+    if money.findings:
+        yield Heading("Findings on money")
+        yield finding_table(money.findings)
+    if money.timeline:
+        yield Heading("Entries about money")
+        yield entry_table(dossier, money.timeline)
+    if exhibits_in(money):
+        yield Heading("Exhibits about money")
+        yield from exhibit_blocks(dossier, money)

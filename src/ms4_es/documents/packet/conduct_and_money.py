@@ -1,0 +1,72 @@
+"""Keeps money apart from conduct, since a payment is no evidence of what anyone did."""
+
+from dataclasses import dataclass, replace
+
+from ms4_es.domain.case import Case
+from ms4_es.domain.catalog import fields_of
+from ms4_es.domain.events import CostCharged, Event, FinePaid, FineWaived, LienReleased, PaymentReturned, RefundIssued
+from ms4_es.law.ordinance.rules import FINDINGS
+from ms4_es.law.statement.model import Deadline, Finding, Statement
+from ms4_es.law.statement.narration import summary
+
+_MONEY_FACTS = (FinePaid, PaymentReturned, RefundIssued, FineWaived, CostCharged, LienReleased)
+_TO_PAY = ("payment", "cost_payment", "lien_release")
+_ENDED_BY_PAYMENT = ("demand_notice", "hearing_request", "court_filing", "lien")
+
+
+@dataclass(frozen=True, slots=True)
+class Sides:
+    """The same statement twice, each with its own side's entries, deadlines and findings."""
+
+    conduct: Statement
+    money: Statement
+
+
+def sides_of(statement: Statement, case: Case) -> Sides:
+    """A citation, bill or decision is on both sides: as conduct, it is told without its amounts."""
+    facts = {each.entry: each.fact for each in case.entries}
+    paying: set[int] = set()
+    for _ in range(2):  # then the files attached to those entries, and the voids of either
+        for number, fact in facts.items():
+            if isinstance(fact, _MONEY_FACTS) or getattr(fact, "entry", None) in paying:
+                paying.add(number)
+    conduct = replace(
+        statement,
+        timeline=tuple(
+            replace(each, summary=summary(_without_amounts(facts[each.entry])))
+            for each in statement.timeline
+            if each.entry not in paying
+        ),
+        deadlines=tuple(each for each in statement.deadlines if not _shows_payment(each, paying)),
+        findings=tuple(
+            _without_figures(each)
+            for each in statement.findings
+            if each.entries[0] not in paying and each.code != "overpaid"
+        ),
+    )
+    money = replace(
+        statement,
+        timeline=tuple(
+            each
+            for each in statement.timeline
+            if each.entry in paying or _without_amounts(facts[each.entry]) != facts[each.entry]
+        ),
+        deadlines=tuple(each for each in statement.deadlines if each not in conduct.deadlines),
+        findings=tuple(each for each in statement.findings if each not in conduct.findings),
+    )
+    return Sides(conduct, money)
+
+
+def _without_amounts(fact: Event) -> Event:
+    return fact.model_copy(update={name: None for name, spec in fields_of(type(fact)).items() if spec.kind == "money"})
+
+
+def _shows_payment(deadline: Deadline, paying: set[int]) -> bool:
+    ended = deadline.rule in _ENDED_BY_PAYMENT and deadline.status == "moot"
+    return ended or deadline.rule in _TO_PAY or not paying.isdisjoint(deadline.entries)
+
+
+def _without_figures(finding: Finding) -> Finding:
+    if "$" not in finding.message:
+        return finding
+    return replace(finding, message=f"{FINDINGS[finding.code][1]}. The part on money has the figures.", amount=None)

@@ -1,0 +1,113 @@
+"""The part of a packet that sets out the rules and the calendar used."""
+
+from collections.abc import Iterator
+from datetime import date
+from itertools import groupby
+
+from ms4_es.documents.notices.wording import PERIODS
+from ms4_es.documents.packet.dossier import Dossier
+from ms4_es.documents.rendering.content import (
+    Block,
+    Column,
+    Facts,
+    Heading,
+    Items,
+    Line,
+    Paragraph,
+    Part,
+    Table,
+    cell,
+    small,
+)
+from ms4_es.domain.money import cents, dollars
+from ms4_es.domain.wording import MONTHS, brief, listed, plain, sentence
+from ms4_es.law.ordinance.pack import Cite, Pack, Scale
+from ms4_es.law.ordinance.rules import READINGS, RULES
+from ms4_es.law.ordinance.town import Adoption
+from ms4_es.law.time.periods import span_told
+
+_OTHER_PERIODS = {
+    "hearing_notice": "Least notice of a hearing",
+    "schedule_limit": "Longest schedule",
+    "cost_after_decision": "Pay the bill after a decision",
+}
+
+
+def rules_part(dossier: Dossier) -> Iterator[Block]:
+    statement = dossier.statement
+    yield Part("Rules and calendar", new_page=True)
+    yield Paragraph(
+        "Each rule has a basis. Text: the ordinance says so. Reading: the text is open, and this is the answer chosen. "
+        "Assumed: it rests on a text that was not at hand, and the town has yet to confirm it."
+    )
+    first = min((each.at.toordinal() for each in statement.timeline), default=statement.as_of.toordinal())
+    adoptions = _in_force(dossier, first)
+    for adoption in adoptions:
+        yield Heading(f"{adoption.pack.ordinance}, in force from {brief(adoption.effective)} (entry {adoption.entry})")
+        rows = (
+            (
+                cell(name),
+                cell(value, small(cite.note)),
+                cell(cite.law),
+                cell(Line(cite.basis, "strong" if cite.basis == "assumed" else "plain")),
+            )
+            for name, value, cite in _rules(adoption.pack)
+        )
+        yield Table((Column("Rule", 25), Column("Provides", 35), Column("Source", 30), Column("Basis", 10)), (*rows,))
+    if any(each.pack.daily for each in adoptions):
+        yield Heading("Readings used")
+        yield Items(tuple(cell(f"{sentence(READINGS[name][value])}.") for name, value in statement.readings.items()))
+    used = [f"{each.title}: {each.law}" for each in statement.deadlines if each.basis == "assumed"]
+    used += [f"{each.title}: {each.law}" for each in statement.lines if each.basis == "assumed"]
+    used += [f"The finding {plain(each.code)}: {each.law}" for each in statement.findings if each.basis == "assumed"]
+    yield Heading("What rests on an assumption in this case")
+    yield Items(tuple(map(cell, dict.fromkeys(used)))) if used else Paragraph("No deadline, charge or finding does.")
+    yield from _calendar(dossier, first)
+
+
+def _in_force(dossier: Dossier, first: int) -> list[Adoption]:
+    town = dossier.town
+    earliest = town.adoption_at(town.zone.start_of(first)).effective
+    latest = town.adoption_at(town.zone.through(dossier.statement.as_of)).effective
+    return [each for each in town.adoptions if earliest <= each.effective <= latest]
+
+
+def _rules(pack: Pack) -> Iterator[tuple[str, str, Cite]]:
+    yield "Fine for a violation", _amounts(pack.fine), pack.fine
+    if most := pack.fine.maximum:
+        yield "Highest fine", dollars(cents(most.amount)), most
+    if cap := pack.fine.cap:
+        yield "Cap on all fines", f"{dollars(cents(cap.amount))} a {cap.per}", cap
+    if pack.daily:
+        yield f"Fine for each {PERIODS[pack.daily.unit]}", _amounts(pack.daily), pack.daily
+    if fee := pack.hearings.court_costs:
+        yield "Court costs", dollars(cents(fee.amount)), fee
+    for paper, service in pack.service.items():
+        yield f"Serving a {paper}", sentence(listed(map(plain, service.in_person + service.by_mail), "or")), service
+    for name, period in pack.periods.items():
+        yield _OTHER_PERIODS.get(name) or RULES[name].title, span_told(period), period
+
+
+def _amounts(scale: Scale) -> str:
+    told = ", then ".join(dollars(cents(each)) for each in scale.amounts) or "As the citation states"
+    least = ", then ".join(dollars(cents(each)) for each in scale.minimums)
+    return f"{told}; at least {least}" if least else told
+
+
+def _calendar(dossier: Dossier, first: int) -> Iterator[Block]:
+    statement, town = dossier.statement, dossier.town
+    last = max(each.toordinal() for each in (statement.as_of, *(each.due for each in statement.deadlines)) if each)
+    days = {date.fromordinal(day): why for day, why in town.calendar.days_off().items() if first <= day <= last}
+    span = f"From {brief(date.fromordinal(first))} to {brief(date.fromordinal(last))}"
+    yield Heading("Calendar")
+    yield Paragraph(
+        f"Times are in the zone {town.zone.name}. Hours are counted as they elapse. A period of days starts the day "
+        "after its trigger, and runs to the end of its last day. Business days are Monday to Friday, less holidays "
+        f"and recorded closures. {span}, {'those were:' if days else 'there were none.'}"
+    )
+    years = (
+        (str(year), cell(small("; ".join(f"{MONTHS[day.month - 1][:3]} {day.day}, {days[day]}" for day in own))))
+        for year, own in groupby(days, key=lambda day: day.year)
+    )
+    if days:
+        yield Facts((*years,))

@@ -1,0 +1,139 @@
+"""The tables that both sides of a packet use: entries, deadlines, findings and exhibits."""
+
+from collections.abc import Iterable, Iterator
+from datetime import datetime
+
+from ms4_es.documents.packet.dossier import Dossier, exhibits_in
+from ms4_es.documents.rendering.balance_table import cited
+from ms4_es.documents.rendering.content import (
+    Block,
+    Cell,
+    Column,
+    Line,
+    Photograph,
+    Table,
+    cell,
+    clipped,
+    code,
+    small,
+    strong,
+)
+from ms4_es.domain.catalog import CONFIDENTIAL_FIELD
+from ms4_es.domain.wording import brief, clock_time, counted, listed, plain, sentence, spoken
+from ms4_es.domain.zone import When
+from ms4_es.law.statement.model import Deadline, Finding, Statement, TimelineEntry
+
+_LEVELS = {"unlawful": "Against the town", "advice": "Advice", "respondent": "Against the respondent", "note": "Note"}
+_CHANNELS = {"record": "", "import": ", by import", "web": ", on the web"}
+_IMAGES = {b"\x89PNG": "png", b"\xff\xd8\xff": "jpeg"}
+MOST_IMAGE_BYTES = 40 * 2**20  # shown on each side of the packet; the rest are only listed
+
+
+def is_lapse(deadline: Deadline) -> bool:
+    return deadline.status in ("missed", "late")
+
+
+def _dated(when: When) -> Cell:
+    if isinstance(when, datetime):
+        return cell(brief(when.date()), small(f"{clock_time(when.replace(second=0))} {when.tzname()}"))
+    return cell(brief(when))
+
+
+def _entries_named(numbers: tuple[int, ...]) -> str:
+    return f"{'entries' if len(numbers) > 1 else 'entry'} {listed(map(str, numbers))}"
+
+
+def entry_table(dossier: Dossier, entries: Iterable[TimelineEntry]) -> Table:
+    columns = Column("Entry", 8), Column("Happened", 14), Column("What", 56), Column("Entered", 22)
+    rows = (
+        (
+            cell(str(each.entry)),
+            _dated(each.at),
+            cell(Line(each.summary, "struck" if each.voided else "plain"), *map(small, _remarks(dossier, each))),
+            cell(brief(each.recorded_at.replace(second=0)), small(f"{each.operator}{_CHANNELS[each.channel]}")),
+        )
+        for each in entries
+    )
+    return Table(columns, (*rows,))
+
+
+def _remarks(dossier: Dossier, entry: TimelineEntry) -> Iterator[str]:
+    if void := dossier.case.voids.get(entry.entry):
+        yield f"Voided by entry {void.entry}, approved by {void.fact.approved_by}. Reason: {void.fact.reason}"
+    if entry.replaces:
+        yield f"It corrects entry {entry.replaces}."
+    if entry.override:
+        yield f"The ledger warned against it. The reason for entering it anyway: {entry.override}"
+    if entry.estimated:
+        yield f"Estimated, since the source lacked it: {listed(map(plain, entry.estimated))}."
+    if CONFIDENTIAL_FIELD in entry.fields:
+        known = dossier.complainants
+        yield f"Complainant: {'withheld' if known is None else known.get(entry.entry, 'not held in this ledger')}."
+
+
+def deadline_table(deadlines: Iterable[Deadline]) -> Table:
+    columns = Column("Deadline", 17), Column("Due", 13), Column("Status", 9), Column("Working", 61)
+    rows = (
+        (
+            cell(strong(each.title), small(sentence(each.subject)), small(f"For the {each.owed_by}")),
+            (
+                *(_dated(each.due) if each.due else cell("No date")),
+                *cell(small(f"From {brief(each.not_before)}") if each.not_before else None),
+            ),
+            cell(Line(each.status, "alert" if is_lapse(each) else "strong")),
+            cell(*each.working, small(cited(each.law, each.basis))),
+        )
+        for each in deadlines
+    )
+    return Table(columns, (*rows,))
+
+
+def finding_table(findings: Iterable[Finding], lapses: Iterable[Deadline] = ()) -> Table:
+    rows = [
+        (
+            cell(Line(_LEVELS[each.level], "alert" if each.level in ("unlawful", "respondent") else "strong")),
+            cell(
+                each.message,
+                f"It would have been lawful from {spoken(each.lawful_from)}." if each.lawful_from else None,
+                small(f"{cited(each.law, each.basis)}; {_entries_named(each.entries)}; {plain(each.code)}"),
+            ),
+        )
+        for each in findings
+    ]
+    rows += [
+        (
+            cell(Line("The town's deadline", "alert")),
+            cell(lapse_told(each), small(f"{cited(each.law, each.basis)}; {_entries_named(each.entries)}")),
+        )
+        for each in lapses
+    ]
+    return Table((Column("Kind", 24), Column("Finding", 76)), (*rows,))
+
+
+def lapse_told(deadline: Deadline) -> str:
+    due = f", due {brief(deadline.due)}" if deadline.due else ""
+    return f"{deadline.title}{due}: {'done late' if deadline.status == 'late' else deadline.status}."
+
+
+def exhibit_blocks(dossier: Dossier, side: Statement) -> Iterator[Block]:
+    """A list with each file's hash, then the images. An exhibit takes the number of its entry, which never changes."""
+    exhibits, room = exhibits_in(side), MOST_IMAGE_BYTES
+    yield Table(
+        (Column("Exhibit", 9), Column("Dated", 14), Column("File, and its SHA-256 hash", 77)),
+        (*map(_exhibit_row, exhibits),),
+    )
+    for each in exhibits:
+        content = dossier.exhibits[each.entry]
+        kind = next((kind for start, kind in _IMAGES.items() if content.startswith(start)), None)
+        if kind and len(content) <= room:
+            room -= len(content)
+            caption = clipped(each.fields.get("description") or each.fields["filename"], 300)
+            yield Photograph(content, "png" if kind == "png" else "jpeg", f"Exhibit {each.entry}: {caption}")
+
+
+def _exhibit_row(entry: TimelineEntry) -> tuple[Cell, ...]:
+    fields = entry.fields
+    supports = f"; supports entry {fields['entry']}" if "entry" in fields else ""
+    about = small(f"{counted(fields['size'], 'byte')}{supports}")
+    told = cell(strong(fields["filename"]), fields.get("description"), about, code(fields["sha256"]))
+    return cell(str(entry.entry)), _dated(entry.at), told

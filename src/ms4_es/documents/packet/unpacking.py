@@ -1,0 +1,55 @@
+"""Reads a zip that may come from anyone. Nothing is written to disk, and nothing is read past a limit."""
+
+import zlib
+from collections.abc import Collection
+from hashlib import sha256
+from pathlib import Path
+from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile, ZipInfo
+
+from ms4_es.documents.packet.bundle import MOST_BYTES, MOST_MEMBERS
+from ms4_es.domain.wording import quoted
+from ms4_es.errors import Damaged
+
+MOST_KEPT = 64 * 2**20  # for one file that is parsed
+
+
+def unfit(why: str) -> Damaged:
+    return Damaged(f"the packet fails its check: {why}; get it again from whoever made it")
+
+
+def unpack(path: Path, keep: Collection[str]) -> tuple[dict[str, str], dict[str, bytes]]:
+    """Each file's hash, and the content of those to keep."""
+    hashes: dict[str, str] = {}
+    kept: dict[str, bytes] = {}
+    with path.open("rb") as file:
+        try:
+            with ZipFile(file) as archive:
+                for member in _members(archive, keep):
+                    digest, chunks = sha256(), []
+                    with archive.open(member) as content:
+                        while chunk := content.read(2**20):
+                            digest.update(chunk)
+                            chunks += [chunk] * (member.filename in keep)
+                    hashes[member.filename] = digest.hexdigest()
+                    if member.filename in keep:
+                        kept[member.filename] = b"".join(chunks)
+        except (BadZipFile, zlib.error, EOFError, OSError, OverflowError, RuntimeError, ValueError) as error:
+            raise unfit(f"it can't be read as a zip ({str(error)[:100] or 'it is cut short'})") from None
+    return hashes, kept
+
+
+def _members(archive: ZipFile, keep: Collection[str]) -> list[ZipInfo]:
+    """The sizes that they declare are safe to trust, since `zipfile` reads no more than that."""
+    members = [each for each in archive.infolist() if (each.filename, each.file_size) != ("exhibits/", 0)]
+    if len(members) > MOST_MEMBERS or sum(each.file_size for each in members) > MOST_BYTES:
+        raise unfit(f"it holds more than {MOST_MEMBERS:,} files or 2 GiB, as no packet does")
+    seen = set()
+    for each in members:
+        if each.filename in seen:
+            raise unfit(f"it holds {quoted(each.filename)} twice")
+        if each.compress_type not in (ZIP_STORED, ZIP_DEFLATED) or each.flag_bits & 1:
+            raise unfit(f"{quoted(each.filename)} is encrypted, or compressed in an unusual way")
+        if each.filename in keep and each.file_size > MOST_KEPT:
+            raise unfit(f"{each.filename} is over {MOST_KEPT // 2**20} MiB")
+        seen.add(each.filename)
+    return members

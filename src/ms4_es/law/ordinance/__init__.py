@@ -1,0 +1,1 @@
+"""A town's law as data: its packs and its calendar."""

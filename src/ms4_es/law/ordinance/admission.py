@@ -1,0 +1,26 @@
+"""What a town's rules can't compute from, and so refuse to record."""
+
+from collections.abc import Iterator
+from datetime import date
+
+from ms4_es.domain.events import CitationIssued, Event
+from ms4_es.law.ordinance.town import Town
+
+
+def refusals(town: Town, fact: Event) -> Iterator[tuple[str, str]]:
+    """Each field at fault, with the cause and the mend."""
+    day, calendar = date.fromisoformat(fact.at[:10]).toordinal(), town.calendar
+    if not calendar.first <= day <= calendar.last:
+        first, last = date.fromordinal(calendar.first), date.fromordinal(calendar.last)
+        yield "at", f"{town.id} has rules and a calendar from {first} to {last}; check the date, or adopt a pack for it"
+    elif type(fact) is CitationIssued:
+        pack = town.pack_at(town.zone.span(fact.at)[0])
+        if not pack.fine.amounts and fact.amount is None:
+            yield "amount", f"the ordinance sets no fine, so the citation must state one ({pack.fine.law})"
+        if pack.daily and not pack.daily.amounts and fact.daily_amount is None:
+            yield (
+                "daily_amount",
+                f"the officer chooses the daily fine, so the citation must state it ({pack.daily.law})",
+            )
+        if fact.daily_amount and not (pack.daily and not pack.daily.amounts):
+            yield "daily_amount", f"{town.id} does not let a citation set the daily fine; leave it out"

@@ -1,0 +1,121 @@
+"""The deadlines, findings and readings that the engine knows. A pack gives their lengths and sections."""
+
+from typing import NamedTuple
+
+from ms4_es.law.statement.model import Level, Party, Status
+from ms4_es.law.time.periods import RunsOn
+
+
+class Rule(NamedTuple):
+    title: str
+    owed_by: Party
+    expired: Status = "missed"  # what it becomes when its time passes unanswered
+    runs_on: RunsOn = "no"
+
+
+RULES = {
+    "cure": Rule("Correct the violation", "respondent", runs_on="yes"),
+    "reinspection": Rule("Re-inspect", "town"),
+    "compliance_check": Rule("Check the compliance report", "town"),
+    "payment": Rule("Pay the citation", "respondent", runs_on="yes"),
+    "remediation": Rule("Remediate", "respondent"),
+    "demand_notice": Rule("Send the demand notice", "town"),
+    "hearing_request": Rule("Ask for a hearing", "respondent", "lapsed", "yes"),
+    "hearing": Rule("Hold the hearing", "town"),
+    "court_appeal": Rule("Appeal to court", "respondent", "lapsed", "in_court"),
+    "court_filing": Rule("File the assessment in court", "town"),
+    "elimination": Rule("Eliminate the discharge or set a schedule", "town"),
+    "schedule": Rule("Keep to the schedule", "respondent"),
+    "cost_notice": Rule("Bill the abatement costs", "town"),
+    "cost_protest": Rule("Protest the bill", "respondent", "lapsed", "yes"),
+    "cost_payment": Rule("Pay the bill", "respondent", runs_on="yes"),
+    "cost_hearing": Rule("Schedule the hearing on costs", "town"),
+    "lien": Rule("Record a lien", "town", "lapsed"),
+    "lien_release": Rule("Release the lien", "town"),
+    "spill_notice": Rule("Report the spill", "respondent", runs_on="yes"),
+    "spill_written": Rule("Confirm the spill in writing", "respondent", runs_on="yes"),
+    "spill_records": Rule("Keep the spill's record on site", "respondent", "moot"),
+    "spill_cleanup": Rule("Contain and clean up the spill", "respondent"),
+    "spill_emergency": Rule("Tell emergency services at once", "respondent"),
+    "monitoring": Rule("Monitor the discharge", "respondent"),
+    "permit_proof": Rule("Prove compliance with the permit", "respondent"),
+    "practices": Rule("Put management practices in place", "respondent"),
+    "clear_access": Rule("Clear the way for inspection", "respondent"),
+    "injunction": Rule("Obey the injunction", "respondent"),
+    "compensatory_action": Rule("Do the compensatory work", "respondent"),
+}
+
+
+def is_duty(rule: str) -> bool:
+    """Whether someone must do it, as against a right that they may use or a record that they only keep."""
+    return RULES[rule].expired == "missed"
+
+
+# `record` stops at an unlawful act. Advice and notes stop nothing, and neither does a respondent's own lapse.
+FINDINGS: dict[str, tuple[Level, str]] = {
+    "service_defective": (
+        "unlawful",
+        "A notice, citation or bill was served in a way that the ordinance does not allow",
+    ),
+    "state_respondent": ("unlawful", "The state was given a correction notice or a fine"),
+    "exempt_discharge": ("unlawful", "A notice or citation covers an exempt discharge"),
+    "defence_applies": ("unlawful", "A notice or citation covers a violation to which a defence applies"),
+    "plan_undecided": ("unlawful", "A citation was issued while a timely plan awaited its answer"),
+    "citation_without_notice": ("unlawful", "A citation had no correction notice before it"),
+    "citation_premature": ("unlawful", "A citation was issued before the cure period ended"),
+    "citation_without_reinspection": ("unlawful", "No re-inspection failed between the cure period and the citation"),
+    "citation_unserved": ("unlawful", "A mailed citation or bill came back, and has not been received since"),
+    "amount_differs": ("unlawful", "A citation states a fine other than the one that the ordinance sets"),
+    "over_cap": ("unlawful", "A fine is above the most that the law allows"),
+    "under_minimum": ("unlawful", "A fine is below the least that the law allows"),
+    "schedule_too_long": ("unlawful", "A schedule ends too long after the source was confirmed"),
+    "abatement_premature": ("unlawful", "The town entered to abate before it might"),
+    "lien_premature": ("unlawful", "A lien was recorded before the owner's time had run"),
+    "lien_excessive": ("unlawful", "A lien is for more than the unpaid abatement costs"),
+    "hearing_outside_window": ("unlawful", "A hearing's first date is too soon or too late after its notice"),
+    "officer_ineligible": ("unlawful", "The hearing officer is police, a town employee or an issuer of citations"),
+    "default_premature": ("unlawful", "A default was entered with no lapsed request and no failure to appear"),
+    "default_exceeds_notice": ("unlawful", "A default is for more than the demand notice stated"),
+    "filing_premature": ("unlawful", "An assessment went to court while the respondent could still appeal"),
+    "termination_without_notice": ("unlawful", "Access was terminated with no notice beforehand"),
+    "waiver_excessive": ("unlawful", "A waiver is for more than had been charged"),
+    "nothing_open": ("unlawful", "A fact covers no violation, since none was open"),
+    "closed_with_outstanding": ("unlawful", "A case was closed with money, a violation or a duty outstanding"),
+    "case_closed": ("unlawful", "A violation, notice or citation was added to a closed case"),
+    "no_prior_warning": ("advice", "A citation had no written warning before it"),
+    "accrued_during_late_check": ("advice", "Fines accrued while the town's check of a report was overdue"),
+    "order_without_deadline": ("advice", "An order states no deadline"),
+    "cost_hearing_distant": ("advice", "A hearing on costs was scheduled in time, but for a day after the period"),
+    "petition_undecided": ("advice", "Access was terminated while a petition awaited its answer"),
+    "warrant_without_refusal": ("advice", "A warrant was sought with no refusal of entry on record"),
+    "power_not_in_ordinance": ("advice", "The town used a power that rests on some other law"),
+    "penalty_not_waived": ("advice", "Compensatory work was done, and fines are still owed"),
+    "respondent_changed": ("advice", "The respondent changed after a notice or citation was served"),
+    "unknown_provision": ("advice", "A violation names a section that the pack does not know"),
+    "appeal_late": ("respondent", "An appeal came after its deadline"),
+    "access_refused": ("respondent", "The town was refused entry"),
+    "reconnected_without_approval": ("respondent", "Access was reinstated without the town's approval"),
+    "overpaid": ("note", "More was paid than is owed"),
+    "time_missing": ("note", "A fact has no time, and the time matters"),
+    "calendar_exceeded": ("note", "A deadline falls past the town's adopted calendar, so it is not computed"),
+}
+
+# Each open question, and what each answer to it means.
+READINGS = {
+    "accrual_start": {
+        "cure_end": "daily fines count from the end of the cure period",
+        "citation_received": "daily fines count from the citation's receipt, if that is later",
+    },
+    "part_period": {
+        "ignored": "only whole periods are charged",
+        "charged": "a period is charged once it has begun",
+    },
+    "accrual_stop": {
+        "report": "a compliance report stops the fines, unless a later re-inspection fails",
+        "inspection": "only a passed re-inspection or abatement stops the fines",
+    },
+    "appeal_stays_accrual": {
+        "no": "daily fines run on during an appeal",
+        "yes": "no period that overlaps an undecided appeal is charged",
+    },
+}

@@ -1,0 +1,75 @@
+"""The `Town` aggregate: the packs that a town adopted, and its calendar."""
+
+from bisect import bisect_right
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from datetime import date
+
+from ms4_es.domain.case import voids_in
+from ms4_es.domain.entry import AnyEntry
+from ms4_es.domain.events import OfficeClosed, RulesAdopted
+from ms4_es.domain.zone import Day, Instant, zone_named
+from ms4_es.law.ordinance.calendar import Calendar
+from ms4_es.law.ordinance.pack import Pack
+from ms4_es.law.ordinance.pack_file import read_pack
+
+
+@dataclass(frozen=True, slots=True)
+class Adoption:
+    entry: int
+    effective: date
+    pack: Pack
+    fact: RulesAdopted
+
+
+class Town:
+    def __init__(self, entries: Sequence[AnyEntry]) -> None:
+        self.entries = entries
+        voided = voids_in(entries)
+        live = [each for each in entries if each.entry not in voided]
+        by_date = {  # of two adoptions with one effective date, the later entry holds
+            fact.effective: Adoption(each.entry, date.fromisoformat(fact.effective), read_pack(fact.pack), fact)
+            for each in live
+            if type(fact := each.fact) is RulesAdopted
+        }
+        self.adoptions = [by_date[effective] for effective in sorted(by_date)]
+        self.id = self.adoptions[0].pack.town
+        self.zone = zone_named(self.adoptions[0].pack.zone)
+        self.starts = [self.zone.start_of(each.effective.toordinal()) for each in self.adoptions]
+        self.calendar = Calendar(
+            first=self.adoptions[0].effective.toordinal(),
+            last=date(self.adoptions[-1].pack.holidays.through, 12, 31).toordinal(),
+            holidays=self._holidays(),
+            closures={
+                date.fromisoformat(fact.date).toordinal(): fact.reason or ""
+                for each in live
+                if type(fact := each.fact) is OfficeClosed
+            },
+        )
+
+    def adoption_at(self, instant: Instant) -> Adoption:
+        """The one in force. Before the first there is no fact to ask about, so the first answers."""
+        return self.adoptions[bisect_right(self.starts, instant, 1) - 1]
+
+    def pack_at(self, instant: Instant) -> Pack:
+        return self.adoptions[-1].pack if instant >= self.starts[-1] else self.adoption_at(instant).pack
+
+    def _holidays(self) -> dict[Day, str]:
+        """Each day takes its holiday from the adoption in force on it."""
+        days: dict[Day, str] = {}
+        for adoption in self.adoptions:
+            start = adoption.effective.toordinal()
+            days = {day: name for day, name in days.items() if day < start}
+            for written, name in adoption.fact.holidays.items():
+                day = date.fromisoformat(written).toordinal()
+                if day >= start:
+                    days[day] = name
+        return days
+
+
+def towns_of(entries: Iterable[AnyEntry]) -> dict[str, Town]:
+    """The towns in the order of their first adoption, from their entries in the order of the log."""
+    grouped: dict[str, list[AnyEntry]] = {}
+    for each in entries:
+        grouped.setdefault(each.town or "", []).append(each)
+    return {name: Town(own) for name, own in grouped.items()}

@@ -1,0 +1,212 @@
+"""The balance, line by line, with working that can be read aloud."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from ms4_es.domain import events as e
+from ms4_es.domain.acts import AnyAct
+from ms4_es.domain.money import Cents, cents, decimal, dollars
+from ms4_es.domain.wording import counted, listed, plain, sentence, spoken, violations_named
+from ms4_es.domain.zone import Instant
+from ms4_es.law.assess import Assessment
+from ms4_es.law.matter import Matter
+from ms4_es.law.ordinance.pack import Cite
+from ms4_es.law.ordinance.rules import READINGS
+from ms4_es.law.procedure.citations import Citation
+from ms4_es.law.receivables.accrual import Accrual, Stretch
+from ms4_es.law.receivables.adjustments import Adjustment
+from ms4_es.law.receivables.allocation import Account, Debt
+from ms4_es.law.receivables.charges import Charge
+from ms4_es.law.statement.model import Allocation, Line
+from ms4_es.law.time.periods import when_of
+
+_PERIODS = {"24_hours": "period", "calendar_day": "day", "week": "week"}
+KINDS: dict[type[e.Event], str] = {
+    e.DecisionEntered: "decision",
+    e.DecisionVacated: "vacated",
+    e.FineWaived: "waiver",
+    e.CitationWithdrawn: "withdrawal",
+    e.FinePaid: "payment",
+    e.PaymentReturned: "returned",
+    e.RefundIssued: "refund",
+}
+_CASH_TITLES = {"payment": "Payment", "returned": "Payment returned", "refund": "Refund"}
+
+
+def lines_of(assessment: Assessment, account: Account, now: Instant) -> list[Line]:
+    matter, purse = assessment.matter, assessment.purse
+    found: list[tuple[AnyAct, Line]] = []
+
+    def add(act: AnyAct, book: Any, kind: str, title: str, amount: Cents, cite: Cite, working: list[str]) -> None:
+        at = when_of(act, matter.zone)
+        found.append((act, Line(book, kind, title, decimal(amount), at, act.entry, cite.law, cite.basis, (*working,))))
+
+    for citation in assessment.citations:
+        fines = [charge for charge in purse.charges if charge.act is citation.act and charge.kind == "citation"]
+        amount, rule = sum(charge.gross(now) for charge in fines), matter.pack(citation.act).fine
+        working = [f"{matter.told(citation.act)}.", *_citation_working(matter, citation.act.fact, fines, citation.act)]
+        working += _timing(assessment, citation)
+        add(citation.act, "fines", "citation", f"Citation {citation.number}", amount, rule, working)
+    for charge in purse.charges:
+        act = charge.act
+        if charge.accrual:
+            noun = _PERIODS[charge.accrual.rule.unit]
+            title = f"Daily fines, violation {charge.violation}: {counted(charge.periods(now), noun)}"
+            working = [*_daily_working(matter, charge, charge.accrual, now)]
+            add(act, "fines", "daily", title, charge.gross(now), charge.cite, working)
+        elif not charge.is_fine and charge.runs:
+            add(
+                act, "costs", charge.kind, _cost_title(charge), charge.gross(now), charge.cite, [f"{matter.told(act)}."]
+            )
+    for each in purse.adjustments:
+        if each.shares or each.stood_at or each.fixed_at:
+            kind, pack = KINDS[type(each.act.fact)], matter.pack(each.act)
+            cite = pack.section("decision") if kind in ("decision", "vacated") else pack.unsettled
+            if each.act.fact.__dict__.get("kind") == "abatement_cost":
+                cite = pack.periods.get("cost_hearing") or cite
+            title, why = _adjustment_working(each)
+            add(each.act, "adjustments", kind, title, each.amount, cite, [f"{matter.told(each.act)}.", *why])
+    for cash, amount in purse.cash:
+        kind, receipt = KINDS[type(cash.fact)], cash.fact.receipt
+        title = _CASH_TITLES[kind] + (f", receipt {receipt}" if receipt else "")
+        working = [f"{matter.told(cash)}.", *_payment_working(account, cash)]
+        add(cash, "paid", kind, title, amount, matter.pack(cash).unsettled, working)
+    return [line for _, line in sorted(found, key=lambda item: item[0].index)]
+
+
+def allocations_of(account: Account) -> Iterator[Allocation]:
+    for payment in account.payments:
+        entry, receipt = payment.act.entry, payment.act.fact.receipt
+        for debt, amount in payment.parts.items():
+            if amount:
+                yield Allocation(entry, receipt, debt.kind, debt.number, decimal(amount))
+        if payment.credit:
+            yield Allocation(entry, receipt, "credit", None, decimal(payment.credit))
+
+
+def _citation_working(matter: Matter, fact: e.CitationIssued, fines: list[Charge], act: AnyAct) -> Iterator[str]:
+    pack = matter.pack(act)
+    if matter.parties.respondent_kind == "state" and "state_immunity" in pack.sections:
+        yield f"The respondent is the state, so no fine is charged ({pack.section('state_immunity').law})."
+        return
+    if fact.offence:
+        relied = f", after {listed(fact.prior_citations)}" if fact.prior_citations else ""
+        yield f"It is offence number {fact.offence}{relied}."
+    each, names = pack.fine.amount(fact.offence or 1), [charge.violation for charge in fines if charge.violation]
+    if each is None:
+        yield f"It states a fine of {dollars(cents(fact.amount or '0'))} for {violations_named(names)}."
+    elif names:
+        yield f"{sentence(violations_named(names))} at {dollars(each)} each: {dollars(each * len(names))}."
+    if each is not None and (again := [name for name in fact.violations if name not in names]):
+        yield f"It adds no fine for {violations_named(again)}, cited before, but bills daily fines so far (reading)."
+    if cap := next((charge.capped_by for charge in fines if charge.capped_by), None):
+        yield f"Fines are capped at {dollars(cents(cap.amount))} a {cap.per} ({cap.law})."
+    if pack.fine.note and each is None:
+        yield pack.fine.note
+
+
+def _timing(assessment: Assessment, citation: Citation) -> Iterator[str]:
+    """That a citation was not early. One that was has a finding."""
+    cures, act = assessment.cures, citation.act
+    for offence in citation.fresh:
+        notice = cures.governing(offence, act)
+        cure = cures.under(notice, offence, before=act) if notice else None
+        if cure and cure.end and not cure.pending and act.latest >= cure.end.end:
+            ended = spoken(assessment.matter.zone.local(cure.end.end))
+            yield f"It was not early: the time to correct violation {offence.id} had ended on {ended}."
+
+
+def _daily_working(matter: Matter, charge: Charge, accrual: Accrual, now: Instant) -> Iterator[str]:
+    grid, zone, readings = accrual.grid, matter.zone, matter.readings
+    if grid is None or accrual.start is None:
+        yield accrual.held
+        return
+    yield from accrual.start.working()
+    yield f"Counting starts on {spoken(zone.local(grid.start))}."
+    if "cure" in matter.pack(charge.act).periods:
+        yield f"{sentence(READINGS['accrual_start'][readings.accrual_start])} (reading)."
+    yield f"{sentence(READINGS['part_period'][readings.part_period])} (reading)."
+    owed = grid.owed_by(now)
+    capped = charge.capped_by if charge.gross(now) < sum(run.amount(now) for run in accrual.runs()) else None
+    for stretch in accrual.stretches:
+        if stretch.first <= owed:
+            first, last = stretch.first, min(owed, stretch.last)
+            which = f"Period {first}" if first == last else f"Periods {first} to {last}"
+            since, until = spoken(zone.local(grid.boundary(first - 1))), spoken(zone.local(grid.boundary(last)))
+            yield f"{which}, from {since} to {until}: {_stretch_told(stretch, last - first + 1)}."
+    if capped:
+        yield (
+            f"Fines are capped at {dollars(cents(capped.amount))} a {capped.per} ({capped.law}), "
+            f"which leaves {dollars(charge.gross(now))} of these."
+        )
+    if by := accrual.stopped_by:
+        yield f"Counting stops on {spoken(zone.local(accrual.stop))}. {matter.told(by)}."
+        if type(by.fact) is e.ComplianceReported:
+            yield f"{sentence(READINGS['accrual_stop']['report'])} (reading)."
+    elif not capped:
+        yield f"The violation is uncorrected. Period {owed + 1} ends on {spoken(zone.local(grid.boundary(owed + 1)))}."
+
+
+def _stretch_told(stretch: Stretch, count: int) -> str:
+    cause = stretch.cause
+    if stretch.rate is not None:
+        decided = f", at the rate that the decision in entry {cause.entry} set" if cause else ""
+        return f"{count:,} times {dollars(stretch.rate)} is {dollars(count * stretch.rate)}{decided}"
+    if cause is None:
+        return "not charged, since no daily fine was in force"
+    if type(cause.fact) is e.AccrualExcused:
+        return f"not charged, overlapping time excused in entry {cause.entry} ({cause.fact.reason}) (reading)"
+    return f"not charged, overlapping the undecided appeal in entry {cause.entry} (reading)"
+
+
+def _cost_title(charge: Charge) -> str:
+    fact = charge.act.fact
+    if type(fact) is e.CostCharged:
+        return f"Cost: {fact.reason}"
+    if type(fact) is e.JudgmentEntered:
+        return "Court costs"
+    return f"Abatement bill {charge.number}" if charge.kind == "bill" else f"Costs on citation {charge.number}"
+
+
+def _adjustment_working(adjustment: Adjustment) -> tuple[str, list[str]]:
+    fact = adjustment.act.fact
+    if type(fact) is e.FineWaived:
+        return "Waiver", [f"Reason: {fact.reason}", f"Approved by {fact.approved_by}."]
+    if type(fact) is e.CitationWithdrawn:
+        return f"Citation {fact.number} withdrawn", [f"Reason: {fact.reason}", "What it charged is reversed."]
+    if type(fact) is e.DecisionVacated:
+        why = f"What is owed becomes what it would be without the decision in entry {fact.entry} (reading)."
+        return "Decision vacated", [f"Reason: {fact.reason}", why]
+    assert type(fact) is e.DecisionEntered
+    what = "billed costs" if fact.kind == "abatement_cost" else "fines"
+    if fact.outcome == "not_liable":
+        how = "since the respondent is not liable"
+    elif fact.amount:
+        how = "the sum that it names"
+    else:
+        how = f"the {what} not dismissed, less earlier waivers"
+        how += "" if fact.kind == "court" else " and as any earlier decision left them"
+    working = [f"Payments aside, the {what} before it then stood at {dollars(adjustment.stood_at)}."]
+    if fact.dismissed:
+        working.append(f"It dismisses {violations_named(fact.dismissed)}.")
+    working.append(f"It fixes them at {dollars(adjustment.fixed_at)}, {how}.")
+    return f"{'Court decision' if fact.kind == 'court' else 'Decision'}: {plain(fact.outcome)}", working
+
+
+def _debt_told(debt: Debt) -> str:
+    if debt.kind == "daily":
+        return "daily fines"
+    if debt.kind == "cost":
+        return f"the costs in entry {debt.act.entry}"
+    return f"{debt.kind} {debt.number}" if debt.number else f"the sum in entry {debt.act.entry}"
+
+
+def _payment_working(account: Account, act: AnyAct) -> Iterator[str]:
+    for payment in account.payments:
+        if payment.act is act:
+            parts = [f"{dollars(amount)} to {_debt_told(debt)}" for debt, amount in payment.parts.items() if amount]
+            if payment.credit:
+                parts.append(f"{dollars(payment.credit)} to a credit")
+            if back := cents(payment.act.fact.amount) - payment.amount:
+                parts.append(f"{dollars(back)} back, as returned or refunded")
+            yield f"It went: {listed(parts)} (reading)."

@@ -1,0 +1,1 @@
+"""Periods, deadlines and the grid on which daily fines are counted."""

@@ -1,0 +1,141 @@
+"""When a period ends, and the working that shows why. The working's text is only built when it is asked for."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from datetime import date
+from functools import partial
+from typing import Literal
+
+from ms4_es.domain.acts import AnyAct
+from ms4_es.domain.catalog import title_of
+from ms4_es.domain.wording import MONTHS, counted, listed, plain, spoken
+from ms4_es.domain.zone import HOUR, Day, Instant, When, Zone
+from ms4_es.law.ordinance.calendar import PastCalendar, months_after
+from ms4_es.law.ordinance.pack import Span
+from ms4_es.law.ordinance.town import Town
+
+Working = Callable[[], list[str]]
+# A respondent's period of calendar days runs on past a closed last day. The town's does not.
+RunsOn = Literal["no", "yes", "in_court"]
+
+
+@dataclass(slots=True)
+class Mark:
+    """A point in time that starts or ends a period: a time, or the end of a day."""
+
+    at: Instant  # the last instant that is still in time
+    day: Day  # the day that it closes
+    timed: bool
+    working: Working
+    guessed_from: AnyAct | None = None  # the fact whose missing time was taken as the end of its day
+    since: "Mark | None" = None  # where the period that it ends began
+
+    @property
+    def end(self) -> Instant:
+        """The instant at which a following period starts."""
+        return self.at if self.timed else self.at + 1
+
+    def when(self, zone: Zone) -> When:
+        return zone.local(self.at) if self.timed else date.fromordinal(self.day)
+
+
+def when_of(act: AnyAct, zone: Zone) -> When:
+    return zone.local(act.at) if act.timed else date.fromordinal(act.day)
+
+
+def told(act: AnyAct, zone: Zone) -> str:
+    """An act in words: "Notice served on Friday, March 6, 2026 at 10:00 AM EST (entry 4)"."""
+    return f"{title_of(type(act.fact).__name__)} on {spoken(when_of(act, zone))} (entry {act.entry})"
+
+
+def day_told(day: Day) -> str:
+    return spoken(date.fromordinal(day))
+
+
+def mark_of(act: AnyAct, zone: Zone) -> Mark:
+    timed = act.earliest == act.latest
+    return Mark(act.latest, act.day, timed, lambda: [told(act, zone) + "."], None if timed else act)
+
+
+def mark_given(act: AnyAct, until: str, zone: Zone) -> Mark:
+    """A deadline that a document states, kept as it was given."""
+    earliest, latest = zone.span(until)
+    timed = earliest == latest
+    day = zone.day_of(latest - timed)
+
+    def working() -> list[str]:
+        return [
+            f"{told(act, zone)} allows until {spoken(zone.local(latest)) if timed else f'the end of {day_told(day)}'}."
+        ]
+
+    return Mark(latest, day, timed, working, None, mark_of(act, zone))
+
+
+def run(span: Span, start: Mark, town: Town, runs_on: RunsOn = "no") -> Mark:
+    """The end of a period. Raises PastCalendar rather than guess at holidays."""
+    if span.unit == "hours":
+        at = start.end + span.length * HOUR
+        return Mark(at, town.zone.day_of(at - 1), True, lambda: _hours_working(span, start, at, town.zone), None, start)
+    court = runs_on == "in_court"
+    if span.unit == "business_days":
+        last = day = town.calendar.business_day(start.day, span.length, court=court)
+    else:
+        last = day = start.day + span.length if span.unit == "days" else months_after(start.day, span.length)
+        if day > town.calendar.last:
+            raise PastCalendar
+        if runs_on != "no":
+            day = town.calendar.business_day(last - 1, 1, court=court)
+    working = partial(_days_working, span, start, last, day, town, runs_on)
+    return Mark(town.zone.end_of(day), day, False, working, None, start)
+
+
+def span_told(span: Span) -> str:
+    return counted(span.length, plain(span.unit).removesuffix("s"))
+
+
+def _hours_working(span: Span, start: Mark, at: Instant, zone: Zone) -> list[str]:
+    lines = start.working()
+    if start.guessed_from:
+        lines.append("No time was recorded, so the hours start when that day ends (reading).")
+    first, last = zone.local(start.end), zone.local(at)
+    lines.append(f"{span_told(span)} from {spoken(first)} end on {spoken(last)}.")
+    if first.utcoffset() != last.utcoffset():
+        lines.append("The clocks changed in between. Hours are counted as they elapse (reading).")
+    if zone.day_of(at) != zone.day_of(at - 1):
+        lines.append(f"That is the midnight which closes {day_told(zone.day_of(at - 1))}.")
+    return lines
+
+
+def _days_working(span: Span, start: Mark, last: Day, day: Day, town: Town, runs_on: RunsOn) -> list[str]:
+    court, lines = runs_on == "in_court", start.working()
+
+    def closed(first: Day, final: Day) -> dict[Day, str]:
+        return {each: why for each in range(first, final + 1) if (why := town.calendar.why_closed(each, court=court))}
+
+    def with_reasons(days: dict[Day, str]) -> str:
+        return listed(f"{_month_day(each)} ({why})" for each, why in days.items())
+
+    lines.append(
+        f"Counting from the day after {_month_day(start.day)}, the last of {span_told(span)} falls on {day_told(last)}."
+    )
+    if span.unit == "business_days":
+        skipped = closed(start.day + 1, last)
+        if span.length > 1:
+            days = (_month_day(each) for each in range(start.day + 1, last + 1) if each not in skipped)
+            lines.append(f"Counted: {listed(days)}.")
+        if skipped:
+            lines.append(f"Skipped: {with_reasons(skipped)}.")
+    elif day != last:
+        lines.append(
+            f"A respondent's period runs on past {with_reasons(closed(last, day - 1))} to {day_told(day)} (reading)."
+        )
+    elif runs_on == "no" and (why := town.calendar.why_closed(last)):
+        lines.append(f"That is no business day ({why}), but this period does not run on (reading).")
+    elif court and last in town.calendar.closures:
+        lines.append("Town offices were closed that day, but that does not extend a court's deadline (reading).")
+    return lines
+
+
+def _month_day(day: Day) -> str:
+    value = date.fromordinal(day)
+    return f"{MONTHS[value.month - 1]} {value.day}"

@@ -1,0 +1,43 @@
+"""Testing the history."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from ms4_es.application.session import AsOf, KnownAt
+from ms4_es.ledger.part import LedgerPart
+
+if TYPE_CHECKING:
+    from ms4_es.application.reporting.replaying import Replay
+    from ms4_es.application.reporting.stepping import Step
+    from ms4_es.audit.diff import Restatement
+    from ms4_es.audit.results import Audit
+
+
+class Auditing(LedgerPart):
+    def replay(self, *, as_of: AsOf = None, known_at: KnownAt = None) -> Replay:
+        """Verifies, recomputes every case from the entries alone, and compares the stored projections."""
+        from ms4_es.application.reporting.replaying import replay
+
+        return replay(self._session, as_of, known_at)
+
+    def steps(self, case: str, *, as_of: AsOf = None, known_at: KnownAt = None) -> list[Step]:
+        """One case entry by entry, with its balance and deadlines after each."""
+        from ms4_es.application.reporting.stepping import steps
+
+        with self._session.database.reading():
+            return [*steps(self._session, case, as_of, known_at)]
+
+    def audit(
+        self, *, as_of: AsOf = None, known_at: KnownAt = None, town: str | None = None, late_after_days: int = 30
+    ) -> Audit:
+        """The audit tests. An entry is late if it was recorded more than `late_after_days` after its fact."""
+        from ms4_es.audit.running import audit
+
+        return audit(self._session, as_of, known_at, town, late_after_days)
+
+    def diff(self, earlier: KnownAt, later: KnownAt = None, *, as_of: AsOf = None) -> list[Restatement]:
+        """What the entries between two points of knowledge restated. `as_of` defaults to the earlier point's time."""
+        from ms4_es.audit.diff import restatements
+
+        return restatements(self._session, earlier, later, as_of)

@@ -1,0 +1,44 @@
+"""Packets and notices."""
+
+from __future__ import annotations
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Literal
+
+from ms4_es.application.session import AsOf, KnownAt
+from ms4_es.ledger.part import Fact, LedgerPart, Location
+
+if TYPE_CHECKING:
+    from ms4_es.documents.notices.drafting import Notice
+
+
+class Documents(LedgerPart):
+    def packet(
+        self,
+        case: str,
+        *,
+        format: Literal["pdf", "html", "zip"] = "pdf",
+        as_of: AsOf = None,
+        known_at: KnownAt = None,
+        reveal_complainant: bool = False,
+        key_file: Location | None = None,
+    ) -> bytes:
+        """The hearing packet. Its checkpoint is signed if `key_file` is given."""
+        from ms4_es.documents.packet.assembly import packet
+
+        key = None if key_file is None else Path(key_file)
+        return packet(
+            self._session,
+            case,
+            format,
+            as_of=as_of,
+            known_at=known_at,
+            reveal_complainant=reveal_complainant,
+            key_file=key,
+        )
+
+    def notice(self, kind: str, case: str, fields: Fact | None = None) -> Notice:
+        """Drafts a notice. Once it is served, record its `fact` with its `attachment`."""
+        from ms4_es.documents.notices.drafting import draft
+
+        return draft(self._session, kind, case, fields or {})

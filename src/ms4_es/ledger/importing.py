@@ -1,0 +1,32 @@
+"""Bringing files in."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import TYPE_CHECKING, Literal
+
+from ms4_es.ledger.part import LedgerPart, Location
+
+if TYPE_CHECKING:
+    from ms4_es.intake.importing import Imported
+
+
+class Importing(LedgerPart):
+    def import_file(
+        self,
+        path: Location,
+        *,
+        map: Location | None = None,
+        dates: Literal["month-first", "day-first"] | None = None,
+        sheet: str | None = None,
+        dry_run: bool = False,
+        progress: Callable[[str, int, int], None] | None = None,
+    ) -> Imported:
+        """As `import_facts`, from CSV, TSV, xlsx, JSON or JSON Lines. `map` describes another system's export."""
+        from ms4_es.intake.importing import import_file
+
+        mapping = None if map is None else Path(map)
+        return import_file(
+            self._session, Path(path), mapping=mapping, dates=dates, sheet=sheet, dry_run=dry_run, progress=progress
+        )

@@ -1,0 +1,96 @@
+"""Statements, reports and entries."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Iterable, Iterator, Mapping
+from datetime import date
+from typing import TYPE_CHECKING, Any
+
+from ms4_es.application.session import AsOf, KnownAt, named
+from ms4_es.errors import NotFound
+from ms4_es.ledger.part import LedgerPart
+
+if TYPE_CHECKING:
+    from ms4_es.application.adoption import AdoptedRules
+    from ms4_es.law.statement.model import Explanation, Statement
+    from ms4_es.projection import Report
+
+
+class Reading(LedgerPart):
+    def statement(
+        self, case: str, *, as_of: AsOf = None, known_at: KnownAt = None, readings: Mapping[str, str] | None = None
+    ) -> Statement:
+        """Where a case stands: its money, violations, deadlines, findings and timeline, each with its working."""
+        from ms4_es.law.statement.build import state
+
+        with self._session.database.reading():
+            found, town, position = self._session.case(case, known_at)
+            return state(found, town, self._session.as_of(as_of, town.zone), position, readings)
+
+    def explain(
+        self, case: str, *, as_of: AsOf = None, known_at: KnownAt = None, readings: Mapping[str, str] | None = None
+    ) -> Explanation:
+        """The statement, and the balance under each other reading."""
+        from ms4_es.law.statement.build import explain
+
+        with self._session.database.reading():
+            statement = self.statement(case, as_of=as_of, known_at=known_at, readings=readings)
+            found, town, _ = self._session.case(case, statement.known_at)
+        return explain(found, town, statement)
+
+    def report(
+        self,
+        name: str,
+        *,
+        as_of: AsOf = None,
+        known_at: KnownAt = None,
+        town: str | None = None,
+        case: str | None = None,
+        start: date | str | None = None,
+        end: date | str | None = None,
+        status: Iterable[str] | str = (),
+        year: int | None = None,
+        opening_known_at: KnownAt = None,
+    ) -> Report:
+        """A projection. `start` and `end` are the command line's --from and --to."""
+        from ms4_es.application.reporting.reports import report
+
+        narrowing: dict[str, Any] = {"town": town, "case": case, "start": start, "end": end, "status": status}
+        return report(
+            self._session,
+            name,
+            as_of=as_of,
+            known_at=known_at,
+            year=year,
+            opening_known_at=opening_known_at,
+            **narrowing,
+        )
+
+    def project(self, *, rebuild: bool = False) -> int:
+        """Brings the stored projections and SQL views up to date. Returns the entry that they are current to."""
+        from ms4_es.application.reporting import projecting, registry
+
+        return projecting.catch_up(self._session, registry.tables_of(registry.projection_names()), rebuild=rebuild)
+
+    def head(self) -> int:
+        """The last entry's number."""
+        return self._session.log.head()
+
+    def entries(self, *, after: int = 0, limit: int | None = None) -> Iterator[dict[str, Any]]:
+        """The entries after a number, as they are stored, for a job that follows the log."""
+        return map(json.loads, self._session.lines(after, limit))
+
+    def rules(self, *, known_at: KnownAt = None) -> list[AdoptedRules]:
+        """The adopted packs, by town and effective date."""
+        from ms4_es.application import adoption
+
+        with self._session.database.reading():
+            return adoption.adopted(self._session, self._session.position(known_at))
+
+    def attachment(self, sha256: str) -> bytes:
+        """An attached file's content."""
+        content = self._session.vault.file(named("sha256", sha256).lower())
+        if content is None:
+            raise NotFound("no attachment has that hash; `ms4 show CASE --json` lists a case's attachments")
+        return content
