@@ -9,7 +9,7 @@ from ms4_es.cli.statement_text import finding_lines
 from ms4_es.domain.money import cents, dollars
 from ms4_es.domain.wording import brief, counted, listed
 from ms4_es.intake.importing import Imported
-from ms4_es.intake.reconciling import Reconciliation
+from ms4_es.intake.maps.reconciling import Reconciliation
 
 Lines = Iterator[str]
 _FEW = 20  # cases, and findings that are not unlawful acts

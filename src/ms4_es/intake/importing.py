@@ -13,12 +13,12 @@ from ms4_es.application.workers import sparing_the_collector
 from ms4_es.domain.catalog import CONFIDENTIAL_FIELD
 from ms4_es.domain.entry import AnyEntry
 from ms4_es.errors import Refused
-from ms4_es.intake.file_conventions import DateOrder
-from ms4_es.intake.map_file import read_map
-from ms4_es.intake.reading import read_file
-from ms4_es.intake.reconciling import Reconciliation, reconcile
-from ms4_es.intake.source import fact_columns
-from ms4_es.intake.tickets import Tickets
+from ms4_es.intake.files.file_conventions import DateOrder
+from ms4_es.intake.files.reading import read_file
+from ms4_es.intake.files.source import fact_columns
+from ms4_es.intake.maps.map_file import read_map
+from ms4_es.intake.maps.reconciling import Reconciliation, reconcile
+from ms4_es.intake.maps.tickets import Tickets
 from ms4_es.law.statement.narration import given_fields
 
 MOST_FACTS_SHOWN = 50

@@ -8,7 +8,7 @@ from typing import Any
 import xlsxwriter
 
 from ms4_es.domain.catalog import CASE_FIELDS, FACT_TYPES, FieldSpec, fields_of
-from ms4_es.intake.source import HELP_SHEET, letters_of
+from ms4_es.intake.files.source import HELP_SHEET, letters_of
 
 _FIRST = ("type", "case", "at", "town", "premises", "respondent", "respondent_kind", "description", "method", "number")
 _NEXT = ("amount", "until", "violations", "receipt", "reason", "by", "note", "id")

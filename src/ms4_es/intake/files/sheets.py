@@ -13,11 +13,11 @@ from python_calamine import CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 from ms4_es.domain.values import Unreadable
 from ms4_es.domain.wording import counted, listed, quoted, suggestion
 from ms4_es.errors import LedgerError
-from ms4_es.intake.header import Line, find_header, no_header
+from ms4_es.intake.files.header import Line, find_header, no_header
+from ms4_es.intake.files.source import HELP_SHEET, Columns, Source
+from ms4_es.intake.files.survey import Cell, Marks, Survey
+from ms4_es.intake.files.table import read_table
 from ms4_es.intake.limits import refusal
-from ms4_es.intake.source import HELP_SHEET, Columns, Source
-from ms4_es.intake.survey import Cell, Marks, Survey
-from ms4_es.intake.table import read_table
 
 _ERROR = Unreadable("#ERROR", "the cell shows an error, such as #N/A or #REF!; mend the formula, or type the value")
 _NO_RESULT = Unreadable("=...", "its formula was saved with no result; open the workbook in Excel, and save it again")

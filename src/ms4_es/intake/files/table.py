@@ -7,9 +7,9 @@ from typing import Any
 from ms4_es.domain.values import Unreadable
 from ms4_es.domain.wording import quoted
 from ms4_es.errors import Problem, Refused
-from ms4_es.intake.header import Line, name_columns
-from ms4_es.intake.margins import Margins
-from ms4_es.intake.source import Columns, Row, Source, letters_of
+from ms4_es.intake.files.header import Line, name_columns
+from ms4_es.intake.files.margins import Margins
+from ms4_es.intake.files.source import Columns, Row, Source, letters_of
 
 _ERROR = re.compile(r"#(N/A|(REF|VALUE|DIV/0|NUM|NULL|SPILL|CALC)!|NAME\?|#{3,})")
 _KEPT_AS_TEXT = re.compile(r'="([^"]*)"')  # how exports stop Excel from dropping leading zeros

@@ -7,9 +7,9 @@ from itertools import islice
 
 from ms4_es.errors import Problem
 from ms4_es.intake import limits
-from ms4_es.intake.header import TITLE_ROWS, Line, find_header, likeness, no_header
-from ms4_es.intake.source import Columns, Source
-from ms4_es.intake.table import read_table
+from ms4_es.intake.files.header import TITLE_ROWS, Line, find_header, likeness, no_header
+from ms4_es.intake.files.source import Columns, Source
+from ms4_es.intake.files.table import read_table
 
 _SEPARATORS = ",;\t|"
 _DECLARED = re.compile(r'"?sep=([^\w" ])"?[,;\t ]*', re.IGNORECASE)

@@ -9,7 +9,7 @@ from ms4_es.domain.entry import AnyEntry
 from ms4_es.domain.money import Cents, decimal
 from ms4_es.domain.zone import When
 from ms4_es.intake.limits import refusal
-from ms4_es.intake.tickets import Repeat, Ticket, Tickets
+from ms4_es.intake.maps.tickets import Repeat, Ticket, Tickets
 from ms4_es.law.assess import Docket
 from ms4_es.law.receivables.account import balance_of
 

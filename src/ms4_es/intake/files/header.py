@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from ms4_es.domain.wording import quoted, squashed, suggestion
 from ms4_es.errors import Problem
-from ms4_es.intake.source import Columns, letters_of
+from ms4_es.intake.files.source import Columns, letters_of
 
 TITLE_ROWS = 100  # how far down the header may be
 _OTHER_WORDS = {"at": ("date", "datetime", "time", "timestamp", "when"), "type": ("event", "eventtype", "fact")}

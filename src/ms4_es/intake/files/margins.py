@@ -10,8 +10,8 @@ from ms4_es.domain.dates import numeric_date, read_when
 from ms4_es.domain.money import cents
 from ms4_es.domain.values import read_money
 from ms4_es.domain.wording import squashed
-from ms4_es.intake.header import Line
-from ms4_es.intake.source import Columns
+from ms4_es.intake.files.header import Line
+from ms4_es.intake.files.source import Columns
 
 T = TypeVar("T")
 _TOTAL = re.compile(r"(grand |sub ?-?)?(totals?|sum)\b", re.IGNORECASE)

@@ -3,11 +3,11 @@
 from pathlib import Path
 
 from ms4_es.intake import limits
-from ms4_es.intake.delimited import read_delimited, separator_of
-from ms4_es.intake.file_conventions import DateOrder, settle
-from ms4_es.intake.objects import looks_like_json, read_json
-from ms4_es.intake.source import Columns, Source
-from ms4_es.intake.text import decode, read_bytes
+from ms4_es.intake.files.delimited import read_delimited, separator_of
+from ms4_es.intake.files.file_conventions import DateOrder, settle
+from ms4_es.intake.files.objects import looks_like_json, read_json
+from ms4_es.intake.files.source import Columns, Source
+from ms4_es.intake.files.text import decode, read_bytes
 
 
 def read_file(path: Path, columns: Columns, *, dates: DateOrder | None = None, sheet: str | None = None) -> Source:
@@ -16,7 +16,7 @@ def read_file(path: Path, columns: Columns, *, dates: DateOrder | None = None, s
         raise limits.refusal("dates", "give month-first or day-first")
     source, content = Source(), read_bytes(path, limits.FILE_BYTES)
     if content.startswith(b"PK\x03\x04"):
-        from ms4_es.intake.sheets import read_workbook
+        from ms4_es.intake.files.sheets import read_workbook
 
         read_workbook(content, path.name, sheet, columns, source)
     elif sheet is not None:

@@ -10,7 +10,7 @@ from ms4_es.domain.values import Unreadable, is_blank
 from ms4_es.domain.wording import quoted, suggestion
 from ms4_es.errors import Problem
 from ms4_es.intake import limits
-from ms4_es.intake.source import Columns, Row, Source
+from ms4_es.intake.files.source import Columns, Row, Source
 
 _COMMENTS = re.compile(r"(\s*+(//|#)[^\n]*+)*+")
 _STARTS = re.compile(r'\s*+(\{\s*+["\'}]|\[\s*+[\[\]{])')

@@ -13,9 +13,9 @@ from ms4_es.domain.money import Cents, cents
 from ms4_es.domain.values import Unreadable, is_blank, read_money, read_name
 from ms4_es.domain.wording import listed, suggestion
 from ms4_es.errors import Problem
+from ms4_es.intake.files.source import Row, Source, fact_columns
 from ms4_es.intake.limits import refusal
-from ms4_es.intake.map_file import COLUMN, DAY_AND_TIME, Recipe, TicketMap, code_of
-from ms4_es.intake.source import Row, Source, fact_columns
+from ms4_es.intake.maps.map_file import COLUMN, DAY_AND_TIME, Recipe, TicketMap, code_of
 
 _NEGATIVE = re.compile(r"\$? ?\((.+)\)|(\$? ?)-(.+)|(.+)-")
 _NOTHING = re.compile(r"\$? *-")  # zero, in Excel's accounting format

@@ -9,7 +9,7 @@ from ms4_es.domain.dates import from_serial, numeric_date, read_when
 from ms4_es.domain.values import Unreadable
 from ms4_es.domain.wording import quoted
 from ms4_es.errors import Problem
-from ms4_es.intake.source import Columns, Row, Source
+from ms4_es.intake.files.source import Columns, Row, Source
 
 DateOrder = Literal["month-first", "day-first"]
 

@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from xml.parsers import expat
 
 from ms4_es.intake import limits
-from ms4_es.intake.source import letters_of
+from ms4_es.intake.files.source import letters_of
 
 Cell = tuple[int, int]  # its row and column, from 0
 _REFERENCE = re.compile(r"([A-Za-z]{1,3})([0-9]{1,9})")

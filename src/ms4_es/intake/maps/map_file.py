@@ -15,8 +15,8 @@ from ms4_es.domain.wording import quoted, squashed, suggestion
 from ms4_es.domain.zone import When
 from ms4_es.errors import Problem, Refused
 from ms4_es.intake import limits
-from ms4_es.intake.source import Columns, fact_columns
-from ms4_es.intake.text import decode, read_bytes
+from ms4_es.intake.files.source import Columns, fact_columns
+from ms4_es.intake.files.text import decode, read_bytes
 
 COLUMN = re.compile(r"\{([^{}]+)\}")
 DAY_AND_TIME = re.compile(r"\{([^{}]+)\} (?:\{([^{}]+)\}|[^{}]+)")

@@ -1,0 +1,1 @@
+"""Reads a table or JSON, however it was saved, into rows by name."""

@@ -1,0 +1,1 @@
+"""Another system's export: its map, its tickets, and how it compares with the ledger."""
