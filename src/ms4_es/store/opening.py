@@ -7,6 +7,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from ms4_es.errors import LedgerError
+from ms4_es.files import is_side_file
 from ms4_es.store.database import Database, is_url
 from ms4_es.store.log import Log
 from ms4_es.store.schema import check_format, create_schema
@@ -43,6 +44,8 @@ def new_file(path: Path, *, replace: bool = False) -> Iterator[Path]:
     """Yields an empty draft beside `path`, which takes its name once it is whole and on disk."""
     if path.is_dir() or (path.exists() and not replace):
         raise _taken(path)
+    if is_side_file(path):
+        raise LedgerError(f"SQLite keeps the name {path} for the ledger beside it; choose another name")
     if not path.parent.is_dir():
         raise LedgerError(f"there is no folder {path.parent}; create it, or check the path")
     if not os.access(path.parent, os.W_OK):
@@ -58,7 +61,7 @@ def new_file(path: Path, *, replace: bool = False) -> Iterator[Path]:
         else:
             draft.replace(path)
     if os.name == "posix":
-        descriptor = os.open(path.parent, os.O_RDONLY)
+        descriptor = os.open(path.parent, os.O_RDONLY)  # never a ledger
         try:
             os.fsync(descriptor)
         finally:

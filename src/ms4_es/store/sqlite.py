@@ -15,6 +15,7 @@ from eventsourcing.persistence import StoredEvent
 from eventsourcing.sqlite import SQLiteApplicationRecorder, SQLiteCursor, SQLiteDatastore
 
 from ms4_es.errors import Damaged, LedgerError, NotFound, Unavailable
+from ms4_es.files import database_uri
 from ms4_es.store.database import INSERT_ENTRY, Database, Rows, StoredEntry
 
 
@@ -60,7 +61,7 @@ class SQLite(Database):
 
     def _connect(self, wait: float) -> sqlite3.Connection:
         """Neither mode creates a file. A reader that may write rolls back what a killed writer left half done."""
-        uri = f"{self.path.as_uri()}?mode={'ro' if self._protected else 'rw'}"
+        uri = database_uri(self.path, "mode=ro" if self._protected else "mode=rw")
         return sqlite3.connect(uri, uri=True, isolation_level=None, timeout=wait)
 
     @contextmanager

@@ -15,6 +15,7 @@ from pathlib import Path
 from typing import IO
 
 from ms4_es.errors import Damaged, LedgerError, NotFound
+from ms4_es.files import first_bytes, open_file
 from ms4_es.store.checking import check_log
 from ms4_es.store.codec import decode, topic_of
 from ms4_es.store.database import INSERT_ENTRY, is_url
@@ -34,10 +35,7 @@ def companion_of(export: Path) -> Path:
 
 
 def is_export(location: str) -> bool:
-    if is_url(location) or not Path(location).is_file():
-        return False
-    with Path(location).open("rb") as file:
-        return file.read(16).lstrip(b"\xef\xbb\xbf \r\n").startswith(b"{")
+    return not is_url(location) and first_bytes(Path(location)).lstrip(b"\xef\xbb\xbf \r\n").startswith(b"{")
 
 
 def export(log: Log, path: Path, *, confidential: bool = True) -> bytes:
@@ -65,7 +63,7 @@ def load(source: Path, log: Log, *, need_attachments: bool) -> bool:
         raise LedgerError(f"{source} is not an export; make one with `ms4 export`")
     with ExitStack() as stack:
         companion = _Companion(companion_of(source), stack) if companion_of(source).exists() else None
-        rows = Walk().over(_lines(stack.enter_context(source.open("rb"))))
+        rows = Walk().over(_lines(stack.enter_context(open_file(source))))
         rows = companion.matching(rows) if companion else rows
         while page := [*islice(rows, PAGE)]:
             _check_ids(log, page)
@@ -118,7 +116,7 @@ class _Companion:
     def __init__(self, path: Path, stack: ExitStack) -> None:
         self.path = path
         with self._reading():
-            self.zip = stack.enter_context(zipfile.ZipFile(path))
+            self.zip = stack.enter_context(zipfile.ZipFile(stack.enter_context(open_file(path))))
             self.leaves = stack.enter_context(self.zip.open("leaves"))
 
     @contextmanager

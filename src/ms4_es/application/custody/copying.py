@@ -7,23 +7,22 @@ from ms4_es.application.custody.proving import Verification, verify
 from ms4_es.application.reporting.projecting import create_tables
 from ms4_es.application.session import Clock, LedgerSession
 from ms4_es.errors import LedgerError
+from ms4_es.files import DATABASE_MARK, first_bytes
 from ms4_es.store import transfer
 from ms4_es.store.codec import decode
 from ms4_es.store.merkle import Tree
 from ms4_es.store.opening import new_file, new_log, open_log
 from ms4_es.store.sqlite import SQLite
 
-_PRECIOUS = {b"SQLite format 3": "a ledger", b"PRIVATE+KEY+": "a signing key", b'{"format":': "an export"}
+_PRECIOUS = {DATABASE_MARK: "a ledger", b"PRIVATE+KEY+": "a signing key", b'{"format":': "an export"}
 
 
 def _refuse_to_overwrite(path: Path, but: str = "") -> None:
     """Output files replace older ones, but nothing that may be the only copy of the history."""
-    if path.is_file():
-        with path.open("rb") as file:
-            start = file.read(16)
-        for mark, what in _PRECIOUS.items():
-            if start.startswith(mark) and what != but:
-                raise LedgerError(f"{path} is {what}, and is left as it is; choose another name")
+    start = first_bytes(path)
+    for mark, what in _PRECIOUS.items():
+        if start.startswith(mark) and what != but:
+            raise LedgerError(f"{path} is {what}, and is left as it is; choose another name")
 
 
 def _require_vault(session: LedgerSession) -> None:
@@ -36,6 +35,7 @@ def _require_vault(session: LedgerSession) -> None:
 def export(session: LedgerSession, path: Path, *, confidential: bool = True) -> Verification:
     _require_vault(session)
     _refuse_to_overwrite(path, but="an export")
+    _refuse_to_overwrite(transfer.companion_of(path))
     tree = Tree(transfer.export(session.log, path, confidential=confidential))
     return Verification(session.origin(), tree.size, tree.root.hex(), True, None)
 
@@ -69,7 +69,7 @@ def backup(session: LedgerSession, path: Path) -> Verification:
 def write_output(path: Path, content: bytes) -> None:
     _refuse_to_overwrite(path)
     if path.exists() and not path.is_file() and not path.is_dir():  # a pipe or a device
-        path.write_bytes(content)
+        path.write_bytes(content)  # never a ledger
         return
     with new_file(path, replace=True) as draft:
         draft.write_bytes(content)

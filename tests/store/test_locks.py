@@ -1,0 +1,94 @@
+"""Nothing opens and closes a live ledger behind SQLite's back, which would drop the process's locks on it."""
+
+import ast
+import os
+import re
+import sqlite3
+import subprocess
+import sys
+from contextlib import closing, suppress
+from pathlib import Path
+
+import pytest
+
+import ms4_es
+from ms4_es import Ledger, LedgerError
+from ms4_es.files import open_file
+from ms4_es.ledger import session_of
+
+SOURCE = Path(ms4_es.__file__).parent
+OPENS = {"open", "FileIO", "read_bytes", "read_text", "write_bytes", "write_text", "copyfile", "copy2"}
+# A draft from `new_file`, a file of the package or of a temporary folder, or a member of an open zip.
+OUR_OWN = re.compile(r"draft|__file__|__package__|BUILT_IN|\bfolder\b|self\._path\(|\bzip\b|archive|Image\.|webbrowser")
+EXCUSE = "# never a ledger"
+
+
+def raw_opens(text):
+    lines = text.splitlines()
+    for node in ast.walk(ast.parse(text)):
+        if not isinstance(node, ast.Call):
+            continue
+        method = isinstance(node.func, ast.Attribute) and node.func.attr in OPENS
+        if method or (isinstance(node.func, ast.Name) and node.func.id == "open"):
+            written = "\n".join(lines[node.lineno - 1 : node.end_lineno])
+            if not OUR_OWN.search(written) and EXCUSE not in written:
+                yield node.lineno
+
+
+def test_the_scan_sees_each_way_to_open_a_file():
+    ways = ["open(p)", "p.open('rb')", "p.read_text()", "os.open(p, 0)", "shutil.copyfile(p, q)"]
+    assert sorted(raw_opens("\n".join([*ways, "open_file(p)", f"p.open()  {EXCUSE}"]))) == [1, 2, 3, 4, 5]
+
+
+def can_be_locked(path):
+    """By another process."""
+    script = "import sqlite3, sys; sqlite3.connect(sys.argv[1], timeout=0).execute('BEGIN IMMEDIATE')"
+    return subprocess.run([sys.executable, "-S", "-c", script, path], capture_output=True).returncode == 0
+
+
+@pytest.fixture
+def aliases(tmp_path):
+    path = tmp_path / "ledger.ms4"
+    Ledger.create(path)
+    (tmp_path / "soft.csv").symlink_to(path)
+    os.link(path, tmp_path / "hard.json")
+    return [path, tmp_path / "soft.csv", tmp_path / "hard.json"]
+
+
+def test_a_write_keeps_its_lock_whatever_is_done_with_the_ledgers_names(aliases, tmp_path):
+    path = aliases[0]
+    other = Ledger.create(tmp_path / "other.ms4")
+    with session_of(Ledger(path)).database.writing():
+        Ledger(path)
+        for alias in [*aliases, *tmp_path.glob("ledger.ms4-*")]:
+            with open_file(alias) as file:
+                file.read(100)
+            for act in (other.export, other.backup, lambda each: Ledger.restore(each, tmp_path / "new.ms4")):
+                with pytest.raises(LedgerError):
+                    act(alias)
+        assert not can_be_locked(path)
+    assert can_be_locked(path)
+
+
+def test_a_programs_own_connection_keeps_its_lock(aliases):
+    with closing(sqlite3.connect(aliases[0], isolation_level=None)) as own:
+        own.execute("BEGIN IMMEDIATE")
+        Ledger(aliases[0]).verify()
+        assert not can_be_locked(aliases[0])
+
+
+def test_a_database_is_read_whole_through_one_descriptor(aliases):
+    for alias in aliases:
+        with open_file(alias) as file:
+            assert file.read() == aliases[0].read_bytes()
+    before = len([*Path("/dev/fd").iterdir()])
+    for _ in range(20):
+        with open_file(aliases[0]), suppress(LedgerError):
+            Ledger(aliases[0])
+    assert len([*Path("/dev/fd").iterdir()]) <= before
+
+
+@pytest.mark.parametrize("ending", ["-journal", "-wal", "-shm"])
+def test_nothing_is_written_under_a_side_files_name(aliases, ending):
+    with pytest.raises(LedgerError, match="SQLite keeps the name"):
+        Ledger(aliases[0]).export(f"{aliases[0]}{ending}")
