@@ -15,6 +15,7 @@ from ms4_es.cli.output import say, say_json, wrapped
 from ms4_es.domain.catalog import FACT_TYPES, FieldSpec, fact_type, fields_of, title_of
 from ms4_es.domain.events import EntryVoided, Event, NoteAdded, OfficeClosed
 from ms4_es.errors import LedgerError
+from ms4_es.files import open_file
 from ms4_es.ledger import Ledger, session_of
 from ms4_es.store.transfer import ATTACHMENT_LIMIT
 
@@ -25,7 +26,7 @@ _id_option = click.option("--id", help="Your own id for it, which makes a retry 
 
 
 def read_attachment(path: Path, description: str | None = None) -> Attachment:
-    with path.open("rb") as file:
+    with open_file(path) as file:
         return Attachment(path.name, file.read(ATTACHMENT_LIMIT + 1), description)
 
 

@@ -10,12 +10,13 @@ from ms4_es.cli.output import say, say_json
 from ms4_es.documents.exports.tabular import aligned
 from ms4_es.domain.wording import counted
 from ms4_es.errors import LedgerError
+from ms4_es.files import open_file
 from ms4_es.law.ordinance.pack_file import PACK_LIMIT, read_pack, write_out_holidays
 from ms4_es.ledger import Ledger, session_of
 
 
 def read_pack_file(path: Path) -> str:
-    with path.open("rb") as file:
+    with open_file(path) as file:
         content = file.read(4 * PACK_LIMIT + 4)
     utf16 = content.startswith((b"\xff\xfe", b"\xfe\xff"))
     for encoding in ("utf-16",) if utf16 else ("utf-8-sig", "cp1252"):
