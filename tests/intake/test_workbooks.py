@@ -74,6 +74,13 @@ def test_a_fault_names_its_cell(cells, fault, load):
     assert load.fault(edited(**cells), "facts.xlsx").startswith(fault)
 
 
+@pytest.mark.parametrize("error", ["#SPILL!", "#CALC!", "#FIELD!"])
+def test_a_newer_error_is_a_cell_at_fault_and_no_damage(error, load):
+    workbook = edited(L3=error)
+    workbook.active["L3"].data_type = "e"
+    assert load.fault(workbook, "facts.xlsx").startswith("row 3, cell L3: note: the cell shows an error")
+
+
 def test_the_sheet_with_the_table_is_found(load, clean):
     workbook = book()
     workbook.create_sheet("Cover", 0)["A1"] = "Made up"

@@ -1,7 +1,6 @@
 """Reads a map, which says how each row of another system's export becomes facts. Every error names its key."""
 
 import re
-import tomllib
 from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import date
@@ -10,6 +9,7 @@ from typing import Any
 
 from ms4_es.domain.catalog import FieldSpec, fact_type, fields_of
 from ms4_es.domain.dates import read_when
+from ms4_es.domain.toml_text import read_toml
 from ms4_es.domain.values import read_value
 from ms4_es.domain.wording import quoted, squashed, suggestion
 from ms4_es.domain.zone import When
@@ -52,10 +52,9 @@ class TicketMap:
 def read_map(path: Path) -> TicketMap:
     text = decode(read_bytes(path, limits.MAP_BYTES), path.name, [])
     try:
-        data = tomllib.loads(text.replace("\xa0", " "), parse_float=str)
-    except (ValueError, RecursionError) as error:
-        cause = "it is nested too deeply" if isinstance(error, RecursionError) else error
-        raise limits.refusal(path.name, f"the map is not valid TOML: {cause}") from None
+        data = read_toml(text.replace("\xa0", " "), parse_float=str)
+    except ValueError as error:
+        raise limits.refusal(path.name, f"the map is not valid TOML: {error}") from None
     reader = _Reader(path.name)
     result = reader.read(data)
     if reader.problems:
