@@ -1,6 +1,5 @@
 """Reads a rule pack's TOML text. Every error names its key."""
 
-import tomllib
 from collections.abc import Iterator
 from datetime import date
 from functools import lru_cache
@@ -11,6 +10,7 @@ from pydantic_core import ErrorDetails
 
 from ms4_es.domain.fields import TEXT_LIMIT
 from ms4_es.domain.money import cents
+from ms4_es.domain.toml_text import read_toml
 from ms4_es.domain.zone import FIRST_YEAR, zone_named
 from ms4_es.errors import Problem, Refused
 from ms4_es.law.ordinance.pack import Pack, PeriodName
@@ -38,12 +38,11 @@ def read_pack(text: str) -> Pack:
     if len(text) > PACK_LIMIT:
         raise Refused([Problem("", "", f"the pack has {len(text):,} characters, and the limit is {PACK_LIMIT:,}")])
     try:
-        pack = Pack.model_validate(tomllib.loads(text))
+        pack = Pack.model_validate(read_toml(text))
     except ValidationError as error:
         raise Refused(map(_problem, error.errors())) from None
-    except (ValueError, RecursionError) as error:
-        cause = "it is nested too deeply" if isinstance(error, RecursionError) else str(error)
-        raise Refused([Problem("", "", f"the pack is not valid TOML: {cause}")]) from None
+    except ValueError as error:
+        raise Refused([Problem("", "", f"the pack is not valid TOML: {error}")]) from None
     if problems := [Problem("", key, message) for key, message in _contradictions(pack)]:
         raise Refused(problems)
     return pack
