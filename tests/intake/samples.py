@@ -2,10 +2,12 @@
 
 import csv
 import io
+import zipfile
 from datetime import date, datetime
 
 import openpyxl
 import pytest
+from hypothesis import strategies as st
 
 from ms4_es import Refused
 
@@ -44,6 +46,38 @@ def book():
         cell.value = (datetime if "T" in cell.value else date).fromisoformat(cell.value)
     sheet["I5"], sheet["J6"], sheet["K3"] = 1250.1, True, 1
     return workbook
+
+
+def parts_of(content):
+    with zipfile.ZipFile(io.BytesIO(content)) as packed:
+        return {name: packed.read(name) for name in packed.namelist()}
+
+
+def zipped(parts):
+    out = io.BytesIO()
+    with zipfile.ZipFile(out, "w", zipfile.ZIP_DEFLATED) as packed:
+        for name, content in parts.items():
+            packed.writestr(zipfile.ZipInfo(name), content, zipfile.ZIP_DEFLATED)
+    return out.getvalue()
+
+
+PIECES = [
+    *b'", ; \t \n { } [ ] # = - . / : 0 99 1e9 null true \0 \xff \xc2\xb2 \\ud800 {} [] "" < &'.split(b" "),
+    b" ",
+    b"",
+]
+EDITS = st.lists(
+    st.tuples(st.floats(0, 1), st.integers(0, 12), st.sampled_from(PIECES) | st.binary(max_size=3)),
+    min_size=1,
+    max_size=3,
+)
+
+
+def damaged(content, edits):
+    for place, length, piece in edits:
+        start = int(place * 7919 % 1 * len(content))
+        content = content[:start] + piece + content[start + length :]
+    return content
 
 
 class Importer:

@@ -2,34 +2,19 @@
 
 import io
 import json
-import zipfile
 from contextlib import suppress
 
 import pytest
 from hypothesis import given, settings
-from hypothesis import strategies as st
 
 from ms4_es import LedgerError, NotFound
 from ms4_es.intake import limits
 from ms4_es.intake.template import template
-from tests.intake.samples import CLEAN, FACTS, book, swapped
+from tests.intake.samples import CLEAN, EDITS, FACTS, book, damaged, parts_of, swapped, zipped
 from tests.support import ROOT
 
 SHEET, STRINGS = "xl/worksheets/sheet1.xml", "xl/sharedStrings.xml"
 MAP, TICKETS = ((ROOT / "examples" / "tickets" / name).read_bytes() for name in ("map.toml", "tickets.csv"))
-
-
-def parts_of(content):
-    with zipfile.ZipFile(io.BytesIO(content)) as packed:
-        return {name: packed.read(name) for name in packed.namelist()}
-
-
-def zipped(parts):
-    out = io.BytesIO()
-    with zipfile.ZipFile(out, "w", zipfile.ZIP_DEFLATED) as packed:
-        for name, content in parts.items():
-            packed.writestr(zipfile.ZipInfo(name), content, zipfile.ZIP_DEFLATED)
-    return out.getvalue()
 
 
 @pytest.fixture(scope="module")
@@ -92,25 +77,6 @@ def test_a_declared_extent_costs_nothing(load, parts, clean):
 def test_a_zip_that_is_no_whole_workbook_is_refused(load, parts):
     assert "no .xlsx workbook" in load.fault(zipped({"facts.csv": CLEAN}))
     assert "damaged or cut short" in load.fault(zipped(parts)[:-30])
-
-
-PIECES = [
-    *b'", ; \t \n { } [ ] # = - . / : 0 99 1e9 null true \0 \xff \xc2\xb2 \\ud800 {} [] "" < &'.split(b" "),
-    b" ",
-    b"",
-]
-EDITS = st.lists(
-    st.tuples(st.floats(0, 1), st.integers(0, 12), st.sampled_from(PIECES) | st.binary(max_size=3)),
-    min_size=1,
-    max_size=3,
-)
-
-
-def damaged(content, edits):
-    for place, length, piece in edits:
-        start = int(place * 7919 % 1 * len(content))
-        content = content[:start] + piece + content[start + length :]
-    return content
 
 
 @pytest.mark.parametrize("target", ["csv", "json", "jsonl", "sheet", "zip", "map", "tickets"])

@@ -1,10 +1,15 @@
 """CSV and TSV as people save them."""
 
 import csv
+import json
 import unicodedata
 
 import pytest
 
+from ms4_es import Refused
+from ms4_es.domain.dates import read_when
+from ms4_es.intake.files.reading import read_file
+from ms4_es.intake.files.source import fact_columns
 from tests.intake.samples import CLEAN, FACTS, delimited, swapped
 
 HEAD, BODY = CLEAN.split("\n", 1)
@@ -49,6 +54,8 @@ SAME = {
     "no-break spaces": swapped(CLEAN, "made up", "made\xa0up", "W-1,", "W-1\u200b\xa0,"),
     "a column twice": swapped(CLEAN, ",note\n", ",note,Amount\n", "1250.10,,,", ",,,,1250.10"),
     "a column left out": swapped(CLEAN, ",note\n", ",note,# checked\n", "made up", "made up,yes"),
+    "an extra column": swapped(CLEAN, ",note\n", ",note,Remarks\n", "made up", "made up,call back"),
+    "dates with no marks": swapped(CLEAN, "2026-03-20", "20260320", "2026-03-06T10:00", "20260306 1000"),
     "dollars": swapped(CLEAN, "1250.10", '"$1,250.10"'),
     "float noise": swapped(CLEAN, "1250.10", "1250.0999999999999"),
     "exponent": swapped(CLEAN, "1250.10", "1.2501E+03"),
@@ -88,6 +95,27 @@ def test_what_is_skipped_or_assumed_is_noted(load):
         "line 1 is above the header, and was skipped: 'Made up'",
         "line 8 is a total, and was skipped: 'Total, 5'",
     )
+
+
+def test_an_extra_column_is_named_unless_it_is_close_to_a_field(load):
+    assert load(SAME["an extra column"]).notes == ("column 'Remarks' is no field of any fact, and was ignored",)
+    assert "did you mean note?" in load.fault(swapped(SAME["an extra column"], "Remarks", "Notes"))
+
+
+@pytest.mark.parametrize(
+    ("text", "read"),
+    [("19990312", "1999-03-12"), ("3/12/1999 1400", "1999-03-12 14:00:00"), ("3/12/1999 Noon", "1999-03-12 12:00:00")],
+)
+def test_dates_as_old_systems_write_them(text, read):
+    assert str(read_when(text)) == read
+
+
+@pytest.mark.parametrize("text", [CLEAN + BODY * 30, "\n".join(map(json.dumps, FACTS))], ids=["csv", "jsonl"])
+def test_rows_are_read_only_as_they_are_asked_for(text, load):
+    source = read_file(load.write(f"{text}\n{'x' * 2**21}", "facts"), fact_columns())
+    assert next(source.rows).fields == FACTS[0]
+    with pytest.raises(Refused, match="the limit is"):
+        list(source.rows)
 
 
 def test_a_number_taken_for_a_date_is_noted(load):
@@ -139,7 +167,7 @@ def test_dotted_dates_that_prove_nothing_are_not_guessed(load):
         (BODY, "facts.csv: no header row was found (it begins with 'DischargeObserved, W-1"),
         (" \n", "facts.csv: it is empty"),
         (b"%PDF-1.7", "facts.csv: it is a PDF"),
-        (b"\xd0\xcf\x11\xe0\xa1\xb1", "facts.csv: it is an old .xls workbook, or has a password"),
+        (b"\xd0\xcf\x11\xe0\xa1\xb1", "facts.csv: the workbook is damaged or cut short"),
     ],
     ids=lambda value: str(value)[-30:],
 )

@@ -8,6 +8,7 @@ import click
 
 from ms4_es.cli.options import FILE, common, json_option
 from ms4_es.cli.output import say, say_json, tell, write_file
+from ms4_es.files import open_file
 from ms4_es.ledger import Ledger
 
 LONG_IMPORT = 5000  # facts
@@ -95,10 +96,15 @@ def template(out: Path, location: str, operator: str | None) -> None:
     else:
         towns = [read_pack(text).town for text in built_in_packs()]
     content = workbook(towns)
-    if out.is_file() and out.read_bytes() != content:
+    if out.is_file() and _differs(out, content):
         raise click.ClickException(f"{out} exists, and may hold someone's work; remove it, or choose another name")
     write_file(out, content)
     tell(f"Wrote {out}. Fill in its Facts sheet, then run: ms4 import {out} --dry-run")
+
+
+def _differs(path: Path, content: bytes) -> bool:
+    with open_file(path) as file:
+        return file.read(len(content) + 1) != content
 
 
 @click.command(epilog="Example: ms4 schema > facts.schema.json")

@@ -11,12 +11,12 @@ _WEEKDAY = r"(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*\.?,? )?"
 _NUMERIC = r"(?P<a>\d{1,2})(?P<mark>[-/.])(?P<b>\d{1,2})(?P=mark)(?P<year>\d{4}|\d\d)"
 _DATES = (
     r"(?P<year>\d{4})[-/.](?P<month>\d{1,2})[-/.](?P<day>\d{1,2})",
-    r"(?P<year>20\d\d)(?P<month>\d\d)(?P<day>\d\d)",
+    r"(?P<year>(?:19|20)\d\d)(?P<month>\d\d)(?P<day>\d\d)",
     _NUMERIC,
     r"(?P<name>[a-z]{3,9})\.?[ -](?P<day>\d{1,2})(?:st|nd|rd|th)?(?:,|,?[ -])(?P<year>\d{4}|\d\d)",
     r"(?P<day>\d{1,2})(?:st|nd|rd|th|\.)?[ -](?P<name>[a-z]{3,9})\.?,?[ -](?P<year>\d{4}|\d\d)",
 )
-_REST = r"(?:(?:t|,? (?:at )?)(?P<time>\d.*))?"
+_REST = r"(?:(?:t|,? (?:at )?)(?P<time>\d.*|noon))?"
 _TIME = (
     r"(?P<hour>\d{1,2})(?::(?P<minute>\d\d)(?::(?P<second>\d\d)(?:[.,]\d+)?)?)? ?(?:(?P<half>[ap])\.?(?:m\.?)?)? ?"
     r"(?P<zone>z|utc|gmt|[ecmp][sd]t)?(?:(?P<sign>[+-])(?P<hours>\d\d):?(?P<minutes>\d\d)?)?"
@@ -88,6 +88,10 @@ def _date(parts: dict[str, str], day_first: bool) -> date:
 
 
 def _time(text: str) -> time:
+    if military := re.fullmatch(r"(\d\d)(\d\d)(?: ?h(?:rs?|ours)?)?", text, re.ASCII):
+        return time(int(military[1]), int(military[2]))
+    if text in ("noon", "12 noon"):
+        return time(12)
     found = re.fullmatch(_TIME, text, re.ASCII)
     if not found or not (found["minute"] or found["half"]):
         raise ValueError("the time can't be read")

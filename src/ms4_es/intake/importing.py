@@ -49,7 +49,9 @@ def import_file(
     """The file is read before the write lock is taken."""
     ticket_map = read_map(mapping) if mapping else None
     with sparing_the_collector():
-        source = read_file(path, ticket_map.columns if ticket_map else fact_columns(), dates=dates, sheet=sheet)
+        source = read_file(
+            path, ticket_map.columns if ticket_map else fact_columns(), dates=dates, sheet=sheet, progress=progress
+        )
         if tickets := Tickets(ticket_map, source) if ticket_map else None:
             tickets.read()
         submissions = tickets.submissions if tickets else [Submission(row.fields, row.where) for row in source.rows]
@@ -65,7 +67,7 @@ def import_file(
             types=dict(Counter(entry.type for entry in batch.entries)),
             cases=dict(Counter(entry.case for entry in batch.entries if entry.case)),
             facts=tuple(map(_flat, batch.entries)) if dry_run and len(batch.entries) <= MOST_FACTS_SHOWN else (),
-            notes=(*source.notes, *([] if source.rows else [f"{path.name} has no rows"])),
+            notes=(*source.notes, *([] if source.count else [f"{path.name} has no rows"])),
             reconciliation=reconciliation,
         )
 

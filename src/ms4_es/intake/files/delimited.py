@@ -2,49 +2,56 @@
 
 import csv
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from itertools import islice
 
 from ms4_es.errors import Problem
 from ms4_es.intake import limits
-from ms4_es.intake.files.header import TITLE_ROWS, Line, find_header, likeness, no_header
-from ms4_es.intake.files.source import Columns, Source
+from ms4_es.intake.files.header import TITLE_ROWS, find_header, no_header
+from ms4_es.intake.files.source import Columns, Line, Rows, Source
 from ms4_es.intake.files.table import read_table
+from ms4_es.intake.files.text import lines_of
 
 _SEPARATORS = ",;\t|"
 _DECLARED = re.compile(r'"?sep=([^\w" ])"?[,;\t ]*', re.IGNORECASE)
 _QUOTES = 'close the quotes, and double any quote inside them, as in "a 6"" pipe"'
 
 
-def separator_of(texts: Sequence[str], columns: Columns) -> str | None:
+def separator_of(text: str, columns: Columns) -> str | None:
     """None if no separator gives a header."""
-    declared = _DECLARED.fullmatch(texts[0])
-    top = [text for text in islice(filter(None, texts), 2 * TITLE_ROWS) if len(text) <= limits.LINE_CHARACTERS]
+    declared = _DECLARED.fullmatch(next(lines_of(text)))
+    top = [each for each in islice(filter(None, lines_of(text)), 2 * TITLE_ROWS) if len(each) <= limits.LINE_CHARACTERS]
 
-    def score(separator: str) -> int:
-        lines = (Line(0, text.split(separator, limits.COLUMNS)) for text in top)
-        return max((likeness(line, columns) for line in lines), default=0)
+    def named(separator: str) -> int:
+        return max((columns.likeness(Line(0, each.split(separator, limits.COLUMNS))) for each in top), default=0)
 
-    best = max((declared[1] if declared else "") + _SEPARATORS, key=score)
-    return best if score(best) else None
+    def inferred(separator: str) -> int:
+        header = columns.infer_header([*_lines("\n".join(top), Source(separator=separator))])
+        return len(header.texts()) if header else 0
+
+    for score in (named, inferred):
+        if score(best := max((declared[1] if declared else "") + _SEPARATORS, key=score)):
+            return best
+    return None
 
 
-def read_delimited(texts: list[str], separator: str | None, name: str, columns: Columns, source: Source) -> None:
-    if _DECLARED.fullmatch(texts[0]):
-        texts[0] = ""
+def read_delimited(text: str, separator: str | None, name: str, columns: Columns, source: Source) -> Rows:
     source.separator = separator or ","
-    lines = [*islice(_lines(texts, source), None if separator else 1)]
-    header = find_header(lines, columns)
+    top = [*islice(_lines(text, source), TITLE_ROWS if separator else 1)]
+    header = find_header(top, columns) or columns.infer_header(top)
     if header is None:
-        raise limits.refusal(name, "; ".join([*map(str, source.problems[:1]), no_header(lines, columns)]))
-    read_table(lines, header, columns, source)
+        raise limits.refusal(name, "; ".join([*map(str, source.problems[:1]), no_header(top, columns)]))
+    return read_table(lambda: _lines(text, source), header, columns, source)
 
 
-def _lines(texts: Sequence[str], source: Source) -> Iterator[Line]:
+def _lines(text: str, source: Source) -> Iterator[Line]:
+    last = ""
+
     def ended() -> Iterator[str]:
-        for number, text in enumerate(texts, 1):
-            limits.check_line(text, number)
-            yield text.rstrip(" ") + "\n"
+        nonlocal last
+        for number, last in enumerate(lines_of(text), 1):
+            limits.check_line(last, number)
+            yield "\n" if number == 1 and _DECLARED.fullmatch(last) else last.rstrip(" ") + "\n"
 
     reader = csv.reader(ended(), delimiter=source.separator, skipinitialspace=True, strict=True)
     while True:
@@ -54,7 +61,7 @@ def _lines(texts: Sequence[str], source: Source) -> Iterator[Line]:
         except StopIteration:
             return
         except csv.Error as error:
-            cells = _without_quoting(texts[number - 1], source.separator) if reader.line_num == number else []
+            cells = _without_quoting(last, source.separator) if reader.line_num == number else []
             if not cells:
                 long = f"a value is over {csv.field_size_limit():,} characters; shorten it, or {_QUOTES}"
                 message = long if "limit" in str(error) else f"a quote is not closed, or text follows it; {_QUOTES}"

@@ -1,15 +1,16 @@
 """Settles what only a whole file can show: the order of its dates, and its decimal mark."""
 
 import re
-from collections.abc import Iterator
+from dataclasses import dataclass, field
 from decimal import Decimal
+from functools import cached_property, lru_cache
 from typing import Literal, NamedTuple
 
 from ms4_es.domain.dates import from_serial, numeric_date, read_when
 from ms4_es.domain.values import Unreadable
 from ms4_es.domain.wording import quoted
 from ms4_es.errors import Problem
-from ms4_es.intake.files.source import Columns, Row, Source
+from ms4_es.intake.files.source import Columns, Row, Rows, Source
 
 DateOrder = Literal["month-first", "day-first"]
 
@@ -24,106 +25,144 @@ _SHORTENED = re.compile(r"[0-9]([.,][0-9]+)?E\+[0-9]{2}")
 
 
 class _Cell(NamedTuple):
-    row: Row
+    where: str
     name: str
     text: str
 
-    def put(self, value: object) -> None:
-        self.row.fields[self.name] = value
+
+@dataclass
+class _Evidence:
+    """The first cell of each sort in the file."""
+
+    proofs: dict[DateOrder, _Cell] = field(default_factory=dict)
+    dotted: _Cell | None = None
+    comma: _Cell | None = None
+    point: bool = False
 
 
-def settle(source: Source, columns: Columns, order: DateOrder | None) -> None:
-    present = set[str]().union(*(row.fields for row in source.rows))
-    columns = Columns({name: kind for name, kind in columns.kinds.items() if name in present}, {}, closed=False)
-    _settle_dates(source, columns, order)
-    _settle_amounts(source, columns)
-    for cell in _cells(source, columns, "id") if source.separator else ():
-        if _MADE_A_FLOAT.fullmatch(cell.text):
-            cell.put(cell.text.removesuffix(".0"))
-        elif _SHORTENED.fullmatch(cell.text):
-            cause = "is a number that a spreadsheet shortened; format the column as text, and type it again"
-            cell.put(Unreadable(cell.text, f"{quoted(cell.text)} {cause}"))
+class Conventions:
+    """The file is read a second time only if a cell leaves room for doubt."""
 
+    def __init__(self, rows: Rows, source: Source, columns: Columns, order: DateOrder | None) -> None:
+        self.rows = rows
+        self.source = source
+        self.order = order
+        self.kinds = {
+            name: kind
+            for name, kind in columns.kinds.items()
+            if kind in ("when", "money") or (kind == "id" and source.separator)
+        }
+        self.met_serial = False
 
-def _cells(source: Source, columns: Columns, kind: str) -> Iterator[_Cell]:
-    """The cells of one kind that hold text or a number, column by column. ISO dates need nothing settled."""
-    for name in columns.of_kind(kind):
-        for row in source.rows:
-            if name in row.fields and type(value := row.fields[name]) in (str, int, Decimal):
+    def settle(self, row: Row) -> None:
+        for name, value in row.fields.items():
+            if (kind := self.kinds.get(name)) and type(value) in (str, int, Decimal):
                 text = str(value).strip()
-                if not (kind == "when" and text[4:5] == "-" and text[:4].isdecimal()):
-                    yield _Cell(row, name, text)
+                if kind == "id":
+                    row.fields[name] = _id(text)
+                elif kind == "money":
+                    row.fields[name] = self._amount(text) if type(value) is str else value
+                elif not _is_iso(text):
+                    row.fields[name] = self._date(_Cell(row.where, name, text))
 
-
-def _settle_dates(source: Source, columns: Columns, order: DateOrder | None) -> None:
-    numeric: list[tuple[_Cell, DateOrder | None]] = []  # each with the order that it proves
-    dotted = serial = None
-    for cell in _cells(source, columns, "when"):
-        if _SERIAL.fullmatch(cell.text):
-            cell.put(from_serial(float(cell.text.replace(",", ".")), epoch=source.epoch))
-            serial = serial or cell
-        elif parts := numeric_date(cell.text):
-            first, mark, second = parts
-            numeric.append(
-                (
-                    cell,
-                    "day-first"
-                    if second <= 12 < first <= 31
-                    else "month-first"
-                    if first <= 12 < second <= 31
-                    else None,
-                )
-            )
-            dotted = dotted or (cell if mark == "." and first != second else None)
-        elif cell.text.isdecimal():
-            cell.put(cell.text)
-    if serial:
-        example = f"{serial.text} ({source.place(serial.row.where, serial.name)}) is {serial.row.fields[serial.name]}"
-        source.notes.append(f"numbers were read as a spreadsheet's serial dates: {example}")
-    proofs = {proved: cell for cell, proved in reversed(numeric) if proved}
-    if order is None and (doubt := _doubt(source, proofs, dotted)):
-        source.problems.append(doubt)
-    usual = order or ("day-first" if [*proofs] == ["day-first"] else "month-first")
-    for cell, proved in numeric:
+    def _date(self, cell: _Cell) -> object:
+        text = cell.text
+        if _SERIAL.fullmatch(text):
+            when = from_serial(float(text.replace(",", ".")), epoch=self.source.epoch)
+            if not self.met_serial:
+                self.met_serial, example = True, f"{text} ({self._place(cell)}) is {when}"
+                self.source.note(f"numbers were read as a spreadsheet's serial dates: {example}")
+            return when
+        if not (numeric := _numeric(text)):
+            return text
         try:
-            if order and proved not in (None, order):
-                raise ValueError(f"{quoted(cell.text)} can't be {order}, as --dates says; write it as year-month-day")
-            cell.put(read_when(cell.text, day_first=(proved or usual) == "day-first"))
+            if self.order and numeric.proves not in (None, self.order):
+                raise ValueError(f"{quoted(text)} can't be {self.order}, as --dates says; write it as year-month-day")
+            usual = self.order or ("day-first" if [*self._evidence.proofs] == ["day-first"] else "month-first")
+            return read_when(text, day_first=(numeric.proves or usual) == "day-first")
         except ValueError as error:
-            cell.put(Unreadable(cell.text, str(error)))
+            return Unreadable(text, str(error))
+
+    def _amount(self, text: str) -> object:
+        if not ("." in text or "," in text) or _DECIMAL_POINT.search(text) or self._evidence.point:
+            return text
+        if self._evidence.comma:
+            return text.replace(".", "").replace(",", ".") if _POINT_GROUPS.fullmatch(text) else text
+        if self.source.separator == ";" and _POINT_AND_THREE.fullmatch(text):
+            cause = "may have a decimal point or a thousands point; write it with two decimals, such as 1250.00"
+            return Unreadable(text, f"{quoted(text)} {cause}")
+        return text
+
+    @cached_property
+    def _evidence(self) -> _Evidence:
+        found = _Evidence()
+        for row in self.rows():
+            for name, value in row.fields.items():
+                if type(value) is str and (kind := self.kinds.get(name, "id")) != "id":
+                    self._weigh(_Cell(row.where, name, value.strip()), kind, found)
+        if self.order is None and (doubt := self._doubt(found)):
+            self.source.problems.append(doubt)
+        if found.comma and not found.point:
+            proof = f"{quoted(found.comma.text)} ({self._place(found.comma)})"
+            self.source.note(f"amounts were read with a decimal comma, because of {proof}")
+        return found
+
+    def _weigh(self, cell: _Cell, kind: str, found: _Evidence) -> None:
+        if kind == "when":
+            if not _is_iso(cell.text) and (numeric := _numeric(cell.text)):
+                if numeric.proves:
+                    found.proofs.setdefault(numeric.proves, cell)
+                found.dotted = found.dotted or (cell if numeric.dotted else None)
+        elif _DECIMAL_POINT.search(cell.text):
+            found.point = True
+        elif not found.comma and _DECIMAL_COMMA.fullmatch(cell.text):
+            found.comma = cell if self.source.separator == ";" or not _SHORT_GROUP.fullmatch(cell.text) else None
+
+    def _doubt(self, found: _Evidence) -> Problem | None:
+        day, month, dotted = found.proofs.get("day-first"), found.proofs.get("month-first"), found.dotted
+        if day and month:
+            other = f"{quoted(month.text)} ({self._place(month)}) has the month first"
+            mend = (
+                "retype the odd ones as year-month-day, and give --dates month-first or --dates day-first for the rest"
+            )
+            return Problem(day.where, day.name, f"{quoted(day.text)} has the day first, but {other}; {mend}")
+        if day:
+            mend = "if the whole file is so, give --dates day-first, and if not, mend this cell"
+            return Problem(day.where, day.name, f"{quoted(day.text)} has the day first, and not the month; {mend}")
+        if dotted and not month:
+            mend = "give --dates day-first or --dates month-first"
+            return Problem(
+                dotted.where, dotted.name, f"{quoted(dotted.text)} may have the day or the month first; {mend}"
+            )
+        return None
+
+    def _place(self, cell: _Cell) -> str:
+        return self.source.place(cell.where, cell.name)
 
 
-def _doubt(source: Source, proofs: dict[DateOrder, _Cell], dotted: _Cell | None) -> Problem | None:
-    day, month = proofs.get("day-first"), proofs.get("month-first")
-    if day and month:
-        other = f"{quoted(month.text)} ({source.place(month.row.where, month.name)}) has the month first"
-        mend = "retype the odd ones as year-month-day, and give --dates month-first or --dates day-first for the rest"
-        return Problem(day.row.where, day.name, f"{quoted(day.text)} has the day first, but {other}; {mend}")
-    if day:
-        mend = "if the whole file is so, give --dates day-first, and if not, mend this cell"
-        return Problem(day.row.where, day.name, f"{quoted(day.text)} has the day first, and not the month; {mend}")
-    if dotted and not month:
-        mend = "give --dates day-first or --dates month-first"
-        return Problem(
-            dotted.row.where, dotted.name, f"{quoted(dotted.text)} may have the day or the month first; {mend}"
-        )
-    return None
+class _Numeric(NamedTuple):
+    proves: DateOrder | None
+    dotted: bool  # as day-first countries write it, and the order matters
 
 
-def _settle_amounts(source: Source, columns: Columns) -> None:
-    cells = [cell for cell in _cells(source, columns, "money") if type(cell.row.fields[cell.name]) is str]
-    if any(_DECIMAL_POINT.search(cell.text) for cell in cells):
-        return
-    semicolons = source.separator == ";"
-    commas = (cell for cell in cells if _DECIMAL_COMMA.fullmatch(cell.text))
-    if proof := next((cell for cell in commas if semicolons or not _SHORT_GROUP.fullmatch(cell.text)), None):
-        place = source.place(proof.row.where, proof.name)
-        source.notes.append(f"amounts were read with a decimal comma, because of {quoted(proof.text)} ({place})")
-        for cell in cells:
-            if _POINT_GROUPS.fullmatch(cell.text):
-                cell.put(cell.text.replace(".", "").replace(",", "."))
-    elif semicolons:
-        for cell in cells:
-            if _POINT_AND_THREE.fullmatch(cell.text):
-                cause = "may have a decimal point or a thousands point; write it with two decimals, such as 1250.00"
-                cell.put(Unreadable(cell.text, f"{quoted(cell.text)} {cause}"))
+@lru_cache(maxsize=4096)
+def _numeric(text: str) -> _Numeric | None:
+    if not (parts := numeric_date(text)):
+        return None
+    first, mark, second = parts
+    proves: DateOrder | None
+    proves = "day-first" if second <= 12 < first <= 31 else "month-first" if first <= 12 < second <= 31 else None
+    return _Numeric(proves, mark == "." and first != second)
+
+
+def _is_iso(text: str) -> bool:
+    return text[4:5] == "-" and text[:4].isdecimal()
+
+
+def _id(text: str) -> object:
+    if _MADE_A_FLOAT.fullmatch(text):
+        return text.removesuffix(".0")
+    if _SHORTENED.fullmatch(text):
+        cause = "is a number that a spreadsheet shortened; format the column as text, and type it again"
+        return Unreadable(text, f"{quoted(text)} {cause}")
+    return text

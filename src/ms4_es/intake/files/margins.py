@@ -1,7 +1,7 @@
 """Tells a table's rows from the titles, totals and notes around them. A row in doubt is kept, and so reported."""
 
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from difflib import get_close_matches
 from typing import Any, TypeVar
 
@@ -10,8 +10,7 @@ from ms4_es.domain.dates import numeric_date, read_when
 from ms4_es.domain.money import cents
 from ms4_es.domain.values import read_money
 from ms4_es.domain.wording import squashed
-from ms4_es.intake.files.header import Line
-from ms4_es.intake.files.source import Columns
+from ms4_es.intake.files.source import Columns, Line, Lines
 
 T = TypeVar("T")
 _TOTAL = re.compile(r"(grand |sub ?-?)?(totals?|sum)\b", re.IGNORECASE)
@@ -24,25 +23,30 @@ class Margins:
         self.names = names
         self.columns = columns
 
-    def split(self, lines: Sequence[Line]) -> tuple[list[Line], list[tuple[Line, str]]]:
-        """The rows to read, and the rest, each with what it was taken for."""
-        kept, skipped = [], []
-        for line in lines:
-            if line.number < self.header.number and not self._is_misplaced(line):
-                skipped.append((line, "is above the header"))
-            elif line is self.header:
-                continue
-            elif line.cells == self.header.cells or all(_UNDERLINE.fullmatch(str(c)) for c in line.cells if c != ""):
-                skipped.append((line, "is a heading"))
-            elif _TOTAL.match(str(next(cell for cell in line.cells if cell != ""))) and not self._is_record(line):
-                skipped.append((line, "is a total"))
-            else:
-                kept.append(line)
-        while kept and self._is_note(kept[-1]):
-            skipped.append((kept.pop(), "is a note"))
-        if len(kept) > 1 and self._is_sum(kept[-1], kept[:-1]):
-            skipped.append((kept.pop(), "is a total"))
-        return kept, sorted(skipped, key=lambda each: each[0].number)
+    def split(self, lines: Lines) -> Iterator[tuple[Line, str | None]]:
+        """Each line but the header, with what it was taken for if it is no row."""
+        held: list[Line] = []  # the last row, and any after it that would be notes if the table ended there
+        for line in lines():
+            if why := self._margin(line):
+                yield line, why
+            elif line.number != self.header.number:
+                if not self._is_note(line):
+                    yield from ((each, None) for each in held)
+                    held.clear()
+                held.append(line)
+        for line in held:
+            yield line, "is a note" if self._is_note(line) else "is a total" if self._is_sum(line, lines) else None
+
+    def _margin(self, line: Line) -> str | None:
+        if line.number == self.header.number:
+            return None
+        if line.number < self.header.number and not self._is_misplaced(line):
+            return "is above the header"
+        if line.cells == self.header.cells or all(_UNDERLINE.fullmatch(str(c)) for c in line.cells if c != ""):
+            return "is a heading"
+        if _TOTAL.match(str(next(cell for cell in line.cells if cell != ""))) and not self._is_record(line):
+            return "is a total"
+        return None
 
     def _cells(self, line: Line, kind: str) -> Iterator[Any]:
         for index, name in self.names.items():
@@ -64,21 +68,26 @@ class Margins:
 
     def _is_note(self, line: Line) -> bool:
         """Words below the table. Commas in a sentence may have split it."""
+        if len(line.cells) - line.cells.count("") > 3:
+            return False
         first, *rest = line.texts()
         together = not rest or (len(rest) <= 2 and "" not in line.cells[: len(rest) + 1])
         worded = " " in first or first.endswith(":") or first.startswith("#")
         has_money = any(_read(read_money, cell) for cell in self._cells(line, "money"))
         return worded and together and not has_money and not self._is_record(line)
 
-    def _is_sum(self, line: Line, above: Sequence[Line]) -> bool:
+    def _is_sum(self, line: Line, lines: Lines) -> bool:
         """A total with no label: nothing but amounts, each the sum of its column."""
         if len([*self._cells(line, "money")]) < len(line.texts()):
             return False
-        return all(
-            _read(_cents, cell) == sum(_read(_cents, row.cells[index]) or 0 for row in above if index < len(row.cells))
-            for index, cell in enumerate(line.cells)
-            if cell != ""
-        )
+        left, rows = {index: _read(_cents, cell) for index, cell in enumerate(line.cells) if cell != ""}, 0
+        for row in lines():
+            if self.header.number != row.number < line.number and not self._margin(row):
+                rows += 1
+                for index, rest in left.items():
+                    if rest is not None and index < len(row.cells):
+                        left[index] = rest - (_read(_cents, row.cells[index]) or 0)
+        return rows > 0 and all(rest == 0 for rest in left.values())
 
 
 def _cents(cell: object) -> int:

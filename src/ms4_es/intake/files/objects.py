@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from decimal import Decimal
 from typing import Any
 
@@ -10,11 +10,13 @@ from ms4_es.domain.values import Unreadable, is_blank
 from ms4_es.domain.wording import quoted, suggestion
 from ms4_es.errors import Problem
 from ms4_es.intake import limits
-from ms4_es.intake.files.source import Columns, Row, Source
+from ms4_es.intake.files.source import Columns, Row, Rows, Source
+from ms4_es.intake.files.text import lines_of
 
 _COMMENTS = re.compile(r"(\s*+(//|#)[^\n]*+)*+")
 _STARTS = re.compile(r'\s*+(\{\s*+["\'}]|\[\s*+[\[\]{])')
 _WHOLE_LINE = re.compile(r"\s*+\{[^\n]*\},?[ \t]*+\n\s*+\S")  # an object on the first line, with more below
+_SECOND_LINE = re.compile(r"\s*+[^\n]++\n\s*+\S")
 _OPEN_LINE = re.compile(r"\s*+(\[\s*+[{\]]|[^\n]*[\[{][ \t]*+\n)")
 _BRACKET = re.compile(r'(?:[^"\[\]{}]++|"(?:[^"\\]++|\\.)*+")*+([\[\]{}"]|\Z)', re.DOTALL)
 _SPACE = re.compile(r"[\s,]*+")
@@ -30,24 +32,27 @@ def looks_like_json(text: str) -> bool:
 def _uncommented(text: str) -> str:
     """With the comments that head it made into empty lines."""
     end = found.end() if (found := _COMMENTS.match(text)) else 0
-    return "\n" * text.count("\n", 0, end) + text[end:]
+    return "\n" * text.count("\n", 0, end) + text[end:] if end else text
 
 
-def read_json(text: str, name: str, columns: Columns, source: Source) -> None:
+def read_json(text: str, name: str, columns: Columns, source: Source) -> Rows:
     text = _uncommented(text)
     named_lines = name.lower().endswith((".jsonl", ".ndjson")) and not _OPEN_LINE.match(text)
-    one_line = "\n" not in text.strip()
-    found = (
-        _lines(text, source)
-        if not one_line and (named_lines or _WHOLE_LINE.match(text))
-        else _document(text, columns, source)
-    )
+    if _SECOND_LINE.match(text) and (named_lines or _WHOLE_LINE.match(text)):
+        limits.check_rows(text.count("\n"), "the file")
+        return lambda: _rows(_lines(text, source), name, columns, source)
+    items = [*_document(text, columns, source)]
+    source.length = len(items)
+    return lambda: _rows(items, name, columns, source)
+
+
+def _rows(found: Iterable[tuple[str, Any]], name: str, columns: Columns, source: Source) -> Iterator[Row]:
     known, names, reported = columns.kinds.keys(), dict[str, str](), set[str]()
     for where, item in found:
         if type(item) is not dict:
             source.problems.append(Problem(where, "", _NOT_FLAT))
         elif item.keys() <= known:
-            source.rows.append(Row(where, item))
+            yield Row(where, item)
         elif item.keys() >= _ENVELOPE:
             mend = f"to make a ledger from it, run `ms4 restore {name} --ledger NEW.ms4`"
             raise limits.refusal(name, f"it is an export of a ledger, and not a file of facts; {mend}")
@@ -56,13 +61,13 @@ def read_json(text: str, name: str, columns: Columns, source: Source) -> None:
         else:
             names |= {key: columns.name_of(key) or key for key in item if key not in names}
             fields = _object([(names[key], value) for key, value in item.items()])
-            source.rows.append(Row(where, fields))
             for key in sorted(fields.keys() - known - reported) if columns.closed else ():
                 if is_blank(fields[key]):  # one with a value is reported with its fact
                     reported.add(key)
                     source.problems.append(
                         Problem(where, key[:60], f"no fact has this field; {suggestion(key, known)}")
                     )
+            yield Row(where, fields)
 
 
 def _object(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
@@ -94,8 +99,7 @@ def _not_json(error: ValueError, first_line: int) -> Problem:
 
 def _lines(text: str, source: Source) -> Iterator[tuple[str, Any]]:
     decoder = json.JSONDecoder(object_pairs_hook=_object, parse_float=_number, parse_constant=_number, strict=False)
-    limits.check_rows(text.count("\n"), "the file")
-    for number, line in enumerate(text.split("\n"), 1):
+    for number, line in enumerate(lines_of(text), 1):
         if (line := line.rstrip().removesuffix(",")) and not line.startswith(("//", "#")):
             limits.check_line(line, number)
             if line.count("[") + line.count("{") > limits.NESTING:

@@ -1,7 +1,7 @@
 """What every reader is given and returns: the columns to look for, and the rows that it found."""
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import date
 from functools import cache
@@ -14,6 +14,16 @@ from ms4_es.errors import Problem
 HELP_SHEET = "Help"  # of the template
 _IDS = ("case", "id", "number", "receipt", "docket", "respondent_id", "violation", "violations", "dismissed", "entry")
 _UNIT = re.compile(r"\((usd|us\$|dollars|date|optional|required|y/n|yes/no)\)$", re.IGNORECASE)  # none changes a value
+
+
+class Line(NamedTuple):
+    """A row that holds something. An empty cell is an empty string, and text has no space around it."""
+
+    number: int
+    cells: list[Any]
+
+    def texts(self) -> list[str]:
+        return [str(cell) for cell in self.cells if cell != ""]
 
 
 class Columns:
@@ -37,6 +47,21 @@ class Columns:
     def of_kind(self, kind: str) -> list[str]:
         return [name for name, each in self.kinds.items() if each == kind]
 
+    def likeness(self, line: Line) -> int:
+        """How many of the columns a row names, or 0 if it is no header."""
+        names = {self.name_of(cell) for cell in line.cells if cell != ""} - {None}
+        return len(names) if len(names) >= min(2, len(self.kinds)) and names & self.required.keys() else 0
+
+    def infer_header(self, lines: Sequence[Line]) -> Line | None:
+        """A header, numbered 0, for a table that has none, where its cells can show what they are."""
+        return None
+
+    def advice(self) -> str:
+        """The mend for a table with no header."""
+        if self.closed:
+            return "name the columns type, case, at and so on as `ms4 template` does, or describe them with --map"
+        return f"the map looks for {', '.join(self.required)}"
+
 
 @cache
 def fact_columns() -> Columns:
@@ -53,14 +78,25 @@ class Row(NamedTuple):
     fields: dict[str, Any]
 
 
+Lines = Callable[[], Iterator[Line]]  # each call starts again from the top, so that no reader keeps a copy
+Rows = Callable[[], Iterator[Row]]
+
+
 @dataclass
 class Source:
-    rows: list[Row] = field(default_factory=list)
+    rows: Iterator[Row] = field(default_factory=lambda: iter(()))
+    count: int = 0  # of the rows read so far
+    length: int = 0  # about how many there are
+    headings: list[str] = field(default_factory=list)  # of a table, as its rows name them
     problems: list[Problem] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)  # what was skipped or assumed
     separator: str = ""  # of a delimited file
     letters: dict[str, str] = field(default_factory=dict)  # of a sheet's columns
     epoch: date = date(1899, 12, 30)  # of serial dates
+
+    def note(self, text: str) -> None:
+        if text not in self.notes:  # the file may be gone through twice
+            self.notes.append(text)
 
     def place(self, where: str, name: str) -> str:
         """A row's place, with the cell's if it is in a workbook."""

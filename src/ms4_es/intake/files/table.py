@@ -1,15 +1,15 @@
 """Turns a table's lines into rows by name. What it leaves out, such as a title or a total, it notes."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator
 from typing import Any
 
 from ms4_es.domain.values import Unreadable
 from ms4_es.domain.wording import quoted
 from ms4_es.errors import Problem, Refused
-from ms4_es.intake.files.header import Line, name_columns
+from ms4_es.intake.files.header import name_columns
 from ms4_es.intake.files.margins import Margins
-from ms4_es.intake.files.source import Columns, Row, Source, letters_of
+from ms4_es.intake.files.source import Columns, Line, Lines, Row, Rows, Source, letters_of
 
 _ERROR = re.compile(r"#(N/A|(REF|VALUE|DIV/0|NUM|NULL|SPILL|CALC)!|NAME\?|#{3,})")
 _KEPT_AS_TEXT = re.compile(r'="([^"]*)"')  # how exports stop Excel from dropping leading zeros
@@ -17,18 +17,11 @@ _SPLIT_AMOUNT = re.compile(r"\$?[0-9]{1,3},[0-9]{3}(\.[0-9]+)?")
 _MOST_NOTES = 10
 
 
-def read_table(lines: Sequence[Line], header: Line, columns: Columns, source: Source) -> None:
+def read_table(lines: Lines, header: Line, columns: Columns, source: Source) -> Rows:
     table = _Table(header, columns, source)
     if not columns.required.keys() <= {*table.names.values()}:
-        raise Refused(source.problems)
-    kept, skipped = Margins(header, table.names, columns).split(lines)
-    source.rows += map(table.row, kept)
-    table.check_unnamed(kept)
-    source.notes += [
-        f"{table.where(line)} {why}, and was skipped: {_begins(line)}" for line, why in skipped[:_MOST_NOTES]
-    ]
-    if len(skipped) > _MOST_NOTES:
-        source.notes.append(f"{len(skipped) - _MOST_NOTES:,} more such rows were skipped")
+        raise Refused(dict.fromkeys(source.problems))
+    return lambda: table.rows(lines)
 
 
 def _begins(line: Line) -> str:
@@ -40,13 +33,30 @@ class _Table:
         self.header = header
         self.columns = columns
         self.source = source
-        self.names = name_columns(header, columns, self.where(header), source.problems)
+        self.names = name_columns(header, columns, self.where(header), source)
+        source.headings = [*dict.fromkeys(name for _, name in sorted(self.names.items()))]
         self.amounts = [index for index, name in self.names.items() if columns.kinds.get(name) == "money"]
         if not source.separator:
             source.letters = {name: letters_of(index) for index, name in reversed(self.names.items())}
 
     def where(self, line: Line) -> str:
         return f"{'line' if self.source.separator else 'row'} {line.number}"
+
+    def rows(self, lines: Lines) -> Iterator[Row]:
+        skipped: list[tuple[Line, str]] = []
+        unnamed, count = _Unnamed(self), 0
+        for line, why in Margins(self.header, self.names, self.columns).split(lines):
+            if why:
+                count += 1
+                skipped += [(line, why)] if count <= _MOST_NOTES else []
+            else:
+                unnamed.check(line)
+                yield self.row(line)
+        unnamed.report()
+        for line, why in sorted(skipped, key=lambda each: each[0].number):
+            self.source.note(f"{self.where(line)} {why}, and was skipped: {_begins(line)}")
+        if count > _MOST_NOTES:
+            self.source.note(f"{count - _MOST_NOTES:,} more such rows were skipped")
 
     def row(self, line: Line) -> Row:
         fields: dict[str, Any] = {}
@@ -66,35 +76,45 @@ class _Table:
                         fields[self.names[index]] = Unreadable(whole, cause)
         return Row(self.where(line), fields)
 
-    def check_unnamed(self, lines: Sequence[Line]) -> None:
-        """Values under no heading are a fault, unless they are only the row numbers that some programs add."""
-        headings = [str(cell) for cell in self.header.cells]
-        left_out = {index for index, text in enumerate(headings) if text.startswith("#") and index not in self.names}
-        self.source.notes += [f"column {quoted(headings[index])} was left out" for index in sorted(left_out)]
-        found: dict[int, list[Line]] = {}
-        unnamed = [i for i in range(max((len(line.cells) for line in lines), default=0)) if i not in self.names]
-        for line in lines:
-            for index in unnamed:
-                if index >= len(line.cells):
-                    break
-                if line.cells[index] != "" and index not in left_out:
-                    found.setdefault(index, []).append(line)
-        for index, own in found.items():
-            if index < len(headings) and headings[index] and not headings[index].startswith("Unnamed: "):
-                continue  # its heading is reported already
-            if index == 0 and len(own) == len(lines) and all(str(line.cells[0]).isdecimal() for line in own):
-                self.source.notes.append("column A has no name and holds only numbers, so it was left out")
+
+class _Unnamed:
+    """Values under no heading are a fault, unless they are only the row numbers that some programs add."""
+
+    def __init__(self, table: _Table) -> None:
+        self.table = table
+        self.headings = [str(cell) for cell in table.header.cells]
+        self.blank = [
+            index
+            for index, text in enumerate(self.headings)
+            if index not in table.names and (not text or text.startswith("Unnamed: "))
+        ]
+        self.found: dict[int, list[tuple[str, object]]] = {}  # under a blank heading, only the first
+        self.rows = 0
+        self.numbered = True
+
+    def check(self, line: Line) -> None:
+        self.rows += 1
+        self.numbered = self.numbered and str(line.cells[0]).isdecimal()
+        for index in (*self.blank, *range(len(self.headings), len(line.cells))):
+            wanted = index >= len(self.headings) or index not in self.found
+            if wanted and index < len(line.cells) and line.cells[index] != "":
+                self.found.setdefault(index, []).append((self.table.where(line), line.cells[index]))
+
+    def report(self) -> None:
+        source = self.table.source
+        for index, text in enumerate(self.headings):
+            if text.startswith("#") and index not in self.table.names:
+                source.note(f"column {quoted(text)} was left out")
+        for index, own in self.found.items():
+            if index == 0 and self.numbered:
+                source.note("column A has no name and holds only numbers, so it was left out")
                 continue
             mend = "name the column or clear it"
-            if self.source.separator and index >= len(headings):
-                mend = f"if a value holds {self.source.separator!r}, put it in quotes, or else name the column"
-            self.source.problems += [
-                Problem(
-                    self.where(line),
-                    "",
-                    f"{quoted(line.cells[index])} is in column {letters_of(index)}, which has no name; {mend}",
-                )
-                for line in (own if index >= len(headings) and len(own) < len(lines) else own[:1])
+            if source.separator and index >= len(self.headings):
+                mend = f"if a value holds {source.separator!r}, put it in quotes, or else name the column"
+            source.problems += [
+                Problem(where, "", f"{quoted(cell)} is in column {letters_of(index)}, which has no name; {mend}")
+                for where, cell in (own if len(own) < self.rows else own[:1])
             ]
 
 

@@ -2,9 +2,11 @@
 
 import codecs
 import re
+from collections.abc import Iterator
 from pathlib import Path
 
 from ms4_es.errors import NotFound
+from ms4_es.files import open_file
 from ms4_es.intake.limits import refusal
 
 _MARKS = {
@@ -14,7 +16,6 @@ _MARKS = {
     codecs.BOM_UTF16_BE: "utf-16",
 }
 _NOT_TEXT = {
-    b"\xd0\xcf\x11\xe0": "it is an old .xls workbook, or has a password; save it as .xlsx with no password",
     b"SQLite format 3": "it is a ledger or another database; name a ledger with --ledger, and import a file of facts",
     b"%PDF-": "it is a PDF; ask for the same table as .xlsx or CSV",
     b"\x1f\x8b": "it is compressed; unpack it first",
@@ -25,7 +26,7 @@ _FENCE = re.compile(r"\A(\s*+)```\w*(\n.*\n)```\s*\Z", re.DOTALL)
 def read_bytes(path: Path, limit: int) -> bytes:
     """Reads a pipe as well as a file."""
     try:
-        with path.open("rb") as file:
+        with open_file(path) as file:
             if path.stat().st_size <= limit and len(content := file.read(limit + 1)) <= limit:
                 return content
     except FileNotFoundError:
@@ -58,6 +59,15 @@ def decode(content: bytes, name: str, notes: list[str]) -> str:
         raise refusal(name, "it is empty; check that it was saved or exported in full")
     fenced = _FENCE.match(text)
     return fenced[1] + fenced[2] if fenced else text
+
+
+def lines_of(text: str) -> Iterator[str]:
+    """As splitting at line feeds would give them, with no second copy of the text."""
+    start = 0
+    while (end := text.find("\n", start)) >= 0:
+        yield text[start:end]
+        start = end + 1
+    yield text[start:]
 
 
 def _encoding(content: bytes) -> str:

@@ -58,7 +58,7 @@ def reconcile(tickets: Tickets, batch: Batch) -> Reconciliation:
             differences.append(Difference(own[0].row.where, case, decimal(ours), theirs, decimal(ours - sum(given))))
         batch.progress("Reconciling", done, len(by_case))
     return Reconciliation(
-        rows=len(tickets.source.rows),
+        rows=tickets.source.count,
         tickets=len(tickets.by_key),
         as_of=as_of,
         ours=decimal(our_total),

@@ -51,14 +51,15 @@ class Tickets:
     _origins: dict[str, tuple[str, Recipe, dict[str, str]]] = field(default_factory=dict)
 
     def read(self) -> None:
-        present = dict.fromkeys(name for row in self.source.rows for name in row.fields)
+        rows = [*self.source.rows]
+        present = dict.fromkeys(name for row in rows for name in row.fields)
         if present and not (self.source.separator or self.source.letters):  # JSON has no header to have checked
             for name, why in self.map.columns.required.items():
                 if name not in present:
                     raise refusal(name, f"no object has this key, and {why}; {suggestion(name, present, most=30)}")
         if unused := [name for name in present if name not in self.map.columns.kinds]:
             self.source.notes.append(f"the map does not use {listed(unused)}")
-        for row in self.source.rows:
+        for row in rows:
             self._add(Row(row.where, {k: self._plain(k, v) for k, v in row.fields.items() if not is_blank(v)}))
 
     def blame(self, problem: Problem) -> Problem:

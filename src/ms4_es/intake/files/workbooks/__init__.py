@@ -1,0 +1,1 @@
+"""Workbooks of each format. A cell is read as what it shows."""
