@@ -3,13 +3,16 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check
 
-.PHONY: demo test check bench docs lock
+.PHONY: demo test test-windows soak check bench docs lock
 
 demo: .venv/.runs
 	$(BIN)/ms4 demo --ledger demo.ms4
 
 test: .venv/.develops
 	$(BIN)/python -m pytest -n auto
+
+soak: .venv/.develops
+	$(BIN)/python -m tests.simulation --sqlite 7500 --postgres 2500 $(SOAK)
 
 check: .venv/.develops
 	$(BIN)/ruff check .

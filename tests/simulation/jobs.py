@@ -1,0 +1,149 @@
+"""What the office is asked to do, and the record of what came of it. Every name and fact is made up."""
+
+import random
+from collections import deque
+from dataclasses import dataclass, field
+from datetime import timedelta
+from importlib.metadata import entry_points
+
+from tests import storm
+from tests.support import fact, windsor_cited
+
+REPORTS = sorted(each.name for each in entry_points(group="ms4_es.projections"))
+SHARED_CASE = "X-1"  # every ledger starts with it, and every desk takes payments on it
+DAYS = ("2024-06-30", "2024-12-31", "2026-03-31")
+# What came of an attempt. A write that failed, or whose process died, may or may not have been stored.
+DONE, REFUSED, FAILED, WRONG = "done", "refused", "failed", "wrong"
+
+
+@dataclass
+class Write:
+    """Its `mark` is its id, and is also in the text of its entries, so that a double shows under any id."""
+
+    kind: str  # record, import, correct or attach
+    mark: str
+    facts: list
+    replaces: int | None = None
+    changes: dict | None = None
+    content: bytes = b""
+    attempts: list = field(default_factory=list)
+    entries: list = field(default_factory=list)  # as acknowledged
+
+    @property
+    def parts(self):
+        """The type and mark of each entry that it must leave."""
+        if self.kind == "correct":
+            return [("EntryVoided", self.mark)]
+        return [(each["type"], each["note"]) for each in self.facts]
+
+
+@dataclass
+class Question:
+    kind: str  # statement or report
+    name: str
+    as_of: str
+    known_at: int | str | None
+    answer: str = ""
+
+
+@dataclass
+class Backup:
+    path: str
+    at_least: int  # the last entry that had been acknowledged when it began
+    done: bool = False
+
+
+@dataclass
+class LongRead:
+    seconds: float
+
+
+@dataclass
+class History:
+    """All that was said to the ledger and by it, for the checks."""
+
+    start: int  # the entries that were there before
+    writes: list = field(default_factory=list)
+    answers: list = field(default_factory=list)
+    backups: list = field(default_factory=list)
+    errors: list = field(default_factory=list)
+
+
+class Agenda:
+    """Hands out jobs. Each case takes its walk's steps in order, and many cases are under way at once."""
+
+    def __init__(self, seed, history, later):
+        self.rng, self.history, self.later = random.Random(seed), history, later
+        self.head, self.cases = history.start, [SHARED_CASE]
+        self.retries, self.waiting, self.walking, self.opened = deque(), deque(), {}, 0
+
+    def next(self, kinds):
+        """A question, or a write of a kind that the desk can make."""
+        chance = self.rng.random()
+        for write in self.retries:
+            if write.kind in kinds:
+                self.retries.remove(write)
+                return write
+        if chance < 0.2:
+            return self.question()
+        mark = f"write-{len(self.history.writes)}"
+        write = self.batch(mark) if chance < 0.28 else self.payment(mark) if chance < 0.4 else self.step(mark)
+        self.history.writes.append(write)
+        if write.kind not in kinds:
+            self.retries.append(write)
+            return self.question()
+        if self.rng.random() < 0.05:  # it is sent twice at once, as by a double click
+            self.retries.append(write)
+        return write
+
+    def question(self):
+        rng = self.rng
+        kind, names = rng.choice([("statement", self.cases), ("report", REPORTS)])
+        return Question(kind, rng.choice(names), rng.choice(DAYS), rng.choice([None, None, self.head]))
+
+    def payment(self, mark):
+        amount = f"{self.rng.randint(1, 900)}.{self.rng.randrange(100):02}"
+        return Write("record", mark, [fact("FinePaid", "2026-03-12", SHARED_CASE, amount=amount, id=mark, note=mark)])
+
+    def batch(self, mark):
+        case = f"I-{len(self.history.writes)}"
+        facts = windsor_cited(case)
+        facts[-1]["number"] = f"C-{case}"
+        facts += [fact("FinePaid", "2026-03-12", case, amount=f"{n + 1}") for n in range(self.rng.choice([1, 5, 40]))]
+        return Write(
+            "import", mark, [each | dict.fromkeys(("id", "note"), f"{mark}.{n}") for n, each in enumerate(facts)]
+        )
+
+    def step(self, mark):
+        if not self.waiting:
+            self.opened += 1
+            walk = storm.Walk(random.Random(self.rng.random()), f"S-{self.opened}", self.later)
+            self.waiting.append((walk, storm.START + timedelta(days=walk.rng.randrange(1, 300))))
+        walk, now = self.walking[mark] = self.waiting.popleft()
+        step = walk.steps.pop(0)
+        if step == "EvidenceAttached" or (walk.stored and walk.rng.random() < 0.05):
+            walk.steps[:0] = [step] * (step != "EvidenceAttached")
+            evidence = fact("EvidenceAttached", now.isoformat(), walk.case, note=mark)
+            return Write("attach", mark, [evidence], content=walk.rng.randbytes(walk.rng.choice([100, 50_000])))
+        planned, replaces, changes = walk.plan(step, now)
+        if replaces:
+            return Write("correct", mark, [planned], replaces, changes)
+        return Write("record", mark, [planned | {"id": mark, "note": mark}])
+
+    def settle(self, write, outcome, entries):
+        """Notes an attempt. Most that end in doubt are sent again, at any desk; the rest are left in doubt."""
+        write.attempts.append(outcome)
+        if outcome == DONE:
+            if write.entries not in ([], entries):
+                self.history.errors.append(f"{write.mark} was acknowledged as {write.entries}, and then as {entries}")
+            write.entries, self.head = entries, max(self.head, *entries)
+        elif outcome == FAILED and len(write.attempts) < 4 and self.rng.random() < 0.85:
+            self.retries.append(write)
+            return
+        if write.mark in self.walking:
+            walk, now = self.walking.pop(write.mark)
+            if outcome == DONE and write.kind != "attach":
+                walk.remember(write.facts[0], write.replaces, entries)
+                self.cases += [walk.case] * (bool(walk.stored) and walk.case not in self.cases)
+            if walk.steps:
+                self.waiting.append((walk, now + timedelta(hours=walk.rng.choice(storm.GAPS))))
