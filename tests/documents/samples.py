@@ -1,16 +1,21 @@
 """Made-up cases for the tests of documents."""
 
 import io
+import re
 import struct
+import zipfile
 import zlib
+from base64 import b64decode
 from datetime import date, timedelta
 
+from PIL import Image
 from pypdf import PdfReader
 
 from ms4_es.application.recording.amending import Attachment
 from tests.support import fact, opening
 
 ADDRESS = {"respondent_address": "2 Example Street, Example, CT 06000"}
+PHOTOGRAPHER = "Pat Lensholder"
 LONG_NAME = ("Example Consolidated Paving and Drainage Holdings LLC " * 4)[:200]
 
 
@@ -80,3 +85,30 @@ def record_long_case(ledger, case="X-1", name=LONG_NAME):
     ledger.attach(case, photographs, at="2023-09-05")
     receipt = Attachment("receipt.txt", b"Made-up receipt")
     ledger.record(own("FinePaid", "2026-09-01", amount="55.55", receipt="R-last"), attachments=[receipt])
+
+
+def photograph(format="JPEG", mode="RGB", **options):
+    """Red on the left and blue on the right, as stored. Its EXIF turns it, and names its author and place."""
+    image, exif, output = Image.new("RGB", (96, 64), (200, 30, 30)), Image.Exif(), io.BytesIO()
+    image.paste((30, 30, 200), (48, 0, 96, 64))
+    exif[0x013B], exif[0x0112] = PHOTOGRAPHER, 6
+    exif.get_ifd(0x8825).update({1: "N", 2: (41.0, 51.0, 9.0)})
+    image.convert(mode).save(output, format, exif=exif.tobytes(), **options)
+    return output.getvalue()
+
+
+def everything_in(content):
+    """A file's bytes, with each member, stream and inline image in it unpacked, and a PDF's words."""
+    parts = [content]
+    if content.startswith(b"PK"):
+        with zipfile.ZipFile(io.BytesIO(content)) as archive:
+            parts += [everything_in(archive.read(name)) for name in archive.namelist()]
+    elif content.startswith(b"%PDF"):
+        reader = PdfReader(io.BytesIO(content))
+        for number in reader.xref[0]:
+            found = reader.get_object(number) if number else None
+            parts.append(found.get_data() if hasattr(found, "get_data") else repr(found).encode())
+        parts.append(text_of(content).encode())
+    else:
+        parts += map(b64decode, re.findall(rb'base64,([^"]+)"', content))
+    return b"\n".join(parts)

@@ -15,12 +15,13 @@ from pypdf import PdfReader
 from ms4_es import Ledger
 from ms4_es.application.recording.amending import Attachment
 from ms4_es.documents.rendering.content import Document, Items, Paragraph, strong
-from ms4_es.documents.rendering.pdf import showable, to_pdf
+from ms4_es.documents.rendering.fonts import Typeface
+from ms4_es.documents.rendering.pdf import to_pdf
 from ms4_es.errors import Damaged, Refused
 from tests.documents.samples import LONG_NAME, png, record_long_case, seen, text_of
 from tests.support import Clock, fact, norwich_cited, windsor_cited
 
-HOSTILE = '#panic("x") <script>alert(1)</script> $x$ \N{WATER WAVE} \u6c34 \x07 \u202e'
+HOSTILE = '#panic("x") <script>alert(1)</script> $x$ \U0010fffd \u6c34 \x07 \u202e'
 
 
 @pytest.fixture(scope="module")
@@ -128,15 +129,15 @@ def test_hostile_text_and_a_broken_image_stay_harmless(ledger):
     archive = zipfile.ZipFile(io.BytesIO(ledger.packet("X-1", format="zip")))
     text, page = text_of(archive.read("packet.pdf")), archive.read("packet.html").decode()
     assert '#panic("x")' in text
-    assert "[U+1F30A] [U+6C34] [U+0007] [U+202E]" in text
-    assert "The image could not be read" in text
+    assert "[U+10FFFD]" in text and "[U+0007] [U+202E]" in text
+    assert "It is not shown, since the image could not be read" in text
     assert "<script" not in page
     assert "\u6c34 [U+0007] [U+202E]" in page
     assert [name for name in archive.namelist() if "/" in name] == ["exhibits/6-.png"]
 
 
 def test_every_character_that_is_let_through_can_be_set():
-    kept = " ".join(each for each in map(chr, range(0x21, 0x3000)) if showable(each) == each)
+    kept = " ".join(each for each in map(chr, range(0x21, 0x3000)) if Typeface().showable(each) == each)
     blocks = (Paragraph(kept), Paragraph(kept, "code"), Items(((strong(kept),),)))
     assert "\u0416" in text_of(to_pdf(Document("All", "Tests", date(2026, 1, 1), "", blocks)))
 

@@ -4,10 +4,10 @@ from collections.abc import Iterator, Sequence
 
 from ms4_es.documents.notices.draft import day_of, end_told
 from ms4_es.documents.packet.dossier import Dossier, exhibits_in
+from ms4_es.documents.packet.exhibits import exhibit_blocks
 from ms4_es.documents.packet.tables import (
     deadline_table,
     entry_table,
-    exhibit_blocks,
     finding_table,
     is_lapse,
     lapse_told,
@@ -146,7 +146,8 @@ def conduct_parts(dossier: Dossier, conduct: Statement) -> Iterator[Block]:
     yield Part("Exhibits")
     if exhibits_in(conduct):
         yield Paragraph(
-            "Each has the number of its entry. Images are shown below, and the packet's zip holds each file:"
+            "Each has the number of its entry. Images are shown below as copies, with no camera data. The packet's zip "
+            "holds each file:"
         )
         yield from exhibit_blocks(dossier, conduct)
     else:

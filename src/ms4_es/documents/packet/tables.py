@@ -1,39 +1,33 @@
-"""The tables that both sides of a packet use: entries, deadlines, findings and exhibits."""
+"""The tables that both sides of a packet use: entries, deadlines and findings."""
 
 from collections.abc import Iterable, Iterator
 from datetime import datetime
 
-from ms4_es.documents.packet.dossier import Dossier, exhibits_in
+from ms4_es.documents.packet.dossier import Dossier
 from ms4_es.documents.rendering.balance_table import cited
 from ms4_es.documents.rendering.content import (
-    Block,
     Cell,
     Column,
     Line,
-    Photograph,
     Table,
     cell,
-    clipped,
-    code,
     small,
     strong,
 )
 from ms4_es.domain.catalog import CONFIDENTIAL_FIELD
-from ms4_es.domain.wording import brief, clock_time, counted, listed, plain, sentence, spoken
+from ms4_es.domain.wording import brief, clock_time, listed, plain, sentence, spoken
 from ms4_es.domain.zone import When
-from ms4_es.law.statement.model import Deadline, Finding, Statement, TimelineEntry
+from ms4_es.law.statement.model import Deadline, Finding, TimelineEntry
 
 _LEVELS = {"unlawful": "Against the town", "advice": "Advice", "respondent": "Against the respondent", "note": "Note"}
 _CHANNELS = {"record": "", "import": ", by import", "web": ", on the web"}
-_IMAGES = {b"\x89PNG": "png", b"\xff\xd8\xff": "jpeg"}
-MOST_IMAGE_BYTES = 40 * 2**20  # shown on each side of the packet; the rest are only listed
 
 
 def is_lapse(deadline: Deadline) -> bool:
     return deadline.status in ("missed", "late")
 
 
-def _dated(when: When) -> Cell:
+def dated(when: When) -> Cell:
     if isinstance(when, datetime):
         return cell(brief(when.date()), small(f"{clock_time(when.replace(second=0))} {when.tzname()}"))
     return cell(brief(when))
@@ -48,7 +42,7 @@ def entry_table(dossier: Dossier, entries: Iterable[TimelineEntry]) -> Table:
     rows = (
         (
             cell(str(each.entry)),
-            _dated(each.at),
+            dated(each.at),
             cell(Line(each.summary, "struck" if each.voided else "plain"), *map(small, _remarks(dossier, each))),
             cell(brief(each.recorded_at.replace(second=0)), small(f"{each.operator}{_CHANNELS[each.channel]}")),
         )
@@ -77,7 +71,7 @@ def deadline_table(deadlines: Iterable[Deadline]) -> Table:
         (
             cell(strong(each.title), small(sentence(each.subject)), small(f"For the {each.owed_by}")),
             (
-                *(_dated(each.due) if each.due else cell("No date")),
+                *(dated(each.due) if each.due else cell("No date")),
                 *cell(small(f"From {brief(each.not_before)}") if each.not_before else None),
             ),
             cell(Line(each.status, "alert" if is_lapse(each) else "strong")),
@@ -113,27 +107,3 @@ def finding_table(findings: Iterable[Finding], lapses: Iterable[Deadline] = ()) 
 def lapse_told(deadline: Deadline) -> str:
     due = f", due {brief(deadline.due)}" if deadline.due else ""
     return f"{deadline.title}{due}: {'done late' if deadline.status == 'late' else deadline.status}."
-
-
-def exhibit_blocks(dossier: Dossier, side: Statement) -> Iterator[Block]:
-    """A list with each file's hash, then the images. An exhibit takes the number of its entry, which never changes."""
-    exhibits, room = exhibits_in(side), MOST_IMAGE_BYTES
-    yield Table(
-        (Column("Exhibit", 9), Column("Dated", 14), Column("File, and its SHA-256 hash", 77)),
-        (*map(_exhibit_row, exhibits),),
-    )
-    for each in exhibits:
-        content = dossier.exhibits[each.entry]
-        kind = next((kind for start, kind in _IMAGES.items() if content.startswith(start)), None)
-        if kind and len(content) <= room:
-            room -= len(content)
-            caption = clipped(each.fields.get("description") or each.fields["filename"], 300)
-            yield Photograph(content, "png" if kind == "png" else "jpeg", f"Exhibit {each.entry}: {caption}")
-
-
-def _exhibit_row(entry: TimelineEntry) -> tuple[Cell, ...]:
-    fields = entry.fields
-    supports = f"; supports entry {fields['entry']}" if "entry" in fields else ""
-    about = small(f"{counted(fields['size'], 'byte')}{supports}")
-    told = cell(strong(fields["filename"]), fields.get("description"), about, code(fields["sha256"]))
-    return cell(str(entry.entry)), _dated(entry.at), told

@@ -5,6 +5,7 @@ from datetime import date
 from typing import Literal
 
 Style = Literal["plain", "strong", "small", "code", "struck", "alert"]
+Sheet = Literal["portrait", "landscape"]
 
 
 @dataclass(frozen=True, slots=True)
@@ -74,6 +75,23 @@ class Part:
 
 
 @dataclass(frozen=True, slots=True)
+class Index:
+    """A table of the parts and their tabs, with the pages of each."""
+
+
+@dataclass(frozen=True, slots=True)
+class Tab:
+    """The start of one paper among those bound together. It begins a page."""
+
+    title: str
+    dated: str
+    about: Cell = ()
+    remark: str = ""  # for the index
+    pdf: bytes | None = None  # a flattened PDF, whose pages follow
+    sheets: tuple[Sheet, ...] = ()  # one for each of those pages
+
+
+@dataclass(frozen=True, slots=True)
 class Heading:
     text: str
 
@@ -139,6 +157,7 @@ class Photograph:
     content: bytes
     format: Literal["png", "jpeg"]
     caption: str
+    full_page: bool = False
 
 
 @dataclass(frozen=True, slots=True)
@@ -153,7 +172,9 @@ Block = (
     Cover
     | Letterhead
     | Contents
+    | Index
     | Part
+    | Tab
     | Heading
     | Paragraph
     | Callout
@@ -174,3 +195,4 @@ class Document:
     dated: date  # from the ledger, and never from the clock
     footer: str
     blocks: tuple[Block, ...]
+    stamp: str = ""  # kept among a PDF's keywords, for the ledger to know its own draft

@@ -1,39 +1,44 @@
-"""Sets a document as PDF/A-2a, in typst's own fonts. Text goes in as JSON data, so none of it is read as markup."""
+"""Sets a document as a PDF. Text goes in as JSON data, so none of it is read as markup.
+
+It is PDF/A-2a unless it encloses the pages of other PDFs, for which no such claim can be made.
+"""
 
 import json
-import re
 from collections.abc import Iterator
 from dataclasses import asdict, replace
-from functools import cache
 from importlib.resources import files
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
-from unicodedata import normalize
 
 import typst
 
-from ms4_es.documents.rendering.content import Block, Document, Drawing, Paragraph, Photograph
+from ms4_es.documents.rendering.content import Document, Drawing, Paragraph, Photograph, Tab
+from ms4_es.documents.rendering.fonts import Typeface, typeface_for
 from ms4_es.errors import LedgerError
 
-# Latin, Greek, Cyrillic, and common punctuation and signs: what the bundled fonts can show.
-_UNSHOWN = re.compile(
-    r"[^\n -~\u00a1-\u00ac\u00ae-\u02ff\u0370-\u0377\u037a-\u037f\u0384-\u038a\u038c\u038e-\u03a1\u03a3-\u0482"
-    r"\u048a-\u04ff\u1e00-\u1eff\u2010-\u2027\u2030-\u203a\u20a0-\u20b5\u2100-\u211e\u2122\u2153-\u215e"
-    r"\u2190-\u2195\u2212-\u2265]"
-)
 _UNSHOWN_NOTE = "A character that this document's fonts lack is printed as its Unicode number, in square brackets."
 
 
-def showable(text: str) -> str:
-    """A character that the fonts lack is written as its Unicode number: [U+6C34]."""
-    return _UNSHOWN.sub(lambda found: " " if found[0].isspace() else f"[U+{ord(found[0]):04X}]", normalize("NFC", text))
-
-
 def is_showable(document: Document) -> bool:
-    """Whether the fonts have every character in it."""
-    text = "".join(_strings(asdict(document)))
-    return showable(text).count("[U+") == text.count("[U+")
+    """Whether this machine's fonts have every character in it."""
+    text = _text(document)
+    return typeface_for(text).shows(text)
+
+
+def to_pdf(document: Document) -> bytes:
+    text = _text(document)
+    for typeface in dict.fromkeys([typeface_for(text), Typeface()]):  # a system's font may refuse to be embedded
+        note = () if typeface.shows(text) else (Paragraph(_UNSHOWN_NOTE, "small"),)
+        try:
+            return _compile(replace(document, blocks=(*document.blocks, *note)), typeface)
+        except typst.TypstError as error:
+            fault = error.message
+    raise LedgerError(f"the PDF could not be set ({fault}); please report this, with the case")
+
+
+def _text(document: Document) -> str:
+    return "\n".join(_strings(asdict(document)))
 
 
 def _strings(value: Any) -> Iterator[str]:
@@ -44,63 +49,43 @@ def _strings(value: Any) -> Iterator[str]:
             yield from _strings(item)
 
 
-def to_pdf(document: Document) -> bytes:
-    if not is_showable(document):
-        document = replace(document, blocks=(*document.blocks, Paragraph(_UNSHOWN_NOTE, "small")))
-    try:
-        return _compile(document)
-    except typst.TypstError:
-        readable = replace(document, blocks=tuple(_readable(document, block) for block in document.blocks))
-    try:
-        return _compile(readable)
-    except typst.TypstError as error:
-        raise LedgerError(f"the PDF could not be set ({error.message}); please report this, with the case") from None
-
-
-def _readable(document: Document, block: Block) -> Block:
-    """A damaged image gives way to a line that says so."""
-    if isinstance(block, Photograph):
-        try:
-            _compile(replace(document, blocks=(block,)))
-        except typst.TypstError:
-            return Paragraph(f"{block.caption} (The image could not be read, so it is not shown.)", "small")
-    return block
-
-
-@cache
-def _fonts() -> typst.Fonts:
-    return typst.Fonts(include_system_fonts=False)
-
-
-def _compile(document: Document) -> bytes:
-    data, images = _data(document)
-    template = files(__package__).joinpath("templates/document.typ").read_bytes()
+def _compile(document: Document, typeface: Typeface) -> bytes:
+    data, images = _data(document, typeface)
+    template = files(__package__).joinpath("templates/document.typ").read_bytes()  # never a ledger
+    enclosures = [block.pdf for block in document.blocks if isinstance(block, Tab) and block.pdf]
     with TemporaryDirectory(prefix="ms4-") as folder:  # typst takes images only from files
         for name, content in {"main.typ": template, "document.json": data.encode(), **images}.items():
-            Path(folder, name).write_bytes(content)
-        main = str(Path(folder, "main.typ"))
-        return typst.compile(main, font_paths=_fonts(), ignore_system_fonts=True, pdf_standards="a-2a")
+            Path(folder, name).write_bytes(content)  # never a ledger
+        compiler = typst.Compiler(str(Path(folder, "main.typ")), font_paths=typeface.fonts, ignore_system_fonts=True)
+        pdf = compiler.compile(pdf_standards="1.7" if enclosures else "a-2a")
+        assert isinstance(pdf, bytes)
+        if not enclosures:
+            return pdf
+        frames = json.loads(compiler.query("<frame>", field="value"))
+    from ms4_es.documents.rendering.enclosing import Frame, enclosed
+
+    return enclosed(pdf, [Frame(**each) for each in frames], enclosures)
 
 
-def _data(document: Document) -> tuple[str, dict[str, bytes]]:
+def _data(document: Document, typeface: Typeface) -> tuple[str, dict[str, bytes]]:
     images: dict[str, bytes] = {}
     blocks = []
     for block in document.blocks:
-        fields = {"kind": type(block).__name__, **asdict(block)}
+        fields = {"kind": type(block).__name__, **asdict(block), "pdf": None}
         if isinstance(block, Photograph):
             fields["file"] = f"{len(images)}.{block.format}"
             images[fields["file"]] = fields.pop("content")
         elif isinstance(block, Drawing):
             fields["file"] = f"{len(images)}.svg"
-            images[fields["file"]] = showable(fields.pop("svg")).encode()
+            images[fields["file"]] = typeface.showable(fields.pop("svg")).encode()
         blocks.append(fields)
-    about = {"title": document.title, "author": document.author, "footer": document.footer}
-    return json.dumps(_shown(about | {"dated": document.dated.timetuple()[:3], "blocks": blocks})), images
+    about = {"title": document.title, "author": document.author, "footer": document.footer, "stamp": document.stamp}
+    return json.dumps(_shown(about | {"dated": document.dated.timetuple()[:3], "blocks": blocks}, typeface)), images
 
 
-def _shown(value: Any) -> Any:
+def _shown(value: Any, typeface: Typeface) -> Any:
     if isinstance(value, dict):
-        return {name: _shown(item) for name, item in value.items()}
+        return {name: _shown(item, typeface) for name, item in value.items()}
     if isinstance(value, list | tuple):
-        return [_shown(item) for item in value]
-    return showable(value) if isinstance(value, str) else value
+        return [_shown(item, typeface) for item in value]
+    return typeface.showable(value) if isinstance(value, str) else value

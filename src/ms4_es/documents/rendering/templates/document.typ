@@ -6,6 +6,7 @@
 #set document(
   title: doc.title,
   author: doc.author,
+  keywords: (doc.stamp,).filter(each => each != ""),
   date: datetime(year: doc.dated.at(0), month: doc.dated.at(1), day: doc.dated.at(2)),
 )
 #set text(font: "Libertinus Serif", size: if is-letter { 11pt } else { 10.5pt }, fill: ink, lang: "en", region: "us", ligatures: false)
@@ -48,6 +49,25 @@
 // A row is kept on one page unless it might be taller than a page.
 #let is-short(row) = row.all(own => own.map(item => item.text.len() / 25 + item.text.split("\n").len()).sum(default: 0) < 55)
 
+// The index finds each part and tab by these marks. Each frame tells where an enclosed page is to be laid.
+#let indexed(..about) = [#metadata(about.named())<indexed>]
+#let frame = block(width: 100%, height: 1fr, above: 0.7em, layout(room => context {
+  let (page, x, y) = here().position()
+  place([#metadata((page: page, x: x.pt(), y: y.pt(), width: room.width.pt(), height: room.height.pt())) <frame>])
+}))
+#let ruled(columns, head, cells, ..more) = {
+  set text(size: 9.5pt)
+  set par(leading: 0.48em)
+  table(
+    columns: columns,
+    inset: (x: 4pt, y: 4.5pt),
+    stroke: (x, y) => (bottom: if y == 0 { 0.8pt + ink } else { 0.4pt + hair }),
+    ..more,
+    table.header(..head.map(strong)),
+    ..cells,
+  )
+}
+
 #let setters = (
   Cover: it => {
     v(0.5in)
@@ -69,9 +89,40 @@
     block(above: 1.8em, text(size: 11.5pt, fill: accent, weight: "bold")[Contents])
     outline(title: none, depth: 1)
   },
+  Index: it => {
+    heading(level: 1, outlined: false, bookmarked: true)[Index]
+    context {
+      let marks = query(<indexed>)
+      let starts = marks.map(mark => mark.location().page())
+      let rows = marks.enumerate().map(((at, mark)) => {
+        let it = mark.value
+        let next = marks.slice(at + 1).find(other => it.tab or not other.value.tab)
+        let last = if next == none { counter(page).final().first() } else { next.location().page() - int(next.value.new_page) }
+        let pages = if last > starts.at(at) [#starts.at(at)--#last] else [#starts.at(at)]
+        let title = if it.tab {
+          pad(left: 1.2em, words(it.title) + if it.remark != "" { linebreak() + text(fill: muted, words(it.remark)) })
+        } else { strong[#marks.slice(0, at + 1).filter(each => not each.value.tab).len(). #it.title] }
+        (title, it.dated, link(mark.location(), if it.tab { pages } else { strong(pages) }))
+      })
+      let cells = rows.flatten().map(table.cell.with(breakable: false))
+      ruled((1fr, 1.1in, 0.7in), ([Paper], [Dated], [Pages]), cells, align: (left, left, right))
+    }
+  },
   Part: it => {
     if it.new_page { pagebreak(weak: true) }
-    heading(level: 1, numbering: "1.", it.title)
+    heading(level: 1, numbering: "1.", it.title + indexed(title: it.title, dated: "", tab: false, new_page: it.new_page))
+  },
+  Tab: it => {
+    let head = {
+      let mark = indexed(title: it.title, dated: it.dated, remark: it.remark, tab: true, new_page: true)
+      heading(level: 2, outlined: false, bookmarked: true, words(it.title) + mark)
+      block(above: 0.6em, text(size: 9.5pt, lines(it.about)))
+    }
+    if it.sheets == () { pagebreak(weak: true); head; line(length: 100%, stroke: 0.4pt + hair) }
+    for (at, sheet) in it.sheets.enumerate() {
+      let again = text(size: 9pt, fill: muted)[#words(it.title): page #(at + 1) of #it.sheets.len()]
+      page(flipped: sheet == "landscape", margin: (x: 0.6in, top: 0.5in, bottom: 0.9in), { if at == 0 { head } else { again }; frame })
+    }
   },
   Heading: it => heading(level: 2, bookmarked: false, words(it.text)),
   Paragraph: it => block(sticky: it.text.ends-with(":"), par(styled(it))),
@@ -84,24 +135,18 @@
     row-gutter: 0.62em,
     ..it.rows.map(((label, value)) => (text(fill: muted, words(label)), lines(value))).flatten(),
   ),
-  Table: it => {
-    set text(size: 9.5pt)
-    set par(leading: 0.48em)
-    table(
-      columns: it.columns.map(column => column.share * 1fr),
-      align: it.columns.map(column => if column.right { right } else { left }),
-      inset: (x: 4pt, y: 4.5pt),
-      stroke: (x, y) => (bottom: if y == 0 { 0.8pt + ink } else { 0.4pt + hair }),
-      table.header(..it.columns.map(column => strong(column.title))),
-      ..it.rows.map(row => row.map(own => table.cell(breakable: not is-short(row), lines(own)))).flatten(),
-    )
-  },
+  Table: it => ruled(
+    it.columns.map(column => column.share * 1fr),
+    it.columns.map(column => column.title),
+    it.rows.map(row => row.map(own => table.cell(breakable: not is-short(row), lines(own)))).flatten(),
+    align: it.columns.map(column => if column.right { right } else { left }),
+  ),
   Drawing: it => layout(room => {
     let drawn = image(it.file, alt: it.alt, width: room.width)
     if measure(drawn).height > 8.2in { image(it.file, alt: it.alt, height: 8.2in) } else { drawn }
   }),
   Photograph: it => block(breakable: false, above: 1.3em, layout(room => {
-    let drawn = image(it.file, alt: it.caption, height: 3.7in)
+    let drawn = image(it.file, alt: it.caption, height: if it.full_page { 7in } else { 3.7in })
     if measure(drawn).width > room.width { image(it.file, alt: it.caption, width: room.width) } else { drawn }
     block(above: 0.6em, text(size: 9.5pt, words(it.caption)))
   })),

@@ -1,0 +1,87 @@
+"""Makes the copy of a photograph that a document shows: upright, in sRGB, and with nothing in it but its pixels."""
+
+import io
+import warnings
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import cache
+from typing import Literal
+
+from PIL import Image, ImageCms, ImageOps, UnidentifiedImageError
+
+MOST_PIXELS = 120_000_000
+MOST_FRAMES = 50  # the pages of a scanned TIFF
+LONGEST_SIDE = 2200  # 200 dots to the inch on a full page
+# Pillow knows more, but it hands some to other programs.
+_FORMATS = ("JPEG", "PNG", "HEIF", "AVIF", "WEBP", "TIFF", "GIF", "BMP")
+_SUFFIXES = (".jpg", ".jpeg", ".png", ".heic", ".heif", ".avif", ".webp", ".tif", ".tiff", ".gif", ".bmp")
+
+
+class Unshowable(Exception):
+    """Why a file can't be shown, in words that follow "It is not shown, since"."""
+
+
+@dataclass(frozen=True, slots=True)
+class Picture:
+    content: bytes
+    format: Literal["png", "jpeg"]
+
+
+def pictures_in(content: bytes, filename: str = "") -> list[Picture]:
+    """One for each page of an image, and none for another kind of file. Raises Unshowable."""
+    too_large = Unshowable(f"the image has over {MOST_PIXELS // 10**6} million pixels, or over {MOST_FRAMES} pages")
+    try:
+        with warnings.catch_warnings(action="ignore"), Image.open(io.BytesIO(content), formats=_formats()) as image:
+            pages = getattr(image, "n_frames", 1) if image.format == "TIFF" else 1
+            pictures, room = [], MOST_PIXELS
+            for page in range(pages):
+                if page:
+                    image.seek(page)
+                if (room := room - image.width * image.height) < 0 or pages > MOST_FRAMES:
+                    raise too_large
+                pictures.append(_picture(image))
+            return pictures
+    except (Unshowable, Image.DecompressionBombError):
+        raise too_large from None
+    except Exception as error:  # each decoder has its own ways to fail
+        if isinstance(error, UnidentifiedImageError) and not filename.lower().endswith(_SUFFIXES):
+            return []
+        raise Unshowable("the image could not be read") from None
+
+
+@cache
+def _formats() -> tuple[str, ...]:
+    with suppress(ImportError):  # a town that wants no LGPL library may remove it
+        import pi_heif
+
+        pi_heif.register_heif_opener(thumbnails=False, depth_images=False, aux_images=False)
+    Image.init()
+    return tuple(name for name in _FORMATS if name in Image.OPEN)
+
+
+def _picture(image: Image.Image) -> Picture:
+    image.draft(None, (LONGEST_SIDE, LONGEST_SIDE))
+    flat = _in_srgb(ImageOps.exif_transpose(image))
+    flat.thumbnail((LONGEST_SIDE, LONGEST_SIDE))
+    bare, output = Image.frombytes("RGB", flat.size, flat.tobytes()), io.BytesIO()
+    if image.format in ("JPEG", "MPO") or bare.getcolors(4096) is None:
+        bare.save(output, "JPEG", quality=88)
+        return Picture(output.getvalue(), "jpeg")
+    bare.save(output, "PNG")  # a scan or a screenshot, whose lettering JPEG would blur
+    return Picture(output.getvalue(), "png")
+
+
+def _in_srgb(image: Image.Image) -> Image.Image:
+    """The color of a discharge can be the evidence, so a camera's profile is applied before it is dropped."""
+    profile = image.info.get("icc_profile")
+    if image.mode.startswith("I"):
+        image = image.convert("I").point(lambda value: value / 256).convert("L")
+    if image.has_transparency_data:
+        image = Image.alpha_composite(Image.new("RGBA", image.size, "white"), image.convert("RGBA")).convert("RGB")
+    if profile:
+        with suppress(ImageCms.PyCMSError):
+            converted = ImageCms.profileToProfile(
+                image, io.BytesIO(profile), ImageCms.createProfile("sRGB"), outputMode="RGB"
+            )
+            image = converted or image
+    return image.convert("RGB")

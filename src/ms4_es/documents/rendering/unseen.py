@@ -1,0 +1,73 @@
+"""What a PDF holds but does not show: removing it where it can be removed, and reading what is left."""
+
+import io
+import re
+from collections.abc import Iterator
+from typing import Any
+
+from pypdf import PdfReader, PdfWriter
+from pypdf.generic import ContentStream, DictionaryObject, IndirectObject, NameObject, StreamObject
+
+from ms4_es.documents.rendering.images import Unshowable
+
+_UNSEEN = ("/Metadata", "/PieceInfo", "/StructParent", "/StructParents", "/AF", "/OPI", "/Alternates", "/PTEX.FileName")
+_NEEDED = (0xE0, 0xEE)  # of a JPEG's application segments, JFIF and Adobe say how to read its colors
+_END_OF_SCAN = re.compile(rb"\xff[^\x00\xd0-\xd7\xff]")
+
+
+def scrub(writer: PdfWriter) -> None:
+    """Removes metadata wherever it hangs, the EXIF of photographs, and each object that no page then needs."""
+    writer.metadata = None
+    for each in _objects_in(writer.root_object):
+        if isinstance(each, DictionaryObject):
+            for name in _UNSEEN:
+                each.pop(name, None)
+        if isinstance(each, StreamObject) and "/Filter" in each and "/DCT" in str(each["/Filter"]):
+            each._data = _bare_jpeg(each.get_data())
+            each[NameObject("/Filter")], each.decoded_self = NameObject("/DCTDecode"), None
+            if isinstance(parameters := each.get("/DecodeParms"), list):
+                each[NameObject("/DecodeParms")] = parameters[-1]
+    needed = {id(each) for each in _objects_in(writer.root_object)}
+    writer._objects[:] = [each if id(each) in needed else None for each in writer._objects]
+
+
+def texts_in(pdf: bytes) -> Iterator[str]:
+    """The words on a PDF's pages, then its other strings, such as a layer's name. Raises Unshowable."""
+    try:
+        reader = PdfReader(io.BytesIO(pdf))
+        yield "\n".join(page.extract_text() for page in reader.pages)
+        for each in _objects_in(reader.root_object):
+            if isinstance(each, StreamObject) and each.get("/Subtype") == "/Form" and b"BDC" in each.get_data():
+                marked = (operands for operands, name in ContentStream(each, reader).operations if name == b"BDC")
+                yield from (text for operands in marked for text in _objects_in(operands) if _is_text(text))
+            elif _is_text(each):
+                yield each
+    except Exception:  # pypdf raises whatever a flaw in the file leads to
+        raise Unshowable("the PDF is damaged") from None
+
+
+def _is_text(value: object) -> bool:
+    return isinstance(value, str) and not isinstance(value, NameObject)
+
+
+def _objects_in(root: Any) -> Iterator[Any]:
+    """Each is given before its children are looked for, so the caller may prune it."""
+    waiting, seen = [root], set()
+    while waiting:
+        each = waiting.pop()
+        each = each.get_object() if isinstance(each, IndirectObject) else each
+        if id(each) not in seen:
+            seen.add(id(each))
+            yield each
+            waiting += dict.values(each) if isinstance(each, dict) else each if isinstance(each, list) else ()
+
+
+def _bare_jpeg(jpeg: bytes) -> bytes:
+    """The same picture, without its comments, its application segments or anything after its end."""
+    kept, at = [jpeg[:2]], 2
+    while (found := _END_OF_SCAN.search(jpeg, at)) and found[0][1] != 0xD9:
+        marker, end = found[0][1], found.end() + int.from_bytes(jpeg[found.end() : found.end() + 2])
+        told = marker == 0xFE or (0xE0 <= marker <= 0xEF and marker not in _NEEDED)
+        kept.append(jpeg[at : found.start() if told else end])
+        at = end
+    return b"".join([*kept, jpeg[at : found.end() if found else None]])
