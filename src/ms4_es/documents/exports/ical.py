@@ -1,43 +1,125 @@
-"""Deadlines as an iCalendar file. An event keeps its id when its date or status changes, so calendars update it."""
+"""Deadlines as an iCalendar file.
+
+An event keeps its id when its date or status changes, or its entry is corrected, so calendars update it. One that a
+void did away with is sent as cancelled, since a calendar keeps whatever it is not told to drop.
+"""
 
 from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping
 from datetime import UTC, date, datetime, time, timedelta
+from typing import Any
 from uuid import NAMESPACE_URL, uuid5
 
-from icalendar import Calendar, Event
+from icalendar import Calendar, Event, Timezone, TimezoneStandard
 
+from ms4_es.application.session import LedgerSession
 from ms4_es.documents.exports.text import harmless
+from ms4_es.domain.case import Case
 from ms4_es.errors import LedgerError
+from ms4_es.law.statement.build import state
+from ms4_es.law.statement.model import Deadline
 from ms4_es.projection import Report
 
+Row = dict[str, Any]
 
-def calendar(report: Report, origin: str) -> bytes:
-    if report.name != "deadlines":
+
+def calendar(report: Report, session: LedgerSession | None) -> bytes:
+    if report.name != "deadlines" or session is None:
         raise LedgerError("only the deadlines report can be a calendar; choose table, csv, json or xlsx")
+    with session.database.reading():
+        origin, amended = session.origin(), [*_amended_cases(report, session)]
+        firsts = {entry: first for case in amended for entry, first in first_entries(case).items()}
+        rows = _keyed((dict(zip(report.columns, values, strict=True)) for values in report.rows), firsts)
+        for case in amended:
+            rows = _dropped(report, session, case, firsts) | rows
+    return calendar_of(report.name, (_event(report, f"{origin}/{key}", row) for key, row in rows.items()))
+
+
+def calendar_of(name: str, events: Iterable[Event]) -> bytes:
     book = Calendar()
     book.add("version", "2.0")
-    book.add("prodid", "-//ms4-es//deadlines//EN")
-    asked = report.as_of if isinstance(report.as_of, datetime) else datetime.combine(report.as_of, time())
-    seen: Counter[str] = Counter()
-    for values in report.rows:
-        row = dict(zip(report.columns, values, strict=True))
-        when: date | None = row["due"] or row["not_before"]
-        key = f"{origin}/{row['entry']}/{row['rule']}"
-        seen[key] += 1
-        if when is None:
-            continue
-        event = Event()
-        event.add("uid", str(uuid5(NAMESPACE_URL, f"{key}/{seen[key]}")))
-        event.add("dtstamp", asked.astimezone(UTC) if asked.tzinfo else asked.replace(tzinfo=UTC))
-        event.add("sequence", report.known_at)
-        event.add("dtstart", when.astimezone(UTC) if isinstance(when, datetime) else when)
-        if not isinstance(when, datetime):
-            event.add("dtend", when + timedelta(days=1))
-        first = "" if row["due"] else ", first day"
-        event.add("summary", harmless(f"{row['case']}: {row['title']}{first} ({row['owed_by']}, {row['status']})"))
-        event.add("description", harmless(f"{row['subject']}\n{row['law']} ({row['basis']})".strip()))
-        event.add("status", "CANCELLED" if row["status"] == "moot" else "CONFIRMED")
-        event.add("transp", "TRANSPARENT")
-        book.add_component(event)
+    book.add("prodid", f"-//ms4-es//{name}//EN")
+    for component in [*events] or [_utc()]:  # RFC 5545, 3.6, wants at least one component
+        book.add_component(component)
     content: bytes = book.to_ical()
     return content
+
+
+def event_for(report: Report, key: str, when: date, summary: str, description: str, *, cancelled: bool) -> Event:
+    """`key` gives its id. Its sequence is the last entry known, which every change raises."""
+    asked = report.as_of if isinstance(report.as_of, datetime) else datetime.combine(report.as_of, time())
+    event = Event()
+    event.add("uid", str(uuid5(NAMESPACE_URL, key)))
+    event.add("dtstamp", asked.astimezone(UTC) if asked.tzinfo else asked.replace(tzinfo=UTC))
+    event.add("sequence", report.known_at)
+    event.add("dtstart", when.astimezone(UTC) if isinstance(when, datetime) else when)
+    if not isinstance(when, datetime):
+        event.add("dtend", when + timedelta(days=1))
+    event.add("summary", harmless(summary))
+    event.add("description", harmless(description.strip()))
+    event.add("status", "CANCELLED" if cancelled else "CONFIRMED")
+    return event
+
+
+def first_entries(case: Case) -> dict[int, int]:
+    """Each correction's number, with that of the entry that first recorded its fact."""
+    firsts: dict[int, int] = {}
+    for each in case.entries:
+        if each.replaces:
+            firsts[each.entry] = firsts.get(each.replaces, each.replaces)
+    return firsts
+
+
+def _event(report: Report, key: str, row: Row) -> Event:
+    summary = f"{row['case']}: {row['title']}{'' if row['due'] else ', first day'} ({row['owed_by']}, {row['status']})"
+    about, cancelled = f"{row['subject']}\n{row['law']} ({row['basis']})", row["status"] in ("moot", "voided")
+    event = event_for(report, key, row["due"] or row["not_before"], summary, about, cancelled=cancelled)
+    event.add("transp", "TRANSPARENT")
+    return event
+
+
+def _keyed(rows: Iterable[Row], firsts: Mapping[int, int]) -> dict[str, Row]:
+    """Those that have a date."""
+    seen: Counter[str] = Counter()
+    keyed = {}
+    for row in rows:
+        seen[key := f"{firsts.get(row['entry'], row['entry'])}/{row['rule']}"] += 1
+        if row["due"] or row["not_before"]:
+            keyed[f"{key}/{seen[key]}"] = row
+    return keyed
+
+
+def _amended_cases(report: Report, session: LedgerSession) -> Iterator[Case]:
+    voids = session.log.of_type("EntryVoided", report.known_at)
+    wanted = (each for each in voids if report.town in (None, each.town) and report.case in (None, each.case))
+    return session.log.cases({each.case for each in wanted if each.case}, report.known_at)
+
+
+def _dropped(report: Report, session: LedgerSession, case: Case, firsts: Mapping[int, int]) -> dict[str, Row]:
+    """The case's events as they stood before each void, less those that it still has."""
+
+    def events(known_at: int) -> dict[str, Row]:
+        if not (entries := [each for each in case.entries if each.entry <= known_at]):
+            return {}
+        town = session.town(case.town, known_at)
+        deadlines = state(Case(entries), town, session.as_of(report.as_of, town.zone), known_at).deadlines
+        return _keyed((_row(case, each) for each in deadlines), firsts)
+
+    before = sorted({each.transaction[0] - 1 for each in case.voids.values()})
+    earlier, now = {key: row for known in before for key, row in events(known).items()}, events(report.known_at)
+    return {key: row | {"status": "voided"} for key, row in earlier.items() if key not in now}
+
+
+def _row(case: Case, deadline: Deadline) -> Row:
+    named = ("rule", "due", "not_before", "title", "subject", "owed_by", "law", "basis")
+    return {"case": case.id, "entry": deadline.entries[0], **{name: getattr(deadline, name) for name in named}}
+
+
+def _utc() -> Timezone:
+    zone, standard = Timezone(), TimezoneStandard()
+    zone.add("tzid", "Etc/UTC")
+    standard.add("dtstart", datetime(1970, 1, 1))
+    standard.add("tzoffsetfrom", timedelta())
+    standard.add("tzoffsetto", timedelta())
+    zone.add_component(standard)
+    return zone
