@@ -1,9 +1,11 @@
+import os
 import re
 from hashlib import sha256
 
 import pytest
 
 from ms4_es.documents.notices.drafting import NOTICES, kinds_for
+from ms4_es.documents.rendering.fonts import typeface_for
 from ms4_es.errors import NotFound, Refused
 from ms4_es.ledger import session_of
 from tests.documents.samples import seen, text_of
@@ -168,10 +170,37 @@ def test_the_same_draft_gives_the_same_bytes_even_for_a_day_to_come(noticed, clo
 
 
 def test_the_sender_is_told_of_characters_that_the_fonts_lack(ledger):
-    ledger.record(seen("norwich", respondent="\u6c34 LLC"))
+    ledger.record(seen("norwich", respondent="\U0005fffd LLC"))
     notice = ledger.notice("citation", "X-1", NORWICH)
-    says(notice, "[U+6C34] LLC")
+    says(notice, "[U+5FFFD] LLC")
     assert any("fonts lack" in each for each in notice.cautions)
+
+
+@pytest.mark.parametrize("name", ["\u738b\u5c0f\u660e", "\u0645\u062d\u0645\u062f"])
+def test_a_name_in_another_script_is_printed_in_the_systems_fonts(ledger, name):
+    if not (os.environ.get("CI") or typeface_for(name).shows(name)):
+        pytest.skip("no font has this script; on Debian, install fonts-wqy-microhei and fonts-dejavu-core")
+    ledger.record(seen("norwich", respondent=name, description="Oil \U0005fffd"))
+    text = text_of(ledger.notice("citation", "X-1", NORWICH).pdf)
+    assert set(name) <= set(text)
+    assert re.findall(r"\[U\+\w+", text) == ["[U+5FFFD"]
+
+
+def test_serving_keeps_the_draft_at_out_though_the_case_has_changed(noticed, ms4, tmp_path):
+    command = ("notice", "citation", "X-1", "--number", "C-1", "--method", "hand", "--out", "c.pdf", "--at")
+    ms4(*command, "2026-03-13 14:00")
+    sent = (tmp_path / "c.pdf").read_bytes()
+    noticed.record(fact("ComplianceReported", "2026-03-10T12:00"))
+    assert "The case has changed since c.pdf was drafted" in ms4(*command, "2026-03-13T14:00", "--serve").err
+    assert noticed.attachment(sha256(sent).hexdigest()) == sent == (tmp_path / "c.pdf").read_bytes()
+    assert "$1,250.00" in text_of(sent)
+
+
+def test_serving_does_not_take_another_notice_at_out_for_its_draft(noticed, ms4, tmp_path):
+    command = ("notice", "citation", "X-1", "--method", "hand", "--out", "c.pdf")
+    for number, day, *serve in (("C-1", 12), ("C-1", 13, "--serve"), ("C-2", 13, "--serve")):
+        assert ms4(*command, "--number", number, "--at", f"2026-03-{day} 14:00", *serve).code == 0
+        assert re.search(f"Citation {number} .* Date \\w+, March {day}", text_of((tmp_path / "c.pdf").read_bytes()))
 
 
 def test_serving_records_the_fact_with_the_very_bytes_and_a_retry_adds_nothing(noticed, ms4, tmp_path):

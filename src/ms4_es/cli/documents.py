@@ -1,6 +1,8 @@
 """Commands that make documents, and the check of a packet."""
 
 from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal
 
@@ -11,12 +13,15 @@ from ms4_es.application.recording.guards import finding_told
 from ms4_es.application.recording.outcome import Recorded
 from ms4_es.cli.options import FILE, anyway_option, common, json_option, key_file_option, when_options
 from ms4_es.cli.output import FORECAST, say, say_json, tell, wrapped, write_file
-from ms4_es.cli.recording import field_option, given, recording
+from ms4_es.cli.recording import field_option, given, read_attachment, recording
 from ms4_es.documents.notices.kinds import NOTICES, NoticeKind
 from ms4_es.domain.wording import counted, quoted, suggestion
+from ms4_es.errors import Refused
+from ms4_es.files import first_bytes
 from ms4_es.ledger import Ledger, session_of
 
 if TYPE_CHECKING:
+    from ms4_es.documents.notices.drafting import Notice
     from ms4_es.documents.packet.checking import PacketCheck
 
 _FORMATS: dict[str, Literal["pdf", "html", "zip"]] = {".pdf": "pdf", ".html": "html", ".htm": "html", ".zip": "zip"}
@@ -89,7 +94,8 @@ def _command_for(kind: NoticeKind) -> click.Command:
         if not serve and (anyway or as_json):
             raise click.UsageError("--anyway and --json are about recording; add --serve, or leave them out")
         with Ledger(location, operator=operator, read_only=not serve) as ledger:
-            drafted = ledger.notice(kind.name, case, given(values))
+            drafted = serve and _draft_at(out, ledger, kind, case, given(values))
+            drafted = drafted or ledger.notice(kind.name, case, given(values))
 
             def record() -> Recorded:
                 """The file is written inside the transaction, so that a notice is never recorded and then lost."""
@@ -117,6 +123,22 @@ def _command_for(kind: NoticeKind) -> click.Command:
     about = f"{kind.title}. Served, it is recorded as {kind.fact_type}."
     callback = out(serve(retry(anyway_option(json_option(common(run))))))
     return click.command(kind.name, params=params, help=about, epilog=f"Example: {example}")(callback)
+
+
+def _draft_at(out: Path, ledger: Ledger, kind: NoticeKind, case: str, fields: dict[str, Any]) -> "Notice | None":
+    """A draft of this notice that is already at --out is what was served, so it is never drafted again."""
+    from ms4_es.documents.notices.drafting import as_drafted
+
+    if not first_bytes(out).startswith(b"%PDF"):
+        return None
+    earlier = as_drafted(session_of(ledger), kind.name, case, fields, read_attachment(out).content)
+    if earlier is None:
+        return None
+    with suppress(Refused):
+        if (fresh := ledger.notice(kind.name, case, fields)).pdf == earlier.pdf:
+            return fresh
+    changed = f"The case has changed since {out} was drafted. That draft is what the ledger keeps as served."
+    return replace(earlier, cautions=(f"{changed} Compare it with `ms4 show`, and send a new notice if need be.",))
 
 
 class _Kinds(click.Group):

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
+from datetime import date
 from typing import Any
 
 from ms4_es.application.recording.amending import Attachment
@@ -11,15 +12,18 @@ from ms4_es.application.recording.submission import Submission
 from ms4_es.application.session import LedgerSession, named
 from ms4_es.documents.notices.draft import Letter, day_of
 from ms4_es.documents.notices.kinds import DESCRIPTION, NOTICES, NoticeKind
+from ms4_es.documents.notices.stamps import Stamp, details_of, stamp_in
 from ms4_es.documents.rendering.content import Document, clipped
 from ms4_es.domain.values import is_blank, read_text
 from ms4_es.domain.wording import listed, quoted, suggestion
+from ms4_es.domain.zone import When
 from ms4_es.errors import NotFound, Problem, Refused
 from ms4_es.law.ordinance.pack import Pack
+from ms4_es.law.ordinance.town import Town
 from ms4_es.law.statement.build import state
 from ms4_es.law.statement.model import Finding
 
-__all__ = ["NOTICES", "Notice", "NoticeKind", "draft", "kinds_for"]
+__all__ = ["NOTICES", "Notice", "NoticeKind", "as_drafted", "draft", "kinds_for"]
 
 # What the ledger settles is written into the fact, so that it is recorded just as the notice states it.
 _SETTLED = ("violations", "offence", "prior_citations", "kind")
@@ -63,12 +67,46 @@ def draft(session: LedgerSession, kind: str, case: str, fields: Mapping[str, obj
         raise Refused(letter.missing.values())
     if kind == "demand":
         fact["amount"] = str(letter.statement.money.balance)
-    title, dated = f"{letter.title}, case {letter.statement.case}", day_of(letter.entry.at)
-    document = Document(title, letter.pack.name, dated, clipped(title, 110), blocks)
-    pdf = to_pdf(document)
-    name = re.sub(r"[^A-Za-z0-9]+", "-", f"{kind} {clipped(letter.statement.case, 60)} {dated}")
-    attachment = Attachment(f"{name}.pdf", pdf, f"{letter.title}, as it was sent")
-    return Notice(pdf, fact, attachment, stops, (*_cautions(letter, shown=is_showable(document)),))
+    case, dated = letter.statement.case, day_of(letter.entry.at)
+    settled = {name: fact[name] for name in _settled_in(kind) if name in fact}
+    stamp, title = Stamp(details_of(NOTICES[kind], case, fields), fact["at"], settled), f"{letter.title}, case {case}"
+    document = Document(title, letter.pack.name, dated, clipped(title, 110), blocks, stamp.text)
+    pdf, cautions = to_pdf(document), _cautions(letter, shown=is_showable(document))
+    return Notice(pdf, fact, _attachment(NOTICES[kind], case, dated, pdf), stops, (*cautions,))
+
+
+def as_drafted(
+    session: LedgerSession, kind: str, case: str, fields: Mapping[str, object], pdf: bytes, *, at_any_time: bool = False
+) -> Notice | None:
+    """An earlier draft as it stands, whatever was entered since. None unless the PDF was drafted from these fields.
+
+    With `at_any_time`, the fields may say that it was served at another time than it states.
+    """
+    given, _ = _given(NOTICES[kind], fields)
+    with session.database.reading():
+        stored, town, _ = session.case(case)
+        at = _time_of(session, town, _as_first_tried(session, given))
+    stamp = stamp_in(pdf)
+    if not stamp or stamp.details != details_of(NOTICES[kind], stored.id, fields):
+        return None
+    if stamp.at != at.isoformat() and not (at_any_time and "at" in given):
+        return None
+    settled = {name: stamp.settled[name] for name in _settled_in(kind) if name in stamp.settled}
+    fact = {"type": NOTICES[kind].fact_type, "case": stored.id, **given, **settled, "at": at.isoformat()}
+    return Notice(pdf, fact, _attachment(NOTICES[kind], stored.id, day_of(at), pdf), (), ())
+
+
+def _settled_in(kind: str) -> tuple[str, ...]:
+    return (*_SETTLED, "amount") if kind == "demand" else _SETTLED
+
+
+def _attachment(kind: NoticeKind, case: str, dated: date, pdf: bytes) -> Attachment:
+    name = re.sub(r"[^A-Za-z0-9]+", "-", f"{kind.name} {clipped(case, 60)} {dated}")
+    return Attachment(f"{name}.pdf", pdf, f"{kind.title}, as it was sent")
+
+
+def _time_of(session: LedgerSession, town: Town, fields: Mapping[str, Any]) -> When:
+    return town.zone.read(town.zone.store(session.when(fields.get("at", "now"), "at", town.zone)))
 
 
 def _prepare(
@@ -77,7 +115,7 @@ def _prepare(
     stored, town, head = session.case(case)
     given, description = _given(kind, fields)
     fact: dict[str, Any] = {"type": kind.fact_type, "case": stored.id, **_as_first_tried(session, given), **kind.fixed}
-    at = town.zone.read(town.zone.store(session.when(fact.get("at", "now"), "at", town.zone)))
+    at = _time_of(session, town, fact)
     fact["at"] = at.isoformat()
     start = town.zone.span(fact["at"])[0]
     pack = town.pack_at(start)
@@ -140,7 +178,10 @@ def _cautions(letter: Letter, *, shown: bool) -> Iterator[str]:
     if letter.assumed:
         yield f"The notice cites {listed(letter.assumed)}, which {pack} only assumes. Have that confirmed."
     if not shown:
-        yield "The fonts lack some characters, so each is printed as its Unicode number, such as [U+6C34]."
+        yield (
+            "This machine's fonts lack some characters, so each is printed as its Unicode number, such as [U+6C34]. "
+            "If they belong to a name, install a font for its script, such as one of Noto's, and draft it again."
+        )
     for each in letter.statement.findings:
         if each.entries[0] == letter.entry.entry and each.level != "unlawful":
             yield f"{each.message} ({each.law})"

@@ -1,51 +1,147 @@
-"""Drafting a notice, and recording it with its PDF once it is served."""
+"""Drafting a notice, and recording it as served with the very PDF that was downloaded."""
+
+from contextlib import suppress
+from dataclasses import dataclass, replace
 
 from fastapi import APIRouter
 from fastapi.responses import Response
 
 from ms4_es.application.recording.outcome import Recorded
-from ms4_es.documents.notices.drafting import Notice, kinds_for
-from ms4_es.domain.wording import quoted, suggestion
-from ms4_es.errors import NotFound
+from ms4_es.documents.notices.drafting import NOTICES, Notice, NoticeKind, as_drafted, kinds_for
+from ms4_es.domain.events import EvidenceAttached
+from ms4_es.domain.wording import brief, quoted, suggestion
+from ms4_es.errors import NotFound, Problem, Refused
+from ms4_es.law.statement.model import Statement
 from ms4_es.web.access import Clerk, Visit
-from ms4_es.web.bodies import Upload
+from ms4_es.web.bodies import Posted, Upload
+from ms4_es.web.drafts import Draft
 from ms4_es.web.fields import Control, controls_for, known_in
 from ms4_es.web.forms import Form, Sent, answer, show
+from ms4_es.web.links import case_link
+from ms4_es.web.rendering import download, go_to
 
 router = APIRouter()
 # It is required, since "now" would differ between the notice that is downloaded and the one that is kept.
 _WHEN = Control("at", "When", "when", True, "The day it is served or mailed, and the time if you know it")
 _INTRO = (
-    "Check the notice and download it, which records nothing. Once it is served, record it from this form with the "
-    "same details: its PDF is then attached to the entry."
+    "Check the notice and download it, which records nothing. The draft then waits on the case's page. Once it is "
+    "served, record it: the PDF that you downloaded is attached to the entry."
 )
+_RESUMED = (
+    '{} downloaded this draft on {}. "Record as served" keeps that very PDF, whatever has been entered since. '
+    "If it was served at another time than it states, give the true time."
+)
+_OTHER_DETAILS = (
+    "these details are not those of the draft that was downloaded. Put them back to record that draft, or check the "
+    "notice and download it again"
+)
+
+
+@dataclass(frozen=True)
+class WaitingDraft:
+    """A draft as the case's page lists it."""
+
+    kind: NoticeKind
+    key: str
+    owner: str
+    downloaded: str
+
+
+def waiting_drafts(visit: Visit, case: str) -> list[WaitingDraft]:
+    drafts = visit.site.drafts.waiting(case)
+    return [WaitingDraft(NOTICES[each.kind], each.key, each.owner, _downloaded(visit, each)) for each in drafts]
 
 
 @router.get("/notices/{name}")
 def notice_page(visit: Clerk, name: str) -> Response:
-    return show(visit, _form(visit, name))
+    desk = _Desk(visit, name)
+    if visit.asked("draft") and not desk.chosen:
+        raise NotFound("that draft was recorded or discarded; the case's page lists its files and drafts")
+    if desk.chosen and visit.asked("format") == "pdf":
+        return download(desk.chosen.pdf, f"{name}-{desk.statement.case}-draft.pdf", "application/pdf")
+    form = desk.form()
+    if resumed := desk.chosen or next((each for each in desk.drafts if each.owner == visit.account.name), None):
+        intro = _RESUMED.format(resumed.owner, _downloaded(visit, resumed))
+        form = replace(form, intro=intro, values=resumed.values | {"_draft": [resumed.key]})
+    return show(visit, form)
 
 
 @router.post("/notices/{name}")
 def send_notice(visit: Clerk, name: str, posted: Upload) -> Response:
-    return answer(visit, _form(visit, name), posted)
+    desk = _Desk(visit, name, posted)
+    if posted.text("_do") != "discard":
+        return answer(visit, desk.form(), posted)
+    if desk.chosen:
+        visit.site.drafts.discard(desk.chosen)
+    return go_to(f"{case_link(desk.statement.case)}#documents")
 
 
-def _form(visit: Visit, name: str) -> Form:
-    statement = visit.ledger.statement(visit.asked("case") or "")
-    kinds = {kind.name: kind for kind in kinds_for(visit.session, statement.case)}
-    if name not in kinds:
-        raise NotFound(f"this town has no notice {quoted(name)}; {suggestion(name, kinds)}")
-    kind = kinds[name]
+class _Desk:
+    """One kind of notice in one case, with its drafts."""
 
-    def draft(sent: Sent) -> Notice:
-        return visit.ledger.notice(name, statement.case, sent.fields | {"id": sent.id})
+    def __init__(self, visit: Visit, name: str, posted: Posted | None = None) -> None:
+        self.visit, self.posted = visit, posted or Posted({}, {})
+        self.statement: Statement = visit.ledger.statement(visit.asked("case") or "")
+        kinds = {kind.name: kind for kind in kinds_for(visit.session, self.statement.case)}
+        if name not in kinds:
+            raise NotFound(f"this town has no notice {quoted(name)}; {suggestion(name, kinds)}")
+        self.kind = kinds[name]
+        self.drafts = [each for each in visit.site.drafts.waiting(self.statement.case) if each.kind == name]
+        self.key = visit.asked("draft") or self.posted.text("_draft")
+        self.chosen = next((each for each in self.drafts if each.key == self.key), None)
 
-    def record(sent: Sent) -> Recorded:
-        served = draft(sent)
-        return visit.ledger.record(served.fact, anyway=sent.anyway, attachments=[served.attachment, *sent.files])
+    def form(self) -> Form:
+        known = known_in(self.statement, self.kind.fact_type)
+        controls = [_WHEN if each.name == "at" else each for each in controls_for(self.kind.fields, known)]
+        form = Form(self.kind.title, _INTRO, controls, self._record, None, self.statement, draft=self._draft)
+        return replace(form, button="Record as served", takes_files=True)
 
-    controls = [_WHEN if c.name == "at" else c for c in controls_for(kind.fields, known_in(statement, kind.fact_type))]
-    return Form(
-        kind.title, _INTRO, controls, record, None, statement, button="Record as served", takes_files=True, draft=draft
-    )
+    def _draft(self, sent: Sent) -> Notice:
+        visit, case = self.visit, self.statement.case
+        notice = visit.ledger.notice(self.kind.name, case, sent.fields | {"id": sent.id})
+        if self.posted.text("_do") == "download" and (sent.anyway or not notice.stops):
+            typed = {name: value for name, value in self.posted.values.items() if not name.startswith("_")}
+            owner, now = visit.account.name, visit.session.clock()
+            visit.site.drafts.keep(Draft(case, self.kind.name, owner, sent.id, typed, now, notice.pdf))
+        return notice
+
+    def _record(self, sent: Sent) -> Recorded:
+        with self.visit.session.database.writing():
+            served = self._downloaded(sent) or self._draft(sent)
+            files = [served.attachment, *sent.files]
+            recorded = self.visit.ledger.record(served.fact, anyway=sent.anyway, attachments=files)
+        for each in self.drafts:
+            if each.pdf == served.pdf or each.form == sent.id:
+                self.visit.site.drafts.discard(each)
+        return recorded
+
+    def _downloaded(self, sent: Sent) -> Notice | None:
+        """The last draft downloaded from this form, or the one that it resumed. Else one with just these details."""
+        fields, session, case = sent.fields | {"id": sent.id}, self.visit.session, self.statement.case
+        own = [each.pdf for each in self.drafts if each.form == sent.id] + [each.pdf for each in [self.chosen] if each]
+        if own := self._recorded_before(sent) or own:
+            found = (as_drafted(session, self.kind.name, case, fields, pdf, at_any_time=True) for pdf in own)
+            if notice := next(filter(None, found), None):
+                return notice
+            raise Refused([Problem("", "", _OTHER_DETAILS)])
+        if self.key:
+            mend = "the case's page lists its files and drafts. To send a new notice, check it and download it"
+            raise Refused([Problem("", "", f"someone has recorded or discarded that draft; {mend}")])
+        others = sorted(self.drafts, key=lambda each: each.owner != self.visit.account.name)
+        return next(
+            filter(None, (as_drafted(session, self.kind.name, case, fields, each.pdf) for each in others)), None
+        )
+
+    def _recorded_before(self, sent: Sent) -> list[bytes]:
+        """When a form is sent twice, its draft is in the ledger by then."""
+        with suppress(NotFound):
+            for entry in self.visit.session.log.with_ids([f"{sent.id}/1"] if sent.id.isprintable() else []).values():
+                if isinstance(entry.fact, EvidenceAttached):
+                    return [self.visit.ledger.attachment(entry.fact.sha256)]
+        return []
+
+
+def _downloaded(visit: Visit, draft: Draft) -> str:
+    with visit.session.database.reading():
+        zone = visit.session.case(draft.case)[1].zone
+    return brief(draft.downloaded.astimezone(zone.info).replace(second=0))

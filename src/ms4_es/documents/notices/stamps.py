@@ -1,0 +1,49 @@
+"""The stamp in a notice's PDF, by which the ledger knows its own draft when that draft comes back as served."""
+
+import io
+import json
+from collections.abc import Mapping
+from contextlib import suppress
+from dataclasses import asdict, dataclass
+from hashlib import sha256
+from typing import Any
+
+from ms4_es.documents.notices.kinds import NoticeKind
+from ms4_es.domain.values import is_blank, read_value
+
+_LONGEST = 16_000  # PDF/A limits the length of a string
+
+
+@dataclass(frozen=True, slots=True)
+class Stamp:
+    details: str  # a hash of what was asked for, its time aside
+    at: str
+    settled: dict[str, Any]  # the fields that the ledger filled in, as the notice states them
+
+    @property
+    def text(self) -> str:
+        text = json.dumps(asdict(self), sort_keys=True)
+        return text if len(text) <= _LONGEST else ""
+
+
+def details_of(kind: NoticeKind, case: str, fields: Mapping[str, object]) -> str:
+    """The same however the values were spelt. A note is not printed, so it makes no other notice."""
+    said = {}
+    for spec in kind.fields:
+        if spec.name not in ("at", "note") and not is_blank(value := fields.get(spec.name)):
+            with suppress(ValueError):
+                value = read_value(spec, value)
+            said[spec.name] = str(value)
+    return sha256(json.dumps([kind.name, case, said], sort_keys=True).encode()).hexdigest()[:32]
+
+
+def stamp_in(pdf: bytes) -> Stamp | None:
+    from pypdf import PdfReader
+
+    if not pdf.startswith(b"%PDF-"):
+        return None
+    try:
+        stamp = Stamp(**json.loads(str((PdfReader(io.BytesIO(pdf), strict=True).metadata or {})["/Keywords"])))
+    except Exception:  # whatever can't be read is no draft of ours
+        return None
+    return stamp if isinstance(stamp.at, str) and isinstance(stamp.settled, dict) else None
