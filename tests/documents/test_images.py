@@ -57,7 +57,11 @@ def test_each_page_of_a_scan_is_shown_and_what_is_clear_is_white():
 
 def test_an_image_that_cannot_be_shown_says_why(monkeypatch):
     assert pictures_in(b"A made-up result", "lab.txt") == []
-    for content, name in ((png()[:60], "cut"), (b"A made-up photograph", "a.HEIC"), (KINDS["phone.heic"][:400], "")):
+    for content, name in (
+        (png()[:60], "cut"),
+        (b"A made-up photograph", "a.HEIC"),
+        (KINDS["phone.heic"][:400], "b.heic"),
+    ):
         with pytest.raises(Unshowable, match="could not be read"):
             pictures_in(content, name)
     monkeypatch.setattr(images, "MOST_PIXELS", 1000)
