@@ -100,6 +100,8 @@ class Report:
     columns: Mapping[str, ColumnKind]
     rows: Sequence[Row]
     totals: tuple[str, ...] = ()
+    town: str | None = None  # if it was narrowed to one
+    case: str | None = None
 
     def to_dicts(self) -> list[dict[str, Any]]:
         """The same data that the command line prints with `--format json`."""

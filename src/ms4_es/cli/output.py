@@ -14,6 +14,7 @@ from ms4_es.documents.exports.tabular import render
 from ms4_es.documents.exports.text import harmless, json_text
 
 if TYPE_CHECKING:  # it would bring the whole law engine with it
+    from ms4_es.application.session import LedgerSession
     from ms4_es.projection import Report
 
 FORECAST = "FORECAST: that time is still to come, and this assumes that nothing more happens by then."
@@ -48,7 +49,7 @@ def write_file(path: Path, content: bytes) -> None:
     write_output(path, content)
 
 
-def send(report: Report, format: str | None, out: Path | None, origin: str = "") -> None:
+def send(report: Report, format: str | None, out: Path | None, session: LedgerSession | None = None) -> None:
     """A report, in the format asked for or the one that the file's name implies."""
     out = None if out == Path("-") else out
     format = format or _SUFFIXES.get(out.suffix.lower() if out else "")
@@ -56,7 +57,7 @@ def send(report: Report, format: str | None, out: Path | None, origin: str = "")
         raise click.UsageError(f"end the file's name with one of {' '.join(_SUFFIXES).strip()}, or give --format")
     if format == "xlsx" and out is None:
         raise click.UsageError("a workbook needs a file; add --out FILE.xlsx")
-    content = render(report, format, origin)
+    content = render(report, format, session)
     if out:
         write_file(out, content)
         tell(f"Wrote {len(report.rows):,} rows to {out}")

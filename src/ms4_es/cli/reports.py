@@ -41,7 +41,7 @@ def report(
         found, session = ledger.report(name, **question), session_of(ledger)
         if session.is_forecast(found.as_of):
             tell(FORECAST)
-        send(found, "json" if as_json else format, out, session.origin())
+        send(found, "json" if as_json else format, out, session)
 
 
 @click.command(epilog="Example: ms4 project --follow")

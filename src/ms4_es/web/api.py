@@ -110,7 +110,7 @@ def report(
     found = visit.ledger.report(
         name, as_of=as_of, known_at=known_at, year=year, opening_known_at=opening_known_at, **narrowing
     )
-    content = render(found, chosen_format(format, "json", "csv", "xlsx", "ics"), visit.session.origin())
+    content = render(found, chosen_format(format, "json", "csv", "xlsx", "ics"), visit.session)
     return Response(content, headers=_labels(visit, found.as_of, found.known_at), media_type=MEDIA_TYPES[format])
 
 

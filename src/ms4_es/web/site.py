@@ -14,6 +14,7 @@ from ms4_es.domain.wording import quoted
 from ms4_es.errors import Damaged, LedgerError
 from ms4_es.ledger import Ledger, session_of
 from ms4_es.store.transfer import is_export
+from ms4_es.web.drafts import Drafts
 from ms4_es.web.held import HeldFiles
 from ms4_es.web.roles import RoleLog
 
@@ -44,6 +45,7 @@ class Site:
         self._location, self._ledger = location, Ledger(location, operator=operator, clock=clock)
         self.session = session_of(self._ledger)
         self.accounts, self.held = Accounts(self.session), HeldFiles(self.session.clock)
+        self.drafts = Drafts(self.session, location)
         self.url = _public(url) if url else f"http://{f'[{host}]' if ':' in host else host}:{port}"
         self.secure = self.url.startswith("https:")
         self.cookie = "__Host-ms4" if self.secure else f"ms4-{port}"  # browsers share cookies between ports

@@ -116,7 +116,11 @@ def report(
         if question.start and question.end and question.start > question.end:
             raise Refused([Problem("", "to", f"{question.end} is before {question.start}; swap them")])
         rows = _typed(chosen, chosen.answer(TableReader(session, question, chosen.tables, stored=stored)))
-    return Report(chosen.name, chosen.title, question.as_of, question.known_at, chosen.columns, rows, chosen.totals)
+    return Report(
+        *(chosen.name, chosen.title, question.as_of, question.known_at, chosen.columns, rows, chosen.totals),
+        town=question.town,
+        case=question.case,
+    )
 
 
 def _check_options(chosen: Projection, statuses: frozenset[str], year: int | None, opening: KnownAt) -> None:

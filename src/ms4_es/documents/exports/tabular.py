@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING, Any
 from ms4_es.documents.exports.text import harmless, json_text, shown
 
 if TYPE_CHECKING:  # it would bring the whole law engine with it
+    from ms4_es.application.session import LedgerSession
     from ms4_es.projection import Report
 
 MEDIA_TYPES = {
@@ -23,8 +24,8 @@ MEDIA_TYPES = {
 }
 
 
-def render(report: Report, format: str, origin: str = "") -> bytes:
-    """`origin` names the ledger in a calendar's ids."""
+def render(report: Report, format: str, session: LedgerSession | None = None) -> bytes:
+    """A calendar needs the ledger, for its events' ids."""
     if format == "xlsx":
         from ms4_es.documents.exports.workbook import workbook
 
@@ -32,7 +33,7 @@ def render(report: Report, format: str, origin: str = "") -> bytes:
     if format == "ics":
         from ms4_es.documents.exports.ical import calendar
 
-        return calendar(report, origin)
+        return calendar(report, session)
     if format == "json":
         return json_text(report.to_dicts()).encode() + b"\n"
     return (_csv(report) if format == "csv" else table(report) + "\n").encode()

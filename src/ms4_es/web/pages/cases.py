@@ -15,6 +15,7 @@ from ms4_es.web.access import Reader, Visit
 from ms4_es.web.charts import balance_chart
 from ms4_es.web.fields import split_when, town_names
 from ms4_es.web.links import paged
+from ms4_es.web.pages.notices import waiting_drafts
 from ms4_es.web.pages.overview import named_rows
 from ms4_es.web.rendering import chosen_format, download, page
 from ms4_es.web.roles import require
@@ -56,6 +57,7 @@ def case_page(visit: Reader, case: str) -> Response:
         "chart": balance_chart(balance_history(visit.session, statement)),
         "forecast": visit.session.is_forecast(statement.as_of, statement.town),
         "notices": kinds_for(visit.session, statement.case),
+        "drafts": waiting_drafts(visit, statement.case),
         "asked": {"as_of": as_of, "day": day, "time": visit.asked("as_of_time") or time, "known_at": known_at},
     }
     return page(visit.request, "case", statement=statement, **context)
