@@ -21,6 +21,7 @@ COMMANDS = {
         "record": "recording:record",
         "correct": "recording:correct",
         "attach": "recording:attach",
+        "withhold": "withholding:withhold",
         "import": "intake:import_",
         "template": "intake:template",
         "schema": "intake:schema",

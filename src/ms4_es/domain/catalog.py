@@ -15,7 +15,12 @@ EVENT_TYPES: dict[str, type[Event]] = {
     name: kind for name in events.__all__ if issubclass(kind := getattr(events, name), Event) and hasattr(kind, "stage")
 }
 # These carry what only the ledger can work out, so each has a command of its own.
-_OWN_COMMAND = {"LedgerCreated": "ms4 init", "RulesAdopted": "ms4 rules adopt", "EvidenceAttached": "ms4 attach"}
+_OWN_COMMAND = {
+    "LedgerCreated": "ms4 init",
+    "RulesAdopted": "ms4 rules adopt",
+    "EvidenceAttached": "ms4 attach",
+    "WithholdingMarked": "ms4 withhold",
+}
 FACT_TYPES = {name: kind for name, kind in EVENT_TYPES.items() if name not in _OWN_COMMAND}
 # What describes the case as a whole. A table may repeat these on every row.
 CASE_FIELDS = tuple(name for name in Opening.model_fields if name not in Event.model_fields)

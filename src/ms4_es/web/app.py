@@ -8,10 +8,21 @@ from fastapi import FastAPI
 from fastapi.responses import FileResponse
 
 from ms4_es.errors import NotFound
-from ms4_es.web import api
+from ms4_es.web import api, documents_api
 from ms4_es.web.access import API
 from ms4_es.web.failures import handle_failures
-from ms4_es.web.pages import cases, checks, entries, importing, notices, overview, recording, reports, signing
+from ms4_es.web.pages import (
+    cases,
+    checks,
+    documents,
+    entries,
+    importing,
+    notices,
+    overview,
+    recording,
+    reports,
+    signing,
+)
 from ms4_es.web.shield import Shield
 from ms4_es.web.site import Site
 
@@ -38,7 +49,8 @@ def application(site: Site) -> FastAPI:
     app.add_middleware(Shield, site=site)
     handle_failures(app)
     app.include_router(api.router)
-    for part in (signing, overview, cases, recording, entries, notices, importing, reports, checks):
+    app.include_router(documents_api.router)
+    for part in (signing, overview, cases, documents, recording, entries, notices, importing, reports, checks):
         app.include_router(part.router, include_in_schema=False)
     app.add_api_route("/static/{name}", _asset, include_in_schema=False)
     return app

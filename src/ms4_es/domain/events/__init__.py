@@ -92,6 +92,7 @@ from ms4_es.domain.events.remedies import (
     WarrantIssued,
     WarrantSought,
 )
+from ms4_es.domain.events.withholding import WithholdingMarked
 
 __all__ = [
     "AbatementCompleted",
@@ -176,4 +177,5 @@ __all__ = [
     "ViolationFound",
     "WarrantIssued",
     "WarrantSought",
+    "WithholdingMarked",
 ]

@@ -1,4 +1,4 @@
-"""The list of cases, one case, and its packet."""
+"""The list of cases, and one case."""
 
 from typing import Any
 
@@ -17,13 +17,11 @@ from ms4_es.web.fields import split_when, town_names
 from ms4_es.web.links import paged
 from ms4_es.web.pages.notices import waiting_drafts
 from ms4_es.web.pages.overview import named_rows
-from ms4_es.web.rendering import chosen_format, download, page
-from ms4_es.web.roles import require
+from ms4_es.web.rendering import page
 
 router = APIRouter()
 PAGE_SIZE = 25
 _SEARCHED = ("case", "premises", "respondent", "citations")
-_PACKETS = {"pdf": "application/pdf", "html": "text/html", "zip": "application/zip"}
 
 
 @router.get("/cases")
@@ -61,19 +59,6 @@ def case_page(visit: Reader, case: str) -> Response:
         "asked": {"as_of": as_of, "day": day, "time": visit.asked("as_of_time") or time, "known_at": known_at},
     }
     return page(visit.request, "case", statement=statement, **context)
-
-
-@router.get("/packets/{case:path}")
-def packet(visit: Reader, case: str) -> Response:
-    format: Any = chosen_format(visit.asked("format") or "pdf", *_PACKETS)
-    reveal = visit.asked("complainant") == "yes"
-    if reveal:
-        require(visit.account, "supervisor", "naming the complainant")
-    as_of, known_at, key = _as_of(visit), visit.asked("known_at"), visit.site.signing_key()
-    content = visit.ledger.packet(
-        case, format=format, as_of=as_of, known_at=known_at, reveal_complainant=reveal, key_file=key
-    )
-    return download(content, f"{case}-packet.{format}", _PACKETS[format])
 
 
 def _as_of(visit: Visit) -> str | None:
