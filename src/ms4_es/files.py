@@ -16,7 +16,7 @@ from typing import IO, Any
 
 DATABASE_MARK = b"SQLite format 3\x00"
 SIDE_FILES = ("-journal", "-wal", "-shm")
-_WAL_INDEX_MARK = (3_007_000).to_bytes(4, sys.byteorder)  # SQLite locks its -shm file too
+WAL_INDEX_MARK = (3_007_000).to_bytes(4, sys.byteorder)  # SQLite locks its -shm file too
 _kept: dict[tuple[int, int], int] = {}  # descriptors, by device and inode
 
 
@@ -27,7 +27,7 @@ def open_file(path: Path) -> IO[bytes]:
     if (descriptor := _kept.get((found.st_dev, found.st_ino))) is None:
         descriptor = os.open(path, os.O_RDONLY)
         start = os.pread(descriptor, len(DATABASE_MARK), 0)
-        if not start.startswith((DATABASE_MARK, _WAL_INDEX_MARK)) and not is_side_file(path):
+        if not start.startswith((DATABASE_MARK, WAL_INDEX_MARK)) and not is_side_file(path):
             return os.fdopen(descriptor, "rb")
         found = os.fstat(descriptor)
         _kept[found.st_dev, found.st_ino] = descriptor
@@ -38,7 +38,7 @@ def first_bytes(path: Path) -> bytes:
     """Enough to tell a file's kind, or nothing if it is no regular file. A database is left to SQLite to open."""
     if not path.is_file():
         return b""
-    if _is_database(path):
+    if path.stat().st_nlink == 1 and not is_side_file(path) and _is_database(path):  # it would close a -shm file
         return DATABASE_MARK
     with open_file(path) as file:
         return file.read(len(DATABASE_MARK))
@@ -47,7 +47,7 @@ def first_bytes(path: Path) -> bytes:
 def is_side_file(path: Path) -> bool:
     """Whether SQLite keeps that name for a database beside it."""
     stem, dash, ending = (real := Path(os.path.realpath(path))).name.rpartition("-")
-    return bool(stem) and dash + ending in SIDE_FILES and _is_database(real.with_name(stem))
+    return bool(stem) and dash + ending in SIDE_FILES and first_bytes(real.with_name(stem)) == DATABASE_MARK
 
 
 def database_uri(path: Path, options: str) -> str:

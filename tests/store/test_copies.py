@@ -131,10 +131,10 @@ def test_a_mangled_export_is_refused_clearly_and_leaves_no_ledger(ledger, export
 
 
 def test_a_newer_format_says_to_upgrade(export, location):
-    sql(location, "UPDATE ledger_format SET format = 2")
-    export.write_bytes(export.read_bytes().replace(b'{"format":1', b'{"format":2'))
+    sql(location, "UPDATE ledger_format SET format = 3")
+    export.write_bytes(export.read_bytes().replace(b'{"format":1', b'{"format":3'))
     for source in (location, export):
-        with pytest.raises(LedgerError, match=r"format 2.*upgrade"):
+        with pytest.raises(LedgerError, match=r"format 3.*upgrade"):
             Ledger(source)
 
 

@@ -56,11 +56,15 @@ def aliases(tmp_path):
 
 
 def test_a_write_keeps_its_lock_whatever_is_done_with_the_ledgers_names(aliases, tmp_path):
-    path = aliases[0]
+    path, _, hard = aliases
     other = Ledger.create(tmp_path / "other.ms4")
+    hard.unlink()  # so that the write is in WAL mode
     with session_of(Ledger(path)).database.writing():
-        Ledger(path)
-        for alias in [*aliases, *tmp_path.glob("ledger.ms4-*")]:
+        os.link(path, hard)
+        os.link(f"{path}-shm", tmp_path / "index.csv")
+        for alias in [*aliases, *tmp_path.glob("ledger.ms4-*"), tmp_path / "index.csv"]:
+            with suppress(LedgerError):
+                Ledger(alias)
             with open_file(alias) as file:
                 file.read(100)
             for act in (other.export, other.backup, lambda each: Ledger.restore(each, tmp_path / "new.ms4")):

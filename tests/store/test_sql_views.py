@@ -1,8 +1,6 @@
 """A job with only SQL gets the same answers as the reports."""
 
 import json
-import sqlite3
-from contextlib import closing
 from random import Random
 
 import pytest
@@ -103,12 +101,3 @@ def test_the_audit_checks_the_days_that_the_views_go_by(ledger, location):
     assert "town_days" in ledger.audit().tests[0].faults[0].message
     ledger.project(rebuild=True)
     assert ledger.audit().tests[0].result == "passed"
-
-
-@pytest.mark.parametrize("location", ["sqlite"], indirect=True)
-def test_a_reader_makes_no_side_file_and_so_needs_no_write_permission(ledger, path):
-    ledger.import_facts(windsor_cited())
-    ledger.project()
-    with closing(sqlite3.connect(f"file:{path}?mode=ro", uri=True)) as job:
-        assert job.execute("SELECT case_id FROM ms4_v1_balances").fetchall() == [("X-1",)]
-        assert [each.name for each in path.parent.iterdir()] == ["ledger.ms4"]

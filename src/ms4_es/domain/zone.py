@@ -4,7 +4,6 @@ An instant counts milliseconds since 1970, and a day is a date's ordinal. Record
 last millisecond of a day stands for "the end of that day": after every time in it, and before the next midnight.
 """
 
-import re
 from datetime import UTC, date, datetime
 from functools import cache
 from pathlib import Path
@@ -93,8 +92,10 @@ class Zone:
 @cache
 def zone_named(name: str) -> Zone:
     """Reads the `tzdata` package and never the machine's own tables, so that machines agree."""
-    path = Path(tzdata.__file__).parent / "zoneinfo" / name
-    if not re.fullmatch(r"[A-Za-z][\w+-]{0,30}(/[\w+-]{1,30}){0,2}", name) or not path.is_file():
+    names = Path(tzdata.__file__).with_name("zones").read_text(encoding="ascii").split()
+    # Where file names have no case, release 1 adopted a zone however it was capitalised.
+    spelt = name if name in names else next((each for each in names if each.lower() == name.lower()), None)
+    if spelt is None:
         raise ValueError(f"{name!r} is no time zone; use a name such as America/New_York")
-    with path.open("rb") as file:
-        return Zone(name, ZoneInfo.from_file(file, key=name))
+    with Path(tzdata.__file__).with_name("zoneinfo").joinpath(spelt).open("rb") as file:
+        return Zone(spelt, ZoneInfo.from_file(file, key=spelt))

@@ -1,20 +1,24 @@
 """What the store needs from a database. SQL is written once, with `?` for parameters."""
 
 import threading
+import time
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass
 from typing import Any, Literal
 
 from eventsourcing.persistence import ApplicationRecorder, StoredEvent
 
+from ms4_es.advisories import advise
 from ms4_es.errors import Unavailable
 
 Rows = list[tuple[Any, ...]]
 LOCK_WAIT = 120.0  # seconds; a large import holds the write lock for a long time
+PATIENCE = 1.0  # seconds that a write waits before it says so
 LOG_COLUMNS = "originator_id, originator_version, topic, state, notification_id, id, leaf"
 INSERT_ENTRY = f"INSERT INTO stored_events ({LOG_COLUMNS}) VALUES (?, ?, ?, ?, ?, ?, ?)"
+_FORMAT_DIGIT = len('{"format":')  # its place in an entry's line
 
 
 @dataclass(frozen=True)
@@ -28,6 +32,30 @@ class StoredEntry(StoredEvent):
     @property
     def row(self) -> tuple[Any, ...]:
         return self.originator_id, self.originator_version, self.topic, self.state, self.entry, self.id, self.leaf
+
+
+class Wait:
+    """One write's wait for the lock."""
+
+    def __init__(self, label: str, limit: float) -> None:
+        self.label, self.limit, self.began = label, limit, time.monotonic()
+        self.silent = limit <= 2 * PATIENCE  # its caller has another way
+
+    @property
+    def left(self) -> float:
+        return self.limit - (time.monotonic() - self.began)
+
+    def go_on(self) -> None:
+        """Call it after each try that fails."""
+        if self.left <= 0:
+            raise self.too_long(self.label)
+        if not self.silent and self.limit - self.left >= PATIENCE:
+            self.silent = True
+            advise("waiting", f"Waiting up to {self.limit:g} seconds: {self.label} is busy with other work.")
+
+    @staticmethod
+    def too_long(label: str) -> Unavailable:
+        return Unavailable(f"{label} is busy with a long read or write; nothing was stored, so try again")
 
 
 class Database(ABC):
@@ -59,6 +87,30 @@ class Database(ABC):
     @abstractmethod
     def has_table(self, name: str) -> bool: ...
 
+    @abstractmethod
+    def define_view(self, name: str, select: str) -> None:
+        """In place of any view of that name."""
+
+    def insert_entries(self, rows: Sequence[Sequence[Any]]) -> None:
+        """The only way into the log. The first entry of a later format raises the ledger's, in the same write."""
+        self.execute_many(INSERT_ENTRY, rows)
+        self._current.appended = True
+        newest = max((row[3][_FORMAT_DIGIT] for row in rows), default=ord("1")) - ord("0")
+        if newest > 1 and self.query("SELECT MAX(format) FROM ledger_format")[0][0] < newest:
+            self._raise_format(newest)
+
+    def _raise_format(self, number: int) -> None:
+        self.query("UPDATE ledger_format SET format = ?", [number])
+
+    @property
+    def appended(self) -> bool:
+        """Whether this thread's latest transaction added to the log."""
+        return bool(self._current.appended)
+
+    def after_commit(self, action: Callable[[], None]) -> None:
+        """Has it done once the caller's transaction is stored, and never otherwise."""
+        self._current.afterwards.append(action)
+
     @property
     def connection(self) -> Any:
         return self._current.connection
@@ -81,12 +133,16 @@ class Database(ABC):
             assert self._current.write or not write, "a write can't join a read"
             yield
             return
+        afterwards: list[Callable[[], None]] = []
+        self._current.appended, self._current.afterwards = False, afterwards
         with self._transaction(write=write, wait=wait) as connection:
             self._current.connection, self._current.write = connection, write
             try:
                 yield
             finally:
                 self._current.connection = None
+        for action in afterwards:
+            action()
 
     def query_in(self, sql: str, values: Iterable[Any], *parameters: Any, order: str = "") -> Rows:
         """Runs SQL that ends in `IN` for any number of values."""

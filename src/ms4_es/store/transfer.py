@@ -18,11 +18,12 @@ from ms4_es.errors import Damaged, LedgerError, NotFound
 from ms4_es.files import first_bytes, open_file
 from ms4_es.store.checking import check_log
 from ms4_es.store.codec import decode, topic_of
-from ms4_es.store.database import INSERT_ENTRY, is_url
+from ms4_es.store.database import is_url
+from ms4_es.store.drafts import new_file
 from ms4_es.store.integrity import BrokenEntry, LogRow, Walk
 from ms4_es.store.log import PAGE, Log
 from ms4_es.store.merkle import SIZE
-from ms4_es.store.opening import new_file, new_log, open_log
+from ms4_es.store.opening import new_log, open_log
 from ms4_es.store.vault import Secret, Vault
 
 LINE_LIMIT = 4 * 2**20
@@ -67,7 +68,7 @@ def load(source: Path, log: Log, *, need_attachments: bool) -> bool:
         rows = companion.matching(rows) if companion else rows
         while page := [*islice(rows, PAGE)]:
             _check_ids(log, page)
-            log.database.execute_many(INSERT_ENTRY, page)
+            log.database.insert_entries(page)
             for row in page:
                 if row[2] == topic_of("EvidenceAttached"):
                     if companion:
@@ -86,7 +87,7 @@ def opened_export(path: Path) -> Iterator[Log]:
     """An export as a read-only log, through a temporary copy."""
     with tempfile.TemporaryDirectory() as folder:
         copy = str(Path(folder, "export.ms4"))
-        with new_log(copy) as log:
+        with new_log(copy, live=False) as log:
             whole = load(path, log, need_attachments=False)
         log = open_log(copy, read_only=True)
         log.has_vault, log.database.label = whole, f"the export {path}"

@@ -1,20 +1,25 @@
 """Exports, restores and backups."""
 
-import tempfile
 from pathlib import Path
 
 from ms4_es.application.custody.proving import Verification, verify
 from ms4_es.application.reporting.projecting import create_tables
 from ms4_es.application.session import Clock, LedgerSession
 from ms4_es.errors import LedgerError
-from ms4_es.files import DATABASE_MARK, first_bytes
+from ms4_es.files import DATABASE_MARK, WAL_INDEX_MARK, first_bytes
 from ms4_es.store import transfer
 from ms4_es.store.codec import decode
+from ms4_es.store.drafts import new_file
 from ms4_es.store.merkle import Tree
-from ms4_es.store.opening import new_file, new_log, open_log
+from ms4_es.store.opening import new_log, open_log
 from ms4_es.store.sqlite import SQLite
 
-_PRECIOUS = {DATABASE_MARK: "a ledger", b"PRIVATE+KEY+": "a signing key", b'{"format":': "an export"}
+_PRECIOUS = {
+    DATABASE_MARK: "a ledger",
+    WAL_INDEX_MARK: "part of a ledger",
+    b"PRIVATE+KEY+": "a signing key",
+    b'{"format":': "an export",
+}
 
 
 def _refuse_to_overwrite(path: Path, but: str = "") -> None:
@@ -40,9 +45,9 @@ def export(session: LedgerSession, path: Path, *, confidential: bool = True) -> 
     return Verification(session.origin(), tree.size, tree.root.hex(), True, None)
 
 
-def restore(source: Path, location: str, clock: Clock) -> None:
+def restore(source: Path, location: str, clock: Clock, *, live: bool = True) -> None:
     """The new ledger appears only if every entry and attachment checks, and every entry can be read."""
-    with new_log(location) as log:
+    with new_log(location, live=live) as log:
         transfer.load(source, log, need_attachments=True)
         session = LedgerSession(log, clock, "")
         verify(session)
@@ -59,10 +64,10 @@ def backup(session: LedgerSession, path: Path) -> Verification:
         if isinstance(session.database, SQLite):
             session.database.copy_to(draft)
         else:
-            with tempfile.TemporaryDirectory(dir=draft.parent) as folder:
-                export(session, Path(folder, "export"))
-                restore(Path(folder, "export"), str(Path(folder, "copy")), session.clock)
-                Path(folder, "copy").replace(draft)
+            exported, copy = draft.with_suffix(".jsonl"), draft.with_suffix(".ms4")
+            export(session, exported)
+            restore(exported, str(copy), session.clock, live=False)
+            copy.replace(draft)
         return verify(LedgerSession(open_log(str(draft), read_only=True), session.clock, session.operator))
 
 

@@ -12,8 +12,9 @@ from eventsourcing.postgres import PostgresApplicationRecorder, PostgresDatastor
 from psycopg.conninfo import conninfo_to_dict
 from psycopg.rows import DictRow, dict_row, tuple_row
 
+from ms4_es.advisories import advise
 from ms4_es.errors import Damaged, LedgerError, Unavailable
-from ms4_es.store.database import INSERT_ENTRY, LOCK_WAIT, Database, Rows, StoredEntry
+from ms4_es.store.database import LOCK_WAIT, PATIENCE, Database, Rows, StoredEntry, Wait
 
 _BAD_URL = "the ledger's URL can't be read; write postgresql://USER@HOST/DATABASE, with special characters %-encoded"
 
@@ -27,13 +28,15 @@ class Postgres(Database):
             self._settings: dict[str, Any] = {"connect_timeout": 10, **conninfo_to_dict(url)}
         except (psycopg.Error, ValueError):
             raise LedgerError(_BAD_URL) from None
+        self._settings["client_encoding"] = "UTF8"
         host, name, port = (str(self._settings.get(key, "")) for key in ("host", "dbname", "port"))
         if "@" in host + name or not re.fullmatch(r"[\d,]*", port):  # a raw @ or / split the password
             raise LedgerError(_BAD_URL)
         self.label = f"the PostgreSQL database {name or '(default)'} at {host or 'this machine'}"
         self._lock = 0
         with self.reading():
-            self.schema = self.query("SELECT current_schema()")[0][0]
+            self.schema, encoding = self.query("SELECT current_schema(), current_setting('server_encoding')")[0]
+        self._encoding = encoding
         if self.schema is None:
             raise LedgerError(f"{self.label} has no schema that this role may use; create one, and grant USAGE on it")
         self._lock = int.from_bytes(hashlib.sha256(f"ms4:{self.schema}".encode()).digest()[:8], "big", signed=True)
@@ -56,20 +59,67 @@ class Postgres(Database):
     def has_table(self, name: str) -> bool:
         return self.query("SELECT to_regclass(format('%%I.%%I', current_schema(), ?::text))", [name])[0][0] is not None
 
+    def define_view(self, name: str, select: str) -> None:
+        """One that is replaced keeps its grants. One whose columns were changed can only be made anew."""
+        try:
+            with self.connection.transaction():
+                self.query(f"CREATE OR REPLACE VIEW {name} AS {select}")
+        except psycopg.errors.InvalidTableDefinition:
+            self.query(f"DROP VIEW {name} CASCADE")
+            self.query(f"CREATE VIEW {name} AS {select}")
+            advise("storage", f"The view {name} was made anew. Run the grants again, and remake your own views on it.")
+
+    def check_encoding(self) -> None:
+        """An entry is ASCII, and so always fits. The tables beside the log hold names as text."""
+        if self._encoding not in ("UTF8", "SQL_ASCII"):  # the second stores any bytes as they come
+            raise LedgerError(
+                f"{self.label} has the encoding {self._encoding}, which can't hold every name; make one with "
+                "`createdb --encoding UTF8 --template template0`"
+            )
+
+    def _raise_format(self, number: int) -> None:
+        """A trigger does it for a role that may only append, once the owner has brought the ledger up to date."""
+        if not self.query("SELECT has_table_privilege('ledger_format', 'UPDATE')")[0][0]:
+            raise Unavailable(
+                f"this entry needs format {number}, and {self.label} is not yet ready for it; have its owner run "
+                "`ms4 project`, and try again"
+            )
+        super()._raise_format(number)
+
+    def connect(self) -> psycopg.Connection[DictRow]:
+        """It prepares no statement, since behind a pooler the next transaction may have another server."""
+        return psycopg.connect(**self._settings, autocommit=True, row_factory=dict_row, prepare_threshold=None)
+
+    def _begin_write(self, connection: psycopg.Connection[DictRow], wait: float) -> None:
+        """An advisory lock, since a role with only SELECT and INSERT may not LOCK TABLE."""
+        waiting, turn = Wait(self.label, min(wait, LOCK_WAIT)), min(wait, PATIENCE)
+        while True:
+            try:
+                connection.execute(
+                    f"BEGIN ISOLATION LEVEL READ COMMITTED; SET LOCAL lock_timeout = {_milliseconds(turn)}; "
+                    f"SET LOCAL synchronous_commit = on; SELECT pg_advisory_xact_lock({self._lock}); "
+                    f"SET LOCAL lock_timeout = {_milliseconds(waiting.limit)}"
+                )
+                return
+            except psycopg.errors.LockNotAvailable:
+                connection.execute("ROLLBACK")
+                waiting.go_on()
+                turn = waiting.left
+
     @contextmanager
     def _transaction(self, *, write: bool, wait: float) -> Iterator[psycopg.Connection[DictRow]]:
+        with self.translated(), self.connect() as connection:
+            if write:
+                self._begin_write(connection, wait)
+            else:
+                connection.execute("BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY")
+            yield connection
+            connection.execute("COMMIT")
+
+    @contextmanager
+    def translated(self) -> Iterator[None]:
         try:
-            with psycopg.connect(**self._settings, autocommit=True, row_factory=dict_row) as connection:
-                if write:
-                    # An advisory lock, since a role with only SELECT and INSERT may not LOCK TABLE.
-                    connection.execute("BEGIN ISOLATION LEVEL READ COMMITTED")
-                    connection.execute(f"SET LOCAL lock_timeout = {max(1, int(min(wait, LOCK_WAIT) * 1000))}")
-                    connection.execute("SET LOCAL synchronous_commit = on")
-                    connection.execute("SELECT pg_advisory_xact_lock(%s)", [self._lock])
-                else:
-                    connection.execute("BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY")
-                yield connection
-                connection.execute("COMMIT")
+            yield
         except psycopg.Error as error:
             raise self._translated(error) from None
 
@@ -81,7 +131,16 @@ class Postgres(Database):
             return Unavailable(f"{self.label} does not let this role do that ({cause}); connect as one that may")
         if isinstance(error, psycopg.OperationalError | psycopg.InterfaceError):
             return Unavailable(f"{self.label} is not available ({cause}); try again, with the same ids if recording")
+        if isinstance(error, psycopg.errors.UntranslatableCharacter):
+            return Unavailable(
+                f"{self.label} has the encoding {self._encoding}, which can't hold that text ({cause}); `ms4 export` "
+                "the ledger, and `ms4 restore` it into a database whose encoding is UTF8"
+            )
         return Damaged(f"{self.label} gave an error ({cause}); run `ms4 verify`")
+
+
+def _milliseconds(seconds: float) -> int:
+    return max(1, int(seconds * 1000))  # zero would mean for ever
 
 
 class _Datastore(PostgresDatastore):
@@ -105,4 +164,4 @@ class _Recorder(PostgresApplicationRecorder):
         """Numbers are dense and given, so the library's sequence, table lock and blind retries are all left out."""
         database = cast(_Datastore, self.datastore).database
         with database.writing():
-            database.execute_many(INSERT_ENTRY, [cast(StoredEntry, each).row for each in stored_events])
+            database.insert_entries([cast(StoredEntry, each).row for each in stored_events])

@@ -1,0 +1,82 @@
+"""The SQL views: the promised interface to the projections. Each `.sql` file here defines some, for both databases."""
+
+import re
+from collections.abc import Iterable, Sequence
+from functools import cache
+from graphlib import TopologicalSorter
+from hashlib import sha256
+from pathlib import Path
+from typing import Any
+
+from ms4_es.store.database import Database, Rows
+from ms4_es.store.schema import column_types
+from ms4_es.store.tables import Tables
+
+DAYS_INDEX = "CREATE INDEX IF NOT EXISTS town_days_day ON town_days (town, day)"
+_NAME = "(views)"  # their row among the projections' positions
+_DIALECTS = {
+    "sqlite": {"now": "CAST(strftime('%s', 'now') AS INTEGER) * 1000", "least": "MIN"},
+    "postgres": {"now": "CAST(FLOOR(EXTRACT(EPOCH FROM now())) AS BIGINT) * 1000", "least": "LEAST"},
+}
+
+
+def source(pattern: str = "*.sql") -> str:
+    return "\n".join(each.read_text("utf-8") for each in sorted(Path(__file__).parent.glob(pattern)))
+
+
+@cache
+def _written(pattern: str = "*.sql") -> dict[str, str]:
+    """Each view comes after those that it reads."""
+    found = dict(re.findall(r"CREATE VIEW (\w+) AS(.*?);", re.sub(r"--.*", "", source(pattern)), re.DOTALL))
+    reads = {name: [each for each in re.findall(r"\w+", select) if each in found] for name, select in found.items()}
+    return {name: found[name] for name in TopologicalSorter(reads).static_order()}
+
+
+def definitions(database: Database, pattern: str = "*.sql") -> dict[str, str]:
+    """Each view's SELECT."""
+    return {name: select.format(**_DIALECTS[database.dialect]) for name, select in _written(pattern).items()}
+
+
+def first_definitions(database: Database) -> dict[str, str]:
+    return definitions(database, "earlier/release1.sql")
+
+
+def _signature() -> str:
+    return sha256(repr(_written()).encode()).hexdigest()
+
+
+def made_here(database: Database) -> bool | None:
+    """Whether this release made the ledger's views. None if none were ever made."""
+    if not database.has_table("projection_positions"):
+        return None
+    made = database.query("SELECT signature FROM projection_positions WHERE name = ?", [_NAME])
+    return made == [(_signature(),)] if made else None
+
+
+def ensure_views(database: Database, *, anew: bool = False) -> None:
+    """Makes them if any is missing or was made by another release. It needs the built-in projections' tables."""
+    if made_here(database) and not anew and all(map(database.has_table, ["town_days", *_written()])):
+        return
+    days = "town {key} NOT NULL, day {key} NOT NULL, starts {number} NOT NULL, ends {number} NOT NULL"
+    columns = f"{days.format(**column_types(database))}, PRIMARY KEY (town, ends)"
+    database.query(f"CREATE TABLE IF NOT EXISTS town_days ({columns})")
+    database.query(DAYS_INDEX)
+    for name, select in definitions(database).items():
+        database.define_view(name, select)
+    Tables(database).move(_NAME, _signature(), 0)
+
+
+def days_held(database: Database, town: str) -> int:
+    count: int = database.query("SELECT COUNT(*) FROM town_days WHERE town = ?", [town])[0][0]
+    return count
+
+
+def stored_days(database: Database, town: str) -> Rows:
+    sql = "SELECT * FROM town_days WHERE town = ? ORDER BY day"
+    return database.query(sql, [town]) if database.has_table("town_days") else []
+
+
+def replace_days(database: Database, town: str, days: Iterable[Sequence[Any]]) -> None:
+    """A town's days with their first and last instants, so that SQL needs no time zones."""
+    database.query("DELETE FROM town_days WHERE town = ?", [town])
+    database.execute_many("INSERT INTO town_days VALUES (?, ?, ?, ?)", days)
