@@ -6,7 +6,6 @@ import re
 import sys
 import tempfile
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from importlib.resources import files
 from pathlib import Path
 
 import click
@@ -22,6 +21,7 @@ from ms4_es.law.ordinance.pack_file import built_in_packs, read_pack
 from ms4_es.law.ordinance.rules import FINDINGS, READINGS, RULES, is_duty
 from ms4_es.law.time.periods import span_told
 from ms4_es.ledger import Ledger, session_of
+from ms4_es.store import views
 
 FOLDER = Path(__file__).parent.parent / "docs" / "reference"
 Blocks = Iterator[str]
@@ -83,7 +83,7 @@ def tables() -> Blocks:
     )
     yield "## SQL views"
     yield "Money is in whole cents. An `instant` is milliseconds since 1970."
-    source = files("ms4_es.store").joinpath("views.sql").read_text(encoding="utf-8")
+    source = views.source()
     with tempfile.TemporaryDirectory() as folder:
         database = session_of(Ledger.create(Path(folder, "ledger.ms4"), packs=[])).database
         with database.reading():

@@ -10,7 +10,7 @@ from ms4_es.domain.answer import Answer
 from ms4_es.domain.entry import Entry
 from ms4_es.domain.events import Event, LedgerCreated, RulesAdopted
 from ms4_es.errors import Problem, Refused
-from ms4_es.law.ordinance.pack_file import read_pack, write_out_holidays
+from ms4_es.law.ordinance.pack_file import read_new_pack, read_pack, write_out_holidays
 
 
 @dataclass(frozen=True, slots=True)
@@ -48,7 +48,7 @@ def begin(session: LedgerSession, packs: Iterable[str], family: str = "ms4-es") 
 
 
 def adoption_of(text: str, effective: date | None, at: str) -> RulesAdopted:
-    pack = read_pack(text)
+    pack = read_new_pack(text)
     effective = effective or pack.effective
     if effective.year > pack.holidays.through:
         raise Refused([Problem("", "holidays.through", f"the calendar ends before {effective}; raise it")])

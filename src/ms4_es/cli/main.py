@@ -10,6 +10,7 @@ from importlib import import_module
 
 import click
 
+from ms4_es.advisories import listening
 from ms4_es.application.workers import sparing_the_collector
 from ms4_es.errors import LedgerError, Refused
 
@@ -85,8 +86,8 @@ def main(arguments: Sequence[str] | None = None) -> None:
     os.environ.setdefault("PYDANTIC_DISABLE_PLUGINS", "__all__")  # looking for them reads every installed package
     atexit.register(gc.freeze)  # the process is ending, so a last collection would only cost time
     try:
-        with sparing_the_collector():
-            cli.main(arguments, prog_name="ms4")
+        with sparing_the_collector(), listening(lambda _, message: _tell(message)):
+            cli.main(arguments, prog_name="ms4", windows_expand_args=False)  # or "~50 gallons" would become a path
     except Refused as error:
         lines = [*map(str, error.problems[:MOST_PROBLEMS])]
         if more := len(error.problems) - len(lines):
@@ -106,8 +107,12 @@ def main(arguments: Sequence[str] | None = None) -> None:
         )
 
 
-def _fail(message: str) -> None:
+def _tell(message: str) -> None:
     from ms4_es.cli.output import tell
 
-    tell(f"Error: {message}")
+    tell(message)
+
+
+def _fail(message: str) -> None:
+    _tell(f"Error: {message}")
     sys.exit(1)

@@ -11,7 +11,7 @@ from ms4_es.documents.exports.tabular import aligned
 from ms4_es.domain.wording import counted
 from ms4_es.errors import LedgerError
 from ms4_es.files import open_file
-from ms4_es.law.ordinance.pack_file import PACK_LIMIT, read_pack, write_out_holidays
+from ms4_es.law.ordinance.pack_file import PACK_LIMIT, read_new_pack, write_out_holidays
 from ms4_es.ledger import Ledger, session_of
 
 
@@ -84,7 +84,7 @@ def show(
 @common
 def check(file: Path, location: str, operator: str | None) -> None:
     """Check a pack without adopting it. It needs no ledger."""
-    pack = read_pack(read_pack_file(file))
+    pack = read_new_pack(read_pack_file(file))
     holidays = counted(len(write_out_holidays(pack, pack.effective)), "holiday")
     say(f"{file} is a sound pack for {pack.name}, effective {pack.effective}.")
     say(f"It has {counted(len(pack.periods), 'period')}, and {holidays} through {pack.holidays.through}.")

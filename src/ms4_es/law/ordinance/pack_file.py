@@ -64,6 +64,14 @@ def _problem(error: ErrorDetails) -> Problem:
     return Problem("", key, message)
 
 
+def read_new_pack(text: str) -> Pack:
+    """Holds a pack that is not yet adopted to what a stored one need not meet."""
+    pack = read_pack(text)
+    if (spelt := zone_named(pack.zone).name) != pack.zone:
+        raise Refused([Problem("", "zone", f"{pack.zone!r} is no time zone; write it as {spelt}")])
+    return pack
+
+
 def _contradictions(pack: Pack) -> Iterator[tuple[str, str]]:
     try:
         zone_named(pack.zone)
