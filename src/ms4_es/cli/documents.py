@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Literal
+from typing import TYPE_CHECKING, Any
 
 import click
 
@@ -24,7 +24,7 @@ if TYPE_CHECKING:
     from ms4_es.documents.notices.drafting import Notice
     from ms4_es.documents.packet.checking import PacketCheck
 
-_FORMATS: dict[str, Literal["pdf", "html", "zip"]] = {".pdf": "pdf", ".html": "html", ".htm": "html", ".zip": "zip"}
+_FORMATS = {".pdf": "pdf", ".html": "html", ".htm": "html", ".zip": "zip"}
 _EXAMPLES = {
     "order": '--method hand --remedy "Remove the pipe" --until 2026-04-01',
     "correction": '--method hand --remedy "Stop the discharge"',
@@ -39,6 +39,8 @@ _EXAMPLES = {
 @click.option("--out", type=FILE, required=True, help="Where to write it: a .pdf, .html or .zip file.")
 @when_options
 @click.option("--reveal-complainant", is_flag=True, help="Print who complained, which is otherwise withheld.")
+@click.option("--record", is_flag=True, help="Make the record on appeal: one PDF, with notices and exhibits inside.")
+@click.option("--public", is_flag=True, help="Make the copy for a records request. `ms4 withhold` marks what it omits.")
 @key_file_option
 @common
 def packet(
@@ -47,6 +49,8 @@ def packet(
     as_of: str | None,
     known_at: str | None,
     reveal_complainant: bool,
+    record: bool,
+    public: bool,
     key_file: Path | None,
     location: str,
     operator: str | None,
@@ -55,25 +59,32 @@ def packet(
 
     With no --key-file, it is signed with the key that `ms4 checkpoint` made, if there is one.
     """
+    from ms4_es.documents.packet import assembly
+
+    if record and out.suffix.lower() != ".pdf":
+        raise click.UsageError("the record on appeal is one PDF; end --out with .pdf")
     if out.suffix.lower() not in _FORMATS:
         raise click.UsageError("the file's name picks the format; end --out with .pdf, .html or .zip")
     with Ledger(location, operator=operator, read_only=True) as ledger:
         session = session_of(ledger)
         key_file = key_for_packets(session, key_file)
         asked = ledger.statement(case, as_of=as_of, known_at=known_at)
-        content = ledger.packet(
-            case,
-            format=_FORMATS[out.suffix.lower()],
+        made = assembly.packet(
+            *(session, case, _FORMATS[out.suffix.lower()]),
             as_of=asked.as_of,
             known_at=asked.known_at,
             reveal_complainant=reveal_complainant,
             key_file=key_file,
+            record=record,
+            public=public,
         )
-        write_file(out, content)
+        write_file(out, made.content)
         tell(f"Wrote {out}. For the same bytes again: --as-of {asked.as_of.isoformat()} --known-at {asked.known_at}")
         tell(
             f"It is signed with the key in {key_file}." if key_file else "It is unsigned. To sign it, give --key-file."
         )
+        for caution in made.cautions:
+            tell(f"Note: {caution}")
         if session.is_forecast(asked.as_of, asked.town):
             tell(FORECAST)
 
@@ -121,6 +132,7 @@ def _command_for(kind: NoticeKind) -> click.Command:
     retry = click.option("--id", help="Your own id for the entry, which makes a retry of --serve safe.")
     example = " ".join(filter(None, [f"ms4 notice {kind.name} CASE", _EXAMPLES.get(kind.name), "--out notice.pdf"]))
     about = f"{kind.title}. Served, it is recorded as {kind.fact_type}."
+    about += " With no --outcome, the decision on record is written out." * (kind.name == "decision")
     callback = out(serve(retry(anyway_option(json_option(common(run))))))
     return click.command(kind.name, params=params, help=about, epilog=f"Example: {example}")(callback)
 

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from datetime import date, datetime, time, timedelta
+from decimal import Decimal
 from typing import Any
 
 from ms4_es.documents.rendering.balance_table import account_table
@@ -55,6 +56,7 @@ class Letter:
     statement: Statement  # at the notice's own time, with the notice served
     entry: TimelineEntry
     description: str | None
+    assessed: Decimal | None = None  # by a decision
     missing: dict[str, Problem] = field(default_factory=dict)
     assumed: list[str] = field(default_factory=list)  # the sections that it cites and the pack only assumes
 
@@ -97,13 +99,20 @@ class Letter:
         found = self.deadline(rule)
         return f" You have until {end_told(found.due)}." if found and found.due else ""
 
+    def addressee(self, *, to_owner: bool) -> tuple[str | None, str | None]:
+        """A name and an address."""
+        statement = self.statement
+        if to_owner:
+            return statement.owner, statement.owner_address
+        return statement.respondent, statement.respondent_address
+
     def opening(self, *, to_owner: bool = False, addressed: bool = False) -> Iterator[Block]:
         """The letterhead, and who and where it is about. A notice that is not handed over needs an address."""
         statement, head, method = self.statement, self.pack.letterhead, self.fields.get("method")
         role = "owner" if to_owner else "respondent"
         mend = f"record it with `ms4 record {role.title()}Identified`, dated no later than the notice"
-        name = self.need(role, getattr(statement, role), f"the notice must name the {role}; {mend}")
-        address = getattr(statement, f"{role}_address")
+        name, address = self.addressee(to_owner=to_owner)
+        name = self.need(role, name, f"the notice must name the {role}; {mend}")
         if addressed or method != "hand":
             self.need(f"{role}_address", address, f"the notice must give the {role}'s address; {mend}")
         lines = (head.office, ", ".join(head.address), head.contact)

@@ -12,6 +12,7 @@ from ms4_es.application.recording.submission import Submission
 from ms4_es.application.session import LedgerSession, named
 from ms4_es.documents.notices.draft import Letter, day_of
 from ms4_es.documents.notices.kinds import DESCRIPTION, NOTICES, NoticeKind
+from ms4_es.documents.notices.recorded import chosen_decision, decision_letter
 from ms4_es.documents.notices.stamps import Stamp, details_of, stamp_in
 from ms4_es.documents.rendering.content import Document, clipped
 from ms4_es.domain.values import is_blank, read_text
@@ -61,15 +62,21 @@ def draft(session: LedgerSession, kind: str, case: str, fields: Mapping[str, obj
     if kind not in NOTICES:
         raise NotFound(f"there is no notice {quoted(kind)}; {suggestion(kind, NOTICES)}")
     with session.database.reading():
-        letter, fact, stops = _prepare(session, NOTICES[kind], case, fields)
-    blocks = (*NOTICES[kind].write(letter), letter.signature())
+        if recorded := _on_record(session, kind, case, fields):
+            fact, fields, stops = recorded.sending, {"entry": recorded.entry}, ()
+            letter = decision_letter(*session.case(case), recorded.entry)
+        else:
+            letter, fact, stops = _prepare(session, NOTICES[kind], case, fields)
+    blocks = (*NOTICES[kind].write(letter), *[letter.signature()] * (kind != "decision"))
     if letter.missing:
         raise Refused(letter.missing.values())
     if kind == "demand":
         fact["amount"] = str(letter.statement.money.balance)
     case, dated = letter.statement.case, day_of(letter.entry.at)
     settled = {name: fact[name] for name in _settled_in(kind) if name in fact}
-    stamp, title = Stamp(details_of(NOTICES[kind], case, fields), fact["at"], settled), f"{letter.title}, case {case}"
+    settled |= {"decision": recorded and recorded.entry} if kind == "decision" else {}
+    stamp = Stamp(details_of(NOTICES[kind], case, fields), letter.entry.at.isoformat(), settled)
+    title = f"{letter.title}, case {case}"
     document = Document(title, letter.pack.name, dated, clipped(title, 110), blocks, stamp.text)
     pdf, cautions = to_pdf(document), _cautions(letter, shown=is_showable(document))
     return Notice(pdf, fact, _attachment(NOTICES[kind], case, dated, pdf), stops, (*cautions,))
@@ -85,15 +92,36 @@ def as_drafted(
     given, _ = _given(NOTICES[kind], fields)
     with session.database.reading():
         stored, town, _ = session.case(case)
-        at = _time_of(session, town, _as_first_tried(session, given))
+        at, recorded = _time_of(session, town, _as_first_tried(session, given)), _on_record(session, kind, case, fields)
     stamp = stamp_in(pdf)
-    if not stamp or stamp.details != details_of(NOTICES[kind], stored.id, fields):
+    details = details_of(NOTICES[kind], stored.id, {"entry": recorded.entry} if recorded else fields)
+    if not stamp or stamp.details != details:
         return None
-    if stamp.at != at.isoformat() and not (at_any_time and "at" in given):
+    if not (recorded or stamp.at == at.isoformat() or (at_any_time and "at" in given)):
         return None
     settled = {name: stamp.settled[name] for name in _settled_in(kind) if name in stamp.settled}
     fact = {"type": NOTICES[kind].fact_type, "case": stored.id, **given, **settled, "at": at.isoformat()}
-    return Notice(pdf, fact, _attachment(NOTICES[kind], stored.id, day_of(at), pdf), (), ())
+    attachment = _attachment(NOTICES[kind], stored.id, day_of(town.zone.read(stamp.at)), pdf)
+    return Notice(pdf, recorded.sending if recorded else fact, attachment, (), ())
+
+
+@dataclass(frozen=True, slots=True)
+class _OnRecord:
+    """A decision that is on record already, and the note that records its sending."""
+
+    entry: int
+    sending: dict[str, Any]
+
+
+def _on_record(session: LedgerSession, kind: str, case: str, fields: Mapping[str, object]) -> _OnRecord | None:
+    given, _ = _given(NOTICES[kind], fields)
+    if kind != "decision" or ("outcome" in given and "entry" not in given):
+        return None
+    stored, town, _ = session.case(case)
+    entry, at = chosen_decision(session, stored, town, given), _time_of(session, town, _as_first_tried(session, given))
+    note = f"The written decision in entry {entry} was sent"
+    retry = {"id": given["id"]} if "id" in given else {}
+    return _OnRecord(entry, {"type": "NoteAdded", "case": stored.id, "at": at.isoformat(), "note": note, **retry})
 
 
 def _settled_in(kind: str) -> tuple[str, ...]:
@@ -127,12 +155,15 @@ def _prepare(
     rehearsal = Submission(fact | {name: _STAND_INS[name] for name in lacking})
     batch = Batch(LedgerSession(session.log, lambda: moment, session.operator), [rehearsal], importing=False)
     batch.prepare()
-    statement = state(batch.dockets[stored.id].case if batch.entries else stored, town, at, head)
+    served = batch.dockets[stored.id].case if batch.entries else stored
+    statement = state(served, town, at, head)
     entry = next(each for each in statement.timeline if each.entry == batch.drafts[0].entry)
     if entry.voided:
         raise Refused([Problem("", "id", f"it belongs to entry {entry.entry}, which was voided; give a new one")])
     fact |= {name: entry.fields[name] for name in _SETTLED if name in entry.fields}
-    return Letter(kind.title, pack, town.zone, statement, entry, description, lacking), fact, (*batch.stops,)
+    if kind.name == "decision":
+        return decision_letter(served, town, head, entry.entry), fact, (*batch.stops,)
+    return Letter(kind.title, pack, town.zone, statement, entry, description, missing=lacking), fact, (*batch.stops,)
 
 
 def _as_first_tried(session: LedgerSession, given: dict[str, object]) -> dict[str, object]:

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
 
 from ms4_es.documents.notices import wording
+from ms4_es.documents.notices.decision import decision
 from ms4_es.documents.notices.draft import Letter
 from ms4_es.documents.rendering.content import Block
 from ms4_es.domain.catalog import EVENT_TYPES, FieldSpec, fields_of
@@ -33,6 +34,21 @@ def _fields(fact_type: str, *, needs: tuple[str, ...] = (), without: tuple[str, 
     ]
     described = [DESCRIPTION] if "violations" in specs else []
     return (*own[:-2], *described, *own[-2:])
+
+
+def _decision_fields() -> tuple[FieldSpec, ...]:
+    """With no outcome, it is a decision on record that is written out."""
+    helps = {
+        "at": "When it is decided, or when one on record is sent; by default, now",
+        "outcome": "The result, for a decision that is not yet on record",
+        "by": "The hearing officer; by default, whoever held the hearing",
+        "note": "The officer's reasons, which the decision prints",
+    }
+    at, *rest = (
+        replace(spec, required=False, help=helps.get(name, spec.help))
+        for name, spec in fields_of(EVENT_TYPES["DecisionEntered"]).items()
+    )
+    return at, *rest, FieldSpec("entry", "entry", False, "Which decision on record; by default, the last that stands")
 
 
 NOTICES = {
@@ -73,6 +89,7 @@ NOTICES = {
             lambda pack: "hearing" in pack.periods or "cost_hearing" in pack.periods,
             wording.hearing,
         ),
+        NoticeKind("decision", "Decision", "DecisionEntered", _decision_fields(), bool, decision),
         NoticeKind(
             "assessment",
             "Notice of assessment",

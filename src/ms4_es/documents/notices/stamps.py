@@ -27,10 +27,10 @@ class Stamp:
 
 
 def details_of(kind: NoticeKind, case: str, fields: Mapping[str, object]) -> str:
-    """The same however the values were spelt. A note is not printed, so it makes no other notice."""
-    said = {}
+    """The same however the values were spelt. Only a decision prints its note."""
+    said, unprinted = {}, ("at",) if kind.name == "decision" else ("at", "note")
     for spec in kind.fields:
-        if spec.name not in ("at", "note") and not is_blank(value := fields.get(spec.name)):
+        if spec.name not in unprinted and not is_blank(value := fields.get(spec.name)):
             with suppress(ValueError):
                 value = read_value(spec, value)
             said[spec.name] = str(value)

@@ -1,21 +1,39 @@
-"""The hearing packet. The same question gives the same bytes: nothing in it comes from the clock or the machine."""
+"""The hearing packet, the record on appeal, and the public copy of either.
 
+The same question gives the same bytes: nothing in them comes from the clock.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
 from pathlib import Path
 
 from ms4_es.application.session import AsOf, KnownAt, LedgerSession
+from ms4_es.documents.packet import case as parts
 from ms4_es.documents.packet.bundle import bundle
-from ms4_es.documents.packet.case import conduct_parts, cover, money_part, summary
 from ms4_es.documents.packet.conduct_and_money import sides_of
-from ms4_es.documents.packet.dossier import Dossier, gather
+from ms4_es.documents.packet.dossier import Dossier, exhibits_in, gather
+from ms4_es.documents.packet.exhibits import exhibit_blocks, text_in
 from ms4_es.documents.packet.proofs import certificate, proofs_part
+from ms4_es.documents.packet.public.marks import marks_in
+from ms4_es.documents.packet.public.parts import public_bundle, withheld_part
+from ms4_es.documents.packet.public.redaction import public_copy
+from ms4_es.documents.packet.record import record_blocks
 from ms4_es.documents.packet.rules import rules_part
-from ms4_es.documents.rendering.content import Document, clipped
+from ms4_es.documents.packet.tabs import Binder
+from ms4_es.documents.rendering.content import Block, Document, clipped
 from ms4_es.documents.rendering.page import to_html
 from ms4_es.documents.rendering.pdf import to_pdf
-from ms4_es.domain.wording import brief, listed, quoted
+from ms4_es.domain.wording import brief, counted, listed, quoted
 from ms4_es.errors import Problem, Refused
 
-FORMATS = ("pdf", "html", "zip")
+FORMATS = {"pdf": "application/pdf", "html": "text/html", "zip": "application/zip"}
+
+
+@dataclass(frozen=True, slots=True)
+class Packet:
+    content: bytes
+    filename: str  # a public copy's holds nothing that is withheld
+    cautions: tuple[str, ...]  # for whoever hands it out
 
 
 def packet(
@@ -27,27 +45,65 @@ def packet(
     known_at: KnownAt = None,
     reveal_complainant: bool = False,
     key_file: Path | None = None,
-) -> bytes:
+    record: bool = False,
+    public: bool = False,
+) -> Packet:
     if format not in FORMATS:
         raise Refused([Problem("", "format", f"{quoted(format)} is no packet format; use {listed(FORMATS, 'or')}")])
+    if record and format != "pdf":
+        raise Refused([Problem("", "format", "the record on appeal is one PDF; ask for that")])
+    if public and reveal_complainant:
+        raise Refused([Problem("", "", "a public copy never names the complainant; ask for one or the other")])
     dossier = gather(session, case, as_of, known_at, reveal_complainant=reveal_complainant, key_file=key_file)
-    document = _document(dossier)
+    if public:
+        with session.database.reading():
+            marks = marks_in(session, session.case(case)[0])
+        dossier = public_copy(dossier, marks)
+    binder = Binder(dossier)
+    blocks = record_blocks(dossier, binder) if record else _blocks(dossier)
+    document = _document(dossier, "Record on appeal" if record else "Hearing packet", (*blocks,))
     if format == "zip":
-        return bundle(dossier, {"packet.pdf": to_pdf(document), "packet.html": to_html(document)})
-    return to_pdf(document) if format == "pdf" else to_html(document)
+        documents = {"packet.pdf": to_pdf(document), "packet.html": to_html(document)}
+        content = (public_bundle if public else bundle)(dossier, documents)
+    else:
+        content = to_pdf(document) if format == "pdf" else to_html(document)
+    name = f"{dossier.statement.case}-{'public-' * public}{'record' if record else 'packet'}.{format}"
+    return Packet(content, name, (*_cautions(dossier, binder),))
 
 
-def _document(dossier: Dossier) -> Document:
-    statement, sides = dossier.statement, sides_of(dossier.statement, dossier.case)
-    blocks = (
-        *cover(dossier),
-        *summary(sides.conduct),
-        *conduct_parts(dossier, sides.conduct),
-        *money_part(dossier, sides.money),
-        *rules_part(dossier),
-        *proofs_part(dossier),
-        *certificate(dossier),
-    )
+def _blocks(dossier: Dossier) -> Iterator[Block]:
+    sides = sides_of(dossier.statement, dossier.case)
+    yield from parts.cover(dossier)
+    if dossier.withheld is not None:
+        yield from withheld_part(dossier)
+    yield from parts.summary(sides.conduct)
+    yield from parts.timeline_part(sides.conduct)
+    yield from parts.chronology_part(dossier, sides.conduct)
+    yield from parts.law_parts(sides.conduct, "Findings")
+    yield from parts.exhibits_part(dossier, sides.conduct)
+    yield from parts.money_part(dossier, sides.money, exhibit_blocks(dossier, sides.money))
+    yield from rules_part(dossier)
+    if dossier.withheld is None:
+        yield from proofs_part(dossier)
+        yield from certificate(dossier)
+
+
+def _document(dossier: Dossier, name: str, blocks: tuple[Block, ...]) -> Document:
+    statement = dossier.statement
     question = f"as of {brief(statement.as_of)}, known through entry {statement.known_at}"
-    title, footer = f"Hearing packet, case {statement.case}", f"Case {clipped(statement.case, 40)}, {question}"
-    return Document(title, statement.town_name, dossier.known_time.date(), footer, blocks)
+    name += "" if dossier.withheld is None else " (public copy)"
+    footer = f"{name}, case {clipped(statement.case, 40)}, {question}"
+    return Document(f"{name}, case {statement.case}", statement.town_name, dossier.known_time.date(), footer, blocks)
+
+
+def _cautions(dossier: Dossier, binder: Binder) -> Iterator[str]:
+    yield from (f"Exhibit {entry}: {why}" for entry, why in binder.left_out.items())
+    if dossier.withheld is not None:
+        yield f"The copy lists {counted(len(dossier.withheld), 'thing')} as withheld. Read it before it goes out."
+        unread = [
+            str(each.entry)
+            for each in exhibits_in(dossier.statement)
+            if each.entry in dossier.exhibits and text_in(dossier.exhibits[each.entry], each.fields["filename"]) is None
+        ]
+        if unread:
+            yield f"Words in a photograph or a scan can't be searched. Look at these exhibits: {listed(unread)}."

@@ -1,6 +1,6 @@
 """The parts of a packet that tell the case: its conduct first, and then, on pages of its own, its money."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 from ms4_es.documents.notices.draft import day_of, end_told
 from ms4_es.documents.packet.dossier import Dossier, exhibits_in
@@ -50,11 +50,10 @@ _STATUSES = (
 
 def cover(dossier: Dossier) -> Iterator[Block]:
     statement, known = dossier.statement, spoken(dossier.known_time.replace(microsecond=0))
-    yield Cover(statement.town_name, "Hearing packet", f"Case {statement.case}")
+    title = "Hearing packet" if dossier.withheld is None else "Public copy"
+    yield Cover(statement.town_name, title, f"Case {statement.case}")
     yield facts(
-        ("Premises", cell(statement.premises, statement.parcel_id and small(f"Parcel {statement.parcel_id}"))),
-        ("Respondent", cell(statement.respondent or "Not identified", small(statement.respondent_address or ""))),
-        ("Owner", cell(statement.owner, small(statement.owner_address or ""))),
+        *parties_told(statement),
         ("As of", sentence(end_told(statement.as_of))),
         ("Known through", f"Entry {statement.known_at} of the ledger, recorded on {known}"),
     )
@@ -64,6 +63,12 @@ def cover(dossier: Dossier) -> Iterator[Block]:
         "happened. The ledger computes and shows its working. It gives no legal advice."
     )
     yield Contents()
+
+
+def parties_told(statement: Statement) -> Iterator[tuple[str, Cell]]:
+    yield "Premises", cell(statement.premises, statement.parcel_id and small(f"Parcel {statement.parcel_id}"))
+    yield "Respondent", cell(statement.respondent or "Not identified", small(statement.respondent_address or ""))
+    yield "Owner", cell(statement.owner, small(statement.owner_address or ""))
 
 
 def summary(conduct: Statement) -> Iterator[Block]:
@@ -112,10 +117,13 @@ def _violation_in_brief(violation: Violation) -> Cell:
     return cell(strong(f"No. {clipped(violation.id, 12)}. {what}"), small(clipped(state, 115)))
 
 
-def conduct_parts(dossier: Dossier, conduct: Statement) -> Iterator[Block]:
+def timeline_part(conduct: Statement) -> Iterator[Block]:
     yield Part("Timeline", new_page=True)
-    alt = "The acts, legal periods and accrual of the case against time. The next parts give the same in words."
+    alt = "The acts, legal periods and accrual of the case against time. Other parts give the same in words."
     yield Drawing(timeline_svg(conduct), alt)
+
+
+def chronology_part(dossier: Dossier, conduct: Statement) -> Iterator[Block]:
     yield Part("Chronology", new_page=True)
     later = len(dossier.case.entries) - len(dossier.case.voids)
     later -= sum(each.type != "EntryVoided" for each in dossier.statement.timeline)
@@ -125,6 +133,10 @@ def conduct_parts(dossier: Dossier, conduct: Statement) -> Iterator[Block]:
     )
     if conduct.timeline:
         yield entry_table(dossier, conduct.timeline)
+
+
+def law_parts(conduct: Statement, checks: str) -> Iterator[Block]:
+    """`checks` is the title for what the ledger found, which a judge must not take for the officer's findings."""
     yield Part("Violations and deadlines")
     if conduct.violations:
         yield Table(
@@ -137,12 +149,15 @@ def conduct_parts(dossier: Dossier, conduct: Statement) -> Iterator[Block]:
         yield Paragraph(_STATUSES, "small")
     else:
         yield Paragraph("No deadline on conduct had arisen.")
-    yield Part("Findings")
+    yield Part(checks)
     if conduct.findings or _lapses(conduct, "town"):
         yield Paragraph("The ledger's own checks found these. They are no ruling, and they change no amount:")
         yield finding_table(conduct.findings, _lapses(conduct, "town"))
     else:
         yield Paragraph("The ledger's checks found nothing on conduct, and no deadline that the town missed.")
+
+
+def exhibits_part(dossier: Dossier, conduct: Statement) -> Iterator[Block]:
     yield Part("Exhibits")
     if exhibits_in(conduct):
         yield Paragraph(
@@ -163,7 +178,7 @@ def _violation_row(violation: Violation) -> tuple[Cell, ...]:
     )
 
 
-def money_part(dossier: Dossier, money: Statement) -> Iterator[Block]:
+def money_part(dossier: Dossier, money: Statement, exhibits: Iterable[Block]) -> Iterator[Block]:
     sums = money.money
     yield Part("Money", new_page=True)
     yield Callout("This part is kept apart so that it can be set aside. A payment is no evidence of conduct.")
@@ -200,4 +215,4 @@ def money_part(dossier: Dossier, money: Statement) -> Iterator[Block]:
         yield entry_table(dossier, money.timeline)
     if exhibits_in(money):
         yield Heading("Exhibits about money")
-        yield from exhibit_blocks(dossier, money)
+        yield from exhibits

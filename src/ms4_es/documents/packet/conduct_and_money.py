@@ -4,7 +4,16 @@ from dataclasses import dataclass, replace
 
 from ms4_es.domain.case import Case
 from ms4_es.domain.catalog import fields_of
-from ms4_es.domain.events import CostCharged, Event, FinePaid, FineWaived, LienReleased, PaymentReturned, RefundIssued
+from ms4_es.domain.events import (
+    CostCharged,
+    Event,
+    FinePaid,
+    FineWaived,
+    LienReleased,
+    PaymentReturned,
+    RefundIssued,
+    WithholdingMarked,
+)
 from ms4_es.law.ordinance.rules import FINDINGS
 from ms4_es.law.statement.model import Deadline, Finding, Statement
 from ms4_es.law.statement.narration import summary
@@ -33,9 +42,7 @@ def sides_of(statement: Statement, case: Case) -> Sides:
     conduct = replace(
         statement,
         timeline=tuple(
-            replace(each, summary=summary(_without_amounts(facts[each.entry])))
-            for each in statement.timeline
-            if each.entry not in paying
+            replace(each, summary=_told(facts[each.entry])) for each in statement.timeline if each.entry not in paying
         ),
         deadlines=tuple(each for each in statement.deadlines if not _shows_payment(each, paying)),
         findings=tuple(
@@ -55,6 +62,11 @@ def sides_of(statement: Statement, case: Case) -> Sides:
         findings=tuple(each for each in statement.findings if each not in conduct.findings),
     )
     return Sides(conduct, money)
+
+
+def _told(fact: Event) -> str:
+    """What a mark hides is not pointed out to the other side."""
+    return "Marked for the public copy" if isinstance(fact, WithholdingMarked) else summary(_without_amounts(fact))
 
 
 def _without_amounts(fact: Event) -> Event:

@@ -28,6 +28,15 @@ class Proven:
 
 
 @dataclass(frozen=True, slots=True)
+class Withheld:
+    """One thing that a public copy leaves out."""
+
+    entry: int | None
+    what: str
+    reason: str
+
+
+@dataclass(frozen=True, slots=True)
 class Dossier:
     explanation: Explanation
     case: Case
@@ -38,6 +47,7 @@ class Dossier:
     proven: list[Proven]
     exhibits: dict[int, bytes]  # by entry
     complainants: dict[int, str] | None  # by entry; None where they are withheld
+    withheld: tuple[Withheld, ...] | None = None  # None unless it is a public copy
 
     @property
     def statement(self) -> Statement:

@@ -1,6 +1,7 @@
 """A case's exhibits in a packet. An exhibit takes the number of its entry, which never changes."""
 
-from collections.abc import Iterator
+import codecs
+from collections.abc import Iterable, Iterator, Mapping
 
 from ms4_es.documents.packet.dossier import Dossier, exhibits_in
 from ms4_es.documents.packet.tables import dated
@@ -15,30 +16,53 @@ from ms4_es.documents.rendering.content import (
     clipped,
     code,
     small,
-    strong,
 )
 from ms4_es.documents.rendering.images import Unshowable, pictures_in
 from ms4_es.domain.wording import counted
 from ms4_es.law.statement.model import Statement, TimelineEntry
 
 MOST_IMAGE_BYTES = 40 * 2**20  # shown on each side of the packet; the rest are only listed
+MOST_TEXT_BYTES = 2**20
+_TEXT_FILES = (".txt", ".csv", ".tsv", ".log", ".md")  # mail, RTF and web pages encode words in ways of their own
 
 
 def exhibit_blocks(dossier: Dossier, side: Statement) -> Iterator[Block]:
     """A list with each file's hash, then the images."""
-    rows, shown, room = [], [], MOST_IMAGE_BYTES
+    faults, room = {}, MOST_IMAGE_BYTES
+    shown: list[Photograph] = []
     for each in exhibits_in(side):
-        fault = None
         try:
-            own = photographs_of(dossier, each)
+            own = photographs_of(dossier, each) if each.entry in dossier.exhibits else []
             if (size := sum(len(photograph.content) for photograph in own)) > room:
                 raise Unshowable(f"a packet shows only {MOST_IMAGE_BYTES // 2**20} MiB of images")
             shown, room = shown + own, room - size
         except Unshowable as why:
-            fault = not_shown(why)
-        rows.append((cell(str(each.entry)), dated(each.at), cell(*file_told(dossier, each), fault)))
-    yield Table((Column("Exhibit", 9), Column("Dated", 14), Column("File, and its SHA-256 hash", 77)), (*rows,))
+            faults[each.entry] = f"It is not shown, since {why}."
+    yield exhibit_table(dossier, exhibits_in(side), faults)
     yield from shown
+
+
+def exhibit_table(dossier: Dossier, exhibits: Iterable[TimelineEntry], faults: Mapping[int, str]) -> Table:
+    rows = (
+        (
+            cell(str(each.entry)),
+            dated(each.at),
+            cell(
+                each.fields.get("description"),
+                *file_told(dossier, each),
+                Line(absence_of(dossier, each) or faults.get(each.entry, ""), "alert"),
+            ),
+        )
+        for each in exhibits
+    )
+    return Table((Column("Exhibit", 9), Column("Dated", 14), Column("File", 77)), (*rows,))
+
+
+def absence_of(dossier: Dossier, entry: TimelineEntry) -> str | None:
+    """Why the file is not at hand."""
+    if entry.entry in dossier.exhibits:
+        return None
+    return "It is withheld from this public copy, for the reason given under “What is withheld”."
 
 
 def photographs_of(dossier: Dossier, entry: TimelineEntry) -> list[Photograph]:
@@ -51,16 +75,25 @@ def photographs_of(dossier: Dossier, entry: TimelineEntry) -> list[Photograph]:
     ]
 
 
+def text_in(content: bytes, filename: str) -> str | None:
+    """The words of a plain text file, in whichever encoding Windows saved it."""
+    if not filename.lower().endswith(_TEXT_FILES) or len(content) > MOST_TEXT_BYTES:
+        return None
+    try:
+        text = content.decode("utf-16" if content[:2] in (codecs.BOM_LE, codecs.BOM_BE) else "utf-8-sig")
+    except UnicodeDecodeError:
+        text = content.decode("cp1252", errors="replace")
+    return None if "\0" in text else text
+
+
 def caption_of(entry: TimelineEntry, most: int) -> str:
     return clipped(entry.fields.get("description") or entry.fields["filename"], most)
 
 
-def not_shown(why: Unshowable) -> Line:
-    return Line(f"It is not shown, since {why}.", "alert")
-
-
 def file_told(dossier: Dossier, entry: TimelineEntry) -> Cell:
     fields = entry.fields
+    if entry.entry not in dossier.exhibits:
+        return cell(small(fields["filename"]))
     supports = f"; supports entry {fields['entry']}" if "entry" in fields else ""
-    about = small(f"{counted(fields['size'], 'byte')}{supports}")
-    return cell(strong(fields["filename"]), fields.get("description"), about, code(fields["sha256"]))
+    about = f"{fields['filename']}; {counted(fields['size'], 'byte')}{supports}"
+    return cell(small(about), code(f"SHA-256 {fields['sha256']}"))

@@ -90,6 +90,7 @@
     outline(title: none, depth: 1)
   },
   Index: it => {
+    pagebreak(weak: true)
     heading(level: 1, outlined: false, bookmarked: true)[Index]
     context {
       let marks = query(<indexed>)
@@ -146,6 +147,7 @@
     if measure(drawn).height > 8.2in { image(it.file, alt: it.alt, height: 8.2in) } else { drawn }
   }),
   Photograph: it => block(breakable: false, above: 1.3em, layout(room => {
+    set align(if it.full_page { center } else { left })
     let drawn = image(it.file, alt: it.caption, height: if it.full_page { 7in } else { 3.7in })
     if measure(drawn).width > room.width { image(it.file, alt: it.caption, width: room.width) } else { drawn }
     block(above: 0.6em, text(size: 9.5pt, words(it.caption)))

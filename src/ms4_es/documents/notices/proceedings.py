@@ -1,0 +1,129 @@
+"""What led to a decision: the steps, who appeared, the exhibits and the facts found."""
+
+from collections.abc import Iterator
+
+from ms4_es.documents.notices.draft import Letter, day_of
+from ms4_es.documents.rendering.content import Block, Cell, Column, Items, Paragraph, Table, cell, small
+from ms4_es.domain.wording import brief, plain, spoken, violations_named
+from ms4_es.law.statement.model import TimelineEntry
+
+_STEPS = {
+    "CitationIssued": "The town issued citation {number} for {violations}, served {method}.",
+    "CitationServed": "{number} was served again, {method}.",
+    "CitationWithdrawn": "The town withdrew citation {number}.",
+    "CostsBilled": "The town billed the costs of abatement, in bill {number}.",
+    "DeliveryConfirmed": "{number} was received.",
+    "DeliveryFailed": "{number} came back undelivered.",
+    "DemandNoticeSent": "The town sent notice of the unpaid citation, and of the right to a hearing.",
+    "TerminationNoticeServed": "The town served notice that access to the storm sewer system would end.",
+    "AppealFiled": "The respondent {appeal}.",
+    "AppealWithdrawn": "The respondent withdrew the appeal.",
+    "HearingScheduled": "The town gave notice of a hearing on {hearing_at}.",
+    "HearingContinued": "The hearing was continued to {hearing_at}.",
+    "HearingHeld": "The hearing was held, before {officer}.",
+    "DecisionEntered": "An earlier decision was entered: {outcome}.",
+    "DecisionVacated": "The decision in entry {entry} was vacated.",
+}
+_APPEALS = {
+    "hearing": "demanded a hearing",
+    "court": "appealed to the court",
+    "abatement_cost": "protested the costs",
+    "suspension": "petitioned for a hearing on access",
+    "order": "appealed the order",
+}
+_SERVED = {
+    "hand": "by hand",
+    "certified_and_first_class": "by certified and first class mail",
+    "abode": "at the respondent's home",
+    "business_address": "at the respondent's business address",
+    "statutory_agent": "on the respondent's statutory agent",
+}
+_CONDUCT = {
+    "DischargeObserved": "A discharge was seen (violation {violation}).",
+    "ViolationFound": "A violation of section {provision} was found (violation {violation}).",
+    "SpillDiscovered": "A release was discovered.",
+    "SourceConfirmed": "The town confirmed the source of {violations}.",
+    "NoticeServed": "The town served {notice} on {violations}, {method}.",
+    "PlanSubmitted": "The respondent submitted a plan for correcting {violations}.",
+    "PlanApproved": "The town approved the plan, with time until {until}.",
+    "PlanRejected": "The town rejected the plan.",
+    "ComplianceReported": "The respondent reported in writing that it had corrected {violations}.",
+    "ReinspectionFailed": "A re-inspection found {violations} uncorrected.",
+    "ReinspectionPassed": "A re-inspection found {violations} corrected.",
+    "AbatementCompleted": "The town finished abating {violations}.",
+    "AccrualExcused": "The town excused the time from {since} to {until}.",
+}
+
+
+class Proceedings:
+    def __init__(self, letter: Letter) -> None:
+        self.letter = letter
+        self.live = [each for each in letter.statement.timeline if not each.voided and each is not letter.entry]
+        self.kind, number = letter.fields["kind"], letter.fields.get("number")
+        withdrawn = {each.fields["number"] for each in letter.earlier("CitationWithdrawn")}
+        self.citations = [
+            each
+            for each in letter.earlier("CitationIssued")
+            if each.fields["number"] not in withdrawn and number in (None, each.fields["number"])
+        ]
+        cited = {name for each in self.citations for name in each.fields.get("violations", ())}
+        self.violations = [each for each in letter.statement.violations if each.id in cited or not self.citations]
+        self.hearings = [each for each in letter.earlier("HearingHeld") if each.fields["kind"] == self.kind]
+        self.officer: str | None = letter.fields.get("by") or next(
+            (each.fields["officer"] for each in reversed(self.hearings)), None
+        )
+
+    def steps(self) -> Iterator[Block]:
+        steps = [self._told(each, _STEPS) for each in self.live if each.type in _STEPS]
+        yield Items((*steps,)) if steps else Paragraph("No citation, appeal or hearing is on record.")
+
+    def appearances(self) -> Iterator[Block]:
+        for each in self.hearings:
+            came = "appeared" if each.fields["appeared"] else "did not appear"
+            yield Paragraph(f"On {spoken(each.at)}, before {each.fields['officer']}, the respondent {came}.")
+        if not self.hearings:
+            yield Paragraph("No hearing is on record, and so no appearance.")
+
+    def exhibits(self) -> Iterator[Block]:
+        rows = [self._exhibit(each) for each in self.live if each.type == "EvidenceAttached"]
+        if rows:
+            yield Table((Column("Exhibit", 10), Column("What it is", 56), Column("Ruling", 34)), (*rows,))
+        else:
+            yield Paragraph("No exhibit is on record.")
+
+    def findings(self) -> Iterator[Block]:
+        found = []
+        if corrected := self.letter.fields.get("corrected_at"):
+            names = violations_named(each.id for each in self.violations if each.status != "dismissed")
+            found.append(cell(f"Correction of {names} was made on {spoken(self.letter.zone.read(corrected))}."))
+        if found:
+            yield Paragraph("The hearing officer finds:")
+            yield Items((*found,), numbered=True)
+            yield Paragraph("Apart from those findings, the decision takes the facts as the town's record has them:")
+        else:
+            yield Paragraph("No finding departs from the town's record. The decision takes these facts from it:")
+        yield Items(
+            tuple(self._told(each, _CONDUCT) for each in self.live if each.type in _CONDUCT), numbered=not found
+        )
+
+    def _exhibit(self, entry: TimelineEntry) -> tuple[Cell, ...]:
+        fields = entry.fields
+        what = cell(fields.get("description"), small(f"{fields['filename']}, dated {brief(day_of(entry.at))}"))
+        return cell(str(entry.entry)), what, cell("No ruling is on record")
+
+    def _told(self, entry: TimelineEntry, sentences: dict[str, str]) -> Cell:
+        fields, zone = dict(entry.fields), self.letter.zone
+        fields |= {name: brief(zone.read(fields[name])) for name in ("hearing_at", "since", "until") if name in fields}
+        fields |= {
+            "violations": violations_named(fields.get("violations", ())),
+            "method": _SERVED.get(method := fields.get("method", ""), f"by {plain(method)}"),
+            "notice": "an order" if fields.get("kind") == "order" else "a notice to correct",
+            "appeal": _APPEALS.get(fields.get("kind", "")),
+            "outcome": plain(fields.get("outcome", "")),
+        }
+        said = [sentences[entry.type].format_map(fields), _stopped(fields.get("description")), f"(Entry {entry.entry})"]
+        return cell(f"{brief(entry.at)}. {' '.join(filter(None, said))}")
+
+
+def _stopped(text: str | None) -> str | None:
+    return text if not text or text[-1] in ".!?" else f"{text}."

@@ -1,0 +1,69 @@
+"""Writes out a decision that is already on record, from the case as it stood when the decision was made."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from decimal import Decimal
+from typing import Any
+
+from ms4_es.application.recording.references import find_entry
+from ms4_es.application.session import LedgerSession, named
+from ms4_es.documents.notices.draft import Letter
+from ms4_es.domain.case import Case
+from ms4_es.domain.events import DecisionEntered, DecisionVacated
+from ms4_es.domain.wording import listed
+from ms4_es.errors import Problem, Refused
+from ms4_es.law.ordinance.town import Town
+from ms4_es.law.statement.build import state
+from ms4_es.law.statement.model import Statement
+
+
+def decisions_in(case: Case, town: Town) -> list[int]:
+    """The entries of the hearing officers' decisions, in the order in which they were made."""
+    acts = case.acts(town.zone)
+    return [each.entry for each in acts if isinstance(each.fact, DecisionEntered) and each.fact.kind != "court"]
+
+
+def chosen_decision(session: LedgerSession, case: Case, town: Town, fields: Mapping[str, Any]) -> int:
+    """The one that `entry` names, else the last that stands. Only its sending is left to say."""
+    if extra := sorted(fields.keys() - {"entry", "at", "id", "party"}):
+        mend = "for a new one, give its outcome and no entry; for one on record, leave this out"
+        raise Refused(Problem("", name, f"it is part of a decision; {mend}") for name in extra)
+    facts, decisions = dict(case.live()), decisions_in(case, town)
+    if "entry" in fields:
+        try:
+            number = find_entry(session.log, named("entry", fields["entry"]), case.id).entry
+        except ValueError as error:
+            raise Refused([Problem("", "entry", str(error))]) from None
+        if number not in decisions:
+            mend = f"this case has {listed(map(str, decisions))}"
+            raise Refused([Problem("", "entry", f"entry {number} is no decision of a hearing officer; {mend}")])
+        return number
+    vacated = {each.entry for each in facts.values() if isinstance(each, DecisionVacated)}
+    if standing := [each for each in decisions if each not in vacated]:
+        return standing[-1]
+    mend = "give its outcome, or record DecisionEntered first"
+    raise Refused([Problem("", "outcome", f"no decision of a hearing officer stands in this case; {mend}")])
+
+
+def decision_letter(case: Case, town: Town, known_at: int, entry: int) -> Letter:
+    """A decision with a date and no time is taken where the ledger places it, and not at the end of its day."""
+    acts = case.acts(town.zone)
+    decided = next(each for each in acts if each.entry == entry)
+    statement = state(case, town, town.zone.local(decided.at), known_at)
+    own = next(each for each in statement.timeline if each.entry == entry)
+    assessed = _assessed(case, town, statement, entry)
+    return Letter(
+        "Decision", town.pack_at(decided.at), town.zone, replace(statement, as_of=own.at), own, None, assessed
+    )
+
+
+def _assessed(case: Case, town: Town, statement: Statement, entry: int) -> Decimal:
+    """The sum that a decision fixes is what it leaves charged, beyond what "not liable" would have left."""
+    entries = [
+        replace(each, fact=each.fact.model_copy(update={"outcome": "not_liable", "amount": None}))
+        if each.entry == entry
+        else each
+        for each in case.entries
+    ]
+    money, cleared = statement.money, state(Case(entries), town, statement.as_of, statement.known_at).money
+    return money.fines + money.adjustments - cleared.fines - cleared.adjustments

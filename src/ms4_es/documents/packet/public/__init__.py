@@ -1,0 +1,1 @@
+"""The copy of a packet that answers a records request."""

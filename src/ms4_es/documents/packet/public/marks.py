@@ -1,0 +1,66 @@
+"""What is to be withheld from one case. It goes by all that the ledger knows now, whatever time is asked about."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+from ms4_es.application.session import LedgerSession
+from ms4_es.documents.packet.public.phrases import Phrase, folded, phrases_for, phrases_for_name
+from ms4_es.domain.case import Case
+from ms4_es.domain.catalog import CONFIDENTIAL_FIELD
+from ms4_es.domain.entry import AnyEntry
+from ms4_es.domain.events import EvidenceAttached, WithholdingMarked
+from ms4_es.errors import LedgerError
+
+IN_CONFIDENCE = "It names the complainant, whom the town's ledger keeps in confidence."
+_DISTINCT = 4  # a field's value with fewer letters, such as "A1", is not looked for in other fields
+
+
+@dataclass(slots=True)
+class Marks:
+    complainant: str = IN_CONFIDENCE  # the reason, unless staff gave their own
+    phrases: list[Phrase] = field(default_factory=list)
+    values: dict[tuple[str, str], str] = field(default_factory=dict)  # a field and its value, with the reason
+    files: dict[str, str] = field(default_factory=dict)  # a file's hash, with the reason
+
+
+def marks_in(session: LedgerSession, case: Case) -> Marks:
+    """A voided complaint still names someone. A voided mark is lifted."""
+    marks = Marks()
+    for each in case.entries:
+        if isinstance(mark := each.fact, WithholdingMarked) and each.entry not in case.voids:
+            if mark.phrase:
+                marks.phrases += phrases_for(mark.phrase, mark.reason)
+            for version in _versions(case, mark.entry):
+                _add(marks, version, mark)
+    for name in _complainants(session, case):
+        marks.phrases += phrases_for_name(name, marks.complainant)
+    return marks
+
+
+def _add(marks: Marks, entry: AnyEntry, mark: WithholdingMarked) -> None:
+    if mark.field == CONFIDENTIAL_FIELD:
+        marks.complainant = mark.reason
+    elif mark.field and (value := getattr(entry.fact, mark.field, None)):
+        marks.values[mark.field, value] = mark.reason
+        marks.phrases += phrases_for(value, mark.reason) if len(folded(value)) >= _DISTINCT else []
+    elif not mark.field and isinstance(entry.fact, EvidenceAttached):
+        marks.files[entry.fact.sha256] = mark.reason
+
+
+def _versions(case: Case, number: int | None) -> list[AnyEntry]:
+    """An entry, with those that it corrected and those that correct it."""
+    firsts = {each.entry: each.entry for each in case.entries}
+    for each in case.entries:
+        firsts[each.entry] = firsts.get(each.replaces or 0, each.entry)
+    return [each for each in case.entries if firsts[each.entry] == firsts.get(number or 0)]
+
+
+def _complainants(session: LedgerSession, case: Case) -> Iterator[str]:
+    for each in case.entries:
+        if commitment := getattr(each.fact, CONFIDENTIAL_FIELD, None):
+            if (name := session.vault.reveal(commitment)) is None:
+                raise LedgerError(
+                    f"this copy of the ledger lacks the complainant of entry {each.entry}, so the name can't be "
+                    "looked for; make the public copy from the town's ledger, or put the export's companion beside it"
+                )
+            yield name

@@ -1,0 +1,193 @@
+"""The record on appeal: the decision, the notices as served and the exhibits, bound in one run of page numbers."""
+
+from collections.abc import Iterable, Iterator
+
+from ms4_es.documents.notices.decision import decision
+from ms4_es.documents.notices.draft import day_of, end_told
+from ms4_es.documents.notices.recorded import decision_letter, decisions_in
+from ms4_es.documents.notices.stamps import stamp_in
+from ms4_es.documents.packet.case import chronology_part, law_parts, money_part, parties_told, timeline_part
+from ms4_es.documents.packet.conduct_and_money import sides_of
+from ms4_es.documents.packet.dossier import Dossier, exhibits_in
+from ms4_es.documents.packet.public.parts import withheld_part
+from ms4_es.documents.packet.rules import rules_part
+from ms4_es.documents.packet.tables import dated
+from ms4_es.documents.packet.tabs import Binder
+from ms4_es.documents.rendering.content import (
+    Blanks,
+    Block,
+    Callout,
+    Cell,
+    Column,
+    Cover,
+    Heading,
+    Index,
+    Items,
+    Paragraph,
+    Part,
+    Tab,
+    Table,
+    cell,
+    code,
+    facts,
+    small,
+)
+from ms4_es.documents.rendering.enclosing import is_pdf
+from ms4_es.domain.wording import brief, listed, plain, sentence, spoken
+from ms4_es.law.statement.model import Statement, TimelineEntry
+
+_NOTICES = (
+    *("NoticeServed", "CitationIssued", "CitationServed", "DemandNoticeSent", "HearingScheduled"),
+    *("HearingContinued", "AssessmentNoticeSent", "CostsBilled", "TerminationNoticeServed"),
+)
+
+
+def record_blocks(dossier: Dossier, binder: Binder) -> Iterator[Block]:
+    statement, sides = dossier.statement, sides_of(dossier.statement, dossier.case)
+    live = [each for each in sides.conduct.timeline if not each.voided]
+    decided = {each.entry: _copies(dossier, each) for each in live if each.type == "DecisionEntered"}
+    served = {each.entry: _copies(dossier, each) for each in live if each.type in _NOTICES}
+    filed = {each.entry for copies in (*decided.values(), *served.values()) for each in copies}
+    yield from _cover(dossier, [each for each in live if each.entry in decided])
+    yield Index()
+    if dossier.withheld is not None:
+        yield from withheld_part(dossier)
+    yield from chronology_part(dossier, sides.conduct)
+    yield from _decisions(dossier, binder, decided)
+    yield from _notices(binder, [each for each in live if each.entry in served], served)
+    yield Part("Exhibits", new_page=True)
+    exhibits = [each for each in exhibits_in(sides.conduct) if each.entry not in filed]
+    yield from binder.listed(exhibits) if exhibits else [Paragraph("The ledger holds no other exhibit on conduct.")]
+    yield from timeline_part(sides.conduct)
+    yield from law_parts(sides.conduct, "The ledger's checks")
+    yield from money_part(dossier, sides.money, binder.listed(exhibits_in(sides.money)))
+    yield from rules_part(dossier)
+    yield from _certificate(dossier, statement, binder)
+
+
+def _cover(dossier: Dossier, decisions: list[TimelineEntry]) -> Iterator[Block]:
+    statement, known = dossier.statement, spoken(dossier.known_time.replace(microsecond=0))
+    title = "Record on appeal" if dossier.withheld is None else "Record on appeal: public copy"
+    appeals = [each for each in _of_type(statement, "AppealFiled") if each.fields["kind"] == "court"]
+    dockets = dict.fromkeys(each.fields.get("docket") for each in statement.timeline if not each.voided)
+    yield Cover(statement.town_name, title, f"Case {statement.case}")
+    yield facts(
+        *parties_told(statement),
+        ("Decision", cell(*(_decided(statement, each) for each in decisions)) or "None is on record"),
+        ("Appeal to court", cell(*(f"Filed on {spoken(day_of(each.at))}" for each in appeals))),
+        ("Court docket", cell(*dockets)),
+        ("As of", sentence(end_told(statement.as_of))),
+        ("Known through", f"Entry {statement.known_at} of the ledger, recorded on {known}"),
+    )
+    yield Paragraph(
+        "The page numbers at the foot run through the whole record, the papers bound into it included. An exhibit has "
+        "the number of its entry in the town's ledger. The ledger computes and shows its working; it gives no legal "
+        "advice. Whatever this record says of a time after its last entry is a forecast on those entries.",
+        "small",
+    )
+
+
+def _of_type(statement: Statement, type_name: str) -> list[TimelineEntry]:
+    return [each for each in statement.timeline if each.type == type_name and not each.voided]
+
+
+def _decided(statement: Statement, entry: TimelineEntry) -> str:
+    who = "The court" if entry.fields["kind"] == "court" else "The hearing officer"
+    on = "" if entry.fields["kind"] in ("hearing", "court") else f" ({plain(entry.fields['kind'])})"
+    vacated = [each for each in _of_type(statement, "DecisionVacated") if each.fields["entry"] == entry.entry]
+    undone = f"; vacated on {brief(day_of(vacated[0].at))}" if vacated else ""
+    return f"{who}, on {brief(day_of(entry.at))}{on}: {plain(entry.fields['outcome'])}{undone}"
+
+
+def _copies(dossier: Dossier, entry: TimelineEntry) -> list[TimelineEntry]:
+    """The PDFs kept with a notice or a decision. A decision sent later is known by its stamp."""
+    return [
+        each
+        for each in exhibits_in(dossier.statement)
+        if is_pdf(dossier.exhibits.get(each.entry, b""), each.fields["filename"])
+        and (each.fields.get("entry") == entry.entry or _is_written(dossier, each, entry))
+    ]
+
+
+def _is_written(dossier: Dossier, exhibit: TimelineEntry, entry: TimelineEntry) -> bool:
+    stamp = stamp_in(dossier.exhibits.get(exhibit.entry, b"")) if entry.type == "DecisionEntered" else None
+    if stamp is None or "decision" not in stamp.settled:
+        return False
+    return bool((stamp.settled["decision"] or exhibit.fields.get("entry")) == entry.entry)
+
+
+def _decisions(dossier: Dossier, binder: Binder, decided: dict[int, list[TimelineEntry]]) -> Iterator[Block]:
+    statement, written = dossier.statement, decisions_in(dossier.case, dossier.town)
+    entries = [each for each in statement.timeline if each.entry in decided]
+    yield Part("Decisions" if len(decided) > 1 else "Decision", new_page=True)
+    unsent = [
+        each
+        for each in entries
+        if each.entry in written and not any(_is_written(dossier, copy, each) for copy in decided[each.entry])
+    ]
+    rows = (
+        (
+            cell(str(each.entry)),
+            dated(each.at),
+            cell(_decided(statement, each), small(each.summary)),
+            cell("Written out from the ledger" if each in unsent else None, _kept(decided[each.entry], each in unsent)),
+        )
+        for each in entries
+    )
+    yield _papers("Decision", rows) if entries else Paragraph("No decision is on record.")
+    for each in entries:
+        copies = decided[each.entry]
+        if each in unsent:
+            letter = decision_letter(dossier.case, dossier.town, statement.known_at, each.entry)
+            about = small(f"Written out from entry {each.entry} and those before it. This copy is unsigned.")
+            yield Tab("Decision of the hearing officer", brief(day_of(each.at)), cell(about))
+            yield from (block for block in decision(letter) if not isinstance(block, Blanks))
+        for copy in copies:
+            yield from binder.tab(copy)
+
+
+def _notices(binder: Binder, notices: list[TimelineEntry], served: dict[int, list[TimelineEntry]]) -> Iterator[Block]:
+    yield Part("Notices as served", new_page=True)
+    rows = (
+        (cell(str(each.entry)), dated(each.at), cell(each.summary), cell(_kept(served[each.entry]))) for each in notices
+    )
+    yield _papers("Notice", rows) if notices else Paragraph("No notice is on record.")
+    for copies in served.values():
+        for each in copies:
+            yield from binder.tab(each)
+
+
+def _papers(what: str, rows: Iterable[tuple[Cell, ...]]) -> Table:
+    return Table((Column("Entry", 8), Column("Dated", 15), Column(what, 50), Column("Copy that follows", 27)), (*rows,))
+
+
+def _kept(copies: Iterable[TimelineEntry], written_out: bool = False) -> str:
+    if numbers := [str(each.entry) for each in copies]:
+        return f"Exhibit{'s' * (len(numbers) > 1)} {listed(numbers)}"
+    return "" if written_out else "None. The ledger holds no PDF of it"
+
+
+def _certificate(dossier: Dossier, statement: Statement, binder: Binder) -> Iterator[Block]:
+    head, missing = dossier.head, listed(map(str, sorted(binder.left_out)))
+    yield Part("Custodian's certificate", new_page=True)
+    yield Callout(
+        "This form is unsigned. Only the keeper of the ledger can say whether it is true, and should strike out "
+        "whatever is not. It is not drawn from any rule of court; the town's counsel may prefer other words."
+    )
+    yield Paragraph("I state that:")
+    statements = (
+        f"I keep the stormwater enforcement ledger of the {statement.town_name}, known as {head.origin}.",
+        f"This record of case {statement.case} was made from entries 1 to {statement.known_at} of that ledger, which "
+        "the town makes and keeps in the regular course of its work.",
+        "The notices and exhibits in it are copies of the files kept with those entries, reduced to fit the page.",
+        f"These exhibits are not reproduced, for the reasons on their pages: {missing}." if binder.left_out else None,
+        "The deadlines and amounts were computed from the entries, under the rules set out here.",
+    )
+    yield Items(tuple(cell(each) for each in statements if each), numbered=True)
+    yield Blanks("", ("Signature", "Date", "Name", "Title"))
+    yield Heading("Checking this record")
+    yield Paragraph(
+        "The root below is a hash that changes if any entry of the ledger does. The hearing packet's zip, made at "
+        f"entry {statement.known_at}, has the same root, the original files, and a proof of each entry."
+    )
+    yield facts(("Root", code(head.root.hex())), ("Checkpoint", cell(*map(code, dossier.checkpoint.splitlines()))))

@@ -1,0 +1,104 @@
+import re
+from hashlib import sha256
+
+import pytest
+
+from ms4_es import Refused
+from ms4_es.application.recording.amending import Attachment
+from tests.documents.samples import seen, text_of
+from tests.support import fact, norwich_cited, windsor_cited
+
+HELD = fact("HearingHeld", "2026-04-22T10:00", officer="A. Example", appeared=True)
+
+
+@pytest.fixture
+def heard(ledger):
+    """Two violations are cited for $250 each. The first ends after 8 periods; the second runs on."""
+    second = fact("ViolationFound", "2026-03-05T09:30", provision="3-169(b)", description="Floor drain")
+    passed = fact("ReinspectionPassed", "2026-03-18T09:00", violations="1")
+    ledger.import_facts([seen(), second, *windsor_cited()[1:], passed, fact("AppealFiled", "2026-03-19"), HELD])
+    return ledger
+
+
+def decided(ledger, at="2026-04-24", **fields):
+    return ledger.record(fact("DecisionEntered", at, **fields), anyway="A test").entries[0]
+
+
+def written(ledger, **fields):
+    return text_of(ledger.notice("decision", "X-1", fields).pdf)
+
+
+def test_it_has_each_part_in_order(heard):
+    heard.attach("X-1", [Attachment("lab.txt", b"Made up", "Lab result")], at="2026-04-01")
+    heard.record(fact("FinePaid", "2026-04-02", amount="100"))
+    decided(heard, outcome="liable", amount="1500", daily_amount="10", note="The work began promptly")
+    parts = (
+        *("Example LLC", r"liable for violations 1 and 2. \$1,500.00 is assessed", "Proceedings", "demanded a hearing"),
+        *("Appearances", "A. Example.*appeared", "Exhibits", "Lab result", "Findings of fact", "Floor drain"),
+        *("Sections applied", r"3-169\(b\)", r"7-152c\(e\) \(assumed\)", "Reasons The work began promptly", "Working"),
+        *(r"8 times \$250.00", "Order", r"Violation 2 is uncorrected. It adds \$10.00", r"\$1,400.00 is owed"),
+        *("Right of appeal", "within 30 days", "A. Example, Hearing officer"),
+    )
+    assert re.search(".*".join(parts), written(heard))
+
+
+@pytest.mark.parametrize(
+    ("fields", "words"),
+    [
+        # 2 citations and 8 periods, with the 45 periods of violation 2 that had ended when April 24 began
+        ({"outcome": "liable"}, r"\$13,750.00 is assessed.*\$13,750.00 is owed"),
+        ({"outcome": "liable", "dismissed": "2"}, r"violation 1. \$2,250.00 is assessed.*Violation 2 is dismissed"),
+        ({"outcome": "default", "amount": "900"}, r"liable by default.*\$900.00 is assessed"),
+        ({"outcome": "not_liable"}, "not liable.*Violations 1 and 2 are dismissed.*This decision enters none"),
+    ],
+)
+def test_the_sum_is_the_one_that_the_ledger_fixes(heard, fields, words):
+    drafted = written(heard, at="2026-04-24", **fields)
+    decided(heard, **fields)
+    assert re.search(words, drafted) and written(heard) == drafted
+
+
+def test_it_reads_the_same_after_later_facts_and_an_earlier_one_can_be_named(heard):
+    first = decided(heard, outcome="liable", amount="1500")
+    pdf = heard.notice("decision", "X-1").pdf
+    heard.record(fact("FinePaid", "2026-05-01", amount="100"))
+    heard.record(fact("DecisionVacated", "2026-05-02", entry=first, reason="No quorum"))
+    with pytest.raises(Refused, match="no decision of a hearing officer stands"):
+        written(heard)
+    decided(heard, "2026-06-01", outcome="liable", amount="700")
+    decided(heard, "2026-07-01", outcome="not_liable", kind="court")
+    assert re.search(r"\$700.00 is assessed.*was vacated", written(heard))
+    assert heard.notice("decision", "X-1", {"entry": first}).pdf == pdf
+
+
+def test_what_is_no_officers_decision_is_refused(heard):
+    for fields, fault in (
+        ({"amount": "5"}, "amount: it is part of a decision"),
+        ({"entry": 4}, "entry 4 is no decision"),
+        ({"outcome": "liable", "kind": "court"}, "a court writes its own"),
+    ):
+        with pytest.raises(Refused, match=fault):
+            written(heard, **fields)
+
+
+def test_a_decision_on_costs_names_the_owner_and_invents_no_appeal(ledger):
+    ledger.import_facts(
+        [
+            *norwich_cited(),
+            fact("OwnerIdentified", "2026-03-03", owner="Example Holdings"),
+            fact("AbatementCompleted", "2026-03-25"),
+            fact("CostsBilled", "2026-04-01", number="B-1", amount="1800", method="hand"),
+            fact("AppealFiled", "2026-04-05", kind="abatement_cost"),
+            fact("DecisionEntered", "2026-05-01", kind="abatement_cost", outcome="liable", amount="1200"),
+        ]
+    )
+    words = r"Example Holdings.*\$1,200.00 is assessed.*No hearing is on record.*\$1,300.00 is owed.*no further appeal"
+    assert re.search(words, written(ledger))
+
+
+def test_serving_a_new_decision_records_it_with_its_pdf_once(heard, ms4, tmp_path):
+    command = ("notice", "decision", "X-1", "--outcome", "liable", "--amount", "50", "--out", "d.pdf", "--serve")
+    assert [ms4(*command, "--id", "once", "--json").json["recorded"] for _ in range(2)] == [2, 0]
+    decision, attached = heard.entries(after=11)
+    assert (decision["type"], decision["fact"]["amount"]) == ("DecisionEntered", "50.00")
+    assert attached["fact"]["sha256"] == sha256((tmp_path / "d.pdf").read_bytes()).hexdigest()
