@@ -3,6 +3,7 @@
 import argparse
 import json
 import os
+import signal
 import subprocess
 import sys
 import tempfile
@@ -36,6 +37,7 @@ def show(results):
 
 def main():
     asked = options()
+    signal.signal(signal.SIGTERM, lambda *_: sys.exit("Stopped"))  # so that servers and folders are cleared away
     if not machine.is_running():
         with tempfile.TemporaryDirectory(prefix="ms4-sim-") as folder:
             command = [sys.executable, "-m", "tests.simulation", *sys.argv[1:]]

@@ -1,5 +1,6 @@
 """The office's processes. Each is forked from one that has the code loaded, so that a death costs little time."""
 
+import logging
 import os
 import signal
 import sys
@@ -77,6 +78,7 @@ class Process:
             line.close()
 
     def _live(self, lines):
+        logging.disable(logging.WARNING)  # the ledger's advice about the clock and the disk
         machine.take_role([*ROLES].index(self.name))
         for line in lines[1:]:
             threading.Thread(target=self._work, args=[line]).start()

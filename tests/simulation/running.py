@@ -59,6 +59,7 @@ def simulate(name, faults, asked):
         while (left := faults - result["faults"].total()) > 0 and len(result["failed"]) < 5:
             seed = asked.seed + result["epochs"]
             with tempfile.TemporaryDirectory() as folder, store.ledger(Path(folder)) as location:
+                Path(folder).chmod(0o755 if seed % 2 else 0o700)  # a ledger that other accounts may read, or not
                 epoch = Epoch(seed, store, Office(location, store.token, port, disk.parent), Path(folder), LATER)
                 history = epoch.run(min(left, asked.epoch))
                 store.recover()
