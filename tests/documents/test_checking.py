@@ -9,6 +9,7 @@ from types import SimpleNamespace
 import pytest
 
 from ms4_es import Ledger
+from ms4_es.application.custody.witnessing.brought import Brought
 from ms4_es.application.recording.amending import Attachment
 from ms4_es.documents.packet import unpacking
 from ms4_es.documents.packet.bundle import MANIFEST, SEAL, manifest_of
@@ -61,6 +62,10 @@ def zipped(tmp_path):
     return write
 
 
+def holding(note=None, key=None):
+    return Brought(note, keys=(key,) if key else ())
+
+
 def without(members, *names):
     return {name: content for name, content in members.items() if name not in names}
 
@@ -99,7 +104,7 @@ def test_any_changed_removed_or_added_member_fails(made, zipped):
 
 def test_the_signature_covers_the_pdf(made, zipped):
     with pytest.raises(Damaged, match="not the one that was signed"):
-        check_packet(zipped(made.signed | {"packet.pdf": b"%PDF forged"}, rehash=True), key=made.key)
+        check_packet(zipped(made.signed | {"packet.pdf": b"%PDF forged"}, rehash=True), holding(key=made.key))
 
 
 @pytest.mark.parametrize(
@@ -133,17 +138,17 @@ def test_another_engines_statement_is_not_recomputed(made, zipped):
 
 
 def test_a_key_or_checkpoint_from_elsewhere_must_agree(made, zipped):
-    assert check_packet(zipped(made.unsigned), made.note, made.key).checkpoint_given
+    assert check_packet(zipped(made.unsigned), holding(made.note, made.key)).checkpoint_given
     origin, size, *_ = made.note.split("\n")
     for members, note, key, fault in [
         (made.signed, None, made.other_key, "not signed with that key"),
         (made.unsigned, None, made.key, "unsigned"),
         (made.unsigned, made.note, made.other_key, "not signed with that key"),
-        (made.signed, made.earlier, made.key, "--known-at 11"),
+        (made.signed, made.earlier, made.key, "prove --since 11 --size 12"),
         (made.signed, f"{origin}\n{size}\n{made.earlier.splitlines()[2]}\n", None, "rewritten log"),
     ]:
         with pytest.raises(LedgerError, match=fault):
-            check_packet(zipped(members), note, key)
+            check_packet(zipped(members), holding(note, key))
 
 
 def test_a_zip_that_would_swell_is_refused_unread(made, zipped, monkeypatch):

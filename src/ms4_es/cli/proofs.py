@@ -4,76 +4,115 @@ from pathlib import Path
 
 import click
 
-from ms4_es.application.custody.proving import LIMITS, check_successor
+from ms4_es.application.custody.witnessing.attestations import attested
+from ms4_es.application.custody.witnessing.brought import Brought
 from ms4_es.cli.options import FILE, common, json_option, key_file_option
-from ms4_es.cli.output import say, say_json, tell, wrapped, write_file
+from ms4_es.cli.output import say, say_json, tell, wrapped
+from ms4_es.cli.verified_text import verification_told
+from ms4_es.cli.witness_options import brought_options, parties_options
+from ms4_es.files import first_bytes
 from ms4_es.ledger import Ledger, session_of
-
-_MOST = 100_001  # characters; a longer checkpoint is refused when it is parsed
-
-
-def _note_in(path: Path) -> str:
-    with path.open(encoding="utf-8", errors="replace") as file:
-        return file.read(_MOST)
-
-
-def _is_zip(location: str) -> bool:
-    if "://" in location or not Path(location).is_file():
-        return False
-    with Path(location).open("rb") as file:
-        return file.read(2) == b"PK"
 
 
 @click.command(epilog="Example: ms4 verify ledger.jsonl --checkpoint 2025.checkpoint --key VERIFIER_KEY")
 @click.argument("source", required=False)
-@click.option("--checkpoint", type=FILE, help="An earlier checkpoint that it must extend.")
-@click.option("--key", metavar="VERIFIER_KEY", help="The key that `ms4 checkpoint` printed.")
+@brought_options
+@click.option("--entry", type=int, help="Say when this entry was recorded, going by the checkpoints' witnesses.")
+@click.option(
+    "--proof",
+    "proofs",
+    type=FILE,
+    multiple=True,
+    help="From `ms4 prove --since`: it links a packet to an earlier or later checkpoint. Default: made from --ledger.",
+)
 @json_option
 @common
 def verify(
-    source: str | None, checkpoint: Path | None, key: str | None, as_json: bool, location: str, operator: str | None
+    source: str | None,
+    checkpoints: tuple[Path, ...],
+    keys: tuple[str, ...],
+    witness_keys: tuple[str, ...],
+    timestamp_roots: Path | None,
+    entry: int | None,
+    proofs: tuple[Path, ...],
+    as_json: bool,
+    location: str,
+    operator: str | None,
 ) -> None:
-    """Check every entry and attachment of a ledger, an export or a packet's zip. It changes nothing."""
-    note = _note_in(checkpoint) if checkpoint else None
-    if _is_zip(source or location):
-        from ms4_es.cli.documents import verify_packet
+    """Check every entry and attachment of a ledger, an export or a packet's zip. It changes nothing.
 
-        verify_packet(Path(source or location), note, key, as_json)
+    With witnessed checkpoints, it also says between what times the entries were recorded.
+    """
+    if "://" not in (subject := source or location) and first_bytes(Path(subject)).startswith(b"PK"):
+        from ms4_es.cli.packet_check import verify_packet
+
+        if entry is not None:
+            raise click.UsageError("--entry is for a ledger or an export; leave it out for a packet")
+        brought = Brought(None, checkpoints, keys, witness_keys, timestamp_roots)
+        verify_packet(Path(subject), brought, proofs, location if source else None, as_json)
         return
-    with Ledger(source or location, operator=operator, read_only=True) as ledger:
-        result = ledger.verify(checkpoint=note, key=key)
+    if proofs:
+        raise click.UsageError("--proof is for a packet; a ledger or an export is its own proof, so leave it out")
+    with Ledger(subject, operator=operator, read_only=True) as ledger:
+        result = ledger.verify(
+            checkpoint_files=checkpoints, key=keys, witness_keys=witness_keys, timestamp_roots=timestamp_roots
+        )
+        asked = None if entry is None else session_of(ledger).entry(entry)
     if as_json:
         say_json(result.to_dict())
         return
     say(f"Verified {result.entries:,} entries of {result.origin}. Root: {result.root}")
-    if not result.attachments_checked:
-        say("The companion file is not here, so attachments and the last entry's hash were not checked.")
-    if result.checkpoint_size is None:
-        say(wrapped(LIMITS))
-    else:
-        say(f"The checkpoint's signature is good, and the first {result.checkpoint_size:,} entries are as it saw them.")
-        say("Entries after those are covered only by a later checkpoint.")
+    for line in verification_told(result, asked):
+        say(wrapped(line))
 
 
-@click.command(epilog="Example: ms4 checkpoint --out 2026.checkpoint")
+@click.command(epilog="Example: ms4 checkpoint --out 2026.checkpoint --witness https://auditor.example.org")
 @click.option(
     "--out", type=FILE, required=True, help="Where to write it. It replaces only a checkpoint that it extends."
 )
+@parties_options
 @key_file_option
+@click.option(
+    "--new-key",
+    is_flag=True,
+    help="Retire the key and sign with a new one: after a restore lost entries that it signed.",
+)
 @json_option
 @common
-def checkpoint(out: Path, key_file: Path | None, as_json: bool, location: str, operator: str | None) -> None:
+def checkpoint(
+    out: Path,
+    timestamp: str | None,
+    witnesses: tuple[str, ...],
+    key_file: Path | None,
+    new_key: bool,
+    as_json: bool,
+    location: str,
+    operator: str | None,
+) -> None:
     """Verify the ledger and sign its root. It prints the verifier key.
 
     With no --key-file, the key is kept in your own settings folder. Give the checkpoint to someone outside the office.
+    A timestamp is written beside it, as FILE.tsr. If an outside party fails, the rest is written, and it exits with 1.
     """
+    from ms4_es.application.custody.witnessing.taking import Parties, take
+
+    parties = Parties(timestamp, witnesses)
     with Ledger(location, operator=operator, read_only=True) as ledger:
-        if out.is_file() and out.stat().st_size:
-            check_successor(session_of(ledger), _note_in(out))
-        signed = ledger.checkpoint(key_file=key_file)
-    write_file(out, signed.note.encode())
+        taken = take(session_of(ledger), key_file, parties, out, new_key=new_key)
+    signed = taken.checkpoint
+    if taken.retired:
+        tell(
+            f"The old key is now {taken.retired}. Give the new verifier key to everyone who holds the old, and say why."
+        )
+    for each in signed.attestations:
+        tell(f"Witnessed at {attested(each, flagged=False)}.")
+    if taken.kept_in:
+        tell(f"A copy is kept for the audit in {taken.kept_in}.")
+    for caution in signed.cautions:
+        tell(f"Warning: {caution}.")
     tell(f"Signed {signed.size:,} entries into {out}. The private key is in {signed.key_file}. The verifier key:")
     say_json(signed.to_dict()) if as_json else say(signed.verifier_key)
+    taken.raise_failures()
 
 
 @click.command(epilog="Example: ms4 prove --entry 12")

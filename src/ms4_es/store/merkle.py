@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from hashlib import sha256
 
 SIZE = 32
+EMPTY_ROOT = sha256().digest()
 
 
 def leaf_hash(line: bytes) -> bytes:
@@ -31,7 +32,7 @@ class Tree:
 
     def root_at(self, size: int) -> bytes:
         """The root that the tree had with its first `size` leaves."""
-        return self._subtree(0, size) if size else sha256().digest()
+        return self._subtree(0, size) if size else EMPTY_ROOT
 
     def _subtree(self, start: int, end: int) -> bytes:
         height = (end - start - 1).bit_length()
@@ -53,7 +54,7 @@ class Tree:
     def consistency(self, size: int) -> list[bytes]:
         """The proof that this tree extends its first `size` leaves."""
         path, start, end = [], 0, self.size
-        while size != end:
+        while size not in (0, end):
             middle = start + (1 << ((end - start - 1).bit_length() - 1))
             path.append(self._subtree(middle, end) if size <= middle else self._subtree(start, middle))
             start, end = (start, middle) if size <= middle else (middle, end)
@@ -78,3 +79,26 @@ def includes(root: bytes, size: int, index: int, leaf: bytes, path: Sequence[byt
             value = _node(value, sibling)
         node, last = node >> 1, last >> 1
     return last == 0 and value == root
+
+
+def extends(root: bytes, size: int, old_root: bytes, old_size: int, path: Sequence[bytes]) -> bool:
+    """RFC 9162, section 2.1.4.2. Every tree extends the empty one, and itself, with no proof."""
+    if old_size in (0, size):
+        return not path and old_root == (root if old_size else EMPTY_ROOT) and (size > 0 or root == EMPTY_ROOT)
+    if old_size > size or not path:
+        return False
+    first, *rest = [old_root, *path] if old_size.bit_count() == 1 else path
+    node, last, old, new = old_size - 1, size - 1, first, first
+    while node & 1:
+        node, last = node >> 1, last >> 1
+    for sibling in rest:
+        if last == 0:
+            return False
+        if node & 1 or node == last:
+            old, new = _node(sibling, old), _node(sibling, new)
+            while node and not node & 1:
+                node, last = node >> 1, last >> 1
+        else:
+            new = _node(new, sibling)
+        node, last = node >> 1, last >> 1
+    return last == 0 and old == old_root and new == root

@@ -3,13 +3,16 @@
 import socket
 import threading
 from contextlib import suppress
+from typing import TYPE_CHECKING
 
 import uvicorn
+from fastapi import FastAPI
 
 from ms4_es.domain.wording import quoted
 from ms4_es.errors import LedgerError, Unavailable
-from ms4_es.web.app import application
-from ms4_es.web.site import Site
+
+if TYPE_CHECKING:  # a witness needs none of the office's application
+    from ms4_es.web.site import Site
 
 
 def listen(host: str, port: int) -> socket.socket:
@@ -22,16 +25,21 @@ def listen(host: str, port: int) -> socket.socket:
         raise LedgerError(f"can't listen on {quoted(host)}, port {port} ({cause}); {mend}") from None
 
 
-def run(site: Site, listener: socket.socket) -> None:
-    """It keeps no access log, since addresses hold the one-time link and the names that staff search for."""
+def run(site: "Site", listener: socket.socket) -> None:
+    from ms4_es.web.app import application
 
     def verify() -> None:
         with suppress(Unavailable):  # the ledger's page tries again
             site.verify()
 
     threading.Thread(target=verify, daemon=True).start()
+    run_app(application(site), listener)
+
+
+def run_app(app: FastAPI, listener: socket.socket) -> None:
+    """It keeps no access log, since addresses hold the one-time link and the names that staff search for."""
     config = uvicorn.Config(
-        application(site), log_level="warning", access_log=False, server_header=False, timeout_graceful_shutdown=10
+        app, log_level="warning", access_log=False, server_header=False, timeout_graceful_shutdown=10
     )
     with suppress(KeyboardInterrupt):
         uvicorn.Server(config).run([listener])

@@ -1,22 +1,26 @@
 """Checkpoints as C2SP signed notes (c2sp.org/signed-note and c2sp.org/tlog-checkpoint), signed with Ed25519."""
 
 import binascii
-import os
 import re
 from base64 import b64decode, b64encode
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, replace
 from hashlib import sha256
 from pathlib import Path
 
 from cryptography.exceptions import InvalidSignature
 from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey, Ed25519PublicKey
 
+from ms4_es.domain.wording import quoted
 from ms4_es.errors import Damaged, LedgerError
+from ms4_es.files import open_file
+from ms4_es.store.merkle import Tree
 
 NOTE_LIMIT = 100_000
-_ED25519 = b"\x01"
-_NAME = r"[^\s+]+"
+ED25519 = b"\x01"
+NAME = r"[^\s+]+"
 _DASH = "\N{EM DASH}"
+Signature = tuple[str, bytes]  # the key's name, and its id followed by what it signed with
 
 
 @dataclass(frozen=True, slots=True)
@@ -26,19 +30,66 @@ class Head:
     origin: str
     size: int
     root: bytes
-    signatures: tuple[tuple[str, bytes], ...] = ()
+    signatures: tuple[Signature, ...] = ()
     text: str = ""  # the bytes that the signatures cover
 
     @property
+    def three_lines(self) -> str:
+        return f"{self.origin}\n{self.size}\n{b64encode(self.root).decode()}\n"
+
+    @property
     def body(self) -> str:
-        return self.text or f"{self.origin}\n{self.size}\n{b64encode(self.root).decode()}\n"
+        return self.text or self.three_lines
+
+    @property
+    def note(self) -> str:
+        return f"{self.body}\n{signature_lines(self.signatures)}"
+
+    def with_signatures(self, more: Iterable[Signature]) -> "Head":
+        """A key's new signature takes the place of its old one."""
+        by_key = {(name, blob[:4]): (name, blob) for name, blob in (*self.signatures, *more)}
+        return replace(self, signatures=tuple(by_key.values()))
 
 
-def _key_id(name: str, public: bytes) -> bytes:
-    return sha256(name.encode() + b"\n" + _ED25519 + public).digest()[:4]
+@dataclass(frozen=True, slots=True)
+class VerifierKey:
+    name: str
+    kind: bytes  # the byte that names its algorithm and use
+    public: bytes
+
+    @classmethod
+    def read(cls, text: str, lengths: Mapping[bytes, int]) -> "VerifierKey | None":
+        """None unless it is a whole key of one of these kinds."""
+        found = re.fullmatch(rf"({NAME})\+([0-9a-f]{{8}})\+(\S+)", text.strip().encode(errors="replace").decode())
+        if found and (blob := decoded(found[3])) and lengths.get(blob[:1]) == len(blob) - 1:
+            return key if (key := cls(found[1], blob[:1], blob[1:])).id.hex() == found[2] else None
+        return None
+
+    @property
+    def id(self) -> bytes:
+        return sha256(self.name.encode() + b"\n" + self.kind + self.public).digest()[:4]
+
+    def __str__(self) -> str:
+        return f"{self.name}+{self.id.hex()}+{b64encode(self.kind + self.public).decode()}"
+
+    def signatures_on(self, head: Head) -> list[Signature]:
+        """Those that claim to be this key's."""
+        return [each for each in head.signatures if each[0] == self.name and each[1][:4] == self.id]
 
 
-def _decoded(text: str) -> bytes:
+class Signer:
+    def __init__(self, name: str, private: Ed25519PrivateKey, kind: bytes = ED25519) -> None:
+        self.private = private
+        self.key = VerifierKey(name, kind, private.public_key().public_bytes_raw())
+        self.verifier_key = str(self.key)
+
+    def sign(self, head: Head) -> str:
+        signature = self.key.name, self.key.id + self.private.sign(head.body.encode())
+        return replace(head, signatures=(signature,)).note
+
+
+def decoded(text: str) -> bytes:
+    """Empty unless the text is base64, in its one canonical spelling."""
     try:
         value = b64decode(text, validate=True)
     except (binascii.Error, ValueError):
@@ -46,41 +97,21 @@ def _decoded(text: str) -> bytes:
     return value if b64encode(value).decode() == text else b""
 
 
-class Signer:
-    def __init__(self, name: str, key: Ed25519PrivateKey) -> None:
-        self.name = name
-        self._key = key
-        public = key.public_key().public_bytes_raw()
-        self._id = _key_id(name, public)
-        self.verifier_key = f"{name}+{self._id.hex()}+{b64encode(_ED25519 + public).decode()}"
+def signature_lines(signatures: Iterable[Signature]) -> str:
+    return "".join(f"{_DASH} {name} {b64encode(blob).decode()}\n" for name, blob in signatures)
 
-    @classmethod
-    def from_file(cls, path: Path, name: str) -> "Signer":
-        """Loads the private key, making it first if the file does not exist."""
-        if not path.exists():
-            cls._create(path, name)
-        if os.name == "posix" and path.stat().st_mode & 0o077:
-            raise LedgerError(f"others can read the signing key {path}; run `chmod 600` on it")
-        with path.open(encoding="utf-8", errors="replace") as file:
-            found = re.fullmatch(rf"PRIVATE\+KEY\+({_NAME})\+[0-9a-f]{{8}}\+(\S+)\s*", file.read(NOTE_LIMIT))
-        seed = _decoded(found[2]) if found else b""
-        if not found or len(seed) != 33 or seed[:1] != _ED25519:
-            raise LedgerError(f"{path} is not a signing key; name the key's own file, or a new path to make one")
-        return cls(found[1], Ed25519PrivateKey.from_private_bytes(seed[1:]))
 
-    @classmethod
-    def _create(cls, path: Path, name: str) -> None:
-        key = Ed25519PrivateKey.generate()
-        seed = b64encode(_ED25519 + key.private_bytes_raw()).decode()
-        path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-        with os.fdopen(os.open(path, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600), "w", encoding="utf-8") as file:
-            file.write(f"PRIVATE+KEY+{name}+{cls(name, key)._id.hex()}+{seed}\n")
-            file.flush()
-            os.fsync(file.fileno())
+def text_in(path: Path) -> str:
+    """A note or a key. It reads just enough for one that is too long to be refused."""
+    with open_file(path) as file:
+        return file.read(4 * NOTE_LIMIT + 4).decode(errors="replace")
 
-    def sign(self, head: Head) -> str:
-        signature = b64encode(self._id + self._key.sign(head.body.encode())).decode()
-        return f"{head.body}\n{_DASH} {self.name} {signature}\n"
+
+def head_in(path: Path) -> Head:
+    try:
+        return read_note(text_in(path))
+    except LedgerError as error:
+        raise LedgerError(f"{path}: {error}") from None
 
 
 def read_note(note: str) -> Head:
@@ -96,12 +127,12 @@ def read_note(note: str) -> Head:
         raise _malformed("it needs three lines: the origin, the size and the root")
     if not re.fullmatch(r"0|[1-9][0-9]{0,17}", lines[1]):
         raise _malformed("its second line is not a size")
-    if len(root := _decoded(lines[2])) != 32:
+    if len(root := decoded(lines[2])) != 32:
         raise _malformed("its third line is not a SHA-256 root in base64")
     signatures = []
     for line in signed.removesuffix("\n").split("\n") if signed else ():
-        found = re.fullmatch(rf"{_DASH} ({_NAME}) (\S+)", line)
-        if not found or len(signature := _decoded(found[2])) < 5:
+        found = re.fullmatch(rf"{_DASH} ({NAME}) (\S+)", line)
+        if not found or len(signature := decoded(found[2])) < 5:
             raise _malformed("a signature line can't be read")
         signatures.append((found[1], signature))
     return Head(lines[0], int(lines[1]), root, tuple(signatures), body)
@@ -111,16 +142,35 @@ def _malformed(why: str) -> LedgerError:
     return LedgerError(f"that is not a checkpoint: {why}; give the file exactly as `ms4 checkpoint` wrote it")
 
 
-def check_signature(head: Head, verifier_key: str) -> None:
-    found = re.fullmatch(rf"({_NAME})\+([0-9a-f]{{8}})\+(\S+)", verifier_key.strip().encode(errors="replace").decode())
-    key = _decoded(found[3]) if found else b""
-    if not found or len(key) != 33 or key[:1] != _ED25519 or _key_id(found[1], key[1:]).hex() != found[2]:
-        raise LedgerError("that is not a verifier key; give the whole line that `ms4 checkpoint` printed: name+id+key")
-    ours = [each[4:] for name, each in head.signatures if name == found[1] and each[:4].hex() == found[2]]
-    if not ours:
+def town_key(text: str) -> VerifierKey:
+    if key := VerifierKey.read(text, {ED25519: 32}):
+        return key
+    raise LedgerError("that is not a verifier key; give the whole line that `ms4 checkpoint` printed: name+id+key")
+
+
+def check_signature(head: Head, *verifier_keys: str) -> str:
+    """Returns one of these keys that signed it."""
+    signers = [key for key in map(town_key, verifier_keys) if key.signatures_on(head)]
+    if not signers:
         raise Damaged("the checkpoint is not signed with that key; check that the two belong together")
     try:
-        for signature in ours:
-            Ed25519PublicKey.from_public_bytes(key[1:]).verify(signature, head.body.encode())
+        for key in signers:
+            for _, blob in key.signatures_on(head):
+                Ed25519PublicKey.from_public_bytes(key.public).verify(blob[4:], head.body.encode())
     except (InvalidSignature, ValueError):
         raise Damaged("the checkpoint's signature is wrong, so it was changed; get it again from its keeper") from None
+    return str(signers[0])
+
+
+def check_extends(origin: str, tree: Tree, head: Head) -> None:
+    if head.origin != origin:
+        raise Damaged(
+            f"the checkpoint is for {quoted(head.origin)} and this ledger is {origin}: it is another, or was replaced"
+        )
+    if head.size > tree.size:
+        raise Damaged(f"the ledger was truncated: entries {tree.size + 1} to {head.size} of the checkpoint are gone")
+    if tree.root_at(head.size) != head.root:
+        raise Damaged(
+            f"the ledger was rewritten: its first {head.size} entries no longer have the checkpoint's root. "
+            "Compare it with an export or backup from that time to find which"
+        )

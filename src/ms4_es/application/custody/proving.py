@@ -1,20 +1,17 @@
 """Verification, checkpoints and proofs."""
 
-import os
-from dataclasses import dataclass
-from hashlib import sha256
+from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import TYPE_CHECKING
 
+from ms4_es.application.custody.places import file_name_for, settings_folder
+from ms4_es.application.custody.witnessing.attestations import Attestation, Interval, Misdated, intervals, misdated
+from ms4_es.application.custody.witnessing.brought import NOTHING, Brought
 from ms4_es.application.session import LedgerSession
 from ms4_es.application.workers import run_all
 from ms4_es.domain.answer import Answer
-from ms4_es.errors import Damaged, LedgerError, NotFound
+from ms4_es.errors import LedgerError, NotFound
 from ms4_es.store.checking import check_log
 from ms4_es.store.merkle import Tree
-
-if TYPE_CHECKING:
-    from ms4_es.application.custody.checkpoints import Head
 
 LIMITS = (
     "Without a checkpoint kept by someone else, this can't show that the newest entries were not cut off, or that the "
@@ -28,7 +25,10 @@ class Verification(Answer):
     entries: int
     root: str  # in hexadecimal
     attachments_checked: bool  # false for an export without its companion file
-    checkpoint_size: int | None  # the size of the signed checkpoint that the ledger extends
+    checkpoint_size: int | None  # the size of the signed checkpoint that the ledger extends; of several, the largest
+    attestations: tuple[Attestation, ...] = ()  # the checkpoints' timestamps and cosignatures
+    intervals: tuple[Interval, ...] = ()  # from those that were checked, if any was
+    misdated: tuple[Misdated, ...] = ()
 
 
 @dataclass(frozen=True, slots=True)
@@ -37,6 +37,9 @@ class Checkpoint(Answer):
     verifier_key: str
     size: int
     key_file: str
+    timestamp: str | None = None  # the authority's RFC 3161 reply, in base64
+    attestations: tuple[Attestation, ...] = ()  # as they claim; `verify` checks them
+    cautions: tuple[str, ...] = ()  # such as a clock that an outside party shows to be wrong
 
 
 @dataclass(frozen=True, slots=True)
@@ -58,64 +61,34 @@ def checked_tree(session: LedgerSession, size: int | None = None, *, log_only: b
     return Tree(check_log(session.log, size or session.log.head(), log_only=log_only, run_all=run_all))
 
 
-def verify(session: LedgerSession, checkpoint: str | None = None, key: str | None = None) -> Verification:
-    head = signed_head(checkpoint, key)
-    tree, origin = checked_tree(session), session.origin()
-    if head:
-        _check_extends(origin, tree, head)
-    return Verification(origin, tree.size, tree.root.hex(), session.log.has_vault, head.size if head else None)
-
-
-def signed_head(checkpoint: str | None, key: str | None) -> "Head | None":
-    if checkpoint is None and key is None:
-        return None
-    if checkpoint is None or key is None:
+def verify(session: LedgerSession, brought: Brought = NOTHING) -> Verification:
+    if brought != NOTHING and not (brought.checkpoints and brought.keys):
         raise LedgerError("a checkpoint and its verifier key go together; give both")
-    from ms4_es.application.custody.checkpoints import check_signature, read_note
-
-    check_signature(head := read_note(checkpoint), key)
-    return head
-
-
-def _check_extends(origin: str, tree: Tree, head: "Head") -> None:
-    if head.origin != origin:
-        raise Damaged(
-            f"the checkpoint is for {head.origin!r} and this ledger is {origin}: it is another, or was replaced"
-        )
-    if head.size > tree.size:
-        raise Damaged(f"the ledger was truncated: entries {tree.size + 1} to {head.size} of the checkpoint are gone")
-    if tree.root_at(head.size) != head.root:
-        raise Damaged(
-            f"the ledger was rewritten: its first {head.size} entries no longer have the checkpoint's root. "
-            "Compare it with an export or backup from that time to find which"
-        )
+    tree, origin = checked_tree(session), session.origin()
+    found = Verification(origin, tree.size, tree.root.hex(), session.log.has_vault, None)
+    return _held_against(session, tree, brought, found) if brought.checkpoints else found
 
 
-def check_successor(session: LedgerSession, earlier: str) -> None:
-    """A checkpoint may take an earlier one's place only if it covers all that that one did."""
-    from ms4_es.application.custody.checkpoints import read_note
+def _held_against(session: LedgerSession, tree: Tree, brought: Brought, found: Verification) -> Verification:
+    from ms4_es.application.custody.checkpoints import check_extends
+    from ms4_es.application.custody.witnessing.evidence import Examiner
 
-    _check_extends(session.origin(), checked_tree(session), read_note(earlier))
+    checkpoints = [*Examiner(brought).all_brought(found.origin)]
+    for each in checkpoints:
+        check_extends(found.origin, tree, each.head)
+    said = tuple(dict.fromkeys(attestation for each in checkpoints for attestation in each.attestations))
+    bounds = intervals([each for each in said if each.checked] or said, tree.size)
+    size, wrong = max(each.head.size for each in checkpoints), tuple(misdated(session, bounds))
+    return replace(found, checkpoint_size=size, attestations=said, intervals=tuple(bounds), misdated=wrong)
 
 
 def default_key_file(origin: str) -> Path:
-    """In the user's own settings folder, so that a copy of the ledger's folder never carries it."""
-    base = os.environ.get("XDG_CONFIG_HOME") or os.environ.get("APPDATA") or Path.home() / ".config"
-    return Path(base, "ms4", f"{sha256(origin.encode()).hexdigest()[:16]}.key")
+    return settings_folder() / f"{file_name_for(origin)}.key"
 
 
 def key_for_packets(session: LedgerSession, given: Path | None) -> Path | None:
     """The key that was named, else the one that `checkpoint` made, if there is one."""
     return given or (usual if (usual := default_key_file(session.origin())).exists() else None)
-
-
-def checkpoint(session: LedgerSession, key_file: Path | None = None) -> Checkpoint:
-    from ms4_es.application.custody.checkpoints import Head, Signer
-
-    tree, origin = checked_tree(session), session.origin()
-    key_file = key_file or default_key_file(origin)
-    signer = Signer.from_file(key_file, origin)
-    return Checkpoint(signer.sign(Head(origin, tree.size, tree.root)), signer.verifier_key, tree.size, str(key_file))
 
 
 def prove(

@@ -4,13 +4,13 @@ import io
 import json
 import re
 import textwrap
-from collections.abc import Mapping
-from dataclasses import replace
+from collections.abc import Iterable, Mapping
 from hashlib import sha256
+from pathlib import Path
 from zipfile import ZipFile, ZipInfo
 
 from ms4_es.application.custody.checkpoints import Head
-from ms4_es.documents.packet.dossier import Dossier, exhibits_in
+from ms4_es.documents.packet.dossier import Dossier, Proven, exhibits_in
 from ms4_es.documents.packet.proofs import HOW_TO_CHECK, LIMITS
 from ms4_es.errors import LedgerError
 
@@ -18,8 +18,10 @@ FORMAT = 1
 MOST_BYTES, MOST_MEMBERS = 2**31 - 1, 20_000
 MANIFEST, SEAL = "SHA256SUMS", "SHA256SUMS.note"
 CHECKPOINT, ENTRIES, PROOFS, STATEMENT = "checkpoint.txt", "entries.jsonl", "proofs.json", "statement.json"
+CHECKER, WITHHELD = "check.html", "withheld.json"
 _MEMBERS = f"""\
 packet.pdf, packet.html  The packet, to read.
+{CHECKER}               A page that checks this zip in a browser, offline.
 exhibits/                Each exhibit, under the number of its entry.
 {STATEMENT}           The statement and its other readings, as data.
 {ENTRIES}            The stored entries, one to a line.
@@ -41,30 +43,46 @@ def manifest_of(hashes: Mapping[str, str]) -> bytes:
 
 def sealed(head: Head, manifest: bytes) -> Head:
     """The checkpoint with the manifest's hash as a fourth line, so that one signature covers every file."""
-    plain = Head(head.origin, head.size, head.root)
-    return replace(plain, text=f"{plain.body}{MANIFEST} {sha256(manifest).hexdigest()}\n")
+    text = f"{head.three_lines}{MANIFEST} {sha256(manifest).hexdigest()}\n"
+    return Head(head.origin, head.size, head.root, text=text)
 
 
 def bundle(dossier: Dossier, documents: dict[str, bytes]) -> bytes:
-    signer = dossier.signer
-    proofs = {
-        "format": FORMAT,
-        "verifier_key": signer.verifier_key if signer else None,
-        "paths": {str(each.entry): [node.hex() for node in each.path] for each in dossier.proven},
-    }
     members = documents | {
         "README.txt": _readme().encode(),
         STATEMENT: _json(dossier.explanation.to_dict()),
         ENTRIES: b"".join(each.line + b"\n" for each in dossier.proven),
-        PROOFS: _json(proofs),
-        CHECKPOINT: dossier.checkpoint.encode(),
+        PROOFS: proofs_of(dossier, dossier.proven),
     }
     for each in exhibits_in(dossier.statement):
-        members[exhibit_name(each.entry, each.fields["filename"])] = dossier.exhibits[each.entry]
+        if each.entry in dossier.exhibits:
+            members[exhibit_name(each.entry, each.fields["filename"])] = dossier.exhibits[each.entry]
+    return sealed_zip(dossier, members)
+
+
+def proofs_of(dossier: Dossier, proven: Iterable[Proven] = ()) -> bytes:
+    """It also lists the exhibits that were purged, so that their absence is stated and signed."""
+    proofs = {
+        "format": FORMAT,
+        "verifier_key": dossier.signer.verifier_key if dossier.signer else None,
+        "paths": {str(each.entry): [node.hex() for node in each.path] for each in proven},
+    }
+    purged = [each.entry for each in exhibits_in(dossier.statement) if each.entry not in dossier.exhibits]
+    return _json(proofs | ({"purged": purged} if purged else {}))
+
+
+def sealed_zip(dossier: Dossier, members: Mapping[str, bytes]) -> bytes:
+    """Adds the checkpoint, the page that checks the zip, the manifest, and the seal if the packet is signed."""
+    members = {**members, CHECKPOINT: dossier.checkpoint.encode(), CHECKER: checker_page()}
     members[MANIFEST] = manifest_of({name: sha256(content).hexdigest() for name, content in members.items()})
-    if signer:
-        members[SEAL] = signer.sign(sealed(dossier.head, members[MANIFEST])).encode()
+    if dossier.signer:
+        members[SEAL] = dossier.signer.sign(sealed(dossier.head, members[MANIFEST])).encode()
     return _zipped(members)
+
+
+def checker_page() -> bytes:
+    """With the same line endings whatever system the source was checked out on."""
+    return (Path(__file__).parent / CHECKER).read_text(encoding="utf-8").encode()  # never a ledger
 
 
 def _json(data: object) -> bytes:

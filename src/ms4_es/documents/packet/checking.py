@@ -1,11 +1,15 @@
 """Checks a packet's zip with no ledger at hand."""
 
 import json
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 from ms4_es.application.custody.checkpoints import Head, check_signature, read_note
+from ms4_es.application.custody.witnessing.attestations import Attestation
+from ms4_es.application.custody.witnessing.brought import NOTHING, Brought
+from ms4_es.application.custody.witnessing.evidence import Examiner
 from ms4_es.documents.packet.bundle import (
     CHECKPOINT,
     ENTRIES,
@@ -14,6 +18,7 @@ from ms4_es.documents.packet.bundle import (
     PROOFS,
     SEAL,
     STATEMENT,
+    WITHHELD,
     exhibit_name,
     manifest_of,
     sealed,
@@ -31,9 +36,11 @@ from ms4_es.law.ordinance.town import Town
 from ms4_es.law.statement.build import explain, state
 from ms4_es.law.statement.model import ENGINE
 from ms4_es.store.codec import decode
-from ms4_es.store.merkle import includes, leaf_hash
+from ms4_es.store.merkle import extends, includes, leaf_hash
 
-_NEEDED = (MANIFEST, CHECKPOINT, ENTRIES, PROOFS, STATEMENT)
+_NEEDED = (MANIFEST, CHECKPOINT, PROOFS, STATEMENT)
+# Gives a ledger's consistency proof between two sizes, if it can. A proof checks itself, whatever its source.
+Prover = Callable[[str, int, int], Sequence[bytes] | None]
 
 
 @dataclass(frozen=True, slots=True)
@@ -49,32 +56,49 @@ class PacketCheck(Answer):
     key_given: bool  # false where the only key came from the zip itself
     checkpoint_given: bool
     recomputed: bool  # false where another revision of the law engine made the statement
+    checkpoint_size: int | None  # of the checkpoint that was given; of several, the largest
+    beyond_checkpoint: tuple[int, ...]  # the packet's entries that came after that checkpoint
+    attestations: tuple[Attestation, ...]  # that checkpoint's timestamps and cosignatures
+    public_copy: bool  # it withholds the stored entries, so none is proven
+    purged: tuple[int, ...]  # exhibits that it says were destroyed
 
 
-def check_packet(path: Path, note: str | None = None, key: str | None = None) -> PacketCheck:
-    """Raises Damaged at the first fault. `note` is a checkpoint from elsewhere, and `key` a verifier key."""
-    hashes, files = unpack(path, (*_NEEDED, SEAL))
-    if absent := [name for name in _NEEDED if name not in files]:
+def check_packet(path: Path, brought: Brought = NOTHING, prover: Prover = lambda *_: None) -> PacketCheck:
+    """Raises Damaged at the first fault."""
+    if brought.trusts_outsiders and not brought.checkpoints:
+        raise LedgerError("a packet bears no cosignature or timestamp; give a witnessed one with --checkpoint")
+    hashes, files = unpack(path, (*_NEEDED, ENTRIES, SEAL))
+    public = WITHHELD in hashes and ENTRIES not in hashes
+    if absent := [name for name in (*_NEEDED, *[ENTRIES] * (not public)) if name not in files]:
         raise unfit(f"it has no {absent[0]}, so it is no packet or is not whole")
     _check_manifest(files[MANIFEST], {name: each for name, each in hashes.items() if name not in (MANIFEST, SEAL)})
     try:
         proofs, statement = json.loads(files[PROOFS]), json.loads(files[STATEMENT])
         if proofs["format"] != FORMAT:
             raise LedgerError(f"the packet is in format {quoted(proofs['format'])}; upgrade ms4-es to check it")
-        head = read_note(files[CHECKPOINT].decode())
-        signed_by = _check_signatures(head, files, key, proofs["verifier_key"], vouched=note is not None)
-        if note is not None:
-            _check_against(head, read_note(note), key)
-        entries = _proven(head, files[ENTRIES], proofs["paths"])
-        case = _check_statement(head, entries, statement, hashes)
+        head, purged = read_note(files[CHECKPOINT].decode()), tuple(map(int, proofs.get("purged", ())))
+        signed_by = _check_signatures(head, files, brought, proofs["verifier_key"])
+        entries = [] if public else _proven(head, files[ENTRIES], proofs["paths"])
+        if not public:
+            _check_statement(head, entries, statement, hashes, purged)
+        case, recomputed = str(statement["case"]), not public and statement["engine"] == ENGINE
     except (ArithmeticError, AssertionError, AttributeError, LookupError, RecursionError, TypeError, ValueError):
         raise unfit("its checkpoint, entries, proofs or statement are not in the form that a packet has") from None
+    outside = [*Examiner(brought).all_brought(head.origin)]
+    for other in {each.head.body: each.head for each in outside}.values():
+        _check_against(head, other, prover)
+    size = max((each.head.size for each in outside), default=None)
     exhibits = sum(name.startswith("exhibits/") for name in hashes)
     return PacketCheck(
         *(case, head.origin, head.size, head.root.hex(), len(entries), exhibits, len(hashes), signed_by),
-        key_given=key is not None,
-        checkpoint_given=note is not None,
-        recomputed=statement["engine"] == ENGINE,
+        key_given=bool(brought.keys),
+        checkpoint_given=bool(outside),
+        recomputed=recomputed,
+        checkpoint_size=size,
+        beyond_checkpoint=tuple(each.entry for each in entries if size is not None and each.entry > size),
+        attestations=tuple(attestation for each in outside for attestation in each.attestations),
+        public_copy=public,
+        purged=purged,
     )
 
 
@@ -88,36 +112,39 @@ def _check_manifest(manifest: bytes, hashes: dict[str, str]) -> None:
         raise unfit(f"{MANIFEST} was changed")
 
 
-def _check_signatures(
-    head: Head, files: dict[str, bytes], key: str | None, own: str | None, *, vouched: bool
-) -> str | None:
+def _check_signatures(head: Head, files: dict[str, bytes], brought: Brought, own: str | None) -> str | None:
     """The key that signed the packet. Under a key, an unsigned one needs a checkpoint that the key signed."""
     if not (head.signatures or own or SEAL in files):
-        if key is not None and not vouched:
+        if brought.keys and not brought.checkpoints:
             raise Damaged("the packet is unsigned, so no key vouches for it; ask for a signed one, or add --checkpoint")
         return None
     if not (own and SEAL in files):
         raise unfit("part of its signature was removed")
-    seal = read_note(files[SEAL].decode())
-    for signed in (head, seal):
-        check_signature(signed, own if key is None else key)
+    seal, key = read_note(files[SEAL].decode()), check_signature(head, *brought.keys or [own])
+    check_signature(seal, key)
     if seal.body != sealed(head, files[MANIFEST]).body:
         raise unfit(f"{MANIFEST} is not the one that was signed, so a file was changed, added or removed")
-    return own if key is None else key.strip()
+    return key
 
 
-def _check_against(head: Head, outside: Head, key: str | None) -> None:
-    if key is not None:
-        check_signature(outside, key)
+def _check_against(head: Head, outside: Head, prover: Prover) -> None:
     if outside.origin != head.origin:
         raise Damaged(f"the checkpoint is for {quoted(outside.origin)}, and the packet is from {quoted(head.origin)}")
-    if outside.size != head.size:
+    old, new = sorted((head, outside), key=lambda each: each.size)
+    if old.size == new.size:
+        if outside.root != head.root:
+            raise unfit("its root is not the checkpoint's, so one of them comes from a rewritten log")
+    elif (path := prover(head.origin, old.size, new.size) if old.size else []) is None:
         raise LedgerError(
-            f"the checkpoint is of {outside.size:,} entries and the packet of {head.size:,}, and the zip can't link "
-            f"them; ask for a packet made with --known-at {outside.size}, or check both against the full export"
+            f"the checkpoint is of {outside.size:,} entries and the packet of {head.size:,}, so a consistency proof "
+            f"must link them; ask the town for the output of `ms4 prove --since {old.size} --size {new.size}`, and "
+            "give it with --proof. Or give the ledger or its export with --ledger"
         )
-    if outside.root != head.root:
-        raise unfit("its root is not the checkpoint's, so one of them comes from a rewritten log")
+    elif not extends(new.root, new.size, old.root, old.size, path):
+        raise Damaged(
+            "the consistency proof does not link the packet to the checkpoint: the proof is wrong, "
+            "or one of them comes from a rewritten log; ask the town to account for it"
+        )
 
 
 def _proven(head: Head, lines: bytes, paths: dict[str, list[str]]) -> list[AnyEntry]:
@@ -133,8 +160,10 @@ def _proven(head: Head, lines: bytes, paths: dict[str, list[str]]) -> list[AnyEn
     return entries
 
 
-def _check_statement(head: Head, entries: list[AnyEntry], stated: dict[str, Any], hashes: dict[str, str]) -> str:
-    """Returns the case's id. Each entry counts its place in its case or town, so a gap shows, but not a lost tail."""
+def _check_statement(
+    head: Head, entries: list[AnyEntry], stated: dict[str, Any], hashes: dict[str, str], purged: Sequence[int]
+) -> None:
+    """Each entry counts its place in its case or town, so a gap shows, but not a lost tail."""
     own = [each for each in entries[1:] if each.case == stated["case"]]
     rules = [each for each in entries[1:] if each.case is None and each.town == own[0].town]
     if len(own) + len(rules) + 1 != len(entries) or stated["known_at"] != head.size:
@@ -153,6 +182,5 @@ def _check_statement(head: Head, entries: list[AnyEntry], stated: dict[str, Any]
         if differing := [name for name in again | stated if again.get(name) != stated.get(name)]:
             raise unfit(f"its statement is not what its entries give ({quoted(differing[0])} differs)")
         for each in exhibits_in(statement):
-            if exhibit_name(each.entry, each.fields["filename"]) not in hashes:
+            if exhibit_name(each.entry, each.fields["filename"]) not in hashes and each.entry not in purged:
                 raise unfit(f"exhibit {each.entry} was removed")
-    return str(stated["case"])

@@ -28,10 +28,12 @@ LIMITS = (
     "No check shows that an entry is true, or that every fact was entered."
 )
 HOW_TO_CHECK = (
-    "Get the verifier key, or a checkpoint of the same size, from the town by a way that you trust. "
+    "Get the verifier key, or a checkpoint, from the town or its auditor by a way that you trust. "
     "A key that comes inside the packet shows nothing about who made it.",
-    "Get this packet as a zip, and run: ms4 verify PACKET.zip --key VERIFIER_KEY. It needs no ledger. It checks the "
-    "proofs, exhibits and signature, and works the statement out again from the entries.",
+    "Get this packet as a zip, open its check.html in a browser, and choose the zip. That needs no installation and no "
+    "network. A forged packet could carry a forged page, so in a dispute use a copy of the page from elsewhere.",
+    "Or run: ms4 verify PACKET.zip --key VERIFIER_KEY. It needs no ledger. It checks the proofs, exhibits and "
+    "signature, as the page does, and also works the statement out again from the entries.",
     "To check a proof by other means, take the SHA-256 of a zero byte followed by the entry's line, without its line "
     "feed. That is its leaf. Entry N has index N - 1, and its path leads to the root as in RFC 6962.",
     "To see that no entry was left out, get the full export, and run: ms4 replay EXPORT. "

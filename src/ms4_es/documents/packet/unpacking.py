@@ -9,6 +9,7 @@ from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile, ZipInfo
 from ms4_es.documents.packet.bundle import MOST_BYTES, MOST_MEMBERS
 from ms4_es.domain.wording import quoted
 from ms4_es.errors import Damaged
+from ms4_es.files import open_file
 
 MOST_KEPT = 64 * 2**20  # for one file that is parsed
 
@@ -21,7 +22,7 @@ def unpack(path: Path, keep: Collection[str]) -> tuple[dict[str, str], dict[str,
     """Each file's hash, and the content of those to keep."""
     hashes: dict[str, str] = {}
     kept: dict[str, bytes] = {}
-    with path.open("rb") as file:
+    with open_file(path) as file:
         try:
             with ZipFile(file) as archive:
                 for member in _members(archive, keep):

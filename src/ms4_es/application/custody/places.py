@@ -1,0 +1,33 @@
+"""Where a ledger's key and checkpoints go when nobody says."""
+
+import os
+from collections.abc import Iterable
+from contextlib import suppress
+from hashlib import sha256
+from pathlib import Path
+
+
+def settings_folder() -> Path:
+    """The user's own, so that a copy of the ledger's folder never carries what is in it."""
+    return Path(os.environ.get("XDG_CONFIG_HOME") or os.environ.get("APPDATA") or Path.home() / ".config", "ms4")
+
+
+def in_settings(name: str) -> list[Path]:
+    """That place in the settings folder, or none if the account has no home."""
+    try:
+        return [settings_folder() / name]
+    except RuntimeError:
+        return []
+
+
+def file_name_for(origin: str) -> str:
+    return sha256(origin.encode()).hexdigest()[:16]
+
+
+def first_writable(folders: Iterable[Path]) -> Path | None:
+    for folder in folders:
+        with suppress(OSError):
+            folder.mkdir(parents=True, exist_ok=True)
+            if os.access(folder, os.W_OK):
+                return folder
+    return None

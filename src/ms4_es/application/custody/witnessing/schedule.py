@@ -1,0 +1,107 @@
+"""Takes checkpoints at intervals, on a thread of its own. It holds no lock on the ledger while it waits for anyone."""
+
+import threading
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field
+from datetime import datetime, timedelta
+from pathlib import Path
+
+from ms4_es.application.custody.checkpoints import head_in
+from ms4_es.application.custody.key_folder import put
+from ms4_es.application.custody.places import first_writable
+from ms4_es.application.custody.proving import default_key_file
+from ms4_es.application.custody.signing import SigningKey
+from ms4_es.application.custody.witnessing import kept
+from ms4_es.application.custody.witnessing.attestations import Attestation
+from ms4_es.application.custody.witnessing.evidence import attestations_of
+from ms4_es.application.custody.witnessing.taking import Parties, take
+from ms4_es.application.session import LedgerSession
+from ms4_es.domain.wording import counted
+from ms4_es.errors import LedgerError
+
+USUAL, RETRY = timedelta(hours=1), timedelta(minutes=5)
+_UNITS = {"day": 86400, "hour": 3600, "minute": 60, "second": 1}
+
+
+@dataclass(frozen=True, slots=True)
+class Round:
+    """How the last try went."""
+
+    at: datetime
+    size: int | None = None  # None if nothing could be signed
+    troubles: tuple[str, ...] = ()
+    failures: dict[str, str] = field(default_factory=dict)  # by address
+
+
+class Schedule:
+    def __init__(self, session: LedgerSession, key_file: Path | None, parties: Parties, every: timedelta) -> None:
+        self.session, self.parties, self.every = session, parties, every
+        self.key_file = key_file or default_key_file(session.origin())
+        self.verifier_key = SigningKey(self.key_file, session.origin()).signer.verifier_key
+        if not (folder := first_writable(kept.town_folders(session))):
+            raise LedgerError("checkpoints can't be written beside the ledger or in your settings; check permissions")
+        self.folder = folder
+        self.last: Round | None = None
+        self.heard: dict[str, Attestation] = {}  # the latest from each address
+        self._stop = threading.Event()
+
+    @property
+    def interval(self) -> str:
+        seconds = int(self.every.total_seconds())
+        unit, length = next((unit, length) for unit, length in _UNITS.items() if seconds % length == 0)
+        return unit if seconds == length else counted(seconds // length, unit)
+
+    def take_one(self) -> Round:
+        try:
+            taken = take(self.session, self.key_file, self.parties)
+            put(self.folder / kept.LATEST, taken.checkpoint.note.encode())
+        except Exception as error:  # whatever it was, the page must say so, and the next round must come
+            self.last = Round(self.session.clock(), troubles=(str(error) or repr(error),))
+            return self.last
+        self.verifier_key = taken.checkpoint.verifier_key
+        self.heard = self.heard | {url: each for url, each in taken.answers.items() if isinstance(each, Attestation)}
+        failures = {url: str(each) for url, each in taken.answers.items() if isinstance(each, LedgerError)}
+        self.last = Round(self.session.clock(), taken.checkpoint.size, taken.checkpoint.cautions, failures)
+        return self.last
+
+    def start(self, tell: Callable[[str], None]) -> None:
+        def run() -> None:
+            told: set[str] = set()
+            while True:
+                last = self.take_one()
+                now = {*last.troubles, *(f"{url}: {error}" for url, error in last.failures.items())}
+                for trouble in sorted(now - told):
+                    tell(f"Scheduled checkpoint: {trouble}")
+                told = now
+                failed = last.size is None or last.failures
+                if self._stop.wait((min(self.every, RETRY) if failed else self.every).total_seconds()):
+                    return
+
+        tell(f"Taking a checkpoint every {self.interval}, into {self.folder}. The verifier key: {self.verifier_key}")
+        threading.Thread(target=run, daemon=True).start()
+
+    def stop(self) -> None:
+        self._stop.set()
+
+
+def schedule_for(
+    session: LedgerSession,
+    key_file: Path | None,
+    authority: str | None,
+    witnesses: Sequence[str],
+    every: timedelta | None,
+) -> Schedule | None:
+    """None unless it was asked for: no address is built in."""
+    parties = Parties(authority, witnesses)
+    return Schedule(session, key_file, parties, every or USUAL) if every or parties.urls else None
+
+
+def last_witnessed(session: LedgerSession) -> tuple[Path, list[Attestation]] | None:
+    """The newest in the town's folder, whether the server or a command took it."""
+    paths = [each for folder in kept.town_folders(session) for each in kept.witnessed_in(folder)]
+    for path in sorted(paths, key=lambda each: each.name.partition("-")[2], reverse=True):
+        with suppress(LedgerError, OSError):  # the audit names a damaged one
+            if found := attestations_of(head_in(path), kept.timestamp_beside(path)):
+                return path, found
+    return None

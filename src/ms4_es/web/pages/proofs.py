@@ -1,0 +1,49 @@
+"""What staff hand to outsiders: the last witnessed checkpoint, and consistency proofs."""
+
+import io
+from typing import Annotated
+from urllib.parse import urlsplit
+from zipfile import ZipFile, ZipInfo
+
+from fastapi import APIRouter, Query
+from fastapi.responses import Response
+
+from ms4_es.application.custody.checkpoints import text_in
+from ms4_es.application.custody.witnessing import kept
+from ms4_es.application.custody.witnessing.schedule import last_witnessed
+from ms4_es.documents.exports.text import json_text
+from ms4_es.errors import NotFound
+from ms4_es.web.access import Reader, Visit
+from ms4_es.web.rendering import download
+
+router = APIRouter()
+
+
+def witnessing_shown(visit: Visit) -> dict[str, object]:
+    """What the ledger's page says of checkpoints."""
+    zone, last = visit.session.home_zone().info, last_witnessed(visit.session)
+    return {
+        "schedule": visit.site.schedule,
+        "witnessed": last[1] if last else [],
+        "in_town": lambda moment: moment.astimezone(zone).replace(second=0),
+        "host_of": lambda url: urlsplit(url).netloc,  # the rest of an address may be a secret
+    }
+
+
+def checkpoint_download(visit: Visit) -> Response:
+    """A zip, since a checkpoint and its timestamp must keep their names and stay together."""
+    if not (last := last_witnessed(visit.session)):
+        raise NotFound("no checkpoint has been witnessed yet; ask whoever looks after the ledger to take one")
+    path, output = last[0], io.BytesIO()
+    with ZipFile(output, "w") as archive:  # never a ledger
+        archive.writestr(ZipInfo(path.name), text_in(path))
+        if reply := kept.timestamp_beside(path):
+            archive.writestr(ZipInfo(kept.timestamp_file(path).name), reply)
+    return download(output.getvalue(), f"{path.stem}.zip", "application/zip")
+
+
+@router.get("/ledger/proof")
+def proof(visit: Reader, packet: Annotated[int, Query(ge=1)], checkpoint: Annotated[int, Query(ge=1)]) -> Response:
+    old, new = sorted((packet, checkpoint))
+    found = visit.ledger.prove(since=old, size=new)
+    return download(f"{json_text(found.to_dict())}\n".encode(), f"proof-{old}-to-{found.size}.json", "application/json")
