@@ -9,7 +9,7 @@ from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PublicKey
 from ms4_es import Damaged, LedgerError
 from ms4_es.application.custody.checkpoints import check_signature, read_note
 from ms4_es.store import checking
-from ms4_es.store.merkle import Tree, includes, leaf_hash
+from ms4_es.store.merkle import Tree, extends, includes, leaf_hash
 from tests.support import windsor_cited
 
 LEAVES = ["", "00", "10", "2021", "3031", "40414243", "5051525354555657", "606162636465666768696a6b6c6d6e6f"]
@@ -17,33 +17,6 @@ LEAVES = ["", "00", "10", "2021", "3031", "40414243", "5051525354555657", "60616
 
 def tree_of(lines):
     return Tree(b"".join(map(leaf_hash, lines)))
-
-
-def parent(left, right):
-    return hashlib.sha256(b"\x01" + left + right).digest()
-
-
-def extends(old_root, old_size, root, size, path):
-    """Checks a consistency proof as an outsider would: RFC 9162, section 2.1.4.2."""
-    if old_size == size:
-        return not path and old_root == root
-    if not (0 < old_size < size and path):
-        return False
-    first, *rest = [old_root, *path] if old_size & (old_size - 1) == 0 else path
-    node, last, old, new = old_size - 1, size - 1, first, first
-    while node & 1:
-        node, last = node >> 1, last >> 1
-    for sibling in rest:
-        if last == 0:
-            return False
-        if node & 1 or node == last:
-            old, new = parent(sibling, old), parent(sibling, new)
-            while node and not node & 1:
-                node, last = node >> 1, last >> 1
-        else:
-            new = parent(new, sibling)
-        node, last = node >> 1, last >> 1
-    return last == 0 and old == old_root and new == root
 
 
 def test_the_known_root():
@@ -62,9 +35,10 @@ def test_every_proof_in_every_small_tree_holds_and_no_altered_one_does():
             assert not includes(tree.root, size, index + 1, leaf, path)
             assert not includes(tree.root, size, index, leaf, [*path, leaf])
             old, proof = tree_of(lines[: index + 1]).root, tree.consistency(index + 1)
-            assert tree.root_at(index + 1) == old and extends(old, index + 1, tree.root, size, proof)
-            assert not extends(leaf_hash(b"other"), index + 1, tree.root, size, proof)
-            assert not extends(old, index + 1, tree.root, size, [*proof, leaf])
+            assert tree.root_at(index + 1) == old and extends(tree.root, size, old, index + 1, proof)
+            assert not extends(tree.root, size, leaf_hash(b"other"), index + 1, proof)
+            assert not extends(leaf_hash(b"other"), size, old, index + 1, proof)
+            assert not extends(tree.root, size, old, index + 1, [*proof, leaf])
 
 
 def test_a_checkpoint_is_a_c2sp_signed_note(ledger, tmp_path):
@@ -89,7 +63,7 @@ def test_a_ledger_proves_its_entries_and_that_it_extends_a_checkpoint(ledger):
     assert ledger.verify(checkpoint=signed.note, key=signed.verifier_key).checkpoint_size == 3
     root, one, grown = bytes.fromhex(ledger.verify().root), ledger.prove(entry=5), ledger.prove(since=3)
     assert includes(root, 7, 4, leaf_hash(one.line.encode()), [*map(bytes.fromhex, one.path)])
-    assert extends(read_note(signed.note).root, 3, root, 7, [*map(bytes.fromhex, grown.path)])
+    assert extends(root, 7, read_note(signed.note).root, 3, [*map(bytes.fromhex, grown.path)])
 
 
 def test_a_sound_log_passes_in_parts_with_no_second_pass(ledger, monkeypatch):

@@ -1,6 +1,7 @@
 """Takes checkpoints at intervals, on a thread of its own. It holds no lock on the ledger while it waits for anyone."""
 
 import threading
+import time
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -44,7 +45,6 @@ class Schedule:
         self.folder = folder
         self.last: Round | None = None
         self.heard: dict[str, Attestation] = {}  # the latest from each address
-        self._stop = threading.Event()
 
     @property
     def interval(self) -> str:
@@ -75,14 +75,10 @@ class Schedule:
                     tell(f"Scheduled checkpoint: {trouble}")
                 told = now
                 failed = last.size is None or last.failures
-                if self._stop.wait((min(self.every, RETRY) if failed else self.every).total_seconds()):
-                    return
+                time.sleep((min(self.every, RETRY) if failed else self.every).total_seconds())
 
         tell(f"Taking a checkpoint every {self.interval}, into {self.folder}. The verifier key: {self.verifier_key}")
         threading.Thread(target=run, daemon=True).start()
-
-    def stop(self) -> None:
-        self._stop.set()
 
 
 def schedule_for(

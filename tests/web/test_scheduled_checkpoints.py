@@ -1,0 +1,93 @@
+import io
+import json
+import subprocess
+import sys
+import threading
+import zipfile
+from datetime import timedelta
+
+import pytest
+
+from ms4_es.application.custody.witnessing.schedule import schedule_for
+from ms4_es.application.custody.witnessing.witness import Witness
+from tests.support import fact
+from tests.web.office import words
+from tests.witnessing.outside import serving, through
+
+
+@pytest.fixture
+def witness(ledger, clock, tmp_path):
+    return Witness(tmp_path / "witness", clock, [ledger.checkpoint().verifier_key], "auditor.example")
+
+
+def test_with_no_address_nobody_is_asked_and_the_page_says_so(office, reader):
+    assert schedule_for(office.site.session, None, None, (), None) is None
+    assert "Never. The times of recording rest on the town's clock alone." in words(reader.get("/ledger"))
+    assert reader.get("/ledger?download=checkpoint").status_code == 404
+
+
+def test_recording_goes_on_while_a_witness_hangs_and_the_page_follows_its_state(office, reader, witness):
+    asked, released = threading.Event(), threading.Event()
+
+    def answer(path, body):
+        if released.is_set():
+            return through(witness)(path.removeprefix("/secret"), body)
+        asked.set()
+        released.wait()
+        return 503, b""
+
+    with serving(answer) as url:
+        schedule = office.site.schedule = schedule_for(office.site.session, None, None, [f"{url}/secret"], None)
+        (first := threading.Thread(target=schedule.take_one)).start()
+        try:
+            assert asked.wait(60)
+            paid = office.job("clerk").post("/api/v1/facts", json=fact("FinePaid", "2026-04-01", amount="5"))
+            assert paid.status_code == 201 and reader.get("/packets/X-1?format=html").status_code == 200
+            assert "A checkpoint every hour. The first is being taken." in words(reader.get("/ledger"))
+        finally:
+            released.set()
+        first.join()
+        page = words(reader.get("/ledger"))
+        assert "Needs attention" in page and "status 503" in page and "secret" not in page
+        assert schedule.take_one().failures == {}
+    office.ledger.record(fact("FinePaid", "2026-04-02", amount="6"))
+    page = words(reader.get("/ledger"))
+    assert "Needs attention" not in page and "Entries 1 to 9. 1 later entry rests on the town's clock alone." in page
+    assert "Cosignature by auditor.example, Tuesday, December 1, 2026 at 12:00 PM EST" in page
+    archive = zipfile.ZipFile(io.BytesIO(reader.get("/ledger?download=checkpoint").content))
+    trust = {"key": schedule.verifier_key, "witness_keys": witness.signer.verifier_key}
+    assert office.ledger.verify(checkpoint=archive.read(archive.namelist()[0]).decode(), **trust).checkpoint_size == 9
+
+
+def test_a_round_that_can_sign_nothing_is_shown(office, reader, witness, tmp_path):
+    office.site.schedule = schedule_for(office.site.session, None, None, (), timedelta(minutes=90))
+    next(tmp_path.glob("settings/ms4/*.signed/*.checkpoint")).write_text("damaged")
+    office.site.schedule.take_one()
+    page = words(reader.get("/ledger"))
+    assert "No checkpoint could be signed." in page and "every 90 minutes" in page
+
+
+def test_staff_download_the_proof_that_a_packets_check_asks_for(office, reader):
+    expected = office.ledger.prove(since=3, size=7).to_dict()
+    for query in ("packet=7&checkpoint=3", "packet=3&checkpoint=7"):
+        assert json.loads(reader.get(f"/ledger/proof?{query}").content) == expected
+    assert [reader.get(f"/ledger/proof?packet=3&checkpoint={each}").status_code for each in (99, "x")] == [404, 422]
+
+
+def test_the_command_takes_checkpoints_again_and_again(ms4, witness):
+    assert ms4("serve", "--checkpoint-every", "10").code == 2
+    assert "no web address" in ms4("serve", "--port", 0, "--witness", "auditor").err
+    cosigned = threading.Semaphore(0)
+
+    def answer(path, body):
+        if (reply := through(witness)(path, body))[0] == 200:
+            cosigned.release()
+        return reply
+
+    with serving(answer) as url:
+        command = [sys.executable, "-m", "ms4_es", "serve", "--port", "0", "--witness", url, "--checkpoint-every", "1s"]
+        with subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as server:
+            try:
+                assert cosigned.acquire(timeout=60) and cosigned.acquire(timeout=60)
+            finally:
+                server.kill()
