@@ -4,7 +4,7 @@ import io
 import json
 import re
 import textwrap
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping, Sequence
 from hashlib import sha256
 from pathlib import Path
 from zipfile import ZipFile, ZipInfo
@@ -60,15 +60,15 @@ def bundle(dossier: Dossier, documents: dict[str, bytes]) -> bytes:
     return sealed_zip(dossier, members)
 
 
-def proofs_of(dossier: Dossier, proven: Iterable[Proven] = ()) -> bytes:
-    """It also lists the exhibits that were purged, so that their absence is stated and signed."""
+def proofs_of(dossier: Dossier, proven: Sequence[Proven] = ()) -> bytes:
+    """It lists the exhibits that were purged, so that their absence is stated. A public copy has its own list."""
     proofs = {
         "format": FORMAT,
         "verifier_key": dossier.signer.verifier_key if dossier.signer else None,
         "paths": {str(each.entry): [node.hex() for node in each.path] for each in proven},
     }
     purged = [each.entry for each in exhibits_in(dossier.statement) if each.entry not in dossier.exhibits]
-    return _json(proofs | ({"purged": purged} if purged else {}))
+    return _json(proofs | ({"purged": purged} if purged and proven else {}))
 
 
 def sealed_zip(dossier: Dossier, members: Mapping[str, bytes]) -> bytes:

@@ -23,7 +23,6 @@ from ms4_es.documents.packet.bundle import (
     manifest_of,
     sealed,
 )
-from ms4_es.documents.packet.dossier import exhibits_in
 from ms4_es.documents.packet.unpacking import unfit, unpack
 from ms4_es.domain.answer import Answer
 from ms4_es.domain.case import Case
@@ -171,16 +170,15 @@ def _check_statement(
     for stream in (own, rules):
         if gap := next((each for version, each in enumerate(stream, 1) if each.version != version), None):
             raise unfit(f"an entry before entry {gap.entry} was left out")
-    attached = {exhibit_name(e.entry, e.fact.filename): e.fact.sha256 for e in own if type(e.fact) is EvidenceAttached}
+    attached = {exhibit_name(e.entry, e.fact.filename): e for e in own if type(e.fact) is EvidenceAttached}
     for name in hashes:
-        if name.startswith("exhibits/") and attached.get(name) != hashes[name]:
+        if name.startswith("exhibits/") and (name not in attached or attached[name].fact.sha256 != hashes[name]):
             raise unfit(f"{quoted(name)} is not the file that the ledger recorded")
     if stated["engine"] == ENGINE:
         case, town = Case(own), Town(rules)
-        statement = state(case, town, read_stored(stated["as_of"]), head.size)
-        again = explain(case, town, statement).to_dict()
+        again = explain(case, town, state(case, town, read_stored(stated["as_of"]), head.size)).to_dict()
         if differing := [name for name in again | stated if again.get(name) != stated.get(name)]:
             raise unfit(f"its statement is not what its entries give ({quoted(differing[0])} differs)")
-        for each in exhibits_in(statement):
-            if exhibit_name(each.entry, each.fields["filename"]) not in hashes and each.entry not in purged:
-                raise unfit(f"exhibit {each.entry} was removed")
+    absent = {each.entry for name, each in attached.items() if name not in hashes} - {*purged}
+    if removed := [each["entry"] for each in stated["timeline"] if each["entry"] in absent and not each["voided"]]:
+        raise unfit(f"exhibit {removed[0]} was removed")
