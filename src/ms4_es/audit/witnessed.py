@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Iterator
+from itertools import pairwise
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -10,6 +11,7 @@ from ms4_es.application.custody.witnessing import kept
 from ms4_es.application.custody.witnessing.attestations import (
     Attestation,
     attested,
+    in_utc,
     intervals,
     misdated,
     misdating_told,
@@ -91,6 +93,8 @@ def _reach(said: list[Attestation], known_at: int, *, own: bool) -> Iterator[str
         f"The first of {counted(len(said), 'outside time')} is {attested(first)}: any earlier time that entries 1 to "
         f"{min(first.size, known_at)} claim rests on the town's clock."
     )
+    if gap := max(pairwise(sorted({each.at for each in said})), key=lambda pair: pair[1] - pair[0], default=None):
+        yield f"The longest stretch with none is from {in_utc(gap[0])} to {in_utc(gap[1])}."
     if covered < known_at:
         yield f"No witness has yet seen the last {counted(known_at - covered, 'entry', 'entries')}."
     if unchecked := sum(not each.checked for each in said):
