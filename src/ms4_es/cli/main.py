@@ -42,6 +42,7 @@ COMMANDS = {
         "verify": "proofs:verify",
         "checkpoint": "proofs:checkpoint",
         "prove": "proofs:prove",
+        "witness": "witnessing:witness",
         "replay": "auditing:replay",
         "audit": "auditing:audit",
         "diff": "auditing:diff",

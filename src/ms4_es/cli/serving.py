@@ -1,6 +1,7 @@
 """Commands for the web application and its accounts."""
 
 import sys
+from datetime import timedelta
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -8,6 +9,7 @@ import click
 
 from ms4_es.cli.options import common, key_file_option
 from ms4_es.cli.output import say, tell
+from ms4_es.cli.witness_options import every_option, parties_options
 from ms4_es.documents.exports.tabular import aligned
 from ms4_es.ledger import Ledger, session_of
 
@@ -22,23 +24,39 @@ _ROLE = click.Choice(["read-only", "clerk", "supervisor"])
 @click.option("--host", default="127.0.0.1", help="The address to listen on. Default: this machine only.")
 @click.option("--url", help="The address that staff type, such as https://ms4.example.org behind a TLS proxy.")
 @key_file_option
+@parties_options
+@every_option
 @common
-def serve(port: int, host: str, url: str | None, key_file: Path | None, location: str, operator: str | None) -> None:
+def serve(
+    port: int,
+    host: str,
+    url: str | None,
+    key_file: Path | None,
+    timestamp: str | None,
+    witnesses: tuple[str, ...],
+    every: timedelta | None,
+    location: str,
+    operator: str | None,
+) -> None:
     """Run the web application and the JSON API.
 
     By default it prints a link that signs you in, once. With --url, or a --host that other machines can reach, people
     sign in with accounts from `ms4 user`.
     """
+    from ms4_es.application.custody.witnessing.schedule import schedule_for
     from ms4_es.web.server import listen, run
     from ms4_es.web.site import Site
 
     with listen(host, port) as listener:
         site = Site(location, operator=operator, host=host, port=listener.getsockname()[1], url=url, key_file=key_file)
+        site.schedule = schedule_for(site.session, key_file, timestamp, witnesses, every)
         how = "This link signs you in, and works once" if site.link else "Staff sign in at"
         tell(f"Serving {site.session.database.label} until you press Ctrl+C. {how}:")
         say(site.link or site.url)
         if not (site.link or site.secure):
             tell("Warning: without TLS, passwords and cases cross the network unencrypted. Use a TLS proxy and --url.")
+        if site.schedule:
+            site.schedule.start(tell)
         run(site, listener)
 
 

@@ -19,6 +19,7 @@ from ms4_es.web.pages import (
     importing,
     notices,
     overview,
+    proofs,
     recording,
     reports,
     signing,
@@ -50,7 +51,7 @@ def application(site: Site) -> FastAPI:
     handle_failures(app)
     app.include_router(api.router)
     app.include_router(documents_api.router)
-    for part in (signing, overview, cases, documents, recording, entries, notices, importing, reports, checks):
+    for part in (signing, overview, cases, documents, recording, entries, notices, importing, reports, checks, proofs):
         app.include_router(part.router, include_in_schema=False)
     app.add_api_route("/static/{name}", _asset, include_in_schema=False)
     return app

@@ -8,6 +8,7 @@ from pathlib import Path
 from urllib.parse import urlsplit
 
 from ms4_es.application.custody.proving import Verification, key_for_packets
+from ms4_es.application.custody.witnessing.schedule import Schedule
 from ms4_es.application.session import Clock
 from ms4_es.application.users import Account, Accounts
 from ms4_es.domain.wording import quoted
@@ -50,6 +51,7 @@ class Site:
         self.secure = self.url.startswith("https:")
         self.cookie = "__Host-ms4" if self.secure else f"ms4-{port}"  # browsers share cookies between ports
         self.check: Check | None = None
+        self.schedule: Schedule | None = None
         self._key_file = key_file
         local = url is None and _is_loopback(host)
         if not (local or self.accounts.all()):

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from ms4_es.application.custody.checkpoints import Head, Signer
 from ms4_es.application.custody.proving import checked_tree
+from ms4_es.application.custody.signing import signer_for
 from ms4_es.application.session import AsOf, KnownAt, LedgerSession
 from ms4_es.domain.case import Case
 from ms4_es.domain.catalog import CONFIDENTIAL_FIELD
@@ -76,6 +77,7 @@ def gather(
         found, town, position = session.case(case, known_at)
         statement = state(found, town, session.as_of(as_of, town.zone), position)
     tree, origin = checked_tree(session, position, log_only=True), session.origin()  # long, so in no one transaction
+    signer = signer_for(session, key_file, tree) if key_file else None
     with session.database.reading():
         entries = sorted([session.entry(1), *town.entries, *found.entries], key=lambda each: each.entry)
         return Dossier(
@@ -91,7 +93,7 @@ def gather(
             ],
             exhibits={each.entry: _exhibit(session, each) for each in exhibits_in(statement)},
             complainants=_complainants(session, statement) if reveal_complainant else None,
-            signer=Signer.from_file(key_file, origin) if key_file else None,
+            signer=signer,
         )
 
 

@@ -10,6 +10,7 @@ from ms4_es.domain.events import OfficeClosed
 from ms4_es.domain.zone import read_stored
 from ms4_es.web.access import Reader
 from ms4_es.web.fields import town_names
+from ms4_es.web.pages.proofs import checkpoint_download, witnessing_shown
 from ms4_es.web.rendering import page, report_download
 
 router = APIRouter()
@@ -27,6 +28,8 @@ def audit(visit: Reader) -> Response:
 
 @router.get("/ledger")
 def ledger_page(visit: Reader) -> Response:
+    if visit.asked("download") == "checkpoint":
+        return checkpoint_download(visit)
     session, check = visit.session, visit.site.verify()
     if check.fault:  # nothing else that the ledger says can be relied on, or perhaps even read
         return page(visit.request, "ledger")
@@ -38,4 +41,4 @@ def ledger_page(visit: Reader) -> Response:
     closures = [(read_stored(each.fact.date), each) for each in live if isinstance(each.fact, OfficeClosed)]
     closures.sort(key=lambda closure: closure[0], reverse=True)
     context = {"rules": visit.ledger.rules(), "closures": closures, "towns": town_names(session)}
-    return page(visit.request, "ledger", at=at, limits=LIMITS, **context)
+    return page(visit.request, "ledger", at=at, limits=LIMITS, **context, **witnessing_shown(visit))
