@@ -59,6 +59,26 @@ def test_recording_goes_on_while_a_witness_hangs_and_the_page_follows_its_state(
     assert office.ledger.verify(checkpoint=archive.read(archive.namelist()[0]).decode(), **trust).checkpoint_size == 9
 
 
+def test_between_rounds_only_those_who_failed_are_asked_again(office, witness, clock):
+    asked = []
+
+    def answer(path, body):
+        asked[-1].add(party := path.split("/")[1])
+        return (503, b"") if party == "late" and len(asked) < 3 else through(witness)("/add-checkpoint", body)
+
+    with serving(answer) as url:
+        schedule = schedule_for(office.site.session, None, None, [f"{url}/well", f"{url}/late"], None)
+        rounds, pauses = schedule.rounds(), []
+        for _ in range(5):
+            asked.append(set())
+            pauses.append(next(rounds)[1] // timedelta(minutes=1))
+            clock.advance(minutes=pauses[-1])
+    assert pauses == [5, 5, 50, 60, 60]
+    assert asked == [{"well", "late"}, {"late"}, {"late"}, {"well", "late"}, {"well", "late"}]
+    times = [each.name.split("-")[1] for each in sorted(schedule.folder.glob("0*"))]
+    assert times == ["20261201T170000Z", "20261201T190000Z"]  # of one size, the first and the last
+
+
 def test_a_round_that_can_sign_nothing_is_shown(office, reader, witness, tmp_path):
     office.site.schedule = schedule_for(office.site.session, None, None, (), timedelta(minutes=90))
     next(tmp_path.glob("settings/ms4/*.signed/*.checkpoint")).write_text("damaged")

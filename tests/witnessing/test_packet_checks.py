@@ -131,7 +131,7 @@ def test_only_a_key_from_elsewhere_earns_a_pass(both, town, page, axe):  # noqa:
     assert both(zipped(town.signed), town.other_key)[0] == both(zipped(town.unsigned), town.key)[0] == "failed"
     assert "not a whole verifier key" in both(zipped(town.signed), town.key[:-1])[1]
     verdict, words, _ = both(zipped(town.signed, compression=zipfile.ZIP_DEFLATED), town.key)
-    assert verdict == "passed" and "Citation issued\t2026-03-10 14:00 (UTC-04:00)" in words and MARKUP in words
+    assert verdict == "passed" and "Citation issued\tMar 10, 2026, 2:00 PM EDT" in words and MARKUP in words
     assert "What this page can't prove" in page.inner_text("#limits")
     page.evaluate(axe)
     assert page.evaluate("options => axe.run(options)", WCAG)["violations"] == []
@@ -179,8 +179,8 @@ def test_a_consistency_proof_links_an_earlier_or_later_checkpoint(both, town, si
     assert all(asked in each for each in both(packet, town.key, size)[1:])
     verdict, *told = both(packet, town.key, size, size, town.witness_key)
     assert verdict == "passed"
-    for words in told:
-        assert f"the {which} checkpoint" in words and "existed by 2026-12-01 17:00:00 UTC" in words
+    for words, when in zip(told, ["Dec 1, 2026, 12:00 PM EST", "2026-12-01 17:00:00 UTC"], strict=True):
+        assert f"the {which} checkpoint" in words and f"existed by {when}" in words
         assert (f"entries {beyond}" in words and "does not vouch" in words) if beyond else "does not vouch" not in words
 
 

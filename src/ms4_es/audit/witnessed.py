@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Iterator
-from itertools import pairwise
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -60,17 +59,18 @@ class BackdatedLog(Check):
         from ms4_es.application.custody.witnessing.evidence import Examiner
 
         examiner, origin = Examiner(brought), session.origin()
-        found, tree = [*examiner.all_brought(origin)], checked_tree(session, log_only=True)
-        beside = kept.beside_ledger(session)
+        found, beside = [*examiner.all_brought(origin)], kept.beside_ledger(session)
         for path in _kept(session):
             try:
                 head = head_in(path)
                 elsewhere = isinstance(session.database, SQLite) and beside not in path.parents
-                if not (elsewhere and head.size > tree.size):  # an earlier copy, audited where the live ledger is kept
+                if not (elsewhere and head.size > session.log.head()):  # a copy, audited where the live ledger is kept
                     found.append(examiner.examine(head, path, any_key=True))
+            except FileNotFoundError:  # a later one of the same size has just taken its place
+                continue
             except (LedgerError, OSError) as error:
                 self.fault(None, f"A checkpoint that the town kept can't be relied on: {error}.")
-        broken = []
+        tree, broken = checked_tree(session, log_only=True), []  # last, so that it covers a checkpoint taken meanwhile
         for each in sorted(found, key=lambda each: each.head.size):
             try:
                 check_extends(origin, tree, each.head)
@@ -93,8 +93,9 @@ def _reach(said: list[Attestation], known_at: int, *, own: bool) -> Iterator[str
         f"The first of {counted(len(said), 'outside time')} is {attested(first)}: any earlier time that entries 1 to "
         f"{min(first.size, known_at)} claim rests on the town's clock."
     )
-    if gap := max(pairwise(sorted({each.at for each in said})), key=lambda pair: pair[1] - pair[0], default=None):
-        yield f"The longest stretch with none is from {in_utc(gap[0])} to {in_utc(gap[1])}."
+    gaps = [(a.at, b.at) for each in intervals(said, known_at) if (a := each.not_before) and (b := each.existed_by)]
+    if widest := max(gaps, key=lambda gap: gap[1] - gap[0], default=None):
+        yield f"The widest gap in which entries were made is from {in_utc(widest[0])} to {in_utc(widest[1])}."
     if covered < known_at:
         yield f"No witness has yet seen the last {counted(known_at - covered, 'entry', 'entries')}."
     if unchecked := sum(not each.checked for each in said):

@@ -64,16 +64,22 @@ def checked_tree(session: LedgerSession, size: int | None = None, *, log_only: b
 def verify(session: LedgerSession, brought: Brought = NOTHING) -> Verification:
     if brought != NOTHING and not (brought.checkpoints and brought.keys):
         raise LedgerError("a checkpoint and its verifier key go together; give both")
-    tree, origin = checked_tree(session), session.origin()
-    found = Verification(origin, tree.size, tree.root.hex(), session.log.has_vault, None)
-    return _held_against(session, tree, brought, found) if brought.checkpoints else found
+    return _held_against(session, brought) if brought.checkpoints else _verified(session)[1]
 
 
-def _held_against(session: LedgerSession, tree: Tree, brought: Brought, found: Verification) -> Verification:
+def _verified(session: LedgerSession) -> tuple[Tree, Verification]:
+    tree = checked_tree(session)
+    return tree, Verification(session.origin(), tree.size, tree.root.hex(), session.log.has_vault, None)
+
+
+def _held_against(session: LedgerSession, brought: Brought) -> Verification:
+    """The checkpoints are read first, so that one taken meanwhile is not mistaken for entries that were cut off."""
     from ms4_es.application.custody.checkpoints import check_extends
     from ms4_es.application.custody.witnessing.evidence import Examiner
 
-    checkpoints = [*Examiner(brought).all_brought(found.origin)]
+    checked_tree(session, 1, log_only=True)  # the entry that gives the origin
+    checkpoints = [*Examiner(brought).all_brought(session.origin())]
+    tree, found = _verified(session)
     for each in checkpoints:
         check_extends(found.origin, tree, each.head)
     said = tuple(dict.fromkeys(attestation for each in checkpoints for attestation in each.attestations))

@@ -2,7 +2,7 @@
 
 import threading
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
@@ -52,9 +52,9 @@ class Schedule:
         unit, length = next((unit, length) for unit, length in _UNITS.items() if seconds % length == 0)
         return unit if seconds == length else counted(seconds // length, unit)
 
-    def take_one(self) -> Round:
+    def take_one(self, parties: Parties | None = None) -> Round:
         try:
-            taken = take(self.session, self.key_file, self.parties)
+            taken = take(self.session, self.key_file, parties or self.parties)
             put(self.folder / kept.LATEST, taken.checkpoint.note.encode())
         except Exception as error:  # whatever it was, the page must say so, and the next round must come
             self.last = Round(self.session.clock(), troubles=(str(error) or repr(error),))
@@ -66,19 +66,27 @@ class Schedule:
         return self.last
 
     def start(self, tell: Callable[[str], None]) -> None:
-        def run() -> None:
-            told: set[str] = set()
-            while True:
-                last = self.take_one()
-                now = {*last.troubles, *(f"{url}: {error}" for url, error in last.failures.items())}
-                for trouble in sorted(now - told):
-                    tell(f"Scheduled checkpoint: {trouble}")
-                told = now
-                failed = last.size is None or last.failures
-                time.sleep((min(self.every, RETRY) if failed else self.every).total_seconds())
-
         tell(f"Taking a checkpoint every {self.interval}, into {self.folder}. The verifier key: {self.verifier_key}")
-        threading.Thread(target=run, daemon=True).start()
+        threading.Thread(target=self._run, args=(tell,), daemon=True).start()
+
+    def _run(self, tell: Callable[[str], None]) -> None:
+        told: set[str] = set()
+        for last, pause in self.rounds():
+            now = {*last.troubles, *(f"{url}: {error}" for url, error in last.failures.items())}
+            for trouble in sorted(now - told):
+                tell(f"Scheduled checkpoint: {trouble}")
+            told = now
+            time.sleep(pause.total_seconds())
+
+    def rounds(self) -> Iterator[tuple[Round, timedelta]]:
+        """Each round, and the pause after it. Until the next is due, only those who failed are asked again."""
+        while True:
+            left, waiting = self.every, self.parties
+            while left:
+                last = self.take_one(waiting)
+                pause = min(left, RETRY) if last.size is None or last.failures else left
+                left, waiting = left - pause, waiting if last.size is None else waiting.only(last.failures)
+                yield last, pause
 
 
 def schedule_for(

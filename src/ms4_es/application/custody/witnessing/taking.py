@@ -1,7 +1,7 @@
 """Takes a checkpoint: verifies, signs, asks the outside parties, and writes it down."""
 
 from base64 import b64encode
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime
@@ -39,6 +39,11 @@ class Parties:
     @property
     def urls(self) -> list[str]:
         return [*dict.fromkeys([*([] if self.authority is None else [self.authority]), *self.witnesses])]
+
+    def only(self, urls: Collection[str]) -> "Parties":
+        return Parties(
+            self.authority if self.authority in urls else None, [each for each in self.witnesses if each in urls]
+        )
 
     def role_of(self, url: str) -> str:
         return "timestamp authority" if url == self.authority else "witness"
@@ -79,9 +84,11 @@ def take(
         asked = session.clock()
         head, reply, answers = _ask(parties, signed, tree)
         fresh = [each for each in answers.values() if isinstance(each, Attestation)]
-        kept_in = _keep(session, head, reply) if fresh else None
-        if out:
-            head, reply = _write(session, out, old, head, reply)
+        try:
+            kept_in = _keep(session, head, reply) if fresh else None
+        finally:
+            if out:
+                head, reply = _write(session, out, old, head, reply)
     cautions = [*_clock_cautions(session, fresh, asked)]
     if key.folder is None:
         cautions.append(
@@ -94,6 +101,8 @@ def take(
 
 def _replaced(session: LedgerSession, out: Path | None, tree: Tree) -> Head | None:
     """A checkpoint may take an earlier one's place only if it covers all that that one did."""
+    if out and not out.parent.is_dir():
+        raise LedgerError(f"there is no folder {out.parent}; create it, or check the path")
     if not (out and out.is_file() and out.stat().st_size):
         return None
     old = head_in(out)
@@ -128,14 +137,17 @@ def _ask(parties: Parties, signed: Head, tree: Tree) -> tuple[Head, bytes | None
 
 
 def _keep(session: LedgerSession, head: Head, reply: bytes | None) -> Path | None:
-    """Every witnessed checkpoint bounds some entries' times, so none is ever replaced in the town's folder."""
+    """Of those that the same parties witnessed at one size, only the first and the last bound any entry's time."""
     if folder := first_writable(kept.town_folders(session)):
-        at = max((each.at for each in attestations_of(head, reply)), default=session.clock())
-        mark = sha256(head.note.encode() + (reply or b"")).hexdigest()[:8]
-        path = folder / f"{head.size:09}-{at:%Y%m%dT%H%M%SZ}-{mark}{kept.SUFFIX}"
+        said = attestations_of(head, reply)
+        mark = sha256(repr([head.root, *sorted((each.kind, each.by) for each in said)]).encode()).hexdigest()[:8]
+        path = folder / f"{head.size:09}-{max(each.at for each in said):%Y%m%dT%H%M%SZ}-{mark}{kept.SUFFIX}"
         if reply:
             put(kept.timestamp_file(path), reply)
         put(path, head.note.encode())
+        for between in sorted(folder.glob(f"{head.size:09}-*-{mark}{kept.SUFFIX}"))[1:-1]:
+            between.unlink(missing_ok=True)
+            kept.timestamp_file(between).unlink(missing_ok=True)
     return folder
 
 
