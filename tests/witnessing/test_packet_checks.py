@@ -184,6 +184,13 @@ def test_a_consistency_proof_links_an_earlier_or_later_checkpoint(both, town, si
         assert (f"entries {beyond}" in words and "does not vouch" in words) if beyond else "does not vouch" not in words
 
 
+@pytest.mark.parametrize(("ending", "encoding"), [("\r", "utf-8"), (" \r\n", "utf-16"), ("\n", "utf-8-sig")])
+def test_a_checkpoint_that_went_through_mail_or_an_editor_still_checks(both, town, ending, encoding):
+    text = (town.folder / "9.checkpoint").read_text("utf-8") + "\n \n"
+    (town.folder / "mailed.checkpoint").write_bytes(text.replace("\n", ending).encode(encoding))
+    assert both(zipped(town.signed), town.key, "mailed", witness=town.witness_key)[0] == "passed"
+
+
 def test_no_proof_links_a_fork_and_no_other_witness_passes(both, town, tmp_path):
     packet = zipped(town.signed)
     assert both(packet, town.key, 9)[0] == "passed"

@@ -3,6 +3,7 @@
 import binascii
 import re
 from base64 import b64decode, b64encode
+from codecs import BOM_UTF16_BE, BOM_UTF16_LE
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from hashlib import sha256
@@ -102,9 +103,11 @@ def signature_lines(signatures: Iterable[Signature]) -> str:
 
 
 def text_in(path: Path) -> str:
-    """A note or a key. It reads just enough for one that is too long to be refused."""
+    """A note or a key, less what mail and editors add. It reads just enough for one that is too long to be refused."""
     with open_file(path) as file:
-        return file.read(4 * NOTE_LIMIT + 4).decode(errors="replace")
+        content = file.read(4 * NOTE_LIMIT + 4)
+    text = content.decode("utf-16" if content.startswith((BOM_UTF16_LE, BOM_UTF16_BE)) else "utf-8-sig", "replace")
+    return "\n".join(line.rstrip(" \t") for line in re.split(r"\r\n?|\n", text)).strip("\n") + "\n"
 
 
 def head_in(path: Path) -> Head:
