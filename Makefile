@@ -11,6 +11,9 @@ demo: .venv/.runs
 test: .venv/.develops
 	$(BIN)/python -m pytest -n auto
 
+test-windows:
+	PYTHON=$(PYTHON) tests/windows/under-wine
+
 soak: .venv/.develops
 	$(BIN)/python -m tests.simulation --sqlite 7500 --postgres 2500 $(SOAK)
 
