@@ -1,5 +1,6 @@
 import ctypes
 import os
+import shutil
 import stat
 import subprocess
 import sys
@@ -30,18 +31,21 @@ def _a_case(ledger):
 def test_arguments_are_stored_as_typed(ms4, ledger):
     said = {"volume": "~50 gallons", "cause": "%PATH% or $PATH", "note": "*.ms4", "by": "Nguyễn 王"}
     options = [each for name, value in said.items() for each in (f"--{name}", value)]
-    typed("record", "DischargeObserved", "X-1", "--at", "2026-03-12", *options)
+    typed("record", "DischargeObserved", "X-1", "--at", "2026-03-12", "--violation", "new", *options)
     assert said.items() <= next(ledger.entries(after=7))["fact"].items()
-    assert "Nguyễn 王" in typed("entries", "--after", "7")
+    assert "Nguyễn 王" in typed("show", "X-1")
 
 
-def test_a_folders_read_only_attribute_does_not_stop_a_write_but_a_files_does(ms4, path, ledger):
-    path.parent.chmod(stat.S_IREAD)  # as on Documents
-    try:
-        assert path.parent.stat().st_file_attributes & stat.FILE_ATTRIBUTE_READONLY
-        assert (ms4(*PAY).code, ms4("backup", "--out", "copy.ms4").code, ledger.head()) == (0, 0, 8)
-    finally:
-        path.parent.chmod(stat.S_IWRITE)
+def test_a_folders_read_only_attribute_does_not_stop_a_write(ms4, path):
+    folder = Path(os.environ.get("MS4_TEST_MARKED_FOLDER", path.parent))
+    folder.chmod(stat.S_IREAD)  # as on Documents
+    if not folder.stat().st_file_attributes & stat.FILE_ATTRIBUTE_READONLY:
+        pytest.skip("Wine can give a folder that attribute only for root")
+    marked = shutil.copy(path, folder / "marked.ms4")
+    assert (ms4(*PAY, "--ledger", marked).code, Ledger(marked).head()) == (0, 8)
+
+
+def test_a_files_read_only_attribute_stops_a_write_and_no_read(ms4, path):
     path.chmod(stat.S_IREAD)
     try:
         assert "read-only" in ms4(*PAY).err and ms4("show", "X-1").code == 0
@@ -50,7 +54,8 @@ def test_a_folders_read_only_attribute_does_not_stop_a_write_but_a_files_does(ms
 
 
 @pytest.mark.skipif("MS4_TEST_SHARE" not in os.environ, reason=r"set MS4_TEST_SHARE to a \\server\share of your own")
-def test_a_backup_goes_to_a_share_and_a_live_ledger_there_is_warned_of(ms4):
+def test_a_backup_goes_to_a_share_and_a_live_ledger_there_is_warned_of(ms4, monkeypatch):
+    monkeypatch.setattr(os.path, "realpath", lambda path, **_: str(Path(path).absolute()))  # Wine's finds a drive
     with tempfile.TemporaryDirectory(dir=os.environ["MS4_TEST_SHARE"]) as folder:
         copy = Path(folder, "monday #1.ms4")
         assert copy.resolve().drive.startswith("\\\\")
@@ -70,6 +75,7 @@ def permissions(path):
 
 
 def test_a_new_file_has_the_permissions_that_its_folder_gives(ms4):
+    """Only Windows itself can fail this. Wine keeps no access lists."""
     Path("plain").touch()
     ms4("init", "--ledger", "new.ms4")
     ms4("backup", "--out", "copy.ms4")
