@@ -135,6 +135,7 @@ def test_each_town_is_offered_what_its_pack_provides(ledger):
     assert [each.name for each in kinds_for(session_of(ledger), "X-2")] == [
         "citation",
         "hearing",
+        "decision",
         "assessment",
         "costs",
     ]

@@ -35,7 +35,7 @@ FILES = {
     [
         (NAME, "MARIA  OKONKWO REYES called", "[] called"),
         (NAME, "per Mari\u0301a, and Mrs. Okonkwo's son", "per [], and Mrs. []'s son"),
-        (NAME, "Reyes, M. and M. Reyes", "[] and []"),
+        (NAME, "Reyes, M. and M. Reyes", "[]. and []"),
         (NAME, "mariaokonkwo2.jpg mreyes@example.com photoReyes_1", "[]2.jpg []@example.com photo[]_1"),
         (NAME, "O k o n k w o, Okon\u200bkwo; \uff2f\uff2b\uff2f\uff2e\uff2b\uff37\uff2f", "[]; []"),
         (NAME, "Some arias are yesterday's", "Some arias are yesterday's"),
@@ -179,6 +179,6 @@ def test_no_public_copy_is_made_that_names_the_complainant_or_cannot_look_for_th
         ledger.packet("X-1", public=True, reveal_complainant=True)
     (tmp_path / "alone").mkdir()
     ms4("export", "--out", "export.jsonl")
-    with Ledger((tmp_path / "export.jsonl").rename(tmp_path / "alone" / "export.jsonl")) as alone:
-        with pytest.raises(LedgerError, match="lacks the complainant of entry 4"):
-            alone.packet("X-1", public=True)
+    moved = (tmp_path / "export.jsonl").rename(tmp_path / "alone" / "export.jsonl")
+    with Ledger(moved) as alone, pytest.raises(LedgerError, match="lacks the complainant of entry 4"):
+        alone.packet("X-1", public=True)

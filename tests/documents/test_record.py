@@ -3,7 +3,8 @@ import re
 from hashlib import sha256
 
 import pytest
-from pypdf import PdfReader
+from pypdf import PdfReader, PdfWriter
+from pypdf.annotations import Text
 
 from ms4_es import Ledger, Refused
 from ms4_es.application.recording.amending import Attachment
@@ -122,6 +123,15 @@ def test_a_page_whose_content_is_lost_does_not_pass_for_a_blank_one():
 
     with pytest.raises(Unshowable, match="damaged"):
         enclosing.flattened(report("Lost", change=spoil))
+
+
+def test_a_comment_that_the_pages_do_not_show_is_pointed_out(ledger, pages):
+    writer, commented = PdfWriter(clone_from=io.BytesIO(scan())), io.BytesIO()
+    writer.add_annotation(0, Text(text="Wrong", rect=(9, 9, 40, 40)))
+    writer.write(commented)
+    ledger.record(seen(), attachments=[Attachment("plan.pdf", commented.getvalue())])
+    assert "also has comments" in text_of(ledger.packet("X-1", record=True))
+    assert "also has comments" not in paper(pages, "scan.pdf")
 
 
 def test_a_decision_that_was_sent_is_bound_in_as_it_was_sent(ledger, ms4, tmp_path):

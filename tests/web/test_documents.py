@@ -1,5 +1,5 @@
 from tests.documents.samples import text_of
-from tests.support import fact
+from tests.support import fact, windsor_cited
 from tests.web.office import words
 
 
@@ -28,3 +28,10 @@ def test_a_job_marks_a_phrase_once_and_the_files_name_gives_nothing_away(office)
     assert [job.post("/api/v1/withholdings", json=each).status_code for each in sent] == [201, 200, 422, 422, 422, 422]
     copy = job.get("/api/v1/packets/X-1?format=html&public=true")
     assert "X-1" not in copy.headers["content-disposition"] and "Case X-1" not in copy.text
+
+
+def test_the_notice_that_the_case_needs_next_comes_first_and_each_says_what_it_starts(office, clerk):
+    office.ledger.import_facts(windsor_cited("Y-2")[:1])
+    first = "Draft a notice Notice to correct a violation Starts 72 hours to correct the violation. It must come before"
+    assert first in words(clerk.get("/cases/Y-2")) and "It starts no time to correct" in words(clerk.get("/cases/Y-2"))
+    assert "Draft a notice Notice of unpaid citation Starts 10 days to ask" in words(clerk.get("/cases/X-1"))

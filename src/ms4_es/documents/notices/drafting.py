@@ -24,7 +24,7 @@ from ms4_es.law.ordinance.town import Town
 from ms4_es.law.statement.build import state
 from ms4_es.law.statement.model import Finding
 
-__all__ = ["NOTICES", "Notice", "NoticeKind", "as_drafted", "draft", "kinds_for"]
+__all__ = ["NOTICES", "Notice", "NoticeKind", "as_drafted", "draft", "kinds_for", "pack_today"]
 
 # What the ledger settles is written into the fact, so that it is recorded just as the notice states it.
 _SETTLED = ("violations", "offence", "prior_citations", "kind")
@@ -49,10 +49,14 @@ class Notice:
 
 def kinds_for(session: LedgerSession, case: str) -> list[NoticeKind]:
     """The notices that the case's town provides for today."""
+    pack = pack_today(session, case)
+    return [kind for kind in NOTICES.values() if kind.provided_by(pack)]
+
+
+def pack_today(session: LedgerSession, case: str) -> Pack:
     with session.database.reading():
         _, town, _ = session.case(case)
-        pack = town.pack_at(town.zone.through(session.as_of(None, town.zone)))
-    return [kind for kind in NOTICES.values() if kind.provided_by(pack)]
+        return town.pack_at(town.zone.through(session.as_of(None, town.zone)))
 
 
 def draft(session: LedgerSession, kind: str, case: str, fields: Mapping[str, object]) -> Notice:

@@ -8,9 +8,31 @@ from ms4_es.documents.notices.decision import decision
 from ms4_es.documents.notices.draft import Letter
 from ms4_es.documents.rendering.content import Block
 from ms4_es.domain.catalog import EVENT_TYPES, FieldSpec, fields_of
-from ms4_es.law.ordinance.pack import Pack
+from ms4_es.domain.wording import listed
+from ms4_es.law.ordinance.pack import Pack, PeriodName
+from ms4_es.law.time.periods import span_told
 
 DESCRIPTION = FieldSpec("description", "text", False, "The nature of the violation, where its own entry does not say")
+
+_STARTS: dict[str, tuple[PeriodName, ...]] = {
+    "correction": ("cure",),
+    "citation": ("payment",),
+    "assessment": ("court_appeal",),
+    "costs": ("cost_payment", "cost_protest"),
+}
+_TO_DO = {
+    "cure": "correct the violation",
+    "payment": "pay",
+    "hearing_request": "ask for a hearing",
+    "court_appeal": "appeal to court",
+    "cost_payment": "pay",
+    "cost_protest": "protest",
+}
+_EFFECTS = {
+    "order": "Sets a deadline for the work, after which the town may do it.",
+    "hearing": "Sets the time and place of a hearing.",
+    "decision": "The hearing officer's ruling. It fixes what is owed.",
+}
 
 
 @dataclass(frozen=True, slots=True)
@@ -22,6 +44,18 @@ class NoticeKind:
     provided_by: Callable[[Pack], bool]
     write: Callable[[Letter], Iterator[Block]]
     fixed: dict[str, str] = field(default_factory=dict)
+
+    def effect(self, pack: Pack) -> str:
+        """What serving it starts, for whoever must choose among the notices."""
+        asked_after = {"citation": "citation", "demand_notice": "demand"}.get(pack.hearings.requested_after)
+        rules = (*_STARTS.get(self.name, ()), *["hearing_request"] * (asked_after == self.name))
+        times = [f"{span_told(pack.periods[each])} to {_TO_DO[each]}" for each in rules if each in pack.periods]
+        told = [f"Starts {listed(times)}."] * bool(times) + [_EFFECTS.get(self.name, "")]
+        if "cure" in pack.periods and self.name in ("order", "correction"):
+            told.append(
+                "It must come before a citation." if self.name == "correction" else "It starts no time to correct."
+            )
+        return " ".join(filter(None, told))
 
 
 def _fields(fact_type: str, *, needs: tuple[str, ...] = (), without: tuple[str, ...] = ()) -> tuple[FieldSpec, ...]:
@@ -55,15 +89,6 @@ NOTICES = {
     kind.name: kind
     for kind in (
         NoticeKind(
-            "order",
-            "Notice of violation and order",
-            "NoticeServed",
-            _fields("NoticeServed", needs=("remedy", "until"), without=("kind",)),
-            lambda pack: "remediation" in pack.sections and "notice" in pack.service,
-            wording.order,
-            {"kind": "order"},
-        ),
-        NoticeKind(
             "correction",
             "Notice to correct a violation",
             "NoticeServed",
@@ -71,6 +96,15 @@ NOTICES = {
             lambda pack: "cure" in pack.periods,
             wording.correction,
             {"kind": "correction"},
+        ),
+        NoticeKind(
+            "order",
+            "Notice of violation and order",
+            "NoticeServed",
+            _fields("NoticeServed", needs=("remedy", "until"), without=("kind",)),
+            lambda pack: "remediation" in pack.sections and "notice" in pack.service,
+            wording.order,
+            {"kind": "order"},
         ),
         NoticeKind("citation", "Citation", "CitationIssued", _fields("CitationIssued"), bool, wording.citation),
         NoticeKind(

@@ -62,7 +62,7 @@ def absence_of(dossier: Dossier, entry: TimelineEntry) -> str | None:
     """Why the file is not at hand."""
     if entry.entry in dossier.exhibits:
         return None
-    return "It is withheld from this public copy, for the reason given under “What is withheld”."
+    return "Withheld from this public copy. Part 1 gives the reason."
 
 
 def photographs_of(dossier: Dossier, entry: TimelineEntry) -> list[Photograph]:

@@ -6,14 +6,15 @@ from dataclasses import replace
 from ms4_es.documents.notices.draft import day_of
 from ms4_es.documents.packet.dossier import Dossier
 from ms4_es.documents.packet.exhibits import absence_of, caption_of, exhibit_table, file_told, photographs_of, text_in
-from ms4_es.documents.rendering.content import Block, Callout, Listing, Tab, cell, clipped, small
-from ms4_es.documents.rendering.enclosing import flattened, is_pdf, sheets_of
+from ms4_es.documents.rendering.content import Block, Callout, Line, Listing, Tab, cell, clipped, small
+from ms4_es.documents.rendering.enclosing import flattened, has_undrawn, is_pdf, sheets_of
 from ms4_es.documents.rendering.images import Unshowable
 from ms4_es.domain.wording import brief
 from ms4_es.law.statement.model import TimelineEntry
 
 MOST_PAGES, MOST_BYTES = 3000, 300 * 2**20  # of all the exhibits in one record
 MOST_LINES = 5000  # of a text file
+_UNDRAWN = "The file also has comments, form entries or attached files that these pages do not show."
 
 
 class Binder:
@@ -47,7 +48,8 @@ class Binder:
         if is_pdf(content, name):
             sheets = sheets_of(pdf := flattened(content))
             self._make_room(len(sheets), len(pdf))
-            return [replace(tab, pdf=pdf, sheets=sheets)]
+            about = (*tab.about, *cell(Line(_UNDRAWN * has_undrawn(content), "alert")))
+            return [replace(tab, about=about, pdf=pdf, sheets=sheets)]
         if (text := text_in(content, name)) is None:
             raise Unshowable("it is no image, PDF or short plain text")
         lines = [line[at : at + 110] for line in text.expandtabs().splitlines() for at in range(0, len(line) or 1, 110)]

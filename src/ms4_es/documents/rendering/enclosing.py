@@ -6,7 +6,9 @@ files stay behind, and so does the EXIF of any photograph in it.
 
 import io
 import logging
+import re
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
@@ -60,6 +62,7 @@ def flattened(content: bytes) -> bytes:
             if (room := room - len(drawn)) < 0:
                 raise Unshowable(f"its pages hold over {MOST_CONTENT // 2**20} MiB of drawing")
             _add_upright(writer, page, drawn)
+        _keep_layers(writer, reader)
         scrub(writer)
         return _written(writer)
     except Unshowable:
@@ -70,6 +73,28 @@ def flattened(content: bytes) -> bytes:
         raise Unshowable("the PDF is damaged, or locked in an unusual way") from None
 
 
+def has_undrawn(content: bytes) -> bool:
+    """Whether a PDF has comments, entries in a form, or attached files that its flattened pages lack."""
+    with suppress(Exception):  # as above
+        reader = PdfReader(io.BytesIO(content))
+        notes = (each.get_object() for page in reader.pages for each in _array(page, "/Annots"))
+        return bool(reader.attachments) or any(map(_is_undrawn, notes))
+    return True
+
+
+def _is_undrawn(note: Any) -> bool:
+    if not isinstance(note, DictionaryObject) or note.get("/Subtype") in ("/Link", "/Popup"):
+        return False
+    if note.get("/Subtype") == "/Widget":
+        look, value = (
+            _dictionary(_dictionary(note, "/AP"), "/N"),
+            note.get("/V", _dictionary(note, "/Parent").get("/V")),
+        )
+        blank = not re.search(rb"T[jJ]|Do", look.get_data()) if isinstance(look, StreamObject) else not look
+        return blank and isinstance(value, str) and value not in ("", "/Off")
+    return "/AP" not in note or (note.get("/Subtype") != "/FreeText" and bool(note.get("/Contents")))
+
+
 def sheets_of(pdf: bytes) -> tuple[Sheet, ...]:
     pages = PdfReader(io.BytesIO(pdf)).pages
     return tuple("landscape" if each.mediabox.width > each.mediabox.height else "portrait" for each in pages)
@@ -78,7 +103,10 @@ def sheets_of(pdf: bytes) -> tuple[Sheet, ...]:
 def enclosed(pdf: bytes, frames: Sequence[Frame], enclosures: Sequence[bytes]) -> bytes:
     """Each page of each flattened PDF goes in the next frame, at no more than its own size."""
     writer = PdfWriter(clone_from=io.BytesIO(pdf))
-    pages = [page for each in enclosures for page in PdfReader(io.BytesIO(each)).pages]
+    readers = [PdfReader(io.BytesIO(each)) for each in enclosures]
+    pages = [page for each in readers for page in each.pages]
+    for reader in readers:
+        _keep_layers(writer, reader)
     for frame, page in zip(frames, pages, strict=True):
         sheet, (_, _, width, height) = writer.pages[frame.page - 1], _box(page.mediabox)
         scale = min(1, frame.width / width, frame.height / height)
@@ -91,6 +119,22 @@ def enclosed(pdf: bytes, frames: Sequence[Frame], enclosures: Sequence[bytes]) -
         resources[NameObject("/XObject")], sheet[NameObject("/Resources")] = forms, resources
         _set_contents(writer, sheet, b"\n".join([b"q", _drawn(sheet), b"Q", _placed("/Enclosed", placing), edge]))
     return _written(writer)
+
+
+def _keep_layers(writer: PdfWriter, reader: PdfReader) -> None:
+    """A layer that is switched off in a drawing stays off."""
+    theirs, ours = _dictionary(reader.root_object, "/OCProperties"), _dictionary(writer.root_object, "/OCProperties")
+    layers, settings, kept = _array(theirs, "/OCGs"), _dictionary(theirs, "/D"), _dictionary(ours, "/D")
+    on = _array(settings, "/ON")
+    off = (
+        [each for each in layers if each not in on]
+        if settings.get("/BaseState") == "/OFF"
+        else _array(settings, "/OFF")
+    )
+    if layers:
+        for parent, name, added in ((ours, "/OCGs", layers), (kept, "/OFF", off)):
+            parent[NameObject(name)] = ArrayObject([*_array(parent, name), *(each.clone(writer) for each in added)])
+        ours[NameObject("/D")], writer.root_object[NameObject("/OCProperties")] = kept, ours
 
 
 def _add_upright(writer: PdfWriter, page: PageObject, drawn: bytes) -> None:
@@ -117,7 +161,7 @@ def _appearances(page: PageObject) -> Iterator[tuple[StreamObject, Transformatio
         if not isinstance(look, StreamObject) or "/BBox" not in look or int(annotation.get("/F", 0)) & _HIDDEN:
             continue
         look[NameObject("/Subtype")] = NameObject("/Form")
-        matrix: Any = look["/Matrix"] if "/Matrix" in look else (1, 0, 0, 1, 0, 0)  # noqa: SIM401
+        matrix: Any = tuple(float(each.get_object()) for each in _array(look, "/Matrix")) or (1, 0, 0, 1, 0, 0)
         x, y, right, top = _moved(_box(look["/BBox"]), Transformation(matrix))
         to = _box(annotation["/Rect"])
         if right > x and top > y:
@@ -169,8 +213,13 @@ def _placed(name: str, how: Transformation) -> bytes:
 
 
 def _dictionary(parent: DictionaryObject, name: str) -> DictionaryObject:
-    found = parent[name] if name in parent else None  # noqa: SIM401 (indexing follows a reference, and `get` does not)
+    found = parent.get(name, DictionaryObject()).get_object()
     return found if isinstance(found, DictionaryObject) else DictionaryObject()
+
+
+def _array(parent: DictionaryObject, name: str) -> list[Any]:
+    found = parent.get(name, ArrayObject()).get_object()
+    return found if isinstance(found, ArrayObject) else []
 
 
 def _box(corners: Any) -> Box:

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from pypdf import PdfReader, PdfWriter
-from pypdf.generic import ContentStream, DictionaryObject, IndirectObject, NameObject, StreamObject
+from pypdf.generic import ContentStream, DictionaryObject, IndirectObject, NameObject, NumberObject, StreamObject
 
 from ms4_es.documents.rendering.images import Unshowable
 
@@ -22,6 +22,9 @@ def scrub(writer: PdfWriter) -> None:
         if isinstance(each, DictionaryObject):
             for name in _UNSEEN:
                 each.pop(name, None)
+        elif isinstance(each, list) and len(each) == 3 and each[0] == "/Indexed" and "\0" in str(each[1]):
+            base, _, highest = each[1].partition("\0")  # AutoCAD parts them with a NUL, which pypdf reads as a letter
+            each[1:2] = NameObject(base), NumberObject(int(highest))
         if isinstance(each, StreamObject) and "/Filter" in each and "/DCT" in str(each["/Filter"]):
             each._data = _bare_jpeg(each.get_data())
             each[NameObject("/Filter")], each.decoded_self = NameObject("/DCTDecode"), None

@@ -7,7 +7,7 @@ from fastapi import APIRouter
 from fastapi.responses import Response
 
 from ms4_es.application.recording.outcome import Recorded
-from ms4_es.documents.notices.drafting import NOTICES, Notice, NoticeKind, as_drafted, kinds_for
+from ms4_es.documents.notices.drafting import NOTICES, Notice, NoticeKind, as_drafted, kinds_for, pack_today
 from ms4_es.domain.events import EvidenceAttached
 from ms4_es.domain.wording import brief, quoted, suggestion
 from ms4_es.errors import NotFound, Problem, Refused
@@ -45,6 +45,13 @@ class WaitingDraft:
     key: str
     owner: str
     downloaded: str
+
+
+def notices_offered(visit: Visit, statement: Statement) -> list[tuple[NoticeKind, str]]:
+    """Each with what it starts. Those that the case needs next come first."""
+    kinds, pack = kinds_for(visit.session, statement.case), pack_today(visit.session, statement.case)
+    ranks = {name: rank for rank, name in enumerate(statement.next_steps)}
+    return [(each, each.effect(pack)) for each in sorted(kinds, key=lambda each: ranks.get(each.fact_type, len(ranks)))]
 
 
 def waiting_drafts(visit: Visit, case: str) -> list[WaitingDraft]:
@@ -93,7 +100,8 @@ class _Desk:
     def form(self) -> Form:
         known = known_in(self.statement, self.kind.fact_type)
         controls = [_WHEN if each.name == "at" else each for each in controls_for(self.kind.fields, known)]
-        form = Form(self.kind.title, _INTRO, controls, self._record, None, self.statement, draft=self._draft)
+        intro = f"{self.kind.effect(pack_today(self.visit.session, self.statement.case))} {_INTRO}"
+        form = Form(self.kind.title, intro, controls, self._record, None, self.statement, draft=self._draft)
         return replace(form, button="Record as served", takes_files=True)
 
     def _draft(self, sent: Sent) -> Notice:

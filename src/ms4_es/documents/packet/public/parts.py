@@ -11,7 +11,7 @@ from ms4_es.documents.packet.public.phrases import MARKER
 from ms4_es.documents.rendering.content import Block, Column, Paragraph, Part, Table, cell, code, facts, small
 from ms4_es.domain.answer import as_json
 from ms4_es.domain.catalog import title_of
-from ms4_es.domain.wording import listed, sentence
+from ms4_es.domain.wording import sentence
 
 _NO_PROOFS = (
     "This copy holds no stored entries and no proofs, since their hashes would confirm a guess at what is withheld. "
@@ -37,11 +37,14 @@ def withheld_part(dossier: Dossier) -> Iterator[Block]:
     types, withheld = {each.entry: each.type for each in dossier.case.entries}, dossier.withheld or ()
     yield Part("What is withheld", new_page=True)
     if withheld:
-        yield Paragraph(f"Each of these is left out, or is replaced by {MARKER} wherever it would be printed:")
+        yield Paragraph(
+            f"Each of these is left out, or is replaced by {MARKER} wherever it would be printed. A PDF that "
+            "holds any of the words is left out whole:"
+        )
         rows = (
             (
                 cell(str(entry or ""), small(title_of(types[entry]) if entry else "")),
-                cell(sentence(listed(each.what for each in own))),
+                cell(*(sentence(each.what) for each in own)),
                 cell(reason),
             )
             for (entry, reason), own in groupby(withheld, key=lambda each: (each.entry, each.reason))

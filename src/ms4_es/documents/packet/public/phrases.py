@@ -9,6 +9,7 @@ from unicodedata import category, combining, east_asian_width, normalize
 
 MARKER = "[withheld]"
 _UNMISTAKABLE = 5  # so many letters are taken for the name even inside a longer word, as in "jsmith2.jpg"
+_LONGEST_WORD = 40
 # Letters that Unicode does not take apart, and the spellings of those whose accent may be written as a letter.
 _PLAIN = str.maketrans(
     {"ø": "o", "ł": "l", "đ": "d", "ð": "d", "þ": "th", "æ": "ae", "œ": "oe", "\u0131": "i", "ħ": "h"}
@@ -23,6 +24,7 @@ _TELEPHONE = re.compile(r"\d(?:[\s().-]{0,2}\d){6,}")
 class Phrase:
     letters: str  # folded
     reason: str
+    initialled: bool = False  # a part of a name with an initial, which must stand as whole words
 
 
 def phrases_for(text: str, reason: str) -> list[Phrase]:
@@ -39,10 +41,11 @@ def phrases_for_name(name: str, reason: str) -> list[Phrase]:
     parts = [each for each in words if len(folded(each)) > 1 or _is_unspaced(each[0])]
     pairs = [(one, other) for one, other in permutations(words[:6], 2) if other in parts]
     joined = [one + other for one, other in pairs]
-    joined += [each for one, other in pairs if len(other) > 2 for each in (one[0] + other, other + one[0])]
+    initialled = [each for one, other in pairs if len(other) > 2 for each in (one[0] + other, other + one[0])]
     numbers = [each[-count:] for each in map(folded, _TELEPHONE.findall(name)) for count in (len(each), 10, 7)]
     spellings = [name, *parts, *joined, *numbers]
-    return [*dict.fromkeys(phrase for each in spellings for phrase in phrases_for(each, reason))]
+    phrases = [phrase for each in spellings for phrase in phrases_for(each, reason)]
+    return [*dict.fromkeys([*phrases, *(Phrase(folded(each), reason, initialled=True) for each in initialled)])]
 
 
 def _words_of(name: str) -> list[str]:
@@ -81,24 +84,31 @@ class _Text:
         for phrase in phrases:
             start = -1
             while (start := self.letters.find(phrase.letters, start + 1)) >= 0:
-                if span := self._span(start, start + len(phrase.letters)):
+                if span := self._span(start, phrase):
                     yield *span, phrase.reason
 
-    def _span(self, start: int, end: int) -> tuple[int, int] | None:
+    def _span(self, start: int, phrase: Phrase) -> tuple[int, int] | None:
         """Whole words are taken, since the letters left over would hint at the name."""
-        first, last = start, end
-        while not self._is_edge(first):
+        first, last = start, (end := start + len(phrase.letters))
+        while not self._is_edge(first) and start - first < _LONGEST_WORD:
             first -= 1
-        while not self._is_edge(last):
+        while not self._is_edge(last) and last - end < _LONGEST_WORD:
             last += 1
         whole = first == start and self.letters[end:last] in ("", "s")
         within = end - start >= _UNMISTAKABLE and not any(map(self._is_gap, range(start + 1, end)))
+        if phrase.initialled and (not whole or self._is_article(start) or self._is_article(end - 1)):
+            return None
         if not (whole or within or end - start >= 2 * _UNMISTAKABLE):
             return None
         after = self.places[last - 1] + 1
         while after < len(self.text) and combining(self.text[after]):
             after += 1
         return self.places[first], after
+
+    def _is_article(self, at: int) -> bool:
+        """The word "a" is no initial."""
+        alone = all(each in (0, len(self.letters)) or self._is_gap(each) for each in (at, at + 1))
+        return alone and self.text[self.places[at]] == "a"
 
     def _is_gap(self, at: int) -> bool:
         """Whether a space or a stop comes before that letter."""
