@@ -100,7 +100,7 @@ def photograph(format="JPEG", mode="RGB", **options):
 def everything_in(content):
     """A file's bytes, with each member, stream and inline image in it unpacked, and a PDF's words."""
     parts = [content]
-    if content.startswith(b"PK"):
+    if content.startswith(b"PK\3\4"):
         with zipfile.ZipFile(io.BytesIO(content)) as archive:
             parts += [everything_in(archive.read(name)) for name in archive.namelist()]
     elif content.startswith(b"%PDF"):

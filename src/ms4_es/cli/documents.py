@@ -1,6 +1,5 @@
-"""Commands that make documents, and the check of a packet."""
+"""Commands that make documents."""
 
-from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
@@ -12,17 +11,16 @@ from ms4_es.application.custody.proving import key_for_packets
 from ms4_es.application.recording.guards import finding_told
 from ms4_es.application.recording.outcome import Recorded
 from ms4_es.cli.options import FILE, anyway_option, common, json_option, key_file_option, when_options
-from ms4_es.cli.output import FORECAST, say, say_json, tell, wrapped, write_file
+from ms4_es.cli.output import FORECAST, tell, write_file
 from ms4_es.cli.recording import field_option, given, read_attachment, recording
 from ms4_es.documents.notices.kinds import NOTICES, NoticeKind
-from ms4_es.domain.wording import counted, quoted, suggestion
+from ms4_es.domain.wording import quoted, suggestion
 from ms4_es.errors import Refused
 from ms4_es.files import first_bytes
 from ms4_es.ledger import Ledger, session_of
 
 if TYPE_CHECKING:
     from ms4_es.documents.notices.drafting import Notice
-    from ms4_es.documents.packet.checking import PacketCheck
 
 _FORMATS = {".pdf": "pdf", ".html": "html", ".htm": "html", ".zip": "zip"}
 _EXAMPLES = {
@@ -173,36 +171,3 @@ def notice() -> None:
 
     A missing required item is named, and no notice is made. With --serve it is recorded too.
     """
-
-
-def verify_packet(path: Path, note: str | None, key: str | None, as_json: bool) -> None:
-    from ms4_es.documents.packet.checking import check_packet
-    from ms4_es.documents.packet.proofs import LIMITS
-
-    result = check_packet(path, note, key)
-    if as_json:
-        say_json(result.to_dict())
-        return
-    say(f"Verified the packet of case {result.case}, from the first {result.size:,} entries of {result.origin}.")
-    say(f"Root: {result.root}")
-    for line in (*_shown_by(result), LIMITS):
-        say(wrapped(line))
-
-
-def _shown_by(result: "PacketCheck") -> Iterator[str]:
-    proven, exhibits = counted(result.entries, "entry", "entries"), counted(result.exhibits, "exhibit")
-    yield f"Checked: the proofs of {proven}, {exhibits}, and the hashes of its files."
-    if result.recomputed:
-        yield "statement.json is what those entries give. The PDF and the HTML are checked by their hashes only."
-    else:
-        yield "Another revision of the law engine made statement.json, so it was not worked out again."
-    if result.checkpoint_given:
-        signed = "is good" if result.key_given else "needs --key to be checked"
-        yield f"Its root is that of the checkpoint that you gave, whose signature {signed}."
-    if result.signed_by and result.key_given:
-        yield "The key that you gave signed its checkpoint and every file."
-    elif result.signed_by:
-        yield f"It is signed by the key that it carries. Get the town's key elsewhere, and compare: {result.signed_by}"
-    else:
-        what = "the PDF and the HTML" if result.checkpoint_given else "the whole packet"
-        yield f"It is unsigned, so anyone could have remade {what} with new hashes."

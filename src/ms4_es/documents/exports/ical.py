@@ -10,7 +10,7 @@ from datetime import UTC, date, datetime, time, timedelta
 from typing import Any
 from uuid import NAMESPACE_URL, uuid5
 
-from icalendar import Calendar, Event, Timezone, TimezoneStandard
+from icalendar import Calendar, Component, Event, Timezone, TimezoneStandard
 
 from ms4_es.application.session import LedgerSession
 from ms4_es.documents.exports.text import harmless
@@ -39,7 +39,8 @@ def calendar_of(name: str, events: Iterable[Event]) -> bytes:
     book = Calendar()
     book.add("version", "2.0")
     book.add("prodid", f"-//ms4-es//{name}//EN")
-    for component in [*events] or [_utc()]:  # RFC 5545, 3.6, wants at least one component
+    components: list[Component] = [*events]
+    for component in components or [_utc()]:  # RFC 5545, 3.6, wants at least one component
         book.add_component(component)
     content: bytes = book.to_ical()
     return content

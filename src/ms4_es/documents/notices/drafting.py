@@ -65,6 +65,7 @@ def draft(session: LedgerSession, kind: str, case: str, fields: Mapping[str, obj
 
     if kind not in NOTICES:
         raise NotFound(f"there is no notice {quoted(kind)}; {suggestion(kind, NOTICES)}")
+    stops: tuple[Finding, ...]
     with session.database.reading():
         if recorded := _on_record(session, kind, case, fields):
             fact, fields, stops = recorded.sending, {"entry": recorded.entry}, ()

@@ -43,7 +43,8 @@ def stamp_in(pdf: bytes) -> Stamp | None:
     if not pdf.startswith(b"%PDF-"):
         return None
     try:
-        stamp = Stamp(**json.loads(str((PdfReader(io.BytesIO(pdf), strict=True).metadata or {})["/Keywords"])))
+        about = PdfReader(io.BytesIO(pdf), strict=True).metadata
+        stamp = Stamp(**json.loads(str(about and about.keywords)))
     except Exception:  # whatever can't be read is no draft of ours
         return None
     return stamp if isinstance(stamp.at, str) and isinstance(stamp.settled, dict) else None

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from itertools import groupby
 
 from ms4_es.documents.exports.text import json_text
-from ms4_es.documents.packet import bundle
+from ms4_es.documents.packet.bundle import PROOFS, STATEMENT, WITHHELD, exhibit_name, proofs_of, sealed_zip
 from ms4_es.documents.packet.dossier import Dossier, exhibits_in
 from ms4_es.documents.packet.public.files import cleaned
 from ms4_es.documents.packet.public.phrases import MARKER
@@ -60,12 +60,12 @@ def withheld_part(dossier: Dossier) -> Iterator[Block]:
 def public_bundle(dossier: Dossier, documents: dict[str, bytes]) -> bytes:
     members = documents | {
         "README.txt": _README.encode(),
-        bundle.STATEMENT: f"{json_text(dossier.explanation.to_dict())}\n".encode(),
-        bundle.PROOFS: bundle.proofs_of(dossier),
-        bundle.WITHHELD: f"{json_text(as_json(dossier.withheld))}\n".encode(),
+        STATEMENT: f"{json_text(dossier.explanation.to_dict())}\n".encode(),
+        PROOFS: proofs_of(dossier),
+        WITHHELD: f"{json_text(as_json(dossier.withheld))}\n".encode(),
     }
     for each in exhibits_in(dossier.statement):
         if each.entry in dossier.exhibits:
             copies = cleaned(dossier.exhibits[each.entry], each.fields["filename"])
-            members |= {bundle.exhibit_name(each.entry, name): content for name, content in copies}
-    return bundle.sealed_zip(dossier, members)
+            members |= {exhibit_name(each.entry, name): content for name, content in copies}
+    return sealed_zip(dossier, members)
