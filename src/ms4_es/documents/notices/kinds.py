@@ -31,6 +31,7 @@ _TO_DO = {
 _EFFECTS = {
     "order": "Sets a deadline for the work, after which the town may do it.",
     "hearing": "Sets the time and place of a hearing.",
+    "costs": "Bills the cost of the town's work.",
     "decision": "The hearing officer's ruling. It fixes what is owed.",
 }
 

@@ -2,6 +2,7 @@
 
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from typing import Any
 
 from fastapi import APIRouter
 from fastapi.responses import Response
@@ -23,6 +24,12 @@ from ms4_es.web.rendering import download, go_to
 router = APIRouter()
 # It is required, since "now" would differ between the notice that is downloaded and the one that is kept.
 _WHEN = Control("at", "When", "when", True, "The day it is served or mailed, and the time if you know it")
+_FOR_DECISION: dict[str, dict[str, Any]] = {
+    "at": {"help": "The day it is decided. For a decision on record, the day it is sent"},
+    "by": {"label": "Hearing officer"},
+    "note": {"label": "Reasons", "seldom": False},
+    "entry": {"label": "Decision on record"},
+}
 _INTRO = (
     "Check the notice and download it, which records nothing. The draft then waits on the case's page. Once it is "
     "served, record it: the PDF that you downloaded is attached to the entry."
@@ -100,6 +107,8 @@ class _Desk:
     def form(self) -> Form:
         known = known_in(self.statement, self.kind.fact_type)
         controls = [_WHEN if each.name == "at" else each for each in controls_for(self.kind.fields, known)]
+        if self.kind.name == "decision":
+            controls = [replace(each, **_FOR_DECISION.get(each.name, {})) for each in controls]
         intro = f"{self.kind.effect(pack_today(self.visit.session, self.statement.case))} {_INTRO}"
         form = Form(self.kind.title, intro, controls, self._record, None, self.statement, draft=self._draft)
         return replace(form, button="Record as served", takes_files=True)
