@@ -1,0 +1,47 @@
+"""Every case of a seeded walk has a record, a decision that states the ledger's sum, and a public copy."""
+
+import os
+from decimal import Decimal
+
+import pytest
+
+from ms4_es import Ledger
+from ms4_es.application.withholding import markable_fields
+from ms4_es.documents.notices.recorded import decision_letter, decisions_in
+from ms4_es.documents.packet.dossier import gather
+from ms4_es.documents.packet.public.marks import Marks
+from ms4_es.documents.packet.public.redaction import public_copy
+from ms4_es.documents.packet.record import record_blocks
+from ms4_es.documents.packet.tabs import Binder
+from ms4_es.documents.rendering.content import Part
+from ms4_es.ledger import session_of
+from tests import storm
+
+
+@pytest.fixture(scope="module", params=range(int(os.environ.get("MS4_TEST_SEEDS", "1"))))
+def dossiers(request, tmp_path_factory):
+    path = tmp_path_factory.mktemp("walk") / "walk.ms4"
+    storm.build(path, request.param, 14)
+    session = session_of(Ledger(path))
+    cases = session.log.case_ids(session.log.head())
+    return [gather(session, case, "2031-01-01", None, reveal_complainant=False, key_file=None) for case in cases]
+
+
+def test_every_field_that_can_be_marked_leaves_the_figures_alone_and_the_record_whole(dossiers):
+    for dossier in dossiers:
+        facts = [each.fact for each in dossier.case.entries]
+        values = {(name, getattr(fact, name)): "A reason" for fact in facts for name in markable_fields(fact)}
+        public = public_copy(dossier, Marks(values=values))
+        assert (public.statement.premises, public.statement.money) == ("[withheld]", dossier.statement.money)
+        for each in (dossier, public):
+            assert Part("Custodian's certificate", new_page=True) in [*record_blocks(each, Binder(each))]
+
+
+def test_the_sum_worked_out_for_a_decision_is_the_one_that_it_names(dossiers):
+    letters = [
+        decision_letter(each.case, each.town, each.statement.known_at, entry)
+        for each in dossiers
+        for entry in decisions_in(each.case, each.town)
+    ]
+    named = [each for each in letters if "amount" in each.fields]
+    assert letters and [each.assessed for each in named] == [Decimal(each.fields["amount"]) for each in named]
