@@ -8,14 +8,13 @@ from markupsafe import Markup
 
 from ms4_es.application.reporting.history import balance_history
 from ms4_es.application.reporting.reports import CASE_STATUSES
-from ms4_es.documents.notices.drafting import kinds_for
 from ms4_es.documents.rendering.drawing import timeline_svg
 from ms4_es.domain.wording import squashed
 from ms4_es.web.access import Reader, Visit
 from ms4_es.web.charts import balance_chart
 from ms4_es.web.fields import split_when, town_names
 from ms4_es.web.links import paged
-from ms4_es.web.pages.notices import waiting_drafts
+from ms4_es.web.pages.notices import notices_offered, waiting_drafts
 from ms4_es.web.pages.overview import named_rows
 from ms4_es.web.rendering import page
 
@@ -54,7 +53,7 @@ def case_page(visit: Reader, case: str) -> Response:
         "drawing": Markup(timeline_svg(statement)),
         "chart": balance_chart(balance_history(visit.session, statement)),
         "forecast": visit.session.is_forecast(statement.as_of, statement.town),
-        "notices": kinds_for(visit.session, statement.case),
+        "notices": notices_offered(visit, statement),
         "drafts": waiting_drafts(visit, statement.case),
         "asked": {"as_of": as_of, "day": day, "time": visit.asked("as_of_time") or time, "known_at": known_at},
     }
