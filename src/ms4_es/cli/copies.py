@@ -1,11 +1,11 @@
-"""Commands that copy a whole ledger."""
+"""Commands that copy or repair a whole ledger."""
 
 from pathlib import Path
 
 import click
 
-from ms4_es.cli.options import FILE, common
-from ms4_es.cli.output import say, tell
+from ms4_es.cli.options import FILE, common, json_option
+from ms4_es.cli.output import say, say_json, tell
 from ms4_es.ledger import Ledger
 from ms4_es.store.transfer import companion_of
 
@@ -40,3 +40,25 @@ def restore(file: Path, location: str, operator: str | None) -> None:
     if not companion_of(file).exists():
         tell(f"There is no {companion_of(file).name}, so any complainants' names were not restored.")
     say(f"Restored {copy.entries:,} entries. Root: {copy.root}")
+
+
+@click.command(epilog="Example: ms4 repair")
+@json_option
+@common
+def repair(as_json: bool, location: str, operator: str | None) -> None:
+    """Rebuild everything but the log: the file, its indexes, triggers, views and projections.
+
+    It keeps accounts and attachments, changes nothing unless the log is whole, and is safe beside a running server.
+    """
+    done = Ledger.repair(location, operator=operator)
+    if as_json:
+        say_json(done.to_dict())
+        return
+    for each in done.mended:
+        say(f"Mended: {each}.")
+    for each in done.lost:
+        say(f"Lost: {each}.")
+    if done.original:
+        say(f"The file as it was is kept as {done.original}.")
+    found = "" if done.mended else "The file, its triggers and its views were sound. "
+    say(f"{found}Rebuilt the projections, and verified {done.entries:,} entries. Root: {done.root}")

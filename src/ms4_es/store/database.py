@@ -123,9 +123,12 @@ class Database(ABC):
         return self._joined(write=False, wait=LOCK_WAIT)
 
     def writing(self, wait: float = LOCK_WAIT) -> AbstractContextManager[None]:
+        self.require_writable()
+        return self._joined(write=True, wait=wait)
+
+    def require_writable(self) -> None:
         if self.read_only:
             raise Unavailable(f"{self.label} is read-only; use a ledger that you may write to")
-        return self._joined(write=True, wait=wait)
 
     @contextmanager
     def _joined(self, *, write: bool, wait: float) -> Iterator[None]:

@@ -16,9 +16,11 @@ if TYPE_CHECKING:
     from ms4_es.store.postgres import Postgres
 
 
-def open_log(location: str, *, read_only: bool = False) -> Log:
+def open_log(location: str, *, read_only: bool = False, checked: bool = True) -> Log:
+    """Only a repair opens it without checking its format, which may be past reading."""
     database = _postgres(location, read_only) if is_url(location) else SQLite(Path(location), read_only=read_only)
-    check_format(database)
+    if checked:
+        check_format(database)
     return Log(database)
 
 

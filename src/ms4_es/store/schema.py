@@ -1,52 +1,39 @@
-"""The tables of format 1."""
+"""The tables that hold what was recorded, and the number of their format."""
 
+from ms4_es.store import guards
 from ms4_es.errors import LedgerError
 from ms4_es.store.database import Database
 from ms4_es.store.sqlite import not_a_ledger
 
 FORMAT = 2  # the newest that this release reads
-APPEND_ONLY = ("stored_events", "attachments", "confidential")
 _TYPES = {
     "sqlite": {"key": "TEXT", "number": "INTEGER", "bytes": "BLOB"},
     "postgres": {"key": 'TEXT COLLATE "C"', "number": "BIGINT", "bytes": "BYTEA"},
 }
-_TABLES = (
-    "CREATE TABLE ledger_format (format {number} NOT NULL)",
-    """CREATE TABLE stored_events (
+TABLES = {
+    "ledger_format": "format {number} NOT NULL",
+    "stored_events": """
         originator_id {key} NOT NULL, originator_version {number} NOT NULL, topic TEXT NOT NULL, state {bytes} NOT NULL,
         notification_id {number} PRIMARY KEY, id {key} NOT NULL UNIQUE, leaf {bytes} NOT NULL,
-        UNIQUE (originator_id, originator_version))""",
-    "CREATE TABLE attachments (sha256 {key} PRIMARY KEY, content {bytes} NOT NULL)",
-    "CREATE TABLE confidential (commitment {key} PRIMARY KEY, salt {bytes} NOT NULL, value TEXT NOT NULL)",
-)
-_REFUSAL = "the ledger is append-only: void an entry instead"
+        UNIQUE (originator_id, originator_version)""",
+    "attachments": "sha256 {key} PRIMARY KEY, content {bytes} NOT NULL",
+    "confidential": "commitment {key} PRIMARY KEY, salt {bytes} NOT NULL, value TEXT NOT NULL",
+}
 
 
 def column_types(database: Database) -> dict[str, str]:
     return _TYPES[database.dialect]
 
 
+def table_definitions(database: Database) -> dict[str, str]:
+    return {name: f"CREATE TABLE {name} ({own.format(**column_types(database))})" for name, own in TABLES.items()}
+
+
 def create_schema(database: Database) -> None:
-    for statement in _TABLES:
-        database.query(statement.format(**column_types(database)))
+    for statement in table_definitions(database).values():
+        database.query(statement)
     database.query("INSERT INTO ledger_format VALUES (1)")
-    if database.dialect == "postgres":
-        database.query(
-            "CREATE FUNCTION ms4_refuse() RETURNS trigger LANGUAGE plpgsql "
-            f"AS $$ BEGIN RAISE EXCEPTION '{_REFUSAL}'; END $$"
-        )
-    for table in APPEND_ONLY:
-        if database.dialect == "postgres":
-            database.query(
-                f"CREATE TRIGGER {table}_append_only BEFORE UPDATE OR DELETE OR TRUNCATE ON {table} "
-                "FOR EACH STATEMENT EXECUTE FUNCTION ms4_refuse()"
-            )
-            continue
-        for change in ("update", "delete"):
-            database.query(
-                f"CREATE TRIGGER {table}_no_{change} BEFORE {change} ON {table} "
-                f"BEGIN SELECT RAISE(ABORT, '{_REFUSAL}'); END"
-            )
+    guards.put_up(database)
 
 
 def check_format(database: Database) -> None:

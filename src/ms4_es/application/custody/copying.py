@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from ms4_es.application.custody.proving import Verification, verify
+from ms4_es.application.custody.proving import Verification, checked_tree, verify
 from ms4_es.application.reporting.projecting import create_tables
 from ms4_es.application.session import Clock, LedgerSession
 from ms4_es.errors import LedgerError
@@ -50,7 +50,7 @@ def restore(source: Path, location: str, clock: Clock, *, live: bool = True) -> 
     with new_log(location, live=live) as log:
         transfer.load(source, log, need_attachments=True)
         session = LedgerSession(log, clock, "")
-        verify(session)
+        checked_tree(session)
         for line in log.lines():
             decode(line)
         session.towns(log.head())
@@ -64,11 +64,14 @@ def backup(session: LedgerSession, path: Path) -> Verification:
         if isinstance(session.database, SQLite):
             session.database.copy_to(draft)
         else:
+            verify(session)
             exported, copy = draft.with_suffix(".jsonl"), draft.with_suffix(".ms4")
             export(session, exported)
             restore(exported, str(copy), session.clock, live=False)
             copy.replace(draft)
-        return verify(LedgerSession(open_log(str(draft), read_only=True), session.clock, session.operator))
+        log = open_log(str(draft), read_only=True, checked=False)
+        log.database.label = session.database.label  # a flaw in the copy is the ledger's own
+        return verify(LedgerSession(log, session.clock, session.operator))
 
 
 def write_output(path: Path, content: bytes) -> None:

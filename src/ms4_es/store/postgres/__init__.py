@@ -34,6 +34,7 @@ class Postgres(Database):
             raise LedgerError(_BAD_URL)
         self.label = f"the PostgreSQL database {name or '(default)'} at {host or 'this machine'}"
         self._lock = 0
+        self.spellings: dict[str, str] = {}  # views, as the server writes them
         with self.reading():
             self.schema, encoding = self.query("SELECT current_schema(), current_setting('server_encoding')")[0]
         self._encoding = encoding

@@ -53,6 +53,12 @@ def made_here(database: Database) -> bool | None:
     return made == [(_signature(),)] if made else None
 
 
+def disown(database: Database) -> None:
+    """Has `ensure_views` make them again."""
+    if made_here(database):
+        Tables(database).move(_NAME, "", 0)
+
+
 def ensure_views(database: Database, *, anew: bool = False) -> None:
     """Makes them if any is missing or was made by another release. It needs the built-in projections' tables."""
     if made_here(database) and not anew and all(map(database.has_table, ["town_days", *_written()])):

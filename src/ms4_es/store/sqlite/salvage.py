@@ -1,0 +1,134 @@
+"""Builds a damaged SQLite file anew from what can't be worked out again, and writes that over it, page by page.
+
+The file keeps its name, owner and permissions, and SQLite does the writing, in one transaction. Other programs wait
+meanwhile, and then carry on.
+"""
+
+import sqlite3
+import time
+from collections.abc import Callable, Iterator
+from contextlib import closing, contextmanager, suppress
+from itertools import count
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from ms4_es.errors import Damaged
+from ms4_es.store.checking import check_log
+from ms4_es.store.database import LOCK_WAIT, LOG_COLUMNS, Wait
+from ms4_es.store.drafts import new_file
+from ms4_es.store.flaws import identifier
+from ms4_es.store.log import PAGE, Log
+from ms4_es.store.schema import FORMAT, TABLES, create_schema, newer_format
+from ms4_es.store.sqlite import SQLite, not_a_ledger
+from ms4_es.store.sqlite.connecting import BUSY, code_of, connect
+
+_HARM = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_ERROR, sqlite3.SQLITE_CONSTRAINT, sqlite3.SQLITE_MISMATCH, 0)
+
+
+class Salvage(NamedTuple):
+    original: Path  # a copy of the file as it was
+    lost: list[str]  # what could not be read, in words
+
+
+def rebuild_file(database: SQLite, furnish: Callable[[Log], None]) -> Salvage:
+    """Changes nothing unless the log is whole. `furnish` makes the new file's projection tables."""
+    database.require_writable()
+    with database.translated(), _alone(database) as old:
+        names = (database.path.with_name(f"{database.path.name}.damaged-{number}") for number in count(1))
+        original = next(each for each in names if not each.exists())
+        with new_file(original) as draft:
+            (built := draft.with_suffix(".new")).touch()
+            fresh = SQLite(built, live=False)
+            with fresh.writing():
+                lost = _fill(database.label, old, Log(fresh), furnish)
+            with closing(connect(draft)) as copy:
+                old.backup(copy)
+            draft.chmod(database.path.stat().st_mode)
+            with closing(connect(built)) as source:
+                if (size := old.execute("PRAGMA page_size").fetchone()) != source.execute("PRAGMA page_size").fetchone():
+                    source.executescript(f"PRAGMA page_size = {size[0]}; VACUUM")
+                source.backup(old)
+    return Salvage(original, lost)
+
+
+@contextmanager
+def _alone(database: SQLite) -> Iterator[sqlite3.Connection]:
+    """A connection that has the file to itself, and reads it even if it is shorter than its header says."""
+    waiting = Wait(database.label, LOCK_WAIT)
+    while True:
+        with closing(connect(database.path, wait=0.05)) as connection:
+            try:
+                if database.wal.foreign():
+                    database.wal.reclaim()
+                connection.executescript(
+                    "PRAGMA writable_schema = ON; PRAGMA locking_mode = EXCLUSIVE; PRAGMA synchronous = EXTRA; "
+                    "BEGIN EXCLUSIVE; ROLLBACK"
+                )
+            except sqlite3.Error as error:
+                if code_of(error) not in BUSY:
+                    raise
+            else:
+                yield connection
+                return
+        waiting.go_on()
+        time.sleep(0.02)
+
+
+def _fill(label: str, old: sqlite3.Connection, log: Log, furnish: Callable[[Log], None]) -> list[str]:
+    database = log.database
+    create_schema(database)
+    try:
+        objects = old.execute("SELECT type, name, tbl_name, sql FROM sqlite_master ORDER BY type <> 'table'").fetchall()
+        if not any(name in TABLES for _, name, _, _ in objects):
+            raise not_a_ledger(label)
+        if newer := [each for (each,) in _readable(old, "SELECT format FROM ledger_format") if each > FORMAT]:
+            raise newer_format(label, newer[0])
+        entries = old.execute(f"SELECT {LOG_COLUMNS} FROM stored_events NOT INDEXED ORDER BY notification_id")
+        while page := entries.fetchmany(PAGE):
+            database.insert_entries(page)
+        for table, columns in (("attachments", "sha256, content"), ("confidential", "commitment, salt, value")):
+            _copy(old, log, table, columns)
+        check_log(log, log.head())
+    except (sqlite3.Error, Damaged, TypeError, IndexError) as error:  # the last two, from rows of the wrong types
+        if isinstance(error, sqlite3.Error) and code_of(error) not in _HARM:
+            raise
+        raise Damaged(
+            f"the log in {label} is not whole, so nothing was changed: {error}. Go back to the latest backup that "
+            "verifies, and record again what came after it"
+        ) from None
+    furnish(log)
+    return [*_traces(old, log), *_copy_the_rest(old, log, objects)]
+
+
+def _copy(old: sqlite3.Connection, log: Log, table: str, columns: str = "*") -> None:
+    rows = old.execute(f"SELECT {columns} FROM {identifier(table)} NOT INDEXED")
+    log.database.execute_many(f"INSERT INTO {identifier(table)} VALUES ({', '.join('?' * len(rows.description))})", rows)
+
+
+def _copy_the_rest(old: sqlite3.Connection, log: Log, objects: list[Any]) -> Iterator[str]:
+    """The accounts, and whatever the town added of its own."""
+    for kind, name, table, sql in objects:
+        disposable = kind == "table" and table.startswith(("projection_", "sqlite_"))
+        if sql and not disposable and not log.database.has_table(name):
+            try:
+                log.database.query(sql)
+                if kind == "table":
+                    _copy(old, log, name)
+            except sqlite3.Error as error:
+                if code_of(error) not in _HARM:
+                    raise
+                yield f"some or all of the {kind} {name} ({error})"
+
+
+def _traces(old: sqlite3.Connection, log: Log) -> Iterator[str]:
+    """An entry that was written over may have left its id in an index."""
+    ids = [each for (each,) in _readable(old, "SELECT id FROM stored_events ORDER BY id") if isinstance(each, str)]
+    held = {each for (each,) in log.database.query_in("SELECT id FROM stored_events WHERE id IN", ids)}
+    if gone := [each for each in ids if each not in held]:
+        more = f" and {len(gone) - 20:,} more" if len(gone) > 20 else ""
+        yield f"entries that only an index remembers, with the ids {', '.join(gone[:20])}{more}"
+
+
+def _readable(old: sqlite3.Connection, sql: str) -> Iterator[Any]:
+    with suppress(sqlite3.DatabaseError):
+        yield from old.execute(sql)
