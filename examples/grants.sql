@@ -4,6 +4,9 @@
 GRANT SELECT ON ledger_format TO ms4_writer;
 GRANT SELECT, INSERT ON stored_events, attachments, confidential TO ms4_writer;
 
+-- To let it purge a file or a name as well. The function destroys only what an entry records as purged.
+GRANT EXECUTE ON FUNCTION ms4_destroy TO ms4_writer;
+
 -- It also keeps the projections current. They are disposable, and `ms4 audit` checks them.
 GRANT SELECT, INSERT, UPDATE, DELETE ON
     projection_positions, projection_cases, projection_postings, projection_violations, projection_deadlines,

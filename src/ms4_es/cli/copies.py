@@ -50,7 +50,7 @@ def repair(as_json: bool, location: str, operator: str | None) -> None:
 
     It keeps accounts and attachments, changes nothing unless the log is whole, and is safe beside a running server.
     """
-    done = Ledger.repair(location, operator=operator)
+    done = Ledger.repair(location)
     if as_json:
         say_json(done.to_dict())
         return

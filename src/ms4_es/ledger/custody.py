@@ -1,14 +1,18 @@
-"""Copies of the whole ledger."""
+"""Copies of the whole ledger, and what is done to the ledger itself."""
 
 from __future__ import annotations
 
+import os
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from ms4_es.ledger.part import LedgerPart, Location
 
 if TYPE_CHECKING:
+    from ms4_es.application.custody.clocks import ClockCorrection
     from ms4_es.application.custody.proving import Verification
+    from ms4_es.application.custody.purging import Purge
+    from ms4_es.application.custody.repairing import Repair
 
 
 class Custody(LedgerPart):
@@ -23,3 +27,22 @@ class Custody(LedgerPart):
         from ms4_es.application.custody import copying
 
         return copying.backup(self._session, Path(path))
+
+    @staticmethod
+    def repair(location: Location) -> Repair:
+        """Rebuilds all but the log, accounts and attachments, even of a ledger too damaged to open. Raises Damaged."""
+        from ms4_es.application.custody import repairing
+
+        return repairing.repair(os.fspath(location))
+
+    def purge(self, entry: int | str, *, reason: str, approved_by: str) -> Purge:
+        """Destroys an entry's attachment or confidential value, at every `known_at`. It can't be undone."""
+        from ms4_es.application.custody import purging
+
+        return purging.purge(self._session, entry, reason, approved_by)
+
+    def correct_clock(self, entry: int, *, reason: str, approved_by: str) -> ClockCorrection:
+        """Goes back to the true time. `entry` is the first that was recorded under a clock that was ahead."""
+        from ms4_es.application.custody import clocks
+
+        return clocks.correct_clock(self._session, entry, reason, approved_by)

@@ -6,6 +6,8 @@ from hashlib import sha256
 from itertools import chain, tee
 from typing import NamedTuple
 
+from ms4_es.domain.events import EvidenceAttached
+from ms4_es.store.own_entries import digest_in, purges
 from ms4_es.errors import LedgerError
 from ms4_es.store.codec import decode, topic_of
 from ms4_es.store.integrity import BrokenEntry, Walk
@@ -70,17 +72,25 @@ def _check_part(log: Log, vault: "_VaultCheck | None", after: int, through: int,
 class _VaultCheck:
     def __init__(self, vault: Vault) -> None:
         self.vault = vault
+        self.purged: set[int] = set()
         self.altered = {each.commitment for each in vault.secrets() if not each.is_sound}
         self.topics = {topic_of("EvidenceAttached"), *([topic_of("ComplaintReceived")] if self.altered else [])}
 
     def check(self, line: bytes) -> None:
-        """A confidential value may be withheld, but not altered. An attachment must be there."""
+        """A confidential value may be withheld, but not altered. An attachment must be there, unless it was purged."""
         entry = decode(line)
-        fields = entry.fact.__dict__
-        if fields.get("complainant") in self.altered:
+        if digest_in(entry) in self.altered:
             raise BrokenEntry(entry.entry, "has a confidential value that was changed")
-        if "sha256" in fields:
-            content = self.vault.file(fields["sha256"])
-            if type(content) is not bytes or sha256(content).hexdigest() != fields["sha256"]:
+        if type(fact := entry.fact) is EvidenceAttached:
+            content = self.vault.file(fact.sha256)
+            if content is None and self._is_purged(entry.entry):
+                return
+            if type(content) is not bytes or sha256(content).hexdigest() != fact.sha256:
                 fault = "removed or replaced" if content is None else "changed"
-                raise BrokenEntry(entry.entry, f"has an attachment, {fields['filename']}, that was {fault}")
+                raise BrokenEntry(entry.entry, f"has an attachment, {fact.filename}, that was {fault}")
+
+    def _is_purged(self, number: int) -> bool:
+        """The purge may have come since this check began."""
+        if number not in self.purged:
+            self.purged = {*purges(self.vault.database)}
+        return number in self.purged

@@ -6,6 +6,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass
+from datetime import datetime
 from typing import Any, Literal
 
 from eventsourcing.persistence import ApplicationRecorder, StoredEvent
@@ -91,6 +92,14 @@ class Database(ABC):
     def define_view(self, name: str, select: str) -> None:
         """In place of any view of that name."""
 
+    @abstractmethod
+    def scrub(self) -> str | None:
+        """Clears deleted attachments and values from free space, outside a transaction. Else says what is in the way."""
+
+    def own_time(self) -> datetime | None:
+        """By the database's clock, if it has one of its own."""
+        return None
+
     def insert_entries(self, rows: Sequence[Sequence[Any]]) -> None:
         """The only way into the log. The first entry of a later format raises the ledger's, in the same write."""
         self.execute_many(INSERT_ENTRY, rows)
@@ -107,9 +116,9 @@ class Database(ABC):
         """Whether this thread's latest transaction added to the log."""
         return bool(self._current.appended)
 
-    def after_commit(self, action: Callable[[], None]) -> None:
-        """Has it done once the caller's transaction is stored, and never otherwise."""
-        self._current.afterwards.append(action)
+    def after_commit(self, name: str, action: Callable[[], None]) -> None:
+        """Has it done when the caller's transaction is stored, once for each name."""
+        self._current.afterwards[name] = action
 
     @property
     def connection(self) -> Any:
@@ -136,7 +145,7 @@ class Database(ABC):
             assert self._current.write or not write, "a write can't join a read"
             yield
             return
-        afterwards: list[Callable[[], None]] = []
+        afterwards: dict[str, Callable[[], None]] = {}
         self._current.appended, self._current.afterwards = False, afterwards
         with self._transaction(write=write, wait=wait) as connection:
             self._current.connection, self._current.write = connection, write
@@ -144,7 +153,7 @@ class Database(ABC):
                 yield
             finally:
                 self._current.connection = None
-        for action in afterwards:
+        for action in afterwards.values():
             action()
 
     def query_in(self, sql: str, values: Iterable[Any], *parameters: Any, order: str = "") -> Rows:

@@ -33,7 +33,7 @@ def new_file(path: Path, *, replace: bool = False) -> Iterator[Path]:
 @contextmanager
 def draft_beside(path: Path, *, replace: bool) -> Iterator[Path]:
     _clear_abandoned(path.parent)
-    with _hidden_folder(path.parent) as folder:
+    with hidden_folder(path.parent) as folder:
         draft = folder / "draft"
         draft.touch()
         yield draft
@@ -73,7 +73,7 @@ def _taken(path: Path) -> LedgerError:
 
 
 @contextmanager
-def _hidden_folder(parent: Path) -> Iterator[Path]:
+def hidden_folder(parent: Path) -> Iterator[Path]:
     """On Windows it inherits its parent's permissions, which a file moved out of it keeps."""
     while True:
         folder = parent / f"{_PREFIX}{os.urandom(8).hex()}"

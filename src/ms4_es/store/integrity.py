@@ -66,7 +66,7 @@ class Walk:
             if transaction != within:
                 raise BrokenEntry(number, "was changed: it does not fit its transaction")
             if recorded_at != recorded:
-                recorded = _later_time(number, recorded_at, recorded)
+                recorded = _later_time(number, recorded_at, "" if kind == "ClockCorrected" else recorded)
             if (kind == "LedgerCreated") != (number == 1):
                 raise BrokenEntry(number, "is out of place: a ledger is created once, by its first entry")
             if "\\" in name or (case and "\\" in case):

@@ -14,7 +14,8 @@ from itertools import islice
 from pathlib import Path
 from typing import IO
 
-from ms4_es.errors import Damaged, LedgerError, NotFound
+from ms4_es.store.own_entries import digest_in, purges
+from ms4_es.errors import Damaged, LedgerError, NotFound, Unavailable
 from ms4_es.files import first_bytes, open_file
 from ms4_es.store.checking import check_log
 from ms4_es.store.codec import decode, topic_of
@@ -44,7 +45,8 @@ def export(log: Log, path: Path, *, confidential: bool = True) -> bytes:
     vault, head = Vault(log.database), log.head()
     leaves = check_log(log, head)
     kept = [each._asdict() | {"salt": each.salt.hex()} for each in vault.secrets() if confidential]
-    digests = sorted({each.fact.__dict__["sha256"] for each in log.of_type("EvidenceAttached", head)})
+    purged = {number for number, purge in purges(log.database).items() if purge.entry <= head}
+    digests = sorted({digest_in(each) or "" for each in log.of_type("EvidenceAttached", head) if each.entry not in purged})
     with new_file(path, replace=True) as draft, new_file(companion_of(path), replace=True) as zipped:
         with draft.open("wb") as lines:
             lines.writelines(line + b"\n" for line in log.lines(0, head))
@@ -52,7 +54,9 @@ def export(log: Log, path: Path, *, confidential: bool = True) -> bytes:
             companion.writestr(zipfile.ZipInfo("leaves"), leaves)
             companion.writestr(zipfile.ZipInfo("confidential.jsonl"), "".join(json.dumps(each) + "\n" for each in kept))
             for digest in digests:
-                companion.writestr(zipfile.ZipInfo(f"attachments/{digest}"), vault.file(digest) or b"")
+                if (content := vault.file(digest)) is None:
+                    raise Unavailable("a file was purged during the export; run it again")
+                companion.writestr(zipfile.ZipInfo(f"attachments/{digest}"), content)
     return leaves
 
 
@@ -69,16 +73,14 @@ def load(source: Path, log: Log, *, need_attachments: bool) -> bool:
         while page := [*islice(rows, PAGE)]:
             _check_ids(log, page)
             log.database.insert_entries(page)
-            for row in page:
-                if row[2] == topic_of("EvidenceAttached"):
-                    if companion:
-                        companion.give_file(decode(row[3]).fact.__dict__["sha256"], Vault(log.database))
-                    elif need_attachments:
-                        raise NotFound(
-                            f"entry {row[4]} has an attachment; put {companion_of(source).name} beside the export"
-                        )
+        purged = purges(log.database)
+        attached = [each for each in log.of_type("EvidenceAttached", log.head()) if each.entry not in purged]
         if companion:
+            for digest in dict.fromkeys(map(digest_in, attached)):
+                companion.give_file(digest or "", Vault(log.database))
             companion.give_secrets(Vault(log.database))
+        elif attached and need_attachments:
+            raise NotFound(f"entry {attached[0].entry} has an attachment; put {companion_of(source).name} beside the export")
         return companion is not None
 
 

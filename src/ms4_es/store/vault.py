@@ -5,6 +5,8 @@ from collections.abc import Iterable
 from hashlib import sha256
 from typing import NamedTuple
 
+from ms4_es.store.own_entries import digest_in, purges
+from ms4_es.store.codec import decode, topic_of
 from ms4_es.store.database import Database
 
 
@@ -43,9 +45,18 @@ class Vault:
         return [Secret(*row) for row in self.database.query("SELECT * FROM confidential ORDER BY commitment")]
 
     def keep_file(self, content: bytes) -> str:
+        """After the entry that names it. A retry of an entry whose file was purged does not bring it back."""
         digest = sha256(content).hexdigest()
-        self.database.query("INSERT INTO attachments VALUES (?, ?) ON CONFLICT DO NOTHING", [digest, content])
+        if not self._is_purged(digest):
+            self.database.query("INSERT INTO attachments VALUES (?, ?) ON CONFLICT DO NOTHING", [digest, content])
         return digest
+
+    def _is_purged(self, digest: str) -> bool:
+        """From every entry that names it."""
+        purged = {number for number, purge in purges(self.database).items() if purge.fact.digest == digest}
+        sql = "SELECT state FROM stored_events WHERE topic = ?"
+        attached = (decode(line) for (line,) in self.database.query(sql, [topic_of("EvidenceAttached")])) if purged else ()
+        return bool(purged) and all(each.entry in purged for each in attached if digest_in(each) == digest)
 
     def file(self, digest: str) -> bytes | None:
         rows = self.database.query("SELECT content FROM attachments WHERE sha256 = ?", [digest])

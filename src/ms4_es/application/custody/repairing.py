@@ -2,7 +2,10 @@
 
 from contextlib import suppress
 from dataclasses import dataclass
+from datetime import UTC, datetime
+from functools import partial
 
+from ms4_es.store.opening import open_log
 from ms4_es.advisories import advise
 from ms4_es.application.custody.vouching import described
 from ms4_es.application.reporting.projecting import catch_up, create_tables
@@ -43,10 +46,11 @@ def project(session: LedgerSession, *, rebuild: bool = False) -> int:
     return head
 
 
-def repair(session: LedgerSession) -> Repair:
-    """The session's database may be too damaged to open. Nothing changes unless the log is whole."""
+def repair(location: str) -> Repair:
+    """Nothing changes unless the log is whole."""
     from ms4_es.application.custody.proving import checked_tree, verify
 
+    session = LedgerSession(open_log(location, checked=False), partial(datetime.now, UTC), "")
     work = _mend_structure(session)
     if not work.original:
         checked_tree(session)

@@ -8,6 +8,8 @@ import threading
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 
+from ms4_es.advisories import advise
+from ms4_es.store.recorded_times import clock_behind
 from ms4_es.application.session import LedgerSession
 from ms4_es.errors import Damaged
 from ms4_es.store.database import Database
@@ -25,6 +27,8 @@ def whole_file_checked(session: LedgerSession) -> Iterator[None]:
     with _beside(database, apart=session.log.head() > _LARGE and not database.in_transaction) as outcome:
         yield
         flaws = outcome()
+    if doubt := clock_behind(session.log, session.clock(), session.log.head()):
+        advise("clock", doubt)
     if flaws:
         raise Damaged(
             f"{database.label} is damaged: {described(flaws)}. Its log is whole, so `ms4 repair` rebuilds the rest"

@@ -24,6 +24,7 @@ from ms4_es.store.sqlite.wal import WriteAheadLog, may_write
 
 _TURN = 0.05  # seconds between tries for the write lock
 _SHORT_READ = 0.5  # seconds that a write, once stored, waits for readers before it leaves its pages in the -wal file
+_SCRUB_TRIES = 30
 _IMMUTABLE = "mode=ro&immutable=1"
 
 
@@ -71,6 +72,20 @@ class SQLite(Database):
     def define_view(self, name: str, select: str) -> None:
         self.query(f"DROP VIEW IF EXISTS {name}")
         self.query(f"CREATE VIEW {name} AS {select}")
+
+    def scrub(self) -> str | None:
+        """Deleting zeroes a row's own pages. Older copies of it may lie in other pages, and in the -wal file."""
+        with self.writing():
+            self.connection.executescript("COMMIT; VACUUM; BEGIN IMMEDIATE")
+        for _ in range(_SCRUB_TRIES):
+            # A write starts the -wal file anew, and cuts it to its own one page, only once all before it is folded.
+            with self.writing():
+                self.query(f"PRAGMA user_version = {self.query('PRAGMA user_version')[0][0]}")
+                page = self.query("PRAGMA page_size")[0][0]
+            if self.wal.size() < 2 * page:
+                return None
+            time.sleep(2 * _TURN)
+        return "another program is still reading the ledger as it was, and must end first"
 
     def copy_to(self, path: Path) -> None:
         """One snapshot of the whole file, taken while others write. The copy needs no side files."""

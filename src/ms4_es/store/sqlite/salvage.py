@@ -15,7 +15,7 @@ from typing import Any, NamedTuple
 from ms4_es.errors import Damaged
 from ms4_es.store.checking import check_log
 from ms4_es.store.database import LOCK_WAIT, LOG_COLUMNS, Wait
-from ms4_es.store.drafts import new_file
+from ms4_es.store.drafts import hidden_folder, new_file
 from ms4_es.store.flaws import identifier
 from ms4_es.store.log import PAGE, Log
 from ms4_es.store.schema import FORMAT, TABLES, create_schema, newer_format
@@ -36,16 +36,17 @@ def rebuild_file(database: SQLite, furnish: Callable[[Log], None]) -> Salvage:
     with database.translated(), _alone(database) as old:
         names = (database.path.with_name(f"{database.path.name}.damaged-{number}") for number in count(1))
         original = next(each for each in names if not each.exists())
-        with new_file(original) as draft:
-            (built := draft.with_suffix(".new")).touch()
-            fresh = SQLite(built, live=False)
+        with hidden_folder(database.path.parent) as folder:
+            (draft := folder / "draft").touch()
+            fresh = SQLite(draft, live=False)
             with fresh.writing():
                 lost = _fill(database.label, old, Log(fresh), furnish)
-            with closing(connect(draft)) as copy:
+            with new_file(original) as kept, closing(connect(kept)) as copy:
+                kept.chmod(database.path.stat().st_mode)
                 old.backup(copy)
-            draft.chmod(database.path.stat().st_mode)
-            with closing(connect(built)) as source:
-                if (size := old.execute("PRAGMA page_size").fetchone()) != source.execute("PRAGMA page_size").fetchone():
+            with closing(connect(draft)) as source:
+                size = old.execute("PRAGMA page_size").fetchone()
+                if size != source.execute("PRAGMA page_size").fetchone():
                     source.executescript(f"PRAGMA page_size = {size[0]}; VACUUM")
                 source.backup(old)
     return Salvage(original, lost)

@@ -37,11 +37,14 @@ class WriteAheadLog:
     def is_there(self) -> bool:
         return self.index.exists() and self.file.exists()
 
-    def holds_pages(self) -> bool:
+    def size(self) -> int:
         try:
-            return self.file.stat().st_size > 0
+            return self.file.stat().st_size
         except FileNotFoundError:
-            return False
+            return 0
+
+    def holds_pages(self) -> bool:
+        return self.size() > 0
 
     def is_kept(self) -> bool:
         """The side files stay if other accounts can reach the ledger: theirs then neither need make them, nor can."""

@@ -1,0 +1,40 @@
+"""The way back, after entries were recorded under a clock that was ahead."""
+
+from dataclasses import dataclass
+
+from ms4_es.application.custody import own_acts
+from ms4_es.application.session import LedgerSession
+from ms4_es.domain.answer import Answer
+from ms4_es.domain.events import ClockCorrected
+from ms4_es.domain.zone import instant_of
+from ms4_es.errors import Problem, Refused
+from ms4_es.store.recorded_times import clock_against_the_database, dated_ahead, entries_named, stamp
+
+
+@dataclass(frozen=True, slots=True)
+class ClockCorrection(Answer):
+    entry: int  # the one that records it
+    first: int  # the entries from this one up to that count as known from now
+    still_to_come: tuple[int, ...]  # those of them whose facts are dated in the future too, and need correcting
+
+
+def correct_clock(session: LedgerSession, first: int, reason: str, approved_by: str) -> ClockCorrection:
+    """Naming the first entry guards against a clock that is behind, which would take in sound entries too."""
+    grounds = own_acts.grounds(session, reason, approved_by)
+    with session.database.writing():
+        log, now = session.log, session.clock()
+        if doubt := clock_against_the_database(log, now):
+            raise Refused([Problem("", "", doubt)])
+        if not (ahead := dated_ahead(log, now, log.head())):
+            raise Refused([Problem("", "", "no entry is dated ahead of this clock, so there is nothing to correct")])
+        if first != ahead[0]:
+            mend = f"check this clock, and if it is right, name entry {ahead[0]}"
+            raise Refused([Problem("", "entry", f"by this clock, what is dated ahead is {entries_named(ahead)}; {mend}")])
+        towns = session.towns(log.head())
+        early = [
+            each.entry
+            for each in log.entries(ahead)
+            if each.case and towns[each.town or ""].zone.span(each.fact.at)[0] > instant_of(now)
+        ]
+        (number,) = own_acts.append(session, [ClockCorrected(entry=first, **grounds)], stamp(now))
+    return ClockCorrection(number, first, tuple(sorted(early)))

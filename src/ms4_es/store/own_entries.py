@@ -1,0 +1,31 @@
+"""The entries about the ledger itself. They are few, and an index finds them."""
+
+from typing import TypeVar, cast
+
+from ms4_es.domain.catalog import CONFIDENTIAL_FIELD
+from ms4_es.domain.entry import LEDGER_STREAM, AnyEntry, Entry
+from ms4_es.domain.events import ContentPurged, Event, EvidenceAttached
+from ms4_es.store.codec import decode, topic_of
+from ms4_es.store.database import Database
+
+E = TypeVar("E", bound=Event)
+
+
+def own_entries(database: Database, kind: type[E]) -> list[Entry[E]]:
+    sql = "SELECT state FROM stored_events WHERE originator_id = ? AND topic = ? ORDER BY originator_version"
+    return [cast(Entry[E], decode(line)) for (line,) in database.query(sql, [LEDGER_STREAM, topic_of(kind.__name__)])]
+
+
+def next_own_version(database: Database) -> int:
+    sql = "SELECT MAX(originator_version) FROM stored_events WHERE originator_id = ?"
+    return int(database.query(sql, [LEDGER_STREAM])[0][0] or 0) + 1
+
+
+def purges(database: Database) -> dict[int, Entry[ContentPurged]]:
+    """Each purged entry's number, with the entry that records the purge. A purge holds at every `known_at`."""
+    return {each.fact.entry: each for each in own_entries(database, ContentPurged)}
+
+
+def digest_in(entry: AnyEntry) -> str | None:
+    """The hash of what the entry keeps beside the log: an attachment or a confidential value."""
+    return entry.fact.sha256 if type(entry.fact) is EvidenceAttached else getattr(entry.fact, CONFIDENTIAL_FIELD, None)
