@@ -98,6 +98,9 @@ def test_a_case_with_a_missing_entry_is_never_stated(ledger, lines, meddle):
 def test_only_a_checkpoint_catches_a_truncated_or_rewritten_ledger(ledger, lines, meddle):
     signed = ledger.checkpoint()
     meddle("DELETE FROM stored_events WHERE notification_id > 7")
+    with pytest.raises(Damaged, match="trigger stored_events_"):
+        ledger.verify()
+    ledger.project()  # which puts the triggers back, as a careful meddler would
     assert ledger.verify().entries == 7
     with pytest.raises(Damaged, match="truncated: entries 8 to 10"):
         ledger.verify(checkpoint=signed.note, key=signed.verifier_key)

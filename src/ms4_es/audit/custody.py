@@ -27,7 +27,8 @@ class Clocks(LedgerCheck):
                 fact, was = each.fact, time_of(session.entry(each.entry - 1))
                 message = (
                     f"{each.operator} set the ledger's time back from {told(was)} to {told(time_of(each))}, for "
-                    f"{entries_named(range(fact.entry, each.entry))}, on the approval of {fact.approved_by}: {fact.reason}"
+                    f"{entries_named(range(fact.entry, each.entry))}, on the approval of {fact.approved_by}: "
+                    f"{fact.reason}"
                 )
                 self.fault(None, message, fact.entry, each.entry)
         if ahead := dated_ahead(session.log, session.clock(), known_at):

@@ -55,6 +55,8 @@ def correct_clock(
     if as_json:
         say_json(done.to_dict())
         return
-    say(f"Recorded entry {done.entry}: every entry before it counts as known from now, and new ones bear the true time.")
+    say(
+        f"Recorded entry {done.entry}: every entry before it counts as known from now, and new ones bear the true time."
+    )
     if done.still_to_come:
         say(f"The fact itself is dated in the future in {_entries(done.still_to_come)}. Mend that with `ms4 correct`.")

@@ -7,12 +7,12 @@ from itertools import chain, tee
 from typing import NamedTuple
 
 from ms4_es.domain.events import EvidenceAttached
-from ms4_es.store.own_entries import digest_in, purges
 from ms4_es.errors import LedgerError
 from ms4_es.store.codec import decode, topic_of
 from ms4_es.store.integrity import BrokenEntry, Walk
 from ms4_es.store.log import Log
 from ms4_es.store.merkle import SIZE
+from ms4_es.store.own_entries import digest_in, purges
 from ms4_es.store.vault import Vault
 
 PART = 10_000  # entries

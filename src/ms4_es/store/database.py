@@ -94,7 +94,7 @@ class Database(ABC):
 
     @abstractmethod
     def scrub(self) -> str | None:
-        """Clears deleted attachments and values from free space, outside a transaction. Else says what is in the way."""
+        """Clears deleted attachments and values from free space, outside a transaction, or says what prevents it."""
 
     def own_time(self) -> datetime | None:
         """By the database's clock, if it has one of its own."""

@@ -65,7 +65,12 @@ def triggers(database: Database) -> dict[str, Trigger]:
 
     if database.dialect == "postgres":
         for table in APPEND_ONLY:
-            add(table, "append_only", "BEFORE DELETE OR UPDATE OR TRUNCATE", "FOR EACH STATEMENT EXECUTE FUNCTION ms4_refuse()")
+            add(
+                table,
+                "append_only",
+                "BEFORE DELETE OR UPDATE OR TRUNCATE",
+                "FOR EACH STATEMENT EXECUTE FUNCTION ms4_refuse()",
+            )
         later = "FOR EACH ROW WHEN ((get_byte(new.state, 10) <> 49)) EXECUTE FUNCTION ms4_raise_format()"
         add("stored_events", "format", "AFTER INSERT", later, 2)
         return found

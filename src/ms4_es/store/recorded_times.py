@@ -79,7 +79,9 @@ def clock_against_the_database(log: Log, now: datetime) -> str | None:
 def _leap(last: AnyEntry, now: datetime) -> str | None:
     """A ledger that was only set up may well lie unused."""
     if last.case and (silence := now - time_of(last)) > _LONG_SILENCE:
-        return f"This clock says {told(now)}, {counted(silence.days, 'day')} after the last entry. Check that it is right."
+        return (
+            f"This clock says {told(now)}, {counted(silence.days, 'day')} after the last entry. Check that it is right."
+        )
     return None
 
 

@@ -1,7 +1,7 @@
 """The tables that hold what was recorded, and the number of their format."""
 
-from ms4_es.store import guards
 from ms4_es.errors import LedgerError
+from ms4_es.store import guards
 from ms4_es.store.database import Database
 from ms4_es.store.sqlite import not_a_ledger
 

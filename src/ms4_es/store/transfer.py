@@ -14,17 +14,16 @@ from itertools import islice
 from pathlib import Path
 from typing import IO
 
-from ms4_es.store.own_entries import digest_in, purges
 from ms4_es.errors import Damaged, LedgerError, NotFound, Unavailable
 from ms4_es.files import first_bytes, open_file
 from ms4_es.store.checking import check_log
-from ms4_es.store.codec import decode, topic_of
 from ms4_es.store.database import is_url
 from ms4_es.store.drafts import new_file
 from ms4_es.store.integrity import BrokenEntry, LogRow, Walk
 from ms4_es.store.log import PAGE, Log
 from ms4_es.store.merkle import SIZE
 from ms4_es.store.opening import new_log, open_log
+from ms4_es.store.own_entries import digest_in, purges
 from ms4_es.store.vault import Secret, Vault
 
 LINE_LIMIT = 4 * 2**20
@@ -46,7 +45,9 @@ def export(log: Log, path: Path, *, confidential: bool = True) -> bytes:
     leaves = check_log(log, head)
     kept = [each._asdict() | {"salt": each.salt.hex()} for each in vault.secrets() if confidential]
     purged = {number for number, purge in purges(log.database).items() if purge.entry <= head}
-    digests = sorted({digest_in(each) or "" for each in log.of_type("EvidenceAttached", head) if each.entry not in purged})
+    digests = sorted(
+        {digest_in(each) or "" for each in log.of_type("EvidenceAttached", head) if each.entry not in purged}
+    )
     with new_file(path, replace=True) as draft, new_file(companion_of(path), replace=True) as zipped:
         with draft.open("wb") as lines:
             lines.writelines(line + b"\n" for line in log.lines(0, head))
@@ -80,7 +81,9 @@ def load(source: Path, log: Log, *, need_attachments: bool) -> bool:
                 companion.give_file(digest or "", Vault(log.database))
             companion.give_secrets(Vault(log.database))
         elif attached and need_attachments:
-            raise NotFound(f"entry {attached[0].entry} has an attachment; put {companion_of(source).name} beside the export")
+            raise NotFound(
+                f"entry {attached[0].entry} has an attachment; put {companion_of(source).name} beside the export"
+            )
         return companion is not None
 
 

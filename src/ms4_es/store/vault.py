@@ -5,9 +5,9 @@ from collections.abc import Iterable
 from hashlib import sha256
 from typing import NamedTuple
 
-from ms4_es.store.own_entries import digest_in, purges
 from ms4_es.store.codec import decode, topic_of
 from ms4_es.store.database import Database
+from ms4_es.store.own_entries import digest_in, purges
 
 
 class Secret(NamedTuple):
@@ -55,7 +55,9 @@ class Vault:
         """From every entry that names it."""
         purged = {number for number, purge in purges(self.database).items() if purge.fact.digest == digest}
         sql = "SELECT state FROM stored_events WHERE topic = ?"
-        attached = (decode(line) for (line,) in self.database.query(sql, [topic_of("EvidenceAttached")])) if purged else ()
+        attached = (
+            (decode(line) for (line,) in self.database.query(sql, [topic_of("EvidenceAttached")])) if purged else ()
+        )
         return bool(purged) and all(each.entry in purged for each in attached if digest_in(each) == digest)
 
     def file(self, digest: str) -> bytes | None:

@@ -6,7 +6,6 @@ import re
 import secrets
 import time
 from dataclasses import dataclass, field
-from urllib.parse import quote
 
 from fastapi import Request
 from fastapi.responses import Response
@@ -86,7 +85,7 @@ class Advising:
         ticket, query = secrets.token_urlsafe(24), request.url.query
         self._pending = {name: each for name, each in self._pending.items() if pending.began - each.began < _KEPT_FOR}
         self._pending[ticket] = pending
-        await go_to(f"{quote(own_path(request))}?{query and query + '&'}_waiting={ticket}")(request.scope, receive, send)
+        await go_to(f"{own_path(request)}?{query and query + '&'}_waiting={ticket}")(request.scope, receive, send)
 
     async def _run(self, request: Request, receive: Receive, send: Send, waiting: asyncio.Event) -> None:
         loop, heard = asyncio.get_running_loop(), []

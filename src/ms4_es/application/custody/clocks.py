@@ -29,7 +29,9 @@ def correct_clock(session: LedgerSession, first: int, reason: str, approved_by: 
             raise Refused([Problem("", "", "no entry is dated ahead of this clock, so there is nothing to correct")])
         if first != ahead[0]:
             mend = f"check this clock, and if it is right, name entry {ahead[0]}"
-            raise Refused([Problem("", "entry", f"by this clock, what is dated ahead is {entries_named(ahead)}; {mend}")])
+            raise Refused(
+                [Problem("", "entry", f"by this clock, what is dated ahead is {entries_named(ahead)}; {mend}")]
+            )
         towns = session.towns(log.head())
         early = [
             each.entry

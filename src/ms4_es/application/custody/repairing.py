@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from datetime import UTC, datetime
 from functools import partial
 
-from ms4_es.store.opening import open_log
 from ms4_es.advisories import advise
 from ms4_es.application.custody.vouching import described
 from ms4_es.application.reporting.projecting import catch_up, create_tables
@@ -15,6 +14,7 @@ from ms4_es.domain.answer import Answer
 from ms4_es.errors import Damaged, Unavailable
 from ms4_es.store import guards, soundness, views
 from ms4_es.store.flaws import Flaw
+from ms4_es.store.opening import open_log
 from ms4_es.store.schema import check_format
 from ms4_es.store.sqlite import SQLite
 

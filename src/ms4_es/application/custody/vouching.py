@@ -9,11 +9,11 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 
 from ms4_es.advisories import advise
-from ms4_es.store.recorded_times import clock_behind
 from ms4_es.application.session import LedgerSession
 from ms4_es.errors import Damaged
 from ms4_es.store.database import Database
 from ms4_es.store.flaws import Flaw
+from ms4_es.store.recorded_times import clock_behind
 from ms4_es.store.soundness import definition_flaws, structure_flaws
 
 _LARGE = 20_000  # entries; a smaller ledger is checked before a second process would have started

@@ -79,13 +79,18 @@ class Postgres(Database):
     def scrub(self) -> str | None:
         """Writes both tables anew, and their statistics, which quote values. It keeps rows that a reader may see."""
         files = "SELECT pg_relation_filenode('attachments'), pg_relation_filenode('confidential')"
-        if not self.query("SELECT pg_has_role(relowner, 'USAGE') FROM pg_class WHERE oid = 'attachments'::regclass")[0][0]:
+        if not self.query("SELECT pg_has_role(relowner, 'USAGE') FROM pg_class WHERE oid = 'attachments'::regclass")[0][
+            0
+        ]:
             return "only the ledger's owner can clear it, so connect as the owner"
         older = (
             "SELECT 1 FROM pg_stat_activity WHERE datname = current_database() AND pid <> pg_backend_pid() "
             "AND age(backend_xmin) > age(?::text::xid)"
         )
-        before, since = self.query(files)[0], self.query("SELECT txid_snapshot_xmax(txid_current_snapshot()) % 4294967296")
+        before, since = (
+            self.query(files)[0],
+            self.query("SELECT txid_snapshot_xmax(txid_current_snapshot()) % 4294967296"),
+        )
         for _ in range(_SCRUB_TRIES):
             if not self.query(older, since[0]):
                 with self.translated(), self.connect() as connection:

@@ -77,7 +77,9 @@ def _table(database: Database, table: str, sql: str) -> Iterator[Flaw]:
     if columns != re.findall(r"(\w+) (TEXT|BIGINT|BYTEA)", sql):
         yield Flaw("table", table, flaws.CHANGED)
         return
-    keys = database.query("SELECT pg_get_constraintdef(oid) FROM pg_constraint WHERE conrelid = to_regclass(?)", [table])
+    keys = database.query(
+        "SELECT pg_get_constraintdef(oid) FROM pg_constraint WHERE conrelid = to_regclass(?)", [table]
+    )
     for key in _KEYS.get(table, ()):
         if (key,) not in keys:
             yield Flaw("table", table, f"lacks its {key}", f"ALTER TABLE {table} ADD {key}")
@@ -134,7 +136,9 @@ def _strays(database: Database) -> Iterator[Flaw]:
         joined = f"SELECT relname::text, name::text FROM ({sql}) s (owner, name) JOIN pg_class c ON c.oid = owner"
         for table, name in database.query(f"{joined} WHERE relnamespace = {_HERE}"):
             if flaws.is_ours(table):
-                yield Flaw(kind, name, flaws.STRAY, mend.format(table=identifier(table), name=identifier(name), raw=name))
+                yield Flaw(
+                    kind, name, flaws.STRAY, mend.format(table=identifier(table), name=identifier(name), raw=name)
+                )
 
 
 class _Speller:

@@ -103,7 +103,9 @@ def _fill(label: str, old: sqlite3.Connection, log: Log, furnish: Callable[[Log]
 
 def _copy(old: sqlite3.Connection, log: Log, table: str, columns: str = "*") -> None:
     rows = old.execute(f"SELECT {columns} FROM {identifier(table)} NOT INDEXED")
-    log.database.execute_many(f"INSERT INTO {identifier(table)} VALUES ({', '.join('?' * len(rows.description))})", rows)
+    log.database.execute_many(
+        f"INSERT INTO {identifier(table)} VALUES ({', '.join('?' * len(rows.description))})", rows
+    )
 
 
 def _copy_the_rest(old: sqlite3.Connection, log: Log, objects: list[Any]) -> Iterator[str]:

@@ -59,8 +59,13 @@ class WriteAheadLog:
         checkpoint (sqlite.org/wal.html, "The WAL-Reset Bug"), so there is never a checkpoint without that lock.
         """
         with closing(connect(self.ledger, wait=0.1)) as connection:
-            connection.execute("PRAGMA synchronous = FULL")
-            busy, frames, folded = connection.execute("PRAGMA wal_checkpoint(PASSIVE)").fetchone()
+            try:
+                connection.execute("PRAGMA synchronous = FULL")
+                busy, frames, folded = connection.execute("PRAGMA wal_checkpoint(PASSIVE)").fetchone()
+            except sqlite3.Error as error:
+                if code_of(error) in BUSY:
+                    return False
+                raise
         return bool(not busy and frames == folded)
 
     def settle(self, connection: sqlite3.Connection, patience: float) -> bool:
@@ -90,21 +95,22 @@ class WriteAheadLog:
             if connection.in_transaction:
                 connection.execute("ROLLBACK")
             if self.is_there() and self.is_kept():
-                self._empty(connection)
+                if self.holds_pages() and not self._empty(connection):
+                    connection.close()  # the try left it a lock that keeps new readers out
                 with closing(connect(self.ledger, "mode=ro", wait=1)) as last:
                     last.execute(TOUCH)
                     connection.close()
 
-    def _empty(self, connection: sqlite3.Connection) -> None:
+    def _empty(self, connection: sqlite3.Connection) -> bool:
         """Only with no other connection open, so that the checkpoint races nothing."""
-        if not self.holds_pages():
-            return
-        connection.execute("PRAGMA busy_timeout = 0")
-        connection.execute("PRAGMA locking_mode = EXCLUSIVE")
-        with suppress(sqlite3.OperationalError):
-            connection.executescript("BEGIN IMMEDIATE; ROLLBACK; PRAGMA wal_checkpoint(TRUNCATE)")
-        connection.execute("PRAGMA locking_mode = NORMAL")
-        connection.execute(TOUCH)  # which gives up the lock
+        try:
+            connection.executescript(
+                "PRAGMA busy_timeout = 0; PRAGMA locking_mode = EXCLUSIVE; BEGIN IMMEDIATE; ROLLBACK; "
+                f"PRAGMA wal_checkpoint(TRUNCATE); PRAGMA locking_mode = NORMAL; {TOUCH}"
+            )
+        except sqlite3.OperationalError:
+            return False
+        return True
 
     def share_like_the_ledger(self) -> None:
         """Whoever may read or write the ledger must be able to do the same with its side files."""

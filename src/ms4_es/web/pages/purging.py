@@ -14,8 +14,16 @@ from ms4_es.web.fields import Control
 from ms4_es.web.forms import Form, Sent, answer, show
 
 router = APIRouter()
+api_router = APIRouter(
+    prefix=api.router.prefix,
+    dependencies=api.router.dependencies,
+    responses=api.router.responses,
+    generate_unique_id_function=api.router.generate_unique_id_function,
+)
 _GROUNDS = (
-    Control("reason", "Why it must go", "text", required=True, help="This stays in the log, so don't repeat the content"),
+    Control(
+        "reason", "Why it must go", "text", required=True, help="This stays in the log, so don't repeat the content"
+    ),
     Control("approved_by", "Approved by", "line", required=True, help="The second person who approved it"),
 )
 _BODY = {
@@ -48,7 +56,7 @@ def _form(visit: Visit, number: int) -> Form:
     return Form(f"Purge entry {number}", intro, _GROUNDS, record, None, button="Purge for good")
 
 
-@api.router.post(
+@api_router.post(
     "/entries/{number}/purge",
     status_code=201,
     response_model=Purge,
