@@ -38,7 +38,7 @@ SQLITE_MEDDLING = {
 }
 POSTGRES_MEDDLING = {
     "view ms4_v1_balances was changed": f"DROP VIEW ms4_v1_balances; CREATE VIEW ms4_v1_balances AS {NOTHING}",
-    "trigger stored_events_append_only was changed": "ALTER TABLE stored_events DISABLE TRIGGER stored_events_append_only",
+    "trigger attachments_append_only was changed": "ALTER TABLE attachments DISABLE TRIGGER attachments_append_only",
     "function ms4_refuse was changed": (
         "CREATE OR REPLACE FUNCTION ms4_refuse() RETURNS trigger LANGUAGE plpgsql AS 'BEGIN RETURN NULL; END'"
     ),
