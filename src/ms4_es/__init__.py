@@ -9,7 +9,10 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from ms4_es.application.adoption import AdoptedRules
+    from ms4_es.application.custody.clocks import ClockCorrection
     from ms4_es.application.custody.proving import Checkpoint, Proof, Verification
+    from ms4_es.application.custody.purging import Purge
+    from ms4_es.application.custody.repairing import Repair
     from ms4_es.application.recording.amending import Attachment, Preview
     from ms4_es.application.recording.guards import Unlawful
     from ms4_es.application.recording.outcome import Recorded
@@ -30,6 +33,7 @@ __all__ = [
     "Audit",
     "CaseView",
     "Checkpoint",
+    "ClockCorrection",
     "Damaged",
     "Explanation",
     "Finding",
@@ -41,8 +45,10 @@ __all__ = [
     "Preview",
     "Problem",
     "Proof",
+    "Purge",
     "Recorded",
     "Refused",
+    "Repair",
     "Replay",
     "Report",
     "Restatement",
@@ -65,6 +71,9 @@ _HOMES = {
     "ledger": ("Ledger",),
     "projection": ("CaseView", "Report", "define_projection"),
     "application.adoption": ("AdoptedRules",),
+    "application.custody.clocks": ("ClockCorrection",),
+    "application.custody.purging": ("Purge",),
+    "application.custody.repairing": ("Repair",),
     "application.recording.amending": ("Attachment", "Preview"),
     "application.recording.guards": ("Unlawful",),
     "application.recording.outcome": ("Recorded",),

@@ -1,9 +1,8 @@
 """An open ledger, with the operator and the clock that the edge gave it."""
 
 import json
-from bisect import bisect_right
 from collections.abc import Callable, Iterator
-from datetime import UTC, date, datetime, time
+from datetime import date, datetime, time
 
 from ms4_es.domain.case import Case
 from ms4_es.domain.dates import read_when
@@ -13,6 +12,7 @@ from ms4_es.domain.wording import quoted, suggestion
 from ms4_es.domain.zone import When, Zone, instant_of, zone_named
 from ms4_es.errors import Damaged, NotFound, Problem, Refused
 from ms4_es.law.ordinance.town import Town, towns_of
+from ms4_es.store import recorded_times
 from ms4_es.store.codec import decode
 from ms4_es.store.log import Log
 from ms4_es.store.vault import Vault
@@ -20,10 +20,6 @@ from ms4_es.store.vault import Vault
 Clock = Callable[[], datetime]
 AsOf = When | str | None
 KnownAt = int | When | str | None
-
-
-def stamp(moment: datetime) -> str:
-    return moment.astimezone(UTC).strftime("%Y-%m-%dT%H:%M:%S.%fZ")
 
 
 class LedgerSession:
@@ -92,7 +88,7 @@ class LedgerSession:
         zone = zone or self.home_zone()
         when = self.when(known_at, "known_at", zone)
         moment = when if isinstance(when, datetime) else datetime.combine(when, time.max, zone.info)
-        return bisect_right(range(1, head + 1), stamp(moment), key=lambda number: self.entry(number).recorded_at)
+        return recorded_times.known_by(self.log, moment, head)
 
     def as_of(self, value: AsOf, zone: Zone | None = None) -> When:
         """Now by default, to the second. With no zone, a time stays as it is written, for each town to read."""
@@ -139,8 +135,7 @@ class LedgerSession:
 
     def next_recorded_at(self) -> str:
         """Recording times never decrease, even if the clock does."""
-        head = self.log.head()
-        return max(stamp(self.clock()), self.entry(head).recorded_at if head else "")
+        return recorded_times.next_recorded_at(self.log, self.clock())
 
 
 def named(field: str, value: object) -> str:

@@ -3,7 +3,7 @@
 from ms4_es.application.reporting.replaying import Replay, replay
 from ms4_es.application.session import AsOf, KnownAt, LedgerSession
 from ms4_es.application.workers import chunks, sparing_the_collector
-from ms4_es.audit import enforcement, money, people, sequences
+from ms4_es.audit import custody, enforcement, money, people, sequences
 from ms4_es.audit.check import Check, Subject
 from ms4_es.audit.lateness import LateEntries
 from ms4_es.audit.results import Audit
@@ -19,7 +19,8 @@ class StoredProjections(Check):
     def take(self, replayed: Replay) -> None:
         self.examined = replayed.compared
         for each in replayed.mismatches:
-            self.fault(each.case or None, f"The stored table {each.table} differs. `ms4 project --rebuild` mends it.")
+            what = "table" if each.case else "table, view or trigger"
+            self.fault(each.case or None, f"The stored {what} {each.table} differs. `ms4 project --rebuild` mends it.")
         if replayed.compared < replayed.cases:
             behind = counted(replayed.cases - replayed.compared, "case")
             self.note = f"No stored projection is current for {behind}. `ms4 project` stores them."
@@ -32,6 +33,7 @@ def checks(late_after_days: int = 30) -> list[Check]:
         *(enforcement.TownDeadlines(), enforcement.UnlawfulActs(), enforcement.Overrides(), enforcement.Complaints()),
         *(enforcement.FailedReinspections(), enforcement.OffenceNumbers()),
         *(money.AbatementBilled(), money.Liens(), money.Credits(), money.ExpiringDebts(), money.ClosedOwing()),
+        *(custody.Clocks(), custody.Purges()),
     ]
 
 
@@ -45,6 +47,8 @@ def audit(session: LedgerSession, as_of: AsOf, known_at: KnownAt, town: str | No
         for check in running:
             if isinstance(check, StoredProjections):
                 check.take(replayed)
+            elif isinstance(check, custody.LedgerCheck):
+                check.see_ledger(session, position)
             elif isinstance(check, people.Approvals):
                 check.see_entries(entry for each in towns.values() for entry in each.entries)
         for some in chunks(session.log.case_ids(position)):

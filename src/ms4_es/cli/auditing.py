@@ -44,10 +44,10 @@ def replay(
     say_json(result.to_dict()) if as_json else say(_replay_told(result))
     if result.mismatches:
         for each in result.mismatches[:50]:
-            tell(
-                f"The stored table {each.table} differs from the replay"
-                + (f" for case {each.case}" if each.case else "")
-            )
+            if each.case:
+                tell(f"The stored table {each.table} differs from the replay for case {each.case}")
+            else:
+                tell(f"The stored table, view or trigger {each.table} is not as it should be")
         tell("The entries are sound. Find out who changed the tables, then run `ms4 project --rebuild`.")
         sys.exit(1)
 

@@ -1,13 +1,14 @@
 """Commands that read one case."""
 
+from dataclasses import replace
 from pathlib import Path
 
 import click
 
+from ms4_es.application.custody.purging import attached_file, without_purged
 from ms4_es.cli import statement_text
 from ms4_es.cli.options import FILE, common, json_option, pairs, when_options
 from ms4_es.cli.output import FORECAST, say, say_json, tell, write_file
-from ms4_es.errors import NotFound
 from ms4_es.law.statement.model import Statement
 from ms4_es.ledger import Ledger, session_of
 
@@ -69,10 +70,11 @@ def explain(
     with Ledger(location, operator=operator) as ledger:
         explained = ledger.explain(case, as_of=as_of, known_at=known_at, readings=pairs(readings, "reading"))
         _label_forecast(ledger, explained.statement, as_json)
+        shown = replace(explained, statement=without_purged(session_of(ledger), explained.statement))
     if as_json:
         say_json(explained.to_dict())
     else:
-        say("\n".join(statement_text.explanation(explained)))
+        say("\n".join(statement_text.explanation(shown)))
 
 
 @click.command(epilog="Example: ms4 evidence 42 --out photo.jpg")
@@ -82,8 +84,6 @@ def explain(
 def evidence(entry: int, out: Path, location: str, operator: str | None) -> None:
     """Save the file that an entry attached."""
     with Ledger(location, operator=operator) as ledger:
-        found = next(ledger.entries(after=entry - 1, limit=1), None)
-        if found is None or found["type"] != "EvidenceAttached":
-            raise NotFound(f"entry {entry} attached no file; `ms4 show CASE` lists a case's entries")
-        write_file(out, ledger.attachment(found["fact"]["sha256"]))
-    tell(f"Wrote {found['fact']['filename']} to {out}")
+        name, content = attached_file(session_of(ledger), entry)
+    write_file(out, content)
+    tell(f"Wrote {name} to {out}")

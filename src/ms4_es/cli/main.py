@@ -47,7 +47,14 @@ COMMANDS = {
         "audit": "auditing:audit",
         "diff": "auditing:diff",
     },
-    "Keep": {"backup": "copies:backup", "export": "copies:export", "restore": "copies:restore"},
+    "Keep": {
+        "backup": "copies:backup",
+        "export": "copies:export",
+        "restore": "copies:restore",
+        "repair": "copies:repair",
+        "purge": "custody:purge",
+        "correct-clock": "custody:correct_clock",
+    },
 }
 _PLACES = {name: place for group in COMMANDS.values() for name, place in group.items()}
 

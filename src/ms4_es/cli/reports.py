@@ -46,7 +46,7 @@ def report(
 
 @click.command(epilog="Example: ms4 project --follow")
 @click.option("--follow", is_flag=True, help="Keep going until stopped.")
-@click.option("--rebuild", is_flag=True, help="Work out every row again from the entries.")
+@click.option("--rebuild", is_flag=True, help="Work out every row again, and mend the file, triggers and views.")
 @click.option("--every", type=click.FloatRange(0.05, 86400), default=1.0, help="With --follow: seconds between looks.")
 @common
 def project(follow: bool, rebuild: bool, every: float, location: str, operator: str | None) -> None:

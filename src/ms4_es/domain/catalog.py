@@ -16,6 +16,8 @@ EVENT_TYPES: dict[str, type[Event]] = {
 }
 # These carry what only the ledger can work out, so each has a command of its own.
 _OWN_COMMAND = {
+    "ClockCorrected": "ms4 correct-clock",
+    "ContentPurged": "ms4 purge",
     "LedgerCreated": "ms4 init",
     "RulesAdopted": "ms4 rules adopt",
     "EvidenceAttached": "ms4 attach",

@@ -8,7 +8,6 @@ from datetime import date
 from typing import TYPE_CHECKING, Any
 
 from ms4_es.application.session import AsOf, KnownAt, named
-from ms4_es.errors import NotFound
 from ms4_es.ledger.part import LedgerPart
 
 if TYPE_CHECKING:
@@ -69,9 +68,9 @@ class Reading(LedgerPart):
 
     def project(self, *, rebuild: bool = False) -> int:
         """Brings the stored projections and SQL views up to date. Returns the entry that they are current to."""
-        from ms4_es.application.reporting import projecting, registry
+        from ms4_es.application.custody import repairing
 
-        return projecting.catch_up(self._session, registry.tables_of(registry.projection_names()), rebuild=rebuild)
+        return repairing.project(self._session, rebuild=rebuild)
 
     def head(self) -> int:
         """The last entry's number."""
@@ -90,7 +89,6 @@ class Reading(LedgerPart):
 
     def attachment(self, sha256: str) -> bytes:
         """An attached file's content."""
-        content = self._session.vault.file(named("sha256", sha256).lower())
-        if content is None:
-            raise NotFound("no attachment has that hash; `ms4 show CASE --json` lists a case's attachments")
-        return content
+        from ms4_es.application.custody.purging import file_with_hash
+
+        return file_with_hash(self._session, named("sha256", sha256).lower())

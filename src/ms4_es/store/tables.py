@@ -19,6 +19,12 @@ def table_name(name: str) -> str:
     return f"projection_{name}"
 
 
+def index_of(name: str) -> tuple[str, str]:
+    """The name of a table's index, and the SQL that makes it."""
+    table = table_name(name)
+    return f"{table}_case", f"CREATE INDEX {table}_case ON {table} (case_id, until)"
+
+
 class Tables:
     def __init__(self, database: Database) -> None:
         self.database = database
@@ -55,7 +61,7 @@ class Tables:
         own = ", ".join(f'"{column}" {types["number"] if kind is int else "TEXT"}' for column, kind in columns.items())
         common = "case_id {key} NOT NULL, town TEXT NOT NULL, since {number} NOT NULL, until {number} NOT NULL"
         self.database.query(f"CREATE TABLE {table} ({common.format(**types)}, {own})")
-        self.database.query(f"CREATE INDEX {table}_case ON {table} (case_id, until)")
+        self.database.query(index_of(name)[1])
 
     def replace(self, name: str, case_ids: Iterable[str], rows: Sequence[Sequence[Any]]) -> None:
         self.database.query_in(f"DELETE FROM {table_name(name)} WHERE case_id IN", case_ids)

@@ -10,6 +10,7 @@ from fastapi.responses import FileResponse
 from ms4_es.errors import NotFound
 from ms4_es.web import api, documents_api
 from ms4_es.web.access import API
+from ms4_es.web.advising import Advising
 from ms4_es.web.failures import handle_failures
 from ms4_es.web.pages import (
     cases,
@@ -20,6 +21,7 @@ from ms4_es.web.pages import (
     notices,
     overview,
     proofs,
+    purging,
     recording,
     reports,
     signing,
@@ -47,10 +49,13 @@ def application(site: Site) -> FastAPI:
         lifespan=lifespan,
     )
     app.state.site = site
+    app.add_middleware(Advising)
     app.add_middleware(Shield, site=site)
     handle_failures(app)
     app.include_router(api.router)
     app.include_router(documents_api.router)
+    app.include_router(purging.api_router)
+    app.include_router(purging.router, include_in_schema=False)
     for part in (signing, overview, cases, documents, recording, entries, notices, importing, reports, checks, proofs):
         app.include_router(part.router, include_in_schema=False)
     app.add_api_route("/static/{name}", _asset, include_in_schema=False)

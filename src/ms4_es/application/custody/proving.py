@@ -4,6 +4,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from ms4_es.application.custody.places import file_name_for, settings_folder
+from ms4_es.application.custody.vouching import whole_file_checked
 from ms4_es.application.custody.witnessing.attestations import Attestation, Interval, Misdated, intervals, misdated
 from ms4_es.application.custody.witnessing.brought import NOTHING, Brought
 from ms4_es.application.session import LedgerSession
@@ -64,7 +65,8 @@ def checked_tree(session: LedgerSession, size: int | None = None, *, log_only: b
 def verify(session: LedgerSession, brought: Brought = NOTHING) -> Verification:
     if brought != NOTHING and not (brought.checkpoints and brought.keys):
         raise LedgerError("a checkpoint and its verifier key go together; give both")
-    return _held_against(session, brought) if brought.checkpoints else _verified(session)[1]
+    with whole_file_checked(session):
+        return _held_against(session, brought) if brought.checkpoints else _verified(session)[1]
 
 
 def _verified(session: LedgerSession) -> tuple[Tree, Verification]:

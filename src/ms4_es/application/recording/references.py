@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 from ms4_es.application.recording.submission import Draft, Problems
 from ms4_es.domain.entry import AnyEntry
-from ms4_es.domain.events import EntryVoided, LedgerCreated, RulesAdopted
+from ms4_es.domain.events import ClockCorrected, ContentPurged, EntryVoided, LedgerCreated, RulesAdopted
 from ms4_es.domain.wording import quoted
 from ms4_es.store.log import Log
 
@@ -12,6 +12,8 @@ _NEVER_VOIDED = {
     EntryVoided: "a void can't be voided; record the fact again",
     RulesAdopted: "adopted rules can't be voided; adopt the right pack with the same effective date",
     LedgerCreated: "the ledger's first entry can't be voided",
+    ClockCorrected: "a correction of the clock can't be voided",
+    ContentPurged: "a purge can't be undone; attach the file again if it is needed",
 }
 
 

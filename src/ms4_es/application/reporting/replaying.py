@@ -20,6 +20,7 @@ from ms4_es.law.ordinance.town import Town
 from ms4_es.law.receivables.account import Totals, money_of
 from ms4_es.law.statement.model import ENGINE, Money
 from ms4_es.projection import Row, Table
+from ms4_es.store.soundness import definition_flaws
 from ms4_es.store.tables import Cases, Tables
 
 
@@ -118,6 +119,7 @@ def replay(session: LedgerSession, as_of: AsOf = None, known_at: KnownAt = None,
         raise
     fines, adjustments, costs, paid = (sum(each[index] for t in tallies for each in t.totals) for index in range(4))
     mismatches = [Mismatch("", name) for name, (_, entry) in seen.items() if entry > head]
+    mismatches += [Mismatch("", each.name) for each in definition_flaws(session.database)]
     if every_date and tables:
         mismatches += [Mismatch("", "town_days") for town in towns.values() if days_differ(session, town)]
     mismatches += [each for tally in tallies for each in tally.mismatches]

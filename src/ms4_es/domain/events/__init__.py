@@ -1,6 +1,7 @@
 """The events, a module for each part of a case."""
 
 from ms4_es.domain.events.base import Covering, Event, Stage
+from ms4_es.domain.events.custody import ClockCorrected, ContentPurged
 from ms4_es.domain.events.hearings import (
     AppealFiled,
     AppealWithdrawn,
@@ -112,10 +113,12 @@ __all__ = [
     "CitationIssued",
     "CitationServed",
     "CitationWithdrawn",
+    "ClockCorrected",
     "CompensatoryActionCompleted",
     "CompensatoryActionOrdered",
     "ComplaintReceived",
     "ComplianceReported",
+    "ContentPurged",
     "CostCharged",
     "CostsBilled",
     "Covering",

@@ -6,6 +6,7 @@ from fastapi import APIRouter
 from fastapi.responses import Response
 from markupsafe import Markup
 
+from ms4_es.application.custody.purging import without_purged
 from ms4_es.application.reporting.history import balance_history
 from ms4_es.application.reporting.reports import CASE_STATUSES
 from ms4_es.documents.rendering.drawing import timeline_svg
@@ -46,7 +47,7 @@ def _matches(row: dict[str, Any], words: list[str]) -> bool:
 def case_page(visit: Reader, case: str) -> Response:
     as_of, known_at = _as_of(visit), visit.asked("known_at")
     explained = visit.ledger.explain(case, as_of=as_of, known_at=known_at)
-    statement = explained.statement
+    statement = without_purged(visit.session, explained.statement)
     day, time = split_when(statement.as_of.isoformat() if as_of else None)
     context = {
         "alternatives": explained.alternatives,

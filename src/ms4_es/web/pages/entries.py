@@ -6,14 +6,15 @@ from datetime import datetime
 from fastapi import APIRouter
 from fastapi.responses import Response
 
+from ms4_es.application.custody import purging
 from ms4_es.application.recording import amending
 from ms4_es.application.recording.amending import Preview
 from ms4_es.application.recording.outcome import Recorded
 from ms4_es.domain.case import voids_in
 from ms4_es.domain.catalog import CONFIDENTIAL_FIELD, fields_of
-from ms4_es.domain.events import EvidenceAttached
-from ms4_es.errors import NotFound, Problem, Refused
+from ms4_es.errors import Problem, Refused
 from ms4_es.law.statement.narration import given_fields, summary, value_told
+from ms4_es.store.own_entries import digest_in, purges
 from ms4_es.web.access import Reader, Supervisor, Visit
 from ms4_es.web.bodies import Upload
 from ms4_es.web.fields import Control, Values, controls_for, known_in, label_of
@@ -34,16 +35,19 @@ def entry_page(visit: Reader, number: int) -> Response:
         entry = session.entry(number)
         town = session.town(entry.town, session.log.head()) if entry.town else None
         neighbours = session.case(entry.case)[0].entries if entry.case else town.entries if town else ()
+        purge = purges(session.database).get(number)
         zone = town.zone if town else session.home_zone()
     specs, given = fields_of(type(entry.fact)), {"at": entry.fact.at, **given_fields(entry.fact)}
     fields = {
         label_of(name): "Withheld" if name == CONFIDENTIAL_FIELD else value_told(specs[name].kind, value)
         for name, value in given.items()
-        if name not in ("pack", "holidays")
+        if name not in ("pack", "holidays", *(("filename", "description") if purge else ()))
     }
     context = {
         "recorded_at": datetime.fromisoformat(entry.recorded_at).astimezone(zone.info),
         "void": voids_in(neighbours).get(number),
+        "purge": purge,
+        "purgeable": digest_in(entry) and not purge,
         "correctable": amending.is_correctable(entry),
     }
     return page(visit.request, "entry", entry=entry, fields=fields, **context)
@@ -51,10 +55,8 @@ def entry_page(visit: Reader, number: int) -> Response:
 
 @router.get("/file")
 def attached_file(visit: Reader, number: int) -> Response:
-    fact = visit.session.entry(number).fact
-    if not isinstance(fact, EvidenceAttached):
-        raise NotFound(f"entry {number} attached no file; a case's page lists its files")
-    return download(visit.ledger.attachment(fact.sha256), fact.filename)
+    name, content = purging.attached_file(visit.session, number)
+    return download(content, name)
 
 
 @router.get("/void")

@@ -12,7 +12,8 @@ from datetime import datetime, timedelta
 from itertools import groupby
 from typing import Literal
 
-from ms4_es.application.session import LedgerSession, stamp
+from ms4_es.application.session import LedgerSession
+from ms4_es.store.recorded_times import stamp
 
 ALLOWANCE = timedelta(minutes=5)  # for clocks that differ, and for entries made while a checkpoint is on its way
 _RECORDED_AT = re.compile(rb'"recorded_at":"([^"]*)"')
