@@ -114,7 +114,7 @@ def names():
         specs = fields_of(kind).values()
         yield f"event {name} requires ({', '.join(each.name for each in specs if each.required)})"
         for spec in specs:
-            default = "" if spec.required else f" = {kind.model_fields[spec.name].default!r}"
+            default = "" if spec.required else f" = {spec.default!r}"
             yield f"event {name}.{spec.name}: {spec.kind}{default}"
             yield from (f"event choice {spec.name} {choice}" for choice in spec.choices)
     for name in BUILT_IN:

@@ -13,7 +13,7 @@ import pytest
 from freezegun import freeze_time
 
 from ms4_es import Ledger, Refused
-from ms4_es.application.reporting.replaying import replay
+from ms4_es.application.custody.replaying import replay
 from ms4_es.application.reporting.reports import report
 from ms4_es.ledger import session_of
 from tests.stories import any_entry, any_fact, lawful_start, moment
@@ -45,7 +45,7 @@ def test_after_each_append_the_stored_projections_equal_a_fresh_replay(ledger, s
         as_of = moment(chance, 120)
         for name in REPORTS:
             assert ledger.report(name, as_of=as_of) == report(session_of(ledger), name, as_of=as_of, stored=False)
-    replayed = replay(session_of(ledger), every_date=True)
+    replayed = replay(session_of(ledger), with_days=True)
     assert (replayed.compared, replayed.mismatches) == (3, ())
 
 

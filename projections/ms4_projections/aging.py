@@ -3,9 +3,9 @@
 from collections import defaultdict
 from collections.abc import Iterable
 
-from ms4_es.law.assess import Assessment
+from ms4_es.law.case_file import CasePosition
 from ms4_es.law.time.runs import fallen_due
-from ms4_es.projection import Projection, Reader, Row, Table
+from ms4_es.projection import Projection, Reader, Row, Snapshot
 from ms4_projections.cases import CASES, cases_opened
 from ms4_projections.postings import POSTINGS
 
@@ -13,17 +13,17 @@ _AGES = (365, 180, 90, 60, 30)  # each band is older than this many days; the la
 _BANDS = ("days_0_30", "days_31_60", "days_61_90", "days_91_180", "days_181_365", "over_365")
 
 
-def _rows(assessment: Assessment) -> Iterable[Row]:
+def _rows(position: CasePosition) -> Iterable[Row]:
     """How much of each debt is paid or adjusted away, and what credit is left."""
-    account = assessment.purse.account
-    for debt in account.debts:
-        if debt.paid != debt.adjusted:
-            yield debt.kind, debt.act.entry, debt.act.at, debt.paid - debt.adjusted
-    if credit := account.credit:
+    allocation = position.respondent.allocation
+    for debt, paid in allocation.paid.items():
+        if covered := paid - allocation.adjusted[debt]:
+            yield debt.kind, debt.act.entry, debt.act.at, covered
+    if credit := allocation.credit:
         yield "credit", 0, 0, credit
 
 
-COVERED = Table("covered", {"kind": str, "entry": int, "instant": int, "cents": int}, _rows)
+COVERED = Snapshot("covered", {"kind": str, "entry": int, "instant": int, "cents": int}, _rows)
 
 
 def _spend(bands: list[int], amount: int) -> int:

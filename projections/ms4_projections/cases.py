@@ -2,17 +2,23 @@
 
 from collections.abc import Iterable
 
-from ms4_es.law.assess import Assessment
-from ms4_es.projection import Projection, Reader, Row, Table
+from ms4_es.law.case_file import CasePosition
+from ms4_es.projection import Projection, Reader, Row, Snapshot
 
 
-def _rows(assessment: Assessment) -> Iterable[Row]:
-    matter = assessment.matter
-    numbers = " ".join([citation.number for citation in assessment.citations])
-    yield assessment.status, matter.acts[0].fact.at[:10], matter.parties.premises, matter.parties.respondent, numbers
+def _rows(position: CasePosition) -> Iterable[Row]:
+    record = position.record
+    numbers = " ".join([citation.number for citation in position.citations])
+    yield (
+        position.status,
+        record.acts[0].fact.at[:10],
+        record.particulars.premises,
+        record.particulars.respondent,
+        numbers,
+    )
 
 
-CASES = Table("cases", {"status": str, "opened": str, "premises": str, "respondent": str, "citations": str}, _rows)
+CASES = Snapshot("cases", {"status": str, "opened": str, "premises": str, "respondent": str, "citations": str}, _rows)
 
 
 def cases_opened(reader: Reader) -> list[Row]:

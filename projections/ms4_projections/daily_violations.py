@@ -42,10 +42,10 @@ def _answer(reader: Reader) -> Iterable[Row]:
             figures[town][0].add(_day(first_open), _day(last_open) if last_open else today[town], 1)
         if cited:
             figures[town][1].add(_day(cited), _day(cited), 1)
-    for _, town, account, first, step, times, cents, *_, counts in reader.rows(POSTINGS):
+    for _, town, account, first, step, times, cents, *_, counts_until, _ in reader.rows(POSTINGS):
         if account == "fines" and (owed := fallen_due(first, step, times, reader.nows[town])):
             for since, until in _spans(reader.towns[town].zone, first, step, owed):
-                figures[town][2].add(since, until, counts)
+                figures[town][2].add(since, until, int(reader.nows[town] < counts_until))
                 figures[town][3].add(since, until, cents)
     rows = []
     for town, steps in figures.items():

@@ -3,34 +3,34 @@
 from collections.abc import Iterable, Iterator
 
 from ms4_es.domain.zone import HORIZON
-from ms4_es.law.assess import Assessment
+from ms4_es.law.case_file import CasePosition
 from ms4_es.law.ordinance.rules import RULES
 from ms4_es.law.time.deadlines import status_at
-from ms4_es.projection import Projection, Reader, Row, Table
+from ms4_es.projection import Projection, Reader, Row, Snapshot
 from ms4_projections.violations import iso_day
 
 
-def _rows(assessment: Assessment) -> Iterable[Row]:
-    zone = assessment.matter.zone
-    for term in assessment.matter.terms:
-        due, rule = term.due, RULES[term.rule]
+def _rows(position: CasePosition) -> Iterable[Row]:
+    zone = position.record.zone
+    for deadline in position.deadlines:
+        due, rule = deadline.due, RULES[deadline.rule]
         yield (
-            term.rule,
+            deadline.rule,
             due and (zone.local(due.at).isoformat() if due.timed else iso_day(due.day)),
             due and due.at,
-            term.outcome,
+            deadline.outcome,
             rule.expired,
-            term.moot_until,
+            deadline.moot_until,
             rule.owed_by,
-            term.subject,
-            term.not_before and iso_day(term.not_before),
-            term.cite.law,
-            term.basis,
-            term.trigger.entry,
+            deadline.subject,
+            deadline.not_before and iso_day(deadline.not_before),
+            deadline.cite.law,
+            deadline.basis,
+            deadline.trigger.entry,
         )
 
 
-DEADLINES = Table(
+DEADLINES = Snapshot(
     "deadlines",
     {
         "rule": str,

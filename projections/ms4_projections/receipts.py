@@ -2,18 +2,19 @@
 
 from collections.abc import Iterable
 
-from ms4_es.law.assess import Assessment
-from ms4_es.law.statement.lines import KINDS
-from ms4_es.projection import Projection, Reader, Row, Table
+from ms4_es.domain.zone import HORIZON
+from ms4_es.law.case_file import CaseFile
+from ms4_es.law.receivables.account import KINDS
+from ms4_es.projection import History, Projection, Reader, Row
 
 
-def _rows(assessment: Assessment) -> Iterable[Row]:
-    for act, amount in assessment.purse.cash:
+def _rows(file: CaseFile) -> Iterable[Row]:
+    for act, amount in file.latest.account.cash:
         fact = act.fact
-        yield act.at, act.entry, fact.at, fact.receipt, KINDS[type(fact)], fact.number, amount, fact.by
+        yield act.at, HORIZON, act.at, act.entry, fact.at, fact.receipt, KINDS[type(fact)], fact.number, amount, fact.by
 
 
-RECEIPTS = Table(
+RECEIPTS = History(
     "receipts",
     {
         "instant": int,
@@ -23,7 +24,6 @@ RECEIPTS = Table(
         "taken_by": str,
     },
     _rows,
-    lasting_from="instant",
 )
 
 

@@ -7,13 +7,11 @@ changed in it. The rest is the period's own movement, on all that is now known.
 from collections.abc import Iterable
 from datetime import date, timedelta
 
-from ms4_es.law.receivables.account import balance_of
-from ms4_es.projection import Projection, Reader, Row
-from ms4_projections.cases import CASES
+from ms4_es.law.receivables.postings import Totals
+from ms4_es.projection import EXTENTS, Projection, Reader, Row
 from ms4_projections.postings import POSTINGS, totals_by_case
 
 _FIGURES = ("opening", "restated", "charged", "adjusted", "paid", "closing")
-_NOTHING = [0, 0, 0, 0]
 
 
 def _answer(reader: Reader) -> Iterable[Row]:
@@ -24,16 +22,16 @@ def _answer(reader: Reader) -> Iterable[Row]:
     at_start = reader.at(eve) if eve < today else reader
     then = reader.at(at_start.question.as_of, question.opening_known_at or reader.known_by(eve) or question.known_at)
     reported, opening, closing = totals_by_case(then), totals_by_case(at_start), totals_by_case(at_end)
-    for case, town in sorted({row[:2] for each in (then, at_end) for row in each.rows(CASES)}):
-        first, start, end = (totals.get(case, _NOTHING) for totals in (reported, opening, closing))
+    for case, town in sorted({row[:2] for each in (then, at_end) for row in each.rows(EXTENTS)}):
+        first, start, end = (totals.get(case, Totals()) for totals in (reported, opening, closing))
         fines, adjusted, costs, paid = (after - before for before, after in zip(start, end, strict=True))
         figures = (
-            balance_of(first),
-            balance_of(start) - balance_of(first),
+            first.balance,
+            start.balance - first.balance,
             fines + costs,
             adjusted,
             paid,
-            balance_of(end),
+            end.balance,
         )
         if any(figures):
             yield case, town, *figures
@@ -43,7 +41,7 @@ PROJECTION = Projection(
     "roll-forward",
     "Receivables roll-forward",
     {"case": "text", "town": "text", **dict.fromkeys(_FIGURES, "money")},
-    (CASES, POSTINGS),
+    (EXTENTS, POSTINGS),
     _answer,
     totals=_FIGURES,
     options=("opening_known_at",),

@@ -2,19 +2,18 @@
 
 from collections.abc import Iterable
 
-from ms4_es.law.assess import Assessment
+from ms4_es.domain.zone import HORIZON
+from ms4_es.law.case_file import CaseFile
 from ms4_es.law.statement.narration import summary
-from ms4_es.projection import Projection, Reader, Row, Table
+from ms4_es.projection import History, Projection, Reader, Row
 from ms4_projections.deadlines import DEADLINES, deadlines_wanted
 
 
-def _rows(assessment: Assessment) -> Iterable[Row]:
-    return [(act.at, act.index, act.fact.at, type(act.fact).__name__, act.entry) for act in assessment.matter.acts]
+def _rows(file: CaseFile) -> Iterable[Row]:
+    return [(act.at, HORIZON, act.at, act.index, act.fact.at, type(act.fact).__name__, act.entry) for act in file.acts]
 
 
-FACTS = Table(
-    "facts", {"instant": int, "place": int, "at": str, "type": str, "entry": int}, _rows, lasting_from="instant"
-)
+FACTS = History("facts", {"instant": int, "place": int, "at": str, "type": str, "entry": int}, _rows)
 
 
 def _answer(reader: Reader) -> Iterable[Row]:

@@ -13,10 +13,10 @@ if TYPE_CHECKING:
     from ms4_es.application.custody.proving import Checkpoint, Proof, Verification
     from ms4_es.application.custody.purging import Purge
     from ms4_es.application.custody.repairing import Repair
+    from ms4_es.application.custody.replaying import Replay
     from ms4_es.application.recording.amending import Attachment, Preview
     from ms4_es.application.recording.guards import Unlawful
     from ms4_es.application.recording.outcome import Recorded
-    from ms4_es.application.reporting.replaying import Replay
     from ms4_es.application.reporting.stepping import Step
     from ms4_es.audit.diff import Restatement
     from ms4_es.audit.results import Audit
@@ -78,7 +78,7 @@ _HOMES = {
     "application.recording.guards": ("Unlawful",),
     "application.recording.outcome": ("Recorded",),
     "application.custody.proving": ("Checkpoint", "Proof", "Verification"),
-    "application.reporting.replaying": ("Replay",),
+    "application.custody.replaying": ("Replay",),
     "application.reporting.stepping": ("Step",),
 }
 

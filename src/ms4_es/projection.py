@@ -1,34 +1,34 @@
 """What a projection is: tables derived from each case, and a report that reads them at any date."""
 
 import re
+from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import date
 from functools import cached_property
 from typing import Any, Literal, Protocol
 
 from ms4_es.domain.answer import as_json
+from ms4_es.domain.catalog import given_fields
 from ms4_es.domain.entry import AnyEntry
-from ms4_es.domain.zone import Instant, When
+from ms4_es.domain.zone import HORIZON, Instant, When
 from ms4_es.errors import LedgerError
-from ms4_es.law.assess import Assessment
+from ms4_es.law.case_file import CaseFile, CasePosition
 from ms4_es.law.ordinance.town import Town
 from ms4_es.law.statement.model import ENGINE
-from ms4_es.law.statement.narration import given_fields
 
 Row = tuple[Any, ...]
+_LAYOUT = 2  # of all tables
 ColumnKind = Literal["text", "count", "money", "when"]
 
 
 @dataclass(frozen=True, eq=False)
-class Table:
-    """Rows of text, whole numbers and None. They hold from a case's last act until its next one."""
+class Table(ABC):
+    """Rows of text, whole numbers and None. As stored, each starts with its case, its town, `since` and `until`."""
 
     name: str
     columns: Mapping[str, type]
-    rows: Callable[[Assessment], Iterable[Row]]
-    revision: int = 1
-    lasting_from: str | None = None  # for rows that no later act changes: the column with their first instant
+    revision: int = field(default=1, kw_only=True)
 
     @cached_property
     def shape(self) -> str:
@@ -36,7 +36,49 @@ class Table:
 
     @cached_property
     def signature(self) -> str:
-        return f"{ENGINE}.{self.revision} {self.shape}"
+        return f"{ENGINE}.{_LAYOUT}.{self.revision} {self.shape}"
+
+    @abstractmethod
+    def stored(self, file: CaseFile) -> Iterable[Row]: ...
+
+    @abstractmethod
+    def holding(self, file: CaseFile, position: CasePosition, now: Instant) -> Iterable[Row]:
+        """The case, the town and the own columns of the rows that hold at a time."""
+
+
+@dataclass(frozen=True, eq=False)
+class History(Table):
+    """Each row starts with the span of `as_of` in which it holds, so the stored table answers for any time."""
+
+    rows: Callable[[CaseFile], Iterable[Row]]
+
+    def stored(self, file: CaseFile) -> Iterable[Row]:
+        return map((file.case.id, file.case.town).__add__, self.rows(file))
+
+    def holding(self, file: CaseFile, position: CasePosition, now: Instant) -> Iterable[Row]:
+        return [row[:2] + row[4:] for row in self.stored(file) if row[2] <= now < row[3]]
+
+
+@dataclass(frozen=True, eq=False)
+class Snapshot(Table):
+    """Stored as a case stands after its last fact. For a time between its facts, that one case is worked out anew."""
+
+    rows: Callable[[CasePosition], Iterable[Row]]
+
+    def stored(self, file: CaseFile) -> Iterable[Row]:
+        return map((file.case.id, file.case.town, file.acts[0].at, HORIZON).__add__, self.rows(file.latest))
+
+    def holding(self, file: CaseFile, position: CasePosition, now: Instant) -> Iterable[Row]:
+        return map((file.case.id, file.case.town).__add__, self.rows(position))
+
+
+def _extent(file: CaseFile) -> Iterable[Row]:
+    first, last = file.acts[0], file.acts[-1]
+    return [(first.at, HORIZON, first.fact.at[:10], last.at, file.counted_to)]
+
+
+# When each case opened, its last fact, and the last day on which a closure of the town's offices could bear on it.
+EXTENTS = History("extents", {"opened": str, "last_fact": int, "counted_to": int}, _extent)
 
 
 @dataclass(frozen=True)
@@ -67,6 +109,9 @@ class Reader(Protocol):
 
     def rows(self, table: Table) -> Sequence[Row]:
         """The case, the town and the table's own columns, for the rows that hold at `as_of`. In no order."""
+
+    def history(self, table: History) -> Sequence[Row]:
+        """Every row as stored, whatever its span."""
 
     def entries(self, numbers: Iterable[int]) -> Iterable[AnyEntry]:
         """The entries themselves, for details that no table keeps."""
@@ -138,14 +183,14 @@ def define_projection(
             raise LedgerError(f"projection {name}: {each!r} is reserved or not a short lower-case name; rename it")
     kinds: dict[str, type] = {column: int if kind in ("count", "money") else str for column, kind in columns.items()}
 
-    def table_rows(assessment: Assessment) -> Iterable[Row]:
-        for row in rows(_view(assessment)):
+    def table_rows(position: CasePosition) -> Iterable[Row]:
+        for row in rows(_view(position)):
             fits = [value is None or type(value) is kind for value, kind in zip(row, kinds.values(), strict=True)]
             if not all(fits):
                 raise TypeError(f"column {[*kinds][fits.index(False)]} got a value of the wrong type")
             yield tuple(row)
 
-    table = Table(f"own_{name.replace('-', '_')}", kinds, table_rows, revision)
+    table = Snapshot(f"own_{name.replace('-', '_')}", kinds, table_rows, revision=revision)
     dated = next((index for index, kind in enumerate(columns.values(), 2) if kind == "when"), None)
 
     def answer(reader: Reader) -> Iterable[Row]:
@@ -155,11 +200,13 @@ def define_projection(
     return Projection(name, title, {"case": "text", "town": "text", **columns}, (table,), answer)
 
 
-def _view(assessment: Assessment) -> CaseView:
-    matter = assessment.matter
+def _view(position: CasePosition) -> CaseView:
+    record = position.record
     facts = tuple(
         {**given_fields(act.fact), "entry": act.entry, "type": type(act.fact).__name__, "at": act.fact.at}
-        for act in matter.acts
+        for act in record.acts
     )
-    parties = matter.parties
-    return CaseView(assessment.case.id, matter.town.id, assessment.status, parties.premises, parties.respondent, facts)
+    particulars = record.particulars
+    return CaseView(
+        position.case.id, record.town.id, position.status, particulars.premises, particulars.respondent, facts
+    )

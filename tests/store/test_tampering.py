@@ -121,7 +121,8 @@ def test_replay_finds_a_changed_projection_but_not_lag(ledger, lines, location):
     assert (ledger.replay().compared, ledger.replay().mismatches) == (2, ())
 
 
-def test_the_audit_finds_a_projection_changed_for_a_past_date(ledger, lines, location):
+def test_replay_finds_a_projection_changed_for_a_past_date(ledger, lines, location):
     ledger.project()
-    sql(location, "UPDATE projection_cases SET status = 'closed' WHERE status = 'noticed'")
-    assert ledger.replay().mismatches == () and ledger.audit().tests[0].result == "failed"
+    sql(location, "UPDATE projection_postings SET since = since - 86400000 WHERE kind = 'daily' AND case_id = 'X-1'")
+    assert [(each.case, each.table) for each in ledger.replay().mismatches] == [("X-1", "postings")]
+    assert ledger.audit().tests[0].result == "failed"

@@ -5,13 +5,12 @@ from functools import cached_property
 from typing import ClassVar
 
 from ms4_es.audit.results import AuditTest, Fault, Result
-from ms4_es.domain.acts import AnyAct
+from ms4_es.domain.case.chronology import AnyFact
 from ms4_es.domain.entry import AnyEntry
 from ms4_es.domain.events import EntryVoided
 from ms4_es.domain.zone import Instant
-from ms4_es.law.assess import Assessment, Docket
-from ms4_es.law.findings import findings_at
-from ms4_es.law.receivables.account import balance_of
+from ms4_es.law.case_file import CaseFile, CasePosition
+from ms4_es.law.review import findings_at
 from ms4_es.law.statement.model import Finding
 
 GRACE_DAYS = 14  # the audit's own allowance, where the law sets no period
@@ -21,42 +20,42 @@ GRACE_DAYS = 14  # the audit's own allowance, where the law sets no period
 class Subject:
     """One case at the time of the audit."""
 
-    docket: Docket
+    file: CaseFile
     now: Instant
 
     @property
     def case(self) -> str:
-        return self.docket.case.id
+        return self.file.case.id
 
     @cached_property
-    def assessment(self) -> Assessment:
-        return self.docket.at(self.now)
+    def position(self) -> CasePosition:
+        return self.file.at(self.now)
 
     @cached_property
     def findings(self) -> list[Finding]:
-        return [*findings_at(self.docket, self.assessment, self.now).values()]
+        return [*findings_at(self.position, self.now).values()]
 
     @cached_property
     def balance(self) -> int:
-        return balance_of(self.assessment.purse.totals(self.now))
+        return self.position.totals(self.now).balance
 
     @cached_property
     def entries(self) -> list[AnyEntry]:
         """Those that had happened by then, voided ones too."""
-        return [each for each in self.docket.case.entries if self.took_effect(each) <= self.now]
+        return [each for each in self.file.case.entries if self.took_effect(each) <= self.now]
 
     def took_effect(self, entry: AnyEntry) -> Instant:
         """A void reaches back to the time of what it voids."""
         if type(fact := entry.fact) is EntryVoided:
-            entry = next((each for each in self.docket.case.entries if each.entry == fact.entry), entry)
-        return self.docket.town.zone.span(entry.fact.at)[0]
+            entry = next((each for each in self.file.case.entries if each.entry == fact.entry), entry)
+        return self.file.town.zone.span(entry.fact.at)[0]
 
     @cached_property
     def live(self) -> list[AnyEntry]:
-        return [each for each in self.entries if each.entry not in self.docket.case.voids]
+        return [each for each in self.entries if each.entry not in self.file.case.voids]
 
-    def days_since(self, act: AnyAct) -> int:
-        return self.docket.town.zone.day_of(self.now) - act.day
+    def days_since(self, act: AnyFact) -> int:
+        return self.file.town.zone.day_of(self.now) - act.day
 
 
 class Check:

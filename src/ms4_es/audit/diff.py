@@ -13,12 +13,13 @@ from ms4_es.domain.answer import Answer, as_json
 from ms4_es.domain.case import Case
 from ms4_es.domain.zone import When
 from ms4_es.errors import Problem, Refused
-from ms4_es.law.assess import Docket
+from ms4_es.law.case_file import CaseFile
 from ms4_es.law.ordinance.town import Town
-from ms4_es.law.receivables.account import money_of
+from ms4_es.law.receivables.postings import Totals
+from ms4_es.law.statement.model import money_of
 
 Figures = dict[tuple[str, str], str]  # (kind, what) and its value
-_NO_MONEY = {("money", name): value for name, value in as_json(money_of((0, 0, 0, 0))).items()}
+_NO_MONEY = {("money", name): value for name, value in as_json(money_of(Totals())).items()}
 
 
 @dataclass(frozen=True, slots=True)
@@ -70,10 +71,10 @@ def _date_in_question(session: LedgerSession, earlier: KnownAt, position: int) -
 
 def _figures(case: Case, town: Town, as_of: When) -> Figures:
     now = town.zone.through(as_of)
-    assessment = Docket(case, town).at(now)
-    figures = {("money", name): value for name, value in as_json(money_of(assessment.purse.totals(now))).items()}
-    offences = [each for each in assessment.offences.values() if each.citations or not each.exempt]
-    daily = {charge.violation: charge for charge in assessment.purse.charges if charge.kind == "daily"}
+    position = CaseFile(case, town).at(now)
+    figures = {("money", name): value for name, value in as_json(money_of(position.totals(now))).items()}
+    offences = [each for each in position.violations.values() if each.citations or not each.exempt]
+    daily = {charge.violation: charge for charge in position.account.charges if charge.kind == "daily"}
     counts = {
         "open": sum(each.corrected is None and not each.dismissed_by for each in offences),
         "cited": sum(bool(each.citations) for each in offences),
@@ -81,12 +82,14 @@ def _figures(case: Case, town: Town, as_of: When) -> Figures:
     }
     figures |= {("count", name): str(count) for name, count in counts.items() if count}
     seen: Counter[str] = Counter()
-    for term in assessment.matter.terms:
-        what = f"{term.rule} ({term.subject})" if term.subject else term.rule
+    for deadline in position.deadlines:
+        what = f"{deadline.rule} ({deadline.subject})" if deadline.subject else deadline.rule
         seen[what] += 1
-        due = f", due {term.due.when(town.zone).isoformat()}" if term.due else ""
-        first = f", from {date.fromordinal(term.not_before)}" if term.not_before else ""
-        figures["deadline", what + (f" no. {seen[what]}" if seen[what] > 1 else "")] = term.status(now) + first + due
+        due = f", due {deadline.due.when(town.zone).isoformat()}" if deadline.due else ""
+        first = f", from {date.fromordinal(deadline.not_before)}" if deadline.not_before else ""
+        figures["deadline", what + (f" no. {seen[what]}" if seen[what] > 1 else "")] = (
+            deadline.status(now) + first + due
+        )
     return figures
 
 

@@ -5,8 +5,8 @@ from ms4_es.audit.check import GRACE_DAYS, Check, Subject
 from ms4_es.domain import events as e
 from ms4_es.domain.catalog import title_of
 from ms4_es.domain.wording import brief, listed, violations_named
+from ms4_es.law.enforcement.violations import covered
 from ms4_es.law.ordinance.rules import RULES, is_duty
-from ms4_es.law.procedure.violations import covered
 
 _LOOKS = (
     e.InspectionMade,
@@ -24,14 +24,16 @@ class TownDeadlines(Check):
     name, title = "town_deadlines", "The town met its own deadlines"
 
     def see(self, subject: Subject) -> None:
-        for term in subject.assessment.matter.terms:
-            if RULES[term.rule].owed_by == "town" and is_duty(term.rule) and term.due:
+        for deadline in subject.position.deadlines:
+            if RULES[deadline.rule].owed_by == "town" and is_duty(deadline.rule) and deadline.due:
                 self.examined += 1
-                if (status := term.status(subject.now)) in ("missed", "late"):
-                    due = brief(term.due.when(subject.docket.town.zone))
-                    entries = [act.entry for act in (term.trigger, term.answer) if act]
+                if (status := deadline.status(subject.now)) in ("missed", "late"):
+                    due = brief(deadline.due.when(subject.file.town.zone))
+                    entries = [act.entry for act in (deadline.trigger, deadline.answer) if act]
                     self.fault(
-                        subject.case, f"{RULES[term.rule].title}, due {due}: {status} ({term.cite.law}).", *entries
+                        subject.case,
+                        f"{RULES[deadline.rule].title}, due {due}: {status} ({deadline.cite.law}).",
+                        *entries,
                     )
 
 
@@ -41,7 +43,7 @@ class UnlawfulActs(Check):
     name, title = "findings", "No act of the town has a finding against it"
 
     def see(self, subject: Subject) -> None:
-        self.examined += len(subject.assessment.matter.acts)
+        self.examined += len(subject.position.record.acts)
         for each in subject.findings:
             if each.level == "unlawful":
                 self.fault(subject.case, f"{each.code}: {each.message} ({each.law})", *each.entries)
@@ -66,10 +68,10 @@ class Complaints(Check):
     name, title = "complaints", "Complaints were inspected"
 
     def see(self, subject: Subject) -> None:
-        matter = subject.assessment.matter
-        for complaint in matter.of(e.ComplaintReceived):
+        record = subject.position.record
+        for complaint in record.of(e.ComplaintReceived):
             self.examined += 1
-            if (days := subject.days_since(complaint)) > GRACE_DAYS and not matter.first_after(complaint, *_LOOKS):
+            if (days := subject.days_since(complaint)) > GRACE_DAYS and not record.first_after(complaint, *_LOOKS):
                 self.fault(subject.case, f"A complaint has had no inspection in {days:,} days.", complaint.entry)
 
 
@@ -79,23 +81,26 @@ class FailedReinspections(Check):
     name, title = "uncited_failures", "Failed re-inspections were cited"
 
     def see(self, subject: Subject) -> None:
-        matter = subject.assessment.matter
+        record = subject.position.record
         cures = [
-            term for term in matter.terms if term.rule == "cure" and term.due and term.outcome not in ("stayed", "moot")
+            deadline
+            for deadline in subject.position.deadlines
+            if deadline.rule == "cure" and deadline.due and deadline.outcome not in ("stayed", "moot")
         ]
-        for failed in matter.of(e.ReinspectionFailed):
+        for failed in record.of(e.ReinspectionFailed):
             expired = {
                 name
-                for term in cures
-                if term.due and failed.latest >= term.due.end
-                for name in term.trigger.fact.__dict__["violations"]
+                for deadline in cures
+                if deadline.due and failed.latest >= deadline.due.end
+                if isinstance(notice := deadline.trigger.fact, e.NoticeServed)
+                for name in notice.violations
             }
             due = [
                 each
-                for each in covered(subject.assessment.offences, failed.fact)
+                for each in covered(subject.position.violations, failed.fact)
                 if each.id in expired and not each.exempt
             ]
-            if due and matter.parties.respondent_kind != "state":
+            if due and record.particulars.respondent_kind != "state":
                 self.examined += 1
                 if subject.days_since(failed) > GRACE_DAYS and (
                     names := [each.id for each in due if not each.citations]
@@ -117,9 +122,9 @@ class OffenceNumbers(Check):
         self.history = repeats.History()
 
     def see(self, subject: Subject) -> None:
-        docket = subject.docket
-        if any(each.pack.tiered for each in docket.town.adoptions):
-            self.history.add(docket.case, docket.town, subject.assessment.matter.acts)
+        file = subject.file
+        if any(each.pack.tiered for each in file.town.adoptions):
+            self.history.add(file.case, file.town, subject.position.record.acts)
 
     def finish(self) -> None:
         for cited in self.history.citations:

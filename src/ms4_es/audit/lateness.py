@@ -11,8 +11,7 @@ from ms4_es.domain.events import AppealFiled, EvidenceAttached
 from ms4_es.domain.money import dollars
 from ms4_es.domain.wording import counted, listed
 from ms4_es.domain.zone import Instant, instant_of
-from ms4_es.law.assess import Docket
-from ms4_es.law.receivables.account import balance_of
+from ms4_es.law.case_file import CaseFile
 
 _FAILED = ("missed", "late", "lapsed")
 
@@ -30,7 +29,7 @@ class LateEntries(Check):
         self.lesser: list[Fault] = []
 
     def see(self, subject: Subject) -> None:
-        case, zone = subject.docket.case, subject.docket.town.zone
+        case, zone = subject.file.case, subject.file.town.zone
         told_already = {case.voids[each.replaces].entry for each in case.entries if each.replaces}
         for entry in subject.live:
             recorded = instant_of(datetime.fromisoformat(entry.recorded_at))
@@ -41,7 +40,7 @@ class LateEntries(Check):
                 continue
             self.examined += 1
             if days > self.days and type(entry.fact) is not EvidenceAttached and entry.entry not in told_already:
-                effects = _effects(subject.docket, entry, recorded)
+                effects = _effects(subject.file, entry, recorded)
                 what = f"{title_of(entry.type)}, with effect from {happened},"
                 how = "imported into a known case" if entry.channel == "import" else "entered"
                 message = f"{what} was {how} {days:,} days later by {entry.operator}."
@@ -54,23 +53,27 @@ class LateEntries(Check):
             self.note = f"{counted(self.history, 'entry', 'entries')} of imported history could not be tested."
 
 
-def _effects(docket: Docket, entry: AnyEntry, recorded: Instant) -> list[str]:
+def _effects(file: CaseFile, entry: AnyEntry, recorded: Instant) -> list[str]:
     """What the entry changed, on the day that it was made."""
-    entries, zone = docket.case.entries, docket.town.zone
+    entries, zone = file.case.entries, file.town.zone
     earlier = [each for each in entries if each.entry < entry.transaction[0]]
     if not earlier:
         return []
     then = [each for each in entries if each.entry <= entry.transaction[1]]
     without = earlier if entry.replaces else [each for each in then if each is not entry]
-    before, after = (Docket(Case(each), docket.town).at(recorded) for each in (without, then))
+    before, after = (CaseFile(Case(each), file.town).at(recorded) for each in (without, then))
     effects = []
-    missed = {(term.rule, term.trigger.entry) for term in before.matter.terms if term.status(recorded) in _FAILED}
-    still = {(term.rule, term.trigger.entry) for term in after.matter.terms if term.status(recorded) in _FAILED}
+    missed = {
+        (deadline.rule, deadline.trigger.entry) for deadline in before.deadlines if deadline.status(recorded) in _FAILED
+    }
+    still = {
+        (deadline.rule, deadline.trigger.entry) for deadline in after.deadlines if deadline.status(recorded) in _FAILED
+    }
     if cured := sorted({rule for rule, _ in missed - still}):
         effects.append(f"cures a missed deadline ({listed(cured)})")
     happened = zone.span(entry.fact.at)[0]
     if any(type(each.fact) is AppealFiled and zone.span(each.fact.at)[1] >= happened for each in earlier):
         effects.append("follows an appeal, and is dated before it")
-    if change := balance_of(after.purse.totals(recorded)) - balance_of(before.purse.totals(recorded)):
+    if change := after.totals(recorded).balance - before.totals(recorded).balance:
         effects.append(f"{'lowers' if change < 0 else 'raises'} the balance by {dollars(abs(change))}")
     return effects

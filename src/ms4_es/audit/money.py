@@ -16,12 +16,19 @@ class AbatementBilled(Check):
     name, title = "unbilled_abatement", "Abatement was billed"
 
     def see(self, subject: Subject) -> None:
-        matter = subject.assessment.matter
-        for work in matter.of(e.AbatementCompleted):
+        record = subject.position.record
+        for work in record.of(e.AbatementCompleted):
             self.examined += 1
-            due = next((term.due for term in matter.terms if term.rule == "cost_notice" and term.trigger is work), None)
+            due = next(
+                (
+                    deadline.due
+                    for deadline in subject.position.deadlines
+                    if deadline.rule == "cost_notice" and deadline.trigger is work
+                ),
+                None,
+            )
             overdue = subject.now > due.at if due else subject.days_since(work) > _BILLING_DAYS
-            if overdue and not matter.first_after(work, e.CostsBilled):
+            if overdue and not record.first_after(work, e.CostsBilled):
                 message = f"The town abated {subject.days_since(work):,} days ago, and has sent no bill."
                 self.fault(subject.case, message, work.entry)
 
@@ -32,15 +39,15 @@ class Liens(Check):
     name, title = "liens", "Liens were timely, for the right sum, and released"
 
     def see(self, subject: Subject) -> None:
-        matter = subject.assessment.matter
-        self.examined += len(matter.of(e.LienRecorded))
+        record = subject.position.record
+        self.examined += len(record.of(e.LienRecorded))
         for each in subject.findings:
             if each.code in ("lien_premature", "lien_excessive"):
                 self.fault(subject.case, each.message, *each.entries)
-        for term in matter.terms:
-            if term.rule == "lien_release" and term.status(subject.now) == "open":
+        for deadline in subject.position.deadlines:
+            if deadline.rule == "lien_release" and deadline.status(subject.now) == "open":
                 self.fault(
-                    subject.case, "No abatement costs are owed, and the lien is not released.", term.trigger.entry
+                    subject.case, "No abatement costs are owed, and the lien is not released.", deadline.trigger.entry
                 )
 
 
@@ -50,7 +57,7 @@ class Credits(Check):
     name, title = "credits", "Credits were refunded"
 
     def see(self, subject: Subject) -> None:
-        payments = subject.assessment.matter.of(e.FinePaid)
+        payments = subject.position.record.of(e.FinePaid)
         self.examined += bool(payments)
         if payments and subject.balance < 0:
             message = f"A credit of {dollars(-subject.balance)} has not been refunded."
@@ -63,17 +70,17 @@ class ExpiringDebts(Check):
     name, title = "expiring_debts", "No debt is about to pass its time limit"
 
     def see(self, subject: Subject) -> None:
-        zone = subject.docket.town.zone
-        for term in subject.assessment.matter.terms:
-            if term.rule in ("demand_notice", "court_filing") and term.due:
+        zone = subject.file.town.zone
+        for deadline in subject.position.deadlines:
+            if deadline.rule in ("demand_notice", "court_filing") and deadline.due:
                 self.examined += 1
-                left = term.due.day - zone.day_of(subject.now)
-                if term.status(subject.now) in ("open", "missed") and left <= _WARNING_DAYS:
-                    when = f"{'ended' if left < 0 else 'ends'} {brief(term.due.when(zone))}"
+                left = deadline.due.day - zone.day_of(subject.now)
+                if deadline.status(subject.now) in ("open", "missed") and left <= _WARNING_DAYS:
+                    when = f"{'ended' if left < 0 else 'ends'} {brief(deadline.due.when(zone))}"
                     message = (
-                        f"{dollars(subject.balance)} is owed. The time to {RULES[term.rule].title.lower()} {when}."
+                        f"{dollars(subject.balance)} is owed. The time to {RULES[deadline.rule].title.lower()} {when}."
                     )
-                    self.fault(subject.case, message, term.trigger.entry)
+                    self.fault(subject.case, message, deadline.trigger.entry)
 
 
 class ClosedOwing(Check):
@@ -82,7 +89,7 @@ class ClosedOwing(Check):
     name, title = "closed_owing", "No case was closed with money owing"
 
     def see(self, subject: Subject) -> None:
-        if closed := subject.assessment.closed_by:
+        if closed := subject.position.closed_by:
             self.examined += 1
             if subject.balance > 0:
                 self.fault(subject.case, f"The case is closed, and {dollars(subject.balance)} is owed.", closed.entry)

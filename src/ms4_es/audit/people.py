@@ -5,7 +5,7 @@ from collections.abc import Iterable
 
 from ms4_es.audit.check import Check, Subject
 from ms4_es.domain import events as e
-from ms4_es.domain.catalog import title_of
+from ms4_es.domain.catalog import given_fields, title_of
 from ms4_es.domain.entry import AnyEntry
 from ms4_es.domain.wording import squashed
 
@@ -17,7 +17,7 @@ _NOBODY = frozenset({"", "na", "none", "nobody", "noone", "self", "me", "same", 
 def _hands(entry: AnyEntry, other: AnyEntry) -> dict[str, str]:
     """Who had a hand in an entry. Someone who imported both it and the other at once only carried them."""
     carried = entry.channel == "import" and (entry.fact.by or entry.transaction == other.transaction)
-    names = (entry.fact.by, entry.fact.__dict__.get("approved_by"), None if carried else entry.operator)
+    names = (entry.fact.by, given_fields(entry.fact).get("approved_by"), None if carried else entry.operator)
     return {squashed(name): name for name in names if name}
 
 

@@ -1,6 +1,6 @@
 """Runs every audit test. It only reads."""
 
-from ms4_es.application.reporting.replaying import Replay, replay
+from ms4_es.application.custody.replaying import Replay, replay
 from ms4_es.application.session import AsOf, KnownAt, LedgerSession
 from ms4_es.application.workers import chunks, sparing_the_collector
 from ms4_es.audit import custody, enforcement, money, people, sequences
@@ -8,7 +8,7 @@ from ms4_es.audit.check import Check, Subject
 from ms4_es.audit.lateness import LateEntries
 from ms4_es.audit.results import Audit
 from ms4_es.domain.wording import counted
-from ms4_es.law.assess import Docket
+from ms4_es.law.case_file import CaseFile
 
 
 class StoredProjections(Check):
@@ -38,7 +38,7 @@ def checks(late_after_days: int = 30) -> list[Check]:
 
 
 def audit(session: LedgerSession, as_of: AsOf, known_at: KnownAt, town: str | None, late_after_days: int) -> Audit:
-    replayed = replay(session, as_of, known_at, every_date=True)
+    replayed = replay(session, as_of, known_at, with_days=True)
     running, position = checks(late_after_days), replayed.known_at
     with sparing_the_collector():
         towns = {
@@ -54,7 +54,7 @@ def audit(session: LedgerSession, as_of: AsOf, known_at: KnownAt, town: str | No
         for some in chunks(session.log.case_ids(position)):
             for case in session.log.cases(some, position):
                 if found := towns.get(case.town):
-                    subject = Subject(Docket(case, found), found.zone.through(replayed.as_of))
+                    subject = Subject(CaseFile(case, found), found.zone.through(replayed.as_of))
                     for check in running:
                         check.see(subject)
     tests = tuple(check.result() for check in running)

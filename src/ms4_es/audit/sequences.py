@@ -32,7 +32,7 @@ class _Sequence(Check):
     def see(self, subject: Subject) -> None:
         for entry in subject.entries:
             if type(entry.fact) is self.kind:
-                text, voided = entry.fact.__dict__[self.field], entry.entry in subject.docket.case.voids
+                text, voided = getattr(entry.fact, self.field), entry.entry in subject.file.case.voids
                 if text is None:
                     self.unnumbered += not voided
                     continue

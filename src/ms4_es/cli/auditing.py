@@ -5,7 +5,7 @@ from pathlib import Path
 
 import click
 
-from ms4_es.application.reporting.replaying import Replay
+from ms4_es.application.custody.replaying import Replay
 from ms4_es.application.reporting.stepping import Step
 from ms4_es.cli.options import FILE, as_of_option, common, json_option, when_options
 from ms4_es.cli.output import FORECAST, say, say_json, send, tell, wrapped

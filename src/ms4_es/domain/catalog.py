@@ -4,7 +4,11 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cache
+from inspect import get_annotations
 from typing import Any, Literal, get_args, get_origin
+
+from msgspec import NODEFAULT
+from msgspec.structs import asdict
 
 from ms4_es.domain import events
 from ms4_es.domain.events import Event, Opening
@@ -25,7 +29,7 @@ _OWN_COMMAND = {
 }
 FACT_TYPES = {name: kind for name, kind in EVENT_TYPES.items() if name not in _OWN_COMMAND}
 # What describes the case as a whole. A table may repeat these on every row.
-CASE_FIELDS = tuple(name for name in Opening.model_fields if name not in Event.model_fields)
+CASE_FIELDS = tuple(name for name in Opening.__struct_fields__ if name not in Event.__struct_fields__)
 CONFIDENTIAL_FIELD = "complainant"
 
 
@@ -37,6 +41,8 @@ class FieldSpec:
     help: str
     choices: tuple[str, ...] = ()
     may_be_zero: bool = False
+    default: object = None
+    since: int = 1  # the first stored format that has it
 
 
 def fact_type(name: object) -> type[Event]:
@@ -64,16 +70,25 @@ def title_of(type_name: str) -> str:
 def fields_of(kind: type[Event]) -> dict[str, FieldSpec]:
     """An event's fields in the order to ask for them: `at`, what is required, the rest, then `by` and `note`."""
     specs = []
-    for name, field in kind.model_fields.items():
-        parts = [*field.metadata, *_parts(field.annotation)]
+    annotations = {name: each for base in reversed(kind.__mro__) for name, each in get_annotations(base).items()}
+    defaults = dict(zip(reversed(kind.__struct_fields__), reversed(kind.__struct_defaults__), strict=False))
+    for name in kind.__struct_fields__:
+        parts = [*_parts(annotations[name])]
         choices = tuple(choice for part in parts if get_origin(part) is Literal for choice in get_args(part))
-        several = get_origin(field.annotation) is tuple
+        several = any(get_origin(part) is tuple for part in parts)
         mark = next((part for part in parts if isinstance(part, Is)), None)
         mark = mark or Is("text" if not choices else "choices" if several else "choice")
         text = next(part.text for part in parts if isinstance(part, Help))
-        specs.append(FieldSpec(name, mark.kind, field.is_required(), text, choices, mark.may_be_zero))
+        since = next((part.format for part in parts if isinstance(part, Since)), 1)
+        default = defaults.get(name, NODEFAULT)
+        specs.append(FieldSpec(name, mark.kind, default is NODEFAULT, text, choices, mark.may_be_zero, default, since))
     specs.sort(key=lambda spec: (spec.name != "at", not spec.required, spec.name in ("by", "note")))
     return {spec.name: spec for spec in specs}
+
+
+def given_fields(fact: Event) -> dict[str, Any]:
+    """The fields that a fact holds, its time aside."""
+    return {name: value for name, value in asdict(fact).items() if value is not None and value != () and name != "at"}
 
 
 def format_of(fact: Event) -> int:
@@ -87,8 +102,7 @@ def format_of(fact: Event) -> int:
 
 @cache
 def _later_fields(kind: type[Event]) -> list[tuple[str, int]]:
-    fields = kind.model_fields.items()
-    return [(name, part.format) for name, field in fields for part in field.metadata if isinstance(part, Since)]
+    return [(name, spec.since) for name, spec in fields_of(kind).items() if spec.since > 1]
 
 
 def _parts(annotation: Any) -> Iterator[Any]:

@@ -1,7 +1,8 @@
 """An entry: an event, with the envelope that the ledger puts around it."""
 
-from dataclasses import dataclass
 from typing import Generic, Literal, TypeVar
+
+from msgspec import Struct
 
 from ms4_es.domain.events import Event
 
@@ -11,8 +12,7 @@ Channel = Literal["record", "import", "web"]
 CASE_STREAM, TOWN_STREAM, LEDGER_STREAM = "case:", "town:", "ledger"
 
 
-@dataclass(frozen=True)  # pydantic fills a dict faster than slots
-class Entry(Generic[E]):
+class Entry(Struct, Generic[E], frozen=True, gc=False):
     entry: int
     transaction: tuple[int, int]  # the first and last entry that were stored together with this one
     version: int  # its place in its own aggregate, from 1

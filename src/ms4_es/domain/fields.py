@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Annotated, Literal
 
-from pydantic import Field, StringConstraints
+from msgspec import Meta
 
 Kind = Literal["name", "text", "token", "when", "date", "money", "flag", "count", "entry", "names", "choice", "choices"]
 
@@ -34,7 +34,7 @@ class Since:
     format: int
 
 
-_MONEY = StringConstraints(pattern=r"^[0-9]{1,9}\.[0-9]{2}$")
+_MONEY = Meta(pattern=r"^[0-9]{1,9}\.[0-9]{2}$")
 _DATE = r"[0-9]{4}-[0-9]{2}-[0-9]{2}"
 
 Name = Annotated[str, Is("name")]
@@ -42,12 +42,12 @@ Names = Annotated[tuple[str, ...], Is("names")]
 Text = Annotated[str, Is("text")]
 Token = Annotated[str, Is("token")]
 Flag = Annotated[bool, Is("flag")]
-Count = Annotated[int, Is("count"), Field(ge=1)]
+Count = Annotated[int, Is("count"), Meta(ge=1)]
 EntryNumber = Annotated[int, Is("entry")]
 Money = Annotated[str, Is("money"), _MONEY]
 MoneyOrZero = Annotated[str, Is("money", may_be_zero=True), _MONEY]
-Date = Annotated[str, Is("date"), StringConstraints(pattern=f"^{_DATE}$")]
-Moment = Annotated[str, Is("when"), StringConstraints(pattern=f"^{_DATE}(T[0-9:]{{8}}[+-][0-9:]{{5}})?$")]
+Date = Annotated[str, Is("date"), Meta(pattern=f"^{_DATE}$")]
+Moment = Annotated[str, Is("when"), Meta(pattern=f"^{_DATE}(T[0-9:]{{8}}[+-][0-9:]{{5}})?$")]
 
 Method = Literal[
     "hand",

@@ -10,7 +10,7 @@ from ms4_es.application.recording.submission import Submission
 from ms4_es.application.recording.transactions import importing
 from ms4_es.application.session import LedgerSession
 from ms4_es.application.workers import sparing_the_collector
-from ms4_es.domain.catalog import CONFIDENTIAL_FIELD
+from ms4_es.domain.catalog import CONFIDENTIAL_FIELD, given_fields
 from ms4_es.domain.entry import AnyEntry
 from ms4_es.errors import Refused
 from ms4_es.intake.files.file_conventions import DateOrder
@@ -19,7 +19,6 @@ from ms4_es.intake.files.source import fact_columns
 from ms4_es.intake.maps.map_file import read_map
 from ms4_es.intake.maps.reconciling import Reconciliation, reconcile
 from ms4_es.intake.maps.tickets import Tickets
-from ms4_es.law.statement.narration import given_fields
 
 MOST_FACTS_SHOWN = 50
 

@@ -1,99 +1,86 @@
-"""A case's findings at a time: those that its procedures met on the way, and those that no amount or date needs."""
+"""What a rule is, and what it finds."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from datetime import date, datetime
+from decimal import Decimal
+from typing import Any, Generic, Protocol, TypeVar
 
-from ms4_es.domain import events as e
-from ms4_es.domain.acts import AnyAct
-from ms4_es.domain.money import dollars
-from ms4_es.domain.wording import listed, violations_named
-from ms4_es.domain.zone import Instant
-from ms4_es.law.assess import Assessment, Docket
-from ms4_es.law.matter import typed
-from ms4_es.law.ordinance.rules import RULES, is_duty
-from ms4_es.law.procedure.abatement import check_entry
-from ms4_es.law.procedure.citing import check_citations
-from ms4_es.law.procedure.collection import check_late_checks
-from ms4_es.law.procedure.default_judgment import check_default
-from ms4_es.law.procedure.liens import check_lien
-from ms4_es.law.procedure.violations import is_only_reported
-from ms4_es.law.receivables.account import balance_of
-from ms4_es.law.statement.model import Finding
+from msgspec import Struct
 
-_NEEDS_OPEN_CASE = (e.Opening, e.NoticeServed, e.CitationIssued)
+from ms4_es.domain.case.chronology import AnyFact, DatedFact
+from ms4_es.domain.events import Event
+from ms4_es.domain.money import Cents, decimal
+from ms4_es.domain.zone import When
+from ms4_es.law.ordinance.pack import Basis, Cite
+from ms4_es.law.ordinance.rules import FINDINGS, Level
+from ms4_es.law.record import CaseRecord
 
 
-def findings_at(docket: Docket, assessment: Assessment, now: Instant) -> dict[tuple[str, int, str], Finding]:
-    """Each finding under its code, the entry at fault and what it is about, in the order of the acts."""
-    matter = assessment.matter
-    check_citations(matter, assessment.cures, assessment.spells)
-    check_late_checks(matter, assessment.purse)
-    _judge_as_things_stood(docket, assessment)
-    if e.CaseClosed in matter.by_type:
-        _check_closing(docket, assessment)
-    balance = balance_of(assessment.purse.totals(now))
-    if balance < 0:
-        acts: Sequence[AnyAct] = matter.of(e.FinePaid)
-        acts = acts or [each.act for each in assessment.purse.adjustments]
-        message = f"The case has a credit of {dollars(-balance)}, which is the respondent's to have back."
-        matter.find("overpaid", matter.pack(acts[-1]).unsettled, message, *reversed(acts), amount=-balance)
-    order = {act.entry: act.index for act in matter.acts}
-    return dict(sorted(matter.findings.items(), key=lambda item: order[item[0][1]]))
+@dataclass(frozen=True, slots=True)
+class Finding:
+    """Something that a reader of the case should know. It never changes an amount."""
+
+    code: str
+    level: Level
+    law: str
+    basis: Basis
+    message: str
+    entries: tuple[int, ...]  # the first is the act at fault
+    amount: Decimal | None = None
+    lawful_from: date | datetime | None = None
 
 
-def _judge_as_things_stood(docket: Docket, assessment: Assessment) -> None:
-    """No later appeal, withdrawal or vacating makes an entry, a lien or a default lawful or unlawful."""
-    matter = assessment.matter
-    defaults = [
-        act for act in matter.of(e.DecisionEntered) if (act.fact.outcome, act.fact.kind) == ("default", "hearing")
-    ]
-    acts: list[AnyAct] = [*matter.of(e.PremisesEntered, e.AbatementCompleted, e.LienRecorded), *defaults]
-    for act in acts:
-        count = 1 + max(other.index for other in matter.acts if act.may_follow(other))
-        then = assessment if count == len(matter.acts) else docket.of_first(count)
-        before = set(then.matter.findings)
-        if lien := typed(act, e.LienRecorded):
-            check_lien(then.matter, then.bills, then.purse, lien)
-        elif default := typed(act, e.DecisionEntered):
-            check_default(then.matter, then.purse, default)
-        elif entry := typed(act, e.Abating):
-            check_entry(then.matter, then.citations, entry)
-        matter.findings |= {key: each for key, each in then.matter.findings.items() if key not in before}
+class Found(Struct, frozen=True):
+    """What a rule yields. There is one finding for each code, act at fault and thing that it is `about`."""
+
+    code: str
+    message: str
+    act: AnyFact
+    also: Sequence[AnyFact] = ()
+    about: str = ""
+    cite: Cite | None = None  # where it is not the rule's own section, as in force at the act
+    level: Level | None = None  # where it is not the code's usual one
+    amount: Cents | None = None
+    lawful_from: When | None = None
+
+    def finding(self, cite: Cite) -> Finding:
+        entries = tuple(dict.fromkeys(act.entry for act in (self.act, *self.also)))
+        amount, level = None if self.amount is None else decimal(self.amount), self.level or FINDINGS[self.code][0]
+        return Finding(self.code, level, cite.law, cite.basis, self.message, entries, amount, self.lawful_from)
 
 
-def _check_closing(docket: Docket, assessment: Assessment) -> None:
-    matter, closed = assessment.matter, None
-    for act in matter.acts:
-        if type(act.fact) is e.CaseClosed:
-            closed = act
-            then = assessment if act is matter.acts[-1] else docket.of_first(act.index + 1)
-            if left := [*outstanding(then, act.at)]:
-                message = f"The case was closed with this outstanding: {listed(left)}."
-                matter.find("closed_with_outstanding", matter.pack(act).unsettled, message, act)
-        elif type(act.fact) is e.CaseReopened:
-            closed = None
-        elif closed and isinstance(act.fact, _NEEDS_OPEN_CASE):
-            message = f"{matter.told(act)} came after the case was closed. Reopen it first, or open a new case."
-            matter.find("case_closed", matter.pack(act).unsettled, message, act, closed)
+class _Position(Protocol):
+    @property
+    def record(self) -> CaseRecord: ...
 
 
-def outstanding(assessment: Assessment, now: Instant) -> Iterator[str]:
-    """What keeps a case from being finished: money, a violation, an appeal or a duty."""
-    if balance := balance_of(assessment.purse.totals(now)):
-        yield f"{dollars(balance)} owed" if balance > 0 else f"a credit of {dollars(-balance)}"
-    if names := [
-        offence.id
-        for offence in assessment.offences.values()
-        if (offence.corrected is None or is_only_reported(offence))
-        and not offence.dismissed_by
-        and (offence.citations or not offence.exempt)
-    ]:
-        yield f"{violations_named(names)} not confirmed as corrected"
-    if any(appeal.ended is None for appeal in assessment.matter.appeals):
-        yield "an undecided appeal"
-    duties = (
-        term.rule
-        for term in assessment.matter.terms
-        if is_duty(term.rule) and term.status(now) in ("open", "missed", "stayed")
-    )
-    for rule in dict.fromkeys(duties):
-        yield f"the {RULES[rule].owed_by}'s duty to {RULES[rule].title.lower()}"
+P = TypeVar("P", bound=_Position, contravariant=True)
+
+
+@dataclass(frozen=True)
+class Rule(Generic[P]):
+    """A legal test. `section` is the key of the pack that cites it, or None where the ordinances are silent."""
+
+    name: str
+    section: str | None
+    on: tuple[type[Event], ...]  # it is put only to a case that has one of these; with none, to every case
+    test: Callable[[P], Iterable[Found]]
+
+
+def case_rule(section: str | None, *on: type[Event]) -> Callable[[Callable[[P], Iterable[Found]]], Rule[P]]:
+    """A test of the case as a whole."""
+    return lambda test: Rule(test.__name__, section, on, test)
+
+
+def rule(section: str | None, *on: type[Event]) -> Callable[[Callable[[DatedFact[Any], P], Iterable[Found]]], Rule[P]]:
+    """A test of each fact of some types."""
+
+    def declare(test: Callable[[DatedFact[Any], P], Iterable[Found]]) -> Rule[P]:
+        def each(position: P) -> Iterator[Found]:
+            for act in position.record.of(*on):
+                yield from test(act, position)
+
+        return Rule(test.__name__, section, on, each)
+
+    return declare

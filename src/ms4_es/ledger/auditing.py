@@ -8,7 +8,7 @@ from ms4_es.application.session import AsOf, KnownAt
 from ms4_es.ledger.part import LedgerPart
 
 if TYPE_CHECKING:
-    from ms4_es.application.reporting.replaying import Replay
+    from ms4_es.application.custody.replaying import Replay
     from ms4_es.application.reporting.stepping import Step
     from ms4_es.audit.diff import Restatement
     from ms4_es.audit.results import Audit
@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 class Auditing(LedgerPart):
     def replay(self, *, as_of: AsOf = None, known_at: KnownAt = None) -> Replay:
         """Verifies, recomputes every case from the entries alone, and compares the stored projections."""
-        from ms4_es.application.reporting.replaying import replay
+        from ms4_es.application.custody.replaying import replay
 
         return replay(self._session, as_of, known_at)
 

@@ -5,7 +5,9 @@ from collections.abc import Callable, Iterable, Iterator
 from typing import Any, cast
 
 from eventsourcing.persistence import Mapper, StoredEvent
-from pydantic import TypeAdapter, ValidationError
+from msgspec import DecodeError
+from msgspec.json import Decoder
+from msgspec.structs import asdict
 from pydantic_core import to_json
 
 from ms4_es.domain.catalog import EVENT_TYPES, format_of
@@ -17,6 +19,7 @@ from ms4_es.store.schema import FORMAT, newer_format
 
 NO_PREVIOUS = bytes(32)
 _OPTIONAL = ("replaces", "override", "estimated", "resolved")
+_UNREADABLE = (DecodeError, UnicodeError, TypeError, RecursionError)
 _HEAD = re.compile(rb'\{"format":(\d{1,9}),"entry":(\d{1,18}),"type":"(\w+)"')
 
 
@@ -43,8 +46,8 @@ def encode(entry: AnyEntry, previous: bytes) -> bytes:
     for name in _OPTIONAL:
         if value := getattr(entry, name):
             data[name] = value
-    data["fact"] = entry.fact
-    return to_json(data, exclude_none=True, ensure_ascii=True)
+    data["fact"] = {name: value for name, value in asdict(entry.fact).items() if value is not None}
+    return to_json(data, ensure_ascii=True)
 
 
 def decode(line: bytes) -> AnyEntry:
@@ -55,10 +58,8 @@ def decode(line: bytes) -> AnyEntry:
         raise newer_format(f"entry {int(head[2])}", int(head[1]))
     try:
         return _READERS[topic_of(head[3].decode())](line)
-    except ValidationError as error:
-        fault = error.errors()[0]
-        where = ".".join(map(str, fault["loc"]))
-        raise Damaged(f"entry {int(head[2])} can't be read ({where}: {fault['msg']}); run `ms4 verify`") from None
+    except _UNREADABLE as error:
+        raise Damaged(f"entry {int(head[2])} can't be read ({error}); run `ms4 verify`") from None
 
 
 def decode_all(rows: Iterable[tuple[str, bytes]]) -> Iterator[AnyEntry]:
@@ -66,18 +67,18 @@ def decode_all(rows: Iterable[tuple[str, bytes]]) -> Iterator[AnyEntry]:
     for topic, line in rows:
         try:
             yield _READERS[topic](line)
-        except (ValidationError, LedgerError):
+        except (*_UNREADABLE, LedgerError):
             yield decode(line)  # for its better error
 
 
 class _Readers(dict[str, Callable[[bytes], AnyEntry]]):
-    """A validator for each topic, built on first use."""
+    """A validating decoder for each topic, built on first use."""
 
     def __missing__(self, topic: str) -> Callable[[bytes], AnyEntry]:
         name = str(topic).partition(".")[0]
         if name not in EVENT_TYPES or topic != topic_of(name):
             raise LedgerError(f"an entry has the unknown type {name[:60]}; upgrade ms4-es, or run `ms4 verify`")
-        self[topic] = TypeAdapter(cast(Any, Entry)[EVENT_TYPES[name]]).validator.validate_json
+        self[topic] = Decoder(cast(Any, Entry)[EVENT_TYPES[name]]).decode
         return self[topic]
 
 

@@ -1,13 +1,11 @@
-"""The log as an `eventsourcing` application. Entries never change, so reads up to a number need no shared snapshot."""
+"""The log on `eventsourcing`'s event store. Entries never change, so reads up to a number need no shared snapshot."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import groupby
 from operator import attrgetter
-from typing import Any, cast
+from typing import cast
 
-from eventsourcing.application import AggregateNotFoundError, Application
-from eventsourcing.persistence import ApplicationRecorder, EventStore, Mapper
-from eventsourcing.utils import Environment, EnvType
+from eventsourcing.persistence import EventStore
 
 from ms4_es.domain.case import Case
 from ms4_es.domain.entry import CASE_STREAM, TOWN_STREAM, AnyEntry
@@ -24,27 +22,16 @@ def _range(prefix: str) -> list[str]:
     return [prefix, prefix[:-1] + ";"]  # a semicolon is the character after a colon
 
 
-class Log(Application[str]):
-    name = "ms4"
+class Log:
+    """It wraps the library's event store and inherits nothing, so the only way in is `append`, which chains."""
 
     def __init__(self, database: Database) -> None:
         self.database = database
         self.has_vault = True  # false for an export read without its companion file
-        super().__init__()
-
-    def construct_env(self, name: str, env: EnvType | None = None) -> Environment:
-        """Empty, since the library would let the process's environment choose another database."""
-        return Environment(name, {})
-
-    def construct_mapper(self) -> Mapper[str]:
-        return EntryMapper()
-
-    def construct_recorder(self) -> ApplicationRecorder:
-        return self.database.recorder
 
     def append(self, entries: Sequence[AnyEntry]) -> None:
         last = self.database.query("SELECT leaf FROM stored_events ORDER BY notification_id DESC LIMIT 1")
-        chain = EventStore(EntryMapper(last[0][0] if last else NO_PREVIOUS), self.recorder)
+        chain = EventStore(EntryMapper(last[0][0] if last else NO_PREVIOUS), self.database.recorder)
         for start in range(0, len(entries), PAGE):
             chain.put(entries[start : start + PAGE])
 
@@ -62,14 +49,9 @@ class Log(Application[str]):
         return {name: decode(line) for name, line in self.database.query_in(f"SELECT id, state {_FROM} id IN", ids)}
 
     def case(self, case_id: str, known_at: int) -> Case | None:
-        def fold(_: Any, entries: Iterable[Any]) -> Any:
-            known = [each for each in entries if each.entry <= known_at]
-            return _checked(known) if known else None
-
-        try:
-            return cast(Case, self.repository.get(CASE_STREAM + case_id, projector_func=fold))
-        except AggregateNotFoundError:
-            return None
+        stream = EventStore(EntryMapper(), self.database.recorder).get(CASE_STREAM + case_id)
+        known = [each for each in cast(Iterable[AnyEntry], stream) if each.entry <= known_at]
+        return _checked(known) if known else None
 
     def cases(self, case_ids: Iterable[str], known_at: int) -> Iterator[Case]:
         """Many cases at once, in the order of their ids. Those that don't exist are left out."""

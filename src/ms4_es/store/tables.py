@@ -51,14 +51,17 @@ class Tables:
             [name, signature, entry],
         )
 
-    def reset(self, name: str, columns: Columns, *, same_shape: bool) -> None:
-        """Empties a table. One of the same shape is kept, and with it the grants on it and on its views."""
+    def reset(self, name: str, columns: Columns, *, kept: int) -> None:
+        """Empties a table. One that already has the first `kept` columns stays, with the grants on it and its views."""
         table, types = table_name(name), column_types(self.database)
-        if same_shape:
+        declared = [f'"{column}" {types["number"] if kind is int else "TEXT"}' for column, kind in columns.items()]
+        if kept:
             self.database.query(f"DELETE FROM {table}")
+            for column in declared[kept:]:
+                self.database.query(f"ALTER TABLE {table} ADD COLUMN {column}")
             return
         self.database.query(f"DROP TABLE IF EXISTS {table}{' CASCADE' if self.database.dialect == 'postgres' else ''}")
-        own = ", ".join(f'"{column}" {types["number"] if kind is int else "TEXT"}' for column, kind in columns.items())
+        own = ", ".join(declared)
         common = "case_id {key} NOT NULL, town TEXT NOT NULL, since {number} NOT NULL, until {number} NOT NULL"
         self.database.query(f"CREATE TABLE {table} ({common.format(**types)}, {own})")
         self.database.query(index_of(name)[1])

@@ -13,7 +13,7 @@ from ms4_es.application.recording.references import find_entry
 from ms4_es.application.recording.submission import Submission
 from ms4_es.application.session import LedgerSession
 from ms4_es.domain.answer import Answer
-from ms4_es.domain.catalog import CONFIDENTIAL_FIELD, FACT_TYPES, fields_of
+from ms4_es.domain.catalog import CONFIDENTIAL_FIELD, FACT_TYPES, fields_of, given_fields
 from ms4_es.domain.entry import AnyEntry
 from ms4_es.domain.events import EvidenceAttached
 from ms4_es.domain.values import is_blank
@@ -21,7 +21,6 @@ from ms4_es.domain.wording import suggestion
 from ms4_es.errors import NotFound, Problem, Refused
 from ms4_es.law.statement.build import state
 from ms4_es.law.statement.model import Finding, Statement
-from ms4_es.law.statement.narration import given_fields
 from ms4_es.store.transfer import ATTACHMENT_LIMIT
 
 
@@ -135,9 +134,9 @@ def preview(session: LedgerSession, submissions: Sequence[Submission]) -> Previe
         batch = Batch(session, submissions, importing=False)
         batch.prepare()
         before = after = None
-        for name, docket in batch.dockets.items():
-            now: datetime = docket.town.zone.local(batch.now)
-            before = state(batch.stored[name], docket.town, now, batch.head) if name in batch.stored else None
-            after = state(docket.case, docket.town, now, batch.head + len(batch.entries))
+        for name, file in batch.files.items():
+            now: datetime = file.town.zone.local(batch.now)
+            before = state(batch.stored[name], file.town, now, batch.head) if name in batch.stored else None
+            after = state(file.case, file.town, now, batch.head + len(batch.entries))
         findings = tuple(each.finding for each in batch.findings)
         return Preview(before, after, findings, tuple(batch.stops), duplicate=not batch.entries)

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 
-from ms4_es.application.recording.submission import Draft, Problems
+from ms4_es.application.recording.submission import Filing, Problems
 from ms4_es.domain.entry import AnyEntry
 from ms4_es.domain.events import ClockCorrected, ContentPurged, EntryVoided, LedgerCreated, RulesAdopted
 from ms4_es.domain.wording import quoted
@@ -42,26 +42,26 @@ def find_entry(log: Log, reference: int | str, case: str | None = None) -> AnyEn
     return found
 
 
-def link(draft: Draft, batch: Mapping[str, Draft], log: Log, problems: Problems) -> None:
-    """Sets the draft's target. A void takes its case, or its town, from what it voids."""
-    reference = draft.fields["entry"]
+def link(filing: Filing, batch: Mapping[str, Filing], log: Log, problems: Problems) -> None:
+    """Sets the filing's target. A void takes its case, or its town, from what it voids."""
+    reference = filing.fields["entry"]
     sibling = batch.get(str(reference).removeprefix("id:")) if isinstance(reference, str) else None
     try:
         if sibling:
-            draft.target, case, town, kind = sibling, sibling.case, sibling.fields.get("town"), sibling.kind
+            filing.target, case, town, kind = sibling, sibling.case, sibling.fields.get("town"), sibling.kind
         else:
-            found = find_entry(log, reference, draft.case)
-            draft.target, case, town, kind = found.entry, found.case, found.town, type(found.fact)
-        if draft.kind is EntryVoided and kind in _NEVER_VOIDED:
+            found = find_entry(log, reference, filing.case)
+            filing.target, case, town, kind = found.entry, found.case, found.town, type(found.fact)
+        if filing.kind is EntryVoided and kind in _NEVER_VOIDED:
             raise ValueError(_NEVER_VOIDED[kind])
-        if draft.case not in (None, case):
+        if filing.case not in (None, case):
             owner = f"case {case}" if case else "no case"
-            raise ValueError(f"entry {reference} belongs to {owner}, not to {draft.case}; check both")
-        draft.case, draft.town = case, town
+            raise ValueError(f"entry {reference} belongs to {owner}, not to {filing.case}; check both")
+        filing.case, filing.town = case, town
     except ValueError as error:
-        problems.add(draft, "entry", str(error))
+        problems.add(filing, "entry", str(error))
 
 
-def target_of(draft: Draft) -> int:
+def target_of(filing: Filing) -> int:
     """The target's entry number, which is 0 while it has none."""
-    return draft.target.entry if isinstance(draft.target, Draft) else draft.target or 0
+    return filing.target.entry if isinstance(filing.target, Filing) else filing.target or 0

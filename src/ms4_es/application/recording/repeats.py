@@ -8,12 +8,12 @@ from collections import defaultdict
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from ms4_es.domain.acts import Act, AnyAct
-from ms4_es.domain.case import IDENTIFYING, Case, Parties
+from ms4_es.domain.case import Case
+from ms4_es.domain.case.chronology import AnyFact, DatedFact, is_a
+from ms4_es.domain.case.parties import IDENTIFYING, Particulars
+from ms4_es.domain.case.standing import dismissals, vacated_in
 from ms4_es.domain.events import CitationIssued, CitationWithdrawn
-from ms4_es.domain.standing import dismissals, vacated_in
 from ms4_es.domain.wording import squashed
-from ms4_es.law.matter import typed
 from ms4_es.law.ordinance.calendar import months_after
 from ms4_es.law.ordinance.town import Town
 
@@ -21,8 +21,8 @@ from ms4_es.law.ordinance.town import Town
 class Cited(NamedTuple):
     case: str
     town: Town
-    act: Act[CitationIssued]
-    parties: Parties
+    act: DatedFact[CitationIssued]
+    parties: Particulars
     fell_at: int | None  # when it was withdrawn, or all of it dismissed
     repeats: bool  # it only cites again what its case had cited
 
@@ -42,14 +42,14 @@ class History:
         self.citations: list[Cited] = []
         self._filed: defaultdict[tuple[str, ...], list[Cited]] = defaultdict(list)
 
-    def add(self, case: Case, town: Town, acts: Sequence[AnyAct]) -> None:
-        parties, seen = case.opening_parties(), set[str]()
+    def add(self, case: Case, town: Town, acts: Sequence[AnyFact]) -> None:
+        parties, seen = case.opening_particulars(), set[str]()
         dismissed = dismissals(acts, vacated_in(acts))
         withdrawn = {act.fact.number: act.at for act in acts if type(act.fact) is CitationWithdrawn}
         for act in acts:
             if isinstance(act.fact, IDENTIFYING):
                 parties = parties.after(act.fact)
-        for act in filter(None, (typed(act, CitationIssued) for act in acts)):
+        for act in [act for act in acts if is_a(act, CitationIssued)]:
             names, fell_at = act.fact.violations, withdrawn.get(act.fact.number)
             if fell_at is None and names and all(name in dismissed for name in names):
                 fell_at = max(dismissed[name].at for name in names)

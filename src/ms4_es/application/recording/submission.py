@@ -1,9 +1,12 @@
-"""A fact as it is submitted, and as it is read into a draft."""
+"""A fact as it is submitted, and as it is read into a filing."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import Any
 
+from msgspec import Struct, convert
+
+from ms4_es.domain.case.draft import Draft
 from ms4_es.domain.catalog import CASE_FIELDS, fact_type, fields_of
 from ms4_es.domain.events import EntryVoided, Event, OfficeClosed, Opening, Sighting
 from ms4_es.domain.values import is_blank, read_name, read_value
@@ -28,43 +31,47 @@ class Submission:
     kind: type[Event] | None = None  # for the types that only the ledger's own commands record
 
 
-@dataclass(slots=True, eq=False)
-class Draft:
-    source: Submission
+class Filing(Struct, eq=False):
+    """A submission as it is read. The batch fills it in: its id, its town, its event and its number."""
+
+    where: str
+    estimated: tuple[str, ...]
+    replaces: int | None
     kind: type[Event]
-    case: str | None
-    id: str | None
+    order: int
     fields: dict[str, Any]
     header: dict[str, Any]  # what the row says of its case
-    order: int
+    case: str | None = None
+    id: str | None = None
     broken: bool = False
     declared_new: bool = False  # it says that it is a new violation
     town: str | None = None
-    target: "Draft | int | None" = None  # what its `entry` field names
-    resolved: list[str] = field(default_factory=list)
+    target: "Filing | int | None" = None  # what its `entry` field names
     entry: int = 0
     built: Event | None = None
+    resolved: tuple[str, ...] = ()
 
     @property
     def fact(self) -> Event:
         assert self.built is not None
         return self.built
 
-    def fill(self, **values: Any) -> None:
-        """Stores what the ledger worked out for fields that were left out."""
-        self.built = self.fact.model_copy(update=values)
-        self.resolved += values
+    def draft(self) -> Draft:
+        return Draft(self.entry, self.fact, self.fields, self.header, self.declared_new, self.replaces, self.resolved)
+
+    def settle(self, draft: Draft) -> None:
+        self.built, self.resolved = draft.fact, draft.resolved
 
 
 class Problems(list[tuple[int, Problem]]):
     """Every fault in a batch, each with its row's position."""
 
-    def add(self, draft: Draft, name: str, message: str) -> None:
-        draft.broken = True
-        self.append((draft.order, Problem(draft.source.where, name, message)))
+    def add(self, filing: Filing, name: str, message: str) -> None:
+        filing.broken = True
+        self.append((filing.order, Problem(filing.where, name, message)))
 
 
-def read_draft(source: Submission, order: int, problems: Problems) -> Draft | None:
+def read_filing(source: Submission, order: int, problems: Problems) -> Filing | None:
     """Reads every field that it can, so that all of a row's faults are reported at once."""
     if not isinstance(source.fields, Mapping):
         problems.append((order, Problem(source.where, "", "a fact is one flat object, with a type, a case and a time")))
@@ -77,30 +84,30 @@ def read_draft(source: Submission, order: int, problems: Problems) -> Draft | No
     except ValueError as error:
         problems.append((order, Problem(source.where, "type", str(error))))
         return None
-    draft, specs = Draft(source, kind, None, None, {}, {}, order), fields_of(kind)
+    filing, specs = Filing(source.where, source.estimated, source.replaces, kind, order, {}, {}), fields_of(kind)
     for name, value in given.items():
         try:
             if name in CASE_FIELDS and (name not in specs or issubclass(kind, Opening)):
-                draft.header[name] = read_value(fields_of(Opening)[name], value)
+                filing.header[name] = read_value(fields_of(Opening)[name], value)
             elif name in specs:
-                draft.fields[name] = read_value(specs[name], value)
+                filing.fields[name] = read_value(specs[name], value)
             elif name == "case" or name == "id":
-                setattr(draft, name, _key(value))
+                setattr(filing, name, _key(value))
             elif name != "type":
                 raise ValueError(_unknown(name, kind))
         except ValueError as error:
-            problems.add(draft, str(name)[:60], str(error))
+            problems.add(filing, str(name)[:60], str(error))
     for name, spec in specs.items():
         if spec.required and name not in given:
             choices = f": {listed(spec.choices, 'or')}" if spec.choices else ""
-            problems.add(draft, name, f"{kind.__name__} needs it ({spec.help[0].lower()}{spec.help[1:]}{choices})")
+            problems.add(filing, name, f"{kind.__name__} needs it ({spec.help[0].lower()}{spec.help[1:]}{choices})")
     if kind is OfficeClosed and "case" in given:
-        problems.add(draft, "case", "a closure belongs to a town, and to no case; leave the case out")
+        problems.add(filing, "case", "a closure belongs to a town, and to no case; leave the case out")
     elif kind is not OfficeClosed and kind is not EntryVoided and "case" not in given:
-        problems.add(draft, "case", "it is missing; give the case's id")
-    if issubclass(kind, Sighting) and draft.fields.get("violation", "").lower() == "new":
-        draft.declared_new = bool(draft.fields.pop("violation"))
-    return draft
+        problems.add(filing, "case", "it is missing; give the case's id")
+    if issubclass(kind, Sighting) and filing.fields.get("violation", "").lower() == "new":
+        filing.declared_new = bool(filing.fields.pop("violation"))
+    return filing
 
 
 def _key(value: object) -> str:
@@ -117,20 +124,18 @@ def _unknown(name: str, kind: type[Event]) -> str:
     return f"{kind.__name__} has no such field; {suggestion(str(name), own, most=20)}"
 
 
-def build(draft: Draft, town: Town, now: Instant, problems: Problems) -> None:
-    """Puts the draft's times in the town's zone, and makes its event."""
-    zone, specs = town.zone, fields_of(draft.kind)
-    for name, value in draft.fields.items():
+def build(filing: Filing, town: Town, now: Instant, problems: Problems) -> None:
+    """Puts the filing's times in the town's zone, and makes its event."""
+    zone, specs = town.zone, fields_of(filing.kind)
+    for name, value in filing.fields.items():
         if specs[name].kind == "when":
             try:
-                stored = draft.fields[name] = zone.store(value)
+                stored = filing.fields[name] = zone.store(value)
                 if name == "at" and zone.span(stored)[0] > now:
                     raise ValueError(f"{stored} is in the future; record a fact once it has happened")
             except ValueError as error:
-                problems.add(draft, name, str(error))
-    if not draft.broken:
-        draft.built = draft.kind.model_validate(
-            draft.fields | {"entry": 0} if "entry" in draft.fields else draft.fields
-        )
-        for name, message in refusals(town, draft.fact):
-            problems.add(draft, name, message)
+                problems.add(filing, name, str(error))
+    if not filing.broken:
+        filing.built = convert(filing.fields | {"entry": 0} if "entry" in filing.fields else filing.fields, filing.kind)
+        for name, message in refusals(town, filing.fact):
+            problems.add(filing, name, message)

@@ -30,7 +30,7 @@ def record(
 @contextmanager
 def importing(
     session: LedgerSession,
-    submissions: Sequence[Submission],
+    submissions: Iterable[Submission],
     *,
     dry_run: bool,
     progress: Progress | None = None,

@@ -1,15 +1,14 @@
 """A case's balance over time: at each point, what a statement as of that moment says."""
 
-from bisect import bisect_left, bisect_right
-from collections.abc import Iterator
+from bisect import bisect_left
 from datetime import datetime
 from decimal import Decimal
 
 from ms4_es.application.session import LedgerSession
 from ms4_es.domain.money import decimal
-from ms4_es.domain.zone import Instant
-from ms4_es.law.assess import Assessment, Docket
-from ms4_es.law.receivables.account import balance_of
+from ms4_es.domain.zone import HORIZON, Instant
+from ms4_es.law.case_file import CaseFile
+from ms4_es.law.receivables.postings import Posting, totals_of
 from ms4_es.law.statement.model import Statement
 
 MOST_STEPS = 200  # of a longer run of daily fines, only so many evenly spaced steps are given
@@ -20,20 +19,16 @@ def balance_history(session: LedgerSession, statement: Statement) -> list[tuple[
     with session.database.reading():
         case, town, _ = session.case(statement.case, statement.known_at)
     now = town.zone.through(statement.as_of)
-    balances: dict[Instant, int] = {}
-    for since, until, assessment in Docket(case, town).epochs():
-        if since > now:
-            break
-        last = min(now, until - 1)
-        changes = {-(-each // 1000) * 1000 for each in (since, *_steps(assessment, since, last))}  # up to whole seconds
-        for instant in sorted(each for each in {*changes, now} if each <= last):
-            balances[instant] = balance_of(assessment.purse.totals(instant))
-    return [(town.zone.local(instant), decimal(balance)) for instant, balance in balances.items()]
+    postings = CaseFile(case, town).postings
+    changes = {act.at for act in case.acts(town.zone)} | {each for posting in postings for each in _steps(posting, now)}
+    first = min(changes, default=HORIZON)
+    seconds = {-(-each // 1000) * 1000 for each in changes}  # up to whole seconds
+    instants = sorted(each for each in {*seconds, now} if first <= each <= now)
+    return [(town.zone.local(instant), decimal(totals_of(postings, instant).balance)) for instant in instants]
 
 
-def _steps(assessment: Assessment, first: Instant, last: Instant) -> Iterator[Instant]:
-    for charge in assessment.purse.charges:
-        for run in charge.runs:
-            instants = range(run.first, run.first + run.step * run.times, run.step)
-            within = instants[bisect_left(instants, first) : bisect_right(instants, last)]
-            yield from within[:: len(within) // MOST_STEPS + 1]
+def _steps(posting: Posting, now: Instant) -> range:
+    run = posting.run.before(now + 1)
+    instants = range(run.first, run.end, run.step)
+    owed = instants[bisect_left(instants, posting.owed_from) :]
+    return owed[:: len(owed) // MOST_STEPS + 1]

@@ -2,62 +2,37 @@
 
 import marshal
 import tempfile
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from datetime import date
 from functools import partial
+from typing import IO
 
 from ms4_es.application.reporting.registry import BUILT_IN, tables_of
 from ms4_es.application.session import LedgerSession
 from ms4_es.application.workers import chunks, run_all
-from ms4_es.domain.zone import HORIZON, Instant
-from ms4_es.errors import LedgerError
-from ms4_es.law.assess import Assessment, Docket
+from ms4_es.domain.events import EntryVoided, OfficeClosed
+from ms4_es.errors import LedgerError, Unavailable
+from ms4_es.law.case_file import CaseFile
 from ms4_es.law.ordinance.town import Town
-from ms4_es.projection import Row, Table
+from ms4_es.projection import EXTENTS, Row, Table
 from ms4_es.store import views
 from ms4_es.store.database import LOCK_WAIT
 from ms4_es.store.tables import Tables
 
 
-def rows_of(table: Table, assessments: Iterable[Assessment]) -> list[Row]:
-    """The case, the town and the table's own columns."""
-    rows: list[Row] = []
-    for each in assessments:
-        key = each.case.id, each.case.town
+def rows_of(table: Table, files: Iterable[CaseFile], rows: Callable[[CaseFile], Iterable[Row]]) -> list[Row]:
+    found: list[Row] = []
+    for file in files:
         try:
-            rows += map(key.__add__, table.rows(each)) if each.matter.acts else ()
+            found += rows(file) if file.acts else ()
         except Exception as error:
-            raise LedgerError(f"the projection {table.name} failed on case {each.case.id}: {error!r}") from error
-    return rows
-
-
-def history_of(docket: Docket, tables: Sequence[Table]) -> dict[str, list[Row]]:
-    """Every row that the case ever gives, with the span of `as_of` in which it holds."""
-    found: dict[str, list[Row]] = {table.name: [] for table in tables}
-    holding: dict[str, dict[tuple[Row, int], Instant]] = {table.name: {} for table in tables if not table.lasting_from}
-    assessment = None
-    for since, _, assessment in docket.epochs():
-        for table in tables:
-            if not table.lasting_from:
-                before, now = holding[table.name], {}
-                for row in rows_of(table, [assessment]):
-                    copy = 0
-                    while (row, copy) in now:
-                        copy += 1
-                    now[row, copy] = before.pop((row, copy), since)
-                found[table.name] += [_spanning(row, start, since) for (row, _), start in before.items()]
-                holding[table.name] = now
-    for table in tables:
-        if not table.lasting_from:
-            found[table.name] += [_spanning(row, start, HORIZON) for (row, _), start in holding[table.name].items()]
-        elif assessment:
-            column = [*table.columns].index(table.lasting_from)
-            found[table.name] = [_spanning(row, row[2 + column], HORIZON) for row in rows_of(table, [assessment])]
+            raise LedgerError(f"the projection {table.name} failed on case {file.case.id}: {error!r}") from error
     return found
 
 
-def _spanning(row: Row, since: Instant, until: Instant) -> Row:
-    return (*row[:2], since, until, *row[2:])
+def stored_rows(files: Sequence[CaseFile], tables: Sequence[Table]) -> dict[str, list[Row]]:
+    return {table.name: rows_of(table, files, table.stored) for table in tables}
 
 
 def position_of(table: Table, positions: Mapping[str, tuple[str, int]]) -> int | None:
@@ -67,15 +42,27 @@ def position_of(table: Table, positions: Mapping[str, tuple[str, int]]) -> int |
 
 
 def stale_cases(session: LedgerSession, position: int, head: int) -> list[str]:
-    """The cases that entries after `position` may change. A closure or an adoption touches its whole town."""
+    """The cases that entries after `position` may change."""
     if position == head:
         return []
     stale = set(session.log.case_ids(head, after=position))
-    if position:
-        for town in session.towns(head).values():
-            if town.entries[-1].entry > position:
-                stale.update(session.log.case_ids_in(town.id, position))
+    for town in session.towns(head).values() if position else ():
+        if town.entries[-1].entry > position:
+            stale.update(_touched_in(session, town, position))
     return sorted(stale)
+
+
+def _touched_in(session: LedgerSession, town: Town, position: int) -> list[str]:
+    """An adoption touches its whole town. A closure, or its void, touches only the cases that were counting days."""
+    facts, store = {each.entry: each.fact for each in town.entries}, Tables(session.database)
+    changed = [facts[f.entry] if type(f) is EntryVoided else f for number, f in facts.items() if number > position]
+    days = [date.fromisoformat(fact.date) for fact in changed if type(fact) is OfficeClosed]
+    with session.database.reading():
+        if len(days) < len(changed) or position_of(EXTENTS, store.positions()) != position:
+            return session.log.case_ids_in(town.id, position)
+        extents = store.holding(EXTENTS.name, EXTENTS.columns, {town.id: town.zone.through(max(days))})
+    spans = [(day.isoformat(), day.toordinal()) for day in days]
+    return [case for case, _, opened, _, last in extents if any(opened <= iso and day <= last for iso, day in spans)]
 
 
 def catch_up(session: LedgerSession, tables: Sequence[Table], *, rebuild: bool = False, wait: float = LOCK_WAIT) -> int:
@@ -92,7 +79,7 @@ def catch_up(session: LedgerSession, tables: Sequence[Table], *, rebuild: bool =
             towns = session.towns(head)
         with database.writing(wait):
             store.claim()
-        with tempfile.TemporaryFile() as spool:
+        with _spool() as spool:
             jobs = [partial(_project, session, towns, some, head, behind) for some in chunks(stale)]
             sizes = [spool.write(rows) for rows in run_all(jobs)]
             spool.seek(0)
@@ -100,9 +87,10 @@ def catch_up(session: LedgerSession, tables: Sequence[Table], *, rebuild: bool =
                 if store.positions() != seen:
                     continue  # another process got there first
                 _reset(session, anew, seen)
+                emptied = {table.name for table in anew}
                 for some, size in zip(chunks(stale), sizes, strict=True):
                     for name, rows in marshal.loads(spool.read(size)).items():
-                        store.replace(name, some, rows)
+                        store.replace(name, () if name in emptied else some, rows)
                 for table in behind:
                     store.move(table.name, table.signature, head)
                 # On PostgreSQL only their owner may replace views, or tamper with them.
@@ -116,17 +104,24 @@ def catch_up(session: LedgerSession, tables: Sequence[Table], *, rebuild: bool =
 def _project(
     session: LedgerSession, towns: Mapping[str, Town], case_ids: Sequence[str], head: int, tables: Sequence[Table]
 ) -> bytes:
-    rows: dict[str, list[Row]] = {table.name: [] for table in tables}
-    for case in session.log.cases(case_ids, head):
-        for name, own in history_of(Docket(case, towns[case.town]), tables).items():
-            rows[name] += own
-    return marshal.dumps(rows)
+    files = [CaseFile(case, towns[case.town]) for case in session.log.cases(case_ids, head)]
+    return marshal.dumps(stored_rows(files, tables))
+
+
+@contextmanager
+def _spool() -> Iterator[IO[bytes]]:
+    try:
+        with tempfile.TemporaryFile() as spool:
+            yield spool
+    except OSError as error:
+        raise Unavailable(f"a temporary file can't be written ({error}); free some space and try again") from None
 
 
 def _reset(session: LedgerSession, tables: Iterable[Table], seen: Mapping[str, tuple[str, int]]) -> None:
     for table in tables:
-        same_shape = seen.get(table.name, ("", 0))[0].partition(" ")[2] == table.shape
-        Tables(session.database).reset(table.name, table.columns, same_shape=same_shape)
+        shape = seen.get(table.name, ("", 0))[0].partition(" ")[2]
+        kept = shape.count(":") if shape and f"{table.shape},".startswith(f"{shape},") else 0
+        Tables(session.database).reset(table.name, table.columns, kept=kept)
 
 
 def create_tables(session: LedgerSession) -> None:

@@ -6,7 +6,7 @@ from importlib.metadata import EntryPoint, entry_points
 
 from ms4_es.domain.wording import listed, quoted, suggestion
 from ms4_es.errors import LedgerError, NotFound
-from ms4_es.projection import Projection, Table
+from ms4_es.projection import EXTENTS, Projection, Table
 
 BUILT_IN = (
     *("balances", "daily-violations", "timeline", "deadlines", "cases"),
@@ -45,4 +45,4 @@ def projection(name: str) -> Projection:
 
 
 def tables_of(names: Iterable[str]) -> list[Table]:
-    return [*{table.name: table for name in names for table in projection(name).tables}.values()]
+    return [*{table.name: table for name in names for table in (EXTENTS, *projection(name).tables)}.values()]

@@ -1,10 +1,10 @@
 """Answers a report from the stored projections, or from the entries where those are behind or too new."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from datetime import date
-from functools import cache
+from functools import cache, partial
 from typing import Any, get_args
 
 from ms4_es.application.reporting.projecting import catch_up, position_of, rows_of, stale_cases
@@ -16,14 +16,14 @@ from ms4_es.domain.money import decimal
 from ms4_es.domain.wording import listed, quoted
 from ms4_es.domain.zone import FIRST_YEAR, LAST_YEAR, Instant, When, read_stored
 from ms4_es.errors import Problem, Refused, Unavailable
-from ms4_es.law.assess import Docket
+from ms4_es.law.case_file import CaseFile, CasePosition
 from ms4_es.law.ordinance.town import Town
 from ms4_es.law.statement.model import Status
-from ms4_es.projection import Projection, Question, Report, Row, Table
-from ms4_es.store.tables import ALL_CASES, Tables
+from ms4_es.projection import EXTENTS, History, Projection, Question, Report, Row, Snapshot, Table
+from ms4_es.store.tables import ALL_CASES, Cases, Tables
 
 CASE_STATUSES = ("reported", "observed", "noticed", "cited", "contested", "decided", "closed")
-_PATIENCE = 2.0  # seconds to wait for the write lock, before catching up in memory instead
+_PATIENCE = 0.25  # seconds to wait for the write lock, before catching up in memory instead
 
 
 class TableReader:
@@ -39,12 +39,20 @@ class TableReader:
         self.nows: Mapping[str, Instant] = {
             name: town.zone.through(question.as_of) for name, town in self.towns.items()
         }
-        self._rows: dict[Table, list[Row]] | None = None
+        self._rows: dict[Table, Sequence[Row]] = {}
 
     def rows(self, table: Table) -> Sequence[Row]:
-        if self._rows is None:
-            self._rows = self._load()
+        if table not in self._rows:
+            self._load()
         return self._rows[table]
+
+    def history(self, table: History) -> Sequence[Row]:
+        position, stale = self._lag()
+        stored = Tables(self._session.database).history(table.name, self._among) if position else []
+        rows = [row for row in stored if row[0] not in stale and row[1] in self.towns]
+        for files in self._files(stale):
+            rows += rows_of(table, files, table.stored)
+        return rows
 
     def entries(self, numbers: Iterable[int]) -> Iterable[AnyEntry]:
         return self._session.log.entries(numbers)
@@ -59,24 +67,49 @@ class TableReader:
         position = self._session.position(day)
         return position if self._session.log.case_ids(position) else None
 
-    def _load(self) -> dict[Table, list[Row]]:
-        session, question, store = self._session, self.question, Tables(self._session.database)
-        seen = store.positions() if self._stored else {}
-        positions = [position_of(table, seen) or 0 for table in self._tables]
+    @property
+    def _among(self) -> Cases:
+        return self.question.case or ALL_CASES
+
+    def _lag(self) -> tuple[int, set[str]]:
+        """The entry that the stored tables answer for, or 0, and the cases that must be worked out instead."""
+        question, seen = self.question, Tables(self._session.database).positions() if self._stored else {}
+        positions = [position_of(table, seen) or 0 for table in (EXTENTS, *self._tables)]
         position = min(positions) if max(positions) <= question.known_at else 0
-        only = [question.case] if question.case else None
-        stale = only if only and position < question.known_at else stale_cases(session, position, question.known_at)
-        rows: dict[Table, list[Row]] = {table: [] for table in self._tables}
-        for table in self._tables if position else ():
-            rows[table] = store.holding(table.name, table.columns, self.nows, question.case or ALL_CASES)
-            if skip := set(stale):
-                rows[table] = [row for row in rows[table] if row[0] not in skip]
-        for some in chunks(stale):
-            cases = [case for case in session.log.cases(some, question.known_at) if case.town in self.towns]
-            assessed = [Docket(case, self.towns[case.town]).at(self.nows[case.town]) for case in cases]
-            for table in self._tables:
-                rows[table] += rows_of(table, assessed)
-        return rows
+        if question.case and position < question.known_at:
+            return position, {question.case}
+        return position, set(stale_cases(self._session, position, question.known_at))
+
+    def _files(self, case_ids: Iterable[str]) -> Iterator[list[CaseFile]]:
+        for some in chunks(sorted(case_ids)):
+            cases = self._session.log.cases(some, self.question.known_at)
+            yield [CaseFile(case, self.towns[case.town]) for case in cases if case.town in self.towns]
+
+    def _load(self) -> None:
+        (position, stale), store = self._lag(), Tables(self._session.database)
+
+        @cache
+        def stored(table: Table) -> list[Row]:
+            return store.holding(table.name, table.columns, self.nows, self._among) if position else []
+
+        if any(isinstance(table, Snapshot) for table in self._tables):
+            stale |= {case for case, town, _, last_fact, _ in stored(EXTENTS) if last_fact > self.nows[town]}
+        rows = {table: [row for row in stored(table) if row[0] not in stale] for table in self._tables}
+        for files in self._files(stale):
+            begun = {
+                file: file.at(now)
+                for file in files
+                if file.acts and file.acts[0].at <= (now := self.nows[file.town.id])
+            }
+            for table, found in rows.items():
+                found += rows_of(table, begun, partial(_holding, table, begun, self.nows))
+        self._rows |= rows
+
+
+def _holding(
+    table: Table, positions: Mapping[CaseFile, CasePosition], nows: Mapping[str, Instant], file: CaseFile
+) -> Iterable[Row]:
+    return table.holding(file, positions[file], nows[file.town.id])
 
 
 def report(

@@ -160,9 +160,9 @@ def _prepare(
     rehearsal = Submission(fact | {name: _STAND_INS[name] for name in lacking})
     batch = Batch(LedgerSession(session.log, lambda: moment, session.operator), [rehearsal], importing=False)
     batch.prepare()
-    served = batch.dockets[stored.id].case if batch.entries else stored
+    served = batch.files[stored.id].case if batch.entries else stored
     statement = state(served, town, at, head)
-    entry = next(each for each in statement.timeline if each.entry == batch.drafts[0].entry)
+    entry = next(each for each in statement.timeline if each.entry == batch.filings[0].entry)
     if entry.voided:
         raise Refused([Problem("", "id", f"it belongs to entry {entry.entry}, which was voided; give a new one")])
     fact |= {name: entry.fields[name] for name in _SETTLED if name in entry.fields}

@@ -5,6 +5,8 @@ from dataclasses import replace
 from decimal import Decimal
 from typing import Any
 
+from msgspec import structs
+
 from ms4_es.application.recording.references import find_entry
 from ms4_es.application.session import LedgerSession, named
 from ms4_es.documents.notices.draft import Letter
@@ -60,7 +62,7 @@ def decision_letter(case: Case, town: Town, known_at: int, entry: int) -> Letter
 def _assessed(case: Case, town: Town, statement: Statement, entry: int) -> Decimal:
     """The sum that a decision fixes is what it leaves charged, beyond what "not liable" would have left."""
     entries = [
-        replace(each, fact=each.fact.model_copy(update={"outcome": "not_liable", "amount": None}))
+        structs.replace(each, fact=structs.replace(each.fact, outcome="not_liable", amount=None))
         if each.entry == entry
         else each
         for each in case.entries

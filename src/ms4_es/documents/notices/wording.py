@@ -5,8 +5,8 @@ from datetime import datetime
 
 from ms4_es.documents.notices.draft import Letter, day_of, end_told
 from ms4_es.documents.rendering.content import Block, Callout, Heading, Paragraph, facts, strong
+from ms4_es.domain.case.standing import ON_FINES
 from ms4_es.domain.money import cents, dollars
-from ms4_es.domain.standing import ON_FINES
 from ms4_es.domain.wording import counted, listed, spoken
 from ms4_es.law.statement.model import TimelineEntry
 from ms4_es.law.time.periods import span_told

@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass, replace
 
+from msgspec.structs import replace as replace_fields
+
 from ms4_es.domain.case import Case
 from ms4_es.domain.catalog import fields_of
 from ms4_es.domain.events import (
@@ -70,7 +72,7 @@ def _told(fact: Event) -> str:
 
 
 def _without_amounts(fact: Event) -> Event:
-    return fact.model_copy(update={name: None for name, spec in fields_of(type(fact)).items() if spec.kind == "money"})
+    return replace_fields(fact, **{name: None for name, spec in fields_of(type(fact)).items() if spec.kind == "money"})
 
 
 def _shows_payment(deadline: Deadline, paying: set[int]) -> bool:

@@ -1,9 +1,9 @@
 """What all events share."""
 
 from enum import IntEnum, auto
-from typing import Annotated, ClassVar
+from typing import Annotated, Any, ClassVar, dataclass_transform
 
-from pydantic import BaseModel, ConfigDict
+from msgspec import Struct, StructMeta
 
 from ms4_es.domain.fields import Help, Moment, Name, Names, Text
 
@@ -39,10 +39,18 @@ class Stage(IntEnum):
     CLOSE = auto()
 
 
-class Event(BaseModel):
+class _EventType(StructMeta):
+    """Gives every event these options, since a subclass would not inherit them all."""
+
+    def __new__(cls, name: str, bases: tuple[type, ...], namespace: dict[str, Any], **options: Any) -> Any:
+        options |= {"kw_only": True, "frozen": True, "forbid_unknown_fields": True, "gc": False}
+        return super().__new__(cls, name, bases, namespace, **options)
+
+
+@dataclass_transform(kw_only_default=True, frozen_default=True)
+class Event(Struct, metaclass=_EventType, frozen=True, kw_only=True):
     """Something that happened. The docstring of each subclass is its help text."""
 
-    model_config = ConfigDict(frozen=True, extra="forbid", defer_build=True, protected_namespaces=())
     stage: ClassVar[Stage]
     format: ClassVar[int] = 1  # the first stored format that has this type
 

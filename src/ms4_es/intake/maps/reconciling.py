@@ -10,8 +10,7 @@ from ms4_es.domain.money import Cents, decimal
 from ms4_es.domain.zone import When
 from ms4_es.intake.limits import refusal
 from ms4_es.intake.maps.tickets import Repeat, Ticket, Tickets
-from ms4_es.law.assess import Docket
-from ms4_es.law.receivables.account import balance_of
+from ms4_es.law.case_file import CaseFile
 
 
 @dataclass(frozen=True, slots=True)
@@ -71,4 +70,4 @@ def reconcile(tickets: Tickets, batch: Batch) -> Reconciliation:
 def _balance(case: Case, batch: Batch, as_of: When | None) -> Cents:
     town = batch.towns[case.town]
     moment = batch.now if as_of is None else town.zone.through(as_of)
-    return balance_of(Docket(case, town).at(moment).purse.totals(moment))
+    return CaseFile(case, town).at(moment).totals(moment).balance

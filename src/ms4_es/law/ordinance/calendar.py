@@ -1,5 +1,6 @@
 """A town's business days."""
 
+from calendar import monthrange
 from datetime import date
 from functools import cache
 
@@ -51,6 +52,6 @@ class Calendar:
 @cache
 def months_after(day: Day, months: int) -> Day:
     """Calendar months. A day that the month lacks becomes its last."""
-    from dateutil.relativedelta import relativedelta
-
-    return (date.fromordinal(day) + relativedelta(months=months)).toordinal()
+    start = date.fromordinal(day)
+    year, month = divmod(start.year * 12 + start.month - 1 + months, 12)
+    return date(year, month + 1, min(start.day, monthrange(year, month + 1)[1])).toordinal()

@@ -1,7 +1,8 @@
 """A rule pack: one town's ordinance as data. Each part that a pack leaves out switches that procedure off."""
 
+from collections.abc import Mapping
 from datetime import date
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field, StringConstraints
 
@@ -223,6 +224,12 @@ class Pack(Part):
     def section(self, name: SectionName) -> Cite:
         """A section, or the ordinance as a whole where the pack names none."""
         return self.sections.get(name) or self.unsettled
+
+    def cited(self, key: str | None) -> Cite:
+        """What stands at a key such as "sections.lien" or "periods.cure", or else the ordinance as a whole."""
+        table, _, name = (key or "").partition(".")
+        tables: dict[str, Mapping[Any, Cite]] = {"sections": self.sections, "periods": self.periods}
+        return self.fine if key == "fine" else tables.get(table, {}).get(name) or self.unsettled
 
     @property
     def unsettled(self) -> Cite:

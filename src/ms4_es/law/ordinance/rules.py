@@ -1,48 +1,51 @@
 """The deadlines, findings and readings that the engine knows. A pack gives their lengths and sections."""
 
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
-from ms4_es.law.statement.model import Level, Party, Status
-from ms4_es.law.time.periods import RunsOn
+Status = Literal["waiting", "open", "met", "late", "missed", "lapsed", "stayed", "moot"]
+Side = Literal["town", "respondent"]
+Level = Literal["unlawful", "advice", "respondent", "note"]
+# A respondent's period of calendar days runs on past a closed last day. The town's does not.
+RunsOn = Literal["no", "yes", "in_court"]
 
 
-class Rule(NamedTuple):
+class DeadlineRule(NamedTuple):
     title: str
-    owed_by: Party
+    owed_by: Side
     expired: Status = "missed"  # what it becomes when its time passes unanswered
     runs_on: RunsOn = "no"
 
 
 RULES = {
-    "cure": Rule("Correct the violation", "respondent", runs_on="yes"),
-    "reinspection": Rule("Re-inspect", "town"),
-    "compliance_check": Rule("Check the compliance report", "town"),
-    "payment": Rule("Pay the citation", "respondent", runs_on="yes"),
-    "remediation": Rule("Remediate", "respondent"),
-    "demand_notice": Rule("Send the demand notice", "town"),
-    "hearing_request": Rule("Ask for a hearing", "respondent", "lapsed", "yes"),
-    "hearing": Rule("Hold the hearing", "town"),
-    "court_appeal": Rule("Appeal to court", "respondent", "lapsed", "in_court"),
-    "court_filing": Rule("File the assessment in court", "town"),
-    "elimination": Rule("Eliminate the discharge or set a schedule", "town"),
-    "schedule": Rule("Keep to the schedule", "respondent"),
-    "cost_notice": Rule("Bill the abatement costs", "town"),
-    "cost_protest": Rule("Protest the bill", "respondent", "lapsed", "yes"),
-    "cost_payment": Rule("Pay the bill", "respondent", runs_on="yes"),
-    "cost_hearing": Rule("Schedule the hearing on costs", "town"),
-    "lien": Rule("Record a lien", "town", "lapsed"),
-    "lien_release": Rule("Release the lien", "town"),
-    "spill_notice": Rule("Report the spill", "respondent", runs_on="yes"),
-    "spill_written": Rule("Confirm the spill in writing", "respondent", runs_on="yes"),
-    "spill_records": Rule("Keep the spill's record on site", "respondent", "moot"),
-    "spill_cleanup": Rule("Contain and clean up the spill", "respondent"),
-    "spill_emergency": Rule("Tell emergency services at once", "respondent"),
-    "monitoring": Rule("Monitor the discharge", "respondent"),
-    "permit_proof": Rule("Prove compliance with the permit", "respondent"),
-    "practices": Rule("Put management practices in place", "respondent"),
-    "clear_access": Rule("Clear the way for inspection", "respondent"),
-    "injunction": Rule("Obey the injunction", "respondent"),
-    "compensatory_action": Rule("Do the compensatory work", "respondent"),
+    "cure": DeadlineRule("Correct the violation", "respondent", runs_on="yes"),
+    "reinspection": DeadlineRule("Re-inspect", "town"),
+    "compliance_check": DeadlineRule("Check the compliance report", "town"),
+    "payment": DeadlineRule("Pay the citation", "respondent", runs_on="yes"),
+    "remediation": DeadlineRule("Remediate", "respondent"),
+    "demand_notice": DeadlineRule("Send the demand notice", "town"),
+    "hearing_request": DeadlineRule("Ask for a hearing", "respondent", "lapsed", "yes"),
+    "hearing": DeadlineRule("Hold the hearing", "town"),
+    "court_appeal": DeadlineRule("Appeal to court", "respondent", "lapsed", "in_court"),
+    "court_filing": DeadlineRule("File the assessment in court", "town"),
+    "elimination": DeadlineRule("Eliminate the discharge or set a schedule", "town"),
+    "schedule": DeadlineRule("Keep to the schedule", "respondent"),
+    "cost_notice": DeadlineRule("Bill the abatement costs", "town"),
+    "cost_protest": DeadlineRule("Protest the bill", "respondent", "lapsed", "yes"),
+    "cost_payment": DeadlineRule("Pay the bill", "respondent", runs_on="yes"),
+    "cost_hearing": DeadlineRule("Schedule the hearing on costs", "town"),
+    "lien": DeadlineRule("Record a lien", "town", "lapsed"),
+    "lien_release": DeadlineRule("Release the lien", "town"),
+    "spill_notice": DeadlineRule("Report the spill", "respondent", runs_on="yes"),
+    "spill_written": DeadlineRule("Confirm the spill in writing", "respondent", runs_on="yes"),
+    "spill_records": DeadlineRule("Keep the spill's record on site", "respondent", "moot"),
+    "spill_cleanup": DeadlineRule("Contain and clean up the spill", "respondent"),
+    "spill_emergency": DeadlineRule("Tell emergency services at once", "respondent"),
+    "monitoring": DeadlineRule("Monitor the discharge", "respondent"),
+    "permit_proof": DeadlineRule("Prove compliance with the permit", "respondent"),
+    "practices": DeadlineRule("Put management practices in place", "respondent"),
+    "clear_access": DeadlineRule("Clear the way for inspection", "respondent"),
+    "injunction": DeadlineRule("Obey the injunction", "respondent"),
+    "compensatory_action": DeadlineRule("Do the compensatory work", "respondent"),
 }
 
 

@@ -51,6 +51,10 @@ class Town:
         """The one in force. Before the first there is no fact to ask about, so the first answers."""
         return self.adoptions[bisect_right(self.starts, instant, 1) - 1]
 
+    def adoptions_from(self, instant: Instant) -> list[Adoption]:
+        """The one in force, and all later ones."""
+        return self.adoptions[bisect_right(self.starts, instant, 1) - 1 :]
+
     def pack_at(self, instant: Instant) -> Pack:
         return self.adoptions[-1].pack if instant >= self.starts[-1] else self.adoption_at(instant).pack
 

@@ -1,1 +1,1 @@
-"""A module for each procedure of an ordinance."""
+"""A module for each procedure of an ordinance, with its deadlines and the rules that give its findings."""

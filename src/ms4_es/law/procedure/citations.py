@@ -1,84 +1,80 @@
-"""Citations: their service, their withdrawal, and which violations each is the first to cite."""
+"""Whether a citation had the notice, the time and the re-inspection that must come before it."""
 
-from dataclasses import dataclass, field
+from collections.abc import Iterator
 
-from ms4_es.domain.acts import Act
-from ms4_es.domain.events import CitationIssued, CitationWithdrawn
-from ms4_es.domain.standing import ON_FINES, Appeal, same_subject
-from ms4_es.law.matter import Matter
-from ms4_es.law.procedure.service_of_process import Served, serve
-from ms4_es.law.procedure.violations import Offence, Offences, covered
-
-
-@dataclass(slots=True, eq=False)
-class Citation:
-    act: Act[CitationIssued]
-    number: str
-    served: Served
-    offences: list[Offence]
-    withdrawn: Act[CitationWithdrawn] | None
-    fresh: list[Offence] = field(default_factory=list)  # those that no earlier citation still covered
-
-    @property
-    def subject(self) -> str:
-        return f"citation {self.number}"
+from ms4_es.domain import events as e
+from ms4_es.domain.case.chronology import DatedFact
+from ms4_es.domain.wording import spoken
+from ms4_es.domain.zone import Instant
+from ms4_es.law.enforcement.cure import Notice, cure_under, governing
+from ms4_es.law.enforcement.violations import ViolationState
+from ms4_es.law.findings import Found, case_rule
+from ms4_es.law.position import PartyPosition
+from ms4_es.law.procedure.reckoning import untimed_rejections
+from ms4_es.law.record import CaseRecord
 
 
-@dataclass(slots=True, eq=False)
-class Spell:
-    """A violation's time under citation. If every citation of it is withdrawn, a new one starts afresh."""
-
-    offence: Offence
-    citations: list[Citation]
-
-    @property
-    def first(self) -> Citation:
-        return self.citations[0]
-
-    @property
-    def withdrawn(self) -> Act[CitationWithdrawn] | None:
-        """The withdrawal that left it with no citation."""
-        last = None
-        for citation in self.citations:
-            if citation.withdrawn is None:
-                return None
-            if last is None or citation.withdrawn.index > last.index:
-                last = citation.withdrawn
-        return last
+@case_rule("periods.cure", e.CitationIssued)
+def cited_in_due_course(position: PartyPosition) -> Iterator[Found]:
+    """Each violation that a citation names had its notice, its time to correct and a failed re-inspection."""
+    record = position.record
+    for period in position.cited_periods:
+        violation = period.violation
+        notice = governing(position.notices, violation, period.first.act)
+        for citation in period.citations:
+            act, pack = citation.act, record.pack(citation.act)
+            if "cure" in pack.periods and notice:
+                yield from _after_the_cure_period(record, notice, violation, act)
+            elif "cure" in pack.periods:
+                why = "with no correction notice before it. Serve one, and let its period run."
+                yield Found("citation_without_notice", f"{_cites(act, violation)} {why}", act, about=violation.id)
+            yield from _after_a_warning(record, violation, act)
 
 
-def citations_in(matter: Matter, offences: Offences) -> tuple[list[Citation], list[Spell]]:
-    withdrawals = {act.fact.number: act for act in matter.of(CitationWithdrawn)}
-    citations, spells = [], []
-    current: dict[str, Spell] = {}
-    for act in matter.of(CitationIssued):
-        number = act.fact.number
-        served = serve(matter, act, "citation")
-        citation = Citation(act, number, served, covered(offences, act.fact), withdrawals.get(number))
-        citations.append(citation)
-        for offence in citation.offences:
-            spell = current.get(offence.id)
-            # A citation issued on the day that the last one is withdrawn replaces it, whichever came first.
-            if spell is None or ((ended := spell.withdrawn) and ended.day <= act.day):
-                spell = current[offence.id] = Spell(offence, [])
-                spells.append(spell)
-                citation.fresh.append(offence)
-            spell.citations.append(citation)
-    return citations, spells
+def _cites(act: DatedFact[e.CitationIssued], violation: ViolationState) -> str:
+    return f"Citation {act.fact.number} cites violation {violation.id}"
 
 
-def appeals_of(matter: Matter, citation: Citation) -> list[Appeal]:
-    """The appeals that contest a citation, withdrawn ones too."""
-    return [
-        appeal.on(citation.number)
-        for appeal in matter.appeals
-        if appeal.filed.fact.kind in ON_FINES
-        and appeal.filed.may_follow(citation.act)
-        and same_subject(appeal.filed.fact.number, citation.number)
-    ]
+def _after_the_cure_period(
+    record: CaseRecord, notice: Notice, violation: ViolationState, act: DatedFact[e.CitationIssued]
+) -> Iterator[Found]:
+    """Windsor § 3-176(b). A citation is judged by the period as it stood, and a plan then pending by its answer."""
+    cure = cure_under(record, notice, violation, before=act)
+    if cure.pending:
+        message = f"{_cites(act, violation)} while a timely plan awaited its answer. A plan must be decided first."
+        yield Found("plan_undecided", message, act, [cure.pending], violation.id, record.pack(act).section("plan"))
+        cure = cure_under(record, notice, violation)
+    yield from untimed_rejections(record, cure)
+    end = cure.end.end if cure.end else None
+    if cure.end and cure.end.guessed_from and notice.end:  # a rejection with no time may have come at any hour
+        end = max(notice.end.end, cure.end.guessed_from.earliest)
+    if end is None or act.latest < end:
+        ends = record.zone.local(end) if end else None
+        message = (
+            f"{_cites(act, violation)} before the cure period {f'ends on {spoken(ends)}' if ends else 'has begun'}."
+        )
+        yield Found("citation_premature", message, act, [notice.act], violation.id, notice.period, lawful_from=ends)
+    yield from _after_a_failed_reinspection(record, violation, act, end)
 
 
-def contest_of(matter: Matter, citation: Citation) -> Appeal | None:
-    """The latest appeal of a citation that was not withdrawn."""
-    standing = [appeal for appeal in appeals_of(matter, citation) if not appeal.withdrawn] if matter.appeals else []
-    return standing[-1] if standing else None
+def _after_a_failed_reinspection(
+    record: CaseRecord, violation: ViolationState, act: DatedFact[e.CitationIssued], end: Instant | None
+) -> Iterator[Found]:
+    """Windsor § 3-176(b)(2)."""
+    rule = record.pack(act).periods.get("reinspection")
+    failed = (each for each in violation.acts if type(each.fact) is e.ReinspectionFailed and act.may_follow(each))
+    if rule and not (end and act.latest >= end and any(each.latest >= end for each in failed)):
+        since = f" ({spoken(record.zone.local(end))})" if end else ""
+        message = f"{_cites(act, violation)} with no failed re-inspection since the end of the cure period{since}."
+        yield Found("citation_without_reinspection", message, act, about=violation.id, cite=rule)
+
+
+def _after_a_warning(
+    record: CaseRecord, violation: ViolationState, act: DatedFact[e.CitationIssued]
+) -> Iterator[Found]:
+    """Conn. Gen. Stat. § 7-148(c)(10)(A)."""
+    warning = record.pack(act).sections.get("warning")
+    notices = record.of(e.NoticeServed)
+    if warning and not any(violation.id in each.fact.violations and act.may_follow(each) for each in notices):
+        message = f"No written warning came before citation {act.fact.number}. {warning.note}".strip()
+        yield Found("no_prior_warning", message, act, cite=warning)

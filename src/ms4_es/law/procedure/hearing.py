@@ -1,152 +1,130 @@
-"""The right to a hearing, its date and its officer."""
+"""The right to a hearing, its date and its officer (Conn. Gen. Stat. § 7-152c(b) to (e); Norwich § 21-147(b))."""
 
+from collections.abc import Iterator
 from datetime import date
 
-from ms4_es.domain.acts import Act, AnyAct
-from ms4_es.domain.events import (
-    AppealFiled,
-    CitationIssued,
-    DecisionEntered,
-    DemandNoticeSent,
-    HearingContinued,
-    HearingHeld,
-    HearingScheduled,
-)
-from ms4_es.domain.standing import Appeal
+from msgspec.structs import replace
+
+from ms4_es.domain import events as e
+from ms4_es.domain.case.chronology import AnyFact, DatedFact
 from ms4_es.domain.wording import plain, spoken, squashed
-from ms4_es.domain.zone import Instant, read_stored
-from ms4_es.law.matter import Matter
-from ms4_es.law.procedure.citations import Citation, appeals_of
-from ms4_es.law.procedure.service_of_process import period_from
-from ms4_es.law.receivables.account import Purse
-from ms4_es.law.statement.model import Level
-from ms4_es.law.time.deadlines import Term
-from ms4_es.law.time.periods import day_told, span_told
-
-Right = tuple[Term, list[Appeal]]  # a period in which to appeal, and the appeals that may use it
-
-
-def filed_at(matter: Matter, filed: Act[AppealFiled]) -> Instant:
-    """A mailed appeal counts from its mailing (reading)."""
-    return matter.zone.soonest(filed.fact.mailed_at or filed.fact.at)
+from ms4_es.domain.zone import read_stored
+from ms4_es.law.enforcement.citations import appeals_of
+from ms4_es.law.enforcement.service_of_process import deadline_from
+from ms4_es.law.findings import Found, case_rule, rule
+from ms4_es.law.position import PartyPosition
+from ms4_es.law.procedure.appeals import Right, exercised, late_appeals
+from ms4_es.law.record import CaseRecord
+from ms4_es.law.time.deadlines import DeadlineState, period_deadline
+from ms4_es.law.time.periods import day_told, period_end, span_told
 
 
-def use_rights(matter: Matter, rights: list[Right]) -> None:
-    """Settles each right by its first appeal. An appeal is late only if it is in time for none of them."""
-    timely = {
-        appeal.filed
-        for term, appeals in rights
-        for appeal in appeals
-        if term.due is None or filed_at(matter, appeal.filed) <= term.due.at
-    }
-    for term, appeals in rights:
-        for appeal in appeals:
-            at = filed_at(matter, appeal.filed)
-            if term.answer is None and (appeal.filed not in timely or term.due is None or at <= term.due.at):
-                term.done(appeal.filed, at)
-            if appeal.filed not in timely and term.due:
-                message = f"{matter.told(appeal.filed)} came after its deadline, {spoken(term.due.when(matter.zone))}."
-                matter.find("appeal_late", term.cite, message, appeal.filed)
+def hearing_requests(position: PartyPosition) -> Iterator[DeadlineState]:
+    return exercised(position.record, [*_rights(position)])
 
 
-def add_hearing_requests(matter: Matter, citations: list[Citation], purse: Purse) -> None:
-    rights: list[Right] = []
-    demands = matter.of(DemandNoticeSent)
-    for citation in citations:
-        if matter.pack(citation.act).hearings.requested_after == "citation":
-            term = period_from(matter, "hearing_request", citation.served, citation.subject)
+def _rights(position: PartyPosition) -> Iterator[Right]:
+    """The time to ask runs from the citation or from the demand notice, as the pack says."""
+    record, demands = position.record, position.record.of(e.DemandNoticeSent)
+    for citation in position.citations:
+        if record.pack(citation.act).hearings.requested_after == "citation":
+            right = deadline_from(record, "hearing_request", citation.served, citation.subject)
         elif not (demands and demands[-1].may_follow(citation.act)):
-            term = matter.period("hearing_request", citation.act, None, citation.subject)
-            if term:
-                term.notes.append("It starts on the date of a demand notice. An earlier request counts.")
+            right = period_deadline(record.town, "hearing_request", citation.act, None, citation.subject)
+            right = right and right.noting("It starts on the date of a demand notice. An earlier request counts.")
         else:
             continue
-        if term:
-            appeals = [each for each in appeals_of(matter, citation) if each.filed.fact.kind == "hearing"]
-            rights.append((term, appeals))
+        if right:
+            appeals = (
+                [each for each in appeals_of(record, citation) if each.kind == "hearing"] if record.appeals else []
+            )
             if citation.withdrawn and not appeals:
-                term.settle("moot", "The citation was withdrawn.", citation.withdrawn)
-            elif term.due is None and not appeals:
-                term.moot_until = purse.fines_paid_until()
+                right = right.settled("moot", "The citation was withdrawn.", citation.withdrawn)
+            elif right.due is None and not appeals:
+                right = replace(right, moot_until=position.fines_paid_until)
+            yield right, appeals
     for demand in demands:
-        if matter.pack(demand).hearings.requested_after == "demand_notice":
-            cited = [citation.act for citation in citations if demand.may_follow(citation.act)]
-            appeals = [  # one that had ended before the last citation was about something else
-                each
-                for each in matter.appeals
-                if each.filed.fact.kind == "hearing"
-                and not (cited and each.ended and each.ended.index < cited[-1].index)
-            ]
-            if term := matter.period("hearing_request", demand, matter.mark(demand), "the demand notice"):
-                rights.append((term, appeals))
-    if matter.appeals:
-        use_rights(matter, rights)
+        right = period_deadline(record.town, "hearing_request", demand, record.point(demand), "the demand notice")
+        if right and record.pack(demand).hearings.requested_after == "demand_notice":
+            # An appeal that had ended before the last citation was about something else.
+            last = max((each.act.index for each in position.citations if demand.may_follow(each.act)), default=-1)
+            yield right, [a for a in record.appeals if a.kind == "hearing" and not (a.ended and a.ended.index < last)]
 
 
-def add_hearings(matter: Matter) -> None:
-    notices = [act for act in matter.of(HearingScheduled) if act.fact.kind == "hearing"]
-    for appeal in matter.appeals:
-        unscheduled = not (notices and notices[-1].may_follow(appeal.filed))
-        if (
-            appeal.filed.fact.kind == "hearing"
-            and unscheduled
-            and (term := matter.period("hearing", appeal.filed, None))
-        ):
-            term.notes.append("It starts when the town mails notice of the hearing.")
-            _settle_hearing(matter, term, None)
-    for position, notice in enumerate(notices):
-        if term := matter.period("hearing", notice, matter.mark(notice)):
-            _check_window(matter, term, notice)
-            _settle_hearing(matter, term, notices[position + 1] if position + 1 < len(notices) else None)
-    for held in matter.of(HearingHeld):
-        _check_officer(matter, held)
+@case_rule("periods.hearing_request", e.AppealFiled)
+def hearing_asked_in_time(position: PartyPosition) -> Iterator[Found]:
+    """A hearing is asked for within its period."""
+    return late_appeals(position.record, [*_rights(position)])
 
 
-def _settle_hearing(matter: Matter, term: Term, renoticed: AnyAct | None) -> None:
-    since, continued = term.trigger, None
-    withdrawals = {appeal.ended for appeal in matter.appeals if appeal.withdrawn}
-    for act in matter.acts[since.index + 1 :]:
-        if act is renoticed:
-            term.settle("moot", "A later notice of hearing takes its place.", act)
-            return
-        if act.fact.__dict__.get("kind") != "hearing":
+def hearing_dates(position: PartyPosition) -> Iterator[DeadlineState]:
+    record = position.record
+    notices = [act for act in record.of(e.HearingScheduled) if act.fact.kind == "hearing"]
+    for appeal in record.appeals:
+        unscheduled = appeal.kind == "hearing" and not (notices and notices[-1].may_follow(appeal.filed))
+        if unscheduled and (deadline := period_deadline(record.town, "hearing", appeal.filed, None)):
+            yield _held(record, deadline.noting("It starts when the town mails notice of the hearing."), None)
+    for notice, following in zip(notices, [*notices[1:], None], strict=False):
+        if deadline := _window(record, notice):
+            yield _held(record, deadline, following)
+
+
+def _window(record: CaseRecord, notice: DatedFact[e.HearingScheduled]) -> DeadlineState | None:
+    deadline = period_deadline(record.town, "hearing", notice, record.point(notice))
+    if deadline is None:
+        return None
+    deadline = deadline.noting(f"The hearing was set for {spoken(record.zone.read(notice.fact.hearing_at))}.")
+    least = record.pack(notice).periods.get("hearing_notice")
+    if not (least and (clear := period_end(least, record.point(notice), record.town))):
+        return deadline
+    first = clear.day + 1
+    note = f"{span_told(least)} must be clear, so the first day is {day_told(first)} (reading)."
+    return replace(deadline.noting(note), not_before=first)
+
+
+def _held(record: CaseRecord, deadline: DeadlineState, renoticed: AnyFact | None) -> DeadlineState:
+    since, continued = deadline.trigger, False
+    withdrawals = {appeal.ended for appeal in record.appeals if appeal.withdrawn}
+    for act in record.of(e.HearingScheduled, e.HearingContinued, e.HearingHeld, e.DecisionEntered, e.AppealWithdrawn):
+        fact = act.fact
+        if act.index <= since.index or fact.kind != "hearing":
             continue
-        if type(act.fact) is HearingContinued:
-            continued = act
-            term.settle("stayed", f"The hearing was continued to {spoken(matter.zone.read(act.fact.hearing_at))}.", act)
-        elif type(act.fact) is HearingHeld or type(act.fact) is DecisionEntered:
-            term.done(act, since.earliest if continued else None)
-            return
+        if act is renoticed:
+            return deadline.settled("moot", "A later notice of hearing takes its place.", act)
+        if isinstance(fact, e.HearingContinued):
+            continued, why = True, f"The hearing was continued to {spoken(record.zone.read(fact.hearing_at))}."
+            deadline = deadline.settled("stayed", why, act)
+        elif isinstance(fact, (e.HearingHeld, e.DecisionEntered)):
+            return deadline.done(act, since.earliest if continued else None)
         elif act in withdrawals:
-            term.settle("moot", "The appeal was withdrawn.", act)
-            return
+            return deadline.settled("moot", "The appeal was withdrawn.", act)
+    return deadline
 
 
-def _check_window(matter: Matter, term: Term, notice: Act[HearingScheduled]) -> None:
-    pack, day = matter.pack(notice), read_stored(notice.fact.hearing_at).toordinal()
-    least = pack.periods.get("hearing_notice")
-    term.notes.append(f"The hearing was set for {spoken(matter.zone.read(notice.fact.hearing_at))}.")
-    if least and (clear := matter.run(least, matter.mark(notice), notice)):
-        first = term.not_before = clear.day + 1
-        term.notes.append(
-            lambda: [f"{span_told(least)} must be clear, so the first day is {day_told(first)} (reading)."]
-        )
-    if term.due and not (term.not_before or day) <= day <= term.due.day:
-        earliest = term.not_before or notice.day
-        tolerated = day - notice.day == pack.hearings.tolerated_day
+@rule("periods.hearing", e.HearingScheduled)
+def hearing_within_its_window(notice: DatedFact[e.HearingScheduled], position: PartyPosition) -> Iterator[Found]:
+    """A hearing's first date is neither too soon nor too late after its notice."""
+    window = _window(position.record, notice) if notice.fact.kind == "hearing" else None
+    day = read_stored(notice.fact.hearing_at).toordinal()
+    if window and window.due and not (window.not_before or day) <= day <= window.due.day:
+        earliest = window.not_before or notice.day
+        tolerated = day - notice.day == position.record.pack(notice).hearings.tolerated_day
         message = (
             f"The hearing was set for {day_told(day)}, day {day - notice.day} after its notice. "
-            f"The days allowed are {day_told(earliest)} to {day_told(term.due.day)}."
+            f"The days allowed are {day_told(earliest)} to {day_told(window.due.day)}."
             + (" The town's own code counts that day as enough." if tolerated else "")
         )
         lawful = date.fromordinal(earliest) if day < earliest else None
-        level: Level | None = "advice" if tolerated else None
-        matter.find("hearing_outside_window", term.cite, message, notice, level=level, lawful_from=lawful)
+        yield Found(
+            "hearing_outside_window", message, notice, level="advice" if tolerated else None, lawful_from=lawful
+        )
 
 
-def _check_officer(matter: Matter, held: Act[HearingHeld]) -> None:
-    rule, fact = matter.pack(held).sections.get("hearing_officer"), held.fact
-    issued = [act for act in matter.of(CitationIssued) if squashed(act.fact.by or "") == squashed(fact.officer)]
-    if rule and (issued or fact.officer_role in ("police", "town_employee")):
+@rule("sections.hearing_officer", e.HearingHeld)
+def officer_independent(held: DatedFact[e.HearingHeld], position: PartyPosition) -> Iterator[Found]:
+    """The officer is no police officer, town employee or issuer of citations."""
+    record, fact = position.record, held.fact
+    issued = [act for act in record.of(e.CitationIssued) if squashed(act.fact.by or "") == squashed(fact.officer)]
+    if "hearing_officer" in record.pack(held).sections and (issued or fact.officer_role in ("police", "town_employee")):
         why = "issued a citation in this case" if issued else f"is recorded as {plain(fact.officer_role or '')}"
-        matter.find("officer_ineligible", rule, f"The hearing officer, {fact.officer}, {why}.", held, *issued)
+        yield Found("officer_ineligible", f"The hearing officer, {fact.officer}, {why}.", held, issued)

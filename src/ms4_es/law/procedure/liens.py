@@ -1,64 +1,80 @@
-"""The lien for unpaid abatement costs, and its release."""
+"""The lien for unpaid abatement costs, and its release (Norwich § 21-150)."""
 
+from collections.abc import Iterator
 from datetime import date
 
-from ms4_es.domain.acts import Act
-from ms4_es.domain.events import (
-    LienRecorded,
-    LienReleased,
-)
+from msgspec.structs import replace
+
+from ms4_es.domain import events as e
+from ms4_es.domain.case.chronology import DatedFact
 from ms4_es.domain.money import cents, dollars
-from ms4_es.law.matter import Matter
-from ms4_es.law.procedure.costs import Bill
-from ms4_es.law.receivables.account import Purse
+from ms4_es.law.findings import Found, rule
+from ms4_es.law.ordinance.pack import Cite
+from ms4_es.law.position import PartyPosition
+from ms4_es.law.procedure.bills import Bill, bills_in
+from ms4_es.law.receivables.allocation import allocate
+from ms4_es.law.time.deadlines import DeadlineState
 from ms4_es.law.time.periods import day_told
 
-
-def add_lien_terms(matter: Matter, bills: list[Bill], purse: Purse) -> None:
-    for bill in bills:
-        _add_right(matter, bill, purse)
-    for lien in matter.of(LienRecorded):
-        if release := matter.pack(lien).sections.get("lien_release"):
-            term = matter.term("lien_release", release, lien, None)
-            if released := matter.first_after(lien, LienReleased):
-                term.done(released)
-            elif any(lien.may_follow(bill.act) and bill.act.fact.number not in purse.account.covers for bill in bills):
-                term.settle("waiting", "It is due once the abatement costs are paid.")
-            else:
-                term.notes.append("No abatement costs are owed, so the release is due now.")
+Lien = DatedFact[e.LienRecorded]
 
 
-def _add_right(matter: Matter, bill: Bill, purse: Purse) -> None:
-    cite = matter.pack(bill.act).sections.get("lien")
-    if cite is None:
-        return
-    term, contest = matter.term("lien", cite, bill.act, None, bill.subject), bill.contest()
-    cover = purse.account.covers.get(bill.act.fact.number)
-    if (end := bill.owner_has_until(contest)) and not (cover and not cover.paid):
-        first = term.not_before = end.day + 1
-        term.basis = "assumed" if contest else term.basis
-        term.notes.append(lambda: [*end.working(), f"A lien may be recorded from the next day, {day_told(first)}."])
-    if lien := matter.first_after(bill.act, LienRecorded):
-        term.done(lien)
-    elif cover:
-        term.settle("moot", "Nothing is owed on the bill.", cover.act)
-    elif end is None:
-        term.settle("waiting", f"It waits for {'the protest to be decided' if contest else 'the bill to be received'}.")
+def lien_deadlines(position: PartyPosition) -> Iterator[DeadlineState]:
+    record = position.record
+    for bill in bills_in(record):
+        if cite := record.pack(bill.act).sections.get("lien"):
+            yield _right_to_a_lien(position, bill, cite)
+    for lien in record.of(e.LienRecorded):
+        if cite := record.pack(lien).sections.get("lien_release"):
+            yield _release(position, DeadlineState("lien_release", cite, lien))
 
 
-def check_lien(matter: Matter, bills: list[Bill], purse: Purse, lien: Act[LienRecorded]) -> None:
-    cite, account = matter.power("lien", lien), purse.account_after(lien)
-    account.settle(lien.at)
-    amount, unpaid = cents(lien.fact.amount), account.unpaid(lien.at, "bill")
+def _right_to_a_lien(position: PartyPosition, bill: Bill, cite: Cite) -> DeadlineState:
+    number, end = bill.act.fact.number, bill.owner_has_until
+    right, cover = DeadlineState("lien", cite, bill.act, None, f"bill {number}"), position.allocation.covers.get(number)
+    if end and not (cover and not cover.paid):
+        working, first = end.working, end.day + 1
+        right = right.noting(lambda: [*working(), f"A lien may be recorded from the next day, {day_told(first)}."])
+        right = replace(right, not_before=first, rests_on="assumed" if bill.contest else None)
+    if lien := position.record.first_after(bill.act, e.LienRecorded):
+        return right.done(lien)
+    if cover:
+        return right.settled("moot", "Nothing is owed on the bill.", cover.act)
+    awaited = "the protest to be decided" if bill.contest else "the bill to be received"
+    return right if end else right.settled("waiting", f"It waits for {awaited}.")
+
+
+def _release(position: PartyPosition, duty: DeadlineState) -> DeadlineState:
+    record, lien = position.record, duty.trigger
+    if released := record.first_after(lien, e.LienReleased):
+        return duty.done(released)
+    bills = [bill.fact.number for bill in record.of(e.CostsBilled) if lien.may_follow(bill)]
+    if any(number not in position.allocation.covers for number in bills):
+        return duty.settled("waiting", "It is due once the abatement costs are paid.")
+    return duty.noting("No abatement costs are owed, so the release is due now.")
+
+
+@rule("sections.lien", e.LienRecorded)
+def lien_within_costs(lien: Lien, position: PartyPosition) -> Iterator[Found]:
+    """A lien secures only unpaid abatement costs."""
+    then, amount = position.as_things_stood(lien), cents(lien.fact.amount)
+    unpaid = allocate(then.record, then.account, lien.at, through=lien).unpaid(lien.at, "bill")
     if amount > unpaid:
         message = f"The lien is for {dollars(amount)}. It secures only unpaid abatement costs: {dollars(unpaid)}."
-        matter.find("lien_excessive", cite, message, lien, amount=amount - unpaid)
-    if "lien" in matter.pack(lien).sections:
-        ends = {bill: bill.owner_has_until(bill.contest()) for bill in bills}
-        early = {bill: end for bill, end in ends.items() if end is None or lien.day <= end.day}
-        ripe = sum(account.unpaid(lien.at, "bill", number=bill.act.fact.number) for bill in bills if bill not in early)
-        if not bills or (early and amount > ripe):
-            known = [end.day + 1 for end in early.values() if end]
-            lawful = date.fromordinal(max(known)) if early and len(known) == len(early) else None
-            why = "the owner's time to protest or pay had not run" if bills else "no costs had been billed"
-            matter.find("lien_premature", cite, f"{matter.told(lien)}: {why}.", lien, lawful_from=lawful)
+        yield Found("lien_excessive", message, lien, amount=amount - unpaid)
+
+
+@rule("sections.lien", e.LienRecorded)
+def lien_after_the_owners_time(lien: Lien, position: PartyPosition) -> Iterator[Found]:
+    """A lien waits until the owner's time to protest or pay has run."""
+    if "lien" not in position.record.pack(lien).sections:
+        return
+    then = position.as_things_stood(lien)
+    bills, allocation = [*bills_in(then.record)], allocate(then.record, then.account, lien.at, through=lien)
+    early = [bill for bill in bills if bill.owner_has_until is None or lien.day <= bill.owner_has_until.day]
+    ripe = sum(allocation.unpaid(lien.at, "bill", number=bill.act.fact.number) for bill in bills if bill not in early)
+    if not bills or (early and cents(lien.fact.amount) > ripe):
+        known = [bill.owner_has_until.day + 1 for bill in early if bill.owner_has_until]
+        lawful = date.fromordinal(max(known)) if early and len(known) == len(early) else None
+        why = "the owner's time to protest or pay had not run" if bills else "no costs had been billed"
+        yield Found("lien_premature", f"{then.record.told(lien)}: {why}.", lien, lawful_from=lawful)

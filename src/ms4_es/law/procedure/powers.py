@@ -1,13 +1,16 @@
-"""Access to the storm system, inspections, requirements and the town's other remedies."""
+"""Access, inspections, requirements and other remedies (Windsor §§ 3-170 to 3-173; Norwich §§ 21-141 to 21-154)."""
+
+from collections.abc import Iterator
 
 from ms4_es.domain import events as e
-from ms4_es.domain.acts import AnyAct
+from ms4_es.domain.case.chronology import AnyFact, DatedFact
 from ms4_es.domain.money import dollars
-from ms4_es.law.matter import Matter
+from ms4_es.law.findings import Found, case_rule, rule
 from ms4_es.law.ordinance.pack import SectionName
-from ms4_es.law.receivables.account import Purse
-from ms4_es.law.time.deadlines import Term
-from ms4_es.law.time.periods import mark_given
+from ms4_es.law.position import PartyPosition
+from ms4_es.law.record import CaseRecord
+from ms4_es.law.time.deadlines import DeadlineState
+from ms4_es.law.time.periods import point_given
 
 _SECTIONS: dict[type[e.Event], SectionName] = {
     e.AccessSuspended: "suspension",
@@ -18,97 +21,109 @@ _SECTIONS: dict[type[e.Event], SectionName] = {
     e.NuisanceDeclared: "nuisance",
     e.ReferralMade: "referral",
     e.ExemptionGranted: "exemption",
+    e.CompensatoryActionOrdered: "compensatory_action",
+    e.LienRecorded: "lien",
 }
-POWERS = frozenset(
-    [
-        *_SECTIONS,
-        e.ReconnectionFound,
-        e.AccessRefused,
-        e.RequirementImposed,
-        e.InjunctionDecided,
-        e.CompensatoryActionOrdered,
-    ]
-)
 
 
-def check_powers(matter: Matter, purse: Purse) -> None:
-    for act in matter.of(*_SECTIONS):
-        matter.power(_SECTIONS[type(act.fact)], act)
-    _check_access(matter)
-    _check_refusals(matter)
-    _add_requirements(matter, purse)
+def _section_for(fact: e.Event) -> SectionName | None:
+    if isinstance(fact, e.RequirementImposed):
+        return fact.requirement
+    if isinstance(fact, e.InjunctionDecided):
+        return "injunction" if fact.until and fact.outcome in ("preliminary", "permanent") else None
+    return _SECTIONS[type(fact)]
 
 
-def _check_access(matter: Matter) -> None:
-    noticed = False
-    cut: AnyAct | None = None
+@rule(None, *_SECTIONS, e.RequirementImposed, e.InjunctionDecided)
+def power_in_the_ordinance(act: AnyFact, position: PartyPosition) -> Iterator[Found]:
+    """Remedies are cumulative, so one that the ordinance lacks is only noted."""
+    if (section := _section_for(act.fact)) and section not in position.record.pack(act).sections:
+        message = f"{position.record.told(act)}: the ordinance has no section on this, so it must rest on other law."
+        yield Found("power_not_in_ordinance", message, act)
+
+
+@case_rule("sections.termination", e.AccessTerminated, e.ReconnectionFound)
+def access_cut_and_restored_lawfully(position: PartyPosition) -> Iterator[Found]:
+    """Access ends only after notice, and is restored only with approval."""
+    noticed, cut = False, None
     steps = (e.TerminationNoticeServed, e.AccessSuspended, e.AccessTerminated, e.AccessRestored, e.ReconnectionFound)
-    for act in matter.of(*steps):
-        kind, cite = type(act.fact), matter.pack(act).section("termination")
+    for act in position.record.of(*steps):
+        kind = type(act.fact)
         if kind is e.TerminationNoticeServed:
             noticed = True
         elif kind is e.AccessRestored:
             cut, noticed = None, noticed and not (cut and type(cut.fact) is e.AccessTerminated)
-        elif kind is e.ReconnectionFound:
-            if cut:
-                message = f"{matter.told(act)}, with no approval on record. To cite it, record it as a violation."
-                matter.find("reconnected_without_approval", cite, message, act, cut)
-        else:
+        elif kind is not e.ReconnectionFound:
             cut = act
-        if kind is not e.AccessTerminated:
-            continue
-        if not noticed:
+        elif cut:
+            message = f"{position.record.told(act)}, with no approval on record. To cite it, record it as a violation."
+            yield Found("reconnected_without_approval", message, act, [cut])
+        if kind is e.AccessTerminated and not noticed:
             message = "Outside an emergency, access may be terminated only after notice. Serve one first."
-            matter.find("termination_without_notice", cite, message, act)
-        for petition in matter.appeals:
-            pending = petition.filed.index < act.index and not (petition.ended and act.may_follow(petition.ended))
-            if petition.filed.fact.kind == "suspension" and pending:
-                message = "Access was terminated while the respondent's petition for a hearing was undecided."
-                matter.find("petition_undecided", cite, message, act, petition.filed)
+            yield Found("termination_without_notice", message, act)
 
 
-def _check_refusals(matter: Matter) -> None:
-    refusals, use = matter.of(e.AccessRefused), matter.parties.premises_use
-    for act in refusals:
-        message = f"{matter.told(act)}, for {act.fact.purpose}. To cite it, record it as a violation."
-        if act.fact.purpose == "inspection" and use not in ("industrial", "construction"):
-            message += " First check that the duty to allow inspection reaches premises of this use."
-        section: SectionName = "clear_access" if act.fact.purpose == "inspection" else "abatement"
-        matter.find("access_refused", matter.pack(act).section(section), message, act)
-    for warrant in matter.of(e.WarrantSought):
-        if not any(warrant.may_follow(act) for act in refusals):
-            message = "The ordinance provides for a warrant after entry is refused, and no refusal is on record."
-            matter.find("warrant_without_refusal", matter.pack(warrant).section("warrant"), message, warrant)
+@rule("sections.termination", e.AccessTerminated)
+def petition_heard_first(act: AnyFact, position: PartyPosition) -> Iterator[Found]:
+    """Access is not ended while a petition for a hearing waits."""
+    for petition in position.record.appeals:
+        pending = petition.filed.index < act.index and not (petition.ended and act.may_follow(petition.ended))
+        if petition.kind == "suspension" and pending:
+            message = "Access was terminated while the respondent's petition for a hearing was undecided."
+            yield Found("petition_undecided", message, act, [petition.filed])
 
 
-def _required(matter: Matter, rule: SectionName, act: AnyAct, until: str | None) -> Term:
-    term = matter.term(rule, matter.power(rule, act), act, mark_given(act, until, matter.zone) if until else None)
-    if until is None:
-        term.notes.append(f"{matter.told(act)} sets no date.")
-    return term
+@rule("sections.clear_access", e.AccessRefused)
+def entry_allowed(act: DatedFact[e.AccessRefused], position: PartyPosition) -> Iterator[Found]:
+    """The respondent lets the town in, to inspect or to abate."""
+    record, inspection = position.record, act.fact.purpose == "inspection"
+    message = f"{record.told(act)}, for {act.fact.purpose}. To cite it, record it as a violation."
+    if inspection and record.particulars.premises_use not in ("industrial", "construction"):
+        message += " First check that the duty to allow inspection reaches premises of this use."
+    yield Found("access_refused", message, act, cite=None if inspection else record.pack(act).section("abatement"))
 
 
-def _add_requirements(matter: Matter, purse: Purse) -> None:
-    for imposed in matter.of(e.RequirementImposed):
-        term = _required(matter, imposed.fact.requirement, imposed, imposed.fact.until)
-        for met in matter.of(e.RequirementMet):
-            if met.fact.requirement == imposed.fact.requirement and met.may_follow(imposed):
-                term.done(met)
-                break
-    rulings = matter.of(e.InjunctionDecided)
-    for ruling in rulings:
-        if ruling.fact.until and ruling.fact.outcome in ("preliminary", "permanent"):
-            term = _required(matter, "injunction", ruling, ruling.fact.until)
-            if obeyed := matter.first_after(ruling, e.ReinspectionPassed, e.AbatementCompleted):
-                term.done(obeyed)
-            elif rulings[-1].fact.outcome == "dissolved":
-                term.settle("moot", "The injunction was dissolved.", rulings[-1])
-    for order in matter.of(e.CompensatoryActionOrdered):
-        term = _required(matter, "compensatory_action", order, order.fact.until)
-        if done := matter.first_after(order, e.CompensatoryActionCompleted):
-            term.done(done)
-            if (unpaid := purse.account.unpaid(matter.acts[-1].at, "citation", "daily")) > 0:
-                message = (
-                    f"The work was in place of a penalty, and {dollars(unpaid)} in fines stands until it is waived."
-                )
-                matter.find("penalty_not_waived", term.cite, message, done, amount=unpaid)
+@rule("sections.warrant", e.WarrantSought)
+def warrant_after_a_refusal(warrant: AnyFact, position: PartyPosition) -> Iterator[Found]:
+    """A warrant is sought once entry has been refused."""
+    if not any(warrant.may_follow(act) for act in position.record.of(e.AccessRefused)):
+        message = "The ordinance provides for a warrant after entry is refused, and no refusal is on record."
+        yield Found("warrant_without_refusal", message, warrant)
+
+
+def _required(record: CaseRecord, rule: SectionName, act: AnyFact, until: str | None) -> DeadlineState:
+    duty = DeadlineState(
+        rule, record.pack(act).section(rule), act, point_given(act, until, record.zone) if until else None
+    )
+    return duty if until else duty.noting(f"{record.told(act)} sets no date.")
+
+
+def requirement_deadlines(position: PartyPosition) -> Iterator[DeadlineState]:
+    record = position.record
+    for imposed in record.of(e.RequirementImposed):
+        name = imposed.fact.requirement
+        answers = (
+            met for met in record.of(e.RequirementMet) if met.fact.requirement == name and met.may_follow(imposed)
+        )
+        yield _required(record, name, imposed, imposed.fact.until).done(next(answers, None))
+    rulings = record.of(e.InjunctionDecided)
+    for ruling in [each for each in rulings if _section_for(each.fact)]:
+        duty = _required(record, "injunction", ruling, ruling.fact.until)
+        obeyed = record.first_after(ruling, e.ReinspectionPassed, e.AbatementCompleted)
+        dissolved = rulings[-1].fact.outcome == "dissolved" and not obeyed
+        yield duty.settled("moot", "The injunction was dissolved.", rulings[-1]) if dissolved else duty.done(obeyed)
+    for order in record.of(e.CompensatoryActionOrdered):
+        duty = _required(record, "compensatory_action", order, order.fact.until)
+        yield duty.done(record.first_after(order, e.CompensatoryActionCompleted))
+
+
+@rule("sections.compensatory_action", e.CompensatoryActionOrdered)
+def penalty_waived_for_work(order: AnyFact, position: PartyPosition) -> Iterator[Found]:
+    """Work done in place of a penalty is followed by a waiver."""
+    record = position.record
+    done = record.first_after(order, e.CompensatoryActionCompleted)
+    if done and (unpaid := position.allocation.unpaid(record.acts[-1].at, "citation", "daily")) > 0:
+        message = f"The work was in place of a penalty, and {dollars(unpaid)} in fines stands until it is waived."
+        yield Found(
+            "penalty_not_waived", message, done, cite=record.pack(order).section("compensatory_action"), amount=unpaid
+        )

@@ -1,85 +1,106 @@
-"""Deadlines to remediate and to eliminate."""
+"""Deadlines to remediate and to eliminate (Windsor § 3-176(a); Norwich § 21-147(b))."""
 
-from ms4_es.domain.acts import Act
-from ms4_es.domain.events import (
-    NoticeServed,
-    ScheduleSet,
-    SourceConfirmed,
-)
+from collections.abc import Iterator
+
+from ms4_es.domain import events as e
+from ms4_es.domain.case.chronology import AnyFact, DatedFact
 from ms4_es.domain.wording import spoken, violations_named
-from ms4_es.law.matter import Matter
-from ms4_es.law.procedure.citations import Citation
-from ms4_es.law.procedure.violations import Offence, Offences, covered, met_by_correction, soonest_corrected
-from ms4_es.law.time.deadlines import Term
-from ms4_es.law.time.periods import mark_given, span_told
+from ms4_es.domain.zone import Instant
+from ms4_es.law.enforcement.violations import ViolationState, covered, met_by_correction
+from ms4_es.law.findings import Found, rule
+from ms4_es.law.position import PartyPosition
+from ms4_es.law.procedure.reckoning import caveats
+from ms4_es.law.record import CaseRecord
+from ms4_es.law.time.deadlines import DeadlineState, period_deadline
+from ms4_es.law.time.periods import period_end, point_given, span_told
 
 
-def add_remediation(matter: Matter, offences: Offences, citations: list[Citation]) -> None:
-    for order in matter.of(NoticeServed):
+def _as_stated(record: CaseRecord, act: AnyFact, until: str, subject: str) -> DeadlineState:
+    due = point_given(act, until, record.zone)
+    return DeadlineState("remediation", record.pack(act).section("remediation"), act, due, subject)
+
+
+def remediation_deadlines(position: PartyPosition) -> Iterator[DeadlineState]:
+    """The date that an order or a citation states."""
+    record = position.record
+    for order in record.of(e.NoticeServed):
         if order.fact.until:
-            due = mark_given(order, order.fact.until, matter.zone)
-            subject = violations_named(order.fact.violations)
-            term = matter.term("remediation", matter.pack(order).section("remediation"), order, due, subject)
-            quashed = [d for d in matter.decisions if (d.fact.kind, d.fact.outcome) == ("order", "not_liable")]
-            if not met_by_correction(term, covered(offences, order.fact)) and quashed and quashed[-1].may_follow(order):
-                term.settle("moot", "The order was set aside on appeal.", quashed[-1])
-        elif order.fact.kind == "order":
-            message = "The order states no deadline. It needs one if it requires abatement or restoration."
-            matter.find("order_without_deadline", matter.pack(order).section("remediation"), message, order)
-    for citation in citations:
-        act = citation.act
-        if act.fact.until:
-            due = mark_given(act, act.fact.until, matter.zone)
-            term = matter.term("remediation", matter.pack(act).section("remediation"), act, due, citation.subject)
-            if not met_by_correction(term, citation.offences) and citation.withdrawn:
-                term.settle("moot", "The citation was withdrawn.", citation.withdrawn)
+            deadline = _as_stated(record, order, order.fact.until, violations_named(order.fact.violations))
+            met = met_by_correction(deadline, covered(position.violations, order.fact))
+            quashed = [
+                each for each in record.decisions if (each.fact.kind, each.fact.outcome) == ("order", "not_liable")
+            ]
+            if not met and quashed and quashed[-1].may_follow(order):
+                met = deadline.settled("moot", "The order was set aside on appeal.", quashed[-1])
+            yield met or deadline
+    for citation in position.citations:
+        if citation.act.fact.until:
+            deadline = _as_stated(record, citation.act, citation.act.fact.until, citation.subject)
+            met = met_by_correction(deadline, citation.violations)
+            if not met and citation.withdrawn:
+                met = deadline.settled("moot", "The citation was withdrawn.", citation.withdrawn)
+            yield met or deadline
 
 
-def add_elimination(matter: Matter, offences: Offences) -> None:
-    schedules = matter.of(ScheduleSet)
-    for source in matter.of(SourceConfirmed):
+@rule("sections.remediation", e.NoticeServed)
+def order_has_a_deadline(order: DatedFact[e.NoticeServed], _: PartyPosition) -> Iterator[Found]:
+    """An order to abate or restore says by when."""
+    if order.fact.kind == "order" and not order.fact.until:
+        message = "The order states no deadline. It needs one if it requires abatement or restoration."
+        yield Found("order_without_deadline", message, order)
+
+
+def elimination_deadlines(position: PartyPosition) -> Iterator[DeadlineState]:
+    record = position.record
+    for source in record.of(e.SourceConfirmed):
         subject = violations_named(source.fact.violations)
-        if term := matter.period("elimination", source, matter.mark(source), subject):
-            _settle_elimination(term, covered(offences, source.fact))
-    for schedule in schedules:
-        pack, fact = matter.pack(schedule), schedule.fact
-        cite = pack.periods.get("elimination") or pack.section("remediation")
-        due = mark_given(schedule, fact.until, matter.zone)
-        term = matter.term("schedule", cite, schedule, due, violations_named(fact.violations))
-        later = [s for s in schedules if s.index > schedule.index and set(s.fact.violations) >= set(fact.violations)]
-        if later and later[0].earliest <= due.at:
-            term.settle("moot", "A later schedule takes its place.", later[0])
-        else:
-            met_by_correction(term, covered(offences, fact))
-        _check_length(matter, schedule, due.day)
+        if deadline := period_deadline(record.town, "elimination", source, record.point(source), subject):
+            yield _eliminated(deadline, covered(position.violations, source.fact))
 
 
-def _settle_elimination(term: Term, offences: list[Offence]) -> None:
+def _eliminated(deadline: DeadlineState, violations: list[ViolationState]) -> DeadlineState:
     """Each violation needs its correction or a schedule, whichever comes first."""
     answers = []
-    for offence in offences:
-        own = [(act.soonest, act) for act in offence.acts if type(act.fact) is ScheduleSet]
-        if offence.corrected is not None and offence.corrected_by:
-            own.append((soonest_corrected(offence), offence.corrected_by))  # type: ignore[arg-type]
+    for violation in violations:
+        own: list[tuple[Instant, AnyFact]] = [(a.soonest, a) for a in violation.acts if type(a.fact) is e.ScheduleSet]
+        if violation.corrected_by:
+            own.append((violation.soonest_corrected, violation.corrected_by))
         if own:
             answers.append(min(own, key=lambda answer: answer[0]))
-        elif not offence.dismissed_by:
-            return
-    if answers:
-        at, act = max(answers, key=lambda answer: answer[0])
-        term.done(act, at)
-    else:
-        term.settle("moot", "No violation is left to eliminate.")
+        elif not violation.dismissed_by:
+            return deadline
+    if not answers:
+        return deadline.settled("moot", "No violation is left to eliminate.")
+    at, act = max(answers, key=lambda answer: answer[0])
+    return deadline.done(act, at)
 
 
-def _check_length(matter: Matter, schedule: Act[ScheduleSet], last_day: int) -> None:
-    for source in matter.of(SourceConfirmed):
-        limit = matter.pack(source).periods.get("schedule_limit")
+def schedule_deadlines(position: PartyPosition) -> Iterator[DeadlineState]:
+    record, schedules = position.record, position.record.of(e.ScheduleSet)
+    for schedule in schedules:
+        pack, fact = record.pack(schedule), schedule.fact
+        cite = pack.periods.get("elimination") or pack.section("remediation")
+        due = point_given(schedule, fact.until, record.zone)
+        deadline = DeadlineState("schedule", cite, schedule, due, violations_named(fact.violations))
+        later = [s for s in schedules if s.index > schedule.index and set(s.fact.violations) >= set(fact.violations)]
+        if later and later[0].earliest <= due.at:
+            yield deadline.settled("moot", "A later schedule takes its place.", later[0])
+        else:
+            yield met_by_correction(deadline, covered(position.violations, fact)) or deadline
+
+
+@rule("periods.schedule_limit", e.ScheduleSet)
+def schedule_within_its_limit(schedule: DatedFact[e.ScheduleSet], position: PartyPosition) -> Iterator[Found]:
+    """A schedule ends no later than the limit after the source was confirmed."""
+    record = position.record
+    for source in record.of(e.SourceConfirmed):
+        limit = record.pack(source).periods.get("schedule_limit")
         if limit and set(source.fact.violations) & set(schedule.fact.violations):
-            most = matter.run(limit, matter.mark(source), source)
-            if most and last_day > most.day:
+            most = period_end(limit, record.point(source), record.town)
+            yield from caveats(record, source, limit, record.point(source), most)
+            if most and point_given(schedule, schedule.fact.until, record.zone).day > most.day:
                 message = (
                     f"The schedule ends more than {span_told(limit)} after the source was confirmed. "
-                    f"It may run until {spoken(most.when(matter.zone))}."
+                    f"It may run until {spoken(most.when(record.zone))}."
                 )
-                matter.find("schedule_too_long", limit, message, schedule, source)
+                yield Found("schedule_too_long", message, schedule, [source], cite=limit)

@@ -1,61 +1,62 @@
-"""The duties that follow a spill."""
+"""The duties that follow a spill (Windsor § 3-175; Norwich § 21-146)."""
 
-from ms4_es.domain.acts import Act
-from ms4_es.domain.events import (
-    AbatementCompleted,
-    EmergencyServicesNotified,
-    Event,
-    SpillCleanedUp,
-    SpillDiscovered,
-    SpillRecordMade,
-    SpillReported,
-)
+from collections.abc import Iterator
+
+from ms4_es.domain import events as e
+from ms4_es.domain.case.chronology import DatedFact
 from ms4_es.domain.wording import listed, plain
-from ms4_es.law.matter import Matter
 from ms4_es.law.ordinance.pack import SectionName
+from ms4_es.law.position import PartyPosition
+from ms4_es.law.record import CaseRecord
+from ms4_es.law.time.deadlines import DeadlineState, period_deadline
+
+Spill = DatedFact[e.SpillDiscovered]
 
 
-def add_spill_terms(matter: Matter) -> None:
-    for spill in matter.of(SpillDiscovered):
-        if spill.fact.hazardous or not matter.pack(spill).spills.hazardous_only:
-            _add_reports(matter, spill)
-        _add_undated(matter, spill, "spill_cleanup", SpillCleanedUp, AbatementCompleted)
+def spill_deadlines(position: PartyPosition) -> Iterator[DeadlineState]:
+    record = position.record
+    for spill in record.of(e.SpillDiscovered):
+        if spill.fact.hazardous or not record.pack(spill).spills.hazardous_only:
+            yield from _reports(record, spill)
+        yield from _at_once(record, spill, "spill_cleanup", e.SpillCleanedUp, e.AbatementCompleted)
         if spill.fact.hazardous:
-            _add_undated(matter, spill, "spill_emergency", EmergencyServicesNotified)
-        use, kind = matter.parties.premises_use, matter.parties.respondent_kind
-        if use in ("commercial", "industrial") or (use is None and kind == "business"):
-            made = matter.first_after(spill, SpillRecordMade)
-            term = matter.period("spill_records", spill, matter.mark(made or spill))
-            if term and not made:
-                term.notes.append("No date for the record itself is known, so the spill's is used (reading).")
-            if term and use is None:
-                term.notes.append("The respondent is a business, so the premises are taken as commercial (reading).")
+            yield from _at_once(record, spill, "spill_emergency", e.EmergencyServicesNotified)
+        yield from _record_keeping(record, spill)
 
 
-def _add_reports(matter: Matter, spill: Act[SpillDiscovered]) -> None:
-    term = matter.period("spill_notice", spill, matter.mark(spill))
-    if term is None:
+def _reports(record: CaseRecord, spill: Spill) -> Iterator[DeadlineState]:
+    first = period_deadline(record.town, "spill_notice", spill, record.point(spill))
+    if first is None:
         return
-    allowed = matter.pack(spill).spills.notice_by
-    reports = [act for act in matter.of(SpillReported) if act.may_follow(spill)]
+    allowed = record.pack(spill).spills.notice_by
+    reports = [act for act in record.of(e.SpillReported) if act.may_follow(spill)]
     notice = next((act for act in reports if act.fact.method in allowed), None)
     written = next((act for act in reports if act.fact.method == "written"), None)
-    term.notes.append(f"The ways allowed: {listed(map(plain, allowed), 'or')}.")
-    if notice:
-        term.done(notice)
+    yield first.noting(f"The ways allowed: {listed(map(plain, allowed), 'or')}.").done(notice)
     oral = notice if notice is not written else None
-    if confirmation := matter.period("spill_written", oral or spill, matter.mark(oral) if oral else None):
+    if confirmation := period_deadline(
+        record.town, "spill_written", oral or spill, record.point(oral) if oral else None
+    ):
         if notice and notice is written:
-            confirmation.settle("moot", "The first notice was itself in writing.", notice)
-        elif written:
-            confirmation.done(written)
-        elif notice is None:
-            confirmation.notes.append("It starts when the spill is first reported.")
+            yield confirmation.settled("moot", "The first notice was itself in writing.", notice)
+        elif written or notice:
+            yield confirmation.done(written)
+        else:
+            yield confirmation.noting("It starts when the spill is first reported.")
 
 
-def _add_undated(matter: Matter, spill: Act[SpillDiscovered], rule: SectionName, *met_by: type[Event]) -> None:
-    if cite := matter.pack(spill).sections.get(rule):
-        term = matter.term(rule, cite, spill, None)
-        term.notes += [f"{matter.told(spill)}.", "The duty arises at once, and has no stated period."]
-        if done := matter.first_after(spill, *met_by):
-            term.done(done)
+def _at_once(record: CaseRecord, spill: Spill, rule: SectionName, *met_by: type[e.Event]) -> Iterator[DeadlineState]:
+    if cite := record.pack(spill).sections.get(rule):
+        notes = f"{record.told(spill)}.", "The duty arises at once, and has no stated period."
+        yield DeadlineState(rule, cite, spill, notes=notes).done(record.first_after(spill, *met_by))
+
+
+def _record_keeping(record: CaseRecord, spill: Spill) -> Iterator[DeadlineState]:
+    use, made = record.particulars.premises_use, record.first_after(spill, e.SpillRecordMade)
+    applies = use in ("commercial", "industrial") or (use is None and record.particulars.respondent_kind == "business")
+    if applies and (duty := period_deadline(record.town, "spill_records", spill, record.point(made or spill))):
+        if not made:
+            duty = duty.noting("No date for the record itself is known, so the spill's is used (reading).")
+        if use is None:
+            duty = duty.noting("The respondent is a business, so the premises are taken as commercial (reading).")
+        yield duty

@@ -1,64 +1,69 @@
-"""A case's money: its charges, what adjusted them, and what was paid."""
+"""A case's account: its charges, what adjusted them, what was paid, and the postings of all three."""
 
 from collections.abc import Sequence
 
-from ms4_es.domain.acts import AnyAct
-from ms4_es.domain.events import FinePaid, PaymentReturned, RefundIssued
-from ms4_es.domain.money import Cents, cents, decimal
-from ms4_es.domain.zone import Instant
-from ms4_es.law.matter import Matter
-from ms4_es.law.receivables.adjustments import adjustments_in
-from ms4_es.law.receivables.allocation import Account
+from msgspec import Struct
+
+from ms4_es.domain import events as e
+from ms4_es.domain.case.chronology import DatedFact
+from ms4_es.domain.money import Cents, cents
+from ms4_es.domain.zone import HORIZON, Instant
+from ms4_es.law.receivables.adjustments import Adjustment, adjusted
 from ms4_es.law.receivables.charges import Charge
-from ms4_es.law.statement.model import Money
-from ms4_es.law.time.runs import first_above, total
+from ms4_es.law.receivables.postings import Account, Posting, Totals, totals_of
+from ms4_es.law.record import CaseRecord
+from ms4_es.law.time.runs import once
 
-Totals = tuple[Cents, Cents, Cents, Cents]  # fines, adjustments, costs, paid
+RESPONDENT = "1"  # the debtor
+KINDS: dict[type[e.Event], str] = {
+    e.DecisionEntered: "decision",
+    e.DecisionVacated: "vacated",
+    e.FineWaived: "waiver",
+    e.CitationWithdrawn: "withdrawal",
+    e.FinePaid: "payment",
+    e.PaymentReturned: "returned",
+    e.RefundIssued: "refund",
+}
 
 
-def balance_of(totals: Sequence[Cents]) -> Cents:
-    fines, adjustments, costs, paid = totals
-    return fines + adjustments + costs - paid
-
-
-def money_of(totals: Totals) -> Money:
-    return Money(*map(decimal, (*totals, balance_of(totals))))
-
-
-class Purse:
-    def __init__(self, matter: Matter, charges: list[Charge]) -> None:
-        self.matter = matter
-        self.charges = charges
-        self.adjustments = adjustments_in(matter, charges)
-        self.cash = [
-            (act, cents(act.fact.amount) * (1 if type(act.fact) is FinePaid else -1))
-            for act in matter.of(FinePaid, PaymentReturned, RefundIssued)
-        ]
-        self.account = self.account_after(None)
-
-    def account_after(self, act: AnyAct | None) -> Account:
-        return Account(self.matter, self.charges, self.adjustments, act)
+class CaseAccount(Struct, frozen=True, eq=False):
+    charges: Sequence[Charge]
+    adjustments: Sequence[Adjustment]
+    cash: Sequence[tuple[DatedFact[e.Cash], Cents]]  # money that went back is negative
+    postings: Sequence[Posting]
 
     def totals(self, now: Instant) -> Totals:
-        fines = costs = 0
-        for charge in self.charges:
-            if charge.act.at <= now:
-                if charge.is_fine:
-                    fines += charge.gross(now)
-                else:
-                    costs += charge.gross(now)
-        adjustments = sum([each.amount for each in self.adjustments if each.act.at <= now])
-        return fines, adjustments, costs, sum([amount for act, amount in self.cash if act.at <= now])
+        return totals_of(self.postings, now)
 
-    def fines_paid_until(self) -> Instant:
-        """Until when no fine is unpaid, if nothing more happens: 0 if one is unpaid already."""
-        account, last = self.account, self.matter.acts[-1].at
-        if not (self.cash or self.adjustments) and any(c.is_fine and c.gross(last) for c in self.charges):
-            return 0
-        account.settle(last)
-        if account.unpaid(last, "citation", "daily") > 0:
-            return 0
-        daily = next((debt for debt in account.debts if debt.kind == "daily"), None)
-        runs = daily.runs if daily else []
-        room = max(total(runs, last), daily.paid - daily.adjusted) if daily else 0
-        return first_above(runs, room + account.credit)
+
+def account_of(record: CaseRecord, charged: Sequence[Charge]) -> CaseAccount:
+    charges, adjustments = adjusted(record, charged)
+    cash = [
+        (act, cents(act.fact.amount) if type(act.fact) is e.FinePaid else -cents(act.fact.amount))
+        for act in record.of(e.FinePaid, e.PaymentReturned, e.RefundIssued)
+    ]
+    postings = _charge_postings(charges)
+    for each in adjustments:
+        if each.amount:
+            act, kind = each.act, KINDS[type(each.act.fact)]
+            postings.append(Posting(RESPONDENT, "adjustments", kind, act.entry, once(act.at, each.amount), act.at))
+    for paid, amount in cash:
+        kind, run = KINDS[type(paid.fact)], once(paid.at, amount)
+        postings.append(Posting(RESPONDENT, "paid", kind, paid.entry, run, paid.at, paid.fact.number))
+    return CaseAccount(charges, adjustments, cash, postings)
+
+
+def _charge_postings(charges: Sequence[Charge]) -> list[Posting]:
+    """Periods charged under a withdrawn citation, and again under its replacement, are counted once."""
+    postings: list[Posting] = []
+    cited_again: dict[str | None, Instant] = {}
+    for charge in reversed(charges):
+        act, name, counts_until = charge.act, charge.violation, 0
+        if charge.kind == "daily":
+            counts_until, cited_again[name] = cited_again.get(name, HORIZON), act.at
+        account: Account = "fines" if charge.is_fine else "costs"
+        for run in reversed(charge.runs):
+            postings.append(
+                Posting(RESPONDENT, account, charge.kind, act.entry, run, act.at, charge.number, name, counts_until)
+            )
+    return postings[::-1]

@@ -1,20 +1,22 @@
-"""Daily fines: which periods of a cited violation are charged, and at what rate."""
+"""Daily fines: which periods of a cited violation are charged, and at what rate (Windsor § 3-176(c))."""
 
-from dataclasses import dataclass, field
+from collections.abc import Mapping, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
-from ms4_es.domain.acts import AnyAct
-from ms4_es.domain.events import AccrualExcused, DecisionEntered, DecisionVacated
+from msgspec import Struct
+
+from ms4_es.domain.case.chronology import AnyFact
+from ms4_es.domain.case.standing import ON_FINES, concerned_by, same_subject
+from ms4_es.domain.events import AccrualExcused, DecisionEntered
 from ms4_es.domain.money import Cents, cents
-from ms4_es.domain.standing import ON_FINES, concerned_by, same_subject
 from ms4_es.domain.zone import DAY, HORIZON, Instant
-from ms4_es.law.matter import Matter
-from ms4_es.law.ordinance.pack import Daily
-from ms4_es.law.procedure.citations import Spell
-from ms4_es.law.procedure.cure import Cures
+from ms4_es.law.enforcement.citations import CitedPeriod
+from ms4_es.law.enforcement.cure import Cure, Notice, cure_under, governing
+from ms4_es.law.ordinance.pack import Daily, Readings
+from ms4_es.law.record import CaseRecord
 from ms4_es.law.time.grid import CalendarGrid, Grid
-from ms4_es.law.time.periods import Mark
+from ms4_es.law.time.periods import TimePoint
 from ms4_es.law.time.runs import Run, total
 
 
@@ -24,23 +26,28 @@ class Stretch(NamedTuple):
     first: int
     last: int
     rate: Cents | None  # None where they are not charged
-    cause: AnyAct | None  # the excuse or appeal that skips them, or the decision that sets their rate
+    cause: AnyFact | None  # the excuse or appeal that skips them, or the decision that sets their rate
 
 
-@dataclass(slots=True, eq=False)
-class Accrual:
-    spell: Spell
+class Uncharged(NamedTuple):
+    since: Instant
+    until: Instant
+    cause: AnyFact
+
+
+class Accrual(Struct, frozen=True, eq=False):
+    period: CitedPeriod
     rule: Daily
+    cure: Cure | None
     held: str = ""  # why nothing is counted at all
-    start: Mark | None = None
+    start: TimePoint | None = None
     grid: Grid | None = None
     stop: Instant = HORIZON
-    stopped_by: AnyAct | None = None
-    stretches: list[Stretch] = field(default_factory=list)
-    restored: dict[AnyAct, Cents] = field(default_factory=dict)  # by each vacating of a decision's daily amount
-
-    def runs(self) -> list[Run]:
-        return _runs(self.grid, self.stretches) if self.grid else []
+    stopped_by: AnyFact | None = None
+    uncharged: Sequence[Uncharged] = ()
+    stretches: Sequence[Stretch] = ()
+    runs: Sequence[Run] = ()
+    restored: Mapping[AnyFact, Cents] = {}  # by each vacating of a decision's daily amount
 
 
 class _Rate(NamedTuple):
@@ -49,102 +56,126 @@ class _Rate(NamedTuple):
     first: int
     ended: int
     amount: Cents | None
-    decision: AnyAct
-    vacating: AnyAct | None
+    decision: AnyFact
+    vacating: AnyFact | None
 
 
-def _runs(grid: Grid, stretches: list[Stretch]) -> list[Run]:
-    return [run for first, last, rate, _ in stretches if rate is not None for run in grid.runs(first, last, rate)]
-
-
-def accrue(matter: Matter, cures: Cures, spell: Spell) -> Accrual | None:
+def accrual_of(
+    record: CaseRecord, readings: Readings, notices: Sequence[Notice], period: CitedPeriod
+) -> Accrual | None:
     """None where no pack, at the citation or since, has daily fines."""
-    cited = spell.first.act
-    rule = matter.pack(cited).daily
+    rule, cure = _daily_rule(record, period.first.act), None
     if rule is None:
-        later = zip(matter.town.starts, matter.town.adoptions, strict=True)
-        rule = next((each.pack.daily for start, each in later if start > cited.at and each.pack.daily), None)
-        if rule is None:
-            return None
-    accrual = Accrual(spell, rule)
-    accrual.start = start = _start(matter, cures, accrual)
+        return None
+    if "cure" in record.pack(period.first.act).periods:
+        notice = governing(notices, period.violation, period.first.act)
+        cure = cure_under(record, notice, period.violation) if notice else None
+        if held := _why_held(cure):
+            return Accrual(period, rule, cure, held)
+    start = _counting_starts(readings, period, cure)
     if start is None:
-        return accrual
-    in_advance = matter.readings.part_period == "charged"
+        held = "Daily fines count from the citation's receipt, and no delivery is on record yet."
+        return Accrual(period, rule, cure, held)
+    in_advance = readings.part_period == "charged"
     if rule.unit == "calendar_day":
-        grid: Grid = CalendarGrid(start.end, matter.zone, in_advance=in_advance)
+        grid: Grid = CalendarGrid(start.end, record.zone, in_advance=in_advance)
     else:
         grid = Grid(start.end, DAY * (7 if rule.unit == "week" else 1), in_advance=in_advance)
-    accrual.grid = grid
-    _stop(matter, accrual)
-    last = grid.owed_by(accrual.stop)
-    rates = _decided_rates(matter, spell, grid, last)
-    accrual.stretches = _stretches(matter, spell, grid, last, rates)
+    stop, stopped_by = _counting_stops(period)
+    last, uncharged = grid.owed_by(stop), _uncharged_spans(record, readings, period)
+    rates = _decided_rates(record, period, grid, last)
+    stretches = _stretches(record, period, grid, last, rates, uncharged)
+    runs, restored = _runs(grid, stretches), {}
     for rate in rates:
         if vacating := rate.vacating:
-            without = _runs(grid, _stretches(matter, spell, grid, last, [each for each in rates if each is not rate]))
-            fixed = max(
-                (act.at for act in matter.decisions if act.index < vacating.index and act.fact.kind in ON_FINES),
-                default=0,
-            )
-            lost = [total(without, at) - total(accrual.runs(), at) for at in (fixed, vacating.at)]
-            accrual.restored[vacating] = lost[1] - lost[0]
-    return accrual
+            others = [each for each in rates if each is not rate]
+            without = _runs(grid, _stretches(record, period, grid, last, others, uncharged))
+            decided = (act.at for act in record.decisions if act.index < vacating.index and act.fact.kind in ON_FINES)
+            before, after = (total(without, at) - total(runs, at) for at in (max(decided, default=0), vacating.at))
+            restored[vacating] = after - before
+    return Accrual(period, rule, cure, "", start, grid, stop, stopped_by, uncharged, stretches, runs, restored)
 
 
-def _start(matter: Matter, cures: Cures, accrual: Accrual) -> Mark | None:
-    spell, start = accrual.spell, None
-    if "cure" in matter.pack(spell.first.act).periods:
-        notice = cures.governing(spell.offence, spell.first.act)
-        if notice is None:
-            accrual.held = "No correction notice came before the citation, so there is no period to count from."
-            return None
-        cure = cures.under(notice, spell.offence)
-        if cure.pending:
-            accrual.held = (
-                f"A timely plan (entry {cure.pending.entry}) stays daily fines until it is decided (reading)."
-            )
-            return None
-        if cure.end is None:
-            accrual.held = "The cure period has no known end yet."
-            return None
-        if matter.readings.accrual_start == "cure_end":
-            return cure.end
-        start = cure.end
-    receipts = [citation.served.received for citation in spell.citations if citation.served.received]
-    if not receipts:
-        accrual.held = "Daily fines count from the citation's receipt, and no delivery is on record yet."
-        return None
-    received = min(receipts, key=lambda mark: mark.at)
-    if start and start.end >= received.end:
-        return start
-    if received.guessed_from and accrual.rule.unit != "calendar_day":
-        matter.time_missing(received.guessed_from, "starts a clock in hours, so the end of its day is used")
-    return received
+def _daily_rule(record: CaseRecord, citation: AnyFact) -> Daily | None:
+    for adoption in record.town.adoptions_from(citation.at):
+        if adoption.pack.daily:
+            return adoption.pack.daily
+    return None
 
 
-def _stop(matter: Matter, accrual: Accrual) -> None:
-    offence = accrual.spell.offence
-    if offence.corrected is not None:
-        accrual.stop, accrual.stopped_by = offence.corrected, offence.corrected_by
-    for act in (offence.dismissed_by, accrual.spell.withdrawn):
-        if act and act.earliest < accrual.stop:
-            accrual.stop, accrual.stopped_by = act.earliest, act
-    if (by := accrual.stopped_by) and len(offence.corrected_on if by is offence.corrected_by else by.fact.at) == 10:
-        matter.time_missing(by, "stops daily fines, so the start of its day is used")
+def _why_held(cure: Cure | None) -> str:
+    if cure is None:
+        return "No correction notice came before the citation, so there is no period to count from."
+    if cure.pending:
+        return f"A timely plan (entry {cure.pending.entry}) stays daily fines until it is decided (reading)."
+    return "" if cure.end else "The cure period has no known end yet."
 
 
-def _stretches(matter: Matter, spell: Spell, grid: Grid, last: int, rates: list[_Rate]) -> list[Stretch]:
-    skips = [(*grid.overlapping(since, until), act) for since, until, act in _uncharged_spans(matter, spell)]
-    cuts = {1, last + 1, *(cut for each in rates for cut in each[:2])}
-    cuts.update(grid.owed_by(start - 1) + 1 for start in matter.town.starts[1:])
+def _counting_starts(readings: Readings, period: CitedPeriod, cure: Cure | None) -> TimePoint | None:
+    """At the end of the cure period, or, under one reading, at the first receipt of a citation if that is later."""
+    if cure and readings.accrual_start == "cure_end":
+        return cure.end
+    receipts = [citation.served.received for citation in period.citations if citation.served.received]
+    received = min(receipts, key=lambda point: point.at, default=None)
+    return cure.end if received and cure and cure.end and cure.end.end >= received.end else received
+
+
+def _counting_stops(period: CitedPeriod) -> tuple[Instant, AnyFact | None]:
+    """At the correction, the dismissal or the last citation's withdrawal, whichever comes first."""
+    violation = period.violation
+    stop, by = HORIZON if violation.corrected is None else violation.corrected, violation.corrected_by
+    for act in (violation.dismissed_by, period.withdrawn):
+        if act and act.earliest < stop:
+            stop, by = act.earliest, act
+    return stop, by
+
+
+def _uncharged_spans(record: CaseRecord, readings: Readings, period: CitedPeriod) -> list[Uncharged]:
+    """Excused time, and under one reading an undecided appeal."""
+    spans = [
+        Uncharged(record.zone.span(act.fact.since)[0], record.zone.span(act.fact.until)[1], act)
+        for act in record.of(AccrualExcused)
+        if period.violation.id in act.fact.violations
+    ]
+    for appeal in record.appeals if readings.appeal_stays_accrual == "yes" else ():
+        filed, ended = appeal.filed, appeal.on(period.first.number).ended
+        named = any(same_subject(filed.fact.number, citation.number) for citation in period.citations)
+        if appeal.kind in ON_FINES and named and filed.may_follow(period.violation.seen):
+            spans.append(Uncharged(filed.earliest, ended.latest if ended else HORIZON, filed))
+    return spans
+
+
+def _decided_rates(record: CaseRecord, period: CitedPeriod, grid: Grid, last: int) -> list[_Rate]:
+    """A decision's rate holds until it is vacated. A court that names none restores the ordinance's."""
+    rates = []
+    for decision in record.of(DecisionEntered):
+        fact = decision.fact
+        if fact.kind not in ON_FINES or decision.index < period.first.act.index:
+            continue
+        if (fact.daily_amount or fact.kind == "court") and period.violation.id in concerned_by(decision, record.acts):
+            vacating = record.vacating_of(decision)
+            periods = grid.owed_by(decision.at) + 1, (grid.owed_by(vacating.at) if vacating else last) + 1
+            rates.append(_Rate(*periods, cents(fact.daily_amount) if fact.daily_amount else None, decision, vacating))
+    return rates
+
+
+def _stretches(
+    record: CaseRecord, period: CitedPeriod, grid: Grid, last: int, rates: list[_Rate], uncharged: list[Uncharged]
+) -> list[Stretch]:
+    skips = [(*grid.overlapping(since, until), act) for since, until, act in uncharged]
+    cuts = [grid.owed_by(start - 1) + 1 for start in record.town.starts[1:]]
+    for each in rates:
+        cuts += each.first, each.ended
     for first, final, _ in skips:
-        cuts.update((first, final + 1))
+        cuts += first, final + 1
     stretches: list[Stretch] = []
-    for first, following in pairwise(sorted(cut for cut in cuts if 1 <= cut <= last + 1)):
-        rate, cause = next((each[2:4] for each in reversed(rates) if each.first <= first < each.ended), (None, None))
+    for first, following in pairwise(sorted({1, last + 1, *[cut for cut in cuts if 1 <= cut <= last]})):
+        rate, cause = None, None
+        for each in rates:
+            if each.first <= first < each.ended:
+                rate, cause = each.amount, each.decision
         if rate is None:
-            rate, cause = _pack_rate(matter, spell, grid.owed_at(first)), None
+            rate, cause = _ordinance_rate(record, period, grid.owed_at(first)), None
         for since, final, act in skips:
             if since <= first <= final:
                 rate, cause = None, act
@@ -154,8 +185,9 @@ def _stretches(matter: Matter, spell: Spell, grid: Grid, last: int, rates: list[
     return stretches
 
 
-def _pack_rate(matter: Matter, spell: Spell, charged_at: Instant) -> Cents | None:
-    daily, citation = matter.town.pack_at(charged_at).daily, spell.first.act.fact
+def _ordinance_rate(record: CaseRecord, period: CitedPeriod, charged_at: Instant) -> Cents | None:
+    """The rate in force when a period is charged, or the one that the citation chose."""
+    daily, citation = record.town.pack_at(charged_at).daily, period.first.act.fact
     if daily is None:
         return None
     if daily.amounts:
@@ -163,31 +195,5 @@ def _pack_rate(matter: Matter, spell: Spell, charged_at: Instant) -> Cents | Non
     return cents(citation.daily_amount) if citation.daily_amount else None
 
 
-def _decided_rates(matter: Matter, spell: Spell, grid: Grid, last: int) -> list[_Rate]:
-    """A decision's rate holds until it is vacated. A court that names none restores the ordinance's."""
-    rates = []
-    for decision in matter.of(DecisionEntered):
-        fact = decision.fact
-        if fact.kind not in ON_FINES or decision.index < spell.first.act.index:
-            continue
-        if (fact.daily_amount or fact.kind == "court") and spell.offence.id in concerned_by(decision, matter.acts):
-            vacating = next((act for act in matter.of(DecisionVacated) if act.fact.entry == decision.entry), None)
-            periods = grid.owed_by(decision.at) + 1, (grid.owed_by(vacating.at) if vacating else last) + 1
-            rates.append(_Rate(*periods, cents(fact.daily_amount) if fact.daily_amount else None, decision, vacating))
-    return rates
-
-
-def _uncharged_spans(matter: Matter, spell: Spell) -> list[tuple[Instant, Instant, AnyAct]]:
-    spans: list[tuple[Instant, Instant, AnyAct]] = []
-    for act in matter.of(AccrualExcused):
-        if spell.offence.id in act.fact.violations:
-            spans.append((matter.zone.span(act.fact.since)[0], matter.zone.span(act.fact.until)[1], act))
-    if matter.readings.appeal_stays_accrual == "yes":
-        for appeal in matter.appeals:
-            filed, ended = appeal.filed, appeal.on(spell.first.number).ended
-            named = any(same_subject(filed.fact.number, citation.number) for citation in spell.citations)
-            if filed.fact.kind in ON_FINES and named and filed.may_follow(spell.offence.seen):
-                spans.append((filed.earliest, ended.latest if ended else HORIZON, filed))
-                if not filed.timed:
-                    matter.time_missing(filed, "stops daily fines, so the start of its day is used")
-    return spans
+def _runs(grid: Grid, stretches: list[Stretch]) -> list[Run]:
+    return [run for first, last, rate, _ in stretches if rate is not None for run in grid.runs(first, last, rate)]

@@ -1,140 +1,152 @@
-"""What decisions, waivers, withdrawals and vacated decisions change."""
+"""What decisions, waivers, withdrawals and vacated decisions change (Conn. Gen. Stat. § 7-152c(e), and readings)."""
 
 from collections import Counter
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
 
-from ms4_es.domain.acts import Act, AnyAct
+from msgspec import Struct
+from msgspec.structs import replace
+
+from ms4_es.domain.case.chronology import AnyFact, DatedFact, is_a
+from ms4_es.domain.case.standing import ON_FINES, Decision, concerned_by, same_subject
 from ms4_es.domain.events import CitationWithdrawn, DecisionEntered, DecisionVacated, FineWaived
-from ms4_es.domain.money import Cents, cents, dollars
-from ms4_es.domain.standing import ON_FINES, concerned_by, same_subject
+from ms4_es.domain.money import Cents, cents
 from ms4_es.domain.zone import HORIZON
-from ms4_es.law.matter import Matter, typed
 from ms4_es.law.receivables.charges import Charge, ChargeKind
+from ms4_es.law.record import CaseRecord
 
-Shares = dict[Charge, Cents]
+Shares = Mapping[Charge, Cents]
 _WAIVED_FIRST = {"daily": 0, "citation": 1, "bill": 2, "cost": 2}
 
 
-@dataclass(slots=True)
-class Adjustment:
-    act: AnyAct
+class Adjustment(Struct, frozen=True, eq=False):
+    act: AnyFact
     shares: Shares  # the change to each charge
+    amount: Cents
     stood_at: Cents = 0  # for a decision: what was owed in its scope, payments aside
     fixed_at: Cents = 0  # and what it made that
-
-    @property
-    def amount(self) -> Cents:
-        return sum(self.shares.values())
+    excess: Cents = 0  # for a waiver: what no charge could bear
 
 
-def adjustments_in(matter: Matter, charges: list[Charge]) -> list[Adjustment]:
-    """One for each act that may change what is owed. A sum that no charge can bear gets an empty charge of its own."""
-    acts: Sequence[AnyAct] = matter.of(FineWaived, DecisionEntered, DecisionVacated, CitationWithdrawn)
-    adjustments: list[Adjustment] = []
-    if not acts:
-        return adjustments
-    fold = _Fold(matter, charges, set())
-    for position, act in enumerate(acts):
-        before = dict(fold.shares)
-        if type(act.fact) is DecisionVacated:  # go over the acts again as though the decision had never been made
-            fold = _Fold(matter, charges, fold.vacated | {act.fact.entry})
-            for earlier in acts[:position]:
-                fold.apply(earlier)
-        stood_at, fixed_at = fold.apply(act)
-        changes = {charge: fold.shares[charge] - before.get(charge, 0) for charge in charges}
-        adjustments.append(Adjustment(act, {c: change for c, change in changes.items() if change}, stood_at, fixed_at))
-    return adjustments
+class _Adjusted(Struct, frozen=True):
+    """How the charges stand after some acts."""
 
+    charges: Sequence[Charge]
+    shares: Shares = {}
+    waived: Shares = {}
+    decided: Shares = {}  # the shares as the last decision left them
+    waived_since: Shares = {}
+    restored: Shares = {}  # what a vacated daily amount had kept from being charged
+    excesses: Mapping[AnyFact, Cents] = {}
+    fixed: tuple[Cents, Cents] = (0, 0)  # what the last act found owed, and what it made that, if it was a decision
 
-class _Fold:
-    def __init__(self, matter: Matter, charges: list[Charge], vacated: set[int]) -> None:
-        self.matter = matter
-        self.charges = charges
-        self.vacated = vacated
-        self.shares: Counter[Charge] = Counter()
-        self.waived: Counter[Charge] = Counter()
-        self.decided: Counter[Charge] = Counter()  # the shares as the last decision left them
-        self.waived_since: Counter[Charge] = Counter()
-        self.restored: Counter[Charge] = Counter()  # what a vacated daily amount had kept from being charged
-
-    def apply(self, act: AnyAct) -> tuple[Cents, Cents]:
-        if waiver := typed(act, FineWaived):
-            self._waive(waiver)
-        elif (decision := typed(act, DecisionEntered)) and decision.fact.kind in (*ON_FINES, "abatement_cost"):
-            return (0, 0) if act.entry in self.vacated else self._decide(decision)
-        for charge in self._standing(act):
-            if charge.withdrawn is act:
-                self.shares[charge] = -charge.gross(HORIZON)
-            elif charge.accrual and (amount := charge.accrual.restored.get(act)):
-                for tally in (self.shares, self.decided, self.restored):
-                    tally[charge] += amount
-        return 0, 0
-
-    def _standing(self, act: AnyAct) -> list[Charge]:
+    def standing(self, act: AnyFact) -> list[Charge]:
         return [
             charge
             for charge in self.charges
             if charge.act.index <= act.index and not (charge.withdrawn and charge.withdrawn.index < act.index)
         ]
 
-    def _bearer(self, kind: ChargeKind, act: AnyAct) -> Charge:
-        """Stands in where an act names a sum and nothing has been charged."""
+    def owed(self, charge: Charge, act: AnyFact) -> Cents:
+        return charge.gross(act.at) + self.shares.get(charge, 0)
+
+    def bearer(self, record: CaseRecord, kind: ChargeKind, act: AnyFact) -> tuple["_Adjusted", Charge]:
+        """An empty charge, which stands in where an act names a sum and nothing has been charged."""
         for charge in self.charges:
             if charge.act is act:
-                return charge
-        self.charges.append(Charge(kind, act, self.matter.pack(act).section("decision"), []))
-        return self.charges[-1]
+                return self, charge
+        charge = Charge(kind, act, record.pack(act).section("decision"), ())
+        return replace(self, charges=[*self.charges, charge]), charge
 
-    def _waive(self, waiver: Act[FineWaived]) -> None:
-        """From the citation or bill that it names, then daily fines, citation fines and costs (reading)."""
-        named, left = waiver.fact.number, cents(waiver.fact.amount)
-        order = sorted(
-            self._standing(waiver),
-            key=lambda c: (0, c.kind != "citation") if named and c.number == named else (1, _WAIVED_FIRST[c.kind]),
-        )
-        for charge in order:
-            left -= self._take(charge, min(left, max(0, charge.gross(waiver.at) + self.shares[charge])))
-        if left:
-            self._take(order[0] if order else self._bearer("citation", waiver), left)
-            message = f"The waiver of {dollars(cents(waiver.fact.amount))} is {dollars(left)} more than was owed."
-            self.matter.find("waiver_excessive", self.matter.pack(waiver).unsettled, message, waiver, amount=left)
 
-    def _take(self, charge: Charge, amount: Cents) -> Cents:
-        self.shares[charge] -= amount
-        self.waived[charge] += amount
-        self.waived_since[charge] += amount
-        return amount
+def adjusted(record: CaseRecord, charges: Sequence[Charge]) -> tuple[Sequence[Charge], Sequence[Adjustment]]:
+    """The charges, with any that stand in, and an adjustment for each act that may change what is owed."""
+    acts: Sequence[AnyFact] = record.of(FineWaived, DecisionEntered, DecisionVacated, CitationWithdrawn)
+    if not acts:
+        return charges, ()
+    state, vacated, adjustments = _Adjusted(charges), set[int](), []
+    for place, act in enumerate(acts):
+        before = state.shares
+        if type(act.fact) is DecisionVacated:  # go over the acts again as though the decision had never been made
+            vacated.add(act.fact.entry)
+            state = _Adjusted(state.charges, excesses=state.excesses)
+            for earlier in acts[:place]:
+                state = state if earlier.entry in vacated else _after(record, state, earlier)
+        state = _after(record, replace(state, fixed=(0, 0)), act)
+        shares = {c: change for c in state.charges if (change := state.shares.get(c, 0) - before.get(c, 0))}
+        adjustments.append(Adjustment(act, shares, sum(shares.values()), *state.fixed))
+    return state.charges, [replace(each, excess=state.excesses.get(each.act, 0)) for each in adjustments]
 
-    def _scope(self, decision: Act[DecisionEntered]) -> list[Charge]:
-        fact, standing = decision.fact, self._standing(decision)
-        if fact.kind == "abatement_cost":
-            return [charge for charge in standing if charge.kind == "bill" and same_subject(fact.number, charge.number)]
-        concerned = concerned_by(decision, self.matter.acts)
-        own = [charge for charge in standing if charge.kind == "citation" and same_subject(fact.number, charge.number)]
-        return own + [charge for charge in standing if charge.kind == "daily" and charge.violation in concerned]
 
-    def _decide(self, decision: Act[DecisionEntered]) -> tuple[Cents, Cents]:
-        """A court starts again from what was charged. Any other decision starts from what the last one fixed."""
-        fact, scope = decision.fact, self._scope(decision)
-        carried, waived = (self.restored, self.waived) if fact.kind == "court" else (self.decided, self.waived_since)
-        gross = {charge: charge.gross(decision.at) for charge in scope}
-        upheld = {c: max(0, gross[c] + carried[c]) for c in scope if c.violation not in fact.dismissed}
-        stood_at = sum(gross[charge] + self.shares[charge] for charge in scope)
-        if fact.outcome == "not_liable":
-            fixed = 0
-        elif fact.amount:
-            fixed = cents(fact.amount)
-        else:
-            fixed = max(0, sum(upheld.values()) - sum(waived[charge] for charge in scope))
-        left = fixed
-        for charge in scope:
-            part = min(left, upheld.get(charge, 0))
-            self.shares[charge] = part - gross[charge]
-            left -= part
-        if left:
-            kind: ChargeKind = "citation" if fact.kind in ON_FINES else "bill"
-            self.shares[([*upheld] or scope or [self._bearer(kind, decision)])[-1]] += left
-        for charge in scope:
-            self.decided[charge], self.waived_since[charge] = self.shares[charge], 0
-        return stood_at, fixed
+def _after(record: CaseRecord, state: _Adjusted, act: AnyFact) -> _Adjusted:
+    if is_a(act, FineWaived):
+        return _waive(record, state, act)
+    if is_a(act, DecisionEntered):
+        return _decide(record, state, act) if act.fact.kind in (*ON_FINES, "abatement_cost") else state
+    standing = state.standing(act)
+    reversals = {charge: -charge.gross(HORIZON) for charge in standing if charge.withdrawn is act}
+    back = {c: c.accrual.restored[act] for c in standing if c.accrual and act in c.accrual.restored}
+    return replace(
+        state,
+        shares={**_plus(state.shares, back), **reversals},
+        decided=_plus(state.decided, back),
+        restored=_plus(state.restored, back),
+    )
+
+
+def _plus(shares: Shares, more: Shares, sign: int = 1) -> Shares:
+    return {**shares, **{charge: shares.get(charge, 0) + sign * amount for charge, amount in more.items()}}
+
+
+def _waive(record: CaseRecord, state: _Adjusted, waiver: DatedFact[FineWaived]) -> _Adjusted:
+    """From the citation or bill that it names, then daily fines, citation fines and costs (reading)."""
+    named, left, taken = waiver.fact.number, cents(waiver.fact.amount), Counter[Charge]()
+    order = sorted(
+        state.standing(waiver),
+        key=lambda c: (0, c.kind != "citation") if named and c.number == named else (1, _WAIVED_FIRST[c.kind]),
+    )
+    for charge in order:
+        taken[charge] = min(left, max(0, state.owed(charge, waiver)))
+        if not (left := left - taken[charge]):
+            break
+    if left:
+        state, charge = (state, order[0]) if order else state.bearer(record, "citation", waiver)
+        taken[charge] += left
+        state = replace(state, excesses={waiver: left, **state.excesses})
+    shares, waived = _plus(state.shares, taken, -1), _plus(state.waived, taken)
+    return replace(state, shares=shares, waived=waived, waived_since=_plus(state.waived_since, taken))
+
+
+def _scope(record: CaseRecord, standing: list[Charge], decision: Decision) -> list[Charge]:
+    fact = decision.fact
+    if fact.kind == "abatement_cost":
+        return [charge for charge in standing if charge.kind == "bill" and same_subject(fact.number, charge.number)]
+    concerned = concerned_by(decision, record.acts)
+    own = [charge for charge in standing if charge.kind == "citation" and same_subject(fact.number, charge.number)]
+    return own + [charge for charge in standing if charge.kind == "daily" and charge.violation in concerned]
+
+
+def _decide(record: CaseRecord, state: _Adjusted, decision: Decision) -> _Adjusted:
+    """A court starts again from what was charged. Any other decision starts from what the last one fixed."""
+    fact, scope = decision.fact, _scope(record, state.standing(decision), decision)
+    carried, waived = (state.restored, state.waived) if fact.kind == "court" else (state.decided, state.waived_since)
+    gross = {charge: charge.gross(decision.at) for charge in scope}
+    upheld = {c: max(0, gross[c] + carried.get(c, 0)) for c in scope if c.violation not in fact.dismissed}
+    stood_at = sum(state.owed(charge, decision) for charge in scope)
+    if fact.outcome == "not_liable":
+        fixed = 0
+    elif fact.amount:
+        fixed = cents(fact.amount)
+    else:
+        fixed = max(0, sum(upheld.values()) - sum(waived.get(charge, 0) for charge in scope))
+    left, shares = fixed, {**state.shares}
+    for charge in scope:
+        part = min(left, upheld.get(charge, 0))
+        shares[charge] = part - gross[charge]
+        left -= part
+    if left:
+        kind: ChargeKind = "citation" if fact.kind in ON_FINES else "bill"
+        state, last = (state, ([*upheld] or scope)[-1]) if scope else state.bearer(record, kind, decision)
+        shares[last] = shares.get(last, 0) + left
+    decided = {**state.decided, **{charge: shares[charge] for charge in scope}}
+    waived_since = {**state.waived_since, **dict.fromkeys(scope, 0)}
+    return replace(state, shares=shares, decided=decided, waived_since=waived_since, fixed=(stood_at, fixed))

@@ -4,201 +4,235 @@ A payment goes to the citation or bill that it names. The rest goes to citation 
 oldest first in each (reading). It stays where it went, unless that charge shrinks or the payment is taken back.
 """
 
-from dataclasses import dataclass, field
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from itertools import chain
 from operator import attrgetter
 from typing import NamedTuple
 
-from ms4_es.domain.acts import Act, AnyAct
-from ms4_es.domain.events import Cash, CitationIssued, FinePaid, PaymentReturned, RefundIssued
+from msgspec import Struct
+
+from ms4_es.domain.case.chronology import AnyFact, DatedFact, is_a
+from ms4_es.domain.events import Cash, CitationIssued, FinePaid, RefundIssued
 from ms4_es.domain.money import Cents, cents
 from ms4_es.domain.zone import Instant
-from ms4_es.law.matter import Matter
-from ms4_es.law.receivables.adjustments import Adjustment
+from ms4_es.law.receivables.account import CaseAccount
 from ms4_es.law.receivables.charges import Charge, ChargeKind
-from ms4_es.law.time.runs import Run, total
+from ms4_es.law.record import CaseRecord
+from ms4_es.law.time.runs import Run, first_above, total
 
 _PAID_FIRST = {"citation": 0, "daily": 1, "bill": 2, "cost": 2}
-_ON_ACCOUNT = (CitationIssued, FinePaid, PaymentReturned, RefundIssued)
 _IN_ORDER = attrgetter("index")
 
 
-@dataclass(slots=True, eq=False)
-class Debt:
+class Debt(Struct, frozen=True, eq=False):
     """Charges that are paid as one: a citation's fines, all daily fines, a bill or a cost."""
 
     kind: ChargeKind
     number: str | None
-    act: AnyAct
-    runs: list[Run] = field(default_factory=list)
-    adjusted: Cents = 0
-    paid: Cents = 0
-
-    def net(self, now: Instant) -> Cents:
-        amount = total(self.runs, now) + self.adjusted
-        return amount if amount > 0 else 0
-
-
-@dataclass(slots=True, eq=False)
-class Payment:
-    act: Act[Cash]
-    credit: Cents
-    parts: dict[Debt, Cents] = field(default_factory=dict)
-
-    @property
-    def amount(self) -> Cents:
-        return self.credit + sum(self.parts.values())
-
-    def move(self, debt: Debt, amount: Cents) -> None:
-        if amount:
-            self.parts[debt] = self.parts.get(debt, 0) + amount
-            self.credit -= amount
-            debt.paid += amount
+    act: AnyFact
 
 
 class Cover(NamedTuple):
     """How a citation or bill came to have nothing unpaid."""
 
-    act: AnyAct
+    act: AnyFact
     paid: bool  # as against cancelled, or never owed
 
 
-class Account:
-    """The payments and debts as they stand after the last act, or after the act `through`."""
-
-    def __init__(
-        self, matter: Matter, charges: list[Charge], adjustments: list[Adjustment], through: AnyAct | None = None
-    ) -> None:
-        self.debts: list[Debt] = []
-        self.payments: list[Payment] = []
-        self.covers: dict[str, Cover] = {}
-        self._debt_of: dict[Charge, Debt] = {}
-        self._daily: Debt | None = None
-        self._shares: dict[Charge, Cents] = {}
-        self._billed: dict[str, tuple[Cents, Cents]] = {}  # by a later citation: its daily fines, and all daily fines
-        arising: dict[AnyAct, list[Charge]] = {}
-        for charge in charges:
-            arising.setdefault(charge.act, []).append(charge)
-        adjusting = {each.act: each for each in adjustments}
-        for act in sorted({*arising, *adjusting, *matter.of(*_ON_ACCOUNT)}, key=_IN_ORDER):
-            fact = act.fact
-            if through and act.index > through.index:
-                break
-            if self.payments and self.credit:  # it goes to the daily fines since the last act, before anything new
-                self.settle(act.at)
-            if type(fact) is CitationIssued:
-                self._bill_daily(act, fact, arising.get(act, []))
-            for charge in arising.get(act, ()):
-                self._add(charge)
-            if act in adjusting:
-                for charge, share in adjusting[act].shares.items():
-                    self._debt_of[charge].adjusted += share
-                    self._shares[charge] = self._shares.get(charge, 0) + share
-            elif type(fact) is FinePaid:
-                self.payments.append(Payment(act, cents(fact.amount)))  # type: ignore[arg-type]
-            elif type(fact) is PaymentReturned or type(fact) is RefundIssued:
-                self._take_back(fact)
-            self.settle(act.at)
-            self._note_covers(act)
+class PaymentAllocation(Struct, frozen=True, eq=False):
+    runs: Mapping[Debt, Sequence[Run]]
+    adjusted: Mapping[Debt, Cents]
+    paid: Mapping[Debt, Cents]
+    parts: Mapping[DatedFact[Cash], Mapping[Debt, Cents]]  # where each payment went
+    credits: Mapping[DatedFact[Cash], Cents]  # what is left of those not used up
+    covers: Mapping[str, Cover]
 
     @property
     def credit(self) -> Cents:
-        return sum([payment.credit for payment in self.payments])
+        return sum(self.credits.values())
 
     def unpaid(self, now: Instant, *kinds: ChargeKind, number: str | None = None) -> Cents:
-        debts = [debt for debt in self.debts if debt.kind in kinds and number in (None, debt.number)]
-        return sum([debt.net(now) - debt.paid for debt in debts])
+        debts = [debt for debt in self.runs if debt.kind in kinds and number in (None, debt.number)]
+        return sum([max(0, total(self.runs[debt], now) + self.adjusted[debt]) - self.paid[debt] for debt in debts])
 
-    def settle(self, now: Instant) -> None:
-        """Frees what was paid beyond a debt, then spends all credit on what is unpaid."""
-        if not self.payments:
-            return
-        room = {debt: debt.net(now) - debt.paid for debt in self.debts}
-        for debt in self.debts:
-            for payment in reversed(self.payments) if room[debt] < 0 else ():
-                back = min(-room[debt], payment.parts.get(debt, 0))
-                payment.move(debt, -back)
-                room[debt] += back
-        for payment in self.payments:
-            named = payment.act.fact.number
-            if payment.credit and named:
-                for debt in self.debts:
-                    most = room[debt] if debt.number == named else self._billed_room(named, debt, room[debt])
-                    payment.move(debt, part := min(payment.credit, most))
-                    room[debt] -= part
-            for debt in self.debts if payment.credit else ():
-                if room[debt]:
-                    payment.move(debt, part := min(payment.credit, room[debt]))
-                    room[debt] -= part
-
-    def _billed_room(self, number: str, debt: Debt, room: Cents) -> Cents:
-        if debt is not self._daily or number not in self._billed:
+    def fines_paid_until(self, now: Instant) -> Instant:
+        """Until when no fine is unpaid, if nothing more happens: 0 if one is unpaid already."""
+        if self.unpaid(now, "citation", "daily") > 0:
             return 0
-        return max(0, min(room, self._billed[number][0] - self._paid_toward(number)))
+        daily = next((debt for debt in self.runs if debt.kind == "daily"), None)
+        runs = self.runs[daily] if daily else ()
+        room = max(total(runs, now), self.paid[daily] - self.adjusted[daily]) if daily else 0
+        return first_above(runs, room + self.credit)
 
-    def _paid_toward(self, number: str) -> Cents:
-        daily = self._daily
-        return sum(each.parts.get(daily, 0) for each in self.payments if each.act.fact.number == number) if daily else 0
 
-    def _add(self, charge: Charge) -> None:
-        debt = self._daily if charge.kind == "daily" else None
-        for other in self.debts:
-            if other.act is charge.act and other.kind == charge.kind:
-                debt = other
-        if debt is None:
-            debt = Debt(charge.kind, None if charge.kind == "daily" else charge.number, charge.act)
-            self.debts.append(debt)
-            self.debts.sort(key=lambda each: _PAID_FIRST[each.kind])
-            self._daily = debt if charge.kind == "daily" else self._daily
-        debt.runs += charge.runs
-        self._debt_of[charge] = debt
+def allocate(
+    record: CaseRecord, account: CaseAccount, now: Instant, through: AnyFact | None = None
+) -> PaymentAllocation:
+    """Goes through the account in order, to its end or `through` one act, and then spends any credit up to `now`."""
+    arising: dict[AnyFact, list[Charge]] = {act: [] for act in record.of(CitationIssued)}
+    for charge in account.charges:
+        arising.setdefault(charge.act, []).append(charge)
+    adjusting, sheet = {each.act: each.shares for each in account.adjustments}, _Worksheet()
+    for act in sorted({*arising, *adjusting, *[act for act, _ in account.cash]}, key=_IN_ORDER):
+        if through and act.index > through.index:
+            break
+        sheet.spend(act.at)  # credit goes to the daily fines since the last act, before anything new
+        if act in arising:
+            sheet.charge(act, arising[act])
+        if act in adjusting:
+            sheet.adjust(adjusting[act], act.at)
+        elif is_a(act, FinePaid):
+            sheet.parts[act], sheet.credits[act] = {}, cents(act.fact.amount)
+        elif isinstance(act.fact, Cash):
+            sheet.take_back(act.fact)
+        sheet.spend(act.at)
+        sheet.note_covers(act)
+    sheet.spend(now)
+    return PaymentAllocation(sheet.runs, sheet.adjusted, sheet.paid, sheet.parts, sheet.credits, sheet.covers)
 
-    def _bill_daily(self, act: AnyAct, fact: CitationIssued, own: list[Charge]) -> None:
-        """A later citation of a violation adds no fine, but bills its daily fines so far."""
-        billed = 0
-        if self._daily:
-            again = set(fact.violations) - {charge.violation for charge in own if charge.kind == "citation"}
-            earlier = [charge for charge in self._debt_of if charge.kind == "daily" and charge.violation in again]
-            billed = sum(charge.gross(act.at) + self._shares.get(charge, 0) for charge in earlier)
-        if self._daily and billed > 0:
-            self._billed[fact.number] = billed, self._daily.net(act.at)
+
+class _Worksheet:
+    """The working of one `allocate`. Each act costs only as much as the debts that it touches."""
+
+    def __init__(self) -> None:
+        self.runs: dict[Debt, list[Run]] = {}
+        self.adjusted: dict[Debt, Cents] = {}
+        self.paid: dict[Debt, Cents] = {}
+        self.parts: dict[DatedFact[Cash], dict[Debt, Cents]] = {}
+        self.credits: dict[DatedFact[Cash], Cents] = {}
+        self.covers: dict[str, Cover] = {}
+        self.daily: Debt | None = None
+        self.debt_of: dict[Charge, Debt] = {}
+        self.numbered: defaultdict[str, list[Debt]] = defaultdict(list)
+        self.unpaid: set[Debt] = set()  # those that may have room
+        self.touched: set[str | None] = set()  # the numbers whose cover may have changed
+        self.daily_shares: dict[Charge, Cents] = {}
+        self.billed: dict[str, tuple[Cents, Cents]] = {}  # by a later citation: its daily fines, and all daily fines
+        self.paid_toward: dict[str | None, Cents] = {}  # daily fines, by the number that the payments name
+        self.noted = (0, False)  # what was paid of daily fines when covers were last noted, and whether that was all
+
+    def net(self, debt: Debt, now: Instant) -> Cents:
+        return max(0, total(self.runs[debt], now) + self.adjusted[debt])
+
+    def move(self, payment: DatedFact[Cash], debt: Debt, amount: Cents) -> None:
+        if amount:
+            self.parts[payment][debt] = self.parts[payment].get(debt, 0) + amount
+            self.credits[payment] = self.credits.get(payment, 0) - amount
+            self.paid[debt] += amount
+            self.unpaid.add(debt)
+            self.touched.add(payment.fact.number if debt is self.daily else debt.number)
+            if debt is self.daily:
+                self.paid_toward[payment.fact.number] = self.paid_toward.get(payment.fact.number, 0) + amount
+
+    def charge(self, act: AnyFact, charges: list[Charge]) -> None:
+        if isinstance(act.fact, CitationIssued):
+            self.bill_daily(act, act.fact, charges)
+        own: dict[str, Debt | None] = {"daily": self.daily}
+        for charge in charges:
+            if (debt := own.get(charge.kind)) is None:
+                debt = own[charge.kind] = Debt(charge.kind, None if charge.kind == "daily" else charge.number, act)
+                self.runs[debt], self.adjusted[debt], self.paid[debt] = [], 0, 0
+                self.numbered[debt.number or ""].append(debt)
+                self.touched.add(debt.number)
+            if charge.kind == "daily":
+                self.daily, self.daily_shares[charge] = debt, 0
+            self.runs[debt] += charge.runs
+            self.debt_of[charge] = debt
+            self.unpaid.add(debt)
+
+    def bill_daily(self, act: AnyFact, fact: CitationIssued, own: list[Charge]) -> None:
+        """A later citation of a violation adds no fine, but bills its daily fines so far (reading)."""
+        again = set(fact.violations) - {each.violation for each in own if each.kind == "citation"} if self.daily else ()
+        earlier = self.daily_shares.items() if again else ()
+        billed = sum([charge.gross(act.at) + share for charge, share in earlier if charge.violation in again])
+        if self.daily and billed > 0:
+            self.billed[fact.number] = billed, self.net(self.daily, act.at)
+            self.touched.add(fact.number)
         else:
             self.covers[fact.number] = Cover(act, paid=False)
 
-    def _take_back(self, fact: Cash) -> None:
+    def adjust(self, shares: Mapping[Charge, Cents], now: Instant) -> None:
+        """What was paid beyond a debt is freed, from the latest payment first."""
+        for charge, share in shares.items():
+            self.adjusted[self.debt_of[charge]] += share
+            if charge in self.daily_shares:
+                self.daily_shares[charge] += share
+        for debt in {self.debt_of[charge] for charge in shares}:
+            self.unpaid.add(debt)
+            self.touched.add(debt.number)
+            for payment in reversed(self.parts):
+                if (over := self.paid[debt] - self.net(debt, now)) <= 0:
+                    break
+                self.move(payment, debt, -min(over, self.parts[payment].get(debt, 0)))
+
+    def spend(self, now: Instant) -> None:
+        if not self.credits:
+            return
+        room = {debt: left for debt in self.unpaid if (left := self.net(debt, now) - self.paid[debt])}
+        order = _in_paying_order(room)
+        for payment in sorted(self.credits, key=_IN_ORDER) if room else ():
+            named = payment.fact.number
+            own = [debt for debt in order if debt.number == named or debt is self.daily] if named else []
+            for place, debt in enumerate(chain(own, order)):
+                most = room[debt]
+                if place < len(own) and debt is self.daily:
+                    most = min(most, max(0, self.billed.get(named or "", (0,))[0] - self.paid_toward.get(named, 0)))
+                self.move(payment, debt, part := min(self.credits[payment], most))
+                room[debt] -= part
+                if not self.credits[payment]:
+                    break
+            else:
+                break  # every debt is paid
+        self.credits = {payment: credit for payment, credit in self.credits.items() if credit}
+        self.unpaid = {debt for debt in self.unpaid if room.get(debt) or debt is self.daily}
+
+    def take_back(self, fact: Cash) -> None:
         """A refund comes out of credit first. Otherwise the payment that it matches best gives way, latest first."""
         left = cents(fact.amount)
+        amounts = {each: self.credits.get(each, 0) + sum(parts.values()) for each, parts in self.parts.items()}
         order = sorted(
-            self.payments,
+            amounts,
             key=lambda each: (
-                not (fact.receipt and each.act.fact.receipt == fact.receipt),
-                not (fact.number and each.act.fact.number == fact.number),
-                each.amount != cents(fact.amount),
-                -each.act.index,
+                not (fact.receipt and each.fact.receipt == fact.receipt),
+                not (fact.number and each.fact.number == fact.number),
+                amounts[each] != cents(fact.amount),
+                -each.index,
             ),
         )
-        for payment in order if type(fact) is RefundIssued else ():
-            part = min(left, payment.credit)
-            payment.credit -= part
-            left -= part
-        for payment in order:
-            part = min(left, payment.amount)
-            for debt in reversed(list(payment.parts)):
-                payment.move(debt, -min(payment.parts[debt], max(0, part - payment.credit)))
-            payment.credit -= part
-            left -= part
+        for from_credit_only in (True, False) if type(fact) is RefundIssued else (False,):
+            for payment in order:
+                for debt, part in () if from_credit_only else reversed([*self.parts[payment].items()]):
+                    self.move(payment, debt, -min(part, max(0, left - self.credits.get(payment, 0))))
+                if part := min(left, self.credits.get(payment, 0)):
+                    self.credits[payment] -= part
+                    left -= part
 
-    def _note_covers(self, act: AnyAct) -> None:
-        state: dict[str, tuple[bool, bool]] = {}  # for each number: nothing is unpaid, and something was paid
-        for debt in self.debts:
-            if debt.number and debt.kind != "cost":
-                state[debt.number] = debt.paid >= debt.net(act.at), debt.paid > 0
-        if daily := self._daily:
-            for number, (billed, all_then) in self._billed.items():
-                done = self._paid_toward(number) >= billed or daily.paid >= min(all_then, daily.net(act.at))
-                own_done, own_paid = state.get(number, (True, False))
-                state[number] = done and own_done, own_paid or daily.paid > 0
-        for number, (done, paid) in state.items():
+    def note_covers(self, act: AnyFact) -> None:
+        numbers, self.touched = self.touched, set()
+        paid, all_paid = 0, False
+        if self.daily and self.billed:
+            paid, (before, was_all) = self.paid[self.daily], self.noted
+            self.noted = paid, (all_paid := paid >= self.net(self.daily, act.at))
+            if self.noted != (before, was_all):
+                least, most = (-1 if 0 in (paid, before) else min(paid, before)), max(paid, before)
+                wide = all_paid != was_all or least < 0
+                numbers.update([n for n, (_, then) in self.billed.items() if then > least and (wide or then <= most)])
+        for number in filter(None, numbers):
+            debts = [debt for debt in self.numbered[number] if debt.kind != "cost"][-1:]
+            if not (debts or number in self.billed):
+                continue
+            done = all(self.paid[debt] >= self.net(debt, act.at) for debt in debts)
+            any_paid = any(self.paid[debt] for debt in debts)
+            if number in self.billed:
+                billed, all_then = self.billed[number]
+                done = done and (self.paid_toward.get(number, 0) >= billed or all_paid or paid >= all_then)
+                any_paid = any_paid or paid > 0
             if not done:
                 self.covers.pop(number, None)
-            elif number not in self.covers or self.covers[number].paid != paid:
-                self.covers[number] = Cover(act, paid)
+            elif number not in self.covers or self.covers[number].paid != any_paid:
+                self.covers[number] = Cover(act, any_paid)
+
+
+def _in_paying_order(debts: Iterable[Debt]) -> list[Debt]:
+    return sorted(debts, key=lambda debt: (_PAID_FIRST[debt.kind], debt.act.index))

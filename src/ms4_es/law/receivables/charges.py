@@ -1,34 +1,34 @@
 """What a case is charged: citation fines, daily fines, bills and other costs."""
 
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
 from typing import Literal
 
-from ms4_es.domain.acts import AnyAct
+from msgspec import Struct
+from msgspec.structs import replace
+
+from ms4_es.domain.case.chronology import AnyFact
 from ms4_es.domain.events import CostCharged, CostsBilled, JudgmentEntered
-from ms4_es.domain.money import Cents, cents, dollars
-from ms4_es.domain.standing import ON_FINES
-from ms4_es.domain.wording import counted
+from ms4_es.domain.money import Cents, cents
 from ms4_es.domain.zone import HORIZON, Instant
-from ms4_es.law.matter import Matter
-from ms4_es.law.ordinance.pack import Cap, Cite, Scale
-from ms4_es.law.procedure.citations import Citation, Spell
-from ms4_es.law.procedure.cure import Cures
-from ms4_es.law.receivables.accrual import Accrual, accrue
+from ms4_es.law.enforcement.citations import Citation, CitedPeriod
+from ms4_es.law.enforcement.cure import Notice
+from ms4_es.law.ordinance.pack import Cap, Cite, Readings
+from ms4_es.law.receivables.accrual import Accrual, accrual_of
+from ms4_es.law.record import CaseRecord
 from ms4_es.law.time.runs import Run, fallen_due, first_above, once, total
 
 ChargeKind = Literal["citation", "daily", "bill", "cost"]
 
 
-@dataclass(slots=True, eq=False)
-class Charge:
+class Charge(Struct, frozen=True, eq=False):
     kind: ChargeKind
-    act: AnyAct  # nothing is owed on it before this
+    act: AnyFact  # nothing is owed on it before this
     cite: Cite
-    runs: list[Run]
+    runs: Sequence[Run]
     number: str | None = None
     violation: str | None = None
+    withdrawn: AnyFact | None = None
     accrual: Accrual | None = None
-    withdrawn: AnyAct | None = None
     capped_by: Cap | None = None
 
     @property
@@ -42,114 +42,91 @@ class Charge:
         return sum([fallen_due(run.first, run.step, run.times, now) for run in self.runs])
 
 
-def charges_in(matter: Matter, cures: Cures, citations: list[Citation], spells: list[Spell]) -> list[Charge]:
+def immunity_at(record: CaseRecord, act: AnyFact) -> Cite | None:
+    """The state can get no correction notice and no fine (Windsor § 3-176(b))."""
+    return record.pack(act).sections.get("state_immunity") if record.particulars.respondent_kind == "state" else None
+
+
+def charges_in(
+    record: CaseRecord,
+    readings: Readings,
+    notices: Sequence[Notice],
+    citations: Sequence[Citation],
+    periods: Sequence[CitedPeriod],
+) -> list[Charge]:
     """In the order in which they arose."""
     charges: list[Charge] = []
+    begun = {(period.first, period.violation): period for period in periods}
     for citation in citations:
-        act, pack = citation.act, matter.pack(citation.act)
-        if matter.parties.respondent_kind == "state" and (immunity := pack.sections.get("state_immunity")):
-            matter.find(
-                "state_respondent", immunity, "No fine may be levied against the state, so none is charged.", act
-            )
-        else:
-            daily = [
-                Charge("daily", act, each.rule, each.runs(), citation.number, spell.offence.id, each, spell.withdrawn)
-                for spell in spells
-                if spell.first is citation and (each := accrue(matter, cures, spell))
-            ]
-            charges += _citation_fines(matter, citation, charges + daily) + daily
+        act, number, rule = citation.act, citation.number, record.pack(citation.act).fine
+        if not immunity_at(record, act):
+            for name, amount in citation_fines(record, citation):
+                charges.append(Charge("citation", act, rule, [once(act.at, amount)], number, name, citation.withdrawn))
+            for violation in citation.fresh:
+                period = begun[citation, violation]
+                if each := accrual_of(record, readings, notices, period):
+                    charges.append(
+                        Charge("daily", act, each.rule, each.runs, number, violation.id, period.withdrawn, each)
+                    )
         if act.fact.costs:
             runs = [once(act.at, cents(act.fact.costs))]
-            charges.append(Charge("cost", act, pack.fine, runs, citation.number, withdrawn=citation.withdrawn))
-    if citations and (cap := matter.pack(citations[0].act).fine.cap):
-        _apply_cap(cap, [charge for charge in charges if charge.is_fine and not charge.withdrawn])
-    for decision in matter.decisions if matter.parties.respondent_kind == "state" else ():
-        immunity, fact = matter.pack(decision).sections.get("state_immunity"), decision.fact
-        if immunity and fact.kind in ON_FINES and cents(fact.amount or "0"):
-            matter.find("state_respondent", immunity, "The decision assesses a fine against the state.", decision)
-    if costs := _costs(matter):
-        charges = sorted(charges + costs, key=lambda charge: charge.act.index)
+            charges.append(Charge("cost", act, rule, runs, number, withdrawn=citation.withdrawn))
+    if citations and (cap := record.pack(citations[0].act).fine.cap):
+        charges = _capped(cap, charges)
+    if costs := [*_costs(record)]:
+        return sorted(charges + costs, key=lambda charge: charge.act.index)
     return charges
 
 
-def _citation_fines(matter: Matter, citation: Citation, so_far: list[Charge]) -> list[Charge]:
-    act, pack = citation.act, matter.pack(citation.act)
-    fact, rule = act.fact, pack.fine
-    stated = cents(fact.amount) if fact.amount else None
-    fined = citation.fresh if rule.once_per_violation and rule.amounts else citation.offences
-    names: list[str | None] = [offence.id for offence in fined]
-    each = rule.amount(fact.offence or 1)
-    if each is None:
-        names = names or [None]
-        share, rest = divmod(stated or 0, len(names))
-        amounts = [share + (index < rest) for index in range(len(names))]
-        _check_range(matter, citation, rule, stated or 0, len(names), "fine")
-    else:
-        amounts = [each] * len(names)
-        if stated is not None and stated != sum(amounts):
-            daily = sum(c.gross(act.at) for c in so_far if c.kind == "daily" and c.violation in fact.violations)
-            if stated != sum(amounts) + daily:
-                message = (
-                    f"Citation {citation.number} states {dollars(stated)}. "
-                    f"The ordinance sets {dollars(sum(amounts))}, which is what is charged."
-                )
-                matter.find("amount_differs", rule, message, act)
-    if pack.daily and fact.daily_amount:
-        _check_range(matter, citation, pack.daily, cents(fact.daily_amount), 1, "daily fine")
-    return [
-        Charge("citation", act, rule, [once(act.at, amount)], citation.number, name, withdrawn=citation.withdrawn)
-        for name, amount in zip(names, amounts, strict=True)
-    ]
+def citation_fines(record: CaseRecord, citation: Citation) -> list[tuple[str | None, Cents]]:
+    """Each violation's fine: the ordinance's (Windsor § 3-176(b)(3)), or a share of that stated (Norwich § 21-147)."""
+    fact, rule = citation.act.fact, record.pack(citation.act).fine
+    fined = citation.fresh if rule.once_per_violation and rule.amounts else citation.violations
+    if (each := rule.amount(fact.offence or 1)) is not None:
+        return [(violation.id, each) for violation in fined]
+    names: list[str | None] = [violation.id for violation in fined] or [None]
+    share, rest = divmod(cents(fact.amount or "0"), len(names))
+    return [(name, share + (place < rest)) for place, name in enumerate(names)]
 
 
-def _check_range(matter: Matter, citation: Citation, scale: Scale, amount: Cents, count: int, what: str) -> None:
-    states = f"Citation {citation.number} states a {what} of {dollars(amount)} for {counted(count, 'violation')}."
-    if scale.maximum and amount > (most := cents(scale.maximum.amount)) * count:
-        message = f"{states} The most allowed is {dollars(most)} a violation. {scale.maximum.note}".strip()
-        matter.find("over_cap", scale.maximum, message, citation.act, about=what, amount=amount - most * count)
-    least = scale.minimum(citation.act.fact.offence or 1)
-    if least and amount < least * count:
-        message = f"{states} The least allowed for this offence is {dollars(least)} a violation."
-        matter.find("under_minimum", scale, message, citation.act, about=what, amount=least * count - amount)
+def _costs(record: CaseRecord) -> Iterator[Charge]:
+    """Abatement (Norwich § 21-150), other costs, and the court's (Conn. Gen. Stat. § 7-152c(f))."""
+    for act in record.of(CostsBilled, CostCharged, JudgmentEntered):
+        fact, pack = act.fact, record.pack(act)
+        if isinstance(fact, CostsBilled):
+            cite = pack.periods.get("cost_notice") or pack.section("remediation")
+            yield Charge("bill", act, cite, [once(act.at, cents(fact.amount))], fact.number)
+        elif isinstance(fact, CostCharged):
+            yield Charge("cost", act, pack.unsettled, [once(act.at, cents(fact.amount))])
+        elif fee := pack.hearings.court_costs:
+            yield Charge("cost", act, fee, [once(act.at, cents(fee.amount))])
 
 
-def _costs(matter: Matter) -> list[Charge]:
-    costs = []
-    for bill in matter.of(CostsBilled):
-        pack = matter.pack(bill)
-        cite = pack.periods.get("cost_notice") or pack.section("remediation")
-        costs.append(Charge("bill", bill, cite, [once(bill.at, cents(bill.fact.amount))], bill.fact.number))
-    for cost in matter.of(CostCharged):
-        costs.append(Charge("cost", cost, matter.pack(cost).unsettled, [once(cost.at, cents(cost.fact.amount))]))
-    for judgment in matter.of(JudgmentEntered):
-        if fee := matter.pack(judgment).hearings.court_costs:
-            costs.append(Charge("cost", judgment, fee, [once(judgment.at, cents(fee.amount))]))
-    return costs
-
-
-def _apply_cap(cap: Cap, fines: list[Charge]) -> None:
+def _capped(cap: Cap, charges: list[Charge]) -> list[Charge]:
     """Citation fines count first. Daily fines then run until the total is reached, the last one in part."""
     groups: dict[str | None, list[Charge]] = {}
-    for charge in fines:
-        groups.setdefault(charge.violation if cap.per == "violation" else None, []).append(charge)
+    for charge in charges:
+        if charge.is_fine and not charge.withdrawn:
+            groups.setdefault(charge.violation if cap.per == "violation" else None, []).append(charge)
+    cut: dict[Charge, Charge] = {}
     for group in groups.values():
         room = cents(cap.amount)
         for kind in ("citation", "daily"):
-            charges = [charge for charge in group if charge.kind == kind]
-            _cut_at(cap, charges, room)
-            room -= sum(charge.gross(HORIZON) for charge in charges)
+            alike = [charge for charge in group if charge.kind == kind]
+            cut |= _cut_at(cap, alike, room)
+            room -= sum(cut.get(charge, charge).gross(HORIZON) for charge in alike)
+    return [cut.get(charge, charge) for charge in charges]
 
 
-def _cut_at(cap: Cap, charges: list[Charge], room: Cents) -> None:
-    reached = first_above([run for charge in charges for run in charge.runs], room)
-    if reached == HORIZON:
-        return
+def _cut_at(cap: Cap, charges: list[Charge], room: Cents) -> dict[Charge, Charge]:
+    reached, cut = first_above([run for charge in charges for run in charge.runs], room), {}
     room -= sum(charge.gross(reached - 1) for charge in charges)
-    for charge in charges:
+    for charge in charges if reached < HORIZON else ():
         last = min(room, charge.gross(reached) - charge.gross(reached - 1))
         room -= last
-        before = charge.gross(HORIZON)
-        cut = [run._replace(times=fallen_due(run.first, run.step, run.times, reached - 1)) for run in charge.runs]
-        charge.runs = [run for run in cut if run.times] + ([once(reached, last)] if last else [])
-        if charge.gross(HORIZON) < before:
-            charge.capped_by = cap
+        runs = [short for run in charge.runs if (short := run.before(reached)).times]
+        runs += [once(reached, last)] if last else []
+        cut[charge] = replace(
+            charge, runs=runs, capped_by=cap if total(runs, HORIZON) < charge.gross(HORIZON) else None
+        )
+    return cut

@@ -1,23 +1,25 @@
-"""Turns an assessment into a `Statement`, with all of its working in words."""
+"""Turns an position into a `Statement`, with all of its working in words."""
 
-from collections.abc import Iterator, Mapping
-from dataclasses import asdict
+from collections.abc import Iterator, Mapping, Sequence
 from datetime import date, datetime
 
-from ms4_es.domain.acts import place
+from msgspec.structs import asdict
+
 from ms4_es.domain.case import Case
+from ms4_es.domain.case.chronology import place
+from ms4_es.domain.catalog import given_fields
 from ms4_es.domain.money import cents, decimal
 from ms4_es.domain.wording import listed, quoted, suggestion
 from ms4_es.domain.zone import HORIZON, Instant, When, Zone
 from ms4_es.errors import Problem, Refused
-from ms4_es.law.assess import Assessment, Docket
-from ms4_es.law.findings import findings_at
-from ms4_es.law.matter import Matter
+from ms4_es.law.case_file import CaseFile
+from ms4_es.law.enforcement.violations import ViolationState
 from ms4_es.law.ordinance.rules import READINGS, RULES
 from ms4_es.law.ordinance.town import Town
-from ms4_es.law.procedure.violations import Offence, is_only_reported
-from ms4_es.law.receivables.account import balance_of, money_of
+from ms4_es.law.receivables.allocation import allocate
 from ms4_es.law.receivables.charges import Charge
+from ms4_es.law.record import CaseRecord
+from ms4_es.law.review import findings_at
 from ms4_es.law.statement.lines import allocations_of, lines_of
 from ms4_es.law.statement.model import (
     ENGINE,
@@ -28,10 +30,11 @@ from ms4_es.law.statement.model import (
     Statement,
     TimelineEntry,
     Violation,
+    money_of,
 )
-from ms4_es.law.statement.narration import given_fields, summary
+from ms4_es.law.statement.narration import summary
 from ms4_es.law.statement.next_steps import next_steps
-from ms4_es.law.time.deadlines import Term
+from ms4_es.law.time.deadlines import DeadlineState
 from ms4_es.law.time.periods import when_of
 
 
@@ -39,12 +42,12 @@ def state(case: Case, town: Town, as_of: When, known_at: int, readings: Mapping[
     _check_readings(readings or {})
     zone = town.zone
     now = zone.through(as_of)
-    docket = Docket(case, town, readings)
-    assessment = docket.at(now)
-    matter = assessment.matter
-    findings = findings_at(docket, assessment, now)
-    account = assessment.purse.account_after(None)
-    account.settle(now)
+    file = CaseFile(case, town, readings)
+    position = file.at(now)
+    record = position.record
+    findings = findings_at(position, now)
+    allocation = allocate(record, position.account, now)
+    daily = {charge.violation: charge for charge in position.account.charges if charge.kind == "daily"}
     return Statement(
         case=case.id,
         town=town.id,
@@ -52,17 +55,17 @@ def state(case: Case, town: Town, as_of: When, known_at: int, readings: Mapping[
         as_of=zone.local(now) if isinstance(as_of, datetime) else as_of,
         known_at=known_at,
         engine=ENGINE,
-        status=assessment.status,
-        **asdict(matter.parties),
-        readings=matter.readings.model_dump(),
-        money=money_of(assessment.purse.totals(now)),
-        lines=(*lines_of(assessment, account, now),),
-        allocations=(*allocations_of(account),),
-        violations=tuple(_violation(assessment, offence, now) for offence in assessment.offences.values()),
-        deadlines=tuple(deadline_of(matter, term, now) for term in ordered(matter.terms)),
+        status=position.status,
+        **asdict(record.particulars),
+        readings=position.respondent.readings.model_dump(),
+        money=money_of(position.totals(now)),
+        lines=(*lines_of(position.respondent, allocation, now),),
+        allocations=(*allocations_of(allocation),),
+        violations=tuple(_violation(record, each, daily.get(each.id), now) for each in position.violations.values()),
+        deadlines=tuple(deadline_of(record, deadline, now) for deadline in ordered(position.deadlines)),
         findings=(*findings.values(),),
-        next_steps=next_steps(assessment, now),
-        timeline=(*_timeline(docket, zone, now),),
+        next_steps=next_steps(position, now),
+        timeline=(*_timeline(file, zone, now),),
     )
 
 
@@ -73,8 +76,8 @@ def explain(case: Case, town: Town, statement: Statement) -> Explanation:
         for name, meanings in READINGS.items():
             taken = statement.readings[name]
             for value in meanings.keys() - {taken}:
-                other = Docket(case, town, statement.readings | {name: value}).at(now)
-                balance = balance_of(other.purse.totals(now))
+                other = CaseFile(case, town, statement.readings | {name: value}).at(now)
+                balance = other.totals(now).balance
                 difference = decimal(balance - cents(str(statement.money.balance)))
                 alternatives.append(
                     Alternative(name, value, meanings[value], meanings[taken], decimal(balance), difference)
@@ -90,68 +93,68 @@ def _check_readings(readings: Mapping[str, str]) -> None:
             raise Refused([Problem("", name, f"{quoted(value)} is not a choice; use {listed(READINGS[name], 'or')}")])
 
 
-def ordered(terms: list[Term]) -> list[Term]:
+def ordered(deadlines: Sequence[DeadlineState]) -> list[DeadlineState]:
     """By when they fall due. Those with no date come last."""
-    return sorted(terms, key=lambda term: (term.due.at if term.due else HORIZON, term.trigger.index))
+    return sorted(
+        deadlines, key=lambda deadline: (deadline.due.at if deadline.due else HORIZON, deadline.trigger.index)
+    )
 
 
-def deadline_of(matter: Matter, term: Term, now: Instant) -> Deadline:
-    rule, status = RULES[term.rule], term.status(now)
-    working = term.due.working() if term.due else []
-    for note in term.notes:
+def deadline_of(record: CaseRecord, deadline: DeadlineState, now: Instant) -> Deadline:
+    rule, status = RULES[deadline.rule], deadline.status(now)
+    working = deadline.due.working() if deadline.due else []
+    for note in deadline.notes:
         working += [note] if isinstance(note, str) else note()
-    if term.cite.note:
-        working.append(term.cite.note)
-    if term.answer and status == term.outcome:
+    if deadline.cite.note:
+        working.append(deadline.cite.note)
+    if deadline.answer and status == deadline.outcome:
         verdict = {"met": "Met: ", "late": "Done late: "}.get(status, "See: ")
-        working.append(f"{verdict}{matter.told(term.answer)}.")
-    elif status == "moot" and term.moot_until:
+        working.append(f"{verdict}{record.told(deadline.answer)}.")
+    elif status == "moot" and deadline.moot_until:
         working.append("No fine is unpaid, so it is not needed.")
     elif status in ("missed", "lapsed"):
         working.append("That time has passed, and nothing on record answers it.")
     return Deadline(
-        rule=term.rule,
+        rule=deadline.rule,
         title=rule.title,
-        subject=term.subject,
-        runs_from=term.due.since.when(matter.zone) if term.due and term.due.since else None,
-        due=term.due.when(matter.zone) if term.due else None,
-        not_before=date.fromordinal(term.not_before) if term.not_before else None,
+        subject=deadline.subject,
+        runs_from=deadline.due.since.when(record.zone) if deadline.due and deadline.due.since else None,
+        due=deadline.due.when(record.zone) if deadline.due else None,
+        not_before=date.fromordinal(deadline.not_before) if deadline.not_before else None,
         status=status,
         owed_by=rule.owed_by,
-        law=term.cite.law,
-        basis=term.basis,
-        entries=(term.trigger.entry, term.answer.entry) if term.answer else (term.trigger.entry,),
-        working=(*working,) or (f"{matter.told(term.trigger)}.",),
+        law=deadline.cite.law,
+        basis=deadline.basis,
+        entries=(deadline.trigger.entry, deadline.answer.entry) if deadline.answer else (deadline.trigger.entry,),
+        working=(*working,) or (f"{record.told(deadline.trigger)}.",),
     )
 
 
-def _violation(assessment: Assessment, offence: Offence, now: Instant) -> Violation:
-    matter = assessment.matter
-    daily = [c for c in assessment.purse.charges if c.kind == "daily" and c.violation == offence.id]
-    coming = [run.each for run in daily[-1].runs if run.first + (run.times - 1) * run.step > now] if daily else []
-    working = [f"{matter.told(offence.seen)}.", offence.ruling, *filter(None, [offence.cite.note])]
-    if offence.corrected_by:
-        working.append(f"Corrected: {matter.told(offence.corrected_by)}.")
-    if offence.dismissed_by:
-        working.append(f"Dismissed: {matter.told(offence.dismissed_by)}.")
-    violation_status = "exempt" if offence.exempt and not offence.citations else "open"
-    if offence.dismissed_by:
+def _violation(record: CaseRecord, violation: ViolationState, daily: Charge | None, now: Instant) -> Violation:
+    coming = [run.each for run in daily.runs if run.first + (run.times - 1) * run.step > now] if daily else []
+    working = [f"{record.told(violation.seen)}.", violation.ruling, *filter(None, [violation.cite.note])]
+    if violation.corrected_by:
+        working.append(f"Corrected: {record.told(violation.corrected_by)}.")
+    if violation.dismissed_by:
+        working.append(f"Dismissed: {record.told(violation.dismissed_by)}.")
+    violation_status = "exempt" if violation.exempt and not violation.citations else "open"
+    if violation.dismissed_by:
         violation_status = "dismissed"
-    elif offence.corrected_by:
-        violation_status = "reported_corrected" if is_only_reported(offence) else "corrected"
+    elif violation.corrected_by:
+        violation_status = "reported_corrected" if violation.is_only_reported() else "corrected"
     return Violation(
-        id=offence.id,
-        title=offence.title,
-        description=offence.seen.fact.description,
-        law=offence.cite.law,
-        basis=offence.cite.basis,
+        id=violation.id,
+        title=violation.title,
+        description=violation.seen.fact.description,
+        law=violation.cite.law,
+        basis=violation.cite.basis,
         status=violation_status,  # type: ignore[arg-type]
-        observed=when_of(offence.seen, matter.zone),
-        corrected=matter.zone.read(offence.corrected_on) if offence.corrected_on else None,
-        citations=tuple(act.fact.number for act in offence.citations),
-        continuing=daily[-1].periods(now) if daily else 0,
+        observed=when_of(violation.seen, record.zone),
+        corrected=record.zone.read(violation.corrected_on) if violation.corrected_on else None,
+        citations=tuple(act.fact.number for act in violation.citations),
+        continuing=daily.periods(now) if daily else 0,
         accruing=decimal(coming[0]) if coming else None,
-        spans=(*_spans(daily[-1], matter.zone, now),) if daily else (),
+        spans=(*_spans(daily, record.zone, now),) if daily else (),
         working=(*working,),
     )
 
@@ -170,12 +173,12 @@ def _spans(charge: Charge, zone: Zone, now: Instant) -> Iterator[AccrualSpan]:
                 yield AccrualSpan(since, until, count, rate is not None)
 
 
-def _timeline(docket: Docket, zone: Zone, now: Instant) -> Iterator[TimelineEntry]:
+def _timeline(file: CaseFile, zone: Zone, now: Instant) -> Iterator[TimelineEntry]:
     """Every entry that had happened by then. Voided ones and their voids are shown, and move no other."""
-    case, live = docket.case, {act.entry: act for act in docket.acts}
+    case, live = file.case, {act.entry: act for act in file.acts}
     entries = {each.entry: each for each in case.entries}
-    acts = [live.get(act.entry, act) for act in place(((n, each.fact) for n, each in entries.items()), zone)]
-    for act in sorted(acts, key=lambda act: (act.at, act.stage, act.entry)):
+    acts = place(((n, each.fact) for n, each in entries.items()), zone) if case.voids else file.acts
+    for act in sorted((live.get(act.entry, act) for act in acts), key=lambda act: (act.at, act.stage, act.entry)):
         if act.at <= now:
             entry, void = entries[act.entry], case.voids.get(act.entry)
             yield TimelineEntry(

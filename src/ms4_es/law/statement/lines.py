@@ -1,93 +1,90 @@
 """The balance, line by line, with working that can be read aloud."""
 
+from collections import defaultdict
 from collections.abc import Iterator
 from typing import Any
 
 from ms4_es.domain import events as e
-from ms4_es.domain.acts import AnyAct
+from ms4_es.domain.case.chronology import AnyFact, DatedFact
 from ms4_es.domain.money import Cents, cents, decimal, dollars
 from ms4_es.domain.wording import counted, listed, plain, sentence, spoken, violations_named
 from ms4_es.domain.zone import Instant
-from ms4_es.law.assess import Assessment
-from ms4_es.law.matter import Matter
+from ms4_es.law.enforcement.citations import Citation
+from ms4_es.law.enforcement.cure import cure_under, governing
 from ms4_es.law.ordinance.pack import Cite
 from ms4_es.law.ordinance.rules import READINGS
-from ms4_es.law.procedure.citations import Citation
+from ms4_es.law.position import PartyPosition
+from ms4_es.law.receivables.account import KINDS
 from ms4_es.law.receivables.accrual import Accrual, Stretch
 from ms4_es.law.receivables.adjustments import Adjustment
-from ms4_es.law.receivables.allocation import Account, Debt
-from ms4_es.law.receivables.charges import Charge
+from ms4_es.law.receivables.allocation import Debt, PaymentAllocation
+from ms4_es.law.receivables.charges import Charge, immunity_at
+from ms4_es.law.record import CaseRecord
 from ms4_es.law.statement.model import Allocation, Line
 from ms4_es.law.time.periods import when_of
+from ms4_es.law.time.runs import total
 
 _PERIODS = {"24_hours": "period", "calendar_day": "day", "week": "week"}
-KINDS: dict[type[e.Event], str] = {
-    e.DecisionEntered: "decision",
-    e.DecisionVacated: "vacated",
-    e.FineWaived: "waiver",
-    e.CitationWithdrawn: "withdrawal",
-    e.FinePaid: "payment",
-    e.PaymentReturned: "returned",
-    e.RefundIssued: "refund",
-}
 _CASH_TITLES = {"payment": "Payment", "returned": "Payment returned", "refund": "Refund"}
 
 
-def lines_of(assessment: Assessment, account: Account, now: Instant) -> list[Line]:
-    matter, purse = assessment.matter, assessment.purse
-    found: list[tuple[AnyAct, Line]] = []
+def lines_of(position: PartyPosition, allocation: PaymentAllocation, now: Instant) -> list[Line]:
+    record, account = position.record, position.account
+    fined: defaultdict[AnyFact, list[Charge]] = defaultdict(list)
+    for charge in account.charges:
+        fined[charge.act] += [charge] if charge.kind == "citation" else []
+    found: list[tuple[AnyFact, Line]] = []
 
-    def add(act: AnyAct, book: Any, kind: str, title: str, amount: Cents, cite: Cite, working: list[str]) -> None:
-        at = when_of(act, matter.zone)
+    def add(act: AnyFact, book: Any, kind: str, title: str, amount: Cents, cite: Cite, working: list[str]) -> None:
+        at = when_of(act, record.zone)
         found.append((act, Line(book, kind, title, decimal(amount), at, act.entry, cite.law, cite.basis, (*working,))))
 
-    for citation in assessment.citations:
-        fines = [charge for charge in purse.charges if charge.act is citation.act and charge.kind == "citation"]
-        amount, rule = sum(charge.gross(now) for charge in fines), matter.pack(citation.act).fine
-        working = [f"{matter.told(citation.act)}.", *_citation_working(matter, citation.act.fact, fines, citation.act)]
-        working += _timing(assessment, citation)
+    for citation in position.citations:
+        fines = fined[citation.act]
+        amount, rule = sum(charge.gross(now) for charge in fines), record.pack(citation.act).fine
+        working = [f"{record.told(citation.act)}.", *_citation_working(record, citation.act.fact, fines, citation.act)]
+        working += _timing(position, citation)
         add(citation.act, "fines", "citation", f"Citation {citation.number}", amount, rule, working)
-    for charge in purse.charges:
+    for charge in account.charges:
         act = charge.act
         if charge.accrual:
             noun = _PERIODS[charge.accrual.rule.unit]
             title = f"Daily fines, violation {charge.violation}: {counted(charge.periods(now), noun)}"
-            working = [*_daily_working(matter, charge, charge.accrual, now)]
+            working = [*_daily_working(position, charge, charge.accrual, now)]
             add(act, "fines", "daily", title, charge.gross(now), charge.cite, working)
         elif not charge.is_fine and charge.runs:
             add(
-                act, "costs", charge.kind, _cost_title(charge), charge.gross(now), charge.cite, [f"{matter.told(act)}."]
+                act, "costs", charge.kind, _cost_title(charge), charge.gross(now), charge.cite, [f"{record.told(act)}."]
             )
-    for each in purse.adjustments:
+    for each in account.adjustments:
         if each.shares or each.stood_at or each.fixed_at:
-            kind, pack = KINDS[type(each.act.fact)], matter.pack(each.act)
+            kind, pack = KINDS[type(each.act.fact)], record.pack(each.act)
             cite = pack.section("decision") if kind in ("decision", "vacated") else pack.unsettled
-            if each.act.fact.__dict__.get("kind") == "abatement_cost":
+            if isinstance(each.act.fact, e.DecisionEntered) and each.act.fact.kind == "abatement_cost":
                 cite = pack.periods.get("cost_hearing") or cite
             title, why = _adjustment_working(each)
-            add(each.act, "adjustments", kind, title, each.amount, cite, [f"{matter.told(each.act)}.", *why])
-    for cash, amount in purse.cash:
+            add(each.act, "adjustments", kind, title, each.amount, cite, [f"{record.told(each.act)}.", *why])
+    for cash, amount in account.cash:
         kind, receipt = KINDS[type(cash.fact)], cash.fact.receipt
         title = _CASH_TITLES[kind] + (f", receipt {receipt}" if receipt else "")
-        working = [f"{matter.told(cash)}.", *_payment_working(account, cash)]
-        add(cash, "paid", kind, title, amount, matter.pack(cash).unsettled, working)
+        working = [f"{record.told(cash)}.", *_payment_working(allocation, cash)]
+        add(cash, "paid", kind, title, amount, record.pack(cash).unsettled, working)
     return [line for _, line in sorted(found, key=lambda item: item[0].index)]
 
 
-def allocations_of(account: Account) -> Iterator[Allocation]:
-    for payment in account.payments:
-        entry, receipt = payment.act.entry, payment.act.fact.receipt
-        for debt, amount in payment.parts.items():
+def allocations_of(allocation: PaymentAllocation) -> Iterator[Allocation]:
+    for payment, parts in allocation.parts.items():
+        for debt, amount in parts.items():
             if amount:
-                yield Allocation(entry, receipt, debt.kind, debt.number, decimal(amount))
-        if payment.credit:
-            yield Allocation(entry, receipt, "credit", None, decimal(payment.credit))
+                yield Allocation(payment.entry, payment.fact.receipt, debt.kind, debt.number, decimal(amount))
+        if credit := allocation.credits.get(payment):
+            yield Allocation(payment.entry, payment.fact.receipt, "credit", None, decimal(credit))
 
 
-def _citation_working(matter: Matter, fact: e.CitationIssued, fines: list[Charge], act: AnyAct) -> Iterator[str]:
-    pack = matter.pack(act)
-    if matter.parties.respondent_kind == "state" and "state_immunity" in pack.sections:
-        yield f"The respondent is the state, so no fine is charged ({pack.section('state_immunity').law})."
+def _citation_working(record: CaseRecord, fact: e.CitationIssued, fines: list[Charge], act: AnyFact) -> Iterator[str]:
+    pack = record.pack(act)
+    if immunity := immunity_at(record, act):
+        yield f"The respondent is the state, so no fine is charged ({immunity.law})."
         return
     if fact.offence:
         relied = f", after {listed(fact.prior_citations)}" if fact.prior_citations else ""
@@ -105,29 +102,29 @@ def _citation_working(matter: Matter, fact: e.CitationIssued, fines: list[Charge
         yield pack.fine.note
 
 
-def _timing(assessment: Assessment, citation: Citation) -> Iterator[str]:
+def _timing(position: PartyPosition, citation: Citation) -> Iterator[str]:
     """That a citation was not early. One that was has a finding."""
-    cures, act = assessment.cures, citation.act
-    for offence in citation.fresh:
-        notice = cures.governing(offence, act)
-        cure = cures.under(notice, offence, before=act) if notice else None
+    act = citation.act
+    for violation in citation.fresh:
+        notice = governing(position.notices, violation, act)
+        cure = cure_under(position.record, notice, violation, before=act) if notice else None
         if cure and cure.end and not cure.pending and act.latest >= cure.end.end:
-            ended = spoken(assessment.matter.zone.local(cure.end.end))
-            yield f"It was not early: the time to correct violation {offence.id} had ended on {ended}."
+            ended = spoken(position.record.zone.local(cure.end.end))
+            yield f"It was not early: the time to correct violation {violation.id} had ended on {ended}."
 
 
-def _daily_working(matter: Matter, charge: Charge, accrual: Accrual, now: Instant) -> Iterator[str]:
-    grid, zone, readings = accrual.grid, matter.zone, matter.readings
+def _daily_working(position: PartyPosition, charge: Charge, accrual: Accrual, now: Instant) -> Iterator[str]:
+    grid, record, zone, readings = accrual.grid, position.record, position.record.zone, position.readings
     if grid is None or accrual.start is None:
         yield accrual.held
         return
     yield from accrual.start.working()
     yield f"Counting starts on {spoken(zone.local(grid.start))}."
-    if "cure" in matter.pack(charge.act).periods:
+    if "cure" in record.pack(charge.act).periods:
         yield f"{sentence(READINGS['accrual_start'][readings.accrual_start])} (reading)."
     yield f"{sentence(READINGS['part_period'][readings.part_period])} (reading)."
     owed = grid.owed_by(now)
-    capped = charge.capped_by if charge.gross(now) < sum(run.amount(now) for run in accrual.runs()) else None
+    capped = charge.capped_by if charge.gross(now) < total(accrual.runs, now) else None
     for stretch in accrual.stretches:
         if stretch.first <= owed:
             first, last = stretch.first, min(owed, stretch.last)
@@ -140,7 +137,7 @@ def _daily_working(matter: Matter, charge: Charge, accrual: Accrual, now: Instan
             f"which leaves {dollars(charge.gross(now))} of these."
         )
     if by := accrual.stopped_by:
-        yield f"Counting stops on {spoken(zone.local(accrual.stop))}. {matter.told(by)}."
+        yield f"Counting stops on {spoken(zone.local(accrual.stop))}. {record.told(by)}."
         if type(by.fact) is e.ComplianceReported:
             yield f"{sentence(READINGS['accrual_stop']['report'])} (reading)."
     elif not capped:
@@ -201,12 +198,12 @@ def _debt_told(debt: Debt) -> str:
     return f"{debt.kind} {debt.number}" if debt.number else f"the sum in entry {debt.act.entry}"
 
 
-def _payment_working(account: Account, act: AnyAct) -> Iterator[str]:
-    for payment in account.payments:
-        if payment.act is act:
-            parts = [f"{dollars(amount)} to {_debt_told(debt)}" for debt, amount in payment.parts.items() if amount]
-            if payment.credit:
-                parts.append(f"{dollars(payment.credit)} to a credit")
-            if back := cents(payment.act.fact.amount) - payment.amount:
-                parts.append(f"{dollars(back)} back, as returned or refunded")
-            yield f"It went: {listed(parts)} (reading)."
+def _payment_working(allocation: PaymentAllocation, act: DatedFact[e.Cash]) -> Iterator[str]:
+    if act in allocation.parts:
+        spent, credit = allocation.parts[act], allocation.credits.get(act, 0)
+        parts = [f"{dollars(amount)} to {_debt_told(debt)}" for debt, amount in spent.items() if amount]
+        if credit:
+            parts.append(f"{dollars(credit)} to a credit")
+        if back := cents(act.fact.amount) - credit - sum(spent.values()):
+            parts.append(f"{dollars(back)} back, as returned or refunded")
+        yield f"It went: {listed(parts)} (reading)."

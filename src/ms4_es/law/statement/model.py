@@ -6,13 +6,14 @@ from decimal import Decimal
 from typing import Any, Literal
 
 from ms4_es.domain.answer import Answer, as_json
+from ms4_es.domain.money import decimal
+from ms4_es.law.findings import Finding as Finding
 from ms4_es.law.ordinance.pack import Basis
+from ms4_es.law.ordinance.rules import Side
+from ms4_es.law.ordinance.rules import Status as Status
+from ms4_es.law.receivables.postings import Totals
 
 ENGINE = 1  # raise it whenever a change corrects an answer: stored projections then rebuild themselves
-
-Status = Literal["waiting", "open", "met", "late", "missed", "lapsed", "stayed", "moot"]
-Party = Literal["town", "respondent"]
-Level = Literal["unlawful", "advice", "respondent", "note"]
 
 
 @dataclass(frozen=True, slots=True)
@@ -26,18 +27,8 @@ class Money:
     balance: Decimal
 
 
-@dataclass(frozen=True, slots=True)
-class Finding:
-    """Something that a reader of the case should know. It never changes an amount."""
-
-    code: str
-    level: Level
-    law: str
-    basis: Basis
-    message: str
-    entries: tuple[int, ...]  # the first is the act at fault
-    amount: Decimal | None = None
-    lawful_from: date | datetime | None = None
+def money_of(totals: Totals) -> Money:
+    return Money(*map(decimal, (*totals, totals.balance)))
 
 
 @dataclass(frozen=True, slots=True)
@@ -49,7 +40,7 @@ class Deadline:
     due: date | datetime | None
     not_before: date | None
     status: Status
-    owed_by: Party
+    owed_by: Side
     law: str
     basis: Basis
     entries: tuple[int, ...]  # its trigger, then what answered it

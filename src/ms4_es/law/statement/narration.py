@@ -2,8 +2,8 @@
 
 from typing import Any
 
-from ms4_es.domain.catalog import CASE_FIELDS, CONFIDENTIAL_FIELD, fields_of, title_of
-from ms4_es.domain.events import Event
+from ms4_es.domain.catalog import CASE_FIELDS, CONFIDENTIAL_FIELD, fields_of, given_fields, title_of
+from ms4_es.domain.events import Event, Opening
 from ms4_es.domain.money import cents, dollars
 from ms4_es.domain.wording import brief, listed, plain, violations_named
 from ms4_es.domain.zone import read_stored
@@ -21,15 +21,10 @@ _LABELS = {
 }
 
 
-def given_fields(fact: Event) -> dict[str, Any]:
-    """The fields that a fact holds, its time aside."""
-    return {name: value for name, value in fact.__dict__.items() if name != "at" and value is not None and value != ()}
-
-
 def summary(fact: Event) -> str:
     """For instance: "Citation issued: C-1; by hand; violations 1 and 2"."""
     given, parts = given_fields(fact), []
-    opening = "town" in fact.__dict__ and "premises" in fact.__dict__
+    opening = isinstance(fact, Opening)
     for name, spec in fields_of(type(fact)).items():
         value = given.get(name)
         if value is None or name in _UNSAID or (opening and name in CASE_FIELDS):

@@ -4,10 +4,9 @@ from collections.abc import Iterator
 
 from ms4_es.domain import events as e
 from ms4_es.domain.zone import Instant
-from ms4_es.law.assess import Assessment
-from ms4_es.law.findings import outstanding
-from ms4_es.law.procedure.violations import Offence, is_only_reported
-from ms4_es.law.receivables.account import balance_of
+from ms4_es.law.case_file import CasePosition
+from ms4_es.law.enforcement.violations import ViolationState
+from ms4_es.law.review import outstanding
 
 Steps = tuple[type[e.Event], ...]
 _LOOK: Steps = (e.ReinspectionPassed, e.ReinspectionFailed)
@@ -44,46 +43,48 @@ _TRIGGERS: dict[str, Steps] = {
 }
 
 
-def next_steps(assessment: Assessment, now: Instant) -> tuple[str, ...]:
-    return tuple(dict.fromkeys(kind.__name__ for kind in _steps(assessment, now)))
+def next_steps(position: CasePosition, now: Instant) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(kind.__name__ for kind in _steps(position, now)))
 
 
-def _steps(assessment: Assessment, now: Instant) -> Iterator[type[e.Event]]:
-    matter = assessment.matter
-    if assessment.closed_by or not matter.acts:
-        yield from [e.CaseReopened] if matter.acts else []
+def _steps(position: CasePosition, now: Instant) -> Iterator[type[e.Event]]:
+    record = position.record
+    if position.closed_by or not record.acts:
+        yield from [e.CaseReopened] if record.acts else []
         return
-    if not assessment.offences and e.SpillDiscovered not in matter.by_type:
+    if not position.violations and e.SpillDiscovered not in record.by_type:
         yield from (e.DischargeObserved, e.InspectionMade, e.ViolationFound)
-    for offence in assessment.offences.values():
-        if not (offence.dismissed_by or offence.exempt) and (offence.corrected is None or is_only_reported(offence)):
-            yield from _for_open(assessment, offence)
-    if any(citation.served.received is None and not citation.withdrawn for citation in assessment.citations):
+    for violation in position.violations.values():
+        if not (violation.dismissed_by or violation.exempt) and (
+            violation.corrected is None or violation.is_only_reported()
+        ):
+            yield from _for_open(position, violation)
+    if any(citation.served.received is None and not citation.withdrawn for citation in position.citations):
         yield from _TRIGGERS["payment"]
-    for term in matter.terms:
-        status = term.status(now)
-        if status in ("open", "missed") and not (term.not_before and matter.zone.day_of(now) < term.not_before):
-            yield from _ANSWERS.get(term.rule, ())
+    for deadline in position.deadlines:
+        status = deadline.status(now)
+        if status in ("open", "missed") and not (deadline.not_before and record.zone.day_of(now) < deadline.not_before):
+            yield from _ANSWERS.get(deadline.rule, ())
             if status == "missed":
-                yield from _ONCE_MISSED.get(term.rule, ())
+                yield from _ONCE_MISSED.get(deadline.rule, ())
         elif status == "waiting":
-            yield from _TRIGGERS.get(term.rule, ())
-        elif status == "stayed" and term.rule == "cure":
+            yield from _TRIGGERS.get(deadline.rule, ())
+        elif status == "stayed" and deadline.rule == "cure":
             yield from (e.PlanApproved, e.PlanRejected)
-    if any(appeal.ended is None for appeal in matter.appeals):
+    if any(appeal.ended is None for appeal in record.appeals):
         yield from (e.HearingHeld, e.DecisionEntered)
-    if balance := balance_of(assessment.purse.totals(now)):
+    if balance := position.totals(now).balance:
         yield e.FinePaid if balance > 0 else e.RefundIssued
-    if not any(outstanding(assessment, now)):
+    if not any(outstanding(position, now)):
         yield e.CaseClosed
 
 
-def _for_open(assessment: Assessment, offence: Offence) -> Steps:
-    periods = assessment.matter.pack(offence.seen).periods
-    kinds = [type(act.fact) for act in offence.acts]
+def _for_open(position: CasePosition, violation: ViolationState) -> Steps:
+    periods = position.record.pack(violation.seen).periods
+    kinds = [type(act.fact) for act in violation.acts]
     unconfirmed: Steps = (e.SourceConfirmed,) if "elimination" in periods and e.SourceConfirmed not in kinds else ()
-    if offence.citations:
-        return (*unconfirmed, *_LOOK) if is_only_reported(offence) else (*unconfirmed, e.ComplianceReported, *_LOOK)
+    if violation.citations:
+        return (*unconfirmed, *_LOOK) if violation.is_only_reported() else (*unconfirmed, e.ComplianceReported, *_LOOK)
     if "cure" not in periods:
         return (*unconfirmed, e.CitationIssued, e.NoticeServed)
     if e.NoticeServed not in kinds:

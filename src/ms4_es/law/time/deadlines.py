@@ -1,13 +1,14 @@
-"""A deadline as the engine works it out. Between two facts, its status depends on the time alone."""
+"""A deadline as the law works it out. Between two facts, its status depends on the time alone."""
 
-from dataclasses import dataclass, field
+from msgspec import Struct
+from msgspec.structs import replace
 
-from ms4_es.domain.acts import AnyAct
+from ms4_es.domain.case.chronology import AnyFact
 from ms4_es.domain.zone import Day, Instant
-from ms4_es.law.ordinance.pack import Basis, Cite
-from ms4_es.law.ordinance.rules import RULES
-from ms4_es.law.statement.model import Status
-from ms4_es.law.time.periods import Mark, Working
+from ms4_es.law.ordinance.pack import Basis, Cite, Period, PeriodName
+from ms4_es.law.ordinance.rules import RULES, Status
+from ms4_es.law.ordinance.town import Town
+from ms4_es.law.time.periods import TimePoint, Working, period_end
 
 
 def status_at(now: Instant, rule: str, outcome: Status | None, due: Instant | None, moot_until: Instant) -> Status:
@@ -19,28 +20,49 @@ def status_at(now: Instant, rule: str, outcome: Status | None, due: Instant | No
     return "open" if due is None or now <= due else RULES[rule].expired
 
 
-@dataclass(slots=True, eq=False)
-class Term:
+class DeadlineState(Struct, frozen=True, eq=False):
     rule: str
     cite: Cite
-    trigger: AnyAct
-    subject: str
-    due: Mark | None
-    basis: Basis
-    not_before: Day | None = None
+    trigger: AnyFact
+    due: TimePoint | None = None
+    subject: str = ""
     outcome: Status | None = None
+    counted: tuple[Period, TimePoint] | None = None  # the period and the start that it was counted from
+    answer: AnyFact | None = None
+    not_before: Day | None = None
     moot_until: Instant = 0  # it is not needed until then, as while a credit still covers the fines
-    answer: AnyAct | None = None
-    notes: list[Working | str] = field(default_factory=list)
+    notes: tuple[Working | str, ...] = ()
+    rests_on: Basis | None = None  # where that is less sure than its section
+
+    @property
+    def basis(self) -> Basis:
+        return self.rests_on or self.cite.basis
 
     def status(self, now: Instant) -> Status:
         return status_at(now, self.rule, self.outcome, self.due.at if self.due else None, self.moot_until)
 
-    def done(self, act: AnyAct, at: Instant | None = None) -> None:
-        """Met or late. `at` is when it counts as done, if that is not the act's own time."""
+    def done(self, act: AnyFact | None, at: Instant | None = None) -> "DeadlineState":
+        """Met or late, if there is an act. `at` is when it counts as done, if that is not the act's own time."""
+        if act is None:
+            return self
         in_time = self.due is None or (act.soonest if at is None else at) <= self.due.at
-        self.outcome, self.answer = "met" if in_time else "late", act
+        return replace(self, outcome="met" if in_time else "late", answer=act)
 
-    def settle(self, outcome: Status, why: str, act: AnyAct | None = None) -> None:
-        self.outcome, self.answer = outcome, act
-        self.notes.append(why)
+    def settled(self, outcome: Status, why: str, act: AnyFact | None = None) -> "DeadlineState":
+        return replace(self, outcome=outcome, answer=act, notes=(*self.notes, why))
+
+    def noting(self, *notes: Working | str) -> "DeadlineState":
+        return replace(self, notes=self.notes + notes)
+
+
+def period_deadline(
+    town: Town, rule: PeriodName, trigger: AnyFact, start: TimePoint | None, subject: str = ""
+) -> DeadlineState | None:
+    """The deadline of a period, under the pack in force at its start, if that has one. With no start yet, it waits."""
+    period = town.pack_at(start.at if start else trigger.at).periods.get(rule)
+    if period is None:
+        return None
+    if start is None:
+        return DeadlineState(rule, period, trigger, None, subject, "waiting")
+    due = period_end(period, start, town, RULES[rule].runs_on)
+    return DeadlineState(rule, period, trigger, due, subject, None if due else "waiting", (period, start))

@@ -1,34 +1,33 @@
 """When a period ends, and the working that shows why. The working's text is only built when it is asked for."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
 from datetime import date
 from functools import partial
-from typing import Literal
 
-from ms4_es.domain.acts import AnyAct
+from msgspec import Struct
+
+from ms4_es.domain.case.chronology import AnyFact
 from ms4_es.domain.catalog import title_of
 from ms4_es.domain.wording import MONTHS, counted, listed, plain, spoken
 from ms4_es.domain.zone import HOUR, Day, Instant, When, Zone
 from ms4_es.law.ordinance.calendar import PastCalendar, months_after
 from ms4_es.law.ordinance.pack import Span
+from ms4_es.law.ordinance.rules import RunsOn
 from ms4_es.law.ordinance.town import Town
 
 Working = Callable[[], list[str]]
-# A respondent's period of calendar days runs on past a closed last day. The town's does not.
-RunsOn = Literal["no", "yes", "in_court"]
 
 
-@dataclass(slots=True)
-class Mark:
+class TimePoint(Struct, frozen=True, eq=False):
     """A point in time that starts or ends a period: a time, or the end of a day."""
 
     at: Instant  # the last instant that is still in time
     day: Day  # the day that it closes
     timed: bool
     working: Working
-    guessed_from: AnyAct | None = None  # the fact whose missing time was taken as the end of its day
-    since: "Mark | None" = None  # where the period that it ends began
+    guessed_from: AnyFact | None = None  # the fact whose missing time was taken as the end of its day
+    since: "TimePoint | None" = None  # where the period that it ends began
+    counted_to: Day = 0  # the last day on which a closure of the town's offices could move it
 
     @property
     def end(self) -> Instant:
@@ -39,11 +38,11 @@ class Mark:
         return zone.local(self.at) if self.timed else date.fromordinal(self.day)
 
 
-def when_of(act: AnyAct, zone: Zone) -> When:
+def when_of(act: AnyFact, zone: Zone) -> When:
     return zone.local(act.at) if act.timed else date.fromordinal(act.day)
 
 
-def told(act: AnyAct, zone: Zone) -> str:
+def told(act: AnyFact, zone: Zone) -> str:
     """An act in words: "Notice served on Friday, March 6, 2026 at 10:00 AM EST (entry 4)"."""
     return f"{title_of(type(act.fact).__name__)} on {spoken(when_of(act, zone))} (entry {act.entry})"
 
@@ -52,12 +51,12 @@ def day_told(day: Day) -> str:
     return spoken(date.fromordinal(day))
 
 
-def mark_of(act: AnyAct, zone: Zone) -> Mark:
+def point_of(act: AnyFact, zone: Zone) -> TimePoint:
     timed = act.earliest == act.latest
-    return Mark(act.latest, act.day, timed, lambda: [told(act, zone) + "."], None if timed else act)
+    return TimePoint(act.latest, act.day, timed, lambda: [told(act, zone) + "."], None if timed else act)
 
 
-def mark_given(act: AnyAct, until: str, zone: Zone) -> Mark:
+def point_given(act: AnyFact, until: str, zone: Zone) -> TimePoint:
     """A deadline that a document states, kept as it was given."""
     earliest, latest = zone.span(until)
     timed = earliest == latest
@@ -68,32 +67,36 @@ def mark_given(act: AnyAct, until: str, zone: Zone) -> Mark:
             f"{told(act, zone)} allows until {spoken(zone.local(latest)) if timed else f'the end of {day_told(day)}'}."
         ]
 
-    return Mark(latest, day, timed, working, None, mark_of(act, zone))
+    return TimePoint(latest, day, timed, working, None, point_of(act, zone))
 
 
-def run(span: Span, start: Mark, town: Town, runs_on: RunsOn = "no") -> Mark:
-    """The end of a period. Raises PastCalendar rather than guess at holidays."""
+def period_end(span: Span, start: TimePoint, town: Town, runs_on: RunsOn = "no") -> TimePoint | None:
+    """None where the town's calendar does not reach it, rather than a guess at holidays."""
+    zone, calendar, court = town.zone, town.calendar, runs_on == "in_court"
     if span.unit == "hours":
         at = start.end + span.length * HOUR
-        return Mark(at, town.zone.day_of(at - 1), True, lambda: _hours_working(span, start, at, town.zone), None, start)
-    court = runs_on == "in_court"
-    if span.unit == "business_days":
-        last = day = town.calendar.business_day(start.day, span.length, court=court)
-    else:
-        last = day = start.day + span.length if span.unit == "days" else months_after(start.day, span.length)
-        if day > town.calendar.last:
-            raise PastCalendar
-        if runs_on != "no":
-            day = town.calendar.business_day(last - 1, 1, court=court)
+        hours = partial(_hours_working, span, start, at, zone)
+        return TimePoint(at, zone.day_of(at - 1), True, hours, None, start, start.counted_to)
+    try:
+        if span.unit == "business_days":
+            last = day = counted_to = calendar.business_day(start.day, span.length, court=court)
+        else:
+            last = start.day + span.length if span.unit == "days" else months_after(start.day, span.length)
+            day = last if runs_on == "no" else calendar.business_day(last - 1, 1, court=court)
+            counted_to = start.counted_to if runs_on == "no" else day
+    except PastCalendar:
+        return None
+    if day > calendar.last:
+        return None
     working = partial(_days_working, span, start, last, day, town, runs_on)
-    return Mark(town.zone.end_of(day), day, False, working, None, start)
+    return TimePoint(zone.end_of(day), day, False, working, None, start, counted_to)
 
 
 def span_told(span: Span) -> str:
     return counted(span.length, plain(span.unit).removesuffix("s"))
 
 
-def _hours_working(span: Span, start: Mark, at: Instant, zone: Zone) -> list[str]:
+def _hours_working(span: Span, start: TimePoint, at: Instant, zone: Zone) -> list[str]:
     lines = start.working()
     if start.guessed_from:
         lines.append("No time was recorded, so the hours start when that day ends (reading).")
@@ -106,7 +109,7 @@ def _hours_working(span: Span, start: Mark, at: Instant, zone: Zone) -> list[str
     return lines
 
 
-def _days_working(span: Span, start: Mark, last: Day, day: Day, town: Town, runs_on: RunsOn) -> list[str]:
+def _days_working(span: Span, start: TimePoint, last: Day, day: Day, town: Town, runs_on: RunsOn) -> list[str]:
     court, lines = runs_on == "in_court", start.working()
 
     def closed(first: Day, final: Day) -> dict[Day, str]:

@@ -19,8 +19,22 @@ class Run(NamedTuple):
     times: int
     each: Cents
 
-    def amount(self, now: Instant) -> Cents:
-        return fallen_due(self.first, self.step, self.times, now) * self.each
+    @property
+    def end(self) -> Instant:
+        """When one more amount would fall due."""
+        return self.first + self.step * self.times
+
+    def before(self, instant: Instant) -> "Run":
+        return Run(self.first, self.step, fallen_due(self.first, self.step, self.times, instant - 1), self.each)
+
+    def within(self, other: "Run") -> "Run":
+        """The amounts that another run on the same steps has too."""
+        first = max(self.first, other.first)
+        return Run(first, self.step, max(0, (min(self.end, other.end) - first) // self.step), self.each)
+
+    def without(self, other: "Run") -> list["Run"]:
+        later = self.within(Run(other.end, self.step, HORIZON, 0))
+        return [run for run in (self.before(other.first), later) if run.times]
 
 
 def once(at: Instant, amount: Cents) -> Run:
@@ -39,4 +53,5 @@ def first_above(runs: Sequence[Run], limit: Cents) -> Instant:
     """The first instant at which the runs add up to more than a limit, or the horizon."""
     if total(runs, HORIZON) <= limit:
         return HORIZON
-    return bisect_right(range(HORIZON), limit, key=lambda now: total(runs, now))
+    since, until = min(run.first for run in runs), max(run.end for run in runs)
+    return bisect_right(range(HORIZON), limit, since, min(until, HORIZON), key=lambda now: total(runs, now))

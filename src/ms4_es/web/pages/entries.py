@@ -11,9 +11,9 @@ from ms4_es.application.recording import amending
 from ms4_es.application.recording.amending import Preview
 from ms4_es.application.recording.outcome import Recorded
 from ms4_es.domain.case import voids_in
-from ms4_es.domain.catalog import CONFIDENTIAL_FIELD, fields_of
+from ms4_es.domain.catalog import CONFIDENTIAL_FIELD, fields_of, given_fields
 from ms4_es.errors import Problem, Refused
-from ms4_es.law.statement.narration import given_fields, summary, value_told
+from ms4_es.law.statement.narration import summary, value_told
 from ms4_es.store.own_entries import digest_in, purges
 from ms4_es.web.access import Reader, Supervisor, Visit
 from ms4_es.web.bodies import Upload

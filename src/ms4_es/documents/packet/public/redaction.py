@@ -8,6 +8,8 @@ from collections.abc import Iterable
 from dataclasses import replace
 from typing import Any
 
+from msgspec import structs
+
 from ms4_es.documents.packet.dossier import Dossier, Withheld
 from ms4_es.documents.packet.public.files import search
 from ms4_es.documents.packet.public.marks import Marks
@@ -27,7 +29,7 @@ def public_copy(dossier: Dossier, marks: Marks) -> Dossier:
     """It has no stored lines or proofs, since the hash of a line would confirm a guess at what was withheld."""
     redactor, asked = _Redactor(dossier, marks), dossier.statement
     case_id = redactor.text(None, "the case's number", dossier.case.id)
-    case = Case([replace(redactor.entry(each), case=case_id) for each in dossier.case.entries])
+    case = Case([structs.replace(redactor.entry(each), case=case_id) for each in dossier.case.entries])
     town = Town([redactor.entry(each) if type(each.fact) is OfficeClosed else each for each in dossier.town.entries])
     statement = state(case, town, asked.as_of, asked.known_at)
     if _figures(statement) != _figures(asked):
@@ -68,9 +70,9 @@ class _Redactor:
             if name not in changes and (value := getattr(fact, name)):
                 changes[name] = self._value(number, spec, value)
         own_id = self.text(number, "its id", entry.id)
-        return replace(
+        return structs.replace(
             entry,
-            fact=fact.model_copy(update=changes),
+            fact=structs.replace(fact, **changes),
             id=own_id if len(self.withheld) == count else MARKER,
             operator=self.text(number, "who entered it", entry.operator),
             override=entry.override and self.text(number, "the reason for entering it anyway", entry.override),

@@ -1,21 +1,15 @@
 """What can't have happened, in any town: a fact that refers to nothing, or contradicts itself."""
 
 from collections.abc import Iterator, Sequence
-from typing import NamedTuple
+from functools import cache
 
 from ms4_es.domain import events as e
-from ms4_es.domain.acts import AnyAct
+from ms4_es.domain.case.chronology import AnyFact
+from ms4_es.domain.case.draft import Objection
+from ms4_es.domain.case.standing import ON_FINES
 from ms4_es.domain.money import cents, dollars
-from ms4_es.domain.standing import ON_FINES
 from ms4_es.domain.wording import listed, quoted
 from ms4_es.domain.zone import Zone
-
-
-class Impossible(NamedTuple):
-    entry: int
-    field: str
-    message: str
-
 
 # A fact, what must come before it, and the field in which the two must agree.
 _NEEDS: dict[type[e.Event], tuple[type[e.Event], str | None]] = {
@@ -37,29 +31,33 @@ _MAY_NAME: dict[type[e.Event], tuple[type[e.Event], ...]] = {
     e.DeliveryFailed: _NUMBERED,
 }
 _DOCUMENTS = {e.CitationIssued: "citation", e.CostsBilled: "bill", e.NoticeServed: "notice"}
-_NOT_AFTER = frozenset({"mailed_at", "corrected_at"})
-_NOT_BEFORE = frozenset({"hearing_at", "until", "postmarked"})
+_NOT_AFTER = ("mailed_at", "corrected_at")
+_NOT_BEFORE = ("hearing_at", "until", "postmarked")
 _MAY_LOOK_BACK = (e.AccrualExcused, e.ExemptionGranted, e.PlanApproved)
+Faults = Iterator[tuple[str, str]]
 
 
-def impossibilities(acts: Sequence[AnyAct], zone: Zone) -> Iterator[Impossible]:
+def impossibilities(acts: Sequence[AnyFact], zone: Zone) -> Iterator[Objection]:
     """Checks a whole case, since a back-dated fact or a void changes what follows it."""
     check = _Check(acts, zone)
     for act in acts:
         for field, message in check.faults(act):
-            yield Impossible(act.entry, field, message)
+            yield Objection(act.entry, field, message)
 
 
-Faults = Iterator[tuple[str, str]]
+@cache
+def _checked_fields(kind: type[e.Event]) -> list[str]:
+    """Those that are checked by their name, so that a new type of fact gets the check by having the field."""
+    return [name for name in ("number", *_NOT_AFTER, *_NOT_BEFORE) if name in kind.__struct_fields__]
 
 
 class _Check:
-    def __init__(self, acts: Sequence[AnyAct], zone: Zone) -> None:
+    def __init__(self, acts: Sequence[AnyFact], zone: Zone) -> None:
         self.acts = acts
         self.zone = zone
-        self.opening: AnyAct | None = None
-        self.sightings: dict[str | None, AnyAct] = {}
-        self.documents: dict[str, AnyAct] = {}
+        self.opening: AnyFact | None = None
+        self.sightings: dict[str | None, AnyFact] = {}
+        self.documents: dict[str, AnyFact] = {}
         self.undone: set[str | int] = set()
         self.paid = 0
         for act in acts:
@@ -68,28 +66,27 @@ class _Check:
                 self.opening = self.opening or act
                 if isinstance(fact, e.Sighting):
                     self.sightings.setdefault(fact.violation, act)
-            elif type(fact) in _NUMBERED and (number := fact.__dict__["number"]):
-                self.documents.setdefault(number, act)
+            elif isinstance(fact, _NUMBERED) and fact.number:
+                self.documents.setdefault(fact.number, act)
 
-    def faults(self, act: AnyAct) -> Faults:
+    def faults(self, act: AnyFact) -> Faults:
         if self.opening is None or not act.may_follow(self.opening):
             since = f"the case opens on {self.opening.fact.at}" if self.opening else "nothing opens the case"
             yield "at", f"{since}, and its first fact must be a complaint, discharge, violation or spill"
             return
-        fields = act.fact.__dict__
-        if "violations" in fields or "dismissed" in fields:
-            yield from self._violations(act, "violations" if "violations" in fields else "dismissed")
-        if fields.get("number"):
-            yield from self._number(act, fields["number"])
-        if type(act.fact) in _NEEDS:
+        fact = act.fact
+        if isinstance(fact, e.Covering):
+            yield from self._violations(act, "violations", fact.violations)
+        elif isinstance(fact, e.DecisionEntered):
+            yield from self._violations(act, "dismissed", fact.dismissed)
+        if type(fact) in _NEEDS:
             yield from self._forerunner(act)
-        for name in fields.keys() & (_NOT_AFTER | _NOT_BEFORE):
-            if fields[name]:
-                yield from self._time(act, name, fields[name])
+        for name in _checked_fields(type(fact)):
+            if value := getattr(fact, name):
+                yield from self._number(act, value) if name == "number" else self._time(act, name, value)
         yield from self._own_terms(act)
 
-    def _violations(self, act: AnyAct, field: str) -> Faults:
-        named = act.fact.__dict__[field]
+    def _violations(self, act: AnyFact, field: str, named: Sequence[str]) -> Faults:
         for name in named:
             sighting = self.sightings.get(name)
             if sighting is None:
@@ -102,16 +99,16 @@ class _Check:
             if not any(isinstance(other.fact, grounds) and act.may_follow(other) for other in self.acts):
                 yield field, "no violation had been observed by then; record the discharge or violation first"
 
-    def _number(self, act: AnyAct, number: str) -> Faults:
-        kind, document = type(act.fact), self.documents.get(number)
-        if kind in _NUMBERED:
+    def _number(self, act: AnyFact, number: str) -> Faults:
+        fact, document = act.fact, self.documents.get(number)
+        if isinstance(fact, _NUMBERED):
             if document is not act:
                 yield "number", f"{quoted(number)} is taken in this case; to serve it again, record CitationServed"
             return
-        wanted = _MAY_NAME.get(kind, (e.CitationIssued, e.CostsBilled))
-        if type(act.fact) is e.DecisionEntered:
-            wanted = {"abatement_cost": (e.CostsBilled,), "order": _NUMBERED}.get(act.fact.kind, (e.CitationIssued,))
-        elif getattr(act.fact, "kind", None) == "order":
+        wanted = _MAY_NAME.get(type(fact), (e.CitationIssued, e.CostsBilled))
+        if type(fact) is e.DecisionEntered:
+            wanted = {"abatement_cost": (e.CostsBilled,), "order": _NUMBERED}.get(fact.kind, (e.CitationIssued,))
+        elif isinstance(fact, (e.AppealFiled, e.InAppeal)) and fact.kind == "order":
             wanted = _NUMBERED
         if document is None or type(document.fact) not in wanted:
             what = listed((name for each, name in _DOCUMENTS.items() if each in wanted), "or")
@@ -120,7 +117,7 @@ class _Check:
         elif not act.may_follow(document):
             yield "number", f"{number} was not issued until {document.fact.at}; check the times"
 
-    def _forerunner(self, act: AnyAct) -> Faults:
+    def _forerunner(self, act: AnyFact) -> Faults:
         kind, shared = _NEEDS[type(act.fact)]
         value = getattr(act.fact, shared) if shared else None
         for other in self.acts:
@@ -129,9 +126,9 @@ class _Check:
         which = f" with {shared} {value}" if shared else ""
         yield shared or "type", f"no {kind.__name__}{which} comes before it; record that first"
 
-    def _time(self, act: AnyAct, name: str, value: str) -> Faults:
+    def _time(self, act: AnyFact, name: str, value: str) -> Faults:
         earliest, latest = self.zone.span(value)
-        since = act.fact.__dict__.get("since")
+        since = act.fact.since if isinstance(act.fact, (e.AccrualExcused, e.ExemptionGranted)) else None
         if name in _NOT_AFTER:
             if earliest > act.latest:
                 yield name, f"{value} is after the fact's own time, {act.fact.at}; check both"
@@ -140,7 +137,7 @@ class _Check:
         elif latest < act.earliest and type(act.fact) not in _MAY_LOOK_BACK:
             yield name, f"{value} is before the fact's own time, {act.fact.at}; check both"
 
-    def _own_terms(self, act: AnyAct) -> Faults:
+    def _own_terms(self, act: AnyFact) -> Faults:
         fact = act.fact
         if type(fact) is e.FinePaid:
             self.paid += cents(fact.amount)

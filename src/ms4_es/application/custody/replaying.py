@@ -9,16 +9,16 @@ from itertools import pairwise
 from typing import Any
 
 from ms4_es.application.custody.proving import checked_tree
-from ms4_es.application.reporting.projecting import days_differ, history_of, position_of, rows_of, stale_cases
+from ms4_es.application.reporting.projecting import days_differ, position_of, stale_cases, stored_rows
 from ms4_es.application.reporting.registry import projection_names, tables_of
 from ms4_es.application.session import AsOf, KnownAt, LedgerSession
 from ms4_es.application.workers import chunks, run_all
 from ms4_es.domain.answer import Answer
 from ms4_es.domain.zone import Instant
-from ms4_es.law.assess import Docket
+from ms4_es.law.case_file import CaseFile
 from ms4_es.law.ordinance.town import Town
-from ms4_es.law.receivables.account import Totals, money_of
-from ms4_es.law.statement.model import ENGINE, Money
+from ms4_es.law.receivables.postings import Totals, totals_of
+from ms4_es.law.statement.model import ENGINE, Money, money_of
 from ms4_es.projection import Row, Table
 from ms4_es.store.soundness import definition_flaws
 from ms4_es.store.tables import Cases, Tables
@@ -61,47 +61,36 @@ class _Task:
     tables: Sequence[Table]
     positions: Mapping[str, tuple[str, int]]
     behind: frozenset[str]  # lag is no tampering, so these cases are not compared
-    every_date: bool
 
     def __call__(self, case_ids: Sequence[str], among: Cases) -> _Tally:
         """`among` reaches to the next job's first case, so that rows of a case which does not exist are seen too."""
-        tally, store, mismatches = _Tally(), Tables(self.session.database), set()
+        tally, store = _Tally(), Tables(self.session.database)
         with self.session.database.reading():
             tables = self.tables if store.positions() == self.positions else ()
             # Each step takes all the cases before the next begins, which suits the processor's caches.
-            cases = [*self.session.log.cases(case_ids, self.known_at)]
-            dockets = [Docket(case, self.towns[case.town]) for case in cases]
-            assessed = [docket.at(self.nows[docket.town.id]) for docket in dockets]
-            tally.totals = [each.purse.totals(self.nows[each.case.town]) for each in assessed if each.matter.acts]
-            current = [each for each in assessed if each.case.id not in self.behind] if tables else []
-            histories = (
-                [history_of(d, tables) for d in dockets if d.case.id not in self.behind] if self.every_date else []
-            )
-            for table in tables:
-                if self.every_date:
-                    ours, theirs = (
-                        [row for each in histories for row in each[table.name]],
-                        store.history(table.name, among),
-                    )
-                else:
-                    ours, theirs = rows_of(table, current), store.holding(table.name, table.columns, self.nows, among)
-                mismatches |= {Mismatch(case, table.name) for case in _differing(ours, theirs) - self.behind}
-        tally.compared, tally.mismatches = len(current), [*mismatches]
+            files = [
+                CaseFile(case, self.towns[case.town]) for case in [*self.session.log.cases(case_ids, self.known_at)]
+            ]
+            for file in files:
+                if file.acts and file.acts[0].at <= (now := self.nows[file.town.id]):
+                    tally.totals.append(totals_of(file.postings, now))
+            current = [file for file in files if file.case.id not in self.behind] if tables else []
+            for name, ours in stored_rows(current, tables).items():
+                differing = _differing(ours, store.history(name, among)) - self.behind
+                tally.mismatches += [Mismatch(case, name) for case in differing]
+        tally.compared = len(current)
         return tally
 
 
 def _differing(ours: list[Row], theirs: list[Row]) -> set[str]:
     """The cases whose rows differ, order aside."""
-    distinct = set(ours)
-    if len(distinct) == len(ours) == len(theirs):
-        distinct.difference_update(theirs)
-        if not distinct:
-            return set()
+    if ours == theirs:
+        return set()
     return {row[0] for row, _ in Counter(ours).items() ^ Counter(theirs).items()}
 
 
-def replay(session: LedgerSession, as_of: AsOf = None, known_at: KnownAt = None, *, every_date: bool = False) -> Replay:
-    """Compares the rows that hold at `as_of`, or with `every_date` all of them. Raises Damaged."""
+def replay(session: LedgerSession, as_of: AsOf = None, known_at: KnownAt = None, *, with_days: bool = False) -> Replay:
+    """Compares every stored row, and with `with_days` the calendar behind the SQL views. Raises Damaged."""
     try:
         with session.database.reading():
             head, when, position = session.log.head(), session.as_of(as_of), session.position(known_at)
@@ -110,23 +99,22 @@ def replay(session: LedgerSession, as_of: AsOf = None, known_at: KnownAt = None,
             behind = stale_cases(session, min((seen[table.name][1] for table in tables), default=position), position)
             groups = chunks(session.log.case_ids(position)) or [[]]
         nows = {name: town.zone.through(when) for name, town in towns.items()}
-        task = _Task(session, position, towns, nows, tables, seen, frozenset(behind), every_date)
+        task = _Task(session, position, towns, nows, tables, seen, frozenset(behind))
         edges = pairwise([None, *(group[0] for group in groups[1:]), None])
         jobs: list[Callable[[], Any]] = [partial(_root, session, head, position)]
         root, *tallies = run_all(jobs + [partial(task, *each) for each in zip(groups, edges, strict=True)])
     except Exception:
         checked_tree(session)  # damage is the better explanation, where there is any
         raise
-    fines, adjustments, costs, paid = (sum(each[index] for t in tallies for each in t.totals) for index in range(4))
     mismatches = [Mismatch("", name) for name, (_, entry) in seen.items() if entry > head]
     mismatches += [Mismatch("", each.name) for each in definition_flaws(session.database)]
-    if every_date and tables:
+    if with_days and tables:
         mismatches += [Mismatch("", "town_days") for town in towns.values() if days_differ(session, town)]
     mismatches += [each for tally in tallies for each in tally.mismatches]
     return Replay(
         entries=position,
         cases=sum(len(tally.totals) for tally in tallies),
-        money=money_of((fines, adjustments, costs, paid)),
+        money=money_of(Totals(*map(sum, zip(*(each for t in tallies for each in t.totals), strict=True)))),
         as_of=when,
         known_at=position,
         engine=ENGINE,

@@ -1,0 +1,141 @@
+"""The `Case` aggregate. `decide` keeps its invariants when facts are recorded, and `evolve` never refuses."""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from typing import NamedTuple
+
+from msgspec.structs import replace
+
+from ms4_es.domain import events as e
+from ms4_es.domain.case.chronology import AnyFact, place
+from ms4_es.domain.case.consistency import impossibilities
+from ms4_es.domain.case.draft import Draft, Objection
+from ms4_es.domain.case.parties import Particulars
+from ms4_es.domain.case.resolution import Resolution, carry_details
+from ms4_es.domain.entry import AnyEntry, Entry
+from ms4_es.domain.zone import Instant, Zone
+
+MOST_ENTRIES = 5000  # in one case. A stored case with more still opens
+_WINDING_UP = (e.Cash, e.CaseClosed, e.EntryVoided)  # a full case still takes these, one at a time
+
+
+class Outcome(NamedTuple):
+    drafts: Mapping[int, Draft]  # with all that they left unsaid settled
+    times: Mapping[int, Instant]  # where each falls among the case's facts
+    objections: Sequence[Objection]
+
+
+def voids_in(entries: Iterable[AnyEntry]) -> dict[int, Entry[e.EntryVoided]]:
+    """Each voided entry's number, with the entry that voids it."""
+    return {each.fact.entry: each for each in entries if type(each.fact) is e.EntryVoided}  # type: ignore[misc]
+
+
+def voided_already(entries: Sequence[AnyEntry], drafts: Iterable[Draft]) -> Iterator[Objection]:
+    """An entry is voided once. This holds for a town's entries too."""
+    voided = set(voids_in(entries))
+    for draft in drafts:
+        if type(fact := draft.fact) is e.EntryVoided:
+            if fact.entry in voided:
+                successors = [each.entry for each in entries if each.replaces == fact.entry]
+                mend = f"; entry {successors[0]} took its place" if successors else ""
+                yield Objection(draft.entry, "entry", f"entry {fact.entry} is already voided{mend}")
+            voided.add(fact.entry)
+
+
+class Case:
+    """One matter's entries, in the order of the log. With none, it is the case that is yet to be opened."""
+
+    __slots__ = ("entries", "id", "town", "voids")
+
+    def __init__(self, entries: Sequence[AnyEntry] = ()) -> None:
+        self.entries = entries
+        self.id, self.town = (entries[0].case or "", entries[0].town or "") if entries else ("", "")
+        self.voids = voids_in(entries)
+
+    def evolve(self, entries: Iterable[AnyEntry]) -> "Case":
+        return Case([*self.entries, *entries])
+
+    def decide(self, drafts: Sequence[Draft], zone: Zone, *, ask_about_sightings: bool = False) -> Outcome:
+        """Settles what the drafts leave unsaid, and checks the whole case as it would then stand."""
+        winding_up = len(drafts) == 1 and isinstance(drafts[0].fact, _WINDING_UP)
+        if (size := len(self.entries) + len(drafts)) > MOST_ENTRIES and not winding_up:
+            message = f"it would have {size:,} entries, and the limit is {MOST_ENTRIES:,}; go on in a new case"
+            return Outcome({}, {}, [Objection(drafts[-1].entry, "case", message)])
+        new = {draft.entry: draft for draft in drafts}
+        voiding = {draft.fact.entry for draft in drafts if type(draft.fact) is e.EntryVoided}
+        kept = [(number, fact) for number, fact in self.live() if number not in voiding]
+        placed = place([*kept, *((d.entry, d.fact) for d in drafts if type(d.fact) is not e.EntryVoided)], zone)
+        objections = [*voided_already(self.entries, drafts)] if voiding else []
+
+        in_order = sorted([new[act.entry] for act in placed if act.entry in new], key=lambda d: d.entry in voiding)
+        in_order += [draft for draft in drafts if type(draft.fact) is e.EntryVoided]
+        if any(draft.details or isinstance(draft.fact, e.Opening) for draft in drafts):
+            live = [act.fact for act in placed if act.entry not in voiding]
+            carrier, disagreements = carry_details(self.entries, live, in_order, voiding)
+            new |= {carrier.entry: carrier} if carrier else {}
+            objections += disagreements
+
+        resolution = Resolution(self.entries, self.voids, new)
+        for act in placed:
+            if draft := new.get(act.entry):
+                if isinstance(draft.fact, e.Sighting):
+                    ask = ask_about_sightings and not voiding and not draft.declared_new
+                    objections += [
+                        Objection(act.entry, "violation", why) for why in resolution.doubts(draft.fact, ask=ask)
+                    ]
+                new[act.entry] = draft = resolution.resolve(draft)
+                act = act if draft.fact is act.fact else replace(act, fact=draft.fact)
+            if act.entry not in voiding:
+                resolution.admit(act)
+        acts = place(_counting([*self.entries, *new.values()]), zone) if voiding else resolution.acts
+        objections += self._contradictions(acts, new, zone)
+        return Outcome(new, {act.entry: act.at for act in placed if act.entry in new}, objections)
+
+    def _contradictions(self, acts: Sequence[AnyFact], new: Mapping[int, Draft], zone: Zone) -> Iterator[Objection]:
+        """A fault that appears in an older entry is laid to the void, or else the new fact, that caused it."""
+        faults = [*impossibilities(acts, zone)]
+        if any(fault.entry not in new for fault in faults):
+            old = {fault[:2] for fault in impossibilities(self.acts(zone), zone)}
+            faults = [fault for fault in faults if fault[:2] not in old]
+        for entry, field, message in faults:
+            cause = min(new.values(), key=lambda draft: type(draft.fact) is not e.EntryVoided)
+            if entry in new:
+                yield Objection(entry, field, message)
+            elif type(cause.fact) is e.EntryVoided:
+                mend = "void that entry too, or replace this one in the same step with `ms4 correct` or an import"
+                yield Objection(
+                    cause.entry, "entry", f"the void would orphan entry {entry} ({field}: {message}); {mend}"
+                )
+            else:
+                yield Objection(cause.entry, "at", f"it contradicts entry {entry} ({field}: {message})")
+
+    def live(self) -> list[tuple[int, e.Event]]:
+        """The facts that count, each with its entry number."""
+        return _counting(self.entries) if self.voids else [(each.entry, each.fact) for each in self.entries]
+
+    def acts(self, zone: Zone) -> tuple[AnyFact, ...]:
+        return place(self.live(), zone)
+
+    def opening_particulars(self) -> Particulars:
+        """What the opening facts say. Those that are voided count only until a live one names the premises."""
+        said = [each.fact for each in self.entries if isinstance(each.fact, e.Opening)]
+        if self.voids:
+            live = [fact for _, fact in self.live() if isinstance(fact, e.Opening)]
+            said = live if any(fact.premises for fact in live) else said + live
+        particulars = Particulars()
+        for fact in said:
+            particulars = particulars.after(fact)
+        return particulars
+
+
+def _counting(entries: Sequence[AnyEntry | Draft]) -> list[tuple[int, e.Event]]:
+    """All but the voids and what they void. A decision that was corrected after it was vacated stays vacated."""
+    voided = {each.fact.entry for each in entries if type(each.fact) is e.EntryVoided}
+    successors = {each.replaces: each.entry for each in entries if each.replaces}
+    counting = []
+    for each in entries:
+        fact = each.fact
+        while type(fact) is e.DecisionVacated and fact.entry in successors:
+            fact = replace(fact, entry=successors[fact.entry])
+        if each.entry not in voided and type(fact) is not e.EntryVoided:
+            counting.append((each.entry, fact))
+    return counting

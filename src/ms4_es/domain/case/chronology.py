@@ -1,0 +1,75 @@
+"""Facts placed in the order in which they happened."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from datetime import date, datetime
+from typing import Generic, TypeGuard, TypeVar
+
+from msgspec import Struct
+
+from ms4_es.domain.entry import E
+from ms4_es.domain.events import Event
+from ms4_es.domain.zone import Day, Instant, Zone
+
+F = TypeVar("F", bound=Event)
+
+
+class DatedFact(Struct, Generic[E], frozen=True, eq=False, gc=False):
+    """A fact in its place. One with a date and no time may have happened anywhere from `earliest` to `latest`.
+
+    Ask `soonest` whether it was late and `latest` whether it was early, so that a missing time never makes it either.
+    """
+
+    index: int  # its position among the case's facts
+    at: Instant
+    stage: int
+    entry: int
+    fact: E
+    day: Day
+    earliest: Instant
+    latest: Instant
+
+    @property
+    def timed(self) -> bool:
+        return self.earliest == self.latest
+
+    @property
+    def soonest(self) -> Instant:
+        """For asking whether it was late. A date alone is after the midnight that closes the day before."""
+        return self.earliest + (self.earliest != self.latest)
+
+    def may_follow(self, other: "AnyFact") -> bool:
+        return self.latest >= other.earliest
+
+
+AnyFact = DatedFact[Event]
+_Placed = tuple[Instant, int, int, Event, Day, Instant, Instant]  # a dated fact, less its index
+
+
+def is_a(act: AnyFact, kind: type[F]) -> TypeGuard[DatedFact[F]]:
+    return isinstance(act.fact, kind)
+
+
+def place(facts: Iterable[tuple[int, Event]], zone: Zone) -> tuple[AnyFact, ...]:
+    """Orders numbered facts by time, then stage, then number.
+
+    A fact with no time goes after that day's last timed fact of an earlier stage, else at the day's start.
+    """
+    placed: list[_Placed] = []
+    untimed = []
+    timed_on: defaultdict[Day, list[_Placed]] = defaultdict(list)
+    for number, fact in facts:
+        if len(stored := fact.at) == 10:
+            untimed.append((number, fact, date.fromisoformat(stored).toordinal()))
+        else:
+            moment = datetime.fromisoformat(stored)
+            at, day = int(moment.timestamp()) * 1000, moment.toordinal()
+            placed.append(timed := (at, fact.stage, number, fact, day, at, at))
+            timed_on[day].append(timed)
+    for number, fact, day in untimed:
+        at = start = zone.start_of(day)
+        if day in timed_on:
+            at = max((other[0] for other in timed_on[day] if other[1] < fact.stage), default=start)
+        placed.append((at, fact.stage, number, fact, day, start, zone.start_of(day + 1) - 1))
+    placed.sort()
+    return tuple([DatedFact(index, *each) for index, each in enumerate(placed)])

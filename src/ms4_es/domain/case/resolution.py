@@ -1,0 +1,127 @@
+"""Settles what a case's new facts leave unsaid: its particulars, violation numbers, lists and kinds of appeal."""
+
+from collections.abc import Container, Iterator, Mapping, Sequence
+from itertools import count
+
+from msgspec.structs import replace
+
+from ms4_es.domain import events as e
+from ms4_es.domain.case.chronology import AnyFact
+from ms4_es.domain.case.draft import Draft, Objection
+from ms4_es.domain.case.parties import IDENTIFYING, particulars_in
+from ms4_es.domain.case.standing import appeals_in, dismissals, vacated_in
+from ms4_es.domain.entry import AnyEntry
+from ms4_es.domain.values import natural
+from ms4_es.domain.wording import quoted, squashed, violations_named
+
+_LATER = "record the change as RespondentIdentified or PremisesIdentified, or correct the case's first entry"
+
+
+def _details_in(fact: e.Event) -> dict[str, str]:
+    """What a fact says of its case as a whole."""
+    return particulars_in(fact) | ({"town": fact.town} if isinstance(fact, e.Opening) and fact.town else {})
+
+
+def _details_known(facts: Sequence[e.Event]) -> set[tuple[str, str]]:
+    return {(name, squashed(value)) for fact in facts for name, value in _details_in(fact).items()}
+
+
+def carry_details(
+    stored: Sequence[AnyEntry], live: Sequence[e.Event], drafts: Sequence[Draft], voided: Container[int]
+) -> tuple[Draft | None, list[Objection]]:
+    """The first new opening fact carries whatever any row says of the case. The other rows must agree."""
+    opening = {name: value for fact in live if isinstance(fact, e.Opening) for name, value in _details_in(fact).items()}
+    known = _details_known([fact for fact in live if isinstance(fact, IDENTIFYING)])
+    carrier = next((draft for draft in drafts if isinstance(draft.fact, e.Opening)), None)
+    if carrier is None:
+        known |= _details_known([each.fact for each in stored])
+    carried: dict[str, str] = {}
+    objections = []
+    for draft in drafts:
+        for name, value in draft.details.items():
+            held = stored[0].town if name == "town" and stored else opening.get(name) or carried.get(name)
+            if held is None and carrier and (draft is carrier or (name, squashed(value)) not in known):
+                carried[name] = value
+            elif held == value or draft.entry in voided:
+                continue
+            elif squashed(held or "") != squashed(value) and (name, squashed(value)) not in known:
+                has = f"the case has {quoted(held)}" if held else "the case has none"
+                mend = "a case never changes its town" if name == "town" else _LATER
+                objections.append(Objection(draft.entry, name, f"{has}, not {quoted(value)}; {mend}"))
+    if carrier is None:
+        return None, objections
+    if not stored and "premises" not in carried:
+        message = "a case's first fact needs it; give the address or place"
+        objections.append(Objection(carrier.entry, "premises", message))
+    resolved = tuple(name for name in carried if name not in carrier.details)
+    return replace(carrier.filled(**carried), resolved=resolved), objections
+
+
+def lost_details(stored: Sequence[AnyEntry], details: Mapping[str, str]) -> Iterator[tuple[str, str]]:
+    """A row that is already recorded adds nothing, so what it newly says of its case would be lost."""
+    known = _details_known([each.fact for each in stored])
+    for name, value in details.items():
+        if (name, squashed(value)) not in known:
+            yield name, f"this fact is already recorded, and its case does not have {quoted(value)}; {_LATER}"
+
+
+class Resolution:
+    """Goes through a case in order, since each list depends on the facts before it."""
+
+    def __init__(self, stored: Sequence[AnyEntry], voids: Container[int], drafts: Mapping[int, Draft]) -> None:
+        sightings = [(each.entry, each.fact.violation) for each in stored if isinstance(each.fact, e.Sighting)]
+        used = {name for _, name in sightings}
+        self._retired = used - {name for entry, name in sightings if entry not in voids}
+        used |= {each.fact.violation for each in drafts.values() if isinstance(each.fact, e.Sighting)}
+        self._numbers = (name for name in map(str, count(1)) if name not in used)
+        self._seen: dict[str, e.Sighting] = {}
+        self._unended: dict[str, e.Sighting] = {}  # seen, and not yet passed or abated
+        self._ended: set[str] = set()
+        self._dismissed: Container[str] = ()
+        self.acts: list[AnyFact] = []
+
+    def _open(self) -> dict[str, e.Sighting]:
+        return {name: seen for name, seen in self._unended.items() if name not in self._dismissed}
+
+    def admit(self, act: AnyFact) -> None:
+        fact = act.fact
+        self.acts.append(act)
+        if isinstance(fact, e.Sighting):
+            first = self._seen.setdefault(name := fact.violation or "", fact)
+            if name not in self._ended:
+                self._unended[name] = first
+        elif isinstance(fact, (e.ReinspectionPassed, e.AbatementCompleted)):
+            self._ended.update(fact.violations)
+            for name in fact.violations:
+                self._unended.pop(name, None)
+        elif isinstance(fact, (e.DecisionEntered, e.DecisionVacated)):
+            self._dismissed = dismissals(self.acts, vacated_in(self.acts))
+
+    def resolve(self, draft: Draft) -> Draft:
+        fact = draft.fact
+        if isinstance(fact, e.Sighting) and fact.violation is None:
+            return draft.filled(violation=next(self._numbers))
+        if isinstance(fact, e.Covering) and not fact.violations:
+            return draft.filled(violations=tuple(sorted(self._open(), key=natural)))
+        if isinstance(fact, e.InAppeal) and "kind" not in draft.stated:
+            undecided = {appeal.kind for appeal in appeals_in(self.acts) if appeal.ended is None}
+            on_fines = type(fact) is e.DecisionEntered and fact.outcome == "default"
+            return draft.filled(kind=undecided.pop() if len(undecided) == 1 and not on_fines else "hearing")
+        return draft
+
+    def doubts(self, fact: e.Sighting, *, ask: bool) -> Iterator[str]:
+        """Why a sighting's `violation` won't do. With `ask`, one like an open violation must say which it is."""
+        if fact.violation is None:
+            if ask and (alike := [name for name, seen in self._open().items() if _sort(seen) == _sort(fact)]):
+                yield (
+                    f"{violations_named(alike)} is still open, and a second sighting is no new violation. "
+                    f"Give --violation {alike[0]} if this is that one again, or --violation new if it is another"
+                )
+        elif fact.violation in self._retired:
+            yield f"{fact.violation} was voided, and is never reused; leave it out"
+        elif fact.violation in self._seen and fact.violation not in self._open():
+            yield f"violation {fact.violation} had ended by then, so a recurrence is a new one; give 'new'"
+
+
+def _sort(sighting: e.Sighting) -> str | None:
+    return sighting.provision if isinstance(sighting, e.ViolationFound) else None

@@ -1,0 +1,54 @@
+"""Whether a notice or a citation is for the right violations, and against the right person."""
+
+from collections.abc import Iterator
+
+from ms4_es.domain import events as e
+from ms4_es.domain.case.chronology import DatedFact
+from ms4_es.domain.wording import listed, squashed
+from ms4_es.law.enforcement.violations import covered, provision_named
+from ms4_es.law.findings import Found, case_rule, rule
+from ms4_es.law.position import PartyPosition
+
+
+@rule(None, e.RespondentIdentified)
+def same_respondent(act: DatedFact[e.RespondentIdentified], position: PartyPosition) -> Iterator[Found]:
+    """What was served on one person was not served on another."""
+    record, name = position.record, act.fact.respondent
+    earlier = [each.fact.respondent for each in record.of(e.RespondentIdentified) if each.index < act.index]
+    before = earlier[-1] if earlier else record.opening.respondent
+    process = [each for each in record.of(e.NoticeServed, e.CitationIssued) if each.index < act.index]
+    if process and before and squashed(before) != squashed(name):
+        message = (
+            f"The respondent changed from {before} to {name} after service. "
+            "If that is another person, the earlier notices and citations were not served on them."
+        )
+        yield Found("respondent_changed", message, act, process)
+
+
+@case_rule(None, e.ViolationFound)
+def provision_known(position: PartyPosition) -> Iterator[Found]:
+    """A violation names a provision of the ordinance."""
+    for name, seen in position.record.sightings.items():
+        pack = position.record.pack(seen)
+        if isinstance(seen.fact, e.ViolationFound) and not provision_named(pack, seen.fact.provision):
+            message = f"Violation {name} names {seen.fact.provision}. The pack knows {listed(pack.provisions)}."
+            yield Found("unknown_provision", message, seen)
+
+
+@case_rule(None)
+def something_open(position: PartyPosition) -> Iterator[Found]:
+    """A notice, citation, report or inspection is about some open violation."""
+    for act in position.record.acts if position.violations else ():
+        if isinstance(act.fact, e.Covering) and not act.fact.violations and type(act.fact) is not e.AbatementCompleted:
+            message = f"{position.record.told(act)} covers no violation, since none was open. Name those meant."
+            yield Found("nothing_open", message + " A recurrence is a new violation.", act)
+
+
+@rule("sections.prohibition", e.NoticeServed, e.CitationIssued)
+def only_what_is_prohibited(act: DatedFact[e.Covering], position: PartyPosition) -> Iterator[Found]:
+    """No notice or citation is for an exempt discharge, or for a violation with a defence."""
+    for each in covered(position.violations, act.fact):
+        if each.exempt:
+            code = "exempt_discharge" if type(each.seen.fact) is e.DischargeObserved else "defence_applies"
+            message = f"{position.record.told(act)} covers violation {each.id}. {each.ruling}"
+            yield Found(code, message, act, [each.seen], each.id, each.cite)

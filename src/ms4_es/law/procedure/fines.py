@@ -1,0 +1,97 @@
+"""Whether a fine, an assessment or a waiver is of an amount that the law allows."""
+
+from collections.abc import Iterator
+
+from ms4_es.domain import events as e
+from ms4_es.domain.case.chronology import AnyFact, is_a
+from ms4_es.domain.case.standing import ON_FINES
+from ms4_es.domain.money import Cents, cents, dollars
+from ms4_es.domain.wording import counted
+from ms4_es.law.enforcement.citations import Citation
+from ms4_es.law.findings import Found, case_rule, rule
+from ms4_es.law.ordinance.pack import Scale
+from ms4_es.law.position import PartyPosition
+from ms4_es.law.procedure.reckoning import STARTS_HOURS, STOPS_FINES, time_missing, untimed_rejections
+from ms4_es.law.receivables.charges import citation_fines, immunity_at
+from ms4_es.law.time.runs import total
+
+
+@rule("sections.state_immunity", e.CitationIssued, e.DecisionEntered)
+def no_fine_on_the_state(act: AnyFact, position: PartyPosition) -> Iterator[Found]:
+    """The state can get no fine."""
+    if not immunity_at(position.record, act):
+        return
+    if not is_a(act, e.DecisionEntered):
+        yield Found("state_respondent", "No fine may be levied against the state, so none is charged.", act)
+    elif act in position.record.decisions and act.fact.kind in ON_FINES and cents(act.fact.amount or "0"):
+        yield Found("state_respondent", "The decision assesses a fine against the state.", act)
+
+
+@case_rule(None, e.CitationIssued)
+def daily_fines_certain(position: PartyPosition) -> Iterator[Found]:
+    """Daily fines start and stop on no guess at a time."""
+    record = position.record
+    for accrual in [charge.accrual for charge in position.account.charges if charge.accrual]:
+        yield from untimed_rejections(record, accrual.cure)
+        start, by, violation = accrual.start, accrual.stopped_by, accrual.period.violation
+        from_receipt = not (accrual.cure and accrual.cure.end is start)
+        if start and start.guessed_from and from_receipt and accrual.rule.unit != "calendar_day":
+            yield time_missing(record, start.guessed_from, STARTS_HOURS)
+        if by and len(violation.corrected_on if by is violation.corrected_by else by.fact.at) == 10:
+            yield time_missing(record, by, STOPS_FINES)
+        for *_, cause in accrual.uncharged:
+            if type(cause.fact) is e.AppealFiled and not cause.timed:
+                yield time_missing(record, cause, STOPS_FINES)
+
+
+@case_rule("fine", e.CitationIssued)
+def fine_as_the_ordinance_sets(position: PartyPosition) -> Iterator[Found]:
+    """A citation states the ordinance's fine, or one within its range."""
+    for citation in position.citations:
+        fact, pack = citation.act.fact, position.record.pack(citation.act)
+        if immunity_at(position.record, citation.act):
+            continue
+        if not pack.fine.amounts:
+            yield from _within_range(
+                citation, pack.fine, cents(fact.amount or "0"), len(citation.violations) or 1, "fine"
+            )
+        elif fact.amount:
+            yield from _as_set(position, citation, cents(fact.amount))
+        if pack.daily and fact.daily_amount:
+            yield from _within_range(citation, pack.daily, cents(fact.daily_amount), 1, "daily fine")
+
+
+def _as_set(position: PartyPosition, citation: Citation, stated: Cents) -> Iterator[Found]:
+    """It may state its own fine, or that and the daily fines so far."""
+    act, own = citation.act, sum(amount for _, amount in citation_fines(position.record, citation))
+    so_far = [
+        c.accrual for c in position.account.charges if c.act.index <= act.index and c.violation in act.fact.violations
+    ]
+    if stated not in (own, own + sum(total(accrual.runs, act.at) for accrual in so_far if accrual)):
+        message = (
+            f"Citation {citation.number} states {dollars(stated)}. "
+            f"The ordinance sets {dollars(own)}, which is what is charged."
+        )
+        yield Found("amount_differs", message, act)
+
+
+def _within_range(citation: Citation, scale: Scale, amount: Cents, count: int, what: str) -> Iterator[Found]:
+    act, least = citation.act, scale.minimum(citation.act.fact.offence or 1)
+    states = f"Citation {citation.number} states a {what} of {dollars(amount)} for {counted(count, 'violation')}."
+    if scale.maximum and amount > (most := cents(scale.maximum.amount)) * count:
+        message = f"{states} The most allowed is {dollars(most)} a violation. {scale.maximum.note}".strip()
+        yield Found("over_cap", message, act, about=what, cite=scale.maximum, amount=amount - most * count)
+    if least and amount < least * count:
+        message = f"{states} The least allowed for this offence is {dollars(least)} a violation."
+        yield Found("under_minimum", message, act, about=what, cite=scale, amount=least * count - amount)
+
+
+@case_rule(None, e.FineWaived)
+def waiver_within_what_is_owed(position: PartyPosition) -> Iterator[Found]:
+    """No more is forgiven than was charged."""
+    for each in position.account.adjustments:
+        if each.excess and is_a(each.act, e.FineWaived):
+            message = (
+                f"The waiver of {dollars(cents(each.act.fact.amount))} is {dollars(each.excess)} more than was owed."
+            )
+            yield Found("waiver_excessive", message, each.act, amount=each.excess)

@@ -1,0 +1,78 @@
+"""Every source of deadlines and every rule. None depends on another, so their order only breaks ties in a list."""
+
+from collections.abc import Callable, Iterable
+
+from ms4_es.domain import events as e
+from ms4_es.law.findings import Rule
+from ms4_es.law.position import PartyPosition
+from ms4_es.law.procedure import (
+    abatement,
+    bills,
+    citations,
+    collection,
+    correction,
+    court,
+    coverage,
+    default_judgment,
+    fines,
+    hearing,
+    liens,
+    powers,
+    remediation,
+    service,
+    spills,
+)
+from ms4_es.law.time.deadlines import DeadlineState
+
+# Each source, and the facts without which it has no deadline to give.
+DEADLINES: dict[Callable[[PartyPosition], Iterable[DeadlineState]], set[type[e.Event]]] = {
+    correction.cure_deadlines: {e.NoticeServed},
+    correction.compliance_checks: {e.ComplianceReported},
+    remediation.remediation_deadlines: {e.NoticeServed, e.CitationIssued},
+    remediation.elimination_deadlines: {e.SourceConfirmed},
+    remediation.schedule_deadlines: {e.ScheduleSet},
+    collection.payment_deadlines: {e.CitationIssued},
+    hearing.hearing_requests: {e.CitationIssued, e.DemandNoticeSent},
+    hearing.hearing_dates: {e.AppealFiled, e.HearingScheduled},
+    court.court_deadlines: {e.DecisionEntered, e.AssessmentNoticeSent},
+    bills.bill_deadlines: {e.AbatementCompleted, e.CostsBilled},
+    bills.cost_hearings: {e.AppealFiled},
+    liens.lien_deadlines: {e.CostsBilled, e.LienRecorded},
+    spills.spill_deadlines: {e.SpillDiscovered},
+    powers.requirement_deadlines: {e.RequirementImposed, e.InjunctionDecided, e.CompensatoryActionOrdered},
+}
+RULES_OF_PROCEDURE: tuple[Rule[PartyPosition], ...] = (
+    coverage.same_respondent,
+    coverage.provision_known,
+    coverage.something_open,
+    coverage.only_what_is_prohibited,
+    correction.no_notice_to_the_state,
+    service.properly_served,
+    correction.cure_period_certain,
+    fines.daily_fines_certain,
+    fines.no_fine_on_the_state,
+    fines.fine_as_the_ordinance_sets,
+    fines.waiver_within_what_is_owed,
+    remediation.order_has_a_deadline,
+    remediation.schedule_within_its_limit,
+    hearing.hearing_asked_in_time,
+    hearing.hearing_within_its_window,
+    hearing.officer_independent,
+    court.court_appeal_in_time,
+    court.filed_after_the_time_to_appeal,
+    bills.protest_in_time,
+    bills.cost_hearing_soon,
+    powers.power_in_the_ordinance,
+    powers.access_cut_and_restored_lawfully,
+    powers.petition_heard_first,
+    powers.entry_allowed,
+    powers.warrant_after_a_refusal,
+    powers.penalty_waived_for_work,
+    citations.cited_in_due_course,
+    correction.report_checked_in_time,
+    abatement.entry_in_due_time,
+    liens.lien_within_costs,
+    liens.lien_after_the_owners_time,
+    default_judgment.default_after_a_lapse,
+    default_judgment.default_within_the_demand,
+)

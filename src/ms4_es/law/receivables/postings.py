@@ -1,0 +1,94 @@
+"""Money as one stream of balanced postings. Every balance, and every report of money, is a sum of it."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Literal, NamedTuple
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from ms4_es.domain.money import Cents
+from ms4_es.domain.zone import HORIZON, Instant
+from ms4_es.law.time.runs import Run, fallen_due
+
+Account = Literal["fines", "adjustments", "costs", "paid"]
+# The two sides of a positive amount in each account: what is debited, and what is credited.
+SIDES: dict[Account, tuple[str, str]] = {
+    "fines": ("receivable", "fines"),
+    "adjustments": ("receivable", "adjustments"),
+    "costs": ("receivable", "costs"),
+    "paid": ("cash", "receivable"),
+}
+_PLACES = {account: place for place, account in enumerate(SIDES)}
+
+
+class Posting(Struct, frozen=True, gc=False):
+    """A run of equal amounts. Each concerns its own instant, and is owed from then or `owed_from`, whichever is later.
+
+    Daily fines for the days before a citation are thus owed only from the citation. Where a later fact takes back what
+    was owed, the posting stays in the stream, and says when it was reversed.
+    """
+
+    debtor: str
+    account: Account
+    kind: str
+    entry: int
+    run: Run
+    owed_from: Instant
+    number: str | None = None
+    violation: str | None = None
+    counts_until: Instant = 0  # for daily fines: when a new citation began to charge the same periods
+    reversed_at: Instant = HORIZON
+
+    @property
+    def series(self) -> tuple[object, ...]:
+        """Two postings of one series differ only in which of its amounts they hold."""
+        run = self.run
+        return self.debtor, self.kind, self.entry, self.number, self.violation, run.each, run.step, run.first % run.step
+
+
+class Totals(NamedTuple):
+    fines: Cents = 0
+    adjustments: Cents = 0
+    costs: Cents = 0
+    paid: Cents = 0
+
+    @property
+    def balance(self) -> Cents:
+        return self.fines + self.adjustments + self.costs - self.paid
+
+
+def totals_of(postings: Iterable[Posting], now: Instant) -> Totals:
+    sums = [0, 0, 0, 0]
+    for posting in postings:
+        if posting.owed_from <= now < posting.reversed_at:
+            first, step, times, each = posting.run
+            sums[_PLACES[posting.account]] += each * fallen_due(first, step, times, now)
+    return Totals(*sums)
+
+
+def restated(stream: Sequence[Posting], postings: Sequence[Posting], at: Instant) -> list[Posting]:
+    """The stream once a fact at some instant has made the case's postings these. No earlier sum of it changes.
+
+    What is in both stays as it is. What is gone is reversed at that instant, and what is new is owed from it.
+    """
+    standing: dict[object, list[Posting]] = {}
+    kept = [each for each in stream if each.reversed_at < HORIZON]
+    for each in stream:
+        if each.reversed_at == HORIZON:
+            standing.setdefault(each.series, []).append(each)
+    for new in postings:
+        earlier, uncovered = standing.get(new.series, []), [new.run]
+        for old in [each for each in earlier if each.run.within(new.run).times]:
+            counts = old.counts_until if old.counts_until < at else max(at, new.counts_until)
+            kept.append(replace(old, run=old.run.within(new.run), counts_until=counts))
+            earlier.remove(old)
+            earlier += [replace(old, run=rest) for rest in old.run.without(new.run)]
+            uncovered = [rest for run in uncovered for rest in run.without(old.run)]
+        kept += [replace(new, run=run, owed_from=max(at, new.owed_from)) for run in uncovered]
+    return [*kept, *_reversed((each for series in standing.values() for each in series), at)]
+
+
+def _reversed(postings: Iterable[Posting], at: Instant) -> Iterator[Posting]:
+    for each in postings:
+        if (owed := each.run.before(at)).times:
+            yield replace(each, run=owed, reversed_at=at)

@@ -1,0 +1,112 @@
+"""The record of a case: its facts so far, filed by what they concern. It grows by `after`, and never changes."""
+
+from collections.abc import Mapping, Sequence
+from operator import attrgetter
+from typing import Any
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from ms4_es.domain import events as e
+from ms4_es.domain.case.chronology import AnyFact, DatedFact, F
+from ms4_es.domain.case.parties import IDENTIFYING, Particulars
+from ms4_es.domain.case.standing import Appeal, Decision, appeals_in
+from ms4_es.domain.zone import Zone
+from ms4_es.law.ordinance.pack import Pack, Readings
+from ms4_es.law.ordinance.town import Town
+from ms4_es.law.time.periods import TimePoint, point_of, told
+
+Filed = tuple[DatedFact[Any], ...]
+_IN_ORDER = attrgetter("index")
+_SERVICE = (e.CitationServed, e.DeliveryConfirmed, e.DeliveryFailed)
+
+
+class CaseRecord(Struct, frozen=True, eq=False):
+    town: Town
+    zone: Zone
+    opening: Particulars
+    chosen_readings: Mapping[str, str] | None
+    particulars: Particulars
+    acts: tuple[AnyFact, ...] = ()
+    by_type: Mapping[type[e.Event], Filed] = {}
+    sightings: Mapping[str, DatedFact[e.Sighting]] = {}  # each violation's first
+    by_violation: Mapping[str, tuple[DatedFact[e.Covering], ...]] = {}
+    by_document: Mapping[str, Filed] = {}  # what became of each numbered document: service again, and delivery
+    appeals: tuple[Appeal, ...] = ()
+    vacated: frozenset[int] = frozenset()
+    decisions: tuple[Decision, ...] = ()  # those that stand
+
+    @classmethod
+    def empty(cls, town: Town, opening: Particulars, readings: Mapping[str, str] | None = None) -> "CaseRecord":
+        return cls(town, town.zone, opening, readings, opening)
+
+    def after(self, following: Sequence[DatedFact[Any]]) -> "CaseRecord":
+        """With the facts that come next. One at a time or all at once, the result is the same."""
+        by_type, sightings = {**self.by_type}, {**self.sightings}
+        by_violation, by_document, particulars = {**self.by_violation}, {**self.by_document}, self.particulars
+        for act in following:
+            fact, one = act.fact, (act,)
+            by_type[type(fact)] = by_type.get(type(fact), ()) + one
+            if isinstance(fact, e.Covering):
+                for name in fact.violations:
+                    by_violation[name] = by_violation.get(name, ()) + one
+            elif isinstance(fact, e.Sighting):
+                sightings.setdefault(fact.violation or "", act)
+            elif isinstance(fact, _SERVICE):
+                by_document[fact.number] = by_document.get(fact.number, ()) + one
+            elif isinstance(fact, IDENTIFYING):
+                particulars = particulars.after(fact)
+        acts, vacated, decisions = (*self.acts, *following), self.vacated, self.decisions
+        if e.DecisionEntered in by_type:
+            vacated = frozenset(act.fact.entry for act in by_type.get(e.DecisionVacated, ()))
+            decisions = tuple(act for act in by_type[e.DecisionEntered] if act.entry not in vacated)
+        appeals = appeals_in(acts) if e.AppealFiled in by_type else ()
+        return replace(
+            self,
+            particulars=particulars,
+            acts=acts,
+            by_type=by_type,
+            sightings=sightings,
+            by_violation=by_violation,
+            by_document=by_document,
+            appeals=appeals,
+            vacated=vacated,
+            decisions=decisions,
+        )
+
+    def through(self, last: AnyFact) -> "CaseRecord":
+        """As it stood just after one of its facts."""
+        earlier = [act for act in self.acts if act.index <= last.index]
+        return CaseRecord.empty(self.town, self.opening, self.chosen_readings).after(earlier)
+
+    def readings(self) -> Readings:
+        """A case keeps the readings in force at its first citation."""
+        fixed_by = self.by_type.get(e.CitationIssued) or self.acts[-1:]
+        readings = self.town.pack_at(fixed_by[0].at if fixed_by else 0).readings
+        return readings.model_copy(update=self.chosen_readings) if self.chosen_readings else readings
+
+    def of(self, *kinds: type[F]) -> Sequence[DatedFact[F]]:
+        """The facts of some types, in order."""
+        found: Sequence[DatedFact[F]] = ()
+        for kind in kinds:
+            if own := self.by_type.get(kind):
+                found = sorted([*found, *own], key=_IN_ORDER) if found else own
+        return found
+
+    def first_after(self, start: AnyFact, *kinds: type[F]) -> DatedFact[F] | None:
+        for act in self.of(*kinds):
+            if act.latest >= start.earliest:
+                return act
+        return None
+
+    def vacating_of(self, decision: AnyFact) -> AnyFact | None:
+        return next((act for act in self.of(e.DecisionVacated) if act.fact.entry == decision.entry), None)
+
+    def pack(self, act: AnyFact) -> Pack:
+        return self.town.pack_at(act.at)
+
+    def point(self, act: AnyFact) -> TimePoint:
+        return point_of(act, self.zone)
+
+    def told(self, act: AnyFact) -> str:
+        return told(act, self.zone)

@@ -1,0 +1,90 @@
+"""A case's findings at a time: those of each procedure, and those that concern the case as a whole."""
+
+from collections.abc import Iterator, Sequence
+
+from ms4_es.domain import events as e
+from ms4_es.domain.case.chronology import AnyFact
+from ms4_es.domain.money import dollars
+from ms4_es.domain.wording import listed, violations_named
+from ms4_es.domain.zone import Instant
+from ms4_es.law.case_file import CasePosition
+from ms4_es.law.findings import Finding, Found, P, Rule, case_rule, rule
+from ms4_es.law.ordinance.rules import RULES, is_duty
+from ms4_es.law.procedure.index import RULES_OF_PROCEDURE
+from ms4_es.law.procedure.reckoning import caveats
+
+Findings = dict[tuple[str, int, str], Finding]  # each under its code, the entry at fault and what it is about
+
+
+@case_rule(None)
+def deadlines_certain(position: CasePosition) -> Iterator[Found]:
+    """No deadline rests on a guess at a time, or lies past the calendar."""
+    for each in position.deadlines:
+        if each.counted and (each.due is None or each.counted[1].guessed_from):
+            yield from caveats(position.record, each.trigger, *each.counted, each.due)
+
+
+@rule(None, e.CaseClosed)
+def closed_with_nothing_outstanding(closing: AnyFact, position: CasePosition) -> Iterator[Found]:
+    """A case is closed once it is finished."""
+    if left := [*outstanding(position.through(closing), closing.at)]:
+        yield Found("closed_with_outstanding", f"The case was closed with this outstanding: {listed(left)}.", closing)
+
+
+@case_rule(None, e.CaseClosed)
+def nothing_new_while_closed(position: CasePosition) -> Iterator[Found]:
+    """A closed case gets no violation, notice or citation."""
+    closed = None
+    for act in position.record.acts:
+        if isinstance(act.fact, (e.CaseClosed, e.CaseReopened)):
+            closed = act if type(act.fact) is e.CaseClosed else None
+        elif closed and isinstance(act.fact, (e.Opening, e.NoticeServed, e.CitationIssued)):
+            message = (
+                f"{position.record.told(act)} came after the case was closed. Reopen it first, or open a new case."
+            )
+            yield Found("case_closed", message, act, [closed])
+
+
+RULES_OF_THE_CASE = (deadlines_certain, closed_with_nothing_outstanding, nothing_new_while_closed)
+
+
+def findings_at(position: CasePosition, now: Instant) -> Findings:
+    """In the order of the acts at fault."""
+    found = [*_put(RULES_OF_PROCEDURE, position.respondent), *_put(RULES_OF_THE_CASE, position)]
+    findings: Findings = {}
+    for each, section in sorted([*found, *_overpaid(position, now)], key=lambda item: item[0].act.index):
+        if (key := (each.code, each.act.entry, each.about)) not in findings:
+            findings[key] = each.finding(each.cite or position.record.pack(each.act).cited(section))
+    return findings
+
+
+def _put(rules: Sequence[Rule[P]], position: P) -> list[tuple[Found, str | None]]:
+    absent = position.record.by_type.keys().isdisjoint
+    return [(each, rule.section) for rule in rules if not (rule.on and absent(rule.on)) for each in rule.test(position)]
+
+
+def _overpaid(position: CasePosition, now: Instant) -> Iterator[tuple[Found, None]]:
+    if (balance := position.totals(now).balance) < 0:
+        acts: Sequence[AnyFact] = position.record.of(e.FinePaid)
+        last, *earlier = reversed(acts or [each.act for each in position.account.adjustments])
+        message = f"The case has a credit of {dollars(-balance)}, which is the respondent's to have back."
+        yield Found("overpaid", message, last, earlier, amount=-balance), None
+
+
+def outstanding(position: CasePosition, now: Instant) -> Iterator[str]:
+    """What keeps a case from being finished: money, a violation, an appeal or a duty."""
+    if balance := position.totals(now).balance:
+        yield f"{dollars(balance)} owed" if balance > 0 else f"a credit of {dollars(-balance)}"
+    if names := [
+        each.id
+        for each in position.violations.values()
+        if (each.corrected is None or each.is_only_reported())
+        and not each.dismissed_by
+        and (each.citations or not each.exempt)
+    ]:
+        yield f"{violations_named(names)} not confirmed as corrected"
+    if any(appeal.ended is None for appeal in position.record.appeals):
+        yield "an undecided appeal"
+    duties = (each.rule for each in position.deadlines if each.status(now) in ("open", "missed", "stayed"))
+    for name in filter(is_duty, dict.fromkeys(duties)):
+        yield f"the {RULES[name].owed_by}'s duty to {RULES[name].title.lower()}"
