@@ -8,7 +8,7 @@ from functools import cached_property
 from hashlib import sha256
 from pathlib import Path
 
-from ms4_es import Ledger
+from ms4_es import Ledger, NotFound
 from tests.servers import sql
 from tests.simulation import desks
 from tests.simulation.jobs import DAYS, DONE, REFUSED, REPORTS, SHARED_CASE, Question
@@ -39,6 +39,12 @@ class Aftermath:
                 found[entry["type"], said.get("note") or said.get("description") or said.get("reason")].append(entry)
         return found
 
+    def has_file(self, content):
+        try:
+            return self.ledger.attachment(sha256(content).hexdigest()) == content
+        except NotFound:
+            return False
+
 
 def acknowledged_writes_are_there(after):
     for write in after.history.writes:
@@ -64,6 +70,7 @@ def nothing_is_doubled(after):
 
 def nothing_is_half_there(after):
     replaced = {(entry.get("replaces"), *entry["transaction"]) for entry in after.entries}
+    purged = {each.content for each in after.history.writes if each.kind == "purge" and after.marked[each.parts[0]]}
     for write in after.history.writes:
         if not (found := [after.marked[part][0] for part in write.parts if after.marked[part]]):
             continue
@@ -72,8 +79,8 @@ def nothing_is_half_there(after):
             yield f"{write.mark} has {len(found)} of its {len(write.parts)} entries, in {1 + len(others)} transactions"
         elif write.replaces and (write.replaces, *transaction) not in replaced:
             yield f"{write.mark} voided entry {write.replaces}, and nothing replaces it"
-        elif write.content and after.ledger.attachment(sha256(write.content).hexdigest()) != write.content:
-            yield f"{write.mark} has lost its file"
+        elif write.content and after.has_file(write.content) == (write.content in purged):
+            yield f"the file of {write.mark} is {'purged, and still there' if write.content in purged else 'lost'}"
 
 
 def nothing_else_is_there(after):

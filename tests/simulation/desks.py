@@ -11,7 +11,7 @@ import psycopg
 
 from ms4_es import Attachment, Damaged, Ledger, LedgerError, Unavailable
 from ms4_es.cli.main import main
-from tests.simulation.jobs import DONE, FAILED, REFUSED, WRONG, Backup, Question
+from tests.simulation.jobs import DONE, FAILED, REFUSED, WRONG, Backup, Chore, Question
 from tests.support import run_ms4
 
 ANYWAY = "it did happen"
@@ -81,13 +81,15 @@ def serve(office, _):
 def at_the_command_line(office, job):
     if isinstance(job, Backup):
         return command(office, "backup", "--out", job.path)
+    if isinstance(job, Chore):
+        return command(office, *job.command.split())
     outcome, said = command(office, *_arguments(office, job), "--json")
     if outcome != DONE:
         return outcome, said
     data = json.loads(said)
     if isinstance(job, Question):
         return DONE, (data["known_at"] if job.kind == "statement" else job.known_at, canonical(data))
-    return DONE, data["entries"]
+    return DONE, [data["entry"]] if job.kind == "purge" else data["entries"]
 
 
 def _arguments(office, job):
@@ -104,6 +106,8 @@ def _arguments(office, job):
             changes = [f"{name}={value}" for name, value in job.changes.items()]
             how = ["--reason", job.mark, "--approved-by", "director", "--id", job.mark, "--anyway", ANYWAY]
             return ["correct", job.replaces, *changes, *how]
+        case "purge":
+            return ["purge", fields["entry"], "--reason", job.mark, "--approved-by", "director"]
         case "import":
             (file := office.papers / "facts.json").write_text(json.dumps(job.facts))
             return ["import", file]

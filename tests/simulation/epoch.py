@@ -21,19 +21,21 @@ from tests.simulation.processes import ROLES, Process
 
 PATIENCE = 300  # seconds of silence from every process, after which the office is stuck
 MOST_ERRORS = 20
-FUSED = {"server": 5, "projector": 2, "command line": 10, "program": 7, "backup": 1}  # how often each is the victim
+# How often each is the one whose fuse is lit.
+FUSED = {"server": 5, "projector": 2, "command line": 10, "program": 7, "backup": 1, "administrator": 2}
+SLOW = ("backup", "administrator")  # now and then one of their jobs is spared, or few would ever finish
 JUMPS = (1, 90, 3600, 86_400, 366 * 86_400)  # seconds
-PAUSES = {"backup": 14, "long reader": 6}  # other jobs that end between two of theirs
+PAUSES = {"backup": 14, "administrator": 14, "long reader": 6}  # other jobs that end between two of theirs
 
 
 class Epoch:
-    def __init__(self, seed, store, office, folder, later):
+    def __init__(self, seed, store, office, folder):
         self.rng, self.store, self.office, self.folder = random.Random(f"faults {seed}"), store, office, folder
         self.history, self.controls = History(store.start), machine.controls()
-        self.agenda = Agenda(f"jobs {seed}", self.history, later)
+        self.agenda = Agenda(f"jobs {seed}", self.history)
         self.faults, self.work, self.processes = Counter(), Counter(), {}
         self.ended, self.due = 0, dict.fromkeys(PAUSES, 0)
-        self.lit, self.full_until = set(), None
+        self.lit, self.spared, self.full_until = set(), set(), None
         self.jump, self.since_jump, self.under_restart = None, set(), set()
 
     def run(self, faults):
@@ -75,9 +77,13 @@ class Epoch:
     def job_for(self, name):
         if name in PAUSES:
             self.due[name] = self.ended + PAUSES[name]
+        if name in SLOW and name not in self.lit and self.rng.random() < 0.2:
+            self.spared.add(name)
         if name == "backup":
             self.history.backups.append(Backup(str(self.folder / f"backup-{self.ended}.ms4"), self.agenda.head))
             return self.history.backups[-1]
+        if name == "administrator":
+            return self.agenda.chore()
         if name == "long reader":
             return LongRead(self.rng.choice([0.01, 0.05, 0.2]))
         job = self.agenda.next(ROLES[name].writes) if ROLES[name].writes else None
@@ -123,6 +129,7 @@ class Epoch:
             self.settle(process, job, FAILED, None)
 
     def settle(self, process, job, outcome, value):
+        self.spared.discard(process.name)
         if outcome == WRONG:
             self.history.errors.append(f"the {process.name} said: {value}")
         if isinstance(job, Write):
@@ -143,9 +150,10 @@ class Epoch:
         if chance < 0.5:
             self.light_a_fuse()
         elif chance < 0.56:
-            if victim := self.processes.get(self.rng.choice(["command line", "program", "backup", "long reader"])):
-                victim.kill()
-        elif chance < 0.72 and self.full_until is None:
+            name = self.rng.choice(["command line", "program", "long reader", *SLOW])
+            if name in self.processes.keys() - self.spared:
+                self.processes[name].kill()
+        elif chance < 0.72 and self.full_until is None and not self.spared:
             controls.room, controls.disk_limited = self.rng.choice([0, self.rng.randrange(40_000)]), 1
             self.full_until = self.ended + self.rng.randint(1, 4)
         elif 0.72 <= chance < 0.87 and not self.jump:
@@ -153,12 +161,12 @@ class Epoch:
             if offset != controls.clock_offset:
                 self.jump = "clock: ahead" if offset > controls.clock_offset else "clock: back"
                 controls.clock_offset, self.since_jump = offset, set()
-        elif chance > 0.95 and self.store.server and self.full_until is None:
+        elif chance > 0.95 and self.store.server and self.full_until is None and not self.spared:
             self.under_restart = {line for process in self.processes.values() for line in process.jobs}
             self.store.restart(self.rng.choice(["immediate", "immediate", "fast"]))
 
     def light_a_fuse(self):
         [name] = self.rng.choices([*FUSED], [*FUSED.values()])
-        if name not in self.lit:
+        if name not in self.lit | self.spared:
             self.lit.add(name)
             self.controls.fuses[[*ROLES].index(name)] = self.rng.randint(1, self.rng.choice([40, 120, 400]))

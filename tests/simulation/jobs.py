@@ -7,9 +7,12 @@ from datetime import timedelta
 from importlib.metadata import entry_points
 
 from tests import storm
-from tests.support import fact, windsor_cited
+from tests.support import fact, run_ms4, windsor_cited
 
 REPORTS = sorted(each.name for each in entry_points(group="ms4_es.projections"))
+# A checkout that lacks the later types and commands is simulated without them.
+LATER = all(run_ms4("record", name, "--help").code == 0 for name in storm.LATER)
+CHORES = [each for each in ("verify", "project --rebuild", "repair", "purge") if not run_ms4(*each.split(), "-h").code]
 SHARED_CASE = "X-1"  # every ledger starts with it, and every desk takes payments on it
 DAYS = ("2024-06-30", "2024-12-31", "2026-03-31")
 # What came of an attempt. A write that failed, or whose process died, may or may not have been stored.
@@ -20,7 +23,7 @@ DONE, REFUSED, FAILED, WRONG = "done", "refused", "failed", "wrong"
 class Write:
     """Its `mark` is its id, and is also in the text of its entries, so that a double shows under any id."""
 
-    kind: str  # record, import, correct or attach
+    kind: str  # record, import, correct, attach or purge
     mark: str
     facts: list
     replaces: int | None = None
@@ -54,6 +57,11 @@ class Backup:
 
 
 @dataclass
+class Chore:
+    command: str
+
+
+@dataclass
 class LongRead:
     seconds: float
 
@@ -72,8 +80,8 @@ class History:
 class Agenda:
     """Hands out jobs. Each case takes its walk's steps in order, and many cases are under way at once."""
 
-    def __init__(self, seed, history, later):
-        self.rng, self.history, self.later = random.Random(seed), history, later
+    def __init__(self, seed, history):
+        self.rng, self.history = random.Random(seed), history
         self.head, self.cases = history.start, [SHARED_CASE]
         self.retries, self.waiting, self.walking, self.opened = deque(), deque(), {}, 0
 
@@ -96,6 +104,20 @@ class Agenda:
             self.retries.append(write)
         return write
 
+    def chore(self):
+        """An administrator's. Each attachment is purged by one write at most."""
+        if (command := self.rng.choice(CHORES)) != "purge":
+            return Chore(command)
+        writes = self.history.writes
+        purged = {each.content for each in writes if each.kind == "purge"}
+        for attached in (each for each in writes if each.kind == "attach" and each.entries):
+            if attached.content not in purged:
+                mark = f"write-{len(writes)}"
+                purge = {"type": "ContentPurged", "entry": attached.entries[0], "note": mark}
+                writes.append(Write("purge", mark, [purge], content=attached.content))
+                return writes[-1]
+        return next((self.next(["purge"]) for each in self.retries if each.kind == "purge"), Chore("verify"))
+
     def question(self):
         rng = self.rng
         kind, names = rng.choice([("statement", self.cases), ("report", REPORTS)])
@@ -117,7 +139,7 @@ class Agenda:
     def step(self, mark):
         if not self.waiting:
             self.opened += 1
-            walk = storm.Walk(random.Random(self.rng.random()), f"S-{self.opened}", self.later)
+            walk = storm.Walk(random.Random(self.rng.random()), f"S-{self.opened}", LATER)
             self.waiting.append((walk, storm.START + timedelta(days=walk.rng.randrange(1, 300))))
         walk, now = self.walking[mark] = self.waiting.popleft()
         step = walk.steps.pop(0)

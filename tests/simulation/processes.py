@@ -1,6 +1,5 @@
 """The office's processes. Each is forked from one that has the code loaded, so that a death costs little time."""
 
-import logging
 import os
 import signal
 import sys
@@ -38,6 +37,7 @@ ROLES = {
     "command line": Role(desks.at_the_command_line, writes=ALL_WRITES, one_job=True),
     "program": Role(desks.in_python, threads=2, writes=ALL_WRITES),
     "backup": Role(desks.at_the_command_line, one_job=True),
+    "administrator": Role(desks.at_the_command_line, one_job=True),
     "long reader": Role(desks.in_sql),
     "web clients": Role(desks.over_http, threads=2, writes=("record", "import")),
 }
@@ -78,7 +78,6 @@ class Process:
             line.close()
 
     def _live(self, lines):
-        logging.disable(logging.WARNING)  # the ledger's advice about the clock and the disk
         machine.take_role([*ROLES].index(self.name))
         for line in lines[1:]:
             threading.Thread(target=self._work, args=[line]).start()

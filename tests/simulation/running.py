@@ -1,6 +1,7 @@
 """Runs epochs on one store until enough faults have landed, and checks each."""
 
 import gc
+import logging
 import os
 import shutil
 import signal
@@ -16,17 +17,13 @@ from tests.simulation import checks, desks, machine, stores
 from tests.simulation.epoch import Epoch
 from tests.simulation.jobs import DONE, REPORTS, SHARED_CASE, Agenda, Backup, History, Question, Write
 from tests.simulation.processes import ALL_WRITES, ROLES, Office, apart
-from tests.support import run_ms4
-
-# A checkout that lacks the later types is walked over without them.
-LATER = all(run_ms4("record", name, "--help").code == 0 for name in storm.LATER)
 
 
 def warm_up(office, folder):
     """Does each kind of job once, so that forked processes start with their code loaded and their validators built."""
     for name in [*storm.TYPES, *storm.LATER]:
         desks.in_python(office, Write("record", "", [{"type": name, "case": SHARED_CASE, "at": "2026-03-12"}]))
-    agenda = Agenda(0, History(1), LATER)
+    agenda = Agenda(0, History(1))
     for job in [*(Question("report", name, "2026-03-31", 1) for name in REPORTS), agenda.batch("batch")]:
         desks.at_the_command_line(office, job)
     for _ in range(20):
@@ -53,6 +50,7 @@ def warm_up(office, folder):
 def simulate(name, faults, asked):
     result = {"epochs": 0, "faults": Counter(), "work": Counter(), "types": Counter(), "failed": {}}
     disk = machine.disk()
+    logging.disable(logging.WARNING)  # the ledger's advice about the clock and the disk
     with stores.opened(name, disk) as store, servers.reserved_port() as port:
         with tempfile.TemporaryDirectory() as folder, store.ledger(Path(folder)) as location:
             warm_up(Office(location, store.token, port, disk.parent), Path(folder))
@@ -60,7 +58,7 @@ def simulate(name, faults, asked):
             seed = asked.seed + result["epochs"]
             with tempfile.TemporaryDirectory() as folder, store.ledger(Path(folder)) as location:
                 Path(folder).chmod(0o755 if seed % 2 else 0o700)  # a ledger that other accounts may read, or not
-                epoch = Epoch(seed, store, Office(location, store.token, port, disk.parent), Path(folder), LATER)
+                epoch = Epoch(seed, store, Office(location, store.token, port, disk.parent), Path(folder))
                 history = epoch.run(min(left, asked.epoch))
                 store.recover()
                 if failures := apart(checks.failures, location, history):

@@ -12,8 +12,8 @@ import pytest
 from ms4_es import Ledger
 from tests.servers import sql
 from tests.simulation import checks, desks, stores
-from tests.simulation.jobs import DONE, FAILED, REFUSED, SHARED_CASE, Agenda, Backup, History, Question
-from tests.support import windsor_cited
+from tests.simulation.jobs import DONE, FAILED, REFUSED, SHARED_CASE, Agenda, Backup, History, Question, Write
+from tests.support import fact, windsor_cited
 
 
 @pytest.fixture(scope="module")
@@ -31,7 +31,7 @@ def office(original, tmp_path):
     path, stale = (shutil.copy(original, tmp_path / name) for name in ("ledger.ms4", "stale.ms4"))
     ledger = Ledger(path)
     history = History(ledger.head())
-    agenda = Agenda(1, history, later=False)
+    agenda = Agenda(1, history)
     history.writes += (agenda.payment("payment"), agenda.batch("batch"))
     for write in history.writes:
         agenda.settle(write, DONE, [*desks.write(ledger, write).entries])
@@ -66,6 +66,12 @@ def store_half_an_import(office):
 def store_an_import_in_two_parts(office):
     store_half_an_import(office)
     Ledger(office.stale).import_facts(office.batch.facts)
+
+
+def lose_a_file(office):
+    attach = Write("attach", "scan", [fact("EvidenceAttached", "2026-03-12", note="scan")], content=b"made up")
+    desks.write(office.ledger, attach)
+    office.history.writes.append(replace(attach, content=b"what was sent"))
 
 
 def store_what_was_refused(office):
@@ -115,6 +121,7 @@ HARMS = [
     (double_a_payment, checks.nothing_is_doubled, "2 times"),
     (store_half_an_import, checks.nothing_is_half_there, "in 1 transactions"),
     (store_an_import_in_two_parts, checks.nothing_is_half_there, "in 2 transactions"),
+    (lose_a_file, checks.nothing_is_half_there, "the file of scan is lost"),
     (store_what_was_refused, checks.nothing_else_is_there, "refused or never sent"),
     (break_an_index, checks.the_file_is_sound, "SQLite finds"),
     (lose_a_backup, checks.backups_are_whole, "is missing"),
