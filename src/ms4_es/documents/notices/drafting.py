@@ -14,6 +14,7 @@ from ms4_es.documents.notices.draft import Letter, day_of
 from ms4_es.documents.notices.kinds import DESCRIPTION, NOTICES, NoticeKind
 from ms4_es.documents.notices.recorded import chosen_decision, decision_letter
 from ms4_es.documents.notices.stamps import Stamp, details_of, stamp_in
+from ms4_es.documents.purged import printable
 from ms4_es.documents.rendering.content import Document, clipped
 from ms4_es.domain.values import is_blank, read_text
 from ms4_es.domain.wording import listed, quoted, suggestion
@@ -69,7 +70,8 @@ def draft(session: LedgerSession, kind: str, case: str, fields: Mapping[str, obj
     with session.database.reading():
         if recorded := _on_record(session, kind, case, fields):
             fact, fields, stops = recorded.sending, {"entry": recorded.entry}, ()
-            letter = decision_letter(*session.case(case), recorded.entry)
+            stored, town, head = session.case(case)
+            letter = decision_letter(printable(session, stored), town, head, recorded.entry)
         else:
             letter, fact, stops = _prepare(session, NOTICES[kind], case, fields)
     blocks = (*NOTICES[kind].write(letter), *[letter.signature()] * (kind != "decision"))
@@ -167,7 +169,7 @@ def _prepare(
         raise Refused([Problem("", "id", f"it belongs to entry {entry.entry}, which was voided; give a new one")])
     fact |= {name: entry.fields[name] for name in _SETTLED if name in entry.fields}
     if kind.name == "decision":
-        return decision_letter(served, town, head, entry.entry), fact, (*batch.stops,)
+        return decision_letter(printable(session, served), town, head, entry.entry), fact, (*batch.stops,)
     return Letter(kind.title, pack, town.zone, statement, entry, description, missing=lacking), fact, (*batch.stops,)
 
 

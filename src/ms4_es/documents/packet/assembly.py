@@ -4,7 +4,7 @@ The same question gives the same bytes: nothing in them comes from the clock.
 """
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from ms4_es.application.session import AsOf, KnownAt, LedgerSession
@@ -27,6 +27,10 @@ from ms4_es.domain.wording import brief, counted, listed, quoted
 from ms4_es.errors import Problem, Refused
 
 FORMATS = {"pdf": "application/pdf", "html": "text/html", "zip": "application/zip"}
+_AFTER_A_PURGE = (
+    "A complainant's name was purged and can't be looked for, so all free text and every exhibit is withheld. Read "
+    "the case, mark what names them, and then mark the complaint's field `complainant` to release the rest."
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -55,20 +59,23 @@ def packet(
     if public and reveal_complainant:
         raise Refused([Problem("", "", "a public copy never names the complainant; ask for one or the other")])
     dossier = gather(session, case, as_of, known_at, reveal_complainant=reveal_complainant, key_file=key_file)
+    cautions: list[str] = []
     if public:
         with session.database.reading():
             marks = marks_in(session, session.case(case)[0])
         dossier = public_copy(dossier, marks)
+        cautions += [_AFTER_A_PURGE] * bool(marks.unsearchable)
     binder = Binder(dossier)
     blocks = record_blocks(dossier, binder) if record else _blocks(dossier)
     document = _document(dossier, "Record on appeal" if record else "Hearing packet", (*blocks,))
     if format == "zip":
         documents = {"packet.pdf": to_pdf(document), "packet.html": to_html(document)}
-        content = (public_bundle if public else bundle)(dossier, documents)
+        checkable = replace(dossier, explanation=dossier.as_stored or dossier.explanation)
+        content = public_bundle(dossier, documents) if public else bundle(checkable, documents)
     else:
         content = to_pdf(document) if format == "pdf" else to_html(document)
     name = f"{dossier.statement.case}-{'public-' * public}{'record' if record else 'packet'}.{format}"
-    return Packet(content, name, (*_cautions(dossier, binder),))
+    return Packet(content, name, (*cautions, *_cautions(dossier, binder)))
 
 
 def _blocks(dossier: Dossier) -> Iterator[Block]:

@@ -9,12 +9,14 @@ from ms4_es.application.custody.checkpoints import Head, Signer
 from ms4_es.application.custody.proving import checked_tree
 from ms4_es.application.custody.signing import signer_for
 from ms4_es.application.session import AsOf, KnownAt, LedgerSession
+from ms4_es.documents.purged import printable
 from ms4_es.domain.case import Case
 from ms4_es.domain.catalog import CONFIDENTIAL_FIELD
 from ms4_es.errors import Damaged
 from ms4_es.law.ordinance.town import Town
 from ms4_es.law.statement.build import explain, state
 from ms4_es.law.statement.model import Explanation, Statement, TimelineEntry
+from ms4_es.store.own_entries import purges
 from ms4_es.store.vault import commitment_to
 
 
@@ -48,6 +50,8 @@ class Dossier:
     proven: list[Proven]
     exhibits: dict[int, bytes]  # by entry
     complainants: dict[int, str] | None  # by entry; None where they are withheld
+    purged: dict[int, int]  # each entry whose file or complainant was destroyed, with the entry that says so
+    as_stored: Explanation | None  # with the names and captions of purged files, which a zip needs to be checked
     withheld: tuple[Withheld, ...] | None = None  # None unless it is a public copy
 
     @property
@@ -74,7 +78,9 @@ def gather(
     key_file: Path | None,
 ) -> Dossier:
     with session.database.reading():
-        found, town, position = session.case(case, known_at)
+        stored, town, position = session.case(case, known_at)
+        found, numbers = printable(session, stored), {each.entry for each in stored.entries}
+        purged = {number: each.entry for number, each in purges(session.database).items() if number in numbers}
         statement = state(found, town, session.as_of(as_of, town.zone), position)
     tree, origin = checked_tree(session, position, log_only=True), session.origin()  # long, so in no one transaction
     signer = signer_for(session, key_file, tree) if key_file else None
@@ -91,9 +97,13 @@ def gather(
                 for each in entries
                 if (number := each.entry)
             ],
-            exhibits={each.entry: _exhibit(session, each) for each in exhibits_in(statement)},
+            exhibits={
+                each.entry: _exhibit(session, each) for each in exhibits_in(statement) if each.entry not in purged
+            },
             complainants=_complainants(session, statement) if reveal_complainant else None,
             signer=signer,
+            purged=purged,
+            as_stored=explain(stored, town, state(stored, town, statement.as_of, position)) if purged else None,
         )
 
 

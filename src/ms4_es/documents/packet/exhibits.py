@@ -62,6 +62,8 @@ def absence_of(dossier: Dossier, entry: TimelineEntry) -> str | None:
     """Why the file is not at hand."""
     if entry.entry in dossier.exhibits:
         return None
+    if entry.entry in dossier.purged:
+        return f"Purged by entry {dossier.purged[entry.entry]}. The ledger no longer holds this file."
     return "Withheld from this public copy. Part 1 gives the reason."
 
 

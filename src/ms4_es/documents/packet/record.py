@@ -104,7 +104,7 @@ def _copies(dossier: Dossier, entry: TimelineEntry) -> list[TimelineEntry]:
     return [
         each
         for each in exhibits_in(dossier.statement)
-        if is_pdf(dossier.exhibits.get(each.entry, b""), each.fields["filename"])
+        if (each.entry in dossier.purged or is_pdf(dossier.exhibits.get(each.entry, b""), each.fields["filename"]))
         and (each.fields.get("entry") == entry.entry or _is_written(dossier, each, entry))
     ]
 

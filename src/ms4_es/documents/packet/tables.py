@@ -60,7 +60,9 @@ def _remarks(dossier: Dossier, entry: TimelineEntry) -> Iterator[str]:
         yield f"The ledger warned against it. The reason for entering it anyway: {entry.override}"
     if entry.estimated:
         yield f"Estimated, since the source lacked it: {listed(map(plain, entry.estimated))}."
-    if CONFIDENTIAL_FIELD in entry.fields:
+    if CONFIDENTIAL_FIELD in entry.fields and entry.entry in dossier.purged:
+        yield f"Complainant: purged by entry {dossier.purged[entry.entry]}."
+    elif CONFIDENTIAL_FIELD in entry.fields:
         known = dossier.complainants
         yield f"Complainant: {'withheld' if known is None else known.get(entry.entry, 'not held in this ledger')}."
 

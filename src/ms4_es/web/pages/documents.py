@@ -6,6 +6,7 @@ from fastapi.responses import Response
 from ms4_es.application.recording.outcome import Recorded
 from ms4_es.application.withholding import markable_fields
 from ms4_es.documents.packet import assembly
+from ms4_es.documents.purged import printable
 from ms4_es.documents.rendering.content import clipped
 from ms4_es.domain.catalog import CONFIDENTIAL_FIELD
 from ms4_es.domain.events import EvidenceAttached, WithholdingMarked
@@ -99,7 +100,7 @@ def _form(visit: Visit) -> Form:
 
 def _markable(visit: Visit, case: str) -> Options:
     with visit.session.database.reading():
-        entries = visit.session.case(case)[0].entries
+        entries = printable(visit.session, visit.session.case(case)[0]).entries
     options = {}
     for each in entries:
         if isinstance(each.fact, EvidenceAttached):

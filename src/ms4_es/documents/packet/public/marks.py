@@ -10,8 +10,13 @@ from ms4_es.domain.catalog import CONFIDENTIAL_FIELD
 from ms4_es.domain.entry import AnyEntry
 from ms4_es.domain.events import EvidenceAttached, WithholdingMarked
 from ms4_es.errors import LedgerError
+from ms4_es.store.own_entries import purges
 
 IN_CONFIDENCE = "It names the complainant, whom the town's ledger keeps in confidence."
+_PURGED = (
+    "The name of the complainant in entry {} was purged, so it could not be looked for. This is withheld until staff "
+    "have read it."
+)
 _DISTINCT = 4  # a field's value with fewer letters, such as "A1", is not looked for in other fields
 
 
@@ -21,18 +26,33 @@ class Marks:
     phrases: list[Phrase] = field(default_factory=list)
     values: dict[tuple[str, str], str] = field(default_factory=dict)  # a field and its value, with the reason
     files: dict[str, str] = field(default_factory=dict)  # a file's hash, with the reason
+    unsearchable: str | None = None  # why all free text and every exhibit is withheld, if they are
 
 
 def marks_in(session: LedgerSession, case: Case) -> Marks:
-    """A voided complaint still names someone. A voided mark is lifted."""
-    marks = Marks()
+    """A voided complaint still names someone. A voided mark is lifted.
+
+    A purged name can't be looked for. Staff say that they have read the case for it by marking that field afterwards.
+    """
+    marks, purged = Marks(), purges(session.database)
+    unread = {
+        each.entry for each in case.entries if each.entry in purged and getattr(each.fact, CONFIDENTIAL_FIELD, None)
+    }
     for each in case.entries:
         if isinstance(mark := each.fact, WithholdingMarked) and each.entry not in case.voids:
             if mark.phrase:
                 marks.phrases += phrases_for(mark.phrase, mark.reason)
             for version in _versions(case, mark.entry):
                 _add(marks, version, mark)
-    for name in _complainants(session, case):
+                if (
+                    version.entry in unread
+                    and mark.field == CONFIDENTIAL_FIELD
+                    and each.entry > purged[version.entry].entry
+                ):
+                    unread.remove(version.entry)
+    if unread:
+        marks.unsearchable = _PURGED.format(min(unread))
+    for name in _complainants(session, [each for each in case.entries if each.entry not in purged]):
         marks.phrases += phrases_for_name(name, marks.complainant)
     return marks
 
@@ -55,8 +75,8 @@ def _versions(case: Case, number: int | None) -> list[AnyEntry]:
     return [each for each in case.entries if firsts[each.entry] == firsts.get(number or 0)]
 
 
-def _complainants(session: LedgerSession, case: Case) -> Iterator[str]:
-    for each in case.entries:
+def _complainants(session: LedgerSession, entries: list[AnyEntry]) -> Iterator[str]:
+    for each in entries:
         if commitment := getattr(each.fact, CONFIDENTIAL_FIELD, None):
             if (name := session.vault.reveal(commitment)) is None:
                 raise LedgerError(

@@ -44,6 +44,7 @@ def public_copy(dossier: Dossier, marks: Marks) -> Dossier:
         proven=[],
         exhibits=redactor.exhibits,
         complainants=None,
+        as_stored=None,
         withheld=tuple(replace(each, reason=withhold(each.reason, marks.phrases)[0]) for each in withheld),
     )
 
@@ -58,6 +59,8 @@ class _Redactor:
         self.dossier, self.marks = dossier, marks
         packs = [each.pack for each in dossier.town.adoptions]
         self.categories = {name for pack in packs for name in pack.exempt}
+        attached = {each.entry for each in dossier.case.entries if isinstance(each.fact, EvidenceAttached)}
+        self.purged_files = attached & dossier.purged.keys()
         self.withheld: list[Withheld] = []
         self.exhibits: dict[int, bytes] = {}
         self._names: dict[str, list[str]] = {}
@@ -69,7 +72,7 @@ class _Redactor:
         for name, spec in fields_of(type(fact)).items():
             if name not in changes and (value := getattr(fact, name)):
                 changes[name] = self._value(number, spec, value)
-        own_id = self.text(number, "its id", entry.id)
+        own_id = MARKER if self.marks.unsearchable else self.text(number, "its id", entry.id)
         return structs.replace(
             entry,
             fact=structs.replace(fact, **changes),
@@ -93,7 +96,8 @@ class _Redactor:
         typed = spec.kind in ("name", "text") or (spec.name == "category" and value not in self.categories)
         if not typed or spec.name == "sha256":
             return value
-        if reason := self.marks.values.get((spec.name, value)):
+        free = entry and entry not in self.purged_files and (spec.kind == "text" or spec.name == "filename")
+        if reason := self.marks.values.get((spec.name, value)) or (self.marks.unsearchable if free else None):
             self._note(entry, what, [reason])
             left = MARKER
         else:
@@ -110,7 +114,9 @@ class _Redactor:
 
     def _exhibit(self, entry: int, fact: EvidenceAttached) -> dict[str, Any]:
         """Keeps what may be shown of the file, and returns the fields that go with what may not."""
-        if reason := self.marks.files.get(fact.sha256):
+        if entry in self.purged_files:
+            return {"sha256": MARKER}
+        if reason := self.marks.files.get(fact.sha256) or self.marks.unsearchable:
             self._note(entry, "the exhibit, with its name and caption", [reason])
             return {"sha256": MARKER, "filename": MARKER, "size": 0, "description": None, "note": None}
         if entry not in self.dossier.exhibits:

@@ -1,0 +1,53 @@
+import io
+import re
+import zipfile
+
+import pytest
+
+from ms4_es.application.recording.amending import Attachment
+from tests.documents.enclosures import report
+from tests.documents.samples import everything_in, png, text_of
+from tests.support import fact, opening, windsor_cited
+
+GROUNDS = {"reason": "A court's order", "approved_by": "supervisor"}
+GONE = re.compile(rb"(?i)bedroom|nursery|Okonkwo|<img")
+
+
+@pytest.fixture
+def purged(ledger):
+    """Entries 9 and 10 are purged files, and entry 4 has a purged complainant. Another case keeps the same image."""
+    complaint = opening("2026-03-04", type="ComplaintReceived", complainant="Okonkwo", description="Suds")
+    ledger.import_facts([complaint, *windsor_cited()])
+    files = [Attachment("bedroom.png", png(), "The nursery"), Attachment("bedroom.pdf", report("The nursery"))]
+    ledger.attach("X-1", files, at="2026-03-11", entry=8)
+    ledger.record(fact("DecisionEntered", "2026-04-24", outcome="not_liable"), anyway="A test")
+    ledger.record(opening("2026-03-04", case="X-2"), attachments=files[:1])
+    assert GONE.search(ledger.packet("X-1", format="html", reveal_complainant=True))
+    assert [ledger.purge(entry, **GROUNDS).entry for entry in (9, 10, 4)] == [14, 15, 16]
+    return ledger
+
+
+def test_every_document_says_what_was_purged_and_shows_none_of_it(purged):
+    earlier = {"known_at": 11, "reveal_complainant": True}
+    documents = [purged.packet("X-1", record=True, **earlier), purged.packet("X-1", public=True)]
+    for pdf in [*documents, purged.notice("decision", "X-1").pdf]:
+        assert not GONE.search(everything_in(pdf)) and b"/Subtype/Image" not in pdf.replace(b" ", b"")
+        assert "purged by entry 14" in text_of(pdf) and "purged by entry 15" in text_of(pdf)
+    assert all("Complainant: purged by entry 16" in text_of(each) for each in documents)
+
+
+def test_the_zip_still_verifies_without_the_files(purged, ms4, tmp_path):
+    assert (ms4("packet", "X-1", "--out", "p.zip").code, ms4("verify", "p.zip").code) == (0, 0)
+    archive = zipfile.ZipFile(io.BytesIO((tmp_path / "p.zip").read_bytes()))
+    assert not [name for name in archive.namelist() if "/" in name] and not GONE.search(archive.read("packet.html"))
+
+
+def test_a_purged_name_holds_back_all_free_text_until_staff_have_read_the_case(ledger, ms4, tmp_path):
+    ledger.record(opening("2026-03-04", type="ComplaintReceived", complainant="Okonkwo", description="Okonkwo: suds"))
+    ledger.withhold("X-1", "Marked before the purge", entry=4, field="complainant")
+    ledger.purge(4, **GROUNDS)
+    assert "was purged and can't be looked for" in ms4("packet", "X-1", "--public", "--out", "copy.html").err
+    assert not re.search("Okonkwo|suds", (tmp_path / "copy.html").read_text())
+    ledger.withhold("X-1", "In confidence", phrase="Okonkwo")
+    ledger.withhold("X-1", "In confidence", entry=4, field="complainant")
+    assert b"[withheld]: suds" in ledger.packet("X-1", format="html", public=True)
