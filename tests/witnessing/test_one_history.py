@@ -1,6 +1,7 @@
 """A key never signs two histories of a ledger, by a checkpoint or by a packet."""
 
 import shutil
+import sys
 import threading
 from concurrent.futures import ThreadPoolExecutor
 
@@ -56,6 +57,7 @@ def test_a_packet_of_an_earlier_time_is_signed_only_from_the_same_history(ledger
         backup.packet("X-1", format="html", known_at=7, key_file=key)
 
 
+@pytest.mark.skipif(sys.platform == "win32", reason="few accounts may make links there")
 def test_a_link_to_the_key_shares_its_record_and_another_ledger_has_its_own(ledger, backup, tmp_path):
     ledger.checkpoint(key_file=tmp_path / "town.key")
     (tmp_path / "link.key").symlink_to("town.key")

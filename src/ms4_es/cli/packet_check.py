@@ -76,8 +76,9 @@ def _contents_told(result: PacketCheck) -> Iterator[str]:
             yield "statement.json is what those entries give. The PDF and the HTML are checked by their hashes only."
         else:
             yield "Another revision of the law engine made statement.json, so it was not worked out again."
-    for number in result.purged:
-        yield f"Exhibit {number} is absent. The packet says that it was purged, which the full export can confirm."
+    for number, purge in result.purged.items():
+        unproven = "The packet says that it was purged, which only the full export can confirm"
+        yield f"Exhibit {number} is absent. {f'Entry {purge}, which is proven, purged it' if purge else unproven}."
 
 
 def _checkpoint_told(result: PacketCheck) -> Iterator[str]:

@@ -74,6 +74,8 @@ def _took_lock(descriptor: int) -> bool:
             import fcntl
 
             fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
-    except (BlockingIOError, PermissionError):
-        return False
+    except OSError as error:
+        if sys.platform == "win32" or isinstance(error, BlockingIOError):  # Windows has no one error for "taken"
+            return False
+        raise
     return True

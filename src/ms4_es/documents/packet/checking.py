@@ -59,7 +59,7 @@ class PacketCheck(Answer):
     beyond_checkpoint: tuple[int, ...]  # the packet's entries that came after that checkpoint
     attestations: tuple[Attestation, ...]  # that checkpoint's timestamps and cosignatures
     public_copy: bool  # it withholds the stored entries, so none is proven
-    purged: tuple[int, ...]  # exhibits that it says were destroyed
+    purged: dict[int, int | None]  # exhibits that it says were destroyed, and any proven entry that records that
 
 
 def check_packet(path: Path, brought: Brought = NOTHING, prover: Prover = lambda *_: None) -> PacketCheck:
@@ -97,7 +97,7 @@ def check_packet(path: Path, brought: Brought = NOTHING, prover: Prover = lambda
         beyond_checkpoint=tuple(each.entry for each in entries if size is not None and each.entry > size),
         attestations=tuple(attestation for each in outside for attestation in each.attestations),
         public_copy=public,
-        purged=purged,
+        purged={number: _purges(entries).get(number) for number in purged},
     )
 
 
@@ -159,13 +159,18 @@ def _proven(head: Head, lines: bytes, paths: dict[str, list[str]]) -> list[AnyEn
     return entries
 
 
+def _purges(entries: list[AnyEntry]) -> dict[int, int]:
+    """By the entry purged. One that came after the packet's last entry is outside its tree, and can't be proven."""
+    return {each.fact.entry: each.entry for each in entries if each.type == "ContentPurged"}
+
+
 def _check_statement(
     head: Head, entries: list[AnyEntry], stated: dict[str, Any], hashes: dict[str, str], purged: Sequence[int]
 ) -> None:
     """Each entry counts its place in its case or town, so a gap shows, but not a lost tail."""
     own = [each for each in entries[1:] if each.case == stated["case"]]
     rules = [each for each in entries[1:] if each.case is None and each.town == own[0].town]
-    if len(own) + len(rules) + 1 != len(entries) or stated["known_at"] != head.size:
+    if len(own) + len(rules) + len(_purges(entries)) + 1 != len(entries) or stated["known_at"] != head.size:
         raise unfit("its statement is not about its entries")
     for stream in (own, rules):
         if gap := next((each for version, each in enumerate(stream, 1) if each.version != version), None):
