@@ -2,11 +2,12 @@
 
 from collections import defaultdict
 from collections.abc import Iterable
+from operator import itemgetter
 
 from ms4_es.domain.zone import HORIZON
 from ms4_es.law.case_file import CaseFile
 from ms4_es.law.receivables.postings import SIDES, Totals
-from ms4_es.law.time.runs import fallen_due
+from ms4_es.law.time.runs import Run, total
 from ms4_es.projection import History, Reader, Row
 
 ACCOUNTS = tuple(SIDES)
@@ -15,7 +16,8 @@ ACCOUNTS = tuple(SIDES)
 def _rows(file: CaseFile) -> Iterable[Row]:
     for each in file.postings:
         what = each.kind, each.entry, each.number, each.violation, int(each.counts_until == HORIZON)
-        yield each.owed_from, each.reversed_at, each.account, *each.run, *what, each.counts_until, each.debtor
+        whole, parts = each.run[:4], each.run[4:]
+        yield each.owed_from, each.reversed_at, each.account, *whole, *what, *parts, each.counts_until, each.debtor
 
 
 POSTINGS = History(
@@ -28,17 +30,26 @@ POSTINGS = History(
         "number": str,
         "violation": str,
         "counts": int,  # whether its periods count as continuing violations now
+        "part": int,
+        "carry": int,
         "counts_until": int,
         "debtor": str,
     },
     _rows,
 )
+_FROM_THE_END = {name: place for place, name in enumerate(POSTINGS.columns, -len(POSTINGS.columns))}
+_RUN = itemgetter(*(_FROM_THE_END[name] for name in ("first", "step", "times", "cents", "part", "carry")))
+
+
+def run_of(row: Row) -> Run:
+    """From a row of the table, with or without its span."""
+    return Run(*_RUN(row))
 
 
 def totals_by_case(reader: Reader) -> dict[str, Totals]:
     place, nows = {account: index for index, account in enumerate(ACCOUNTS)}, reader.nows
     sums: defaultdict[str, list[int]] = defaultdict(lambda: [0, 0, 0, 0])
     for row in reader.rows(POSTINGS):
-        case, town, account, first, step, times, cents = row[:7]
-        sums[case][place[account]] += cents * fallen_due(first, step, times, nows[town])
+        case, town, account = row[:3]
+        sums[case][place[account]] += total((_RUN(row),), nows[town])
     return {case: Totals(*own) for case, own in sums.items()}

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from ms4_es.domain.money import Cents
 from ms4_es.domain.zone import HORIZON, Instant
-from ms4_es.law.time.runs import Run, fallen_due
+from ms4_es.law.time.runs import Run, total
 
 Account = Literal["fines", "adjustments", "costs", "paid"]
 # The two sides of a positive amount in each account: what is debited, and what is credited.
@@ -42,8 +42,7 @@ class Posting(Struct, frozen=True, gc=False):
     @property
     def series(self) -> tuple[object, ...]:
         """Two postings of one series differ only in which of its amounts they hold."""
-        run = self.run
-        return self.debtor, self.kind, self.entry, self.number, self.violation, run.each, run.step, run.first % run.step
+        return self.debtor, self.kind, self.entry, self.number, self.violation, self.run.series
 
 
 class Totals(NamedTuple):
@@ -61,8 +60,7 @@ def totals_of(postings: Iterable[Posting], now: Instant) -> Totals:
     sums = [0, 0, 0, 0]
     for posting in postings:
         if posting.owed_from <= now < posting.reversed_at:
-            first, step, times, each = posting.run
-            sums[_PLACES[posting.account]] += each * fallen_due(first, step, times, now)
+            sums[_PLACES[posting.account]] += total((posting.run,), now)
     return Totals(*sums)
 
 

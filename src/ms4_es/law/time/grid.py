@@ -1,9 +1,10 @@
 """The periods in which daily fines are counted. Period 1 starts at boundary 0."""
 
 from collections.abc import Iterator
+from functools import lru_cache
 
 from ms4_es.domain.money import Cents
-from ms4_es.domain.zone import DAY, Instant, Zone
+from ms4_es.domain.zone import DAY, HORIZON, Day, Instant, Zone
 from ms4_es.law.time.runs import Run
 
 
@@ -52,11 +53,23 @@ class CalendarGrid(Grid):
         return self.zone.day_of(instant) - self.day if instant >= self.start else -1
 
     def runs(self, first: int, last: int, each: Cents) -> Iterator[Run]:
-        """A new run starts at each change of the clocks. Those are months apart, so it looks weeks ahead."""
+        """A new run starts at each change of the clocks."""
         while first <= last:
             at, end = self.owed_at(first), first
-            for stride in (28, 1):
-                while end + stride <= last and self.owed_at(end + stride) == at + (end + stride - first) * DAY:
-                    end += stride
+            if self.owed_at(first + 1) == at + DAY:  # the first period may start late in its day
+                midnight = self.day + first - self.in_advance
+                end = min(last, first + _even_days(self.zone, midnight))
             yield Run(at, DAY, end - first + 1, each)
             first = end + 1
+
+
+@lru_cache(maxsize=4096)
+def _even_days(zone: Zone, day: Day) -> int:
+    """How many days of 24 hours follow each other from a day on. Clocks change months apart, so it looks ahead."""
+    count = 0
+    for stride in (28, 1):
+        while (at := zone.start_of(day) + (count + stride) * DAY) < HORIZON + 30 * DAY:
+            if zone.start_of(day + count + stride) != at:
+                break
+            count += stride
+    return count

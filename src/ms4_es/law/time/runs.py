@@ -7,6 +7,8 @@ from typing import NamedTuple
 from ms4_es.domain.money import Cents
 from ms4_es.domain.zone import HORIZON, Instant
 
+PARTS = 36_500_000  # in a cent: a day's interest on it at a thousandth of a percent a year. The SQL views have it too
+
 
 def fallen_due(first: Instant, step: int, times: int, now: Instant) -> int:
     """How many of a run's amounts are owed by a time."""
@@ -14,23 +16,35 @@ def fallen_due(first: Instant, step: int, times: int, now: Instant) -> int:
 
 
 class Run(NamedTuple):
+    """The first n amounts add up to `each * n + (part * n + carry) // PARTS`. Only interest has parts of a cent."""
+
     first: Instant
     step: int
     times: int
     each: Cents
+    part: int = 0  # of a cent, on top of `each`
+    carry: int = 0  # the parts left over from before it
 
     @property
     def end(self) -> Instant:
         """When one more amount would fall due."""
         return self.first + self.step * self.times
 
+    @property
+    def series(self) -> tuple[int, ...]:
+        """Two runs of one series differ only in which of its amounts they hold."""
+        place, offset = divmod(self.first, self.step)
+        return self.each, self.step, offset, self.part, (self.carry - self.part * place) % PARTS
+
     def before(self, instant: Instant) -> "Run":
-        return Run(self.first, self.step, fallen_due(self.first, self.step, self.times, instant - 1), self.each)
+        return Run(self.first, self.step, fallen_due(self.first, self.step, self.times, instant - 1), *self[3:])
 
     def within(self, other: "Run") -> "Run":
         """The amounts that another run on the same steps has too."""
         first = max(self.first, other.first)
-        return Run(first, self.step, max(0, (min(self.end, other.end) - first) // self.step), self.each)
+        carry = (self.carry + self.part * ((first - self.first) // self.step)) % PARTS
+        times = max(0, (min(self.end, other.end) - first) // self.step)
+        return Run(first, self.step, times, self.each, self.part, carry)
 
     def without(self, other: "Run") -> list["Run"]:
         later = self.within(Run(other.end, self.step, HORIZON, 0))
@@ -43,9 +57,10 @@ def once(at: Instant, amount: Cents) -> Run:
 
 def total(runs: Iterable[Run], now: Instant) -> Cents:
     amount = 0
-    for first, step, times, each in runs:
+    for first, step, times, each, part, carry in runs:
         if now >= first:
-            amount += each if times == 1 else each * fallen_due(first, step, times, now)
+            count = 1 if times == 1 else fallen_due(first, step, times, now)
+            amount += each * count + (part and (part * count + carry) // PARTS)
     return amount
 
 

@@ -19,16 +19,18 @@ FROM projection_cases WHERE since <= {now} AND until > {now};
 -- paid. For daily fines, `date` is the day charged for, and `periods` counts the periods that ended on it.
 CREATE VIEW ms4_v1_postings AS
 SELECT case_id, town, date, account, kind, entry, number, violation,
-       CAST(counts * times AS BIGINT) AS periods, CAST(cents * times AS BIGINT) AS amount_cents
+       CAST(counts * (through - earlier) AS BIGINT) AS periods,
+       CAST(cents * (through - earlier) + (part * through + carry) / 36500000 - (part * earlier + carry) / 36500000
+            AS BIGINT) AS amount_cents
 FROM (
     SELECT p.case_id, p.town, d.day AS date, p.account, p.kind, p.entry, p.number, p.violation, p.counts, p.cents,
-           {least}(p.times, ({least}(d.ends, {now}) - p.first) / p.step + 1)
-           - CASE WHEN d.starts <= p.first THEN 0 ELSE (d.starts - 1 - p.first) / p.step + 1 END AS times
+           p.part, p.carry, {least}(p.times, ({least}(d.ends, {now}) - p.first) / p.step + 1) AS through,
+           CASE WHEN d.starts <= p.first THEN 0 ELSE (d.starts - 1 - p.first) / p.step + 1 END AS earlier
     FROM projection_postings p CROSS JOIN town_days d
     WHERE p.since <= {now} AND p.until > {now} AND p.first <= {now} AND d.town = p.town
       AND d.ends >= p.first AND d.ends < {least}(p.first + (p.times - 1) * p.step, {now}) + 90000000
       AND d.starts <= {least}(p.first + (p.times - 1) * p.step, {now})
-) AS by_day WHERE times > 0;
+) AS by_day WHERE through > earlier;
 
 -- Each case's money now. Daily fines keep running in it without any update.
 CREATE VIEW ms4_v1_balances AS
@@ -41,7 +43,8 @@ FROM (
            CAST(SUM(CASE WHEN account = 'costs' THEN amount ELSE 0 END) AS BIGINT) AS costs_cents,
            CAST(SUM(CASE WHEN account = 'paid' THEN amount ELSE 0 END) AS BIGINT) AS paid_cents
     FROM (
-        SELECT case_id, town, account, cents * {least}(times, ({now} - first) / step + 1) AS amount
+        SELECT case_id, town, account, cents * {least}(times, ({now} - first) / step + 1)
+               + (part * {least}(times, ({now} - first) / step + 1) + carry) / 36500000 AS amount
         FROM projection_postings WHERE since <= {now} AND until > {now} AND first <= {now}
         UNION ALL SELECT case_id, town, 'fines', 0 FROM ms4_v1_cases
     ) AS amounts GROUP BY case_id, town
@@ -52,7 +55,8 @@ CREATE VIEW ms4_v1_balances_as_of AS
 SELECT d.day AS as_of, c.case_id, c.town,
        CAST(COALESCE((
            SELECT SUM(CASE WHEN p.account = 'paid' THEN -1 ELSE 1 END
-                      * p.cents * {least}(p.times, (d.ends - p.first) / p.step + 1))
+                      * (p.cents * {least}(p.times, (d.ends - p.first) / p.step + 1)
+                         + (p.part * {least}(p.times, (d.ends - p.first) / p.step + 1) + p.carry) / 36500000))
            FROM projection_postings p
            WHERE p.case_id = c.case_id AND p.since <= d.ends AND p.until > d.ends AND p.first <= d.ends
        ), 0) AS BIGINT) AS balance_cents
