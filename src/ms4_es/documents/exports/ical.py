@@ -15,6 +15,7 @@ from icalendar import Calendar, Component, Event, Timezone, TimezoneStandard
 from ms4_es.application.session import LedgerSession
 from ms4_es.documents.exports.text import harmless
 from ms4_es.domain.case import Case
+from ms4_es.domain.case.corrections import first_entries
 from ms4_es.errors import LedgerError
 from ms4_es.law.statement.build import state
 from ms4_es.law.statement.model import Deadline
@@ -28,7 +29,7 @@ def calendar(report: Report, session: LedgerSession | None) -> bytes:
         raise LedgerError("only the deadlines report can be a calendar; choose table, csv, json or xlsx")
     with session.database.reading():
         origin, amended = session.origin(), [*_amended_cases(report, session)]
-        firsts = {entry: first for case in amended for entry, first in first_entries(case).items()}
+        firsts = {entry: first for case in amended for entry, first in first_entries(case.entries).items()}
         rows = _keyed((dict(zip(report.columns, values, strict=True)) for values in report.rows), firsts)
         for case in amended:
             rows = _dropped(report, session, case, firsts) | rows
@@ -60,15 +61,6 @@ def event_for(report: Report, key: str, when: date, summary: str, description: s
     event.add("description", harmless(description.strip()))
     event.add("status", "CANCELLED" if cancelled else "CONFIRMED")
     return event
-
-
-def first_entries(case: Case) -> dict[int, int]:
-    """Each correction's number, with that of the entry that first recorded its fact."""
-    firsts: dict[int, int] = {}
-    for each in case.entries:
-        if each.replaces:
-            firsts[each.entry] = firsts.get(each.replaces, each.replaces)
-    return firsts
 
 
 def _event(report: Report, key: str, row: Row) -> Event:

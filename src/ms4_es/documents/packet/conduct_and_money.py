@@ -35,7 +35,7 @@ class Sides:
 
 def sides_of(statement: Statement, case: Case) -> Sides:
     """A citation, bill or decision is on both sides: as conduct, it is told without its amounts."""
-    facts = {each.entry: each.fact for each in case.entries}
+    facts = {each.entry: each.fact for each in case.entries} | dict(case.live())
     paying: set[int] = set()
     for _ in range(2):  # then the files attached to those entries, and the voids of either
         for number, fact in facts.items():

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from ms4_es.application.session import LedgerSession
 from ms4_es.documents.packet.public.phrases import Phrase, folded, phrases_for, phrases_for_name
 from ms4_es.domain.case import Case
+from ms4_es.domain.case.corrections import first_entries
 from ms4_es.domain.catalog import CONFIDENTIAL_FIELD
 from ms4_es.domain.entry import AnyEntry
 from ms4_es.domain.events import EvidenceAttached, WithholdingMarked
@@ -69,9 +70,7 @@ def _add(marks: Marks, entry: AnyEntry, mark: WithholdingMarked) -> None:
 
 def _versions(case: Case, number: int | None) -> list[AnyEntry]:
     """An entry, with those that it corrected and those that correct it."""
-    firsts = {each.entry: each.entry for each in case.entries}
-    for each in case.entries:
-        firsts[each.entry] = firsts.get(each.replaces or 0, each.entry)
+    firsts = first_entries(case.entries)
     return [each for each in case.entries if firsts[each.entry] == firsts.get(number or 0)]
 
 

@@ -1,0 +1,49 @@
+"""A correction takes the place of the entry that it corrects, so what was attached to that entry follows it."""
+
+from collections.abc import Iterable, Sequence
+from datetime import datetime
+
+from msgspec.structs import replace
+
+from ms4_es.domain.case.draft import Draft
+from ms4_es.domain.entry import AnyEntry
+from ms4_es.domain.events import EvidenceAttached, Opening
+
+
+def first_entries(entries: Iterable[AnyEntry]) -> dict[int, int]:
+    """Each entry's number, with that of the entry that first recorded its fact."""
+    firsts: dict[int, int] = {}
+    for each in entries:
+        firsts[each.entry] = firsts.get(each.replaces or 0, each.entry)
+    return firsts
+
+
+def moved_files(entries: Sequence[AnyEntry | Draft], voided: set[int]) -> dict[int, EvidenceAttached]:
+    """Each attachment as the corrections leave it. Its entry is not written again, so an exhibit keeps its number.
+
+    One that was dated as its fact takes the corrected time. One with a date of its own keeps that, unless the case
+    now opens later.
+    """
+    successors = {each.replaces: each for each in entries if each.replaces}
+    if not successors:
+        return {}
+    times = {each.entry: each.fact.at for each in entries}
+    openings = [each for each in entries if isinstance(each.fact, Opening) and each.entry not in voided]
+    moved = {}
+    for each in entries:
+        if type(fact := each.fact) is EvidenceAttached:
+            while fact.entry and (successor := successors.get(fact.entry)):
+                at = successor.fact.at if fact.at == times[fact.entry] else fact.at
+                fact = replace(fact, entry=successor.entry, at=at)
+            if all(_is_before(fact.at, opening.fact.at) for opening in openings):
+                reopened = [opening.fact.at for opening in openings if opening.replaces and opening.entry > each.entry]
+                fact = replace(fact, at=min(reopened, default=fact.at))
+            moved[each.entry] = fact
+    return moved
+
+
+def _is_before(one: str, other: str) -> bool:
+    """A date with no time is before nothing on its own day."""
+    if "T" in one and "T" in other:
+        return datetime.fromisoformat(one) < datetime.fromisoformat(other)
+    return one[:10] < other[:10]
