@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 
+from ms4_es.application.recording.attachment_ids import attached_under
 from ms4_es.application.recording.submission import Filing, Problems
 from ms4_es.domain.entry import AnyEntry
 from ms4_es.domain.events import ClockCorrected, ContentPurged, EntryVoided, LedgerCreated, RulesAdopted
@@ -36,7 +37,7 @@ def find_entry(log: Log, reference: int | str, case: str | None = None) -> AnyEn
             raise ValueError(
                 f"{reference} is one entry's id and another's number; write id:{reference} or #{reference}"
             )
-        found = next(iter(choices.values()), named)
+        found = next(iter(choices.values()), named) or attached_under(log, reference.removeprefix("id:"))
     if found is None:
         raise ValueError(f"no entry has the id or number {quoted(reference)}; `ms4 show CASE` lists a case's entries")
     return found

@@ -8,6 +8,7 @@ from msgspec.structs import replace
 from ms4_es.domain import events as e
 from ms4_es.domain.case.chronology import AnyFact, place
 from ms4_es.domain.case.consistency import impossibilities
+from ms4_es.domain.case.corrections import moved_files
 from ms4_es.domain.case.draft import Draft, Objection
 from ms4_es.domain.case.parties import Particulars
 from ms4_es.domain.case.resolution import Resolution, carry_details
@@ -131,9 +132,9 @@ def _counting(entries: Sequence[AnyEntry | Draft]) -> list[tuple[int, e.Event]]:
     """All but the voids and what they void. A decision that was corrected after it was vacated stays vacated."""
     voided = {each.fact.entry for each in entries if type(each.fact) is e.EntryVoided}
     successors = {each.replaces: each.entry for each in entries if each.replaces}
-    counting = []
+    counting, moved = [], moved_files(entries, voided)
     for each in entries:
-        fact = each.fact
+        fact = moved.get(each.entry, each.fact)
         while type(fact) is e.DecisionVacated and fact.entry in successors:
             fact = replace(fact, entry=successors[fact.entry])
         if each.entry not in voided and type(fact) is not e.EntryVoided:

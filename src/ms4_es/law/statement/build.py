@@ -181,6 +181,7 @@ def _timeline(file: CaseFile, zone: Zone, now: Instant) -> Iterator[TimelineEntr
     for act in sorted((live.get(act.entry, act) for act in acts), key=lambda act: (act.at, act.stage, act.entry)):
         if act.at <= now:
             entry, void = entries[act.entry], case.voids.get(act.entry)
+            fact = act.fact if entry.type == "EvidenceAttached" else entry.fact  # a file follows a correction
             yield TimelineEntry(
                 entry=entry.entry,
                 type=entry.type,
@@ -191,8 +192,8 @@ def _timeline(file: CaseFile, zone: Zone, now: Instant) -> Iterator[TimelineEntr
                 id=entry.id,
                 operator=entry.operator,
                 channel=entry.channel,
-                summary=summary(entry.fact),
-                fields=given_fields(entry.fact),
+                summary=summary(fact),
+                fields=given_fields(fact),
                 replaces=entry.replaces,
                 override=entry.override,
                 estimated=entry.estimated,
