@@ -45,7 +45,8 @@ def traces(location, request):
 
 def test_nothing_is_left_in_the_files_and_no_answer_or_root_moves(ledger, location, request, caplog):
     if "://" in location:
-        sql(location, "INSERT INTO confidential VALUES ('a', 'a', 'a'), ('b', 'b', 'b'); ANALYZE")
+        sql(location, "ALTER TABLE confidential ALTER value SET STATISTICS -1")  # as release 1 left it
+        sql(location, "INSERT INTO confidential VALUES ('a', 'a', 'a'), ('b', 'b', 'b'); ANALYZE confidential")
     before = ledger.statement("X-1", known_at=9), ledger.replay(known_at=9).root
     assert traces(location, request) == (True, True)
     assert ledger.purge("photo/1", **GROUNDS).entry == 10 and traces(location, request) == (False, True)
@@ -75,7 +76,7 @@ def test_a_file_that_another_case_holds_stays_for_that_one_alone(ledger, ms4, me
     assert "still holds the same for entry 10" in ran.out and "can't reach backups" in ran.out
     assert "was purged by entry 11" in ms4("evidence", 8, "--out", "a.jpg").err
     assert ms4("evidence", 10, "--out", "b.jpg").code == 0 and ledger.attachment(digest) == PHOTO.content
-    shown = ms4("explain", "X-1", "--known-at", 8).out
+    shown = ms4("show", "X-1", "--known-at", 8).out
     assert "purged by entry 11" in shown and "window" not in shown and "bedroom" not in shown
     assert ledger.purge(10, **GROUNDS).still_held_by == ()
     with pytest.raises(NotFound, match="purged by entry 12"):

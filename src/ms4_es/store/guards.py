@@ -5,6 +5,7 @@ from typing import NamedTuple
 from ms4_es.store.database import Database
 
 APPEND_ONLY = ("stored_events", "attachments", "confidential")
+PURGEABLE = {"attachments": "content", "confidential": "value"}
 _REFUSAL = "the ledger is append-only: void an entry instead"
 _EDITION = 2  # of the guards, kept in SQLite's user_version
 # REPLACE deletes the rows in its way without firing their triggers. A file may be offered twice.
@@ -112,3 +113,5 @@ def put_up(database: Database) -> None:
         database.query(trigger.sql)
     if not postgres:
         database.query(f"PRAGMA user_version = {_EDITION}")
+    for table, column in PURGEABLE.items() if postgres else ():  # the planner's statistics would quote their values
+        database.query(f"ALTER TABLE {table} ALTER {column} SET STATISTICS 0")

@@ -6,7 +6,6 @@ from typing import TYPE_CHECKING, Literal
 
 from ms4_es.advisories import advise
 from ms4_es.application.custody import own_acts
-from ms4_es.application.recording.references import find_entry
 from ms4_es.application.session import LedgerSession
 from ms4_es.domain.answer import Answer
 from ms4_es.domain.entry import AnyEntry, Entry
@@ -63,6 +62,8 @@ def purge(session: LedgerSession, reference: int | str, reason: str, approved_by
 
 
 def purgeable(session: LedgerSession, reference: int | str) -> AnyEntry:
+    from ms4_es.application.recording.references import find_entry
+
     try:
         entry = find_entry(session.log, reference)
     except ValueError as error:

@@ -2,7 +2,6 @@
 
 import hashlib
 import re
-import time
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from datetime import UTC, datetime
@@ -17,8 +16,8 @@ from psycopg.rows import DictRow, dict_row, tuple_row
 from ms4_es.advisories import advise
 from ms4_es.errors import Damaged, LedgerError, Unavailable
 from ms4_es.store.database import LOCK_WAIT, PATIENCE, Database, Rows, StoredEntry, Wait
+from ms4_es.store.postgres.scrubbing import scrub
 
-_SCRUB_TRIES = 30
 _BAD_URL = "the ledger's URL can't be read; write postgresql://USER@HOST/DATABASE, with special characters %-encoded"
 
 
@@ -77,28 +76,11 @@ class Postgres(Database):
         return datetime.fromtimestamp(self.query("SELECT EXTRACT(EPOCH FROM clock_timestamp())::float8")[0][0], UTC)
 
     def scrub(self) -> str | None:
-        """Writes both tables anew, and their statistics, which quote values. It keeps rows that a reader may see."""
-        files = "SELECT pg_relation_filenode('attachments'), pg_relation_filenode('confidential')"
-        if not self.query("SELECT pg_has_role(relowner, 'USAGE') FROM pg_class WHERE oid = 'attachments'::regclass")[0][
-            0
-        ]:
-            return "only the ledger's owner can clear it, so connect as the owner"
-        older = (
-            "SELECT 1 FROM pg_stat_activity WHERE datname = current_database() AND pid <> pg_backend_pid() "
-            "AND age(backend_xmin) > age(?::text::xid)"
-        )
-        before, since = (
-            self.query(files)[0],
-            self.query("SELECT txid_snapshot_xmax(txid_current_snapshot()) % 4294967296"),
-        )
-        for _ in range(_SCRUB_TRIES):
-            if not self.query(older, since[0]):
-                with self.translated(), self.connect() as connection:
-                    connection.execute("VACUUM (FULL, ANALYZE, SKIP_LOCKED) attachments, confidential")
-                if not {*before} & {*self.query(files)[0]}:
-                    return None
-            time.sleep(0.1)
-        return "another program is still reading the ledger as it was, and must end first"
+        def run_alone(statement: str) -> None:
+            with self.translated(), self.connect() as connection:
+                connection.execute(statement)
+
+        return scrub(self, run_alone)
 
     def check_encoding(self) -> None:
         """An entry is ASCII, and so always fits. The tables beside the log hold names as text."""

@@ -76,7 +76,8 @@ class SQLite(Database):
     def scrub(self) -> str | None:
         """Deleting zeroes a row's own pages. Older copies of it may lie in other pages, and in the -wal file."""
         with self.writing():
-            self.connection.executescript("COMMIT; VACUUM; BEGIN IMMEDIATE")
+            for statement in ("COMMIT", "VACUUM", "BEGIN IMMEDIATE"):
+                self.query(statement)
         for _ in range(_SCRUB_TRIES):
             # A write starts the -wal file anew, and cuts it to its own one page, only once all before it is folded.
             with self.writing():
