@@ -1,6 +1,5 @@
 """Commands that read one case."""
 
-from dataclasses import replace
 from pathlib import Path
 
 import click
@@ -45,10 +44,11 @@ def show(
     with Ledger(location, operator=operator) as ledger:
         statement = ledger.statement(case, as_of=as_of, known_at=known_at, readings=pairs(readings, "reading"))
         _label_forecast(ledger, statement, as_json)
+        shown = without_purged(session_of(ledger), statement)
     if as_json:
         say_json(statement.to_dict())
     else:
-        say("\n".join(statement_text.summary(statement)))
+        say("\n".join(statement_text.summary(shown)))
 
 
 @click.command(epilog="Example: ms4 explain W-2026-001 --as-of 2026-03-14")
@@ -70,11 +70,10 @@ def explain(
     with Ledger(location, operator=operator) as ledger:
         explained = ledger.explain(case, as_of=as_of, known_at=known_at, readings=pairs(readings, "reading"))
         _label_forecast(ledger, explained.statement, as_json)
-        shown = replace(explained, statement=without_purged(session_of(ledger), explained.statement))
     if as_json:
         say_json(explained.to_dict())
     else:
-        say("\n".join(statement_text.explanation(shown)))
+        say("\n".join(statement_text.explanation(explained)))
 
 
 @click.command(epilog="Example: ms4 evidence 42 --out photo.jpg")
