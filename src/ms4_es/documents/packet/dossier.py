@@ -85,7 +85,8 @@ def gather(
     tree, origin = checked_tree(session, position, log_only=True), session.origin()  # long, so in no one transaction
     signer = signer_for(session, key_file, tree) if key_file else None
     with session.database.reading():
-        entries = sorted([session.entry(1), *town.entries, *found.entries], key=lambda each: each.entry)
+        known_purges = [session.entry(number) for number in purged.values() if number <= position]
+        entries = sorted([session.entry(1), *town.entries, *found.entries, *known_purges], key=lambda each: each.entry)
         return Dossier(
             explanation=explain(found, town, statement),
             case=found,
