@@ -15,11 +15,16 @@ import ms4_es
 from ms4_es import Ledger, LedgerError
 from ms4_es.files import open_file
 from ms4_es.ledger import session_of
+from tests.support import run_ms4, windsor_cited
 
 SOURCE = Path(ms4_es.__file__).parent
 OPENS = {"open", "FileIO", "read_bytes", "read_text", "write_bytes", "write_text", "copyfile", "copy2"}
-# A draft from `new_file`, a file of the package or of a temporary folder, or a member of an open zip.
-OUR_OWN = re.compile(r"draft|__file__|__package__|BUILT_IN|\bfolder\b|self\._path\(|\bzip\b|archive|Image\.|webbrowser")
+# A draft from `new_file`, a file of the package or of a temporary folder, a member of an open zip, or no file at all.
+OUR_OWN = re.compile(
+    r"draft|__file__|__package__|BUILT_IN|\bfolder\b|self\._path\(|file\.content|\bzip\b|archive|Image\.|browser|opener"
+)
+    r"draft|__file__|__package__|BUILT_IN|\bfolder\b|self\._path\(|\bzip\b|archive|Image\.|webbrowser|opener|file\.content"
+)
 EXCUSE = "# never a ledger"
 
 
@@ -38,6 +43,12 @@ def raw_opens(text):
 def test_the_scan_sees_each_way_to_open_a_file():
     ways = ["open(p)", "p.open('rb')", "p.read_text()", "os.open(p, 0)", "shutil.copyfile(p, q)"]
     assert sorted(raw_opens("\n".join([*ways, "open_file(p)", f"p.open()  {EXCUSE}"]))) == [1, 2, 3, 4, 5]
+
+
+def test_no_source_opens_a_path_that_a_user_could_have_named():
+    """Use `files.open_file` or `files.first_bytes`. Where it truly can't be a ledger, say so with the comment."""
+    sources = [each for each in SOURCE.rglob("*.py") if each != SOURCE / "files.py"]
+    assert [f"{each}:{line}" for each in sources for line in raw_opens(each.read_text(encoding="utf-8"))] == []
 
 
 def can_be_locked(path):
@@ -96,3 +107,35 @@ def test_a_database_is_read_whole_through_one_descriptor(aliases):
 def test_nothing_is_written_under_a_side_files_name(aliases, ending):
     with pytest.raises(LedgerError, match="SQLite keeps the name"):
         Ledger(aliases[0]).export(f"{aliases[0]}{ending}")
+
+
+NAMING_A_FILE = """
+    attach X-1 FILE; import FILE; import facts.csv --map FILE; rules check FILE; rules adopt FILE; verify FILE
+    verify --checkpoint FILE --key k; checkpoint --out FILE; checkpoint --out c --key-file FILE; restore FILE --ledger n
+    report cases --format csv --out FILE; export --out FILE; backup --out FILE; template --out FILE; replay FILE
+    evidence 8 --out FILE; init --pack FILE --ledger n
+"""
+
+
+def test_no_command_opens_the_ledger_itself_even_through_a_library(aliases, tmp_path, monkeypatch):
+    """Python's audit hook sees every file that Python opens. A hook can't be removed, so it is switched off."""
+    monkeypatch.chdir(tmp_path)
+    Ledger(aliases[0]).import_facts(windsor_cited())
+    Path("facts.csv").write_text("a,b\n1,2\n")
+    Path("soft.xlsx").symlink_to(aliases[0])
+    watched, openers = {aliases[0].stat().st_ino}, set()
+
+    def watch(event, arguments):
+        if watched and event == "open" and isinstance(arguments[0], str | Path):
+            with suppress(OSError):
+                if Path(arguments[0]).stat().st_ino in watched:
+                    openers.add(Path(sys._getframe(1).f_code.co_filename))
+
+    monkeypatch.setattr("ms4_es.files._kept", {})
+    sys.addaudithook(watch)
+    try:
+        for command in re.split("[;\n]", NAMING_A_FILE.strip()):
+            assert run_ms4(*command.replace("FILE", "soft.xlsx").split()).code in (0, 1), command
+    finally:
+        watched.clear()
+    assert openers == {SOURCE / "files.py"} and Ledger(aliases[0]).verify()

@@ -3,7 +3,7 @@ import pytest
 
 from ms4_es import Attachment, Ledger, LedgerError, Unavailable
 from tests.store.conftest import PASSWORD, sql
-from tests.support import ROOT, fact, run_ms4, windsor_cited
+from tests.support import ROOT, fact, opening, run_ms4, windsor_cited
 
 
 @pytest.fixture
@@ -92,3 +92,18 @@ def test_no_password_is_ever_printed(server, roles, tmp_path):
             assert ran.code == 1 and "Error:" in ran.err and secret not in ran.out + ran.err
     ran = run_ms4("demo", "--ledger", server.url(server.new_database()))
     assert ran.code == 0 and PASSWORD not in ran.out + ran.err
+
+
+@pytest.mark.parametrize("encoding", ["WIN1252", "SQL_ASCII"])
+def test_another_encoding_works_or_is_refused(server, encoding, monkeypatch):
+    sql(server.url("postgres"), f"CREATE DATABASE {encoding} ENCODING '{encoding}' LOCALE 'C' TEMPLATE template0")
+    url = server.url(encoding.lower())
+    if encoding == "WIN1252":
+        with pytest.raises(LedgerError, match="--encoding UTF8"):
+            Ledger.create(url)
+        monkeypatch.setattr("ms4_es.store.postgres.Postgres.check_encoding", lambda _: None)  # as release 1 let it be
+    ledger = Ledger.create(url)
+    ledger.record(opening("2026-03-05", respondent="Nguyễn"))
+    assert "Nguyễn" in ledger.report("cases").rows[0] and ledger.verify().entries == 4
+    ran = run_ms4("project", "--ledger", url)
+    assert ran.code == 0 if encoding == "SQL_ASCII" else "encoding is UTF8" in ran.err
