@@ -23,8 +23,6 @@ OPENS = {"open", "FileIO", "read_bytes", "read_text", "write_bytes", "write_text
 OUR_OWN = re.compile(
     r"draft|__file__|__package__|BUILT_IN|\bfolder\b|self\._path\(|file\.content|\bzip\b|archive|Image\.|browser|opener"
 )
-    r"draft|__file__|__package__|BUILT_IN|\bfolder\b|self\._path\(|\bzip\b|archive|Image\.|webbrowser|opener|file\.content"
-)
 EXCUSE = "# never a ledger"
 
 

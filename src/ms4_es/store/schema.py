@@ -3,7 +3,6 @@
 from ms4_es.errors import LedgerError
 from ms4_es.store import guards
 from ms4_es.store.database import Database
-from ms4_es.store.sqlite import not_a_ledger
 
 FORMAT = 2  # the newest that this release reads
 _TYPES = {
@@ -45,6 +44,12 @@ def check_format(database: Database) -> None:
         raise not_a_ledger(database.label)
     if found[0][0] > FORMAT:
         raise newer_format(database.label, found[0][0])
+
+
+def not_a_ledger(label: str) -> LedgerError:
+    return LedgerError(
+        f"{label} is not an ms4 ledger; check the path. For an export, use `ms4 restore` or `ms4 replay`"
+    )
 
 
 def newer_format(what: str, found: int) -> LedgerError:

@@ -55,7 +55,7 @@ class Advising:
             await self._app(scope, receive, send)
             return
         ticket = _TICKET.search(scope["query_string"])
-        request = Request(scope | {"query_string": _TICKET.sub(b"", scope["query_string"]), "advisories": self.recent})
+        request = Request({**scope, "query_string": _TICKET.sub(b"", scope["query_string"]), "advisories": self.recent})
         pending = self._pending.get(ticket[1].decode()) if ticket and request.method == "GET" else None
         if pending and secrets.compare_digest(pending.secret.encode(), secret_of(request).encode()):
             if await pending.ends_soon():

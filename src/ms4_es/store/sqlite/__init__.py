@@ -18,6 +18,7 @@ from ms4_es.advisories import advise
 from ms4_es.errors import Damaged, LedgerError, NotFound, Unavailable
 from ms4_es.files import WAL_INDEX_MARK, first_bytes, is_side_file
 from ms4_es.store.database import Database, Rows, StoredEntry, Wait
+from ms4_es.store.schema import not_a_ledger
 from ms4_es.store.sqlite.connecting import BUSY, FORBIDDEN, TOUCH, code_of, connect
 from ms4_es.store.sqlite.hazards import hazard_at
 from ms4_es.store.sqlite.wal import WriteAheadLog, may_write
@@ -238,12 +239,6 @@ class SQLite(Database):
             raise Damaged(
                 f"{self.label} is damaged ({error}); run `ms4 verify`, then `ms4 repair`, or restore a backup"
             ) from error
-
-
-def not_a_ledger(label: str) -> LedgerError:
-    return LedgerError(
-        f"{label} is not an ms4 ledger; check the path. For an export, use `ms4 restore` or `ms4 replay`"
-    )
 
 
 class _Datastore(SQLiteDatastore):

@@ -18,7 +18,7 @@ def structure_flaws(database: Database) -> list[Flaw]:
             if error.sqlite_errorcode & 0xFF != sqlite3.SQLITE_CORRUPT:
                 raise
             return [Flaw("file", "", f"fails SQLite's integrity check ({error})")]
-        stored = dict(database.query("SELECT name, sql FROM sqlite_master WHERE type = 'table'"))
+        stored: dict[str, str] = dict(database.query("SELECT name, sql FROM sqlite_master WHERE type = 'table'"))
     lines = [line for text in found for line in text.splitlines() if not line.startswith("***")]
     wanted = table_definitions(database)
     return [

@@ -18,8 +18,8 @@ from ms4_es.store.database import LOCK_WAIT, LOG_COLUMNS, Wait
 from ms4_es.store.drafts import hidden_folder, new_file
 from ms4_es.store.flaws import identifier
 from ms4_es.store.log import PAGE, Log
-from ms4_es.store.schema import FORMAT, TABLES, create_schema, newer_format
-from ms4_es.store.sqlite import SQLite, not_a_ledger
+from ms4_es.store.schema import FORMAT, TABLES, create_schema, newer_format, not_a_ledger
+from ms4_es.store.sqlite import SQLite
 from ms4_es.store.sqlite.connecting import BUSY, code_of, connect
 
 _HARM = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_ERROR, sqlite3.SQLITE_CONSTRAINT, sqlite3.SQLITE_MISMATCH, 0)
