@@ -49,6 +49,7 @@ def test_the_table_of_sections_has_every_section_deadline_and_legal_event():
     sections = {f"3-{number}" for number in range(166, 180)} | {f"21-{number}" for number in range(135, 157)}
     assert set(re.findall(r"\b(?:3|21)-1\d\d", table)) == sections
     bookkeeping = {"LedgerCreated", "EntryVoided", "EvidenceAttached", "NoteAdded", "CaseClosed", "CaseReopened"}
+    bookkeeping |= {"ClockCorrected", "ContentPurged"}
     elsewhere = {"case_closed", "closed_with_outstanding", "calendar_exceeded", "under_minimum"}
     named = set(re.findall(r"`(\w+)`", table)) - {"by", "receipts"}
     assert named == {*EVENT_TYPES, *RULES, *FINDINGS} - bookkeeping - elsewhere

@@ -15,7 +15,7 @@ from pathlib import Path
 from ms4_es.application.custody.proving import default_key_file
 from ms4_es.application.session import LedgerSession
 from ms4_es.errors import LedgerError
-from ms4_es.store.opening import new_file
+from ms4_es.store.drafts import new_file
 
 KEPT_FOR = timedelta(days=90)
 

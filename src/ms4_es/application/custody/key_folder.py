@@ -13,7 +13,7 @@ from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
 
 from ms4_es.application.custody.checkpoints import ED25519, NAME, Signer, decoded, text_in
 from ms4_es.errors import LedgerError, Unavailable
-from ms4_es.store.opening import new_file
+from ms4_es.store.drafts import new_file
 
 LONGEST_WAIT = 120  # seconds
 
