@@ -2,8 +2,10 @@
 
 import csv
 import io
+import json
 import zipfile
 from datetime import date, datetime
+from pathlib import Path
 
 import openpyxl
 import pytest
@@ -109,3 +111,18 @@ class Importer:
     def fault(self, *arguments, **options):
         (only,) = self.faults(*arguments, **options)
         return only
+
+
+def export(name):
+    """A made-up export, or its map."""
+    return (Path(__file__).with_name("exports") / name).read_text("utf-8")
+
+
+def rule(type, **fields):
+    """One [[fact]] of a map."""
+    return f'\n[[fact]]\ntype = "{type}"\n' + "".join(f"{key} = {json.dumps(value)}\n" for key, value in fields.items())
+
+
+def recorded(result):
+    """A dry run's facts, in short."""
+    return [(each["case"], each["type"], each["at"], each.get("amount")) for each in result.facts]

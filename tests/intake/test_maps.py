@@ -63,6 +63,10 @@ def test_the_example_is_reconciled_and_its_gap_stays_open(load, ledger):
             {"where": "line 7", "case": "0000000505", "ours": "125.00", "theirs": "115.00", "difference": "10.00"}
         ],
         "repeats": [{"where": "line 5", "ticket": "0000000501", "first": "line 2", "differs": []}],
+        "exported": None,
+        "absent": [],
+        "changes": [],
+        "unmatched": [],
     }
     assert ledger.statement("0000000505").money.balance == Decimal("125.00")
 
@@ -130,7 +134,10 @@ def test_a_missing_balance_is_a_difference_and_an_unused_column_is_noted(load):
     ("old", "new", "fault"),
     [
         ("balance =", "balanse =", "map.toml: balanse: there is no such key here; did you mean balance?"),
-        ('key = "Ticket #"', "", "map.toml: key: it is missing"),
+        ('key = "Ticket #"', "key = [1, 2]", "map.toml: key: give a column's name"),
+        ("100.50", '100.50\nper = "day"', 'map.toml: fact[2].per: give "row" or "ticket"'),
+        ("100.50", "0x" + "f" * 5000, "map.toml: the map is not valid TOML"),
+        ("as_of = 2026-03-12", "respondents_split_on = 1", "map.toml: respondents_split_on: give the mark"),
         ('"FinePaid"', '"FinePayd"', "map.toml: fact[3].type: 'FinePayd' is no type of fact"),
         ('amount = "{Paid}"', "", "map.toml: fact[3].amount: FinePaid needs it"),
         ('"{Paid}"', '"{Paid"', "map.toml: fact[3].amount: '{Paid' has a stray brace"),
@@ -147,6 +154,7 @@ def test_a_missing_balance_is_a_difference_and_an_unused_column_is_noted(load):
         ("[values.Served]", "[values", "map.toml: the map is not valid TOML"),
         ("{Paid on}", "{Payd on}", "line 1: Payd on: there is no such column, and map.toml uses it in fact[3].at; did"),
     ],
+    ids=lambda value: value[:30],
 )
 def test_a_fault_in_the_map_names_its_key(old, new, fault, load):
     assert load.fault(SITES, map=swapped(SMALL, old, new)).startswith(fault)

@@ -7,9 +7,9 @@ from ms4_es.application.recording.outcome import CaseFinding, Skipped
 from ms4_es.cli.output import wrapped
 from ms4_es.cli.statement_text import finding_lines
 from ms4_es.domain.money import cents, dollars
-from ms4_es.domain.wording import brief, counted, listed
+from ms4_es.domain.wording import brief, counted, listed, quoted
 from ms4_es.intake.importing import Imported
-from ms4_es.intake.maps.reconciling import Reconciliation
+from ms4_es.intake.maps.reconciling import ABSENT, Reconciliation
 
 Lines = Iterator[str]
 _FEW = 20  # cases, and findings that are not unlawful acts
@@ -82,16 +82,36 @@ def _reconciliation(result: Reconciliation) -> Lines:
     for repeat in result.repeats:
         how = f", BUT DIFFERS in {listed(repeat.differs)}; only {repeat.first} was used" if repeat.differs else ""
         yield f"  {repeat.where}: ticket {repeat.ticket} repeats {repeat.first}{how}"
+    for change in result.changes:
+        yield f"  {change.where}: {change.told}"
+    for value in result.unmatched[:_FEW]:
+        yield f"  {value.column} is {quoted(value.value)} in {counted(value.rows, 'row')}, which no `equals` names"
+    yield from _rest(len(result.unmatched), _FEW)
     for each in result.differences:
-        theirs = "gives no balance" if each.theirs is None else f"says {dollars(each.theirs)}"
-        gap = f"{dollars(abs(each.difference))} {'more' if each.difference > 0 else 'less'}"
-        yield f"  {each.where}: case {each.case} owes {dollars(each.ours)} here, and the source {theirs} ({gap} here)"
+        if each.where != ABSENT:
+            theirs = "gives no balance" if each.theirs is None else f"says {dollars(each.theirs)}"
+            gap = f"{dollars(abs(each.difference))} {'more' if each.difference > 0 else 'less'} here"
+            yield f"  {each.where}: case {each.case} owes {dollars(each.ours)} here, and the source {theirs} ({gap})"
+    for gone in sorted(result.absent, key=lambda each: not each.ours)[:_MANY]:
+        yield f"  ticket {gone.ticket} is absent from the source; case {gone.case} owes {dollars(gone.ours)} here"
+    yield from _rest(len(result.absent), _MANY)
+    yield from _totals(result)
+
+
+def _totals(result: Reconciliation) -> Lines:
     differing = sum(bool(repeat.differs) for repeat in result.repeats)
     yield f"Repeated rows, which add nothing: {len(result.repeats):,}, of which {differing:,} with other values."
+    if result.changes:
+        unrecorded = sum(each.recorded is None for each in result.changes)
+        yield f"Values that changed: {len(result.changes):,}, of which {unrecorded:,} not recorded."
+    if result.absent:
+        yield f"Tickets that are here, and absent from the source: {len(result.absent):,}."
     ours = f"Due here{f' as of {brief(result.as_of)}' if result.as_of else ''}: {dollars(result.ours)}."
     if result.theirs is None:
         yield f"{ours} The map names no balance column to compare."
+        return
+    yield f"{ours} Due in the source: {dollars(result.theirs)}."
+    if result.differences:
+        yield f"Cases that differ: {len(result.differences):,}. No entry was made to close a gap."
     else:
-        outcome = f"Cases that differ: {len(result.differences):,}. No entry was made to close a gap."
-        yield f"{ours} Due in the source: {dollars(result.theirs)}."
-        yield outcome if result.differences else "Every case agrees."
+        yield "Every balance agrees." if result.absent else "Every case agrees."

@@ -41,6 +41,9 @@ class _Meter:
     "--map", "map_file", type=FILE, metavar="MAP", help="A TOML file that turns each ticket's row into facts."
 )
 @click.option(
+    "--exported", metavar="DATE", help="The date of a later export. What has changed since is recorded on that day."
+)
+@click.option(
     "--dates",
     type=click.Choice(["month-first", "day-first"], case_sensitive=False),
     help="How to read 3/6/2026. Default: month first, unless the file shows otherwise.",
@@ -52,6 +55,7 @@ def import_(
     file: Path,
     dry_run: bool,
     map_file: Path | None,
+    exported: str | None,
     dates: Literal["month-first", "day-first"] | None,
     sheet: str | None,
     as_json: bool,
@@ -60,15 +64,17 @@ def import_(
 ) -> None:
     """Record a file of facts, all or nothing.
 
-    FILE is CSV, TSV, xlsx, JSON or JSON Lines, with one fact a row. Rows that are already in the ledger add nothing.
-    `ms4 template` writes a workbook to fill in.
+    FILE is CSV, TSV, a workbook (xlsx, xls or ods), JSON or JSON Lines, with one fact a row. Rows that are already in
+    the ledger add nothing. `ms4 template` writes a workbook to fill in.
     """
     from ms4_es.cli.import_text import report
 
     meter = _Meter()
     try:
         with Ledger(location, operator=operator, read_only=dry_run) as ledger:
-            result = ledger.import_file(file, map=map_file, dates=dates, sheet=sheet, dry_run=dry_run, progress=meter)
+            result = ledger.import_file(
+                file, map=map_file, exported=exported, dates=dates, sheet=sheet, dry_run=dry_run, progress=meter
+            )
     finally:
         meter.clear()
     for note in result.notes:

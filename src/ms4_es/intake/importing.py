@@ -1,7 +1,10 @@
 """Imports a file of facts, or another system's export, all or nothing."""
 
 from collections import Counter
+from collections.abc import Collection, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, fields
+from datetime import date
 from pathlib import Path
 from typing import Any
 
@@ -12,15 +15,18 @@ from ms4_es.application.session import LedgerSession
 from ms4_es.application.workers import sparing_the_collector
 from ms4_es.domain.catalog import CONFIDENTIAL_FIELD, given_fields
 from ms4_es.domain.entry import AnyEntry
+from ms4_es.domain.zone import When
 from ms4_es.errors import Refused
 from ms4_es.intake.files.file_conventions import DateOrder
 from ms4_es.intake.files.reading import read_file
-from ms4_es.intake.files.source import fact_columns
+from ms4_es.intake.files.source import Source, fact_columns
+from ms4_es.intake.limits import refusal
+from ms4_es.intake.maps.export import Export
 from ms4_es.intake.maps.map_file import read_map
 from ms4_es.intake.maps.reconciling import Reconciliation, reconcile
-from ms4_es.intake.maps.tickets import Tickets
 
 MOST_FACTS_SHOWN = 50
+_Outcome = tuple[Recorded, Sequence[AnyEntry], Reconciliation | None]
 
 
 @dataclass(frozen=True, slots=True)
@@ -40,35 +46,81 @@ def import_file(
     path: Path,
     *,
     mapping: Path | None = None,
+    exported: When | str | None = None,
     dates: DateOrder | None = None,
     sheet: str | None = None,
     dry_run: bool = False,
     progress: Progress | None = None,
 ) -> Imported:
-    """The file is read before the write lock is taken."""
-    ticket_map = read_map(mapping) if mapping else None
+    """The file's bytes are read before the write lock is taken."""
+    ticket_map, day = read_map(mapping) if mapping else None, _export_day(session, exported, mapped=bool(mapping))
+    columns, report = ticket_map.columns if ticket_map else fact_columns(), progress or (lambda *_: None)
     with sparing_the_collector():
-        source = read_file(
-            path, ticket_map.columns if ticket_map else fact_columns(), dates=dates, sheet=sheet, progress=progress
-        )
-        if tickets := Tickets(ticket_map, source) if ticket_map else None:
-            tickets.read()
-        submissions = tickets.submissions if tickets else [Submission(row.fields, row.where) for row in source.rows]
+        source = read_file(path, columns, dates=dates, sheet=sheet, progress=progress)
         try:
-            with importing(session, submissions, dry_run=dry_run, progress=progress, unread=source.problems) as batch:
-                reconciliation = reconcile(tickets, batch) if tickets else None
+            if ticket_map:
+                outcome = _import_export(session, Export(ticket_map, source, day), dry_run, report)
+            else:
+                outcome = _import_facts(session, source, dry_run, report)
         except Refused as error:
-            raise Refused(source.placed(map(tickets.blame, error.problems) if tickets else error.problems)) from None
-        recorded = batch.result(stored=not dry_run)
+            raise Refused(source.placed(error.problems)) from None
+        recorded, entries, reconciliation = outcome
         return Imported(
             **{each.name: getattr(recorded, each.name) for each in fields(recorded)},
             dry_run=dry_run,
-            types=dict(Counter(entry.type for entry in batch.entries)),
-            cases=dict(Counter(entry.case for entry in batch.entries if entry.case)),
-            facts=tuple(map(_flat, batch.entries)) if dry_run and len(batch.entries) <= MOST_FACTS_SHOWN else (),
+            types=dict(Counter(entry.type for entry in entries)),
+            cases=dict(Counter(entry.case for entry in entries if entry.case)),
+            facts=tuple(map(_flat, entries)) if dry_run and len(entries) <= MOST_FACTS_SHOWN else (),
             notes=(*source.notes, *([] if source.count else [f"{path.name} has no rows"])),
             reconciliation=reconciliation,
         )
+
+
+def _export_day(session: LedgerSession, exported: When | str | None, *, mapped: bool) -> date | None:
+    if exported is None:
+        return None
+    if not mapped:
+        raise refusal("--exported", "it dates another system's export; give that export's --map too, or leave it out")
+    with session.database.reading():
+        day, today = session.day(exported, "--exported"), session.day("today", "--exported")
+    if day and today and day > today:
+        raise refusal("--exported", f"{day} is in the future; give the day on which the export was made")
+    return day
+
+
+def _import_facts(session: LedgerSession, source: Source, dry_run: bool, progress: Progress) -> _Outcome:
+    submissions = (Submission(row.fields, row.where) for row in source.rows)
+    with importing(session, submissions, dry_run=dry_run, progress=progress, unread=source.problems) as batch:
+        pass
+    return batch.result(stored=not dry_run), batch.entries, None
+
+
+def _import_export(session: LedgerSession, export: Export, dry_run: bool, progress: Progress) -> _Outcome:
+    """The comparison and the recording share one transaction, so two exports at once can't both add one change."""
+
+    def attempt(first_rows_only: Collection[str] = ()) -> _Outcome:
+        export.compare(session, progress, first_rows_only)
+        submissions = export.submissions()
+        with importing(session, submissions, dry_run=dry_run, progress=progress, unread=export.problems) as batch:
+            reconciliation = reconcile(session, export, batch.entries, progress)
+        export.source.notes += export.notes()
+        return export.with_known(batch.result(stored=not dry_run)), batch.entries, reconciliation
+
+    with session.database.reading() if dry_run else session.database.writing():
+        try:
+            return attempt()
+        except Refused as error:
+            problems, narrowed = [*map(export.blame, error.problems)], export.cases_to_narrow(error.problems)
+        if narrowed:
+            with suppress(Refused):
+                outcome = attempt(narrowed)
+                mend = "Once that is mended, --exported DATE brings in the rest"
+                export.source.notes += [
+                    f"a case got only what its tickets' first rows give, because of {each}. {mend}"
+                    for each in export.source.placed(problems)
+                ]
+                return outcome
+        raise Refused(problems)
 
 
 def _flat(entry: AnyEntry) -> dict[str, Any]:

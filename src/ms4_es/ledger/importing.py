@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from datetime import date
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal
 
@@ -18,15 +19,27 @@ class Importing(LedgerPart):
         path: Location,
         *,
         map: Location | None = None,
+        exported: date | str | None = None,
         dates: Literal["month-first", "day-first"] | None = None,
         sheet: str | None = None,
         dry_run: bool = False,
         progress: Callable[[str, int, int], None] | None = None,
     ) -> Imported:
-        """As `import_facts`, from CSV, TSV, xlsx, JSON or JSON Lines. `map` describes another system's export."""
+        """As `import_facts`, from a table, a workbook or JSON.
+
+        `map` describes another system's export. With `exported`, that export's date, what has changed since an earlier
+        one is recorded as new facts.
+        """
         from ms4_es.intake.importing import import_file
 
         mapping = None if map is None else Path(map)
         return import_file(
-            self._session, Path(path), mapping=mapping, dates=dates, sheet=sheet, dry_run=dry_run, progress=progress
+            self._session,
+            Path(path),
+            mapping=mapping,
+            exported=exported,
+            dates=dates,
+            sheet=sheet,
+            dry_run=dry_run,
+            progress=progress,
         )

@@ -40,7 +40,7 @@ class Margins:
     def _margin(self, line: Line) -> str | None:
         if line.number == self.header.number:
             return None
-        if line.number < self.header.number and not self._is_misplaced(line):
+        if line.number < self.header.number and not (self.columns.sortable and self._is_misplaced(line)):
             return "is above the header"
         if line.cells == self.header.cells or all(_UNDERLINE.fullmatch(str(c)) for c in line.cells if c != ""):
             return "is a heading"

@@ -32,6 +32,8 @@ class Columns:
     `required` says why each column that must be there is needed. If `closed`, any other name is a fault.
     """
 
+    sortable = True  # whether someone may have sorted rows to above the header
+
     def __init__(self, kinds: Mapping[str, str], required: Mapping[str, str], *, closed: bool) -> None:
         self.kinds = kinds
         self.required = required
@@ -107,10 +109,10 @@ class Source:
     def placed(self, problems: Iterable[Problem]) -> list[Problem]:
         """Each problem once, with its cell, in the file's order."""
         found = [replace(each, where=self.place(each.where, each.field)) for each in dict.fromkeys(problems)]
-        return sorted(found, key=lambda each: _position(each.where))
+        return sorted(found, key=lambda each: place_order(each.where))
 
 
-def _position(where: str) -> list[int]:
+def place_order(where: str) -> list[int]:
     return [int(number) for number in re.findall(r"\b(?:line|row|item) ([0-9]{1,9})\b", where)]
 
 

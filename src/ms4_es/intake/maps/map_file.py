@@ -9,6 +9,7 @@ from typing import Any
 
 from ms4_es.domain.catalog import FieldSpec, fact_type, fields_of
 from ms4_es.domain.dates import read_when
+from ms4_es.domain.events import Event, Opening
 from ms4_es.domain.toml_text import read_toml
 from ms4_es.domain.values import read_value
 from ms4_es.domain.wording import quoted, squashed, suggestion
@@ -20,8 +21,8 @@ from ms4_es.intake.files.text import decode, read_bytes
 
 COLUMN = re.compile(r"\{([^{}]+)\}")
 DAY_AND_TIME = re.compile(r"\{([^{}]+)\} (?:\{([^{}]+)\}|[^{}]+)")
-_KEYS = ("key", "case", "balance", "as_of", "fact", "values")
-_FACT_KEYS = ("type", "name", "when", "equals", "estimated")
+_KEYS = ("key", "case", "balance", "as_of", "respondents_split_on", "fact", "values")
+_FACT_KEYS = ("type", "name", "when", "equals", "estimated", "per")
 
 
 @dataclass(frozen=True)
@@ -30,35 +31,50 @@ class Recipe:
 
     key: str  # its place in the map
     name: str
-    type: str
+    kind: type[Event]
     when: str | None
     equals: frozenset[str]
     estimated: tuple[str, ...]
+    per: str | None  # row or ticket; None for one fact at each time that a ticket's rows give
     fields: dict[str, list[str]]  # each field's patterns, of which the first that can be filled is used
+
+    def columns(self, *names: str) -> list[str]:
+        """Those that the fields with these names use."""
+        patterns = (pattern for name in names for pattern in self.fields.get(name, ()))
+        return [*dict.fromkeys(column for pattern in patterns for column in COLUMN.findall(pattern))]
 
 
 @dataclass(frozen=True)
 class TicketMap:
     name: str
-    key: str
-    case: str
+    key: tuple[str, ...]
+    case: str | None  # None for the ticket's key
     balance: str | None
     as_of: When | None
+    separator: str | None  # between the respondents in one cell
     recipes: list[Recipe]
     values: dict[str, dict[str, str]]  # by column, what each of the source's codes stands for
     columns: Columns
+    idle_values: list[str]  # the columns that have a table of values, and no other use
+
+    @property
+    def opening(self) -> Recipe | None:
+        """The [[fact]] by which a ticket is known in the ledger."""
+        openings = [each for each in self.recipes if issubclass(each.kind, Opening)]
+        return next(iter([each for each in openings if each.when is None] or openings), None)
 
 
 def read_map(path: Path) -> TicketMap:
     text = decode(read_bytes(path, limits.MAP_BYTES), path.name, [])
     try:
         data = read_toml(text.replace("\xa0", " "), parse_float=str)
+        repr(data)  # refuses a whole number of thousands of digits
     except ValueError as error:
         raise limits.refusal(path.name, f"the map is not valid TOML: {error}") from None
     reader = _Reader(path.name)
     result = reader.read(data)
     if reader.problems:
-        raise Refused(reader.problems)
+        raise Refused(dict.fromkeys(reader.problems))
     return result
 
 
@@ -75,29 +91,37 @@ class _Reader:
 
     def read(self, data: dict[str, Any]) -> TicketMap:
         self.check_keys(data, _KEYS, "")
-        if "key" not in data:
-            self.fault("key", 'it is missing; name the column that tells tickets apart, as in key = "Ticket"')
-        key = self.column(data.get("key", "key"), "key", "id")
-        case = self.pattern(data.get("case", f"{{{key}}}"), "case", "id")
+        names = _listed(data.get("key", []))
+        # A single key names the ticket as it is written. One of several may be a date, and be read as one.
+        key = [self.column(names[0], "key", "id")] if len(names) == 1 else []
+        case = self.pattern(data["case"], "case", "id") if key and "case" in data else None
         balance = self.column(data["balance"], "balance", "money") if "balance" in data else None
         tables = data.get("fact")
         if not (isinstance(tables, list) and tables and all(isinstance(each, dict) for each in tables)):
             self.fault("fact", "add a [[fact]] table, in double brackets, for each fact that a row gives")
             tables = []
         recipes = [each for number, table in enumerate(tables, 1) if (each := self.recipe(table, f"fact[{number}]"))]
-        names: dict[str, Recipe] = {}
+        if not key:
+            key = [*dict.fromkeys(self.column(name, "key", "id") for name in names)]
+            case = self.pattern(data["case"], "case", "id") if "case" in data else None
+        named: dict[str, Recipe] = {}
         for each in recipes:
-            if names.setdefault(each.name, each) is not each:
-                self.fault(f"{each.key}.name", f"{names[each.name].key} is also {each.name}; give each its own name")
+            if named.setdefault(each.name, each) is not each:
+                self.fault(f"{each.key}.name", f"{named[each.name].key} is also {each.name}; give each its own name")
+        separator = data.get("respondents_split_on")
+        if separator is not None and not (isinstance(separator, str) and separator.strip()):
+            self.fault("respondents_split_on", 'give the mark between two names, in quotes, such as "|"')
+        used = {*self.users}
         as_of, values = None, self.values(data.get("values", {}))
         try:
             as_of = read_when(data["as_of"]) if "as_of" in data else None
         except ValueError as error:
             self.fault("as_of", str(error))
         required = {name: f"{self.name} uses it in {user}" for name, user in self.users.items()}
-        return TicketMap(
-            self.name, key, case, balance, as_of, recipes, values, Columns(self.kinds, required, closed=False)
-        )
+        columns, idle = Columns(self.kinds, required, closed=False), [name for name in values if name not in used]
+        if not required and not self.problems:
+            self.fault("fact", 'the map uses no column; write one in braces, as in at = "{Date}"')
+        return TicketMap(self.name, tuple(key), case, balance, as_of, separator, recipes, values, columns, idle)
 
     def check_keys(self, table: dict[str, Any], known: Iterable[str], prefix: str) -> None:
         for key in table:
@@ -150,7 +174,12 @@ class _Reader:
         if "equals" in table and when is None:
             self.fault(f"{key}.equals", "it needs `when`, to name the column that is compared")
         equals = frozenset(code_of(each) for each in _listed(table.get("equals", [])))
-        return Recipe(key, str(table.get("name", kind.__name__)), kind.__name__, when, equals, estimated, fields)
+        if (per := table.get("per")) not in (None, "row", "ticket"):
+            self.fault(f"{key}.per", 'give "row" or "ticket", or leave it out for one fact at each time')
+        name = str(table.get("name", kind.__name__))
+        if "name" in specs:  # the fact's own field
+            name = "-".join([kind.__name__, *fields.get("party", [])[:1]])
+        return Recipe(key, name, kind, when, equals, estimated, per, fields)
 
     def field(self, value: object, key: str, spec: FieldSpec) -> list[str]:
         patterns = [self.pattern(each, key, fact_columns().kinds[spec.name]) for each in _listed(value)]

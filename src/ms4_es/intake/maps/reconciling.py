@@ -1,16 +1,45 @@
-"""Compares our balance of each imported case with the source's. It reports, and never records."""
+"""Compares the ledger with the source, both ways. It reports, and never records."""
 
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from datetime import date
 from decimal import Decimal
 
-from ms4_es.application.recording.batch import Batch
+from ms4_es.application.recording.outcome import Progress
+from ms4_es.application.session import LedgerSession
 from ms4_es.domain.case import Case
 from ms4_es.domain.entry import AnyEntry
 from ms4_es.domain.money import Cents, decimal
-from ms4_es.domain.zone import When
+from ms4_es.domain.zone import Instant, When, instant_of
+from ms4_es.intake.files.source import place_order
 from ms4_es.intake.limits import refusal
-from ms4_es.intake.maps.tickets import Repeat, Ticket, Tickets
+from ms4_es.intake.maps.absences import absent_tickets
+from ms4_es.intake.maps.bringing import Change
+from ms4_es.intake.maps.export import Export
+from ms4_es.intake.maps.recipes import Unmatched
 from ms4_es.law.case_file import CaseFile
+from ms4_es.law.ordinance.town import Town
+
+ABSENT = "absent from the source"  # a difference's place, if its case has no row
+
+
+@dataclass(frozen=True, slots=True)
+class Repeat:
+    """A row for a ticket that an earlier row gave. It adds nothing."""
+
+    where: str
+    ticket: str
+    first: str  # the row that was used
+    differs: tuple[str, ...]  # the columns in which the two disagree
+
+
+@dataclass(frozen=True, slots=True)
+class Absence:
+    """A ticket that an earlier export brought in, and that this one lacks."""
+
+    ticket: str
+    case: str
+    ours: Decimal  # the whole case's balance
 
 
 @dataclass(frozen=True, slots=True)
@@ -28,46 +57,94 @@ class Difference:
 class Reconciliation:
     rows: int
     tickets: int
-    as_of: When | None  # None for the time of the import
+    as_of: When | None  # the export's date, else the map's; None for the time of the import
     ours: Decimal
     theirs: Decimal | None  # None if the map names no balance column
     differences: tuple[Difference, ...]
     repeats: tuple[Repeat, ...]
+    exported: date | None = None
+    absent: tuple[Absence, ...] = ()
+    changes: tuple[Change, ...] = ()
+    unmatched: tuple[Unmatched, ...] = ()
 
 
-def reconcile(tickets: Tickets, batch: Batch) -> Reconciliation:
-    """Counts what the ledger holds and what the batch would add, so a dry run gives the same answer."""
-    entries: dict[str | None, list[AnyEntry]] = {name: [*case.entries] for name, case in batch.stored.items()}
-    for entry in batch.entries:
-        entries.setdefault(entry.case, []).append(entry)
-    by_case: dict[str, list[Ticket]] = {}
-    for ticket in tickets.by_key.values():
-        by_case.setdefault(ticket.case, []).append(ticket)
-    compared, as_of = tickets.map.balance is not None, tickets.map.as_of
+def reconcile(session: LedgerSession, export: Export, new: Sequence[AnyEntry], progress: Progress) -> Reconciliation:
+    """Counts what the ledger holds and the entries that would be added, so a dry run gives the same answer."""
+    books, compared = _Books(session, export, new), export.map.balance is not None
     our_total, their_total, differences = 0, 0, []
-    for done, (case, own) in enumerate(by_case.items(), 1):
-        try:
-            ours = _balance(Case(entries[case]), batch, as_of) if case in entries else 0
-        except ValueError as error:  # a time that the clocks skip or repeat
-            raise refusal(f"{tickets.map.name}: as_of", str(error)) from None
-        given = [ticket.balance for ticket in own if ticket.balance is not None]
+    for done, (case, own) in enumerate(export.cases.items(), 1):
+        ours, given = books.balance(case), [balance for ticket in own if (balance := ticket.balance) is not None]
         our_total, their_total = our_total + ours, their_total + sum(given)
         if compared and ours != sum(given):
             theirs = decimal(sum(given)) if given else None
-            differences.append(Difference(own[0].row.where, case, decimal(ours), theirs, decimal(ours - sum(given))))
-        batch.progress("Reconciling", done, len(by_case))
+            differences.append(Difference(own[0].where, case, decimal(ours), theirs, decimal(ours - sum(given))))
+        progress("Reconciling", done, len(export.cases))
+    absent = books.standing([*absent_tickets(session, export)])
+    balances = {case: books.balance(case) for case in dict.fromkeys(case for _, case in absent)}
+    for case, ours in balances.items():
+        if ours and case not in export.cases:
+            our_total += ours
+            differences += [Difference(ABSENT, case, decimal(ours), None, decimal(ours))] if compared else []
     return Reconciliation(
-        rows=tickets.source.count,
-        tickets=len(tickets.by_key),
-        as_of=as_of,
+        rows=export.source.count,
+        tickets=sum(map(len, export.cases.values())),
+        as_of=books.as_of,
         ours=decimal(our_total),
         theirs=decimal(their_total) if compared else None,
         differences=tuple(differences),
-        repeats=tuple(tickets.repeats),
+        repeats=tuple(sorted(_repeats(export), key=lambda each: place_order(each.where))),
+        exported=export.exported,
+        absent=tuple(Absence(key, case, decimal(balances[case])) for key, case in absent),
+        changes=tuple(change for own in export.brought for change in own.changes),
+        unmatched=export.recipes.unmatched(),
     )
 
 
-def _balance(case: Case, batch: Batch, as_of: When | None) -> Cents:
-    town = batch.towns[case.town]
-    moment = batch.now if as_of is None else town.zone.through(as_of)
-    return CaseFile(case, town).at(moment).totals(moment).balance
+def _repeats(export: Export) -> Iterator[Repeat]:
+    for ticket in (ticket for own in export.cases.values() for ticket in own):
+        first, *others = ticket.rows
+        earliest = {row.content: row for row in reversed(ticket.rows)} if others else {}
+        for row in others:
+            if not row.used:
+                like = twin if (twin := earliest[row.content]).used else first
+                differs = (
+                    name for name in like.cells | row.cells if str(like.cells.get(name)) != str(row.cells.get(name))
+                )
+                yield Repeat(row.where, ticket.key, like.where, tuple(differs))
+
+
+class _Books:
+    def __init__(self, session: LedgerSession, export: Export, new: Sequence[AnyEntry]) -> None:
+        self.session = session
+        self.head = session.log.head()
+        self.towns = session.towns(self.head)
+        self.name, self.as_of = export.map.name, export.exported or export.map.as_of
+        self.now = instant_of(session.clock())
+        self.entries: dict[str | None, list[AnyEntry]] = {name: [*case.entries] for name, case in export.stored.items()}
+        for entry in new:
+            self.entries.setdefault(entry.case, []).append(entry)
+
+    def standing(self, tickets: list[tuple[str, AnyEntry]]) -> list[tuple[str, str]]:
+        """The key and case of those that had begun by the day compared, and were not voided."""
+        wanted = {entry.case or "" for _, entry in tickets if entry.case not in self.entries}
+        self.entries |= {case.id: [*case.entries] for case in self.session.log.cases(wanted, self.head)}
+        found = []
+        for key, entry in tickets:
+            case, town = Case(self.entries[entry.case]), self.towns[entry.town or ""]
+            live = entry.entry not in case.voids or any(each.replaces == entry.entry for each in case.entries)
+            if live and town.zone.span(entry.fact.at)[0] <= self._moment(town):
+                found.append((key, case.id))
+        return found
+
+    def balance(self, name: str) -> Cents:
+        if name not in self.entries:
+            return 0
+        case = Case(self.entries[name])
+        moment = self._moment(town := self.towns[case.town])
+        return CaseFile(case, town).at(moment).totals(moment).balance
+
+    def _moment(self, town: Town) -> Instant:
+        try:
+            return self.now if self.as_of is None else town.zone.through(self.as_of)
+        except ValueError as error:  # a time that the clocks skip or repeat
+            raise refusal(f"{self.name}: as_of", str(error)) from None

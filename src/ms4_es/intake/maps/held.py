@@ -1,0 +1,78 @@
+"""What earlier exports put in a case. An entry's id names its series, and the export that it came from."""
+
+import re
+from collections.abc import Iterator
+from datetime import date
+from typing import Any, NamedTuple
+
+from ms4_es.domain.case import Case
+from ms4_es.domain.catalog import fields_of
+from ms4_es.domain.entry import AnyEntry
+from ms4_es.domain.events import Event
+
+# Ledgers hold these ids, so their form must never change.
+_SUFFIX = re.compile(r"(?:@([0-9]{4}-[0-9]{2}-[0-9]{2}))?(?:#[0-9]+)?\Z")
+
+
+class Held(NamedTuple):
+    entry: AnyEntry
+    kind: type[Event]
+    values: dict[str, Any]
+    exported: str  # the export's date, or nothing if none was given
+
+
+class Holdings:
+    """An entry that was voided here still counts as the source's word, so that it is not brought in again."""
+
+    def __init__(self, case: Case | None) -> None:
+        self.entries = case.entries if case else ()
+        self.ids = {each.id for each in self.entries}
+        self.successors = {each.replaces: each for each in self.entries if each.replaces}
+        self.series: dict[str, list[Held]] = {}
+        for entry in self.entries:
+            id, exported = split_id(entry.id)
+            for name in {id, entry.id}:  # a map's own name for a fact may end like a suffix
+                self.series.setdefault(name, []).append(_held(entry, exported))
+
+    @property
+    def latest_export(self) -> str:
+        return max((each.exported for own in self.series.values() for each in own), default="")
+
+    def said(self, id: str) -> list[Held]:
+        return self.series.get(id, [])
+
+    def corrected(self, id: str) -> list[Held]:
+        """As `said`, with each entry that was corrected here as it now stands."""
+        found = []
+        for each in self.said(id):
+            entry = each.entry
+            while entry.entry in self.successors:
+                entry = self.successors[entry.entry]
+            found.append(each if entry is each.entry else _held(entry, each.exported))
+        return found
+
+    def accounts_of(self, id: str, exported: date | None) -> Iterator[list[Held]]:
+        """Each state that an export may show and yet bring no news: the latest, or an earlier export's."""
+        for held in (self.said(id), self.corrected(id)):
+            yield held
+            for day in [exported.isoformat()] if exported else sorted({"", *(each.exported for each in held)}):
+                yield [each for each in held if each.exported <= day]
+
+    def new_id(self, id: str, exported: date | None) -> str:
+        stem = f"{id}@{exported}" if exported else id
+        name, count = stem, len(self.said(id)) if stem in self.ids else 0
+        while name in self.ids:
+            name = f"{stem}#{max(2, count := count + 1)}"
+        self.ids.add(name)
+        return name
+
+
+def split_id(id: str) -> tuple[str, str]:
+    found = _SUFFIX.search(id)
+    assert found
+    return id[: found.start()], found[1] or ""
+
+
+def _held(entry: AnyEntry, exported: str) -> Held:
+    kind = type(entry.fact)
+    return Held(entry, kind, {name: getattr(entry.fact, name) for name in fields_of(kind)}, exported)

@@ -1,0 +1,134 @@
+"""Sorts out the facts that a ticket's rows give. Rows repeat the ticket's own details, which must count once."""
+
+from collections.abc import Hashable, Iterator, Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+from ms4_es.domain import events as e
+from ms4_es.domain.money import Cents, cents
+from ms4_es.intake.maps.map_file import Recipe, TicketMap
+from ms4_es.intake.maps.recipes import Given
+from ms4_es.intake.maps.tickets import Ticket
+
+DOCUMENTS = (e.CitationIssued, e.CostsBilled)
+# For each type that states a sum: what records a rise in it, and what a fall.
+MOVES: dict[type[e.Event], tuple[type[e.Event], type[e.Event]]] = {
+    e.FinePaid: (e.FinePaid, e.PaymentReturned),
+    e.PaymentReturned: (e.PaymentReturned, e.FinePaid),
+    e.RefundIssued: (e.RefundIssued, e.FinePaid),
+    e.FineWaived: (e.FineWaived, e.CostCharged),
+    **dict.fromkeys((e.CostCharged, *DOCUMENTS), (e.CostCharged, e.FineWaived)),
+}
+SUMS = ("amount", "costs")
+RESPONDENT = ("respondent", "respondent_kind", "respondent_address", "respondent_id")
+
+
+@dataclass(slots=True, eq=False)
+class Series:
+    """What one [[fact]] of the map gives for a ticket."""
+
+    id: str  # of its first fact
+    ticket: Ticket
+    recipe: Recipe
+    facts: list[Given] = field(default_factory=list)
+    restated: dict[Given, Given] = field(default_factory=dict)  # by a later row, with another sum
+    passed_over: list[tuple[Given, Given]] = field(default_factory=list)  # each, and the fact that it differs from
+    decided: bool = False  # a decision fixes its sum
+
+    @property
+    def total(self) -> Cents:
+        return sum(sum_of(self.restated.get(each, each).values) for each in self.facts)
+
+    @property
+    def once(self) -> bool:
+        """Whether a fact at another time is still the same one. A sum with no date of its own is a running total."""
+        recipe = self.recipe
+        if recipe.per:
+            return recipe.per == "ticket"
+        undated = recipe.kind in MOVES and any("at" in each.estimated for each in self.facts)
+        return issubclass(recipe.kind, e.Opening) or undated
+
+
+def sum_of(values: Mapping[str, Any]) -> Cents:
+    return sum(cents(values[name]) for name in SUMS if values.get(name))
+
+
+def name_of(kind: type[e.Event], values: Mapping[str, Any]) -> str | None:
+    """What tells a fact from others of its type whatever its time, if it has such a thing."""
+    if kind in (*DOCUMENTS, e.NoticeServed):
+        return values.get("number")
+    return values.get("party") if kind.__name__ == "PartyAdded" else None
+
+
+def series_in(ticket_map: TicketMap, tickets: list[Ticket], facts: list[Given]) -> list[Series]:
+    """Of one case. Unless the key is one column, tickets that share a case may share a violation or a citation."""
+    found: dict[str, Series] = {}
+    given: dict[str, list[Given]] = {}
+    shared = len(ticket_map.key) != 1 and ticket_map.case is not None
+
+    def id_of(ticket: Ticket, recipe: Recipe) -> str:
+        common = shared and not recipe.per and (issubclass(recipe.kind, e.Opening) or recipe.kind in DOCUMENTS)
+        return "/".join([*dict.fromkeys([ticket.case, ticket.case if common else ticket.key]), recipe.name])
+
+    for ticket in tickets:
+        for recipe in ticket_map.recipes:
+            found.setdefault(id := id_of(ticket, recipe), Series(id, ticket, recipe))
+    for each in facts:
+        given.setdefault(id_of(each.row.ticket, each.recipe), []).append(each)
+    decisions = {(None if shared else each.row.ticket, each.values.get("party")) for each in facts if _fixes(each)}
+    for id, own in given.items():
+        series = found[id]
+        series.decided = series.recipe.kind in DOCUMENTS and all(
+            (None if shared else series.ticket, each.values.get("party")) in decisions for each in own
+        )
+        _sort_out(series, own)
+    return [*found.values()]
+
+
+def _fixes(fact: Given) -> bool:
+    return fact.recipe.kind is e.DecisionEntered and (
+        fact.values.get("outcome") == "not_liable" or "amount" in fact.values
+    )
+
+
+def _sort_out(series: Series, given: list[Given]) -> None:
+    series.facts = given
+    once, taken = series.once, dict[Hashable, Given]()
+    for each in given:
+        first = taken.setdefault(_occasion(each, once), each)
+        latest = series.restated.get(first, first)
+        if first is each:
+            each.row.used = True
+        elif _restates(each, latest) and not series.decided:
+            series.restated[first], each.row.used = each, True
+        elif any(differences(each, first)):
+            series.passed_over.append((each, first))
+    series.facts = [*taken.values()]
+    series.restated = {
+        first: each for first, each in series.restated.items() if sum_of(first.values) != sum_of(each.values)
+    }
+
+
+def _occasion(fact: Given, once: bool) -> Hashable:
+    recipe, values = fact.recipe, fact.values
+    if recipe.per:
+        return fact.row if recipe.per == "row" else None
+    if name := name_of(recipe.kind, values):
+        return str(name)
+    if issubclass(recipe.kind, e.Opening):  # the same on two tickets is one violation; on two rows of one, any is
+        first = fact.row.ticket.rows[0].cells
+        return tuple(
+            str(first.get(name)) for name in recipe.columns(*(n for n in recipe.fields if n not in RESPONDENT))
+        )
+    return values.get("party"), None if once else str(values.get("at"))
+
+
+def _restates(fact: Given, earlier: Given) -> bool:
+    return fact.recipe.kind in MOVES and not (fact.faulty or earlier.faulty) and fact.row.day > earlier.row.day
+
+
+def differences(fact: Given, first: Given) -> Iterator[str]:
+    """The fields in which a fact that is left out says something else."""
+    for name, value in fact.values.items():
+        if str(value) != str(first.values.get(name)) and not (name == "at" and "at" in fact.estimated):
+            yield name
