@@ -62,10 +62,10 @@ def test_an_earlier_export_again_changes_nothing(bring, load):
 @pytest.mark.parametrize(
     ("options", "fault"),
     [
-        ({"map": MAP, "exported": "2027-01-01"}, "--exported: 2027-01-01 is in the future"),
-        ({"map": MAP, "exported": "soon"}, "--exported: 'soon' is no date"),
-        ({"map": MAP, "exported": "2026-01-05"}, "line 3: --exported: it has a fact of Jan 6, 2026"),
-        ({"exported": MARCH}, "--exported: it dates another system's export"),
+        ({"map": MAP, "exported": "2027-01-01"}, "exported: 2027-01-01 is in the future"),
+        ({"map": MAP, "exported": "soon"}, "exported: 'soon' is no date"),
+        ({"map": MAP, "exported": "2026-01-05"}, "line 3: exported: it has a fact of Jan 6, 2026"),
+        ({"exported": MARCH}, "exported: it dates another system's export"),
     ],
     ids=range(4),
 )

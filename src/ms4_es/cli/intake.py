@@ -85,6 +85,25 @@ def import_(
         say("\n".join(report(result)))
 
 
+@click.command("draft-map", epilog="Example: ms4 draft-map tickets.csv --town norwich --out map.toml")
+@click.argument("file", type=FILE)
+@click.option("--town", metavar="TOWN", help="The town whose rules the tickets come under.")
+@click.option("--sheet", metavar="NAME", help="The sheet to read, if a workbook has several tables.")
+@click.option("--out", type=FILE, help="The new .toml file. Default: standard output.")
+@common
+def draft_map(
+    file: Path, town: str | None, sheet: str | None, out: Path | None, location: str, operator: str | None
+) -> None:
+    """Guess a map for another system's export from its headings. Check it, then give it to `ms4 import --map`."""
+    with Ledger(location, operator=operator, read_only=True) as ledger:
+        text = ledger.draft_map(file, town=town, sheet=sheet)
+    if out is None:
+        say(text.rstrip("\n"))
+        return
+    _write_new(out, text.encode())
+    tell(f"Wrote {out}. Check it, then run: ms4 import {file} --map {out} --dry-run")
+
+
 @click.command(epilog="Example: ms4 template --out cases.xlsx")
 @click.option("--out", type=FILE, required=True, help="The new .xlsx file.")
 @common
@@ -101,16 +120,18 @@ def template(out: Path, location: str, operator: str | None) -> None:
             towns = [*dict.fromkeys(each.town for each in ledger.rules())]
     else:
         towns = [read_pack(text).town for text in built_in_packs()]
-    content = workbook(towns)
-    if out.is_file() and _differs(out, content):
-        raise click.ClickException(f"{out} exists, and may hold someone's work; remove it, or choose another name")
-    write_file(out, content)
+    _write_new(out, workbook(towns))
     tell(f"Wrote {out}. Fill in its Facts sheet, then run: ms4 import {out} --dry-run")
 
 
-def _differs(path: Path, content: bytes) -> bool:
-    with open_file(path) as file:
-        return file.read(len(content) + 1) != content
+def _write_new(path: Path, content: bytes) -> None:
+    if path.is_file():
+        with open_file(path) as file:
+            if file.read(len(content) + 1) != content:
+                raise click.ClickException(
+                    f"{path} exists, and may hold someone's work; remove it, or choose another name"
+                )
+    write_file(path, content)
 
 
 @click.command(epilog="Example: ms4 schema > facts.schema.json")

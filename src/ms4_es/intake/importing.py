@@ -16,11 +16,10 @@ from ms4_es.application.workers import sparing_the_collector
 from ms4_es.domain.catalog import CONFIDENTIAL_FIELD, given_fields
 from ms4_es.domain.entry import AnyEntry
 from ms4_es.domain.zone import When
-from ms4_es.errors import Refused
+from ms4_es.errors import Problem, Refused
 from ms4_es.intake.files.file_conventions import DateOrder
 from ms4_es.intake.files.reading import read_file
 from ms4_es.intake.files.source import Source, fact_columns
-from ms4_es.intake.limits import refusal
 from ms4_es.intake.maps.export import Export
 from ms4_es.intake.maps.map_file import read_map
 from ms4_es.intake.maps.reconciling import Reconciliation, reconcile
@@ -80,11 +79,11 @@ def _export_day(session: LedgerSession, exported: When | str | None, *, mapped: 
     if exported is None:
         return None
     if not mapped:
-        raise refusal("--exported", "it dates another system's export; give that export's --map too, or leave it out")
+        raise Refused([Problem("", "exported", "it dates another system's export; give --map too, or leave it out")])
     with session.database.reading():
-        day, today = session.day(exported, "--exported"), session.day("today", "--exported")
+        day, today = session.day(exported, "exported"), session.day("today", "exported")
     if day and today and day > today:
-        raise refusal("--exported", f"{day} is in the future; give the day on which the export was made")
+        raise Refused([Problem("", "exported", f"{day} is in the future; give the day on which the export was made")])
     return day
 
 
@@ -114,7 +113,7 @@ def _import_export(session: LedgerSession, export: Export, dry_run: bool, progre
         if narrowed:
             with suppress(Refused):
                 outcome = attempt(narrowed)
-                mend = "Once that is mended, --exported DATE brings in the rest"
+                mend = "Mend that, and give --exported DATE to bring in the rest"
                 export.source.notes += [
                     f"a case got only what its tickets' first rows give, because of {each}. {mend}"
                     for each in export.source.placed(problems)

@@ -43,3 +43,13 @@ class Importing(LedgerPart):
             dry_run=dry_run,
             progress=progress,
         )
+
+    def draft_map(self, path: Location, *, town: str | None = None, sheet: str | None = None) -> str:
+        """A first draft of an export's map, as TOML, guessed from its headings. The default town is the only one."""
+        from ms4_es.intake.maps.draft import draft_map
+
+        session = self._session
+        with session.database.reading():
+            head = session.log.head()
+            towns = [session.town(town, head).id] if town else [*session.towns(head)]
+        return draft_map(Path(path), towns[0] if len(towns) == 1 else None, sheet=sheet)

@@ -5,7 +5,7 @@ from datetime import date
 from typing import Any
 
 from ms4_es.domain import events as e
-from ms4_es.domain.catalog import fields_of
+from ms4_es.domain.catalog import fields_of, title_of
 from ms4_es.domain.money import decimal, dollars
 from ms4_es.domain.wording import brief, quoted
 from ms4_es.domain.zone import Zone
@@ -35,7 +35,7 @@ class Change:
     @property
     def told(self) -> str:
         was, now = (quoted(each) if each else "empty" for each in (self.was, self.now))
-        done = "recorded as" if self.recorded else "NOT RECORDED:"
+        done = "new fact:" if self.recorded else "NOT RECORDED:"
         return f"case {self.case}: {self.column} went from {was} to {now}; {done} {self.outcome}"
 
 
@@ -124,7 +124,7 @@ class Bringing:
             return not (further and (known or self.first_rows_only))
         if known and self.exported.isoformat() < self.latest_export:
             later = f"the ledger holds a later export, of {brief(date.fromisoformat(self.latest_export))}"
-            self.problems.append(Problem("", "--exported", f"{later}, so this one can change nothing; check its date"))
+            self.problems.append(Problem("", "exported", f"{later}, so this one can change nothing; check its date"))
             return False
         return True
 
@@ -133,7 +133,7 @@ class Bringing:
         assert self.exported
         if (latest := max(ticket.rows, key=lambda row: row.day)).day > self.exported:
             cause = f"it has a fact of {brief(latest.day)}, which is after the export's date"
-            self.problems.append(Problem(latest.where, "--exported", f"{cause}; check both"))
+            self.problems.append(Problem(latest.where, "exported", f"{cause}; check both"))
         return max(self.exported, latest.day)
 
     def _new(self, series: Series, fact: Given, known: bool, later: bool) -> None:
@@ -187,7 +187,7 @@ class Bringing:
         self.steps.append(
             Fact(kind, self.holdings.new_id(series.id, self.exported), values, estimated, fact or series, True)
         )
-        outcome = f"{kind.__name__} of {dollars(abs(news.gap))} on {brief(at)}"
+        outcome = f"{title_of(kind.__name__)}, {dollars(abs(news.gap))}, on {brief(at)}"
         self.changes.append(
             Change(where, self.case, column, str(decimal(was)), str(decimal(now)), kind.__name__, outcome)
         )
@@ -209,7 +209,7 @@ class Bringing:
                     self._tell(origin, name, value, kind, "")
 
     def _tell(self, fact: Given, name: str, was: object, kind: type[e.Event] | None, mend: str) -> None:
-        outcome = f"{kind.__name__} on {brief(self.exported)}" if kind and self.exported else mend
+        outcome = f"{title_of(kind.__name__)} on {brief(self.exported)}" if kind and self.exported else mend
         texts = (None if each is None else str(each) for each in (was, fact.values.get(name)))
         column, recorded = fact.column(name) or name, kind.__name__ if kind else None
         self.changes.append(Change(fact.row.where, self.case, column, next(texts), next(texts), recorded, outcome))

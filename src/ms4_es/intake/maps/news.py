@@ -86,7 +86,7 @@ def _counterpart(series: Series, fact: Given, entries: list[Held], zone: Zone | 
     """The entry of which a fact is another version."""
     kind, at = series.recipe.kind, _stored(fact.values["at"], zone)
     name, party = name_of(kind, fact.values), fact.values.get("party")
-    for each in reversed(entries):
+    for each in entries[::-1]:
         if name is not None and name == name_of(kind, each.values):
             return each
         if name is None and party in (None, each.values.get("party")):

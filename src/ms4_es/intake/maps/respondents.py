@@ -39,6 +39,8 @@ def sort_out_respondents(case: str, facts: list[Given], holdings: Holdings, sepa
 
     A citation or bill is the party's whose row first gives it, and that party's rows then give its other facts.
     """
+    if "PartyAdded" not in FACT_TYPES:
+        return []
     openings = [each for each in facts if issubclass(each.recipe.kind, e.Opening) and "respondent" in each.values]
     names = {each: _split(str(each.values["respondent"]), separator) for each in openings}
     everyone = [*dict.fromkeys(squashed(name) for own in names.values() for name in own)]
@@ -124,6 +126,6 @@ def changed_details(openings: list[Given], holdings: Holdings, changes: list[Hel
                 was[name] = ever[-1] if ever else None
         if was:
             if kind is e.RespondentIdentified and "respondent" not in values:
-                names_ever = [name for each in describing if (name := getattr(each, "respondent", None))]
-                values["respondent"] = names_ever[-1] if names_ever else None
+                named = (getattr(each, "respondent", None) for each in reversed(describing))
+                values["respondent"] = next(filter(None, named), None)
             yield Detail(kind, origins[next(iter(was))], values, was)

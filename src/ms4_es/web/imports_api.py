@@ -1,0 +1,76 @@
+"""The part of the API that takes files: a table of facts, or another system's export and its map."""
+
+from typing import Annotated, Any
+
+from fastapi import APIRouter, Query
+from fastapi.responses import Response
+
+from ms4_es.application.recording.amending import Attachment
+from ms4_es.documents.exports.text import json_text
+from ms4_es.errors import Problem, Refused
+from ms4_es.intake.files.file_conventions import DateOrder
+from ms4_es.intake.importing import Imported
+from ms4_es.web import api
+from ms4_es.web.access import Clerk
+from ms4_es.web.bodies import Parts, Posted
+from ms4_es.web.uploads import saved
+
+router = APIRouter(
+    prefix=f"{api.router.prefix}/imports",
+    dependencies=api.router.dependencies,
+    responses=api.router.responses,
+    generate_unique_id_function=api.router.generate_unique_id_function,
+)
+TOML = "application/toml"
+Sheet = Annotated[str | None, Query(description="The sheet to read, if a workbook has several tables")]
+
+
+def _taking(*names: str) -> dict[str, Any]:
+    parts = {name: {"type": "string", "format": "binary"} for name in names}
+    schema = {"type": "object", "required": ["file"], "properties": parts}
+    return {"requestBody": {"required": True, "content": {"multipart/form-data": {"schema": schema}}}}
+
+
+@router.post(
+    "/file",
+    status_code=201,
+    response_model=Imported,
+    responses={200: {"model": Imported, "description": "A dry run, or nothing was new"}},
+    openapi_extra=_taking("file", "map"),
+)
+def import_file(
+    visit: Clerk,
+    posted: Parts,
+    exported: Annotated[str | None, Query(description="The date of a later export; it needs a map")] = None,
+    dates: Annotated[DateOrder | None, Query(description="How to read 3/6/2026")] = None,
+    sheet: Sheet = None,
+    dry_run: bool = False,
+) -> Response:
+    """Records a file, all or nothing, as `ms4 import` does."""
+    with saved(_files(posted, "file", "map")) as paths:
+        result = visit.ledger.import_file(
+            paths["file"], map=paths.get("map"), exported=exported, dates=dates, sheet=sheet, dry_run=dry_run
+        )
+    status = 201 if result.recorded and not dry_run else 200
+    return Response(json_text(result.to_dict()) + "\n", status, media_type="application/json")
+
+
+@router.post(
+    "/draft-map",
+    response_class=Response,
+    responses={200: {"content": {TOML: {"schema": {"type": "string"}}}}},
+    openapi_extra=_taking("file"),
+)
+def draft_map(visit: Clerk, posted: Parts, town: str | None = None, sheet: Sheet = None) -> Response:
+    """A first draft of a map for an export. Nothing is stored."""
+    with saved(_files(posted, "file")) as paths:
+        return Response(visit.ledger.draft_map(paths["file"], town=town, sheet=sheet), media_type=TOML)
+
+
+def _files(posted: Posted, *names: str) -> dict[str, Attachment]:
+    """An option in the body must not be passed over, least of all `dry_run`."""
+    for name in [*posted.values, *posted.files]:
+        if name not in names or name in posted.values or len(posted.files[name]) > 1:
+            mend = f"send one file as each of {' and '.join(names)}, with its filename, and put options in the address"
+            raise Refused([Problem("", name[:60], f"this part can't be used; {mend}")])
+    return {name: files[0] for name, files in posted.files.items()}
