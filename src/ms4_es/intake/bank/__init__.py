@@ -1,0 +1,1 @@
+"""A bank's statement, as banks export it."""
