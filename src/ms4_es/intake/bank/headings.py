@@ -34,11 +34,12 @@ HEADINGS = {
             transaction type, type, trans type, tran type, txn type, transaction, bai code, bai type code""",
         "description": """description, transaction description, trans description, full description,
             original description, narrative, narration, particulars, transaction details, transaction detail, payee,
-            name, detail, text, memo, extended description, additional information, remarks, notes""",
+            name, detail, text, memo, extended description, additional information""",
         "reference": """check or slip, check or slip number, check number, check no, check num, check,
             cheque number, cheque no, serial number, serial, slip number, deposit number, deposit no,
             customer reference, customer ref, reference, reference number, reference no, ref, ref no, ref number,
             number, no, bank reference, bank ref, transaction id, transaction number, fitid""",
+        "remarks": "remarks, notes",
         "status": "status, transaction status",
     }.items()
 }

@@ -32,6 +32,7 @@ _TOTAL = re.compile(
     r"(grand |sub ?-?)?totals?( (of |for )?(debits?|credits?|deposits?|withdrawals?|checks|fees|month|period)\b.*)?:?$",
     re.IGNORECASE,
 )
+_GROUPED = re.compile(r"[1-9][0-9]{0,2}([ ,][0-9]{3})+")  # as a spreadsheet may show a check's number
 _PENDING = re.compile(r"pending|authori[sz]ed|memo.?post|processing", re.IGNORECASE)
 
 
@@ -93,7 +94,7 @@ class _Reader:
 
     def _add(self, row: Row) -> None:
         texts = [" ".join(str(each).split()) for each in row.fields.values()]
-        words = self._texts(row, "description") or self._texts(row, "direction")
+        words = self._texts(row, "description") or self._texts(row, "remarks") or self._texts(row, "direction")
         column, dated = self._cell(row, "date")
         day, earlier = _attempt(_day, dated), self.movements[-1] if self.movements else None
         labels = words[:1] if day else texts
@@ -134,6 +135,7 @@ class _Reader:
         types = (*(str(row.fields.get(name, "")) for name in self.names["direction"]), self.section)
         column, cell = self._cell(row, "reference")
         reference = "" if cell is None or type(cell) is Unreadable else " ".join(str(cell).split())
+        reference = re.sub("[ ,]", "", reference) if _GROUPED.fullmatch(reference) else reference
         self.movements.append(Movement(row.where, day, " ".join(words), reference, amount, marked, types, balance))
 
     def _has_money(self, row: Row, dated: object, after: Movement | None) -> bool:
