@@ -7,7 +7,7 @@ from datetime import date
 from typing import Any, NamedTuple
 
 from ms4_es.domain import events as e
-from ms4_es.domain.case import IDENTIFYING
+from ms4_es.domain.case.parties import IDENTIFYING
 from ms4_es.domain.catalog import CASE_FIELDS, CONFIDENTIAL_FIELD
 from ms4_es.domain.money import Cents
 from ms4_es.domain.zone import Zone

@@ -7,7 +7,7 @@ from itertools import count
 from typing import Any, NamedTuple
 
 from ms4_es.domain import events as e
-from ms4_es.domain.case import IDENTIFYING
+from ms4_es.domain.case.parties import IDENTIFYING
 from ms4_es.domain.catalog import FACT_TYPES, fields_of
 from ms4_es.domain.wording import squashed
 from ms4_es.intake.maps.held import Held, Holdings
