@@ -94,6 +94,19 @@ def test_the_tickets_of_another_map_or_a_later_day_are_not_absent(bring):
     assert bring(GONE, "2026-01-05").reconciliation.absent == ()
 
 
+def test_keys_that_lost_their_zeros_do_not_bring_every_ticket_in_twice(bring, load):
+    bring(JANUARY.replace("T", "00"))
+    assert load.fault(PAID.replace("T", ""), map=MAP, exported=MARCH).startswith(
+        "line 2: no: '1' is new, and the ledger"
+    )
+
+
+def test_a_payment_that_was_entered_in_both_systems_is_named(bring, ledger):
+    bring(JANUARY)
+    (entry,) = ledger.record(fact("FinePaid", "2026-02-10", "T1", amount="60")).entries
+    assert [(each.case, each.like) for each in bring(PAID, MARCH).lookalikes] == [("T1", entry)]
+
+
 def test_a_changed_fine_is_a_charge_or_a_waiver_unless_a_decision_fixes_it(bring):
     decided = MAP + rule("DecisionEntered", when="heard", at="{heard}", outcome="not_liable")
     before = "no,date,fine,paid,due,heard\nT1,2026-01-05,100,0,100,\nT2,2026-01-05,100,0,100,\nT3,2026-01-05,9,0,9,\n"

@@ -1,8 +1,10 @@
 """An import's result as text for a terminal."""
 
+import shlex
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
+from ms4_es.application.recording.lookalikes import Lookalike
 from ms4_es.application.recording.outcome import CaseFinding, Skipped
 from ms4_es.cli.output import wrapped
 from ms4_es.cli.statement_text import finding_lines
@@ -25,6 +27,7 @@ def report(result: Imported) -> Lines:
     else:
         yield f"Recorded {facts}.{known} The last entry is {result.head}."
     yield from _findings(result.findings)
+    yield from _lookalikes(result.lookalikes, dry_run=result.dry_run)
     if result.reconciliation:
         yield from _reconciliation(result.reconciliation)
     elif result.skipped:
@@ -67,6 +70,23 @@ def _findings(findings: Sequence[CaseFinding]) -> Lines:
         yield "In all (--json lists each one)"
         counts = Counter((each.finding.code, each.finding.level) for each in findings)
         yield from (f"  {count:>7,}  {code} ({level})" for (code, level), count in counts.most_common())
+
+
+def _lookalikes(found: Sequence[Lookalike], *, dry_run: bool) -> Lines:
+    if not found:
+        return
+    yield from ("", "Rows that are like an entry already stored, and may count twice")
+    for each in found[:_MANY]:
+        edits = (f"{e.field} is {quoted(e.given or '')} here and {quoted(e.stored or '')} there" for e in each.edits)
+        yield f"  {each.where}: {each.type} in case {each.case} is like entry {each.like}" + "".join(
+            f"; {e}" for e in edits
+        )
+        changes = [shlex.quote(f"{edit.field}={edit.given or ''}") for edit in each.edits]
+        steps = [] if dry_run else [f"`ms4 record EntryVoided --entry {each.entry}`"]
+        steps += [f"`ms4 correct {each.like} {' '.join(changes)}`"] if changes else []
+        yield f"    If the two are one: {', then '.join(steps) or 'remove the row'}"
+    yield from _rest(len(found), _MANY)
+    yield "Each needs --reason and --approved-by. A row that matches its entry's correction adds nothing."
 
 
 def _skipped(rows: Sequence[Skipped]) -> Lines:

@@ -10,7 +10,9 @@ from ms4_es.application.session import LedgerSession
 from ms4_es.domain.case import Case
 from ms4_es.domain.entry import AnyEntry
 from ms4_es.domain.money import Cents, decimal
+from ms4_es.domain.wording import quoted
 from ms4_es.domain.zone import Instant, When, instant_of
+from ms4_es.errors import Problem, Refused
 from ms4_es.intake.files.source import place_order
 from ms4_es.intake.limits import refusal
 from ms4_es.intake.maps.absences import absent_tickets
@@ -80,6 +82,7 @@ def reconcile(session: LedgerSession, export: Export, new: Sequence[AnyEntry], p
             differences.append(Difference(own[0].where, case, decimal(ours), theirs, decimal(ours - sum(given))))
         progress("Reconciling", done, len(export.cases))
     absent = books.standing([*absent_tickets(session, export)])
+    _check_spellings(export, [key for key, _ in absent])
     balances = {case: books.balance(case) for case in dict.fromkeys(case for _, case in absent)}
     for case, ours in balances.items():
         if ours and case not in export.cases:
@@ -98,6 +101,20 @@ def reconcile(session: LedgerSession, export: Export, new: Sequence[AnyEntry], p
         changes=tuple(change for own in export.brought for change in own.changes),
         unmatched=export.recipes.unmatched(),
     )
+
+
+def _check_spellings(export: Export, absent: list[str]) -> None:
+    """A spreadsheet drops leading zeros, and every ticket would then come in a second time."""
+    gone = {key.lstrip("0").casefold(): key for key in absent}
+    for ticket in (each for name, own in export.cases.items() if name not in export.stored for each in own):
+        if (key := gone.get(ticket.key.lstrip("0").casefold(), ticket.key)) != ticket.key:
+            cause = f"{quoted(ticket.key)} is new, and the ledger's {quoted(key)} is absent"
+            mend = "if a spreadsheet changed the keys, export again and don't open the file"
+            problem = Problem(ticket.where, " and ".join(export.map.key), f"{cause}; {mend}")
+            if export.exported:
+                raise Refused([problem])
+            export.source.note(str(problem))
+            return
 
 
 def _repeats(export: Export) -> Iterator[Repeat]:

@@ -1,5 +1,7 @@
 """Importing a file, with a preview first."""
 
+from contextlib import suppress
+from functools import partial
 from typing import Any
 
 from fastapi import APIRouter
@@ -33,6 +35,10 @@ _EXPORTED = Control(
 )
 
 
+class _Unconfirmed(Exception):
+    """Rows are like stored entries, and nobody has said that they are new."""
+
+
 @router.get("")
 def import_page(visit: Clerk) -> Response:
     return _form(visit, Posted({}, {}), {"file": {}, "map": {}})
@@ -63,8 +69,14 @@ def import_file(visit: Clerk, posted: Upload) -> Response:
 def _imported(visit: Visit, posted: Posted, held: Held) -> Imported:
     options: dict[str, Any] = {each.name: each.read(posted.values) or None for each in (*_CONTROLS, _EXPORTED)}
     with saved(_chosen(held)) as paths:
-        dry_run = posted.text("_do") != "record"
-        return visit.ledger.import_file(paths["file"], map=paths.get("map"), dry_run=dry_run, **options)
+        run = partial(visit.ledger.import_file, paths["file"], map=paths.get("map"), **options)
+        if posted.text("_do") == "record":
+            with suppress(_Unconfirmed), visit.session.database.writing():
+                result = run()
+                if result.lookalikes and posted.text("alike") != str(len(result.lookalikes)):
+                    raise _Unconfirmed  # which takes the import back
+                return result
+        return run(dry_run=True)
 
 
 def _draft(visit: Visit, posted: Posted, held: Held) -> Response:
