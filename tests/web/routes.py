@@ -45,6 +45,8 @@ ROUTES = {
     ("POST", "/api/v1/withholdings"): ("/api/v1/withholdings", CLERK),
     ("POST", "/api/v1/facts"): ("/api/v1/facts", CLERK),
     ("POST", "/api/v1/imports"): ("/api/v1/imports", CLERK),
+    ("POST", "/api/v1/imports/file"): ("/api/v1/imports/file", CLERK),
+    ("POST", "/api/v1/imports/draft-map"): ("/api/v1/imports/draft-map", CLERK),
     ("POST", "/sign-out"): ("/sign-out", READER),  # last, since it ends the session
 }
 

@@ -24,6 +24,7 @@ COMMANDS = {
         "attach": "recording:attach",
         "withhold": "withholding:withhold",
         "import": "intake:import_",
+        "draft-map": "intake:draft_map",
         "template": "intake:template",
         "schema": "intake:schema",
         "rules": "rules:rules",

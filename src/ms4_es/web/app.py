@@ -8,7 +8,7 @@ from fastapi import FastAPI
 from fastapi.responses import FileResponse
 
 from ms4_es.errors import NotFound
-from ms4_es.web import api, documents_api
+from ms4_es.web import api, documents_api, imports_api
 from ms4_es.web.access import API
 from ms4_es.web.advising import Advising
 from ms4_es.web.failures import handle_failures
@@ -54,6 +54,7 @@ def application(site: Site) -> FastAPI:
     handle_failures(app)
     app.include_router(api.router)
     app.include_router(documents_api.router)
+    app.include_router(imports_api.router)
     app.include_router(purging.api_router)
     app.include_router(purging.router, include_in_schema=False)
     for part in (signing, overview, cases, documents, recording, entries, notices, importing, reports, checks, proofs):

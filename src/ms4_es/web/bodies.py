@@ -47,7 +47,7 @@ def _limited(request: Request, limit: int) -> Request:
     return Request(request.scope, receive)
 
 
-async def _form(request: Request, limit: int) -> Posted:
+async def _parts(request: Request, limit: int) -> Posted:
     values: defaultdict[str, list[str]] = defaultdict(list)
     files: defaultdict[str, list[Attachment]] = defaultdict(list)
     try:
@@ -59,7 +59,11 @@ async def _form(request: Request, limit: int) -> Posted:
                     files[name].append(Attachment(value.filename, await value.read()))
     except ValueError:
         raise HTTPException(400, "the form arrived damaged; load it again, and send it once more") from None
-    posted, secret = Posted(dict(values), dict(files)), secret_of(request)
+    return Posted(dict(values), dict(files))
+
+
+async def _form(request: Request, limit: int) -> Posted:
+    posted, secret = await _parts(request, limit), secret_of(request)
     if not (secret and hmac.compare_digest(posted.text("_token").encode(), form_token(secret).encode())):
         raise Forbidden("the form is from an earlier sign-in or another site, so nothing was done; load it again")
     return posted
@@ -73,6 +77,11 @@ async def _upload(visit: Clerk) -> Posted:
     return await _form(visit.request, UPLOAD_LIMIT)
 
 
+async def _api_upload(visit: Clerk) -> Posted:
+    """It needs no form token, since the API takes no cookie for writing."""
+    return await _parts(visit.request, UPLOAD_LIMIT)
+
+
 async def _json(visit: Clerk) -> Any:
     body = await _limited(visit.request, UPLOAD_LIMIT).body()
     try:
@@ -83,4 +92,5 @@ async def _json(visit: Clerk) -> Any:
 
 SmallForm = Annotated[Posted, Depends(_small_form)]
 Upload = Annotated[Posted, Depends(_upload)]
+Parts = Annotated[Posted, Depends(_api_upload)]
 Json = Annotated[Any, Depends(_json)]

@@ -35,6 +35,8 @@ _FOR_PAGES = (
     (r"--dates", "the order of dates"),
     (r"with --sheet NAME", 'by naming it under "Sheet"'),
     (r"--sheet", "sheet"),
+    (r"give --exported DATE|give its date with --exported", 'fill in "Date of the export"'),
+    (r"run `ms4 correct (\d+)`", r"correct entry \1"),
     (r"--map", "a map"),
     (r"`ms4 template`", "the blank workbook"),
 )

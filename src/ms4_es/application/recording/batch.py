@@ -9,6 +9,7 @@ from ms4_es.application.recording import repeats
 from ms4_es.application.recording.filings import build_all, read_filings
 from ms4_es.application.recording.guards import new_findings, stopping
 from ms4_es.application.recording.identity import sort_out
+from ms4_es.application.recording.lookalikes import lookalikes, sort_out_corrected
 from ms4_es.application.recording.outcome import CaseFinding, Progress, Recorded, Skipped
 from ms4_es.application.recording.references import target_of
 from ms4_es.application.recording.submission import Filing, Problems, Submission
@@ -58,6 +59,7 @@ class Batch:
         build_all(session, self.filings, self.stored, self.towns, self.now, self.problems)
         sound = [each for each in self.filings if not each.broken]
         self.new, self.duplicates = sort_out(session, sound, self.problems, derive=importing)
+        sort_out_corrected(self.new, self.duplicates, self.stored)
         self.entries: list[AnyEntry] = []
 
     def prepare(self, *, anyway: str | None = None) -> None:
@@ -98,6 +100,7 @@ class Batch:
                 for each in self.duplicates
                 if "amount" in each.fields
             ),
+            lookalikes=tuple(lookalikes(self.new, self.duplicates, self.stored)) if self.importing else (),
         )
 
     def _number(self, new: list[Filing]) -> None:

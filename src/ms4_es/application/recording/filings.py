@@ -2,9 +2,11 @@
 
 from collections.abc import Iterable, Mapping, Sized
 
+from ms4_es.application.recording.early_history import EarlyHistory
 from ms4_es.application.recording.outcome import Progress
 from ms4_es.application.recording.references import link
 from ms4_es.application.recording.submission import Filing, Problems, Submission, build, read_filing
+from ms4_es.application.recording.untyped import allowing_for
 from ms4_es.application.session import LedgerSession
 from ms4_es.domain.case import Case
 from ms4_es.domain.events import OfficeClosed, Opening
@@ -17,16 +19,19 @@ def read_filings(
     session: LedgerSession, submissions: Iterable[Submission], problems: Problems, progress: Progress
 ) -> list[Filing]:
     filings, count = [], len(submissions) if isinstance(submissions, Sized) else 0
+    untyped = []
     for order, source in enumerate(submissions):
         if filing := read_filing(source, order, problems):
             filings.append(filing)
+        else:
+            untyped.append((order, source))
         if count:
             progress("Checking", order + 1, count)
     named = {filing.id: filing for filing in reversed(filings) if filing.id}
     for filing in filings:
         if "entry" in filing.fields:
             link(filing, named, session.log, problems)
-    return filings
+    return allowing_for(untyped, filings) if untyped else filings
 
 
 def build_all(
@@ -43,7 +48,7 @@ def build_all(
     for filing in filings:
         if filing.case and "town" in filing.header and filing.header["town"] in towns:
             named.setdefault(filing.case, filing.header["town"])
-    unknown = set()
+    unknown, early = set(), EarlyHistory()
     for filing in filings:
         given = filing.fields.get("town") if filing.kind is OfficeClosed else filing.header.get("town")
         filing.town = named.get(filing.case) if filing.case else filing.town or given
@@ -55,9 +60,11 @@ def build_all(
             first = "A case starts with a complaint, a discharge, a violation or a spill."
             problems.add(filing, "case", f"there is no case {quoted(filing.case)}. {first}{hint}")
         elif filing.town and filing.town in towns:
-            build(filing, towns[filing.town], now, problems)
+            if not early.takes(filing, towns[filing.town]):
+                build(filing, towns[filing.town], now, problems)
         elif filing.case and issubclass(filing.kind, Opening) and filing.case not in unknown:
             problems.add(filing, "town", f"a case's first fact needs it; {suggestion('', towns)}")
             unknown.add(filing.case)
         else:
             filing.broken = True  # its town's fault is reported on another row or field
+    early.report(problems)

@@ -1,8 +1,9 @@
 """What recording reports."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
+from ms4_es.application.recording.lookalikes import Lookalike
 from ms4_es.domain.answer import Answer
 from ms4_es.law.statement.model import Finding
 
@@ -34,3 +35,4 @@ class Recorded(Answer):
     entries: tuple[int, ...]  # each fact's entry number, in the order given; a duplicate has its original's
     findings: tuple[CaseFinding, ...]  # what the new facts brought to light
     skipped: tuple[Skipped, ...]
+    lookalikes: tuple[Lookalike, ...] = field(default=(), kw_only=True)  # of an import

@@ -10,6 +10,7 @@ from ms4_es.domain.case.chronology import AnyFact
 from ms4_es.domain.case.draft import Draft, Objection
 from ms4_es.domain.case.parties import IDENTIFYING, particulars_in
 from ms4_es.domain.case.standing import appeals_in, dismissals, vacated_in
+from ms4_es.domain.case.uncited import uncited_violations
 from ms4_es.domain.entry import AnyEntry
 from ms4_es.domain.values import natural
 from ms4_es.domain.wording import quoted, squashed, violations_named
@@ -102,7 +103,10 @@ class Resolution:
         if isinstance(fact, e.Sighting) and fact.violation is None:
             return draft.filled(violation=next(self._numbers))
         if isinstance(fact, e.Covering) and not fact.violations:
-            return draft.filled(violations=tuple(sorted(self._open(), key=natural)))
+            names = [*self._open()]
+            if not names and type(fact) is e.CitationIssued:
+                names += uncited_violations(self.acts, self._dismissed)
+            return draft.filled(violations=tuple(sorted(names, key=natural)))
         if isinstance(fact, e.InAppeal) and "kind" not in draft.stated:
             undecided = {appeal.kind for appeal in appeals_in(self.acts) if appeal.ended is None}
             on_fines = type(fact) is e.DecisionEntered and fact.outcome == "default"
