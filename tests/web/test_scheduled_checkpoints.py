@@ -8,7 +8,7 @@ from datetime import timedelta
 
 import pytest
 
-from ms4_es.application.custody.witnessing.schedule import schedule_for
+from ms4_es.application.custody.checkpointing.schedule import schedule_for
 from ms4_es.application.custody.witnessing.witness import Witness
 from tests.support import fact
 from tests.web.office import words

@@ -40,8 +40,8 @@ def test_verify_gives_an_entrys_two_bounds_and_what_each_rests_on(ms4, ledger, c
     assert "no entry 9" in ms4(*verify, "--entry", 9).err
 
 
-@pytest.mark.parametrize(("seconds", "faults"), [(-301, ["backdated"]), (-300, []), (300, []), (301, ["ahead"])])
-def test_the_allowance_is_five_minutes_either_way(ledger, clock, witness, key, seconds, faults):
+@pytest.mark.parametrize(("seconds", "faults"), [(-601, ["backdated"]), (-600, []), (600, []), (601, ["ahead"])])
+def test_the_allowance_is_ten_minutes_either_way(ledger, clock, witness, key, seconds, faults):
     witness.clock = lambda: NOW
     ledger.checkpoint(witnesses=witness.url)
     clock.advance(seconds=seconds)

@@ -215,6 +215,14 @@ def test_a_purged_exhibit_and_a_public_copy_are_stated(both, town):
     assert all("no entry or exhibit is proven" in each for each in both(public)[1:])
 
 
+def test_a_purge_among_the_packets_entries_is_proven(both, ledger):
+    ledger.import_facts(windsor_cited())
+    ledger.attach("X-1", [Attachment("note.txt", b"Made up")], at="2026-03-10")
+    ledger.purge(8, reason="Another case's file", approved_by="supervisor")
+    for known_at, words in [(9, "Entry 9, which is proven, purged it"), (8, "The packet says that it was purged")]:
+        assert all(words in each for each in both(ledger.packet("X-1", format="zip", known_at=known_at))[1:])
+
+
 def test_the_page_compares_a_loose_document_and_explains_a_wrong_file(page, town, tmp_path):
     (packet := tmp_path / "packet.zip").write_bytes(zipped(town.signed))
     for extra, expected in [(b"", "passed"), (b" ", "failed")]:

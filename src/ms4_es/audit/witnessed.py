@@ -18,8 +18,10 @@ from ms4_es.application.custody.witnessing.attestations import (
 from ms4_es.application.custody.witnessing.brought import Brought
 from ms4_es.application.session import LedgerSession
 from ms4_es.audit.check import Check
+from ms4_es.domain.events import ClockCorrected
 from ms4_es.domain.wording import counted
 from ms4_es.errors import Damaged, LedgerError
+from ms4_es.store.own_entries import own_entries
 from ms4_es.store.sqlite import SQLite
 
 if TYPE_CHECKING:
@@ -29,7 +31,7 @@ _OWN = "Bring your own with --checkpoint, such as a witness's folder."
 
 
 class BackdatedLog(Check):
-    """Entries that claim a time more than five minutes before a witnessed checkpoint that lacks them, or after one that
+    """Entries that claim a time more than ten minutes before a witnessed checkpoint that lacks them, or after one that
     has them; and checkpoints that the ledger no longer extends. It uses the town's kept checkpoints, and yours."""
 
     name, title = "backdated_log", "Times of recording agree with outside witnesses"
@@ -44,14 +46,22 @@ class BackdatedLog(Check):
             self.note = f"No witnessed checkpoint is at hand, so every time rests on the town's clock. {_OWN}"
             return
         self.examined = known_at
+        corrections = [each for each in own_entries(session.database, ClockCorrected) if each.entry <= known_at]
+        admitted = 0
         for run in misdated(session, intervals(said, known_at)):
             by_case = defaultdict(list)
             for entry in session.log.entries(range(run.first, run.last + 1)):
-                if towns is None or entry.town is None or entry.town in towns:
+                if run.fault == "ahead" and any(each.fact.entry <= entry.entry < each.entry for each in corrections):
+                    admitted += 1
+                elif towns is None or entry.town is None or entry.town in towns:
                     by_case[entry.case].append(entry.entry)
             for case, entries in by_case.items():
                 self.fault(case, misdating_told(run), *sorted(entries))
         self.note = " ".join(_reach(said, known_at, own=brought.checkpoints))
+        if admitted:
+            self.note += (
+                f" A recorded correction of the clock covers {counted(admitted, 'entry', 'entries')} dated ahead."
+            )
 
     def _sound(self, session: LedgerSession, brought: Brought) -> "Iterator[Witnessed]":
         """The checkpoints that the ledger extends. What the auditor brought must be readable, or nothing is tested."""

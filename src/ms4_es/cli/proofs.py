@@ -94,7 +94,7 @@ def checkpoint(
     With no --key-file, the key is kept in your own settings folder. Give the checkpoint to someone outside the office.
     A timestamp is written beside it, as FILE.tsr. If an outside party fails, the rest is written, and it exits with 1.
     """
-    from ms4_es.application.custody.witnessing.taking import Parties, take
+    from ms4_es.application.custody.checkpointing.taking import Parties, take
 
     parties = Parties(timestamp, witnesses)
     with Ledger(location, operator=operator, read_only=True) as ledger:

@@ -8,9 +8,9 @@ from ms4_es.application.custody.witnessing.attestations import (
     Attestation,
     Interval,
     attested,
-    entries_named,
     in_utc,
     misdating_told,
+    run_named,
 )
 from ms4_es.domain.entry import AnyEntry
 
@@ -63,7 +63,7 @@ def _interval_told(each: Interval) -> str:
     if before and by and before.at > by.at:
         before = None  # it was shown less than the whole ledger, so it bounds nothing
     bounds = [f"existed by {attested(by)}" if by else "", f"not before {attested(before)}" if before else ""]
-    lead = f"{entries_named(each.first, each.last)}{'' if by else ' came'}"
+    lead = f"{run_named(each)}{'' if by else ' came'}"
     return f"{lead} {', and '.join(filter(None, bounds))}."
 
 

@@ -48,8 +48,8 @@ class Proofs(LedgerPart):
         `timestamp` and `witnesses` are addresses to ask. If one fails, `out` still gets what the others gave, and an
         error is raised. It raises Damaged if the key has signed another history; `new_key` retires that key.
         """
+        from ms4_es.application.custody.checkpointing.taking import Parties, take
         from ms4_es.application.custody.witnessing.brought import several
-        from ms4_es.application.custody.witnessing.taking import Parties, take
 
         key, path = (None if each is None else Path(each) for each in (key_file, out))
         taken = take(self._session, key, Parties(timestamp, several(witnesses)), path, new_key=new_key)

@@ -27,7 +27,7 @@ from ms4_es.documents.packet.unpacking import unfit, unpack
 from ms4_es.domain.answer import Answer
 from ms4_es.domain.case import Case
 from ms4_es.domain.entry import AnyEntry
-from ms4_es.domain.events import EvidenceAttached
+from ms4_es.domain.events import ContentPurged, EvidenceAttached
 from ms4_es.domain.wording import quoted
 from ms4_es.domain.zone import read_stored
 from ms4_es.errors import Damaged, LedgerError
@@ -161,7 +161,7 @@ def _proven(head: Head, lines: bytes, paths: dict[str, list[str]]) -> list[AnyEn
 
 def _purges(entries: list[AnyEntry]) -> dict[int, int]:
     """By the entry purged. One that came after the packet's last entry is outside its tree, and can't be proven."""
-    return {each.fact.entry: each.entry for each in entries if each.type == "ContentPurged"}
+    return {each.fact.entry: each.entry for each in entries if type(each.fact) is ContentPurged}
 
 
 def _check_statement(
@@ -175,15 +175,19 @@ def _check_statement(
     for stream in (own, rules):
         if gap := next((each for version, each in enumerate(stream, 1) if each.version != version), None):
             raise unfit(f"an entry before entry {gap.entry} was left out")
-    attached = {exhibit_name(e.entry, e.fact.filename): e for e in own if type(e.fact) is EvidenceAttached}
+    attached = {
+        exhibit_name(e.entry, e.fact.filename): (e.entry, e.fact.sha256)
+        for e in own
+        if type(e.fact) is EvidenceAttached
+    }
     for name in hashes:
-        if name.startswith("exhibits/") and (name not in attached or attached[name].fact.sha256 != hashes[name]):
+        if name.startswith("exhibits/") and (name not in attached or attached[name][1] != hashes[name]):
             raise unfit(f"{quoted(name)} is not the file that the ledger recorded")
     if stated["engine"] == ENGINE:
         case, town = Case(own), Town(rules)
         again = explain(case, town, state(case, town, read_stored(stated["as_of"]), head.size)).to_dict()
         if differing := [name for name in again | stated if again.get(name) != stated.get(name)]:
             raise unfit(f"its statement is not what its entries give ({quoted(differing[0])} differs)")
-    absent = {each.entry for name, each in attached.items() if name not in hashes} - {*purged}
+    absent = {number for name, (number, _) in attached.items() if name not in hashes} - {*purged}
     if removed := [each["entry"] for each in stated["timeline"] if each["entry"] in absent and not each["voided"]]:
         raise unfit(f"exhibit {removed[0]} was removed")

@@ -8,9 +8,9 @@ from zipfile import ZipFile, ZipInfo
 from fastapi import APIRouter, Query
 from fastapi.responses import Response
 
+from ms4_es.application.custody.checkpointing.schedule import last_witnessed
 from ms4_es.application.custody.checkpoints import text_in
 from ms4_es.application.custody.witnessing import kept
-from ms4_es.application.custody.witnessing.schedule import last_witnessed
 from ms4_es.documents.exports.text import json_text
 from ms4_es.errors import NotFound
 from ms4_es.web.access import Reader, Visit

@@ -8,14 +8,14 @@ whole ledger when it was shown: nobody outside can see that, since an old checkp
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from datetime import datetime, timedelta
+from datetime import datetime
 from itertools import groupby
 from typing import Literal
 
 from ms4_es.application.session import LedgerSession
-from ms4_es.store.recorded_times import stamp
+from ms4_es.domain.wording import sentence
+from ms4_es.store.recorded_times import TOLERANCE, entries_named, stamp
 
-ALLOWANCE = timedelta(minutes=5)  # for clocks that differ, and for entries made while a checkpoint is on its way
 _RECORDED_AT = re.compile(rb'"recorded_at":"([^"]*)"')
 
 
@@ -60,8 +60,8 @@ def attested(each: Attestation, *, flagged: bool = True) -> str:
     return f"{in_utc(each.at)} ({each.kind} by {each.by}{'' if each.checked or not flagged else ', not checked'})"
 
 
-def entries_named(first: int, last: int) -> str:
-    return f"Entry {first}" if first == last else f"Entries {first} to {last}"
+def run_named(run: Interval | Misdated) -> str:
+    return sentence(entries_named(range(run.first, run.last + 1)))
 
 
 def intervals(attestations: Sequence[Attestation], entries: int) -> list[Interval]:
@@ -84,7 +84,7 @@ def intervals(attestations: Sequence[Attestation], entries: int) -> list[Interva
 def misdated(session: LedgerSession, found: Iterable[Interval]) -> Iterator[Misdated]:
     for interval in found:
         before, after = interval.not_before, interval.existed_by
-        floor, ceiling = stamp(before.at - ALLOWANCE) if before else "", stamp(after.at + ALLOWANCE) if after else "~"
+        floor, ceiling = stamp(before.at - TOLERANCE) if before else "", stamp(after.at + TOLERANCE) if after else "~"
         lines = enumerate(session.log.lines(interval.first - 1, interval.last), interval.first)
         claims = ((number, match[1].decode()) for number, line in lines if (match := _RECORDED_AT.search(line)))
         judged = ((before if at < floor else after if at > ceiling else None, number, at) for number, at in claims)
@@ -105,4 +105,4 @@ def misdating_told(run: Misdated) -> str:
             f"the ledger that was witnessed later, at {attested(run.against)}, ended at entry {run.against.size}. "
             "Either the time is false, or that witness was shown less than the whole ledger"
         )
-    return f"{entries_named(run.first, run.last)} {claims} {in_utc(run.claimed)}, but {fact}."
+    return f"{run_named(run)} {claims} {in_utc(run.claimed)}, but {fact}."

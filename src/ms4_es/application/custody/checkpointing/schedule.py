@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 from pathlib import Path
 
+from ms4_es.application.custody.checkpointing.taking import Parties, take
 from ms4_es.application.custody.checkpoints import head_in
 from ms4_es.application.custody.key_folder import put
 from ms4_es.application.custody.places import first_writable
@@ -16,7 +17,6 @@ from ms4_es.application.custody.signing import SigningKey
 from ms4_es.application.custody.witnessing import kept
 from ms4_es.application.custody.witnessing.attestations import Attestation
 from ms4_es.application.custody.witnessing.evidence import attestations_of
-from ms4_es.application.custody.witnessing.taking import Parties, take
 from ms4_es.application.session import LedgerSession
 from ms4_es.domain.wording import counted
 from ms4_es.errors import LedgerError

@@ -15,12 +15,13 @@ from ms4_es.application.custody.places import first_writable
 from ms4_es.application.custody.proving import Checkpoint, checked_tree, default_key_file
 from ms4_es.application.custody.signing import SigningKey
 from ms4_es.application.custody.witnessing import kept
-from ms4_es.application.custody.witnessing.attestations import ALLOWANCE, Attestation, attested, in_utc
+from ms4_es.application.custody.witnessing.attestations import Attestation, attested, in_utc
 from ms4_es.application.custody.witnessing.cosignatures import cosignatures_on
 from ms4_es.application.custody.witnessing.evidence import attestations_of
 from ms4_es.application.session import LedgerSession
 from ms4_es.errors import Damaged, LedgerError, Unavailable
 from ms4_es.store.merkle import Tree
+from ms4_es.store.recorded_times import TOLERANCE
 
 
 @dataclass(frozen=True, slots=True)
@@ -185,11 +186,11 @@ def _clock_cautions(session: LedgerSession, fresh: Sequence[Attestation], asked:
     now = session.clock()
     for each in fresh:
         outside = attested(each, flagged=False)
-        if not asked - ALLOWANCE <= each.at <= now + ALLOWANCE:
+        if not asked - TOLERANCE <= each.at <= now + TOLERANCE:
             how = "ahead of" if now > each.at else "behind"
             yield f"this machine's clock says {in_utc(now)}, {how} {outside}; set it right before recording"
             return
-        if (claimed := datetime.fromisoformat(session.entry(each.size).recorded_at)) > each.at + ALLOWANCE:
+        if (claimed := datetime.fromisoformat(session.entry(each.size).recorded_at)) > each.at + TOLERANCE:
             yield (
                 f"entry {each.size} claims to have been recorded at {in_utc(claimed)}, ahead of {outside}; "
                 "a clock was wrong then, and `ms4 audit` names the entries"

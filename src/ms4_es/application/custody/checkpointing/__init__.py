@@ -1,0 +1,1 @@
+"""Taking checkpoints, when asked or on a schedule."""
