@@ -1,12 +1,14 @@
 """Runs every audit test. It only reads."""
 
 from ms4_es.application.custody.replaying import Replay, replay
+from ms4_es.application.custody.witnessing.brought import NOTHING, Brought
 from ms4_es.application.session import AsOf, KnownAt, LedgerSession
 from ms4_es.application.workers import chunks, sparing_the_collector
 from ms4_es.audit import custody, enforcement, money, people, sequences
 from ms4_es.audit.check import Check, Subject
 from ms4_es.audit.lateness import LateEntries
 from ms4_es.audit.results import Audit
+from ms4_es.audit.witnessed import BackdatedLog
 from ms4_es.domain.wording import counted
 from ms4_es.law.case_file import CaseFile
 
@@ -34,10 +36,18 @@ def checks(late_after_days: int = 30) -> list[Check]:
         *(enforcement.FailedReinspections(), enforcement.OffenceNumbers()),
         *(money.AbatementBilled(), money.Liens(), money.Credits(), money.ExpiringDebts(), money.ClosedOwing()),
         *(custody.Clocks(), custody.Purges()),
+        BackdatedLog(),
     ]
 
 
-def audit(session: LedgerSession, as_of: AsOf, known_at: KnownAt, town: str | None, late_after_days: int) -> Audit:
+def audit(
+    session: LedgerSession,
+    as_of: AsOf,
+    known_at: KnownAt,
+    town: str | None,
+    late_after_days: int,
+    brought: Brought = NOTHING,
+) -> Audit:
     replayed = replay(session, as_of, known_at, with_days=True)
     running, position = checks(late_after_days), replayed.known_at
     with sparing_the_collector():
@@ -49,6 +59,8 @@ def audit(session: LedgerSession, as_of: AsOf, known_at: KnownAt, town: str | No
                 check.take(replayed)
             elif isinstance(check, custody.LedgerCheck):
                 check.see_ledger(session, position)
+            elif isinstance(check, BackdatedLog):
+                check.take(session, position, towns if town else None, brought)
             elif isinstance(check, people.Approvals):
                 check.see_entries(entry for each in towns.values() for entry in each.entries)
         for some in chunks(session.log.case_ids(position)):

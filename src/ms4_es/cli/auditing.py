@@ -10,6 +10,7 @@ from ms4_es.application.reporting.stepping import Step
 from ms4_es.cli.options import FILE, as_of_option, common, json_option, when_options
 from ms4_es.cli.output import FORECAST, say, say_json, send, tell, wrapped
 from ms4_es.cli.statement_text import deadline_told
+from ms4_es.cli.witness_options import brought_options
 from ms4_es.documents.exports.tabular import aligned
 from ms4_es.domain.money import dollars
 from ms4_es.domain.wording import brief, counted, spoken
@@ -85,6 +86,7 @@ def _step_told(step: Step) -> str:
     help="Default: as --out ends, else table. Each has a row a fault; --json nests them.",
 )
 @click.option("--out", type=FILE, help="Write to this file, a row for each fault.")
+@brought_options
 @json_option
 @common
 def audit(
@@ -95,6 +97,10 @@ def audit(
     late_after: int,
     format: str | None,
     out: Path | None,
+    checkpoints: tuple[Path, ...],
+    keys: tuple[str, ...],
+    witness_keys: tuple[str, ...],
+    timestamp_roots: Path | None,
     as_json: bool,
     location: str,
     operator: str | None,
@@ -103,7 +109,16 @@ def audit(
     from ms4_es.audit.results import RESULTS
 
     with Ledger(source or location, operator=operator, read_only=True) as ledger:
-        result = ledger.audit(as_of=as_of, known_at=known_at, town=town, late_after_days=late_after)
+        result = ledger.audit(
+            as_of=as_of,
+            known_at=known_at,
+            town=town,
+            late_after_days=late_after,
+            checkpoint_files=checkpoints,
+            key=keys,
+            witness_keys=witness_keys,
+            timestamp_roots=timestamp_roots,
+        )
     if as_json and not out:
         say_json(result.to_dict())
     elif out or format not in (None, "table"):
@@ -116,7 +131,7 @@ def audit(
             )
         )
         for test in result.tests:
-            if test.faults or (test.note and (test.examined or test.name == "projections")):
+            if test.faults or (test.note and (test.examined or test.name in ("projections", "backdated_log"))):
                 say("\n" + wrapped(f"{test.name}: {test.note}".strip()))
             for fault in test.faults:
                 entries = f" [entries {', '.join(map(str, fault.entries))}]" if fault.entries else ""

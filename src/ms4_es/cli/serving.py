@@ -43,7 +43,7 @@ def serve(
     By default it prints a link that signs you in, once. With --url, or a --host that other machines can reach, people
     sign in with accounts from `ms4 user`.
     """
-    from ms4_es.application.custody.witnessing.schedule import schedule_for
+    from ms4_es.application.custody.checkpointing.schedule import schedule_for
     from ms4_es.web.server import listen, run
     from ms4_es.web.site import Site
 

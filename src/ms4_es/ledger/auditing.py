@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
 from ms4_es.application.session import AsOf, KnownAt
-from ms4_es.ledger.part import LedgerPart
+from ms4_es.ledger.part import LedgerPart, Location
 
 if TYPE_CHECKING:
     from ms4_es.application.custody.replaying import Replay
@@ -29,12 +30,26 @@ class Auditing(LedgerPart):
             return [*steps(self._session, case, as_of, known_at)]
 
     def audit(
-        self, *, as_of: AsOf = None, known_at: KnownAt = None, town: str | None = None, late_after_days: int = 30
+        self,
+        *,
+        as_of: AsOf = None,
+        known_at: KnownAt = None,
+        town: str | None = None,
+        late_after_days: int = 30,
+        checkpoint_files: Location | Iterable[Location] = (),
+        key: str | Iterable[str] | None = None,
+        witness_keys: str | Iterable[str] = (),
+        timestamp_roots: Location | None = None,
     ) -> Audit:
-        """The audit tests. An entry is late if it was recorded more than `late_after_days` after its fact."""
+        """The audit tests. An entry is late if it was recorded more than `late_after_days` after its fact.
+
+        The last four are the auditor's own witnessed checkpoints, for `backdated_log`, and are as in `verify`.
+        """
+        from ms4_es.application.custody.witnessing.brought import Brought
         from ms4_es.audit.running import audit
 
-        return audit(self._session, as_of, known_at, town, late_after_days)
+        brought = Brought.of(None, checkpoint_files, key, witness_keys, timestamp_roots)
+        return audit(self._session, as_of, known_at, town, late_after_days, brought)
 
     def diff(self, earlier: KnownAt, later: KnownAt = None, *, as_of: AsOf = None) -> list[Restatement]:
         """What the entries between two points of knowledge restated. `as_of` defaults to the earlier point's time."""

@@ -7,8 +7,8 @@ from ipaddress import IPv4Address, IPv6Address, ip_address
 from pathlib import Path
 from urllib.parse import urlsplit
 
+from ms4_es.application.custody.checkpointing.schedule import Schedule
 from ms4_es.application.custody.proving import Verification, key_for_packets
-from ms4_es.application.custody.witnessing.schedule import Schedule
 from ms4_es.application.session import Clock
 from ms4_es.application.users import Account, Accounts
 from ms4_es.domain.wording import quoted
