@@ -27,6 +27,7 @@ class Holdings:
     def __init__(self, case: Case | None) -> None:
         self.entries = case.entries if case else ()
         self.ids = {each.id for each in self.entries}
+        self.counts: dict[str, int] = {}
         self.successors = {each.replaces: each for each in self.entries if each.replaces}
         self.series: dict[str, list[Held]] = {}
         for entry in self.entries:
@@ -60,9 +61,10 @@ class Holdings:
 
     def new_id(self, id: str, exported: date | None) -> str:
         stem = f"{id}@{exported}" if exported else id
-        name, count = stem, len(self.said(id)) if stem in self.ids else 0
+        name = stem
         while name in self.ids:
-            name = f"{stem}#{max(2, count := count + 1)}"
+            self.counts[stem] = self.counts.get(stem, 1) + 1
+            name = f"{stem}#{self.counts[stem]}"
         self.ids.add(name)
         return name
 

@@ -58,7 +58,8 @@ def sort_out_respondents(case: str, facts: list[Given], holdings: Holdings, sepa
     first = [name for name in everyone if name in earlier] or [name for name in everyone if name not in parties][:1]
     if any(each.get("respondent") for each in stated) and everyone:
         first.append(everyone[0])
-    numbers = (str(each) for each in count(2) if str(each) not in parties.values())
+    taken = {*parties.values()}
+    numbers = (str(each) for each in count(2) if str(each) not in taken)
     added, rows = [], dict[TicketRow, str]()
     for opening, own in names.items():
         details = {name: opening.values.pop(name) for name in RESPONDENT if name in opening.values}
@@ -102,9 +103,10 @@ def _assign(facts: list[Given], rows: dict[TicketRow, str], holdings: Holdings) 
     documents = [each for each in facts if each.recipe.kind in DOCUMENTS]
     for each in sorted(documents, key=lambda each: each.row in rows):  # one that they share is the first respondent's
         served.setdefault(str(each.values.get("number")), each.values.get("party") or rows.get(each.row))
+    cited = {*served.values()} - {None, "1"}
     for each in facts:
         party = served.get(str(each.values.get("number")), rows.get(each.row))
-        if party not in (None, "1") and party in served.values() and "party" in fields_of(each.recipe.kind):
+        if party in cited and "party" in fields_of(each.recipe.kind):
             each.values.setdefault("party", party)
 
 
