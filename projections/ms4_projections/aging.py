@@ -15,12 +15,12 @@ _BANDS = ("days_0_30", "days_31_60", "days_61_90", "days_91_180", "days_181_365"
 
 def _rows(position: CasePosition) -> Iterable[Row]:
     """How much of each debt is paid or adjusted away, and what credit is left."""
-    allocation = position.respondent.allocation
-    for debt, paid in allocation.paid.items():
-        if covered := paid - allocation.adjusted[debt]:
-            yield debt.kind, debt.act.entry, debt.act.at, covered
-    if credit := allocation.credit:
-        yield "credit", 0, 0, credit
+    for allocation in [party.allocation for party in position.parties]:
+        for debt, paid in allocation.paid.items():
+            if covered := paid - allocation.adjusted[debt]:
+                yield debt.kind, debt.act.entry, debt.act.at, covered
+        if credit := allocation.credit:
+            yield "credit", 0, 0, credit
 
 
 COVERED = Snapshot("covered", {"kind": str, "entry": int, "instant": int, "cents": int}, _rows)

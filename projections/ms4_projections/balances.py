@@ -11,7 +11,7 @@ def _answer(reader: Reader) -> Iterable[Row]:
     totals = totals_by_case(reader)
     for case, town, *_ in sorted(row for row in reader.rows(EXTENTS) if reader.question.wants(row[2])):
         own = totals.get(case) or Totals()
-        yield case, town, *own, own.balance
+        yield case, town, *own[:4], own.balance
 
 
 PROJECTION = Projection(

@@ -27,6 +27,8 @@ def _rows(position: CasePosition) -> Iterable[Row]:
             deadline.cite.law,
             deadline.basis,
             deadline.trigger.entry,
+            deadline.stayed_until,
+            deadline.debtor,
         )
 
 
@@ -41,6 +43,8 @@ DEADLINES = Snapshot(
         "moot_until": int,
         **dict.fromkeys(("owed_by", "subject", "not_before", "law", "basis"), str),
         "entry": int,
+        "stayed_until": int,
+        "debtor": str,
     },
     _rows,
 )
@@ -49,8 +53,10 @@ DEADLINES = Snapshot(
 def deadlines_wanted(reader: Reader) -> Iterator[tuple[int, Row]]:
     """Each deadline as its report row, after the instant at which it falls due."""
     question = reader.question
-    for case, town, rule, due, due_at, outcome, _, moot_until, owed_by, *rest in reader.rows(DEADLINES):
-        status = status_at(reader.nows[town], rule, outcome, due_at, moot_until)
+    for case, town, rule, due, due_at, outcome, _, moot_until, owed_by, *rest, stayed_until, _ in reader.rows(
+        DEADLINES
+    ):
+        status = status_at(reader.nows[town], rule, outcome, due_at, moot_until, stayed_until)
         if question.wants(due) and (not question.status or status in question.status):
             yield due_at or HORIZON, (case, town, rule, due, status, owed_by, RULES[rule].title, *rest)
 

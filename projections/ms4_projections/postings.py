@@ -10,7 +10,7 @@ from ms4_es.law.receivables.postings import SIDES, Totals
 from ms4_es.law.time.runs import Run, total
 from ms4_es.projection import History, Reader, Row
 
-ACCOUNTS = tuple(SIDES)
+ACCOUNTS = ("fines", "adjustments", "costs", "paid")  # those of the balance
 
 
 def _rows(file: CaseFile) -> Iterable[Row]:
@@ -47,8 +47,8 @@ def run_of(row: Row) -> Run:
 
 
 def totals_by_case(reader: Reader) -> dict[str, Totals]:
-    place, nows = {account: index for index, account in enumerate(ACCOUNTS)}, reader.nows
-    sums: defaultdict[str, list[int]] = defaultdict(lambda: [0, 0, 0, 0])
+    place, nows = {account: index for index, account in enumerate(SIDES)}, reader.nows
+    sums: defaultdict[str, list[int]] = defaultdict(lambda: [0] * len(SIDES))
     for row in reader.rows(POSTINGS):
         case, town, account = row[:3]
         sums[case][place[account]] += total((_RUN(row),), nows[town])

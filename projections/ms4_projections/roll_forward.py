@@ -24,7 +24,7 @@ def _answer(reader: Reader) -> Iterable[Row]:
     reported, opening, closing = totals_by_case(then), totals_by_case(at_start), totals_by_case(at_end)
     for case, town in sorted({row[:2] for each in (then, at_end) for row in each.rows(EXTENTS)}):
         first, start, end = (totals.get(case, Totals()) for totals in (reported, opening, closing))
-        fines, adjusted, costs, paid = (after - before for before, after in zip(start, end, strict=True))
+        fines, adjusted, costs, paid = (after - before for before, after in zip(start[:4], end[:4], strict=True))
         figures = (
             first.balance,
             start.balance - first.balance,

@@ -30,6 +30,7 @@ class LedgerSession:
         self.clock = clock
         self.operator = operator
         self.channel = channel
+        self.strict = False  # whether the checks that release 1 lacked stop an act too
         self._towns: tuple[list[bytes], dict[str, Town]] = ([], {})
 
     def towns(self, known_at: int) -> dict[str, Town]:

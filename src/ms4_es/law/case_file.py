@@ -1,22 +1,27 @@
 """A case under its town's law. Every amount, deadline and finding is asked of a `CaseFile`."""
 
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from functools import cached_property
 from operator import attrgetter
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from ms4_es.domain import events as e
 from ms4_es.domain.case import Case
-from ms4_es.domain.case.chronology import AnyFact
+from ms4_es.domain.case.chronology import AnyFact, place
+from ms4_es.domain.case.scenario import Scenario
+from ms4_es.domain.case.standing import Appeal
 from ms4_es.domain.zone import Day, Instant
 from ms4_es.law.enforcement.citations import Citation
 from ms4_es.law.enforcement.violations import Violations
 from ms4_es.law.ordinance.town import Town
+from ms4_es.law.parties import deadlines_of_all, owes, positions_in, violations_of_all
 from ms4_es.law.position import PartyPosition
-from ms4_es.law.procedure.index import DEADLINES
-from ms4_es.law.receivables.account import CaseAccount
+from ms4_es.law.procedure.index import deadlines_of
+from ms4_es.law.receivables.account import CaseAccount, cash_in
+from ms4_es.law.receivables.as_found import as_found
 from ms4_es.law.receivables.postings import Posting, Totals, restated
 from ms4_es.law.record import CaseRecord
 from ms4_es.law.time.deadlines import DeadlineState
@@ -28,35 +33,77 @@ class CasePosition(Struct, frozen=True, eq=False, dict=True):
     """Where a case stands after some of its facts. It holds from the last of them until the next."""
 
     case: Case
-    respondent: PartyPosition
+    record: CaseRecord  # of all its facts, as found
+    parties: Sequence[PartyPosition]  # one for each debtor
 
-    @property
-    def record(self) -> CaseRecord:
-        return self.respondent.record
+    @classmethod
+    def of(cls, case: Case, record: CaseRecord) -> "CasePosition":
+        """A finding of fact reaches back, so each is a new fold, whose accounts are joined to those before it."""
+        position, scenario = cls(case, record, positions_in(record)), Scenario()
+        for finding in record.of(e.FactFound):
+            scenario |= Scenario.found(finding.fact)
+            found = record.anew(place(scenario.applied((act.entry, act.fact) for act in record.acts), record.zone))
+            ruling = next(act for act in found.acts if act.entry == finding.entry)
+            earlier = {act.entry for act in record.acts if act.index < finding.index}
+            accounts = {each.record.debtor: each.account for each in position.parties}
+            parties = [
+                replace(
+                    each, account=as_found(accounts[each.record.debtor], each.account, each.record, ruling, earlier)
+                )
+                for each in positions_in(found)
+            ]
+            position = cls(case, found, parties)
+        return position
 
-    @property
+    @cached_property
     def violations(self) -> Violations:
-        return self.respondent.violations
+        return violations_of_all(self.record, self.parties) if len(self.parties) > 1 else self.parties[0].violations
 
     @property
     def citations(self) -> Sequence[Citation]:
-        return self.respondent.citations
+        return sorted([each for party in self.parties for each in party.citations], key=lambda each: each.act.index)
 
     @property
+    def appeals(self) -> Sequence[Appeal]:
+        return [each for party in self.parties for each in party.record.appeals]
+
+    @cached_property
     def account(self) -> CaseAccount:
-        return self.respondent.account
+        if len(self.parties) == 1:
+            return self.parties[0].account
+        accounts = [party.account for party in self.parties]
+        return CaseAccount(
+            [each for account in accounts for each in account.charges],
+            [each for account in accounts for each in account.adjustments],
+            cash_in(self.record),
+            [each for account in accounts for each in account.postings],
+            [each for account in accounts for each in account.write_offs],
+        )
 
     def totals(self, now: Instant) -> Totals:
         return self.account.totals(now)
 
     def through(self, last: AnyFact) -> "CasePosition":
         """As it stood just after one of its facts."""
-        return self if last is self.record.acts[-1] else CasePosition(self.case, self.respondent.through(last))
+        if last is self.record.acts[-1]:
+            return self
+        record = self.record.through(last)
+        return CasePosition(self.case, record, positions_in(record))
+
+    def owed_by(self, party: str) -> "CasePosition":
+        """Only what concerns one party: its own account first, and then those that it owes jointly."""
+        return CasePosition(self.case, self.record, [each for each in self.parties if owes(party, each, self.record)])
+
+    @property
+    def people(self) -> Sequence[PartyPosition]:
+        """The parties' own accounts."""
+        return [each for each in self.parties if "," not in each.record.debtor]
 
     @cached_property
     def deadlines(self) -> Sequence[DeadlineState]:
-        party, present = self.respondent, self.record.by_type
-        return [each for source, on in DEADLINES.items() if not on.isdisjoint(present) for each in source(party)]
+        if e.PartyAdded not in self.record.by_type:
+            return deadlines_of(self.parties[0])
+        return [*deadlines_of_all([(each.record.debtor, deadlines_of(each)) for each in self.parties])]
 
     @property
     def closed_by(self) -> AnyFact | None:
@@ -68,7 +115,7 @@ class CasePosition(Struct, frozen=True, eq=False, dict=True):
         record = self.record
         if self.closed_by:
             return "closed"
-        if any(appeal.ended is None for appeal in record.appeals):
+        if any(appeal.ended is None for appeal in self.appeals):
             return "contested"
         cited = [citation.act.index for citation in self.citations if not citation.withdrawn]
         decided = [act.index for act in (*record.decisions, *record.of(e.JudgmentEntered))]
@@ -84,14 +131,14 @@ class CasePosition(Struct, frozen=True, eq=False, dict=True):
 class CaseFile:
     """A case with its facts in order, ready to be asked about any time."""
 
-    def __init__(self, case: Case, town: Town, readings: Mapping[str, str] | None = None) -> None:
+    def __init__(self, case: Case, town: Town, scenario: Scenario | None = None) -> None:
         self.case = case
         self.town = town
-        self.acts = case.acts(town.zone)
-        self._empty = CaseRecord.empty(town, case.opening_particulars(), readings)
+        self.acts = place(scenario.applied(case.live()), town.zone) if scenario else case.acts(town.zone)
+        self._empty = CaseRecord.empty(town, case.opening_particulars(), scenario.readings if scenario else None)
 
     def _after(self, acts: Sequence[AnyFact]) -> CasePosition:
-        return CasePosition(self.case, PartyPosition.of(self._empty.after(acts)))
+        return CasePosition.of(self.case, self._empty.after(acts))
 
     @cached_property
     def latest(self) -> CasePosition:
@@ -117,12 +164,18 @@ class CaseFile:
         points += [charge.accrual.start for charge in self.latest.account.charges if charge.accrual]
         return max([self.acts[-1].day, *[point.counted_to for point in points if point]])
 
-    def _restatements(self) -> Iterator[tuple[Instant, PartyPosition]]:
+    def _restatements(self) -> Iterator[tuple[Instant, CasePosition]]:
         """The fold stops only before each fact that reaches back. It gives each stop, after the time of the last."""
         since, done, record = 0, 0, self._empty
-        for until in dict.fromkeys(act.at for act in self.latest.respondent.reaching_back()):
+        for until in self._reaching_back():
             count = bisect_left(self.acts, until, key=_AT)
             record = record.after(self.acts[done:count])
-            yield since, PartyPosition.of(record)
+            yield since, CasePosition.of(self.case, record)
             since, done = until, count
-        yield since, self.latest.respondent
+        yield since, self.latest
+
+    def _reaching_back(self) -> list[Instant]:
+        latest = self.latest
+        if e.FactFound in latest.record.by_type:  # which facts reach back then differs from one version to the next
+            return sorted({act.at for act in self.acts})
+        return sorted({act.at for party in latest.parties for act in party.reaching_back()})

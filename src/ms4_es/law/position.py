@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from functools import cached_property
+from typing import Protocol
 
 from msgspec import Struct
 
@@ -26,7 +27,7 @@ _IN_AN_APPEAL = (e.AppealFiled, e.AppealWithdrawn, e.DecisionEntered, e.Judgment
 
 
 class PartyPosition(Struct, frozen=True, eq=False, dict=True):
-    """What a respondent was told and owes. It holds from the record's last fact until the next."""
+    """What one debtor was told and owes. It holds from the record's last fact until the next."""
 
     record: CaseRecord
     readings: Readings
@@ -51,7 +52,7 @@ class PartyPosition(Struct, frozen=True, eq=False, dict=True):
 
     def through(self, last: AnyFact) -> "PartyPosition":
         """As it stood just after one of its facts."""
-        return self if last is self.record.acts[-1] else PartyPosition.of(self.record.through(last))
+        return self if last.index >= self.record.acts[-1].index else PartyPosition.of(self.record.through(last))
 
     def as_things_stood(self, act: AnyFact) -> "PartyPosition":
         """No later appeal, withdrawal or vacating makes an entry, a lien or a default lawful or unlawful."""
@@ -86,3 +87,13 @@ class PartyPosition(Struct, frozen=True, eq=False, dict=True):
                 reported.update(fact.violations)
             elif type(fact) is e.ReinspectionFailed:
                 reported.difference_update(fact.violations)
+
+
+class Parties(Protocol):
+    """A case, as a rule that looks across its parties sees it."""
+
+    @property
+    def record(self) -> CaseRecord: ...
+
+    @property
+    def parties(self) -> Sequence[PartyPosition]: ...

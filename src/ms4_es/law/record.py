@@ -9,7 +9,7 @@ from msgspec.structs import replace
 
 from ms4_es.domain import events as e
 from ms4_es.domain.case.chronology import AnyFact, DatedFact, F
-from ms4_es.domain.case.parties import IDENTIFYING, Particulars
+from ms4_es.domain.case.parties import IDENTIFYING, RESPONDENT, Particulars, named_in
 from ms4_es.domain.case.standing import Appeal, Decision, appeals_in
 from ms4_es.domain.zone import Zone
 from ms4_es.law.ordinance.pack import Pack, Readings
@@ -27,6 +27,7 @@ class CaseRecord(Struct, frozen=True, eq=False):
     opening: Particulars
     chosen_readings: Mapping[str, str] | None
     particulars: Particulars
+    debtor: str = RESPONDENT
     acts: tuple[AnyFact, ...] = ()
     by_type: Mapping[type[e.Event], Filed] = {}
     sightings: Mapping[str, DatedFact[e.Sighting]] = {}  # each violation's first
@@ -37,8 +38,10 @@ class CaseRecord(Struct, frozen=True, eq=False):
     decisions: tuple[Decision, ...] = ()  # those that stand
 
     @classmethod
-    def empty(cls, town: Town, opening: Particulars, readings: Mapping[str, str] | None = None) -> "CaseRecord":
-        return cls(town, town.zone, opening, readings, opening)
+    def empty(
+        cls, town: Town, opening: Particulars, readings: Mapping[str, str] | None = None, debtor: str = RESPONDENT
+    ) -> "CaseRecord":
+        return cls(town, town.zone, opening, readings, opening, debtor)
 
     def after(self, following: Sequence[DatedFact[Any]]) -> "CaseRecord":
         """With the facts that come next. One at a time or all at once, the result is the same."""
@@ -54,7 +57,7 @@ class CaseRecord(Struct, frozen=True, eq=False):
                 sightings.setdefault(fact.violation or "", act)
             elif isinstance(fact, _SERVICE):
                 by_document[fact.number] = by_document.get(fact.number, ()) + one
-            elif isinstance(fact, IDENTIFYING):
+            elif isinstance(fact, IDENTIFYING) and named_in(fact)[0] in (None, self.debtor):
                 particulars = particulars.after(fact)
         acts, vacated, decisions = (*self.acts, *following), self.vacated, self.decisions
         if e.DecisionEntered in by_type:
@@ -76,8 +79,11 @@ class CaseRecord(Struct, frozen=True, eq=False):
 
     def through(self, last: AnyFact) -> "CaseRecord":
         """As it stood just after one of its facts."""
-        earlier = [act for act in self.acts if act.index <= last.index]
-        return CaseRecord.empty(self.town, self.opening, self.chosen_readings).after(earlier)
+        return self.anew([act for act in self.acts if act.index <= last.index])
+
+    def anew(self, acts: Sequence[AnyFact]) -> "CaseRecord":
+        """The same case with other facts."""
+        return CaseRecord.empty(self.town, self.opening, self.chosen_readings, self.debtor).after(acts)
 
     def readings(self) -> Readings:
         """A case keeps the readings in force at its first citation."""

@@ -10,7 +10,7 @@ from ms4_es.domain.zone import Instant
 from ms4_es.law.case_file import CasePosition
 from ms4_es.law.findings import Finding, Found, P, Rule, case_rule, rule
 from ms4_es.law.ordinance.rules import RULES, is_duty
-from ms4_es.law.procedure.index import RULES_OF_PROCEDURE
+from ms4_es.law.procedure.index import RULES_ACROSS_PARTIES, RULES_OF_PROCEDURE
 from ms4_es.law.procedure.reckoning import caveats
 
 Findings = dict[tuple[str, int, str], Finding]  # each under its code, the entry at fault and what it is about
@@ -50,7 +50,8 @@ RULES_OF_THE_CASE = (deadlines_certain, closed_with_nothing_outstanding, nothing
 
 def findings_at(position: CasePosition, now: Instant) -> Findings:
     """In the order of the acts at fault."""
-    found = [*_put(RULES_OF_PROCEDURE, position.respondent), *_put(RULES_OF_THE_CASE, position)]
+    found = [each for party in position.parties for each in _put(RULES_OF_PROCEDURE, party)]
+    found += _put((*RULES_ACROSS_PARTIES, *RULES_OF_THE_CASE), position)
     findings: Findings = {}
     for each, section in sorted([*found, *_overpaid(position, now)], key=lambda item: item[0].act.index):
         if (key := (each.code, each.act.entry, each.about)) not in findings:
@@ -64,16 +65,22 @@ def _put(rules: Sequence[Rule[P]], position: P) -> list[tuple[Found, str | None]
 
 
 def _overpaid(position: CasePosition, now: Instant) -> Iterator[tuple[Found, None]]:
-    if (balance := position.totals(now).balance) < 0:
-        acts: Sequence[AnyFact] = position.record.of(e.FinePaid)
-        last, *earlier = reversed(acts or [each.act for each in position.account.adjustments])
-        message = f"The case has a credit of {dollars(-balance)}, which is the respondent's to have back."
-        yield Found("overpaid", message, last, earlier, amount=-balance), None
+    for party in position.parties:
+        if (balance := party.account.totals(now).balance) < 0:
+            acts: Sequence[AnyFact] = party.record.of(e.FinePaid)
+            last, *earlier = reversed(acts or [each.act for each in party.account.adjustments])
+            who, whose = (
+                (f"Party {party.record.debtor}", "its own")
+                if len(position.parties) > 1
+                else ("The case", "the respondent's")
+            )
+            message = f"{who} has a credit of {dollars(-balance)}, which is {whose} to have back."
+            yield Found("overpaid", message, last, earlier, amount=-balance), None
 
 
 def outstanding(position: CasePosition, now: Instant) -> Iterator[str]:
     """What keeps a case from being finished: money, a violation, an appeal or a duty."""
-    if balance := position.totals(now).balance:
+    for balance in filter(None, (party.account.totals(now).balance for party in position.parties)):
         yield f"{dollars(balance)} owed" if balance > 0 else f"a credit of {dollars(-balance)}"
     if names := [
         each.id
@@ -83,7 +90,7 @@ def outstanding(position: CasePosition, now: Instant) -> Iterator[str]:
         and (each.citations or not each.exempt)
     ]:
         yield f"{violations_named(names)} not confirmed as corrected"
-    if any(appeal.ended is None for appeal in position.record.appeals):
+    if any(appeal.ended is None for appeal in position.appeals):
         yield "an undecided appeal"
     duties = (each.rule for each in position.deadlines if each.status(now) in ("open", "missed", "stayed"))
     for name in filter(is_duty, dict.fromkeys(duties)):

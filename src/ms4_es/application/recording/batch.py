@@ -201,8 +201,8 @@ class Batch:
         for done, (name, case) in enumerate(cases.items(), 1):
             file = CaseFile(case, self.towns[case.town])
             found = new_findings(file, self.stored.get(name), self.now)
-            self.findings += [CaseFinding(name, finding) for finding in found]
+            self.findings += [CaseFinding(name, finding) for finding in found.values()]
             if not self.importing:
                 self.files[name] = file
-                self.stops += stopping(found, file, self.head)
+                self.stops += stopping(found, file, self.head, strict=self.session.strict)
             self.progress("Applying the law", done, len(cases))

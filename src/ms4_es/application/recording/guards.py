@@ -7,7 +7,8 @@ from ms4_es.domain.wording import spoken
 from ms4_es.domain.zone import Instant
 from ms4_es.errors import LedgerError
 from ms4_es.law.case_file import CaseFile
-from ms4_es.law.review import findings_at
+from ms4_es.law.ordinance.rules import SINCE_RELEASE_1
+from ms4_es.law.review import Findings, findings_at
 from ms4_es.law.statement.model import Finding
 
 
@@ -27,19 +28,21 @@ def finding_told(finding: Finding) -> str:
     return f"{finding.code}: {finding.message}{lawful} ({finding.law}; {finding.basis})"
 
 
-def new_findings(after: CaseFile, before: Case | None, now: Instant) -> list[Finding]:
+def new_findings(after: CaseFile, before: Case | None, now: Instant) -> Findings:
     """What the new entries bring to light. A corrected entry does not make its own old findings new."""
     found = findings_at(after.at(now), now)
     if not (found and before):
-        return [*found.values()]
+        return found
     successor = {each.replaces: each.entry for each in after.case.entries if each.replaces}
     earlier = findings_at(CaseFile(before, after.town).at(now), now)
     old = {(code, successor.get(entry, entry), about) for code, entry, about in earlier}
-    return [finding for key, finding in found.items() if key not in old]
+    return {key: finding for key, finding in found.items() if key not in old}
 
 
-def stopping(findings: Iterable[Finding], after: CaseFile, head: int) -> Iterator[Finding]:
+def stopping(findings: Findings, after: CaseFile, head: int, *, strict: bool) -> Iterator[Finding]:
     """Unlawful acts that are new, or that follow a back-dated fact. What only reveals an earlier fault is let in."""
     order = {act.entry: act.index for act in after.acts}
     first = min((index for entry, index in order.items() if entry > head), default=len(order))
-    return (each for each in findings if each.level == "unlawful" and order[each.entries[0]] >= first)
+    for (code, entry, about), each in findings.items():
+        if each.level == "unlawful" and order[entry] >= first and (strict or SINCE_RELEASE_1.isdisjoint((code, about))):
+            yield each

@@ -75,7 +75,7 @@ class Case:
             new |= {carrier.entry: carrier} if carrier else {}
             objections += disagreements
 
-        resolution = Resolution(self.entries, self.voids, new)
+        resolution = Resolution(self.entries, self.voids, new, placed)
         for act in placed:
             if draft := new.get(act.entry):
                 if isinstance(draft.fact, e.Sighting):
@@ -129,13 +129,13 @@ class Case:
 
 
 def _counting(entries: Sequence[AnyEntry | Draft]) -> list[tuple[int, e.Event]]:
-    """All but the voids and what they void. A decision that was corrected after it was vacated stays vacated."""
+    """All but the voids and what they void. A vacating and a finding follow a correction of their entry."""
     voided = {each.fact.entry for each in entries if type(each.fact) is e.EntryVoided}
     successors = {each.replaces: each.entry for each in entries if each.replaces}
     counting, moved = [], moved_files(entries, voided)
     for each in entries:
         fact = moved.get(each.entry, each.fact)
-        while type(fact) is e.DecisionVacated and fact.entry in successors:
+        while isinstance(fact, (e.DecisionVacated, e.FactFound)) and fact.entry in successors:
             fact = replace(fact, entry=successors[fact.entry])
         if each.entry not in voided and type(fact) is not e.EntryVoided:
             counting.append((each.entry, fact))

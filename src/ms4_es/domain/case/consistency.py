@@ -1,11 +1,13 @@
 """What can't have happened, in any town: a fact that refers to nothing, or contradicts itself."""
 
+import re
 from collections.abc import Iterator, Sequence
 from functools import cache
 
 from ms4_es.domain import events as e
 from ms4_es.domain.case.chronology import AnyFact
 from ms4_es.domain.case.draft import Objection
+from ms4_es.domain.case.parties import RESPONDENT, Debtors, members, named_in
 from ms4_es.domain.case.standing import ON_FINES
 from ms4_es.domain.money import cents, dollars
 from ms4_es.domain.wording import listed, quoted
@@ -31,9 +33,15 @@ _MAY_NAME: dict[type[e.Event], tuple[type[e.Event], ...]] = {
     e.DeliveryFailed: _NUMBERED,
 }
 _DOCUMENTS = {e.CitationIssued: "citation", e.CostsBilled: "bill", e.NoticeServed: "notice"}
-_NOT_AFTER = ("mailed_at", "corrected_at")
-_NOT_BEFORE = ("hearing_at", "until", "postmarked")
+_NOT_AFTER = ("mailed_at", "corrected_at", "found_at")
+_NOT_BEFORE = ("hearing_at", "until", "postmarked", "first_due")
 _MAY_LOOK_BACK = (e.AccrualExcused, e.ExemptionGranted, e.PlanApproved)
+# Money and rulings are undone by facts of their own, and bookkeeping by a correction.
+_NEVER_FOUND = (
+    *(e.Cash, e.FineWaived, e.DebtWrittenOff, e.InstallmentsAgreed, e.DecisionEntered, e.DecisionVacated, e.FactFound),
+    *(e.PartyAdded, e.EvidenceAttached),
+)
+MOST_INSTALLMENTS = 120
 Faults = Iterator[tuple[str, str]]
 
 
@@ -48,7 +56,9 @@ def impossibilities(acts: Sequence[AnyFact], zone: Zone) -> Iterator[Objection]:
 @cache
 def _checked_fields(kind: type[e.Event]) -> list[str]:
     """Those that are checked by their name, so that a new type of fact gets the check by having the field."""
-    return [name for name in ("number", *_NOT_AFTER, *_NOT_BEFORE) if name in kind.__struct_fields__]
+    return [
+        name for name in ("number", "party", "parties", *_NOT_AFTER, *_NOT_BEFORE) if name in kind.__struct_fields__
+    ]
 
 
 class _Check:
@@ -58,8 +68,9 @@ class _Check:
         self.opening: AnyFact | None = None
         self.sightings: dict[str | None, AnyFact] = {}
         self.documents: dict[str, AnyFact] = {}
-        self.undone: set[str | int] = set()
-        self.paid = 0
+        self.undone: set[object] = set()
+        self.parties: dict[str, AnyFact] = {}
+        self.received = self.paid = 0  # before refunds, and after them
         for act in acts:
             fact = act.fact
             if isinstance(fact, e.Opening):
@@ -68,6 +79,8 @@ class _Check:
                     self.sightings.setdefault(fact.violation, act)
             elif isinstance(fact, _NUMBERED) and fact.number:
                 self.documents.setdefault(fact.number, act)
+            elif isinstance(fact, e.PartyAdded):
+                self.parties.setdefault(fact.party, act)
 
     def faults(self, act: AnyFact) -> Faults:
         if self.opening is None or not act.may_follow(self.opening):
@@ -83,7 +96,10 @@ class _Check:
             yield from self._forerunner(act)
         for name in _checked_fields(type(fact)):
             if value := getattr(fact, name):
-                yield from self._number(act, value) if name == "number" else self._time(act, name, value)
+                if name in ("party", "parties"):
+                    yield from self._parties(act, name, [value] if name == "party" else value)
+                else:
+                    yield from self._number(act, value) if name == "number" else self._time(act, name, value)
         yield from self._own_terms(act)
 
     def _violations(self, act: AnyFact, field: str, named: Sequence[str]) -> Faults:
@@ -117,6 +133,37 @@ class _Check:
         elif not act.may_follow(document):
             yield "number", f"{number} was not issued until {document.fact.at}; check the times"
 
+    def _parties(self, act: AnyFact, field: str, named: Sequence[str]) -> Faults:
+        fact = act.fact
+        if isinstance(fact, e.PartyAdded):
+            if fact.party == RESPONDENT or self.parties[fact.party] is not act:
+                yield field, f"party {fact.party} is already in this case; give another id"
+            elif not re.fullmatch(r"[\w.-]{1,20}", fact.party):
+                yield field, f"{quoted(fact.party)} can't be a party's id; use up to 20 letters and digits, such as 2"
+            return
+        for party in [each for each in named if each != RESPONDENT]:
+            if party not in self.parties:
+                known = listed([RESPONDENT, *self.parties])
+                yield field, f"the case has no party {quoted(party)}; it has {known}. Record PartyAdded first"
+            elif not act.may_follow(self.parties[party]):
+                yield field, f"party {party} was not added until {self.parties[party].fact.at}; check the times"
+        document = self.documents.get(named_in(fact)[1] or "")
+        if field == "party" and document and named[0] not in (owed_by := members(Debtors(()).of(document.fact))):
+            yield field, f"that number is party {listed(owed_by)}'s, not party {named[0]}'s; check both"
+
+    def _finding(self, act: AnyFact, fact: e.FactFound) -> Faults:
+        found = next((other for other in self.acts if other.entry == fact.entry), None)
+        if found is None or not act.may_follow(found):
+            yield "entry", f"entry {fact.entry} is not an earlier fact in this case"
+        elif isinstance(found.fact, _NEVER_FOUND):
+            yield "entry", f"entry {fact.entry} is {type(found.fact).__name__}; if it is wrong, correct or void it"
+        elif fact.found_method and not isinstance(
+            found.fact, (*_NUMBERED, e.CitationServed, e.TerminationNoticeServed)
+        ):
+            yield "found_method", f"entry {fact.entry} is nothing that is served; leave it out"
+        if (fact.happened is False) == bool(fact.found_at or fact.found_method):
+            yield "happened", "say what is found: either found_at or found_method, or else that happened is no"
+
     def _forerunner(self, act: AnyFact) -> Faults:
         kind, shared = _NEEDS[type(act.fact)]
         value = getattr(act.fact, shared) if shared else None
@@ -140,11 +187,21 @@ class _Check:
     def _own_terms(self, act: AnyFact) -> Faults:
         fact = act.fact
         if type(fact) is e.FinePaid:
-            self.paid += cents(fact.amount)
+            self.received, self.paid = self.received + cents(fact.amount), self.paid + cents(fact.amount)
         elif type(fact) is e.PaymentReturned or type(fact) is e.RefundIssued:
-            if cents(fact.amount) > self.paid:
-                yield "amount", f"only {dollars(self.paid)} had been paid by then; record the payment first"
+            bounced = type(fact) is e.PaymentReturned  # a check bounces whole, whatever was refunded from it
+            if cents(fact.amount) > (most := self.received if bounced else self.paid):
+                yield "amount", f"only {dollars(most)} had been paid by then; record the payment first"
+            self.received = max(0, self.received - bounced * cents(fact.amount))
             self.paid = max(0, self.paid - cents(fact.amount))
+        elif type(fact) is e.InstallmentsAgreed and fact.count > MOST_INSTALLMENTS:
+            yield "count", f"the limit is {MOST_INSTALLMENTS} installments; check it"
+        elif type(fact) is e.PartyReleased:
+            if ("released", fact.party) in self.undone:
+                yield "party", f"party {fact.party} is already released"
+            self.undone.add(("released", fact.party))
+        elif type(fact) is e.FactFound:
+            yield from self._finding(act, fact)
         elif type(fact) is e.CitationWithdrawn:
             if fact.number in self.undone:
                 yield "number", f"{fact.number} is already withdrawn"

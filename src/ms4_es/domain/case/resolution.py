@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from ms4_es.domain import events as e
 from ms4_es.domain.case.chronology import AnyFact
 from ms4_es.domain.case.draft import Draft, Objection
-from ms4_es.domain.case.parties import IDENTIFYING, particulars_in
+from ms4_es.domain.case.parties import IDENTIFYING, RESPONDENT, Debtors, is_personal, members, named_in, particulars_in
 from ms4_es.domain.case.standing import appeals_in, dismissals, vacated_in
 from ms4_es.domain.case.uncited import uncited_violations
 from ms4_es.domain.entry import AnyEntry
@@ -69,7 +69,10 @@ def lost_details(stored: Sequence[AnyEntry], details: Mapping[str, str]) -> Iter
 class Resolution:
     """Goes through a case in order, since each list depends on the facts before it."""
 
-    def __init__(self, stored: Sequence[AnyEntry], voids: Container[int], drafts: Mapping[int, Draft]) -> None:
+    def __init__(
+        self, stored: Sequence[AnyEntry], voids: Container[int], drafts: Mapping[int, Draft], placed: Sequence[AnyFact]
+    ) -> None:
+        self._placed = placed
         sightings = [(each.entry, each.fact.violation) for each in stored if isinstance(each.fact, e.Sighting)]
         used = {name for _, name in sightings}
         self._retired = used - {name for entry, name in sightings if entry not in voids}
@@ -96,7 +99,17 @@ class Resolution:
             for name in fact.violations:
                 self._unended.pop(name, None)
         elif isinstance(fact, (e.DecisionEntered, e.DecisionVacated)):
-            self._dismissed = dismissals(self.acts, vacated_in(self.acts))
+            own = [acts for debtor, acts in self._by_debtor().items() if members(debtor) == [debtor]]
+            self._dismissed = set.intersection(*(set(dismissals(acts, vacated_in(acts))) for acts in own))
+
+    def _by_debtor(self) -> dict[str, list[AnyFact]]:
+        """The facts so far, as each party's own case."""
+        debtors = Debtors(self._placed)
+        added = [act.fact.party for act in self.acts if isinstance(act.fact, e.PartyAdded)]
+        return {
+            debtor: [act for act in self.acts if not is_personal(act.fact) or debtors.of(act.fact) == debtor]
+            for debtor in {RESPONDENT, *added, *debtors.of_document.values()}
+        }
 
     def resolve(self, draft: Draft) -> Draft:
         fact = draft.fact
@@ -108,10 +121,32 @@ class Resolution:
                 names += uncited_violations(self.acts, self._dismissed)
             return draft.filled(violations=tuple(sorted(names, key=natural)))
         if isinstance(fact, e.InAppeal) and "kind" not in draft.stated:
-            undecided = {appeal.kind for appeal in appeals_in(self.acts) if appeal.ended is None}
+            party = members(Debtors(self._placed).of(fact))[0]
+            own = [acts for debtor, acts in self._by_debtor().items() if party in members(debtor)]
+            undecided = {appeal.kind for acts in own for appeal in appeals_in(acts) if appeal.ended is None}
             on_fines = type(fact) is e.DecisionEntered and fact.outcome == "default"
             return draft.filled(kind=undecided.pop() if len(undecided) == 1 and not on_fines else "hearing")
+        if isinstance(fact, e.AppealFiled) and "kind" not in draft.stated and self._is_a_bill(fact.number):
+            return draft.filled(kind="abatement_cost")
+        if isinstance(fact, e.RespondentIdentified) and fact.another is None and self._is_another(fact):
+            return draft.filled(another=True)
         return draft
+
+    def _is_a_bill(self, number: str | None) -> bool:
+        return any(isinstance(act.fact, e.CostsBilled) and act.fact.number == number for act in self._placed)
+
+    def _is_another(self, fact: e.RespondentIdentified) -> bool:
+        """Whether it gives a party another name than it had."""
+        party, name = fact.party or RESPONDENT, None
+        for earlier in (act.fact for act in self.acts):
+            if isinstance(earlier, e.PartyAdded) and earlier.party == party:
+                name = earlier.name
+            elif (
+                isinstance(earlier, (e.Opening, e.RespondentIdentified))
+                and (named_in(earlier)[0] or RESPONDENT) == party
+            ):
+                name = earlier.respondent or name
+        return name is not None and squashed(name) != squashed(fact.respondent)
 
     def doubts(self, fact: e.Sighting, *, ask: bool) -> Iterator[str]:
         """Why a sighting's `violation` won't do. With `ask`, one like an open violation must say which it is."""

@@ -5,7 +5,7 @@ from typing import Annotated, Any, ClassVar, dataclass_transform
 
 from msgspec import Struct, StructMeta
 
-from ms4_es.domain.fields import Help, Moment, Name, Names, Text
+from ms4_es.domain.fields import Help, Moment, Name, Names, Since, Text
 
 
 class Stage(IntEnum):
@@ -65,6 +65,7 @@ class Covering(Event):
     violations: Annotated[Names, Help("The violations it covers; by default, all that were open at its time")] = ()
 
 
+Party = Annotated[Name | None, Help("Which party; by default that of the number named, else 1"), Since(2)]
 Reason = Annotated[Text, Help("Why")]
 Approver = Annotated[Name, Help("The second person who approved it")]
 Description = Annotated[Text | None, Help("What it was, in words")]

@@ -2,8 +2,8 @@
 
 from typing import Annotated, Literal
 
-from ms4_es.domain.events.base import Event, Reason, Stage
-from ms4_es.domain.fields import AppealKind, EntryNumber, Flag, Help, Moment, Money, MoneyOrZero, Name, Names
+from ms4_es.domain.events.base import Event, Party, Reason, Stage
+from ms4_es.domain.fields import AppealKind, EntryNumber, Flag, Help, Method, Moment, Money, MoneyOrZero, Name, Names
 
 _Number = Annotated[Name | None, Help("The citation or bill, if it concerns that one only")]
 _Docket = Annotated[Name | None, Help("The court's docket number")]
@@ -16,6 +16,7 @@ class InAppeal(Event):
     kind: Annotated[AppealKind, Help("Which appeal; by default the only one that is undecided, else hearing")] = (
         "hearing"
     )
+    party: Party = None
 
 
 class DemandNoticeSent(Event):
@@ -23,6 +24,7 @@ class DemandNoticeSent(Event):
 
     stage = Stage.DEMAND
     amount: Annotated[Money | None, Help("The sum that the notice demands")] = None
+    party: Party = None
 
 
 class AppealFiled(Event):
@@ -32,6 +34,7 @@ class AppealFiled(Event):
     kind: Annotated[AppealKind, Help("What is appealed; hearing, the default, contests a citation")] = "hearing"
     mailed_at: Annotated[Moment | None, Help("When it was mailed, which decides whether it was in time")] = None
     number: _Number = None
+    party: Party = None
 
 
 class AppealWithdrawn(InAppeal):
@@ -86,6 +89,7 @@ class DecisionVacated(Event):
     stage = Stage.ASSESS
     entry: Annotated[EntryNumber, Help("The decision's id or entry number")]
     reason: Reason
+    party: Party = None
 
 
 class AssessmentNoticeSent(Event):
@@ -93,6 +97,7 @@ class AssessmentNoticeSent(Event):
 
     stage = Stage.ASSESS
     docket: _Docket = None
+    party: Party = None
 
 
 class AssessmentFiled(Event):
@@ -100,6 +105,7 @@ class AssessmentFiled(Event):
 
     stage = Stage.ASSESS
     docket: _Docket = None
+    party: Party = None
 
 
 class JudgmentEntered(Event):
@@ -107,3 +113,17 @@ class JudgmentEntered(Event):
 
     stage = Stage.ASSESS
     docket: _Docket = None
+    party: Party = None
+
+
+class FactFound(Event):
+    """A hearing officer found that a fact happened at another time, in another way, or not at all. Its entry stands."""
+
+    stage = Stage.HEAR
+    format = 2
+    entry: Annotated[EntryNumber, Help("The id or number of the entry that is found otherwise")]
+    officer: Annotated[Name, Help("The hearing officer")]
+    reason: Reason
+    found_at: Annotated[Moment | None, Help("When it is found to have happened")] = None
+    found_method: Annotated[Method | None, Help("How it is found to have been served")] = None
+    happened: Annotated[Flag | None, Help("No, if it is found never to have happened")] = None

@@ -2,7 +2,7 @@
 
 from typing import Annotated, Literal
 
-from ms4_es.domain.events.base import Covering, Description, Event, Reason, Stage
+from ms4_es.domain.events.base import Covering, Description, Event, Party, Reason, Stage
 from ms4_es.domain.fields import Count, Date, Help, Method, Moment, Money, MoneyOrZero, Name, Names, Text
 
 How = Annotated[Method, Help("How it was served")]
@@ -24,6 +24,7 @@ class NoticeServed(Covering):
     number: Annotated[Name | None, Help("The notice's number")] = None
     remedy: _Remedy = None
     postmarked: Postmark = None
+    party: Party = None
 
 
 class PlanSubmitted(Covering):
@@ -31,6 +32,7 @@ class PlanSubmitted(Covering):
 
     stage = Stage.PLAN
     description: Description = None
+    party: Party = None
 
 
 class PlanApproved(Covering):
@@ -38,6 +40,7 @@ class PlanApproved(Covering):
 
     stage = Stage.ANSWER_PLAN
     until: Annotated[Moment, Help("When the plan's time runs out; a date means through its end")]
+    party: Party = None
 
 
 class PlanRejected(Covering):
@@ -45,6 +48,7 @@ class PlanRejected(Covering):
 
     stage = Stage.ANSWER_PLAN
     reason: Annotated[Text | None, Help("Why")] = None
+    party: Party = None
 
 
 class ScheduleSet(Covering):
@@ -52,6 +56,7 @@ class ScheduleSet(Covering):
 
     stage = Stage.PLAN
     until: Annotated[Moment, Help("When the schedule ends; a date means through its end")]
+    party: Party = None
 
 
 class CitationIssued(Covering):
@@ -70,6 +75,7 @@ class CitationIssued(Covering):
         None
     )
     prior_citations: Annotated[Names, Help("The earlier citations relied on, each as CASE/NUMBER")] = ()
+    party: Party = None
 
 
 class CitationServed(Event):
@@ -78,6 +84,7 @@ class CitationServed(Event):
     stage = Stage.SERVE
     number: _Document
     method: How
+    party: Party = None
 
 
 class CitationWithdrawn(Event):
@@ -87,6 +94,7 @@ class CitationWithdrawn(Event):
     number: Annotated[Name, Help("The citation's number")]
     reason: Reason
     approved_by: Annotated[Name | None, Help("The second person who approved it")] = None
+    party: Party = None
 
 
 class DeliveryConfirmed(Event):
@@ -94,6 +102,7 @@ class DeliveryConfirmed(Event):
 
     stage = Stage.SERVE
     number: _Document
+    party: Party = None
 
 
 class DeliveryFailed(Event):
@@ -101,3 +110,4 @@ class DeliveryFailed(Event):
 
     stage = Stage.SERVE
     number: _Document
+    party: Party = None

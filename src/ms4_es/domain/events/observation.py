@@ -2,7 +2,7 @@
 
 from typing import Annotated, Literal
 
-from ms4_es.domain.events.base import Approver, Covering, Description, Event, Reason, Stage
+from ms4_es.domain.events.base import Approver, Covering, Description, Event, Party, Reason, Stage
 from ms4_es.domain.fields import (
     Circumstance,
     Flag,
@@ -12,6 +12,7 @@ from ms4_es.domain.fields import (
     PremisesUse,
     ReportMethod,
     RespondentKind,
+    Since,
     Text,
     Token,
 )
@@ -133,13 +134,17 @@ class SourceConfirmed(Covering):
 
 
 class RespondentIdentified(Event):
-    """The respondent became known, or their details were corrected. What is left out stays as it was."""
+    """The respondent became known, or their details were corrected. The same person keeps what is left out."""
 
     stage = Stage.INVESTIGATE
     respondent: Annotated[Name, Help("The person or business held responsible")]
     respondent_kind: _Kind = None
     respondent_address: _Address = None
     respondent_id: _Id = None
+    party: Party = None
+    another: Annotated[
+        Flag | None, Help("Whether this is another person; by default, if the name differs"), Since(2)
+    ] = None
 
 
 class OwnerIdentified(Event):

@@ -2,8 +2,8 @@
 
 from typing import Annotated
 
-from ms4_es.domain.events.base import Approver, Covering, Event, Reason, Stage
-from ms4_es.domain.fields import Help, Moment, Money, Name
+from ms4_es.domain.events.base import Approver, Covering, Event, Party, Reason, Stage
+from ms4_es.domain.fields import Count, Date, Help, Moment, Money, Name
 
 Amount = Annotated[Money, Help("Dollars and cents")]
 _Number = Annotated[Name | None, Help("The citation or bill that it is for")]
@@ -15,6 +15,7 @@ class Cash(Event):
     amount: Amount
     receipt: Annotated[Name | None, Help("The receipt's number")] = None
     number: _Number = None
+    party: Party = None
 
 
 class FinePaid(Cash):
@@ -43,6 +44,7 @@ class FineWaived(Event):
     reason: Reason
     approved_by: Approver
     number: _Number = None
+    party: Party = None
 
 
 class CostCharged(Event):
@@ -51,6 +53,7 @@ class CostCharged(Event):
     stage = Stage.CITE
     amount: Amount
     reason: Reason
+    party: Party = None
 
 
 class AccrualExcused(Covering):
@@ -61,3 +64,28 @@ class AccrualExcused(Covering):
     until: Annotated[Moment, Help("The span's end; a date means through its end")]
     reason: Reason
     approved_by: Approver
+    party: Party = None
+
+
+class InstallmentsAgreed(Event):
+    """The town agreed to be paid in equal monthly installments. It changes no amount."""
+
+    stage = Stage.ASSESS
+    format = 2
+    count: Annotated[Count, Help("How many installments")]
+    first_due: Annotated[Date, Help("When the first is due; the rest fall on that day of each month")]
+    approved_by: Approver
+    number: _Number = None
+    amount: Annotated[Money | None, Help("The sum agreed; by default all that is unpaid")] = None
+    party: Party = None
+
+
+class DebtWrittenOff(Event):
+    """The town took a debt off its books. It is no waiver: the debt is still owed."""
+
+    stage = Stage.REPAY
+    format = 2
+    amount: Amount
+    reason: Reason
+    approved_by: Approver
+    party: Party = None

@@ -2,10 +2,10 @@
 
 from typing import Annotated, Literal
 
-from ms4_es.domain.events.base import Approver, Covering, Description, Event, Reason, Stage
+from ms4_es.domain.events.base import Approver, Covering, Description, Event, Party, Reason, Stage
 from ms4_es.domain.events.notices import How, Postmark
 from ms4_es.domain.events.payments import Amount
-from ms4_es.domain.fields import EntryGround, Help, Moment, Name, Requirement, Text
+from ms4_es.domain.fields import EntryGround, Help, Moment, Name, Names, Requirement, Since, Text
 
 _Requirement = Annotated[Requirement, Help("Monitoring, proof of permit compliance, management practices or access")]
 _Until = Annotated[Moment | None, Help("The deadline; a date means through its end")]
@@ -39,6 +39,8 @@ class CostsBilled(Event):
     amount: Amount
     method: How
     postmarked: Postmark = None
+    party: Party = None
+    parties: Annotated[Names | None, Help("The parties who owe it jointly and severally, if several"), Since(2)] = None
 
 
 class LienRecorded(Event):
@@ -97,6 +99,7 @@ class RequirementImposed(Event):
     requirement: _Requirement
     description: Description = None
     until: _Until = None
+    party: Party = None
 
 
 class RequirementMet(Event):
@@ -105,6 +108,7 @@ class RequirementMet(Event):
     stage = Stage.REPORT
     requirement: _Requirement
     description: Description = None
+    party: Party = None
 
 
 class AccessRefused(Event):
@@ -151,12 +155,14 @@ class CompensatoryActionOrdered(Event):
     stage = Stage.ACT
     description: Annotated[Text, Help("The work required")]
     until: _Until = None
+    party: Party = None
 
 
 class CompensatoryActionCompleted(Event):
     """The respondent finished the compensatory work."""
 
     stage = Stage.COMPLETE
+    party: Party = None
 
 
 class NuisanceDeclared(Covering):

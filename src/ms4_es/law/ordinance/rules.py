@@ -21,6 +21,7 @@ RULES = {
     "reinspection": DeadlineRule("Re-inspect", "town"),
     "compliance_check": DeadlineRule("Check the compliance report", "town"),
     "payment": DeadlineRule("Pay the citation", "respondent", runs_on="yes"),
+    "installment": DeadlineRule("Pay the installment", "respondent"),
     "remediation": DeadlineRule("Remediate", "respondent"),
     "demand_notice": DeadlineRule("Send the demand notice", "town"),
     "hearing_request": DeadlineRule("Ask for a hearing", "respondent", "lapsed", "yes"),
@@ -85,6 +86,14 @@ FINDINGS: dict[str, tuple[Level, str]] = {
     "nothing_open": ("unlawful", "A fact covers no violation, since none was open"),
     "closed_with_outstanding": ("unlawful", "A case was closed with money, a violation or a duty outstanding"),
     "case_closed": ("unlawful", "A violation, notice or citation was added to a closed case"),
+    "decision_without_appeal": ("unlawful", "A decision other than a default has no undecided appeal of its kind"),
+    "assessment_excessive": ("unlawful", "A decision's amount is above the fines allowed by then, or above the bill"),
+    "fined_though_corrected": ("unlawful", "A fine stands for a violation that was corrected within its cure period"),
+    "plan_not_submitted": ("unlawful", "A plan was approved, and none was waiting"),
+    "violation_not_covered": ("unlawful", "A violation was entered late, and a notice or citation does not name it"),
+    "receipt_repeated": ("unlawful", "A case has two payments under one receipt number"),
+    "receipt_unknown": ("unlawful", "A returned payment names a receipt that the case lacks, or has returned already"),
+    "write_off_excessive": ("unlawful", "A write-off is for more than was on the books"),
     "no_prior_warning": ("advice", "A citation had no written warning before it"),
     "accrued_during_late_check": ("advice", "Fines accrued while the town's check of a report was overdue"),
     "order_without_deadline": ("advice", "An order states no deadline"),
@@ -102,6 +111,15 @@ FINDINGS: dict[str, tuple[Level, str]] = {
     "time_missing": ("note", "A fact has no time, and the time matters"),
     "calendar_exceeded": ("note", "A deadline falls past the town's adopted calendar, so it is not computed"),
 }
+
+# Release 1 recorded these without a stop, so they stop an act only on a form, or once a ledger has adopted controls.
+# Each is a code, or what a finding is about.
+SINCE_RELEASE_1 = frozenset(
+    [
+        *("decision_without_appeal", "assessment_excessive", "fined_though_corrected", "plan_not_submitted"),
+        *("violation_not_covered", "receipt_repeated", "receipt_unknown", "early no-show"),
+    ]
+)
 
 # Each open question, and what each answer to it means.
 READINGS = {

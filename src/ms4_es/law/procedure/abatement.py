@@ -9,20 +9,23 @@ from ms4_es.domain.wording import spoken
 from ms4_es.domain.zone import When
 from ms4_es.law.enforcement.citations import contest_of
 from ms4_es.law.findings import Found, rule
-from ms4_es.law.position import PartyPosition
+from ms4_es.law.position import Parties, PartyPosition
 from ms4_es.law.procedure.remediation import remediation_deadlines, schedule_deadlines
 from ms4_es.law.record import CaseRecord
 
 Entering = DatedFact[e.Abating]
+_NO_DEADLINE = "no deadline to remediate had been set", None
 
 
 @rule("sections.abatement", e.PremisesEntered, e.AbatementCompleted)
-def entry_in_due_time(entry: Entering, position: PartyPosition) -> Iterator[Found]:
+def entry_in_due_time(entry: Entering, case: Parties) -> Iterator[Found]:
     """The town may enter after the deadline to remediate or, once a citation is appealed, after it is upheld."""
-    record, pack = position.record, position.record.pack(entry)
+    record, pack = case.record, case.record.pack(entry)
     if "abatement" not in pack.sections or _has_ground(record, entry):
         return
-    if fault := _too_soon(position.as_things_stood(entry), entry):
+    # It waits for each party that was given time. One that was given none counts only if no other was.
+    faults = [_too_soon(each.as_things_stood(entry), entry) for each in case.parties]
+    if fault := next(filter(None, [each for each in faults if each != _NO_DEADLINE] or faults), None):
         why, lawful = fault
         message = f"{record.told(entry)}: {why}. If there was immediate danger or a nuisance, give that reason."
         yield Found("abatement_premature", message, entry, level=pack.abatement.early_entry, lawful_from=lawful)
@@ -55,7 +58,7 @@ def _too_soon(position: PartyPosition, entry: Entering) -> tuple[str, When | Non
             if not name or (is_a(each.trigger, e.Covering) and name in each.trigger.fact.violations)
         ]
         if not dues:
-            return "no deadline to remediate had been set", None
+            return _NO_DEADLINE
         last = max(dues, key=lambda due: due.at)
         if entry.latest < last.end:
             lawful = zone.local(last.at) if last.timed else date.fromordinal(last.day + 1)

@@ -128,3 +128,14 @@ def report_checked_in_time(position: PartyPosition) -> Iterator[Found]:
                     f"accrued between the report and the check, {dollars(overdue)} accrued after the check was due."
                 )
                 yield Found("accrued_during_late_check", message, check, [each.trigger], cite=each.cite, amount=overdue)
+
+
+@case_rule("sections.plan", e.PlanApproved)
+def plan_submitted_first(position: PartyPosition) -> Iterator[Found]:
+    """A plan that is approved was submitted, and had no answer yet."""
+    waiting, record = set[str](), position.record
+    for act in record.of(e.PlanSubmitted, e.PlanApproved, e.PlanRejected):
+        named = set(act.fact.violations)
+        if type(act.fact) is e.PlanApproved and named and waiting.isdisjoint(named):
+            yield Found("plan_not_submitted", f"{record.told(act)}, and no plan was waiting for an answer.", act)
+        waiting = waiting | named if type(act.fact) is e.PlanSubmitted else waiting - named

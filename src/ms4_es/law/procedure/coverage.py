@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from ms4_es.domain import events as e
 from ms4_es.domain.case.chronology import DatedFact
 from ms4_es.domain.wording import listed, squashed
+from ms4_es.domain.zone import HORIZON
 from ms4_es.law.enforcement.violations import covered, provision_named
 from ms4_es.law.findings import Found, case_rule, rule
 from ms4_es.law.position import PartyPosition
@@ -52,3 +53,25 @@ def only_what_is_prohibited(act: DatedFact[e.Covering], position: PartyPosition)
             code = "exempt_discharge" if type(each.seen.fact) is e.DischargeObserved else "defence_applies"
             message = f"{position.record.told(act)} covers violation {each.id}. {each.ruling}"
             yield Found(code, message, act, [each.seen], each.id, each.cite)
+
+
+@case_rule(None, e.NoticeServed, e.CitationIssued)
+def every_violation_named(position: PartyPosition) -> Iterator[Found]:
+    """A violation that is entered late does not join a notice or citation that was served without it."""
+    record = position.record
+    for each in position.violations.values():
+        ended = each.corrected or HORIZON
+        missed = [
+            act
+            for act in record.of(e.NoticeServed, e.CitationIssued)
+            if act.entry < each.seen.entry
+            and act.index > each.seen.index
+            and act.at < ended
+            and each.id not in act.fact.violations
+        ]
+        if missed and not each.exempt:
+            message = (
+                f"Violation {each.id} was entered after {listed(record.told(act) for act in missed)}, which came later "
+                "and does not name it. If the paper did name it, correct that entry. If not, serve another."
+            )
+            yield Found("violation_not_covered", message, each.seen, missed)

@@ -4,9 +4,10 @@ from collections.abc import Iterator
 from datetime import date
 
 from ms4_es.domain import events as e
-from ms4_es.domain.case.chronology import is_a
+from ms4_es.domain.case.chronology import AnyFact, is_a
 from ms4_es.domain.case.standing import Decision, same_subject
 from ms4_es.domain.money import cents, dollars
+from ms4_es.domain.wording import spoken
 from ms4_es.domain.zone import Day
 from ms4_es.law.findings import Found, rule
 from ms4_es.law.position import PartyPosition
@@ -27,6 +28,7 @@ def default_after_a_lapse(decision: Decision, position: PartyPosition) -> Iterat
     then = position.as_things_stood(decision)
     hearings = [act for act in then.record.of(e.HearingHeld) if act.fact.kind == "hearing"]
     if hearings and not hearings[-1].fact.appeared:
+        yield from _no_show_in_time(then.record, decision, hearings[-1])
         return
     ended = {each.filed for each in then.record.appeals if each.ended and each.ended is not decision}
     lapsed = False
@@ -56,3 +58,17 @@ def default_within_the_demand(decision: Decision, position: PartyPosition) -> It
         if (over := fixed - then.account.totals(demands[-1].at).paid - cents(stated)) > 0:
             message = f"The default is {dollars(over)} above the {dollars(cents(stated))} in the demand notice."
             yield Found("default_exceeds_notice", message, decision, [demands[-1]], amount=over)
+
+
+def _no_show_in_time(record: CaseRecord, decision: Decision, held: AnyFact) -> Iterator[Found]:
+    """Nobody fails to appear before the time for which the hearing was noticed."""
+    earlier = [each.fact for each in record.acts if each.index < held.index]
+    times = [
+        fact.hearing_at
+        for fact in earlier
+        if isinstance(fact, (e.HearingScheduled, e.HearingContinued)) and fact.kind == "hearing"
+    ]
+    if times and held.latest < record.zone.span(times[-1])[0]:
+        noticed = record.zone.read(times[-1])
+        message = f"The failure to appear was recorded before the hearing's noticed time, {spoken(noticed)}."
+        yield Found("default_premature", message, decision, [held], about="early no-show", lawful_from=noticed)

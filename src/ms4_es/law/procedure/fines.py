@@ -6,8 +6,9 @@ from ms4_es.domain import events as e
 from ms4_es.domain.case.chronology import AnyFact, is_a
 from ms4_es.domain.case.standing import ON_FINES
 from ms4_es.domain.money import Cents, cents, dollars
-from ms4_es.domain.wording import counted
+from ms4_es.domain.wording import counted, spoken
 from ms4_es.law.enforcement.citations import Citation
+from ms4_es.law.enforcement.cure import cure_under, governing
 from ms4_es.law.findings import Found, case_rule, rule
 from ms4_es.law.ordinance.pack import Scale
 from ms4_es.law.position import PartyPosition
@@ -95,3 +96,45 @@ def waiver_within_what_is_owed(position: PartyPosition) -> Iterator[Found]:
                 f"The waiver of {dollars(cents(each.act.fact.amount))} is {dollars(each.excess)} more than was owed."
             )
             yield Found("waiver_excessive", message, each.act, amount=each.excess)
+
+
+@case_rule("sections.decision", e.DecisionEntered)
+def assessment_within_the_charges(position: PartyPosition) -> Iterator[Found]:
+    """A decision assesses no more than the fines that the law allows by then, or than the bill."""
+    for each in position.account.adjustments:
+        if each.excess and is_a(each.act, e.DecisionEntered):
+            what = "the bill" if each.act.fact.kind == "abatement_cost" else "the fines that the law allows by then"
+            message = (
+                f"The decision assesses {dollars(each.fixed_at)}, which is {dollars(each.excess)} more than {what}."
+            )
+            yield Found("assessment_excessive", message, each.act, amount=each.excess)
+
+
+@case_rule("periods.cure", e.CitationIssued)
+def no_fine_if_corrected_in_time(position: PartyPosition) -> Iterator[Found]:
+    """No fine stands for a violation that was corrected within its cure period."""
+    record, account = position.record, position.account
+    for period in position.cited_periods:
+        violation, citation = period.violation, period.first.act
+        notice = governing(position.notices, violation, citation) if violation.corrected_by else None
+        end = cure_under(record, notice, violation).end if notice else None
+        if violation.corrected_by and end and violation.soonest_corrected <= end.at:
+            fines = [c for c in account.charges if c.is_fine and c.violation == violation.id and c.act is citation]
+            shares = sum(each.shares.get(charge, 0) for each in account.adjustments for charge in fines)
+            if (standing := sum(charge.gross(record.acts[-1].at) for charge in fines) + shares) > 0:
+                message = (
+                    f"Violation {violation.id} was corrected on {spoken(record.zone.read(violation.corrected_on))}, "
+                    f"within its cure period, and {dollars(standing)} in fines stands for it."
+                )
+                yield Found(
+                    "fined_though_corrected", message, citation, [violation.corrected_by], violation.id, amount=standing
+                )
+
+
+@case_rule(None, e.DebtWrittenOff)
+def write_off_within_the_receivable(position: PartyPosition) -> Iterator[Found]:
+    """No more is written off than is owed and still on the books."""
+    for act, _, amount, excess in position.account.write_offs:
+        if excess:
+            message = f"The write-off is {dollars(excess)} more than the {dollars(amount)} that was on the books."
+            yield Found("write_off_excessive", message, act, amount=excess)

@@ -7,6 +7,8 @@ from msgspec.structs import replace
 
 from ms4_es.domain import events as e
 from ms4_es.domain.case.chronology import AnyFact, DatedFact
+from ms4_es.domain.case.chronology import is_a
+from ms4_es.domain.case.standing import Decision, appeals_in, same_subject
 from ms4_es.domain.wording import plain, spoken, squashed
 from ms4_es.domain.zone import read_stored
 from ms4_es.law.enforcement.citations import appeals_of
@@ -93,12 +95,31 @@ def _held(record: CaseRecord, deadline: DeadlineState, renoticed: AnyFact | None
             return deadline.settled("moot", "A later notice of hearing takes its place.", act)
         if isinstance(fact, e.HearingContinued):
             continued, why = True, f"The hearing was continued to {spoken(record.zone.read(fact.hearing_at))}."
-            deadline = deadline.settled("stayed", why, act)
+            deadline = replace(
+                deadline.settled("missed", why), answer=act, stayed_until=record.zone.span(fact.hearing_at)[1] + 1
+            )
         elif isinstance(fact, (e.HearingHeld, e.DecisionEntered)):
             return deadline.done(act, since.earliest if continued else None)
         elif act in withdrawals:
             return deadline.settled("moot", "The appeal was withdrawn.", act)
+    if last := _last_withdrawal(record):
+        return deadline.settled("moot", "Every citation that it contests was withdrawn.", last)
     return deadline
+
+
+def _last_withdrawal(record: CaseRecord) -> AnyFact | None:
+    """The one that left the undecided appeals with nothing to contest."""
+    withdrawals = {act.fact.number: act for act in record.of(e.CitationWithdrawn)}
+    pending = [each.filed for each in record.appeals if each.kind == "hearing" and not each.ended]
+    contested = [
+        act.fact.number
+        for act in record.of(e.CitationIssued)
+        if not pending
+        or any(each.may_follow(act) and same_subject(each.fact.number, act.fact.number) for each in pending)
+    ]
+    if contested and all(number in withdrawals for number in contested):
+        return max((withdrawals[number] for number in contested), key=lambda act: act.index)
+    return None
 
 
 @rule("periods.hearing", e.HearingScheduled)
@@ -128,3 +149,23 @@ def officer_independent(held: DatedFact[e.HearingHeld], position: PartyPosition)
     if "hearing_officer" in record.pack(held).sections and (issued or fact.officer_role in ("police", "town_employee")):
         why = "issued a citation in this case" if issued else f"is recorded as {plain(fact.officer_role or '')}"
         yield Found("officer_ineligible", f"The hearing officer, {fact.officer}, {why}.", held, issued)
+
+
+@rule("sections.decision", e.DecisionEntered)
+def decision_on_an_appeal(decision: Decision, position: PartyPosition) -> Iterator[Found]:
+    """A decision, other than a default, answers an undecided appeal of its kind."""
+    fact = decision.fact
+    before = [
+        act
+        for act in position.record.acts
+        if act.index < decision.index or (is_a(act, e.AppealFiled) and decision.may_follow(act))
+    ]
+    pending = (
+        each.kind == fact.kind
+        and same_subject(each.filed.fact.number, fact.number)
+        and not (each.ended or each.on(fact.number or "").ended)
+        for each in appeals_in(before)
+    )
+    if fact.outcome != "default" and not any(pending):
+        message = f"{position.record.told(decision)}, and no appeal of its kind ({plain(fact.kind)}) was undecided."
+        yield Found("decision_without_appeal", message, decision)

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable
 
 from ms4_es.domain import events as e
 from ms4_es.law.findings import Rule
-from ms4_es.law.position import PartyPosition
+from ms4_es.law.position import Parties, PartyPosition
 from ms4_es.law.procedure import (
     abatement,
     bills,
@@ -16,8 +16,10 @@ from ms4_es.law.procedure import (
     default_judgment,
     fines,
     hearing,
+    installments,
     liens,
     powers,
+    receipts,
     remediation,
     service,
     spills,
@@ -40,6 +42,7 @@ DEADLINES: dict[Callable[[PartyPosition], Iterable[DeadlineState]], set[type[e.E
     liens.lien_deadlines: {e.CostsBilled, e.LienRecorded},
     spills.spill_deadlines: {e.SpillDiscovered},
     powers.requirement_deadlines: {e.RequirementImposed, e.InjunctionDecided, e.CompensatoryActionOrdered},
+    installments.installment_deadlines: {e.InstallmentsAgreed},
 }
 RULES_OF_PROCEDURE: tuple[Rule[PartyPosition], ...] = (
     coverage.same_respondent,
@@ -70,9 +73,24 @@ RULES_OF_PROCEDURE: tuple[Rule[PartyPosition], ...] = (
     powers.penalty_waived_for_work,
     citations.cited_in_due_course,
     correction.report_checked_in_time,
+    default_judgment.default_after_a_lapse,
+    default_judgment.default_within_the_demand,
+    hearing.decision_on_an_appeal,
+    fines.assessment_within_the_charges,
+    fines.no_fine_if_corrected_in_time,
+    fines.write_off_within_the_receivable,
+    correction.plan_submitted_first,
+    coverage.every_violation_named,
+)
+RULES_ACROSS_PARTIES: tuple[Rule[Parties], ...] = (
     abatement.entry_in_due_time,
     liens.lien_within_costs,
     liens.lien_after_the_owners_time,
-    default_judgment.default_after_a_lapse,
-    default_judgment.default_within_the_demand,
+    receipts.each_receipt_once,
 )
+
+
+def deadlines_of(position: PartyPosition) -> list[DeadlineState]:
+    present = position.record.by_type
+    deadlines = [each for source, on in DEADLINES.items() if not on.isdisjoint(present) for each in source(position)]
+    return [*installments.held_by_agreements(position, deadlines)] if e.InstallmentsAgreed in present else deadlines

@@ -7,11 +7,12 @@ from msgspec.structs import replace
 
 from ms4_es.domain import events as e
 from ms4_es.domain.case.chronology import DatedFact
-from ms4_es.domain.money import cents, dollars
+from ms4_es.domain.money import Cents, cents, dollars
 from ms4_es.law.findings import Found, rule
 from ms4_es.law.ordinance.pack import Cite
-from ms4_es.law.position import PartyPosition
+from ms4_es.law.position import Parties, PartyPosition
 from ms4_es.law.procedure.bills import Bill, bills_in
+from ms4_es.law.procedure.installments import agreements_in
 from ms4_es.law.receivables.allocation import allocate
 from ms4_es.law.time.deadlines import DeadlineState
 from ms4_es.law.time.periods import day_told
@@ -54,27 +55,36 @@ def _release(position: PartyPosition, duty: DeadlineState) -> DeadlineState:
     return duty.noting("No abatement costs are owed, so the release is due now.")
 
 
+def _billed(case: Parties, lien: Lien) -> Iterator[tuple[Bill, Cents, bool]]:
+    """A lien is on the premises, so it rests on all bills: what was unpaid of each, and whether it was held."""
+    for then in [each.as_things_stood(lien) for each in case.parties if e.CostsBilled in each.record.by_type]:
+        allocation, agreements = allocate(then.record, then.account, lien.at, through=lien), agreements_in(then)
+        for bill in bills_in(then.record):
+            covering = [each for each in agreements if each.covers(bill.act)]
+            held = bool(covering) and lien.latest < covering[-1].kept_until
+            yield bill, allocation.unpaid(lien.at, "bill", number=bill.act.fact.number), held
+
+
 @rule("sections.lien", e.LienRecorded)
-def lien_within_costs(lien: Lien, position: PartyPosition) -> Iterator[Found]:
+def lien_within_costs(lien: Lien, case: Parties) -> Iterator[Found]:
     """A lien secures only unpaid abatement costs."""
-    then, amount = position.as_things_stood(lien), cents(lien.fact.amount)
-    unpaid = allocate(then.record, then.account, lien.at, through=lien).unpaid(lien.at, "bill")
-    if amount > unpaid:
+    stood = [each.as_things_stood(lien) for each in case.parties]
+    unpaid = sum(allocate(each.record, each.account, lien.at, through=lien).unpaid(lien.at, "bill") for each in stood)
+    if (amount := cents(lien.fact.amount)) > unpaid:
         message = f"The lien is for {dollars(amount)}. It secures only unpaid abatement costs: {dollars(unpaid)}."
         yield Found("lien_excessive", message, lien, amount=amount - unpaid)
 
 
 @rule("sections.lien", e.LienRecorded)
-def lien_after_the_owners_time(lien: Lien, position: PartyPosition) -> Iterator[Found]:
-    """A lien waits until the owner's time to protest or pay has run."""
-    if "lien" not in position.record.pack(lien).sections:
-        return
-    then = position.as_things_stood(lien)
-    bills, allocation = [*bills_in(then.record)], allocate(then.record, then.account, lien.at, through=lien)
-    early = [bill for bill in bills if bill.owner_has_until is None or lien.day <= bill.owner_has_until.day]
-    ripe = sum(allocation.unpaid(lien.at, "bill", number=bill.act.fact.number) for bill in bills if bill not in early)
-    if not bills or (early and cents(lien.fact.amount) > ripe):
-        known = [bill.owner_has_until.day + 1 for bill in early if bill.owner_has_until]
+def lien_after_the_owners_time(lien: Lien, case: Parties) -> Iterator[Found]:
+    """A lien waits until the owner's time to protest or pay has run, and while installments are kept up."""
+    bills = [*_billed(case, lien)]
+    ends = {bill: None if held else bill.owner_has_until for bill, _, held in bills}
+    early = {bill: end for bill, end in ends.items() if end is None or lien.day <= end.day}
+    ripe = sum(unpaid for bill, unpaid, _ in bills if bill not in early)
+    if "lien" in case.record.pack(lien).sections and (not bills or (early and cents(lien.fact.amount) > ripe)):
+        known = [end.day + 1 for end in early.values() if end]
         lawful = date.fromordinal(max(known)) if early and len(known) == len(early) else None
         why = "the owner's time to protest or pay had not run" if bills else "no costs had been billed"
-        yield Found("lien_premature", f"{then.record.told(lien)}: {why}.", lien, lawful_from=lawful)
+        why = "installments were agreed, and none was missed" if any(held for *_, held in bills) else why
+        yield Found("lien_premature", f"{case.record.told(lien)}: {why}.", lien, lawful_from=lawful)

@@ -11,10 +11,10 @@ from ms4_es.domain.zone import HORIZON, Instant
 from ms4_es.law.receivables.adjustments import Adjustment, adjusted
 from ms4_es.law.receivables.charges import Charge
 from ms4_es.law.receivables.postings import Account, Posting, Totals, totals_of
+from ms4_es.law.receivables.write_offs import WriteOff, write_offs
 from ms4_es.law.record import CaseRecord
 from ms4_es.law.time.runs import once
 
-RESPONDENT = "1"  # the debtor
 KINDS: dict[type[e.Event], str] = {
     e.DecisionEntered: "decision",
     e.DecisionVacated: "vacated",
@@ -23,6 +23,7 @@ KINDS: dict[type[e.Event], str] = {
     e.FinePaid: "payment",
     e.PaymentReturned: "returned",
     e.RefundIssued: "refund",
+    e.FactFound: "finding",
 }
 
 
@@ -31,29 +32,40 @@ class CaseAccount(Struct, frozen=True, eq=False):
     adjustments: Sequence[Adjustment]
     cash: Sequence[tuple[DatedFact[e.Cash], Cents]]  # money that went back is negative
     postings: Sequence[Posting]
+    write_offs: Sequence[WriteOff] = ()
 
     def totals(self, now: Instant) -> Totals:
         return totals_of(self.postings, now)
 
 
 def account_of(record: CaseRecord, charged: Sequence[Charge]) -> CaseAccount:
-    charges, adjustments = adjusted(record, charged)
-    cash = [
+    return posted(record, *adjusted(record, charged))
+
+
+def cash_in(record: CaseRecord) -> list[tuple[DatedFact[e.Cash], Cents]]:
+    return [
         (act, cents(act.fact.amount) if type(act.fact) is e.FinePaid else -cents(act.fact.amount))
         for act in record.of(e.FinePaid, e.PaymentReturned, e.RefundIssued)
     ]
-    postings = _charge_postings(charges)
+
+
+def posted(record: CaseRecord, charges: Sequence[Charge], adjustments: Sequence[Adjustment]) -> CaseAccount:
+    debtor, cash = record.debtor, cash_in(record)
+    postings = _charge_postings(debtor, charges)
     for each in adjustments:
         if each.amount:
             act, kind = each.act, KINDS[type(each.act.fact)]
-            postings.append(Posting(RESPONDENT, "adjustments", kind, act.entry, once(act.at, each.amount), act.at))
+            postings.append(Posting(debtor, "adjustments", kind, act.entry, once(act.at, each.amount), act.at))
     for paid, amount in cash:
         kind, run = KINDS[type(paid.fact)], once(paid.at, amount)
-        postings.append(Posting(RESPONDENT, "paid", kind, paid.entry, run, paid.at, paid.fact.number))
-    return CaseAccount(charges, adjustments, cash, postings)
+        postings.append(Posting(debtor, "paid", kind, paid.entry, run, paid.at, paid.fact.number))
+    written = [*write_offs(record, postings)] if e.DebtWrittenOff in record.by_type else ()
+    for act, kind, amount, _ in written:
+        postings += [Posting(debtor, "written_off", kind, act.entry, once(act.at, amount), act.at)] if amount else []
+    return CaseAccount(charges, adjustments, cash, postings, written)
 
 
-def _charge_postings(charges: Sequence[Charge]) -> list[Posting]:
+def _charge_postings(debtor: str, charges: Sequence[Charge]) -> list[Posting]:
     """Periods charged under a withdrawn citation, and again under its replacement, are counted once."""
     postings: list[Posting] = []
     cited_again: dict[str | None, Instant] = {}
@@ -64,6 +76,6 @@ def _charge_postings(charges: Sequence[Charge]) -> list[Posting]:
         account: Account = "fines" if charge.is_fine else "costs"
         for run in reversed(charge.runs):
             postings.append(
-                Posting(RESPONDENT, account, charge.kind, act.entry, run, act.at, charge.number, name, counts_until)
+                Posting(debtor, account, charge.kind, act.entry, run, act.at, charge.number, name, counts_until)
             )
     return postings[::-1]

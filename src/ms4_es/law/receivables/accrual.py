@@ -8,7 +8,7 @@ from msgspec import Struct
 
 from ms4_es.domain.case.chronology import AnyFact
 from ms4_es.domain.case.standing import ON_FINES, concerned_by, same_subject
-from ms4_es.domain.events import AccrualExcused, DecisionEntered
+from ms4_es.domain.events import AccrualExcused, DecisionEntered, PartyReleased
 from ms4_es.domain.money import Cents, cents
 from ms4_es.domain.zone import DAY, HORIZON, Instant
 from ms4_es.law.enforcement.citations import CitedPeriod
@@ -81,7 +81,7 @@ def accrual_of(
         grid: Grid = CalendarGrid(start.end, record.zone, in_advance=in_advance)
     else:
         grid = Grid(start.end, DAY * (7 if rule.unit == "week" else 1), in_advance=in_advance)
-    stop, stopped_by = _counting_stops(period)
+    stop, stopped_by = _counting_stops(record, period)
     last, uncharged = grid.owed_by(stop), _uncharged_spans(record, readings, period)
     rates = _decided_rates(record, period, grid, last)
     stretches = _stretches(record, period, grid, last, rates, uncharged)
@@ -120,11 +120,11 @@ def _counting_starts(readings: Readings, period: CitedPeriod, cure: Cure | None)
     return cure.end if received and cure and cure.end and cure.end.end >= received.end else received
 
 
-def _counting_stops(period: CitedPeriod) -> tuple[Instant, AnyFact | None]:
-    """At the correction, the dismissal or the last citation's withdrawal, whichever comes first."""
+def _counting_stops(record: CaseRecord, period: CitedPeriod) -> tuple[Instant, AnyFact | None]:
+    """At the correction, the dismissal, the last citation's withdrawal or the party's release: the first of them."""
     violation = period.violation
     stop, by = HORIZON if violation.corrected is None else violation.corrected, violation.corrected_by
-    for act in (violation.dismissed_by, period.withdrawn):
+    for act in (violation.dismissed_by, period.withdrawn, *record.of(PartyReleased)):
         if act and act.earliest < stop:
             stop, by = act.earliest, act
     return stop, by

@@ -24,7 +24,7 @@ class Adjustment(Struct, frozen=True, eq=False):
     amount: Cents
     stood_at: Cents = 0  # for a decision: what was owed in its scope, payments aside
     fixed_at: Cents = 0  # and what it made that
-    excess: Cents = 0  # for a waiver: what no charge could bear
+    excess: Cents = 0  # what a waiver named beyond what was owed, or a decision beyond what was charged
 
 
 class _Adjusted(Struct, frozen=True):
@@ -147,6 +147,9 @@ def _decide(record: CaseRecord, state: _Adjusted, decision: Decision) -> _Adjust
         kind: ChargeKind = "citation" if fact.kind in ON_FINES else "bill"
         state, last = (state, ([*upheld] or scope)[-1]) if scope else state.bearer(record, kind, decision)
         shares[last] = shares.get(last, 0) + left
+    allowed = sum(gross[charge] + state.restored.get(charge, 0) for charge in upheld)
+    if fact.amount and fixed > allowed:
+        state = replace(state, excesses={decision: fixed - allowed, **state.excesses})
     decided = {**state.decided, **{charge: shares[charge] for charge in scope}}
     waived_since = {**state.waived_since, **dict.fromkeys(scope, 0)}
     return replace(state, shares=shares, decided=decided, waived_since=waived_since, fixed=(stood_at, fixed))

@@ -85,7 +85,7 @@ def allocate(
         elif is_a(act, FinePaid):
             sheet.parts[act], sheet.credits[act] = {}, cents(act.fact.amount)
         elif isinstance(act.fact, Cash):
-            sheet.take_back(act.fact)
+            sheet.take_back(act, act.fact)
         sheet.spend(act.at)
         sheet.note_covers(act)
     sheet.spend(now)
@@ -187,7 +187,7 @@ class _Worksheet:
         self.credits = {payment: credit for payment, credit in self.credits.items() if credit}
         self.unpaid = {debt for debt in self.unpaid if room.get(debt) or debt is self.daily}
 
-    def take_back(self, fact: Cash) -> None:
+    def take_back(self, act: AnyFact, fact: Cash) -> None:
         """A refund comes out of credit first. Otherwise the payment that it matches best gives way, latest first."""
         left = cents(fact.amount)
         amounts = {each: self.credits.get(each, 0) + sum(parts.values()) for each, parts in self.parts.items()}
@@ -207,6 +207,10 @@ class _Worksheet:
                 if part := min(left, self.credits.get(payment, 0)):
                     self.credits[payment] -= part
                     left -= part
+        if left:  # it had been refunded, and is now owed back
+            debt = Debt("cost", None, act)
+            self.runs[debt], self.adjusted[debt], self.paid[debt] = [], left, 0
+            self.unpaid.add(debt)
 
     def note_covers(self, act: AnyFact) -> None:
         numbers, self.touched = self.touched, set()

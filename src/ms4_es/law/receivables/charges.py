@@ -30,6 +30,7 @@ class Charge(Struct, frozen=True, eq=False):
     withdrawn: AnyFact | None = None
     accrual: Accrual | None = None
     capped_by: Cap | None = None
+    found_by: AnyFact | None = None  # the finding of fact up to which its runs are those of the facts as recorded
 
     @property
     def is_fine(self) -> bool:

@@ -10,15 +10,17 @@ from ms4_es.domain.money import Cents
 from ms4_es.domain.zone import HORIZON, Instant
 from ms4_es.law.time.runs import Run, total
 
-Account = Literal["fines", "adjustments", "costs", "paid"]
+Account = Literal["fines", "adjustments", "costs", "paid", "written_off"]
 # The two sides of a positive amount in each account: what is debited, and what is credited.
 SIDES: dict[Account, tuple[str, str]] = {
     "fines": ("receivable", "fines"),
     "adjustments": ("receivable", "adjustments"),
     "costs": ("receivable", "costs"),
     "paid": ("cash", "receivable"),
+    "written_off": ("bad_debt", "receivable"),
 }
 _PLACES = {account: place for place, account in enumerate(SIDES)}
+_PARTS = {"penalty": 5, "interest": 6}  # the kinds that `Totals` also shows apart
 
 
 class Posting(Struct, frozen=True, gc=False):
@@ -50,6 +52,9 @@ class Totals(NamedTuple):
     adjustments: Cents = 0
     costs: Cents = 0
     paid: Cents = 0
+    written_off: Cents = 0  # it is still owed, and so is no part of the balance
+    penalties: Cents = 0  # a part of the fines
+    interest: Cents = 0  # a part of the costs
 
     @property
     def balance(self) -> Cents:
@@ -57,7 +62,7 @@ class Totals(NamedTuple):
 
 
 def totals_of(postings: Iterable[Posting], now: Instant) -> Totals:
-    sums = [0, 0, 0, 0]
+    sums = [0] * len(Totals._fields)
     for posting in postings:
         if posting.owed_from <= now < posting.reversed_at:
             sums[_PLACES[posting.account]] += total((posting.run,), now)

@@ -1,21 +1,24 @@
 """Turns an position into a `Statement`, with all of its working in words."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from datetime import date, datetime
 
 from msgspec.structs import asdict
 
 from ms4_es.domain.case import Case
-from ms4_es.domain.case.chronology import place
-from ms4_es.domain.catalog import given_fields
+from ms4_es.domain.case.parties import is_personal, members
+from ms4_es.domain.case.scenario import Scenario
+from ms4_es.domain.events import PartyAdded, PartyReleased
 from ms4_es.domain.money import cents, decimal
 from ms4_es.domain.wording import listed, quoted, suggestion
 from ms4_es.domain.zone import HORIZON, Instant, When, Zone
 from ms4_es.errors import Problem, Refused
-from ms4_es.law.case_file import CaseFile
+from ms4_es.law.case_file import CaseFile, CasePosition
 from ms4_es.law.enforcement.violations import ViolationState
 from ms4_es.law.ordinance.rules import READINGS, RULES
 from ms4_es.law.ordinance.town import Town
+from ms4_es.law.position import PartyPosition
 from ms4_es.law.receivables.allocation import allocate
 from ms4_es.law.receivables.charges import Charge
 from ms4_es.law.record import CaseRecord
@@ -27,27 +30,45 @@ from ms4_es.law.statement.model import (
     Alternative,
     Deadline,
     Explanation,
+    Party,
     Statement,
-    TimelineEntry,
     Violation,
     money_of,
 )
-from ms4_es.law.statement.narration import summary
 from ms4_es.law.statement.next_steps import next_steps
+from ms4_es.law.statement.timeline import timeline_of
 from ms4_es.law.time.deadlines import DeadlineState
 from ms4_es.law.time.periods import when_of
 
 
-def state(case: Case, town: Town, as_of: When, known_at: int, readings: Mapping[str, str] | None = None) -> Statement:
-    _check_readings(readings or {})
-    zone = town.zone
-    now = zone.through(as_of)
-    file = CaseFile(case, town, readings)
-    position = file.at(now)
-    record = position.record
-    findings = findings_at(position, now)
-    allocation = allocate(record, position.account, now)
-    daily = {charge.violation: charge for charge in position.account.charges if charge.kind == "daily"}
+def state(
+    case: Case,
+    town: Town,
+    as_of: When,
+    known_at: int,
+    readings: Mapping[str, str] | None = None,
+    *,
+    party: str | None = None,
+    scenario: Scenario | None = None,
+) -> Statement:
+    """With `party`, it is that party's alone, and names it as the respondent."""
+    check_readings(readings or {})
+    zone, now = town.zone, town.zone.through(as_of)
+    scenario = (scenario or Scenario()) | Scenario(readings=readings or {})
+    file = CaseFile(case, town, scenario)
+    position = whole = file.at(now)
+    findings, timeline = [*findings_at(whole, now).values()], [*timeline_of(file, scenario, now)]
+    if party is not None:
+        position = whole.owed_by(_known_party(whole, party))
+        timeline = [each for each in timeline if each.party is None or party in members(each.party)]
+        shown = {each.entry for each in timeline}
+        findings = [each for each in findings if each.entries[0] in shown]
+    record, first = position.record, position.parties[0]
+    allocations = {each: allocate(each.record, each.account, now) for each in position.parties}
+    daily = defaultdict[str | None, dict[str, Charge]](dict)  # each violation's latest charge against each party
+    for each in position.parties:
+        for charge in [charge for charge in each.account.charges if charge.kind == "daily"]:
+            daily[charge.violation][each.record.debtor] = charge
     return Statement(
         case=case.id,
         town=town.id,
@@ -56,27 +77,47 @@ def state(case: Case, town: Town, as_of: When, known_at: int, readings: Mapping[
         known_at=known_at,
         engine=ENGINE,
         status=position.status,
-        **asdict(record.particulars),
-        readings=position.respondent.readings.model_dump(),
+        **asdict(first.record.particulars),
+        readings=first.readings.model_dump(),
         money=money_of(position.totals(now)),
-        lines=(*lines_of(position.respondent, allocation, now),),
-        allocations=(*allocations_of(allocation),),
-        violations=tuple(_violation(record, each, daily.get(each.id), now) for each in position.violations.values()),
-        deadlines=tuple(deadline_of(record, deadline, now) for deadline in ordered(position.deadlines)),
-        findings=(*findings.values(),),
+        lines=(*lines_of(allocations, now),),
+        allocations=tuple(part for each in allocations.values() for part in allocations_of(each)),
+        violations=tuple(
+            _violation(record, each, [*daily[each.id].values()], now) for each in position.violations.values()
+        ),
+        deadlines=tuple(deadline_of(record, each, now) for each in ordered(position.deadlines)),
+        findings=(*findings,),
         next_steps=next_steps(position, now),
-        timeline=(*_timeline(file, zone, now),),
+        timeline=(*timeline,),
+        parties=tuple(party_of(whole, each, now) for each in position.people),
     )
 
 
-def explain(case: Case, town: Town, statement: Statement) -> Explanation:
+def _known_party(position: CasePosition, party: str) -> str:
+    if party not in (known := [each.record.debtor for each in position.people]):
+        raise Refused([Problem("", "party", f"the case had no party {quoted(party)} by then; it has {listed(known)}")])
+    return party
+
+
+def party_of(position: CasePosition, own: PartyPosition, now: Instant) -> Party:
+    id, who = own.record.debtor, own.record.particulars
+    role = next((act.fact.role for act in position.record.of(PartyAdded) if act.fact.party == id), "respondent")
+    released = next((when_of(act, own.record.zone) for act in own.record.of(PartyReleased)), None)
+    money = money_of(position.owed_by(id).totals(now))
+    return Party(
+        id, who.respondent, role, who.respondent_kind, who.respondent_address, who.respondent_id, released, money
+    )
+
+
+def explain(case: Case, town: Town, statement: Statement, party: str | None = None) -> Explanation:
     """The balance under each other reading, changing one at a time. A case with no daily fines has none."""
     now, alternatives = town.zone.through(statement.as_of), []
     if any(adoption.pack.daily for adoption in town.adoptions):
         for name, meanings in READINGS.items():
             taken = statement.readings[name]
             for value in meanings.keys() - {taken}:
-                other = CaseFile(case, town, statement.readings | {name: value}).at(now)
+                other = CaseFile(case, town, Scenario(readings=statement.readings | {name: value})).at(now)
+                other = other.owed_by(party) if party else other
                 balance = other.totals(now).balance
                 difference = decimal(balance - cents(str(statement.money.balance)))
                 alternatives.append(
@@ -85,7 +126,7 @@ def explain(case: Case, town: Town, statement: Statement) -> Explanation:
     return Explanation(statement, (*alternatives,))
 
 
-def _check_readings(readings: Mapping[str, str]) -> None:
+def check_readings(readings: Mapping[str, str]) -> None:
     for name, value in readings.items():
         if name not in READINGS:
             raise Refused([Problem("", "reading", f"{quoted(name)} is no reading; {suggestion(name, READINGS)}")])
@@ -107,7 +148,9 @@ def deadline_of(record: CaseRecord, deadline: DeadlineState, now: Instant) -> De
         working += [note] if isinstance(note, str) else note()
     if deadline.cite.note:
         working.append(deadline.cite.note)
-    if deadline.answer and status == deadline.outcome:
+    if deadline.answer and deadline.stayed_until and status == "missed":
+        working.append("That time has passed, and nothing on record answers it.")
+    elif deadline.answer and (status == deadline.outcome or deadline.stayed_until):
         verdict = {"met": "Met: ", "late": "Done late: "}.get(status, "See: ")
         working.append(f"{verdict}{record.told(deadline.answer)}.")
     elif status == "moot" and deadline.moot_until:
@@ -127,11 +170,12 @@ def deadline_of(record: CaseRecord, deadline: DeadlineState, now: Instant) -> De
         basis=deadline.basis,
         entries=(deadline.trigger.entry, deadline.answer.entry) if deadline.answer else (deadline.trigger.entry,),
         working=(*working,) or (f"{record.told(deadline.trigger)}.",),
+        party=deadline.debtor if is_personal(deadline.trigger.fact) else None,
     )
 
 
-def _violation(record: CaseRecord, violation: ViolationState, daily: Charge | None, now: Instant) -> Violation:
-    coming = [run.each for run in daily.runs if run.first + (run.times - 1) * run.step > now] if daily else []
+def _violation(record: CaseRecord, violation: ViolationState, daily: Sequence[Charge], now: Instant) -> Violation:
+    coming = [first for each in daily for first in [run.each for run in each.runs if run.end - run.step > now][:1]]
     working = [f"{record.told(violation.seen)}.", violation.ruling, *filter(None, [violation.cite.note])]
     if violation.corrected_by:
         working.append(f"Corrected: {record.told(violation.corrected_by)}.")
@@ -152,9 +196,9 @@ def _violation(record: CaseRecord, violation: ViolationState, daily: Charge | No
         observed=when_of(violation.seen, record.zone),
         corrected=record.zone.read(violation.corrected_on) if violation.corrected_on else None,
         citations=tuple(act.fact.number for act in violation.citations),
-        continuing=daily.periods(now) if daily else 0,
-        accruing=decimal(coming[0]) if coming else None,
-        spans=(*_spans(daily, record.zone, now),) if daily else (),
+        continuing=sum(each.periods(now) for each in daily),
+        accruing=decimal(sum(coming)) if coming else None,
+        spans=tuple(span for each in daily for span in _spans(each, record.zone, now)),
         working=(*working,),
     )
 
@@ -171,30 +215,3 @@ def _spans(charge: Charge, zone: Zone, now: Instant) -> Iterator[AccrualSpan]:
             if count > 0:
                 since, until = (zone.local(grid.boundary(first - 1 + each)) for each in (0, count))
                 yield AccrualSpan(since, until, count, rate is not None)
-
-
-def _timeline(file: CaseFile, zone: Zone, now: Instant) -> Iterator[TimelineEntry]:
-    """Every entry that had happened by then. Voided ones and their voids are shown, and move no other."""
-    case, live = file.case, {act.entry: act for act in file.acts}
-    entries = {each.entry: each for each in case.entries}
-    acts = place(((n, each.fact) for n, each in entries.items()), zone) if case.voids else file.acts
-    for act in sorted((live.get(act.entry, act) for act in acts), key=lambda act: (act.at, act.stage, act.entry)):
-        if act.at <= now:
-            entry, void = entries[act.entry], case.voids.get(act.entry)
-            fact = act.fact if entry.type == "EvidenceAttached" else entry.fact  # a file follows a correction
-            yield TimelineEntry(
-                entry=entry.entry,
-                type=entry.type,
-                at=when_of(act, zone),
-                recorded_at=datetime.fromisoformat(entry.recorded_at).astimezone(zone.info),
-                voided=void is not None,
-                voided_by=void.entry if void else None,
-                id=entry.id,
-                operator=entry.operator,
-                channel=entry.channel,
-                summary=summary(fact),
-                fields=given_fields(fact),
-                replaces=entry.replaces,
-                override=entry.override,
-                estimated=entry.estimated,
-            )

@@ -1,7 +1,7 @@
 """The balance, line by line, with working that can be read aloud."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from typing import Any
 
 from ms4_es.domain import events as e
@@ -25,10 +25,20 @@ from ms4_es.law.time.periods import when_of
 from ms4_es.law.time.runs import total
 
 _PERIODS = {"24_hours": "period", "calendar_day": "day", "week": "week"}
+_WRITE_OFFS = {
+    "write_off": ("Written off", "It leaves the town's books and is still owed, so the balance stays (reading)."),
+    "recovery": ("Recovery of a debt written off", "A payment goes first to what was not written off (reading)."),
+    "write_back": ("Write-off no longer needed", "Less is now owed than had been written off (reading)."),
+}
 _CASH_TITLES = {"payment": "Payment", "returned": "Payment returned", "refund": "Refund"}
 
 
-def lines_of(position: PartyPosition, allocation: PaymentAllocation, now: Instant) -> list[Line]:
+def lines_of(allocations: Mapping[PartyPosition, PaymentAllocation], now: Instant) -> list[Line]:
+    found = [each for party, own in allocations.items() for each in _lines(party, own, now)]
+    return [line for _, line in sorted(found, key=lambda item: item[0].index)]
+
+
+def _lines(position: PartyPosition, allocation: PaymentAllocation, now: Instant) -> list[tuple[AnyFact, Line]]:
     record, account = position.record, position.account
     fined: defaultdict[AnyFact, list[Charge]] = defaultdict(list)
     for charge in account.charges:
@@ -37,8 +47,23 @@ def lines_of(position: PartyPosition, allocation: PaymentAllocation, now: Instan
 
     def add(act: AnyFact, book: Any, kind: str, title: str, amount: Cents, cite: Cite, working: list[str]) -> None:
         at = when_of(act, record.zone)
-        found.append((act, Line(book, kind, title, decimal(amount), at, act.entry, cite.law, cite.basis, (*working,))))
+        if e.PartyAdded in record.by_type:
+            title += f" (part{'ies' if ',' in record.debtor else 'y'} {record.debtor})"
+        line = Line(book, kind, title, decimal(amount), at, act.entry, cite.law, cite.basis, (*working,), record.debtor)
+        found.append((act, line))
 
+    for act in fined.keys() - {citation.act for citation in position.citations}:
+        if fines := [charge for charge in fined[act] if charge.runs]:  # it is found not to have happened
+            working = [f"{record.told(act)}.", *_as_recorded(record, fines[0])]
+            add(
+                act,
+                "fines",
+                "citation",
+                f"Citation {fines[0].number}",
+                sum(c.gross(now) for c in fines),
+                fines[0].cite,
+                working,
+            )
     for citation in position.citations:
         fines = fined[citation.act]
         amount, rule = sum(charge.gross(now) for charge in fines), record.pack(citation.act).fine
@@ -50,7 +75,7 @@ def lines_of(position: PartyPosition, allocation: PaymentAllocation, now: Instan
         if charge.accrual:
             noun = _PERIODS[charge.accrual.rule.unit]
             title = f"Daily fines, violation {charge.violation}: {counted(charge.periods(now), noun)}"
-            working = [*_daily_working(position, charge, charge.accrual, now)]
+            working = [*_daily_working(position, charge, charge.accrual, now), *_as_recorded(record, charge)]
             add(act, "fines", "daily", title, charge.gross(now), charge.cite, working)
         elif not charge.is_fine and charge.runs:
             add(
@@ -59,7 +84,7 @@ def lines_of(position: PartyPosition, allocation: PaymentAllocation, now: Instan
     for each in account.adjustments:
         if each.shares or each.stood_at or each.fixed_at:
             kind, pack = KINDS[type(each.act.fact)], record.pack(each.act)
-            cite = pack.section("decision") if kind in ("decision", "vacated") else pack.unsettled
+            cite = pack.section("decision") if kind in ("decision", "vacated", "finding") else pack.unsettled
             if isinstance(each.act.fact, e.DecisionEntered) and each.act.fact.kind == "abatement_cost":
                 cite = pack.periods.get("cost_hearing") or cite
             title, why = _adjustment_working(each)
@@ -69,7 +94,10 @@ def lines_of(position: PartyPosition, allocation: PaymentAllocation, now: Instan
         title = _CASH_TITLES[kind] + (f", receipt {receipt}" if receipt else "")
         working = [f"{record.told(cash)}.", *_payment_working(allocation, cash)]
         add(cash, "paid", kind, title, amount, record.pack(cash).unsettled, working)
-    return [line for _, line in sorted(found, key=lambda item: item[0].index)]
+    for act, kind, amount, _ in account.write_offs:
+        title, meaning = _WRITE_OFFS[kind]
+        add(act, "written_off", kind, title, amount, record.pack(act).unsettled, [f"{record.told(act)}.", meaning])
+    return found
 
 
 def allocations_of(allocation: PaymentAllocation) -> Iterator[Allocation]:
@@ -144,6 +172,18 @@ def _daily_working(position: PartyPosition, charge: Charge, accrual: Accrual, no
         yield f"The violation is uncorrected. Period {owed + 1} ends on {spoken(zone.local(grid.boundary(owed + 1)))}."
 
 
+def _as_recorded(record: CaseRecord, charge: Charge) -> Iterator[str]:
+    """Why a line's amount is not what the facts as found give."""
+    if finding := charge.found_by:
+        charged = charge.gross(finding.at)
+        found = total(charge.accrual.runs, finding.at) if charge.accrual else 0
+        if charged != found:
+            yield (
+                f"Up to the finding of fact in entry {finding.entry}, {dollars(charged)} was charged on the facts as "
+                f"recorded, where those found give {dollars(found)}. The finding adjusts the difference (reading)."
+            )
+
+
 def _stretch_told(stretch: Stretch, count: int) -> str:
     cause = stretch.cause
     if stretch.rate is not None:
@@ -174,6 +214,10 @@ def _adjustment_working(adjustment: Adjustment) -> tuple[str, list[str]]:
     if type(fact) is e.DecisionVacated:
         why = f"What is owed becomes what it would be without the decision in entry {fact.entry} (reading)."
         return "Decision vacated", [f"Reason: {fact.reason}", why]
+    if type(fact) is e.FactFound:
+        was, now = dollars(adjustment.stood_at), dollars(adjustment.fixed_at)
+        why = f"Payments aside, {was} was owed by then on the facts as recorded, and {now} on those found (reading)."
+        return f"Finding of fact on entry {fact.entry}", [f"Found by {fact.officer}. Reason: {fact.reason}", why]
     assert type(fact) is e.DecisionEntered
     what = "billed costs" if fact.kind == "abatement_cost" else "fines"
     if fact.outcome == "not_liable":

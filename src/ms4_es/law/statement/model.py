@@ -13,7 +13,7 @@ from ms4_es.law.ordinance.rules import Side
 from ms4_es.law.ordinance.rules import Status as Status
 from ms4_es.law.receivables.postings import Totals
 
-ENGINE = 1  # raise it whenever a change corrects an answer: stored projections then rebuild themselves
+ENGINE = 2  # raise it whenever a change corrects an answer: stored projections then rebuild themselves
 
 
 @dataclass(frozen=True, slots=True)
@@ -25,10 +25,13 @@ class Money:
     costs: Decimal
     paid: Decimal
     balance: Decimal
+    written_off: Decimal  # still owed, but off the town's books
+    penalties: Decimal  # a part of the fines
+    interest: Decimal  # a part of the costs
 
 
 def money_of(totals: Totals) -> Money:
-    return Money(*map(decimal, (*totals, totals.balance)))
+    return Money(*map(decimal, (*totals[:4], totals.balance, *totals[4:])))
 
 
 @dataclass(frozen=True, slots=True)
@@ -45,6 +48,7 @@ class Deadline:
     basis: Basis
     entries: tuple[int, ...]  # its trigger, then what answered it
     working: tuple[str, ...]
+    party: str | None = None  # whose process it is part of. A joint bill's has several ids, with commas between
 
 
 @dataclass(frozen=True, slots=True)
@@ -78,7 +82,7 @@ class Violation:
 class Line:
     """One part of the balance. `amount` is signed as it moves its account."""
 
-    account: Literal["fines", "adjustments", "costs", "paid"]
+    account: Literal["fines", "adjustments", "costs", "paid", "written_off"]
     kind: str
     title: str
     amount: Decimal
@@ -87,6 +91,7 @@ class Line:
     law: str
     basis: Basis
     working: tuple[str, ...]
+    party: str = "1"
 
 
 @dataclass(frozen=True, slots=True)
@@ -116,6 +121,22 @@ class TimelineEntry:
     replaces: int | None
     override: str | None
     estimated: tuple[str, ...]
+    party: str | None = None  # none for a fact that concerns everyone
+    found_by: tuple[int, ...] = ()  # the findings of fact that say otherwise
+
+
+@dataclass(frozen=True, slots=True)
+class Party:
+    """One person's part in a case. A joint bill is in the money of each who owes it, and once in the case's."""
+
+    id: str
+    name: str | None
+    role: str  # the first party's is respondent
+    kind: str | None
+    address: str | None
+    respondent_id: str | None
+    released: date | datetime | None
+    money: Money
 
 
 @dataclass(frozen=True, slots=True)
@@ -145,6 +166,7 @@ class Statement(Answer):
     findings: tuple[Finding, ...]
     next_steps: tuple[str, ...]  # the types of fact most likely to be recorded next
     timeline: tuple[TimelineEntry, ...]
+    parties: tuple[Party, ...]
 
 
 @dataclass(frozen=True, slots=True)

@@ -31,6 +31,10 @@ def summary(fact: Event) -> str:
             continue
         if name == "violations":
             parts.append(violations_named(value))
+        elif name == "happened":
+            parts += [] if value else ["it did not happen"]
+        elif name == "another":
+            parts.append("another person" if value else "the same person")
         elif name == "kind":
             parts += [] if value in ("hearing", "correction") else [plain(value)]
         elif spec.kind == "flag":

@@ -71,7 +71,7 @@ def _steps(position: CasePosition, now: Instant) -> Iterator[type[e.Event]]:
             yield from _TRIGGERS.get(deadline.rule, ())
         elif status == "stayed" and deadline.rule == "cure":
             yield from (e.PlanApproved, e.PlanRejected)
-    if any(appeal.ended is None for appeal in record.appeals):
+    if any(appeal.ended is None for appeal in position.appeals):
         yield from (e.HearingHeld, e.DecisionEntered)
     if balance := position.totals(now).balance:
         yield e.FinePaid if balance > 0 else e.RefundIssued

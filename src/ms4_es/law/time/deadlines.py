@@ -4,6 +4,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from ms4_es.domain.case.chronology import AnyFact
+from ms4_es.domain.case.parties import RESPONDENT
 from ms4_es.domain.zone import Day, Instant
 from ms4_es.law.ordinance.pack import Basis, Cite, Period, PeriodName
 from ms4_es.law.ordinance.rules import RULES, Status
@@ -11,10 +12,14 @@ from ms4_es.law.ordinance.town import Town
 from ms4_es.law.time.periods import TimePoint, Working, period_end
 
 
-def status_at(now: Instant, rule: str, outcome: Status | None, due: Instant | None, moot_until: Instant) -> Status:
+def status_at(
+    now: Instant, rule: str, outcome: Status | None, due: Instant | None, moot_until: Instant, stayed_until: Instant = 0
+) -> Status:
     """The one rule for a status, which stored projections apply too."""
     if now < moot_until:
         return "moot"
+    if now < stayed_until:
+        return "stayed"
     if outcome:
         return outcome
     return "open" if due is None or now <= due else RULES[rule].expired
@@ -33,23 +38,27 @@ class DeadlineState(Struct, frozen=True, eq=False):
     moot_until: Instant = 0  # it is not needed until then, as while a credit still covers the fines
     notes: tuple[Working | str, ...] = ()
     rests_on: Basis | None = None  # where that is less sure than its section
+    stayed_until: Instant = 0  # as until a continued hearing's time, or an installment's
+    debtor: str = RESPONDENT
 
     @property
     def basis(self) -> Basis:
         return self.rests_on or self.cite.basis
 
     def status(self, now: Instant) -> Status:
-        return status_at(now, self.rule, self.outcome, self.due.at if self.due else None, self.moot_until)
+        return status_at(
+            now, self.rule, self.outcome, self.due.at if self.due else None, self.moot_until, self.stayed_until
+        )
 
     def done(self, act: AnyFact | None, at: Instant | None = None) -> "DeadlineState":
         """Met or late, if there is an act. `at` is when it counts as done, if that is not the act's own time."""
         if act is None:
             return self
         in_time = self.due is None or (act.soonest if at is None else at) <= self.due.at
-        return replace(self, outcome="met" if in_time else "late", answer=act)
+        return replace(self, outcome="met" if in_time else "late", answer=act, stayed_until=0)
 
     def settled(self, outcome: Status, why: str, act: AnyFact | None = None) -> "DeadlineState":
-        return replace(self, outcome=outcome, answer=act, notes=(*self.notes, why))
+        return replace(self, outcome=outcome, answer=act, notes=(*self.notes, why), stayed_until=0)
 
     def noting(self, *notes: Working | str) -> "DeadlineState":
         return replace(self, notes=self.notes + notes)

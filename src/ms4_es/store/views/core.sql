@@ -27,7 +27,7 @@ FROM (
            p.part, p.carry, {least}(p.times, ({least}(d.ends, {now}) - p.first) / p.step + 1) AS through,
            CASE WHEN d.starts <= p.first THEN 0 ELSE (d.starts - 1 - p.first) / p.step + 1 END AS earlier
     FROM projection_postings p CROSS JOIN town_days d
-    WHERE p.since <= {now} AND p.until > {now} AND p.first <= {now} AND d.town = p.town
+    WHERE p.since <= {now} AND p.until > {now} AND p.first <= {now} AND p.account <> 'written_off' AND d.town = p.town
       AND d.ends >= p.first AND d.ends < {least}(p.first + (p.times - 1) * p.step, {now}) + 90000000
       AND d.starts <= {least}(p.first + (p.times - 1) * p.step, {now})
 ) AS by_day WHERE through > earlier;
@@ -54,7 +54,7 @@ FROM (
 CREATE VIEW ms4_v1_balances_as_of AS
 SELECT d.day AS as_of, c.case_id, c.town,
        CAST(COALESCE((
-           SELECT SUM(CASE WHEN p.account = 'paid' THEN -1 ELSE 1 END
+           SELECT SUM(CASE p.account WHEN 'paid' THEN -1 WHEN 'written_off' THEN 0 ELSE 1 END
                       * (p.cents * {least}(p.times, (d.ends - p.first) / p.step + 1)
                          + (p.part * {least}(p.times, (d.ends - p.first) / p.step + 1) + p.carry) / 36500000))
            FROM projection_postings p
@@ -82,7 +82,8 @@ FROM (
 -- Every deadline, with its status now. `due` is a date, or a time with its offset, and is null while it has no date.
 CREATE VIEW ms4_v1_deadlines AS
 SELECT case_id, town, rule, subject, due, not_before,
-       CASE WHEN {now} < moot_until THEN 'moot' WHEN outcome IS NOT NULL THEN outcome
+       CASE WHEN {now} < moot_until THEN 'moot' WHEN {now} < stayed_until THEN 'stayed'
+            WHEN outcome IS NOT NULL THEN outcome
             WHEN due_at IS NULL OR {now} <= due_at THEN 'open' ELSE expired END AS status,
        owed_by, law, basis, entry, due_at AS instant
 FROM projection_deadlines WHERE since <= {now} AND until > {now};

@@ -1,0 +1,36 @@
+"""Another version of a case's facts: one that is contended, or one that a hearing officer has found."""
+
+from collections.abc import Iterable, Mapping, Set
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from ms4_es.domain.events import Event, FactFound
+
+Numbered = tuple[int, Event]
+
+
+class Scenario(Struct, frozen=True):
+    without: Set[int] = frozenset()  # the entries that are left out
+    changes: Mapping[int, Mapping[str, object]] = {}  # other values, in stored form, for some entries' fields
+    assumed: tuple[Numbered, ...] = ()  # facts that are not recorded, under numbers that no entry of the case has
+    readings: Mapping[str, str] = {}
+
+    @classmethod
+    def found(cls, finding: FactFound) -> "Scenario":
+        if finding.happened is False:
+            return cls(without={finding.entry})
+        changes = {"at": finding.found_at, "method": finding.found_method}
+        return cls(changes={finding.entry: {name: value for name, value in changes.items() if value}})
+
+    def __or__(self, other: "Scenario") -> "Scenario":
+        """Both at once. Where they differ on one field, the second holds."""
+        changes = {entry: {**self.changes.get(entry, {}), **own} for entry, own in other.changes.items()}
+        without = (self.without - other.changes.keys()) | other.without
+        return Scenario(
+            without, {**self.changes, **changes}, self.assumed + other.assumed, {**self.readings, **other.readings}
+        )
+
+    def applied(self, facts: Iterable[Numbered]) -> list[Numbered]:
+        kept = ((number, fact) for number, fact in (*facts, *self.assumed) if number not in self.without)
+        return [(n, replace(fact, **self.changes[n]) if n in self.changes else fact) for n, fact in kept]

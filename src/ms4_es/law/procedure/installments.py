@@ -1,0 +1,112 @@
+"""Installment agreements, and their hold on other deadlines. The ordinances are silent, so all of it is a reading."""
+
+from collections.abc import Iterator, Sequence
+from datetime import date
+from typing import get_args
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from ms4_es.domain import events as e
+from ms4_es.domain.case.chronology import AnyFact, DatedFact
+from ms4_es.domain.case.parties import named_in
+from ms4_es.domain.case.standing import same_subject
+from ms4_es.domain.money import Cents, cents, dollars
+from ms4_es.domain.wording import counted
+from ms4_es.domain.zone import HORIZON, Instant
+from ms4_es.law.ordinance.calendar import months_after
+from ms4_es.law.position import PartyPosition
+from ms4_es.law.receivables.charges import ChargeKind
+from ms4_es.law.time.deadlines import DeadlineState
+from ms4_es.law.time.periods import TimePoint, day_told
+
+_HELD = ("payment", "cost_payment", "lien")
+
+
+class Agreement(Struct, frozen=True, eq=False):
+    act: DatedFact[e.InstallmentsAgreed]
+    installments: Sequence[DeadlineState]
+
+    @property
+    def kept_until(self) -> Instant:
+        """The first instant at which an installment stands missed, if nothing more is paid."""
+        return next((each.due.at + 1 for each in self.installments if each.due and not each.outcome), HORIZON)
+
+    @property
+    def was_kept(self) -> bool:
+        return not any(each.outcome in (None, "late") for each in self.installments)
+
+    def covers(self, document: AnyFact) -> bool:
+        return document.index < self.act.index and same_subject(self.act.fact.number, named_in(document.fact)[1])
+
+
+def agreements_in(position: PartyPosition) -> list[Agreement]:
+    return [Agreement(act, [*_installments(position, act)]) for act in position.record.of(e.InstallmentsAgreed)]
+
+
+def installment_deadlines(position: PartyPosition) -> Iterator[DeadlineState]:
+    return (each for agreement in agreements_in(position) for each in agreement.installments)
+
+
+def _unpaid(position: PartyPosition, number: str | None) -> Cents:
+    now = position.record.acts[-1].at
+    return (
+        position.allocation.unpaid(now, *get_args(ChargeKind), number=number)
+        if number
+        else max(0, position.account.totals(now).balance)
+    )
+
+
+def _installments(position: PartyPosition, act: DatedFact[e.InstallmentsAgreed]) -> Iterator[DeadlineState]:
+    """Monthly, in equal whole cents with the odd ones in the last. They do not move for a closed day."""
+    record, fact, cite = position.record, act.fact, position.record.pack(act).unsettled
+    agreed = cents(fact.amount) if fact.amount else _unpaid(position.through(act), fact.number)
+    later = (each for each in record.of(e.InstallmentsAgreed) if each.index > act.index)
+    successor = next((each for each in later if each.fact.number in (None, fact.number)), None)
+    payments = [
+        (each, amount)
+        for each, amount in position.account.cash
+        if each.index > act.index and same_subject(fact.number, each.fact.number)
+    ]
+    payments = [(each, amount) for each, amount in payments if not successor or each.index < successor.index]
+    share, settled = agreed // fact.count, not _unpaid(position, fact.number)
+    for place in range(1, fact.count + 1):
+        so_far = agreed if place == fact.count else share * place
+        day = months_after(date.fromisoformat(fact.first_due).toordinal(), place - 1)
+        working = [
+            f"{record.told(act)}: {dollars(agreed)} in {counted(fact.count, 'monthly installment')}.",
+            f"This one is due on {day_told(day)}, closed or not.",
+ f"It is met once {dollars(so_far)} has been paid since the agreement (reading).",
+        ]
+        due = TimePoint(record.zone.end_of(day), day, False, working.copy)
+        subject = f"{place} of {fact.count}, {dollars(so_far - share * (place - 1))}"
+        deadline = DeadlineState("installment", cite, act, due, subject).done(_reaching(payments, so_far))
+        if successor and not deadline.outcome:
+            deadline = deadline.settled("moot", "A later agreement takes its place.", successor)
+        elif settled and not deadline.outcome:
+            deadline = deadline.settled("moot", "Nothing is left to pay.")
+        yield deadline
+
+
+def _reaching(payments: Sequence[tuple[AnyFact, Cents]], amount: Cents) -> AnyFact | None:
+    """The payment since which they have added up to an amount."""
+    paid, reached = 0, None
+    for act, more in payments:
+        paid += more
+        reached = (reached or act) if paid >= amount else None
+    return reached
+
+
+def held_by_agreements(position: PartyPosition, deadlines: Sequence[DeadlineState]) -> Iterator[DeadlineState]:
+    """While no installment stands missed, the time to pay and the lien are stayed for the debt agreed."""
+    agreements = agreements_in(position)
+    for each in deadlines:
+        covering = [one for one in agreements if each.rule in _HELD and one.covers(each.trigger)]
+        if covering and each.outcome in (None, "waiting"):
+            why = f"The agreement in entry {covering[-1].act.entry} stays it while no installment is missed (reading)."
+            each = replace(each.noting(why), stayed_until=covering[-1].kept_until)
+        elif covering and each.outcome == "late" and each.due and covering[0].act.soonest <= each.due.at and covering[-1].was_kept:
+            each = each.settled(
+                    "met", "It was paid in the installments agreed, each in time (reading).", each.answer
+                )
+        yield each

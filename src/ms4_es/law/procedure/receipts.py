@@ -1,0 +1,34 @@
+"""Whether each payment is entered once."""
+
+from collections.abc import Iterator
+
+from ms4_es.domain import events as e
+from ms4_es.domain.case.chronology import AnyFact
+from ms4_es.domain.money import cents
+from ms4_es.domain.wording import squashed
+from ms4_es.law.findings import Found, case_rule
+from ms4_es.law.position import Parties
+
+
+@case_rule(None, e.FinePaid)
+def each_receipt_once(case: Parties) -> Iterator[Found]:
+    """A receipt pays a case once, and a returned payment names a receipt that the case has and has not returned."""
+    paid: dict[str, AnyFact] = {}
+    returned: dict[str, AnyFact] = {}
+    for act in case.record.of(e.FinePaid, e.PaymentReturned):
+        if not (receipt := act.fact.receipt):
+            continue
+        key = squashed(receipt)
+        if type(act.fact) is e.FinePaid:
+            if key in paid:
+                message = f"Receipt {receipt} already paid this case, in entry {paid[key].entry}."
+                yield Found("receipt_repeated", message, act, [paid[key]], amount=cents(act.fact.amount))
+            paid[key] = act
+            returned.pop(key, None)
+        elif key in returned:
+            message = f"Receipt {receipt} was returned already, in entry {returned[key].entry}."
+            yield Found("receipt_unknown", message, act, [returned[key]])
+        elif key in paid:
+            returned[key] = act
+        else:
+            yield Found("receipt_unknown", f"The case has no payment under receipt {receipt}.", act)
