@@ -10,7 +10,7 @@ GRANT EXECUTE ON FUNCTION ms4_destroy TO ms4_writer;
 -- It also keeps the projections current. They are disposable, and `ms4 audit` checks them.
 GRANT SELECT, INSERT, UPDATE, DELETE ON
     projection_positions, projection_cases, projection_postings, projection_violations, projection_deadlines,
-    projection_facts, projection_covered, projection_receipts, projection_extents, town_days
+    projection_facts, projection_covered, projection_receipts, projection_extents, projection_parties, town_days
 TO ms4_writer;
 
 -- A reporting role reads the views. It sees no attachments, complainants or accounts.
@@ -22,5 +22,5 @@ TO ms4_reporter;
 -- To let it run `ms4 show` and `ms4 report` as well:
 GRANT SELECT ON
     ledger_format, stored_events, projection_positions, projection_cases, projection_postings, projection_violations,
-    projection_deadlines, projection_facts, projection_covered, projection_receipts, projection_extents
+    projection_deadlines, projection_facts, projection_covered, projection_receipts, projection_extents, projection_parties
 TO ms4_reporter;

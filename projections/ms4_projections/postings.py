@@ -1,8 +1,9 @@
 """The stream of postings. Daily fines are runs, so the table neither grows with them nor goes stale."""
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from operator import itemgetter
+from typing import Any
 
 from ms4_es.domain.zone import HORIZON
 from ms4_es.law.case_file import CaseFile
@@ -47,9 +48,16 @@ def run_of(row: Row) -> Run:
 
 
 def totals_by_case(reader: Reader) -> dict[str, Totals]:
+    return _totals(reader, itemgetter(0))
+
+
+def totals_by_debtor(reader: Reader) -> dict[tuple[str, str], Totals]:
+    return _totals(reader, itemgetter(0, 2 + [*POSTINGS.columns].index("debtor")))
+
+
+def _totals(reader: Reader, key: Callable[[Row], Any]) -> dict[Any, Totals]:
     place, nows = {account: index for index, account in enumerate(SIDES)}, reader.nows
-    sums: defaultdict[str, list[int]] = defaultdict(lambda: [0] * len(SIDES))
+    sums: defaultdict[Any, list[int]] = defaultdict(lambda: [0] * len(SIDES))
     for row in reader.rows(POSTINGS):
-        case, town, account = row[:3]
-        sums[case][place[account]] += total((_RUN(row),), nows[town])
-    return {case: Totals(*own) for case, own in sums.items()}
+        sums[key(row)][place[row[2]]] += total((_RUN(row),), nows[row[1]])
+    return {each: Totals(*own) for each, own in sums.items()}

@@ -7,7 +7,7 @@ import pytest
 
 from tests.support import OPENING, ROOT
 
-CASES = sorted((ROOT / "tests" / "cases").glob("*.toml"))
+CASES = sorted((ROOT / "tests" / "cases").rglob("*.toml"))
 
 
 @pytest.mark.parametrize("file", CASES, ids=lambda file: file.stem)
@@ -23,9 +23,11 @@ def test_worked_case(file, ms4, tmp_path):
         options = ["--as-of", expect["as_of"], "--known-at", heads[expect.get("known", len(facts))]]
         options += [f"--reading={name}={value}" for name, value in expect.get("readings", {}).items()]
         statement = ms4("show", "X-1", "--json", *options).json
-        assert expect.get("money", {}).items() <= statement["money"].items(), expect["why"]
+        assert expect.get("money", {}).items() <= statement["money"].items(), expect.get("why")
+        balances = {each["id"]: each["money"]["balance"] for each in statement["parties"]}
+        assert expect.get("parties", {}).items() <= balances.items()
         periods = {each["id"]: each["continuing"] for each in statement["violations"]}
-        assert expect.get("continuing", {}).items() <= periods.items(), expect["why"]
+        assert expect.get("continuing", {}).items() <= periods.items(), expect.get("why")
         for rule, fields in expect.get("deadlines", {}).items():
             assert fields in [{name: d[name] for name in fields} for d in statement["deadlines"] if d["rule"] == rule]
         codes = {each["code"] for each in statement["findings"]}

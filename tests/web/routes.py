@@ -19,6 +19,7 @@ ROUTES = {
     ("GET", "/reports/{name}"): ("/reports/balances", READER),
     ("GET", "/audit"): ("/audit", READER),
     ("GET", "/ledger"): ("/ledger", READER),
+    ("GET", "/people"): ("/people?name=Example+LLC", READER),
     ("GET", "/ledger/proof"): ("/ledger/proof?packet=3&checkpoint=7", READER),
     ("GET", "/record"): ("/record?case=X-1", CLERK),
     ("GET", "/import/template"): ("/import/template", CLERK),

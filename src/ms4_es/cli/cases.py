@@ -18,6 +18,7 @@ _reading = click.option(
     metavar="NAME=VALUE",
     help="Take another reading, such as part_period=charged.",
 )
+_party = click.option("--party", metavar="ID", help="Only what concerns this party. The respondent is 1.")
 
 
 def _label_forecast(ledger: Ledger, statement: Statement, as_json: bool) -> None:
@@ -29,6 +30,7 @@ def _label_forecast(ledger: Ledger, statement: Statement, as_json: bool) -> None
 @click.argument("case")
 @when_options
 @_reading
+@_party
 @json_option
 @common
 def show(
@@ -36,13 +38,16 @@ def show(
     as_of: str | None,
     known_at: str | None,
     readings: tuple[str, ...],
+    party: str | None,
     as_json: bool,
     location: str,
     operator: str | None,
 ) -> None:
     """Show where a case stands, what is owed and why, and what is due next."""
     with Ledger(location, operator=operator) as ledger:
-        statement = ledger.statement(case, as_of=as_of, known_at=known_at, readings=pairs(readings, "reading"))
+        statement = ledger.statement(
+            case, as_of=as_of, known_at=known_at, readings=pairs(readings, "reading"), party=party
+        )
         _label_forecast(ledger, statement, as_json)
         shown = without_purged(session_of(ledger), statement)
     if as_json:
@@ -55,6 +60,7 @@ def show(
 @click.argument("case")
 @when_options
 @_reading
+@_party
 @json_option
 @common
 def explain(
@@ -62,13 +68,16 @@ def explain(
     as_of: str | None,
     known_at: str | None,
     readings: tuple[str, ...],
+    party: str | None,
     as_json: bool,
     location: str,
     operator: str | None,
 ) -> None:
     """Show how each date and dollar was reached, and the balance under each other reading."""
     with Ledger(location, operator=operator) as ledger:
-        explained = ledger.explain(case, as_of=as_of, known_at=known_at, readings=pairs(readings, "reading"))
+        explained = ledger.explain(
+            case, as_of=as_of, known_at=known_at, readings=pairs(readings, "reading"), party=party
+        )
         _label_forecast(ledger, explained.statement, as_json)
     if as_json:
         say_json(explained.to_dict())

@@ -17,6 +17,10 @@ def heading(statement: Statement) -> Lines:
     yield wrapped(statement.premises, 14, "  Premises")
     kind = f" ({statement.respondent_kind})" if statement.respondent_kind else ""
     yield wrapped((statement.respondent or "not yet identified") + kind, 14, "  Respondent")
+    for party in statement.parties if len(statement.parties) > 1 else ():
+        released = f", released {brief(party.released)}" if party.released else ""
+        owes = f"{party.name or 'not yet identified'} ({party.role}{released}): {dollars(party.money.balance)}"
+        yield wrapped(owes, 14, f"  Party {party.id}")
     if statement.owner:
         yield wrapped(statement.owner, 14, "  Owner")
     yield wrapped(f"{spoken(statement.as_of)}, on what was known at entry {statement.known_at}", 14, "  As of")
@@ -25,12 +29,15 @@ def heading(statement: Statement) -> Lines:
 def owed(statement: Statement) -> str:
     balance = statement.money.balance
     text = f"Credit: {dollars(-balance)}" if balance < 0 else f"Owed: {dollars(balance)}"
+    text += f" ({dollars(statement.money.written_off)} written off)" if statement.money.written_off else ""
     running = [each.accruing for each in statement.violations if each.accruing]
     return f"{text}, and rising by {dollars(sum(running[1:], running[0]))} each period" if running else text
 
 
 def _money_line(line: Line) -> str:
     amount = -line.amount if line.account == "paid" else line.amount
+    if line.account == "written_off":  # it is no part of the balance
+        return wrapped(f"{line.title}: {dollars(abs(amount))} ({brief(line.at)})", 17, "")
     source = "" if line.account == "paid" else f"; {line.law}, {line.basis}"
     return wrapped(f"{line.title} ({brief(line.at)}{source})", 17, f"  {dollars(amount):>13}")
 

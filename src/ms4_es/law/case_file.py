@@ -94,6 +94,9 @@ class CasePosition(Struct, frozen=True, eq=False, dict=True):
         """Only what concerns one party: its own account first, and then those that it owes jointly."""
         return CasePosition(self.case, self.record, [each for each in self.parties if owes(party, each, self.record)])
 
+    def role_of(self, party: str) -> str:
+        return next((act.fact.role for act in self.record.of(e.PartyAdded) if act.fact.party == party), "respondent")
+
     @property
     def people(self) -> Sequence[PartyPosition]:
         """The parties' own accounts."""

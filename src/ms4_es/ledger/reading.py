@@ -18,25 +18,40 @@ if TYPE_CHECKING:
 
 class Reading(LedgerPart):
     def statement(
-        self, case: str, *, as_of: AsOf = None, known_at: KnownAt = None, readings: Mapping[str, str] | None = None
+        self,
+        case: str,
+        *,
+        as_of: AsOf = None,
+        known_at: KnownAt = None,
+        readings: Mapping[str, str] | None = None,
+        party: str | None = None,
     ) -> Statement:
-        """Where a case stands: its money, violations, deadlines, findings and timeline, each with its working."""
+        """Where a case stands: its money, violations, deadlines, findings and timeline, each with its working.
+
+        With `party`, it holds only what concerns that party, and names it as the respondent.
+        """
         from ms4_es.law.statement.build import state
 
         with self._session.database.reading():
             found, town, position = self._session.case(case, known_at)
-            return state(found, town, self._session.as_of(as_of, town.zone), position, readings)
+            return state(found, town, self._session.as_of(as_of, town.zone), position, readings, party=party)
 
     def explain(
-        self, case: str, *, as_of: AsOf = None, known_at: KnownAt = None, readings: Mapping[str, str] | None = None
+        self,
+        case: str,
+        *,
+        as_of: AsOf = None,
+        known_at: KnownAt = None,
+        readings: Mapping[str, str] | None = None,
+        party: str | None = None,
     ) -> Explanation:
         """The statement, and the balance under each other reading."""
         from ms4_es.law.statement.build import explain
 
         with self._session.database.reading():
-            statement = self.statement(case, as_of=as_of, known_at=known_at, readings=readings)
+            statement = self.statement(case, as_of=as_of, known_at=known_at, readings=readings, party=party)
             found, town, _ = self._session.case(case, statement.known_at)
-        return explain(found, town, statement)
+        return explain(found, town, statement, party)
 
     def report(
         self,

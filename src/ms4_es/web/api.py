@@ -73,19 +73,29 @@ def _taking(schema: dict[str, Any]) -> dict[str, Any]:
 
 @router.get("/cases/{case:path}", response_model=Statement)
 def statement(
-    visit: Reader, case: str, as_of: AsOf = None, known_at: KnownAt = None, reading: Readings = ()
+    visit: Reader,
+    case: str,
+    as_of: AsOf = None,
+    known_at: KnownAt = None,
+    reading: Readings = (),
+    party: str | None = None,
 ) -> Response:
     """Where a case stands. The header `MS4-Forecast` is true if `as_of` is still to come."""
-    found = visit.ledger.statement(case, as_of=as_of, known_at=known_at, readings=_pairs(reading))
+    found = visit.ledger.statement(case, as_of=as_of, known_at=known_at, readings=_pairs(reading), party=party)
     return _json(found.to_dict(), _labels(visit, found.as_of, found.known_at, found.town))
 
 
 @router.get("/explanations/{case:path}", response_model=Explained)
 def explanation(
-    visit: Reader, case: str, as_of: AsOf = None, known_at: KnownAt = None, reading: Readings = ()
+    visit: Reader,
+    case: str,
+    as_of: AsOf = None,
+    known_at: KnownAt = None,
+    reading: Readings = (),
+    party: str | None = None,
 ) -> Response:
     """The statement, and the balance under each other reading."""
-    explained = visit.ledger.explain(case, as_of=as_of, known_at=known_at, readings=_pairs(reading))
+    explained = visit.ledger.explain(case, as_of=as_of, known_at=known_at, readings=_pairs(reading), party=party)
     found = explained.statement
     return _json(explained.to_dict(), _labels(visit, found.as_of, found.known_at, found.town))
 

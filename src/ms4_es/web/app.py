@@ -20,6 +20,7 @@ from ms4_es.web.pages import (
     importing,
     notices,
     overview,
+    people,
     proofs,
     purging,
     recording,
@@ -57,7 +58,20 @@ def application(site: Site) -> FastAPI:
     app.include_router(imports_api.router)
     app.include_router(purging.api_router)
     app.include_router(purging.router, include_in_schema=False)
-    for part in (signing, overview, cases, documents, recording, entries, notices, importing, reports, checks, proofs):
+    for part in (
+        signing,
+        overview,
+        cases,
+        documents,
+        recording,
+        entries,
+        notices,
+        importing,
+        reports,
+        checks,
+        proofs,
+        people,
+    ):
         app.include_router(part.router, include_in_schema=False)
     app.add_api_route("/static/{name}", _asset, include_in_schema=False)
     return app

@@ -114,7 +114,7 @@ def replay(session: LedgerSession, as_of: AsOf = None, known_at: KnownAt = None,
     return Replay(
         entries=position,
         cases=sum(len(tally.totals) for tally in tallies),
-        money=money_of(Totals(*map(sum, zip(*(each for t in tallies for each in t.totals), strict=True)))),
+        money=money_of(Totals.sum(each for tally in tallies for each in tally.totals)),
         as_of=when,
         known_at=position,
         engine=ENGINE,

@@ -14,13 +14,17 @@ from ms4_es.law.statement.model import Statement
 MOST_STEPS = 200  # of a longer run of daily fines, only so many evenly spaced steps are given
 
 
-def balance_history(session: LedgerSession, statement: Statement) -> list[tuple[datetime, Decimal]]:
+def balance_history(
+    session: LedgerSession, statement: Statement, party: str | None = None
+) -> list[tuple[datetime, Decimal]]:
     """From the case's first fact to the statement's own time. Each balance holds until the next point."""
     with session.database.reading():
         case, town, _ = session.case(statement.case, statement.known_at)
     now = town.zone.through(statement.as_of)
-    postings = CaseFile(case, town).postings
-    changes = {act.at for act in case.acts(town.zone)} | {each for posting in postings for each in _steps(posting, now)}
+    file = CaseFile(case, town)
+    debtors = {each.record.debtor for each in file.at(now).owed_by(party).parties} if party else None
+    postings = [each for each in file.postings if debtors is None or each.debtor in debtors]
+    changes = {act.at for act in file.acts} | {each for posting in postings for each in _steps(posting, now)}
     first = min(changes, default=HORIZON)
     seconds = {-(-each // 1000) * 1000 for each in changes}  # up to whole seconds
     instants = sorted(each for each in {*seconds, now} if first <= each <= now)

@@ -10,7 +10,7 @@ from ms4_es.projection import EXTENTS, Projection, Table
 
 BUILT_IN = (
     *("balances", "daily-violations", "timeline", "deadlines", "cases"),
-    *("aging", "receipts", "roll-forward", "annual"),
+    *("aging", "receipts", "roll-forward", "annual", "parties"),
 )
 
 

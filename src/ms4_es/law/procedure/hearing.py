@@ -6,8 +6,7 @@ from datetime import date
 from msgspec.structs import replace
 
 from ms4_es.domain import events as e
-from ms4_es.domain.case.chronology import AnyFact, DatedFact
-from ms4_es.domain.case.chronology import is_a
+from ms4_es.domain.case.chronology import AnyFact, DatedFact, is_a
 from ms4_es.domain.case.standing import Decision, appeals_in, same_subject
 from ms4_es.domain.wording import plain, spoken, squashed
 from ms4_es.domain.zone import read_stored

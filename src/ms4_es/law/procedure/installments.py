@@ -76,7 +76,7 @@ def _installments(position: PartyPosition, act: DatedFact[e.InstallmentsAgreed])
         working = [
             f"{record.told(act)}: {dollars(agreed)} in {counted(fact.count, 'monthly installment')}.",
             f"This one is due on {day_told(day)}, closed or not.",
- f"It is met once {dollars(so_far)} has been paid since the agreement (reading).",
+            f"It is met once {dollars(so_far)} has been paid since the agreement (reading).",
         ]
         due = TimePoint(record.zone.end_of(day), day, False, working.copy)
         subject = f"{place} of {fact.count}, {dollars(so_far - share * (place - 1))}"
@@ -105,8 +105,12 @@ def held_by_agreements(position: PartyPosition, deadlines: Sequence[DeadlineStat
         if covering and each.outcome in (None, "waiting"):
             why = f"The agreement in entry {covering[-1].act.entry} stays it while no installment is missed (reading)."
             each = replace(each.noting(why), stayed_until=covering[-1].kept_until)
-        elif covering and each.outcome == "late" and each.due and covering[0].act.soonest <= each.due.at and covering[-1].was_kept:
-            each = each.settled(
-                    "met", "It was paid in the installments agreed, each in time (reading).", each.answer
-                )
+        elif (
+            covering
+            and each.outcome == "late"
+            and each.due
+            and covering[0].act.soonest <= each.due.at
+            and covering[-1].was_kept
+        ):
+            each = each.settled("met", "It was paid in the installments agreed, each in time (reading).", each.answer)
         yield each

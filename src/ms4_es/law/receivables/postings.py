@@ -56,6 +56,10 @@ class Totals(NamedTuple):
     penalties: Cents = 0  # a part of the fines
     interest: Cents = 0  # a part of the costs
 
+    @classmethod
+    def sum(cls, many: Iterable["Totals"]) -> "Totals":
+        return cls(*map(sum, zip(*many, strict=True)))
+
     @property
     def balance(self) -> Cents:
         return self.fines + self.adjustments + self.costs - self.paid
@@ -65,7 +69,9 @@ def totals_of(postings: Iterable[Posting], now: Instant) -> Totals:
     sums = [0] * len(Totals._fields)
     for posting in postings:
         if posting.owed_from <= now < posting.reversed_at:
-            sums[_PLACES[posting.account]] += total((posting.run,), now)
+            sums[_PLACES[posting.account]] += (amount := total((posting.run,), now))
+            if posting.kind in _PARTS:
+                sums[_PARTS[posting.kind]] += amount
     return Totals(*sums)
 
 

@@ -9,7 +9,7 @@ from msgspec.structs import asdict
 from ms4_es.domain.case import Case
 from ms4_es.domain.case.parties import is_personal, members
 from ms4_es.domain.case.scenario import Scenario
-from ms4_es.domain.events import PartyAdded, PartyReleased
+from ms4_es.domain.events import PartyReleased
 from ms4_es.domain.money import cents, decimal
 from ms4_es.domain.wording import listed, quoted, suggestion
 from ms4_es.domain.zone import HORIZON, Instant, When, Zone
@@ -101,7 +101,7 @@ def _known_party(position: CasePosition, party: str) -> str:
 
 def party_of(position: CasePosition, own: PartyPosition, now: Instant) -> Party:
     id, who = own.record.debtor, own.record.particulars
-    role = next((act.fact.role for act in position.record.of(PartyAdded) if act.fact.party == id), "respondent")
+    role = position.role_of(id)
     released = next((when_of(act, own.record.zone) for act in own.record.of(PartyReleased)), None)
     money = money_of(position.owed_by(id).totals(now))
     return Party(

@@ -45,18 +45,24 @@ def _matches(row: dict[str, Any], words: list[str]) -> bool:
 
 @router.get("/cases/{case:path}")
 def case_page(visit: Reader, case: str) -> Response:
-    as_of, known_at = _as_of(visit), visit.asked("known_at")
-    explained = visit.ledger.explain(case, as_of=as_of, known_at=known_at)
+    as_of, known_at, party = _as_of(visit), visit.asked("known_at"), visit.asked("party")
+    explained = visit.ledger.explain(case, as_of=as_of, known_at=known_at, party=party)
     statement = without_purged(visit.session, explained.statement)
     day, time = split_when(statement.as_of.isoformat() if as_of else None)
     context = {
         "alternatives": explained.alternatives,
         "drawing": Markup(timeline_svg(statement)),
-        "chart": balance_chart(balance_history(visit.session, statement)),
+        "chart": balance_chart(balance_history(visit.session, statement, party)),
         "forecast": visit.session.is_forecast(statement.as_of, statement.town),
         "notices": notices_offered(visit, statement),
         "drafts": waiting_drafts(visit, statement.case),
-        "asked": {"as_of": as_of, "day": day, "time": visit.asked("as_of_time") or time, "known_at": known_at},
+        "asked": {
+            "as_of": as_of,
+            "day": day,
+            "time": visit.asked("as_of_time") or time,
+            "known_at": known_at,
+            "party": party,
+        },
     }
     return page(visit.request, "case", statement=statement, **context)
 

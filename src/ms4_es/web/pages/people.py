@@ -1,0 +1,34 @@
+"""All that one person owes, across cases."""
+
+from fastapi import APIRouter
+from fastapi.responses import Response
+
+from ms4_es.domain.wording import squashed
+from ms4_es.web.access import Reader
+from ms4_es.web.pages.overview import named_rows
+from ms4_es.web.rendering import page
+
+router = APIRouter()
+
+
+@router.get("/people")
+def person(visit: Reader) -> Response:
+    """A person is known by the town's id, or else by name. Namesakes with another id are someone else."""
+    name, id = visit.asked("name") or "", visit.asked("id")
+    clocks = {"as_of": visit.asked("as_of"), "known_at": visit.asked("known_at")}
+    rows = (
+        named_rows(visit.ledger.report("parties", as_of=clocks["as_of"], known_at=clocks["known_at"]))
+        if name or id
+        else []
+    )
+    found = [
+        row
+        for row in rows
+        if (
+            row["respondent_id"] == id
+            if id and row["respondent_id"]
+            else squashed(row["name"] or "") == (squashed(name) or None)
+        )
+    ]
+    ids = sorted({row["respondent_id"] for row in found if row["respondent_id"]})
+    return page(visit.request, "people", name=name, id=id, rows=found, ids=ids, clocks=clocks)
