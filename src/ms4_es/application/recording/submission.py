@@ -7,8 +7,9 @@ from typing import Any
 from msgspec import Struct, convert
 
 from ms4_es.domain.case.draft import Draft
+from ms4_es.domain.cashiering.shares import read_shares
 from ms4_es.domain.catalog import CASE_FIELDS, fact_type, fields_of
-from ms4_es.domain.events import EntryVoided, Event, OfficeClosed, Opening, Sighting
+from ms4_es.domain.events import EntryVoided, Event, Opening, ReceiptTaken, Sighting
 from ms4_es.domain.values import is_blank, read_name, read_value
 from ms4_es.domain.wording import listed, quoted, suggestion
 from ms4_es.domain.zone import Instant
@@ -50,6 +51,7 @@ class Filing(Struct, eq=False):
     entry: int = 0
     built: Event | None = None
     resolved: tuple[str, ...] = ()
+    stream: str | None = None  # for an entry in a town's books
 
     @property
     def fact(self) -> Event:
@@ -89,6 +91,8 @@ def read_filing(source: Submission, order: int, problems: Problems) -> Filing | 
         try:
             if name in CASE_FIELDS and (name not in specs or issubclass(kind, Opening)):
                 filing.header[name] = read_value(fields_of(Opening)[name], value)
+            elif kind is ReceiptTaken and name == "applied":
+                filing.fields[name] = read_shares(value)
             elif name in specs:
                 filing.fields[name] = read_value(specs[name], value)
             elif name == "case" or name == "id":
@@ -101,9 +105,10 @@ def read_filing(source: Submission, order: int, problems: Problems) -> Filing | 
         if spec.required and name not in given:
             choices = f": {listed(spec.choices, 'or')}" if spec.choices else ""
             problems.add(filing, name, f"{kind.__name__} needs it ({spec.help[0].lower()}{spec.help[1:]}{choices})")
-    if kind is OfficeClosed and "case" in given:
-        problems.add(filing, "case", "a closure belongs to a town, and to no case; leave the case out")
-    elif kind is not OfficeClosed and kind is not EntryVoided and "case" not in given:
+    if kind.of_town and "case" in given:
+        mend = "name the case under `applied`" if kind is ReceiptTaken else "leave the case out"
+        problems.add(filing, "case", f"{kind.__name__} belongs to a town, and to no case; {mend}")
+    elif not kind.of_town and kind is not EntryVoided and "case" not in given:
         problems.add(filing, "case", "it is missing; give the case's id")
     if issubclass(kind, Sighting) and filing.fields.get("violation", "").lower() == "new":
         filing.declared_new = bool(filing.fields.pop("violation"))

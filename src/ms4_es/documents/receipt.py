@@ -1,0 +1,67 @@
+"""The printed receipt. A reprint shows all that has become of its money since."""
+
+from collections.abc import Iterator
+
+from ms4_es.application.books.receipts import Receipt, ReceiptUse
+from ms4_es.application.session import LedgerSession
+from ms4_es.documents.rendering.content import (
+    Blanks,
+    Block,
+    Callout,
+    Cell,
+    Column,
+    Document,
+    Letterhead,
+    Paragraph,
+    Table,
+    cell,
+    facts,
+    small,
+    strong,
+)
+from ms4_es.documents.rendering.pdf import to_pdf
+from ms4_es.domain.money import dollars
+from ms4_es.domain.wording import brief, sentence, spoken
+
+_COLUMNS = (Column("Date", 4), Column("What", 12), Column("Amount", 4, right=True))
+_USES = {"payment": "Paid on case {}", "returned": "Taken back from case {}", "refund": "Refunded"}
+
+
+def printed(session: LedgerSession, receipt: Receipt) -> bytes:
+    town = session.town(receipt.town, receipt.known_at)
+    pack, title = town.pack_at(town.zone.through(receipt.at)), f"Receipt {receipt.receipt}"
+    head = pack.letterhead
+    top = Letterhead(pack.name, (*filter(None, (head.office, ", ".join(head.address), head.contact)),), title)
+    footer = f"{title}, entry {receipt.entry}, as known at entry {receipt.known_at}"
+    day = town.zone.local(town.zone.through(receipt.at)).date()
+    return to_pdf(Document(title, pack.name, day, footer, (top, *_body(receipt))))
+
+
+def _body(receipt: Receipt) -> Iterator[Block]:
+    if receipt.status == "void":
+        yield Callout("VOID. This receipt was entered by mistake, and is no proof of payment.")
+    elif receipt.returned_at:
+        yield Callout(f"RETURNED on {brief(receipt.returned_at)}. This receipt is no proof of payment.")
+    yield facts(
+        ("Received from", strong(receipt.payer)),
+        ("Amount", strong(dollars(receipt.amount))),
+        ("Paid by", " ".join(filter(None, (sentence(receipt.tender), receipt.reference)))),
+        ("Received", spoken(receipt.at)),
+        ("Taken by", receipt.taken_by),
+    )
+    if receipt.status == "void":
+        return
+    rest = cell(), cell(strong("Not applied to any case")), cell(strong(dollars(receipt.unapplied)))
+    yield Table(_COLUMNS, (*map(_row, receipt.uses), rest))
+    if receipt.unapplied > 0:
+        yield Paragraph("The town holds what is not applied until it is applied to a case or refunded.")
+    if not receipt.returned_at:
+        if receipt.tender != "cash":
+            yield Paragraph("If the bank returns this payment, what it paid is owed again.")
+        yield Blanks("For the town:", ("Cashier",))
+
+
+def _row(use: ReceiptUse) -> tuple[Cell, ...]:
+    about = ", ".join(filter(None, (use.premises, use.number, use.party and f"party {use.party}")))
+    amount = -use.amount if use.kind == "returned" else use.amount
+    return cell(brief(use.at)), cell(_USES[use.kind].format(use.case), small(about)), cell(dollars(amount))

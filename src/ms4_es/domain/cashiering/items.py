@@ -1,0 +1,37 @@
+"""What these aggregates are made of: stored entries, and facts that are about to be."""
+
+from collections.abc import Iterable, Sequence
+from typing import Generic, NamedTuple, TypeVar
+
+from msgspec import Struct
+
+from ms4_es.domain.case import voids_in
+from ms4_es.domain.entry import AnyEntry, E
+from ms4_es.domain.events import EntryVoided, Event
+
+F = TypeVar("F", bound=Event)
+
+
+class Item(Struct, Generic[E], frozen=True, gc=False):
+    entry: int
+    id: str
+    case: str | None
+    fact: E
+
+
+class Fault(NamedTuple):
+    """What can't be so, and the entries that make it so. The last is the likeliest cause."""
+
+    entries: Sequence[int]
+    field: str
+    message: str
+
+
+def live_items(entries: Sequence[AnyEntry]) -> list[Item[Event]]:
+    voided = voids_in(entries)
+    live = (each for each in entries if each.entry not in voided and type(each.fact) is not EntryVoided)
+    return [Item(each.entry, each.id, each.case, each.fact) for each in live]
+
+
+def of_kind(items: Iterable[Item[Event]], kind: type[F]) -> list[Item[F]]:
+    return [each for each in items if type(each.fact) is kind]  # type: ignore[misc]

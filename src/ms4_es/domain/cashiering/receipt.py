@@ -1,0 +1,126 @@
+"""The `Receipt` aggregate. Every payment in its town that names its number is a part of it, however it was recorded."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Any
+
+from ms4_es.domain import events as e
+from ms4_es.domain.cashiering.items import Fault, Item, of_kind
+from ms4_es.domain.cashiering.shares import Share, read_share
+from ms4_es.domain.money import Cents, cents, decimal, dollars
+from ms4_es.domain.wording import listed, quoted
+from ms4_es.domain.zone import Zone
+
+NUMBER_LIMIT = 100  # characters, since the number is part of an indexed id
+PART = "/part/"  # in the id of a case's entry that a receipt's own entry brought about
+
+
+def _sum(items: Iterable[Item[e.Cash] | Item[e.ReceiptRefunded]]) -> Cents:
+    return sum(cents(each.fact.amount) for each in items)
+
+
+def _numbers(*groups: Sequence[Item[e.Event]]) -> list[int]:
+    return sorted(each.entry for group in groups for each in group)
+
+
+def shares_of(fact: e.ReceiptTaken) -> list[Share]:
+    return [read_share(each) for each in fact.applied]
+
+
+class Receipt:
+    """The facts that count under one number: its own, and the payments and returns in the cases."""
+
+    def __init__(self, number: str, items: Sequence[Item[e.Event]]) -> None:
+        self.number = number
+        self.takings = of_kind(items, e.ReceiptTaken)
+        self.refunds = of_kind(items, e.ReceiptRefunded)
+        self.returns = of_kind(items, e.ReceiptReturned)
+        self.payments = of_kind(items, e.FinePaid)
+        self.bounces = of_kind(items, e.PaymentReturned)
+
+    @property
+    def taken(self) -> Item[e.ReceiptTaken] | None:
+        return self.takings[0] if self.takings else None
+
+    @property
+    def amount(self) -> Cents:
+        return cents(self.takings[0].fact.amount) if self.takings else 0
+
+    @property
+    def applied(self) -> Cents:
+        return _sum(self.payments)
+
+    @property
+    def refunded(self) -> Cents:
+        return _sum(self.refunds)
+
+    def payment_for(self, share: Share, at: str) -> Item[e.FinePaid] | None:
+        """The payment that one of its shares became, unless that has since been voided or changed."""
+        for each in self.payments:
+            fact = each.fact
+            same = (each.case, fact.amount, fact.at, fact.number) == (share.case, share.amount, at, share.number)
+            if same and PART in each.id and share.party in (None, getattr(fact, "party", None)):
+                return each
+        return None
+
+    def still_paid(self) -> Iterator[tuple[str, dict[str, Any]]]:
+        """Each case that a bounce must take something back from, with the fields of that return."""
+        left: Counter[tuple[str, str | None, str | None]] = Counter()
+        for each in self.payments:
+            left[each.case or "", getattr(each.fact, "party", None), each.fact.number] += cents(each.fact.amount)
+        for bounce in self.bounces:
+            amount, named = cents(bounce.fact.amount), (getattr(bounce.fact, "party", None), bounce.fact.number)
+            own = [key for key in left if key[0] == bounce.case]
+            for key in sorted(own, key=lambda key: (key[1] != named[0], key[2] != named[1])):
+                left[key] -= (part := min(amount, left[key]))
+                amount -= part
+        for (case, party, number), amount in left.items():
+            if amount:
+                yield case, {"amount": str(decimal(amount)), "party": party, "number": number}
+
+    def faults(self, zone: Zone) -> Iterator[Fault]:
+        name = f"receipt {quoted(self.number)}"
+        if self.taken is None:
+            if own := _numbers(self.refunds, self.returns):
+                yield Fault(own, "receipt", f"the town has no {name}; check the number, or record ReceiptTaken first")
+        elif len(self.takings) > 1:
+            fact = self.taken.fact
+            was = f"{dollars(self.amount)} from {quoted(fact.payer)} on {fact.at[:10]}"
+            yield Fault(_numbers(self.takings), "receipt", f"{name} is taken already ({was}); use the next number")
+        elif len(self.returns) > 1:
+            message = f"{name} was returned already, on {self.returns[0].fact.at[:10]}; if it was paid anew, take anew"
+            yield Fault(_numbers(self.returns), "receipt", message)
+        else:
+            yield from self._times(name, self.taken, zone)
+            yield from self._amounts(name)
+
+    def _times(self, name: str, taken: Item[e.ReceiptTaken], zone: Zone) -> Iterator[Fault]:
+        for each in (*self.payments, *self.refunds, *self.returns):
+            what = f"a payment in case {each.case}" if each.case else "its refund or return"
+            earliest, latest = zone.span(each.fact.at)
+            if latest < zone.span(taken.fact.at)[0]:
+                message = f"{name} is dated {taken.fact.at}, after {what} ({each.fact.at}); check its number and time"
+                yield Fault(_numbers([taken, each]), "at", message)
+            elif self.returns and earliest > zone.span((returned := self.returns[0]).fact.at)[1]:
+                message = f"{name} was returned on {returned.fact.at}, before {what} ({each.fact.at}); check the times"
+                yield Fault(_numbers([returned, each]), "at", message)
+
+    def _amounts(self, name: str) -> Iterator[Fault]:
+        if (used := self.applied + self.refunded) > self.amount:
+            uses = [f"{dollars(cents(each.fact.amount))} to case {each.case}" for each in self.payments[-8:]]
+            uses += [f"{dollars(self.refunded)} refunded"] * bool(self.refunded)
+            message = (
+                f"{name} is for {dollars(self.amount)}, and {dollars(used)} of it would be used ({listed(uses)}); "
+                f"use {dollars(used - self.amount)} less"
+            )
+            yield Fault(_numbers(self.takings, self.payments, self.refunds), "amount", message)
+            return
+        for case in dict.fromkeys(each.case for each in (*self.payments, *self.bounces)):
+            paid = [each for each in self.payments if each.case == case]
+            back = [each for each in self.bounces if each.case == case]
+            told = f"{name} paid {dollars(_sum(paid))} to case {case}, and {dollars(_sum(back))} would be taken back"
+            if _sum(back) > _sum(paid):
+                yield Fault(_numbers(paid, back), "amount", f"{told}; check the amount and the receipt's number")
+            elif self.returns and _sum(back) < _sum(paid):
+                message = f"{told}, though the whole receipt was returned; void that return first, if it was a mistake"
+                yield Fault(_numbers(paid, back, self.returns), "amount", message)

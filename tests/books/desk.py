@@ -1,0 +1,40 @@
+"""Made-up facts for a cashier's desk."""
+
+from collections import Counter
+from decimal import Decimal
+
+GROUNDS = {"reason": "Mistyped", "approved_by": "treasurer"}
+
+
+def taken(number="R-1", amount="250", applied="A=100,B=100", at="2026-03-10", **fields):
+    own = {"receipt": number, "amount": amount, "applied": applied, "payer": "Example LLC", "tender": "check"}
+    return {"type": "ReceiptTaken", "town": "norwich", "at": at, **own, **fields}
+
+
+def returned(number="R-1", at="2026-03-20", **fields):
+    return {"type": "ReceiptReturned", "town": "norwich", "at": at, "receipt": number, **fields}
+
+
+def refunded(amount, number="R-1", at="2026-03-12"):
+    return {"type": "ReceiptRefunded", "town": "norwich", "at": at, "receipt": number, "amount": amount, **GROUNDS}
+
+
+def deposited(receipts="R-1", amount="250", number="D-1", at="2026-03-11", **fields):
+    own = {"deposit": number, "receipts": receipts, "amount": amount}
+    return {"type": "DepositMade", "town": "norwich", "at": at, **own, **fields}
+
+
+def void(entry):
+    return {"type": "EntryVoided", "at": "2026-11-30", "entry": entry, **GROUNDS}
+
+
+def paid(ledger):
+    return {row["case"]: Decimal(row["paid"]) for row in ledger.report("balances").to_dicts() if row["case"] != "W"}
+
+
+def accounts(lines):
+    """Each account's debits less its credits, where that is not zero."""
+    sums = Counter()
+    for line in lines:
+        sums[line["account"]] += Decimal(line["debit"]) - Decimal(line["credit"])
+    return {name: amount for name, amount in sums.items() if amount}
