@@ -14,7 +14,7 @@ PHOTO = {"_files": ("stub.png", b"a made-up scan")}
 
 def test_every_type_of_fact_has_a_form_with_all_of_its_fields(supervisor):
     offered = re.findall(r'href="/record/(\w+)\?case', supervisor.get("/record?case=X-1").text)
-    assert set(offered) == FACT_TYPES.keys() - {"EntryVoided", "OfficeClosed"}
+    assert set(offered) == {name for name, kind in FACT_TYPES.items() if not kind.of_town} - {"EntryVoided"}
     for name in set(offered):
         form = supervisor.get(f"/record/{name}?case=X-1").text
         missing = {field for field in fields_of(FACT_TYPES[name]) if f'name="{field}"' not in form}

@@ -39,6 +39,7 @@ COMMANDS = {
         "notice": "documents:notice",
         "packet": "documents:packet",
     },
+    "Keep the books": {"receipt": "books:receipt"},
     "Prove": {
         "verify": "proofs:verify",
         "checkpoint": "proofs:checkpoint",

@@ -13,7 +13,7 @@ from ms4_es.cli import statement_text
 from ms4_es.cli.options import FILE, anyway_option, common, json_option, pairs
 from ms4_es.cli.output import say, say_json, wrapped
 from ms4_es.domain.catalog import FACT_TYPES, FieldSpec, fact_type, fields_of, title_of
-from ms4_es.domain.events import EntryVoided, Event, NoteAdded, OfficeClosed
+from ms4_es.domain.events import AccountMapped, EntryVoided, Event, NoteAdded, OfficeClosed
 from ms4_es.errors import LedgerError
 from ms4_es.files import open_file
 from ms4_es.ledger import Ledger, session_of
@@ -21,7 +21,7 @@ from ms4_es.store.transfer import ATTACHMENT_LIMIT
 
 _METAVARS = {"when": "WHEN", "date": "DATE", "money": "AMOUNT", "flag": "true|false", "count": "N", "entry": "ENTRY"}
 _LISTS = ("names", "choices")
-_NOW_BY_DEFAULT = (EntryVoided, OfficeClosed, NoteAdded)  # their time has no legal effect
+_NOW_BY_DEFAULT = (EntryVoided, OfficeClosed, NoteAdded, AccountMapped)  # their time has no legal effect
 _id_option = click.option("--id", help="Your own id for it, which makes a retry safe. Default: a random one.")
 
 
@@ -65,6 +65,11 @@ def recording(ledger: Ledger, act: Callable[[], Recorded], as_json: bool) -> Non
         where = f"case {entry['case']}" if entry["case"] else entry["town"]
         verb = "Recorded" if result.recorded else "Nothing added. Already recorded as"
         say(f"{verb} entry {entry['entry']}: {title_of(entry['type']).lower()}, {where}")
+    if stream := next((each["stream"] for each in stored if each.get("stream", "").startswith("receipt:")), None):
+        from ms4_es.cli.books import say_receipt
+
+        _, town, number = stream.split(":", 2)
+        say_receipt(ledger, number, town)
     if result.findings:
         say("\n".join(["Findings", *statement_text.finding_lines(each.finding for each in result.findings)]))
     if stored[0]["case"]:
@@ -84,7 +89,7 @@ def _command_for(kind: type[Event]) -> click.Command:
         files = [read_attachment(path) for path in attach]
         recording(ledger, lambda: ledger.record(fact, anyway=anyway, attachments=files), as_json)
 
-    params: list[click.Parameter] = [click.Argument(["case"], required=kind not in (OfficeClosed, EntryVoided))]
+    params: list[click.Parameter] = [click.Argument(["case"], required=not (kind.of_town or kind is EntryVoided))]
     for spec in fields_of(kind).values():
         params.append(
             field_option(spec, required=spec.required and not (spec.name == "at" and kind in _NOW_BY_DEFAULT))

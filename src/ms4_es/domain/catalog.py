@@ -20,6 +20,7 @@ EVENT_TYPES: dict[str, type[Event]] = {
 }
 # These carry what only the ledger can work out, so each has a command of its own.
 _OWN_COMMAND = {
+    "BooksClosed": "ms4 close",
     "ClockCorrected": "ms4 correct-clock",
     "ContentPurged": "ms4 purge",
     "LedgerCreated": "ms4 init",

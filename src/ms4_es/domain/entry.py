@@ -27,6 +27,7 @@ class Entry(Struct, Generic[E], frozen=True, gc=False):
     override: str | None = None  # why it was stored although a guard stopped it
     estimated: tuple[str, ...] = ()  # fields that the source lacked
     resolved: tuple[str, ...] = ()  # fields that the ledger filled in when recording
+    stream: str | None = None  # its aggregate, where that is a part of a town's books
 
     @property
     def type(self) -> str:
@@ -34,7 +35,7 @@ class Entry(Struct, Generic[E], frozen=True, gc=False):
 
     @property
     def originator_id(self) -> str:
-        return stream_of(self.town, self.case)
+        return self.stream or stream_of(self.town, self.case)
 
     @property
     def originator_version(self) -> int:

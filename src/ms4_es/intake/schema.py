@@ -5,7 +5,7 @@ from typing import Any
 
 from ms4_es.application.recording.submission import ID_LIMIT
 from ms4_es.domain.catalog import CASE_FIELDS, FACT_TYPES, FieldSpec, fields_of
-from ms4_es.domain.events import EntryVoided, Event, OfficeClosed, Opening
+from ms4_es.domain.events import EntryVoided, Event, Opening
 from ms4_es.domain.fields import LIST_LIMIT, NAME_LIMIT, TEXT_LIMIT
 
 _DAY = "[0-9]{4}-(0[1-9]|1[0-2])-(0[1-9]|[12][0-9]|3[01])"
@@ -47,10 +47,10 @@ def schema() -> dict[str, Any]:
 def _fact(kind: type[Event]) -> dict[str, Any]:
     specs = dict(fields_of(kind))
     properties = {"type": {"const": kind.__name__}, "id": _ID | {"description": "Makes a retry safe"}}
-    if kind is not OfficeClosed:
+    if not kind.of_town:
         properties["case"] = _ID | {"description": "The case's id"}
         specs |= {name: fields_of(Opening)[name] for name in CASE_FIELDS if name not in specs}
-    case = [] if kind in (OfficeClosed, EntryVoided) else ["case"]
+    case = [] if kind.of_town or kind is EntryVoided else ["case"]
     return {
         "description": kind.__doc__,
         "required": ["type", *case, *(name for name, spec in specs.items() if spec.required)],

@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING, Self
 
 from ms4_es.application.session import Clock, LedgerSession, named
 from ms4_es.ledger.auditing import Auditing
+from ms4_es.ledger.bookkeeping import Bookkeeping
 from ms4_es.ledger.custody import Custody
 from ms4_es.ledger.documents import Documents
 from ms4_es.ledger.importing import Importing
@@ -25,7 +26,7 @@ if TYPE_CHECKING:
     pass
 
 
-class Ledger(Recording, Importing, Reading, Documents, Proofs, Auditing, Custody):
+class Ledger(Recording, Importing, Reading, Bookkeeping, Documents, Proofs, Auditing, Custody):
     """A ledger in an SQLite file, or at a `postgresql://` URL. It holds no connection, and threads may share it.
 
     `as_of` is a date (through its end) or a time, and defaults to now. `known_at` is an entry number, a date or a time,

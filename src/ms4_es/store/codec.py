@@ -30,7 +30,7 @@ def topic_of(type_name: str) -> str:
 def encode(entry: AnyEntry, previous: bytes) -> bytes:
     """The keys' order is part of the format: `integrity` reads the envelope without parsing the rest."""
     data: dict[str, Any] = {
-        "format": format_of(entry.fact),
+        "format": 2 if entry.stream else format_of(entry.fact),
         "entry": entry.entry,
         "type": entry.type,
         "transaction": entry.transaction,
@@ -40,6 +40,7 @@ def encode(entry: AnyEntry, previous: bytes) -> bytes:
         "town": entry.town,
         "case": entry.case,
         "id": entry.id,
+        **({"stream": entry.stream} if entry.stream else {}),
         "operator": entry.operator,
         "channel": entry.channel,
     }

@@ -18,7 +18,7 @@ _TEXT = r'"([^"\\]*+(?:\\.[^"\\]*+)*+)"'
 _ENVELOPE = re.compile(
     r'\{"format":[12],"entry":(\d{1,18}+),"type":"(\w++)","transaction":\[(\d{1,18}+,\d{1,18}+)\],'
     r'"version":(\d{1,18}+),"recorded_at":"(.{26}Z)","previous":"(.{64})",'
-    rf'"town":(?:null|"(\w++)"),"case":(?:null|{_TEXT}),"id":{_TEXT},',
+    rf'"town":(?:null|"(\w++)"),"case":(?:null|{_TEXT}),"id":{_TEXT},(?:"stream":{_TEXT},)?+',
     re.ASCII | re.DOTALL,
 )
 # A row of the log, in the order of `LOG_COLUMNS`: stream, version, topic, bytes, entry number, id and leaf hash.
@@ -54,7 +54,7 @@ class Walk:
             found = _ENVELOPE.match(line.decode("latin-1"))
             if found is None:
                 raise _unreadable(number, line)
-            claimed, kind, transaction, version, recorded_at, link, town, case, name = found.groups()
+            claimed, kind, transaction, version, recorded_at, link, town, case, name, own = found.groups()
             if int(claimed) != number:
                 how = "was removed or moved" if int(claimed) > number else "was displaced by one inserted or moved"
                 raise BrokenEntry(number, f"{how}: entry {claimed} stands in its place")
@@ -72,6 +72,8 @@ class Walk:
             if "\\" in name or (case and "\\" in case):
                 name, case = _unescaped(number, name), case and _unescaped(number, case)
             stream = CASE_STREAM + case if case is not None else stream_of(town, None)
+            if own:
+                stream = _unescaped(number, own) if "\\" in own else own
             if stream not in versions:
                 versions[stream] = assumed[stream] = int(version) - 1 if self.before else 0
             versions[stream] = expected = versions[stream] + 1

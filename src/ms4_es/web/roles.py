@@ -9,7 +9,9 @@ from ms4_es.errors import LedgerError
 from ms4_es.store.database import Database
 from ms4_es.store.log import Log
 
-SUPERVISED = frozenset({"FineWaived", "AccrualExcused", "EntryVoided"})  # a correction includes a void
+SUPERVISED = frozenset(
+    {"FineWaived", "AccrualExcused", "EntryVoided", "ReceiptRefunded", "BooksClosed", "AccountMapped"}
+)  # a correction includes a void
 
 
 class Forbidden(LedgerError):

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from msgspec.structs import replace
 
 from ms4_es.application.recording import repeats
+from ms4_es.application.recording.cashiering import Cashiering
 from ms4_es.application.recording.filings import build_all, read_filings
 from ms4_es.application.recording.guards import new_findings, stopping
 from ms4_es.application.recording.identity import sort_out
@@ -67,6 +68,7 @@ class Batch:
         lost = {each.case for each in self.filings if each.broken and issubclass(each.kind, Opening)} - {None}
         new = [d for d in self.new if d.case not in lost and not (isinstance(d.target, Filing) and d.target.broken)]
         self._number(new)
+        self.book_versions = Cashiering(self.session, new, self.stored, self.towns, self.problems).settle()
         times = self._decide(new)
         for each in self.duplicates:
             if each.header and each.case in self.stored:
@@ -173,10 +175,11 @@ class Batch:
         session, entries = self.session, []
         versions = Counter({stream_of(None, case.id): len(case.entries) for case in self.stored.values()})
         versions.update({stream_of(town.id, None): len(town.entries) for town in self.towns.values()})
+        versions.update(self.book_versions)
         transaction, recorded_at = (self.head + 1, self.head + len(new)), session.next_recorded_at()
         channel = "import" if self.importing else session.channel
         for each in new:
-            fact, stream = each.fact, stream_of(each.town, each.case)
+            fact, stream = each.fact, each.stream or stream_of(each.town, each.case)
             if sealing and CONFIDENTIAL_FIELD in each.fields:
                 self.secrets.append(seal(each.fields[CONFIDENTIAL_FIELD]))
                 fact = replace(fact, **{CONFIDENTIAL_FIELD: self.secrets[-1].commitment})
@@ -185,6 +188,7 @@ class Batch:
                 Entry(
                     *(each.entry, transaction, versions[stream], recorded_at, each.town, each.case, each.id or ""),
                     *(session.operator, channel, fact, each.replaces, None, each.estimated, each.resolved),
+                    stream=each.stream,
                 )
             )
         return entries

@@ -5,11 +5,12 @@ from collections.abc import Mapping
 from ms4_es.application.recording.attachment_ids import attached_under
 from ms4_es.application.recording.submission import Filing, Problems
 from ms4_es.domain.entry import AnyEntry
-from ms4_es.domain.events import ClockCorrected, ContentPurged, EntryVoided, LedgerCreated, RulesAdopted
+from ms4_es.domain.events import BooksClosed, ClockCorrected, ContentPurged, EntryVoided, LedgerCreated, RulesAdopted
 from ms4_es.domain.wording import quoted
 from ms4_es.store.log import Log
 
 _NEVER_VOIDED = {
+    BooksClosed: "a closed month stays closed; record the correction, and it is booked in the first open month",
     EntryVoided: "a void can't be voided; record the fact again",
     RulesAdopted: "adopted rules can't be voided; adopt the right pack with the same effective date",
     LedgerCreated: "the ledger's first entry can't be voided",

@@ -1,6 +1,16 @@
 """The events, a module for each part of a case."""
 
 from ms4_es.domain.events.base import Covering, Event, Stage
+from ms4_es.domain.events.books import (
+    AccountMapped,
+    Bookkeeping,
+    BooksClosed,
+    DepositMade,
+    OfReceipt,
+    ReceiptRefunded,
+    ReceiptReturned,
+    ReceiptTaken,
+)
 from ms4_es.domain.events.custody import ClockCorrected, ContentPurged
 from ms4_es.domain.events.hearings import (
     AppealFiled,
@@ -106,11 +116,14 @@ __all__ = [
     "AccessRestored",
     "AccessSuspended",
     "AccessTerminated",
+    "AccountMapped",
     "AccrualExcused",
     "AppealFiled",
     "AppealWithdrawn",
     "AssessmentFiled",
     "AssessmentNoticeSent",
+    "Bookkeeping",
+    "BooksClosed",
     "CaseClosed",
     "CaseReopened",
     "Cash",
@@ -132,6 +145,7 @@ __all__ = [
     "DeliveryConfirmed",
     "DeliveryFailed",
     "DemandNoticeSent",
+    "DepositMade",
     "DischargeObserved",
     "EmergencyServicesNotified",
     "EntryVoided",
@@ -156,6 +170,7 @@ __all__ = [
     "NoteAdded",
     "NoticeServed",
     "NuisanceDeclared",
+    "OfReceipt",
     "OfficeClosed",
     "Opening",
     "OwnerIdentified",
@@ -167,6 +182,9 @@ __all__ = [
     "PlanSubmitted",
     "PremisesEntered",
     "PremisesIdentified",
+    "ReceiptRefunded",
+    "ReceiptReturned",
+    "ReceiptTaken",
     "ReconnectionFound",
     "ReferralMade",
     "RefundIssued",

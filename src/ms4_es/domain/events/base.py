@@ -53,6 +53,7 @@ class Event(Struct, metaclass=_EventType, frozen=True, kw_only=True):
 
     stage: ClassVar[Stage]
     format: ClassVar[int] = 1  # the first stored format that has this type
+    of_town: ClassVar[bool] = False  # it names its town, and has no case
 
     at: Annotated[Moment, Help("When it happened: a time or a date")]
     by: Annotated[Name | None, Help("Who acted, or saw it")] = None

@@ -51,6 +51,7 @@ class OfficeClosed(Event):
     """A town's offices were or will be closed for a day, so it is no business day. It has no case."""
 
     stage = Stage.OBSERVE
+    of_town = True
     town: Annotated[Token, Help("The town")]
     date: Annotated[Date, Help("The day of the closure")]
     reason: Annotated[Text | None, Help("Why")] = None

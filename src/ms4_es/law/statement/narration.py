@@ -8,7 +8,7 @@ from ms4_es.domain.money import cents, dollars
 from ms4_es.domain.wording import brief, listed, plain, violations_named
 from ms4_es.domain.zone import read_stored
 
-_UNSAID = frozenset({"at", "sha256", "size", "pack", "holidays", CONFIDENTIAL_FIELD})
+_UNSAID = frozenset({"at", "sha256", "size", "pack", "holidays", "lines", "totals", "codes", CONFIDENTIAL_FIELD})
 _BARE = frozenset({"description", "number", "amount", "outcome", "category", "requirement", "filename", "parameter"})
 _LABELS = {
     "method": "by",

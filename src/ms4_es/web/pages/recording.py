@@ -40,7 +40,7 @@ def choose(visit: Clerk) -> Response:
     kinds = sorted(FACT_TYPES.values(), key=lambda kind: kind.stage)
     if case is None:
         return page(visit.request, "new_case", kinds=[kind for kind in kinds if issubclass(kind, Opening)])
-    offered = [kind for kind in kinds if kind not in (EntryVoided, OfficeClosed)]
+    offered = [kind for kind in kinds if not (kind.of_town or kind is EntryVoided)]
     by_stage = groupby(offered, key=lambda kind: max(stage for stage in _GROUPS if stage <= kind.stage))
     statement = visit.ledger.statement(case)
     groups = {"Likely next": [FACT_TYPES[name] for name in statement.next_steps]}
