@@ -3,11 +3,26 @@
 from typing import Annotated, Literal
 
 from ms4_es.domain.events.base import Event, Party, Reason, Stage
-from ms4_es.domain.fields import AppealKind, EntryNumber, Flag, Help, Method, Moment, Money, MoneyOrZero, Name, Names
+from ms4_es.domain.fields import (
+    AppealKind,
+    EntryNumber,
+    Flag,
+    Help,
+    Method,
+    Moment,
+    Money,
+    MoneyOrZero,
+    Name,
+    Names,
+    Since,
+    Text,
+)
 
 _Number = Annotated[Name | None, Help("The citation or bill, if it concerns that one only")]
 _Docket = Annotated[Name | None, Help("The court's docket number")]
 _HearingAt = Annotated[Moment, Help("When the hearing is to be held")]
+_Officer = Annotated[Name, Help("The hearing officer")]
+_Side = Literal["town", "respondent"]
 
 
 class InAppeal(Event):
@@ -51,6 +66,7 @@ class HearingScheduled(InAppeal):
     stage = Stage.SCHEDULE
     hearing_at: _HearingAt
     place: Annotated[Name | None, Help("Where it is to be held")] = None
+    officer: Annotated[Name | None, Help("Who is to hear it"), Since(2)] = None
 
 
 class HearingContinued(InAppeal):
@@ -58,17 +74,41 @@ class HearingContinued(InAppeal):
 
     stage = Stage.CONTINUE
     hearing_at: _HearingAt
+    place: Annotated[Name | None, Help("Where it is to be held, if that changes"), Since(2)] = None
+    officer: Annotated[Name | None, Help("Who is to hear it, if that changes"), Since(2)] = None
 
 
 class HearingHeld(InAppeal):
     """A hearing took place."""
 
     stage = Stage.HEAR
-    officer: Annotated[Name, Help("The hearing officer")]
+    officer: _Officer
     appeared: Annotated[Flag, Help("Whether the respondent appeared")]
     officer_role: Annotated[
         Literal["independent", "police", "town_employee"] | None, Help("The officer's tie to the town")
     ] = None
+
+
+class AppearanceEntered(InAppeal):
+    """A person appeared at a hearing."""
+
+    stage = Stage.HEAR
+    format = 2
+    name: Annotated[Name, Help("Who appeared")]
+    side: Annotated[_Side, Help("For whom")]
+    capacity: Annotated[Literal["party", "counsel", "representative", "witness", "interpreter"], Help("As what")]
+
+
+class ExhibitRuled(InAppeal):
+    """A hearing officer admitted or excluded an exhibit. The last ruling on it stands."""
+
+    stage = Stage.HEAR
+    format = 2
+    entry: Annotated[EntryNumber, Help("The id or number of the attachment's entry")]
+    officer: _Officer
+    ruling: Annotated[Literal["admitted", "excluded"], Help("The ruling")]
+    reason: Annotated[Text | None, Help("Why. An exclusion needs it")] = None
+    offered_by: Annotated[_Side | None, Help("Who offered it")] = None
 
 
 class DecisionEntered(InAppeal):
@@ -122,7 +162,7 @@ class FactFound(Event):
     stage = Stage.HEAR
     format = 2
     entry: Annotated[EntryNumber, Help("The id or number of the entry that is found otherwise")]
-    officer: Annotated[Name, Help("The hearing officer")]
+    officer: _Officer
     reason: Reason
     found_at: Annotated[Moment | None, Help("When it is found to have happened")] = None
     found_method: Annotated[Method | None, Help("How it is found to have been served")] = None
