@@ -39,7 +39,7 @@ _MAY_LOOK_BACK = (e.AccrualExcused, e.ExemptionGranted, e.PlanApproved)
 # Money and rulings are undone by facts of their own, and bookkeeping by a correction.
 _NEVER_FOUND = (
     *(e.Cash, e.FineWaived, e.DebtWrittenOff, e.InstallmentsAgreed, e.DecisionEntered, e.DecisionVacated, e.FactFound),
-    *(e.PartyAdded, e.EvidenceAttached),
+    *(e.PartyAdded, e.EvidenceAttached, e.ExhibitRuled),
 )
 MOST_INSTALLMENTS = 120
 Faults = Iterator[tuple[str, str]]
@@ -202,6 +202,11 @@ class _Check:
             self.undone.add(("released", fact.party))
         elif type(fact) is e.FactFound:
             yield from self._finding(act, fact)
+        elif type(fact) is e.ExhibitRuled:
+            if not any(other.entry == fact.entry and type(other.fact) is e.EvidenceAttached for other in self.acts):
+                yield "entry", f"entry {fact.entry} is no attachment in this case; attach the exhibit first"
+            if fact.ruling == "excluded" and not fact.reason:
+                yield "reason", "say why the exhibit is excluded"
         elif type(fact) is e.CitationWithdrawn:
             if fact.number in self.undone:
                 yield "number", f"{fact.number} is already withdrawn"
