@@ -12,9 +12,9 @@ import psycopg
 import pytest
 
 from ms4_es import Attachment, Damaged, Ledger
-from ms4_es.application.custody import vouching
 from ms4_es.application.users import Accounts
 from ms4_es.ledger import session_of
+from ms4_es.store import side_check
 from ms4_es.store.drafts import new_file
 from tests.store.conftest import sql
 from tests.support import ROOT, fact, run_ms4, windsor_cited
@@ -123,7 +123,7 @@ def overwrite(path, at, content):
 @on_sqlite
 @pytest.mark.parametrize("harm", ["index", "cut", "cut pages"])
 def test_a_damaged_file_is_built_anew_in_place(ledger, sound, path, tmp_path, harm, monkeypatch):
-    monkeypatch.setattr(vouching, "_LARGE", 0)  # so that the file is checked beside the log
+    monkeypatch.setattr(side_check, "LARGE", 0)  # so that the file is checked beside the log
     script(path, "CREATE TABLE ours (x); INSERT INTO ours VALUES (7)")
     Accounts(session_of(ledger)).add("Pat", "clerk", "a made-up password")
     script(path, "CREATE TABLE projection_last AS SELECT * FROM town_days")
