@@ -4,14 +4,11 @@ from pathlib import Path
 
 import click
 
-from ms4_es.application.custody.witnessing.attestations import attested
-from ms4_es.application.custody.witnessing.brought import Brought
 from ms4_es.cli.options import FILE, common, json_option, key_file_option
 from ms4_es.cli.output import say, say_json, tell, wrapped
-from ms4_es.cli.verified_text import verification_told
 from ms4_es.cli.witness_options import brought_options, parties_options
 from ms4_es.files import first_bytes
-from ms4_es.ledger import Ledger, session_of
+from ms4_es.store.side_check import head_start
 
 
 @click.command(epilog="Example: ms4 verify ledger.jsonl --checkpoint 2025.checkpoint --key VERIFIER_KEY")
@@ -44,6 +41,7 @@ def verify(
     With witnessed checkpoints, it also says between what times the entries were recorded.
     """
     if "://" not in (subject := source or location) and first_bytes(Path(subject)).startswith(b"PK"):
+        from ms4_es.application.custody.witnessing.brought import Brought
         from ms4_es.cli.packet_check import verify_packet
 
         if entry is not None:
@@ -53,6 +51,10 @@ def verify(
         return
     if proofs:
         raise click.UsageError("--proof is for a packet; a ledger or an export is its own proof, so leave it out")
+    click.get_current_context().with_resource(head_start(subject))  # before the imports, which leave a processor idle
+    from ms4_es.cli.verified_text import verification_told
+    from ms4_es.ledger import Ledger, session_of
+
     with Ledger(subject, operator=operator, read_only=True) as ledger:
         result = ledger.verify(
             checkpoint_files=checkpoints, key=keys, witness_keys=witness_keys, timestamp_roots=timestamp_roots
@@ -95,6 +97,8 @@ def checkpoint(
     A timestamp is written beside it, as FILE.tsr. If an outside party fails, the rest is written, and it exits with 1.
     """
     from ms4_es.application.custody.checkpointing.taking import Parties, take
+    from ms4_es.application.custody.witnessing.attestations import attested
+    from ms4_es.ledger import Ledger, session_of
 
     parties = Parties(timestamp, witnesses)
     with Ledger(location, operator=operator, read_only=True) as ledger:
@@ -122,5 +126,7 @@ def checkpoint(
 @common
 def prove(entry: int | None, since: int | None, size: int | None, location: str, operator: str | None) -> None:
     """Print an RFC 6962 inclusion or consistency proof, as JSON."""
+    from ms4_es.ledger import Ledger
+
     with Ledger(location, operator=operator, read_only=True) as ledger:
         say_json(ledger.prove(entry=entry, since=since, size=size).to_dict())
