@@ -28,7 +28,7 @@ def _entries(numbers: tuple[int, ...]) -> str:
 @_grounds
 def purge(entry: str, reason: str, approved_by: str, as_json: bool, location: str, operator: str | None) -> None:
     """Destroy an entry's attachment or confidential value, for good. ENTRY is its number or its id."""
-    from ms4_es.application.custody.purging import OUT_OF_REACH
+    from ms4_es.application.custody.purging import OUT_OF_REACH, still_held_told
 
     done = Ledger(location, operator=operator).purge(entry, reason=reason, approved_by=approved_by)
     if as_json:
@@ -37,7 +37,7 @@ def purge(entry: str, reason: str, approved_by: str, as_json: bool, location: st
     verb = "Nothing added. Already recorded as" if done.duplicate else "Recorded"
     say(f"{verb} entry {done.entry}: the {_KINDS[done.kind]} of {_entries(done.purged)} is purged.")
     if done.still_held_by:
-        say(f"The ledger still holds the same for {_entries(done.still_held_by)}. To be rid of it, purge that too.")
+        say(still_held_told(done))
     say(wrapped(OUT_OF_REACH))
 
 

@@ -10,6 +10,7 @@ from ms4_es.application.session import LedgerSession
 from ms4_es.domain.answer import Answer
 from ms4_es.domain.entry import AnyEntry, Entry
 from ms4_es.domain.events import ContentPurged, EvidenceAttached
+from ms4_es.domain.wording import listed
 from ms4_es.errors import LedgerError, NotFound, Problem, Refused
 from ms4_es.store.database import Database
 from ms4_es.store.erasure import destroy
@@ -95,6 +96,11 @@ def _scrub(database: Database, entry: int) -> None:
             f"The purge is recorded, but traces may remain in the database's free space: {obstacle}. To clear them, "
             f"purge entry {entry} again.",
         )
+
+
+def still_held_told(done: Purge) -> str:
+    others = listed(f"entry {each}" for each in done.still_held_by)
+    return f"The ledger still holds the same for {others}. To be rid of it, purge that too."
 
 
 def purge_told(purge: Entry[ContentPurged]) -> str:

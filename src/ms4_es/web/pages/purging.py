@@ -3,7 +3,8 @@
 from fastapi import APIRouter
 from fastapi.responses import Response
 
-from ms4_es.application.custody.purging import OUT_OF_REACH, Purge, purgeable
+from ms4_es.advisories import advise
+from ms4_es.application.custody.purging import OUT_OF_REACH, Purge, purgeable, still_held_told
 from ms4_es.application.recording.outcome import Recorded
 from ms4_es.domain.events import EvidenceAttached
 from ms4_es.errors import Problem, Refused
@@ -50,6 +51,8 @@ def _form(visit: Visit, number: int) -> Form:
     def record(sent: Sent) -> Recorded:
         reason, approved_by = (str(sent.fields[each.name] or "") for each in _GROUNDS)
         done = visit.ledger.purge(number, reason=reason, approved_by=approved_by)
+        if done.still_held_by:
+            advise("storage", f"Entry {number} is purged. {still_held_told(done)}")
         return Recorded(int(not done.duplicate), int(done.duplicate), visit.ledger.head(), (done.entry,), (), ())
 
     intro = f"This destroys the {what} of entry {number}, in case {entry.case}. It can't be undone. {OUT_OF_REACH}"
