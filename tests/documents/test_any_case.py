@@ -7,7 +7,7 @@ import pytest
 
 from ms4_es import Ledger
 from ms4_es.application.withholding import markable_fields
-from ms4_es.documents.notices.recorded import decision_letter, decisions_in
+from ms4_es.documents.notices.recorded import decision_letters, decisions_in
 from ms4_es.documents.packet.dossier import gather
 from ms4_es.documents.packet.public.marks import Marks
 from ms4_es.documents.packet.public.redaction import public_copy
@@ -21,7 +21,7 @@ from tests import storm
 @pytest.fixture(scope="module", params=range(int(os.environ.get("MS4_TEST_SEEDS", "1"))))
 def dossiers(request, tmp_path_factory):
     path = tmp_path_factory.mktemp("walk") / "walk.ms4"
-    storm.build(path, request.param, 14)
+    storm.build(path, request.param, 14, later=True)
     session = session_of(Ledger(path))
     cases = session.log.case_ids(session.log.head())
     return [gather(session, case, "2031-01-01", None, reveal_complainant=False, key_file=None) for case in cases]
@@ -39,9 +39,10 @@ def test_every_field_that_can_be_marked_leaves_the_figures_alone_and_the_record_
 
 def test_the_sum_worked_out_for_a_decision_is_the_one_that_it_names(dossiers):
     letters = [
-        decision_letter(each.case, each.town, each.statement.known_at, entry)
+        letter
         for each in dossiers
         for entry in decisions_in(each.case, each.town)
+        for letter in decision_letters(each.case, each.town, each.statement.known_at, entry)
     ]
     named = [each for each in letters if "amount" in each.fields]
     assert letters and [each.assessed for each in named] == [Decimal(each.fields["amount"]) for each in named]

@@ -50,9 +50,10 @@ def decision(
     visit: Reader,
     case: str,
     entry: Annotated[str | None, Query(description="Which decision. Default: the last that stands")] = None,
+    party: Annotated[str | None, Query(description="Whose decision, where the case has several parties")] = None,
 ) -> Response:
     """The written decision."""
-    return decision_download(visit, case, entry)
+    return decision_download(visit, case, entry, party)
 
 
 @router.post(

@@ -21,7 +21,7 @@ from ms4_es.documents.rendering.content import (
     small,
     strong,
 )
-from ms4_es.domain.money import cents, dollars
+from ms4_es.domain.money import dollars
 from ms4_es.domain.wording import listed, plain, sentence, spoken, violations_named
 from ms4_es.law.statement.model import Violation
 from ms4_es.law.time.periods import span_told
@@ -38,10 +38,10 @@ _BASES = (
 
 
 def decision(letter: Letter) -> Iterator[Block]:
-    outcome = letter.need("outcome", letter.fields["kind"] != "court", "a court writes its own decision; attach that")
+    letter.need("kind", letter.fields["kind"] != "court", "a court writes its own decision; attach that")
     heard = Proceedings(letter)
     yield from _caption(letter, heard)
-    yield Callout(_result(letter, heard) if outcome else "")
+    yield Callout(_result(letter, heard))
     for title, blocks in (
         ("Proceedings", heard.steps()),
         ("Appearances", heard.appearances()),
@@ -67,7 +67,7 @@ def _caption(letter: Letter, heard: Proceedings) -> Iterator[Block]:
     yield Letterhead(letter.pack.name, ("Before the hearing officer", letter.pack.ordinance), "Decision")
     yield facts(
         ("Case", statement.case),
-        ("Respondent", cell(strong(name or "Not identified"), address)),
+        ("Respondent", cell(strong(name or "Not identified"), address, small(letter.party_told()))),
         ("Premises", statement.premises + parcel),
         ("Matter", _MATTERS.get(kind, matter)),
         ("Officer", heard.officer),
@@ -90,7 +90,7 @@ def _result(letter: Letter, heard: Proceedings) -> str:
 
 
 def _assessed(letter: Letter) -> str:
-    return dollars(cents(letter.fields["amount"]) if "amount" in letter.fields else letter.assessed or 0)
+    return dollars(letter.assessed or 0)
 
 
 def _is_dismissed(letter: Letter, violation: Violation) -> bool:
@@ -150,7 +150,7 @@ def _orders(letter: Letter, heard: Proceedings) -> Iterator[str]:
         yield f"{_assessed(letter)} is assessed against the respondent, as the whole of the {what} up to this decision."
     else:
         yield f"No {what} are assessed."
-    for each in heard.violations if kind == "hearing" and pack.daily else ():
+    for each in heard.violations if kind == "hearing" else ():
         if each.accruing and pack.daily:
             rate = f"{dollars(each.accruing)} for each {PERIODS[pack.daily.unit]}"
             yield f"Violation {each.id} is uncorrected. It adds {rate} until it is corrected."

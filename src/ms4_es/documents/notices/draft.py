@@ -17,8 +17,11 @@ from ms4_es.documents.rendering.content import (
     Paragraph,
     cell,
     facts,
+    small,
     strong,
 )
+from ms4_es.domain.case import Case
+from ms4_es.domain.case.parties import RESPONDENT, members
 from ms4_es.domain.wording import plain, spoken
 from ms4_es.domain.zone import When, Zone
 from ms4_es.errors import Problem
@@ -53,9 +56,11 @@ class Letter:
     title: str
     pack: Pack
     zone: Zone
-    statement: Statement  # at the notice's own time, with the notice served
+    statement: Statement  # of its party alone, at the notice's own time, with the notice served
     entry: TimelineEntry
     description: str | None
+    party: str = RESPONDENT
+    case: Case = field(default_factory=Case)  # for a decision, whose exhibits may be dated after it
     assessed: Decimal | None = None  # by a decision
     missing: dict[str, Problem] = field(default_factory=dict)
     assumed: list[str] = field(default_factory=list)  # the sections that it cites and the pack only assumes
@@ -99,18 +104,28 @@ class Letter:
         found = self.deadline(rule)
         return f" You have until {end_told(found.due)}." if found and found.due else ""
 
+    def goes_to_owner(self, on_costs: bool) -> bool:
+        """A paper about costs goes to the owner on record, unless it is for a party in its own name."""
+        return on_costs and "party" not in self.fields and self.entry.party == RESPONDENT
+
+    def party_told(self) -> str:
+        """Which party it is for, where the case has several."""
+        return f"Party {self.party} in this case" if self.earlier("PartyAdded") else ""
+
     def addressee(self, *, to_owner: bool) -> tuple[str | None, str | None]:
         """A name and an address."""
         statement = self.statement
-        if to_owner:
+        if self.goes_to_owner(to_owner):
             return statement.owner, statement.owner_address
         return statement.respondent, statement.respondent_address
 
     def opening(self, *, to_owner: bool = False, addressed: bool = False) -> Iterator[Block]:
         """The letterhead, and who and where it is about. A notice that is not handed over needs an address."""
         statement, head, method = self.statement, self.pack.letterhead, self.fields.get("method")
-        role = "owner" if to_owner else "respondent"
+        role = "owner" if self.goes_to_owner(to_owner) else "respondent"
         mend = f"record it with `ms4 record {role.title()}Identified`, dated no later than the notice"
+        if self.earlier("PartyAdded"):
+            mend += ", or name the party to bill" if role == "owner" else f", for party {self.party}"
         name, address = self.addressee(to_owner=to_owner)
         name = self.need(role, name, f"the notice must name the {role}; {mend}")
         if addressed or method != "hand":
@@ -120,7 +135,7 @@ class Letter:
         yield Letterhead(self.pack.name, (*filter(None, lines),), f"{self.title} {number}" if number else self.title)
         parcel = f" (parcel {statement.parcel_id})" if statement.parcel_id else ""
         yield facts(
-            ("To", cell(strong(name), address)),
+            ("To", cell(strong(name), address, small(self.party_told() * (role != "owner")))),
             ("Premises", statement.premises + parcel),
             ("Case", statement.case),
             ("Date", spoken(self.entry.at if method == "hand" else day_of(self.entry.at))),
@@ -187,3 +202,9 @@ class Letter:
     def signature(self) -> Blanks:
         signer = ", ".join(filter(None, [self.fields.get("by"), self.pack.letterhead.signer]))
         return Blanks(f"For the {self.pack.name}:", (signer or "Signature", "Date signed"))
+
+
+def parties_served(entry: TimelineEntry) -> list[str]:
+    """A paper about a joint bill goes to each party that owes it, unless it names one."""
+    named = entry.fields.get("party") if "parties" not in entry.fields else None
+    return [named] if named else members(entry.party or RESPONDENT)

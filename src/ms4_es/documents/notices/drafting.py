@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date
 from typing import Any
 
@@ -10,12 +10,12 @@ from ms4_es.application.recording.amending import Attachment
 from ms4_es.application.recording.batch import Batch
 from ms4_es.application.recording.submission import Submission
 from ms4_es.application.session import LedgerSession, named
-from ms4_es.documents.notices.draft import Letter, day_of
+from ms4_es.documents.notices.draft import Letter, day_of, parties_served
 from ms4_es.documents.notices.kinds import DESCRIPTION, NOTICES, NoticeKind
-from ms4_es.documents.notices.recorded import chosen_decision, decision_letter
+from ms4_es.documents.notices.recorded import chosen_decision, decision_letters
 from ms4_es.documents.notices.stamps import Stamp, details_of, stamp_in
 from ms4_es.documents.purged import printable
-from ms4_es.documents.rendering.content import Document, clipped
+from ms4_es.documents.rendering.content import Block, Document, Letterhead, clipped
 from ms4_es.domain.values import is_blank, read_text
 from ms4_es.domain.wording import listed, quoted, suggestion
 from ms4_es.domain.zone import When
@@ -71,12 +71,12 @@ def draft(session: LedgerSession, kind: str, case: str, fields: Mapping[str, obj
         if recorded := _on_record(session, kind, case, fields):
             fact, fields, stops = recorded.sending, {"entry": recorded.entry}, ()
             stored, town, head = session.case(case)
-            letter = decision_letter(printable(session, stored), town, head, recorded.entry)
+            letters = decision_letters(printable(session, stored), town, head, recorded.entry)
         else:
-            letter, fact, stops = _prepare(session, NOTICES[kind], case, fields)
-    blocks = (*NOTICES[kind].write(letter), *[letter.signature()] * (kind != "decision"))
-    if letter.missing:
-        raise Refused(letter.missing.values())
+            letters, fact, stops = _prepare(session, NOTICES[kind], case, fields)
+    letter, blocks = letters[0], (*_written(NOTICES[kind], letters),)
+    if missing := dict.fromkeys(problem for each in letters for problem in each.missing.values()):
+        raise Refused(missing)
     if kind == "demand":
         fact["amount"] = str(letter.statement.money.balance)
     case, dated = letter.statement.case, day_of(letter.entry.at)
@@ -87,6 +87,15 @@ def draft(session: LedgerSession, kind: str, case: str, fields: Mapping[str, obj
     document = Document(title, letter.pack.name, dated, clipped(title, 110), blocks, stamp.text)
     pdf, cautions = to_pdf(document), _cautions(letter, shown=is_showable(document))
     return Notice(pdf, fact, _attachment(NOTICES[kind], case, dated, pdf), stops, (*cautions,))
+
+
+def _written(kind: NoticeKind, letters: list[Letter]) -> Iterator[Block]:
+    """Each party's letter starts on a page of its own."""
+    for letter in letters:
+        for block in kind.write(letter):
+            yield replace(block, new_page=letter is not letters[0]) if isinstance(block, Letterhead) else block
+        if kind.name != "decision":
+            yield letter.signature()
 
 
 def as_drafted(
@@ -146,7 +155,7 @@ def _time_of(session: LedgerSession, town: Town, fields: Mapping[str, Any]) -> W
 
 def _prepare(
     session: LedgerSession, kind: NoticeKind, case: str, fields: Mapping[str, object]
-) -> tuple[Letter, dict[str, Any], tuple[Finding, ...]]:
+) -> tuple[list[Letter], dict[str, Any], tuple[Finding, ...]]:
     stored, town, head = session.case(case)
     given, description = _given(kind, fields)
     fact: dict[str, Any] = {"type": kind.fact_type, "case": stored.id, **_as_first_tried(session, given), **kind.fixed}
@@ -163,14 +172,18 @@ def _prepare(
     batch = Batch(LedgerSession(session.log, lambda: moment, session.operator), [rehearsal], importing=False)
     batch.prepare()
     served = batch.files[stored.id].case if batch.entries else stored
-    statement = state(served, town, at, head)
-    entry = next(each for each in statement.timeline if each.entry == batch.filings[0].entry)
+    entry = next(each for each in state(served, town, at, head).timeline if each.entry == batch.filings[0].entry)
     if entry.voided:
         raise Refused([Problem("", "id", f"it belongs to entry {entry.entry}, which was voided; give a new one")])
     fact |= {name: entry.fields[name] for name in _SETTLED if name in entry.fields}
     if kind.name == "decision":
-        return decision_letter(printable(session, served), town, head, entry.entry), fact, (*batch.stops,)
-    return Letter(kind.title, pack, town.zone, statement, entry, description, missing=lacking), fact, (*batch.stops,)
+        return decision_letters(printable(session, served), town, head, entry.entry), fact, (*batch.stops,)
+    statements = {party: state(served, town, at, head, party=party) for party in parties_served(entry)}
+    letters = [
+        Letter(kind.title, pack, town.zone, own, entry, description, party, missing={**lacking})
+        for party, own in statements.items()
+    ]
+    return letters, fact, (*batch.stops,)
 
 
 def _as_first_tried(session: LedgerSession, given: dict[str, object]) -> dict[str, object]:
@@ -213,6 +226,8 @@ def _cautions(letter: Letter, *, shown: bool) -> Iterator[str]:
     pack = f"the pack of the {letter.pack.name}"
     if letter.pack.letterhead.basis == "assumed":
         yield f"The letterhead and addresses in {pack} are assumed. Confirm them before you send this."
+    if letter.party_told() and not letter.fields.keys() & {"party", "parties"}:
+        yield f"The case has several parties, and this is for party {letter.entry.party}. Name another if it is theirs."
     if letter.assumed:
         yield f"The notice cites {listed(letter.assumed)}, which {pack} only assumes. Have that confirmed."
     if not shown:

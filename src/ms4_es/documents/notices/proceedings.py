@@ -3,8 +3,10 @@
 from collections.abc import Iterator
 
 from ms4_es.documents.notices.draft import Letter, day_of
-from ms4_es.documents.rendering.content import Block, Cell, Column, Items, Paragraph, Table, cell, small
-from ms4_es.domain.wording import brief, plain, spoken, violations_named
+from ms4_es.documents.rendering.content import Block, Cell, Column, Items, Paragraph, Table, cell, small, strong
+from ms4_es.documents.rendering.rulings import findings_of_fact, ruling_told, rulings_in
+from ms4_es.domain.events import EvidenceAttached
+from ms4_es.domain.wording import brief, plain, sentence, spoken, violations_named
 from ms4_es.law.statement.model import TimelineEntry
 
 _STEPS = {
@@ -51,6 +53,7 @@ _CONDUCT = {
     "ReinspectionFailed": "A re-inspection found {violations} uncorrected.",
     "ReinspectionPassed": "A re-inspection found {violations} corrected.",
     "AbatementCompleted": "The town finished abating {violations}.",
+    "PartyReleased": "The respondent's tie to the premises ended: {reason}",
     "AccrualExcused": "The town excused the time from {since} to {until}.",
 }
 
@@ -58,7 +61,7 @@ _CONDUCT = {
 class Proceedings:
     def __init__(self, letter: Letter) -> None:
         self.letter = letter
-        self.live = [each for each in letter.statement.timeline if not each.voided and each is not letter.entry]
+        self.live = [each for each in letter.statement.timeline if not each.voided and each.entry != letter.entry.entry]
         self.kind, number = letter.fields["kind"], letter.fields.get("number")
         withdrawn = {each.fields["number"] for each in letter.earlier("CitationWithdrawn")}
         self.citations = [
@@ -69,9 +72,8 @@ class Proceedings:
         cited = {name for each in self.citations for name in each.fields.get("violations", ())}
         self.violations = [each for each in letter.statement.violations if each.id in cited or not self.citations]
         self.hearings = [each for each in letter.earlier("HearingHeld") if each.fields["kind"] == self.kind]
-        self.officer: str | None = letter.fields.get("by") or next(
-            (each.fields["officer"] for each in reversed(self.hearings)), None
-        )
+        sitting = [*letter.earlier("FactFound"), *letter.earlier("ExhibitRuled"), *self.hearings]
+        self.officer: str | None = letter.fields.get("by") or (sitting[-1].fields["officer"] if sitting else None)
 
     def steps(self) -> Iterator[Block]:
         steps = [self._told(each, _STEPS) for each in self.live if each.type in _STEPS]
@@ -81,35 +83,57 @@ class Proceedings:
         for each in self.hearings:
             came = "appeared" if each.fields["appeared"] else "did not appear"
             yield Paragraph(f"On {spoken(each.at)}, before {each.fields['officer']}, the respondent {came}.")
-        if not self.hearings:
+        rows = [
+            (
+                cell(brief(day_of(each.at))),
+                cell(each.fields["name"]),
+                cell(f"{sentence(each.fields['capacity'])}, for the {each.fields['side']}"),
+            )
+            for each in self.letter.earlier("AppearanceEntered")
+            if each.fields["kind"] == self.kind
+        ]
+        if rows:
+            yield Table((Column("Date", 16), Column("Who appeared", 44), Column("As", 40)), (*rows,))
+        elif not self.hearings:
             yield Paragraph("No hearing is on record, and so no appearance.")
 
     def exhibits(self) -> Iterator[Block]:
-        rows = [self._exhibit(each) for each in self.live if each.type == "EvidenceAttached"]
-        if rows:
-            yield Table((Column("Exhibit", 10), Column("What it is", 56), Column("Ruling", 34)), (*rows,))
-        else:
+        """Those that were ruled on, and those on file by then, but not the papers served on another party."""
+        statement, rulings = self.letter.statement, rulings_in(self.letter.statement)
+        own = {None, *(each.entry for each in statement.timeline)} - {self.letter.entry.entry}
+        on_file = {each.entry for each in self.live if each.fields.get("entry") in own}
+        rows = [
+            (
+                cell(str(number)),
+                cell(fact.description or fact.filename, small(fact.filename if fact.description else "")),
+                cell(brief(day_of(self.letter.zone.read(fact.at)))),
+                cell(*(ruling_told(statement, each) for each in rulings.get(number, ())))
+                or cell(small("None on record")),
+            )
+            for number, fact in self.letter.case.live()
+            if isinstance(fact, EvidenceAttached) and (number in on_file or number in rulings)
+        ]
+        columns = (Column("Exhibit", 10), Column("What it is", 40), Column("Dated", 15), Column("Ruling", 35))
+        if not rows:
             yield Paragraph("No exhibit is on record.")
+        elif rulings:
+            yield Table(columns, (*rows,))
+        else:
+            yield Paragraph("These were on file. No ruling that admits or excludes any of them is on record:")
+            yield Table(columns[:3], tuple(row[:3] for row in rows))
 
     def findings(self) -> Iterator[Block]:
-        found = []
+        found = [*findings_of_fact(self.letter.statement, self.letter.zone)]
         if corrected := self.letter.fields.get("corrected_at"):
             names = violations_named(each.id for each in self.violations if each.status != "dismissed")
-            found.append(cell(f"Correction of {names} was made on {spoken(self.letter.zone.read(corrected))}."))
+            found.append(cell(f"The correction of {names} was made on {spoken(self.letter.zone.read(corrected))}."))
         if found:
-            yield Paragraph("The hearing officer finds:")
             yield Items((*found,), numbered=True)
-            yield Paragraph("Apart from those findings, the decision takes the facts as the town's record has them:")
+            yield Paragraph("Apart from what is found above, the decision takes these facts from the town's record:")
         else:
             yield Paragraph("No finding departs from the town's record. The decision takes these facts from it:")
-        yield Items(
-            tuple(self._told(each, _CONDUCT) for each in self.live if each.type in _CONDUCT), numbered=not found
-        )
-
-    def _exhibit(self, entry: TimelineEntry) -> tuple[Cell, ...]:
-        fields = entry.fields
-        what = cell(fields.get("description"), small(f"{fields['filename']}, dated {brief(day_of(entry.at))}"))
-        return cell(str(entry.entry)), what, cell("No ruling is on record")
+        conduct = tuple(self._told(each, _CONDUCT) for each in self.live if each.type in _CONDUCT)
+        yield Items(conduct, numbered=not found)
 
     def _told(self, entry: TimelineEntry, sentences: dict[str, str]) -> Cell:
         fields, zone = dict(entry.fields), self.letter.zone
@@ -121,8 +145,13 @@ class Proceedings:
             "appeal": _APPEALS.get(fields.get("kind", "")),
             "outcome": plain(fields.get("outcome", "")),
         }
-        said = [sentences[entry.type].format_map(fields), _stopped(fields.get("description")), f"(Entry {entry.entry})"]
-        return cell(f"{brief(entry.at)}. {' '.join(filter(None, said))}")
+        said = [
+            _stopped(sentences[entry.type].format_map(fields)),
+            _stopped(fields.get("description")),
+            f"(Entry {entry.entry})",
+        ]
+        otherwise = strong("Found otherwise: see the findings of fact.") if entry.found_by else None
+        return cell(f"{brief(entry.at)}. {' '.join(filter(None, said))}", otherwise)
 
 
 def _stopped(text: str | None) -> str | None:

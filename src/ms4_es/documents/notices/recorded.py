@@ -9,8 +9,9 @@ from msgspec import structs
 
 from ms4_es.application.recording.references import find_entry
 from ms4_es.application.session import LedgerSession, named
-from ms4_es.documents.notices.draft import Letter
+from ms4_es.documents.notices.draft import Letter, parties_served
 from ms4_es.domain.case import Case
+from ms4_es.domain.case.parties import Debtors, members
 from ms4_es.domain.events import DecisionEntered, DecisionVacated
 from ms4_es.domain.wording import listed
 from ms4_es.errors import Problem, Refused
@@ -41,31 +42,41 @@ def chosen_decision(session: LedgerSession, case: Case, town: Town, fields: Mapp
             raise Refused([Problem("", "entry", f"entry {number} is no decision of a hearing officer; {mend}")])
         return number
     vacated = {each.entry for each in facts.values() if isinstance(each, DecisionVacated)}
-    if standing := [each for each in decisions if each not in vacated]:
+    debtors, party = Debtors(case.acts(town.zone)), named("party", fields["party"]) if "party" in fields else None
+    standing = [each for each in decisions if each not in vacated]
+    if standing := [each for each in standing if party is None or party in members(debtors.of(facts[each]))]:
         return standing[-1]
+    where = f"for party {party}" if party else "in this case"
     mend = "give its outcome, or record DecisionEntered first"
-    raise Refused([Problem("", "outcome", f"no decision of a hearing officer stands in this case; {mend}")])
+    raise Refused([Problem("", "outcome", f"no decision of a hearing officer stands {where}; {mend}")])
 
 
-def decision_letter(case: Case, town: Town, known_at: int, entry: int) -> Letter:
-    """A decision with a date and no time is taken where the ledger places it, and not at the end of its day."""
-    acts = case.acts(town.zone)
-    decided = next(each for each in acts if each.entry == entry)
-    statement = state(case, town, town.zone.local(decided.at), known_at)
-    own = next(each for each in statement.timeline if each.entry == entry)
-    assessed = _assessed(case, town, statement, entry)
-    return Letter(
-        "Decision", town.pack_at(decided.at), town.zone, replace(statement, as_of=own.at), own, None, assessed
+def decision_letters(case: Case, town: Town, known_at: int, entry: int) -> list[Letter]:
+    """One for each party that it concerns.
+
+    A decision with a date and no time is taken where the ledger places it, and not at the end of its day.
+    """
+    decided = next(each.at for each in case.acts(town.zone) if each.entry == entry)
+    when, pack, letters = town.zone.local(decided), town.pack_at(decided), []
+    own = next(each for each in state(case, town, when, known_at).timeline if each.entry == entry)
+    for party in parties_served(own):
+        statement = state(case, town, when, known_at, party=party)
+        assessed = _charged(statement) - _charged(state(_not_liable(case, entry), town, when, known_at, party=party))
+        statement = replace(statement, as_of=own.at)
+        letters.append(Letter("Decision", pack, town.zone, statement, own, None, party, case, assessed))
+    return letters
+
+
+def _not_liable(case: Case, entry: int) -> Case:
+    """The sum that a decision fixes is what it leaves charged, beyond what this outcome would have left."""
+    cleared = {"outcome": "not_liable", "amount": None}
+    return Case(
+        [
+            structs.replace(each, fact=structs.replace(each.fact, **cleared)) if each.entry == entry else each
+            for each in case.entries
+        ]
     )
 
 
-def _assessed(case: Case, town: Town, statement: Statement, entry: int) -> Decimal:
-    """The sum that a decision fixes is what it leaves charged, beyond what "not liable" would have left."""
-    entries = [
-        structs.replace(each, fact=structs.replace(each.fact, outcome="not_liable", amount=None))
-        if each.entry == entry
-        else each
-        for each in case.entries
-    ]
-    money, cleared = statement.money, state(Case(entries), town, statement.as_of, statement.known_at).money
-    return money.fines + money.adjustments - cleared.fines - cleared.adjustments
+def _charged(statement: Statement) -> Decimal:
+    return statement.money.balance + statement.money.paid

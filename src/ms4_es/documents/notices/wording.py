@@ -165,7 +165,7 @@ def hearing(letter: Letter) -> Iterator[Block]:
     yield Heading("The hearing")
     yield Paragraph(f"A hearing will be held on {_APPEALS[kind]} ({letter.law(rule or pack.section('appeal'))}).")
     place = letter.need("place", letter.fields.get("place"), "the notice must say where the hearing is; give the place")
-    yield facts(("When", strong(spoken(when))), ("Where", strong(place)))
+    yield facts(("When", strong(spoken(when))), ("Where", strong(place)), ("Before", letter.fields.get("officer")))
     yield Paragraph(f"You may attend and put your case. Send any question or request to {letter.office('appeals_to')}.")
     if kind == "hearing":
         if default := pack.sections.get("default"):
@@ -234,6 +234,11 @@ def costs(letter: Letter) -> Iterator[Block]:
         else ""
     )
     yield Callout(f"The cost{included} is {total} ({law}).{due}")
+    if others := [each for each in letter.fields.get("parties", ()) if each != letter.party]:
+        yield Paragraph(
+            f"This bill also goes to {counted(len(others), 'other party', 'other parties')}. Each of you owes all of "
+            "it, and whatever one pays lowers it for all."
+        )
     yield Paragraph(letter.where_to_pay())
     if lien := pack.sections.get("lien"):
         yield Paragraph(

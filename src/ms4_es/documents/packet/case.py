@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from ms4_es.documents.notices.draft import day_of, end_told
 from ms4_es.documents.packet.dossier import Dossier, exhibits_in
 from ms4_es.documents.packet.exhibits import exhibit_blocks
+from ms4_es.documents.packet.parties import SUMS, each_partys_money, parties_told, parts_of, sums_of
 from ms4_es.documents.packet.tables import (
     deadline_table,
     entry_table,
@@ -12,7 +13,7 @@ from ms4_es.documents.packet.tables import (
     is_lapse,
     lapse_told,
 )
-from ms4_es.documents.rendering.balance_table import account_table, cited
+from ms4_es.documents.rendering.balance_table import account_table, cited, lines_table
 from ms4_es.documents.rendering.content import (
     Block,
     Callout,
@@ -32,7 +33,8 @@ from ms4_es.documents.rendering.content import (
     small,
     strong,
 )
-from ms4_es.documents.rendering.drawing import timeline_svg
+from ms4_es.documents.rendering.drawing import party_named, timeline_svg
+from ms4_es.documents.rendering.rulings import findings_of_fact
 from ms4_es.domain.money import dollars
 from ms4_es.domain.wording import brief, counted, listed, plain, sentence, spoken
 from ms4_es.law.statement.model import Deadline, Statement, Violation
@@ -41,6 +43,7 @@ _STEPS = (
     *("NoticeServed", "PlanApproved", "PlanRejected", "ReinspectionFailed", "ReinspectionPassed", "CitationIssued"),
     *("CitationWithdrawn", "AbatementCompleted", "DemandNoticeSent", "AppealFiled", "HearingScheduled"),
     *("DecisionEntered", "DecisionVacated", "JudgmentEntered", "CaseClosed"),
+    *("PartyReleased", "FactFound"),
 )
 _STATUSES = (
     "Waiting: it has not started. Open: it is running. Met: done in time. Late: done after it was due. Missed: a duty "
@@ -65,18 +68,12 @@ def cover(dossier: Dossier) -> Iterator[Block]:
     yield Contents()
 
 
-def parties_told(statement: Statement) -> Iterator[tuple[str, Cell]]:
-    yield "Premises", cell(statement.premises, statement.parcel_id and small(f"Parcel {statement.parcel_id}"))
-    yield "Respondent", cell(statement.respondent or "Not identified", small(statement.respondent_address or ""))
-    yield "Owner", cell(statement.owner, small(statement.owner_address or ""))
-
-
 def summary(conduct: Statement) -> Iterator[Block]:
     """Each list is cut short, so that it all keeps to one page."""
     steps = [each for each in conduct.timeline if each.type in _STEPS and not each.voided]
     yield Part("Summary", new_page=True, one_page=True)
     yield facts(
-        ("Respondent", clipped(conduct.respondent or "Not identified", 80)),
+        ("Parties" if len(conduct.parties) > 1 else "Respondent", clipped(_names(conduct), 160)),
         ("Premises", clipped(conduct.premises, 80)),
         ("Stage", sentence(conduct.status)),
     )
@@ -91,12 +88,18 @@ def summary(conduct: Statement) -> Iterator[Block]:
         lapses += [lapse_told(each) for each in _lapses(conduct, party)]
         yield from _short(heading, [cell(clipped(each, 190)) for each in lapses], 4, "The ledger finds none.")
     coming = [
-        f"{each.title} ({each.owed_by}): by {brief(each.due)}"
+        f"{each.title} ({party_named(each) or each.owed_by}): by {brief(each.due)}"
         for each in conduct.deadlines
         if each.status == "open" and each.due
     ]
     yield from _short("Still to come", [*map(cell, coming)], 3, "No deadline is running.")
     yield Paragraph("Amounts, payments and deadlines to pay are kept apart, in the part on money.", "small")
+
+
+def _names(statement: Statement) -> str:
+    if len(statement.parties) < 2:
+        return clipped(statement.respondent or "Not identified", 80)
+    return "; ".join(f"{each.id}, {clipped(each.name or 'not identified', 40)}" for each in statement.parties)
 
 
 def _short(heading: str, items: Sequence[Cell], most: int, empty: str) -> Iterator[Block]:
@@ -133,6 +136,12 @@ def chronology_part(dossier: Dossier, conduct: Statement) -> Iterator[Block]:
     )
     if conduct.timeline:
         yield entry_table(dossier, conduct.timeline)
+    if found := (*findings_of_fact(conduct, dossier.town.zone),):
+        yield Heading("Findings of fact")
+        yield Paragraph(
+            "The town's entries stand. From each finding on, the case is worked out with the fact as found:"
+        )
+        yield Items(found, numbered=True)
 
 
 def law_parts(conduct: Statement, checks: str) -> Iterator[Block]:
@@ -182,14 +191,15 @@ def money_part(dossier: Dossier, money: Statement, exhibits: Iterable[Block]) ->
     sums = money.money
     yield Part("Money", new_page=True)
     yield Callout("This part is kept apart so that it can be set aside. A payment is no evidence of conduct.")
-    totals = (sums.fines, sums.adjustments, sums.costs, sums.paid)
-    yield Table(
-        tuple(Column(title, 20, right=True) for title in ("Fines", "+ Adjustments", "+ Costs", "- Paid", "= Balance")),
-        ((*(cell(dollars(each)) for each in totals), cell(strong(dollars(sums.balance)))),),
-    )
+    yield Table(tuple(Column(title, 20, right=True) for title in SUMS), (sums_of(sums),))
+    yield from map(Paragraph, parts_of(sums))
+    yield from each_partys_money(money)
     if money.lines:
         yield Heading("Charges and payments")
         yield account_table(money, f"Balance at {end_told(money.as_of)}", working=True)
+    if written_off := [each for each in money.lines if each.account == "written_off"]:
+        yield Heading("Written off")
+        yield lines_table(written_off, ("Off the town's books, and still owed", sums.written_off), working=True)
     if alternatives := dossier.explanation.alternatives:
         yield Heading("The balance under each other reading")
         yield Paragraph("The ordinance leaves these questions open. Each row changes one answer, and keeps the rest:")

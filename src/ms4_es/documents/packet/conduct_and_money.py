@@ -8,9 +8,11 @@ from ms4_es.domain.case import Case
 from ms4_es.domain.catalog import fields_of
 from ms4_es.domain.events import (
     CostCharged,
+    DebtWrittenOff,
     Event,
     FinePaid,
     FineWaived,
+    InstallmentsAgreed,
     LienReleased,
     PaymentReturned,
     RefundIssued,
@@ -20,8 +22,17 @@ from ms4_es.law.ordinance.rules import FINDINGS
 from ms4_es.law.statement.model import Deadline, Finding, Statement
 from ms4_es.law.statement.narration import summary
 
-_MONEY_FACTS = (FinePaid, PaymentReturned, RefundIssued, FineWaived, CostCharged, LienReleased)
-_TO_PAY = ("payment", "cost_payment", "lien_release")
+_MONEY_FACTS = (
+    FinePaid,
+    PaymentReturned,
+    RefundIssued,
+    FineWaived,
+    CostCharged,
+    LienReleased,
+    InstallmentsAgreed,
+    DebtWrittenOff,
+)
+_TO_PAY = ("payment", "installment", "cost_payment", "lien_release")
 _ENDED_BY_PAYMENT = ("demand_notice", "hearing_request", "court_filing", "lien")
 
 

@@ -16,8 +16,10 @@ from ms4_es.documents.rendering.content import (
     clipped,
     code,
     small,
+    strong,
 )
 from ms4_es.documents.rendering.images import Unshowable, pictures_in
+from ms4_es.documents.rendering.rulings import ruling_told, rulings_in
 from ms4_es.domain.wording import counted
 from ms4_es.law.statement.model import Statement, TimelineEntry
 
@@ -50,12 +52,18 @@ def exhibit_table(dossier: Dossier, exhibits: Iterable[TimelineEntry], faults: M
             cell(
                 each.fields.get("description"),
                 *file_told(dossier, each),
+                *rulings_on(dossier, each),
                 Line(absence_of(dossier, each) or faults.get(each.entry, ""), "alert"),
             ),
         )
         for each in exhibits
     )
     return Table((Column("Exhibit", 9), Column("Dated", 14), Column("File", 77)), (*rows,))
+
+
+def rulings_on(dossier: Dossier, entry: TimelineEntry) -> Cell:
+    rulings = rulings_in(dossier.statement).get(entry.entry, ())
+    return cell(*(strong(clipped(ruling_told(dossier.statement, each), 300)) for each in rulings))
 
 
 def absence_of(dossier: Dossier, entry: TimelineEntry) -> str | None:

@@ -4,11 +4,12 @@ from collections.abc import Iterable, Iterator
 
 from ms4_es.documents.notices.decision import decision
 from ms4_es.documents.notices.draft import day_of, end_told
-from ms4_es.documents.notices.recorded import decision_letter, decisions_in
+from ms4_es.documents.notices.recorded import decision_letters, decisions_in
 from ms4_es.documents.notices.stamps import stamp_in
-from ms4_es.documents.packet.case import chronology_part, law_parts, money_part, parties_told, timeline_part
+from ms4_es.documents.packet.case import chronology_part, law_parts, money_part, timeline_part
 from ms4_es.documents.packet.conduct_and_money import sides_of
 from ms4_es.documents.packet.dossier import Dossier, exhibits_in
+from ms4_es.documents.packet.parties import parties_told, whose
 from ms4_es.documents.packet.public.parts import withheld_part
 from ms4_es.documents.packet.rules import rules_part
 from ms4_es.documents.packet.tables import dated
@@ -96,7 +97,8 @@ def _decided(statement: Statement, entry: TimelineEntry) -> str:
     on = "" if entry.fields["kind"] in ("hearing", "court") else f" ({plain(entry.fields['kind'])})"
     vacated = [each for each in _of_type(statement, "DecisionVacated") if each.fields["entry"] == entry.entry]
     undone = f"; vacated on {brief(day_of(vacated[0].at))}" if vacated else ""
-    return f"{who}, on {brief(day_of(entry.at))}{on}: {plain(entry.fields['outcome'])}{undone}"
+    party = f". {named}" if (named := whose(statement, entry.party)) else ""
+    return f"{who}, on {brief(day_of(entry.at))}{on}: {plain(entry.fields['outcome'])}{undone}{party}"
 
 
 def _copies(dossier: Dossier, entry: TimelineEntry) -> list[TimelineEntry]:
@@ -137,10 +139,12 @@ def _decisions(dossier: Dossier, binder: Binder, decided: dict[int, list[Timelin
     yield _papers("Decision", rows) if entries else Paragraph("No decision is on record.")
     for each in entries:
         copies = decided[each.entry]
-        if each in unsent:
-            letter = decision_letter(dossier.case, dossier.town, statement.known_at, each.entry)
+        for letter in (
+            decision_letters(dossier.case, dossier.town, statement.known_at, each.entry) if each in unsent else ()
+        ):
             about = small(f"Written out from entry {each.entry} and those before it. This copy is unsigned.")
-            yield Tab("Decision of the hearing officer", brief(day_of(each.at)), cell(about))
+            party = whose(statement, letter.party) or ""
+            yield Tab("Decision of the hearing officer", brief(day_of(each.at)), cell(about), party)
             yield from (block for block in decision(letter) if not isinstance(block, Blanks))
         for copy in copies:
             yield from binder.tab(copy)
@@ -149,7 +153,13 @@ def _decisions(dossier: Dossier, binder: Binder, decided: dict[int, list[Timelin
 def _notices(binder: Binder, notices: list[TimelineEntry], served: dict[int, list[TimelineEntry]]) -> Iterator[Block]:
     yield Part("Notices as served", new_page=True)
     rows = (
-        (cell(str(each.entry)), dated(each.at), cell(each.summary), cell(_kept(served[each.entry]))) for each in notices
+        (
+            cell(str(each.entry)),
+            dated(each.at),
+            cell(each.summary, small(whose(binder.dossier.statement, each.party) or "")),
+            cell(_kept(served[each.entry])),
+        )
+        for each in notices
     )
     yield _papers("Notice", rows) if notices else Paragraph("No notice is on record.")
     for copies in served.values():

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator
 from datetime import datetime
 
 from ms4_es.documents.packet.dossier import Dossier
+from ms4_es.documents.packet.parties import whose
 from ms4_es.documents.rendering.balance_table import cited
 from ms4_es.documents.rendering.content import (
     Cell,
@@ -14,6 +15,7 @@ from ms4_es.documents.rendering.content import (
     small,
     strong,
 )
+from ms4_es.documents.rendering.drawing import party_named
 from ms4_es.domain.catalog import CONFIDENTIAL_FIELD
 from ms4_es.domain.wording import brief, clock_time, listed, plain, sentence, spoken
 from ms4_es.domain.zone import When
@@ -52,6 +54,10 @@ def entry_table(dossier: Dossier, entries: Iterable[TimelineEntry]) -> Table:
 
 
 def _remarks(dossier: Dossier, entry: TimelineEntry) -> Iterator[str]:
+    if party := whose(dossier.statement, entry.party):
+        yield f"{party}."
+    if entry.found_by:
+        yield f"The hearing officer found otherwise, in {_entries_named(entry.found_by)}."
     if void := dossier.case.voids.get(entry.entry):
         yield f"Voided by entry {void.entry}, approved by {void.fact.approved_by}. Reason: {void.fact.reason}"
     if entry.replaces:
@@ -108,4 +114,5 @@ def finding_table(findings: Iterable[Finding], lapses: Iterable[Deadline] = ()) 
 
 def lapse_told(deadline: Deadline) -> str:
     due = f", due {brief(deadline.due)}" if deadline.due else ""
-    return f"{deadline.title}{due}: {'done late' if deadline.status == 'late' else deadline.status}."
+    party = f" ({named})" if (named := party_named(deadline)) else ""
+    return f"{deadline.title}{party}{due}: {'done late' if deadline.status == 'late' else deadline.status}."

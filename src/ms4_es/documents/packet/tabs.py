@@ -5,7 +5,15 @@ from dataclasses import replace
 
 from ms4_es.documents.notices.draft import day_of
 from ms4_es.documents.packet.dossier import Dossier
-from ms4_es.documents.packet.exhibits import absence_of, caption_of, exhibit_table, file_told, photographs_of, text_in
+from ms4_es.documents.packet.exhibits import (
+    absence_of,
+    caption_of,
+    exhibit_table,
+    file_told,
+    photographs_of,
+    rulings_on,
+    text_in,
+)
 from ms4_es.documents.rendering.content import Block, Callout, Line, Listing, Tab, cell, clipped, small
 from ms4_es.documents.rendering.enclosing import flattened, has_undrawn, is_pdf, sheets_of
 from ms4_es.documents.rendering.images import Unshowable
@@ -31,14 +39,16 @@ class Binder:
     def tab(self, entry: TimelineEntry) -> list[Block]:
         about = cell(*(replace(each, text=clipped(each.text, 200)) for each in file_told(self.dossier, entry)))
         title = f"Exhibit {entry.entry}. {caption_of(entry, 110)}"
-        tab = Tab(title, brief(day_of(entry.at)), cell(small(f"Dated {brief(entry.at)}"), *about))
+        rulings = rulings_on(self.dossier, entry)
+        remark = "; ".join(each.text.partition(" (entry")[0] for each in rulings)
+        tab = Tab(title, brief(day_of(entry.at)), cell(*rulings, small(f"Dated {brief(entry.at)}"), *about), remark)
         if not (why := absence_of(self.dossier, entry)):
             try:
                 return self._bound(tab, entry)
             except Unshowable as error:
                 why = f"It is not reproduced, since {error}. The ledger keeps the file, and the town can supply it."
         self.left_out[entry.entry] = why
-        return [replace(tab, remark="Not reproduced"), Callout(why)]
+        return [replace(tab, remark="; ".join(filter(None, [remark, "Not reproduced"]))), Callout(why)]
 
     def _bound(self, tab: Tab, entry: TimelineEntry) -> list[Block]:
         content, name = self.dossier.exhibits[entry.entry], entry.fields["filename"]

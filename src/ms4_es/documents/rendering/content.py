@@ -58,6 +58,7 @@ class Letterhead:
     name: str
     lines: tuple[str, ...]
     title: str
+    new_page: bool = False
 
 
 @dataclass(frozen=True, slots=True)

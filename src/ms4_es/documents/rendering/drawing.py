@@ -114,6 +114,12 @@ def timeline_svg(statement: Statement) -> str:
     )
 
 
+def party_named(deadline: Deadline) -> str | None:
+    """Whose process a deadline is part of, where the case has several parties."""
+    named = f"part{'ies' if ',' in (deadline.party or '') else 'y'} {deadline.party}"
+    return named if deadline.subject.endswith(named) else None
+
+
 def _xml(text: str) -> str:
     return escape("".join(each if each.isprintable() else " " for each in text))
 
@@ -177,7 +183,7 @@ def _periods(canvas: _Canvas, heading: str, periods: list[_Period]) -> None:
         canvas.heading(heading)
     for row in rows:
         stroke, fill, dashes = _LOOKS[row[0].deadline.status]
-        canvas.row(row[0].deadline.title)
+        canvas.row(", ".join(filter(None, [row[0].deadline.title, party_named(row[0].deadline)])))
         for period in row:
             if period.answered and period.answered > period.end:
                 overrun = f"M{canvas.x(period.end):.1f} {canvas.y}H{canvas.x(period.answered):.1f}"
@@ -190,7 +196,7 @@ def _periods(canvas: _Canvas, heading: str, periods: list[_Period]) -> None:
 
 
 def _fits_after(canvas: _Canvas, last: _Period, period: _Period) -> bool:
-    alike = (last.deadline.rule, last.deadline.status) == (period.deadline.rule, period.deadline.status)
+    alike = len({(each.rule, each.status, each.party) for each in (last.deadline, period.deadline)}) == 1
     return alike and canvas.x(period.start) > canvas.x(max(last.end, last.answered or 0)) + 6
 
 

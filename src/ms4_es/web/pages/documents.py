@@ -49,8 +49,8 @@ def packet_download(
     return download(made.content, made.filename, assembly.FORMATS[format])
 
 
-def decision_download(visit: Visit, case: str, entry: str | None) -> Response:
-    written = visit.ledger.notice("decision", case, {"entry": entry})
+def decision_download(visit: Visit, case: str, entry: str | None, party: str | None) -> Response:
+    written = visit.ledger.notice("decision", case, {"entry": entry, "party": party})
     return download(written.pdf, written.attachment.filename, "application/pdf")
 
 
@@ -69,7 +69,7 @@ def packet(visit: Reader, case: str) -> Response:
 
 @router.get("/decisions/{case:path}")
 def decision(visit: Reader, case: str) -> Response:
-    return decision_download(visit, case, visit.asked("entry"))
+    return decision_download(visit, case, visit.asked("entry"), visit.asked("party"))
 
 
 @router.get("/withhold")

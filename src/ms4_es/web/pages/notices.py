@@ -106,7 +106,15 @@ class _Desk:
 
     def form(self) -> Form:
         known = known_in(self.statement, self.kind.fact_type)
-        controls = [_WHEN if each.name == "at" else each for each in controls_for(self.kind.fields, known)]
+        parties = {
+            each.id: f"{each.id}. {each.name or 'Not identified'} ({each.role})" for each in self.statement.parties
+        }
+        specs = [each for each in self.kind.fields if len(parties) > 1 or each.name not in ("party", "parties")]
+        known |= {"party": parties, "parties": parties}
+        controls = [
+            _WHEN if each.name == "at" else replace(each, seldom=each.seldom and each.name != "party")
+            for each in controls_for(specs, known)
+        ]
         if self.kind.name == "decision":
             controls = [replace(each, **_FOR_DECISION.get(each.name, {})) for each in controls]
         intro = f"{self.kind.effect(pack_today(self.visit.session, self.statement.case))} {_INTRO}"

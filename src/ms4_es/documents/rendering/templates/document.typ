@@ -77,6 +77,7 @@
     line(length: 100%, stroke: 1.2pt + accent)
   },
   Letterhead: it => {
+    if it.new_page { pagebreak() }
     align(center, {
       text(size: 19pt, fill: accent, weight: "bold", words(it.name))
       block(above: 0.7em, text(size: 9.5pt, it.lines.map(words).join([ #h(0.3em) · #h(0.3em) ])))

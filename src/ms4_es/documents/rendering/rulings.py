@@ -1,0 +1,58 @@
+"""A hearing officer's findings of fact and rulings on exhibits, in words."""
+
+from collections.abc import Iterator
+
+from ms4_es.documents.rendering.content import Cell, cell, small
+from ms4_es.domain.catalog import title_of
+from ms4_es.domain.wording import brief, listed, plain, spoken
+from ms4_es.domain.zone import Zone
+from ms4_es.law.statement.model import Statement, TimelineEntry
+
+
+def findings_of_fact(statement: Statement, zone: Zone) -> Iterator[Cell]:
+    """Each beside what the town recorded, in the order in which they were made."""
+    targets = {finding: each for each in statement.timeline for finding in each.found_by}
+    for each in statement.timeline:
+        if recorded := targets.get(each.entry):
+            yield _finding(each, recorded, zone)
+        elif each.type in ("OmissionFound", "ReadingTaken") and not each.voided:
+            yield cell(each.summary, small(f"{_found_by(each)}."))
+
+
+def _finding(finding: TimelineEntry, recorded: TimelineEntry, zone: Zone) -> Cell:
+    fields, method = finding.fields, recorded.fields.get("method")
+    found = ["it did not happen"] * (fields.get("happened") is False)
+    found += [f"it happened on {spoken(zone.read(fields['found_at']))}"] if "found_at" in fields else []
+    found += [f"its method was {plain(fields['found_method'])}"] if "found_method" in fields else []
+    how = f" ({plain(method)})" if method and "found_method" in fields else ""
+    later = [each for each in recorded.found_by if each != finding.entry]
+    return cell(
+        f"The town's entry {recorded.entry} says “{title_of(recorded.type).lower()}”{how} on {spoken(recorded.at)}. "
+        f"The finding is that {listed(found or ['it happened as recorded'])}.",
+        f"Reason: {fields['reason']}",
+        small(
+            f"{_found_by(finding)}."
+            + (f" See also the finding in entry {listed(map(str, later))}." if later else "")
+        ),
+    )
+
+
+def _found_by(finding: TimelineEntry) -> str:
+    return f"Found by {finding.fields['officer']} on {brief(finding.at)} (entry {finding.entry})"
+
+
+def rulings_in(statement: Statement) -> dict[int, list[TimelineEntry]]:
+    """By exhibit: the last ruling on it in each party's appeal."""
+    ruled = (each for each in statement.timeline if each.type == "ExhibitRuled" and not each.voided)
+    rulings: dict[int, list[TimelineEntry]] = {}
+    for (exhibit, _), ruling in {(each.fields["entry"], each.party): each for each in ruled}.items():
+        rulings.setdefault(exhibit, []).append(ruling)
+    return rulings
+
+
+def ruling_told(statement: Statement, ruling: TimelineEntry) -> str:
+    fields = ruling.fields
+    whose = f" as to party {ruling.party}" if len(statement.parties) > 1 else ""
+    offered = f", offered by the {fields['offered_by']}" if "offered_by" in fields else ""
+    reason = f": {fields['reason']}" if "reason" in fields else ""
+    return f"{fields['ruling'].capitalize()}{whose}{offered} (entry {ruling.entry}){reason}"
