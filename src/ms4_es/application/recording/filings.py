@@ -9,7 +9,7 @@ from ms4_es.application.recording.submission import Filing, Problems, Submission
 from ms4_es.application.recording.untyped import allowing_for
 from ms4_es.application.session import LedgerSession
 from ms4_es.domain.case import Case
-from ms4_es.domain.events import OfficeClosed, Opening
+from ms4_es.domain.events import Opening
 from ms4_es.domain.wording import quoted, suggestion
 from ms4_es.domain.zone import Instant
 from ms4_es.law.ordinance.town import Town
@@ -50,7 +50,7 @@ def build_all(
             named.setdefault(filing.case, filing.header["town"])
     unknown, early = set(), EarlyHistory()
     for filing in filings:
-        given = filing.fields.get("town") if filing.kind is OfficeClosed else filing.header.get("town")
+        given = filing.fields.get("town") if filing.kind.of_town else filing.header.get("town")
         filing.town = named.get(filing.case) if filing.case else filing.town or given
         if given and given not in towns:
             problems.add(filing, "town", f"there is no town {quoted(given)}; {suggestion(given, towns)}")
