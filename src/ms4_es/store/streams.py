@@ -69,3 +69,8 @@ def latest_under(database: Database, prefix: str) -> str | None:
         f"{sql} AND originator_version = 1 ORDER BY notification_id + 0 DESC LIMIT 1", _bounds(prefix)
     )
     return rows[0][0] if rows else None
+
+
+def latest_in(database: Database, name: str) -> AnyEntry | None:
+    sql = "SELECT topic, state FROM stored_events WHERE originator_id = ? ORDER BY originator_version DESC LIMIT 1"
+    return next(decode_all(database.query(sql, [name])), None)
