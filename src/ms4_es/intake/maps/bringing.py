@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field
 from datetime import date
+from functools import partial
 from typing import Any
 
 from ms4_es.domain import events as e
@@ -12,8 +13,9 @@ from ms4_es.domain.zone import Zone
 from ms4_es.errors import Problem
 from ms4_es.intake.maps.held import Held, Holdings
 from ms4_es.intake.maps.news import News, differing, news_of
+from ms4_es.intake.maps.particulars import changed_particulars
 from ms4_es.intake.maps.recipes import Given
-from ms4_es.intake.maps.respondents import Party, changed_details, party_type
+from ms4_es.intake.maps.respondents import AS_PARTY, Party
 from ms4_es.intake.maps.series import DOCUMENTS, MOVES, Series, differences
 from ms4_es.intake.maps.tickets import Ticket
 
@@ -70,12 +72,16 @@ class Bringing:
             self._series(each, each.ticket in known)
         openings = [each for each in series if issubclass(each.recipe.kind, e.Opening)]
         if any(self.holdings.said(each.id) for each in openings):
-            self._details([fact for each in openings for fact in each.facts if not fact.faulty])
+            self._particulars([fact for each in openings for fact in each.facts if not fact.faulty], parties)
         for party in parties:
-            is_known = party.origin.row.ticket in known
-            if self._may_bring(party.origin.row.where, further=True, known=is_known):
-                party.origin.row.used = True
-                self.steps.append(Fact(party_type(), party.id, party.values, ("role",), party.origin, True))
+            row = party.origin.row
+            row.used = True
+            if party.is_new and self._may_bring(row.where, further=True, known=row.ticket in known):
+                values = {AS_PARTY[name]: value for name, value in party.details.items()}
+                values |= {"at": party.at, "party": party.number, "role": "other"}
+                self.steps.append(
+                    Fact(e.PartyAdded, party.id_in(self.case), values, ("at", "role"), party.origin, True)
+                )
 
     def _series(self, series: Series, known: bool) -> None:
         held = self.holdings.corrected(series.id)
@@ -192,24 +198,25 @@ class Bringing:
             Change(where, self.case, column, str(decimal(was)), str(decimal(now)), kind.__name__, outcome)
         )
 
-    def _details(self, openings: list[Given]) -> None:
-        id = f"{self.case}/details"
-        states = self.holdings.accounts_of(id, self.exported)
-        if not all(any(changed_details(openings, self.holdings, each)) for each in states):
+    def _particulars(self, openings: list[Given], parties: list[Party]) -> None:
+        id, changed = f"{self.case}/particulars", partial(changed_particulars, openings, parties, self.holdings)
+        if not all(any(changed(each)) for each in self.holdings.accounts_of(id, self.exported)):
             return
-        for kind, origin, values, was in changed_details(openings, self.holdings, self.holdings.said(id)):
-            if self.exported is None:
+        for kind, origin, values, was, party in changed(self.holdings.said(id)):
+            if self.exported is None and party is None:
                 for name, value in was.items():
                     has = f"the case has {quoted(value)}" if value else "the case has none"
                     self._refuse(origin, name, f"{has}, not {quoted(values[name])}")
             elif self._may_bring(origin.row.where, further=True, known=True):
-                dated = values | {"at": self._day(origin.row.ticket)}
+                dated = values | {"at": self._day(origin.row.ticket), "party": party}
                 self.steps.append(Fact(kind, self.holdings.new_id(id, self.exported), dated, ("at",), origin, True))
                 for name, value in was.items():
-                    self._tell(origin, name, value, kind, "")
+                    self._tell(origin, name, value, kind, now=values[name])
 
-    def _tell(self, fact: Given, name: str, was: object, kind: type[e.Event] | None, mend: str) -> None:
+    def _tell(
+        self, fact: Given, name: str, was: object, kind: type[e.Event] | None, mend: str = "", now: object = None
+    ) -> None:
         outcome = f"{title_of(kind.__name__)} on {brief(self.exported)}" if kind and self.exported else mend
-        texts = (None if each is None else str(each) for each in (was, fact.values.get(name)))
+        texts = (None if each is None else str(each) for each in (was, now or fact.values.get(name)))
         column, recorded = fact.column(name) or name, kind.__name__ if kind else None
         self.changes.append(Change(fact.row.where, self.case, column, next(texts), next(texts), recorded, outcome))

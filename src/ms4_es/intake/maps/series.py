@@ -57,7 +57,7 @@ def name_of(kind: type[e.Event], values: Mapping[str, Any]) -> str | None:
     """What tells a fact from others of its type whatever its time, if it has such a thing."""
     if kind in (*DOCUMENTS, e.NoticeServed):
         return values.get("number")
-    return values.get("party") if kind.__name__ == "PartyAdded" else None
+    return values.get("party") if kind is e.PartyAdded else None
 
 
 def series_in(ticket_map: TicketMap, tickets: list[Ticket], facts: list[Given]) -> list[Series]:
