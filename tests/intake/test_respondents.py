@@ -36,10 +36,16 @@ def test_each_owes_its_own_citation_whatever_the_order_of_a_later_export(key, lo
     assert (moved.fields["party"], moved.fields["respondent_address"]) == ("2", "PO Box 3")
 
 
+def test_a_further_partys_payment_that_is_gone_is_returned_to_that_party(load, ledger):
+    load(HEAD + OWNER + TENANT, map=DOCKET, dry_run=False)
+    load(HEAD + OWNER + swapped(TENANT, "10,40", "0,50"), map=DOCKET, exported="2026-03-31", dry_run=False)
+    assert owed(ledger) == [("1", "Owner LLC", 60), ("2", "Tenant LLC", 50)]
+
+
 def test_one_cell_may_name_several(load, ledger):
     splitting = 'respondents_split_on = "|"\n' + MAP
     load(HEAD + swapped(OWNER, "Owner LLC", "Owner LLC | Tenant LLC"), map=splitting, dry_run=False)
-    later = HEAD + swapped(OWNER, "Owner LLC", "Owner LLC|Builder LLC|TENANT, LLC")
+    later = HEAD + swapped(OWNER, "Owner LLC", "Owner LLC|Builder LLC|TENANT LLC.")
     assert load(later, map=splitting).recorded == 0
     assert load(later, map=splitting, exported="2026-03-31", dry_run=False).types == {"PartyAdded": 1}
     assert [name for _, name, _ in owed(ledger)] == ["Owner LLC", "Tenant LLC", "Builder LLC"]

@@ -47,7 +47,7 @@ class Export:
             facts = [fact for row in rows for fact in self.recipes.facts_of(row)]
             parties = sort_out_respondents(facts, held, self.map.separator)
             self.brought.append(Bringing(name, held, zone, self.exported, latest, name in first_rows_only))
-            self.brought[-1].bring(series_in(self.map, tickets, facts), parties)
+            self.brought[-1].bring(series_in(self.map, tickets, facts, held.series_ids), parties)
             progress("Comparing", done, len(self.cases))
 
     def submissions(self) -> Iterator[Submission]:

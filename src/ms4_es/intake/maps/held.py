@@ -36,6 +36,10 @@ class Holdings:
                 self.series.setdefault(name, []).append(_held(entry, exported))
 
     @property
+    def series_ids(self) -> list[str]:
+        return [*dict.fromkeys(split_id(each.id)[0] for each in self.entries)]
+
+    @property
     def latest_export(self) -> str:
         return max((each.exported for own in self.series.values() for each in own), default="")
 

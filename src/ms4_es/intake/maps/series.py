@@ -1,7 +1,8 @@
 """Sorts out the facts that a ticket's rows give. Rows repeat the ticket's own details, which must count once."""
 
-from collections.abc import Hashable, Iterator, Mapping
+from collections.abc import Collection, Hashable, Iterator, Mapping
 from dataclasses import dataclass, field
+from itertools import product
 from typing import Any
 
 from ms4_es.domain import events as e
@@ -60,21 +61,29 @@ def name_of(kind: type[e.Event], values: Mapping[str, Any]) -> str | None:
     return values.get("party") if kind is e.PartyAdded else None
 
 
-def series_in(ticket_map: TicketMap, tickets: list[Ticket], facts: list[Given]) -> list[Series]:
-    """Of one case. Unless the key is one column, tickets that share a case may share a violation or a citation."""
+def series_in(ticket_map: TicketMap, tickets: list[Ticket], facts: list[Given], held: Collection[str]) -> list[Series]:
+    """Of one case. Unless the key is one column, tickets that share a case may share a violation or a citation.
+
+    `held` are the ids of the series that the ledger holds.
+    """
     found: dict[str, Series] = {}
     given: dict[str, list[Given]] = {}
     shared = len(ticket_map.key) != 1 and ticket_map.case is not None
 
-    def id_of(ticket: Ticket, recipe: Recipe) -> str:
+    def series_of(ticket: Ticket, recipe: Recipe, party: str | None) -> Series:
         common = shared and not recipe.per and (issubclass(recipe.kind, e.Opening) or recipe.kind in DOCUMENTS)
-        return "/".join([*dict.fromkeys([ticket.case, ticket.case if common else ticket.key]), recipe.name])
+        id = "/".join([*dict.fromkeys([ticket.case, ticket.case if common else ticket.key]), recipe.name])
+        id += f"/{party}" if party and "party" not in recipe.fields else ""  # so that two parties' changes never net
+        return found.get(id) or found.setdefault(id, Series(id, ticket, recipe))
 
-    for ticket in tickets:
-        for recipe in ticket_map.recipes:
-            found.setdefault(id := id_of(ticket, recipe), Series(id, ticket, recipe))
+    parties: dict[str, list[str]] = {}
+    for stem, _, party in (each.rpartition("/") for each in held):
+        parties.setdefault(stem, []).append(party)
+    for ticket, recipe in product(tickets, ticket_map.recipes):  # a sum that no row gives any longer has fallen
+        for party in parties.get(series_of(ticket, recipe, None).id, ()):
+            series_of(ticket, recipe, party)
     for each in facts:
-        given.setdefault(id_of(each.row.ticket, each.recipe), []).append(each)
+        given.setdefault(series_of(each.row.ticket, each.recipe, each.values.get("party")).id, []).append(each)
     decisions = {(None if shared else each.row.ticket, each.values.get("party")) for each in facts if _fixes(each)}
     for id, own in given.items():
         series = found[id]
@@ -120,7 +129,7 @@ def _occasion(fact: Given, once: bool) -> Hashable:
         return tuple(
             str(first.get(name)) for name in recipe.columns(*(n for n in recipe.fields if n not in RESPONDENT))
         )
-    return values.get("party"), None if once else str(values.get("at"))
+    return values.get("party"), str(values.get("number")), None if once else str(values.get("at"))
 
 
 def _restates(fact: Given, earlier: Given) -> bool:
