@@ -44,7 +44,11 @@ def test_with_no_amount_earlier_waivers_come_off_what_is_not_dismissed_but_not_b
 
 def test_not_liable_ends_everything_and_leaves_a_payment_as_a_credit(given):
     seen = given(*W, paid("2026-03-11", "250"), decided("2026-03-20T12:00", "not_liable"))()
-    assert (seen.continuing, seen.balance, seen.codes) == ({"1": 11}, "-250.00", {"overpaid", "decision_without_appeal"})
+    assert (seen.continuing, seen.balance, seen.codes) == (
+        {"1": 11},
+        "-250.00",
+        {"overpaid", "decision_without_appeal"},
+    )
 
 
 def test_a_decision_may_raise_the_sum_or_fix_it_at_zero(given):

@@ -5,7 +5,7 @@ last millisecond of a day stands for "the end of that day": after every time in 
 """
 
 from datetime import UTC, date, datetime
-from functools import cache
+from functools import cache, lru_cache
 from pathlib import Path
 from zoneinfo import ZoneInfo
 
@@ -23,6 +23,17 @@ HORIZON: Instant = int(datetime(LAST_YEAR + 1, 1, 2, tzinfo=UTC).timestamp()) * 
 
 def instant_of(moment: datetime) -> Instant:
     return int(moment.timestamp()) * 1000
+
+
+@cache
+def day_named(stored: str) -> Day:
+    return date.fromisoformat(stored).toordinal()
+
+
+@lru_cache(maxsize=16_384)
+def time_into_day(stored: str) -> int:
+    """For "T10:00:00-05:00": what to add to `day * DAY`. Few differ, so this is quicker than parsing each whole time."""
+    return instant_of(datetime.fromisoformat(f"1970-01-02{stored}")) - date(1970, 1, 2).toordinal() * DAY
 
 
 def read_stored(stored: str) -> When:
@@ -51,10 +62,10 @@ class Zone:
 
     def span(self, stored: str) -> tuple[Instant, Instant]:
         """The first and last instant that a stored date or time may mean."""
+        day = day_named(stored[:10])
         if len(stored) == 10:
-            day = date.fromisoformat(stored).toordinal()
-            return self.start_of(day), self.end_of(day)
-        instant = instant_of(datetime.fromisoformat(stored))
+            return self.start_of(day), self.start_of(day + 1) - 1
+        instant = day * DAY + time_into_day(stored[10:])
         return instant, instant
 
     def soonest(self, stored: str) -> Instant:

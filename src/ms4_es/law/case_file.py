@@ -2,7 +2,6 @@
 
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence
-from functools import cached_property
 from operator import attrgetter
 
 from msgspec import Struct
@@ -14,6 +13,7 @@ from ms4_es.domain.case.chronology import AnyFact, place
 from ms4_es.domain.case.scenario import Scenario
 from ms4_es.domain.case.standing import Appeal
 from ms4_es.domain.zone import Day, Instant
+from ms4_es.law.derived import derived
 from ms4_es.law.enforcement.citations import Citation
 from ms4_es.law.enforcement.violations import Violations
 from ms4_es.law.ordinance.town import Town
@@ -55,7 +55,7 @@ class CasePosition(Struct, frozen=True, eq=False, dict=True):
             position = cls(case, found, parties)
         return position
 
-    @cached_property
+    @derived
     def violations(self) -> Violations:
         return violations_of_all(self.record, self.parties) if len(self.parties) > 1 else self.parties[0].violations
 
@@ -67,7 +67,7 @@ class CasePosition(Struct, frozen=True, eq=False, dict=True):
     def appeals(self) -> Sequence[Appeal]:
         return [each for party in self.parties for each in party.record.appeals]
 
-    @cached_property
+    @derived
     def account(self) -> CaseAccount:
         if len(self.parties) == 1:
             return self.parties[0].account
@@ -102,7 +102,7 @@ class CasePosition(Struct, frozen=True, eq=False, dict=True):
         """The parties' own accounts."""
         return [each for each in self.parties if "," not in each.record.debtor]
 
-    @cached_property
+    @derived
     def deadlines(self) -> Sequence[DeadlineState]:
         if e.PartyAdded not in self.record.by_type:
             return deadlines_of(self.parties[0])
@@ -143,7 +143,7 @@ class CaseFile:
     def _after(self, acts: Sequence[AnyFact]) -> CasePosition:
         return CasePosition.of(self.case, self._empty.after(acts))
 
-    @cached_property
+    @derived
     def latest(self) -> CasePosition:
         return self._after(self.acts)
 
@@ -152,7 +152,7 @@ class CaseFile:
             return self.latest
         return self._after(self.acts[: bisect_right(self.acts, now, key=_AT)])
 
-    @cached_property
+    @derived
     def postings(self) -> Sequence[Posting]:
         """The whole stream, whose sum at any time is what the position at that time gives."""
         stream: Sequence[Posting] = ()

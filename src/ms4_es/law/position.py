@@ -1,7 +1,6 @@
 """The fold. A position and the facts that come next give the next position, and nothing is ever changed."""
 
 from collections.abc import Iterator, Sequence
-from functools import cached_property
 from typing import Protocol
 
 from msgspec import Struct
@@ -9,6 +8,7 @@ from msgspec import Struct
 from ms4_es.domain import events as e
 from ms4_es.domain.case.chronology import AnyFact
 from ms4_es.domain.zone import Instant
+from ms4_es.law.derived import derived
 from ms4_es.law.enforcement.citations import Citation, CitedPeriod, citations_in
 from ms4_es.law.enforcement.cure import Notice, notices_in
 from ms4_es.law.enforcement.violations import Violations, violations_in
@@ -58,11 +58,11 @@ class PartyPosition(Struct, frozen=True, eq=False, dict=True):
         """No later appeal, withdrawal or vacating makes an entry, a lien or a default lawful or unlawful."""
         return self.through(next(other for other in reversed(self.record.acts) if act.may_follow(other)))
 
-    @cached_property
+    @derived
     def allocation(self) -> PaymentAllocation:
         return allocate(self.record, self.account, self.record.acts[-1].at if self.record.acts else 0)
 
-    @cached_property
+    @derived
     def fines_paid_until(self) -> Instant:
         return self.allocation.fines_paid_until(self.record.acts[-1].at)
 

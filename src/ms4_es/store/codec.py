@@ -1,7 +1,7 @@
 """An entry's bytes: one line of ASCII JSON. The same bytes are stored, hashed and exported."""
 
 import re
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Sequence
 from typing import Any, cast
 
 from eventsourcing.persistence import Mapper, StoredEvent
@@ -63,13 +63,12 @@ def decode(line: bytes) -> AnyEntry:
         raise Damaged(f"entry {int(head[2])} can't be read ({error}); run `ms4 verify`") from None
 
 
-def decode_all(rows: Iterable[tuple[str, bytes]]) -> Iterator[AnyEntry]:
+def decode_all(rows: Sequence[tuple[str, bytes]]) -> list[AnyEntry]:
     """Topics and their lines. It goes by the topics, which `integrity` checks against the lines."""
-    for topic, line in rows:
-        try:
-            yield _READERS[topic](line)
-        except (*_UNREADABLE, LedgerError):
-            yield decode(line)  # for its better error
+    try:
+        return [_READERS[topic](line) for topic, line in rows]
+    except (*_UNREADABLE, LedgerError):
+        return [decode(line) for _, line in rows]  # for its better error
 
 
 class _Readers(dict[str, Callable[[bytes], AnyEntry]]):

@@ -42,7 +42,7 @@ class Log:
         rows = self.database.query(f"SELECT state {_FROM} notification_id = ?", [number]) if 0 < number < 2**62 else []
         return decode(rows[0][0]) if rows else None
 
-    def entries(self, numbers: Iterable[int]) -> Iterator[AnyEntry]:
+    def entries(self, numbers: Iterable[int]) -> Sequence[AnyEntry]:
         return decode_all(self.database.query_in(f"SELECT topic, state {_FROM} notification_id IN", numbers))
 
     def with_ids(self, ids: Iterable[str]) -> dict[str, AnyEntry]:
@@ -58,8 +58,7 @@ class Log:
         sql = f"SELECT topic, state {_FROM} notification_id + 0 <= ? AND originator_id IN"
         streams = sorted(CASE_STREAM + each for each in case_ids)
         rows = self.database.query_in(sql, streams, known_at, order="originator_id, originator_version")
-        for _, own in groupby(decode_all(rows), key=attrgetter("case")):
-            yield _checked([*own])
+        return (_checked([*own]) for _, own in groupby(decode_all(rows), key=attrgetter("case")))
 
     def case_ids(self, known_at: int, after: int = 0) -> list[str]:
         """The cases with an entry after one number and up to another, in order."""
@@ -98,7 +97,9 @@ class Log:
 
 def _checked(entries: list[AnyEntry]) -> Case:
     """The library's recorder accepts gaps in a case's versions, so they are checked on reading."""
-    for version, entry in enumerate(entries, 1):
-        if entry.version != version or entry.case != entries[0].case:
-            raise Damaged(f"an entry of case {entry.case} before entry {entry.entry} is missing; run `ms4 verify`")
+    if [entry.version for entry in entries] != [*range(1, len(entries) + 1)] or len(
+        {each.case for each in entries}
+    ) > 1:
+        entry = next((each for version, each in enumerate(entries, 1) if each.version != version), entries[-1])
+        raise Damaged(f"an entry of case {entry.case} before entry {entry.entry} is missing; run `ms4 verify`")
     return Case(entries)

@@ -5,7 +5,10 @@ same transaction as its rows.
 """
 
 from collections.abc import Iterable, Mapping, Sequence
+from sqlite3 import OperationalError
 from typing import Any
+
+from msgspec.json import encode
 
 from ms4_es.store.database import Database, Rows
 from ms4_es.store.schema import column_types
@@ -88,6 +91,19 @@ class Tables:
     def history(self, name: str, cases: Cases) -> Rows:
         among, bounds = _among(cases)
         return self.database.query(f"SELECT * FROM {table_name(name)} WHERE {among}", bounds)
+
+    def holds_exactly(self, name: str, columns: Columns, cases: Cases, rows: Rows) -> bool:
+        """A quick yes, where SQLite writes its rows as the same JSON. A no proves nothing: compare their `history`."""
+        if self.database.dialect != "sqlite":
+            return False
+        own, (among, bounds) = ", ".join(f'"{column}"' for column in columns), _among(cases)
+        listed = f"CAST(json_group_array(json_array(case_id, town, since, until, {own})) AS BLOB)"
+        try:
+            return self.database.query(f"SELECT {listed} FROM {table_name(name)} WHERE {among}", bounds) == [
+                (encode(rows),)
+            ]
+        except (OperationalError, UnicodeError):  # a value that JSON can't hold, or an SQLite without it
+            return False
 
 
 def _among(cases: Cases) -> tuple[str, list[str]]:

@@ -9,7 +9,7 @@ from itertools import pairwise
 from typing import Any
 
 from ms4_es.application.custody.proving import checked_tree
-from ms4_es.application.reporting.projecting import days_differ, position_of, stale_cases, stored_rows
+from ms4_es.application.reporting.projecting import days_differ, position_of, rows_of, stale_cases
 from ms4_es.application.reporting.registry import projection_names, tables_of
 from ms4_es.application.session import AsOf, KnownAt, LedgerSession
 from ms4_es.application.workers import chunks, run_all
@@ -75,17 +75,17 @@ class _Task:
                 if file.acts and file.acts[0].at <= (now := self.nows[file.town.id]):
                     tally.totals.append(totals_of(file.postings, now))
             current = [file for file in files if file.case.id not in self.behind] if tables else []
-            for name, ours in stored_rows(current, tables).items():
-                differing = _differing(ours, store.history(name, among)) - self.behind
-                tally.mismatches += [Mismatch(case, name) for case in differing]
+            for table in tables:
+                ours = rows_of(table, current, table.stored)
+                if not store.holds_exactly(table.name, table.columns, among, ours):
+                    differing = _differing(ours, store.history(table.name, among)) - self.behind
+                    tally.mismatches += [Mismatch(case, table.name) for case in differing]
         tally.compared = len(current)
         return tally
 
 
 def _differing(ours: list[Row], theirs: list[Row]) -> set[str]:
     """The cases whose rows differ, order aside."""
-    if ours == theirs:
-        return set()
     return {row[0] for row, _ in Counter(ours).items() ^ Counter(theirs).items()}
 
 

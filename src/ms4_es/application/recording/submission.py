@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from sys import intern
 from typing import Any
 
 from msgspec import Struct, convert
@@ -93,10 +94,10 @@ def read_filing(source: Submission, order: int, problems: Problems) -> Filing | 
                 filing.header[name] = read_value(fields_of(Opening)[name], value)
             elif kind is ReceiptTaken and name == "applied":
                 filing.fields[name] = read_shares(value)
-            elif name in specs:
-                filing.fields[name] = read_value(specs[name], value)
+            elif spec := specs.get(name):
+                filing.fields[spec.name] = read_value(spec, value)  # a large file's rows then share their keys
             elif name == "case" or name == "id":
-                setattr(filing, name, _key(value))
+                setattr(filing, name, intern(_key(value)))
             elif name != "type":
                 raise ValueError(_unknown(name, kind))
         except ValueError as error:

@@ -31,10 +31,6 @@ def rows_of(table: Table, files: Iterable[CaseFile], rows: Callable[[CaseFile], 
     return found
 
 
-def stored_rows(files: Sequence[CaseFile], tables: Sequence[Table]) -> dict[str, list[Row]]:
-    return {table.name: rows_of(table, files, table.stored) for table in tables}
-
-
 def position_of(table: Table, positions: Mapping[str, tuple[str, int]]) -> int | None:
     """The entry that a stored table is current to, or None if it must be built anew."""
     signature, entry = positions.get(table.name, ("", 0))
@@ -105,7 +101,7 @@ def _project(
     session: LedgerSession, towns: Mapping[str, Town], case_ids: Sequence[str], head: int, tables: Sequence[Table]
 ) -> bytes:
     files = [CaseFile(case, towns[case.town]) for case in session.log.cases(case_ids, head)]
-    return marshal.dumps(stored_rows(files, tables))
+    return marshal.dumps({table.name: rows_of(table, files, table.stored) for table in tables})
 
 
 @contextmanager

@@ -9,7 +9,7 @@ from msgspec import Struct
 
 from ms4_es.domain.entry import E
 from ms4_es.domain.events import Event
-from ms4_es.domain.zone import Day, Instant, Zone
+from ms4_es.domain.zone import DAY, Day, Instant, Zone, day_named, time_into_day
 
 F = TypeVar("F", bound=Event)
 
@@ -57,19 +57,22 @@ def place(facts: Iterable[tuple[int, Event]], zone: Zone) -> tuple[AnyFact, ...]
     """
     placed: list[_Placed] = []
     untimed = []
-    timed_on: defaultdict[Day, list[_Placed]] = defaultdict(list)
     for number, fact in facts:
         if len(stored := fact.at) == 10:
-            untimed.append((number, fact, date.fromisoformat(stored).toordinal()))
+            untimed.append((number, fact, day_named(stored)))
         else:
-            moment = datetime.fromisoformat(stored)
-            at, day = int(moment.timestamp()) * 1000, moment.toordinal()
-            placed.append(timed := (at, fact.stage, number, fact, day, at, at))
-            timed_on[day].append(timed)
-    for number, fact, day in untimed:
-        at = start = zone.start_of(day)
-        if day in timed_on:
-            at = max((other[0] for other in timed_on[day] if other[1] < fact.stage), default=start)
-        placed.append((at, fact.stage, number, fact, day, start, zone.start_of(day + 1) - 1))
+            day = day_named(stored[:10])
+            at = day * DAY + time_into_day(stored[10:])
+            placed.append((at, fact.stage, number, fact, day, at, at))
+    if untimed:
+        timed_on: dict[Day, list[_Placed]] = {day: [] for _, _, day in untimed}
+        for each in placed:
+            if each[4] in timed_on:
+                timed_on[each[4]].append(each)
+        for number, fact, day in untimed:
+            at = start = zone.start_of(day)
+            if timed_on[day]:
+                at = max((other[0] for other in timed_on[day] if other[1] < fact.stage), default=start)
+            placed.append((at, fact.stage, number, fact, day, start, zone.start_of(day + 1) - 1))
     placed.sort()
     return tuple([DatedFact(index, *each) for index, each in enumerate(placed)])

@@ -4,12 +4,13 @@ from collections.abc import Iterator
 from datetime import date
 
 from ms4_es.domain.events import CitationIssued, Event
+from ms4_es.domain.zone import day_named
 from ms4_es.law.ordinance.town import Town
 
 
 def refusals(town: Town, fact: Event) -> Iterator[tuple[str, str]]:
     """Each field at fault, with the cause and the mend."""
-    day, calendar = date.fromisoformat(fact.at[:10]).toordinal(), town.calendar
+    day, calendar = day_named(fact.at[:10]), town.calendar
     if not calendar.first <= day <= calendar.last:
         first, last = date.fromordinal(calendar.first), date.fromordinal(calendar.last)
         yield "at", f"{town.id} has rules and a calendar from {first} to {last}; check the date, or adopt a pack for it"

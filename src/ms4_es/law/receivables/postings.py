@@ -86,15 +86,28 @@ def restated(stream: Sequence[Posting], postings: Sequence[Posting], at: Instant
         if each.reversed_at == HORIZON:
             standing.setdefault(each.series, []).append(each)
     for new in postings:
-        earlier, uncovered = standing.get(new.series, []), [new.run]
-        for old in [each for each in earlier if each.run.within(new.run).times]:
-            counts = old.counts_until if old.counts_until < at else max(at, new.counts_until)
-            kept.append(replace(old, run=old.run.within(new.run), counts_until=counts))
-            earlier.remove(old)
-            earlier += [replace(old, run=rest) for rest in old.run.without(new.run)]
-            uncovered = [rest for run in uncovered for rest in run.without(old.run)]
-        kept += [replace(new, run=run, owed_from=max(at, new.owed_from)) for run in uncovered]
-    return [*kept, *_reversed((each for series in standing.values() for each in series), at)]
+        run, series, rest = new.run, new.series, []
+        start, end = run.first, run.end  # of what no earlier posting is yet known to hold
+        for old in sorted(standing.get(series, ()), key=lambda each: each.run.first):
+            both = old.run if start <= old.run.first and old.run.end <= end else old.run.within(run)
+            if both is not old.run:
+                rest += [replace(old, run=each) for each in old.run.without(run)]
+            if both.times:
+                kept += _newly_owed(new, start, both.first, at)
+                counts = old.counts_until if old.counts_until < at else max(at, new.counts_until)
+                kept.append(replace(old, run=both, counts_until=counts))
+                start = both.end
+        standing[series] = rest
+        kept += _newly_owed(new, start, end, at)
+    gone = _reversed((each for series in standing.values() for each in series), at)
+    return sorted([*kept, *gone], key=lambda each: each.reversed_at)
+
+
+def _newly_owed(posting: Posting, start: Instant, end: Instant, at: Instant) -> list[Posting]:
+    if start >= end:
+        return []
+    run = posting.run.within(Run(start, posting.run.step, (end - start) // posting.run.step, 0))
+    return [replace(posting, run=run, owed_from=max(at, posting.owed_from))]
 
 
 def _reversed(postings: Iterable[Posting], at: Instant) -> Iterator[Posting]:
