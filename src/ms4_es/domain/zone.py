@@ -32,7 +32,7 @@ def day_named(stored: str) -> Day:
 
 @lru_cache(maxsize=16_384)
 def time_into_day(stored: str) -> int:
-    """For "T10:00:00-05:00": what to add to `day * DAY`. Few differ, so this is quicker than parsing each whole time."""
+    """For "T10:00:00-05:00": what to add to `day * DAY`. Few differ, so it is quicker than parsing the whole."""
     return instant_of(datetime.fromisoformat(f"1970-01-02{stored}")) - date(1970, 1, 2).toordinal() * DAY
 
 

@@ -31,8 +31,7 @@ def _finding(finding: TimelineEntry, recorded: TimelineEntry, zone: Zone) -> Cel
         f"The finding is that {listed(found or ['it happened as recorded'])}.",
         f"Reason: {fields['reason']}",
         small(
-            f"{_found_by(finding)}."
-            + (f" See also the finding in entry {listed(map(str, later))}." if later else "")
+            f"{_found_by(finding)}." + (f" See also the finding in entry {listed(map(str, later))}." if later else "")
         ),
     )
 

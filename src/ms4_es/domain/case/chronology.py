@@ -1,8 +1,6 @@
 """Facts placed in the order in which they happened."""
 
-from collections import defaultdict
 from collections.abc import Iterable
-from datetime import date, datetime
 from typing import Generic, TypeGuard, TypeVar
 
 from msgspec import Struct

@@ -148,9 +148,9 @@ class _Worksheet:
         billed = sum([charge.gross(act.at) + share for charge, share in earlier if charge.violation in again])
         if self.daily and billed > 0:
             self.billed[fact.number] = billed, self.net(self.daily, act.at)
-            self.touched.add(fact.number)
         else:
             self.covers[fact.number] = Cover(act, paid=False)
+        self.touched.add(fact.number)
 
     def adjust(self, shares: Mapping[Charge, Cents], now: Instant) -> None:
         """What was paid beyond a debt is freed, from the latest payment first."""
