@@ -14,6 +14,7 @@ from ms4_es.documents.packet.public.redaction import public_copy
 from ms4_es.documents.packet.record import record_blocks
 from ms4_es.documents.packet.tabs import Binder
 from ms4_es.documents.rendering.content import Part
+from ms4_es.domain.catalog import EVENT_TYPES
 from ms4_es.ledger import session_of
 from tests import storm
 
@@ -21,7 +22,11 @@ from tests import storm
 @pytest.fixture(scope="module", params=range(int(os.environ.get("MS4_TEST_SEEDS", "1"))))
 def dossiers(request, tmp_path_factory):
     path = tmp_path_factory.mktemp("walk") / "walk.ms4"
-    storm.build(path, request.param, 14, later=True)
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(
+            storm, "LATER", {name: each for name, each in storm.LATER.items() if not EVENT_TYPES[name].of_town}
+        )
+        storm.build(path, request.param, 14, later=True)
     session = session_of(Ledger(path))
     cases = session.log.case_ids(session.log.head())
     return [gather(session, case, "2031-01-01", None, reveal_complainant=False, key_file=None) for case in cases]

@@ -42,6 +42,19 @@ def test_it_has_each_part_in_order(heard):
     assert re.search(".*".join(parts), written(heard))
 
 
+def test_appearances_and_the_last_ruling_on_each_exhibit_are_in_the_decision_and_the_record(heard):
+    lab, video = heard.attach("X-1", [Attachment(f"{each}.txt", b"Made up") for each in ("lab", "video")]).entries
+    ruled = {"type": "ExhibitRuled", "case": "X-1", "at": "2026-04-22T11:00", "officer": "A. Example"}
+    heard.record(fact("AppearanceEntered", "2026-04-22T10:00", name="B. Sample", side="respondent", capacity="counsel"))
+    heard.record(ruled | {"entry": video, "ruling": "admitted"})
+    heard.record(ruled | {"entry": lab, "ruling": "admitted", "offered_by": "town"})
+    heard.record(ruled | {"entry": video, "ruling": "excluded", "reason": "Of another site"})
+    decided(heard, outcome="not_liable")
+    rulings = r"lab.txt.*Admitted, offered by the town.*video.txt[^A]*Excluded \(entry 17\): Of another site"
+    assert re.search(f"B. Sample Counsel, for the respondent.*{rulings}", written(heard))
+    assert re.search(r"Exhibit 13. video.txt Excluded", text_of(heard.packet("X-1", record=True), page=1))
+
+
 @pytest.mark.parametrize(
     ("fields", "words"),
     [

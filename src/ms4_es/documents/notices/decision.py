@@ -155,11 +155,11 @@ def _orders(letter: Letter, heard: Proceedings) -> Iterator[str]:
             rate = f"{dollars(each.accruing)} for each {PERIODS[pack.daily.unit]}"
             yield f"Violation {each.id} is uncorrected. It adds {rate} until it is corrected."
     if balance > 0:
-        yield f"With all other charges and payments in the case, {dollars(balance)} is owed. {_where_to_pay(letter)}"
+        yield f"With the respondent's other charges and payments, {dollars(balance)} is owed. {_where_to_pay(letter)}"
     elif balance < 0:
-        yield f"With all other charges and payments in the case, {dollars(-balance)} stands to the respondent's credit."
+        yield f"With the respondent's other charges and payments, {dollars(-balance)} is overpaid."
     elif liable:
-        yield "With all other charges and payments in the case, nothing is left to pay."
+        yield "With the respondent's other charges and payments, nothing is left to pay."
 
 
 def _where_to_pay(letter: Letter) -> str:

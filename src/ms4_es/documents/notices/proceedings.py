@@ -3,7 +3,18 @@
 from collections.abc import Iterator
 
 from ms4_es.documents.notices.draft import Letter, day_of
-from ms4_es.documents.rendering.content import Block, Cell, Column, Items, Paragraph, Table, cell, small, strong
+from ms4_es.documents.rendering.content import (
+    Block,
+    Cell,
+    Column,
+    Items,
+    Paragraph,
+    Table,
+    cell,
+    small,
+    stopped,
+    strong,
+)
 from ms4_es.documents.rendering.rulings import findings_of_fact, ruling_told, rulings_in
 from ms4_es.domain.events import EvidenceAttached
 from ms4_es.domain.wording import brief, plain, sentence, spoken, violations_named
@@ -146,13 +157,9 @@ class Proceedings:
             "outcome": plain(fields.get("outcome", "")),
         }
         said = [
-            _stopped(sentences[entry.type].format_map(fields)),
-            _stopped(fields.get("description")),
+            stopped(sentences[entry.type].format_map(fields)),
+            stopped(fields.get("description", "")),
             f"(Entry {entry.entry})",
         ]
         otherwise = strong("Found otherwise: see the findings of fact.") if entry.found_by else None
         return cell(f"{brief(entry.at)}. {' '.join(filter(None, said))}", otherwise)
-
-
-def _stopped(text: str | None) -> str | None:
-    return text if not text or text[-1] in ".!?" else f"{text}."

@@ -147,7 +147,7 @@ def _decisions(dossier: Dossier, binder: Binder, decided: dict[int, list[Timelin
             yield Tab("Decision of the hearing officer", brief(day_of(each.at)), cell(about), party)
             yield from (block for block in decision(letter) if not isinstance(block, Blanks))
         for copy in copies:
-            yield from binder.tab(copy)
+            yield from binder.tab(copy, whose(statement, each.party))
 
 
 def _notices(binder: Binder, notices: list[TimelineEntry], served: dict[int, list[TimelineEntry]]) -> Iterator[Block]:
@@ -162,9 +162,9 @@ def _notices(binder: Binder, notices: list[TimelineEntry], served: dict[int, lis
         for each in notices
     )
     yield _papers("Notice", rows) if notices else Paragraph("No notice is on record.")
-    for copies in served.values():
-        for each in copies:
-            yield from binder.tab(each)
+    for notice in notices:
+        for each in served[notice.entry]:
+            yield from binder.tab(each, whose(binder.dossier.statement, notice.party))
 
 
 def _papers(what: str, rows: Iterable[tuple[Cell, ...]]) -> Table:

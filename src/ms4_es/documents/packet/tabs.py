@@ -36,11 +36,11 @@ class Binder:
         for each in exhibits:
             yield from self.tab(each)
 
-    def tab(self, entry: TimelineEntry) -> list[Block]:
+    def tab(self, entry: TimelineEntry, party: str | None = None) -> list[Block]:
         about = cell(*(replace(each, text=clipped(each.text, 200)) for each in file_told(self.dossier, entry)))
         title = f"Exhibit {entry.entry}. {caption_of(entry, 110)}"
         rulings = rulings_on(self.dossier, entry)
-        remark = "; ".join(each.text.partition(" (entry")[0] for each in rulings)
+        remark = "; ".join(filter(None, [party, *(each.text.partition(" (entry")[0] for each in rulings)]))
         tab = Tab(title, brief(day_of(entry.at)), cell(*rulings, small(f"Dated {brief(entry.at)}"), *about), remark)
         if not (why := absence_of(self.dossier, entry)):
             try:

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from decimal import Decimal
 
-from ms4_es.documents.rendering.content import Column, Table, cell, small, strong
+from ms4_es.documents.rendering.content import Column, Table, cell, small, stopped, strong
 from ms4_es.domain.money import dollars
 from ms4_es.law.ordinance.pack import Basis
 from ms4_es.law.statement.model import Line, Statement
@@ -23,7 +23,7 @@ def lines_table(lines: Iterable[Line], total: tuple[str, Decimal], *, working: b
     rows = []
     for line in lines:
         amount = line.amount.copy_negate() if line.account == "paid" else line.amount
-        steps = line.working if line.kind == "daily" else [" ".join(line.working)]
+        steps = line.working if line.kind == "daily" else [" ".join(map(stopped, line.working))]
         what = cell(strong(line.title), *steps, small(cited(line.law, line.basis))) if working else cell(line.title)
         rows.append((what, cell(dollars(amount))))
     rows.append((cell(strong(total[0])), cell(strong(dollars(total[1])))))

@@ -37,6 +37,11 @@ def code(text: str) -> Line:
     return Line(text, "code")
 
 
+def stopped(text: str) -> str:
+    """With a full stop, which a typed reason or description may lack."""
+    return text if not text or text[-1] in ".!?" else f"{text}."
+
+
 def clipped(text: str, most: int) -> str:
     """On one line, and cut short at a space if there is one near the end."""
     text = " ".join(text.split())

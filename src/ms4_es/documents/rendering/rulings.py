@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from ms4_es.documents.rendering.content import Cell, cell, small
+from ms4_es.documents.rendering.content import Cell, cell, small, stopped
 from ms4_es.domain.catalog import title_of
 from ms4_es.domain.wording import brief, listed, plain, spoken
 from ms4_es.domain.zone import Zone
@@ -29,7 +29,7 @@ def _finding(finding: TimelineEntry, recorded: TimelineEntry, zone: Zone) -> Cel
     return cell(
         f"The town's entry {recorded.entry} says “{title_of(recorded.type).lower()}”{how} on {spoken(recorded.at)}. "
         f"The finding is that {listed(found or ['it happened as recorded'])}.",
-        f"Reason: {fields['reason']}",
+        stopped(f"Reason: {fields['reason']}"),
         small(
             f"{_found_by(finding)}." + (f" See also the finding in entry {listed(map(str, later))}." if later else "")
         ),

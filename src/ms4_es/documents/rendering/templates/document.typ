@@ -33,6 +33,7 @@
 #let words(string) = {
   show regex("\S{22,}"): found => found.text.clusters().chunks(7).map(part => box(part.join())).join()
   show regex("§+ \S{1,21}"): box
+  show regex("\([Ee]ntry \d+\)"): box
   string
 }
 
