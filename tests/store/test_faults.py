@@ -38,7 +38,7 @@ def acknowledged(worker):
 
 def stored(ledger):
     """The workers' ids, after checking the log and every stored row."""
-    assert replay(session_of(ledger), every_date=True).mismatches == ()
+    assert replay(session_of(ledger), with_days=True).mismatches == ()
     ids = [each["id"] for each in ledger.entries(after=FIRST)]
     assert len(ids) == len(set(ids))
     return set(ids)
