@@ -1,23 +1,23 @@
-"""Times ms4's commands beside hledger, Ledger and stock eventsourcing, and prints a Markdown table."""
+"""Times ms4's commands beside hledger and Ledger, and prints a Markdown table."""
 
 import argparse
 import shutil
-import subprocess
 import sys
+import time
 from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
+from statistics import median
 
 from bench import inputs
-from bench.timing import Command, peak_megabytes, reported, seconds
+from bench.cases import long_case
+from bench.pages import pages
+from bench.timing import Command, Row, against, in_turn, peak_megabytes, reported, seconds
+from ms4_es import Ledger
 
 MS4 = Path(sys.executable).with_name("ms4")
 FLOORS: Command = [sys.executable, "-m", "bench.floors"]
 AS_OF = ("--as-of", "2025-12-31")
-Row = tuple[str, str, str, str]
-
-
-def against(measured: float, limit: float, what: str, unit: str = "s") -> str:
-    return f"{'met' if measured <= limit else '**missed**'}: {what}, {limit:.2f} {unit}"
 
 
 def beside_the_peers(folder: Path, count: int, runs: int) -> Iterator[Row]:
@@ -31,13 +31,13 @@ def beside_the_peers(folder: Path, count: int, runs: int) -> Iterator[Row]:
         [MS4, "verify", inputs.ledger(folder, 10)],
         runs=runs,
     )
-    floor = reported([*FLOORS, "hash", ledger], runs)
+    floor = reported([*FLOORS, ledger], runs)
     yield "`hledger balance`", f"{hledger:.2f} s", "", ""
     yield "`ledger balance`", f"{peer:.2f} s", "", ""
     yield (
         "`ms4 replay`",
-        f"{replay:.2f} s",
-        against(replay, hledger / 2, "half of hledger"),
+        f"{replay:.2f} s, {replay / hledger:.2f} of hledger",
+        against(replay, hledger * 0.4, "0.4 of hledger"),
         against(replay, peer, "Ledger"),
     )
     work, aim = verify - start, "twice selecting and hashing"
@@ -53,21 +53,39 @@ def beside_the_peers(folder: Path, count: int, runs: int) -> Iterator[Row]:
 
 def importing(folder: Path, count: int, runs: int) -> Iterator[Row]:
     target = folder / "imported.ms4"
-
-    def start_afresh() -> None:
-        target.unlink(missing_ok=True)
-        subprocess.run([MS4, "init", "--ledger", target], stdout=subprocess.DEVNULL, check=True)
-
-    stock = reported([*FLOORS, "stock", folder, str(count)], 1)
-    [ours] = seconds(
-        [MS4, "import", inputs.json_lines(folder, count), "--ledger", target], runs=min(3, runs), before=start_afresh
+    both = in_turn(
+        [MS4, "import", inputs.json_lines(folder, count), "--ledger", target], [MS4, "project", "--ledger", target]
     )
-    yield "stock `eventsourcing`, get and save", f"{stock:.2f} s", "", ""
+    peer: Command = ["hledger", "-f", inputs.journal(folder, count), "balance"]
+    hledger, ours = seconds(peer, both, runs=min(3, runs), before=partial(inputs.start_afresh, target))
+    inputs.start_afresh(target)
+    memory = peak_megabytes(both)
+    must = f"{against(ours, 2 * hledger, 'twice hledger')}; {against(memory, 250, 'memory', 'MB')}"
+    measured = f"{ours:.2f} s, {ours / hledger:.1f} times hledger; {memory:.0f} MB"
+    yield "`ms4 import`, then `ms4 project`", measured, must, against(ours, hledger, "hledger")
+
+
+def one_long_case(folder: Path, _: int, runs: int) -> Iterator[Row]:
+    """Timed in this process, since the cost of 200 facts is less than the drift in three start-ups."""
+    target = folder / "long.ms4"
+
+    def cost(count: int) -> float:
+        inputs.start_afresh(target)
+        ledger, facts = Ledger(target), [*long_case(count)]
+        ledger.project()
+        started = time.perf_counter()
+        ledger.import_facts(facts)
+        ledger.project()
+        ledger.statement("LONG").to_dict()
+        return time.perf_counter() - started
+
+    short, long = (median(cost(count) for _ in range(runs)) for count in (200, 2000))
+    work = "One case of 2,000 facts: import, project, show"
     yield (
-        "`ms4 import`",
-        f"{ours:.2f} s",
-        against(ours, stock / 5, "5 times stock's rate"),
-        against(ours, stock / 10, "10 times"),
+        work,
+        f"{long:.2f} s, {long / short:.1f} times 200",
+        against(long, 15 * short, "15 times"),
+        against(long, 10 * short, "10 times"),
     )
 
 
@@ -94,6 +112,9 @@ def at_scale(folder: Path, count: int, runs: int) -> Iterator[Row]:
     yield f"`ms4 replay`, {count * 10:,} entries", f"{tenfold:.2f} s, {memory:.0f} MB", must, ""
 
 
+PARTS = {"peers": beside_the_peers, "import": importing, "case": one_long_case, "pages": pages, "scale": at_scale}
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument(
@@ -101,13 +122,13 @@ def main() -> None:
     )
     parser.add_argument("--runs", type=int, default=5)
     parser.add_argument("--folder", type=Path, default=Path("build/bench"))
-    parser.add_argument("--only", choices=["peers", "import", "scale"])
+    parser.add_argument("--only", choices=[*PARTS])
     options = parser.parse_args()
     if missing := [name for name in ("hledger", "ledger") if not shutil.which(name)]:
         sys.exit(f"The peers are missing. On Debian: apt-get install {' '.join(missing)}")
     options.folder.mkdir(parents=True, exist_ok=True)
     print(f"| Work, on {options.entries:,} unless stated | Measured | Must reach | Aim |\n|---|---|---|---|")
-    for name, part in {"peers": beside_the_peers, "import": importing, "scale": at_scale}.items():
+    for name, part in PARTS.items():
         for row in part(options.folder, options.entries, options.runs) if options.only in (None, name) else ():
             print(f"| {' | '.join(row)} |", flush=True)
 

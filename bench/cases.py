@@ -105,3 +105,21 @@ def facts(count: int, seed: int = 4) -> list[tuple[datetime, Fact]]:
             yield from story.facts
 
     return sorted((each for each, _ in zip(stories(), range(count), strict=False)), key=lambda each: each[0])
+
+
+def long_case(count: int) -> Iterator[Fact]:
+    """One violation, cited again and again. Each failed check contradicts a report, and so reaches back."""
+    opening = {"town": "windsor", "premises": "1 Example Road", "respondent": "Example LLC"}
+    steps: list[Fact] = [{"type": "DischargeObserved", **opening}, {"type": "NoticeServed", "method": "hand"}]
+    for turn in range(count // 10):
+        steps += [
+            *({"type": "NoteAdded", "note": f"Call {turn}.{each}"} for each in range(3)),
+            {"type": "ReinspectionFailed"},
+            {"type": "CitationIssued", "number": f"C-{turn}", "method": "certified_mail"},
+            {"type": "DeliveryConfirmed", "number": f"C-{turn}"},
+            *({"type": "FinePaid", "amount": "100.00", "receipt": f"R-{turn}-{each}"} for each in range(2)),
+            {"type": "SampleTaken", "parameter": "E. coli"},
+            {"type": "ComplianceReported"},
+        ]
+    for day, step in enumerate(steps[:count]):
+        yield {"case": "LONG", "at": (FIRST + timedelta(days=day, hours=10)).isoformat(), **step}

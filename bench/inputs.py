@@ -42,3 +42,9 @@ def journal(folder: Path, count: int) -> Path:
         )
         path.write_text("".join(entries), encoding="utf-8")
     return path
+
+
+def start_afresh(path: Path) -> None:
+    for each in path.parent.glob(f"{path.name}*"):
+        each.unlink()
+    Ledger.create(path, operator="bench")

@@ -1,5 +1,6 @@
 """Times whole commands. Memory is read from /proc, so it needs Linux."""
 
+import shlex
 import subprocess
 import time
 from collections.abc import Callable
@@ -8,6 +9,15 @@ from pathlib import Path
 from statistics import median
 
 Command = list[str | Path]
+Row = tuple[str, str, str, str]
+
+
+def against(measured: float, limit: float, what: str, unit: str = "s") -> str:
+    return f"{'met' if measured <= limit else '**missed**'}: {what}, {limit:.2f} {unit}"
+
+
+def in_turn(*commands: Command) -> Command:
+    return ["sh", "-c", " && ".join(shlex.join(map(str, command)) for command in commands)]
 
 
 def seconds(*commands: Command, runs: int, before: Callable[[], object] = tuple) -> list[float]:
@@ -29,11 +39,15 @@ def reported(command: Command, runs: int) -> float:
 def peak_megabytes(command: Command) -> float:
     """The most memory that a command and its workers held together: their summed proportional set sizes."""
     peak = 0
-    with subprocess.Popen(command, stdout=subprocess.DEVNULL) as process:
+    with subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as process:
         while process.poll() is None:
             with suppress(OSError, IndexError):
-                workers = Path(f"/proc/{process.pid}/task/{process.pid}/children").read_text().split()
-                rollups = [Path(f"/proc/{pid}/smaps_rollup").read_text() for pid in (process.pid, *workers)]
+                rollups = [Path(f"/proc/{pid}/smaps_rollup").read_text() for pid in _family(str(process.pid))]
                 peak = max(peak, sum(int(text.split("\nPss:")[1].split()[0]) for text in rollups))
             time.sleep(0.05)
     return peak * 1024 / 1e6
+
+
+def _family(pid: str) -> list[str]:
+    children = Path(f"/proc/{pid}/task/{pid}/children").read_text().split()
+    return [pid, *(each for child in children for each in _family(child))]

@@ -1,9 +1,12 @@
 """Results as plain JSON data."""
 
+import json
 from dataclasses import fields, is_dataclass
 from datetime import date
 from decimal import Decimal
-from typing import Any
+from typing import Any, Literal
+
+from msgspec.json import encode
 
 
 def as_json(value: Any) -> Any:
@@ -19,6 +22,14 @@ def as_json(value: Any) -> Any:
     if is_dataclass(value):
         return {field.name: as_json(getattr(value, field.name)) for field in fields(value)}
     return [as_json(item) for item in value]
+
+
+def compact_ascii(data: Any, order: Literal["sorted"] | None = None) -> bytes:
+    """What `json.dumps` writes with no spaces. Stored lines and derived ids rest on these bytes."""
+    quick = encode(data, order=order)
+    if quick.isascii() and b"\x7f" not in quick:
+        return quick
+    return json.dumps(data, separators=(",", ":"), sort_keys=bool(order)).encode()
 
 
 class Answer:

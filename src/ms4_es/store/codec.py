@@ -8,8 +8,8 @@ from eventsourcing.persistence import Mapper, StoredEvent
 from msgspec import DecodeError
 from msgspec.json import Decoder
 from msgspec.structs import asdict
-from pydantic_core import to_json
 
+from ms4_es.domain.answer import compact_ascii
 from ms4_es.domain.catalog import EVENT_TYPES, format_of
 from ms4_es.domain.entry import AnyEntry, Entry
 from ms4_es.errors import Damaged, LedgerError
@@ -48,7 +48,7 @@ def encode(entry: AnyEntry, previous: bytes) -> bytes:
         if value := getattr(entry, name):
             data[name] = value
     data["fact"] = {name: value for name, value in asdict(entry.fact).items() if value is not None}
-    return to_json(data, ensure_ascii=True)
+    return compact_ascii(data)
 
 
 def decode(line: bytes) -> AnyEntry:

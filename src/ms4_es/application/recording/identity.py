@@ -1,6 +1,5 @@
 """Ids, which make a retry safe: the same fact again adds nothing, and another fact under its id is refused."""
 
-import json
 import uuid
 from collections import Counter
 from functools import cache
@@ -12,12 +11,11 @@ from msgspec.structs import asdict
 from ms4_es.application.recording.references import target_of
 from ms4_es.application.recording.submission import Filing, Problems
 from ms4_es.application.session import LedgerSession
+from ms4_es.domain.answer import compact_ascii
 from ms4_es.domain.catalog import CASE_FIELDS, CONFIDENTIAL_FIELD, fields_of, given_fields
 from ms4_es.domain.entry import AnyEntry
 from ms4_es.domain.events import Event, Opening
 from ms4_es.domain.wording import quoted
-
-_CANONICAL = json.JSONEncoder(sort_keys=True, separators=(",", ":"))
 
 
 @cache
@@ -38,7 +36,7 @@ def content_hash(filing: Filing) -> str:
     said.pop(CONFIDENTIAL_FIELD, None)
     if "entry" in said:
         said["entry"] = str(said["entry"])
-    return "h1-" + sha256(_CANONICAL.encode([filing.kind.__name__, filing.case, said]).encode()).hexdigest()[:32]
+    return "h1-" + sha256(compact_ascii([filing.kind.__name__, filing.case, said], "sorted")).hexdigest()[:32]
 
 
 def sort_out(

@@ -36,14 +36,14 @@ class Particulars(Struct, frozen=True, gc=False):
         return replace(self, respondent=name, respondent_kind=kind, respondent_address=address, respondent_id=id)
 
 
-_SAID_BY: dict[type[Event], list[str]] = {
-    kind: [name for name in kind.__struct_fields__ if name in Particulars.__struct_fields__]
-    for kind in (Opening, *IDENTIFYING)
-}
+@cache
+def _said_by(kind: type[Event]) -> list[str]:
+    fields = kind.__struct_fields__ if issubclass(kind, (Opening, *IDENTIFYING)) else ()
+    return [name for name in fields if name in Particulars.__struct_fields__]
 
 
 def particulars_in(fact: Event) -> dict[str, str]:
-    names = _SAID_BY.get(Opening if isinstance(fact, Opening) else type(fact), ())
+    names = _said_by(type(fact))
     return {name: value for name in names if (value := getattr(fact, name))}
 
 

@@ -176,7 +176,7 @@ class SQLite(Database):
                 connection = self._connect(_TURN)
                 stack.callback(self.wal.close, connection)
                 connection.executescript(
-                    "PRAGMA synchronous = EXTRA; PRAGMA cache_size = -24576; PRAGMA secure_delete = ON; "
+                    "PRAGMA synchronous = EXTRA; PRAGMA cache_size = -45056; PRAGMA secure_delete = ON; "
                     "PRAGMA wal_autocheckpoint = 0; PRAGMA journal_size_limit = 0"
                 )
                 if connection.execute(f"PRAGMA journal_mode = {self._journal_mode()}").fetchone() != ("wal",):
