@@ -18,7 +18,9 @@ from ms4_es.domain.catalog import CASE_FIELDS, EVENT_TYPES, FACT_TYPES, FieldSpe
 from ms4_es.domain.events import Event, Opening
 from ms4_es.law.ordinance.pack import Cite, Pack, Span
 from ms4_es.law.ordinance.pack_file import built_in_packs, read_pack
-from ms4_es.law.ordinance.rules import FINDINGS, READINGS, RULES, is_duty
+from ms4_es.law.ordinance.rules import FINDINGS, READINGS, RULES, SINCE_RELEASE_1, is_duty
+from ms4_es.law.procedure.index import RULES_ACROSS_PARTIES, RULES_OF_PROCEDURE
+from ms4_es.law.review import RULES_OF_THE_CASE
 from ms4_es.law.time.periods import span_told
 from ms4_es.ledger import Ledger, session_of
 from ms4_es.store import views
@@ -103,6 +105,11 @@ def cites(pack: Pack) -> Iterator[tuple[str, Cite]]:
         yield from ((f"{name}.{key}", each) for key, each in getattr(pack, name).items())
 
 
+def _law_at(pack: Pack, section: str | None) -> str:
+    under = [cite.law for key, cite in cites(pack) if section and f"{key}.".startswith(f"{section}.")]
+    return "; ".join(dict.fromkeys(under))
+
+
 def rules() -> Blocks:
     packs = [read_pack(text) for text in built_in_packs()]
 
@@ -129,6 +136,18 @@ def rules() -> Blocks:
     )
     yield "## Findings\n\n`ms4 record` stops at an `unlawful` one. No finding changes an amount."
     yield table(("Code", "Level", "Means"), [(code([name]), *about) for name, about in FINDINGS.items()])
+    yield (
+        f"These stop an act only on a web form, or once a ledger has adopted controls: "
+        f"{code(sorted(SINCE_RELEASE_1 & FINDINGS.keys()))}. So does a default on a no-show before the hearing's time."
+    )
+    yield "## The rules that give the findings\n\nEach is a function of that name. A blank section means a reading."
+    yield table(
+        ("Rule", "Holds that", *(pack.name for pack in packs)),
+        [
+            (code([each.name]), each.meaning, *(_law_at(pack, each.section) for pack in packs))
+            for each in (*RULES_OF_PROCEDURE, *RULES_ACROSS_PARTIES, *RULES_OF_THE_CASE)
+        ],
+    )
     yield "## Readings that are switches\n\nThe first value is the default."
     yield table(
         ("Reading", "Value", "Means"),

@@ -63,6 +63,7 @@ class Rule(Generic[P]):
     """A legal test. `section` is the key of the pack that cites it, or None where the ordinances are silent."""
 
     name: str
+    meaning: str
     section: str | None
     on: tuple[type[Event], ...]  # it is put only to a case that has one of these; with none, to every case
     test: Callable[[P], Iterable[Found]]
@@ -70,7 +71,7 @@ class Rule(Generic[P]):
 
 def case_rule(section: str | None, *on: type[Event]) -> Callable[[Callable[[P], Iterable[Found]]], Rule[P]]:
     """A test of the case as a whole."""
-    return lambda test: Rule(test.__name__, section, on, test)
+    return lambda test: Rule(test.__name__, test.__doc__ or "", section, on, test)
 
 
 def rule(section: str | None, *on: type[Event]) -> Callable[[Callable[[DatedFact[Any], P], Iterable[Found]]], Rule[P]]:
@@ -81,6 +82,6 @@ def rule(section: str | None, *on: type[Event]) -> Callable[[Callable[[DatedFact
             for act in position.record.of(*on):
                 yield from test(act, position)
 
-        return Rule(test.__name__, section, on, each)
+        return Rule(test.__name__, test.__doc__ or "", section, on, each)
 
     return declare
