@@ -88,4 +88,5 @@ class DebtWrittenOff(Event):
     amount: Amount
     reason: Reason
     approved_by: Approver
+    number: Annotated[Name | None, Help("A joint bill, if the debt is that and not the party's own")] = None
     party: Party = None
