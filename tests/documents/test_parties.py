@@ -2,11 +2,14 @@
 
 import io
 import re
+from dataclasses import replace
+from decimal import Decimal
 
 import pytest
 from pypdf import PdfReader
 
 from ms4_es import Refused
+from ms4_es.documents.packet.parties import parts_of
 from tests.documents.samples import seen, text_of
 from tests.support import fact, norwich_cited, windsor_cited
 
@@ -93,3 +96,12 @@ def test_a_write_off_is_in_the_packets_money_and_never_in_a_notice(two):
     assert "$2,000.00 is written off" in money and "Uncollectable" in money
     demand = text_of(two.notice("demand", "X-1").pdf)
     assert "$3,000.00 unpaid" in demand and not re.search("(?i)written|2,000", demand.replace("written demand", ""))
+
+
+def test_penalties_and_interest_are_named_only_where_there_are_any(two):
+    money = two.statement("X-1").money
+    assert not [*parts_of(money)]
+    assert [*parts_of(replace(money, penalties=Decimal("25.00"), interest=Decimal("1.10")))] == [
+        "The fines include $25.00 in late penalties.",
+        "The costs include $1.10 in interest.",
+    ]

@@ -6,9 +6,10 @@ from tests.web.office import words
 def test_a_reader_gets_the_decision_and_the_record_from_the_cases_page_and_the_api(office, reader):
     office.ledger.import_facts([fact("DecisionEntered", "2026-04-24", outcome="liable", amount="1500")])
     page, job = reader.get("/cases/X-1").text, office.job("read-only")
+    assert 'href="/decisions/X-1?entry=%239"' in page and '<button name="record" value="yes">' in page
     for address, said in (("/decisions/X-1?entry=%239", "$1,500.00 is assessed"), ("/packets/X-1?record=yes", "Index")):
         pdf = reader.get(address).content
-        assert f'href="{address}"' in page and said in text_of(pdf)
+        assert said in text_of(pdf)
         assert job.get(f"/api/v1{address}").content == pdf
 
 
