@@ -3,7 +3,7 @@ import json
 import pytest
 from fastapi.routing import iter_route_contexts
 
-from ms4_es.application.users import ROLES
+from ms4_es.application.roles import ROLES
 from ms4_es.web.app import application
 from tests.support import fact
 from tests.web.office import NAMES, hidden, words
@@ -46,6 +46,8 @@ def test_each_role_reaches_its_own_routes_and_no_other(office, role):
             else:
                 response = job.post(address, json=[]) if client is job else browser.send_form(address, do="preview")
                 status, allowed = response.status_code, {200, 303, 422}
+            if "/approvals/" in address or "/proposals/" in address:  # entry 7 is no proposal
+                allowed = {404, 422}
             assert status in (allowed if may(role, least) else {403}), (method, address)
 
 

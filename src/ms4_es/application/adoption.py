@@ -7,7 +7,7 @@ from uuid import uuid4
 
 from ms4_es.application.session import LedgerSession
 from ms4_es.domain.answer import Answer
-from ms4_es.domain.entry import Entry
+from ms4_es.domain.entry import AnyEntry, Entry
 from ms4_es.domain.events import Event, LedgerCreated, RulesAdopted
 from ms4_es.errors import Problem, Refused
 from ms4_es.law.ordinance.pack_file import read_new_pack, read_pack, write_out_holidays
@@ -26,11 +26,10 @@ class AdoptedRules(Answer):
     holidays: dict[str, str]
 
 
-def _append(session: LedgerSession, town: str | None, version: int, fact: Event) -> int:
+def _entry(session: LedgerSession, town: str | None, version: int, fact: Event) -> AnyEntry:
     number = session.log.head() + 1
     envelope = number, (number, number), version, session.next_recorded_at(), town, None, str(uuid4())
-    session.log.append([Entry(*envelope, session.operator, session.channel, fact)])
-    return number
+    return Entry(*envelope, session.operator, session.channel, fact)
 
 
 def _now(session: LedgerSession) -> str:
@@ -41,7 +40,7 @@ def begin(session: LedgerSession, packs: Iterable[str], family: str = "ms4-es") 
     """Fills an empty log, inside the write that creates it."""
     from ms4_es.application.reporting.projecting import create_tables
 
-    _append(session, None, 1, LedgerCreated(at=_now(session), origin=f"{family}/{uuid4()}"))
+    session.log.append([_entry(session, None, 1, LedgerCreated(at=_now(session), origin=f"{family}/{uuid4()}"))])
     for text in packs:
         adopt(session, text)
     create_tables(session)
@@ -58,10 +57,27 @@ def adoption_of(text: str, effective: date | None, at: str) -> RulesAdopted:
 
 def adopt(session: LedgerSession, text: str, effective: date | None = None) -> int:
     """Inside the caller's write. Adopting what is already in force on that date adds nothing."""
+    from ms4_es.application.controls.gate import NeedsApproval
+    from ms4_es.application.controls.proposals import propose
+
+    if isinstance(entry := entry_adopting(session, text, effective), int):
+        return entry
+    try:
+        session.log.append([entry])
+    except NeedsApproval as stopped:
+        pack = read_pack(text)
+        held = {"town": pack.town, "pack": text, "effective": (effective or pack.effective).isoformat()}
+        summary = f"Adopt rules for {pack.name}, effective {held['effective']}"
+        return propose(session, "adopt_rules", summary, [held], stopped.reductions)
+    return entry.entry
+
+
+def entry_adopting(session: LedgerSession, text: str, effective: date | None) -> AnyEntry | int:
+    """The entry to store, or the number of the one that says the same."""
     fact, pack = adoption_of(text, effective, _now(session)), read_pack(text)
     town = session.towns(session.log.head()).get(pack.town)
     if town is None:
-        return _append(session, pack.town, 1, fact)
+        return _entry(session, pack.town, 1, fact)
     if pack.zone != town.zone.name:
         raise Refused(
             [Problem("", "zone", f"{town.id} keeps its time in {town.zone.name}, and an amendment can't move it")]
@@ -75,7 +91,7 @@ def adopt(session: LedgerSession, text: str, effective: date | None = None) -> i
     for each in town.adoptions:
         if (each.fact.effective, each.fact.pack, each.fact.holidays) == (fact.effective, fact.pack, fact.holidays):
             return each.entry
-    return _append(session, pack.town, len(town.entries) + 1, fact)
+    return _entry(session, pack.town, len(town.entries) + 1, fact)
 
 
 def adopted(session: LedgerSession, known_at: int) -> list[AdoptedRules]:

@@ -1,21 +1,21 @@
-"""Who may use the web application and the API. Each request reads its account afresh, so a change holds at once."""
+"""The accounts. Each request reads its account afresh, so a change holds at once."""
 
 import secrets
 import threading
-from dataclasses import dataclass
-from hashlib import sha256
-from unicodedata import normalize
 
 from argon2 import PasswordHasher
 from argon2.exceptions import InvalidHashError, VerificationError
 
+from ms4_es.application.gated_log import gated
+from ms4_es.application.roles import ALL_ROLES, Account, Caller, login_of
 from ms4_es.application.session import LedgerSession, named
+from ms4_es.domain.events.controls import Change
 from ms4_es.domain.wording import listed, quoted, suggestion
 from ms4_es.domain.zone import HORIZON, HOUR, instant_of
 from ms4_es.errors import LedgerError, NotFound, Problem, Refused
-from ms4_es.store.accounts import AccountRow, AccountTables, PassKind
+from ms4_es.store.accounts import AccountRow, AccountTables, PassKind, as_bytes, digest_of
+from ms4_es.store.controls import controls_in_force
 
-ROLES = ("read-only", "clerk", "supervisor")  # each may do all that those before it may
 SHORTEST_PASSWORD, LONGEST_PASSWORD = 12, 200
 SESSION_HOURS = 12
 FAILURES_BY_NAME, FAILURES_BY_ADDRESS, FAILURE_MINUTES = 5, 30, 15
@@ -31,18 +31,10 @@ class LockedOut(LedgerError):
     """Too many sign-ins have failed for this name, or from this address."""
 
 
-@dataclass(frozen=True, slots=True)
-class Account:
-    name: str
-    role: str
-
-    def acts_as(self, role: str) -> bool:
-        return ROLES.index(self.role) >= ROLES.index(role)
-
-
 class Accounts:
     def __init__(self, session: LedgerSession) -> None:
         self._session, self._database, self._tables = session, session.database, AccountTables(session.database)
+        self.pending: int | None = None  # the proposal that asks a second person to confirm the last change
 
     def all(self) -> list[Account]:
         with self._database.reading():
@@ -61,42 +53,52 @@ class Accounts:
         with self._database.writing():
             if self._tables.named(row.login):
                 raise LedgerError(f"{name} has an account already; change it with `ms4 user role` or `password`")
+            self._record(row, "added")
             self._tables.put(row)
         return Account(name, role)
 
     def set_role(self, name: str, role: str) -> None:
         with self._database.writing():
-            self._tables.put(self._row(name)._replace(role=_role(role)))
+            self._record(row := self._row(name)._replace(role=_role(role)), "role")
+            self._tables.put(row)
 
     def set_password(self, name: str, password: str) -> None:
         """Also ends the account's sessions and its token, and lifts its lock."""
         hashed = _hashed(password)
         with self._database.writing():
-            row = self._row(name)
+            self._record(row := self._row(name), "password")
             self._tables.put(row._replace(password_hash=hashed))
             self._tables.end_passes(row.login, "session", "token")
-            self._tables.forget_failures(_digest(f"name:{row.login}"))
+            self._tables.forget_failures(digest_of(f"name:{row.login}"))
 
     def remove(self, name: str) -> None:
         with self._database.writing():
-            login = self._row(name).login
-            self._tables.end_passes(login, "session", "token")
-            self._tables.remove(login)
+            self._record(row := self._row(name), "removed")
+            self._tables.end_passes(row.login, "session", "token")
+            self._tables.remove(row.login)
 
     def new_token(self, name: str) -> str:
         """An account has one token, so this ends any earlier one."""
         with self._database.writing():
-            self.revoke_token(name)
-            return self._issue(self._row(name), "token", HORIZON)
+            self._record(row := self._row(name), "token")
+            self._tables.end_passes(row.login, "token")
+            return self._issue(row, "token", HORIZON)
 
     def revoke_token(self, name: str) -> None:
         with self._database.writing():
-            self._tables.end_passes(self._row(name).login, "token")
+            self._record(row := self._row(name), "token_revoked")
+            self._tables.end_passes(row.login, "token")
+
+    def as_holder_of(self, name: str, password: str) -> "Accounts":
+        """The same accounts, managed by someone who has shown a password in place of a token."""
+        self.sign_out(self.sign_in(name, password, "the command line"))
+        account = self.find(name)
+        return Accounts(gated(self._session, operator=account.name, caller=Caller(account=account)))
 
     def sign_in(self, name: str, password: str, address: str) -> str:
         """A new session's secret. An attempt counts as failed until it is checked, so many at once gain nothing."""
         login, now = _login(name), self._now()
-        by_name, by_address = _digest(f"name:{login}"), _digest(f"address:{address}")
+        by_name, by_address = digest_of(f"name:{login}"), digest_of(f"address:{address}")
         counts_until = now + FAILURE_MINUTES * HOUR // 60
         with self._database.writing():
             if not self._tables.exist():
@@ -117,12 +119,17 @@ class Accounts:
 
     def sign_out(self, secret: str) -> None:
         with self._database.writing():
-            self._tables.end_pass(_digest(secret))
+            self._tables.end_pass(digest_of(secret))
 
     def holder(self, secret: str, kind: PassKind) -> Account | None:
         with self._database.reading():
-            row = self._tables.holding(_digest(secret), kind, self._now())
-        return Account(row.name, row.role) if row else None
+            row = self._tables.holding(digest_of(secret), kind, self._now())
+            return Account(row.name, row.role, bool(controls_in_force(self._database))) if row else None
+
+    def _record(self, row: AccountRow, change: Change) -> None:
+        from ms4_es.application.controls.account_changes import record_change
+
+        self.pending = record_change(self._session, row, change)
 
     def _row(self, name: str) -> AccountRow:
         if row := self._tables.named(_login(name)):
@@ -132,7 +139,7 @@ class Accounts:
 
     def _issue(self, row: AccountRow, kind: PassKind, expires: int) -> str:
         secret = f"ms4_{secrets.token_urlsafe(32)}"
-        self._tables.add_pass(_digest(secret), row.login, kind, expires)
+        self._tables.add_pass(digest_of(secret), row.login, kind, expires)
         return secret
 
     def _now(self) -> int:
@@ -140,21 +147,13 @@ class Accounts:
 
 
 def _login(name: str) -> str:
-    return named("name", name).casefold()
+    return login_of(named("name", name))
 
 
 def _role(role: str) -> str:
-    if role not in ROLES:
-        raise Refused([Problem("", "role", f"{quoted(role)} is no role; use {listed(ROLES, 'or')}")])
+    if role not in ALL_ROLES:
+        raise Refused([Problem("", "role", f"{quoted(role)} is no role; use {listed(ALL_ROLES, 'or')}")])
     return role
-
-
-def _digest(text: str) -> str:
-    return sha256(_bytes(text)).hexdigest()
-
-
-def _bytes(text: str) -> bytes:
-    return normalize("NFKC", text).encode(errors="backslashreplace")
 
 
 def _hashed(password: str) -> str:
@@ -162,15 +161,15 @@ def _hashed(password: str) -> str:
         message = f"it needs {SHORTEST_PASSWORD} to {LONGEST_PASSWORD} characters; a few unrelated words do well"
         raise Refused([Problem("", "password", message)])
     with _HASHING:
-        return _HASHER.hash(_bytes(password))
+        return _HASHER.hash(as_bytes(password))
 
 
 def _matches(row: AccountRow | None, password: str) -> bool:
     with _HASHING:
         if row is None:  # take as long as for a known name
-            _HASHER.hash(_bytes(password))
+            _HASHER.hash(as_bytes(password))
             return False
         try:
-            return _HASHER.verify(row.password_hash, _bytes(password))
+            return _HASHER.verify(row.password_hash, as_bytes(password))
         except (VerificationError, InvalidHashError):
             return False

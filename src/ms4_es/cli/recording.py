@@ -14,6 +14,8 @@ from ms4_es.cli.options import FILE, anyway_option, common, json_option, pairs
 from ms4_es.cli.output import say, say_json, wrapped
 from ms4_es.domain.catalog import FACT_TYPES, FieldSpec, fact_type, fields_of, title_of
 from ms4_es.domain.events import AccountMapped, EntryVoided, Event, NoteAdded, OfficeClosed
+from ms4_es.domain.money import dollars
+from ms4_es.domain.wording import pending_told
 from ms4_es.errors import LedgerError
 from ms4_es.files import open_file
 from ms4_es.ledger import Ledger, session_of
@@ -59,6 +61,9 @@ def recording(ledger: Ledger, act: Callable[[], Recorded], as_json: bool) -> Non
         ) from None
     if as_json:
         say_json(result.to_dict())
+        return
+    if result.pending:
+        say(f"It would take off {dollars(ledger.proposal(result.pending).amount)}.\n{pending_told(result.pending)}")
         return
     stored = [next(ledger.entries(after=number - 1, limit=1)) for number in result.entries]
     for entry in stored:

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 import click
 
+from ms4_es.application.roles import ALL_ROLES
 from ms4_es.cli.options import common, key_file_option
 from ms4_es.cli.output import say, tell
 from ms4_es.cli.witness_options import every_option, parties_options
@@ -16,7 +17,7 @@ from ms4_es.ledger import Ledger, session_of
 if TYPE_CHECKING:
     from ms4_es.application.users import Accounts
 
-_ROLE = click.Choice(["read-only", "clerk", "supervisor"])
+_ROLE = click.Choice(ALL_ROLES)
 
 
 @click.command(epilog="Example: ms4 serve --port 8080")
@@ -43,6 +44,7 @@ def serve(
     By default it prints a link that signs you in, once. With --url, or a --host that other machines can reach, people
     sign in with accounts from `ms4 user`.
     """
+    from ms4_es.application.controls.switching import CONTROLS_OFF
     from ms4_es.application.custody.checkpointing.schedule import schedule_for
     from ms4_es.web.server import listen, run
     from ms4_es.web.site import Site
@@ -55,6 +57,10 @@ def serve(
         say(site.link or site.url)
         if not (site.link or site.secure):
             tell("Warning: without TLS, passwords and cases cross the network unencrypted. Use a TLS proxy and --url.")
+        if site.accounts.all() and not site.under_controls():
+            tell(f"Warning: {CONTROLS_OFF}")
+        elif site.link and site.under_controls():
+            tell("Under controls the link only lets you read. To record, sign in with an account.")
         if site.schedule:
             site.schedule.start(tell)
         run(site, listener)
@@ -62,7 +68,10 @@ def serve(
 
 @click.group(epilog='Example: ms4 user add "front desk" --role clerk')
 def user() -> None:
-    """Manage the accounts of the web application and the API. A change takes effect at once."""
+    """Manage the accounts. A change takes effect at once.
+
+    Under controls, changing another's account needs a supervisor's token in MS4_TOKEN, and a second person confirms it.
+    """
 
 
 def _accounts(location: str, operator: str | None) -> "Accounts":
@@ -71,20 +80,31 @@ def _accounts(location: str, operator: str | None) -> "Accounts":
     return Accounts(session_of(Ledger(location, operator=operator)))
 
 
-def _password() -> str:
+def _told(accounts: "Accounts", message: str) -> None:
+    tell(message)
+    if accounts.pending:
+        tell(f"It counts as one person with you until someone independent confirms it: ms4 approve {accounts.pending}")
+
+
+def _password(*, new: bool = True) -> str:
     if sys.stdin.isatty():
-        return str(click.prompt("Password", hide_input=True, confirmation_prompt=True, err=True))
+        return str(click.prompt("Password", hide_input=True, confirmation_prompt=new, err=True))
     return sys.stdin.buffer.readline().decode(errors="replace").rstrip("\r\n")
 
 
 @user.command(epilog='Example: ms4 user add "front desk" --role clerk')
 @click.argument("name")
-@click.option("--role", type=_ROLE, required=True, help="A clerk records. A supervisor also waives and voids.")
+@click.option(
+    "--role",
+    type=_ROLE,
+    required=True,
+    help="A clerk records. A supervisor also waives, voids and approves. A hearing officer only decides appeals.",
+)
 @common
 def add(name: str, role: str, location: str, operator: str | None) -> None:
     """Add an account. Its password is asked for, or read from standard input. Entries will bear NAME."""
-    account = _accounts(location, operator).add(name, role, _password())
-    tell(f"Added {account.name}, as {account.role}.")
+    account = (accounts := _accounts(location, operator)).add(name, role, _password())
+    _told(accounts, f"Added {account.name}, as {account.role}.")
 
 
 @user.command("list", epilog="Example: ms4 user list")
@@ -103,8 +123,8 @@ def list_(location: str, operator: str | None) -> None:
 @common
 def role(name: str, role: str, location: str, operator: str | None) -> None:
     """Change an account's role."""
-    _accounts(location, operator).set_role(name, role)
-    tell(f"The role of {name} is now {role}.")
+    (accounts := _accounts(location, operator)).set_role(name, role)
+    _told(accounts, f"The role of {name} is now {role}.")
 
 
 @user.command(epilog='Example: ms4 user password "front desk"')
@@ -114,22 +134,25 @@ def password(name: str, location: str, operator: str | None) -> None:
     """Set a password, which is asked for or read from standard input. It also lifts a lock after failed sign-ins."""
     accounts = _accounts(location, operator)
     accounts.set_password(accounts.find(name).name, _password())
-    tell(f"Changed the password of {name}, and ended that account's sign-ins and token.")
+    _told(accounts, f"Changed the password of {name}, and ended that account's sign-ins and token.")
 
 
 @user.command(epilog="Example: ms4 user token finance-job > token.txt")
 @click.argument("name")
 @click.option("--revoke", is_flag=True, help="End the account's token, and make no new one.")
+@click.option("--with-password", is_flag=True, help="Show that the account is yours by its password, not by a token.")
 @common
-def token(name: str, revoke: bool, location: str, operator: str | None) -> None:
+def token(name: str, revoke: bool, with_password: bool, location: str, operator: str | None) -> None:
     """Print a new API token, with the account's name and role. It ends any earlier one."""
     accounts = _accounts(location, operator)
+    if with_password:
+        accounts = accounts.as_holder_of(name, _password(new=False))
     if revoke:
         accounts.revoke_token(name)
         tell(f"{name} now has no token.")
     else:
         say(accounts.new_token(name))
-        tell("Keep it safe: it can't be shown again. Send it as the header `Authorization: Bearer TOKEN`.")
+        _told(accounts, "Keep it safe: it can't be shown again. Send it as the header `Authorization: Bearer TOKEN`.")
 
 
 @user.command(epilog='Example: ms4 user remove "front desk"')

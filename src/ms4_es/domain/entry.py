@@ -12,6 +12,15 @@ Channel = Literal["record", "import", "web"]
 CASE_STREAM, TOWN_STREAM, LEDGER_STREAM = "case:", "town:", "ledger"
 
 
+class Authority(Struct, frozen=True, gc=False):
+    """Who stood behind an entry. It is kept under controls, and for a hearing officer's account."""
+
+    role: str | None = None  # of the operator's account; None if nobody was authenticated
+    routine_days: int | None = None  # the controls' setting; None if they were off
+    proposal: int | None = None
+    approver: str | None = None  # the account that approved that proposal
+
+
 class Entry(Struct, Generic[E], frozen=True, gc=False):
     entry: int
     transaction: tuple[int, int]  # the first and last entry that were stored together with this one
@@ -28,6 +37,7 @@ class Entry(Struct, Generic[E], frozen=True, gc=False):
     estimated: tuple[str, ...] = ()  # fields that the source lacked
     resolved: tuple[str, ...] = ()  # fields that the ledger filled in when recording
     stream: str | None = None  # its aggregate, where that is a part of a town's books
+    authority: Authority | None = None
 
     @property
     def type(self) -> str:

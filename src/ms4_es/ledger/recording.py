@@ -61,10 +61,14 @@ class Recording(LedgerPart):
 
         submissions = [Submission(fact, f"fact {number}") for number, fact in enumerate(facts, 1)]
         with transactions.importing(self._session, submissions, dry_run=dry_run) as batch:
-            return batch.result(stored=not dry_run)
+            pass
+        return batch.result(stored=not dry_run)
 
     def adopt(self, pack: str, *, effective: date | str | None = None) -> int:
-        """Adopts a rule pack's TOML text, from its own effective date unless one is given. Returns the entry number."""
+        """Adopts a rule pack's TOML text, from its own effective date unless one is given.
+
+        Returns the entry number. Under controls, an amendment is a proposal, and the number is the proposal's.
+        """
         from ms4_es.application import adoption
 
         with self._session.database.writing():

@@ -1,6 +1,8 @@
-"""Accounts, their sessions and tokens, and failed sign-ins. These side tables are in no entry and in no export."""
+"""Accounts, their sessions and tokens, and failed sign-ins. These side tables are in no export."""
 
+from hashlib import sha256
 from typing import Literal, NamedTuple
+from unicodedata import normalize
 
 from ms4_es.store.database import Database
 from ms4_es.store.schema import column_types
@@ -11,6 +13,14 @@ _TABLES = {
     "account_passes": "digest {key} PRIMARY KEY, login {key} NOT NULL, kind TEXT NOT NULL, expires {number} NOT NULL",
     "account_failures": "subject {key} NOT NULL, expires {number} NOT NULL",
 }
+
+
+def as_bytes(text: str) -> bytes:
+    return normalize("NFKC", text).encode(errors="backslashreplace")
+
+
+def digest_of(text: str) -> str:
+    return sha256(as_bytes(text)).hexdigest()
 
 
 class AccountRow(NamedTuple):

@@ -47,6 +47,9 @@ def encode(entry: AnyEntry, previous: bytes) -> bytes:
     for name in _OPTIONAL:
         if value := getattr(entry, name):
             data[name] = value
+    if entry.authority:
+        data["format"] = max(data["format"], 2)
+        data["authority"] = {name: value for name, value in asdict(entry.authority).items() if value is not None}
     data["fact"] = {name: value for name, value in asdict(entry.fact).items() if value is not None}
     return compact_ascii(data)
 

@@ -1,4 +1,4 @@
-"""Who is asking. Every route that shows or records data takes a `Reader`, a `Clerk` or a `Supervisor`."""
+"""Who is asking. Every route that shows or records data takes one of the visitors at the end."""
 
 import hmac
 from collections.abc import Callable
@@ -7,8 +7,8 @@ from typing import Annotated
 
 from fastapi import Depends, Request
 
+from ms4_es.application.roles import OFFICER, Account
 from ms4_es.application.session import LedgerSession
-from ms4_es.application.users import Account
 from ms4_es.errors import LedgerError
 from ms4_es.ledger import Ledger, session_of
 from ms4_es.web.roles import require
@@ -66,13 +66,14 @@ def _account(request: Request) -> Account | None:
     return None if is_api(request) and request.method != "GET" else site.signed_in(secret_of(request))
 
 
-def _needing(role: str) -> Callable[[Request], Visit]:
+def _needing(role: str, unless: Callable[[Account], bool] = lambda _: False) -> Callable[[Request], Visit]:
     def visit(request: Request) -> Visit:
         account = request.state.account = _account(request)
         if account is None:
             raise NotSignedIn("no valid token was sent; make one with `ms4 user token`, and send it as a Bearer token")
-        require(account, role)
-        return Visit(request, account, site_of(request).ledger_for(account))
+        if not unless(account):
+            require(account, role)
+        return Visit(request, account, site_of(request).ledger_for(account, on_a_form=not is_api(request)))
 
     return visit
 
@@ -80,3 +81,5 @@ def _needing(role: str) -> Callable[[Request], Visit]:
 Reader = Annotated[Visit, Depends(_needing("read-only"))]
 Clerk = Annotated[Visit, Depends(_needing("clerk"))]
 Supervisor = Annotated[Visit, Depends(_needing("supervisor"))]
+Recorder = Annotated[Visit, Depends(_needing("clerk", unless=lambda account: account.role == OFFICER))]
+Voider = Annotated[Visit, Depends(_needing("supervisor", unless=lambda account: account.may_record("EntryVoided")))]

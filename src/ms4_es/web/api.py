@@ -16,7 +16,7 @@ from ms4_es.domain.wording import suggestion
 from ms4_es.domain.zone import When
 from ms4_es.errors import Problem, Refused
 from ms4_es.law.statement.model import Alternative, Finding, Statement
-from ms4_es.web.access import API, Clerk, Reader, Visit
+from ms4_es.web.access import API, Clerk, Reader, Recorder, Visit
 from ms4_es.web.bodies import Json
 from ms4_es.web.rendering import chosen_format
 
@@ -67,6 +67,12 @@ _FACT = {
 }
 
 
+def waiting(model: type) -> dict[int | str, dict[str, Any]]:
+    return {
+        202: {"model": model, "description": "Under controls, it is the proposal in `pending`, and changes nothing yet"}
+    }
+
+
 def _taking(schema: dict[str, Any]) -> dict[str, Any]:
     return {"requestBody": {"required": True, "content": {"application/json": {"schema": schema}}}}
 
@@ -82,7 +88,7 @@ def statement(
 ) -> Response:
     """Where a case stands. The header `MS4-Forecast` is true if `as_of` is still to come."""
     found = visit.ledger.statement(case, as_of=as_of, known_at=known_at, readings=_pairs(reading), party=party)
-    return _json(found.to_dict(), _labels(visit, found.as_of, found.known_at, found.town))
+    return as_response(found.to_dict(), _labels(visit, found.as_of, found.known_at, found.town))
 
 
 @router.get("/explanations/{case:path}", response_model=Explained)
@@ -97,7 +103,7 @@ def explanation(
     """The statement, and the balance under each other reading."""
     explained = visit.ledger.explain(case, as_of=as_of, known_at=known_at, readings=_pairs(reading), party=party)
     found = explained.statement
-    return _json(explained.to_dict(), _labels(visit, found.as_of, found.known_at, found.town))
+    return as_response(explained.to_dict(), _labels(visit, found.as_of, found.known_at, found.town))
 
 
 @router.get("/reports/{name}", response_model=list[dict[str, Any]])
@@ -134,9 +140,11 @@ def entries(
     return Response(b"[" + b",\n".join(visit.session.lines(after, limit)) + b"]\n", media_type="application/json")
 
 
-@router.post("/facts", status_code=201, response_model=Recorded, openapi_extra=_taking(_FACT))
+@router.post(
+    "/facts", status_code=201, responses=waiting(Recorded), response_model=Recorded, openapi_extra=_taking(_FACT)
+)
 def record(
-    visit: Clerk,
+    visit: Recorder,
     fact: Json,
     anyway: Annotated[str | None, Query(description="Why an unlawful act is to be recorded")] = None,
 ) -> Response:
@@ -145,7 +153,11 @@ def record(
 
 
 @router.post(
-    "/imports", status_code=201, response_model=Recorded, openapi_extra=_taking({"type": "array", "items": _FACT})
+    "/imports",
+    status_code=201,
+    responses=waiting(Recorded),
+    response_model=Recorded,
+    openapi_extra=_taking({"type": "array", "items": _FACT}),
 )
 def import_facts(visit: Clerk, facts: Json, dry_run: bool = False) -> Response:
     """Records a list of facts in any order, all or nothing. Unlawful acts are recorded and reported."""
@@ -164,8 +176,8 @@ def _labels(visit: Visit, as_of: When, known_at: int, town: str | None = None) -
 
 
 def _recorded(result: Recorded, *, stored: bool) -> Response:
-    return _json(result.to_dict(), status=201 if stored and result.recorded else 200)
+    return as_response(result.to_dict(), status=202 if result.pending else 201 if stored and result.recorded else 200)
 
 
-def _json(data: object, headers: dict[str, str] | None = None, status: int = 200) -> Response:
+def as_response(data: object, headers: dict[str, str] | None = None, status: int = 200) -> Response:
     return Response(json_text(data) + "\n", status, headers, "application/json")

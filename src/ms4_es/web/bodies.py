@@ -12,7 +12,7 @@ from starlette.exceptions import HTTPException
 from starlette.types import Message
 
 from ms4_es.application.recording.amending import Attachment
-from ms4_es.web.access import Clerk, form_token, secret_of
+from ms4_es.web.access import Clerk, Recorder, form_token, secret_of
 from ms4_es.web.roles import Forbidden
 
 UPLOAD_LIMIT = 50 * 2**20
@@ -73,7 +73,7 @@ async def _small_form(request: Request) -> Posted:
     return await _form(request, SMALL_LIMIT)
 
 
-async def _upload(visit: Clerk) -> Posted:
+async def _upload(visit: Recorder) -> Posted:
     return await _form(visit.request, UPLOAD_LIMIT)
 
 
@@ -82,7 +82,7 @@ async def _api_upload(visit: Clerk) -> Posted:
     return await _parts(visit.request, UPLOAD_LIMIT)
 
 
-async def _json(visit: Clerk) -> Any:
+async def _json(visit: Recorder) -> Any:
     body = await _limited(visit.request, UPLOAD_LIMIT).body()
     try:
         return json.loads(body, parse_float=Decimal)

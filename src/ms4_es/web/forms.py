@@ -14,10 +14,11 @@ from ms4_es.errors import Problem, Refused
 from ms4_es.law.statement.model import Deadline, Finding, Statement
 from ms4_es.web.access import Visit
 from ms4_es.web.bodies import UPLOAD_LIMIT, Posted
-from ms4_es.web.failures import status_of
+from ms4_es.web.failures import problems_of, status_of
 from ms4_es.web.fields import Control, Values
 from ms4_es.web.links import case_link, link
 from ms4_es.web.rendering import download, go_to, page
+from ms4_es.web.roles import Forbidden
 
 _SENT_BEFORE = "this form was recorded already, as entry {}. Send it again only if this is another fact"
 
@@ -76,6 +77,8 @@ def answer(visit: Visit, form: Form, posted: Posted) -> Response:
         return _page(visit, form, replace(state, preview=preview, stops=preview.stops if preview else ()))
     except Unlawful as error:
         return _page(visit, form, replace(state, stops=error.findings), status_of(error))
+    except Forbidden as error:
+        return _page(visit, form, replace(state, problems=problems_of(error)), status_of(error))
     except Refused as error:
         state = replace(state, problems=error.problems)
         if entry := recorded_as(visit, state.id):
@@ -100,6 +103,8 @@ def recorded_as(visit: Visit, form_id: str) -> int | None:
 
 
 def _done(visit: Visit, result: Recorded) -> Response:
+    if result.pending:
+        return go_to(f"/approvals/{result.pending}?proposed=yes")
     with visit.session.database.reading():
         entry = visit.session.entry(result.entries[0])
     outcome = {"recorded" if result.recorded else "already": entry.entry}

@@ -9,15 +9,16 @@ from urllib.parse import urlsplit
 
 from ms4_es.application.custody.checkpointing.schedule import Schedule
 from ms4_es.application.custody.proving import Verification, key_for_packets
+from ms4_es.application.roles import Account, Caller
 from ms4_es.application.session import Clock
-from ms4_es.application.users import Account, Accounts
+from ms4_es.application.users import Accounts
 from ms4_es.domain.wording import quoted
 from ms4_es.errors import Damaged, LedgerError
 from ms4_es.ledger import Ledger, session_of
+from ms4_es.store.controls import controls_in_force
 from ms4_es.store.transfer import is_export
 from ms4_es.web.drafts import Drafts
 from ms4_es.web.held import HeldFiles
-from ms4_es.web.roles import RoleLog
 
 
 @dataclass(frozen=True)
@@ -83,9 +84,13 @@ class Site:
     def is_local(self, secret: str) -> bool:
         return self._local_secret is not None and _same(secret, self._local_secret)
 
+    def under_controls(self) -> bool:
+        return controls_in_force(self.session.database) is not None
+
     def signed_in(self, secret: str) -> Account | None:
         if self.is_local(secret):
-            return Account(self.session.operator, "supervisor")
+            controlled = self.under_controls()  # the link is no account
+            return Account(self.session.operator, "read-only" if controlled else "supervisor", controlled)
         return self.accounts.holder(secret, "session") if secret else None
 
     def sign_out(self, secret: str) -> None:
@@ -94,11 +99,11 @@ class Site:
         else:
             self.accounts.sign_out(secret)
 
-    def ledger_for(self, account: Account) -> Ledger:
+    def ledger_for(self, account: Account, *, on_a_form: bool) -> Ledger:
         """The ledger, with this account as its operator. It stores only what the account's role may record."""
         ledger = Ledger(self._location, operator=account.name, clock=self.session.clock)
         session = session_of(ledger)
-        session.channel, session.log = "web", RoleLog(session.database, account)
+        session.channel, session.caller = "web", Caller(account=account, on_a_form=on_a_form)
         return ledger
 
     def signing_key(self) -> Path | None:

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 
 from ms4_es.application.recording.lookalikes import Lookalike
-from ms4_es.domain.answer import Answer
+from ms4_es.domain.answer import MayWait
 from ms4_es.law.statement.model import Finding
 
 Progress = Callable[[str, int, int], None]  # the step, how much of it is done, and how much there is
@@ -28,7 +28,7 @@ class Skipped:
 
 
 @dataclass(frozen=True, slots=True)
-class Recorded(Answer):
+class Recorded(MayWait):
     recorded: int
     duplicates: int
     head: int  # the ledger's last entry number
@@ -36,3 +36,4 @@ class Recorded(Answer):
     findings: tuple[CaseFinding, ...]  # what the new facts brought to light
     skipped: tuple[Skipped, ...]
     lookalikes: tuple[Lookalike, ...] = field(default=(), kw_only=True)  # of an import
+    pending: int | None = field(default=None, kw_only=True)  # the proposal; it stands for each fact in `entries`

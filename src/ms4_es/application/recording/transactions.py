@@ -2,9 +2,12 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
 
+from ms4_es.application.controls.gate import NeedsApproval
 from ms4_es.application.recording.batch import Batch
 from ms4_es.application.recording.guards import Unlawful
+from ms4_es.application.recording.holding import hold
 from ms4_es.application.recording.outcome import Progress, Recorded
 from ms4_es.application.recording.submission import Submission
 from ms4_es.application.session import LedgerSession
@@ -12,18 +15,40 @@ from ms4_es.application.workers import sparing_the_collector
 from ms4_es.errors import Problem
 
 
+class _Transaction(Batch):
+    """A batch that is stored, or else held whole as a proposal."""
+
+    pending: int | None = None
+
+    def store_or_hold(self, anyway: str | None = None, files: Sequence[bytes] = (), named: Iterable[str] = ()) -> None:
+        try:
+            self.store()
+        except NeedsApproval as stopped:
+            self.pending = hold(self, stopped, anyway=anyway if self.stops else None, files=files, named={*named})
+            self.head = self.session.log.head()
+            return
+        for content in files:
+            self.session.vault.keep_file(content)
+
+    def result(self, *, stored: bool) -> Recorded:
+        result = super().result(stored=stored and not self.pending)
+        if not self.pending:
+            return result
+        held = {each.entry for each in self.new}
+        entries = tuple(self.pending if number in held else number for number in result.entries)
+        return replace(result, recorded=0, entries=entries, pending=self.pending)
+
+
 def record(
     session: LedgerSession, submissions: Sequence[Submission], *, anyway: str | None = None, files: Iterable[bytes] = ()
 ) -> Recorded:
     """An unlawful act stops it, unless `anyway` says why not."""
     with session.database.writing():
-        batch = Batch(session, submissions, importing=False)
+        batch = _Transaction(session, submissions, importing=False)
         batch.prepare(anyway=anyway)
         if batch.stops and not anyway:
             raise Unlawful(batch.stops)
-        batch.store()
-        for content in files:
-            session.vault.keep_file(content)
+        batch.store_or_hold(anyway, [*files], (str(each.fields.get("id")).strip() for each in submissions))
     return batch.result(stored=True)
 
 
@@ -41,8 +66,8 @@ def importing(
     `unread` holds the faults of rows that never became submissions, so that a file's faults are all reported at once.
     """
     with sparing_the_collector(), session.database.reading() if dry_run else session.database.writing():
-        batch = Batch(session, submissions, importing=True, progress=progress, unread=unread)
+        batch = _Transaction(session, submissions, importing=True, progress=progress, unread=unread)
         batch.prepare()
         yield batch
         if not dry_run:
-            batch.store()
+            batch.store_or_hold()

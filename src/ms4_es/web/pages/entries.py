@@ -15,11 +15,11 @@ from ms4_es.domain.catalog import CONFIDENTIAL_FIELD, fields_of, given_fields
 from ms4_es.errors import Problem, Refused
 from ms4_es.law.statement.narration import summary, value_told
 from ms4_es.store.own_entries import digest_in, purges
-from ms4_es.web.access import Reader, Supervisor, Visit
+from ms4_es.web.access import Reader, Visit, Voider
 from ms4_es.web.bodies import Upload
 from ms4_es.web.fields import Control, Values, controls_for, known_in, label_of
 from ms4_es.web.forms import Form, Sent, answer, show
-from ms4_es.web.rendering import download, page
+from ms4_es.web.rendering import download, go_to, page
 
 router = APIRouter(prefix="/entries/{number}")
 _VOID = (
@@ -33,6 +33,10 @@ def entry_page(visit: Reader, number: int) -> Response:
     session = visit.session
     with session.database.reading():
         entry = session.entry(number)
+        if entry.type in ("ProposalMade", "ProposalContinued"):
+            return go_to(
+                f"/approvals/{next(n for n in range(number, 0, -1) if session.entry(n).type == 'ProposalMade')}"
+            )
         town = session.town(entry.town, session.log.head()) if entry.town else None
         neighbours = session.case(entry.case)[0].entries if entry.case else town.entries if town else ()
         purge = purges(session.database).get(number)
@@ -60,22 +64,22 @@ def attached_file(visit: Reader, number: int) -> Response:
 
 
 @router.get("/void")
-def void_page(visit: Supervisor, number: int) -> Response:
+def void_page(visit: Voider, number: int) -> Response:
     return show(visit, _void_form(visit, number))
 
 
 @router.post("/void")
-def void(visit: Supervisor, number: int, posted: Upload) -> Response:
+def void(visit: Voider, number: int, posted: Upload) -> Response:
     return answer(visit, _void_form(visit, number), posted)
 
 
 @router.get("/correct")
-def correction_page(visit: Supervisor, number: int) -> Response:
+def correction_page(visit: Voider, number: int) -> Response:
     return show(visit, _correction_form(visit, number))
 
 
 @router.post("/correct")
-def correct(visit: Supervisor, number: int, posted: Upload) -> Response:
+def correct(visit: Voider, number: int, posted: Upload) -> Response:
     return answer(visit, _correction_form(visit, number), posted)
 
 

@@ -13,7 +13,7 @@ from ms4_es.domain.catalog import CASE_FIELDS, FACT_TYPES, FieldSpec, fact_type,
 from ms4_es.domain.events import EntryVoided, Event, NoteAdded, OfficeClosed, Opening
 from ms4_es.domain.events.base import Stage
 from ms4_es.errors import NotFound, Problem, Refused
-from ms4_es.web.access import Clerk, Visit
+from ms4_es.web.access import Clerk, Recorder, Visit
 from ms4_es.web.bodies import Upload
 from ms4_es.web.fields import Control, controls_for, known_in, town_names
 from ms4_es.web.forms import Form, Sent, answer, recorded_as, show
@@ -49,12 +49,12 @@ def choose(visit: Clerk) -> Response:
 
 
 @router.get("/record/{type_name}")
-def fact_page(visit: Clerk, type_name: str) -> Response:
+def fact_page(visit: Recorder, type_name: str) -> Response:
     return show(visit, _fact_form(visit, type_name))
 
 
 @router.post("/record/{type_name}")
-def record_fact(visit: Clerk, type_name: str, posted: Upload) -> Response:
+def record_fact(visit: Recorder, type_name: str, posted: Upload) -> Response:
     return answer(visit, _fact_form(visit, type_name), posted)
 
 
@@ -101,7 +101,14 @@ def _form(visit: Visit, kind: type[Event], controls: list[Control], **fixed: obj
     def preview(sent: Sent) -> Preview:
         return visit.ledger.preview(fact(sent))
 
-    return Form(title_of(kind.__name__), kind.__doc__ or "", controls, record, preview, takes_files=True)
+    return Form(
+        title_of(kind.__name__),
+        kind.__doc__ or "",
+        controls,
+        record,
+        preview,
+        takes_files=visit.account.may_record("EvidenceAttached"),
+    )
 
 
 def _check_unused(visit: Visit, case: str, form_id: str) -> None:

@@ -6,7 +6,7 @@ import secrets
 from fastapi import APIRouter, Request
 from fastapi.responses import Response
 
-from ms4_es.application.users import SHORTEST_PASSWORD, LockedOut, WrongPassword
+from ms4_es.application.users import SHORTEST_PASSWORD, Accounts, LockedOut, WrongPassword
 from ms4_es.errors import Problem, Refused
 from ms4_es.web.access import Reader, Visit, form_token, secret_of, site_of
 from ms4_es.web.bodies import SmallForm
@@ -50,7 +50,7 @@ def password_page(visit: Reader) -> Response:
 
 @router.post("/password")
 def change_password(visit: Reader, posted: SmallForm) -> Response:
-    accounts, name, address = visit.site.accounts, visit.account.name, _address(visit.request)
+    accounts, name, address = Accounts(visit.session), visit.account.name, _address(visit.request)
     if visit.site.is_local(secret_of(visit.request)):
         raise Forbidden("the one-time link has no password to change; use `ms4 user password` for an account")
     try:

@@ -1,0 +1,171 @@
+"""What a transaction took off a case. It is judged by its effect at the moment of recording, whatever its types."""
+
+from collections.abc import Iterator, Sequence
+from datetime import date, datetime
+from functools import lru_cache
+from itertools import groupby
+from typing import NamedTuple
+
+from ms4_es.application.controls import routine
+from ms4_es.domain.case import Case
+from ms4_es.domain.entry import AnyEntry
+from ms4_es.domain.events import EntryVoided, EvidenceAttached, NoteAdded, OfficeClosed, RulesAdopted, WithholdingMarked
+from ms4_es.domain.money import Cents, dollars
+from ms4_es.domain.wording import listed, plain
+from ms4_es.domain.zone import Instant, instant_of
+from ms4_es.law.case_file import CaseFile, CasePosition
+from ms4_es.law.ordinance.town import Town
+from ms4_es.law.receivables.postings import Totals
+
+_NO_LAW_READS = (NoteAdded, EvidenceAttached, WithholdingMarked)
+
+
+class Reduction(NamedTuple):
+    entry: AnyEntry  # of several in one transaction, the one that took off most
+    case: str
+    town: str
+    amount: Cents
+    undid: str  # in words
+    routine: bool
+    approver: str | None
+    delay_days: int  # from the day on which it takes effect to the day of recording
+
+    @property
+    def authenticated(self) -> bool:
+        """Whether the approver is an account that approved a proposal. Otherwise it is a name that someone typed."""
+        return bool(self.entry.authority and self.entry.authority.approver)
+
+
+def reductions_in(file: CaseFile) -> Iterator[Reduction]:
+    """Over the case's whole history, the town's entries too, in the order of the log."""
+    case, town = file.case, file.town
+    first = case.entries[0].transaction
+    of_town = [each for each in town.entries if each.transaction >= first and changes_the_law(each, town)]
+    last = max(each.entry for each in (case.entries[-1], *of_town))
+    known, worked_at = 0, 0  # the case's entries so far; the entry that `before` was worked out at
+    before: CaseFile | None = None
+
+    def file_at(count: int, through: int) -> CaseFile:
+        return file if through >= last else CaseFile(Case(case.entries[:count]), _town_at(town, through))
+
+    in_order = sorted([*case.entries, *of_town], key=lambda each: each.entry) if of_town else case.entries
+    passed = 0  # the last entry so far that the law reads
+    for (start, end), together in groupby(in_order, key=lambda each: each.transaction):
+        new = [*together]
+        count = known + sum(each.case is not None for each in new)
+        if not all(isinstance(each.fact, _NO_LAW_READS) for each in new):
+            if before is None or count > known or may_touch(new, before):
+                before = file_at(known, start - 1) if known and worked_at < passed else before
+                after, worked_at = file_at(count, end), end
+                yield from reductions_by(new, before, after)
+                before = after
+            passed = end
+        known = count
+
+
+def reductions_by(new: Sequence[AnyEntry], before: CaseFile | None, after: CaseFile) -> list[Reduction]:
+    """Each new negative adjustment is one. Whatever else the transaction took off is one more."""
+    now = instant_of(datetime.fromisoformat(new[0].recorded_at))
+    earlier, position = before and before.at(now), after.at(now)
+    was, stands = earlier.totals(now) if earlier else Totals(), position.totals(now)
+    fall, own = _fall(was, stands), _newly_negative(new, earlier, position)
+    if not (fall or own):
+        return []
+    acting = [each for each in new if not isinstance(each.fact, _NO_LAW_READS)] or [*new]
+    ordinary = {each.entry for each in acting if routine.is_routine(each, after)}
+    amounts = {each.entry: own.pop(each.entry) for each in acting if each.entry in own}
+    if fall and len(acting) == 1:
+        amounts = {acting[0].entry: fall}
+    elif (rest := (fall - sum(amounts.values()) if fall else sum(own.values()))) > 0:
+        lead = _chiefly(acting, ordinary, was, after, now, sum(amounts.values()))
+        amounts[lead] = amounts.get(lead, 0) + rest
+    return [
+        Reduction(
+            *(each, after.case.id, after.town.id, amount),
+            _changes_told(was, stands) if before and amount == fall else f"an adjustment of {dollars(-amount)}",
+            each.entry in ordinary and not (each.authority and each.authority.proposal),
+            routine.second_person(each, after),
+            routine.delay_of(each, after),
+        )
+        for each in acting
+        if (amount := amounts.get(each.entry))
+    ]
+
+
+def changes_the_law(entry: AnyEntry, town: Town) -> bool:
+    """Whether an entry of a town adopts a pack, closes its offices for a day, or voids such a closure."""
+    return type(entry.fact) is RulesAdopted or _closure_in(entry, town) is not None
+
+
+def may_touch(of_town: Sequence[AnyEntry], file: CaseFile) -> bool:
+    """A closure bears only on a case that was counting days on that day."""
+    closures = [_closure_in(each, file.town) for each in of_town]
+    if not file.acts or None in closures:
+        return bool(file.acts)
+    days = [date.fromisoformat(each.date).toordinal() for each in closures if each]
+    return any(file.acts[0].day <= day <= file.counted_to for day in days)
+
+
+def _closure_in(entry: AnyEntry, town: Town) -> OfficeClosed | None:
+    fact = entry.fact
+    if type(fact) is EntryVoided:
+        fact = next((each.fact for each in town.entries if each.entry == fact.entry), fact)
+    return fact if type(fact) is OfficeClosed else None
+
+
+def _town_at(town: Town, through: int) -> Town:
+    count = sum(each.entry <= through for each in town.entries)
+    return town if count == len(town.entries) else _town_after(town, count)
+
+
+@lru_cache(maxsize=256)
+def _town_after(town: Town, count: int) -> Town:
+    return Town(town.entries[:count])
+
+
+def _fall(was: Totals, stands: Totals) -> Cents:
+    charged = (was.balance + was.paid) - (stands.balance + stands.paid)
+    return max(max(charged, 0) + max(was.paid - stands.paid, 0), stands.written_off - was.written_off)
+
+
+def _negative(position: CasePosition | None) -> dict[int, Cents]:
+    sums: dict[int, Cents] = {}
+    for each in position.account.postings if position else ():
+        if each.account == "adjustments":
+            sums[each.entry] = sums.get(each.entry, 0) - each.run.each * each.run.times
+    return {entry: amount for entry, amount in sums.items() if amount > 0}
+
+
+def _newly_negative(new: Sequence[AnyEntry], earlier: CasePosition | None, position: CasePosition) -> dict[int, Cents]:
+    """By entry. A corrected one counts for what it adds. An older one counts if it only now takes something off."""
+    if not (negative := _negative(position)):
+        return {}
+    before, replaced = _negative(earlier), {each.entry: each.replaces or 0 for each in new}
+    added = {entry: amount - before.get(replaced.get(entry, 0), 0) for entry, amount in negative.items()}
+    return {entry: amount for entry, amount in added.items() if amount > 0 and entry not in before}
+
+
+def _chiefly(
+    acting: Sequence[AnyEntry], ordinary: set[int], was: Totals, after: CaseFile, now: Instant, adjusted: Cents
+) -> int:
+    """The entry that took off most. It is a routine one only if the others alone take off no more than `adjusted`."""
+
+    def totals(leaving_out: set[int]) -> Totals:
+        entries = [each for each in after.case.entries if each.entry not in leaving_out]
+        of_town = [each for each in after.town.entries if each.entry not in leaving_out]
+        town = after.town if len(of_town) == len(after.town.entries) else Town(of_town)
+        return CaseFile(Case(entries), town).at(now).totals(now) if entries else Totals()
+
+    numbers = [each.entry for each in acting]
+    others = [each for each in numbers if each not in ordinary]
+    is_routine = not others or (bool(ordinary) and _fall(was, totals(ordinary)) <= adjusted)
+    suspects = sorted(ordinary) if is_routine else others
+    if len(suspects) == 1:
+        return suspects[0]
+    places = {number: place for place, number in enumerate(numbers)}
+    return max(suspects, key=lambda n: _fall(totals({*numbers[places[n] :]}), totals({*numbers[places[n] + 1 :]})))
+
+
+def _changes_told(was: Totals, stands: Totals) -> str:
+    pairs = zip(was._fields, was, stands, strict=True)
+    return listed(f"{plain(name)} from {dollars(old)} to {dollars(new)}" for name, old, new in pairs if old != new)

@@ -1,0 +1,47 @@
+"""The part of the API that decides proposals."""
+
+from typing import Annotated
+
+from fastapi import APIRouter, Query
+from fastapi.responses import Response
+
+from ms4_es.application.approvals import Proposal, Verdict
+from ms4_es.application.controls.switching import Controls
+from ms4_es.web import api
+from ms4_es.web.access import Clerk, Reader, Recorder
+
+router = APIRouter(
+    prefix=api.router.prefix,
+    dependencies=api.router.dependencies,
+    responses=api.router.responses,
+    generate_unique_id_function=api.router.generate_unique_id_function,
+)
+
+
+@router.get("/controls", response_model=Controls)
+def controls(visit: Reader, known_at: api.KnownAt = None) -> Response:
+    """Whether the two-person rule was in force, who held which role, and which proposals waited."""
+    return api.as_response(visit.ledger.controls(known_at=known_at).to_dict())
+
+
+@router.get("/proposals/{number}", response_model=Proposal)
+def proposal(visit: Reader, number: int) -> Response:
+    """A proposal, with what approving it now would take off."""
+    return api.as_response(visit.ledger.proposal(number).to_dict())
+
+
+@router.post("/proposals/{number}/approve", status_code=201, response_model=Verdict)
+def approve(
+    visit: Clerk,
+    number: int,
+    amount: Annotated[str | None, Query(description="Approve it only if it takes off just this")] = None,
+    anyway: Annotated[str | None, Query(description="Why an unlawful act is to be recorded")] = None,
+) -> Response:
+    """Records what another account proposed, judged afresh. A reduction needs a supervisor."""
+    return api.as_response(visit.ledger.approve(number, amount=amount, anyway=anyway).to_dict(), status=201)
+
+
+@router.post("/proposals/{number}/reject", status_code=201, response_model=Verdict)
+def reject(visit: Recorder, number: int, reason: Annotated[str, Query(description="Why")]) -> Response:
+    """A supervisor rejects any proposal. Whoever made one may withdraw it."""
+    return api.as_response(visit.ledger.reject(number, reason=reason).to_dict(), status=201)
