@@ -9,6 +9,8 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from ms4_es.application.adoption import AdoptedRules
+    from ms4_es.application.approvals import Proposal, Verdict
+    from ms4_es.application.controls.switching import Controls
     from ms4_es.application.custody.clocks import ClockCorrection
     from ms4_es.application.custody.proving import Checkpoint, Proof, Verification
     from ms4_es.application.custody.purging import Purge
@@ -18,6 +20,7 @@ if TYPE_CHECKING:
     from ms4_es.application.recording.guards import Unlawful
     from ms4_es.application.recording.outcome import Recorded
     from ms4_es.application.reporting.stepping import Step
+    from ms4_es.application.roles import Forbidden
     from ms4_es.audit.diff import Restatement
     from ms4_es.audit.results import Audit
     from ms4_es.documents.notices.drafting import Notice
@@ -34,9 +37,11 @@ __all__ = [
     "CaseView",
     "Checkpoint",
     "ClockCorrection",
+    "Controls",
     "Damaged",
     "Explanation",
     "Finding",
+    "Forbidden",
     "Imported",
     "Ledger",
     "LedgerError",
@@ -45,6 +50,7 @@ __all__ = [
     "Preview",
     "Problem",
     "Proof",
+    "Proposal",
     "Purge",
     "Recorded",
     "Refused",
@@ -56,6 +62,7 @@ __all__ = [
     "Step",
     "Unavailable",
     "Unlawful",
+    "Verdict",
     "Verification",
     "define_projection",
 ]
@@ -71,6 +78,9 @@ _HOMES = {
     "ledger": ("Ledger",),
     "projection": ("CaseView", "Report", "define_projection"),
     "application.adoption": ("AdoptedRules",),
+    "application.approvals": ("Proposal", "Verdict"),
+    "application.controls.switching": ("Controls",),
+    "application.roles": ("Forbidden",),
     "application.custody.clocks": ("ClockCorrection",),
     "application.custody.purging": ("Purge",),
     "application.custody.repairing": ("Repair",),

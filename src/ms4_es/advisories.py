@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from contextvars import ContextVar
 from typing import Literal
 
-Topic = Literal["waiting", "clock", "storage"]
+Topic = Literal["waiting", "clock", "storage", "controls"]
 Listener = Callable[[Topic, str], None]
 _listener: ContextVar[Listener | None] = ContextVar("listener", default=None)
 

@@ -126,6 +126,7 @@ def test_a_damaged_file_is_built_anew_in_place(ledger, sound, path, tmp_path, ha
     monkeypatch.setattr(side_check, "LARGE", 0)  # so that the file is checked beside the log
     script(path, "CREATE TABLE ours (x); INSERT INTO ours VALUES (7)")
     Accounts(session_of(ledger)).add("Pat", "clerk", "a made-up password")
+    sound = ledger.verify()
     script(path, "CREATE TABLE projection_last AS SELECT * FROM town_days")
     if harm == "index":
         overwrite(path, page_of(path, "sqlite_autoindex_stored_events_1") + 3, b"\0\2")  # its count of cells

@@ -22,6 +22,7 @@ def staffed(blank, tmp_path_factory):
     ledger.attach("X-1", [Attachment("outfall.jpg", b"a made-up photograph")], at="2026-03-10T15:00")
     ledger.project()
     accounts = Accounts(session_of(ledger))
+    accounts._record = lambda *_: None  # as the first release made them, with no entries
     for role, name in NAMES.items():
         accounts.add(name, role, PASSWORD)
     sessions = {role: accounts.sign_in(name, PASSWORD, "setup") for role, name in NAMES.items()}

@@ -1,6 +1,6 @@
 """Every route, an address that exercises it, and the least role that may use it. None means anybody."""
 
-from ms4_es.application.users import ROLES
+from ms4_es.application.roles import ROLES
 
 CLERK, SUPERVISOR, READER = "clerk", "supervisor", "read-only"
 ROUTES = {
@@ -17,6 +17,14 @@ ROUTES = {
     ("GET", "/entries/{number}/file"): ("/entries/8/file", READER),
     ("GET", "/reports"): ("/reports", READER),
     ("GET", "/reports/{name}"): ("/reports/balances", READER),
+    ("GET", "/approvals"): ("/approvals", READER),
+    ("POST", "/approvals"): ("/approvals", SUPERVISOR),
+    ("GET", "/approvals/{number}"): ("/approvals/7", READER),
+    ("POST", "/approvals/{number}"): ("/approvals/7", CLERK),
+    ("GET", "/api/v1/controls"): ("/api/v1/controls", READER),
+    ("GET", "/api/v1/proposals/{number}"): ("/api/v1/proposals/7", READER),
+    ("POST", "/api/v1/proposals/{number}/approve"): ("/api/v1/proposals/7/approve", CLERK),
+    ("POST", "/api/v1/proposals/{number}/reject"): ("/api/v1/proposals/7/reject", CLERK),
     ("GET", "/audit"): ("/audit", READER),
     ("GET", "/ledger"): ("/ledger", READER),
     ("GET", "/people"): ("/people?name=Example+LLC", READER),

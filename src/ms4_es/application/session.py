@@ -4,6 +4,7 @@ import json
 from collections.abc import Callable, Iterator
 from datetime import date, datetime, time
 
+from ms4_es.application.roles import Caller
 from ms4_es.domain.case import Case
 from ms4_es.domain.dates import read_when
 from ms4_es.domain.entry import AnyEntry, Channel
@@ -14,6 +15,7 @@ from ms4_es.errors import Damaged, NotFound, Problem, Refused
 from ms4_es.law.ordinance.town import Town, towns_of
 from ms4_es.store import recorded_times
 from ms4_es.store.codec import decode
+from ms4_es.store.controls import controls_in_force
 from ms4_es.store.log import Log
 from ms4_es.store.vault import Vault
 
@@ -30,8 +32,13 @@ class LedgerSession:
         self.clock = clock
         self.operator = operator
         self.channel = channel
-        self.strict = False  # whether the checks that release 1 lacked stop an act too
+        self.caller = Caller()
         self._towns: tuple[list[bytes], dict[str, Town]] = ([], {})
+
+    @property
+    def strict(self) -> bool:
+        """Whether the checks that came after the first release stop an act: on a web form, and under controls."""
+        return self.caller.on_a_form or controls_in_force(self.database) is not None
 
     def towns(self, known_at: int) -> dict[str, Town]:
         lines, (cached, towns) = self.log.town_lines(known_at), self._towns

@@ -7,7 +7,7 @@ import click
 
 from ms4_es.cli.options import common, json_option
 from ms4_es.cli.output import say, say_json, wrapped
-from ms4_es.domain.wording import listed
+from ms4_es.domain.wording import listed, pending_told
 from ms4_es.ledger import Ledger
 
 _KINDS = {"attachment": "file", "confidential": "complainant's name"}
@@ -31,8 +31,8 @@ def purge(entry: str, reason: str, approved_by: str, as_json: bool, location: st
     from ms4_es.application.custody.purging import OUT_OF_REACH, still_held_told
 
     done = Ledger(location, operator=operator).purge(entry, reason=reason, approved_by=approved_by)
-    if as_json:
-        say_json(done.to_dict())
+    if as_json or done.pending:
+        say_json(done.to_dict()) if as_json else say(pending_told(done.entry))
         return
     verb = "Nothing added. Already recorded as" if done.duplicate else "Recorded"
     say(f"{verb} entry {done.entry}: the {_KINDS[done.kind]} of {_entries(done.purged)} is purged.")
@@ -52,8 +52,8 @@ def correct_clock(
     ENTRY is the first that is dated ahead, as `ms4 verify` names it. Make sure first that this clock is right.
     """
     done = Ledger(location, operator=operator).correct_clock(entry, reason=reason, approved_by=approved_by)
-    if as_json:
-        say_json(done.to_dict())
+    if as_json or done.pending:
+        say_json(done.to_dict()) if as_json else say(pending_told(done.entry))
         return
     say(
         f"Recorded entry {done.entry}: every entry before it counts as known from now, and new ones bear the true time."

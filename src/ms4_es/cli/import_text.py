@@ -9,7 +9,7 @@ from ms4_es.application.recording.outcome import CaseFinding, Skipped
 from ms4_es.cli.output import wrapped
 from ms4_es.cli.statement_text import finding_lines
 from ms4_es.domain.money import cents, dollars
-from ms4_es.domain.wording import brief, counted, listed, quoted
+from ms4_es.domain.wording import brief, counted, listed, pending_told, quoted
 from ms4_es.intake.importing import Imported
 from ms4_es.intake.maps.reconciling import ABSENT, Reconciliation
 
@@ -24,6 +24,8 @@ def report(result: Imported) -> Lines:
     if result.dry_run:
         yield f"Dry run: nothing was stored. It would record {facts}.{known}"
         yield from _preview(result)
+    elif result.pending:
+        yield pending_told(result.pending)
     else:
         yield f"Recorded {facts}.{known} The last entry is {result.head}."
     yield from _findings(result.findings)

@@ -29,6 +29,7 @@ COMMANDS = {
         "schema": "intake:schema",
         "rules": "rules:rules",
     },
+    "Approve": {"controls": "controls:controls", "approve": "controls:approve", "reject": "controls:reject"},
     "Read": {
         "show": "cases:show",
         "explain": "cases:explain",

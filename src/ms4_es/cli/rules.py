@@ -8,7 +8,7 @@ import click
 from ms4_es.cli.options import FILE, as_of_option, common, json_option, known_at_option
 from ms4_es.cli.output import say, say_json
 from ms4_es.documents.exports.tabular import aligned
-from ms4_es.domain.wording import counted
+from ms4_es.domain.wording import counted, pending_told
 from ms4_es.errors import LedgerError
 from ms4_es.files import open_file
 from ms4_es.law.ordinance.pack_file import PACK_LIMIT, read_new_pack, write_out_holidays
@@ -93,11 +93,19 @@ def check(file: Path, location: str, operator: str | None) -> None:
 @rules.command(epilog="Example: ms4 rules adopt windsor.toml --effective 2027-07-01")
 @click.argument("file", type=FILE)
 @click.option("--effective", metavar="DATE", help="The first day on which it applies. Default: the pack's own.")
+@json_option
 @common
-def adopt(file: Path, effective: str | None, location: str, operator: str | None) -> None:
+def adopt(file: Path, effective: str | None, as_json: bool, location: str, operator: str | None) -> None:
     """Adopt a new town's pack, or an amendment. Answers at an earlier --known-at stay as they were."""
     ledger = Ledger(location, operator=operator)
     head, entry = ledger.head(), ledger.adopt(read_pack_file(file), effective=effective)
+    pending = entry in ledger.controls().waiting
+    if as_json or pending:
+        answer = {"entry": entry, "recorded": int(entry > head and not pending)} | (
+            {"pending": entry} if pending else {}
+        )
+        say_json(answer) if as_json else say(pending_told(entry))
+        return
     adopted = next(each for each in ledger.rules(known_at=entry) if each.entry == entry)
     verb = "Recorded" if entry > head else "Nothing added. Already recorded as"
     say(f"{verb} entry {entry}: rules for {adopted.name}, effective {adopted.effective}")

@@ -41,3 +41,12 @@ class Answer:
         """The same data that the command line prints with `--json`."""
         data: dict[str, Any] = as_json(self)
         return data
+
+
+class MayWait(Answer):
+    """The result of an act that may need a second person. Its data has `pending` only if it is a proposal."""
+
+    __slots__ = ()
+
+    def to_dict(self) -> dict[str, Any]:
+        return {name: value for name, value in super().to_dict().items() if name != "pending" or value}

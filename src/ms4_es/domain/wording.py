@@ -77,3 +77,7 @@ def _suggestion(name: str, known: tuple[str, ...], most: int) -> str:
     if near := get_close_matches(squashed(name), names, 1, 0.7):
         return f"did you mean {names[near[0]]}?"
     return f"use {listed(names.values(), 'or')}" if 0 < len(names) <= most else "check its spelling"
+
+
+def pending_told(proposal: int) -> str:
+    return f"Proposed as entry {proposal}. Nothing changes until a second person runs: ms4 approve {proposal}"

@@ -10,9 +10,12 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
+from ms4_es.application.gated_log import gated
+from ms4_es.application.roles import Caller
 from ms4_es.application.session import Clock, LedgerSession, named
 from ms4_es.ledger.auditing import Auditing
 from ms4_es.ledger.bookkeeping import Bookkeeping
+from ms4_es.ledger.controls import Controlling
 from ms4_es.ledger.custody import Custody
 from ms4_es.ledger.documents import Documents
 from ms4_es.ledger.importing import Importing
@@ -26,7 +29,7 @@ if TYPE_CHECKING:
     pass
 
 
-class Ledger(Recording, Importing, Reading, Bookkeeping, Documents, Proofs, Auditing, Custody):
+class Ledger(Recording, Importing, Reading, Bookkeeping, Documents, Proofs, Auditing, Controlling, Custody):
     """A ledger in an SQLite file, or at a `postgresql://` URL. It holds no connection, and threads may share it.
 
     `as_of` is a date (through its end) or a time, and defaults to now. `known_at` is an entry number, a date or a time,
@@ -34,9 +37,18 @@ class Ledger(Recording, Importing, Reading, Bookkeeping, Documents, Proofs, Audi
     """
 
     def __init__(
-        self, location: Location, *, operator: str | None = None, read_only: bool = False, clock: Clock | None = None
+        self,
+        location: Location,
+        *,
+        operator: str | None = None,
+        read_only: bool = False,
+        clock: Clock | None = None,
+        token: str | None = None,
     ) -> None:
-        """Opens an existing ledger. An export opens too, read-only. `clock` returns the time, with its zone."""
+        """Opens an existing ledger. An export opens too, read-only. `clock` returns the time, with its zone.
+
+        Under controls, the operator is the account of `token`, which defaults to MS4_TOKEN.
+        """
         from ms4_es.store.transfer import is_export, opened_export
 
         self._resources = ExitStack()
@@ -44,7 +56,8 @@ class Ledger(Recording, Importing, Reading, Bookkeeping, Documents, Proofs, Audi
             log = self._resources.enter_context(opened_export(Path(where)))
         else:
             log = open_log(where, read_only=read_only)
-        self._session = LedgerSession(log, clock or _system_clock, _operator(operator))
+        caller = Caller(token=(token or os.environ.get("MS4_TOKEN", "")).strip() or None)
+        self._session = gated(LedgerSession(log, clock or _system_clock, _operator(operator)), caller=caller)
 
     @classmethod
     def create(

@@ -8,11 +8,12 @@ from fastapi import FastAPI
 from fastapi.responses import FileResponse
 
 from ms4_es.errors import NotFound
-from ms4_es.web import api, documents_api, imports_api
+from ms4_es.web import api, controls_api, documents_api, imports_api
 from ms4_es.web.access import API
 from ms4_es.web.advising import Advising
 from ms4_es.web.failures import handle_failures
 from ms4_es.web.pages import (
+    approvals,
     cases,
     checks,
     documents,
@@ -55,6 +56,8 @@ def application(site: Site) -> FastAPI:
     handle_failures(app)
     app.include_router(api.router)
     app.include_router(documents_api.router)
+    app.include_router(controls_api.router)
+    app.include_router(approvals.router, include_in_schema=False)
     app.include_router(imports_api.router)
     app.include_router(purging.api_router)
     app.include_router(purging.router, include_in_schema=False)

@@ -35,7 +35,7 @@ def _taking(*names: str) -> dict[str, Any]:
     "/file",
     status_code=201,
     response_model=Imported,
-    responses={200: {"model": Imported, "description": "A dry run, or nothing was new"}},
+    responses={200: {"model": Imported, "description": "A dry run, or nothing was new"}, **api.waiting(Imported)},
     openapi_extra=_taking("file", "map"),
 )
 def import_file(
@@ -51,7 +51,7 @@ def import_file(
         result = visit.ledger.import_file(
             paths["file"], map=paths.get("map"), exported=exported, dates=dates, sheet=sheet, dry_run=dry_run
         )
-    status = 201 if result.recorded and not dry_run else 200
+    status = 202 if result.pending else 201 if result.recorded and not dry_run else 200
     return Response(json_text(result.to_dict()) + "\n", status, media_type="application/json")
 
 

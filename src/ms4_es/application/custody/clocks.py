@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from ms4_es.application.custody import own_acts
 from ms4_es.application.session import LedgerSession
-from ms4_es.domain.answer import Answer
+from ms4_es.domain.answer import MayWait
 from ms4_es.domain.events import ClockCorrected
 from ms4_es.domain.zone import instant_of
 from ms4_es.errors import Problem, Refused
@@ -12,10 +12,11 @@ from ms4_es.store.recorded_times import clock_against_the_database, dated_ahead,
 
 
 @dataclass(frozen=True, slots=True)
-class ClockCorrection(Answer):
+class ClockCorrection(MayWait):
     entry: int  # the one that records it
     first: int  # the entries from this one up to that count as known from now
     still_to_come: tuple[int, ...]  # those of them whose facts are dated in the future too, and need correcting
+    pending: int | None = None  # the proposal, if it awaits a second person
 
 
 def correct_clock(session: LedgerSession, first: int, reason: str, approved_by: str) -> ClockCorrection:
@@ -38,5 +39,8 @@ def correct_clock(session: LedgerSession, first: int, reason: str, approved_by: 
             for each in log.entries(ahead)
             if each.case and towns[each.town or ""].zone.span(each.fact.at)[0] > instant_of(now)
         ]
-        (number,) = own_acts.append(session, [ClockCorrected(entry=first, **grounds)], stamp(now))
-    return ClockCorrection(number, first, tuple(sorted(early)))
+        summary = f"Set the ledger's time back, for {entries_named(ahead)}"
+        pending = own_acts.record(
+            session, [ClockCorrected(entry=first, **grounds)], stamp(now), "correct_clock", summary
+        )
+        return ClockCorrection(pending or log.head(), first, tuple(sorted(early)), pending)

@@ -1,40 +1,44 @@
-"""Records what is done to the ledger itself, on a reason and a second person's approval."""
+"""The grounds for what is done to the ledger itself: a reason, and a second person's approval."""
 
 from collections.abc import Sequence
-from uuid import uuid4
 
+from ms4_es.application.own_stream import append, present_time
 from ms4_es.application.session import LedgerSession, named
-from ms4_es.domain.entry import Entry
 from ms4_es.domain.events import Event
+from ms4_es.domain.events.controls import Action
 from ms4_es.domain.values import is_blank, read_text
 from ms4_es.domain.wording import squashed
 from ms4_es.errors import Problem, Refused
-from ms4_es.store.own_entries import next_own_version
+
+
+def reason_in(reason: str) -> str:
+    try:
+        if is_blank(reason):
+            raise ValueError("it is empty; say why")
+        return read_text(reason)
+    except ValueError as error:
+        raise Refused([Problem("", "reason", str(error))]) from None
 
 
 def grounds(session: LedgerSession, reason: str, approved_by: str) -> dict[str, str]:
     """The fields that such an event shares with the others, its time included."""
-    try:
-        if is_blank(reason):
-            raise ValueError("it is empty; say why")
-        reason = read_text(reason)
-    except ValueError as error:
-        raise Refused([Problem("", "reason", str(error))]) from None
-    approver = named("approved_by", approved_by)
+    reason = reason_in(reason)
+    approver = approved.approver if (approved := session.caller.approved) else named("approved_by", approved_by)
     if (squashed(approver) or approver) == (squashed(session.operator) or session.operator):
         raise Refused([Problem("", "approved_by", f"{approver} is the operator; name a second person")])
-    return {"at": session.home_zone().store(session.clock()), "reason": reason, "approved_by": approver}
+    return {"at": present_time(session), "reason": reason, "approved_by": approver}
 
 
-def append(session: LedgerSession, facts: Sequence[Event], recorded_at: str) -> range:
-    """As one transaction, inside the caller's write. Returns their numbers."""
-    head, first_version = session.log.head(), next_own_version(session.database)
-    numbers = range(head + 1, head + 1 + len(facts))
-    together, who = (numbers[0], numbers[-1]), (session.operator, session.channel)
-    session.log.append(
-        [
-            Entry(number, together, version, recorded_at, None, None, str(uuid4()), *who, fact)
-            for version, (number, fact) in enumerate(zip(numbers, facts, strict=True), first_version)
-        ]
-    )
-    return numbers
+def record(
+    session: LedgerSession, facts: Sequence[Event], recorded_at: str, action: Action, summary: str
+) -> int | None:
+    """Inside the caller's write. Under controls it is proposed instead, and this returns the proposal."""
+    from ms4_es.application.controls.gate import NeedsApproval  # it brings the whole law engine with it
+    from ms4_es.application.controls.proposals import propose
+
+    try:
+        append(session, facts, recorded_at)
+    except NeedsApproval:
+        held = {name: getattr(facts[0], name) for name in ("entry", "reason", "approved_by")}
+        return propose(session, action, f"{summary}; reason: {held['reason']}", [held])
+    return None

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Literal
 from ms4_es.advisories import advise
 from ms4_es.application.custody import own_acts
 from ms4_es.application.session import LedgerSession
-from ms4_es.domain.answer import Answer
+from ms4_es.domain.answer import MayWait
 from ms4_es.domain.entry import AnyEntry, Entry
 from ms4_es.domain.events import ContentPurged, EvidenceAttached
 from ms4_es.domain.wording import listed
@@ -19,6 +19,7 @@ from ms4_es.store.own_entries import digest_in, purges
 if TYPE_CHECKING:
     from ms4_es.law.statement.model import Statement
 
+Kind = Literal["attachment", "confidential"]
 OUT_OF_REACH = (
     "A purge can't reach backups, exports, packets or copies made before it, a database server's own logs and "
     "replicas, or what the disk keeps of deleted data. Nor can it change the entry: a file's name, caption, size and "
@@ -27,12 +28,13 @@ OUT_OF_REACH = (
 
 
 @dataclass(frozen=True, slots=True)
-class Purge(Answer):
+class Purge(MayWait):
     entry: int  # the one that records the purge
-    kind: Literal["attachment", "confidential"]
+    kind: Kind
     purged: tuple[int, ...]  # the entry named, and voided entries of its case that held the same
     still_held_by: tuple[int, ...]  # other entries that hold the same, and keep it until they are purged too
     duplicate: bool  # it had been purged before
+    pending: int | None = None  # the proposal, if it awaits a second person. Nothing is purged yet
 
 
 def purge(session: LedgerSession, reference: int | str, reason: str, approved_by: str) -> Purge:
@@ -47,15 +49,18 @@ def purge(session: LedgerSession, reference: int | str, reason: str, approved_by
         voided = session.case(target.case or "")[0].voids
         now = [target, *(each for each in alike if each.entry in voided)] if target.entry not in before else []
         kept = [each for each in alike if each not in now]
+        kind: Kind = "attachment" if type(target.fact) is EvidenceAttached else "confidential"
         if now:
             facts = [ContentPurged(entry=each.entry, digest=digest_in(each) or "", **grounds) for each in now]
-            own_acts.append(session, facts, session.next_recorded_at())
+            summary = f"Purge what entry {target.entry}, in case {target.case}, keeps beside the log"
+            if pending := own_acts.record(session, facts, session.next_recorded_at(), "purge", summary):
+                return Purge(pending, kind, (), (), duplicate=False, pending=pending)
         for digest in {digest_in(each) for each in [target, *now]} - {digest_in(each) for each in kept}:
             destroy(database, digest or "")
         database.after_commit("scrub", partial(_scrub, database, target.entry))
         return Purge(
             entry=purges(database)[target.entry].entry,
-            kind="attachment" if type(target.fact) is EvidenceAttached else "confidential",
+            kind=kind,
             purged=tuple(each.entry for each in now or [target]),
             still_held_by=tuple(each.entry for each in kept),
             duplicate=not now,

@@ -8,6 +8,7 @@ from hashlib import sha256
 from typing import Any
 from uuid import uuid4
 
+from ms4_es.application.controls.gate import would_wait
 from ms4_es.application.recording.batch import Batch
 from ms4_es.application.recording.references import find_entry
 from ms4_es.application.recording.submission import Submission
@@ -42,6 +43,7 @@ class Preview(Answer):
     findings: tuple[Finding, ...]
     stops: tuple[Finding, ...]  # the findings that need a reason before it can be recorded
     duplicate: bool
+    needs_approval: bool = False  # under controls, recording it would make a proposal
 
 
 def entry_named(session: LedgerSession, reference: int | str) -> AnyEntry:
@@ -139,4 +141,5 @@ def preview(session: LedgerSession, submissions: Sequence[Submission]) -> Previe
             before = state(batch.stored[name], file.town, now, batch.head) if name in batch.stored else None
             after = state(file.case, file.town, now, batch.head + len(batch.entries))
         findings = tuple(each.finding for each in batch.findings)
-        return Preview(before, after, findings, tuple(batch.stops), duplicate=not batch.entries)
+        waits = would_wait(session, batch.entries)
+        return Preview(before, after, findings, tuple(batch.stops), duplicate=not batch.entries, needs_approval=waits)

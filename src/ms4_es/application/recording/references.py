@@ -56,6 +56,8 @@ def link(filing: Filing, batch: Mapping[str, Filing], log: Log, problems: Proble
             filing.target, case, town, kind = found.entry, found.case, found.town, type(found.fact)
         if filing.kind is EntryVoided and kind in _NEVER_VOIDED:
             raise ValueError(_NEVER_VOIDED[kind])
+        if filing.kind is EntryVoided and not (sibling or town):
+            raise ValueError("an entry about the ledger itself can't be voided; `ms4 reject` ends a proposal")
         if filing.case not in (None, case):
             owner = f"case {case}" if case else "no case"
             raise ValueError(f"entry {reference} belongs to {owner}, not to {filing.case}; check both")

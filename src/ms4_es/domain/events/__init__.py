@@ -11,6 +11,15 @@ from ms4_es.domain.events.books import (
     ReceiptReturned,
     ReceiptTaken,
 )
+from ms4_es.domain.events.controls import (
+    AccountChanged,
+    ControlsAdopted,
+    ControlsEnded,
+    ProposalApproved,
+    ProposalContinued,
+    ProposalMade,
+    ProposalRejected,
+)
 from ms4_es.domain.events.custody import ClockCorrected, ContentPurged
 from ms4_es.domain.events.hearings import (
     AppealFiled,
@@ -118,6 +127,7 @@ __all__ = [
     "AccessRestored",
     "AccessSuspended",
     "AccessTerminated",
+    "AccountChanged",
     "AccountMapped",
     "AccrualExcused",
     "AppealFiled",
@@ -139,6 +149,8 @@ __all__ = [
     "ComplaintReceived",
     "ComplianceReported",
     "ContentPurged",
+    "ControlsAdopted",
+    "ControlsEnded",
     "CostCharged",
     "CostsBilled",
     "Covering",
@@ -186,6 +198,10 @@ __all__ = [
     "PlanSubmitted",
     "PremisesEntered",
     "PremisesIdentified",
+    "ProposalApproved",
+    "ProposalContinued",
+    "ProposalMade",
+    "ProposalRejected",
     "ReceiptRefunded",
     "ReceiptReturned",
     "ReceiptTaken",

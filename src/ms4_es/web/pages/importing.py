@@ -18,7 +18,7 @@ from ms4_es.web.bodies import UPLOAD_LIMIT, Posted, Upload
 from ms4_es.web.failures import problems_of, status_of
 from ms4_es.web.fields import Control, town_names
 from ms4_es.web.forms import hold_files
-from ms4_es.web.rendering import download, page
+from ms4_es.web.rendering import download, go_to, page
 from ms4_es.web.roles import Forbidden, require_for
 from ms4_es.web.uploads import saved
 
@@ -63,6 +63,8 @@ def import_file(visit: Clerk, posted: Upload) -> Response:
             require_for(visit.account, type_name)
     except (Refused, NotFound, Forbidden) as error:
         return _form(visit, posted, held, error)
+    if result.pending:
+        return go_to(f"/approvals/{result.pending}?proposed=yes")
     return page(visit.request, "imported", result=result, held=held, posted=posted, shown=SHOWN, absent=ABSENT)
 
 

@@ -53,7 +53,15 @@ def _form(visit: Visit, number: int) -> Form:
         done = visit.ledger.purge(number, reason=reason, approved_by=approved_by)
         if done.still_held_by:
             advise("storage", f"Entry {number} is purged. {still_held_told(done)}")
-        return Recorded(int(not done.duplicate), int(done.duplicate), visit.ledger.head(), (done.entry,), (), ())
+        return Recorded(
+            int(not done.duplicate),
+            int(done.duplicate),
+            visit.ledger.head(),
+            (done.entry,),
+            (),
+            (),
+            pending=done.pending,
+        )
 
     intro = f"This destroys the {what} of entry {number}, in case {entry.case}. It can't be undone. {OUT_OF_REACH}"
     return Form(f"Purge entry {number}", intro, _GROUNDS, record, None, button="Purge for good")
@@ -63,6 +71,8 @@ def _form(visit: Visit, number: int) -> Form:
     "/entries/{number}/purge",
     status_code=201,
     response_model=Purge,
+    response_model_exclude_none=True,
+    responses=api.waiting(Purge),
     openapi_extra={"requestBody": {"required": True, "content": {"application/json": {"schema": _BODY}}}},
 )
 def purge(visit: Supervisor, number: int, body: Json, response: Response) -> Purge:
@@ -70,5 +80,5 @@ def purge(visit: Supervisor, number: int, body: Json, response: Response) -> Pur
     if not isinstance(body, dict) or body.keys() != {each.name for each in _GROUNDS}:
         raise Refused([Problem("", "", "send one object, with a reason and approved_by")])
     done = visit.ledger.purge(number, **body)
-    response.status_code = 200 if done.duplicate else 201
+    response.status_code = 202 if done.pending else 200 if done.duplicate else 201
     return done
