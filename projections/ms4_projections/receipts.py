@@ -1,7 +1,11 @@
-"""Money taken in and paid back, to tie to a day's deposit."""
+"""Each case's money taken in and paid back. What was voided stays in sight, and is in no `amount`."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from typing import cast
 
+from ms4_es.domain.entry import Entry
+from ms4_es.domain.events import Cash, EntryVoided, FinePaid
+from ms4_es.domain.money import Cents, cents
 from ms4_es.domain.zone import HORIZON
 from ms4_es.law.case_file import CaseFile
 from ms4_es.law.receivables.account import KINDS
@@ -27,11 +31,37 @@ RECEIPTS = History(
 )
 
 
+def voided_cash(reader: Reader) -> Iterator[tuple[Entry[Cash], int, int | None]]:
+    """Each voided entry of cash that is dated by `as_of`, with its void and any entry that corrected it."""
+    voids = {x.fact.entry: x for x in reader.of_type("EntryVoided") if type(x.fact) is EntryVoided and x.case}
+    for each in sorted(reader.entries(voids), key=lambda each: each.entry):
+        town = reader.towns.get(each.town or "")
+        if isinstance(each.fact, Cash) and town and reader.question.case in (None, each.case):
+            first, last = (void := voids[each.entry]).transaction
+            beside = reader.entries(range(first, last + 1)) if last == first + 1 else ()  # a correction is two entries
+            if town.zone.span(each.fact.at)[0] <= reader.nows[town.id]:
+                yield cast(Entry[Cash], each), void.entry, next((x.entry for x in beside if x.replaces), None)
+
+
+def _signed(fact: Cash) -> Cents:
+    return cents(fact.amount) if type(fact) is FinePaid else -cents(fact.amount)
+
+
 def _answer(reader: Reader) -> Iterable[Row]:
-    rows = sorted((row for row in reader.rows(RECEIPTS) if reader.question.wants(row[4])), key=lambda row: row[2:4])
+    """A corrected entry is shown in the row of its correction, if that is listed and is of the same day."""
+    rows = [row for row in reader.rows(RECEIPTS) if reader.question.wants(row[4])]
+    days, voided = {row[3]: row[4][:10] for row in rows}, {}
+    for each, void, replacement in voided_cash(reader):
+        fact, town = each.fact, reader.towns[each.town or ""]
+        if replacement and days.get(replacement) == fact.at[:10]:
+            voided[replacement] = _signed(fact), void
+        elif reader.question.wants(fact.at):
+            what = fact.receipt, f"voided_{KINDS[type(fact)]}", fact.number, 0, fact.by
+            rows.append((each.case, town.id, town.zone.span(fact.at)[0], each.entry, fact.at, *what))
+            voided[each.entry] = _signed(fact), void
     operators = {each.entry: each.operator for each in reader.entries(row[3] for row in rows)}
-    for case, town, _, entry, at, *rest in rows:
-        yield at[:10], town, case, *rest, operators.get(entry), entry
+    for case, town, _, entry, at, *rest in sorted(rows, key=lambda row: row[2:4]):
+        yield at[:10], town, case, *rest, operators.get(entry), entry, *voided.get(entry, (0, None))
 
 
 PROJECTION = Projection(
@@ -44,8 +74,10 @@ PROJECTION = Projection(
         "taken_by": "text",
         "operator": "text",
         "entry": "count",
+        "voided": "money",
+        "voided_by": "count",
     },
     (RECEIPTS,),
     _answer,
-    totals=("amount",),
+    totals=("amount", "voided"),
 )

@@ -1,15 +1,24 @@
 """Commands for the cashier and the finance office."""
 
+from __future__ import annotations
+
+import sys
+from collections.abc import Sequence
+from decimal import Decimal
 from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
 import click
 
 from ms4_es.cli.options import FILE, common, json_option
-from ms4_es.cli.output import say, say_json, tell, write_file
+from ms4_es.cli.output import say, say_json, tell, wrapped, write_file
 from ms4_es.documents.exports.tabular import aligned
 from ms4_es.domain.money import dollars
-from ms4_es.domain.wording import brief
+from ms4_es.domain.wording import brief, counted
 from ms4_es.ledger import Ledger
+
+if TYPE_CHECKING:
+    from ms4_es.application.books.reconciling import Reconciliation
 
 
 def say_receipt(ledger: Ledger, number: str, town: str | None) -> None:
@@ -44,3 +53,75 @@ def receipt(
             say_json(ledger.receipt(number, town=town).to_dict())
         elif not out:
             say_receipt(ledger, number, town)
+
+
+@click.command(epilog="Example: ms4 reconcile june.csv --town windsor")
+@click.argument("file", metavar="BANK_FILE", type=FILE)
+@click.option("--town", required=True, help="Whose account it is.")
+@click.option("--from", "start", metavar="DATE", help="The period's first day. Default: that of the first row's month.")
+@click.option("--to", "end", metavar="DATE", help="The period's last day. Default: that of the last row's month.")
+@click.option("--days", type=int, default=7, help="The most days that anything may be in transit. Default: 7.")
+@click.option("--dates", type=click.Choice(["month-first", "day-first"]), help="How to read 3/6/2026.")
+@click.option("--sheet", metavar="NAME", help="The sheet to read, if a workbook has several tables.")
+@json_option
+@common
+def reconcile(file: Path, as_json: bool, location: str, operator: str | None, **options: Any) -> None:
+    """Match deposits and returns to a bank's CSV or workbook.
+
+    It stores nothing, and exits with 1 if anything on either side is unmatched.
+    """
+    with Ledger(location, operator=operator) as ledger:
+        found = ledger.reconcile(file, **options)
+    if as_json:
+        say_json(found.to_dict())
+    else:
+        _say_reconciliation(found)
+    if not found.reconciled:
+        sys.exit(1)
+
+
+def _say_reconciliation(found: Reconciliation) -> None:
+    say(f"{found.town}, from {found.start or 'the start'} to {found.end or 'now'}, as known at entry {found.known_at}")
+    matched = [
+        (x.book.date, x.book.kind, x.book.number, x.bank.date, x.bank.where, x.book.amount) for x in found.matched
+    ]
+    _say_side("Matched", ["date", "what", "number", "at the bank", "in the file"], matched)
+    ours = [(x.date, x.kind, x.number, x.entry, "in transit?" * x.in_transit, x.amount) for x in found.only_in_books]
+    _say_side("Only in the books", ["date", "what", "number", "entry", ""], ours)
+    theirs = [(x.date, x.description, x.reference, x.where, x.amount) for x in found.only_at_bank]
+    _say_side("Only at the bank", ["date", "description", "reference", "in the file"], theirs)
+    for note in found.notes:
+        say(wrapped(f"{note}.", 6, "Note:"))
+    say("\nReconciled." if found.reconciled else f"\nNot reconciled: {len(ours) + len(theirs):,} unmatched.")
+
+
+def _say_side(title: str, headings: list[str], rows: Sequence[Sequence[Any]]) -> None:
+    """Each row ends with its amount."""
+    if rows:
+        say(f"\n{title}: {len(rows):,}, for {dollars(sum(row[-1] for row in rows))}")
+        say("\n".join(f"  {line}" for line in aligned([*headings, "amount"], rows, [*[False] * len(headings), True])))
+
+
+@click.command(epilog="Example: ms4 close --town windsor --through 2026-06-30")
+@click.option("--town", required=True, help="Whose books.")
+@click.option("--through", required=True, metavar="DATE", help="The last day of a month that has ended.")
+@click.option("--dry-run", is_flag=True, help="Show the totals, and store nothing.")
+@json_option
+@common
+def close(town: str, through: str, dry_run: bool, as_json: bool, location: str, operator: str | None) -> None:
+    """Close a town's books through a month's end, for good.
+
+    What is booked by then never changes. A late fact is still recorded, and is booked in the first open month.
+    """
+    with Ledger(location, operator=operator) as ledger:
+        done = ledger.close_books(town=town, through=through, dry_run=dry_run)
+    if as_json:
+        say_json(done.to_dict())
+        return
+    verb = "Nothing was stored. This would close" if dry_run else f"Recorded entry {done.entry}: closed"
+    say(f"{verb} the books of {done.town} through {brief(done.through)}")
+    say(f"{counted(done.postings, 'posting')} since the last close, {done.prior_period:,} of them for prior periods")
+    sides = [(name, each if each >= 0 else None, -each if each < 0 else None) for name, each in done.totals.items()]
+    total = ("Total", *(sum((row[side] or 0 for row in sides), Decimal(0)) for side in (1, 2)))
+    say("\n".join(aligned(["account", "debit", "credit"], [*sides, total], [False, True, True])))
+    say(f"Root of entries 1 to {done.known_at}: {done.root}")

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from ms4_es.documents.exports.tabular import render
+from ms4_es.documents.exports.tabular import rendered
 from ms4_es.documents.exports.text import harmless, json_text
 
 if TYPE_CHECKING:  # it would bring the whole law engine with it
@@ -19,6 +19,7 @@ if TYPE_CHECKING:  # it would bring the whole law engine with it
 
 FORECAST = "FORECAST: that time is still to come, and this assumes that nothing more happens by then."
 _SUFFIXES = {"": "table", ".txt": "table", ".csv": "csv", ".json": "json", ".xlsx": "xlsx", ".ics": "ics"}
+_SUFFIXES |= dict.fromkeys((".journal", ".ledger"), "ledger")
 
 
 def say(text: str = "") -> None:
@@ -57,9 +58,10 @@ def send(report: Report, format: str | None, out: Path | None, session: LedgerSe
         raise click.UsageError(f"end the file's name with one of {' '.join(_SUFFIXES).strip()}, or give --format")
     if format == "xlsx" and out is None:
         raise click.UsageError("a workbook needs a file; add --out FILE.xlsx")
-    content = render(report, format, session)
+    pieces = rendered(report, format, session)
     if out:
-        write_file(out, content)
+        write_file(out, b"".join(pieces))
         tell(f"Wrote {len(report.rows):,} rows to {out}")
     else:
-        click.echo(content, nl=False)
+        for piece in pieces:
+            click.echo(piece, nl=False)

@@ -20,7 +20,7 @@ from ms4_es.ledger import Ledger, session_of
 @click.option("--case", help="Only this case.")
 @click.option("--from", "start", metavar="DATE", help="The first day wanted. For balances, the day a case opened.")
 @click.option("--to", "end", metavar="DATE", help="The last day wanted.")
-@click.option("--status", multiple=True, help="For deadlines and cases: only these, such as open,missed.")
+@click.option("--status", multiple=True, help="For deadlines, cases and receipt-book: only these, such as open,missed.")
 @click.option("--year", type=int, help="For annual: the calendar year. Default: that of --as-of.")
 @click.option(
     "--opening-known-at", metavar="ENTRY_OR_WHEN", help="For roll-forward: when the opening balance was reported."
@@ -34,8 +34,9 @@ def report(
 ) -> None:
     """Print a projection.
 
-    NAME is balances, daily-violations, timeline, deadlines, cases, aging, receipts, roll-forward, annual, or a town's
-    own. Deadlines can also be a calendar, with --format ics.
+    NAME is balances, daily-violations, timeline, deadlines, cases, parties, aging, aging-by-party, overdue, receipts,
+    receipt-book, day-sheet, journal, journal-summary, roll-forward, annual, or a town's own. Deadlines can also be a
+    calendar, with --format ics. The journal can also be in hledger's and Ledger's syntax, with --format ledger.
     """
     with Ledger(location, operator=operator) as ledger:
         found, session = ledger.report(name, **question), session_of(ledger)

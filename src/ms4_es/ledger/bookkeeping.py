@@ -2,12 +2,17 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
+from datetime import date
+from pathlib import Path
+from typing import TYPE_CHECKING, Literal
 
-from ms4_es.ledger.part import LedgerPart
+from ms4_es.application.session import named
+from ms4_es.ledger.part import LedgerPart, Location
 
 if TYPE_CHECKING:
+    from ms4_es.application.books.closing import Close
     from ms4_es.application.books.receipts import Receipt
+    from ms4_es.application.books.reconciling import Reconciliation
 
 
 class Bookkeeping(LedgerPart):
@@ -22,3 +27,34 @@ class Bookkeeping(LedgerPart):
         from ms4_es.documents.receipt import printed
 
         return printed(self._session, self.receipt(number, town=town))
+
+    def reconcile(
+        self,
+        path: Location,
+        *,
+        town: str,
+        start: date | str | None = None,
+        end: date | str | None = None,
+        days: int = 7,
+        dates: Literal["month-first", "day-first"] | None = None,
+        sheet: str | None = None,
+    ) -> Reconciliation:
+        """Matches a town's deposits and returns to a bank's file, allowing some `days` in transit. Stores nothing."""
+        from ms4_es.application.books.reconciling import BankLine, reconcile
+        from ms4_es.domain.money import decimal
+        from ms4_es.intake.bank.statement import read_bank_statement
+
+        session, read = self._session, read_bank_statement(Path(path), dates=dates, sheet=sheet)
+        lines = [
+            BankLine(row.date, row.description, row.reference, decimal(row.amount), row.where) for row in read.rows
+        ]
+        first, last = session.day(start, "from"), session.day(end, "to")
+        return reconcile(session, named("town", town), lines, read.notes, start=first, end=last, days=days)
+
+    def close_books(self, *, town: str, through: date | str, dry_run: bool = False) -> Close:
+        """Closes a town's books through a month's end, for good. What is booked by then never changes."""
+        from ms4_es.application.books.closing import close
+
+        day = self._session.day(named("through", through) if not isinstance(through, date) else through, "through")
+        assert day is not None
+        return close(self._session, named("town", town), day, dry_run=dry_run)

@@ -78,7 +78,7 @@ def receipt(session: LedgerSession, number: str, town: str | None = None) -> Rec
 
     def use(item: Item[e.Cash] | Item[e.ReceiptRefunded]) -> ReceiptUse:
         fact, premises = item.fact, cases[item.case].opening_particulars().premises if item.case else None
-        named = (fact.number, getattr(fact, "party", None)) if isinstance(fact, e.Cash) else (None, None)
+        named = (fact.number, fact.party) if isinstance(fact, e.Cash) else (None, None)
         told = _KINDS[type(fact)], read_stored(fact.at), Decimal(fact.amount)
         return ReceiptUse(item.entry, *told, item.case, premises, *named)
 

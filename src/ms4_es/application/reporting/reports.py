@@ -11,6 +11,7 @@ from ms4_es.application.reporting.projecting import catch_up, position_of, rows_
 from ms4_es.application.reporting.registry import BUILT_IN, projection, tables_of
 from ms4_es.application.session import AsOf, KnownAt, LedgerSession
 from ms4_es.application.workers import chunks, sparing_the_collector
+from ms4_es.books.lines import JournalLines
 from ms4_es.domain.entry import AnyEntry
 from ms4_es.domain.money import decimal
 from ms4_es.domain.wording import listed, quoted
@@ -20,9 +21,11 @@ from ms4_es.law.case_file import CaseFile, CasePosition
 from ms4_es.law.ordinance.town import Town
 from ms4_es.law.statement.model import Status
 from ms4_es.projection import EXTENTS, History, Projection, Question, Report, Row, Snapshot, Table
+from ms4_es.store.streams import streams_under
 from ms4_es.store.tables import ALL_CASES, Cases, Tables
 
 CASE_STATUSES = ("reported", "observed", "noticed", "cited", "contested", "decided", "closed")
+_STATUSES = {"cases": CASE_STATUSES, "receipt-book": ("taken", "deposited", "returned", "void")}
 _PATIENCE = 0.25  # seconds to wait for the write lock, before catching up in memory instead
 
 
@@ -32,7 +35,7 @@ class TableReader:
     def __init__(
         self, session: LedgerSession, question: Question, tables: Sequence[Table], *, stored: bool = True
     ) -> None:
-        self._session, self._tables, self._stored = session, tables, stored
+        self.session, self._tables, self._stored = session, tables, stored
         self.question = question
         known = session.towns(question.known_at)
         self.towns: Mapping[str, Town] = {name: town for name, town in known.items() if question.town in (None, name)}
@@ -40,6 +43,7 @@ class TableReader:
             name: town.zone.through(question.as_of) for name, town in self.towns.items()
         }
         self._rows: dict[Table, Sequence[Row]] = {}
+        self._streams: dict[str, Sequence[Sequence[AnyEntry]]] = {}
 
     def rows(self, table: Table) -> Sequence[Row]:
         if table not in self._rows:
@@ -48,24 +52,36 @@ class TableReader:
 
     def history(self, table: History) -> Sequence[Row]:
         position, stale = self._lag()
-        stored = Tables(self._session.database).history(table.name, self._among) if position else []
+        stored = Tables(self.session.database).history(table.name, self._among) if position else []
         rows = [row for row in stored if row[0] not in stale and row[1] in self.towns]
         for files in self._files(stale):
             rows += rows_of(table, files, table.stored)
         return rows
 
     def entries(self, numbers: Iterable[int]) -> Iterable[AnyEntry]:
-        return self._session.log.entries(numbers)
+        return self.session.log.entries(numbers)
+
+    def of_type(self, name: str) -> Iterable[AnyEntry]:
+        return self.session.log.of_type(name, self.question.known_at)
+
+    def streams(self, prefix: str) -> Sequence[Sequence[AnyEntry]]:
+        if prefix not in self._streams:
+            found = streams_under(self.session.database, prefix, self.question.known_at).values()
+            self._streams[prefix] = [each for each in found if each[0].town in self.towns]
+        return self._streams[prefix]
+
+    def of_all_cases(self) -> "TableReader":
+        return TableReader(self.session, replace(self.question, case=None), self._tables, stored=self._stored)
 
     def at(self, as_of: When, known_at: int | None = None) -> "TableReader":
         known_at = self.question.known_at if known_at is None else min(known_at, self.question.known_at)
         return TableReader(
-            self._session, replace(self.question, as_of=as_of, known_at=known_at), self._tables, stored=self._stored
+            self.session, replace(self.question, as_of=as_of, known_at=known_at), self._tables, stored=self._stored
         )
 
     def known_by(self, day: date) -> int | None:
-        position = self._session.position(day)
-        return position if self._session.log.case_ids(position) else None
+        position = self.session.position(day)
+        return position if self.session.log.case_ids(position) else None
 
     @property
     def _among(self) -> Cases:
@@ -73,20 +89,20 @@ class TableReader:
 
     def _lag(self) -> tuple[int, set[str]]:
         """The entry that the stored tables answer for, or 0, and the cases that must be worked out instead."""
-        question, seen = self.question, Tables(self._session.database).positions() if self._stored else {}
+        question, seen = self.question, Tables(self.session.database).positions() if self._stored else {}
         positions = [position_of(table, seen) or 0 for table in (EXTENTS, *self._tables)]
         position = min(positions) if max(positions) <= question.known_at else 0
         if question.case and position < question.known_at:
             return position, {question.case}
-        return position, set(stale_cases(self._session, position, question.known_at))
+        return position, set(stale_cases(self.session, position, question.known_at))
 
     def _files(self, case_ids: Iterable[str]) -> Iterator[list[CaseFile]]:
         for some in chunks(sorted(case_ids)):
-            cases = self._session.log.cases(some, self.question.known_at)
+            cases = self.session.log.cases(some, self.question.known_at)
             yield [CaseFile(case, self.towns[case.town]) for case in cases if case.town in self.towns]
 
     def _load(self) -> None:
-        (position, stale), store = self._lag(), Tables(self._session.database)
+        (position, stale), store = self._lag(), Tables(self.session.database)
 
         @cache
         def stored(table: Table) -> list[Row]:
@@ -156,19 +172,25 @@ def report(
     )
 
 
+def statuses_of(name: str) -> tuple[str, ...]:
+    return _STATUSES.get(name) or get_args(Status)
+
+
 def _check_options(chosen: Projection, statuses: frozenset[str], year: int | None, opening: KnownAt) -> None:
     for option, value in (("status", statuses or None), ("year", year), ("opening_known_at", opening)):
         if value is not None and option not in chosen.options:
             raise Refused([Problem("", option, f"the {chosen.name} report does not take it; leave it out")])
-    allowed = CASE_STATUSES if chosen.name == "cases" else get_args(Status)
+    allowed = statuses_of(chosen.name)
     if unknown := sorted(statuses.difference(allowed)):
         raise Refused([Problem("", "status", f"{quoted(unknown[0])} is no status; use {listed(allowed, 'or')}")])
     if year is not None and not FIRST_YEAR <= year <= LAST_YEAR:
         raise Refused([Problem("", "year", f"give a year from {FIRST_YEAR} to {LAST_YEAR}")])
 
 
-def _typed(chosen: Projection, rows: Iterable[Row]) -> list[Row]:
-    readers: dict[str, Callable[[Any], Any]] = {"money": cache(decimal), "when": cache(read_stored)}
+def _typed(chosen: Projection, rows: Iterable[Row]) -> Sequence[Row]:
+    if isinstance(rows, JournalLines):
+        return rows
+    readers: dict[str, Callable[[Any], Any]] = {"money": cache(decimal), "when": cache(read_stored), "flag": bool}
     columns = [
         [None if value is None else readers[kind](value) for value in column] if kind in readers else column
         for kind, column in zip(chosen.columns.values(), zip(*rows, strict=True), strict=False)

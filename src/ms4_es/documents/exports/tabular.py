@@ -1,19 +1,22 @@
-"""A report as a table, CSV, JSON, a workbook or a calendar. Users' text stays text in each."""
+"""A report as a table, CSV, JSON, a workbook, a calendar or plain-text books. Users' text stays text in each."""
 
 from __future__ import annotations
 
 import csv
-import io
-from collections.abc import Callable, Iterable, Sequence
+import json
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from datetime import date, datetime
 from decimal import Decimal
+from functools import partial
+from types import SimpleNamespace
 from typing import TYPE_CHECKING, Any
 
-from ms4_es.documents.exports.text import harmless, json_text, shown
+from ms4_es.documents.exports.text import harmless, harmless_json, shown
+from ms4_es.domain.answer import as_json
 
 if TYPE_CHECKING:  # it would bring the whole law engine with it
     from ms4_es.application.session import LedgerSession
-    from ms4_es.projection import Report
+    from ms4_es.projection import Report, Row
 
 MEDIA_TYPES = {
     "table": "text/plain; charset=utf-8",
@@ -21,55 +24,105 @@ MEDIA_TYPES = {
     "json": "application/json",
     "xlsx": "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet",
     "ics": "text/calendar; charset=utf-8",
+    "ledger": "text/plain; charset=utf-8",
 }
+_MEMBERS = json.JSONEncoder(ensure_ascii=False, separators=(",\n    ", ": "), default=as_json)
 
 
 def render(report: Report, format: str, session: LedgerSession | None = None) -> bytes:
     """A calendar needs the ledger, for its events' ids."""
+    return b"".join(rendered(report, format, session))
+
+
+def rendered(report: Report, format: str, session: LedgerSession | None = None) -> Iterator[bytes]:
+    """The same, piece by piece."""
     if format == "xlsx":
         from ms4_es.documents.exports.workbook import workbook
 
-        return workbook(report)
-    if format == "ics":
+        yield workbook(report)
+    elif format == "ics":
         from ms4_es.documents.exports.ical import calendar
 
-        return calendar(report, session)
-    if format == "json":
-        return json_text(report.to_dicts()).encode() + b"\n"
-    return (_csv(report) if format == "csv" else table(report) + "\n").encode()
+        yield calendar(report, session)
+    elif format == "ledger":
+        from ms4_es.documents.exports.plain_text_books import plain_text_books
+
+        yield from map(str.encode, plain_text_books(report))
+    else:
+        yield from map(str.encode, {"json": _json, "csv": _csv}.get(format, _table)(report))
+
+
+def _written(report: Report, write: Callable[[list[Row]], list[str]]) -> Iterator[str]:
+    from ms4_es.books.lines import JournalLines
+
+    rows = report.rows
+    return filter(None, rows.written(write) if isinstance(rows, JournalLines) else ["".join(write([*rows]))])
+
+
+def _json(report: Report) -> Iterator[str]:
+    def write(rows: list[Row]) -> list[str]:
+        members = (_MEMBERS.encode(dict(zip(report.columns, row, strict=True)))[1:-1] for row in rows)
+        return [harmless_json(f",\n  {{\n    {each}\n  }}") for each in members]
+
+    texts = _written(report, write)
+    first = next(texts, "")
+    yield f"[{first[1:]}"
+    yield from texts
+    yield "\n]\n" if first else "]\n"
 
 
 def _csv_cell(value: Any) -> Any:
     if isinstance(value, str):
         text = value if value.isprintable() else harmless(value)
         return "'" + text if text.lstrip().startswith(("=", "+", "-", "@")) else text
-    return value.isoformat() if isinstance(value, date) else value
+    return value.isoformat() if isinstance(value, date) else shown(value) if type(value) is bool else value
 
 
-def _csv(report: Report) -> str:
-    out = io.StringIO()
-    writer = csv.writer(out, lineterminator="\n")
-    writer.writerow(report.columns)
-    writer.writerows(map(_csv_cell, row) for row in report.rows)
-    return out.getvalue()
+def _csv_lines(rows: Iterable[Iterable[Any]]) -> list[str]:
+    lines: list[str] = []
+    csv.writer(SimpleNamespace(write=lines.append), lineterminator="\n").writerows(map(partial(map, _csv_cell), rows))
+    return lines
+
+
+def _csv(report: Report) -> Iterator[str]:
+    yield from _csv_lines([report.columns])
+    yield from _written(report, _csv_lines)
 
 
 def totals_of(report: Report) -> list[Any]:
     """A row with the sums of the columns that add up."""
-    start: dict[str, Any] = {"money": Decimal("0.00"), "count": 0}
+    from ms4_es.books.lines import JournalLines
+
+    def total(index: int, kind: str) -> Any:
+        if isinstance(report.rows, JournalLines):
+            return report.rows.debits
+        return sum((row[index] or 0 for row in report.rows), Decimal("0.00") if kind == "money" else 0)
+
     return [
-        sum((row[index] or 0 for row in report.rows), start[kind]) if name in report.totals else None
+        total(index, kind) if name in report.totals else None
         for index, (name, kind) in enumerate(report.columns.items())
     ]
 
 
 def table(report: Report) -> str:
-    rows = [*report.rows, ["Total", *totals_of(report)[1:]]] if report.totals and report.rows else report.rows
+    return "".join(_table(report)).removesuffix("\n")
+
+
+def _table(report: Report) -> Iterator[str]:
+    totals = [["Total", *totals_of(report)[1:]]] if report.totals and report.rows else []
     right = [kind in ("money", "count") for kind in report.columns.values()]
-    lines = aligned([*report.columns], rows, right)
-    if len(rows) > len(report.rows):
-        lines.insert(-1, lines[1])
-    return "\n".join(lines if rows else [*lines, "(no rows)"])
+    frame: list[str] = []
+
+    def write(rows: list[Row]) -> list[str]:
+        lines = [f"{line}\n" for line in aligned([*report.columns], [*rows, *totals], right)]
+        frame.extend([lines[0] + lines[1], lines[1] + lines[-1] if totals else ""])
+        return lines[2 : 2 + len(rows)]
+
+    texts = _written(report, write)
+    first = next(texts, "(no rows)\n")
+    yield frame[0] + first
+    yield from texts
+    yield frame[1]
 
 
 def aligned(headings: Sequence[str], rows: Iterable[Sequence[Any]], right: Sequence[bool]) -> list[str]:

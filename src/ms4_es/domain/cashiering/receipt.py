@@ -59,7 +59,7 @@ class Receipt:
         for each in self.payments:
             fact = each.fact
             same = (each.case, fact.amount, fact.at, fact.number) == (share.case, share.amount, at, share.number)
-            if same and PART in each.id and share.party in (None, getattr(fact, "party", None)):
+            if same and PART in each.id and share.party in (None, fact.party):
                 return each
         return None
 
@@ -67,9 +67,9 @@ class Receipt:
         """Each case that a bounce must take something back from, with the fields of that return."""
         left: Counter[tuple[str, str | None, str | None]] = Counter()
         for each in self.payments:
-            left[each.case or "", getattr(each.fact, "party", None), each.fact.number] += cents(each.fact.amount)
+            left[each.case or "", each.fact.party, each.fact.number] += cents(each.fact.amount)
         for bounce in self.bounces:
-            amount, named = cents(bounce.fact.amount), (getattr(bounce.fact, "party", None), bounce.fact.number)
+            amount, named = cents(bounce.fact.amount), (bounce.fact.party, bounce.fact.number)
             own = [key for key in left if key[0] == bounce.case]
             for key in sorted(own, key=lambda key: (key[1] != named[0], key[2] != named[1])):
                 left[key] -= (part := min(amount, left[key]))

@@ -17,7 +17,7 @@ LedgerAccount = Literal[
     "costs",
     "interest",
     "adjustments",
-    "written_off",
+    "bad_debt",
     "recoveries",
     "over_short",
 ]

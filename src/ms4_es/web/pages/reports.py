@@ -1,16 +1,14 @@
 """Reports, on the page and as downloads."""
 
 from datetime import timedelta
-from typing import get_args
 
 from fastapi import APIRouter
 from fastapi.responses import Response
 
 from ms4_es.application.reporting.registry import projection, projection_names
-from ms4_es.application.reporting.reports import CASE_STATUSES
+from ms4_es.application.reporting.reports import statuses_of
 from ms4_es.documents.exports.tabular import totals_of
 from ms4_es.errors import Problem, Refused
-from ms4_es.law.statement.model import Status
 from ms4_es.projection import Report
 from ms4_es.web.access import Reader, Visit
 from ms4_es.web.charts import daily_charts
@@ -59,7 +57,7 @@ def report_page(visit: Reader, name: str) -> Response:
         "totals": totals_of(report) if report.totals else None,
         "charts": daily_charts(report) if report.name == "daily-violations" else {},
         "options": projection(name).options,
-        "statuses": CASE_STATUSES if report.name == "cases" else ("missed,open", *get_args(Status)),
+        "statuses": (*["missed,open"] * (report.name == "deadlines"), *statuses_of(report.name)),
         "towns": town_names(visit.session),
         "forecast": visit.session.is_forecast(report.as_of),
     }

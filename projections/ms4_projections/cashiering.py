@@ -1,0 +1,150 @@
+"""The cashier's book of receipts, and the day sheet that the drawer is counted against."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from typing import NamedTuple
+
+from ms4_es.books.till import movements_of
+from ms4_es.domain.cashiering.deposits import Deposits
+from ms4_es.domain.cashiering.items import live_items
+from ms4_es.domain.entry import AnyEntry
+from ms4_es.domain.events import Cash, ReceiptTaken
+from ms4_es.domain.events.books import DEPOSITS, RECEIPTS
+from ms4_es.domain.money import Cents, cents
+from ms4_es.domain.values import natural
+from ms4_es.errors import Problem, Refused
+from ms4_es.projection import Projection, Reader, Row
+from ms4_projections.receipts import RECEIPTS as CASH
+from ms4_projections.receipts import voided_cash
+
+_AMOUNTS = ("amount", "applied", "refunded", "returned", "unapplied", "voided")
+_DAYS_FIGURES = ("receipts", "taken", "returned", "refunded", "net", "undeposited", "voided")
+_NO_TENDER = "unstated"  # of a payment that was recorded in its case, under no receipt that the town took
+
+
+class _Receipt(NamedTuple):
+    fact: ReceiptTaken
+    entry: int
+    cashier: str
+    void: bool
+    deposit: str | None
+    applied: Cents
+    refunds: Sequence[tuple[str, Cents]]  # each with its day
+    returns: Sequence[tuple[str, Cents]]
+    bounced: bool
+    cases: Sequence[str]
+
+
+def _receipts(reader: Reader) -> Iterator[_Receipt]:
+    """Each as it stood at `as_of`."""
+
+    def happened(town: str, at: str) -> bool:
+        return reader.towns[town].zone.span(at)[0] <= reader.nows[town]
+
+    parts: defaultdict[tuple[str, str], list[tuple[str, str, str, Cents]]] = defaultdict(list)
+    for case, town, _, _, at, receipt, kind, _, amount, _ in reader.rows(CASH):
+        parts[town, receipt].append((kind, case, at[:10], amount))
+    deposits = {own[0].town: Deposits(live_items(own)).holding for own in reader.streams(DEPOSITS)}
+    for entries in reader.streams(RECEIPTS):
+        movements = [*movements_of(entries)]
+        takings: list[AnyEntry] = [each for each in entries if type(each.fact) is ReceiptTaken]
+        fact, entry = (movements[0].fact, movements[0].entry) if movements else (takings[-1].fact, takings[-1].entry)
+        assert type(fact) is ReceiptTaken
+        if not happened(fact.town, fact.at):
+            continue
+        own = parts[fact.town, fact.receipt] if movements else []
+        later = [each for each in movements[1:] if happened(fact.town, each.fact.at)]
+        applied, deposit = sum(x[3] for x in own if x[0] == "payment"), deposits.get(fact.town, {}).get(fact.receipt)
+        bounces = [(each.fact.at[:10], each.cents - applied) for each in later if each.kind == "rest_returned"]
+        yield _Receipt(
+            *(fact, entry, fact.by or takings[0].operator, not movements),
+            deposit=deposit.fact.deposit if deposit and happened(fact.town, deposit.fact.at) else None,
+            applied=applied,
+            refunds=[(each.fact.at[:10], each.cents) for each in later if each.kind == "rest_refunded"],
+            returns=[*bounces, *((day, -amount) for kind, _, day, amount in own if kind == "returned")],
+            bounced=bool(bounces),
+            cases=sorted({case for _, case, _, _ in own}),
+        )
+
+
+def _book(reader: Reader) -> Iterable[Row]:
+    """A receipt may pay several cases, so one that paid the case asked for is shown whole."""
+    question, rows = reader.question, []
+    for each in _receipts(reader.of_all_cases()):
+        fact, amount = each.fact, 0 if each.void else cents(each.fact.amount)
+        status = "void" if each.void else "returned" if each.bounced else "deposited" if each.deposit else "taken"
+        if question.wants(fact.at) and question.case in (None, *each.cases) and status in (question.status or [status]):
+            refunded, returned = (sum(part for _, part in own) for own in (each.refunds, each.returns))
+            unapplied = (0 if each.bounced else amount - each.applied) - refunded
+            what = fact.at[:10], fact.town, fact.receipt, fact.payer, fact.tender, fact.reference, status
+            figures = amount, each.applied, refunded, returned, unapplied, cents(fact.amount) - amount
+            rows.append((*what, *figures, " ".join(each.cases) or None, each.deposit, each.cashier, each.entry))
+    return sorted(rows, key=lambda row: (*row[:2], natural(row[2])))
+
+
+def _day_sheet(reader: Reader) -> Iterable[Row]:
+    """Money counts on the day when it changed hands, so applying what was held is no taking."""
+    if reader.question.case:
+        raise Refused([Problem("", "case", "a day sheet is of the whole drawer; leave the case out")])
+    sheet: defaultdict[tuple[str, ...], Counter[str]] = defaultdict(Counter)
+    taken = set()
+    for each in _receipts(reader):
+        fact, amount = each.fact, cents(each.fact.amount)
+        drawer = fact.town, each.cashier, fact.tender
+        if each.void:
+            sheet[fact.at[:10], *drawer].update(voided=amount)
+            continue
+        taken.add((fact.town, fact.receipt))
+        undeposited = 0 if each.deposit or each.bounced else amount
+        sheet[fact.at[:10], *drawer].update(receipts=1, taken=amount, undeposited=undeposited)
+        for name, own in (("refunded", each.refunds), ("returned", each.returns)):
+            for day, part in own:
+                sheet[day, *drawer][name] += part
+    rows = [row for row in reader.rows(CASH) if reader.question.wants(row[4])]
+    rows = [row for row in rows if row[6] == "refund" or (row[1], row[5]) not in taken]
+    operators = {each.entry: each.operator for each in reader.entries(row[3] for row in rows)}
+    for _, town, _, entry, at, _, kind, _, amount, by in rows:
+        name = {"payment": "taken", "refund": "refunded"}.get(kind, kind)
+        own_day = sheet[at[:10], town, by or operators[entry], _NO_TENDER]
+        own_day.update({name: abs(amount), "receipts": int(kind == "payment")})
+    numbers = {(own[0].town, own[0].fact.receipt) for own in reader.streams(RECEIPTS)}  # type: ignore[attr-defined]
+    for voided, _, replacement in voided_cash(reader):
+        cash: Cash = voided.fact
+        if replacement is None and voided.type == "FinePaid" and (voided.town, cash.receipt) not in numbers:
+            sheet[cash.at[:10], voided.town or "", cash.by or voided.operator, _NO_TENDER]["voided"] += cents(
+                cash.amount
+            )
+    for key, sums in sorted(sheet.items()):
+        if reader.question.wants(key[0]):
+            sums["net"] = sums["taken"] - sums["returned"] - sums["refunded"]
+            yield *key, *(sums[name] for name in _DAYS_FIGURES)
+
+
+RECEIPT_BOOK = Projection(
+    "receipt-book",
+    "Receipt book",
+    {
+        "date": "when",
+        **dict.fromkeys(("town", "receipt", "payer", "tender", "reference", "status"), "text"),
+        **dict.fromkeys(_AMOUNTS, "money"),
+        **dict.fromkeys(("cases", "deposit", "cashier"), "text"),
+        "entry": "count",
+    },
+    (CASH,),
+    _book,
+    totals=_AMOUNTS,
+    options=("status",),
+)
+DAY_SHEET = Projection(
+    "day-sheet",
+    "Cashier's day sheet",
+    {
+        "date": "when",
+        **dict.fromkeys(("town", "cashier", "tender"), "text"),
+        "receipts": "count",
+        **dict.fromkeys(_DAYS_FIGURES[1:], "money"),
+    },
+    (CASH,),
+    _day_sheet,
+    totals=_DAYS_FIGURES,
+)

@@ -1,0 +1,166 @@
+"""Holds a town's deposits and returns against a bank's statement. It stores nothing."""
+
+from calendar import monthrange
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from datetime import date
+from decimal import Decimal
+from typing import NamedTuple
+
+from ms4_es.application.reporting.reports import report
+from ms4_es.application.session import LedgerSession
+from ms4_es.books.matching import Expected, Posted, paired
+from ms4_es.books.till import movements_of
+from ms4_es.domain.answer import Answer
+from ms4_es.domain.cashiering.deposits import Deposits
+from ms4_es.domain.cashiering.items import live_items
+from ms4_es.domain.cashiering.receipt import PART
+from ms4_es.domain.events.books import DEPOSITS, receipt_stream
+from ms4_es.domain.money import decimal
+from ms4_es.domain.wording import counted
+from ms4_es.errors import Problem, Refused
+from ms4_es.store.streams import stream_entries, streams_under
+
+TRANSIT_DAYS, MOST_TRANSIT_DAYS = 7, 90
+
+
+@dataclass(frozen=True, slots=True)
+class BankLine:
+    date: date
+    description: str
+    reference: str
+    amount: Decimal  # above zero for money in
+    where: str  # its place in the file
+
+
+@dataclass(frozen=True, slots=True)
+class BookItem:
+    date: date
+    kind: str  # deposit, return or refund
+    number: str | None  # the deposit's or the receipt's
+    amount: Decimal
+    entry: int
+    in_transit: bool  # it is unmatched, and may yet be on the next statement
+
+
+@dataclass(frozen=True, slots=True)
+class Match:
+    book: BookItem
+    bank: BankLine
+
+
+@dataclass(frozen=True, slots=True)
+class Reconciliation(Answer):
+    """A bank's statement against a town's books."""
+
+    town: str
+    start: date | None
+    end: date | None
+    known_at: int
+    reconciled: bool  # nothing is unmatched on either side
+    matched: tuple[Match, ...]
+    only_in_books: tuple[BookItem, ...]
+    only_at_bank: tuple[BankLine, ...]
+    notes: tuple[str, ...]
+
+
+class _Item(NamedTuple):
+    date: date
+    entry: int
+    kind: str
+    amount: Decimal
+    names: tuple[str | None, ...]  # its own number first
+
+    def expected(self, days: int) -> Expected:
+        """A deposit reaches the bank later. A return may be entered by the bank's date, or by that of its notice."""
+        day = self.date.toordinal()
+        earliest = day - days * (self.kind == "return")
+        latest = day + (MOST_TRANSIT_DAYS if self.kind == "refund" else days)  # the payee may hold the town's check
+        return Expected(int(self.amount * 100), day, earliest, latest, [*filter(None, self.names)])
+
+    def told(self, *, in_transit: bool = False) -> BookItem:
+        return BookItem(self.date, self.kind, self.names[0], self.amount, self.entry, in_transit)
+
+
+def reconcile(
+    session: LedgerSession,
+    town: str,
+    lines: Sequence[BankLine],
+    notes: Sequence[str],
+    *,
+    start: date | None,
+    end: date | None,
+    days: int,
+) -> Reconciliation:
+    """The period is by default the whole months of the bank's rows. What is outside it only completes a match."""
+    if not 0 <= days <= MOST_TRANSIT_DAYS:
+        raise Refused([Problem("", "days", f"give from 0 to {MOST_TRANSIT_DAYS} days")])
+    if lines:
+        first, last = min(each.date for each in lines), max(each.date for each in lines)
+        start, end = start or first.replace(day=1), end or last.replace(day=monthrange(last.year, last.month)[1])
+    if start and end and start > end:
+        raise Refused([Problem("", "to", f"{end} is before {start}; check the dates, and the file")])
+
+    def within(day: date) -> bool:
+        return (start or day) <= day <= (end or day)
+
+    cash = report(session, "receipts", town=town)
+    town, through = cash.town or town, max((each.date for each in lines), default=date.max)
+    with session.database.reading():
+        items = [*_items(session, town, cash.to_dicts(), cash.known_at)]
+    items.sort(key=lambda each: (each.kind == "refund", not within(each.date), each.date, each.entry))
+    posted = [Posted(int(x.amount * 100), x.date.toordinal(), f"{x.reference} / {x.description}") for x in lines]
+    pairs = paired([each.expected(days) for each in items], posted)
+    found = set(pairs.values())
+    left = [each for index, each in enumerate(items) if index not in found]
+    missing = sorted(each for each in left if within(each.date) and each.kind != "refund")
+    strays = tuple(each for place, each in enumerate(lines) if place not in pairs and within(each.date))
+    matches = [Match(items[index].told(), lines[place]) for place, index in sorted(pairs.items())]
+    return Reconciliation(
+        *(town, start, end, cash.known_at, not (missing or strays)),
+        matched=tuple(each for each in matches if within(each.book.date) or within(each.bank.date)),
+        only_in_books=tuple(x.told(in_transit=x.expected(days).latest > through.toordinal()) for x in missing),
+        only_at_bank=strays,
+        notes=(*notes, *_cautions(left, start, end, days)),
+    )
+
+
+def _cautions(left: Sequence[_Item], start: date | None, end: date | None, days: int) -> Iterator[str]:
+    refunds = [
+        each for each in left if each.kind == "refund" and (start or each.date) <= each.date <= (end or each.date)
+    ]
+    if refunds:
+        yield f"{counted(len(refunds), 'refund')} of this period matched no row: not yet cashed, or paid elsewhere"
+    for each in left:
+        if start and each.kind != "refund" and 0 < (start - each.date).days <= days:
+            what = " ".join(filter(None, (each.kind, each.names[0])))
+            yield f"{what} of {each.date} is not in this file, so it should be on the statement before"
+
+
+def _items(session: LedgerSession, town: str, cash: Sequence[dict[str, str]], head: int) -> Iterator[_Item]:
+    """A check that bounced is one item, however many cases it had paid."""
+    for made in Deposits(live_items(stream_entries(session.database, DEPOSITS + town, head))).all:
+        slip = made.fact
+        yield _Item(date.fromisoformat(slip.at[:10]), made.entry, "deposit", Decimal(slip.amount), (slip.deposit,))
+    back = [row for row in cash if row["kind"] in ("returned", "refund")]
+    parts = {each.entry for each in session.log.entries(row["entry"] for row in back) if PART in each.id}
+    items: dict[object, _Item] = {}
+    apart: dict[str | None, Decimal] = {}  # what was returned of a receipt, apart from its bounce
+    for row in back:
+        if row["entry"] not in parts:
+            kind, amount = "refund" if row["kind"] == "refund" else "return", Decimal(row["amount"])
+            key = (kind, row["receipt"], row["date"]) if row["receipt"] else row["entry"]
+            item = _Item(date.fromisoformat(row["date"]), int(row["entry"]), kind, amount, (row["receipt"],))
+            items[key] = item._replace(amount=amount + items[key].amount) if key in items else item
+            apart[row["receipt"]] = apart.get(row["receipt"], Decimal(0)) + amount * (kind == "return")
+    yield from items.values()
+    for entries in streams_under(session.database, receipt_stream(town, ""), head).values():
+        check = None
+        for kind, entry, fact, amount in movements_of(entries):
+            day, reference = date.fromisoformat(fact.at[:10]), getattr(fact, "reference", None)
+            if kind == "receipt":
+                check = reference
+            elif kind == "rest_refunded":
+                yield _Item(day, entry, "refund", decimal(-amount), (fact.receipt, reference))
+            elif rest := decimal(-amount) - apart.get(fact.receipt, 0):
+                yield _Item(day, entry, "return", rest, (fact.receipt, check))
