@@ -226,13 +226,14 @@ def test_on_a_random_walk_the_receivable_ties_on_every_open_day(walked):
         days = [str(date.fromisoformat(through) + timedelta(days=count)) for count in range(1, 61)]
         for day in [each for each in days if each <= "2025-08-31"]:
             receivable[day] = sum(amount for booked, amount in moved.items() if booked <= day)
-            view[day] = total(ledger, "balances", "receivable", town=town, as_of=day)
+            view[day] = total(ledger, "aging", "receivable", town=town, as_of=day)
         assert receivable == view and len(view) > 1
         for day in [*view][::20]:
             cases = [row[0] for row in ledger.report("balances", town=town, as_of=day).rows]
             money = [ledger.statement(case, as_of=day).money for case in cases]
             assert sum(each.balance - each.written_off for each in money) == receivable[day]
-            for report in ("aging", "aging-by-party", "overdue", "roll-forward"):
+            assert total(ledger, "balances", "balance", town=town, as_of=day) == sum(each.balance for each in money)
+            for report in ("aging-by-party", "overdue", "roll-forward"):
                 assert total(ledger, report, "receivable", town=town, as_of=day) == receivable[day], report
             assert accounts(journal(ledger, town=town, as_of=day)).get("receivable", 0) == receivable[day]
 
