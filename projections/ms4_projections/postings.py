@@ -39,7 +39,14 @@ POSTINGS = History(
     _rows,
 )
 _FROM_THE_END = {name: place for place, name in enumerate(POSTINGS.columns, -len(POSTINGS.columns))}
-_RUN = itemgetter(*(_FROM_THE_END[name] for name in ("first", "step", "times", "cents", "part", "carry")))
+
+
+def columns_of(*names: str) -> Callable[[Row], Any]:
+    """Picks them from a row of the table, with or without its span."""
+    return itemgetter(*(_FROM_THE_END[name] for name in names))
+
+
+_RUN = columns_of("first", "step", "times", "cents", "part", "carry")
 
 
 def run_of(row: Row) -> Run:

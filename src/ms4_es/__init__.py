@@ -10,6 +10,9 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from ms4_es.application.adoption import AdoptedRules
     from ms4_es.application.approvals import Proposal, Verdict
+    from ms4_es.application.books.closing import Close
+    from ms4_es.application.books.receipts import Receipt
+    from ms4_es.application.books.reconciling import Reconciliation
     from ms4_es.application.controls.switching import Controls
     from ms4_es.application.custody.clocks import ClockCorrection
     from ms4_es.application.custody.proving import Checkpoint, Proof, Verification
@@ -37,6 +40,7 @@ __all__ = [
     "CaseView",
     "Checkpoint",
     "ClockCorrection",
+    "Close",
     "Controls",
     "Damaged",
     "Explanation",
@@ -52,6 +56,8 @@ __all__ = [
     "Proof",
     "Proposal",
     "Purge",
+    "Receipt",
+    "Reconciliation",
     "Recorded",
     "Refused",
     "Repair",
@@ -81,6 +87,9 @@ _HOMES = {
     "application.approvals": ("Proposal", "Verdict"),
     "application.controls.switching": ("Controls",),
     "application.roles": ("Forbidden",),
+    "application.books.closing": ("Close",),
+    "application.books.receipts": ("Receipt",),
+    "application.books.reconciling": ("Reconciliation",),
     "application.custody.clocks": ("ClockCorrection",),
     "application.custody.purging": ("Purge",),
     "application.custody.repairing": ("Repair",),

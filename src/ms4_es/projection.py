@@ -19,7 +19,7 @@ from ms4_es.law.statement.model import ENGINE
 
 Row = tuple[Any, ...]
 _LAYOUT = 2  # of all tables
-ColumnKind = Literal["text", "count", "money", "when"]
+ColumnKind = Literal["text", "count", "money", "when", "flag"]
 
 
 @dataclass(frozen=True, eq=False)
@@ -72,6 +72,20 @@ class Snapshot(Table):
         return map((file.case.id, file.case.town).__add__, self.rows(position))
 
 
+@dataclass(frozen=True, eq=False)
+class Register(Table):
+    """Its rows come from a town's own streams, whose ids begin with `under`. Each has that id in place of a case."""
+
+    under: tuple[str, ...]
+    rows: Callable[[Sequence[AnyEntry], Town], Iterable[Row]]
+
+    def stored(self, file: CaseFile) -> Iterable[Row]:
+        return ()
+
+    def holding(self, file: CaseFile, position: CasePosition, now: Instant) -> Iterable[Row]:
+        return ()
+
+
 def _extent(file: CaseFile) -> Iterable[Row]:
     first, last = file.acts[0], file.acts[-1]
     return [(first.at, HORIZON, first.fact.at[:10], last.at, file.counted_to)]
@@ -115,6 +129,15 @@ class Reader(Protocol):
 
     def entries(self, numbers: Iterable[int]) -> Iterable[AnyEntry]:
         """The entries themselves, for details that no table keeps."""
+
+    def of_type(self, name: str) -> Iterable[AnyEntry]:
+        """All the known entries of one type. It reads through the whole log."""
+
+    def streams(self, prefix: str) -> Sequence[Sequence[AnyEntry]]:
+        """The known entries of the towns' books, for each stream whose id begins so."""
+
+    def of_all_cases(self) -> "Reader":
+        """The same question, without its narrowing to one case."""
 
     def at(self, as_of: When, known_at: int | None = None) -> "Reader":
         """The same cases at another time, or on earlier knowledge."""
@@ -181,7 +204,7 @@ def define_projection(
     for each in (name.replace("-", "_"), *columns):
         if not re.fullmatch(r"[a-z][a-z0-9_]{0,39}", each) or each in ("case", "case_id", "town", "since", "until"):
             raise LedgerError(f"projection {name}: {each!r} is reserved or not a short lower-case name; rename it")
-    kinds: dict[str, type] = {column: int if kind in ("count", "money") else str for column, kind in columns.items()}
+    kinds: dict[str, type] = {column: str if kind in ("text", "when") else int for column, kind in columns.items()}
 
     def table_rows(position: CasePosition) -> Iterable[Row]:
         for row in rows(_view(position)):

@@ -40,7 +40,7 @@ COMMANDS = {
         "notice": "documents:notice",
         "packet": "documents:packet",
     },
-    "Keep the books": {"receipt": "books:receipt"},
+    "Keep the books": {"receipt": "books:receipt", "reconcile": "books:reconcile", "close": "books:close"},
     "Prove": {
         "verify": "proofs:verify",
         "checkpoint": "proofs:checkpoint",

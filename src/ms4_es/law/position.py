@@ -6,6 +6,7 @@ from typing import Protocol
 from msgspec import Struct
 
 from ms4_es.domain import events as e
+from ms4_es.domain.case import Case
 from ms4_es.domain.case.chronology import AnyFact
 from ms4_es.domain.zone import Instant
 from ms4_es.law.derived import derived
@@ -91,6 +92,9 @@ class PartyPosition(Struct, frozen=True, eq=False, dict=True):
 
 class Parties(Protocol):
     """A case, as a rule that looks across its parties sees it."""
+
+    @property
+    def case(self) -> Case: ...
 
     @property
     def record(self) -> CaseRecord: ...

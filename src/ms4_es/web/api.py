@@ -119,14 +119,14 @@ def report(
     status: Annotated[tuple[str, ...], Query()] = (),
     year: int | None = None,
     opening_known_at: KnownAt = None,
-    format: Annotated[str, Query(description="json, csv, xlsx, or for deadlines ics")] = "json",
+    format: Annotated[str, Query(description="json, csv, xlsx, for deadlines ics, or for the journal ledger")] = "json",
 ) -> Response:
     """A projection, with the options of `ms4 report`."""
     narrowing: dict[str, Any] = {"town": town, "case": case, "start": start, "end": end, "status": status}
     found = visit.ledger.report(
         name, as_of=as_of, known_at=known_at, year=year, opening_known_at=opening_known_at, **narrowing
     )
-    content = render(found, chosen_format(format, "json", "csv", "xlsx", "ics"), visit.session)
+    content = render(found, chosen_format(format, "json", "csv", "xlsx", "ics", "ledger"), visit.session)
     return Response(content, headers=_labels(visit, found.as_of, found.known_at), media_type=MEDIA_TYPES[format])
 
 

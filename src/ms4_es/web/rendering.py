@@ -103,6 +103,6 @@ def chosen_format(format: str, *known: str) -> str:
 
 
 def report_download(visit: Visit, report: Report, format: str) -> Response:
-    content = render(report, chosen_format(format, "csv", "xlsx", "json", "ics"), visit.session)
+    content = render(report, chosen_format(format, "csv", "xlsx", "json", "ics", "ledger"), visit.session)
     forecast = "-forecast" if visit.session.is_forecast(report.as_of) else ""
     return download(content, f"{report.name}-{report.as_of:%Y-%m-%d}{forecast}.{format}", MEDIA_TYPES[format])

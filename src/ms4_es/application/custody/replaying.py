@@ -9,6 +9,7 @@ from itertools import pairwise
 from typing import Any
 
 from ms4_es.application.custody.proving import checked_tree
+from ms4_es.application.reporting import registers
 from ms4_es.application.reporting.projecting import days_differ, position_of, rows_of, stale_cases
 from ms4_es.application.reporting.registry import projection_names, tables_of
 from ms4_es.application.session import AsOf, KnownAt, LedgerSession
@@ -19,7 +20,7 @@ from ms4_es.law.case_file import CaseFile
 from ms4_es.law.ordinance.town import Town
 from ms4_es.law.receivables.postings import Totals, totals_of
 from ms4_es.law.statement.model import ENGINE, Money, money_of
-from ms4_es.projection import Row, Table
+from ms4_es.projection import Register, Row, Table
 from ms4_es.store.soundness import definition_flaws
 from ms4_es.store.tables import Cases, Tables
 
@@ -90,7 +91,7 @@ def _differing(ours: list[Row], theirs: list[Row]) -> set[str]:
 
 
 def replay(session: LedgerSession, as_of: AsOf = None, known_at: KnownAt = None, *, with_days: bool = False) -> Replay:
-    """Compares every stored row, and with `with_days` the calendar behind the SQL views. Raises Damaged."""
+    """Compares every stored row, and with `with_days` the calendar and books behind the SQL views. Raises Damaged."""
     try:
         with session.database.reading():
             head, when, position = session.log.head(), session.as_of(as_of), session.position(known_at)
@@ -99,7 +100,10 @@ def replay(session: LedgerSession, as_of: AsOf = None, known_at: KnownAt = None,
             behind = stale_cases(session, min((seen[table.name][1] for table in tables), default=position), position)
             groups = chunks(session.log.case_ids(position)) or [[]]
         nows = {name: town.zone.through(when) for name, town in towns.items()}
-        task = _Task(session, position, towns, nows, tables, seen, frozenset(behind))
+        books = [each for each in tables if isinstance(each, Register)]
+        task = _Task(
+            session, position, towns, nows, [each for each in tables if each not in books], seen, frozenset(behind)
+        )
         edges = pairwise([None, *(group[0] for group in groups[1:]), None])
         jobs: list[Callable[[], Any]] = [partial(_root, session, head, position)]
         root, *tallies = run_all(jobs + [partial(task, *each) for each in zip(groups, edges, strict=True)])
@@ -110,6 +114,7 @@ def replay(session: LedgerSession, as_of: AsOf = None, known_at: KnownAt = None,
     mismatches += [Mismatch("", each.name) for each in definition_flaws(session.database)]
     if with_days and tables:
         mismatches += [Mismatch("", "town_days") for town in towns.values() if days_differ(session, town)]
+        mismatches += [Mismatch("", each.name) for each in books if registers.differs(session, each)]
     mismatches += [each for tally in tallies for each in tally.mismatches]
     return Replay(
         entries=position,

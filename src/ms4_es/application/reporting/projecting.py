@@ -8,6 +8,7 @@ from datetime import date
 from functools import partial
 from typing import IO
 
+from ms4_es.application.reporting import registers
 from ms4_es.application.reporting.registry import BUILT_IN, tables_of
 from ms4_es.application.session import LedgerSession
 from ms4_es.application.workers import chunks, run_all
@@ -15,7 +16,7 @@ from ms4_es.domain.events import EntryVoided, OfficeClosed
 from ms4_es.errors import LedgerError, Unavailable
 from ms4_es.law.case_file import CaseFile
 from ms4_es.law.ordinance.town import Town
-from ms4_es.projection import EXTENTS, Row, Table
+from ms4_es.projection import EXTENTS, Register, Row, Table
 from ms4_es.store import views
 from ms4_es.store.database import LOCK_WAIT
 from ms4_es.store.tables import Tables
@@ -88,6 +89,8 @@ def catch_up(session: LedgerSession, tables: Sequence[Table], *, rebuild: bool =
                     for name, rows in marshal.loads(spool.read(size)).items():
                         store.replace(name, () if name in emptied else some, rows)
                 for table in behind:
+                    if isinstance(table, Register):
+                        registers.update(session, table, 0 if table in anew else seen[table.name][1], head)
                     store.move(table.name, table.signature, head)
                 # On PostgreSQL only their owner may replace views, or tamper with them.
                 views.ensure_views(database, anew=rebuild and database.dialect == "sqlite")
@@ -101,7 +104,7 @@ def _project(
     session: LedgerSession, towns: Mapping[str, Town], case_ids: Sequence[str], head: int, tables: Sequence[Table]
 ) -> bytes:
     files = [CaseFile(case, towns[case.town]) for case in session.log.cases(case_ids, head)]
-    return marshal.dumps({table.name: rows_of(table, files, table.stored) for table in tables})
+    return marshal.dumps({t.name: rows_of(t, files, t.stored) for t in tables if not isinstance(t, Register)})
 
 
 @contextmanager

@@ -11,6 +11,7 @@ from ms4_es.projection import EXTENTS, Projection, Table
 BUILT_IN = (
     *("balances", "daily-violations", "timeline", "deadlines", "cases"),
     *("aging", "receipts", "roll-forward", "annual", "parties"),
+    *("aging-by-party", "overdue", "receipt-book", "day-sheet", "journal", "journal-summary"),
 )
 
 

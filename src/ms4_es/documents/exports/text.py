@@ -18,7 +18,10 @@ def harmless(text: str) -> str:
 
 
 def json_text(data: Any) -> str:
-    text = json.dumps(data, indent=2, ensure_ascii=False)
+    return harmless_json(json.dumps(data, indent=2, ensure_ascii=False))
+
+
+def harmless_json(text: str) -> str:
     return _UNSAFE.sub(lambda found: f"\\u{ord(found[0]):04x}", text)
 
 
@@ -26,6 +29,8 @@ def shown(value: Any) -> str:
     """A value in a table's cell."""
     if isinstance(value, str):
         return value if value.isprintable() else harmless(value).replace("\n", " ")
+    if type(value) is bool:
+        return "true" if value else "false"
     if isinstance(value, Decimal):
         return dollars(value)
     if isinstance(value, datetime):

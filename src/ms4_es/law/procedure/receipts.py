@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from ms4_es.domain import events as e
 from ms4_es.domain.case.chronology import AnyFact
+from ms4_es.domain.cashiering.receipt import PART
 from ms4_es.domain.money import cents
 from ms4_es.domain.wording import squashed
 from ms4_es.law.findings import Found, case_rule
@@ -12,7 +13,12 @@ from ms4_es.law.position import Parties
 
 @case_rule(None, e.FinePaid)
 def each_receipt_once(case: Parties) -> Iterator[Found]:
-    """A receipt pays a case once, and a returned payment names a receipt that the case has and has not returned."""
+    """A receipt pays a case once, and a returned payment names a receipt that the case has and has not returned.
+
+    A receipt that the town took may be shared out within a case, and its rest applied on a later day. Its own
+    aggregate keeps those within its amount.
+    """
+    parts = {each.entry for each in case.case.entries if PART in each.id}
     paid: dict[str, AnyFact] = {}
     returned: dict[str, AnyFact] = {}
     for act in case.record.of(e.FinePaid, e.PaymentReturned):
@@ -20,12 +26,13 @@ def each_receipt_once(case: Parties) -> Iterator[Found]:
             continue
         key = squashed(receipt)
         if type(act.fact) is e.FinePaid:
-            if key in paid:
+            of_the_rest = key in paid and paid[key].entry in parts and paid[key].day < act.day
+            if key in paid and not (act.entry in parts or of_the_rest):
                 message = f"Receipt {receipt} already paid this case, in entry {paid[key].entry}."
                 yield Found("receipt_repeated", message, act, [paid[key]], amount=cents(act.fact.amount))
-            paid[key] = act
+            paid[key] = paid[key] if of_the_rest else act
             returned.pop(key, None)
-        elif key in returned:
+        elif key in returned and act.entry not in parts:
             message = f"Receipt {receipt} was returned already, in entry {returned[key].entry}."
             yield Found("receipt_unknown", message, act, [returned[key]])
         elif key in paid:

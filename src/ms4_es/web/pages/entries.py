@@ -15,6 +15,7 @@ from ms4_es.domain.catalog import CONFIDENTIAL_FIELD, fields_of, given_fields
 from ms4_es.errors import Problem, Refused
 from ms4_es.law.statement.narration import summary, value_told
 from ms4_es.store.own_entries import digest_in, purges
+from ms4_es.store.streams import stream_entries
 from ms4_es.web.access import Reader, Visit, Voider
 from ms4_es.web.bodies import Upload
 from ms4_es.web.fields import Control, Values, controls_for, known_in, label_of
@@ -39,13 +40,15 @@ def entry_page(visit: Reader, number: int) -> Response:
             )
         town = session.town(entry.town, session.log.head()) if entry.town else None
         neighbours = session.case(entry.case)[0].entries if entry.case else town.entries if town else ()
+        if entry.stream:
+            neighbours = stream_entries(session.database, entry.stream, session.log.head())
         purge = purges(session.database).get(number)
         zone = town.zone if town else session.home_zone()
     specs, given = fields_of(type(entry.fact)), {"at": entry.fact.at, **given_fields(entry.fact)}
     fields = {
         label_of(name): "Withheld" if name == CONFIDENTIAL_FIELD else value_told(specs[name].kind, value)
         for name, value in given.items()
-        if name not in ("pack", "holidays", *(("filename", "description") if purge else ()))
+        if name not in ("pack", "holidays", "lines", *(("filename", "description") if purge else ()))
     }
     context = {
         "recorded_at": datetime.fromisoformat(entry.recorded_at).astimezone(zone.info),
