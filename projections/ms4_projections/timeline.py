@@ -1,7 +1,10 @@
 """Each case's facts and dated deadlines, in order."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 
+from msgspec.structs import replace
+
+from ms4_es.domain.events import Event, EvidenceAttached
 from ms4_es.domain.zone import HORIZON
 from ms4_es.law.case_file import CaseFile
 from ms4_es.law.statement.narration import summary
@@ -16,9 +19,24 @@ def _rows(file: CaseFile) -> Iterable[Row]:
 FACTS = History("facts", {"instant": int, "place": int, "at": str, "type": str, "entry": int}, _rows)
 
 
+def _files_moved(reader: Reader, facts: Mapping[int, Event]) -> dict[int, Event]:
+    """A file follows a correction of the entry that it supports."""
+    files = {entry: fact for entry, fact in facts.items() if isinstance(fact, EvidenceAttached) and fact.entry}
+    live = {row[6]: row[0] for row in reader.rows(FACTS)} if files else {}
+    cases = {live[entry] for entry, fact in files.items() if fact.entry not in live}
+    successors = {}
+    for last in reader.entries(entry for entry, case in live.items() if case in cases):
+        earlier = last
+        while earlier.replaces:
+            successors[earlier.replaces] = last.entry
+            [earlier] = reader.entries([earlier.replaces])
+    return {n: replace(fact, entry=successors[fact.entry]) for n, fact in files.items() if fact.entry in successors}
+
+
 def _answer(reader: Reader) -> Iterable[Row]:
     facts = [row for row in reader.rows(FACTS) if reader.question.wants(row[4])]
-    told = {each.entry: summary(each.fact) for each in reader.entries(row[6] for row in facts)}
+    stored = {each.entry: each.fact for each in reader.entries(row[6] for row in facts)}
+    told = {entry: summary(fact) for entry, fact in (stored | _files_moved(reader, stored)).items()}
     found = [
         ((case, instant, 0, place, ""), (case, at, "fact", kind, "recorded", None, town, told.get(entry), entry))
         for case, town, instant, place, at, kind, entry in facts

@@ -77,7 +77,9 @@ def test_every_page_is_numbered_in_one_run(pages):
         ("Exhibit 11. lab.pdf", "Nitrate result.*RECEIVED LATE.*page 2 of 2.*Second sheet"),
         ("Exhibit 12. turned.pdf", "Site plan"),
         ("Exhibit 13. no copying.pdf", "Opens with no password"),
-        ("Exhibit 14. locked.pdf", f"{sha256(FILES['locked.pdf']).hexdigest()}.*needs a password"),
+        pytest.param(
+            "Exhibit 14. locked.pdf", f"{sha256(FILES['locked.pdf']).hexdigest()}.*needs a password", id="locked"
+        ),
         ("Exhibit 15. cut.pdf", "not reproduced, since the PDF is damaged"),
         ("Exhibit 16. poster.pdf", "Drainage map"),
         ("Exhibit 19. log.txt", "Pumped at noon, caf\u00e9 drain"),

@@ -114,7 +114,7 @@ def test_an_answer_with_no_time_on_the_last_day_is_in_time(given, rule, facts, d
 
 
 def test_every_rule_with_a_date_is_in_the_table():
-    tested_below = {"lien", "spill_records"}
+    tested_below = {"lien", "spill_records", "installment"}  # the last with the other collections
     undated = {"lien_release", "spill_cleanup", "spill_emergency"}
     assert {each[0] for each in PERIODS} | tested_below | undated == set(RULES)
 

@@ -45,7 +45,11 @@ def test_the_latest_approved_plan_holds_and_leaves_a_lawful_citation_lawful(give
         fact("PlanApproved", "2026-03-12", until="2026-03-13"),
     ]
     seen = given(*W, *plans)("2026-03-15")
-    assert (seen.deadline("cure")["due"], seen.continuing, seen.codes) == ("2026-03-13", {"1": 2}, set())
+    assert (seen.deadline("cure")["due"], seen.continuing, seen.codes) == (
+        "2026-03-13",
+        {"1": 2},
+        {"plan_not_submitted"},
+    )
 
 
 def test_a_plan_for_one_violation_leaves_the_other_running(given):

@@ -73,7 +73,7 @@ def test_a_delivery_with_no_time_follows_a_timed_citation_on_its_day(given):
 
 
 def test_a_fact_outside_the_calendar_is_refused(given):
-    with pytest.raises(Refused, match="from 2018-07-28 to 2060-12-31"):
+    with pytest.raises(Refused, match="calendar start, on 2018-07-28"):
         given(opening("2018-07-27", "norwich"))
 
 

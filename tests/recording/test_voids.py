@@ -1,6 +1,6 @@
 import pytest
 
-from ms4_es import Refused
+from ms4_es import Attachment, Refused
 from tests.support import fact, opening, windsor_cited
 
 W = windsor_cited()
@@ -136,3 +136,13 @@ def test_a_correction_that_changes_nothing_is_refused(ledger, changes, cause):
     ledger.import_facts(W)
     with pytest.raises(Refused, match=cause):
         ledger.correct(5, changes, **APPROVAL)
+
+
+def test_the_timeline_report_shows_a_file_on_the_entry_as_last_corrected(ledger):
+    ledger.import_facts(windsor_cited())
+    ledger.attach("X-1", [Attachment("photo.txt", b"made up")], at="2026-03-10T09:00", entry=6)
+    entry = 6
+    for at in ("2026-03-10T09:10", "2026-03-10T09:20"):
+        entry = ledger.correct(entry, {"at": at}, reason="Typo", approved_by="director").entries[0]
+    [row] = [each for each in ledger.report("timeline").to_dicts() if each["what"] == "EvidenceAttached"]
+    assert (row["at"][:16], row["detail"]) == ("2026-03-10T09:20", f"Evidence attached: photo.txt; entry {entry}")
