@@ -23,6 +23,8 @@ _Docket = Annotated[Name | None, Help("The court's docket number")]
 _HearingAt = Annotated[Moment, Help("When the hearing is to be held")]
 _Officer = Annotated[Name, Help("The hearing officer")]
 _Side = Literal["town", "respondent"]
+_FoundOtherwise = Annotated[EntryNumber, Help("The id or number of the entry that is found otherwise")]
+_Particulars = Annotated[Text, Help("The fields as found, as a JSON object in their stored form")]
 
 
 class InAppeal(Event):
@@ -156,14 +158,47 @@ class JudgmentEntered(Event):
     party: Party = None
 
 
-class FactFound(Event):
+class HearingFinding(Event):
+    """What a hearing officer found. From its own time on, the case is worked out that way."""
+
+    officer: _Officer
+    reason: Reason
+
+
+class FactFound(HearingFinding):
     """A hearing officer found that a fact happened at another time, in another way, or not at all. Its entry stands."""
 
     stage = Stage.HEAR
     format = 2
-    entry: Annotated[EntryNumber, Help("The id or number of the entry that is found otherwise")]
-    officer: _Officer
-    reason: Reason
+    entry: _FoundOtherwise
     found_at: Annotated[Moment | None, Help("When it is found to have happened")] = None
     found_method: Annotated[Method | None, Help("How it is found to have been served")] = None
     happened: Annotated[Flag | None, Help("No, if it is found never to have happened")] = None
+
+
+class DetailsFound(HearingFinding):
+    """A hearing officer found that a fact's details, other than its time and service, were not as recorded."""
+
+    stage = Stage.HEAR
+    format = 2
+    entry: _FoundOtherwise
+    particulars: _Particulars
+
+
+class OmissionFound(HearingFinding):
+    """A hearing officer found that something happened which the town never recorded."""
+
+    stage = Stage.HEAR
+    format = 2
+    fact_type: Annotated[Name, Help("The type of the fact")]
+    found_at: Annotated[Moment, Help("When it is found to have happened")]
+    particulars: _Particulars
+
+
+class ReadingTaken(HearingFinding):
+    """A hearing officer answered, for this case, a question that the ordinance leaves open."""
+
+    stage = Stage.HEAR
+    format = 2
+    reading: Annotated[Name, Help("The question, such as accrual_start")]
+    answer: Annotated[Name, Help("The answer, such as citation_received")]
