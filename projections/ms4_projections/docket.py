@@ -1,0 +1,52 @@
+"""Every hearing that is awaited, set or held."""
+
+from collections.abc import Iterable
+
+from ms4_es.domain.zone import HORIZON
+from ms4_es.law.case_file import CasePosition
+from ms4_es.law.procedure.docket import hearing_status, hearings_in
+from ms4_es.projection import Projection, Reader, Row, Snapshot
+
+
+def _rows(position: CasePosition) -> Iterable[Row]:
+    for party in position.parties:
+        record, who = party.record, party.record.particulars
+        for each in hearings_in(record):
+            if each.outcome != "cancelled":
+                span = record.zone.span(each.hearing_at) if each.hearing_at else (None, None)
+                name = who.respondent or (who.owner if each.kind == "abatement_cost" else None)
+                set_for = (each.hearing_at, each.place, each.officer)
+                trigger = (each.trigger.fact.at[:10], each.trigger.entry)
+                yield *span, each.outcome, record.debtor, each.kind, *set_for, name, who.premises, *trigger
+
+
+_SHOWN = ("party", "kind", "hearing_at", "place", "officer", "respondent", "premises", "noticed")
+HEARINGS = Snapshot(
+    "hearings", {"starts_at": int, "over_at": int, "outcome": str, **dict.fromkeys(_SHOWN, str), "entry": int}, _rows
+)
+
+
+def _answer(reader: Reader) -> Iterable[Row]:
+    """By time, place and officer. Those with no time come last, the longest awaited first."""
+    found = []
+    for case, town, starts_at, over_at, outcome, party, kind, at, place, officer, *rest in reader.rows(HEARINGS):
+        if reader.question.wants(at):
+            status = hearing_status(outcome, over_at, reader.nows[town])
+            order = (starts_at or HORIZON, place or "", officer or "", rest[-2], case, rest[-1])
+            found.append((order, (case, town, party, kind, at, place, officer, status, *rest)))
+    return [row for _, row in sorted(found, key=lambda each: each[0])]
+
+
+PROJECTION = Projection(
+    "docket",
+    "Docket of hearings",
+    {
+        **dict.fromkeys(("case", "town", "party", "kind"), "text"),
+        "hearing_at": "when",
+        **dict.fromkeys(("place", "officer", "status", "respondent", "premises"), "text"),
+        "since": "when",
+        "entry": "count",
+    },
+    (HEARINGS,),
+    _answer,
+)

@@ -1,0 +1,79 @@
+"""What waits on the town though no deadline is running, so that no list of deadlines shows it."""
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from ms4_es.domain import events as e
+from ms4_es.domain.case.chronology import AnyFact
+from ms4_es.law.enforcement.violations import Violations, ViolationState
+from ms4_es.law.position import PartyPosition
+from ms4_es.law.procedure.docket import awaiting_since, hearings_in, pending_appeals
+from ms4_es.law.record import CaseRecord
+
+# Each thing that may wait, with what the town is to do about it.
+WAITS = {
+    "appeal_unscheduled": "Schedule the hearing",
+    "hearing_undecided": "Decide the appeal that was heard",
+    "assessment_unsent": "Send notice of the assessment",
+    "plan_unanswered": "Answer the plan",
+    "failure_uncited": "Act on the failed re-inspection",
+    "report_unchecked": "Check the reported correction",
+    "violation_unnoticed": "Act on the violation",
+    "complaint_uninspected": "Look into the complaint",
+}
+_PLAN = (e.PlanSubmitted, e.PlanApproved, e.PlanRejected, e.ScheduleSet)
+_ENFORCING = (e.NoticeServed, e.CitationIssued, e.ScheduleSet, e.PlanApproved, e.SourceConfirmed)
+_LOOKS = (e.InspectionMade, e.Sighting, e.SpillDiscovered, e.ReinspectionFailed, e.ReinspectionPassed, e.SampleTaken)
+
+
+class Wait(NamedTuple):
+    what: str
+    since: AnyFact
+    debtor: str | None = None  # none for what concerns every party
+
+
+def waits_in(record: CaseRecord, violations: Violations, parties: Sequence[PartyPosition]) -> list[Wait]:
+    """`record` and `violations` are those of the whole case."""
+    waits = [wait for party in parties for wait in _in_appeals(party)]
+    waits += [wait for each in violations.values() if not each.dismissed_by for wait in _of_violation(each)]
+    for complaint in record.of(e.ComplaintReceived):
+        if not any(isinstance(act.fact, _LOOKS) and act.may_follow(complaint) for act in record.acts):
+            waits.append(Wait("complaint_uninspected", complaint))
+            break
+    return [*dict.fromkeys(waits)]
+
+
+def _in_appeals(party: PartyPosition) -> Iterator[Wait]:
+    """A court keeps its own docket."""
+    record = party.record
+    if record.appeals:
+        last = {each.kind: each for each in hearings_in(record) if each.kind != "court"}
+        for appeal in pending_appeals(record):
+            if (hearing := last.get(appeal.kind)) and hearing.hearing_at is None:
+                yield Wait("appeal_unscheduled", hearing.trigger, record.debtor)
+            elif hearing and hearing.outcome == "held":
+                held = [act for act in record.of(e.HearingHeld) if act.fact.kind == appeal.kind]
+                yield Wait("hearing_undecided", held[-1] if held else awaiting_since(record, appeal), record.debtor)
+    for decision in record.decisions[-1:]:
+        fact, told = decision.fact, record.first_after(decision, e.AssessmentNoticeSent, e.JudgmentEntered)
+        assesses = fact.kind == "hearing" and fact.outcome != "not_liable"
+        unpaid = assesses and not told and party.account.totals(record.acts[-1].at).balance > 0
+        if unpaid and "court_appeal" in record.pack(decision).periods:
+            yield Wait("assessment_unsent", decision, record.debtor)
+
+
+def _of_violation(violation: ViolationState) -> Iterator[Wait]:
+    acts, cited = violation.acts, bool(violation.citations)
+    if violation.corrected_by:
+        if not cited and violation.is_only_reported():  # after a citation, the check has a deadline
+            yield Wait("report_unchecked", violation.corrected_by)
+        return
+    plans = [act for act in acts if isinstance(act.fact, _PLAN)]
+    if plans and type(plans[-1].fact) is e.PlanSubmitted:
+        yield Wait("plan_unanswered", plans[-1])
+    if not (cited or violation.exempt):
+        steps = [act for act in acts if isinstance(act.fact, (*_ENFORCING, e.ReinspectionFailed))]
+        if not steps:
+            yield Wait("violation_unnoticed", violation.seen)
+        elif type(steps[-1].fact) is e.ReinspectionFailed:
+            yield Wait("failure_uncited", steps[-1])
