@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from ms4_es.application.custody.purging import Purge
     from ms4_es.application.custody.repairing import Repair
     from ms4_es.application.custody.replaying import Replay
+    from ms4_es.application.hearings.answers import WhatIf
     from ms4_es.application.recording.amending import Attachment, Preview
     from ms4_es.application.recording.guards import Unlawful
     from ms4_es.application.recording.outcome import Recorded
@@ -70,6 +71,7 @@ __all__ = [
     "Unlawful",
     "Verdict",
     "Verification",
+    "WhatIf",
     "define_projection",
 ]
 
@@ -93,6 +95,7 @@ _HOMES = {
     "application.custody.clocks": ("ClockCorrection",),
     "application.custody.purging": ("Purge",),
     "application.custody.repairing": ("Repair",),
+    "application.hearings.answers": ("WhatIf",),
     "application.recording.amending": ("Attachment", "Preview"),
     "application.recording.guards": ("Unlawful",),
     "application.recording.outcome": ("Recorded",),

@@ -170,6 +170,8 @@ class Report:
     totals: tuple[str, ...] = ()
     town: str | None = None  # if it was narrowed to one
     case: str | None = None
+    start: date | None = None
+    end: date | None = None
 
     def to_dicts(self) -> list[dict[str, Any]]:
         """The same data that the command line prints with `--format json`."""

@@ -40,6 +40,7 @@ COMMANDS = {
         "notice": "documents:notice",
         "packet": "documents:packet",
     },
+    "Hear": {"whatif": "hearings:whatif", "adopt-version": "hearings:adopt_version"},
     "Keep the books": {"receipt": "books:receipt", "reconcile": "books:reconcile", "close": "books:close"},
     "Prove": {
         "verify": "proofs:verify",

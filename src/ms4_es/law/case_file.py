@@ -10,6 +10,7 @@ from msgspec.structs import replace
 from ms4_es.domain import events as e
 from ms4_es.domain.case import Case
 from ms4_es.domain.case.chronology import AnyFact, place
+from ms4_es.domain.case.found import HEARING_FINDINGS
 from ms4_es.domain.case.scenario import Scenario
 from ms4_es.domain.case.standing import Appeal
 from ms4_es.domain.zone import Day, Instant
@@ -40,11 +41,12 @@ class CasePosition(Struct, frozen=True, eq=False, dict=True):
     def of(cls, case: Case, record: CaseRecord) -> "CasePosition":
         """A finding of fact reaches back, so each is a new fold, whose accounts are joined to those before it."""
         position, scenario = cls(case, record, positions_in(record)), Scenario()
-        for finding in record.of(e.FactFound):
-            scenario |= Scenario.found(finding.fact)
-            found = record.anew(place(scenario.applied((act.entry, act.fact) for act in record.acts), record.zone))
-            ruling = next(act for act in found.acts if act.entry == finding.entry)
-            earlier = {act.entry for act in record.acts if act.index < finding.index}
+        for finding in record.of(*HEARING_FINDINGS):
+            scenario |= Scenario.found(finding.entry, finding.fact)
+            acts = place(scenario.applied((act.entry, act.fact) for act in record.acts), record.zone)
+            found = replace(record, chosen_readings={**scenario.readings, **(record.chosen_readings or {})}).anew(acts)
+            ruling = next(act for act in found.acts if act.fact is finding.fact)
+            earlier = {act.entry for act in record.acts if act.index <= finding.index}
             accounts = {each.record.debtor: each.account for each in position.parties}
             parties = [
                 replace(
@@ -179,6 +181,6 @@ class CaseFile:
 
     def _reaching_back(self) -> list[Instant]:
         latest = self.latest
-        if e.FactFound in latest.record.by_type:  # which facts reach back then differs from one version to the next
+        if latest.record.of(*HEARING_FINDINGS):  # which facts reach back then differs from one version to the next
             return sorted({act.at for act in self.acts})
         return sorted({act.at for party in latest.parties for act in party.reaching_back()})

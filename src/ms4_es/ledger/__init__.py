@@ -18,6 +18,7 @@ from ms4_es.ledger.bookkeeping import Bookkeeping
 from ms4_es.ledger.controls import Controlling
 from ms4_es.ledger.custody import Custody
 from ms4_es.ledger.documents import Documents
+from ms4_es.ledger.hearings import Hearings
 from ms4_es.ledger.importing import Importing
 from ms4_es.ledger.part import Location
 from ms4_es.ledger.proofs import Proofs
@@ -29,7 +30,7 @@ if TYPE_CHECKING:
     pass
 
 
-class Ledger(Recording, Importing, Reading, Bookkeeping, Documents, Proofs, Auditing, Controlling, Custody):
+class Ledger(Recording, Importing, Reading, Bookkeeping, Hearings, Documents, Proofs, Auditing, Controlling, Custody):
     """A ledger in an SQLite file, or at a `postgresql://` URL. It holds no connection, and threads may share it.
 
     `as_of` is a date (through its end) or a time, and defaults to now. `known_at` is an entry number, a date or a time,

@@ -119,7 +119,9 @@ def report(
     status: Annotated[tuple[str, ...], Query()] = (),
     year: int | None = None,
     opening_known_at: KnownAt = None,
-    format: Annotated[str, Query(description="json, csv, xlsx, for deadlines ics, or for the journal ledger")] = "json",
+    format: Annotated[
+        str, Query(description="json, csv, xlsx; ics for deadlines and docket; ledger for journal")
+    ] = "json",
 ) -> Response:
     """A projection, with the options of `ms4 report`."""
     narrowing: dict[str, Any] = {"town": town, "case": case, "start": start, "end": end, "status": status}

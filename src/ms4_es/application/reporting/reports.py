@@ -169,6 +169,8 @@ def report(
         *(chosen.name, chosen.title, question.as_of, question.known_at, chosen.columns, rows, chosen.totals),
         town=question.town,
         case=question.case,
+        start=question.start,
+        end=question.end,
     )
 
 

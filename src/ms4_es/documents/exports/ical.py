@@ -1,4 +1,4 @@
-"""Deadlines as an iCalendar file.
+"""Deadlines and hearings as an iCalendar file.
 
 An event keeps its id when its date or status changes, or its entry is corrected, so calendars update it. One that a
 void did away with is sent as cancelled, since a calendar keeps whatever it is not told to drop.
@@ -13,6 +13,7 @@ from uuid import NAMESPACE_URL, uuid5
 from icalendar import Calendar, Component, Event, Timezone, TimezoneStandard
 
 from ms4_es.application.session import LedgerSession
+from ms4_es.documents.exports.hearing_dates import HearingDate, hearing_dates
 from ms4_es.documents.exports.text import harmless
 from ms4_es.domain.case import Case
 from ms4_es.domain.case.corrections import first_entries
@@ -25,15 +26,35 @@ Row = dict[str, Any]
 
 
 def calendar(report: Report, session: LedgerSession | None) -> bytes:
-    if report.name != "deadlines" or session is None:
-        raise LedgerError("only the deadlines report can be a calendar; choose table, csv, json or xlsx")
+    if report.name not in ("deadlines", "docket") or session is None:
+        raise LedgerError("only the deadlines report and the docket can be a calendar; choose table, csv, json or xlsx")
     with session.database.reading():
-        origin, amended = session.origin(), [*_amended_cases(report, session)]
-        firsts = {entry: first for case in amended for entry, first in first_entries(case.entries).items()}
-        rows = _keyed((dict(zip(report.columns, values, strict=True)) for values in report.rows), firsts)
-        for case in amended:
-            rows = _dropped(report, session, case, firsts) | rows
-    return calendar_of(report.name, (_event(report, f"{origin}/{key}", row) for key, row in rows.items()))
+        origin, hearings = session.origin(), hearing_dates(report, session)
+        rows = _deadlines(report, session) if report.name == "deadlines" else {}
+    events = [_event(report, f"{origin}/{key}", row) for key, row in rows.items() if key not in hearings]
+    for key, each in hearings.items():
+        if (report.start or date.min).toordinal() <= each.when.toordinal() <= (report.end or date.max).toordinal():
+            events.append(_hearing(report, f"{origin}/{key}", each))
+    return calendar_of(report.name, events)
+
+
+def _deadlines(report: Report, session: LedgerSession) -> dict[str, Row]:
+    amended = [*_amended_cases(report, session)]
+    firsts = {entry: first for case in amended for entry, first in first_entries(case.entries).items()}
+    rows = _keyed((dict(zip(report.columns, values, strict=True)) for values in report.rows), firsts)
+    for case in amended:
+        rows = _dropped(report, session, case, firsts) | rows
+    return rows
+
+
+def _hearing(report: Report, key: str, hearing: HearingDate) -> Event:
+    """No entry says how long a hearing lasts, so it is given an hour."""
+    event = event_for(report, key, hearing.when, hearing.summary, hearing.description, cancelled=hearing.cancelled)
+    if isinstance(hearing.when, datetime):
+        event.add("dtend", hearing.when.astimezone(UTC) + timedelta(hours=1))
+    if hearing.place:
+        event.add("location", harmless(hearing.place))
+    return event
 
 
 def calendar_of(name: str, events: Iterable[Event]) -> bytes:

@@ -1,12 +1,14 @@
 """A hearing officer's findings of fact and rulings on exhibits, in words."""
 
+import json
 from collections.abc import Iterator
 
 from ms4_es.documents.rendering.content import Cell, cell, small, stopped
 from ms4_es.domain.catalog import title_of
-from ms4_es.domain.wording import brief, listed, plain, spoken
+from ms4_es.domain.wording import brief, listed, plain, sentence, spoken
 from ms4_es.domain.zone import Zone
 from ms4_es.law.statement.model import Statement, TimelineEntry
+from ms4_es.law.statement.narration import changes_told
 
 
 def findings_of_fact(statement: Statement, zone: Zone) -> Iterator[Cell]:
@@ -16,7 +18,8 @@ def findings_of_fact(statement: Statement, zone: Zone) -> Iterator[Cell]:
         if recorded := targets.get(each.entry):
             yield _finding(each, recorded, zone)
         elif each.type in ("OmissionFound", "ReadingTaken") and not each.voided:
-            yield cell(each.summary, small(f"{_found_by(each)}."))
+            found = sentence(each.summary.partition(f"{each.fields['officer']}: ")[2])
+            yield cell(stopped(found), small(f"{_found_by(each)}."))
 
 
 def _finding(finding: TimelineEntry, recorded: TimelineEntry, zone: Zone) -> Cell:
@@ -24,6 +27,7 @@ def _finding(finding: TimelineEntry, recorded: TimelineEntry, zone: Zone) -> Cel
     found = ["it did not happen"] * (fields.get("happened") is False)
     found += [f"it happened on {spoken(zone.read(fields['found_at']))}"] if "found_at" in fields else []
     found += [f"its method was {plain(fields['found_method'])}"] if "found_method" in fields else []
+    found += [f"it {changes_told(json.loads(fields['particulars']))}"] if "particulars" in fields else []
     how = f" ({plain(method)})" if method and "found_method" in fields else ""
     later = [each for each in recorded.found_by if each != finding.entry]
     return cell(

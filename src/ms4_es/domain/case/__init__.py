@@ -135,7 +135,7 @@ def _counting(entries: Sequence[AnyEntry | Draft]) -> list[tuple[int, e.Event]]:
     counting, moved = [], moved_files(entries, voided)
     for each in entries:
         fact = moved.get(each.entry, each.fact)
-        while isinstance(fact, (e.DecisionVacated, e.FactFound)) and fact.entry in successors:
+        while isinstance(fact, (e.DecisionVacated, e.FactFound, e.DetailsFound)) and fact.entry in successors:
             fact = replace(fact, entry=successors[fact.entry])
         if each.entry not in voided and type(fact) is not e.EntryVoided:
             counting.append((each.entry, fact))

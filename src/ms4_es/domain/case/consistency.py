@@ -7,6 +7,7 @@ from functools import cache
 from ms4_es.domain import events as e
 from ms4_es.domain.case.chronology import AnyFact
 from ms4_es.domain.case.draft import Objection
+from ms4_es.domain.case.found import FOUND_OTHERWISE, NEVER_FOUND, SERVED, changes_found
 from ms4_es.domain.case.parties import RESPONDENT, Debtors, members, named_in
 from ms4_es.domain.case.standing import ON_FINES
 from ms4_es.domain.money import cents, dollars
@@ -36,11 +37,6 @@ _DOCUMENTS = {e.CitationIssued: "citation", e.CostsBilled: "bill", e.NoticeServe
 _NOT_AFTER = ("mailed_at", "corrected_at", "found_at")
 _NOT_BEFORE = ("hearing_at", "until", "postmarked", "first_due")
 _MAY_LOOK_BACK = (e.AccrualExcused, e.ExemptionGranted, e.PlanApproved)
-# Money and rulings are undone by facts of their own, and bookkeeping by a correction.
-_NEVER_FOUND = (
-    *(e.Cash, e.FineWaived, e.DebtWrittenOff, e.InstallmentsAgreed, e.DecisionEntered, e.DecisionVacated, e.FactFound),
-    *(e.PartyAdded, e.EvidenceAttached, e.ExhibitRuled),
-)
 MOST_INSTALLMENTS = 120
 Faults = Iterator[tuple[str, str]]
 
@@ -151,17 +147,18 @@ class _Check:
         if field == "party" and document and named[0] not in (owed_by := members(Debtors(()).of(document.fact))):
             yield field, f"that number is party {listed(owed_by)}'s, not party {named[0]}'s; check both"
 
-    def _finding(self, act: AnyFact, fact: e.FactFound) -> Faults:
+    def _finding(self, act: AnyFact, fact: e.FactFound | e.DetailsFound) -> Faults:
         found = next((other for other in self.acts if other.entry == fact.entry), None)
         if found is None or not act.may_follow(found):
             yield "entry", f"entry {fact.entry} is not an earlier fact in this case"
-        elif isinstance(found.fact, _NEVER_FOUND):
+        elif isinstance(found.fact, NEVER_FOUND):
             yield "entry", f"entry {fact.entry} is {type(found.fact).__name__}; if it is wrong, correct or void it"
-        elif fact.found_method and not isinstance(
-            found.fact, (*_NUMBERED, e.CitationServed, e.TerminationNoticeServed)
-        ):
+        elif isinstance(fact, e.DetailsFound):
+            for name in [each for each in changes_found(fact) or () if each not in found.fact.__struct_fields__]:
+                yield "entry", f"entry {fact.entry} has no field {quoted(name)}"
+        elif fact.found_method and not isinstance(found.fact, SERVED):
             yield "found_method", f"entry {fact.entry} is nothing that is served; leave it out"
-        if (fact.happened is False) == bool(fact.found_at or fact.found_method):
+        if isinstance(fact, e.FactFound) and (fact.happened is False) == bool(fact.found_at or fact.found_method):
             yield "happened", "say what is found: either found_at or found_method, or else that happened is no"
 
     def _forerunner(self, act: AnyFact) -> Faults:
@@ -200,7 +197,7 @@ class _Check:
             if ("released", fact.party) in self.undone:
                 yield "party", f"party {fact.party} is already released"
             self.undone.add(("released", fact.party))
-        elif type(fact) is e.FactFound:
+        elif isinstance(fact, FOUND_OTHERWISE):
             yield from self._finding(act, fact)
         elif type(fact) is e.ExhibitRuled:
             if not any(other.entry == fact.entry and type(other.fact) is e.EvidenceAttached for other in self.acts):

@@ -5,7 +5,8 @@ from collections.abc import Iterable, Mapping, Set
 from msgspec import Struct
 from msgspec.structs import replace
 
-from ms4_es.domain.events import Event, FactFound
+from ms4_es.domain.case.found import FOUND_OTHERWISE, changes_found, omitted_fact
+from ms4_es.domain.events import Event, HearingFinding, OmissionFound, ReadingTaken
 
 Numbered = tuple[int, Event]
 
@@ -17,11 +18,15 @@ class Scenario(Struct, frozen=True):
     readings: Mapping[str, str] = {}
 
     @classmethod
-    def found(cls, finding: FactFound) -> "Scenario":
-        if finding.happened is False:
-            return cls(without={finding.entry})
-        changes = {"at": finding.found_at, "method": finding.found_method}
-        return cls(changes={finding.entry: {name: value for name, value in changes.items() if value}})
+    def found(cls, number: int, finding: HearingFinding) -> "Scenario":
+        """A fact that was never recorded goes under the number of its finding."""
+        if isinstance(finding, ReadingTaken):
+            return cls(readings={finding.reading: finding.answer})
+        if isinstance(finding, OmissionFound):
+            return cls(assumed=((number, omitted_fact(finding)),))
+        assert isinstance(finding, FOUND_OTHERWISE)
+        changes = changes_found(finding)
+        return cls(without={finding.entry}) if changes is None else cls(changes={finding.entry: changes})
 
     def __or__(self, other: "Scenario") -> "Scenario":
         """Both at once. Where they differ on one field, the second holds."""

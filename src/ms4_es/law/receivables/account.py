@@ -6,6 +6,7 @@ from msgspec import Struct
 
 from ms4_es.domain import events as e
 from ms4_es.domain.case.chronology import DatedFact
+from ms4_es.domain.case.found import HEARING_FINDINGS
 from ms4_es.domain.money import Cents, cents
 from ms4_es.domain.zone import HORIZON, Instant
 from ms4_es.law.receivables.adjustments import Adjustment, adjusted
@@ -23,7 +24,7 @@ KINDS: dict[type[e.Event], str] = {
     e.FinePaid: "payment",
     e.PaymentReturned: "returned",
     e.RefundIssued: "refund",
-    e.FactFound: "finding",
+    **dict.fromkeys(HEARING_FINDINGS, "finding"),
 }
 
 

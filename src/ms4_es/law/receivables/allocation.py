@@ -79,8 +79,11 @@ def allocate(
             break
         sheet.spend(act.at)  # credit goes to the daily fines since the last act, before anything new
         if act in arising:
-            sheet.charge(act, arising[act])
+            sheet.charge(act, arising.pop(act))
         if act in adjusting:
+            for charge in adjusting[act]:  # a finding may put a charge after what had adjusted it
+                if charge.act in arising:
+                    sheet.charge(charge.act, arising.pop(charge.act))
             sheet.adjust(adjusting[act], act.at)
         elif is_a(act, FinePaid):
             sheet.parts[act], sheet.credits[act] = {}, cents(act.fact.amount)

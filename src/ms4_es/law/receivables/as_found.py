@@ -36,6 +36,12 @@ def as_found(
     recorded: CaseAccount, found: CaseAccount, record: CaseRecord, finding: AnyFact, earlier: set[int]
 ) -> CaseAccount:
     """`record` is that of `found`, and `earlier` has the entries of the facts that came before the finding."""
+    acts = {(act.entry, act.at): act for act in record.acts}
+
+    def placed(act: AnyFact) -> AnyFact:
+        """The same act among the facts as found, which have places of their own."""
+        return acts.get((act.entry, act.at), act)
+
     charges = {_key(each): each for each in found.charges}
     for key, each in charges.items():
         if each.act.entry in earlier:
@@ -43,7 +49,7 @@ def as_found(
             charges[key] = replace(each, runs=later, found_by=finding)
     for each in recorded.charges:
         if each.act.entry in earlier:
-            charge = charges.get(_key(each)) or replace(each, runs=[], found_by=finding)
+            charge = charges.get(_key(each)) or replace(each, act=placed(each.act), runs=[], found_by=finding)
             before = [short for run in each.runs if (short := run.before(finding.at + 1)).times]
             charges[_key(each)] = replace(charge, runs=[*before, *charge.runs])
     was, now = _owed(recorded, finding, earlier), _owed(found, finding, earlier)
@@ -53,7 +59,10 @@ def as_found(
 
     def carried(account: CaseAccount, *, before: bool) -> list[Adjustment]:
         own = [each for each in account.adjustments if (each.act.entry in earlier) == before]
-        return [replace(each, shares={charges[_key(c)]: share for c, share in each.shares.items()}) for each in own]
+        return [
+            replace(each, act=placed(each.act), shares={charges[_key(c)]: share for c, share in each.shares.items()})
+            for each in own
+        ]
 
     ruling = Adjustment(finding, difference, sum(difference.values()), was.total(), now.total())
     adjustments = [*carried(recorded, before=True), *[ruling] * bool(difference), *carried(found, before=False)]

@@ -59,7 +59,7 @@ def state(
     position = whole = file.at(now)
     findings, timeline = [*findings_at(whole, now).values()], [*timeline_of(file, scenario, now)]
     if party is not None:
-        position = whole.owed_by(_known_party(whole, party))
+        position = whole.owed_by(known_party(whole, party))
         timeline = [each for each in timeline if each.party is None or party in members(each.party)]
         shown = {each.entry for each in timeline}
         findings = [each for each in findings if each.entries[0] in shown]
@@ -93,7 +93,7 @@ def state(
     )
 
 
-def _known_party(position: CasePosition, party: str) -> str:
+def known_party(position: CasePosition, party: str) -> str:
     if party not in (known := [each.record.debtor for each in position.people]):
         raise Refused([Problem("", "party", f"the case had no party {quoted(party)} by then; it has {listed(known)}")])
     return party

@@ -214,10 +214,12 @@ def _adjustment_working(adjustment: Adjustment) -> tuple[str, list[str]]:
     if type(fact) is e.DecisionVacated:
         why = f"What is owed becomes what it would be without the decision in entry {fact.entry} (reading)."
         return "Decision vacated", [f"Reason: {fact.reason}", why]
-    if type(fact) is e.FactFound:
+    if isinstance(fact, e.HearingFinding):
         was, now = dollars(adjustment.stood_at), dollars(adjustment.fixed_at)
         why = f"Payments aside, {was} was owed by then on the facts as recorded, and {now} on those found (reading)."
-        return f"Finding of fact on entry {fact.entry}", [f"Found by {fact.officer}. Reason: {fact.reason}", why]
+        title = "Reading taken by the hearing officer" if type(fact) is e.ReadingTaken else "Finding of fact"
+        title += f" on entry {fact.entry}" if isinstance(fact, (e.FactFound, e.DetailsFound)) else ""
+        return title, [f"Found by {fact.officer}. Reason: {fact.reason}", why]
     assert type(fact) is e.DecisionEntered
     what = "billed costs" if fact.kind == "abatement_cost" else "fines"
     if fact.outcome == "not_liable":

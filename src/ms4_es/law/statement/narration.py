@@ -1,12 +1,15 @@
 """Each fact in one line."""
 
+from collections.abc import Mapping
 from typing import Any
 
-from ms4_es.domain.catalog import CASE_FIELDS, CONFIDENTIAL_FIELD, fields_of, given_fields, title_of
-from ms4_es.domain.events import Event, Opening
+from ms4_es.domain.case.found import FOUND_OTHERWISE, changes_found, omitted_fact
+from ms4_es.domain.catalog import CASE_FIELDS, CONFIDENTIAL_FIELD, EVENT_TYPES, fields_of, given_fields, title_of
+from ms4_es.domain.events import Event, HearingFinding, OmissionFound, Opening, ReadingTaken
 from ms4_es.domain.money import cents, dollars
 from ms4_es.domain.wording import brief, listed, plain, violations_named
 from ms4_es.domain.zone import read_stored
+from ms4_es.law.ordinance.rules import READINGS
 
 _UNSAID = frozenset({"at", "sha256", "size", "pack", "holidays", "lines", "totals", "codes", CONFIDENTIAL_FIELD})
 _BARE = frozenset({"description", "number", "amount", "outcome", "category", "requirement", "filename", "parameter"})
@@ -23,6 +26,8 @@ _LABELS = {
 
 def summary(fact: Event) -> str:
     """For instance: "Citation issued: C-1; by hand; violations 1 and 2"."""
+    if isinstance(fact, HearingFinding):
+        return f"Found by {fact.officer}: {finding_told(fact)}. Reason: {fact.reason}"
     given, parts = given_fields(fact), []
     opening = isinstance(fact, Opening)
     for name, spec in fields_of(type(fact)).items():
@@ -31,8 +36,6 @@ def summary(fact: Event) -> str:
             continue
         if name == "violations":
             parts.append(violations_named(value))
-        elif name == "happened":
-            parts += [] if value else ["it did not happen"]
         elif name == "another":
             parts.append("another person" if value else "the same person")
         elif name == "kind":
@@ -45,6 +48,35 @@ def summary(fact: Event) -> str:
             parts.append(text if bare else f"{_LABELS.get(name) or plain(name)} {text}")
     title = title_of(type(fact).__name__)
     return f"{title}: {'; '.join(parts)}" if parts else title
+
+
+def finding_told(finding: HearingFinding) -> str:
+    """For instance: "what entry 5 records happened on Oct 12, 2026"."""
+    if isinstance(finding, ReadingTaken):
+        return f"on an open question of the ordinance, {READINGS[finding.reading][finding.answer]}"
+    if isinstance(finding, OmissionFound):
+        when = value_told("when", finding.found_at)
+        return f"this happened on {when}, though the town has no entry of it: {summary(omitted_fact(finding))}"
+    assert isinstance(finding, FOUND_OTHERWISE)
+    return f"what entry {finding.entry} records {changes_told(changes_found(finding))}"
+
+
+def changes_told(changes: Mapping[str, Any] | None) -> str:
+    """How a fact differs from its entry. None says that it never happened."""
+    if changes is None:
+        return "never happened"
+    parts = []
+    for name, value in changes.items():
+        if name == "at":
+            parts.append(f"happened on {value_told('when', value)}")
+        elif name == "method":
+            parts.append(f"was by {plain(value)}")
+        elif value in (None, (), []):
+            parts.append(f"had no {plain(name)}")
+        else:
+            kind = next(fields_of(each)[name].kind for each in EVENT_TYPES.values() if name in fields_of(each))
+            parts.append(f"had {plain(name)}: {'yes' if value is True else value_told(kind, value) if value else 'no'}")
+    return listed(parts)
 
 
 def value_told(kind: str, value: Any) -> str:

@@ -4,10 +4,11 @@ from collections.abc import Iterator
 from datetime import datetime
 
 from ms4_es.domain.case.chronology import place
+from ms4_es.domain.case.found import FOUND_OTHERWISE
 from ms4_es.domain.case.parties import Debtors, is_personal
 from ms4_es.domain.case.scenario import Scenario
 from ms4_es.domain.catalog import given_fields
-from ms4_es.domain.events import EvidenceAttached, FactFound
+from ms4_es.domain.events import EvidenceAttached
 from ms4_es.domain.zone import Instant
 from ms4_es.law.case_file import CaseFile
 from ms4_es.law.statement.model import TimelineEntry
@@ -20,7 +21,9 @@ def timeline_of(file: CaseFile, scenario: Scenario, now: Instant) -> Iterator[Ti
     case, zone, debtors = file.case, file.town.zone, Debtors(file.acts)
     entries, live = {each.entry: each for each in case.entries}, {act.entry: act for act in file.acts}
     acts = place(scenario.applied((n, each.fact) for n, each in entries.items()), zone) if case.voids else file.acts
-    findings = [(act.fact.entry, act.entry) for act in file.acts if isinstance(act.fact, FactFound) and act.at <= now]
+    findings = [
+        (act.fact.entry, act.entry) for act in file.acts if isinstance(act.fact, FOUND_OTHERWISE) and act.at <= now
+    ]
     for act in sorted((live.get(act.entry, act) for act in acts), key=lambda act: (act.at, act.stage, act.entry)):
         if act.at > now:
             break
