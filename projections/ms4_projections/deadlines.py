@@ -4,7 +4,6 @@ from collections.abc import Iterable, Iterator
 
 from ms4_es.domain.zone import HORIZON
 from ms4_es.law.case_file import CasePosition
-from ms4_es.law.ordinance.rules import RULES
 from ms4_es.law.time.deadlines import status_at
 from ms4_es.projection import Projection, Reader, Row, Snapshot
 from ms4_projections.violations import iso_day
@@ -13,7 +12,7 @@ from ms4_projections.violations import iso_day
 def _rows(position: CasePosition) -> Iterable[Row]:
     zone = position.record.zone
     for deadline in position.deadlines:
-        due, rule = deadline.due, RULES[deadline.rule]
+        due, rule = deadline.due, deadline.terms
         yield (
             deadline.rule,
             due and (zone.local(due.at).isoformat() if due.timed else iso_day(due.day)),
@@ -53,12 +52,15 @@ DEADLINES = Snapshot(
 def deadlines_wanted(reader: Reader) -> Iterator[tuple[int, Row]]:
     """Each deadline as its report row, after the instant at which it falls due."""
     question = reader.question
-    for case, town, rule, due, due_at, outcome, _, moot_until, owed_by, *rest, stayed_until, _ in reader.rows(
+    for case, town, rule, due, due_at, outcome, expired, moot_until, owed_by, *rest, stayed_until, _ in reader.rows(
         DEADLINES
     ):
-        status = status_at(reader.nows[town], rule, outcome, due_at, moot_until, stayed_until)
+        status = status_at(reader.nows[town], expired, outcome, due_at, moot_until, stayed_until)
         if question.wants(due) and (not question.status or status in question.status):
-            yield due_at or HORIZON, (case, town, rule, due, status, owed_by, RULES[rule].title, *rest)
+            yield (
+                due_at or HORIZON,
+                (case, town, rule, due, status, owed_by, reader.towns[town].rules[rule].title, *rest),
+            )
 
 
 def _answer(reader: Reader) -> Iterable[Row]:

@@ -1,18 +1,33 @@
 """Commands for rule packs."""
 
 from datetime import date
+from itertools import groupby
 from pathlib import Path
+from textwrap import fill
 
 import click
 
+import ms4_es
 from ms4_es.cli.options import FILE, as_of_option, common, json_option, known_at_option
 from ms4_es.cli.output import say, say_json
 from ms4_es.documents.exports.tabular import aligned
-from ms4_es.domain.wording import counted, pending_told
+from ms4_es.domain.answer import as_json as as_json_value
+from ms4_es.domain.wording import brief, counted, listed, pending_told
 from ms4_es.errors import LedgerError
 from ms4_es.files import open_file
-from ms4_es.law.ordinance.pack_file import PACK_LIMIT, read_new_pack, write_out_holidays
+from ms4_es.law.ordinance.pack_file import PACK_LIMIT, read_new_pack
+from ms4_es.law.ordinance.town import Adoption, Town
 from ms4_es.ledger import Ledger, session_of
+
+_WIDTH = 100
+_BASES = (
+    "Each rule has a basis. Text: the ordinance says so. Reading: the text is open, and this is the answer chosen. "
+    "Assumed: it rests on a text that was not at hand."
+)
+_COUNTING = (
+    "Times are in the zone {zone}. A period of days starts the day after its trigger. Unless a rule says otherwise, a "
+    "respondent's period runs on past a closed last day, and the town's does not (readings)."
+)
 
 
 def read_pack_file(path: Path) -> str:
@@ -29,7 +44,7 @@ def read_pack_file(path: Path) -> str:
 
 @click.group(epilog="Example: ms4 rules show windsor > windsor.toml")
 def rules() -> None:
-    """List, show, check and adopt rule packs."""
+    """List, show, check, explain and adopt rule packs."""
 
 
 @rules.command("list", epilog="Example: ms4 rules list")
@@ -64,9 +79,7 @@ def show(
     operator: str | None,
 ) -> None:
     """Print the pack in force, as TOML that can be amended and adopted."""
-    with Ledger(location, operator=operator) as ledger, (session := session_of(ledger)).database.reading():
-        found = session.town(town, session.position(known_at))
-        adoption = found.adoption_at(found.zone.through(session.as_of(as_of, found.zone)))
+    found, adoption = _in_force(town, as_of, known_at, location, operator)
     if year is not None:
         days = {date.fromordinal(day): why for day, why in found.calendar.days_off().items()}
         wanted = {day.isoformat(): why for day, why in days.items() if day.year == year}
@@ -81,13 +94,66 @@ def show(
 
 @rules.command(epilog="Example: ms4 rules check windsor.toml")
 @click.argument("file", type=FILE)
+@json_option
 @common
-def check(file: Path, location: str, operator: str | None) -> None:
-    """Check a pack without adopting it. It needs no ledger."""
-    pack = read_new_pack(read_pack_file(file))
-    holidays = counted(len(write_out_holidays(pack, pack.effective)), "holiday")
+def check(file: Path, as_json: bool, location: str, operator: str | None) -> None:
+    """Check a pack, and run its worked examples, without adopting it. It needs no ledger."""
+    pack = ms4_es.check_pack(read_pack_file(file))
+    if as_json:
+        say_json(pack.to_dict())
+        return
     say(f"{file} is a sound pack for {pack.name}, effective {pack.effective}.")
-    say(f"It has {counted(len(pack.periods), 'period')}, and {holidays} through {pack.holidays.through}.")
+    periods, holidays = counted(pack.periods, "period"), counted(pack.holidays, "holiday")
+    say(f"It has {periods}, and {holidays} through {pack.calendar_through}.")
+    for title in pack.examples:
+        say(f"Example passed: {title}")
+    for advice in pack.advice:
+        say(f"Note: {advice}")
+
+
+@rules.command(epilog="Example: ms4 rules explain windsor")
+@click.argument("pack", metavar="TOWN_OR_FILE")
+@as_of_option
+@known_at_option
+@json_option
+@common
+def explain(
+    pack: str, as_of: str | None, known_at: str | None, as_json: bool, location: str, operator: str | None
+) -> None:
+    """Print a town's pack in force, or a pack's file, as plain sentences with each section and each assumption."""
+    from ms4_es.law.ordinance.sentences import rules_in
+
+    if Path(pack).suffix or Path(pack).name != pack or Path(pack).is_file():
+        read = read_new_pack(read_pack_file(Path(pack)))
+        effective = read.effective
+    else:
+        _, adoption = _in_force(pack, as_of, known_at, location, operator)
+        read, effective = adoption.pack, adoption.effective
+    told = [*rules_in(read)]
+    if as_json:
+        say_json(as_json_value(told))
+        return
+    say(f"{read.name}: {read.ordinance}")
+    say(fill(f"In force from {brief(effective)}. {_BASES} {_COUNTING.format(zone=read.zone)}", _WIDTH))
+    for topic, own in groupby(enumerate(told, 1), key=lambda item: item[1].topic):
+        say(f"\n{topic}")
+        for number, each in own:
+            line = f"{each.text} [{each.law}; {each.basis}] {each.note}"
+            say(fill(line, _WIDTH, initial_indent=f"{number:3}. ", subsequent_indent=" " * 5, break_on_hyphens=False))
+    say("\nTo confirm")
+    for basis, what in (("assumed", "Assumed"), ("reading", "Readings")):
+        numbers = [str(number) for number, each in enumerate(told, 1) if each.basis == basis]
+        say(fill(f"{what}: {listed(numbers)}.", _WIDTH, initial_indent=" " * 5, subsequent_indent=" " * 5))
+    if read.letterhead.basis == "assumed":
+        say("     The letterhead and its addresses are assumed.")
+
+
+def _in_force(
+    town: str, as_of: str | None, known_at: str | None, location: str, operator: str | None
+) -> tuple[Town, Adoption]:
+    with Ledger(location, operator=operator) as ledger, (session := session_of(ledger)).database.reading():
+        found = session.town(town, session.position(known_at))
+        return found, found.adoption_at(found.zone.through(session.as_of(as_of, found.zone)))
 
 
 @rules.command(epilog="Example: ms4 rules adopt windsor.toml --effective 2027-07-01")
@@ -98,7 +164,9 @@ def check(file: Path, location: str, operator: str | None) -> None:
 def adopt(file: Path, effective: str | None, as_json: bool, location: str, operator: str | None) -> None:
     """Adopt a new town's pack, or an amendment. Answers at an earlier --known-at stay as they were."""
     ledger = Ledger(location, operator=operator)
-    head, entry = ledger.head(), ledger.adopt(read_pack_file(file), effective=effective)
+    if read_new_pack(text := read_pack_file(file)).examples:
+        ms4_es.check_pack(text)
+    head, entry = ledger.head(), ledger.adopt(text, effective=effective)
     pending = entry in ledger.controls().waiting
     if as_json or pending:
         answer = {"entry": entry, "recorded": int(entry > head and not pending)} | (

@@ -167,6 +167,7 @@ class CaseFile:
         """The last day on which a closure of the town's offices could change any answer."""
         points = [each.due for each in self.latest.deadlines]
         points += [charge.accrual.start for charge in self.latest.account.charges if charge.accrual]
+        points += [each.due for charge in self.latest.account.charges for each in charge.late]
         return max([self.acts[-1].day, *[point.counted_to for point in points if point]])
 
     def _restatements(self) -> Iterator[tuple[Instant, CasePosition]]:

@@ -1,6 +1,7 @@
 """The fold. A position and the facts that come next give the next position, and nothing is ever changed."""
 
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 from typing import Protocol
 
 from msgspec import Struct
@@ -14,17 +15,31 @@ from ms4_es.law.enforcement.citations import Citation, CitedPeriod, citations_in
 from ms4_es.law.enforcement.cure import Notice, notices_in
 from ms4_es.law.enforcement.violations import Violations, violations_in
 from ms4_es.law.ordinance.pack import Readings
+from ms4_es.law.ordinance.town import Town
 from ms4_es.law.receivables.account import CaseAccount, account_of
 from ms4_es.law.receivables.allocation import PaymentAllocation, allocate
 from ms4_es.law.receivables.charges import charges_in
+from ms4_es.law.receivables.late_charges import with_late_charges
 from ms4_es.law.record import CaseRecord
 
-# After a citation, these can change what was owed before their own time.
+# After a citation, or a bill that can bear late charges, these can change what was owed before their own time.
 _RETROACTIVE = (
     *(e.RespondentIdentified, e.PlanSubmitted, e.PlanApproved, e.PlanRejected),
     *(e.AccrualExcused, e.CitationWithdrawn, e.DecisionVacated),
 )
 _IN_AN_APPEAL = (e.AppealFiled, e.AppealWithdrawn, e.DecisionEntered, e.JudgmentEntered)
+
+
+@lru_cache(maxsize=64)
+def _retroactive_in(town: Town) -> tuple[type[e.Event], ...]:
+    """Those that reach back only by what a town's packs provide."""
+    packs = [each.pack for each in town.adoptions]
+    kinds: list[type[e.Event]] = [*_IN_AN_APPEAL, e.InstallmentsAgreed] if town.charges_lateness else []
+    if any(each.daily and each.daily.spares_cited_periods for each in packs):
+        kinds.append(e.CitationIssued)
+    if any(special.premises for each in packs for scale in each.scales.values() for special in scale.special):
+        kinds.append(e.PremisesIdentified)
+    return (*kinds,)
 
 
 class PartyPosition(Struct, frozen=True, eq=False, dict=True):
@@ -45,7 +60,11 @@ class PartyPosition(Struct, frozen=True, eq=False, dict=True):
         violations = violations_in(record, readings)
         notices = notices_in(record)
         citations, periods = citations_in(record, violations)
-        account = account_of(record, charges_in(record, readings, notices, citations, periods))
+        charges = charges_in(record, readings, notices, citations, periods)
+        if record.town.charges_lateness:
+            account = with_late_charges(record, violations, citations, charges)
+        else:
+            account = account_of(record, charges)
         return cls(record, readings, violations, notices, citations, periods, account)
 
     def after(self, following: Sequence[AnyFact]) -> "PartyPosition":
@@ -71,7 +90,10 @@ class PartyPosition(Struct, frozen=True, eq=False, dict=True):
         """The facts that may have changed what was owed before them. Any other only adds to the postings."""
         cited, reported = False, set[str]()
         capped = bool(self.citations and self.record.pack(self.citations[0].act).fine.cap)
+        retroactive: tuple[type[e.Event], ...]
         retroactive = _RETROACTIVE + (_IN_AN_APPEAL if self.readings.appeal_stays_accrual == "yes" else ())
+        retroactive += _retroactive_in(self.record.town)
+        opening = (e.CitationIssued, e.CostsBilled) if self.record.town.charges_lateness else (e.CitationIssued,)
         for act in self.record.acts:
             fact = act.fact
             if cited and (
@@ -82,7 +104,7 @@ class PartyPosition(Struct, frozen=True, eq=False, dict=True):
                 or (type(fact) is e.CitationIssued and capped)
             ):
                 yield act
-            if type(fact) is e.CitationIssued:
+            if type(fact) in opening:
                 cited = True
             elif type(fact) is e.ComplianceReported:
                 reported.update(fact.violations)

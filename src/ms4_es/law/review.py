@@ -9,8 +9,7 @@ from ms4_es.domain.wording import listed, violations_named
 from ms4_es.domain.zone import Instant
 from ms4_es.law.case_file import CasePosition
 from ms4_es.law.findings import Finding, Found, P, Rule, case_rule, rule
-from ms4_es.law.ordinance.rules import RULES, is_duty
-from ms4_es.law.procedure.index import RULES_ACROSS_PARTIES, RULES_OF_PROCEDURE
+from ms4_es.law.procedure.index import RULES_ACROSS_PARTIES, procedure_of
 from ms4_es.law.procedure.reckoning import caveats
 
 Findings = dict[tuple[str, int, str], Finding]  # each under its code, the entry at fault and what it is about
@@ -50,7 +49,8 @@ RULES_OF_THE_CASE = (deadlines_certain, closed_with_nothing_outstanding, nothing
 
 def findings_at(position: CasePosition, now: Instant) -> Findings:
     """In the order of the acts at fault."""
-    found = [each for party in position.parties for each in _put(RULES_OF_PROCEDURE, party)]
+    _, rules = procedure_of(position.record.town)
+    found = [each for party in position.parties for each in _put(rules, party)]
     found += _put((*RULES_ACROSS_PARTIES, *RULES_OF_THE_CASE), position)
     findings: Findings = {}
     for each, section in sorted([*found, *_overpaid(position, now)], key=lambda item: item[0].act.index):
@@ -92,6 +92,7 @@ def outstanding(position: CasePosition, now: Instant) -> Iterator[str]:
         yield f"{violations_named(names)} not confirmed as corrected"
     if any(appeal.ended is None for appeal in position.appeals):
         yield "an undecided appeal"
-    duties = (each.rule for each in position.deadlines if each.status(now) in ("open", "missed", "stayed"))
-    for name in filter(is_duty, dict.fromkeys(duties)):
-        yield f"the {RULES[name].owed_by}'s duty to {RULES[name].title.lower()}"
+    duties = (each.terms for each in position.deadlines if each.status(now) in ("open", "missed", "stayed"))
+    for terms in dict.fromkeys(duties):
+        if terms.kind == "duty":
+            yield f"the {terms.owed_by}'s duty to {terms.title.lower()}"

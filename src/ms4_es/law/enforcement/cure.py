@@ -9,14 +9,14 @@ from ms4_es.domain.case.chronology import AnyFact, DatedFact
 from ms4_es.domain.events import NoticeServed, PlanApproved, PlanRejected, PlanSubmitted
 from ms4_es.law.enforcement.service_of_process import Served, served, start_of
 from ms4_es.law.enforcement.violations import ViolationState
-from ms4_es.law.ordinance.pack import Period
+from ms4_es.law.ordinance.pack import Cite
 from ms4_es.law.record import CaseRecord
 from ms4_es.law.time.periods import TimePoint, period_end, point_given, told
 
 
 class Notice(Struct, frozen=True, eq=False):
     act: DatedFact[NoticeServed]
-    period: Period
+    period: Cite  # a `Period`, unless the notice states its own deadline
     served: Served
     start: TimePoint | None
     end: TimePoint | None  # of the period that the notice itself allows
@@ -33,11 +33,19 @@ class Cure(Struct, frozen=True, eq=False):
 
 
 def notices_in(record: CaseRecord) -> Sequence[Notice]:
+    """The time that a notice allows is the ordinance's period or, where the pack says so, what the notice states."""
     notices = []
     for act in record.of(NoticeServed):
-        if act.fact.kind == "correction" and (period := record.pack(act).periods.get("cure")):
+        pack = record.pack(act)
+        if act.fact.until and pack.notice_sets_cure:
+            cite, end = (
+                pack.periods.get("cure") or pack.section("remediation"),
+                point_given(act, act.fact.until, record.zone),
+            )
+            notices.append(Notice(act, cite, served(record, act, "notice"), None, end))
+        elif act.fact.kind == "correction" and (period := pack.periods.get("cure")):
             service = served(record, act, "notice")
-            start = start_of(record, "cure", service)
+            start = start_of(record, period, service)
             notices.append(Notice(act, period, service, start, start and period_end(period, start, record.town, "yes")))
     return notices
 

@@ -1,7 +1,7 @@
 """When a notice, citation or bill was received (Windsor § 3-176(b); Norwich §§ 21-147(b), 21-150)."""
 
 from datetime import date
-from typing import Literal
+from typing import Any, Literal
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from ms4_es.domain import events as e
 from ms4_es.domain.case.chronology import DatedFact
 from ms4_es.domain.wording import plain
-from ms4_es.law.ordinance.pack import PeriodName, Service, Span
+from ms4_es.law.ordinance.pack import Period, PeriodName, Service, Span
 from ms4_es.law.record import CaseRecord
 from ms4_es.law.time.deadlines import DeadlineState, period_deadline
 from ms4_es.law.time.periods import TimePoint, day_told, period_end, span_told, told
@@ -17,6 +17,7 @@ from ms4_es.law.time.periods import TimePoint, day_told, period_end, span_told, 
 Document = DatedFact[e.NoticeServed] | DatedFact[e.CitationIssued] | DatedFact[e.CostsBilled]
 Attempt = Document | DatedFact[e.CitationServed]
 Paper = Literal["notice", "citation", "bill"]
+_PAPERS: dict[type[e.Event], Paper] = {e.NoticeServed: "notice", e.CitationIssued: "citation", e.CostsBilled: "bill"}
 
 
 class Served(Struct, frozen=True, eq=False):
@@ -69,10 +70,9 @@ def _postmark(record: CaseRecord, act: Attempt) -> TimePoint:
     return TimePoint(zone.end_of(day), day, False, lambda: [f"{told(act, zone)}, by {plain(act.fact.method)}{extra}."])
 
 
-def start_of(record: CaseRecord, rule: PeriodName, service: Served) -> TimePoint | None:
+def start_of(record: CaseRecord, period: Period | None, service: Served) -> TimePoint | None:
     """A period that a document starts runs from its receipt, its date or its postmark, as the pack says."""
     document = service.document
-    period = record.pack(document).periods.get(rule)
     if period is None or period.runs_from == "receipt":
         return service.received
     if period.runs_from == "postmark" and document.fact.method != "hand":
@@ -80,8 +80,14 @@ def start_of(record: CaseRecord, rule: PeriodName, service: Served) -> TimePoint
     return record.point(document)
 
 
+def start_after(record: CaseRecord, period: Period, act: DatedFact[Any]) -> TimePoint | None:
+    """The start of a period that any fact sets off, be it a document or not."""
+    paper = _PAPERS.get(type(act.fact))
+    return start_of(record, period, served(record, act, paper)) if paper else record.point(act)
+
+
 def deadline_from(record: CaseRecord, rule: PeriodName, service: Served, subject: str) -> DeadlineState | None:
-    start = start_of(record, rule, service)
+    start = start_of(record, record.pack(service.document).periods.get(rule), service)
     deadline = period_deadline(record.town, rule, service.document, start, subject)
     if deadline and start is None:
         return deadline.noting("It starts on receipt, and no delivery is on record yet.")

@@ -11,7 +11,7 @@ from ms4_es.domain.case.chronology import AnyFact, DatedFact
 from ms4_es.domain.case.standing import ON_FINES, Decision, concerned_by, dismissals
 from ms4_es.domain.wording import listed, plain
 from ms4_es.domain.zone import Instant
-from ms4_es.law.ordinance.pack import Cite, Pack, Provision, Readings
+from ms4_es.law.ordinance.pack import Amounts, Cite, Pack, Provision, Readings, Scale
 from ms4_es.law.record import CaseRecord
 from ms4_es.law.time.deadlines import DeadlineState
 
@@ -118,10 +118,29 @@ def provision_named(pack: Pack, section: str) -> Provision | None:
     """The provision with the longest name that the section falls under: "§ 3-172(b)(6)" is under 3-172."""
     if section in pack.provisions:
         return pack.provisions[section]
-    wanted = section.rpartition("§")[2].replace(" ", "").lower().removeprefix("section").removeprefix("sec.")
+    wanted = section_number(section)
     names = {name: each for key, each in pack.provisions.items() for name in (key, *each.also_cited_as)}
     under = [name for name in names if (wanted + "(").startswith(name.replace(" ", "").lower() + "(")]
     return names[max(under, key=len)] if under else None
+
+
+def section_number(section: str) -> str:
+    return section.rpartition("§")[2].replace(" ", "").lower().removeprefix("section").removeprefix("sec.")
+
+
+def amounts_for(record: CaseRecord, pack: Pack, scale: Scale, violation: ViolationState) -> Amounts:
+    """The scale's own amounts, or the first special ones that fit the violation and its premises."""
+    fact = violation.seen.fact
+    for each in scale.special:
+        if isinstance(fact, e.ViolationFound):
+            broken = provision_named(pack, fact.provision)
+            named = any(pack.provisions[name] is broken for name in each.provisions)
+        else:
+            named = isinstance(fact, e.DischargeObserved) and fact.category in each.categories
+        here = not each.premises or record.particulars.premises_use in each.premises
+        if here and (named or not (each.categories or each.provisions)):
+            return each
+    return scale
 
 
 def _correction(acts: Sequence[AnyFact], readings: Readings) -> AnyFact | None:

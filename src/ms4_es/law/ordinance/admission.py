@@ -3,7 +3,8 @@
 from collections.abc import Iterator
 from datetime import date
 
-from ms4_es.domain.events import CitationIssued, Event
+from ms4_es.domain.events import CitationIssued, Event, StepTaken
+from ms4_es.domain.wording import quoted, suggestion
 from ms4_es.domain.zone import day_named
 from ms4_es.law.ordinance.town import Town
 
@@ -14,6 +15,10 @@ def refusals(town: Town, fact: Event) -> Iterator[tuple[str, str]]:
     if not calendar.first <= day <= calendar.last:
         first, last = date.fromordinal(calendar.first), date.fromordinal(calendar.last)
         yield "at", f"{town.id} has rules and a calendar from {first} to {last}; check the date, or adopt a pack for it"
+    elif type(fact) is StepTaken:
+        if fact.step not in town.own_steps:
+            mend = suggestion(fact.step, town.own_steps) if town.own_steps else "declare it in the pack, or add a note"
+            yield "step", f"{town.id} has no step {quoted(fact.step)}; {mend}"
     elif type(fact) is CitationIssued:
         pack = town.pack_at(town.zone.span(fact.at)[0])
         if not pack.fine.amounts and fact.amount is None:

@@ -6,27 +6,19 @@ from functools import lru_cache
 from pathlib import Path
 
 from pydantic import ValidationError
-from pydantic_core import ErrorDetails
 
 from ms4_es.domain.fields import TEXT_LIMIT
-from ms4_es.domain.money import cents
 from ms4_es.domain.toml_text import read_toml
-from ms4_es.domain.zone import FIRST_YEAR, zone_named
+from ms4_es.domain.wording import quoted, suggestion
+from ms4_es.domain.zone import zone_named
 from ms4_es.errors import Problem, Refused
-from ms4_es.law.ordinance.pack import Pack, PeriodName
+from ms4_es.law.ordinance.contradictions import Faults, contradictions
+from ms4_es.law.ordinance.key_faults import problem_of
+from ms4_es.law.ordinance.pack import Pack
+from ms4_es.law.ordinance.rules import FINDINGS, RULES
 
 PACK_LIMIT = 8 * TEXT_LIMIT
 BUILT_IN = Path(__file__).parent / "packs"
-
-_NEEDS: dict[PeriodName, tuple[PeriodName, ...]] = {
-    "reinspection": ("cure",),
-    "demand_notice": ("payment",),
-    "hearing_notice": ("hearing",),
-    "court_filing": ("court_appeal",),
-    "spill_written": ("spill_notice",),
-    "cost_protest": ("cost_payment", "cost_after_decision"),
-}
-_IN_DAYS: tuple[PeriodName, ...] = ("hearing_notice", "hearing", "schedule_limit")
 
 
 def built_in_packs() -> list[str]:
@@ -40,62 +32,50 @@ def read_pack(text: str) -> Pack:
     try:
         pack = Pack.model_validate(read_toml(text))
     except ValidationError as error:
-        raise Refused(map(_problem, error.errors())) from None
+        raise Refused(map(problem_of, error.errors())) from None
     except ValueError as error:
         raise Refused([Problem("", "", f"the pack is not valid TOML: {error}")]) from None
-    if problems := [Problem("", key, message) for key, message in _contradictions(pack)]:
+    if problems := [Problem("", key, message) for key, message in contradictions(pack)]:
         raise Refused(problems)
     return pack
-
-
-def _problem(error: ErrorDetails) -> Problem:
-    key = ".".join(str(part) for part in error["loc"] if part != "[key]")
-    message = error["msg"].replace("Input should", "it should")
-    if error["type"] == "extra_forbidden":
-        message = "no such key; check its spelling and the table that it is under"
-    elif error["type"] == "missing":
-        message = "this key is required; add it"
-    elif error["type"] == "date_type":
-        message = "write a date without quotes, such as 2026-07-01"
-    elif {"amount", "amounts", "minimums"} & set(error["loc"]) and error["type"].startswith("string"):
-        message = 'write dollars and cents in quotes, such as "250.00"'
-    elif error["type"] == "string_pattern_mismatch":
-        message = "use lower-case letters, digits and single underscores"
-    return Problem("", key, message)
 
 
 def read_new_pack(text: str) -> Pack:
     """Holds a pack that is not yet adopted to what a stored one need not meet."""
     pack = read_pack(text)
-    if (spelt := zone_named(pack.zone).name) != pack.zone:
-        raise Refused([Problem("", "zone", f"{pack.zone!r} is no time zone; write it as {spelt}")])
+    if problems := [Problem("", key, message) for key, message in _unfit_to_adopt(pack)]:
+        raise Refused(problems)
     return pack
 
 
-def _contradictions(pack: Pack) -> Iterator[tuple[str, str]]:
-    try:
-        zone_named(pack.zone)
-    except ValueError as error:
-        yield "zone", str(error)
-    if not FIRST_YEAR <= pack.effective.year <= pack.holidays.through:
-        yield "effective", f"its year must be from {FIRST_YEAR} to holidays.through"
-    for name, period in pack.periods.items():
-        for needed in _NEEDS.get(name, ()):
-            if needed not in pack.periods:
-                yield f"periods.{needed}", f"periods.{name} depends on it; add it"
-        if name in _IN_DAYS and period.unit == "hours":
-            yield f"periods.{name}.unit", "this period is counted in whole days; use days, business_days or months"
-    if "cure" in pack.periods and "notice" not in pack.service:
-        yield "service.notice", "periods.cure runs from a notice, so say how a notice is served"
-    if "lien" in pack.sections and "cost_payment" not in pack.periods:
-        yield "periods.cost_payment", "sections.lien depends on it; add it"
-    for key, scale in (("fine", pack.fine), ("daily", pack.daily)):
-        if scale and scale.amounts and scale.minimums:
-            yield f"{key}.minimums", "minimums are for an amount that the officer chooses; remove them or amounts"
-        if scale and scale.maximum:
-            highest = max(map(cents, scale.amounts + scale.minimums), default=0)
-            if highest > cents(scale.maximum.amount):
-                yield f"{key}.maximum.amount", "it is below one of the amounts or minimums; correct one of them"
+def _unfit_to_adopt(pack: Pack) -> Faults:
+    if (spelt := zone_named(pack.zone).name) != pack.zone:
+        yield "zone", f"{pack.zone!r} is no time zone; write it as {spelt}"
+    for name in [each for each in pack.steps if each in RULES]:
+        yield f"steps.{name}", "a standard deadline has this name; give it under [periods] or [sections], or rename it"
+    for number, example in enumerate(pack.examples):
+        for place, expected in enumerate(example.expect):
+            key, codes = f"examples.{number}.expect.{place}", (*expected.findings, *expected.no_findings)
+            if not (codes or expected.money or expected.continuing or expected.deadlines):
+                yield key, "it expects nothing; give money, continuing, deadlines, findings or no_findings"
+            for code in [each for each in codes if each not in FINDINGS]:
+                yield key, f"{quoted(code)} is no finding; {suggestion(code, FINDINGS)}"
+
+
+def advice_on(pack: Pack) -> Iterator[str]:
+    """What is allowed, and is seldom meant."""
+    daily = pack.daily
+    if not (daily or pack.fine.levied):
+        yield "It has no [fine] and no [daily], so it fines nobody."
+    if daily and pack.fine.levied and pack.daily_from == "citation" and daily.fine_covers_its_period is None:
+        begun = pack.readings.part_period == "charged"
+        yield from ["A citation's day bears both fines. To charge it once, set daily.fine_covers_its_period."] * begun
+    if daily and daily.unit == "calendar_day" and "part_period" not in pack.readings.model_fields_set:
+        yield 'Only whole calendar days are charged. If a part of one counts, set readings.part_period = "charged".'
+    if pack.repeats and not pack.tiered:
+        yield "No amount depends on the offence number, so [repeats] changes nothing."
+    if not (pack.holidays.country or pack.holidays.add):
+        yield "It has no holidays. Give holidays.country and holidays.subdivision."
 
 
 def write_out_holidays(pack: Pack, effective: date) -> dict[str, str]:

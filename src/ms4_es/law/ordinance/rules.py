@@ -5,6 +5,8 @@ from typing import Literal, NamedTuple
 Status = Literal["waiting", "open", "met", "late", "missed", "lapsed", "stayed", "moot"]
 Side = Literal["town", "respondent"]
 Level = Literal["unlawful", "advice", "respondent", "note"]
+# What someone must do, what they may do, or a time that only has to pass, as while a record is kept.
+DeadlineKind = Literal["duty", "right", "wait"]
 # A respondent's period of calendar days runs on past a closed last day. The town's does not.
 RunsOn = Literal["no", "yes", "in_court"]
 
@@ -14,6 +16,10 @@ class DeadlineRule(NamedTuple):
     owed_by: Side
     expired: Status = "missed"  # what it becomes when its time passes unanswered
     runs_on: RunsOn = "no"
+
+    @property
+    def kind(self) -> DeadlineKind:
+        return "duty" if self.expired == "missed" else "right" if self.expired == "lapsed" else "wait"
 
 
 RULES = {
@@ -25,6 +31,7 @@ RULES = {
     "remediation": DeadlineRule("Remediate", "respondent"),
     "demand_notice": DeadlineRule("Send the demand notice", "town"),
     "hearing_request": DeadlineRule("Ask for a hearing", "respondent", "lapsed", "yes"),
+    "notice_appeal": DeadlineRule("Appeal the notice", "respondent", "lapsed", "yes"),
     "hearing": DeadlineRule("Hold the hearing", "town"),
     "court_appeal": DeadlineRule("Appeal to court", "respondent", "lapsed", "in_court"),
     "court_filing": DeadlineRule("File the assessment in court", "town"),
@@ -48,11 +55,6 @@ RULES = {
     "injunction": DeadlineRule("Obey the injunction", "respondent"),
     "compensatory_action": DeadlineRule("Do the compensatory work", "respondent"),
 }
-
-
-def is_duty(rule: str) -> bool:
-    """Whether someone must do it, as against a right that they may use or a record that they only keep."""
-    return RULES[rule].expired == "missed"
 
 
 # `record` stops at an unlawful act. Advice and notes stop nothing, and neither does a respondent's own lapse.
@@ -82,6 +84,9 @@ FINDINGS: dict[str, tuple[Level, str]] = {
     "default_exceeds_notice": ("unlawful", "A default is for more than the demand notice stated"),
     "filing_premature": ("unlawful", "An assessment went to court while the respondent could still appeal"),
     "termination_without_notice": ("unlawful", "Access was terminated with no notice beforehand"),
+    "step_skipped": ("unlawful", "An act came without a step that the town's pack puts before it"),
+    "step_premature": ("unlawful", "An act came before a right or a waiting period in the town's pack had run"),
+    "too_many_installments": ("unlawful", "An agreement has more installments than the ordinance allows"),
     "waiver_excessive": ("unlawful", "A waiver is for more than had been charged"),
     "nothing_open": ("unlawful", "A fact covers no violation, since none was open"),
     "closed_with_outstanding": ("unlawful", "A case was closed with money, a violation or a duty outstanding"),

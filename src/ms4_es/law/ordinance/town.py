@@ -4,22 +4,31 @@ from bisect import bisect_right
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from datetime import date
+from functools import cached_property
 
 from ms4_es.domain.case import voids_in
 from ms4_es.domain.entry import AnyEntry
 from ms4_es.domain.events import OfficeClosed, RulesAdopted
 from ms4_es.domain.zone import Day, Instant, zone_named
 from ms4_es.law.ordinance.calendar import Calendar
-from ms4_es.law.ordinance.pack import Pack
+from ms4_es.law.ordinance.pack import Pack, Step
+from ms4_es.law.ordinance.pack.steps import types_in
 from ms4_es.law.ordinance.pack_file import read_pack
+from ms4_es.law.ordinance.rules import RULES
+from ms4_es.law.ordinance.standard_steps import standard_steps
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Adoption:
     entry: int
     effective: date
     pack: Pack
     fact: RulesAdopted
+
+    @cached_property
+    def steps(self) -> dict[str, Step]:
+        """The standard steps that it switches on, and its own."""
+        return dict(standard_steps(self.pack)) | self.pack.steps
 
 
 class Town:
@@ -36,6 +45,14 @@ class Town:
         self.id = self.adoptions[0].pack.town
         self.zone = zone_named(self.adoptions[0].pack.zone)
         self.starts = [self.zone.start_of(each.effective.toordinal()) for each in self.adoptions]
+        steps = [item for each in self.adoptions for item in each.pack.steps.items()]
+        self.rules = RULES | {name: step.terms for name, step in steps}  # every deadline that it may have
+        self.own_steps = (*dict(steps),)
+        self.starting_own_steps = {kind for _, step in steps for kind in types_in(step.starts)}
+        self.awaiting_own_steps = {kind for _, step in steps for kind in types_in(step.before)}
+        self.charges_lateness = any(
+            each.pack.collections.late_penalties or each.pack.collections.interest for each in self.adoptions
+        )
         self.calendar = Calendar(
             first=self.adoptions[0].effective.toordinal(),
             last=date(self.adoptions[-1].pack.holidays.through, 12, 31).toordinal(),

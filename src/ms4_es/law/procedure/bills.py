@@ -7,16 +7,19 @@ from msgspec.structs import replace
 
 from ms4_es.domain import events as e
 from ms4_es.domain.case.chronology import AnyFact, DatedFact, is_a
-from ms4_es.domain.case.standing import Appeal, same_subject
+from ms4_es.domain.case.standing import Appeal
 from ms4_es.domain.zone import read_stored
 from ms4_es.law.enforcement.citations import latest_standing
 from ms4_es.law.enforcement.service_of_process import deadline_from, served
 from ms4_es.law.findings import Found, case_rule
+from ms4_es.law.ordinance.pack import Basis
 from ms4_es.law.position import PartyPosition
+from ms4_es.law.procedure import steps
 from ms4_es.law.procedure.appeals import Right, exercised, late_appeals
 from ms4_es.law.procedure.collection import met_by_payment
+from ms4_es.law.receivables.time_to_pay import protests_of, stayed_through
 from ms4_es.law.record import CaseRecord
-from ms4_es.law.time.deadlines import DeadlineState, period_deadline
+from ms4_es.law.time.deadlines import DeadlineState
 from ms4_es.law.time.periods import TimePoint, day_told, period_end
 
 
@@ -27,6 +30,7 @@ class Bill(Struct, frozen=True, eq=False):
     appeals: Sequence[Appeal]
     contest: Appeal | None
     owner_has_until: TimePoint | None  # the end of the time to protest or pay, once it is known
+    rests_on: Basis | None  # of that end, after a protest
 
 
 def bills_in(record: CaseRecord) -> Iterator[Bill]:
@@ -34,24 +38,23 @@ def bills_in(record: CaseRecord) -> Iterator[Bill]:
         number, service = act.fact.number, served(record, act, "bill")
         protest = deadline_from(record, "cost_protest", service, f"bill {number}")
         payment = deadline_from(record, "cost_payment", service, f"bill {number}")
-        appeals = [
-            each.on(number)
-            for each in record.appeals
-            if each.kind == "abatement_cost"
-            and each.filed.may_follow(act)
-            and same_subject(each.filed.fact.number, number)
-        ]
+        appeals = protests_of(record, act)
         contest, ends = latest_standing(appeals), [each.due for each in (protest, payment) if each]
+        until, basis = None if None in ends else max(filter(None, ends), key=lambda end: end.at, default=None), None
         if contest:
-            until = _after_the_decision(record, contest.ended)
-        else:
-            until = None if None in ends else max(filter(None, ends), key=lambda end: end.at, default=None)
-        yield Bill(act, protest, payment, appeals, contest, until)
+            until, basis = _after_the_decision(record, contest.ended, until)
+        yield Bill(act, protest, payment, appeals, contest, until, basis)
 
 
-def _after_the_decision(record: CaseRecord, ended: AnyFact | None) -> TimePoint | None:
-    period = record.pack(ended).periods.get("cost_after_decision") if ended else None
-    return period_end(period, record.point(ended), record.town, "yes") if ended and period else None
+def _after_the_decision(
+    record: CaseRecord, ended: AnyFact | None, until: TimePoint | None
+) -> tuple[TimePoint | None, Basis | None]:
+    """Where the pack gives no further time, the stay just ends (reading)."""
+    if ended is None:
+        return None, None
+    if period := record.pack(ended).periods.get("cost_after_decision"):
+        return period_end(period, record.point(ended), record.town, "yes"), period.basis
+    return until and stayed_through(record, until, ended), "reading"
 
 
 def _rights(bills: Sequence[Bill]) -> list[Right]:
@@ -60,9 +63,6 @@ def _rights(bills: Sequence[Bill]) -> list[Right]:
 
 def bill_deadlines(position: PartyPosition) -> Iterator[DeadlineState]:
     record = position.record
-    for work in record.of(e.AbatementCompleted):
-        if deadline := period_deadline(record.town, "cost_notice", work, record.point(work)):
-            yield deadline.done(record.first_after(work, e.CostsBilled))
     bills = [*bills_in(record)]
     protests = exercised(record, _rights(bills))
     for bill in bills:
@@ -75,23 +75,14 @@ def bill_deadlines(position: PartyPosition) -> Iterator[DeadlineState]:
 def _time_to_pay(position: PartyPosition, bill: Bill, payment: DeadlineState) -> DeadlineState:
     contest = bill.contest
     if contest and bill.owner_has_until:
-        payment = payment.noting("After a protest, the time to pay runs again from the decision (assumed).")
-        payment, contest = replace(payment, due=bill.owner_has_until, rests_on="assumed", outcome=None), None
+        if contest.ended and "cost_after_decision" in position.record.pack(contest.ended).periods:
+            payment = payment.noting(
+                f"After a protest, the time to pay runs again from the decision ({bill.rests_on})."
+            )
+        payment, contest = replace(payment, due=bill.owner_has_until, rests_on=bill.rests_on, outcome=None), None
     if cover := position.allocation.covers.get(bill.act.fact.number):
         return met_by_payment(payment, cover, contest)
     return payment.settled("stayed", "A protest stays it (reading).", contest.filed) if contest else payment
-
-
-def cost_hearings(position: PartyPosition) -> Iterator[DeadlineState]:
-    record = position.record
-    for protest in [each for each in record.appeals if each.kind == "abatement_cost"]:
-        if deadline := period_deadline(record.town, "cost_hearing", protest.filed, record.point(protest.filed)):
-            steps = record.of(e.HearingScheduled, e.HearingHeld, e.DecisionEntered)
-            step = next(
-                (act for act in steps if act.fact.kind == "abatement_cost" and act.may_follow(protest.filed)), None
-            )
-            moot = protest.withdrawn and not step
-            yield deadline.settled("moot", "The protest was withdrawn.", protest.ended) if moot else deadline.done(step)
 
 
 @case_rule("periods.cost_protest", e.AppealFiled)
@@ -103,7 +94,7 @@ def protest_in_time(position: PartyPosition) -> Iterator[Found]:
 @case_rule("periods.cost_hearing", e.HearingScheduled)
 def cost_hearing_soon(position: PartyPosition) -> Iterator[Found]:
     """A hearing on costs is not only scheduled within the period, but held within it."""
-    for each in cost_hearings(position):
+    for each in steps.deadlines(position, position.record.of(e.AppealFiled), ["cost_hearing"]):
         act = each.answer
         if act and is_a(act, e.HearingScheduled) and each.due and each.outcome == "met":
             day = read_stored(act.fact.hearing_at).toordinal()

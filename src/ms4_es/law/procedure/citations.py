@@ -28,6 +28,8 @@ def cited_in_due_course(position: PartyPosition) -> Iterator[Found]:
             elif "cure" in pack.periods:
                 why = "with no correction notice before it. Serve one, and let its period run."
                 yield Found("citation_without_notice", f"{_cites(act, violation)} {why}", act, about=violation.id)
+            elif pack.notice_sets_cure and citation is period.first:
+                yield from _after_the_stated_deadline(record, notice, violation, act)
             yield from _after_a_warning(record, violation, act)
 
 
@@ -55,6 +57,22 @@ def _after_the_cure_period(
         )
         yield Found("citation_premature", message, act, [notice.act], violation.id, notice.period, lawful_from=ends)
     yield from _after_a_failed_reinspection(record, violation, act, end)
+
+
+def _after_the_stated_deadline(
+    record: CaseRecord, notice: Notice | None, violation: ViolationState, act: DatedFact[e.CitationIssued]
+) -> Iterator[Found]:
+    """Only advice, since such a pack says when daily fines start, and not that a citation must wait for that."""
+    rule, cites = record.pack(act).daily, _cites(act, violation)
+    end = notice and cure_under(record, notice, violation, before=act).end
+    if notice is None:
+        message = f"{cites} with no notice before it that states a deadline, so no daily fine can run."
+        yield Found("citation_without_notice", message, act, (), violation.id, rule, "advice")
+    elif end and act.latest < end.end:
+        message = (
+            f"{cites} while the notice still allows until {spoken(end.when(record.zone))}. No daily fine is owed yet."
+        )
+        yield Found("citation_premature", message, act, [notice.act], violation.id, rule, "advice")
 
 
 def _after_a_failed_reinspection(

@@ -6,11 +6,12 @@ from msgspec.structs import replace
 
 from ms4_es.domain import events as e
 from ms4_es.domain.case.standing import ON_FINES, Appeal, same_subject
+from ms4_es.domain.zone import HORIZON, Instant
 from ms4_es.law.enforcement.citations import Citation, contest_of
 from ms4_es.law.enforcement.service_of_process import deadline_from
 from ms4_es.law.position import PartyPosition
-from ms4_es.law.receivables.allocation import Cover
-from ms4_es.law.time.deadlines import DeadlineState, period_deadline
+from ms4_es.law.receivables.allocation import Cover, unpaid_after_each
+from ms4_es.law.time.deadlines import DeadlineState, counted_deadline, period_deadline
 
 
 def payment_deadlines(position: PartyPosition) -> Iterator[DeadlineState]:
@@ -28,13 +29,34 @@ def _time_to_pay(
 ) -> DeadlineState:
     if citation.withdrawn:
         return payment.settled("moot", "The citation was withdrawn.", citation.withdrawn)
-    if cover := position.allocation.covers.get(citation.number):
+    record, decision = position.record, contest and contest.ended
+    if decision and (again := record.pack(decision).periods.get("payment_after_decision")):
+        payment, contest = (
+            counted_deadline(record.town, replace(payment, cite=again), again, record.point(decision)),
+            None,
+        )
+    if citation.fresh and record.pack(citation.act).payment_covers_daily_fines:
+        payment = payment.noting("It is for the daily fines too, as far as they have run when it ends (reading).")
+    if cover := cover_of(position, citation, payment.due.at if payment.due else HORIZON):
         return met_by_payment(payment, cover, contest)
     if contest and contest.ended:
         return payment.settled("moot", "The decision's assessment takes its place (reading).", contest.ended)
     return (
         payment.settled("stayed", "A demand for a hearing stays it (reading).", contest.filed) if contest else payment
     )
+
+
+def cover_of(position: PartyPosition, citation: Citation, due: Instant) -> Cover | None:
+    """How a citation came to have nothing unpaid. Where it bills daily fines too, those up to `due` count."""
+    if not (citation.fresh and position.record.pack(citation.act).payment_covers_daily_fines):
+        return position.allocation.covers.get(citation.number)
+    cover = None
+    for act, unpaid in unpaid_after_each(position.record, position.account, citation.act, due):
+        cover = None if unpaid else cover or act
+    paid = any(
+        amount for debt, amount in position.allocation.paid.items() if debt.kind == "daily" or debt.act is citation.act
+    )
+    return Cover(cover, paid) if cover else None
 
 
 def met_by_payment(deadline: DeadlineState, cover: Cover, contest: Appeal | None) -> DeadlineState:

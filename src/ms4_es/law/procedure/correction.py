@@ -11,6 +11,7 @@ from ms4_es.domain.wording import violations_named
 from ms4_es.law.enforcement.cure import Cure, Notice, cure_under, governing
 from ms4_es.law.enforcement.violations import ENDINGS, ViolationState, covered, met_by_correction
 from ms4_es.law.findings import Found, case_rule, rule
+from ms4_es.law.ordinance.pack import Period
 from ms4_es.law.position import PartyPosition
 from ms4_es.law.procedure.reckoning import caveats, untimed_rejections
 from ms4_es.law.receivables.charges import immunity_at
@@ -48,7 +49,7 @@ def cure_deadlines(position: PartyPosition) -> Iterator[DeadlineState]:
 def _time_to_correct(cure: Cure, group: list[ViolationState], subject: str) -> DeadlineState:
     notice = cure.notice
     deadline = DeadlineState("cure", notice.period, notice.act, cure.end, subject)
-    if deadline.basis == "text" and (cure.moved_by or cure.pending or notice.served.deemed):
+    if deadline.basis == "text" and (cure.moved_by or cure.pending or (notice.start and notice.served.deemed)):
         deadline = replace(deadline, rests_on="reading")
     if met := met_by_correction(deadline, group):
         if cure.pending and met.outcome == "late":
@@ -108,7 +109,7 @@ def no_notice_to_the_state(act: DatedFact[e.NoticeServed], position: PartyPositi
 def cure_period_certain(position: PartyPosition) -> Iterator[Found]:
     """The cure period rests on no guess at a time."""
     for notice in position.notices:
-        if notice.start:
+        if notice.start and isinstance(notice.period, Period):
             yield from caveats(position.record, notice.act, notice.period, notice.start, notice.end)
         for _, cure in _cures(position, notice) if e.PlanRejected in position.record.by_type else ():
             yield from untimed_rejections(position.record, cure)

@@ -1,6 +1,6 @@
 """Whether a fine, an assessment or a waiver is of an amount that the law allows."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from ms4_es.domain import events as e
 from ms4_es.domain.case.chronology import AnyFact, is_a
@@ -9,6 +9,7 @@ from ms4_es.domain.money import Cents, cents, dollars
 from ms4_es.domain.wording import counted, spoken
 from ms4_es.law.enforcement.citations import Citation
 from ms4_es.law.enforcement.cure import cure_under, governing
+from ms4_es.law.enforcement.violations import ViolationState, amounts_for
 from ms4_es.law.findings import Found, case_rule, rule
 from ms4_es.law.ordinance.pack import Scale
 from ms4_es.law.position import PartyPosition
@@ -54,12 +55,13 @@ def fine_as_the_ordinance_sets(position: PartyPosition) -> Iterator[Found]:
             continue
         if not pack.fine.amounts:
             yield from _within_range(
-                citation, pack.fine, cents(fact.amount or "0"), len(citation.violations) or 1, "fine"
+                position, citation, pack.fine, cents(fact.amount or "0"), citation.violations, "fine"
             )
         elif fact.amount:
             yield from _as_set(position, citation, cents(fact.amount))
         if pack.daily and fact.daily_amount:
-            yield from _within_range(citation, pack.daily, cents(fact.daily_amount), 1, "daily fine")
+            for each in [[violation] for violation in citation.violations] or [[]]:
+                yield from _within_range(position, citation, pack.daily, cents(fact.daily_amount), each, "daily fine")
 
 
 def _as_set(position: PartyPosition, citation: Citation, stated: Cents) -> Iterator[Found]:
@@ -76,15 +78,25 @@ def _as_set(position: PartyPosition, citation: Citation, stated: Cents) -> Itera
         yield Found("amount_differs", message, act)
 
 
-def _within_range(citation: Citation, scale: Scale, amount: Cents, count: int, what: str) -> Iterator[Found]:
-    act, least = citation.act, scale.minimum(citation.act.fact.offence or 1)
+def _within_range(
+    position: PartyPosition, citation: Citation, scale: Scale, amount: Cents, named: Sequence[ViolationState], what: str
+) -> Iterator[Found]:
+    """One sum for some violations is held to the sum of their bounds."""
+    record, act, offence = position.record, citation.act, citation.act.fact.offence or 1
+    scales = [amounts_for(record, record.pack(act), scale, each) for each in named] or [scale]
+    count, ceilings = len(scales), [each.ceiling(offence) for each in scales]
     states = f"Citation {citation.number} states a {what} of {dollars(amount)} for {counted(count, 'violation')}."
-    if scale.maximum and amount > (most := cents(scale.maximum.amount)) * count:
+    if None not in ceilings and amount > (most := sum(filter(None, ceilings))):
+        message = f"{states} The most allowed for offence number {offence} is {dollars(most)}{' in all' * (count > 1)}."
+        yield Found("over_cap", message, act, about=what, cite=scales[0], amount=amount - most)
+    elif scale.maximum and amount > (most := cents(scale.maximum.amount)) * count:
         message = f"{states} The most allowed is {dollars(most)} a violation. {scale.maximum.note}".strip()
         yield Found("over_cap", message, act, about=what, cite=scale.maximum, amount=amount - most * count)
-    if least and amount < least * count:
-        message = f"{states} The least allowed for this offence is {dollars(least)} a violation."
-        yield Found("under_minimum", message, act, about=what, cite=scale, amount=least * count - amount)
+    floors = [each.minimum(offence) or 0 for each in scales]
+    if amount < sum(floors):
+        least = f"{dollars(floors[0])} a violation" if len({*floors}) == 1 else f"{dollars(sum(floors))} in all"
+        message = f"{states} The least allowed for this offence is {least}."
+        yield Found("under_minimum", message, act, about=what, cite=scales[0], amount=sum(floors) - amount)
 
 
 @case_rule(None, e.FineWaived)

@@ -7,7 +7,7 @@ from msgspec.structs import replace
 
 from ms4_es.domain import events as e
 from ms4_es.domain.case.chronology import AnyFact, DatedFact, is_a
-from ms4_es.domain.case.standing import Decision, appeals_in, same_subject
+from ms4_es.domain.case.standing import Appeal, Decision, appeals_in, same_subject
 from ms4_es.domain.wording import plain, spoken, squashed
 from ms4_es.domain.zone import read_stored
 from ms4_es.law.enforcement.citations import appeals_of
@@ -62,16 +62,36 @@ def hearing_dates(position: PartyPosition) -> Iterator[DeadlineState]:
     record = position.record
     notices = [act for act in record.of(e.HearingScheduled) if act.fact.kind == "hearing"]
     for appeal in record.appeals:
+        if _counts_from_the_appeal(record, appeal.filed):
+            yield from _after_the_appeal(record, appeal)
+            continue
         unscheduled = appeal.kind == "hearing" and not (notices and notices[-1].may_follow(appeal.filed))
         if unscheduled and (deadline := period_deadline(record.town, "hearing", appeal.filed, None)):
             yield _held(record, deadline.noting("It starts when the town mails notice of the hearing."), None)
     for notice, following in zip(notices, [*notices[1:], None], strict=False):
-        if deadline := _window(record, notice):
+        if not _counts_from_the_appeal(record, notice) and (deadline := _window(record, notice)):
             yield _held(record, deadline, following)
 
 
+def _counts_from_the_appeal(record: CaseRecord, act: AnyFact) -> bool:
+    return record.pack(act).hearings.counted_from == "appeal"
+
+
+def _after_the_appeal(record: CaseRecord, appeal: Appeal) -> Iterator[DeadlineState]:
+    """The hearing on a citation or an order is due a set time after the town receives the appeal."""
+    deadline = period_deadline(record.town, "hearing", appeal.filed, record.point(appeal.filed))
+    if deadline and appeal.kind in ("hearing", "order"):
+        yield _held(record, deadline, None, appeal.kind)
+
+
 def _window(record: CaseRecord, notice: DatedFact[e.HearingScheduled]) -> DeadlineState | None:
-    deadline = period_deadline(record.town, "hearing", notice, record.point(notice))
+    start: AnyFact | None = notice
+    if _counts_from_the_appeal(record, notice):
+        filed = [
+            each.filed for each in record.appeals if each.kind == notice.fact.kind and notice.may_follow(each.filed)
+        ]
+        start = filed[-1] if filed else None
+    deadline = period_deadline(record.town, "hearing", notice, record.point(start) if start else None)
     if deadline is None:
         return None
     deadline = deadline.noting(f"The hearing was set for {spoken(record.zone.read(notice.fact.hearing_at))}.")
@@ -83,12 +103,14 @@ def _window(record: CaseRecord, notice: DatedFact[e.HearingScheduled]) -> Deadli
     return replace(deadline.noting(note), not_before=first)
 
 
-def _held(record: CaseRecord, deadline: DeadlineState, renoticed: AnyFact | None) -> DeadlineState:
+def _held(
+    record: CaseRecord, deadline: DeadlineState, renoticed: AnyFact | None, kind: str = "hearing"
+) -> DeadlineState:
     since, continued = deadline.trigger, False
     withdrawals = {appeal.ended for appeal in record.appeals if appeal.withdrawn}
     for act in record.of(e.HearingScheduled, e.HearingContinued, e.HearingHeld, e.DecisionEntered, e.AppealWithdrawn):
         fact = act.fact
-        if act.index <= since.index or fact.kind != "hearing":
+        if act.index <= since.index or fact.kind != kind:
             continue
         if act is renoticed:
             return deadline.settled("moot", "A later notice of hearing takes its place.", act)
@@ -124,7 +146,8 @@ def _last_withdrawal(record: CaseRecord) -> AnyFact | None:
 @rule("periods.hearing", e.HearingScheduled)
 def hearing_within_its_window(notice: DatedFact[e.HearingScheduled], position: PartyPosition) -> Iterator[Found]:
     """A hearing's first date is neither too soon nor too late after its notice."""
-    window = _window(position.record, notice) if notice.fact.kind == "hearing" else None
+    kinds = ("hearing", "order") if _counts_from_the_appeal(position.record, notice) else ("hearing",)
+    window = _window(position.record, notice) if notice.fact.kind in kinds else None
     day = read_stored(notice.fact.hearing_at).toordinal()
     if window and window.due and not (window.not_before or day) <= day <= window.due.day:
         earliest = window.not_before or notice.day

@@ -1,12 +1,15 @@
 """Every source of deadlines and every rule. None depends on another, so their order only breaks ties in a list."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Sequence
+from functools import lru_cache
 
 from ms4_es.domain import events as e
 from ms4_es.law.findings import Rule
+from ms4_es.law.ordinance.town import Town
 from ms4_es.law.position import Parties, PartyPosition
 from ms4_es.law.procedure import (
     abatement,
+    appeals,
     bills,
     citations,
     collection,
@@ -23,25 +26,30 @@ from ms4_es.law.procedure import (
     remediation,
     service,
     spills,
+    steps,
 )
 from ms4_es.law.time.deadlines import DeadlineState
 
+Sources = dict[steps.Source, set[type[e.Event]]]
 # Each source, and the facts without which it has no deadline to give.
-DEADLINES: dict[Callable[[PartyPosition], Iterable[DeadlineState]], set[type[e.Event]]] = {
+DEADLINES: Sources = {
     correction.cure_deadlines: {e.NoticeServed},
     correction.compliance_checks: {e.ComplianceReported},
     remediation.remediation_deadlines: {e.NoticeServed, e.CitationIssued},
-    remediation.elimination_deadlines: {e.SourceConfirmed},
+    **steps.standard("elimination"),
     remediation.schedule_deadlines: {e.ScheduleSet},
     collection.payment_deadlines: {e.CitationIssued},
     hearing.hearing_requests: {e.CitationIssued, e.DemandNoticeSent},
     hearing.hearing_dates: {e.AppealFiled, e.HearingScheduled},
     court.court_deadlines: {e.DecisionEntered, e.AssessmentNoticeSent},
-    bills.bill_deadlines: {e.AbatementCompleted, e.CostsBilled},
-    bills.cost_hearings: {e.AppealFiled},
+    **steps.standard("cost_notice"),
+    bills.bill_deadlines: {e.CostsBilled},
+    **steps.standard("cost_hearing"),
     liens.lien_deadlines: {e.CostsBilled, e.LienRecorded},
     spills.spill_deadlines: {e.SpillDiscovered},
-    powers.requirement_deadlines: {e.RequirementImposed, e.InjunctionDecided, e.CompensatoryActionOrdered},
+    **steps.standard("monitoring", "permit_proof", "practices", "clear_access"),
+    powers.injunction_deadlines: {e.InjunctionDecided},
+    **steps.standard("compensatory_action"),
     installments.installment_deadlines: {e.InstallmentsAgreed},
 }
 RULES_OF_PROCEDURE: tuple[Rule[PartyPosition], ...] = (
@@ -75,6 +83,7 @@ RULES_OF_PROCEDURE: tuple[Rule[PartyPosition], ...] = (
     correction.report_checked_in_time,
     default_judgment.default_after_a_lapse,
     default_judgment.default_within_the_demand,
+    installments.installments_within_the_limit,
     hearing.decision_on_an_appeal,
     fines.assessment_within_the_charges,
     fines.no_fine_if_corrected_in_time,
@@ -91,6 +100,19 @@ RULES_ACROSS_PARTIES: tuple[Rule[Parties], ...] = (
 
 
 def deadlines_of(position: PartyPosition) -> list[DeadlineState]:
-    present = position.record.by_type
-    deadlines = [each for source, on in DEADLINES.items() if not on.isdisjoint(present) for each in source(position)]
+    present, (sources, _) = position.record.by_type, procedure_of(position.record.town)
+    deadlines = [each for source, on in sources.items() if not on.isdisjoint(present) for each in source(position)]
     return [*installments.held_by_agreements(position, deadlines)] if e.InstallmentsAgreed in present else deadlines
+
+
+@lru_cache(maxsize=64)
+def procedure_of(town: Town) -> tuple[Sources, Sequence[Rule[PartyPosition]]]:
+    """With what only some packs use, so that it costs the others nothing."""
+    sources, rules = {**DEADLINES}, [*RULES_OF_PROCEDURE]
+    if any("notice_appeal" in each.pack.periods for each in town.adoptions):
+        sources[appeals.notice_appeals] = {e.NoticeServed}
+        rules.append(appeals.notice_appealed_in_time)
+    if town.own_steps:
+        sources[steps.own_deadlines] = town.starting_own_steps
+        rules.append(steps.steps_in_their_order)
+    return sources, rules

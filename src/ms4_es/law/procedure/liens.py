@@ -36,7 +36,7 @@ def _right_to_a_lien(position: PartyPosition, bill: Bill, cite: Cite) -> Deadlin
     if end and not (cover and not cover.paid):
         working, first = end.working, end.day + 1
         right = right.noting(lambda: [*working(), f"A lien may be recorded from the next day, {day_told(first)}."])
-        right = replace(right, not_before=first, rests_on="assumed" if bill.contest else None)
+        right = replace(right, not_before=first, rests_on=bill.rests_on)
     if lien := position.record.first_after(bill.act, e.LienRecorded):
         return right.done(lien)
     if cover:

@@ -8,7 +8,6 @@ from ms4_es.domain.money import dollars
 from ms4_es.law.findings import Found, case_rule, rule
 from ms4_es.law.ordinance.pack import SectionName
 from ms4_es.law.position import PartyPosition
-from ms4_es.law.record import CaseRecord
 from ms4_es.law.time.deadlines import DeadlineState
 from ms4_es.law.time.periods import point_given
 
@@ -91,30 +90,16 @@ def warrant_after_a_refusal(warrant: AnyFact, position: PartyPosition) -> Iterat
         yield Found("warrant_without_refusal", message, warrant)
 
 
-def _required(record: CaseRecord, rule: SectionName, act: AnyFact, until: str | None) -> DeadlineState:
-    duty = DeadlineState(
-        rule, record.pack(act).section(rule), act, point_given(act, until, record.zone) if until else None
-    )
-    return duty if until else duty.noting(f"{record.told(act)} sets no date.")
-
-
-def requirement_deadlines(position: PartyPosition) -> Iterator[DeadlineState]:
+def injunction_deadlines(position: PartyPosition) -> Iterator[DeadlineState]:
+    """An injunction that sets a date binds until it is obeyed, unless the court's last word dissolves it."""
     record = position.record
-    for imposed in record.of(e.RequirementImposed):
-        name = imposed.fact.requirement
-        answers = (
-            met for met in record.of(e.RequirementMet) if met.fact.requirement == name and met.may_follow(imposed)
-        )
-        yield _required(record, name, imposed, imposed.fact.until).done(next(answers, None))
     rulings = record.of(e.InjunctionDecided)
     for ruling in [each for each in rulings if _section_for(each.fact)]:
-        duty = _required(record, "injunction", ruling, ruling.fact.until)
+        due = point_given(ruling, ruling.fact.until or "", record.zone)
+        duty = DeadlineState("injunction", record.pack(ruling).section("injunction"), ruling, due)
         obeyed = record.first_after(ruling, e.ReinspectionPassed, e.AbatementCompleted)
         dissolved = rulings[-1].fact.outcome == "dissolved" and not obeyed
         yield duty.settled("moot", "The injunction was dissolved.", rulings[-1]) if dissolved else duty.done(obeyed)
-    for order in record.of(e.CompensatoryActionOrdered):
-        duty = _required(record, "compensatory_action", order, order.fact.until)
-        yield duty.done(record.first_after(order, e.CompensatoryActionCompleted))
 
 
 @rule("sections.compensatory_action", e.CompensatoryActionOrdered)
@@ -122,7 +107,7 @@ def penalty_waived_for_work(order: AnyFact, position: PartyPosition) -> Iterator
     """Work done in place of a penalty is followed by a waiver."""
     record = position.record
     done = record.first_after(order, e.CompensatoryActionCompleted)
-    if done and (unpaid := position.allocation.unpaid(record.acts[-1].at, "citation", "daily")) > 0:
+    if done and (unpaid := position.allocation.unpaid(record.acts[-1].at, "citation", "daily", "penalty")) > 0:
         message = f"The work was in place of a penalty, and {dollars(unpaid)} in fines stands until it is waived."
         yield Found(
             "penalty_not_waived", message, done, cite=record.pack(order).section("compensatory_action"), amount=unpaid

@@ -1,17 +1,16 @@
-"""Deadlines to remediate and to eliminate (Windsor § 3-176(a); Norwich § 21-147(b))."""
+"""Deadlines to remediate, and schedules (Windsor § 3-176(a); Norwich § 21-147(b))."""
 
 from collections.abc import Iterator
 
 from ms4_es.domain import events as e
 from ms4_es.domain.case.chronology import AnyFact, DatedFact
 from ms4_es.domain.wording import spoken, violations_named
-from ms4_es.domain.zone import Instant
-from ms4_es.law.enforcement.violations import ViolationState, covered, met_by_correction
+from ms4_es.law.enforcement.violations import covered, met_by_correction
 from ms4_es.law.findings import Found, rule
 from ms4_es.law.position import PartyPosition
 from ms4_es.law.procedure.reckoning import caveats
 from ms4_es.law.record import CaseRecord
-from ms4_es.law.time.deadlines import DeadlineState, period_deadline
+from ms4_es.law.time.deadlines import DeadlineState
 from ms4_es.law.time.periods import period_end, point_given, span_told
 
 
@@ -24,7 +23,7 @@ def remediation_deadlines(position: PartyPosition) -> Iterator[DeadlineState]:
     """The date that an order or a citation states."""
     record = position.record
     for order in record.of(e.NoticeServed):
-        if order.fact.until:
+        if order.fact.until and not record.pack(order).notice_sets_cure:
             deadline = _as_stated(record, order, order.fact.until, violations_named(order.fact.violations))
             met = met_by_correction(deadline, covered(position.violations, order.fact))
             quashed = [
@@ -43,36 +42,14 @@ def remediation_deadlines(position: PartyPosition) -> Iterator[DeadlineState]:
 
 
 @rule("sections.remediation", e.NoticeServed)
-def order_has_a_deadline(order: DatedFact[e.NoticeServed], _: PartyPosition) -> Iterator[Found]:
+def order_has_a_deadline(order: DatedFact[e.NoticeServed], position: PartyPosition) -> Iterator[Found]:
     """An order to abate or restore says by when."""
     if order.fact.kind == "order" and not order.fact.until:
         message = "The order states no deadline. It needs one if it requires abatement or restoration."
         yield Found("order_without_deadline", message, order)
-
-
-def elimination_deadlines(position: PartyPosition) -> Iterator[DeadlineState]:
-    record = position.record
-    for source in record.of(e.SourceConfirmed):
-        subject = violations_named(source.fact.violations)
-        if deadline := period_deadline(record.town, "elimination", source, record.point(source), subject):
-            yield _eliminated(deadline, covered(position.violations, source.fact))
-
-
-def _eliminated(deadline: DeadlineState, violations: list[ViolationState]) -> DeadlineState:
-    """Each violation needs its correction or a schedule, whichever comes first."""
-    answers = []
-    for violation in violations:
-        own: list[tuple[Instant, AnyFact]] = [(a.soonest, a) for a in violation.acts if type(a.fact) is e.ScheduleSet]
-        if violation.corrected_by:
-            own.append((violation.soonest_corrected, violation.corrected_by))
-        if own:
-            answers.append(min(own, key=lambda answer: answer[0]))
-        elif not violation.dismissed_by:
-            return deadline
-    if not answers:
-        return deadline.settled("moot", "No violation is left to eliminate.")
-    at, act = max(answers, key=lambda answer: answer[0])
-    return deadline.done(act, at)
+    elif not order.fact.until and (pack := position.record.pack(order)).notice_sets_cure and "cure" not in pack.periods:
+        message = "The notice states no deadline, so no daily fine can run from it. Give its `until`."
+        yield Found("order_without_deadline", message, order, cite=pack.daily)
 
 
 def schedule_deadlines(position: PartyPosition) -> Iterator[DeadlineState]:

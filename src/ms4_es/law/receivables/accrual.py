@@ -5,6 +5,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from ms4_es.domain.case.chronology import AnyFact
 from ms4_es.domain.case.standing import ON_FINES, concerned_by, same_subject
@@ -13,7 +14,8 @@ from ms4_es.domain.money import Cents, cents
 from ms4_es.domain.zone import DAY, HORIZON, Instant
 from ms4_es.law.enforcement.citations import CitedPeriod
 from ms4_es.law.enforcement.cure import Cure, Notice, cure_under, governing
-from ms4_es.law.ordinance.pack import Daily, Readings
+from ms4_es.law.enforcement.violations import amounts_for
+from ms4_es.law.ordinance.pack import Daily, Pack, Readings
 from ms4_es.law.record import CaseRecord
 from ms4_es.law.time.grid import CalendarGrid, Grid
 from ms4_es.law.time.periods import TimePoint
@@ -26,7 +28,7 @@ class Stretch(NamedTuple):
     first: int
     last: int
     rate: Cents | None  # None where they are not charged
-    cause: AnyFact | None  # the excuse or appeal that skips them, or the decision that sets their rate
+    cause: AnyFact | None  # the excuse, appeal or citation that skips them, or the decision that sets their rate
 
 
 class Uncharged(NamedTuple):
@@ -67,12 +69,16 @@ def accrual_of(
     rule, cure = _daily_rule(record, period.first.act), None
     if rule is None:
         return None
-    if "cure" in record.pack(period.first.act).periods:
+    counts_from = record.pack(period.first.act).daily_from
+    if counts_from == "cure":
         notice = governing(notices, period.violation, period.first.act)
         cure = cure_under(record, notice, period.violation) if notice else None
-        if held := _why_held(cure):
+        if held := _why_held(record.pack(period.first.act), cure):
             return Accrual(period, rule, cure, held)
-    start = _counting_starts(readings, period, cure)
+    if counts_from == "violation":
+        start: TimePoint | None = _first_seen(record, rule, period)
+    else:
+        start = _counting_starts(readings, period, cure)
     if start is None:
         held = "Daily fines count from the citation's receipt, and no delivery is on record yet."
         return Accrual(period, rule, cure, held)
@@ -83,6 +89,8 @@ def accrual_of(
         grid = Grid(start.end, DAY * (7 if rule.unit == "week" else 1), in_advance=in_advance)
     stop, stopped_by = _counting_stops(record, period)
     last, uncharged = grid.owed_by(stop), _uncharged_spans(record, readings, period)
+    if rule.spares_cited_periods:
+        uncharged += _fined_already(record, period, start)
     rates = _decided_rates(record, period, grid, last)
     stretches = _stretches(record, period, grid, last, rates, uncharged)
     runs, restored = _runs(grid, stretches), {}
@@ -103,12 +111,36 @@ def _daily_rule(record: CaseRecord, citation: AnyFact) -> Daily | None:
     return None
 
 
-def _why_held(cure: Cure | None) -> str:
+def _why_held(pack: Pack, cure: Cure | None) -> str:
     if cure is None:
-        return "No correction notice came before the citation, so there is no period to count from."
+        notice = "notice that states a deadline" if pack.notice_sets_cure else "correction notice"
+        return f"No {notice} came before the citation, so there is no period to count from."
     if cure.pending:
         return f"A timely plan (entry {cure.pending.entry}) stays daily fines until it is decided (reading)."
     return "" if cure.end else "The cure period has no known end yet."
+
+
+def _first_seen(record: CaseRecord, rule: Daily, period: CitedPeriod) -> TimePoint:
+    """Calendar days need no time. Hours start, as ever, at the end of a day that has none."""
+    seen = period.violation.seen
+    point = record.point(seen)
+    return replace(point, at=seen.earliest, timed=True) if rule.unit == "calendar_day" else point
+
+
+def _fined_already(record: CaseRecord, period: CitedPeriod, start: TimePoint) -> list[Uncharged]:
+    """The first citation's fine is for the first period, and a later one's for the period in which it was issued."""
+    spans = []
+    for each in period.citations:
+        pack, first = record.pack(each.act), each is period.first
+        if pack.fine.amounts:
+            fine = amounts_for(record, pack, pack.fine, period.violation).amount(each.act.fact.offence or 1)
+            fined = bool(fine) and (first or not pack.fine.once_per_violation)
+        else:
+            fined = cents(each.act.fact.amount or "0") > 0
+        if fined and (period.withdrawn or not each.withdrawn):
+            at = start.end if first else each.act.at
+            spans.append(Uncharged(at, at + 1, each.act))
+    return spans
 
 
 def _counting_starts(readings: Readings, period: CitedPeriod, cure: Cure | None) -> TimePoint | None:
@@ -187,11 +219,11 @@ def _stretches(
 
 def _ordinance_rate(record: CaseRecord, period: CitedPeriod, charged_at: Instant) -> Cents | None:
     """The rate in force when a period is charged, or the one that the citation chose."""
-    daily, citation = record.town.pack_at(charged_at).daily, period.first.act.fact
-    if daily is None:
+    pack, citation = record.town.pack_at(charged_at), period.first.act.fact
+    if (daily := pack.daily) is None:
         return None
     if daily.amounts:
-        return daily.amount(citation.offence or 1)
+        return amounts_for(record, pack, daily, period.violation).amount(citation.offence or 1)
     return cents(citation.daily_amount) if citation.daily_amount else None
 
 

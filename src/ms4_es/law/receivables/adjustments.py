@@ -8,14 +8,15 @@ from msgspec.structs import replace
 
 from ms4_es.domain.case.chronology import AnyFact, DatedFact, is_a
 from ms4_es.domain.case.standing import ON_FINES, Decision, concerned_by, same_subject
-from ms4_es.domain.events import CitationWithdrawn, DecisionEntered, DecisionVacated, FineWaived
+from ms4_es.domain.events import CitationWithdrawn, CostsBilled, DecisionEntered, DecisionVacated, FineWaived
 from ms4_es.domain.money import Cents, cents
 from ms4_es.domain.zone import HORIZON
 from ms4_es.law.receivables.charges import Charge, ChargeKind
 from ms4_es.law.record import CaseRecord
 
 Shares = Mapping[Charge, Cents]
-_WAIVED_FIRST = {"daily": 0, "citation": 1, "bill": 2, "cost": 2}
+_WAIVED_FIRST = {"penalty": -1, "daily": 0, "citation": 1, "bill": 2, "cost": 2, "interest": 3}
+_OF_THAT_NAMED_FIRST = {"penalty": -1, "citation": 0, "daily": 1, "bill": 1, "cost": 1, "interest": 2}
 
 
 class Adjustment(Struct, frozen=True, eq=False):
@@ -44,6 +45,7 @@ class _Adjusted(Struct, frozen=True):
             charge
             for charge in self.charges
             if charge.act.index <= act.index and not (charge.withdrawn and charge.withdrawn.index < act.index)
+            if not charge.late or charge.gross(act.at)
         ]
 
     def owed(self, charge: Charge, act: AnyFact) -> Cents:
@@ -98,11 +100,11 @@ def _plus(shares: Shares, more: Shares, sign: int = 1) -> Shares:
 
 
 def _waive(record: CaseRecord, state: _Adjusted, waiver: DatedFact[FineWaived]) -> _Adjusted:
-    """From the citation or bill that it names, then daily fines, citation fines and costs (reading)."""
+    """From the citation or bill that it names, then late penalties, daily fines, citation fines, costs and interest."""
     named, left, taken = waiver.fact.number, cents(waiver.fact.amount), Counter[Charge]()
     order = sorted(
         state.standing(waiver),
-        key=lambda c: (0, c.kind != "citation") if named and c.number == named else (1, _WAIVED_FIRST[c.kind]),
+        key=lambda c: (0, _OF_THAT_NAMED_FIRST[c.kind]) if named and c.number == named else (1, _WAIVED_FIRST[c.kind]),
     )
     for charge in order:
         taken[charge] = min(left, max(0, state.owed(charge, waiver)))
@@ -118,11 +120,18 @@ def _waive(record: CaseRecord, state: _Adjusted, waiver: DatedFact[FineWaived]) 
 
 def _scope(record: CaseRecord, standing: list[Charge], decision: Decision) -> list[Charge]:
     fact = decision.fact
+    late = [  # a late penalty on a fine is a fine. Other late charges fall only with the whole of their debt
+        charge
+        for charge in standing
+        if charge.late and same_subject(fact.number, charge.number)
+        if is_a(charge.act, CostsBilled) == (fact.kind == "abatement_cost")
+        if fact.outcome == "not_liable" or (charge.kind == "penalty" and fact.kind in ON_FINES)
+    ]
     if fact.kind == "abatement_cost":
-        return [charge for charge in standing if charge.kind == "bill" and same_subject(fact.number, charge.number)]
+        return [each for each in standing if each.kind == "bill" and same_subject(fact.number, each.number)] + late
     concerned = concerned_by(decision, record.acts)
     own = [charge for charge in standing if charge.kind == "citation" and same_subject(fact.number, charge.number)]
-    return own + [charge for charge in standing if charge.kind == "daily" and charge.violation in concerned]
+    return own + [charge for charge in standing if charge.kind == "daily" and charge.violation in concerned] + late
 
 
 def _decide(record: CaseRecord, state: _Adjusted, decision: Decision) -> _Adjusted:

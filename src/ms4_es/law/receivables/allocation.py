@@ -1,11 +1,12 @@
 """Which charge each payment went to, and so when each citation and bill was covered.
 
-A payment goes to the citation or bill that it names. The rest goes to citation fines, then daily fines, then costs,
-oldest first in each (reading). It stays where it went, unless that charge shrinks or the payment is taken back.
+A payment goes to the citation or bill that it names. The rest goes to citation fines, then daily fines, late penalties,
+costs and last interest, oldest first in each (reading). It stays where it went, unless that charge shrinks or the
+payment is taken back.
 """
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import chain
 from operator import attrgetter
 from typing import NamedTuple
@@ -21,7 +22,8 @@ from ms4_es.law.receivables.charges import Charge, ChargeKind
 from ms4_es.law.record import CaseRecord
 from ms4_es.law.time.runs import Run, first_above, total
 
-_PAID_FIRST = {"citation": 0, "daily": 1, "bill": 2, "cost": 2}
+_PAID_FIRST = {"citation": 0, "daily": 1, "penalty": 2, "bill": 3, "cost": 3, "interest": 4}
+_GROWING = ("daily", "penalty", "interest")
 _IN_ORDER = attrgetter("index")
 
 
@@ -38,6 +40,11 @@ class Cover(NamedTuple):
 
     act: AnyFact
     paid: bool  # as against cancelled, or never owed
+
+
+class Unpaid(NamedTuple):
+    act: AnyFact
+    amount: Cents  # just after it
 
 
 class PaymentAllocation(Struct, frozen=True, eq=False):
@@ -58,7 +65,7 @@ class PaymentAllocation(Struct, frozen=True, eq=False):
 
     def fines_paid_until(self, now: Instant) -> Instant:
         """Until when no fine is unpaid, if nothing more happens: 0 if one is unpaid already."""
-        if self.unpaid(now, "citation", "daily") > 0:
+        if self.unpaid(now, "citation", "daily", "penalty") > 0:
             return 0
         daily = next((debt for debt in self.runs if debt.kind == "daily"), None)
         runs = self.runs[daily] if daily else ()
@@ -70,10 +77,36 @@ def allocate(
     record: CaseRecord, account: CaseAccount, now: Instant, through: AnyFact | None = None
 ) -> PaymentAllocation:
     """Goes through the account in order, to its end or `through` one act, and then spends any credit up to `now`."""
+    sheet = _Worksheet()
+    for _ in _worked(sheet, record, account, through):
+        pass
+    sheet.spend(now)
+    return PaymentAllocation(sheet.runs, sheet.adjusted, sheet.paid, sheet.parts, sheet.credits, sheet.covers)
+
+
+def unpaid_after_each(record: CaseRecord, account: CaseAccount, document: AnyFact, due: Instant) -> list[Unpaid]:
+    """What was unpaid of a citation's fine or a bill, from its own act on. Costs and late charges are left out.
+
+    Where the pack has a citation bill its daily fines too, those up to `due` are counted, and paid oldest first.
+    """
+    sheet, history = _Worksheet(), []
+    own = [each for each in account.charges if each.act is document and each.kind in ("citation", "bill")]
+    with_daily = type(document.fact) is CitationIssued and record.pack(document).payment_covers_daily_fines
+    for act in _worked(sheet, record, account):
+        if act.index >= document.index:
+            unpaid = sum(sheet.net(debt, act.at) - sheet.paid[debt] for debt in {sheet.debt_of[each] for each in own})
+            history.append(Unpaid(act, unpaid + (sheet.unpaid_daily(document, act.at, due) if with_daily else 0)))
+    return history
+
+
+def _worked(
+    sheet: "_Worksheet", record: CaseRecord, account: CaseAccount, through: AnyFact | None = None
+) -> Iterator[AnyFact]:
+    """Each act that moves money, once the sheet has taken it in."""
     arising: dict[AnyFact, list[Charge]] = {act: [] for act in record.of(CitationIssued)}
     for charge in account.charges:
         arising.setdefault(charge.act, []).append(charge)
-    adjusting, sheet = {each.act: each.shares for each in account.adjustments}, _Worksheet()
+    adjusting = {each.act: each.shares for each in account.adjustments}
     for act in sorted({*arising, *adjusting, *[act for act, _ in account.cash]}, key=_IN_ORDER):
         if through and act.index > through.index:
             break
@@ -91,8 +124,7 @@ def allocate(
             sheet.take_back(act, act.fact)
         sheet.spend(act.at)
         sheet.note_covers(act)
-    sheet.spend(now)
-    return PaymentAllocation(sheet.runs, sheet.adjusted, sheet.paid, sheet.parts, sheet.credits, sheet.covers)
+        yield act
 
 
 class _Worksheet:
@@ -117,6 +149,16 @@ class _Worksheet:
 
     def net(self, debt: Debt, now: Instant) -> Cents:
         return max(0, total(self.runs[debt], now) + self.adjusted[debt])
+
+    def unpaid_daily(self, citation: AnyFact, now: Instant, due: Instant) -> Cents:
+        """Of the daily fines that a citation began. What was later cut is taken from the latest periods."""
+        left = self.paid[self.daily] + sum(self.credits.values()) if self.daily else 0
+        unpaid = 0
+        for charge, share in self.daily_shares.items():
+            owed = max(0, min(charge.gross(due), charge.gross(max(now, due)) + share))
+            unpaid += max(0, owed - left) if charge.act is citation else 0
+            left = max(0, left - owed)
+        return unpaid
 
     def move(self, payment: DatedFact[Cash], debt: Debt, amount: Cents) -> None:
         if amount:
@@ -177,6 +219,7 @@ class _Worksheet:
         for payment in sorted(self.credits, key=_IN_ORDER) if room else ():
             named = payment.fact.number
             own = [debt for debt in order if debt.number == named or debt is self.daily] if named else []
+            own = [debt for debt in own if debt.kind != "interest"]
             for place, debt in enumerate(chain(own, order)):
                 most = room[debt]
                 if place < len(own) and debt is self.daily:
@@ -188,7 +231,7 @@ class _Worksheet:
             else:
                 break  # every debt is paid
         self.credits = {payment: credit for payment, credit in self.credits.items() if credit}
-        self.unpaid = {debt for debt in self.unpaid if room.get(debt) or debt is self.daily}
+        self.unpaid = {debt for debt in self.unpaid if room.get(debt) or debt.kind in _GROWING}
 
     def take_back(self, act: AnyFact, fact: Cash) -> None:
         """A refund comes out of credit first. Otherwise the payment that it matches best gives way, latest first."""
@@ -226,7 +269,7 @@ class _Worksheet:
                 wide = all_paid != was_all or least < 0
                 numbers.update([n for n, (_, then) in self.billed.items() if then > least and (wide or then <= most)])
         for number in filter(None, numbers):
-            debts = [debt for debt in self.numbered[number] if debt.kind != "cost"][-1:]
+            debts = [debt for debt in self.numbered[number] if debt.kind in ("citation", "bill")][-1:]
             if not (debts or number in self.billed):
                 continue
             done = all(self.paid[debt] >= self.net(debt, act.at) for debt in debts)

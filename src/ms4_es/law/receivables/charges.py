@@ -1,7 +1,7 @@
 """What a case is charged: citation fines, daily fines, bills and other costs."""
 
 from collections.abc import Iterator, Sequence
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -9,15 +9,41 @@ from msgspec.structs import replace
 from ms4_es.domain.case.chronology import AnyFact
 from ms4_es.domain.events import CostCharged, CostsBilled, JudgmentEntered
 from ms4_es.domain.money import Cents, cents
-from ms4_es.domain.zone import HORIZON, Instant
+from ms4_es.domain.zone import HORIZON, Day, Instant
 from ms4_es.law.enforcement.citations import Citation, CitedPeriod
 from ms4_es.law.enforcement.cure import Notice
+from ms4_es.law.enforcement.violations import amounts_for
 from ms4_es.law.ordinance.pack import Cap, Cite, Readings
+from ms4_es.law.ordinance.pack.amounts import Interest, LatePenalty
 from ms4_es.law.receivables.accrual import Accrual, accrual_of
 from ms4_es.law.record import CaseRecord
+from ms4_es.law.time.periods import TimePoint
 from ms4_es.law.time.runs import Run, fallen_due, first_above, once, total
 
-ChargeKind = Literal["citation", "daily", "bill", "cost"]
+ChargeKind = Literal["citation", "daily", "bill", "cost", "penalty", "interest"]
+
+
+class Penalty(NamedTuple):
+    rule: LatePenalty
+    due: TimePoint
+    at: Instant
+    unpaid: Cents
+    amount: Cents
+    returned: AnyFact | None  # the return of the payment that had spared it
+
+
+class InterestSpan(NamedTuple):
+    """Days with one principal and one rate."""
+
+    rule: Interest
+    due: TimePoint
+    first: Day
+    last: Day
+    principal: Cents
+
+    @property
+    def days(self) -> int:
+        return self.last - self.first + 1
 
 
 class Charge(Struct, frozen=True, eq=False):
@@ -31,10 +57,11 @@ class Charge(Struct, frozen=True, eq=False):
     accrual: Accrual | None = None
     capped_by: Cap | None = None
     found_by: AnyFact | None = None  # the finding of fact up to which its runs are those of the facts as recorded
+    late: Sequence[Penalty] | Sequence[InterestSpan] = ()  # the working of a penalty or of interest
 
     @property
     def is_fine(self) -> bool:
-        return self.kind == "citation" or self.kind == "daily"
+        return self.kind in ("citation", "daily", "penalty")
 
     def gross(self, now: Instant) -> Cents:
         return total(self.runs, now)
@@ -81,10 +108,11 @@ def charges_in(
 
 def citation_fines(record: CaseRecord, citation: Citation) -> list[tuple[str | None, Cents]]:
     """Each violation's fine: the ordinance's (Windsor § 3-176(b)(3)), or a share of that stated (Norwich § 21-147)."""
-    fact, rule = citation.act.fact, record.pack(citation.act).fine
+    fact, pack = citation.act.fact, record.pack(citation.act)
+    rule = pack.fine
     fined = citation.fresh if rule.once_per_violation and rule.amounts else citation.violations
-    if (each := rule.amount(fact.offence or 1)) is not None:
-        return [(violation.id, each) for violation in fined]
+    if rule.amounts:
+        return [(each.id, amounts_for(record, pack, rule, each).amount(fact.offence or 1) or 0) for each in fined]
     names: list[str | None] = [violation.id for violation in fined] or [None]
     share, rest = divmod(cents(fact.amount or "0"), len(names))
     return [(name, share + (place < rest)) for place, name in enumerate(names)]

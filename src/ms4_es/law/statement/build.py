@@ -16,7 +16,7 @@ from ms4_es.domain.zone import HORIZON, Instant, When, Zone
 from ms4_es.errors import Problem, Refused
 from ms4_es.law.case_file import CaseFile, CasePosition
 from ms4_es.law.enforcement.violations import ViolationState
-from ms4_es.law.ordinance.rules import READINGS, RULES
+from ms4_es.law.ordinance.rules import READINGS
 from ms4_es.law.ordinance.town import Town
 from ms4_es.law.position import PartyPosition
 from ms4_es.law.receivables.allocation import allocate
@@ -142,7 +142,7 @@ def ordered(deadlines: Sequence[DeadlineState]) -> list[DeadlineState]:
 
 
 def deadline_of(record: CaseRecord, deadline: DeadlineState, now: Instant) -> Deadline:
-    rule, status = RULES[deadline.rule], deadline.status(now)
+    rule, status = deadline.terms, deadline.status(now)
     working = deadline.due.working() if deadline.due else []
     for note in deadline.notes:
         working += [note] if isinstance(note, str) else note()
@@ -171,6 +171,7 @@ def deadline_of(record: CaseRecord, deadline: DeadlineState, now: Instant) -> De
         entries=(deadline.trigger.entry, deadline.answer.entry) if deadline.answer else (deadline.trigger.entry,),
         working=(*working,) or (f"{record.told(deadline.trigger)}.",),
         party=deadline.debtor if is_personal(deadline.trigger.fact) else None,
+        kind=rule.kind,
     )
 
 

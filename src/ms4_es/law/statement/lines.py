@@ -11,7 +11,8 @@ from ms4_es.domain.wording import counted, listed, plain, sentence, spoken, viol
 from ms4_es.domain.zone import Instant
 from ms4_es.law.enforcement.citations import Citation
 from ms4_es.law.enforcement.cure import cure_under, governing
-from ms4_es.law.ordinance.pack import Cite
+from ms4_es.law.enforcement.violations import amounts_for
+from ms4_es.law.ordinance.pack import Amounts, Cite
 from ms4_es.law.ordinance.rules import READINGS
 from ms4_es.law.position import PartyPosition
 from ms4_es.law.receivables.account import KINDS
@@ -20,6 +21,7 @@ from ms4_es.law.receivables.adjustments import Adjustment
 from ms4_es.law.receivables.allocation import Debt, PaymentAllocation
 from ms4_es.law.receivables.charges import Charge, immunity_at
 from ms4_es.law.record import CaseRecord
+from ms4_es.law.statement.late_lines import interest_working, penalty_working
 from ms4_es.law.statement.model import Allocation, Line
 from ms4_es.law.time.periods import when_of
 from ms4_es.law.time.runs import total
@@ -67,7 +69,7 @@ def _lines(position: PartyPosition, allocation: PaymentAllocation, now: Instant)
     for citation in position.citations:
         fines = fined[citation.act]
         amount, rule = sum(charge.gross(now) for charge in fines), record.pack(citation.act).fine
-        working = [f"{record.told(citation.act)}.", *_citation_working(record, citation.act.fact, fines, citation.act)]
+        working = [f"{record.told(citation.act)}.", *_citation_working(record, citation, fines)]
         working += _timing(position, citation)
         add(citation.act, "fines", "citation", f"Citation {citation.number}", amount, rule, working)
     for charge in account.charges:
@@ -77,10 +79,23 @@ def _lines(position: PartyPosition, allocation: PaymentAllocation, now: Instant)
             title = f"Daily fines, violation {charge.violation}: {counted(charge.periods(now), noun)}"
             working = [*_daily_working(position, charge, charge.accrual, now), *_as_recorded(record, charge)]
             add(act, "fines", "daily", title, charge.gross(now), charge.cite, working)
-        elif not charge.is_fine and charge.runs:
+        elif charge.kind in ("bill", "cost") and charge.runs:
             add(
                 act, "costs", charge.kind, _cost_title(charge), charge.gross(now), charge.cite, [f"{record.told(act)}."]
             )
+    late: defaultdict[tuple[AnyFact, str], list[Charge]] = defaultdict(list)
+    for charge in [charge for charge in account.charges if charge.late and charge.runs and charge.runs[0].first <= now]:
+        late[charge.act, charge.kind].append(charge)
+    for (act, kind), alike in late.items():
+        charge, amount = alike[0], sum(each.gross(now) for each in alike)
+        what = f"{'bill' if type(act.fact) is e.CostsBilled else 'citation'} {charge.number}"
+        if kind == "penalty":
+            working = [*penalty_working(record, charge, now), *_as_recorded(record, charge)]
+            add(act, "fines", kind, f"Late penalty on {what}", amount, charge.cite, working)
+        else:
+            working = [*interest_working(record, charge, now), *_as_recorded(record, charge)]
+            days = counted(charge.periods(now), "day")
+            add(act, "costs", kind, f"Interest on {what}: {days}", amount, charge.cite, working)
     for each in account.adjustments:
         if each.shares or each.stood_at or each.fixed_at:
             kind, pack = KINDS[type(each.act.fact)], record.pack(each.act)
@@ -109,8 +124,8 @@ def allocations_of(allocation: PaymentAllocation) -> Iterator[Allocation]:
             yield Allocation(payment.entry, payment.fact.receipt, "credit", None, decimal(credit))
 
 
-def _citation_working(record: CaseRecord, fact: e.CitationIssued, fines: list[Charge], act: AnyFact) -> Iterator[str]:
-    pack = record.pack(act)
+def _citation_working(record: CaseRecord, citation: Citation, fines: list[Charge]) -> Iterator[str]:
+    act, fact, pack = citation.act, citation.act.fact, record.pack(citation.act)
     if immunity := immunity_at(record, act):
         yield f"The respondent is the state, so no fine is charged ({immunity.law})."
         return
@@ -120,8 +135,15 @@ def _citation_working(record: CaseRecord, fact: e.CitationIssued, fines: list[Ch
     each, names = pack.fine.amount(fact.offence or 1), [charge.violation for charge in fines if charge.violation]
     if each is None:
         yield f"It states a fine of {dollars(cents(fact.amount or '0'))} for {violations_named(names)}."
-    elif names:
-        yield f"{sentence(violations_named(names))} at {dollars(each)} each: {dollars(each * len(names))}."
+    elif not pack.fine.levied:
+        yield "A citation bears no fine of its own."
+    else:
+        alike: dict[Amounts, list[str]] = {}
+        for violation in [violation for violation in citation.violations if violation.id in names]:
+            alike.setdefault(amounts_for(record, pack, pack.fine, violation), []).append(violation.id)
+        for scale, ids in alike.items():
+            rate, law = scale.amount(fact.offence or 1) or 0, "" if scale is pack.fine else f" ({scale.law})"
+            yield f"{sentence(violations_named(ids))} at {dollars(rate)} each{law}: {dollars(rate * len(ids))}."
     if each is not None and (again := [name for name in fact.violations if name not in names]):
         yield f"It adds no fine for {violations_named(again)}, cited before, but bills daily fines so far (reading)."
     if cap := next((charge.capped_by for charge in fines if charge.capped_by), None):
@@ -148,7 +170,10 @@ def _daily_working(position: PartyPosition, charge: Charge, accrual: Accrual, no
         return
     yield from accrual.start.working()
     yield f"Counting starts on {spoken(zone.local(grid.start))}."
-    if "cure" in record.pack(charge.act).periods:
+    pack = record.pack(charge.act)
+    if pack.daily and (scale := amounts_for(record, pack, pack.daily, accrual.period.violation)) is not pack.daily:
+        yield f"This violation has an amount of its own ({scale.law})."
+    if pack.daily_from == "cure":
         yield f"{sentence(READINGS['accrual_start'][readings.accrual_start])} (reading)."
     yield f"{sentence(READINGS['part_period'][readings.part_period])} (reading)."
     owed = grid.owed_by(now)
@@ -191,6 +216,8 @@ def _stretch_told(stretch: Stretch, count: int) -> str:
         return f"{count:,} times {dollars(stretch.rate)} is {dollars(count * stretch.rate)}{decided}"
     if cause is None:
         return "not charged, since no daily fine was in force"
+    if type(cause.fact) is e.CitationIssued:
+        return f"not charged again, since the fine on citation {cause.fact.number} is for that time"
     if type(cause.fact) is e.AccrualExcused:
         return f"not charged, overlapping time excused in entry {cause.entry} ({cause.fact.reason}) (reading)"
     return f"not charged, overlapping the undecided appeal in entry {cause.entry} (reading)"
@@ -239,6 +266,8 @@ def _adjustment_working(adjustment: Adjustment) -> tuple[str, list[str]]:
 def _debt_told(debt: Debt) -> str:
     if debt.kind == "daily":
         return "daily fines"
+    if debt.kind in ("penalty", "interest"):
+        return f"{'the late penalty' if debt.kind == 'penalty' else 'interest'} on {debt.number}"
     if debt.kind == "cost":
         return f"the costs in entry {debt.act.entry}"
     return f"{debt.kind} {debt.number}" if debt.number else f"the sum in entry {debt.act.entry}"

@@ -9,7 +9,7 @@ from ms4_es.domain.answer import Answer, as_json
 from ms4_es.domain.money import decimal
 from ms4_es.law.findings import Finding as Finding
 from ms4_es.law.ordinance.pack import Basis
-from ms4_es.law.ordinance.rules import Side
+from ms4_es.law.ordinance.rules import DeadlineKind, Side
 from ms4_es.law.ordinance.rules import Status as Status
 from ms4_es.law.receivables.postings import Totals
 
@@ -49,6 +49,7 @@ class Deadline:
     entries: tuple[int, ...]  # its trigger, then what answered it
     working: tuple[str, ...]
     party: str | None = None  # whose process it is part of. A joint bill's has several ids, with commas between
+    kind: DeadlineKind = "duty"
 
 
 @dataclass(frozen=True, slots=True)
@@ -96,7 +97,7 @@ class Line:
 
 @dataclass(frozen=True, slots=True)
 class Allocation:
-    """Where part of a payment went. `charge` is citation, daily, bill, cost or credit."""
+    """Where part of a payment went. `charge` is citation, daily, penalty, bill, cost, interest or credit."""
 
     payment: int
     receipt: str | None

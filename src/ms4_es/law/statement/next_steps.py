@@ -6,6 +6,7 @@ from ms4_es.domain import events as e
 from ms4_es.domain.zone import Instant
 from ms4_es.law.case_file import CasePosition
 from ms4_es.law.enforcement.violations import ViolationState
+from ms4_es.law.ordinance.pack.steps import Step, types_in
 from ms4_es.law.review import outstanding
 
 Steps = tuple[type[e.Event], ...]
@@ -17,6 +18,7 @@ _ANSWERS: dict[str, Steps] = {
     "payment": (e.FinePaid,),
     "remediation": _LOOK,
     "hearing_request": (e.AppealFiled,),
+    "notice_appeal": (e.AppealFiled,),
     "hearing": (e.HearingHeld, e.HearingContinued),
     "court_filing": (e.AssessmentFiled,),
     "elimination": (e.ScheduleSet,),
@@ -64,6 +66,8 @@ def _steps(position: CasePosition, now: Instant) -> Iterator[type[e.Event]]:
     for deadline in position.deadlines:
         status = deadline.status(now)
         if status in ("open", "missed") and not (deadline.not_before and record.zone.day_of(now) < deadline.not_before):
+            if isinstance(step := deadline.cite, Step) and deadline.rule in record.town.own_steps:
+                yield from types_in(step.answers(deadline.rule))
             yield from _ANSWERS.get(deadline.rule, ())
             if status == "missed":
                 yield from _ONCE_MISSED.get(deadline.rule, ())
@@ -80,12 +84,15 @@ def _steps(position: CasePosition, now: Instant) -> Iterator[type[e.Event]]:
 
 
 def _for_open(position: CasePosition, violation: ViolationState) -> Steps:
-    periods = position.record.pack(violation.seen).periods
+    pack = position.record.pack(violation.seen)
+    periods = pack.periods
     kinds = [type(act.fact) for act in violation.acts]
     unconfirmed: Steps = (e.SourceConfirmed,) if "elimination" in periods and e.SourceConfirmed not in kinds else ()
     if violation.citations:
         return (*unconfirmed, *_LOOK) if violation.is_only_reported() else (*unconfirmed, e.ComplianceReported, *_LOOK)
-    if "cure" not in periods:
+    if not (pack.fine.levied or pack.daily):
+        return (*unconfirmed, *_LOOK) if e.NoticeServed in kinds else (*unconfirmed, e.NoticeServed)
+    if "cure" not in periods and not pack.notice_sets_cure:
         return (*unconfirmed, e.CitationIssued, e.NoticeServed)
     if e.NoticeServed not in kinds:
         return (*unconfirmed, e.NoticeServed)

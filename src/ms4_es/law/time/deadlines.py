@@ -7,13 +7,18 @@ from ms4_es.domain.case.chronology import AnyFact
 from ms4_es.domain.case.parties import RESPONDENT
 from ms4_es.domain.zone import Day, Instant
 from ms4_es.law.ordinance.pack import Basis, Cite, Period, PeriodName
-from ms4_es.law.ordinance.rules import RULES, Status
+from ms4_es.law.ordinance.rules import RULES, DeadlineRule, Status
 from ms4_es.law.ordinance.town import Town
 from ms4_es.law.time.periods import TimePoint, Working, period_end
 
 
 def status_at(
-    now: Instant, rule: str, outcome: Status | None, due: Instant | None, moot_until: Instant, stayed_until: Instant = 0
+    now: Instant,
+    expired: Status,
+    outcome: Status | None,
+    due: Instant | None,
+    moot_until: Instant,
+    stayed_until: Instant = 0,
 ) -> Status:
     """The one rule for a status, which stored projections apply too."""
     if now < moot_until:
@@ -22,7 +27,7 @@ def status_at(
         return "stayed"
     if outcome:
         return outcome
-    return "open" if due is None or now <= due else RULES[rule].expired
+    return "open" if due is None or now <= due else expired
 
 
 class DeadlineState(Struct, frozen=True, eq=False):
@@ -40,6 +45,11 @@ class DeadlineState(Struct, frozen=True, eq=False):
     rests_on: Basis | None = None  # where that is less sure than its section
     stayed_until: Instant = 0  # as until a continued hearing's time, or an installment's
     debtor: str = RESPONDENT
+    own: DeadlineRule | None = None  # for a step, which a pack may have declared
+
+    @property
+    def terms(self) -> DeadlineRule:
+        return self.own or RULES[self.rule]
 
     @property
     def basis(self) -> Basis:
@@ -47,7 +57,7 @@ class DeadlineState(Struct, frozen=True, eq=False):
 
     def status(self, now: Instant) -> Status:
         return status_at(
-            now, self.rule, self.outcome, self.due.at if self.due else None, self.moot_until, self.stayed_until
+            now, self.terms.expired, self.outcome, self.due.at if self.due else None, self.moot_until, self.stayed_until
         )
 
     def done(self, act: AnyFact | None, at: Instant | None = None) -> "DeadlineState":
@@ -71,7 +81,11 @@ def period_deadline(
     period = town.pack_at(start.at if start else trigger.at).periods.get(rule)
     if period is None:
         return None
+    return counted_deadline(town, DeadlineState(rule, period, trigger, None, subject), period, start)
+
+
+def counted_deadline(town: Town, deadline: DeadlineState, period: Period, start: TimePoint | None) -> DeadlineState:
     if start is None:
-        return DeadlineState(rule, period, trigger, None, subject, "waiting")
-    due = period_end(period, start, town, RULES[rule].runs_on)
-    return DeadlineState(rule, period, trigger, due, subject, None if due else "waiting", (period, start))
+        return replace(deadline, outcome="waiting")
+    due = period_end(period, start, town, deadline.terms.runs_on)
+    return replace(deadline, due=due, outcome=None if due else "waiting", counted=(period, start))

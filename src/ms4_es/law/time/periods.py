@@ -8,10 +8,11 @@ from msgspec import Struct
 
 from ms4_es.domain.case.chronology import AnyFact
 from ms4_es.domain.catalog import title_of
-from ms4_es.domain.wording import MONTHS, counted, listed, plain, spoken
+from ms4_es.domain.wording import MONTHS, listed, spoken
 from ms4_es.domain.zone import HOUR, Day, Instant, When, Zone
 from ms4_es.law.ordinance.calendar import PastCalendar, months_after
-from ms4_es.law.ordinance.pack import Span
+from ms4_es.law.ordinance.pack import Period, Span
+from ms4_es.law.ordinance.phrases import span_told as span_told
 from ms4_es.law.ordinance.rules import RunsOn
 from ms4_es.law.ordinance.town import Town
 
@@ -36,6 +37,10 @@ class TimePoint(Struct, frozen=True, eq=False):
 
     def when(self, zone: Zone) -> When:
         return zone.local(self.at) if self.timed else date.fromordinal(self.day)
+
+    def following(self, zone: Zone) -> When:
+        """From when what had to wait for it is lawful."""
+        return zone.local(self.at) if self.timed else date.fromordinal(self.day + 1)
 
 
 def when_of(act: AnyFact, zone: Zone) -> When:
@@ -72,6 +77,8 @@ def point_given(act: AnyFact, until: str, zone: Zone) -> TimePoint:
 
 def period_end(span: Span, start: TimePoint, town: Town, runs_on: RunsOn = "no") -> TimePoint | None:
     """None where the town's calendar does not reach it, rather than a guess at holidays."""
+    if type(span) is Period and span.runs_on is not None:
+        runs_on = "no" if not span.runs_on else runs_on if runs_on == "in_court" else "yes"
     zone, calendar, court = town.zone, town.calendar, runs_on == "in_court"
     if span.unit == "hours":
         at = start.end + span.length * HOUR
@@ -90,10 +97,6 @@ def period_end(span: Span, start: TimePoint, town: Town, runs_on: RunsOn = "no")
         return None
     working = partial(_days_working, span, start, last, day, town, runs_on)
     return TimePoint(zone.end_of(day), day, False, working, None, start, counted_to)
-
-
-def span_told(span: Span) -> str:
-    return counted(span.length, plain(span.unit).removesuffix("s"))
 
 
 def _hours_working(span: Span, start: TimePoint, at: Instant, zone: Zone) -> list[str]:
@@ -129,9 +132,8 @@ def _days_working(span: Span, start: TimePoint, last: Day, day: Day, town: Town,
         if skipped:
             lines.append(f"Skipped: {with_reasons(skipped)}.")
     elif day != last:
-        lines.append(
-            f"A respondent's period runs on past {with_reasons(closed(last, day - 1))} to {day_told(day)} (reading)."
-        )
+        whose = "This" if type(span) is Period and span.runs_on else "A respondent's"
+        lines.append(f"{whose} period runs on past {with_reasons(closed(last, day - 1))} to {day_told(day)} (reading).")
     elif runs_on == "no" and (why := town.calendar.why_closed(last)):
         lines.append(f"That is no business day ({why}), but this period does not run on (reading).")
     elif court and last in town.calendar.closures:

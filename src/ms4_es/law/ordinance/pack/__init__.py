@@ -1,21 +1,21 @@
 """A rule pack: one town's ordinance as data. Each part that a pack leaves out switches that procedure off."""
 
+# ruff: noqa: RUF012 - pydantic copies a default
+
 from collections.abc import Mapping
 from datetime import date
+from functools import cached_property
 from typing import Annotated, Any, Literal
 
-from pydantic import BaseModel, ConfigDict, Field, StringConstraints
+from pydantic import Field, model_validator
 
 from ms4_es.domain.fields import Circumstance, Method, PremisesUse, ReportMethod
-from ms4_es.domain.money import Cents, cents
+from ms4_es.law.ordinance.pack.amounts import Amounts, Cap, Collections, Daily, Fine, Repeats, Scale, Sum
+from ms4_es.law.ordinance.pack.examples import Example
+from ms4_es.law.ordinance.pack.parts import Basis, Cite, Day, Length, Line, Part, Period, Slug, Span
+from ms4_es.law.ordinance.pack.steps import Step
 
-Basis = Literal["text", "reading", "assumed"]
-Unit = Literal["hours", "days", "business_days", "months"]
-Dollars = Annotated[str, StringConstraints(pattern=r"^[0-9]{1,9}\.[0-9]{2}$")]
-Slug = Annotated[str, StringConstraints(pattern=r"^[a-z][a-z0-9]*(_[a-z0-9]+)*$", max_length=60)]
-Line = Annotated[str, StringConstraints(min_length=1, max_length=500)]
-Length = Annotated[int, Field(ge=1, le=3660, strict=True)]
-Day = Annotated[date, Field(strict=True)]
+__all__ = ["Amounts", "Basis", "Cap", "Cite", "Daily", "Fine", "Pack", "Period", "Scale", "Span", "Step"]
 
 PeriodName = Literal[
     "cure",
@@ -38,6 +38,9 @@ PeriodName = Literal[
     "spill_notice",
     "spill_written",
     "spill_records",
+    "notice_appeal",
+    "payment_after_decision",
+    "entry_after_decision",
 ]
 SectionName = Literal[
     "prohibition",
@@ -69,27 +72,6 @@ SectionName = Literal[
 ]
 
 
-class Part(BaseModel):
-    model_config = ConfigDict(frozen=True, extra="forbid", defer_build=True)
-
-
-class Cite(Part):
-    """Where a rule comes from, and how sure that is."""
-
-    law: Line
-    basis: Basis
-    note: str = ""
-
-
-class Span(Part):
-    length: Length
-    unit: Unit
-
-
-class Period(Cite, Span):
-    runs_from: Literal["receipt", "date", "postmark"] = "receipt"
-
-
 class Service(Cite):
     """How a document may be served, and when it counts as received."""
 
@@ -97,42 +79,6 @@ class Service(Cite):
     by_mail: tuple[Method, ...] = ()
     not_for_individuals: tuple[Method, ...] = ()
     mail_allowance: Span | None = None  # without one, mail is received when its delivery is confirmed
-
-
-class Sum(Cite):
-    amount: Dollars
-
-
-class Cap(Sum):
-    per: Literal["violation", "case"] = "violation"
-
-
-class Scale(Cite):
-    """An amount for each violation. Lists go by offence number, and the last item holds for later offences."""
-
-    amounts: tuple[Dollars, ...] = ()  # without any, each citation states its own
-    minimums: tuple[Dollars, ...] = ()
-    maximum: Sum | None = None
-
-    def amount(self, offence: int) -> Cents | None:
-        return _tier(self.amounts, offence)
-
-    def minimum(self, offence: int) -> Cents | None:
-        return _tier(self.minimums, offence)
-
-
-def _tier(amounts: tuple[str, ...], offence: int) -> Cents | None:
-    return cents(amounts[min(offence, len(amounts)) - 1]) if amounts else None
-
-
-class Fine(Scale):
-    once_per_violation: bool = False
-    lookback_months: Length | None = None
-    cap: Cap | None = None
-
-
-class Daily(Scale):
-    unit: Literal["24_hours", "calendar_day", "week"] = "24_hours"
 
 
 class Readings(Part):
@@ -158,6 +104,7 @@ class Hearings(Part):
     requested_after: Literal["citation", "demand_notice"] = "citation"
     tolerated_day: Length | None = None  # a first hearing on this day after the notice is only advised against
     court_costs: Sum | None = None
+    counted_from: Literal["notice_of_hearing", "appeal"] = "notice_of_hearing"  # periods.hearing
 
 
 class Abatement(Part):
@@ -214,12 +161,52 @@ class Pack(Part):
     abatement: Abatement = Field(default_factory=Abatement)
     spills: Spills = Field(default_factory=Spills)
     letterhead: Letterhead = Field(default_factory=Letterhead)
+    repeats: Repeats | None = None
+    collections: Collections = Field(default_factory=Collections)
+    steps: Annotated[dict[Slug, Step], Field(max_length=100)] = {}
+    examples: Annotated[tuple[Example, ...], Field(max_length=50)] = ()
+
+    @model_validator(mode="before")
+    @classmethod
+    def _no_fine_unless_given(cls, keys: Any) -> Any:
+        """With no fine of its own, a citation's time to pay is for its daily fines."""
+        if "fine" in keys:
+            return keys
+        if isinstance(collections := keys.get("collections", {}), dict):
+            keys = keys | {"collections": {"payment_covers": "daily_fines_too"} | collections}
+        law = keys.get("ordinance")
+        law = law if isinstance(law, str) and 0 < len(law) <= 500 else "?"  # that key then gets its own error
+        return {"fine": {"amounts": ["0.00"], "once_per_violation": True, "law": law, "basis": "reading"}} | keys
+
+    @property
+    def scales(self) -> dict[str, Scale]:
+        return {"fine": self.fine, "daily": self.daily} if self.daily else {"fine": self.fine}
+
+    @property
+    def lookback_months(self) -> int | None:
+        return (self.repeats and self.repeats.within_months) or self.fine.lookback_months
+
+    @cached_property
+    def daily_from(self) -> Literal["cure", "violation", "citation"]:
+        """Unless the pack says, daily fines count from the end of the cure period, or with none from the citation."""
+        said = self.daily.counts_from if self.daily else None
+        if said is None:
+            return "cure" if "cure" in self.periods else "citation"
+        return "cure" if said == "notice_deadline" else said
+
+    @cached_property
+    def notice_sets_cure(self) -> bool:
+        """Whether the deadline that a notice states is the time to correct."""
+        return self.daily is not None and self.daily.counts_from == "notice_deadline"
+
+    @cached_property
+    def payment_covers_daily_fines(self) -> bool:
+        return self.daily is not None and self.collections.payment_covers == "daily_fines_too"
 
     @property
     def tiered(self) -> bool:
         """Whether any amount depends on the offence number."""
-        scales = [self.fine, self.daily] if self.daily else [self.fine]
-        return any(len(scale.amounts) > 1 or len(scale.minimums) > 1 for scale in scales)
+        return any(each.tiered for scale in self.scales.values() for each in (scale, *scale.special))
 
     def section(self, name: SectionName) -> Cite:
         """A section, or the ordinance as a whole where the pack names none."""

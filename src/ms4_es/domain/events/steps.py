@@ -1,0 +1,16 @@
+"""The steps that a town's pack declares for itself."""
+
+from typing import Annotated
+
+from ms4_es.domain.events.base import Covering, Description, Party, Stage
+from ms4_es.domain.fields import Help, Token
+
+
+class StepTaken(Covering):
+    """A step of the town's own, such as a conference, was taken. Its pack declares the step."""
+
+    stage = Stage.ACT
+    format = 2
+    step: Annotated[Token, Help("The step's name in the town's pack")]
+    description: Description = None
+    party: Party = None

@@ -1,0 +1,235 @@
+"""A pack in plain sentences, each with its source, for a town's counsel and for a packet."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+
+from ms4_es.domain.catalog import title_of
+from ms4_es.domain.money import cents, dollars
+from ms4_es.domain.wording import counted, listed, plain, sentence
+from ms4_es.law.ordinance.pack import Amounts, Basis, Cite, Pack, Period, Scale, Step
+from ms4_es.law.ordinance.pack.steps import CORRECTION, Pattern
+from ms4_es.law.ordinance.phrases import PERIODS, SECTIONS, UNITS, span_told
+from ms4_es.law.ordinance.rules import READINGS
+
+Told = Iterator[tuple[str, str, Cite]]  # a key of the pack, what it provides, and its source
+
+
+@dataclass(frozen=True, slots=True)
+class PackRule:
+    """One rule of a pack, in words."""
+
+    topic: str
+    key: str
+    text: str
+    law: str
+    basis: Basis
+    note: str
+
+
+def rules_in(pack: Pack) -> Iterator[PackRule]:
+    topics = {
+        "What is prohibited": _prohibitions(pack),
+        "Fines": _fines(pack),
+        "Service": _service(pack),
+        "Periods": _periods(pack),
+        "The town's own steps": ((f"steps.{name}", _step(name, each), each) for name, each in pack.steps.items()),
+        "Collection": _collections(pack),
+        "Powers and other duties": _powers(pack),
+    }
+    for topic, told in topics.items():
+        yield from (PackRule(topic, key, text, cite.law, cite.basis, cite.note) for key, text, cite in told)
+
+
+def _money(stored: str) -> str:
+    return dollars(cents(stored))
+
+
+def _any_of(tokens: Iterable[str]) -> str:
+    return listed(map(plain, tokens), "or")
+
+
+def _prohibitions(pack: Pack) -> Told:
+    yield "sections.prohibition", SECTIONS["prohibition"], pack.section("prohibition")
+    for category, each in pack.exempt.items():
+        needs = f" if the record shows {listed(map(plain, each.requires))}" if each.requires else ""
+        unless = f", unless it is {_any_of(each.unless)}" if each.unless else ""
+        yield f"exempt.{category}", f"A discharge of the category {plain(category)} is exempt{needs}{unless}.", each
+    for name, provision in pack.provisions.items():
+        reach = f" It reaches only {listed(provision.reaches)} premises." if provision.reaches else ""
+        defence = f" It has a defence: {_any_of(provision.defences)}." if provision.defences else ""
+        yield f"provisions.{name}", f"This is a violation of {name}: {provision.title}.{reach}{defence}", provision
+
+
+def _by_offence(amounts: tuple[str, ...]) -> str:
+    if len(amounts) == 1:
+        return _money(amounts[0])
+    first, *middle, last = map(_money, amounts)
+    then = f", then {', then '.join(middle)}" if middle else ""
+    return f"{first} for a first offence{then}, and {last} for each after that"
+
+
+def _amounts(own: Amounts) -> str:
+    bounds = [
+        f"{word} {_by_offence(each)}" for word, each in (("at least", own.minimums), ("at most", own.maximums)) if each
+    ]
+    return _by_offence(own.amounts) if own.amounts else "; ".join(["what the citation states", *bounds])
+
+
+def _exceptions(key: str, name: str, scale: Scale) -> Told:
+    for place, each in enumerate(scale.special):
+        what = [f"a discharge of {_any_of(each.categories)}"] * bool(each.categories)
+        what += [f"a violation of {listed(each.provisions, 'or')}"] * bool(each.provisions)
+        where = f" on {_any_of(each.premises)} premises" if each.premises else ""
+        yield (
+            f"{key}.special.{place}",
+            f"For {listed(what or ['a violation'], 'or')}{where}, the {name} is {_amounts(each)}.",
+            each,
+        )
+    if most := scale.maximum:
+        yield f"{key}.maximum", f"No {name} may be above {_money(most.amount)} a violation.", most
+
+
+def _fines(pack: Pack) -> Told:
+    fine = pack.fine
+    once = " A violation that is cited again is not fined again." if fine.once_per_violation and fine.amounts else ""
+    levied = f"The fine for each violation on a citation is {_amounts(fine)}.{once}"
+    yield "fine", levied if fine.levied else "A citation bears no fine of its own.", fine
+    yield from _exceptions("fine", "fine", fine)
+    yield from _daily_fines(pack)
+    if cap := fine.cap:
+        yield "fine.cap", f"All the fines together come to at most {_money(cap.amount)} a {cap.per}.", cap
+    if pack.tiered:
+        repeats, months = pack.repeats, pack.lookback_months
+        same = " under the same provision" if repeats and repeats.same_provision else ""
+        within = f"within the last {counted(months, 'month')}" if months else "however long ago"
+        only = (
+            " Only those admitted, by payment, or adjudged count."
+            if repeats and repeats.only_admitted_or_adjudged
+            else ""
+        )
+        what = "before" if repeats and repeats.same_violation_counts else "for another violation"
+        text = f"An offence is a repeat if the same respondent was cited {what}{same}, {within}.{only}"
+        yield "repeats", f"{text} A citation that was withdrawn or dismissed does not count.", repeats or fine
+
+
+def _daily_fines(pack: Pack) -> Told:
+    if (daily := pack.daily) is None:
+        return
+    start = {
+        "cure": "the deadline that the notice states" if pack.notice_sets_cure else "the end of the time to correct",
+        "violation": "when it was first seen",
+        "citation": "the citation's receipt",
+    }[pack.daily_from]
+    text = (
+        f"Once a violation is cited, the fine for each {UNITS[daily.unit]} from {start} until it is corrected is "
+        f"{_amounts(daily)}."
+    )
+    spared = f" A {UNITS[daily.unit]} that a citation's own fine is for is not charged again."
+    yield "daily", text + spared * (daily.spares_cited_periods and pack.fine.levied), daily
+    yield from _exceptions("daily", "daily fine", daily)
+    for name, value in pack.readings.model_dump().items():
+        if name != "accrual_start" or pack.daily_from == "cure":
+            yield f"readings.{name}", f"{sentence(READINGS[name][value])}.", Cite(law=daily.law, basis="reading")
+
+
+def _service(pack: Pack) -> Told:
+    for paper, each in pack.service.items():
+        text = f"A {paper} may be served by {_any_of(each.in_person + each.by_mail)}."
+        if each.not_for_individuals:
+            text += f" An individual may not be served by {_any_of(each.not_for_individuals)}."
+        if each.mail_allowance:
+            text += f" Mail is taken to arrive {span_told(each.mail_allowance)} after it is sent."
+        elif each.by_mail:
+            text += " Mail is received when its delivery is confirmed."
+        yield f"service.{paper}", text, each
+
+
+def _counting(period: Period) -> str:
+    runs_on = {None: "", True: " It runs on past a closed last day.", False: " It does not run on past a closed day."}
+    return runs_on[period.runs_on] + " The appeal must be received in that time." * (period.in_time_if == "received")
+
+
+def _periods(pack: Pack) -> Told:
+    for name, period in pack.periods.items():
+        start = period.runs_from
+        asked = (
+            "the date of a demand notice"
+            if pack.hearings.requested_after == "demand_notice"
+            else f"the citation's {start}"
+        )
+        heard = "the appeal is received" if pack.hearings.counted_from == "appeal" else "notice of it is mailed"
+        what = "fines, daily ones too," if pack.payment_covers_daily_fines else "fine"
+        spill = "hazardous release" if pack.spills.hazardous_only else "release"
+        words = {"start": start, "asked": asked, "heard": heard, "what": what, "spill": spill}
+        text = PERIODS[name].format(span=span_told(period), ways=_any_of(pack.spills.notice_by), **words)
+        if name == "cure" and pack.notice_sets_cure:
+            text += " A notice that states a deadline sets that instead."
+        if name == "hearing_notice" and (day := pack.hearings.tolerated_day):
+            text += f" A hearing on day {day} is only advised against."
+        yield f"periods.{name}", text + _counting(period), period
+
+
+def _facts(patterns: Iterable[Pattern]) -> str:
+    def told(pattern: Pattern) -> str:
+        fields = [
+            f"{'' if values[0] else 'not '}{plain(name)}"
+            if isinstance(values[0], bool)
+            else f"{plain(name)} {_any_of(values)}"
+            for name, values in pattern.values.items()
+        ]
+        name = "the violation's correction" if pattern.type == CORRECTION else f'"{title_of(pattern.type).lower()}"'
+        return f"{name} ({'; '.join(fields)})" if fields else name
+
+    return listed(map(told, patterns), "or")
+
+
+def _step(name: str, step: Step) -> str:
+    what = {"duty": "a duty of", "right": "a right of", "wait": "a wait for"}[step.kind]
+    parts = [f"{step.title}: {what} the {step.owed_by}, which starts with {_facts(step.starts)}."]
+    if step.as_stated:
+        parts.append("It runs until the date that is stated there.")
+    if period := step.period:
+        start = "" if step.runs_from == "receipt" else f" from the document's {step.runs_from}"
+        parts.append(
+            f"{'Otherwise it' if step.as_stated else 'It'} runs for {span_told(period)}{start}.{_counting(period)}"
+        )
+    if answers := step.answers(name):
+        parts.append(f"It is met by {_facts(answers)}{', even from before its start' * step.earlier_counts}.")
+    if step.moot_by:
+        parts.append(f"It is not needed after {_facts(step.moot_by)}.")
+    if step.before:
+        must = "must" if step.out_of_order == "unlawful" else "should"
+        parts.append(
+            f"{'Once started, it' if step.only_if_started else 'It'} {must} come before {_facts(step.before)}."
+        )
+    return " ".join(parts)
+
+
+def _collections(pack: Pack) -> Told:
+    rules = pack.collections
+    for place, each in enumerate(rules.late_penalties):
+        when = f"{span_told(each.after)} after the time to pay began" if each.after else "when the time to pay ends"
+        size = _money(each.amount) if each.amount else f"{each.percent}% of what is unpaid"
+        text = f"If a {each.on} is unpaid {when}, a late penalty of {size} is charged once, on the next day."
+        yield f"collections.late_penalties.{place}", text, each
+    if interest := rules.interest:
+        text = (
+            f"An overdue {listed(interest.on, 'or')} bears simple interest of {interest.percent}% a year, from the day "
+            "after it was due, on what is unpaid at each day's end. Interest is paid last."
+        )
+        yield "collections.interest", text, interest
+    if most := rules.most_installments:
+        yield (
+            "collections.most_installments",
+            f"A debt may be paid in up to {counted(most.count, 'installment')}.",
+            most,
+        )
+    if fee := pack.hearings.court_costs:
+        yield "hearings.court_costs", f"A judgment adds {_money(fee.amount)} in court costs.", fee
+
+
+def _powers(pack: Pack) -> Told:
+    for name, cite in pack.sections.items():
+        advised = name == "abatement" and pack.abatement.early_entry == "advice"
+        if name != "prohibition":
+            yield f"sections.{name}", SECTIONS[name] + " Entering sooner is only advised against." * advised, cite

@@ -1,0 +1,157 @@
+"""Plain steps, standard or a pack's own: their deadlines, and whether what must wait for one did."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+
+from msgspec.structs import replace
+
+from ms4_es.domain import events as e
+from ms4_es.domain.case.chronology import AnyFact, is_a
+from ms4_es.domain.wording import spoken, violations_named
+from ms4_es.domain.zone import Instant, When
+from ms4_es.law.enforcement.service_of_process import start_after
+from ms4_es.law.findings import Found, case_rule
+from ms4_es.law.ordinance.pack.steps import CORRECTION, Pattern, Patterns, Step, spelt_out, types_in
+from ms4_es.law.ordinance.standard_steps import COURSES
+from ms4_es.law.position import PartyPosition
+from ms4_es.law.record import CaseRecord
+from ms4_es.law.time.deadlines import DeadlineState, counted_deadline
+from ms4_es.law.time.periods import point_given
+
+Source = Callable[[PartyPosition], Iterable[DeadlineState]]
+Answer = tuple[Instant, AnyFact]  # when it counts as done, and by what
+
+
+def standard(*names: str) -> dict[Source, set[type[e.Event]]]:
+    """Some standard steps as a source of deadlines, with the facts that start them."""
+    kinds = {kind for name in names for kind in types_in(_starts(name))}
+    return {lambda position: deadlines(position, position.record.of(*kinds), names): kinds}
+
+
+def _starts(name: str) -> Patterns:
+    return tuple(Pattern.model_construct(**each) for each in spelt_out(COURSES[name]["starts"]))
+
+
+def own_deadlines(position: PartyPosition) -> Iterator[DeadlineState]:
+    record = position.record
+    return deadlines(position, record.of(*record.town.starting_own_steps), record.town.own_steps)
+
+
+def deadlines(position: PartyPosition, acts: Sequence[AnyFact], names: Sequence[str]) -> Iterator[DeadlineState]:
+    """A step goes by the pack in force at the fact that starts it. A second sighting starts none."""
+    record = position.record
+    for act in acts:
+        if isinstance(act.fact, e.Sighting) and record.sightings[act.fact.violation or ""] is not act:
+            continue
+        steps = record.town.adoption_at(act.at).steps
+        for name in names:
+            if (step := steps.get(name)) and _fits(step.starts, act):
+                yield _settled(position, step, _begun(record, name, step, act))
+
+
+def _fits(patterns: Patterns, act: AnyFact) -> bool:
+    return any(pattern.fits(act.fact) for pattern in patterns)
+
+
+def _fitting(record: CaseRecord, patterns: Patterns) -> list[AnyFact]:
+    return [act for act in record.of(*types_in(patterns)) if _fits(patterns, act)]
+
+
+def _about(act: AnyFact) -> tuple[str, ...] | None:
+    """The violations that a fact names. None where it concerns the case as a whole."""
+    if isinstance(act.fact, e.Sighting):
+        return (act.fact.violation or "",)
+    return act.fact.violations if isinstance(act.fact, e.Covering) else None
+
+
+def _begun(record: CaseRecord, name: str, step: Step, trigger: AnyFact) -> DeadlineState:
+    """Due as the fact states, or at the end of the step's period, or at no set time."""
+    deadline = DeadlineState(name, step, trigger, own=step.terms)
+    if step.as_stated and (until := getattr(trigger.fact, "until")):  # noqa: B009 - the pack was checked for this
+        deadline = replace(deadline, due=point_given(trigger, until, record.zone))
+    elif step.period:
+        start = start_after(record, step.period, trigger)
+        deadline = counted_deadline(record.town, deadline, step.period, start)
+        deadline = deadline if start else deadline.noting("It starts on receipt, and no delivery is on record yet.")
+    elif step.as_stated:
+        deadline = deadline.noting(f"{record.told(trigger)} sets no date.")
+    else:
+        deadline = deadline.noting(f"{record.told(trigger)}.", "The duty arises at once, and has no stated period.")
+    return deadline.noting(step.remark) if step.remark else deadline
+
+
+def _settled(position: PartyPosition, step: Step, deadline: DeadlineState) -> DeadlineState:
+    """Where both its start and what meets it name violations, each violation needs its own answer."""
+    record, trigger, patterns = position.record, deadline.trigger, step.answers(deadline.rule)
+    acts = [
+        a for a in _fitting(record, patterns) if a is not trigger and (step.earlier_counts or a.may_follow(trigger))
+    ]
+    corrects = any(pattern.type == CORRECTION for pattern in patterns)
+    names = _about(trigger)
+    if corrects or (names and any(issubclass(kind, e.Covering) for kind in types_in(patterns))):
+        names = (*position.violations,) if names is None else names
+        deadline = replace(deadline, subject=violations_named(names))
+        needed = [_answer_for(position, name, acts, corrects=corrects) for name in names if name in position.violations]
+        answers = [answer for answer, dismissed in needed if answer or not dismissed]
+    else:
+        answers = [(acts[0].soonest, acts[0]) if acts else None]
+    if answers and None not in answers:
+        at, act = max(filter(None, answers), key=lambda answer: answer[0])
+        return deadline.done(act, at)
+    ended = _undone(record, trigger) or next((a for a in _fitting(record, step.moot_by) if a.may_follow(trigger)), None)
+    if ended or not answers:
+        return deadline.settled("moot", step.moot_note or "It is no longer needed.", ended)
+    return deadline
+
+
+def _answer_for(
+    position: PartyPosition, name: str, acts: Sequence[AnyFact], *, corrects: bool
+) -> tuple[Answer | None, bool]:
+    """The first answer for a violation, and whether the violation was dismissed."""
+    violation = position.violations[name]
+    own = [(act.soonest, act) for act in acts if (named := _about(act)) is None or name in named]
+    if corrects and violation.corrected_by:
+        own.append((violation.soonest_corrected, violation.corrected_by))
+    return min(own, key=lambda answer: answer[0], default=None), violation.dismissed_by is not None
+
+
+def _undone(record: CaseRecord, trigger: AnyFact) -> AnyFact | None:
+    """What withdrew the citation or the appeal, or vacated the decision, that started a step."""
+    if is_a(trigger, e.CitationIssued):
+        return next((act for act in record.of(e.CitationWithdrawn) if act.fact.number == trigger.fact.number), None)
+    if trigger.entry in record.vacated:
+        return record.vacating_of(trigger)
+    return next((each.ended for each in record.appeals if each.filed is trigger and each.withdrawn), None)
+
+
+@case_rule(None)
+def steps_in_their_order(position: PartyPosition) -> Iterator[Found]:
+    """What a step must come before waits until the step is taken, or until a right or a waiting period has run."""
+    record = position.record
+    for act in record.of(*record.town.awaiting_own_steps):
+        for name, step in record.pack(act).steps.items():
+            if _fits(step.before, act):
+                yield from _too_soon(position.as_things_stood(act), name, step, act)
+
+
+def _too_soon(then: PartyPosition, name: str, step: Step, act: AnyFact) -> Iterator[Found]:
+    record, named = then.record, _about(act)
+    if named:  # a step that is owed for each violation need only have been taken for those that the act names
+        then = replace(then, violations={key: each for key, each in then.violations.items() if key in named})
+    begun = [
+        each
+        for each in deadlines(then, record.of(*types_in(step.starts)), [name])
+        if each.trigger is not act and not (named and (own := _about(each.trigger)) and set(own).isdisjoint(named))
+    ]
+    told, level = f"{record.told(act)} came before this step", step.out_of_order
+    if not (begun or step.only_if_started or _fitting(record, step.answers(name))):
+        yield Found("step_skipped", f"{told} had even begun: {step.title}.", act, (), name, step, level)
+    for each in [each for each in begun if each.outcome in (None, "waiting")]:
+        if step.kind == "duty":
+            yield Found("step_skipped", f"{told} was taken: {step.title}.", act, [each.trigger], name, step, level)
+        elif each.due is None or act.latest < each.due.end:
+            lawful: When | None = None
+            message = f"{told} had run its time: {step.title}"
+            if due := each.due:
+                lawful = due.following(record.zone)
+                message += f", until {spoken(due.when(record.zone))}"
+            yield Found("step_premature", f"{message}.", act, [each.trigger], name, step, level, lawful_from=lawful)

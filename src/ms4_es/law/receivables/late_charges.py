@@ -1,0 +1,160 @@
+"""Late penalties and interest. Each depends only on what was unpaid before it falls."""
+
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
+
+from ms4_es.domain import events as e
+from ms4_es.domain.case.chronology import AnyFact
+from ms4_es.domain.case.standing import same_subject
+from ms4_es.domain.money import Cents, cents
+from ms4_es.domain.zone import HORIZON, Day, Instant
+from ms4_es.law.enforcement.citations import Citation
+from ms4_es.law.enforcement.violations import Violations
+from ms4_es.law.ordinance.pack.amounts import WHOLE, LatePenalty, thousandths
+from ms4_es.law.receivables.account import CaseAccount, account_of
+from ms4_es.law.receivables.allocation import Unpaid, unpaid_after_each
+from ms4_es.law.receivables.charges import Charge, InterestSpan, Penalty
+from ms4_es.law.receivables.time_to_pay import Payable, installments_of, last_day_to_pay, moved_to, payables_in
+from ms4_es.law.record import CaseRecord
+from ms4_es.law.time.grid import CalendarGrid
+from ms4_es.law.time.periods import TimePoint, day_told
+from ms4_es.law.time.runs import PARTS, Run, once
+
+
+def with_late_charges(
+    record: CaseRecord, violations: Violations, citations: Sequence[Citation], charged: Sequence[Charge]
+) -> CaseAccount:
+    """A late charge can draw off a later payment or waiver, and so change the next one.
+
+    So the account is worked again until it settles. Each pass is right up to a later time than the last.
+    """
+    account, payables = account_of(record, charged), [*payables_in(record, citations)]
+    late: list[Charge] = []
+    while True:
+        found = [
+            charge
+            for each in payables
+            for charge in (*_penalties(record, violations, account, each), *_interest(record, account, each))
+        ]
+        if [(each.act, each.runs) for each in found] == [(each.act, each.runs) for each in late]:
+            return account
+        late = found
+        account = account_of(record, sorted([*charged, *late], key=lambda charge: charge.act.index))
+
+
+def _unpaid(record: CaseRecord, account: CaseAccount, payable: Payable, due: TimePoint) -> list[Unpaid]:
+    history = unpaid_after_each(record, account, payable.act, due.at)
+    gone = payable.withdrawn
+    return [Unpaid(act, 0 if gone and act.index >= gone.index else amount) for act, amount in history]
+
+
+def _unpaid_at(history: Sequence[Unpaid], now: Instant) -> Cents:
+    """A document that is dated after its own deadline is unpaid from the first."""
+    return next((amount for act, amount in reversed(history) if act.at <= now), history[0].amount)
+
+
+def _penalties(record: CaseRecord, violations: Violations, account: CaseAccount, payable: Payable) -> Iterator[Charge]:
+    """Under the pack in force at the citation or bill. Each violation bears its share, which falls with it."""
+    act, penalties = payable.act, list[Penalty]()
+    for rule in record.pack(act).collections.late_penalties:
+        if rule.on == payable.served.paper and (due := last_day_to_pay(record, payable, rule.after)):
+            history = _unpaid(record, account, payable, due)
+            penalties += _falling(record, payable, rule, _while_kept(record, account, payable, history, due), history)
+    runs: dict[str | None, list[Run]] = {}
+    for each in penalties:
+        weights = _weights(violations, account, act, each.at)
+        left, whole = each.amount, sum(weights.values())
+        for name, weight in weights.items():
+            share = left * weight // whole
+            left, whole = left - share, whole - weight
+            runs.setdefault(name, []).append(once(each.at, share))
+    for name, own in runs.items():
+        yield Charge("penalty", act, penalties[0].rule, own, act.fact.number, name, payable.withdrawn, late=penalties)
+
+
+def _weights(violations: Violations, account: CaseAccount, act: AnyFact, at: Instant) -> dict[str | None, Cents]:
+    weights: dict[str | None, Cents] = {}
+    for charge in account.charges:
+        if charge.act is act and charge.kind == "citation" and charge.violation and charge.gross(at):
+            dismissal = violations[charge.violation].dismissed_by
+            weights |= {} if dismissal and dismissal.at < at else {charge.violation: charge.gross(at)}
+    return weights or {None: 1}
+
+
+def _falling(
+    record: CaseRecord, payable: Payable, rule: LatePenalty, due: TimePoint, history: Sequence[Unpaid]
+) -> Iterator[Penalty]:
+    """Once, on the next day. A payment that bounces was none, so what it spared is charged on its return (reading)."""
+    at = max(record.zone.start_of(due.day + 1), payable.act.at)
+    returns = [
+        (max(act.at, at), unpaid, act)
+        for act, unpaid in history
+        if act.at > due.at and type(act.fact) is e.PaymentReturned
+    ]
+    reached = charged = 0
+    for when, unpaid, cause in [(at, _unpaid_at(history, due.at), None), *returns]:
+        if unpaid > reached:
+            amount = (
+                cents(rule.amount) if rule.amount else (unpaid * thousandths(rule.percent or "0") + WHOLE // 2) // WHOLE
+            )
+            if amount > charged:
+                yield Penalty(rule, due, when, unpaid - reached, amount - charged, cause)
+            reached, charged = unpaid, amount
+
+
+def _while_kept(
+    record: CaseRecord, account: CaseAccount, payable: Payable, history: Sequence[Unpaid], due: TimePoint
+) -> TimePoint:
+    """An agreement made in time stays the deadline until an installment is missed, or the last one is due."""
+    stayed = due
+    for act in record.of(e.InstallmentsAgreed):
+        fact = act.fact
+        if (
+            act.index < payable.act.index
+            or act.at > stayed.at
+            or not same_subject(fact.number, payable.act.fact.number)
+        ):
+            continue
+        owed = _unpaid_at(history, act.at) if fact.number else account.totals(act.at).balance
+        since = [
+            each
+            for each in account.cash
+            if each[0].index > act.index and same_subject(fact.number, each[0].fact.number)
+        ]
+        for day, so_far in installments_of(fact, cents(fact.amount) if fact.amount else owed):
+            if sum(amount for each, amount in since if each.day <= day) < so_far:
+                break
+        why = f"The agreement in entry {act.entry} stayed it through {day_told(max(day, act.day))} (reading)."
+        stayed = moved_to(record, due, max(day, act.day), why) if max(day, act.day) > due.day else due
+    return stayed
+
+
+def _interest(record: CaseRecord, account: CaseAccount, payable: Payable) -> Iterator[Charge]:
+    """For each day, the yearly rate then in force over 365, on the principal unpaid at that day's end."""
+    town, zone, act = record.town, record.zone, payable.act
+    if not any(each.pack.collections.interest for each in town.adoptions_from(act.at)):
+        return
+    if (due := last_day_to_pay(record, payable)) is None:
+        return
+    history, first, ended = _unpaid(record, account, payable, due), max(due.day + 1, act.day), zone.day_of(HORIZON)
+    changes = {each.act.day for each in history} | {each.effective.toordinal() for each in town.adoptions}
+    spans: list[InterestSpan] = []
+    for since, until in pairwise(sorted({first, ended, *[day for day in changes if day > first]})):
+        rule, principal = town.pack_at(zone.end_of(since)).collections.interest, _unpaid_at(history, zone.end_of(since))
+        if rule and principal and payable.served.paper in rule.on:
+            if spans and (spans[-1].last + 1, spans[-1].rule, spans[-1].principal) == (since, rule, principal):
+                since = spans.pop().first
+            spans.append(InterestSpan(rule, due, since, until - 1, principal))
+    if spans:
+        runs = [*_runs(record, first, spans)]
+        yield Charge("interest", act, spans[0].rule, runs, act.fact.number, None, payable.withdrawn, late=spans)
+
+
+def _runs(record: CaseRecord, first: Day, spans: Sequence[InterestSpan]) -> Iterator[Run]:
+    """Starting with half a cent in hand rounds the running total half up."""
+    grid, carry = CalendarGrid(record.zone.start_of(first), record.zone, in_advance=False), PARTS // 2
+    for span in spans:
+        each, part = divmod(span.principal * thousandths(span.rule.percent), PARTS)
+        for run in grid.runs(span.first - first + 1, span.last - first + 1, each):
+            yield run._replace(part=part, carry=carry)
+            carry = (carry + part * run.times) % PARTS
