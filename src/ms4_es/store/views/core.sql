@@ -17,14 +17,19 @@ FROM projection_cases WHERE since <= {now} AND until > {now};
 
 -- Everything that makes up the balances now, a row for each amount and day. `account` is fines, adjustments, costs or
 -- paid. For daily fines, `date` is the day charged for, and `periods` counts the periods that ended on it.
+-- `booked` is the day on which it became owed: later than `date` for the days before a citation.
 CREATE VIEW ms4_v1_postings AS
 SELECT case_id, town, date, account, kind, entry, number, violation,
        CAST(counts * (through - earlier) AS BIGINT) AS periods,
        CAST(cents * (through - earlier) + (part * through + carry) / 36500000 - (part * earlier + carry) / 36500000
-            AS BIGINT) AS amount_cents
+            AS BIGINT) AS amount_cents,
+       CASE WHEN since <= ends THEN date ELSE (
+           SELECT MIN(b.day) FROM town_days b WHERE b.town = by_day.town AND b.ends >= since AND b.ends < since + 90000000
+       ) END AS booked
 FROM (
     SELECT p.case_id, p.town, d.day AS date, p.account, p.kind, p.entry, p.number, p.violation, p.counts, p.cents,
-           p.part, p.carry, {least}(p.times, ({least}(d.ends, {now}) - p.first) / p.step + 1) AS through,
+           p.since, d.ends, p.part, p.carry,
+           {least}(p.times, ({least}(d.ends, {now}) - p.first) / p.step + 1) AS through,
            CASE WHEN d.starts <= p.first THEN 0 ELSE (d.starts - 1 - p.first) / p.step + 1 END AS earlier
     FROM projection_postings p CROSS JOIN town_days d
     WHERE p.since <= {now} AND p.until > {now} AND p.first <= {now} AND p.account <> 'written_off' AND d.town = p.town
