@@ -18,7 +18,7 @@ from ms4_es.domain.catalog import CASE_FIELDS, EVENT_TYPES, FACT_TYPES, FieldSpe
 from ms4_es.domain.events import Event, Opening
 from ms4_es.law.ordinance.pack import Cite, Pack, Span
 from ms4_es.law.ordinance.pack_file import built_in_packs, read_pack
-from ms4_es.law.ordinance.rules import FINDINGS, READINGS, RULES, SINCE_RELEASE_1, is_duty
+from ms4_es.law.ordinance.rules import FINDINGS, READINGS, RULES, SINCE_RELEASE_1
 from ms4_es.law.procedure.index import RULES_ACROSS_PARTIES, RULES_OF_PROCEDURE
 from ms4_es.law.review import RULES_OF_THE_CASE
 from ms4_es.law.time.periods import span_told
@@ -128,7 +128,7 @@ def rules() -> Blocks:
             (
                 code([name]),
                 rule.title,
-                rule.owed_by + ("" if is_duty(name) or rule.expired == "moot" else " (a right)"),
+                rule.owed_by + (" (a right)" if rule.kind == "right" else ""),
                 *(under(p, name) for p in packs),
             )
             for name, rule in RULES.items()

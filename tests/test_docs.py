@@ -51,5 +51,6 @@ def test_the_table_of_sections_has_every_section_deadline_and_legal_event():
     bookkeeping = {"LedgerCreated", "EntryVoided", "EvidenceAttached", "NoteAdded", "CaseClosed", "CaseReopened"}
     bookkeeping |= {"ClockCorrected", "ContentPurged"}
     elsewhere = {"case_closed", "closed_with_outstanding", "calendar_exceeded", "under_minimum"}
+    elsewhere |= {"StepTaken", "notice_appeal", "step_skipped", "step_premature", "too_many_installments"}
     named = set(re.findall(r"`(\w+)`", table)) - {"by", "receipts"}
     assert named == {*EVENT_TYPES, *RULES, *FINDINGS} - bookkeeping - elsewhere

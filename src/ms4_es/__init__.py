@@ -32,6 +32,7 @@ if TYPE_CHECKING:
     from ms4_es.intake.importing import Imported
     from ms4_es.law.statement.model import Explanation, Finding, Statement
     from ms4_es.ledger import Ledger
+    from ms4_es.ledger.packs import CheckedPack, check_pack
     from ms4_es.projection import CaseView, Report, define_projection
 
 __all__ = [
@@ -39,6 +40,7 @@ __all__ = [
     "Attachment",
     "Audit",
     "CaseView",
+    "CheckedPack",
     "Checkpoint",
     "ClockCorrection",
     "Close",
@@ -72,6 +74,7 @@ __all__ = [
     "Verdict",
     "Verification",
     "WhatIf",
+    "check_pack",
     "define_projection",
 ]
 
@@ -84,6 +87,7 @@ _HOMES = {
     "intake.importing": ("Imported",),
     "law.statement.model": ("Explanation", "Finding", "Statement"),
     "ledger": ("Ledger",),
+    "ledger.packs": ("CheckedPack", "check_pack"),
     "projection": ("CaseView", "Report", "define_projection"),
     "application.adoption": ("AdoptedRules",),
     "application.approvals": ("Proposal", "Verdict"),

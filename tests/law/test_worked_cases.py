@@ -15,6 +15,8 @@ def test_worked_case(file, ms4, tmp_path):
     case = tomllib.loads(file.read_text(encoding="utf-8"))
     facts = [each if each["type"] == "OfficeClosed" else {"case": "X-1", **each} for each in case["facts"]]
     facts[0] = {"town": case["town"], **OPENING, **facts[0]}
+    if "pack" in case:
+        assert ms4("rules", "adopt", ROOT / case["pack"]).code == 0
     heads, start = {}, 0
     for end in sorted({expect.get("known", len(facts)) for expect in case["expect"]} | {len(facts)}):
         (tmp_path / "facts.jsonl").write_text("".join(json.dumps(each) + "\n" for each in facts[start:end]))

@@ -6,7 +6,6 @@ from ms4_es.domain import events as e
 from ms4_es.domain.catalog import title_of
 from ms4_es.domain.wording import brief, listed, violations_named
 from ms4_es.law.enforcement.violations import covered
-from ms4_es.law.ordinance.rules import RULES, is_duty
 
 _LOOKS = (
     e.InspectionMade,
@@ -25,14 +24,14 @@ class TownDeadlines(Check):
 
     def see(self, subject: Subject) -> None:
         for deadline in subject.position.deadlines:
-            if RULES[deadline.rule].owed_by == "town" and is_duty(deadline.rule) and deadline.due:
+            if deadline.terms.owed_by == "town" and deadline.terms.kind == "duty" and deadline.due:
                 self.examined += 1
                 if (status := deadline.status(subject.now)) in ("missed", "late"):
                     due = brief(deadline.due.when(subject.file.town.zone))
                     entries = [act.entry for act in (deadline.trigger, deadline.answer) if act]
                     self.fault(
                         subject.case,
-                        f"{RULES[deadline.rule].title}, due {due}: {status} ({deadline.cite.law}).",
+                        f"{deadline.terms.title}, due {due}: {status} ({deadline.cite.law}).",
                         *entries,
                     )
 

@@ -5,7 +5,6 @@ from collections.abc import Iterable, Iterator
 from ms4_es.cli.output import wrapped
 from ms4_es.domain.money import dollars
 from ms4_es.domain.wording import brief, counted, plain, sentence, spoken
-from ms4_es.law.ordinance.rules import RULES, is_duty
 from ms4_es.law.statement.model import Deadline, Explanation, Finding, Line, Statement
 
 Lines = Iterator[str]
@@ -49,11 +48,7 @@ def due_told(deadline: Deadline) -> str:
 
 
 def deadline_told(deadline: Deadline) -> str:
-    who = (
-        deadline.owed_by
-        if is_duty(deadline.rule) or RULES[deadline.rule].expired == "moot"
-        else f"{deadline.owed_by} may"
-    )
+    who = f"{deadline.owed_by} may" if deadline.kind == "right" else deadline.owed_by
     subject = f" ({deadline.subject})" if deadline.subject else ""
     what = f"{sentence(who)}: {deadline.title.lower()}{subject}, {due_told(deadline)}"
     return wrapped(f"{what} [{deadline.rule}; {deadline.law}, {deadline.basis}]", 11, f"  {deadline.status}")

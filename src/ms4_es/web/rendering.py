@@ -17,7 +17,6 @@ from ms4_es.domain.catalog import title_of
 from ms4_es.domain.money import dollars
 from ms4_es.domain.wording import brief, counted, listed, plain, quoted, sentence, spoken
 from ms4_es.errors import Problem, Refused
-from ms4_es.law.ordinance.rules import is_duty
 from ms4_es.projection import Report
 from ms4_es.web.access import Visit, form_token, secret_of, site_of
 from ms4_es.web.links import case_link, changed, link, own_path
@@ -70,7 +69,7 @@ _TEMPLATES = Environment(
 _TEMPLATES.filters.update(brief=brief, spoken=spoken, dollars=dollars, counted=counted, listed=listed, told=told)
 _TEMPLATES.filters.update(words=lambda token: sentence(plain(token)), sentence=sentence, title_of=title_of, cell=_cell)
 _TEMPLATES.globals.update(link=link, case_link=case_link, changed=changed, own_path=own_path)
-_TEMPLATES.globals.update(is_duty=is_duty, role_for=role_for)
+_TEMPLATES.globals.update(role_for=role_for)
 
 
 def page(request: Request, template: str, status: int = 200, /, **context: Any) -> HTMLResponse:

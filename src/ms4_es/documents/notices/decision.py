@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator
 
+from ms4_es.documents.notices.consequences import PERIODS
 from ms4_es.documents.notices.draft import Letter, day_of
 from ms4_es.documents.notices.proceedings import Proceedings
-from ms4_es.documents.notices.wording import PERIODS
 from ms4_es.documents.rendering.balance_table import account_table, cited
 from ms4_es.documents.rendering.content import (
     Blanks,

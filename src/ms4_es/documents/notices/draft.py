@@ -97,7 +97,8 @@ class Letter:
         period = self.pack.periods[rule]
         start = {"receipt": "you receive", "date": "the date of", "postmark": "the postmark on"}[period.runs_from]
         noun = "citation" if self.entry.type == "CitationIssued" else "notice"
-        return f"within {span_told(period)} after {start} this {noun} ({self.law(period)})"
+        arrives = "so that it arrives " * (period.in_time_if == "received")
+        return f"{arrives}within {span_told(period)} after {start} this {noun} ({self.law(period)})"
 
     def ends(self, rule: PeriodName) -> str:
         """The sentence that gives a period's end, if that is known yet."""
@@ -191,7 +192,13 @@ class Letter:
         )
 
     def right_to_appeal(self, what: str) -> Iterator[Block]:
-        if section := self.pack.sections.get("appeal"):
+        if self.entry.type == "NoticeServed" and "notice_appeal" in self.pack.periods:
+            yield Heading("Your right to appeal")
+            yield Paragraph(
+                f"You may appeal this {what}. Write to {self.office('appeals_to')} "
+                f"{self.within('notice_appeal')}.{self.ends('notice_appeal')}"
+            )
+        elif section := self.pack.sections.get("appeal"):
             yield Heading("Your right to appeal")
             yield Paragraph(
                 f"You have the right to appeal this {what}, by the procedure that {self.law(section)} names. "

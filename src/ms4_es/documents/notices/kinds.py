@@ -52,6 +52,8 @@ class NoticeKind:
         rules = (*_STARTS.get(self.name, ()), *["hearing_request"] * (asked_after == self.name))
         times = [f"{span_told(pack.periods[each])} to {_TO_DO[each]}" for each in rules if each in pack.periods]
         told = [f"Starts {listed(times)}."] * bool(times) + [_EFFECTS.get(self.name, "")]
+        if pack.notice_sets_cure and self.name == "order":
+            return "Sets the time to correct, after which daily fines run."
         if "cure" in pack.periods and self.name in ("order", "correction"):
             told.append(
                 "It must come before a citation." if self.name == "correction" else "It starts no time to correct."
@@ -86,6 +88,15 @@ def _decision_fields() -> tuple[FieldSpec, ...]:
     return at, *rest, FieldSpec("entry", "entry", False, "Which decision on record; by default, the last that stands")
 
 
+def _cites(pack: Pack) -> bool:
+    return pack.fine.levied or pack.daily is not None
+
+
+def _orders(pack: Pack) -> bool:
+    """Where a citation can do the ordering, only a pack that says how a notice is served has an order too."""
+    return pack.notice_sets_cure or ("remediation" in pack.sections and ("notice" in pack.service or not _cites(pack)))
+
+
 NOTICES = {
     kind.name: kind
     for kind in (
@@ -103,11 +114,11 @@ NOTICES = {
             "Notice of violation and order",
             "NoticeServed",
             _fields("NoticeServed", needs=("remedy", "until"), without=("kind",)),
-            lambda pack: "remediation" in pack.sections and "notice" in pack.service,
+            _orders,
             wording.order,
             {"kind": "order"},
         ),
-        NoticeKind("citation", "Citation", "CitationIssued", _fields("CitationIssued"), bool, wording.citation),
+        NoticeKind("citation", "Citation", "CitationIssued", _fields("CitationIssued"), _cites, wording.citation),
         NoticeKind(
             "demand",
             "Notice of unpaid citation",
@@ -121,7 +132,7 @@ NOTICES = {
             "Notice of hearing",
             "HearingScheduled",
             _fields("HearingScheduled", needs=("place",)),
-            lambda pack: "hearing" in pack.periods or "cost_hearing" in pack.periods,
+            lambda pack: "hearing" in pack.periods or "cost_hearing" in pack.periods or "appeal" in pack.sections,
             wording.hearing,
         ),
         NoticeKind("decision", "Decision", "DecisionEntered", _decision_fields(), bool, decision),

@@ -3,15 +3,22 @@
 from collections.abc import Iterator
 from datetime import datetime
 
+from ms4_es.documents.notices.consequences import (
+    PERIODS,
+    fines_after_the_deadline,
+    further_fines,
+    paying_late,
+    still_accruing,
+)
 from ms4_es.documents.notices.draft import Letter, day_of, end_told
 from ms4_es.documents.rendering.content import Block, Callout, Heading, Paragraph, facts, strong
 from ms4_es.domain.case.standing import ON_FINES
 from ms4_es.domain.money import cents, dollars
 from ms4_es.domain.wording import counted, listed, spoken
+from ms4_es.law.ordinance.pack import Pack
 from ms4_es.law.statement.model import TimelineEntry
 from ms4_es.law.time.periods import span_told
 
-PERIODS = {"24_hours": "24-hour period", "calendar_day": "day", "week": "week"}
 _APPEALS = {
     "hearing": "your liability for the violations below",
     "abatement_cost": "your protest of the costs of abatement",
@@ -28,10 +35,12 @@ def order(letter: Letter) -> Iterator[Block]:
     yield from letter.violations()
     yield from letter.remedy(law)
     yield from _remediation_deadline(letter, law)
-    yield Paragraph(
-        "If you miss that deadline, a government agency or a contractor will do the work, "
-        "and you will be charged what it costs."
-    )
+    yield from fines_after_the_deadline(letter)
+    if "abatement" in letter.pack.sections or not letter.pack.notice_sets_cure:
+        yield Paragraph(
+            "If you miss that deadline, a government agency or a contractor will do the work, "
+            "and you will be charged what it costs."
+        )
     yield from letter.right_to_appeal("order")
 
 
@@ -63,16 +72,20 @@ def correction(letter: Letter) -> Iterator[Block]:
             f"The {pack.name} must agree to it. Send it to {letter.office('appeals_to')}."
         )
     check = "The premises will then be inspected again. " if "reinspection" in pack.periods else ""
-    fine = f" and a fine of {dollars(cents(pack.fine.amounts[0]))}" if len(pack.fine.amounts) == 1 else ""
+    fine = f" and a fine of {dollars(cents(pack.fine.amounts[0]))}" if _one_fine(pack) else ""
     daily = f" Further fines are added for each {PERIODS[pack.daily.unit]} that it goes on." if pack.daily else ""
     yield Paragraph(f"{check}Each violation left uncorrected brings a citation{fine} ({letter.law(pack.fine)}).{daily}")
     yield from letter.right_to_appeal("notice")
 
 
+def _one_fine(pack: Pack) -> bool:
+    return len(pack.fine.amounts) == 1 and pack.fine.levied and not pack.fine.special
+
+
 def citation(letter: Letter) -> Iterator[Block]:
     """Where no notice to correct comes first, the citation itself must say what to do, and by when."""
     pack = letter.pack
-    orders_work = "cure" not in pack.periods and "remediation" in pack.sections
+    orders_work = "cure" not in pack.periods and not pack.notice_sets_cure and "remediation" in pack.sections
     yield from letter.opening(addressed=orders_work)
     yield from letter.violations()
     if orders_work or "remedy" in letter.fields:
@@ -90,7 +103,7 @@ def citation(letter: Letter) -> Iterator[Block]:
 def _fine(letter: Letter) -> Iterator[Block]:
     pack = letter.pack
     own = next(each for each in letter.statement.lines if (each.kind, each.entry) == ("citation", letter.entry.entry))
-    each = pack.fine.amount(letter.fields.get("offence", 1))
+    each = None if pack.fine.special else pack.fine.amount(letter.fields.get("offence", 1))
     rate = f", at {dollars(each)} for each violation" if each and dollars(each) != dollars(own.amount) else ""
     imposed = f"imposes a fine of {dollars(own.amount)}{rate}" if own.amount else "adds no fine of its own"
     offence = f" It is offence number {letter.fields['offence']}." if "offence" in letter.fields else ""
@@ -100,22 +113,16 @@ def _fine(letter: Letter) -> Iterator[Block]:
     if "payment" in pack.periods:
         when = f"Unless you contest it, your payment must arrive {letter.within('payment')}.{letter.ends('payment')}"
         yield Callout(f"{when} {letter.where_to_pay()}")
+        yield from paying_late(letter, "citation")
     else:
         yield Paragraph(letter.where_to_pay())
 
 
 def _daily_warning(letter: Letter) -> Iterator[Block]:
-    pack, fields = letter.pack, letter.fields
+    pack = letter.pack
     if pack.daily is None:
         return
-    rate = dollars(pack.daily.amount(fields.get("offence", 1)) or cents(fields.get("daily_amount", "0")))
-    period, law = PERIODS[pack.daily.unit], letter.law(pack.daily)
-    if "cure" in pack.periods:
-        warning = f"after the time allowed for correction is a new violation, with a new fine of {rate}"
-    else:
-        warning = f"after you receive this citation adds a fine of {rate}"
-    yield Heading("Further fines")
-    yield Paragraph(f"Each {period} that a violation goes uncorrected {warning} ({law}).", "strong")
+    yield from further_fines(letter, pack.daily)
     if check := pack.periods.get("compliance_check"):
         yield Paragraph(
             f"It is up to you to report compliance, in writing, to {letter.office('appeals_to')}. "
@@ -133,13 +140,6 @@ def _cited(letter: Letter) -> Iterator[Block]:
         yield from letter.violations(cited)
 
 
-def _still_accruing(letter: Letter) -> Iterator[Block]:
-    for each in letter.statement.violations:
-        if each.accruing and letter.pack.daily:
-            period = PERIODS[letter.pack.daily.unit]
-            yield Paragraph(f"Violation {each.id} is uncorrected, and adds {dollars(each.accruing)} for each {period}.")
-
-
 def demand(letter: Letter) -> Iterator[Block]:
     citations, balance = _citations(letter), letter.statement.money.balance
     letter.need("citation", citations, "a demand follows a citation, and none stands at that time; record it first")
@@ -150,7 +150,7 @@ def demand(letter: Letter) -> Iterator[Block]:
     yield from _cited(letter)
     yield Heading("The amount due")
     yield from letter.account()
-    yield from _still_accruing(letter)
+    yield from still_accruing(letter)
     yield Paragraph(letter.where_to_pay())
     yield from letter.right_to_contest()
 
@@ -193,7 +193,7 @@ def assessment(letter: Letter) -> Iterator[Block]:
     yield Heading("The assessment")
     yield Paragraph(f"On {spoken(day_of(decision.at))}, an assessment{total} was entered against you{how} ({law}).")
     yield from letter.account()
-    yield from _still_accruing(letter)
+    yield from still_accruing(letter)
     yield Paragraph(letter.where_to_pay())
     if filing := pack.periods.get("court_filing"):
         fee = pack.hearings.court_costs
@@ -234,6 +234,7 @@ def costs(letter: Letter) -> Iterator[Block]:
         else ""
     )
     yield Callout(f"The cost{included} is {total} ({law}).{due}")
+    yield from paying_late(letter, "bill")
     if others := [each for each in letter.fields.get("parties", ()) if each != letter.party]:
         yield Paragraph(
             f"This bill also goes to {counted(len(others), 'other party', 'other parties')}. Each of you owes all of "

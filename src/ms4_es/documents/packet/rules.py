@@ -4,7 +4,6 @@ from collections.abc import Iterator
 from datetime import date
 from itertools import groupby
 
-from ms4_es.documents.notices.wording import PERIODS
 from ms4_es.documents.packet.dossier import Dossier
 from ms4_es.documents.rendering.content import (
     Block,
@@ -19,18 +18,10 @@ from ms4_es.documents.rendering.content import (
     cell,
     small,
 )
-from ms4_es.domain.money import cents, dollars
-from ms4_es.domain.wording import MONTHS, brief, listed, plain, sentence
-from ms4_es.law.ordinance.pack import Cite, Pack, Scale
-from ms4_es.law.ordinance.rules import READINGS, RULES
+from ms4_es.domain.wording import MONTHS, brief, plain, sentence
+from ms4_es.law.ordinance.rules import READINGS
+from ms4_es.law.ordinance.sentences import rules_in
 from ms4_es.law.ordinance.town import Adoption
-from ms4_es.law.time.periods import span_told
-
-_OTHER_PERIODS = {
-    "hearing_notice": "Least notice of a hearing",
-    "schedule_limit": "Longest schedule",
-    "cost_after_decision": "Pay the bill after a decision",
-}
 
 
 def rules_part(dossier: Dossier) -> Iterator[Block]:
@@ -46,14 +37,14 @@ def rules_part(dossier: Dossier) -> Iterator[Block]:
         yield Heading(f"{adoption.pack.ordinance}, in force from {brief(adoption.effective)} (entry {adoption.entry})")
         rows = (
             (
-                cell(name),
-                cell(value, small(cite.note)),
-                cell(cite.law),
-                cell(Line(cite.basis, "strong" if cite.basis == "assumed" else "plain")),
+                cell(each.text, small(each.note)),
+                cell(each.law),
+                cell(Line(each.basis, "strong" if each.basis == "assumed" else "plain")),
             )
-            for name, value, cite in _rules(adoption.pack)
+            for each in rules_in(adoption.pack)
+            if not each.key.startswith(("sections.", "exempt.", "provisions.", "readings."))
         )
-        yield Table((Column("Rule", 25), Column("Provides", 35), Column("Source", 30), Column("Basis", 10)), (*rows,))
+        yield Table((Column("Rule", 60), Column("Source", 30), Column("Basis", 10)), (*rows,))
     if any(each.pack.daily for each in adoptions):
         yield Heading("Readings used")
         yield Items(tuple(cell(f"{sentence(READINGS[name][value])}.") for name, value in statement.readings.items()))
@@ -70,28 +61,6 @@ def _in_force(dossier: Dossier, first: int) -> list[Adoption]:
     earliest = town.adoption_at(town.zone.start_of(first)).effective
     latest = town.adoption_at(town.zone.through(dossier.statement.as_of)).effective
     return [each for each in town.adoptions if earliest <= each.effective <= latest]
-
-
-def _rules(pack: Pack) -> Iterator[tuple[str, str, Cite]]:
-    yield "Fine for a violation", _amounts(pack.fine), pack.fine
-    if most := pack.fine.maximum:
-        yield "Highest fine", dollars(cents(most.amount)), most
-    if cap := pack.fine.cap:
-        yield "Cap on all fines", f"{dollars(cents(cap.amount))} a {cap.per}", cap
-    if pack.daily:
-        yield f"Fine for each {PERIODS[pack.daily.unit]}", _amounts(pack.daily), pack.daily
-    if fee := pack.hearings.court_costs:
-        yield "Court costs", dollars(cents(fee.amount)), fee
-    for paper, service in pack.service.items():
-        yield f"Serving a {paper}", sentence(listed(map(plain, service.in_person + service.by_mail), "or")), service
-    for name, period in pack.periods.items():
-        yield _OTHER_PERIODS.get(name) or RULES[name].title, span_told(period), period
-
-
-def _amounts(scale: Scale) -> str:
-    told = ", then ".join(dollars(cents(each)) for each in scale.amounts) or "As the citation states"
-    least = ", then ".join(dollars(cents(each)) for each in scale.minimums)
-    return f"{told}; at least {least}" if least else told
 
 
 def _calendar(dossier: Dossier, first: int) -> Iterator[Block]:

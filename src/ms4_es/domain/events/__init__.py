@@ -122,6 +122,7 @@ from ms4_es.domain.events.remedies import (
     WarrantIssued,
     WarrantSought,
 )
+from ms4_es.domain.events.steps import StepTaken
 from ms4_es.domain.events.withholding import WithholdingMarked
 
 __all__ = [
@@ -231,6 +232,7 @@ __all__ = [
     "SpillRecordMade",
     "SpillReported",
     "Stage",
+    "StepTaken",
     "TerminationNoticeServed",
     "ViolationFound",
     "WarrantIssued",

@@ -1,7 +1,6 @@
 """Installment agreements, and their hold on other deadlines. The ordinances are silent, so all of it is a reading."""
 
 from collections.abc import Iterator, Sequence
-from datetime import date
 from typing import get_args
 
 from msgspec import Struct
@@ -14,9 +13,10 @@ from ms4_es.domain.case.standing import same_subject
 from ms4_es.domain.money import Cents, cents, dollars
 from ms4_es.domain.wording import counted
 from ms4_es.domain.zone import HORIZON, Instant
-from ms4_es.law.ordinance.calendar import months_after
+from ms4_es.law.findings import Found, rule
 from ms4_es.law.position import PartyPosition
 from ms4_es.law.receivables.charges import ChargeKind
+from ms4_es.law.receivables.time_to_pay import installments_of
 from ms4_es.law.time.deadlines import DeadlineState
 from ms4_es.law.time.periods import TimePoint, day_told
 
@@ -70,9 +70,7 @@ def _installments(position: PartyPosition, act: DatedFact[e.InstallmentsAgreed])
     ]
     payments = [(each, amount) for each, amount in payments if not successor or each.index < successor.index]
     share, settled = agreed // fact.count, not _unpaid(position, fact.number)
-    for place in range(1, fact.count + 1):
-        so_far = agreed if place == fact.count else share * place
-        day = months_after(date.fromisoformat(fact.first_due).toordinal(), place - 1)
+    for place, (day, so_far) in enumerate(installments_of(fact, agreed), 1):
         working = [
             f"{record.told(act)}: {dollars(agreed)} in {counted(fact.count, 'monthly installment')}.",
             f"This one is due on {day_told(day)}, closed or not.",
@@ -86,6 +84,15 @@ def _installments(position: PartyPosition, act: DatedFact[e.InstallmentsAgreed])
         elif settled and not deadline.outcome:
             deadline = deadline.settled("moot", "Nothing is left to pay.")
         yield deadline
+
+
+@rule(None, e.InstallmentsAgreed)
+def installments_within_the_limit(act: DatedFact[e.InstallmentsAgreed], position: PartyPosition) -> Iterator[Found]:
+    """An agreement has no more installments than the ordinance allows."""
+    most = position.record.pack(act).collections.most_installments
+    if most and act.fact.count > most.count:
+        message = f"The agreement has {counted(act.fact.count, 'installment')}. The most allowed is {most.count}."
+        yield Found("too_many_installments", message, act, cite=most)
 
 
 def _reaching(payments: Sequence[tuple[AnyFact, Cents]], amount: Cents) -> AnyFact | None:

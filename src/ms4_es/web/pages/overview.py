@@ -7,7 +7,6 @@ from fastapi import APIRouter
 from fastapi.responses import Response
 
 from ms4_es.documents.exports.tabular import totals_of
-from ms4_es.law.ordinance.rules import RULES, is_duty
 from ms4_es.projection import Report
 from ms4_es.web.access import Reader
 from ms4_es.web.fields import town_names
@@ -31,9 +30,13 @@ def overview(visit: Reader) -> Response:
     lists: dict[tuple[str, str], list[dict[str, Any]]] = {
         (party, status): [] for party in ("town", "respondent") for status in ("missed", "open")
     }
-    for row in named_rows(ledger.report("deadlines", town=town, status="missed,open")):
-        near = f"{row['due']:%Y-%m-%d}" <= last_day if row["due"] else is_duty(row["rule"])
-        if near and row["case"] in cases and RULES[row["rule"]].expired != "moot":
+    deadlines = ledger.report("deadlines", town=town, status="missed,open")
+    with visit.session.database.reading():
+        towns = visit.session.towns(deadlines.known_at)
+    for row in named_rows(deadlines):
+        row["kind"] = towns[row["town"]].rules[row["rule"]].kind
+        near = f"{row['due']:%Y-%m-%d}" <= last_day if row["due"] else row["kind"] == "duty"
+        if near and row["case"] in cases and row["kind"] != "wait":
             lists[row["owed_by"], row["status"]].append(row | {"premises": cases[row["case"]]["premises"]})
     context = {
         "as_of": report.as_of,
