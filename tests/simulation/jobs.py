@@ -10,8 +10,7 @@ from tests import storm
 from tests.support import fact, run_ms4, windsor_cited
 
 REPORTS = sorted(each.name for each in entry_points(group="ms4_es.projections"))
-# A checkout that lacks the later types and commands is simulated without them.
-LATER = all(run_ms4("record", name, "--help").code == 0 for name in storm.LATER)
+# A release that lacks a command is simulated without it.
 CHORES = [each for each in ("verify", "project --rebuild", "repair", "purge") if not run_ms4(*each.split(), "-h").code]
 SHARED_CASE = "X-1"  # every ledger starts with it, and every desk takes payments on it
 DAYS = ("2024-06-30", "2024-12-31", "2026-03-31")
@@ -139,7 +138,7 @@ class Agenda:
     def step(self, mark):
         if not self.waiting:
             self.opened += 1
-            walk = storm.Walk(random.Random(self.rng.random()), f"S-{self.opened}", LATER)
+            walk = storm.Walk(random.Random(self.rng.random()), f"S-{self.opened}", later=True)
             self.waiting.append((walk, storm.START + timedelta(days=walk.rng.randrange(1, 300))))
         walk, now = self.walking[mark] = self.waiting.popleft()
         step = walk.steps.pop(0)
@@ -164,7 +163,9 @@ class Agenda:
             return
         if write.mark in self.walking:
             walk, now = self.walking.pop(write.mark)
-            if outcome == DONE and write.kind != "attach":
+            if outcome == DONE and write.kind == "attach":
+                walk.exhibit = entries[0]
+            elif outcome == DONE:
                 walk.remember(write.facts[0], write.replaces, entries)
                 self.cases += [walk.case] * (bool(walk.stored) and walk.case not in self.cases)
             if walk.steps:

@@ -21,7 +21,7 @@ from tests.simulation.processes import ALL_WRITES, ROLES, Office, apart
 
 def warm_up(office, folder):
     """Does each kind of job once, so that forked processes start with their code loaded and their validators built."""
-    for name in [*storm.TYPES, *storm.LATER]:
+    for name in [*storm.TYPES, *storm.later_types()]:
         desks.in_python(office, Write("record", "", [{"type": name, "case": SHARED_CASE, "at": "2026-03-12"}]))
     agenda = Agenda(0, History(1))
     for job in [*(Question("report", name, "2026-03-31", 1) for name in REPORTS), agenda.batch("batch")]:
