@@ -1,12 +1,15 @@
 """Wheels, installed away from the checkout. Dependencies come from this environment, so no network is needed."""
 
 import os
+import re
+import shutil
 import subprocess
 import sys
 import sysconfig
 
 import pytest
 
+from tests.servers import program
 from tests.support import ROOT
 
 
@@ -58,3 +61,19 @@ def test_a_towns_own_projection_is_found_once_it_is_installed(installed):
     )
     assert installed(*report, "--as-of", "2026-03-05T09:29").splitlines()[1:] == []
     assert "Stored projections agree" in installed("-m", "ms4_es", "replay")
+
+
+def test_the_manuals_git_address_installs_with_its_extra(tmp_path):
+    """pip 23.2, which comes with Python 3.11, refuses `git+file:///` after a name."""
+    source, git = tmp_path / "ms4-es", [program("git"), "-c", "user.name=test", "-c", "user.email=test@example.org"]
+    for name in ("src", "projections"):
+        shutil.copytree(ROOT / name, source / name, ignore=shutil.ignore_patterns("__pycache__"))
+    for name in ("pyproject.toml", "README.md", "LICENSE"):
+        shutil.copy(ROOT / name, source)
+    for action in (["init"], ["add", "."], ["commit", "--no-gpg-sign", "--no-verify", "-m", "A release"]):
+        subprocess.run([*git, *action], cwd=source, check=True, capture_output=True)
+    [form] = re.findall(r'pip install "(.* @ git\+file:.*)"', (ROOT / "docs" / "operation.md").read_text("utf-8"))
+    wanted = form.replace("/path/to/ms4-es", "/" + source.as_posix().lstrip("/"))
+    pip = [sys.executable, "-m", "pip", "install", "--dry-run", "--no-build-isolation", "--no-index", wanted]
+    ran = subprocess.run(pip, capture_output=True, text=True)
+    assert "Would install ms4" in ran.stdout and "already satisfied: psycopg" in ran.stdout, ran.stderr
