@@ -85,7 +85,7 @@ def test_a_clerk_signs_in_with_a_secure_cookie_and_a_job_records_with_a_token(si
         headers = {"Authorization": f"Bearer {token}", "Content-Type": "application/json"}
         over_nginx_default_limit = payment + " " * 2**21
         assert client.post("/api/v1/facts", content=over_nginx_default_limit, headers=headers).status_code == 201
-    assert [each["operator"] for each in Ledger(site.url).entries(after=7)] == ["front desk"]
+    assert [each["operator"] for each in Ledger(site.url).entries() if each["type"] == "FinePaid"] == ["front desk"]
 
 
 def test_failed_sign_ins_lock_their_own_address_whatever_it_claims_to_be(site, keys):

@@ -41,7 +41,7 @@ class Epoch:
     def run(self, faults):
         """It ends with every process killed, whatever it was doing."""
         try:
-            while self.faults.total() < faults and len(self.history.errors) < MOST_ERRORS:
+            while self.wants_more(faults) and len(self.history.errors) < MOST_ERRORS:
                 self.hand_out()
                 lines = {line: process for process in self.processes.values() for line in process.lines}
                 if not (ready := wait([*lines], PATIENCE)):
@@ -59,6 +59,11 @@ class Epoch:
                     self.settle(process, job, FAILED, None)
             self.controls.calm()
         return self.history
+
+    def wants_more(self, faults):
+        """It runs on for a while if a kind of fault has yet to land."""
+        kinds = {name.partition(":")[0] for name in +self.faults}
+        return self.faults.total() < faults + 200 * (len(kinds) < (4 if self.store.server else 3))
 
     def hand_out(self):
         for name in ROLES:

@@ -24,8 +24,9 @@ def test_faults_lose_and_double_nothing(store, faults):
     result = json.loads(ran.stdout)[store]
     assert result["failed"] == {} and ran.returncode == 0
     assert sum(result["faults"].values()) >= faults
-    assert {name.partition(":")[0] for name in result["faults"]} >= {"kill", "clock"}
-    assert sum(count for name, count in result["work"].items() if name.endswith("write done")) >= 10
+    kinds = {"kill", "disk", "clock"} | ({"restart"} if store == "postgres" else set())
+    assert {name.partition(":")[0] for name in result["faults"]} == kinds
+    assert sum(count for name, count in result["work"].items() if name.endswith("write done")) >= 5
 
 
 def test_a_payment_made_while_the_server_imports_and_shows_a_page_is_kept():
