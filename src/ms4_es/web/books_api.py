@@ -1,0 +1,77 @@
+"""The part of the API for a town's books. Receipts and deposits are facts, and the journal is a report."""
+
+from typing import Annotated, Any
+
+from fastapi import APIRouter, Query
+from fastapi.responses import Response
+
+from ms4_es.application.books.closing import Close
+from ms4_es.application.books.receipts import Receipt
+from ms4_es.application.books.reconciling import TRANSIT_DAYS, Reconciliation
+from ms4_es.documents.exports.text import json_text
+from ms4_es.domain.answer import Answer
+from ms4_es.errors import Problem, Refused
+from ms4_es.intake.files.file_conventions import DateOrder
+from ms4_es.web import api
+from ms4_es.web.access import Clerk, Reader, Supervisor
+from ms4_es.web.bodies import Json, Parts
+from ms4_es.web.imports_api import Sheet, files_in, taking_files
+from ms4_es.web.rendering import chosen_format
+from ms4_es.web.uploads import saved
+
+router = APIRouter(
+    prefix=api.router.prefix,
+    dependencies=api.router.dependencies,
+    responses=api.router.responses,
+    generate_unique_id_function=api.router.generate_unique_id_function,
+)
+_CLOSE: dict[str, Any] = {name: {"type": "string"} for name in ("town", "through")}
+_CLOSE_BODY = {"application/json": {"schema": {"type": "object", "required": [*_CLOSE], "properties": _CLOSE}}}
+
+
+def _json(answer: Answer, status: int = 200) -> Response:
+    return Response(json_text(answer.to_dict()) + "\n", status, media_type="application/json")
+
+
+@router.get("/receipts/{number:path}", response_model=Receipt, responses={200: {"content": {"application/pdf": {}}}})
+def receipt(
+    visit: Reader,
+    number: str,
+    town: Annotated[str | None, Query(description="Needed only where two towns have that number")] = None,
+    format: Annotated[str, Query(description="json or pdf")] = "json",
+) -> Response:
+    """A receipt, and what became of its money."""
+    if chosen_format(format, "json", "pdf") == "pdf":
+        return Response(visit.ledger.printed_receipt(number, town=town), media_type="application/pdf")
+    return _json(visit.ledger.receipt(number, town=town))
+
+
+@router.post("/reconciliations", response_model=Reconciliation, openapi_extra=taking_files("file"))
+def reconcile(
+    visit: Clerk,
+    posted: Parts,
+    town: str,
+    start: Annotated[str | None, Query(alias="from")] = None,
+    end: Annotated[str | None, Query(alias="to")] = None,
+    days: Annotated[int, Query(description="The most days that anything may be in transit")] = TRANSIT_DAYS,
+    dates: Annotated[DateOrder | None, Query(description="How to read 3/6/2026")] = None,
+    sheet: Sheet = None,
+) -> Response:
+    """Matches deposits and returns to a bank's file. It stores nothing, and `reconciled` says whether all matched."""
+    with saved(files_in(posted, "file")) as paths:
+        options: dict[str, Any] = {"start": start, "end": end, "days": days, "dates": dates, "sheet": sheet}
+        return _json(visit.ledger.reconcile(paths["file"], town=town, **options))
+
+
+@router.post(
+    "/closes",
+    status_code=201,
+    response_model=Close,
+    responses={200: {"model": Close, "description": "A dry run"}},
+    openapi_extra={"requestBody": {"required": True, "content": _CLOSE_BODY}},
+)
+def close(visit: Supervisor, body: Json, dry_run: bool = False) -> Response:
+    """Closes a town's books through a month's end, for good."""
+    if not isinstance(body, dict) or body.keys() != _CLOSE.keys():
+        raise Refused([Problem("", "", "send one object, with a town and through")])
+    return _json(visit.ledger.close_books(**body, dry_run=dry_run), 200 if dry_run else 201)

@@ -1,0 +1,19 @@
+"""The cashier's desk and the month's end."""
+
+from fastapi import APIRouter
+
+from ms4_es.web.pages.books import desk, month_end
+
+router = APIRouter()
+router.include_router(desk.router)
+router.include_router(month_end.router)
+
+
+@router.get("/books/apply")
+def apply_page(visit: Clerk) -> Response:
+    return show(visit, applying(visit))
+
+
+@router.post("/books/apply")
+def apply(visit: Clerk, posted: Upload) -> Response:
+    return answer(visit, applying(visit), posted)

@@ -1,0 +1,66 @@
+"""What a town has taken and not yet banked or applied, and each receipt."""
+
+from collections.abc import Sequence
+from datetime import date
+from decimal import Decimal
+from typing import Any
+
+from fastapi import APIRouter
+from fastapi.responses import Response
+
+from ms4_es.application.books.closing import last_close
+from ms4_es.law.ordinance.town import Town
+from ms4_es.web.access import Reader, Visit
+from ms4_es.web.fields import town_names
+from ms4_es.web.rendering import download, page
+
+router = APIRouter(prefix="/books")
+SHOWN = 15  # receipts in each list
+
+
+def town_asked(visit: Visit) -> Town:
+    """By default, the ledger's first."""
+    with visit.session.database.reading():
+        return visit.session.town(visit.asked("town") or next(iter(town_names(visit.session)), ""), visit.ledger.head())
+
+
+def today_in(visit: Visit, town: Town) -> date:
+    return visit.session.clock().astimezone(town.zone.info).date()
+
+
+def rows_of(visit: Visit, name: str, **question: Any) -> list[dict[str, Any]]:
+    report = visit.ledger.report(name, **question)
+    return [dict(zip(report.columns, row, strict=True)) for row in report.rows]
+
+
+def _sum(rows: Sequence[dict[str, Any]], column: str) -> Decimal:
+    return sum((row[column] for row in rows), Decimal(0))
+
+
+@router.get("")
+def desk(visit: Reader) -> Response:
+    town = town_asked(visit)
+    today, book = today_in(visit, town), rows_of(visit, "receipt-book", town=town.id)
+    sheet = rows_of(visit, "day-sheet", town=town.id, start=today, end=today)
+    undeposited, unapplied = [row for row in book if row["status"] == "taken"], [r for r in book if r["unapplied"]]
+    closed = last_close(visit.session, town.id)
+    context = {
+        "towns": town_names(visit.session),
+        "today": today,
+        "sheet": sheet,
+        "taken_today": _sum(sheet, "net"),
+        "lists": [
+            ("Not yet deposited", "amount", undeposited, _sum(undeposited, "amount")),
+            ("Held, and not applied", "unapplied", unapplied, _sum(unapplied, "unapplied")),
+        ],
+        "closed_through": closed and date.fromisoformat(closed.fact.through),
+    }
+    return page(visit.request, "books/desk", town=town.id, shown=SHOWN, **context)
+
+
+@router.get("/receipt")
+def receipt(visit: Reader) -> Response:
+    number, town = visit.asked("number") or "", visit.asked("town")
+    if visit.asked("format") == "pdf":
+        return download(visit.ledger.printed_receipt(number, town=town), f"receipt-{number}.pdf", "application/pdf")
+    return page(visit.request, "books/receipt", receipt=visit.ledger.receipt(number, town=town))

@@ -1,0 +1,109 @@
+"""Holding the books against the bank, and closing them."""
+
+from datetime import date, timedelta
+from typing import Any
+
+from fastapi import APIRouter
+from fastapi.responses import Response
+
+from ms4_es.application.books.closing import last_close
+from ms4_es.application.books.reconciling import TRANSIT_DAYS
+from ms4_es.application.recording.amending import Attachment
+from ms4_es.application.roles import require_for
+from ms4_es.errors import Problem, Refused
+from ms4_es.web.access import Clerk, Reader, Supervisor, Visit
+from ms4_es.web.bodies import Posted, Upload
+from ms4_es.web.failures import problems_of, status_of
+from ms4_es.web.fields import Control, town_names
+from ms4_es.web.forms import hold_files
+from ms4_es.web.links import link
+from ms4_es.web.pages.books.desk import today_in, town_asked
+from ms4_es.web.pages.importing import FILE_CONTROLS
+from ms4_es.web.rendering import go_to, page
+from ms4_es.web.uploads import saved
+
+router = APIRouter(prefix="/books")
+_CHOICES = (
+    Control("start", "From", "date", help="By default, the start of the first row's month"),
+    Control("end", "To", "date", help="By default, the end of the last row's month"),
+    Control("days", "Most days in transit", "line", help=f"By default, {TRANSIT_DAYS}"),
+    *FILE_CONTROLS,
+)
+
+
+@router.get("/reconcile")
+def reconcile_page(visit: Clerk) -> Response:
+    return _reconciliation(visit, Posted({}, {}), {})
+
+
+@router.post("/reconcile")
+def reconcile(visit: Clerk, posted: Upload) -> Response:
+    held: dict[str, Attachment] = {}
+    try:
+        hold_files(visit, posted, "file", held)
+        held = dict([*held.items()][-1:])  # a new choice replaces the one before
+        options: dict[str, Any] = {each.name: value for each in _CHOICES if (value := each.read(posted.values))}
+        if not (days := options.pop("days", str(TRANSIT_DAYS))).isdecimal():
+            raise Refused([Problem("", "days", "give a whole number of days")])
+        with saved({"file": file for file in held.values()}) as paths:
+            found = visit.ledger.reconcile(paths["file"], town=town_asked(visit).id, days=int(days[:9]), **options)
+    except Refused as error:
+        return _reconciliation(visit, posted, held, status_of(error), problems=problems_of(error))
+    return _reconciliation(visit, posted, held, found=found)
+
+
+def _reconciliation(visit: Visit, posted: Posted, held: object, status: int = 200, **result: object) -> Response:
+    town = town_asked(visit).id
+    context = {"town": town, "name": town_names(visit.session)[town], "choices": _CHOICES, "values": posted.values}
+    return page(
+        visit.request, "books/reconcile", status, held=held, **{"found": None, "problems": ()} | context | result
+    )
+
+
+@router.get("/close")
+def close_page(visit: Reader) -> Response:
+    return _trial(visit)
+
+
+@router.post("/close")
+def close(visit: Supervisor, posted: Upload) -> Response:
+    """It closes only what the page showed."""
+    require_for(visit.account, "BooksClosed")
+    town, through = town_asked(visit).id, posted.text("through")
+    try:
+        with visit.session.database.writing():
+            done = visit.ledger.close_books(town=town, through=through)
+            if posted.text("totals") != _digest(done.totals):
+                raise Refused([Problem("", "", "the totals have changed since they were shown; check them again")])
+    except Refused as error:
+        return _trial(visit, error)
+    return go_to(link("/books", town=town, recorded=done.entry))
+
+
+def _digest(totals: dict[str, Any]) -> str:
+    return " ".join(f"{account}={amount}" for account, amount in totals.items())
+
+
+def _trial(visit: Visit, error: Refused | None = None) -> Response:
+    town, trial = town_asked(visit), None
+    last, ended = last_close(visit.session, town.id), today_in(visit, town).replace(day=1) - timedelta(days=1)
+    floor = date.fromisoformat(last.fact.through) if last else ended.replace(year=ended.year - 2, day=1)
+    months = [ended]
+    while months[-1] > floor:
+        months.append(months[-1].replace(day=1) - timedelta(days=1))
+    months.pop()
+    through = visit.asked("through") or (months and str(months[-1] if last else ended))
+    try:
+        trial = visit.ledger.close_books(town=town.id, through=through, dry_run=True) if through else None
+    except Refused as refusal:
+        error = error or refusal
+    context = {
+        "town": town.id,
+        "name": town_names(visit.session)[town.id],
+        "months": months,
+        "last": last,
+        "opens": last and floor + timedelta(days=1),
+        "digest": trial and _digest(trial.totals),
+        "problems": problems_of(error) if error else (),
+    }
+    return page(visit.request, "books/close", status_of(error) if error else 200, trial=trial, **context)
