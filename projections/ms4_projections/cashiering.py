@@ -73,12 +73,13 @@ def _book(reader: Reader) -> Iterable[Row]:
     for each in _receipts(reader.of_all_cases()):
         fact, amount = each.fact, 0 if each.void else cents(each.fact.amount)
         status = "void" if each.void else "returned" if each.bounced else "deposited" if each.deposit else "taken"
-        if question.wants(fact.at) and question.case in (None, *each.cases) and status in (question.status or [status]):
+        if question.wants(fact.at) and question.case in (None, *each.cases):
             refunded, returned = (sum(part for _, part in own) for own in (each.refunds, each.returns))
             unapplied = (0 if each.bounced else amount - each.applied) - refunded
             what = fact.at[:10], fact.town, fact.receipt, fact.payer, fact.tender, fact.reference, status
             figures = amount, each.applied, refunded, returned, unapplied, cents(fact.amount) - amount
-            rows.append((*what, *figures, " ".join(each.cases) or None, each.deposit, each.cashier, each.entry))
+            if not question.status or status in question.status or (unapplied and "unapplied" in question.status):
+                rows.append((*what, *figures, " ".join(each.cases) or None, each.deposit, each.cashier, each.entry))
     return sorted(rows, key=lambda row: (*row[:2], natural(row[2])))
 
 

@@ -73,4 +73,4 @@ def latest_under(database: Database, prefix: str) -> str | None:
 
 def latest_in(database: Database, name: str) -> AnyEntry | None:
     sql = "SELECT topic, state FROM stored_events WHERE originator_id = ? ORDER BY originator_version DESC LIMIT 1"
-    return next(decode_all(database.query(sql, [name])), None)
+    return next(iter(decode_all(database.query(sql, [name]))), None)

@@ -25,7 +25,7 @@ from ms4_es.store.streams import streams_under
 from ms4_es.store.tables import ALL_CASES, Cases, Tables
 
 CASE_STATUSES = ("reported", "observed", "noticed", "cited", "contested", "decided", "closed")
-_STATUSES = {"cases": CASE_STATUSES, "receipt-book": ("taken", "deposited", "returned", "void")}
+_STATUSES = {"cases": CASE_STATUSES, "receipt-book": ("taken", "deposited", "returned", "void", "unapplied")}
 _PATIENCE = 0.25  # seconds to wait for the write lock, before catching up in memory instead
 
 

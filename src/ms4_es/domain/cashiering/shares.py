@@ -34,7 +34,7 @@ def read_shares(value: object) -> tuple[str, ...]:
     if isinstance(value, Mapping):
         items: list[object] = [f"{read_name(case)}={read_name(amount)}" for case, amount in value.items()]
     else:
-        items = [*value] if isinstance(value, list | tuple) else [*_split(read_text(value))]
+        items = [*value] if isinstance(value, list | tuple) else [*split_shares(read_text(value))]
     if len(items) > LIST_LIMIT:
         raise ValueError(f"it lists {len(items):,} items, and the limit is {LIST_LIMIT:,}")
     shares: dict[tuple[str | None, ...], Share] = {}
@@ -44,7 +44,7 @@ def read_shares(value: object) -> tuple[str, ...]:
     return tuple(sorted(map(str, shares.values())))
 
 
-def _split(text: str) -> list[str]:
+def split_shares(text: str) -> list[str]:
     """A comma parts two shares only where another `=` follows it, so $1,250 stays whole."""
     items: list[str] = []
     for line in re.split(r"[;|\n]", text.strip("[]")):

@@ -1,8 +1,13 @@
 """The cashier's desk and the month's end."""
 
 from fastapi import APIRouter
+from fastapi.responses import Response
 
+from ms4_es.web.access import Clerk
+from ms4_es.web.bodies import Upload
+from ms4_es.web.forms import answer, show
 from ms4_es.web.pages.books import desk, month_end
+from ms4_es.web.pages.books.forms import applying
 
 router = APIRouter()
 router.include_router(desk.router)

@@ -6,8 +6,10 @@ from typing import get_args
 
 from ms4_es.application.books.receipts import next_receipt_number, number_after
 from ms4_es.application.recording.outcome import Recorded
+from ms4_es.application.session import named
 from ms4_es.books.chart import codes_in
 from ms4_es.domain import events as e
+from ms4_es.domain.cashiering.shares import split_shares
 from ms4_es.domain.catalog import fields_of
 from ms4_es.domain.events.books import CHARTS, DEPOSITS, LedgerAccount
 from ms4_es.domain.money import dollars
@@ -81,7 +83,7 @@ def _taking(visit: Visit, town: str) -> Form:
         ]:
             raise Refused(Problem("", name, "a case and its amount go together; give both") for name in halves)
         shares = [f"{case}={amount}" for _, case, amount in pairs if case]
-        return given | {"applied": shares + read_lines(str(given["applied"]))}
+        return given | {"applied": shares + split_shares(str(given["applied"]))}
 
     values = {"receipt": [next_receipt_number(visit.session, town)], "case_1": [visit.asked("case") or ""]}
     return replace(_form(visit, kind, "Take a payment", controls, fields), values=values)
@@ -136,6 +138,7 @@ def applying(visit: Visit) -> Form:
     receipt = visit.ledger.receipt(visit.asked("number") or "", town=visit.asked("town"))
     case = Control("case", "Case", "line", required=True, options=_owing(visit, receipt.town))
     controls = [case, *_controls(visit, e.FinePaid, "at", "amount", "number", "party", "note")]
+    today = today_in(visit, visit.session.town(receipt.town, receipt.known_at))
     here = link("/books/receipt", town=receipt.town, number=receipt.receipt)
 
     def fields(sent: Sent) -> Fields:
@@ -146,10 +149,7 @@ def applying(visit: Visit) -> Form:
     return replace(
         _form(visit, e.FinePaid, f"Apply receipt {receipt.receipt}", controls, fields),
         intro=f"Of {dollars(receipt.amount)} from {receipt.payer}, {dollars(receipt.unapplied)} is not yet applied.",
-        values={
-            "at": [str(today_in(visit, visit.session.town(receipt.town, receipt.known_at)))],
-            "amount": [str(receipt.unapplied)],
-        },
+        values={"at": [str(today)], "amount": [str(receipt.unapplied)]},
         leads_to=lambda _: here,
     )
 

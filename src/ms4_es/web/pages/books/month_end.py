@@ -45,7 +45,7 @@ def reconcile(visit: Clerk, posted: Upload) -> Response:
         options: dict[str, Any] = {each.name: value for each in _CHOICES if (value := each.read(posted.values))}
         if not (days := options.pop("days", str(TRANSIT_DAYS))).isdecimal():
             raise Refused([Problem("", "days", "give a whole number of days")])
-        with saved({"file": file for file in held.values()}) as paths:
+        with saved(dict(zip(["file"], held.values(), strict=False))) as paths:
             found = visit.ledger.reconcile(paths["file"], town=town_asked(visit).id, days=int(days[:9]), **options)
     except Refused as error:
         return _reconciliation(visit, posted, held, status_of(error), problems=problems_of(error))
