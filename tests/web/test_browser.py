@@ -159,6 +159,8 @@ def test_each_role_signs_in_by_keyboard_and_meets_each_route(open_page, role):
     for (method, _), (address, least) in ROUTES.items():
         if least:
             expected = {403} if not may(role, least) else {200} if method == "GET" else {200, 422}
+            if may(role, least) and address.endswith("R-1"):
+                expected = {404}  # there is no such receipt
             if method == "POST" and address.startswith("/api/"):
                 expected = {401}  # recording there takes a token, and never the cookie
             assert page.evaluate(SEND, [method, address, token]) in expected, (method, address)

@@ -48,6 +48,8 @@ def test_each_role_reaches_its_own_routes_and_no_other(office, role):
                 status, allowed = response.status_code, {200, 303, 422}
             if "/approvals/" in address or "/proposals/" in address:  # entry 7 is no proposal
                 allowed = {404, 422}
+            if address.endswith("R-1"):  # there is no such receipt
+                allowed = {404}
             assert status in (allowed if may(role, least) else {403}), (method, address)
 
 

@@ -4,7 +4,7 @@ from ms4_es.application.custody.replaying import Replay, replay
 from ms4_es.application.custody.witnessing.brought import NOTHING, Brought
 from ms4_es.application.session import AsOf, KnownAt, LedgerSession
 from ms4_es.application.workers import chunks, sparing_the_collector
-from ms4_es.audit import custody, enforcement, money, people, sequences
+from ms4_es.audit import cashiering, custody, enforcement, money, people, sequences
 from ms4_es.audit.check import Check, Subject
 from ms4_es.audit.lateness import LateEntries
 from ms4_es.audit.results import Audit
@@ -37,6 +37,7 @@ def checks(late_after_days: int = 30) -> list[Check]:
         *(money.AbatementBilled(), money.Liens(), money.Credits(), money.ExpiringDebts(), money.ClosedOwing()),
         *(custody.Clocks(), custody.Purges()),
         BackdatedLog(),
+        cashiering.ReceiptsDeposited(),
     ]
 
 
@@ -63,6 +64,7 @@ def audit(
                 check.take(session, position, towns if town else None, brought)
             elif isinstance(check, people.Approvals):
                 check.see_entries(entry for each in towns.values() for entry in each.entries)
+        cashiering.show_books(session, running, towns.values(), replayed.as_of, position)
         for some in chunks(session.log.case_ids(position)):
             for case in session.log.cases(some, position):
                 if found := towns.get(case.town):

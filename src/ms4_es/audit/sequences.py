@@ -2,17 +2,23 @@
 
 import re
 from collections import defaultdict
+from collections.abc import Iterable, Sequence
 from itertools import pairwise
 from typing import ClassVar, NamedTuple
 
+from ms4_es.audit.cashiering import BooksCheck
 from ms4_es.audit.check import Check, Subject
-from ms4_es.domain.events import CitationIssued, Event, FinePaid
+from ms4_es.domain.case import voids_in
+from ms4_es.domain.cashiering.deposits import Deposits
+from ms4_es.domain.entry import AnyEntry
+from ms4_es.domain.events import CitationIssued, Event, FinePaid, ReceiptTaken
 from ms4_es.domain.wording import counted, listed
+from ms4_es.law.ordinance.town import Town
 
 
 class _Use(NamedTuple):
     town: str
-    case: str
+    case: str | None
     entry: int
     text: str
     voided: bool
@@ -28,6 +34,7 @@ class _Sequence(Check):
         super().__init__()
         self.series: defaultdict[tuple[str, str], defaultdict[int, list[_Use]]] = defaultdict(lambda: defaultdict(list))
         self.unnumbered = 0
+        self.counted: set[tuple[str | None, str]] = set()  # by town: the numbers whose use is known already
 
     def see(self, subject: Subject) -> None:
         for entry in subject.entries:
@@ -35,11 +42,14 @@ class _Sequence(Check):
                 text, voided = getattr(entry.fact, self.field), entry.entry in subject.file.case.voids
                 if text is None:
                     self.unnumbered += not voided
-                    continue
-                self.examined += 1
-                parts = re.fullmatch(r"(.*?)([0-9]{1,18})([^0-9]*)", text.upper())
-                key, number = ((parts[1], parts[3]), int(parts[2])) if parts else ((text.upper(), "\0"), 0)
-                self.series[key][number].append(_Use(entry.town or "", subject.case, entry.entry, text, voided))
+                elif (entry.town, text) not in self.counted:
+                    self._add(_Use(entry.town or "", subject.case, entry.entry, text, voided))
+
+    def _add(self, use: _Use) -> None:
+        self.examined += 1
+        parts = re.fullmatch(r"(.*?)([0-9]{1,18})([^0-9]*)", use.text.upper())
+        key, number = ((parts[1], parts[3]), int(parts[2])) if parts else ((use.text.upper(), "\0"), 0)
+        self.series[key][number].append(use)
 
     def finish(self) -> None:
         if self.unnumbered:
@@ -55,7 +65,7 @@ class _Sequence(Check):
     def _check(self, numbers: dict[int, list[_Use]]) -> None:
         for uses in numbers.values():
             if len(live := [use for use in uses if not use.voided]) > 1:
-                cases = listed(dict.fromkeys(use.case for use in live))
+                cases = listed(dict.fromkeys(use.case or "the receipt book" for use in live))
                 self.fault(
                     live[-1].case, f"{live[0].text} is used {len(live)} times, in {cases}.", *(u.entry for u in live)
                 )
@@ -72,8 +82,16 @@ class CitationNumbers(_Sequence):
     kind, field = CitationIssued, "number"
 
 
-class ReceiptNumbers(_Sequence):
-    """The same, for the receipts of payments. Payments with no receipt are counted in the note."""
+class ReceiptNumbers(_Sequence, BooksCheck):
+    """The same, for receipts. One that paid several cases counts once. Payments with none are counted in the note."""
 
     name, title = "receipt_numbers", "Receipt numbers have no gap or repeat"
     kind, field = FinePaid, "receipt"
+
+    def see_books(self, town: Town, now: int, receipts: Iterable[Sequence[AnyEntry]], deposits: Deposits) -> None:
+        for entries in receipts:
+            voids = voids_in(entries)
+            for each in entries:
+                if type(fact := each.fact) is ReceiptTaken and town.zone.span(fact.at)[0] <= now:
+                    self._add(_Use(town.id, None, each.entry, fact.receipt, each.entry in voids))
+                    self.counted |= set() if each.entry in voids else {(town.id, fact.receipt)}

@@ -8,12 +8,13 @@ from fastapi import FastAPI
 from fastapi.responses import FileResponse
 
 from ms4_es.errors import NotFound
-from ms4_es.web import api, controls_api, documents_api, imports_api
+from ms4_es.web import api, books_api, controls_api, documents_api, imports_api
 from ms4_es.web.access import API
 from ms4_es.web.advising import Advising
 from ms4_es.web.failures import handle_failures
 from ms4_es.web.pages import (
     approvals,
+    books,
     cases,
     checks,
     documents,
@@ -56,6 +57,8 @@ def application(site: Site) -> FastAPI:
     handle_failures(app)
     app.include_router(api.router)
     app.include_router(documents_api.router)
+    app.include_router(books_api.router)
+    app.include_router(books.router, include_in_schema=False)
     app.include_router(controls_api.router)
     app.include_router(approvals.router, include_in_schema=False)
     app.include_router(imports_api.router)

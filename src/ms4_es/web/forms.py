@@ -43,6 +43,7 @@ class Form:
     button: str = "Record"
     takes_files: bool = False
     draft: Callable[[Sent], Notice] | None = None
+    leads_to: Callable[[Sent], str] | None = None  # an address with a query; by default, the case's or the entry's
 
 
 @dataclass(frozen=True)
@@ -67,7 +68,7 @@ def answer(visit: Visit, form: Form, posted: Posted) -> Response:
         fields = {control.name: control.read(posted.values) for control in form.controls}
         sent = Sent(fields, state.id, posted.text("_anyway").strip() or None, [*state.held.values()])
         if posted.text("_do") == "record":
-            return _done(visit, form.record(sent))
+            return _done(visit, form.record(sent), form.leads_to(sent) if form.leads_to else None)
         if form.draft:
             notice = form.draft(sent)
             if posted.text("_do") == "download" and (sent.anyway or not notice.stops):
@@ -102,12 +103,14 @@ def recorded_as(visit: Visit, form_id: str) -> int | None:
     return min((entry.entry for entry in found.values()), default=None)
 
 
-def _done(visit: Visit, result: Recorded) -> Response:
+def _done(visit: Visit, result: Recorded, address: str | None = None) -> Response:
     if result.pending:
         return go_to(f"/approvals/{result.pending}?proposed=yes")
     with visit.session.database.reading():
         entry = visit.session.entry(result.entries[0])
     outcome = {"recorded" if result.recorded else "already": entry.entry}
+    if address:
+        return go_to(address + link("", **outcome).replace("?", "&"))
     if entry.case:
         return go_to(case_link(entry.case, "cases", **outcome))
     return go_to(link(f"/entries/{entry.entry}", **outcome))

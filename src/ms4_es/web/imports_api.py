@@ -25,7 +25,7 @@ TOML = "application/toml"
 Sheet = Annotated[str | None, Query(description="The sheet to read, if a workbook has several tables")]
 
 
-def _taking(*names: str) -> dict[str, Any]:
+def taking_files(*names: str) -> dict[str, Any]:
     parts = {name: {"type": "string", "format": "binary"} for name in names}
     schema = {"type": "object", "required": ["file"], "properties": parts}
     return {"requestBody": {"required": True, "content": {"multipart/form-data": {"schema": schema}}}}
@@ -36,7 +36,7 @@ def _taking(*names: str) -> dict[str, Any]:
     status_code=201,
     response_model=Imported,
     responses={200: {"model": Imported, "description": "A dry run, or nothing was new"}, **api.waiting(Imported)},
-    openapi_extra=_taking("file", "map"),
+    openapi_extra=taking_files("file", "map"),
 )
 def import_file(
     visit: Clerk,
@@ -47,7 +47,7 @@ def import_file(
     dry_run: bool = False,
 ) -> Response:
     """Records a file, all or nothing, as `ms4 import` does."""
-    with saved(_files(posted, "file", "map")) as paths:
+    with saved(files_in(posted, "file", "map")) as paths:
         result = visit.ledger.import_file(
             paths["file"], map=paths.get("map"), exported=exported, dates=dates, sheet=sheet, dry_run=dry_run
         )
@@ -59,15 +59,15 @@ def import_file(
     "/draft-map",
     response_class=Response,
     responses={200: {"content": {TOML: {"schema": {"type": "string"}}}}},
-    openapi_extra=_taking("file"),
+    openapi_extra=taking_files("file"),
 )
 def draft_map(visit: Clerk, posted: Parts, town: str | None = None, sheet: Sheet = None) -> Response:
     """A first draft of a map for an export. Nothing is stored."""
-    with saved(_files(posted, "file")) as paths:
+    with saved(files_in(posted, "file")) as paths:
         return Response(visit.ledger.draft_map(paths["file"], town=town, sheet=sheet), media_type=TOML)
 
 
-def _files(posted: Posted, *names: str) -> dict[str, Attachment]:
+def files_in(posted: Posted, *names: str) -> dict[str, Attachment]:
     """An option in the body must not be passed over, least of all `dry_run`."""
     for name in [*posted.values, *posted.files]:
         if name not in names or name in posted.values or len(posted.files[name]) > 1:

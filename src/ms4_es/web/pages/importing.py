@@ -26,7 +26,7 @@ router = APIRouter(prefix="/import")
 SHOWN = 50  # of the findings, skipped rows and differences
 Held = dict[str, dict[str, Attachment]]  # for the file and for the map
 _ORDERS = {"month-first": "Month first: March 6", "day-first": "Day first: June 3"}
-_CONTROLS = (
+FILE_CONTROLS = (
     Control("dates", "Order of dates", "select", help="How to read 3/6/2026. By default, month first", options=_ORDERS),
     Control("sheet", "Sheet", "line", help="The sheet to read, if a workbook has several tables"),
 )
@@ -69,7 +69,7 @@ def import_file(visit: Clerk, posted: Upload) -> Response:
 
 
 def _imported(visit: Visit, posted: Posted, held: Held) -> Imported:
-    options: dict[str, Any] = {each.name: each.read(posted.values) or None for each in (*_CONTROLS, _EXPORTED)}
+    options: dict[str, Any] = {each.name: each.read(posted.values) or None for each in (*FILE_CONTROLS, _EXPORTED)}
     with saved(_chosen(held)) as paths:
         run = partial(visit.ledger.import_file, paths["file"], map=paths.get("map"), **options)
         if posted.text("_do") == "record":
@@ -99,7 +99,7 @@ def _form(visit: Visit, posted: Posted, held: Held, error: Exception | None = No
         "town", "Town", "select", help="Whose rules the tickets come under", options=town_names(visit.session)
     )
     context = {
-        "options": _CONTROLS,
+        "options": FILE_CONTROLS,
         "exported": _EXPORTED,
         "town": town,
         "values": posted.values,

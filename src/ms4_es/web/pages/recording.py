@@ -10,13 +10,14 @@ from ms4_es.application.recording.amending import Preview
 from ms4_es.application.recording.outcome import Recorded
 from ms4_es.application.session import named
 from ms4_es.domain.catalog import CASE_FIELDS, FACT_TYPES, FieldSpec, fact_type, fields_of, title_of
-from ms4_es.domain.events import EntryVoided, Event, NoteAdded, OfficeClosed, Opening
+from ms4_es.domain.events import Bookkeeping, EntryVoided, Event, NoteAdded, OfficeClosed, Opening
 from ms4_es.domain.events.base import Stage
 from ms4_es.errors import NotFound, Problem, Refused
 from ms4_es.web.access import Clerk, Recorder, Visit
 from ms4_es.web.bodies import Upload
 from ms4_es.web.fields import Control, controls_for, known_in, town_names
 from ms4_es.web.forms import Form, Sent, answer, recorded_as, show
+from ms4_es.web.pages.books.forms import books_form
 from ms4_es.web.rendering import page
 from ms4_es.web.roles import require_for
 
@@ -76,6 +77,8 @@ def _fact_form(visit: Visit, type_name: str) -> Form:
     require_for(visit.account, kind.__name__)
     if kind is EntryVoided:
         raise NotFound("a void is made from its entry's page; open the entry from the case's chronology")
+    if issubclass(kind, Bookkeeping):
+        return books_form(visit, kind)
     if kind is OfficeClosed:
         return _closure_form(visit)
     if case := visit.asked("case"):
