@@ -59,6 +59,9 @@ def test_each_kind_of_expectation_can_fail(old, new, key):
         ('length = 3\nunit = "days"', "", "steps.sample.length", "needs an end"),
         ('length = 3\nunit = "days"', "as_stated = true", "steps.sample.as_stated", "states no `until`"),
         ('owed_by = "respondent"', "", "steps.sample.owed_by", '"town" or "respondent"'),
+        ('"City of Everytown"', "\u201cCity\u201d", "", "straight quotes"),
+        ('"City of Everytown"', "City", "", "in quotes"),
+        ("[sections]", "[periods]", "", "given before"),
         ("steps.sample", "steps.payment", "steps.payment", "[periods]"),
     ],
 )

@@ -1,5 +1,6 @@
 """Says what is wrong with one key of a pack, and how to mend it."""
 
+import re
 from collections.abc import Iterator, Sequence
 from typing import Any, Literal, get_args, get_origin
 
@@ -48,6 +49,25 @@ def problem_of(error: ErrorDetails) -> Problem:
     elif kind.startswith("string") and not _MONEY.isdisjoint(path):
         message = 'write dollars and cents in quotes, such as "250.00"'
     return Problem("", ".".join(map(str, path)), message)
+
+
+def mend_for_line(text: str, error: ValueError) -> str:
+    """The line that the parser stopped at, and what most often goes wrong there."""
+    lines, at = text.split("\n"), re.search(r"at line (\d+)", str(error))
+    if not (at and int(at[1]) <= len(lines)):
+        return ""
+    line = lines[int(at[1]) - 1]
+    mends = {
+        r"^\s*```": "remove this line, which is no part of the pack",
+        "[\u00a0\u202f\u200b]": "it has a space that is not a plain one; type it again",
+        "[\u201c\u201d\u2018\u2019]": 'use straight quotes (") around a value',
+        r"\{[^}]*$": "keys in { } must all be on one line; or put them under a [heading] of their own",
+        r"=\s*[$A-Za-z§](?!rue|alse)": "put text and amounts in quotes",
+    }
+    mend = next((mend for pattern, mend in mends.items() if re.search(pattern, line[:500])), "")
+    if "overwrite" in str(error) or "twice" in str(error):
+        mend = "this key or heading was given before; join the two"
+    return f": {quoted(line.strip())}{'; ' if mend else ''}{mend}"
 
 
 def _where_it_belongs(name: str, beside: Sequence[str]) -> str:

@@ -13,7 +13,7 @@ from ms4_es.domain.wording import quoted, suggestion
 from ms4_es.domain.zone import zone_named
 from ms4_es.errors import Problem, Refused
 from ms4_es.law.ordinance.contradictions import Faults, contradictions
-from ms4_es.law.ordinance.key_faults import problem_of
+from ms4_es.law.ordinance.key_faults import mend_for_line, problem_of
 from ms4_es.law.ordinance.pack import Pack
 from ms4_es.law.ordinance.rules import FINDINGS, RULES
 
@@ -34,7 +34,7 @@ def read_pack(text: str) -> Pack:
     except ValidationError as error:
         raise Refused(map(problem_of, error.errors())) from None
     except ValueError as error:
-        raise Refused([Problem("", "", f"the pack is not valid TOML: {error}")]) from None
+        raise Refused([Problem("", "", f"the pack is not valid TOML: {error}{mend_for_line(text, error)}")]) from None
     if problems := [Problem("", key, message) for key, message in contradictions(pack)]:
         raise Refused(problems)
     return pack
