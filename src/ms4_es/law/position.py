@@ -1,4 +1,4 @@
-"""The fold. A position and the facts that come next give the next position, and nothing is ever changed."""
+"""Where one debtor stands after the facts of a record, and which of those facts reached back."""
 
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
@@ -23,7 +23,7 @@ from ms4_es.law.receivables.late_charges import with_late_charges
 from ms4_es.law.record import CaseRecord
 
 # After a citation, or a bill that can bear late charges, these can change what was owed before their own time.
-_RETROACTIVE = (
+_RETROACTIVE: tuple[type[e.Event], ...] = (
     *(e.RespondentIdentified, e.PlanSubmitted, e.PlanApproved, e.PlanRejected),
     *(e.AccrualExcused, e.CitationWithdrawn, e.DecisionVacated),
 )
@@ -31,15 +31,18 @@ _IN_AN_APPEAL = (e.AppealFiled, e.AppealWithdrawn, e.DecisionEntered, e.Judgment
 
 
 @lru_cache(maxsize=64)
-def _retroactive_in(town: Town) -> tuple[type[e.Event], ...]:
-    """Those that reach back only by what a town's packs provide."""
-    packs = [each.pack for each in town.adoptions]
-    kinds: list[type[e.Event]] = [*_IN_AN_APPEAL, e.InstallmentsAgreed] if town.charges_lateness else []
-    if any(each.daily and each.daily.spares_cited_periods for each in packs):
+def _retroactive_in(town: Town, appeal_stays: bool, capped: bool) -> frozenset[type[e.Event]]:
+    """With those that reach back only by a reading, a cap, or what a town's packs provide."""
+    packs, kinds = [each.pack for each in town.adoptions], [*_RETROACTIVE]
+    if appeal_stays or town.charges_lateness:
+        kinds += _IN_AN_APPEAL
+    if town.charges_lateness:
+        kinds.append(e.InstallmentsAgreed)
+    if capped or any(each.daily and each.daily.spares_cited_periods for each in packs):
         kinds.append(e.CitationIssued)
     if any(special.premises for each in packs for scale in each.scales.values() for special in scale.special):
         kinds.append(e.PremisesIdentified)
-    return (*kinds,)
+    return frozenset(kinds)
 
 
 class PartyPosition(Struct, frozen=True, eq=False, dict=True):
@@ -67,9 +70,6 @@ class PartyPosition(Struct, frozen=True, eq=False, dict=True):
             account = account_of(record, charges)
         return cls(record, readings, violations, notices, citations, periods, account)
 
-    def after(self, following: Sequence[AnyFact]) -> "PartyPosition":
-        return PartyPosition.of(self.record.after(following))
-
     def through(self, last: AnyFact) -> "PartyPosition":
         """As it stood just after one of its facts."""
         return self if last.index >= self.record.acts[-1].index else PartyPosition.of(self.record.through(last))
@@ -88,23 +88,19 @@ class PartyPosition(Struct, frozen=True, eq=False, dict=True):
 
     def reaching_back(self) -> Iterator[AnyFact]:
         """The facts that may have changed what was owed before them. Any other only adds to the postings."""
-        cited, reported = False, set[str]()
+        cited, reported, town = False, set[str](), self.record.town
         capped = bool(self.citations and self.record.pack(self.citations[0].act).fine.cap)
-        retroactive: tuple[type[e.Event], ...]
-        retroactive = _RETROACTIVE + (_IN_AN_APPEAL if self.readings.appeal_stays_accrual == "yes" else ())
-        retroactive += _retroactive_in(self.record.town)
-        opening = (e.CitationIssued, e.CostsBilled) if self.record.town.charges_lateness else (e.CitationIssued,)
+        retroactive = _retroactive_in(town, self.readings.appeal_stays_accrual == "yes", capped)
         for act in self.record.acts:
-            fact = act.fact
+            fact, kind = act.fact, type(act.fact)
             if cited and (
-                isinstance(fact, retroactive)
+                kind in retroactive
                 or (act.at != act.earliest and not isinstance(fact, e.Cash))  # it counts from the start of its day
                 or (type(fact) is e.ReinspectionFailed and not reported.isdisjoint(fact.violations))
                 or (type(fact) is e.DecisionEntered and (fact.corrected_at or fact.kind == "court"))
-                or (type(fact) is e.CitationIssued and capped)
             ):
                 yield act
-            if type(fact) in opening:
+            if kind is e.CitationIssued or (kind is e.CostsBilled and town.charges_lateness):
                 cited = True
             elif type(fact) is e.ComplianceReported:
                 reported.update(fact.violations)

@@ -1,6 +1,7 @@
 """The record of a case: its facts so far, filed by what they concern. It grows by `after`, and never changes."""
 
 from collections.abc import Mapping, Sequence
+from functools import cache
 from operator import attrgetter
 from typing import Any
 
@@ -19,6 +20,11 @@ from ms4_es.law.time.periods import TimePoint, point_of, told
 Filed = tuple[DatedFact[Any], ...]
 _IN_ORDER = attrgetter("index")
 _SERVICE = (e.CitationServed, e.DeliveryConfirmed, e.DeliveryFailed)
+
+
+@cache
+def _is_filed_twice(kind: type[e.Event]) -> bool:
+    return issubclass(kind, (e.Covering, e.Sighting, *_SERVICE, *IDENTIFYING))
 
 
 class CaseRecord(Struct, frozen=True, eq=False):
@@ -49,7 +55,10 @@ class CaseRecord(Struct, frozen=True, eq=False):
         by_violation, by_document, particulars = {**self.by_violation}, {**self.by_document}, self.particulars
         for act in following:
             fact, one = act.fact, (act,)
-            by_type[type(fact)] = by_type.get(type(fact), ()) + one
+            kind = type(fact)
+            by_type[kind] = by_type[kind] + one if kind in by_type else one
+            if not _is_filed_twice(kind):
+                continue
             if isinstance(fact, e.Covering):
                 for name in fact.violations:
                     by_violation[name] = by_violation.get(name, ()) + one
@@ -94,9 +103,10 @@ class CaseRecord(Struct, frozen=True, eq=False):
     def of(self, *kinds: type[F]) -> Sequence[DatedFact[F]]:
         """The facts of some types, in order."""
         found: Sequence[DatedFact[F]] = ()
+        by_type = self.by_type
         for kind in kinds:
-            if own := self.by_type.get(kind):
-                found = sorted([*found, *own], key=_IN_ORDER) if found else own
+            if kind in by_type:
+                found = sorted([*found, *by_type[kind]], key=_IN_ORDER) if found else by_type[kind]
         return found
 
     def first_after(self, start: AnyFact, *kinds: type[F]) -> DatedFact[F] | None:

@@ -14,7 +14,7 @@ from ms4_es.law.record import CaseRecord
 Withdrawal = DatedFact[CitationWithdrawn]
 
 
-class Citation(Struct, frozen=True, eq=False):
+class Citation(Struct, frozen=True, eq=False, gc=False):
     act: DatedFact[CitationIssued]
     number: str
     served: Served
@@ -27,7 +27,7 @@ class Citation(Struct, frozen=True, eq=False):
         return f"citation {self.number}"
 
 
-class CitedPeriod(Struct, frozen=True, eq=False):
+class CitedPeriod(Struct, frozen=True, eq=False, gc=False):
     """A violation's time under citation. If every citation of it is withdrawn, a new one starts afresh."""
 
     violation: ViolationState

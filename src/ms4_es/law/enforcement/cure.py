@@ -14,7 +14,7 @@ from ms4_es.law.record import CaseRecord
 from ms4_es.law.time.periods import TimePoint, period_end, point_given, told
 
 
-class Notice(Struct, frozen=True, eq=False):
+class Notice(Struct, frozen=True, eq=False, gc=False):
     act: DatedFact[NoticeServed]
     period: Cite  # a `Period`, unless the notice states its own deadline
     served: Served
@@ -22,7 +22,7 @@ class Notice(Struct, frozen=True, eq=False):
     end: TimePoint | None  # of the period that the notice itself allows
 
 
-class Cure(Struct, frozen=True, eq=False):
+class Cure(Struct, frozen=True, eq=False, gc=False):
     """One violation's time to correct, once plans are taken into account."""
 
     notice: Notice

@@ -20,7 +20,7 @@ Paper = Literal["notice", "citation", "bill"]
 _PAPERS: dict[type[e.Event], Paper] = {e.NoticeServed: "notice", e.CitationIssued: "citation", e.CostsBilled: "bill"}
 
 
-class Served(Struct, frozen=True, eq=False):
+class Served(Struct, frozen=True, eq=False, gc=False):
     document: Document
     paper: Paper
     rule: Service | None

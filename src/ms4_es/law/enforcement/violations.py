@@ -25,7 +25,7 @@ class Classification(NamedTuple):
     exempt: bool = False
 
 
-class ViolationState(Struct, frozen=True, eq=False):
+class ViolationState(Struct, frozen=True, eq=False, gc=False):
     id: str
     seen: DatedFact[e.Sighting]
     title: str

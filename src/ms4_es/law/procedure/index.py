@@ -100,8 +100,8 @@ RULES_ACROSS_PARTIES: tuple[Rule[Parties], ...] = (
 
 
 def deadlines_of(position: PartyPosition) -> list[DeadlineState]:
-    present, (sources, _) = position.record.by_type, procedure_of(position.record.town)
-    deadlines = [each for source, on in sources.items() if not on.isdisjoint(present) for each in source(position)]
+    present, town = position.record.by_type, position.record.town
+    deadlines = [each for source in _sources_for(town, frozenset(present)) for each in source(position)]
     return [*installments.held_by_agreements(position, deadlines)] if e.InstallmentsAgreed in present else deadlines
 
 
@@ -116,3 +116,8 @@ def procedure_of(town: Town) -> tuple[Sources, Sequence[Rule[PartyPosition]]]:
         sources[steps.own_deadlines] = town.starting_own_steps
         rules.append(steps.steps_in_their_order)
     return sources, rules
+
+
+@lru_cache(maxsize=4096)
+def _sources_for(town: Town, present: frozenset[type[e.Event]]) -> list[steps.Source]:
+    return [source for source, on in procedure_of(town)[0].items() if not on.isdisjoint(present)]

@@ -28,7 +28,7 @@ KINDS: dict[type[e.Event], str] = {
 }
 
 
-class CaseAccount(Struct, frozen=True, eq=False):
+class CaseAccount(Struct, frozen=True, eq=False, gc=False):
     charges: Sequence[Charge]
     adjustments: Sequence[Adjustment]
     cash: Sequence[tuple[DatedFact[e.Cash], Cents]]  # money that went back is negative

@@ -37,7 +37,7 @@ class Uncharged(NamedTuple):
     cause: AnyFact
 
 
-class Accrual(Struct, frozen=True, eq=False):
+class Accrual(Struct, frozen=True, eq=False, gc=False):
     period: CitedPeriod
     rule: Daily
     cure: Cure | None

@@ -27,7 +27,7 @@ _GROWING = ("daily", "penalty", "interest")
 _IN_ORDER = attrgetter("index")
 
 
-class Debt(Struct, frozen=True, eq=False):
+class Debt(Struct, frozen=True, eq=False, gc=False):
     """Charges that are paid as one: a citation's fines, all daily fines, a bill or a cost."""
 
     kind: ChargeKind
@@ -47,7 +47,7 @@ class Unpaid(NamedTuple):
     amount: Cents  # just after it
 
 
-class PaymentAllocation(Struct, frozen=True, eq=False):
+class PaymentAllocation(Struct, frozen=True, eq=False, gc=False):
     runs: Mapping[Debt, Sequence[Run]]
     adjusted: Mapping[Debt, Cents]
     paid: Mapping[Debt, Cents]

@@ -46,7 +46,7 @@ class InterestSpan(NamedTuple):
         return self.last - self.first + 1
 
 
-class Charge(Struct, frozen=True, eq=False):
+class Charge(Struct, frozen=True, eq=False, gc=False):
     kind: ChargeKind
     act: AnyFact  # nothing is owed on it before this
     cite: Cite

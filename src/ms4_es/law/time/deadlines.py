@@ -30,7 +30,7 @@ def status_at(
     return "open" if due is None or now <= due else expired
 
 
-class DeadlineState(Struct, frozen=True, eq=False):
+class DeadlineState(Struct, frozen=True, eq=False, gc=False):
     rule: str
     cite: Cite
     trigger: AnyFact

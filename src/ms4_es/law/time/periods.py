@@ -19,7 +19,7 @@ from ms4_es.law.ordinance.town import Town
 Working = Callable[[], list[str]]
 
 
-class TimePoint(Struct, frozen=True, eq=False):
+class TimePoint(Struct, frozen=True, eq=False, gc=False):
     """A point in time that starts or ends a period: a time, or the end of a day."""
 
     at: Instant  # the last instant that is still in time
