@@ -40,7 +40,7 @@ def walked(rng, case, town):
 def test_the_stream_of_postings_agrees_with_each_moment(ledger, clock, seed):
     rng, session, late = Random(seed), session_of(ledger), 0
     clock.now = START.replace(year=2035)
-    for number, town in enumerate([*PACKS, "everytown", "templecity"]):
+    for number, town in enumerate(PACKS):
         for walk, made in walked(rng, case := f"S-{number}", town):
             try:
                 walk.remember(made, None, ledger.import_facts([made]).entries)

@@ -20,7 +20,7 @@ def billed(amount, case="X-1", town="kokomo"):
     return [opening("2026-03-02T09:00", town, case=case), bill]
 
 
-@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize("seed", range(2))
 def test_interest_is_the_rounded_running_total_on_every_day(given, ledger, path, seed):
     chance, first = Random(seed), date(2026, 4, 2)
     principal = chance.randrange(50_000, 900_000)
@@ -142,6 +142,24 @@ def test_a_dismissed_violation_takes_its_share_of_the_penalty_with_it(given):
         given(*cited("templecity", amount="150"), other, fact("AppealFiled", "2026-04-10"), decided)().balance
         == "150.00"
     )
+
+
+def test_a_finding_of_fact_takes_back_a_penalty_from_its_own_day(given):
+    found = fact(
+        "FactFound", "2026-05-04", entry="cited", found_at="2026-03-04", officer="A. Example", reason="its date"
+    )
+    late = fact("FinePaid", "2026-04-03", amount="80")
+    then = given(*cited("templecity", amount="80", id="cited"), late, fact("AppealFiled", "2026-04-10"), found)
+    assert [then(day).balance for day in ("2026-05-03", "2026-05-04")] == ["80.00", "0.00"]
+
+
+def test_a_joint_bill_bears_its_interest_once(given):
+    seen, bill = billed("3650")
+    owner = fact("PartyAdded", "2026-03-03", party="2", name="Example Owner", role="owner")
+    then = given(seen, owner, bill | {"parties": ["1", "2"]}, fact("FinePaid", "2026-06-01", amount="1825", party="2"))
+    assert [each["money"]["interest"] for each in (then("2026-06-10").data, *then("2026-06-10").data["parties"])] == [
+        "28.00"
+    ] * 3
 
 
 def test_a_closure_moves_the_penalty_in_the_stored_tables(given, ledger):

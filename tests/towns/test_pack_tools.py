@@ -88,5 +88,5 @@ def test_the_sentences_leave_out_no_section_and_no_assumption(text):
 
 def test_counsel_can_print_an_adopted_pack_or_a_file(ms4):
     printed = " ".join(ms4("rules", "explain", "kokomo").out.split())
-    assert "An overdue bill bears simple interest of 8% a year" in printed and "Assumed: 5 and 6." in printed
+    assert "An overdue bill bears simple interest of 8% a year" in printed and "Assumed: 5, 6 and 11." in printed
     assert ms4("rules", "explain", FILES[0], "--json").json == ms4("rules", "explain", "kokomo", "--json").json

@@ -29,7 +29,8 @@ def words(pdf):
 )
 def test_a_notice_warns_of_what_the_pack_charges(given, ledger, town, kind, fields, said):
     given(opening("2026-03-02T09:00", town, **SEEN), fact("OwnerIdentified", "2026-03-02", owner="Example Owner"))
-    given(fact("AbatementCompleted", "2026-03-02T09:30")) if kind == "costs" else None
+    if kind == "costs":
+        given(fact("AbatementCompleted", "2026-03-02T09:30"))
     assert said in words(
         ledger.notice(kind, "X-1", {"at": "2026-03-02T10:00", "method": "hand", "number": "N-1", **fields}).pdf
     )

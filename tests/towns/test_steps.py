@@ -67,6 +67,21 @@ def test_a_step_may_become_moot_and_a_right_lapses(given):
     assert (seen.status("conference"), seen.all("sample")) == ("moot", [("2026-03-09", "lapsed")])
 
 
+def test_a_step_can_be_taken_once_every_violation_is_corrected(given, ledger):
+    then = given(*NOTICED, fact("ReinspectionPassed", "2026-03-03"))
+    with pytest.raises(Refused, match="violations"):
+        ledger.record(CONFERRED | {"violations": ["7"]})
+    ledger.record(CONFERRED)
+    assert then().status("conference") == "met"
+
+
+def test_each_party_is_owed_its_own_step(given):
+    tenant = fact("PartyAdded", "2026-03-02T09:30", party="2", name="Example Tenant", role="occupant")
+    theirs = [NOTICED[1] | {"party": "2"}, citation("2026-03-09T11:00", party="2") | {"number": "C-2"}]
+    seen = given(*NOTICED, tenant, CONFERRED, citation("2026-03-09T10:00"), *theirs)()
+    assert seen.finding("step_skipped")["entries"][0] == seen.data["timeline"][-1]["entry"]
+
+
 def test_an_appeal_of_a_notice_must_be_received_in_time_and_starts_the_time_for_its_hearing(given):
     appeal = fact("AppealFiled", "2026-03-13", kind="order", mailed_at="2026-03-10")
     set_for = fact("HearingScheduled", "2026-03-20", hearing_at="2026-04-03T10:00")

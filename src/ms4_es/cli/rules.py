@@ -11,23 +11,14 @@ import ms4_es
 from ms4_es.cli.options import FILE, as_of_option, common, json_option, known_at_option
 from ms4_es.cli.output import say, say_json
 from ms4_es.documents.exports.tabular import aligned
-from ms4_es.domain.answer import as_json as as_json_value
 from ms4_es.domain.wording import brief, counted, listed, pending_told
 from ms4_es.errors import LedgerError
 from ms4_es.files import open_file
 from ms4_es.law.ordinance.pack_file import PACK_LIMIT, read_new_pack
-from ms4_es.law.ordinance.town import Adoption, Town
+from ms4_es.law.ordinance.phrases import BASES, COUNTING
 from ms4_es.ledger import Ledger, session_of
 
 _WIDTH = 100
-_BASES = (
-    "Each rule has a basis. Text: the ordinance says so. Reading: the text is open, and this is the answer chosen. "
-    "Assumed: it rests on a text that was not at hand."
-)
-_COUNTING = (
-    "Times are in the zone {zone}. A period of days starts the day after its trigger. Unless a rule says otherwise, a "
-    "respondent's period runs on past a closed last day, and the town's does not (readings)."
-)
 
 
 def read_pack_file(path: Path) -> str:
@@ -79,7 +70,9 @@ def show(
     operator: str | None,
 ) -> None:
     """Print the pack in force, as TOML that can be amended and adopted."""
-    found, adoption = _in_force(town, as_of, known_at, location, operator)
+    with Ledger(location, operator=operator) as ledger, (session := session_of(ledger)).database.reading():
+        found = session.town(town, session.position(known_at))
+        adoption = found.adoption_at(found.zone.through(session.as_of(as_of, found.zone)))
     if year is not None:
         days = {date.fromordinal(day): why for day, why in found.calendar.days_off().items()}
         wanted = {day.isoformat(): why for day, why in days.items() if day.year == year}
@@ -121,20 +114,19 @@ def explain(
     pack: str, as_of: str | None, known_at: str | None, as_json: bool, location: str, operator: str | None
 ) -> None:
     """Print a town's pack in force, or a pack's file, as plain sentences with each section and each assumption."""
-    from ms4_es.law.ordinance.sentences import rules_in
+    from ms4_es.law.ordinance.sentences import in_words
 
     if Path(pack).suffix or Path(pack).name != pack or Path(pack).is_file():
-        read = read_new_pack(read_pack_file(Path(pack)))
-        effective = read.effective
+        read = in_words(read_new_pack(read_pack_file(Path(pack))))
     else:
-        _, adoption = _in_force(pack, as_of, known_at, location, operator)
-        read, effective = adoption.pack, adoption.effective
-    told = [*rules_in(read)]
+        with Ledger(location, operator=operator) as ledger:
+            read = ledger.explain_rules(pack, as_of=as_of, known_at=known_at)
     if as_json:
-        say_json(as_json_value(told))
+        say_json(read.to_dict())
         return
+    told = read.rules
     say(f"{read.name}: {read.ordinance}")
-    say(fill(f"In force from {brief(effective)}. {_BASES} {_COUNTING.format(zone=read.zone)}", _WIDTH))
+    say(fill(f"In force from {brief(read.effective)}. {BASES} {COUNTING.format(zone=read.zone)}", _WIDTH))
     for topic, own in groupby(enumerate(told, 1), key=lambda item: item[1].topic):
         say(f"\n{topic}")
         for number, each in own:
@@ -144,16 +136,6 @@ def explain(
     for basis, what in (("assumed", "Assumed"), ("reading", "Readings")):
         numbers = [str(number) for number, each in enumerate(told, 1) if each.basis == basis]
         say(fill(f"{what}: {listed(numbers)}.", _WIDTH, initial_indent=" " * 5, subsequent_indent=" " * 5))
-    if read.letterhead.basis == "assumed":
-        say("     The letterhead and its addresses are assumed.")
-
-
-def _in_force(
-    town: str, as_of: str | None, known_at: str | None, location: str, operator: str | None
-) -> tuple[Town, Adoption]:
-    with Ledger(location, operator=operator) as ledger, (session := session_of(ledger)).database.reading():
-        found = session.town(town, session.position(known_at))
-        return found, found.adoption_at(found.zone.through(session.as_of(as_of, found.zone)))
 
 
 @rules.command(epilog="Example: ms4 rules adopt windsor.toml --effective 2027-07-01")

@@ -9,7 +9,7 @@ from ms4_es.domain.wording import listed, violations_named
 from ms4_es.domain.zone import Instant
 from ms4_es.law.case_file import CasePosition
 from ms4_es.law.findings import Finding, Found, P, Rule, case_rule, rule
-from ms4_es.law.procedure.index import RULES_ACROSS_PARTIES, procedure_of
+from ms4_es.law.procedure.index import RULES_ACROSS_PARTIES, RULES_OF_PROCEDURE
 from ms4_es.law.procedure.reckoning import caveats
 
 Findings = dict[tuple[str, int, str], Finding]  # each under its code, the entry at fault and what it is about
@@ -49,8 +49,7 @@ RULES_OF_THE_CASE = (deadlines_certain, closed_with_nothing_outstanding, nothing
 
 def findings_at(position: CasePosition, now: Instant) -> Findings:
     """In the order of the acts at fault."""
-    _, rules = procedure_of(position.record.town)
-    found = [each for party in position.parties for each in _put(rules, party)]
+    found = [each for party in position.parties for each in _put(RULES_OF_PROCEDURE, party)]
     found += _put((*RULES_ACROSS_PARTIES, *RULES_OF_THE_CASE), position)
     findings: Findings = {}
     for each, section in sorted([*found, *_overpaid(position, now)], key=lambda item: item[0].act.index):

@@ -2,15 +2,16 @@
 
 from typing import Annotated
 
-from ms4_es.domain.events.base import Covering, Description, Party, Stage
-from ms4_es.domain.fields import Help, Token
+from ms4_es.domain.events.base import Description, Event, Party, Stage
+from ms4_es.domain.fields import Help, Names, Token
 
 
-class StepTaken(Covering):
+class StepTaken(Event):
     """A step of the town's own, such as a conference, was taken. Its pack declares the step."""
 
     stage = Stage.ACT
     format = 2
     step: Annotated[Token, Help("The step's name in the town's pack")]
+    violations: Annotated[Names, Help("The violations it is for; by default all, corrected ones too")] = ()
     description: Description = None
     party: Party = None

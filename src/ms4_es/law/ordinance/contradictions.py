@@ -121,7 +121,7 @@ def _in_a_step(pack: Pack, step: Step) -> Faults:
         yield "runs_from", "only a step that a notice, a citation or a bill starts has it; remove it"
     for key in ("starts", "met_by", "moot_by", "before"):
         for pattern in getattr(step, key) or ():
-            if (pattern.type, key, pattern.values) != (CORRECTION, "met_by", {}):
+            if pattern.type != CORRECTION or pattern.values or key not in ("met_by", "moot_by"):
                 yield from ((key, message) for message in _in_a_pattern(pack, pattern))
 
 

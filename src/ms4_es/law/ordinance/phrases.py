@@ -3,6 +3,14 @@
 from ms4_es.domain.wording import counted, plain
 from ms4_es.law.ordinance.pack import PeriodName, SectionName, Span
 
+BASES = (
+    "Each rule has a basis. Text: the ordinance says so. Reading: the text is open, and this is the answer chosen. "
+    "Assumed: it rests on a text that was not at hand."
+)
+COUNTING = (
+    "Times are in the zone {zone}. A period of days starts the day after its trigger. Unless a rule says otherwise, a "
+    "respondent's period runs on past a closed last day, and the town's does not (readings)."
+)
 UNITS = {"24_hours": "24 hours", "calendar_day": "calendar day", "week": "week"}
 PERIODS: dict[PeriodName, str] = {
     "cure": "The respondent has {span} from a notice's {start} to correct the violation.",

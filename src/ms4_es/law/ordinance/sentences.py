@@ -2,7 +2,9 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from datetime import date
 
+from ms4_es.domain.answer import Answer
 from ms4_es.domain.catalog import title_of
 from ms4_es.domain.money import cents, dollars
 from ms4_es.domain.wording import counted, listed, plain, sentence
@@ -26,6 +28,22 @@ class PackRule:
     note: str
 
 
+@dataclass(frozen=True, slots=True)
+class PackInWords(Answer):
+    """A town's rules as plain sentences."""
+
+    town: str
+    name: str
+    ordinance: str
+    zone: str
+    effective: date
+    rules: tuple[PackRule, ...]
+
+
+def in_words(pack: Pack, effective: date | None = None) -> PackInWords:
+    return PackInWords(pack.town, pack.name, pack.ordinance, pack.zone, effective or pack.effective, (*rules_in(pack),))
+
+
 def rules_in(pack: Pack) -> Iterator[PackRule]:
     topics = {
         "What is prohibited": _prohibitions(pack),
@@ -35,6 +53,7 @@ def rules_in(pack: Pack) -> Iterator[PackRule]:
         "The town's own steps": ((f"steps.{name}", _step(name, each), each) for name, each in pack.steps.items()),
         "Collection": _collections(pack),
         "Powers and other duties": _powers(pack),
+        "Notices": _letterhead(pack),
     }
     for topic, told in topics.items():
         yield from (PackRule(topic, key, text, cite.law, cite.basis, cite.note) for key, text, cite in told)
@@ -233,3 +252,14 @@ def _powers(pack: Pack) -> Told:
         advised = name == "abatement" and pack.abatement.early_entry == "advice"
         if name != "prohibition":
             yield f"sections.{name}", SECTIONS[name] + " Entering sooner is only advised against." * advised, cite
+
+
+def _letterhead(pack: Pack) -> Told:
+    head = pack.letterhead
+    parts = {
+        "Notices come from": ", ".join(filter(None, (head.office, *head.address))),
+        "Payments go to": head.remit_to,
+        "Appeals go to": head.appeals_to,
+    }
+    if text := " ".join(f"{what}: {where}." for what, where in parts.items() if where):
+        yield "letterhead", text, Cite(law=pack.ordinance, basis=head.basis)

@@ -1,6 +1,5 @@
 """Every source of deadlines and every rule. None depends on another, so their order only breaks ties in a list."""
 
-from collections.abc import Sequence
 from functools import lru_cache
 
 from ms4_es.domain import events as e
@@ -67,6 +66,7 @@ RULES_OF_PROCEDURE: tuple[Rule[PartyPosition], ...] = (
     remediation.order_has_a_deadline,
     remediation.schedule_within_its_limit,
     hearing.hearing_asked_in_time,
+    appeals.notice_appealed_in_time,
     hearing.hearing_within_its_window,
     hearing.officer_independent,
     court.court_appeal_in_time,
@@ -96,6 +96,7 @@ RULES_ACROSS_PARTIES: tuple[Rule[Parties], ...] = (
     liens.lien_within_costs,
     liens.lien_after_the_owners_time,
     receipts.each_receipt_once,
+    steps.steps_in_their_order,
 )
 
 
@@ -105,19 +106,11 @@ def deadlines_of(position: PartyPosition) -> list[DeadlineState]:
     return [*installments.held_by_agreements(position, deadlines)] if e.InstallmentsAgreed in present else deadlines
 
 
-@lru_cache(maxsize=64)
-def procedure_of(town: Town) -> tuple[Sources, Sequence[Rule[PartyPosition]]]:
-    """With what only some packs use, so that it costs the others nothing."""
-    sources, rules = {**DEADLINES}, [*RULES_OF_PROCEDURE]
-    if any("notice_appeal" in each.pack.periods for each in town.adoptions):
-        sources[appeals.notice_appeals] = {e.NoticeServed}
-        rules.append(appeals.notice_appealed_in_time)
-    if town.own_steps:
-        sources[steps.own_deadlines] = town.starting_own_steps
-        rules.append(steps.steps_in_their_order)
-    return sources, rules
-
-
 @lru_cache(maxsize=4096)
 def _sources_for(town: Town, present: frozenset[type[e.Event]]) -> list[steps.Source]:
-    return [source for source, on in procedure_of(town)[0].items() if not on.isdisjoint(present)]
+    """With those that only some packs use, so that they cost the others nothing."""
+    sources = {**DEADLINES}
+    if any("notice_appeal" in each.pack.periods for each in town.adoptions):
+        sources[appeals.notice_appeals] = {e.NoticeServed}
+    sources[steps.own_deadlines] = town.starting_own_steps
+    return [source for source, on in sources.items() if not on.isdisjoint(present)]

@@ -6,13 +6,15 @@ from msgspec.structs import replace
 
 from ms4_es.domain import events as e
 from ms4_es.domain.case.chronology import AnyFact, is_a
+from ms4_es.domain.case.parties import is_personal
 from ms4_es.domain.wording import spoken, violations_named
-from ms4_es.domain.zone import Instant, When
+from ms4_es.domain.zone import Instant
 from ms4_es.law.enforcement.service_of_process import start_after
+from ms4_es.law.enforcement.violations import met_by_correction
 from ms4_es.law.findings import Found, case_rule
 from ms4_es.law.ordinance.pack.steps import CORRECTION, Pattern, Patterns, Step, spelt_out, types_in
 from ms4_es.law.ordinance.standard_steps import COURSES
-from ms4_es.law.position import PartyPosition
+from ms4_es.law.position import Parties, PartyPosition
 from ms4_es.law.record import CaseRecord
 from ms4_es.law.time.deadlines import DeadlineState, counted_deadline
 from ms4_es.law.time.periods import point_given
@@ -37,15 +39,21 @@ def own_deadlines(position: PartyPosition) -> Iterator[DeadlineState]:
 
 
 def deadlines(position: PartyPosition, acts: Sequence[AnyFact], names: Sequence[str]) -> Iterator[DeadlineState]:
-    """A step goes by the pack in force at the fact that starts it. A second sighting starts none."""
+    """A step goes by the pack in force at the fact that starts it."""
     record = position.record
     for act in acts:
-        if isinstance(act.fact, e.Sighting) and record.sightings[act.fact.violation or ""] is not act:
+        if isinstance(act.fact, e.Sighting) and not _finds_a_violation(position, act, act.fact.violation or ""):
             continue
         steps = record.town.adoption_at(act.at).steps
         for name in names:
             if (step := steps.get(name)) and _fits(step.starts, act):
                 yield _settled(position, step, _begun(record, name, step, act))
+
+
+def _finds_a_violation(position: PartyPosition, sighting: AnyFact, name: str) -> bool:
+    """Not if it sees one again, or finds a discharge that is exempt and was never cited."""
+    violation = position.violations.get(name)
+    return violation is not None and violation.seen is sighting and not (violation.exempt and not violation.citations)
 
 
 def _fits(patterns: Patterns, act: AnyFact) -> bool:
@@ -60,6 +68,8 @@ def _about(act: AnyFact) -> tuple[str, ...] | None:
     """The violations that a fact names. None where it concerns the case as a whole."""
     if isinstance(act.fact, e.Sighting):
         return (act.fact.violation or "",)
+    if isinstance(act.fact, e.StepTaken):
+        return act.fact.violations or None
     return act.fact.violations if isinstance(act.fact, e.Covering) else None
 
 
@@ -87,7 +97,7 @@ def _settled(position: PartyPosition, step: Step, deadline: DeadlineState) -> De
     ]
     corrects = any(pattern.type == CORRECTION for pattern in patterns)
     names = _about(trigger)
-    if corrects or (names and any(issubclass(kind, e.Covering) for kind in types_in(patterns))):
+    if corrects or (names and any(issubclass(kind, (e.Covering, e.StepTaken)) for kind in types_in(patterns))):
         names = (*position.violations,) if names is None else names
         deadline = replace(deadline, subject=violations_named(names))
         needed = [_answer_for(position, name, acts, corrects=corrects) for name in names if name in position.violations]
@@ -98,6 +108,9 @@ def _settled(position: PartyPosition, step: Step, deadline: DeadlineState) -> De
         at, act = max(filter(None, answers), key=lambda answer: answer[0])
         return deadline.done(act, at)
     ended = _undone(record, trigger) or next((a for a in _fitting(record, step.moot_by) if a.may_follow(trigger)), None)
+    if any(pattern.type == CORRECTION for pattern in step.moot_by):
+        own = [each for name, each in position.violations.items() if names is None or name in names]
+        ended = ended or (met.answer if (met := met_by_correction(deadline, own)) else None)
     if ended or not answers:
         return deadline.settled("moot", step.moot_note or "It is no longer needed.", ended)
     return deadline
@@ -124,34 +137,45 @@ def _undone(record: CaseRecord, trigger: AnyFact) -> AnyFact | None:
 
 
 @case_rule(None)
-def steps_in_their_order(position: PartyPosition) -> Iterator[Found]:
+def steps_in_their_order(case: Parties) -> Iterator[Found]:
     """What a step must come before waits until the step is taken, or until a right or a waiting period has run."""
-    record = position.record
+    record = case.record
     for act in record.of(*record.town.awaiting_own_steps):
-        for name, step in record.pack(act).steps.items():
-            if _fits(step.before, act):
-                yield from _too_soon(position.as_things_stood(act), name, step, act)
+        for name, step in [each for each in record.pack(act).steps.items() if _fits(each[1].before, act)]:
+            parties = [each.as_things_stood(act) for each in case.parties if _concerns(each, act)]
+            begun = [each for party in parties for each in _bearing_on(party, name, step, act)]
+            if not (
+                begun or step.only_if_started or any(_fitting(each.record, step.answers(name)) for each in parties)
+            ):
+                message = f"{record.told(act)} came before this step had even begun: {step.title}."
+                yield Found("step_skipped", message, act, (), name, step, step.out_of_order)
+            settled = {each.trigger for each in begun if each.outcome not in (None, "waiting")}  # by any party
+            for each in [each for each in begun if each.trigger not in settled]:
+                yield from _too_soon(record, step, each, act)
 
 
-def _too_soon(then: PartyPosition, name: str, step: Step, act: AnyFact) -> Iterator[Found]:
-    record, named = then.record, _about(act)
-    if named:  # a step that is owed for each violation need only have been taken for those that the act names
+def _concerns(party: PartyPosition, act: AnyFact) -> bool:
+    return not is_personal(act.fact) or any(each.entry == act.entry for each in party.record.of(type(act.fact)))
+
+
+def _bearing_on(then: PartyPosition, name: str, step: Step, act: AnyFact) -> Iterator[DeadlineState]:
+    """A step that is owed for each violation need only have been taken for those that the act names."""
+    if named := _about(act):
         then = replace(then, violations={key: each for key, each in then.violations.items() if key in named})
-    begun = [
-        each
-        for each in deadlines(then, record.of(*types_in(step.starts)), [name])
-        if each.trigger is not act and not (named and (own := _about(each.trigger)) and set(own).isdisjoint(named))
-    ]
-    told, level = f"{record.told(act)} came before this step", step.out_of_order
-    if not (begun or step.only_if_started or _fitting(record, step.answers(name))):
-        yield Found("step_skipped", f"{told} had even begun: {step.title}.", act, (), name, step, level)
-    for each in [each for each in begun if each.outcome in (None, "waiting")]:
-        if step.kind == "duty":
-            yield Found("step_skipped", f"{told} was taken: {step.title}.", act, [each.trigger], name, step, level)
-        elif each.due is None or act.latest < each.due.end:
-            lawful: When | None = None
-            message = f"{told} had run its time: {step.title}"
-            if due := each.due:
-                lawful = due.following(record.zone)
-                message += f", until {spoken(due.when(record.zone))}"
-            yield Found("step_premature", f"{message}.", act, [each.trigger], name, step, level, lawful_from=lawful)
+    for each in deadlines(then, then.record.of(*types_in(step.starts)), [name]):
+        own = _about(each.trigger)
+        if each.trigger.entry != act.entry and not (named and own and set(own).isdisjoint(named)):
+            yield each
+
+
+def _too_soon(record: CaseRecord, step: Step, begun: DeadlineState, act: AnyFact) -> Iterator[Found]:
+    told, due = f"{record.told(act)} came before this step", begun.due
+    found = Found(
+        "step_skipped", f"{told} was taken: {step.title}.", act, [begun.trigger], begun.rule, step, step.out_of_order
+    )
+    if step.kind == "duty":
+        yield found
+    elif due is None or act.latest < due.end:
+        until = f", until {spoken(due.when(record.zone))}" if due else ""
+        message, lawful = f"{told} had run its time: {step.title}{until}.", due.following(record.zone) if due else None
+        yield replace(found, code="step_premature", message=message, lawful_from=lawful)

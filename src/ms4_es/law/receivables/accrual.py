@@ -66,14 +66,14 @@ def accrual_of(
     record: CaseRecord, readings: Readings, notices: Sequence[Notice], period: CitedPeriod
 ) -> Accrual | None:
     """None where no pack, at the citation or since, has daily fines."""
-    rule, cure = _daily_rule(record, period.first.act), None
+    (rule, pack), cure = _daily_rule(record, period.first.act), None
     if rule is None:
         return None
-    counts_from = record.pack(period.first.act).daily_from
+    counts_from = pack.daily_from
     if counts_from == "cure":
         notice = governing(notices, period.violation, period.first.act)
         cure = cure_under(record, notice, period.violation) if notice else None
-        if held := _why_held(record.pack(period.first.act), cure):
+        if held := _why_held(pack, cure):
             return Accrual(period, rule, cure, held)
     if counts_from == "violation":
         start: TimePoint | None = _first_seen(record, rule, period)
@@ -104,11 +104,13 @@ def accrual_of(
     return Accrual(period, rule, cure, "", start, grid, stop, stopped_by, uncharged, stretches, runs, restored)
 
 
-def _daily_rule(record: CaseRecord, citation: AnyFact) -> Daily | None:
-    for adoption in record.town.adoptions_from(citation.at):
-        if adoption.pack.daily:
-            return adoption.pack.daily
-    return None
+def _daily_rule(record: CaseRecord, citation: AnyFact) -> tuple[Daily | None, Pack]:
+    """The first from the citation on, with the pack that says where it starts: its own, or else the citation's."""
+    adoptions = record.town.adoptions_from(citation.at)
+    for adoption in adoptions:
+        if daily := adoption.pack.daily:
+            return daily, (adoption if daily.counts_from else adoptions[0]).pack
+    return None, adoptions[0].pack
 
 
 def _why_held(pack: Pack, cure: Cure | None) -> str:

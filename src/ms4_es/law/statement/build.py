@@ -114,6 +114,8 @@ def explain(case: Case, town: Town, statement: Statement, party: str | None = No
     now, alternatives = town.zone.through(statement.as_of), []
     if any(adoption.pack.daily for adoption in town.adoptions):
         for name, meanings in READINGS.items():
+            if name == "accrual_start" and town.pack_at(now).daily_from == "violation":
+                continue
             taken = statement.readings[name]
             for value in meanings.keys() - {taken}:
                 other = CaseFile(case, town, Scenario(readings=statement.readings | {name: value})).at(now)

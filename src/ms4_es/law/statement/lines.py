@@ -47,8 +47,17 @@ def _lines(position: PartyPosition, allocation: PaymentAllocation, now: Instant)
         fined[charge.act] += [charge] if charge.kind == "citation" else []
     found: list[tuple[AnyFact, Line]] = []
 
-    def add(act: AnyFact, book: Any, kind: str, title: str, amount: Cents, cite: Cite, working: list[str]) -> None:
-        at = when_of(act, record.zone)
+    def add(
+        act: AnyFact,
+        book: Any,
+        kind: str,
+        title: str,
+        amount: Cents,
+        cite: Cite,
+        working: list[str],
+        since: Instant = 0,
+    ) -> None:
+        at = record.zone.local(since).date() if since else when_of(act, record.zone)
         if e.PartyAdded in record.by_type:
             title += f" (part{'ies' if ',' in record.debtor else 'y'} {record.debtor})"
         line = Line(book, kind, title, decimal(amount), at, act.entry, cite.law, cite.basis, (*working,), record.debtor)
@@ -91,11 +100,11 @@ def _lines(position: PartyPosition, allocation: PaymentAllocation, now: Instant)
         what = f"{'bill' if type(act.fact) is e.CostsBilled else 'citation'} {charge.number}"
         if kind == "penalty":
             working = [*penalty_working(record, charge, now), *_as_recorded(record, charge)]
-            add(act, "fines", kind, f"Late penalty on {what}", amount, charge.cite, working)
+            add(act, "fines", kind, f"Late penalty on {what}", amount, charge.cite, working, charge.runs[0].first)
         else:
             working = [*interest_working(record, charge, now), *_as_recorded(record, charge)]
             days = counted(charge.periods(now), "day")
-            add(act, "costs", kind, f"Interest on {what}: {days}", amount, charge.cite, working)
+            add(act, "costs", kind, f"Interest on {what}: {days}", amount, charge.cite, working, charge.runs[0].first)
     for each in account.adjustments:
         if each.shares or each.stood_at or each.fixed_at:
             kind, pack = KINDS[type(each.act.fact)], record.pack(each.act)
@@ -173,7 +182,7 @@ def _daily_working(position: PartyPosition, charge: Charge, accrual: Accrual, no
     pack = record.pack(charge.act)
     if pack.daily and (scale := amounts_for(record, pack, pack.daily, accrual.period.violation)) is not pack.daily:
         yield f"This violation has an amount of its own ({scale.law})."
-    if pack.daily_from == "cure":
+    if accrual.cure:
         yield f"{sentence(READINGS['accrual_start'][readings.accrual_start])} (reading)."
     yield f"{sentence(READINGS['part_period'][readings.part_period])} (reading)."
     owed = grid.owed_by(now)
