@@ -30,6 +30,7 @@ if TYPE_CHECKING:
     from ms4_es.documents.notices.drafting import Notice
     from ms4_es.errors import Damaged, LedgerError, NotFound, Problem, Refused, Unavailable
     from ms4_es.intake.importing import Imported
+    from ms4_es.law.ordinance.sentences import PackInWords
     from ms4_es.law.statement.model import Explanation, Finding, Statement
     from ms4_es.ledger import Ledger
     from ms4_es.ledger.packs import CheckedPack, check_pack
@@ -54,6 +55,7 @@ __all__ = [
     "LedgerError",
     "NotFound",
     "Notice",
+    "PackInWords",
     "Preview",
     "Problem",
     "Proof",
@@ -86,6 +88,7 @@ _HOMES = {
     "errors": ("Damaged", "LedgerError", "NotFound", "Problem", "Refused", "Unavailable"),
     "intake.importing": ("Imported",),
     "law.statement.model": ("Explanation", "Finding", "Statement"),
+    "law.ordinance.sentences": ("PackInWords",),
     "ledger": ("Ledger",),
     "ledger.packs": ("CheckedPack", "check_pack"),
     "projection": ("CaseView", "Report", "define_projection"),

@@ -32,6 +32,8 @@ ROUTES = {
     ("GET", "/api/v1/receipts/{number:path}"): ("/api/v1/receipts/R-1", READER),
     ("POST", "/api/v1/reconciliations"): ("/api/v1/reconciliations?town=windsor", CLERK),
     ("POST", "/api/v1/closes"): ("/api/v1/closes", SUPERVISOR),
+    ("GET", "/rules/{town}"): ("/rules/windsor", READER),
+    ("GET", "/api/v1/rules/{town}"): ("/api/v1/rules/windsor", READER),
     ("GET", "/audit"): ("/audit", READER),
     ("GET", "/ledger"): ("/ledger", READER),
     ("GET", "/people"): ("/people?name=Example+LLC", READER),

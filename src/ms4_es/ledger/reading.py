@@ -12,6 +12,7 @@ from ms4_es.ledger.part import LedgerPart
 
 if TYPE_CHECKING:
     from ms4_es.application.adoption import AdoptedRules
+    from ms4_es.law.ordinance.sentences import PackInWords
     from ms4_es.law.statement.model import Explanation, Statement
     from ms4_es.projection import Report
 
@@ -101,6 +102,15 @@ class Reading(LedgerPart):
 
         with self._session.database.reading():
             return adoption.adopted(self._session, self._session.position(known_at))
+
+    def explain_rules(self, town: str, *, as_of: AsOf = None, known_at: KnownAt = None) -> PackInWords:
+        """A town's pack in force, as plain sentences with each section and each assumption."""
+        from ms4_es.law.ordinance.sentences import in_words
+
+        with (session := self._session).database.reading():
+            found = session.town(town, session.position(known_at))
+            adoption = found.adoption_at(found.zone.through(session.as_of(as_of, found.zone)))
+        return in_words(adoption.pack, adoption.effective)
 
     def attachment(self, sha256: str) -> bytes:
         """An attached file's content."""

@@ -27,6 +27,7 @@ from ms4_es.web.pages import (
     purging,
     recording,
     reports,
+    rules,
     signing,
 )
 from ms4_es.web.shield import Shield
@@ -62,6 +63,7 @@ def application(site: Site) -> FastAPI:
     app.include_router(controls_api.router)
     app.include_router(approvals.router, include_in_schema=False)
     app.include_router(imports_api.router)
+    app.include_router(rules.api_router)
     app.include_router(purging.api_router)
     app.include_router(purging.router, include_in_schema=False)
     for part in (
@@ -77,6 +79,7 @@ def application(site: Site) -> FastAPI:
         checks,
         proofs,
         people,
+        rules,
     ):
         app.include_router(part.router, include_in_schema=False)
     app.add_api_route("/static/{name}", _asset, include_in_schema=False)

@@ -9,6 +9,7 @@ from ms4_es.application.session import LedgerSession
 from ms4_es.domain.catalog import FieldSpec
 from ms4_es.domain.dates import read_when
 from ms4_es.domain.wording import brief, clock_time, plain, sentence
+from ms4_es.law.ordinance.rules import RULES
 from ms4_es.law.statement.model import Statement
 
 Values = dict[str, list[str]]
@@ -116,6 +117,7 @@ def known_in(statement: Statement, type_name: str) -> dict[str, Options]:
     return {
         "violations": violations,
         "dismissed": violations,
+        "step": {each.rule: each.title for each in statement.deadlines if each.rule not in RULES},
         "violation": {"new": "A new violation", **violations},
         "number": {} if type_name in ("CitationIssued", "CostsBilled", "NoticeServed") else numbers,
         "entry": {f"#{each.entry}": f"{brief(each.at)}: {each.summary}" for each in decisions},

@@ -42,7 +42,7 @@ def rules_part(dossier: Dossier) -> Iterator[Block]:
                 cell(Line(each.basis, "strong" if each.basis == "assumed" else "plain")),
             )
             for each in rules_in(adoption.pack)
-            if not each.key.startswith(("sections.", "exempt.", "provisions.", "readings."))
+            if not each.key.startswith(("sections.", "exempt.", "provisions.", "readings.", "letterhead"))
         )
         yield Table((Column("Rule", 60), Column("Source", 30), Column("Basis", 10)), (*rows,))
     if any(each.pack.daily for each in adoptions):

@@ -84,7 +84,7 @@ class _Check:
             yield "at", f"{since}, and its first fact must be a complaint, discharge, violation or spill"
             return
         fact = act.fact
-        if isinstance(fact, e.Covering):
+        if isinstance(fact, (e.Covering, e.StepTaken)):
             yield from self._violations(act, "violations", fact.violations)
         elif isinstance(fact, e.DecisionEntered):
             yield from self._violations(act, "dismissed", fact.dismissed)
