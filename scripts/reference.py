@@ -7,6 +7,7 @@ import sys
 import tempfile
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path
+from typing import Any
 
 import click
 
@@ -16,6 +17,7 @@ from ms4_es.audit.running import checks
 from ms4_es.cli.main import cli
 from ms4_es.domain.catalog import CASE_FIELDS, EVENT_TYPES, FACT_TYPES, FieldSpec, fields_of
 from ms4_es.domain.events import Event, Opening
+from ms4_es.law.findings import Rule
 from ms4_es.law.ordinance.pack import Cite, Pack, Span
 from ms4_es.law.ordinance.pack_file import built_in_packs, read_pack
 from ms4_es.law.ordinance.rules import FINDINGS, READINGS, RULES, SINCE_RELEASE_1
@@ -140,13 +142,11 @@ def rules() -> Blocks:
         f"These stop an act only on a web form, or once a ledger has adopted controls: "
         f"{code(sorted(SINCE_RELEASE_1 & FINDINGS.keys()))}. So does a default on a no-show before the hearing's time."
     )
+    named: list[Rule[Any]] = [*RULES_OF_PROCEDURE, *RULES_ACROSS_PARTIES, *RULES_OF_THE_CASE]
     yield "## The rules that give the findings\n\nEach is a function of that name. A blank section means a reading."
     yield table(
         ("Rule", "Holds that", *(pack.name for pack in packs)),
-        [
-            (code([each.name]), each.meaning, *(_law_at(pack, each.section) for pack in packs))
-            for each in (*RULES_OF_PROCEDURE, *RULES_ACROSS_PARTIES, *RULES_OF_THE_CASE)
-        ],
+        [(code([each.name]), each.meaning, *(_law_at(pack, each.section) for pack in packs)) for each in named],
     )
     yield "## Readings that are switches\n\nThe first value is the default."
     yield table(

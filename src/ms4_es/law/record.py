@@ -55,7 +55,7 @@ class CaseRecord(Struct, frozen=True, eq=False):
         by_violation, by_document, particulars = {**self.by_violation}, {**self.by_document}, self.particulars
         for act in following:
             fact, one = act.fact, (act,)
-            kind = type(fact)
+            kind: type[e.Event] = type(fact)
             by_type[kind] = by_type[kind] + one if kind in by_type else one
             if not _is_filed_twice(kind):
                 continue

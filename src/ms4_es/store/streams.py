@@ -14,7 +14,7 @@ _ORDER = "originator_id, originator_version"
 _CASH = "receipts"  # the projection's table of each case's payments
 
 
-def _grouped(rows: Iterable[tuple[str, bytes]]) -> Streams:
+def _grouped(rows: Sequence[tuple[str, bytes]]) -> Streams:
     streams: Streams = {}
     for entry in decode_all(rows):
         streams.setdefault(entry.originator_id, []).append(entry)
