@@ -1,6 +1,6 @@
 """The aggregates of the towns' books. Each is found by its stream's id, so no other command pays for them."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Sequence
 
 from ms4_es.domain.entry import AnyEntry
 from ms4_es.domain.events import Cash
