@@ -59,7 +59,7 @@ def test_a_fault_is_found_with_its_entries(ledger, name, facts, entries):
 
 def test_nothing_to_examine_is_no_pass(ledger):
     audit = ledger.audit()
-    assert audit.passed and {each.result for each in audit.tests} == {"untested"}
+    assert audit.passed and [each.name for each in audit.tests if each.result != "untested"] == ["clock"]
 
 
 def test_a_voided_number_is_no_gap_and_no_repeat(ledger):
@@ -101,6 +101,8 @@ def test_the_demo_without_its_planted_cases_is_clean(tmp_path):
         "purges",
         "backdated_log",
         "deposits",
+        "like_cases",
+        "controls",
     ]
 
 
@@ -108,7 +110,7 @@ def test_the_demos_planted_faults_are_found_in_every_format(tmp_path):
     path = tmp_path / "demo.ms4"
     audit = build(str(path), datetime.now(UTC)).audit()
     expected = {each.name for each in checks()} - {"projections", "offence_numbers", "purges", "clock", "backdated_log"}
-    expected -= {"deposits"}
+    expected -= {"deposits", "like_cases", "controls"}
     assert {each.name for each in audit.tests if each.result == "failed"} == expected
     table, rows = (run_ms4("audit", "--ledger", path, "--format", format) for format in ("table", "csv"))
     assert (table.code, rows.code) == (1, 1) and "could not be tested" in table.out

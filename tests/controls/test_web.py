@@ -5,6 +5,8 @@ from contextlib import ExitStack
 import pytest
 
 from ms4_es import Ledger
+from ms4_es.web.audits import Asked
+from ms4_es.web.pages import checks
 from tests.controls.conftest import PASSWORD
 from tests.controls.frauds import APPEAL, FRAUDS, RULING, WAIVER, dollar_fines
 from tests.support import fact
@@ -113,3 +115,17 @@ def test_an_officer_rules_by_form_and_staff_change_their_own_passwords(staff, vi
     officer.send_form("/password", do="change", current=PASSWORD, password=PASSWORD * 2, again=PASSWORD * 2)
     last = next(staff.boss.entries(after=staff.boss.head() - 1))
     assert (last["operator"], last["fact"]["change"]) == ("officer", "password")
+
+
+def test_a_large_ledgers_audit_shows_progress_and_then_its_kept_result(visitor, site, ledger, monkeypatch):
+    monkeypatch.setattr(checks, "AT_ONCE", 0)
+    reader, head = visitor("clerk"), ledger.head()
+    first = reader.get("/audit")
+    assert first.headers["refresh"] == "2" and "<progress" in first.text
+    assert site.audits.ask(Asked(None, None, None))[1].ended.wait(60)
+    ledger.record(FRAUDS["an inspection dated back"])
+    kept = words(reader.get("/audit"))
+    assert f"known at entry {head}" in kept and "result of Dec 1, 2026 12:00 PM" in kept
+    assert "does not cover the 1 entry recorded since" in kept and "took off" not in kept
+    assert "took off" not in reader.get(f"/audit?format=csv&shown={head}").text
+    assert "took off" in reader.get("/audit?format=csv").text

@@ -13,7 +13,7 @@ ALL_ROLES = (*ROLES, OFFICER)
 SUPERVISED = frozenset({"FineWaived", "AccrualExcused", "EntryVoided", "DebtWrittenOff", "ReceiptRefunded"})
 _RESERVED = frozenset({"BooksClosed", "AccountMapped"})  # a supervisor's, with or without controls
 RULINGS = frozenset({"FactFound", "DecisionEntered"})
-IN_A_HEARING = RULINGS | {"HearingScheduled", "HearingContinued", "HearingHeld"}
+IN_A_HEARING = RULINGS | {"HearingScheduled", "HearingContinued", "HearingHeld", "ExhibitRuled"}
 
 
 class Forbidden(LedgerError):

@@ -1,19 +1,34 @@
 """What an audit test is, and what it is shown."""
 
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import ClassVar
 
+from ms4_es.application.controls.reductions import Reduction, reductions_in
+from ms4_es.application.session import LedgerSession
 from ms4_es.audit.results import AuditTest, Fault, Result
 from ms4_es.domain.case.chronology import AnyFact
 from ms4_es.domain.entry import AnyEntry
 from ms4_es.domain.events import EntryVoided
-from ms4_es.domain.zone import Instant
+from ms4_es.domain.zone import Instant, When
 from ms4_es.law.case_file import CaseFile, CasePosition
+from ms4_es.law.ordinance.town import Town
 from ms4_es.law.review import findings_at
 from ms4_es.law.statement.model import Finding
 
 GRACE_DAYS = 14  # the audit's own allowance, where the law sets no period
+
+
+@dataclass(frozen=True)
+class Scope:
+    """What is audited, and what the ledger's own entries say of it."""
+
+    as_of: When
+    known_at: int
+    towns: Mapping[str, Town]
+    controlled: Sequence[range]  # the entries recorded under controls
+    approvers: Mapping[int, str]  # of each approved proposal
 
 
 @dataclass
@@ -22,6 +37,7 @@ class Subject:
 
     file: CaseFile
     now: Instant
+    scope: Scope
 
     @property
     def case(self) -> str:
@@ -44,6 +60,12 @@ class Subject:
         """Those that had happened by then, voided ones too."""
         return [each for each in self.file.case.entries if self.took_effect(each) <= self.now]
 
+    @cached_property
+    def reductions(self) -> list[Reduction]:
+        """Those that had taken effect by then. A pack or a closure reaches back over the whole case."""
+        found = reductions_in(self.file)
+        return [each for each in found if not each.entry.case or self.took_effect(each.entry) <= self.now]
+
     def took_effect(self, entry: AnyEntry) -> Instant:
         """A void reaches back to the time of what it voids."""
         if type(fact := entry.fact) is EntryVoided:
@@ -59,10 +81,14 @@ class Subject:
 
 
 class Check:
-    """Sees each case in turn, then concludes. A subclass's docstring says what it looks for."""
+    """Sees each case in turn, then concludes. A subclass's docstring says what it looks for.
+
+    Several of one kind may share out the cases, so whatever `see` gathers is a list, the note, or named in `counts`.
+    """
 
     name: ClassVar[str]
     title: ClassVar[str]
+    counts: ClassVar[tuple[str, ...]] = ("examined",)
 
     def __init__(self) -> None:
         self.examined = 0
@@ -71,6 +97,18 @@ class Check:
 
     def see(self, subject: Subject) -> None:
         """Counts what it examines in one case, and adds its faults."""
+
+    def merge(self, other: "Check") -> None:
+        """Takes in what another of its kind saw in later cases."""
+        self.note = other.note or self.note
+        for name, value in vars(other).items():
+            if isinstance(value, list):
+                getattr(self, name).extend(value)
+            elif name in self.counts:
+                setattr(self, name, getattr(self, name) + value)
+
+    def see_ledger(self, session: LedgerSession, scope: Scope) -> None:
+        """Once, after the cases, for what belongs to none of them."""
 
     def finish(self) -> None:
         """For tests that compare cases with each other."""

@@ -1,16 +1,23 @@
-"""Runs every audit test. It only reads."""
+"""Runs every audit test, in the one pass over the cases that a replay makes. It only reads."""
 
-from ms4_es.application.custody.replaying import Replay, replay
+from collections.abc import Sequence
+from functools import partial
+
+from ms4_es.application.controls.proposals import decisions
+from ms4_es.application.custody.replaying import Replay, Rider, replay
 from ms4_es.application.custody.witnessing.brought import NOTHING, Brought
+from ms4_es.application.recording.outcome import Progress
 from ms4_es.application.session import AsOf, KnownAt, LedgerSession
-from ms4_es.application.workers import chunks, sparing_the_collector
-from ms4_es.audit import cashiering, custody, enforcement, money, people, sequences
-from ms4_es.audit.check import Check, Subject
-from ms4_es.audit.lateness import LateEntries
+from ms4_es.application.workers import sparing_the_collector
+from ms4_es.audit.check import Check, Scope, Subject
+from ms4_es.audit.checks import cashiering, custody, enforcement, money, people, reductions, sequences
+from ms4_es.audit.checks.lateness import LateEntries
+from ms4_es.audit.checks.like_cases import LikeCases
+from ms4_es.audit.checks.witnessed import BackdatedLog
 from ms4_es.audit.results import Audit
-from ms4_es.audit.witnessed import BackdatedLog
 from ms4_es.domain.wording import counted
 from ms4_es.law.case_file import CaseFile
+from ms4_es.store.controls import controlled_spans
 
 
 class StoredProjections(Check):
@@ -35,9 +42,8 @@ def checks(late_after_days: int = 30) -> list[Check]:
         *(enforcement.TownDeadlines(), enforcement.UnlawfulActs(), enforcement.Overrides(), enforcement.Complaints()),
         *(enforcement.FailedReinspections(), enforcement.OffenceNumbers()),
         *(money.AbatementBilled(), money.Liens(), money.Credits(), money.ExpiringDebts(), money.ClosedOwing()),
-        *(custody.Clocks(), custody.Purges()),
-        BackdatedLog(),
-        cashiering.ReceiptsDeposited(),
+        *(custody.Clocks(), custody.Purges(), BackdatedLog(), cashiering.ReceiptsDeposited()),
+        *(reductions.UnapprovedReductions(), LikeCases(), reductions.TwoPersonRule()),
     ]
 
 
@@ -48,28 +54,51 @@ def audit(
     town: str | None,
     late_after_days: int,
     brought: Brought = NOTHING,
+    progress: Progress | None = None,
 ) -> Audit:
-    replayed = replay(session, as_of, known_at, with_days=True)
-    running, position = checks(late_after_days), replayed.known_at
+    running = checks(late_after_days)
+
+    def gather(found: Sequence[Check], done: int, total: int) -> None:
+        for check, part in zip(running, found, strict=True):
+            check.merge(part)
+        if progress:
+            progress("Testing cases", done, total)
+
+    try:
+        scope = _scope(session, as_of, known_at, town)
+    except Exception:
+        replay(session, as_of, known_at)  # damage is the better explanation, where there is any
+        raise
+    rider = Rider(partial(_examine, scope, late_after_days), gather)
+    replayed = replay(session, scope.as_of, scope.known_at, with_days=True, rider=rider)
     with sparing_the_collector():
-        towns = {
-            each.id: each for each in ([session.town(town, position)] if town else session.towns(position).values())
-        }
+        cashiering.show_books(session, running, scope.towns.values(), scope.as_of, scope.known_at)
         for check in running:
             if isinstance(check, StoredProjections):
                 check.take(replayed)
-            elif isinstance(check, custody.LedgerCheck):
-                check.see_ledger(session, position)
             elif isinstance(check, BackdatedLog):
-                check.take(session, position, towns if town else None, brought)
-            elif isinstance(check, people.Approvals):
-                check.see_entries(entry for each in towns.values() for entry in each.entries)
-        cashiering.show_books(session, running, towns.values(), replayed.as_of, position)
-        for some in chunks(session.log.case_ids(position)):
-            for case in session.log.cases(some, position):
-                if found := towns.get(case.town):
-                    subject = Subject(CaseFile(case, found), found.zone.through(replayed.as_of))
-                    for check in running:
-                        check.see(subject)
-    tests = tuple(check.result() for check in running)
-    return Audit(replayed.as_of, position, all(test.result != "failed" for test in tests), tests)
+                check.take(session, scope.known_at, scope.towns if town else None, brought)
+            check.see_ledger(session, scope)
+        tests = tuple(check.result() for check in running)
+    return Audit(replayed.as_of, scope.known_at, all(test.result != "failed" for test in tests), tests)
+
+
+def _scope(session: LedgerSession, as_of: AsOf, known_at: KnownAt, town: str | None) -> Scope:
+    with session.database.reading():
+        when, position = session.as_of(as_of), session.position(known_at)
+        towns = [session.town(town, position)] if town else session.towns(position).values()
+        decided = decisions(session.database, position).items()
+        approvers = {number: each.operator for number, each in decided if each.type == "ProposalApproved"}
+        spans = controlled_spans(session.database, position)
+        return Scope(when, position, {each.id: each for each in towns}, spans, approvers)
+
+
+def _examine(scope: Scope, late_after_days: int, files: Sequence[CaseFile]) -> list[Check]:
+    """It may run in another process."""
+    nows = {name: town.zone.through(scope.as_of) for name, town in scope.towns.items()}
+    subjects = [Subject(file, nows[file.town.id], scope) for file in files if file.town.id in nows]
+    running = checks(late_after_days)
+    for check in running:
+        for subject in subjects if type(check).see is not Check.see else ():
+            check.see(subject)
+    return running

@@ -1,7 +1,9 @@
 """Commands that test the history. None of them changes the ledger."""
 
+import shlex
 import sys
 from pathlib import Path
+from typing import Any
 
 import click
 
@@ -131,12 +133,46 @@ def audit(
             )
         )
         for test in result.tests:
-            if test.faults or (test.note and (test.examined or test.name in ("projections", "backdated_log"))):
+            if test.faults or (
+                test.note and (test.examined or test.name in ("projections", "backdated_log", "controls"))
+            ):
                 say("\n" + wrapped(f"{test.name}: {test.note}".strip()))
             for fault in test.faults:
                 entries = f" [entries {', '.join(map(str, fault.entries))}]" if fault.entries else ""
                 say(wrapped(f"{fault.case or 'no case'}: {fault.message}{entries}", 4, "  -"))
     sys.exit(0 if result.passed else 1)
+
+
+@click.command(epilog="Example: ms4 sample citations --size 25 --seed 20260630 --known-at 2026-06-30")
+@click.argument("name", metavar="REPORT")
+@click.option("--size", type=click.IntRange(min=1), required=True, help="How many rows. With fewer, all are given.")
+@click.option("--seed", required=True, help="Any number or words. Choose it once the ledger's last entry is fixed.")
+@when_options
+@click.option("--town", help="Only this town.")
+@click.option("--from", "start", metavar="DATE", help="The first day wanted.")
+@click.option("--to", "end", metavar="DATE", help="The last day wanted.")
+@click.option("--status", multiple=True, help="Only these, for a report that takes it.")
+@click.option(
+    "--format", type=click.Choice(["table", "csv", "json", "xlsx"]), help="Default: as --out ends, else table."
+)
+@click.option("--out", type=FILE, help="Write to this file.")
+@json_option
+@common
+def sample(
+    name: str, format: str | None, out: Path | None, as_json: bool, location: str, operator: str | None, **question: Any
+) -> None:
+    """Draw rows of a report at random, the same on any machine for the same seed and --known-at.
+
+    With --known-at, --as-of defaults to the time at which that entry was recorded.
+    """
+    with Ledger(location, operator=operator, read_only=True) as ledger:
+        found = ledger.sample(name, **question)
+        asked = question | {"as_of": found.as_of.isoformat(), "known_at": found.known_at}
+        asked["status"] = ",".join(question["status"])
+        flags = {"start": "from", "end": "to", "as_of": "as-of", "known_at": "known-at"}
+        words = [f"--{flags.get(flag, flag)}={value}" for flag, value in asked.items() if value]
+        tell(f"{found.title}. To draw it again: ms4 sample {shlex.join([found.name, *words])}")
+        send(found, "json" if as_json else format, out, session_of(ledger))
 
 
 @click.command(epilog="Example: ms4 diff --from 2026-06-30 --to now")

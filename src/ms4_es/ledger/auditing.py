@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
-from typing import TYPE_CHECKING
+from collections.abc import Callable, Iterable
+from typing import TYPE_CHECKING, Any
 
 from ms4_es.application.session import AsOf, KnownAt
 from ms4_es.ledger.part import LedgerPart, Location
@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from ms4_es.application.reporting.stepping import Step
     from ms4_es.audit.diff import Restatement
     from ms4_es.audit.results import Audit
+    from ms4_es.projection import Report
 
 
 class Auditing(LedgerPart):
@@ -40,16 +41,28 @@ class Auditing(LedgerPart):
         key: str | Iterable[str] | None = None,
         witness_keys: str | Iterable[str] = (),
         timestamp_roots: Location | None = None,
+        progress: Callable[[str, int, int], None] | None = None,
     ) -> Audit:
         """The audit tests. An entry is late if it was recorded more than `late_after_days` after its fact.
 
-        The last four are the auditor's own witnessed checkpoints, for `backdated_log`, and are as in `verify`.
+        The auditor's own witnessed checkpoints, keys and roots are for `backdated_log`, and are as in `verify`.
         """
         from ms4_es.application.custody.witnessing.brought import Brought
         from ms4_es.audit.running import audit
 
         brought = Brought.of(None, checkpoint_files, key, witness_keys, timestamp_roots)
-        return audit(self._session, as_of, known_at, town, late_after_days, brought)
+        return audit(self._session, as_of, known_at, town, late_after_days, brought, progress)
+
+    def sample(
+        self, name: str, *, size: int, seed: int | str, as_of: AsOf = None, known_at: KnownAt = None, **narrowing: Any
+    ) -> Report:
+        """Rows of a report, the same for the same seed and `known_at`. It is narrowed as `report` is.
+
+        With `known_at`, `as_of` defaults to the time at which that entry was recorded.
+        """
+        from ms4_es.audit.sampling import sample
+
+        return sample(self._session, name, size, seed, as_of, known_at, **narrowing)
 
     def diff(self, earlier: KnownAt, later: KnownAt = None, *, as_of: AsOf = None) -> list[Restatement]:
         """What the entries between two points of knowledge restated. `as_of` defaults to the earlier point's time."""

@@ -16,6 +16,16 @@ def controls_in_force(database: Database, known_at: int = 2**62) -> ControlsAdop
     return None
 
 
+def controlled_spans(database: Database, known_at: int) -> list[range]:
+    """The entries that were recorded under controls."""
+    spans: list[range] = []
+    endings = [each.entry for each in own_entries(database, ControlsEnded)]
+    for start in (each.entry for each in own_entries(database, ControlsAdopted) if each.entry <= known_at):
+        if not (spans and start in spans[-1]):
+            spans.append(range(start + 1, min([known_at, *(each for each in endings if each > start)]) + 1))
+    return spans
+
+
 class Enclosures:
     """A proposal's files and confidential values, by hash. They go once it is decided, and are in no export."""
 

@@ -32,7 +32,7 @@ class Failure:
     findings: tuple[Finding, ...]
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Explained(Statement):
     """A statement, and the balance under each other reading."""
 

@@ -1,6 +1,6 @@
-"""The part of the API that decides proposals."""
+"""The part of the API for controls and auditors."""
 
-from typing import Annotated
+from typing import Annotated, Any
 
 from fastapi import APIRouter, Query
 from fastapi.responses import Response
@@ -22,6 +22,24 @@ router = APIRouter(
 def controls(visit: Reader, known_at: api.KnownAt = None) -> Response:
     """Whether the two-person rule was in force, who held which role, and which proposals waited."""
     return api.as_response(visit.ledger.controls(known_at=known_at).to_dict())
+
+
+@router.get("/samples/{name}", response_model=list[dict[str, Any]])
+def sample(
+    visit: Reader,
+    name: str,
+    size: Annotated[int, Query(ge=1)],
+    seed: str,
+    as_of: api.AsOf = None,
+    known_at: api.KnownAt = None,
+    town: str | None = None,
+    start: Annotated[str | None, Query(alias="from")] = None,
+    end: Annotated[str | None, Query(alias="to")] = None,
+) -> Response:
+    """Rows of a report, as `ms4 sample` draws them. The header `MS4-Known-At` has the entry to cite."""
+    narrowing = {"town": town, "start": start, "end": end}
+    found = visit.ledger.sample(name, size=size, seed=seed, as_of=as_of, known_at=known_at, **narrowing)
+    return api.as_response(found.to_dicts(), {"MS4-Known-At": str(found.known_at)})
 
 
 @router.get("/proposals/{number}", response_model=Proposal)

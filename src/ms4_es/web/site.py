@@ -17,6 +17,7 @@ from ms4_es.errors import Damaged, LedgerError
 from ms4_es.ledger import Ledger, session_of
 from ms4_es.store.controls import controls_in_force
 from ms4_es.store.transfer import is_export
+from ms4_es.web.audits import Audits
 from ms4_es.web.drafts import Drafts
 from ms4_es.web.held import HeldFiles
 
@@ -47,6 +48,7 @@ class Site:
         self._location, self._ledger = location, Ledger(location, operator=operator, clock=clock)
         self.session = session_of(self._ledger)
         self.accounts, self.held = Accounts(self.session), HeldFiles(self.session.clock)
+        self.audits = Audits(self.session, location)
         self.drafts = Drafts(self.session, location)
         self.url = _public(url) if url else f"http://{f'[{host}]' if ':' in host else host}:{port}"
         self.secure = self.url.startswith("https:")

@@ -31,6 +31,10 @@ class Reduction(NamedTuple):
     delay_days: int  # from the day on which it takes effect to the day of recording
 
     @property
+    def recorded(self) -> datetime:
+        return datetime.fromisoformat(self.entry.recorded_at).replace(microsecond=0)
+
+    @property
     def authenticated(self) -> bool:
         """Whether the approver is an account that approved a proposal. Otherwise it is a name that someone typed."""
         return bool(self.entry.authority and self.entry.authority.approver)

@@ -4,26 +4,65 @@ from fastapi import APIRouter
 from fastapi.responses import Response
 
 from ms4_es.application.custody.proving import LIMITS
+from ms4_es.application.reporting.registry import projection
 from ms4_es.audit.results import RESULTS
 from ms4_es.domain.case import voids_in
 from ms4_es.domain.events import OfficeClosed
 from ms4_es.domain.zone import read_stored
 from ms4_es.web.access import Reader
+from ms4_es.web.audits import AT_ONCE, Asked, Run
 from ms4_es.web.fields import town_names
+from ms4_es.web.links import changed
 from ms4_es.web.pages.proofs import checkpoint_download, witnessing_shown
-from ms4_es.web.rendering import page, report_download
+from ms4_es.web.rendering import go_to, page, report_download
 
 router = APIRouter()
 FAULTS_SHOWN = 25  # of each test; the downloads hold them all
+_SAMPLED = ("citations", "violations", "reductions", "receipts", "cases", "balances")
 
 
 @router.get("/audit")
 def audit(visit: Reader) -> Response:
-    found = visit.ledger.audit(as_of=visit.asked("as_of"), known_at=visit.asked("known_at"), town=visit.asked("town"))
-    if format := visit.asked("format"):
+    """On a large ledger, the last result at once, and the progress of any run that is under way."""
+    asked, format = Asked(*map(visit.asked, Asked._fields)), visit.asked("format")
+    kept: Run | None
+    if (head := visit.ledger.head()) <= AT_ONCE:
+        kept = latest = Run(visit.session.clock(), audit=visit.ledger.audit(**asked._asdict()))
+    else:
+        kept, latest = visit.site.audits.ask(asked, again=bool(visit.asked("again")))
+        if visit.asked("again"):
+            return go_to(changed(visit.request, again=None))
+        if format and not (kept and kept.audit and visit.asked("shown") == str(kept.audit.known_at)):
+            kept = latest = visit.site.audits.ask(asked, again=True)[1]
+            latest.ended.wait()
+        if latest.error:
+            raise latest.error
+    found = kept.audit if kept else None
+    if format and found:
         return report_download(visit, found.as_report(), format)
-    context = {"towns": town_names(visit.session), "forecast": visit.session.is_forecast(found.as_of)}
-    return page(visit.request, "audit", audit=found, results=RESULTS, shown=FAULTS_SHOWN, **context)
+    context = {
+        "towns": town_names(visit.session),
+        "forecast": found and visit.session.is_forecast(found.as_of),
+        "ran_at": kept and kept.began.astimezone(visit.session.home_zone().info).replace(second=0, microsecond=0),
+        "running": None if latest is kept else latest,
+        "kept": head > AT_ONCE,
+        "since": head - found.known_at if found and not asked.known_at else 0,
+        "reports": [*map(projection, _SAMPLED)],
+    }
+    response = page(visit.request, "audit", audit=found, results=RESULTS, shown=FAULTS_SHOWN, **context)
+    if not found:
+        response.headers["Refresh"] = "2"
+    return response
+
+
+@router.get("/audit/sample")
+def sample(visit: Reader) -> Response:
+    size, seed = visit.asked("size") or "", visit.asked("seed") or ""
+    asked = {name: visit.asked(name) for name in Asked._fields}
+    found = visit.ledger.sample(
+        visit.asked("report") or "", size=int(size) if size.isdecimal() and len(size) < 10 else 0, seed=seed, **asked
+    )
+    return report_download(visit, found, visit.asked("format") or "xlsx")
 
 
 @router.get("/ledger")

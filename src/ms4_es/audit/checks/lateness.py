@@ -1,6 +1,7 @@
 """Entries made long after the fact."""
 
-from datetime import datetime
+from datetime import date, datetime
+from functools import lru_cache
 
 from ms4_es.audit.check import Check, Subject
 from ms4_es.audit.results import Fault
@@ -21,6 +22,7 @@ class LateEntries(Check):
     an appeal or lower a balance come first. A case that was imported whole is history, and is only counted."""
 
     name, title = "late_entries", "Entries were made soon after the fact"
+    counts = ("examined", "history")
 
     def __init__(self, days: int) -> None:
         super().__init__()
@@ -32,16 +34,15 @@ class LateEntries(Check):
         case, zone = subject.file.case, subject.file.town.zone
         told_already = {case.voids[each.replaces].entry for each in case.entries if each.replaces}
         for entry in subject.live:
-            recorded = instant_of(datetime.fromisoformat(entry.recorded_at))
-            happened = zone.local(subject.took_effect(entry)).date()
-            days = zone.day_of(recorded) - happened.toordinal()
+            recorded, day = _instant(entry.recorded_at), zone.day_of(subject.took_effect(entry))
+            days = zone.day_of(recorded) - day
             if days > self.days and entry.channel == "import" and entry.transaction == case.entries[0].transaction:
                 self.history += 1
                 continue
             self.examined += 1
             if days > self.days and type(entry.fact) is not EvidenceAttached and entry.entry not in told_already:
                 effects = _effects(subject.file, entry, recorded)
-                what = f"{title_of(entry.type)}, with effect from {happened},"
+                what = f"{title_of(entry.type)}, with effect from {date.fromordinal(day)},"
                 how = "imported into a known case" if entry.channel == "import" else "entered"
                 message = f"{what} was {how} {days:,} days later by {entry.operator}."
                 fault = Fault(case.id, (entry.entry,), message + (f" It {listed(effects)}." if effects else ""))
@@ -51,6 +52,11 @@ class LateEntries(Check):
         self.faults += self.lesser
         if self.history:
             self.note = f"{counted(self.history, 'entry', 'entries')} of imported history could not be tested."
+
+
+@lru_cache(maxsize=64)  # the entries of one transaction share it
+def _instant(recorded_at: str) -> Instant:
+    return instant_of(datetime.fromisoformat(recorded_at))
 
 
 def _effects(file: CaseFile, entry: AnyEntry, recorded: Instant) -> list[str]:

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 from itertools import pairwise
 from typing import ClassVar, NamedTuple
 
-from ms4_es.audit.cashiering import BooksCheck
+from ms4_es.audit.checks.cashiering import BooksCheck
 from ms4_es.audit.check import Check, Subject
 from ms4_es.domain.case import voids_in
 from ms4_es.domain.cashiering.deposits import Deposits
@@ -29,12 +29,13 @@ class _Sequence(Check):
 
     kind: ClassVar[type[Event]]
     field: ClassVar[str]
+    counts = ("unnumbered",)
 
     def __init__(self) -> None:
         super().__init__()
-        self.series: defaultdict[tuple[str, str], defaultdict[int, list[_Use]]] = defaultdict(lambda: defaultdict(list))
+        self.uses: list[_Use] = []
         self.unnumbered = 0
-        self.counted: set[tuple[str | None, str]] = set()  # by town: the numbers whose use is known already
+        self.counted: set[tuple[str | None, str]] = set()  # by town: the numbers that the receipt book accounts for
 
     def see(self, subject: Subject) -> None:
         for entry in subject.entries:
@@ -42,19 +43,21 @@ class _Sequence(Check):
                 text, voided = getattr(entry.fact, self.field), entry.entry in subject.file.case.voids
                 if text is None:
                     self.unnumbered += not voided
-                elif (entry.town, text) not in self.counted:
-                    self._add(_Use(entry.town or "", subject.case, entry.entry, text, voided))
-
-    def _add(self, use: _Use) -> None:
-        self.examined += 1
-        parts = re.fullmatch(r"(.*?)([0-9]{1,18})([^0-9]*)", use.text.upper())
-        key, number = ((parts[1], parts[3]), int(parts[2])) if parts else ((use.text.upper(), "\0"), 0)
-        self.series[key][number].append(use)
+                else:
+                    self.uses.append(_Use(entry.town or "", subject.case, entry.entry, text, voided))
 
     def finish(self) -> None:
         if self.unnumbered:
             self.note = f"{counted(self.unnumbered, 'entry', 'entries')} had no number, and could not be tested."
-        for numbers in self.series.values():
+        series: defaultdict[tuple[str, str], defaultdict[int, list[_Use]]] = defaultdict(lambda: defaultdict(list))
+        for use in sorted(self.uses, key=lambda use: use.case is not None):
+            if use.case and (use.town, use.text) in self.counted:
+                continue
+            self.examined += 1
+            parts = re.fullmatch(r"(.*?)([0-9]{1,18})([^0-9]*)", text := use.text.upper())
+            key, number = ((parts[1], parts[3]), int(parts[2])) if parts else ((text, "\0"), 0)
+            series[key][number].append(use)
+        for numbers in series.values():
             towns = sorted({use.town for uses in numbers.values() for use in uses})
             # Towns that have each used one number keep their own books. Otherwise they may share one.
             apart = any(len({use.town for use in uses}) > 1 for uses in numbers.values())
@@ -93,5 +96,5 @@ class ReceiptNumbers(_Sequence, BooksCheck):
             voids = voids_in(entries)
             for each in entries:
                 if type(fact := each.fact) is ReceiptTaken and town.zone.span(fact.at)[0] <= now:
-                    self._add(_Use(town.id, None, each.entry, fact.receipt, each.entry in voids))
+                    self.uses.append(_Use(town.id, None, each.entry, fact.receipt, each.entry in voids))
                     self.counted |= set() if each.entry in voids else {(town.id, fact.receipt)}

@@ -3,21 +3,26 @@
 from collections import defaultdict
 from collections.abc import Iterable
 
-from ms4_es.audit.check import Check, Subject
+from ms4_es.application.controls.routine import is_nobody, is_same
+from ms4_es.application.session import LedgerSession
+from ms4_es.audit.check import Check, Scope, Subject
 from ms4_es.domain import events as e
-from ms4_es.domain.catalog import given_fields, title_of
+from ms4_es.domain.catalog import title_of
 from ms4_es.domain.entry import AnyEntry
 from ms4_es.domain.wording import squashed
 
-_APPROVED = (e.EntryVoided, e.FineWaived, e.AccrualExcused)
+_APPROVED = (e.EntryVoided, e.FineWaived, e.AccrualExcused, e.DebtWrittenOff)
 _ADJUSTING = (*_APPROVED, e.CitationWithdrawn, e.RefundIssued, e.PaymentReturned)
-_NOBODY = frozenset({"", "na", "none", "nobody", "noone", "self", "me", "same", "unknown", "tbd"})
+
+
+def _approver(entry: AnyEntry) -> str | None:
+    return (entry.authority and entry.authority.approver) or getattr(entry.fact, "approved_by", None)
 
 
 def _hands(entry: AnyEntry, other: AnyEntry) -> dict[str, str]:
     """Who had a hand in an entry. Someone who imported both it and the other at once only carried them."""
     carried = entry.channel == "import" and (entry.fact.by or entry.transaction == other.transaction)
-    names = (entry.fact.by, given_fields(entry.fact).get("approved_by"), None if carried else entry.operator)
+    names = (entry.fact.by, _approver(entry), None if carried else entry.operator)
     return {squashed(name): name for name in names if name}
 
 
@@ -27,31 +32,37 @@ class Approvals(Check):
     name, title = "approvals", "Voids, waivers and excused days have a second person's approval"
 
     def see(self, subject: Subject) -> None:
-        self.see_entries(subject.live)
+        self._see_entries(subject.live)
 
-    def see_entries(self, entries: Iterable[AnyEntry]) -> None:
+    def see_ledger(self, session: LedgerSession, scope: Scope) -> None:
+        self._see_entries(entry for town in scope.towns.values() for entry in town.entries)
+
+    def _see_entries(self, entries: Iterable[AnyEntry]) -> None:
         for entry in entries:
             if isinstance(fact := entry.fact, _APPROVED):
                 self.examined += 1
-                approver, what = squashed(fact.approved_by), title_of(entry.type)
-                if approver in _NOBODY:
+                approver, what = _approver(entry), title_of(entry.type)
+                if is_nobody(approver):
                     self.fault(entry.case, f"{what}, and nobody is named as approving it.", entry.entry)
-                elif approver in (squashed(entry.operator), squashed(fact.by or "")):
-                    self.fault(entry.case, f"{what} by {fact.approved_by}, who also approved it.", entry.entry)
+                elif is_same(approver, entry.operator) or is_same(approver, fact.by):
+                    self.fault(entry.case, f"{what} by {approver}, who also approved it.", entry.entry)
 
 
 class SeparateDuties(Check):
-    """One person who took a payment in a case, and made or approved a waiver, excuse, void, withdrawal or refund."""
+    """One person who took a payment in a case, and made or approved a waiver, excuse, void, withdrawal, return or
+    refund in it, or any other reduction beyond the routine."""
 
     name, title = "separate_duties", "Nobody both takes payment and adjusts the case"
 
     def see(self, subject: Subject) -> None:
         payments = [each for each in subject.entries if type(each.fact) is e.FinePaid]
-        for change in subject.live if payments else ():
-            if not isinstance(change.fact, _ADJUSTING):
-                continue
+        if not payments:
+            return
+        changes = {each.entry: each for each in subject.live if isinstance(each.fact, _ADJUSTING)}
+        changes |= {each.entry.entry: each.entry for each in subject.reductions if not each.routine}
+        for _, change in sorted(changes.items()):
             known = False
-            for payment in payments:
+            for payment in (each for each in payments if each is not change):
                 took, changed = _hands(payment, change), _hands(change, payment)
                 known = known or bool(took and changed)
                 if both := sorted(took.keys() & changed.keys()):
@@ -71,7 +82,7 @@ class HearingOfficers(Check):
     def __init__(self) -> None:
         super().__init__()
         self.hearings: list[tuple[AnyEntry, str]] = []
-        self.issuers: defaultdict[str | None, dict[str, int]] = defaultdict(dict)
+        self.issued: list[tuple[str | None, str, int]] = []
 
     def see(self, subject: Subject) -> None:
         for entry in subject.live:
@@ -80,14 +91,16 @@ class HearingOfficers(Check):
             elif type(entry.fact) is e.DecisionEntered and entry.fact.by and entry.fact.kind != "court":
                 self.hearings.append((entry, entry.fact.by))
             elif type(entry.fact) is e.CitationIssued:
-                for name in _hands(entry, entry):
-                    self.issuers[entry.town].setdefault(name, entry.entry)
+                self.issued += [(entry.town, name, entry.entry) for name in _hands(entry, entry)]
 
     def finish(self) -> None:
+        issuers: defaultdict[str | None, dict[str, int]] = defaultdict(dict)
+        for town, name, number in self.issued:
+            issuers[town].setdefault(name, number)
         for entry, officer in self.hearings:
-            if not self.issuers[entry.town]:
+            if not issuers[entry.town]:
                 self.note = "Some towns' citations do not say who issued them, so their hearings could not be tested."
                 continue
             self.examined += 1
-            if citation := self.issuers[entry.town].get(squashed(officer)):
+            if citation := issuers[entry.town].get(squashed(officer)):
                 self.fault(entry.case, f"The hearing officer, {officer}, has issued citations.", entry.entry, citation)

@@ -1,7 +1,8 @@
 """Whether the town did what its ordinance asks of it."""
 
 from ms4_es.application.recording import repeats
-from ms4_es.audit.check import GRACE_DAYS, Check, Subject
+from ms4_es.application.session import LedgerSession
+from ms4_es.audit.check import GRACE_DAYS, Check, Scope, Subject
 from ms4_es.domain import events as e
 from ms4_es.domain.catalog import title_of
 from ms4_es.domain.wording import brief, listed, violations_named
@@ -116,18 +117,16 @@ class OffenceNumbers(Check):
 
     name, title = "offence_numbers", "Offence numbers agree with earlier citations"
 
-    def __init__(self) -> None:
-        super().__init__()
-        self.history = repeats.History()
-
-    def see(self, subject: Subject) -> None:
-        file = subject.file
-        if any(each.pack.tiered for each in file.town.adoptions):
-            self.history.add(file.case, file.town, subject.position.record.acts)
-
-    def finish(self) -> None:
-        for cited in self.history.citations:
-            fact, priors = cited.act.fact, self.history.priors(cited)
+    def see_ledger(self, session: LedgerSession, scope: Scope) -> None:
+        history = repeats.History()
+        for town in scope.towns.values():
+            tiered, now = any(each.pack.tiered for each in town.adoptions), town.zone.through(scope.as_of)
+            for case in session.log.cases(
+                session.log.case_ids_in(town.id, scope.known_at) if tiered else (), scope.known_at
+            ):
+                history.add(case, town, [act for act in case.acts(town.zone) if act.at <= now])
+        for cited in history.citations:
+            fact, priors = cited.act.fact, history.priors(cited)
             self.examined += bool(fact.offence)
             if fact.offence and fact.offence != len(priors) + 1:
                 message = (

@@ -1,0 +1,116 @@
+"""Each citation and each violation, with its officer, its category and its amounts."""
+
+from collections import Counter
+from collections.abc import Iterable
+
+from ms4_es.law.case_file import CasePosition
+from ms4_es.law.time.runs import fallen_due, total
+from ms4_es.projection import Projection, Reader, Row, Snapshot
+from ms4_projections.cases import CASES
+from ms4_projections.postings import POSTINGS, run_of
+from ms4_projections.violations import VIOLATIONS, category_of, officer_of
+
+
+def _rows(position: CasePosition) -> Iterable[Row]:
+    for party in position.parties:
+        if not party.citations:
+            continue
+        account, adjusted = party.account, Counter[int]()
+        for adjustment in account.adjustments:
+            for charge, share in adjustment.shares.items():
+                adjusted[charge.act.entry] += share
+        for each in party.citations:
+            act, fact = each.act, each.act.fact
+            who = party.record.debtor, party.record.particulars.respondent, officer_of(position, act)
+            categories = ", ".join(dict.fromkeys(filter(None, map(category_of, each.violations)))) or None
+            what = ", ".join(violation.id for violation in each.violations), categories, fact.offence, fact.method
+            withdrawn = each.withdrawn.fact.at if each.withdrawn else None
+            yield each.number, act.entry, fact.at, *who, *what, withdrawn, adjusted[act.entry]
+
+
+CITATIONS = Snapshot(
+    "citations",
+    {
+        "number": str,
+        "entry": int,
+        **dict.fromkeys(("at", "party", "respondent", "officer", "violations", "category"), str),
+        "offence": int,
+        **dict.fromkeys(("method", "withdrawn"), str),
+        "adjusted": int,
+    },
+    _rows,
+)
+_KIND, _ENTRY, _VIOLATION, _COUNTS = (
+    2 + [*POSTINGS.columns].index(n) for n in ("kind", "entry", "violation", "counts")
+)
+_PARTS = ("citation", "daily", "cost")
+
+
+def _charged(reader: Reader, column: int) -> Counter[tuple[str, object, str]]:
+    """By case, the column's value and the kind of charge. The kind `periods` counts the daily fines."""
+    sums = Counter[tuple[str, object, str]]()
+    for row in reader.rows(POSTINGS):
+        if row[_KIND] in _PARTS:
+            run, now = run_of(row), reader.nows[row[1]]
+            sums[row[0], row[column], row[_KIND]] += total((run,), now)
+            if row[_KIND] == "daily" and row[_COUNTS]:
+                sums[row[0], row[column], "periods"] += fallen_due(run.first, run.step, run.times, now)
+    return sums
+
+
+def _citations(reader: Reader) -> Iterable[Row]:
+    charged = _charged(reader, _ENTRY)
+    for case, town, number, entry, at, *told, adjusted in sorted(reader.rows(CITATIONS), key=lambda row: row[:4]):
+        if reader.question.wants(at):
+            amounts = [charged[case, entry, kind] for kind in _PARTS]
+            yield case, town, number, at, *told, *amounts, adjusted, sum(amounts) + adjusted, entry
+
+
+_AMOUNTS = ("fine", "daily_fines", "costs", "adjustments", "net")
+PROJECTION = Projection(
+    "citations",
+    "Citations",
+    {
+        **dict.fromkeys(("case", "town", "number"), "text"),
+        "at": "when",
+        **dict.fromkeys(("party", "respondent", "officer", "violations", "category"), "text"),
+        "offence": "count",
+        "method": "text",
+        "withdrawn": "when",
+        **dict.fromkeys(_AMOUNTS, "money"),
+        "entry": "count",
+    },
+    (CITATIONS, POSTINGS),
+    _citations,
+    totals=_AMOUNTS,
+)
+
+
+def _violations(reader: Reader) -> Iterable[Row]:
+    charged, premises = _charged(reader, _VIOLATION), {row[0]: row[4] for row in reader.rows(CASES)}
+    names = ("case", "town", *VIOLATIONS.columns)
+    for row in sorted(reader.rows(VIOLATIONS), key=lambda row: (row[0], len(row[2]), row[2])):
+        own = dict(zip(names, row, strict=True))
+        if reader.question.wants(own["observed"]):
+            case, name = own["case"], own["violation"]
+            told = (own[each] for each in ("observed", "category", "title", "officer", "status", "cited", "corrected"))
+            amounts = (charged[case, name, kind] for kind in ("periods", "citation", "daily"))
+            yield case, own["town"], name, premises.get(case), *told, *amounts, own["entry"]
+
+
+BY_VIOLATION = Projection(
+    "violations",
+    "Violations",
+    {
+        **dict.fromkeys(("case", "town", "violation", "premises"), "text"),
+        "observed": "when",
+        **dict.fromkeys(("category", "title", "officer", "status"), "text"),
+        **dict.fromkeys(("cited", "corrected"), "when"),
+        "periods": "count",
+        **dict.fromkeys(("fine", "daily_fines"), "money"),
+        "entry": "count",
+    },
+    (CASES, VIOLATIONS, POSTINGS),
+    _violations,
+    totals=("periods", "fine", "daily_fines"),
+)

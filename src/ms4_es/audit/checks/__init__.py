@@ -1,0 +1,1 @@
+"""The audit tests, a module for each subject."""

@@ -1,0 +1,48 @@
+"""What was done to the ledger itself: its clocks, and its purges."""
+
+from ms4_es.application.custody.purging import purge_told
+from ms4_es.application.session import LedgerSession
+from ms4_es.audit.check import Check, Scope
+from ms4_es.domain.events import ClockCorrected
+from ms4_es.store.own_entries import own_entries, purges
+from ms4_es.store.recorded_times import dated_ahead, entries_named, time_of, told
+
+
+class Clocks(Check):
+    """Entries whose time of recording is still to come, and each correction of the clock, to be reviewed."""
+
+    name, title = "clock", "Entries were recorded under a sound clock"
+
+    def see_ledger(self, session: LedgerSession, scope: Scope) -> None:
+        known_at = scope.known_at
+        self.examined = known_at
+        for each in own_entries(session.database, ClockCorrected):
+            if each.entry <= known_at:
+                fact, was = each.fact, time_of(session.entry(each.entry - 1))
+                message = (
+                    f"{each.operator} set the ledger's time back from {told(was)} to {told(time_of(each))}, for "
+                    f"{entries_named(range(fact.entry, each.entry))}, on the approval of {fact.approved_by}: "
+                    f"{fact.reason}"
+                )
+                self.fault(None, message, fact.entry, each.entry)
+        if ahead := dated_ahead(session.log, session.clock(), known_at):
+            message = (
+                f"The clock is behind {entries_named(ahead)}, dated up to {told(time_of(session.entry(known_at)))}. "
+                f"If this clock is right, `ms4 correct-clock {ahead[0]}` is the way back."
+            )
+            self.fault(None, message, *dict.fromkeys([ahead[0], ahead[-1]]))
+
+
+class Purges(Check):
+    """Purges of a file whose entry was not voided, so that a case lacks evidence that it still lists."""
+
+    name, title = "purges", "No evidence that still counts was purged"
+
+    def see_ledger(self, session: LedgerSession, scope: Scope) -> None:
+        known_at = scope.known_at
+        for number, purge in purges(session.database).items():
+            if purge.entry <= known_at:
+                self.examined += 1
+                entry = session.entry(number)
+                if entry.type == "EvidenceAttached" and number not in session.case(entry.case or "", known_at)[0].voids:
+                    self.fault(entry.case, f"Its file was {purge_told(purge)}", number, purge.entry)

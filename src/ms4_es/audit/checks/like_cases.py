@@ -1,0 +1,137 @@
+"""Whether like cases were treated alike."""
+
+from bisect import bisect_left, bisect_right
+from collections import defaultdict
+from collections.abc import Callable, Hashable, Iterable
+from typing import NamedTuple, TypeVar
+
+from ms4_es.application.roles import RULINGS
+from ms4_es.audit.check import Check, Subject
+from ms4_es.domain import events as e
+from ms4_es.domain.entry import AnyEntry
+from ms4_es.domain.money import Cents, dollars
+from ms4_es.domain.wording import counted, squashed
+
+T = TypeVar("T")
+TIMES = 3  # how many times more or less than the others it takes to stand out
+FEWEST = 3  # others to compare with, and reductions that make a pattern
+_MOST_NAMED = 20
+
+
+class _Fine(NamedTuple):
+    kind: tuple[str, str, int, tuple[object, ...]]  # the town, the violation, the offence, and the pack's limits
+    case: str
+    entry: int
+    number: str
+    amount: Cents
+
+
+class _Cited(NamedTuple):
+    town: str
+    officer: str
+    reductions: tuple[int, ...]  # in that case, beyond the routine
+
+
+class _Reduced(NamedTuple):
+    kind: tuple[str, bool]  # the town, and whether it is a ruling on an appeal
+    person: str
+    entry: int
+    amount: Cents
+
+
+class LikeCases(Check):
+    """A fine that an officer chose, and that is under a third, or over three times, three in four of the others for
+    the same kind of violation and offence. An officer whose citations are reduced three times as often as the
+    others'. Someone who makes three times as many reductions as the next person, or for three times the dollars."""
+
+    name, title = "like_cases", "Like cases were treated alike"
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.fines: list[_Fine] = []
+        self.cited: list[_Cited] = []
+        self.reduced: list[_Reduced] = []
+
+    def see(self, subject: Subject) -> None:
+        position, town = subject.position, subject.file.town
+        if not (position.citations or subject.reductions):
+            return
+        for charge in position.account.charges:
+            fact, violation = charge.act.fact, position.violations.get(charge.violation or "")
+            if charge.kind == "citation" and type(fact) is e.CitationIssued and violation and not charge.capped_by:
+                rule = town.pack_at(charge.act.at).fine
+                if fact.amount is not None and rule.amount(fact.offence or 1) is None:
+                    kind = town.id, violation.title, fact.offence or 1, (violation.cite.law, rule.maximum)
+                    self.fines.append(
+                        _Fine(kind, subject.case, charge.act.entry, fact.number, charge.gross(subject.now))
+                    )
+        unusual = [each for each in subject.reductions if not each.routine and each.entry.case]
+        officers = {_person(each) for each in subject.live if type(each.fact) is e.CitationIssued} - {""}
+        self.cited += [_Cited(town.id, each, tuple(r.entry.entry for r in unusual)) for each in sorted(officers)]
+        for each in unusual:
+            is_ruling = each.entry.type in RULINGS and each.approver is not None
+            if person := each.approver if is_ruling else _person(each.entry):
+                self.reduced.append(_Reduced((town.id, is_ruling), person, each.entry.entry, each.amount))
+
+    def finish(self) -> None:
+        for fines in _grouped(self.fines, lambda each: each.kind):
+            self._compare_fines(fines)
+        for cited in _grouped(self.cited, lambda each: each.town):
+            self._compare_officers(cited)
+        for reduced in _grouped(self.reduced, lambda each: each.kind):
+            self._compare_reducers(reduced)
+        if not self.examined and (self.fines or self.cited):
+            self.note = "There are too few like cases to compare."
+
+    def _compare_fines(self, fines: list[_Fine]) -> None:
+        amounts, others = sorted(each.amount for each in fines), len(fines) - 1
+        for each in fines if others >= FEWEST else ():
+            self.examined += 1
+            above = len(amounts) - bisect_right(amounts, each.amount * TIMES)
+            below = bisect_left(amounts, -(-each.amount // TIMES))
+            if 4 * max(above, below) >= 3 * others:
+                usual = dollars(amounts[len(amounts) // 2])
+                message = (
+                    f"Citation {each.number} fines {dollars(each.amount)} for: {each.kind[1]}. "
+                    f"The median of {len(fines):,} like fines is {usual}."
+                )
+                self.fault(each.case, message, each.entry)
+
+    def _compare_officers(self, cited: list[_Cited]) -> None:
+        all_reduced = sum(bool(each.reductions) for each in cited)
+        for own in _grouped(cited, lambda each: squashed(each.officer)):
+            reduced, others = sum(bool(each.reductions) for each in own), len(cited) - len(own)
+            if others >= FEWEST:
+                self.examined += 1
+                if reduced >= FEWEST and reduced * others >= TIMES * max(1, all_reduced - reduced) * len(own):
+                    message = (
+                        f"Of {counted(len(own), 'case')} that {own[0].officer} cited, {reduced:,} were reduced. "
+                        f"Of the other officers' {others:,}, it was {all_reduced - reduced:,}."
+                    )
+                    self.fault(None, message, *[entry for each in own for entry in each.reductions][:_MOST_NAMED])
+
+    def _compare_reducers(self, reduced: list[_Reduced]) -> None:
+        people = _grouped(reduced, lambda each: squashed(each.person))
+        sums = [sum(each.amount for each in own) for own in people]
+        for place, own in enumerate(people) if len(people) > 1 else ():
+            self.examined += 1
+            count = max(len(other) for other in people if other is not own)
+            amount = max(sums[:place] + sums[place + 1 :])
+            if len(own) >= FEWEST and (len(own) > TIMES * count or sums[place] > TIMES * amount):
+                message = (
+                    f"{own[0].person} made {len(own):,} reductions, of {dollars(sums[place])} in all. "
+                    f"Nobody else made more than {count:,}, or took off more than {dollars(amount)}."
+                )
+                self.fault(None, message, *[each.entry for each in own][:_MOST_NAMED])
+
+
+def _person(entry: AnyEntry) -> str:
+    """Whoever imported history only carried it."""
+    return entry.fact.by or ("" if entry.channel == "import" else entry.operator)
+
+
+def _grouped(items: Iterable[T], key: Callable[[T], Hashable]) -> list[list[T]]:
+    groups: defaultdict[Hashable, list[T]] = defaultdict(list)
+    for each in items:
+        groups[key(each)].append(each)
+    return [*groups.values()]
