@@ -6,8 +6,8 @@ from collections.abc import Iterable, Sequence
 from itertools import pairwise
 from typing import ClassVar, NamedTuple
 
-from ms4_es.audit.checks.cashiering import BooksCheck
 from ms4_es.audit.check import Check, Subject
+from ms4_es.audit.checks.cashiering import BooksCheck
 from ms4_es.domain.case import voids_in
 from ms4_es.domain.cashiering.deposits import Deposits
 from ms4_es.domain.entry import AnyEntry
