@@ -85,7 +85,7 @@ def _discharges(town: str, year: str, violations: list[Row], places: dict[str, s
     yield _row(town, "discharges", "Discharges still open", [row[0] for row in discharges if not row[4]])
     for item, figure in (("Median days to eliminate", median_high), ("Most days to eliminate", max)):
         yield _row(town, "discharges", item, [row[0] for row in ended], days=figure(days) if days else None)
-    for case, *_, title, observed, corrected, volume, cause, action in discharges:
+    for case, *_, title, observed, corrected, volume, cause, action in (row[:13] for row in discharges):
         details = {"place": places[case], "date": observed, "ended": corrected, "days": _days(observed, corrected)}
         yield _row(town, "each discharge", title, [case], **details, volume=volume, cause=cause, action=action)
 

@@ -1,14 +1,19 @@
 """Each violation, with the days on which it counts as open."""
 
+from bisect import bisect_left
 from collections.abc import Iterable
 from datetime import date
 from functools import cache
+from operator import attrgetter
 
 from ms4_es.domain import events as e
+from ms4_es.domain.case.chronology import AnyFact
 from ms4_es.domain.zone import Zone
 from ms4_es.law.case_file import CasePosition
 from ms4_es.law.enforcement.violations import ViolationState
 from ms4_es.projection import Row, Snapshot
+
+_NUMBER = attrgetter("entry")
 
 
 @cache
@@ -23,6 +28,18 @@ def _last_open(violation: ViolationState, zone: Zone) -> str | None:
         if ended:
             days.append(iso_day(zone.day_of(zone.span(ended)[0] - 1)) if ended[11:19] == "00:00:00" else ended[:10])
     return min(days, default=None)
+
+
+def category_of(violation: ViolationState) -> str | None:
+    """What was discharged, or the section that was broken."""
+    return getattr(violation.seen.fact, "category", None) or getattr(violation.seen.fact, "provision", None)
+
+
+def officer_of(position: CasePosition, act: AnyFact) -> str | None:
+    """Who acted, else who entered it. Whoever imported it only carried it."""
+    entries = position.case.entries
+    entry = entries[bisect_left(entries, act.entry, key=_NUMBER)]
+    return act.fact.by or (None if entry.channel == "import" else entry.operator)
 
 
 def _rows(position: CasePosition) -> Iterable[Row]:
@@ -46,6 +63,7 @@ def _rows(position: CasePosition) -> Iterable[Row]:
             *(violation.id, first_open, _last_open(violation, position.record.zone), cited),
             *(int(type(seen) is e.DischargeObserved), violation.title, seen.at[:10], corrected),
             *(volume, cause, action or remedy),
+            *(category_of(violation), officer_of(position, violation.seen), violation.status, violation.seen.entry),
         )
 
 
@@ -55,6 +73,8 @@ VIOLATIONS = Snapshot(
         **dict.fromkeys(("violation", "first_open", "last_open", "cited"), str),
         "is_discharge": int,
         **dict.fromkeys(("title", "observed", "corrected", "volume", "cause", "action"), str),
+        **dict.fromkeys(("category", "officer", "status"), str),
+        "entry": int,
     },
     _rows,
 )

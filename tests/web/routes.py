@@ -34,6 +34,8 @@ ROUTES = {
     ("POST", "/api/v1/closes"): ("/api/v1/closes", SUPERVISOR),
     ("GET", "/rules/{town}"): ("/rules/windsor", READER),
     ("GET", "/api/v1/rules/{town}"): ("/api/v1/rules/windsor", READER),
+    ("GET", "/api/v1/samples/{name}"): ("/api/v1/samples/citations?size=1&seed=1", READER),
+    ("GET", "/audit/sample"): ("/audit/sample?report=citations&size=1&seed=1", READER),
     ("GET", "/audit"): ("/audit", READER),
     ("GET", "/ledger"): ("/ledger", READER),
     ("GET", "/people"): ("/people?name=Example+LLC", READER),

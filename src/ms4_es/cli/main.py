@@ -49,6 +49,7 @@ COMMANDS = {
         "witness": "witnessing:witness",
         "replay": "auditing:replay",
         "audit": "auditing:audit",
+        "sample": "auditing:sample",
         "diff": "auditing:diff",
     },
     "Keep": {

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator
 
 from ms4_es.cli.output import wrapped
+from ms4_es.domain.catalog import title_of
 from ms4_es.domain.money import dollars
 from ms4_es.domain.wording import brief, counted, plain, sentence, spoken
 from ms4_es.law.statement.model import Deadline, Explanation, Finding, Line, Statement
@@ -88,8 +89,17 @@ def _timeline(statement: Statement) -> Lines:
         marks += [f"replaces entry {each.replaces}"] if each.replaces else []
         marks += [f"recorded anyway: {each.override}"] if each.override else []
         marks += [f"estimated: {', '.join(each.estimated)}"] if each.estimated else []
+        marks += [f"took off {dollars(each.reduced.amount)}"] if each.reduced else []
         void = f"VOIDED by entry {each.voided_by}: " if each.voided else ""
         yield wrapped(f"{void}{each.summary} [{'; '.join(marks)}]", 33, f"  {each.entry:>6}  {brief(each.at)} ")
+
+
+def _reductions(statement: Statement) -> Lines:
+    for each in statement.reductions:
+        approval = f"approved by {each.approver}{'' if each.authenticated else ', as typed'}"
+        marks = f"entry {each.entry}, entered {brief(each.recorded_at)} by {each.operator}"
+        marks += "; routine" if each.routine else f"; {approval}" if each.approver else "; no approver"
+        yield wrapped(f"{title_of(each.type)}: {each.undid} [{marks}]", 17, f"  {dollars(each.amount):>13}")
 
 
 def _working(sentences: Iterable[str], indent: int) -> Lines:
@@ -111,6 +121,7 @@ def summary(statement: Statement) -> Lines:
     yield from _section("Findings", finding_lines(statement.findings))
     yield from _section("Violations", _violations(statement, working=False))
     yield from _section("Past deadlines", (deadline_told(d) for d in statement.deadlines if d.status not in _PENDING))
+    yield from _section("Reductions", _reductions(statement))
     yield from _section("Timeline", _timeline(statement))
 
 
@@ -122,6 +133,7 @@ def explanation(explained: Explanation) -> Lines:
     yield from _section("How each date was reached", deadlines)
     money = [line for each in statement.lines for line in (_money_line(each), *_working(each.working, 17))]
     yield from _section("How each dollar was reached", [*money, _sum(statement)])
+    yield from _section("What each reduction undid, when it was entered", _reductions(statement))
     yield from _section("Findings, which change no amount", finding_lines(statement.findings))
     yield from _section("If an open question were read the other way", _alternatives(explained))
     yield from ("", "text: the ordinance says so. reading: it is open, and this is the view taken.")

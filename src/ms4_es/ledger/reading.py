@@ -31,11 +31,13 @@ class Reading(LedgerPart):
 
         With `party`, it holds only what concerns that party, and names it as the respondent.
         """
+        from ms4_es.application.controls.statements import with_reductions
         from ms4_es.law.statement.build import state
 
         with self._session.database.reading():
             found, town, position = self._session.case(case, known_at)
-            return state(found, town, self._session.as_of(as_of, town.zone), position, readings, party=party)
+            stated = state(found, town, self._session.as_of(as_of, town.zone), position, readings, party=party)
+        return stated if party else with_reductions(stated, found, town)
 
     def explain(
         self,

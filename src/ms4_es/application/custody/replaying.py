@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from datetime import date, datetime
 from functools import partial
 from itertools import pairwise
-from typing import Any
+from typing import Any, NamedTuple
 
 from ms4_es.application.custody.proving import checked_tree
 from ms4_es.application.reporting import registers
@@ -46,11 +46,19 @@ class Replay(Answer):
     mismatches: tuple[Mismatch, ...]
 
 
+class Rider(NamedTuple):
+    """More work on the same cases. What `examine` returns, perhaps in another process, goes to `gather` in order."""
+
+    examine: Callable[[Sequence[CaseFile]], Any]
+    gather: Callable[[Any, int, int], None]  # with how many groups of cases are done, and how many there are
+
+
 @dataclass
 class _Tally:
     totals: list[Totals] = field(default_factory=list)
     compared: int = 0
     mismatches: list[Mismatch] = field(default_factory=list)
+    examined: Any = None
 
 
 @dataclass(frozen=True)
@@ -62,6 +70,7 @@ class _Task:
     tables: Sequence[Table]
     positions: Mapping[str, tuple[str, int]]
     behind: frozenset[str]  # lag is no tampering, so these cases are not compared
+    rider: Rider | None
 
     def __call__(self, case_ids: Sequence[str], among: Cases) -> _Tally:
         """`among` reaches to the next job's first case, so that rows of a case which does not exist are seen too."""
@@ -81,7 +90,7 @@ class _Task:
                 if not store.holds_exactly(table.name, table.columns, among, ours):
                     differing = _differing(ours, store.history(table.name, among)) - self.behind
                     tally.mismatches += [Mismatch(case, table.name) for case in differing]
-        tally.compared = len(current)
+        tally.compared, tally.examined = len(current), self.rider and self.rider.examine(files)
         return tally
 
 
@@ -90,7 +99,14 @@ def _differing(ours: list[Row], theirs: list[Row]) -> set[str]:
     return {row[0] for row, _ in Counter(ours).items() ^ Counter(theirs).items()}
 
 
-def replay(session: LedgerSession, as_of: AsOf = None, known_at: KnownAt = None, *, with_days: bool = False) -> Replay:
+def replay(
+    session: LedgerSession,
+    as_of: AsOf = None,
+    known_at: KnownAt = None,
+    *,
+    with_days: bool = False,
+    rider: Rider | None = None,
+) -> Replay:
     """Compares every stored row, and with `with_days` the calendar and books behind the SQL views. Raises Damaged."""
     try:
         with session.database.reading():
@@ -102,11 +118,23 @@ def replay(session: LedgerSession, as_of: AsOf = None, known_at: KnownAt = None,
         nows = {name: town.zone.through(when) for name, town in towns.items()}
         books = [each for each in tables if isinstance(each, Register)]
         task = _Task(
-            session, position, towns, nows, [each for each in tables if each not in books], seen, frozenset(behind)
+            session,
+            position,
+            towns,
+            nows,
+            [each for each in tables if each not in books],
+            seen,
+            frozenset(behind),
+            rider,
         )
         edges = pairwise([None, *(group[0] for group in groups[1:]), None])
         jobs: list[Callable[[], Any]] = [partial(_root, session, head, position)]
-        root, *tallies = run_all(jobs + [partial(task, *each) for each in zip(groups, edges, strict=True)])
+        results = run_all(jobs + [partial(task, *each) for each in zip(groups, edges, strict=True)])
+        root, tallies = next(results), list[_Tally]()
+        for tally in results:
+            tallies.append(tally)
+            if rider:
+                rider.gather(tally.examined, len(tallies), len(groups))
     except Exception:
         checked_tree(session)  # damage is the better explanation, where there is any
         raise

@@ -8,11 +8,13 @@ from ms4_es.domain.wording import listed, quoted, suggestion
 from ms4_es.errors import LedgerError, NotFound
 from ms4_es.projection import EXTENTS, Projection, Table
 
+FROM_THE_LOG = ("reductions", "approvals")  # these have no tables, and other reports need not load them
 BUILT_IN = (
     *("balances", "daily-violations", "timeline", "deadlines", "cases"),
     *("aging", "receipts", "roll-forward", "annual", "parties"),
     *("aging-by-party", "overdue", "receipt-book", "day-sheet", "journal", "journal-summary"),
     *("docket", "waiting"),
+    *("citations", "violations", *FROM_THE_LOG),
 )
 
 
@@ -47,4 +49,11 @@ def projection(name: str) -> Projection:
 
 
 def tables_of(names: Iterable[str]) -> list[Table]:
-    return [*{table.name: table for name in names for table in (EXTENTS, *projection(name).tables)}.values()]
+    return [
+        *{
+            table.name: table
+            for name in names
+            if name not in FROM_THE_LOG
+            for table in (EXTENTS, *projection(name).tables)
+        }.values()
+    ]

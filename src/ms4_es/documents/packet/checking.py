@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from ms4_es.application.controls.statements import with_reductions
 from ms4_es.application.custody.checkpoints import Head, check_signature, read_note
 from ms4_es.application.custody.witnessing.attestations import Attestation
 from ms4_es.application.custody.witnessing.brought import NOTHING, Brought
@@ -185,7 +186,8 @@ def _check_statement(
             raise unfit(f"{quoted(name)} is not the file that the ledger recorded")
     if stated["engine"] == ENGINE:
         case, town = Case(own), Town(rules)
-        again = explain(case, town, state(case, town, read_stored(stated["as_of"]), head.size)).to_dict()
+        statement = with_reductions(state(case, town, read_stored(stated["as_of"]), head.size), case, town)
+        again = explain(case, town, statement).to_dict()
         if differing := [name for name in again | stated if again.get(name) != stated.get(name)]:
             raise unfit(f"its statement is not what its entries give ({quoted(differing[0])} differs)")
     absent = {number for name, (number, _) in attached.items() if name not in hashes} - {*purged}

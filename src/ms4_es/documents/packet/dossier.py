@@ -5,6 +5,7 @@ from datetime import datetime
 from hashlib import sha256
 from pathlib import Path
 
+from ms4_es.application.controls.statements import with_reductions
 from ms4_es.application.custody.checkpoints import Head, Signer
 from ms4_es.application.custody.proving import checked_tree
 from ms4_es.application.custody.signing import signer_for
@@ -81,7 +82,7 @@ def gather(
         stored, town, position = session.case(case, known_at)
         found, numbers = printable(session, stored), {each.entry for each in stored.entries}
         purged = {number: each.entry for number, each in purges(session.database).items() if number in numbers}
-        statement = state(found, town, session.as_of(as_of, town.zone), position)
+        statement = with_reductions(state(found, town, session.as_of(as_of, town.zone), position), found, town)
     tree, origin = checked_tree(session, position, log_only=True), session.origin()  # long, so in no one transaction
     signer = signer_for(session, key_file, tree) if key_file else None
     with session.database.reading():
@@ -104,7 +105,11 @@ def gather(
             complainants=_complainants(session, statement) if reveal_complainant else None,
             signer=signer,
             purged=purged,
-            as_stored=explain(stored, town, state(stored, town, statement.as_of, position)) if purged else None,
+            as_stored=explain(
+                stored, town, with_reductions(state(stored, town, statement.as_of, position), stored, town)
+            )
+            if purged
+            else None,
         )
 
 

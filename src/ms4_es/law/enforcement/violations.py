@@ -1,7 +1,7 @@
 """Each violation: whether it is prohibited, and when it was corrected."""
 
 from collections.abc import Mapping, Sequence
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -42,6 +42,14 @@ class ViolationState(Struct, frozen=True, eq=False, gc=False):
     @property
     def soonest_corrected(self) -> Instant:
         return (self.corrected or 0) + (len(self.corrected_on) == 10)
+
+    @property
+    def status(self) -> Literal["open", "exempt", "reported_corrected", "corrected", "dismissed"]:
+        if self.dismissed_by:
+            return "dismissed"
+        if self.corrected_by:
+            return "reported_corrected" if self.is_only_reported() else "corrected"
+        return "exempt" if self.exempt and not self.citations else "open"
 
     def is_only_reported(self, before: AnyFact | None = None) -> bool:
         """Whether its correction rests on the respondent's word, which the town has not checked, or had not by then."""

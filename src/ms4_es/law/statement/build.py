@@ -184,18 +184,13 @@ def _violation(record: CaseRecord, violation: ViolationState, daily: Sequence[Ch
         working.append(f"Corrected: {record.told(violation.corrected_by)}.")
     if violation.dismissed_by:
         working.append(f"Dismissed: {record.told(violation.dismissed_by)}.")
-    violation_status = "exempt" if violation.exempt and not violation.citations else "open"
-    if violation.dismissed_by:
-        violation_status = "dismissed"
-    elif violation.corrected_by:
-        violation_status = "reported_corrected" if violation.is_only_reported() else "corrected"
     return Violation(
         id=violation.id,
         title=violation.title,
         description=violation.seen.fact.description,
         law=violation.cite.law,
         basis=violation.cite.basis,
-        status=violation_status,  # type: ignore[arg-type]
+        status=violation.status,
         observed=when_of(violation.seen, record.zone),
         corrected=record.zone.read(violation.corrected_on) if violation.corrected_on else None,
         citations=tuple(act.fact.number for act in violation.citations),

@@ -107,6 +107,22 @@ class Allocation:
 
 
 @dataclass(frozen=True, slots=True)
+class Reduced:
+    """What an entry took off the case, as of the moment at which it was recorded."""
+
+    entry: int
+    type: str
+    at: date | datetime
+    recorded_at: datetime
+    amount: Decimal
+    undid: str
+    operator: str
+    approver: str | None
+    authenticated: bool  # the approver is an account, and not a name that was typed
+    routine: bool
+
+
+@dataclass(frozen=True, slots=True)
 class TimelineEntry:
     entry: int
     type: str
@@ -124,6 +140,7 @@ class TimelineEntry:
     estimated: tuple[str, ...]
     party: str | None = None  # none for a fact that concerns everyone
     found_by: tuple[int, ...] = ()  # the findings of fact that say otherwise
+    reduced: Reduced | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -168,6 +185,7 @@ class Statement(Answer):
     next_steps: tuple[str, ...]  # the types of fact most likely to be recorded next
     timeline: tuple[TimelineEntry, ...]
     parties: tuple[Party, ...]
+    reductions: tuple[Reduced, ...] = ()  # those by the town's packs and closures too
 
 
 @dataclass(frozen=True, slots=True)
