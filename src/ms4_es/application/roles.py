@@ -12,8 +12,8 @@ ALL_ROLES = (*ROLES, OFFICER)
 # A clerk may only propose these, and only under controls. A correction includes a void.
 SUPERVISED = frozenset({"FineWaived", "AccrualExcused", "EntryVoided", "DebtWrittenOff", "ReceiptRefunded"})
 _RESERVED = frozenset({"BooksClosed", "AccountMapped"})  # a supervisor's, with or without controls
-RULINGS = frozenset({"FactFound", "DecisionEntered"})
-IN_A_HEARING = RULINGS | {"HearingScheduled", "HearingContinued", "HearingHeld", "ExhibitRuled"}
+RULINGS = frozenset({"FactFound", "DetailsFound", "OmissionFound", "ReadingTaken", "DecisionEntered"})
+IN_A_HEARING = RULINGS | {"HearingScheduled", "HearingContinued", "HearingHeld", "AppearanceEntered", "ExhibitRuled"}
 
 
 class Forbidden(LedgerError):
