@@ -38,3 +38,9 @@ def accounts(lines):
     for line in lines:
         sums[line["account"]] += Decimal(line["debit"]) - Decimal(line["credit"])
     return {name: amount for name, amount in sums.items() if amount}
+
+
+def as_in_sql(lines):
+    """A report's lines as the view has them, in some order."""
+    cents = [each | {side: int(Decimal(each[side]) * 100) for side in ("debit", "credit")} for each in lines]
+    return sorted((tuple((each | {"prior_period": int(each["prior_period"])}).values()) for each in cents), key=str)

@@ -21,7 +21,7 @@ from ms4_es.books import periods
 from ms4_es.documents.exports.tabular import render
 from ms4_es.ledger import session_of
 from tests import storm
-from tests.books.desk import GROUNDS, accounts, deposited, refunded, returned, taken, void
+from tests.books.desk import GROUNDS, accounts, as_in_sql, deposited, refunded, returned, taken, void
 from tests.support import fact, norwich_cited, opening, windsor_cited
 
 SEEDS = range(int(os.environ.get("MS4_TEST_SEEDS", 1)))
@@ -36,11 +36,6 @@ def journal(ledger, **question):
 def query(path, sql, *parameters):
     with closing(sqlite3.connect(path)) as database:
         return database.execute(sql, parameters).fetchall()
-
-
-def as_in_sql(lines):
-    whole = [each | {side: int(Decimal(each[side]) * 100) for side in ("debit", "credit")} for each in lines]
-    return Counter(tuple(each.values()) for each in whole)
 
 
 def total(ledger, report, column, **question):
@@ -110,7 +105,7 @@ def test_a_late_correction_is_booked_in_the_first_open_month(books, path):
     books.record(void(books.receipt("R-1").entry))
     lines = journal(books, town="norwich")
     assert lines[: len(march + april)] == march + april and accounts(lines) == {"receivable": 200, "fines": -200}
-    assert Counter(row[:-1] for row in query(path, f"{SQL} WHERE town = 'norwich'")) == as_in_sql(lines)
+    assert sorted((row[:-1] for row in query(path, f"{SQL} WHERE town = 'norwich'")), key=str) == as_in_sql(lines)
     assert journal(books, town="norwich", known_at=head) == march
 
 
@@ -247,7 +242,7 @@ def test_on_a_random_walk_closed_lines_stay_and_sql_agrees(walked):
     for debit, credit in zip(lines[::2], lines[1::2], strict=True):
         assert (debit["id"], debit["debit"]) == (credit["id"], credit["credit"]) and Decimal(debit["debit"]) > 0
     assert len({each["id"] for each in lines}) * 2 == len(lines)
-    assert Counter(row[:-1] for row in query(path, f"{SQL} WHERE booked <= '2025-06-30'")) == as_in_sql(lines)
+    assert sorted((row[:-1] for row in query(path, f"{SQL} WHERE booked <= '2025-06-30'")), key=str) == as_in_sql(lines)
     sums = accounts(journal(ledger, end="2026-01-31"))
     assert sums.get("cash", 0) + sums.get("over_short", 0) == total(ledger, "day-sheet", "net")
     assert -sums.get("unapplied", 0) == total(ledger, "receipt-book", "unapplied")

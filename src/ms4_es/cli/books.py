@@ -29,7 +29,7 @@ def say_receipt(ledger: Ledger, number: str, town: str | None) -> None:
     returned = f", and returned {brief(found.returned_at)}" if found.returned_at else ""
     say("It is void." if found.status == "void" else f"Taken {brief(found.at)}, {status}{returned}")
     if found.status != "void":
-        rows = [(each.at, each.kind, each.case, each.entry, each.amount) for each in found.uses]
+        rows = [(x.at, x.kind, x.case, x.entry, -x.amount if x.kind == "returned" else x.amount) for x in found.uses]
         rows_and_rest = [*rows, (None, "unapplied", None, None, found.unapplied)]
         headings = ["date", "what", "case", "entry", "amount"]
         say("\n".join(aligned(headings, rows_and_rest, [False, False, False, True, True])))

@@ -64,20 +64,20 @@ SELECT CAST(entry AS TEXT) || ':' || kind || ':' || COALESCE(party || ':', '') |
            SELECT k.value FROM projection_town_books k WHERE k.case_id = 'chart:' || postings.town AND k.kind = 'code'
              AND k.name = CASE side WHEN 1 THEN debited ELSE credited END
        ), CASE side WHEN 1 THEN debited ELSE credited END) AS code,
-       kind, party, receipt,
-       COALESCE('case:' || case_id, 'receipt:' || town || ':' || receipt, 'deposits:' || town) AS source
+       kind, party, receipt, source
 FROM (
-    SELECT case_id, town, entry, kind, party, violation, receipt, debited, credited, debited_code, credited_code,
-           mark, booked, effective, SUM(amount) AS amount
+    SELECT source, case_id, town, entry, kind, party, violation, receipt, debited, credited, debited_code, credited_code,
+           mark, booked, effective, SUM(amount) OVER posting AS amount, ROW_NUMBER() OVER posting AS place
     FROM (
-        SELECT b.case_id, b.town, b.entry, b.kind, b.party, b.violation, b.receipt, b.debited, b.credited,
+        SELECT b.source, b.case_id, b.town, b.entry, b.kind, b.party, b.violation, b.receipt, b.debited, b.credited,
                CAST(NULL AS TEXT) AS debited_code, CAST(NULL AS TEXT) AS credited_code,
                CASE WHEN b.booked < o.value THEN 'prior' WHEN b.reversed = 1 THEN 'reversed' ELSE '' END AS mark,
                CASE WHEN b.booked < o.value THEN o.value ELSE b.booked END AS booked, b.effective,
                b.amount_cents AS amount
         FROM ms4_v1_bookings b LEFT JOIN projection_town_books o ON o.case_id = 'closes:' || b.town
         UNION ALL
-        SELECT c.own_case, c.town, c.entry, c.kind, c.party, c.violation, c.receipt, c.debited, c.credited,
+        SELECT COALESCE('case:' || c.own_case, 'receipt:' || c.town || ':' || c.receipt, 'deposits:' || c.town),
+               c.own_case, c.town, c.entry, c.kind, c.party, c.violation, c.receipt, c.debited, c.credited,
                CASE held WHEN 1 THEN c.debited_code END, CASE held WHEN 1 THEN c.credited_code END,
                CASE held WHEN 1 THEN c.mark ELSE 'prior' END,
                CASE held WHEN 1 THEN COALESCE(c.booked, d.day) ELSE o.value END, d.day, held * c.cents
@@ -85,9 +85,10 @@ FROM (
         CROSS JOIN (SELECT 1 AS held UNION ALL SELECT -1) AS both_ways
         WHERE o.case_id = c.case_id AND d.town = c.town AND d.day >= c.first_day AND d.day <= c.last_day
     ) AS amounts
-    GROUP BY case_id, town, entry, kind, party, violation, receipt, debited, credited, debited_code, credited_code,
-             mark, booked, effective
-) AS postings CROSS JOIN (SELECT 1 AS side UNION ALL SELECT -1) AS sides WHERE amount <> 0;
+    WINDOW posting AS (  -- SQLite passes a filter on `source` or `case_id` through a window, and not through GROUP BY
+        PARTITION BY source, case_id, town, entry, kind, party, violation, receipt, debited, credited, debited_code,
+                     mark, booked, effective)
+) AS postings CROSS JOIN (SELECT 1 AS side UNION ALL SELECT -1) AS sides WHERE place = 1 AND amount <> 0;
 
 -- What each entry may have changed, to follow with `WHERE entry > ?`. `source` is as in `ms4_v1_journal`, and `case_id`
 -- is set where it is a case. Nothing else changes, except that daily fines and interest go on from day to day.
