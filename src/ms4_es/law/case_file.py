@@ -11,6 +11,7 @@ from ms4_es.domain import events as e
 from ms4_es.domain.case import Case
 from ms4_es.domain.case.chronology import AnyFact, place
 from ms4_es.domain.case.found import HEARING_FINDINGS
+from ms4_es.domain.case.parties import Debtors
 from ms4_es.domain.case.scenario import Scenario
 from ms4_es.domain.case.standing import Appeal
 from ms4_es.domain.zone import Day, Instant
@@ -44,7 +45,8 @@ class CasePosition(Struct, frozen=True, eq=False, dict=True):
         for finding in record.of(*HEARING_FINDINGS):
             scenario |= Scenario.found(finding.entry, finding.fact)
             acts = place(scenario.applied((act.entry, act.fact) for act in record.acts), record.zone)
-            found = replace(record, chosen_readings={**scenario.readings, **(record.chosen_readings or {})}).anew(acts)
+            readings = {**scenario.readings, **(record.chosen_readings or {})}
+            found = replace(record, chosen_readings=readings, debtors=Debtors(record.acts)).anew(acts)
             ruling = next(act for act in found.acts if act.fact is finding.fact)
             earlier = {act.entry for act in record.acts if act.index <= finding.index}
             accounts = {each.record.debtor: each.account for each in position.parties}

@@ -9,14 +9,18 @@ from collections.abc import Iterator, Sequence
 from msgspec.structs import replace
 
 from ms4_es.domain import events as e
-from ms4_es.domain.case.chronology import AnyFact, DatedFact, is_a
+from ms4_es.domain.case.chronology import AnyFact, is_a
 from ms4_es.domain.case.parties import RESPONDENT, Debtors, is_personal, members
 from ms4_es.domain.money import Cents, cents, decimal
+from ms4_es.domain.zone import Instant
 from ms4_es.law.enforcement.violations import Violations
 from ms4_es.law.position import PartyPosition
+from ms4_es.law.receivables.postings import Totals
 from ms4_es.law.record import CaseRecord
 from ms4_es.law.time.deadlines import DeadlineState
 
+Sum = e.Cash | e.FineWaived | e.DebtWrittenOff
+Shared = tuple[Sum, dict[str, Cents]]  # and its share in each account
 Records = dict[str, CaseRecord]  # by debtor
 
 
@@ -24,18 +28,23 @@ def positions_in(whole: CaseRecord) -> Sequence[PartyPosition]:
     """The respondent's, each other party's, and then that of each group with a joint bill."""
     if e.PartyAdded not in whole.by_type:
         return [PartyPosition.of(whole)]
-    debtors = Debtors(whole.acts)
+    debtors = whole.debtors or Debtors(whole.acts)
     records = _opened(whole, debtors)
     waiting: dict[str, list[AnyFact]] = {debtor: [] for debtor in records}
-    paid: list[tuple[DatedFact[e.Cash], dict[str, Cents]]] = []
+    shared: list[Shared] = []
     for act in whole.acts:
-        if is_a(act, e.Cash):
+        if isinstance(fact := act.fact, (e.Cash, e.FineWaived, e.DebtWrittenOff)):
             records = {debtor: record.after(waiting[debtor]) for debtor, record in records.items()}
-            paid.append((act, shares := _shared_out(act, debtors, records, paid)))
-            waiting = {debtor: [_for(act, shares[debtor])] if shares.get(debtor) else [] for debtor in records}
+            shared.append((fact, shares := _shared_out(fact, act.at, debtors, records, shared)))
+            parts = {
+                debtor: replace(act, fact=replace(fact, amount=str(decimal(share))))
+                for debtor, share in shares.items()
+                if share
+            }
+            waiting = {debtor: [parts[debtor]] if debtor in parts else [] for debtor in records}
         else:
-            for debtor in [debtors.of(act.fact)] if is_personal(act.fact) else waiting:
-                waiting.get(debtor, []).append(_for_the_others(act, debtor))
+            for debtor in [debtors.of(fact)] if is_personal(fact) else waiting:
+                waiting.get(debtor, []).append(_for_the_others(act, debtor, whole, debtors))
     return [PartyPosition.of(record.after(waiting[debtor])) for debtor, record in records.items()]
 
 
@@ -49,15 +58,14 @@ def _opened(whole: CaseRecord, debtors: Debtors) -> Records:
     return {debtor: CaseRecord.empty(whole.town, opening, readings, debtor) for debtor, opening in openings.items()}
 
 
-def _for(act: DatedFact[e.Cash], amount: Cents) -> AnyFact:
-    return replace(act, fact=replace(act.fact, amount=str(decimal(amount))))
-
-
-def _for_the_others(act: AnyFact, debtor: str) -> AnyFact:
-    """That one party is not liable for a joint bill leaves the bill as it was for the others."""
-    if is_a(act, e.DecisionEntered) and act.fact.outcome == "not_liable" and act.fact.party and "," in debtor:
-        return replace(act, fact=replace(act.fact, outcome="liable", amount=None))
-    return act
+def _for_the_others(act: AnyFact, debtor: str, whole: CaseRecord, debtors: Debtors) -> AnyFact:
+    """That one party is not liable for a joint bill leaves the bill as it was, while any other still owes it."""
+    if not (is_a(act, e.DecisionEntered) and act.fact.outcome == "not_liable" and act.fact.party and "," in debtor):
+        return act
+    so_far = [each.fact for each in whole.decisions if each.index <= act.index and debtors.of(each.fact) == debtor]
+    if {each.party for each in so_far if each.outcome == "not_liable"} >= set(members(debtor)):
+        return act
+    return replace(act, fact=replace(act.fact, outcome="liable", amount=None))
 
 
 def owes(party: str, position: PartyPosition, whole: CaseRecord) -> bool:
@@ -68,37 +76,37 @@ def owes(party: str, position: PartyPosition, whole: CaseRecord) -> bool:
 
 
 def _shared_out(
-    act: DatedFact[e.Cash],
-    debtors: Debtors,
-    records: Records,
-    earlier: Sequence[tuple[DatedFact[e.Cash], dict[str, Cents]]],
+    fact: Sum, at: Instant, debtors: Debtors, records: Records, earlier: Sequence[Shared]
 ) -> dict[str, Cents]:
-    """A payment goes to the account that it names, and the rest to the payer's others. It comes back the same way."""
-    fact, payer = act.fact, debtors.payer(act.fact)
+    """A sum goes to the account that it names, then the party's own, then its others. It comes back the same way."""
+    payer = debtors.payer(fact)
     accounts = [
-        debtor
-        for debtor in dict.fromkeys([debtors.of(fact), *records])
-        if debtor in records and payer in members(debtor)
+        each
+        for each in dict.fromkeys([debtors.of(fact), payer, *records])
+        if each in records and payer in members(each)
     ]
     if len(accounts) < 2:
         return dict.fromkeys(accounts or [RESPONDENT], cents(fact.amount))
-    room = {debtor: PartyPosition.of(records[debtor]).account.totals(act.at).balance for debtor in accounts}
-    if type(fact) is e.RefundIssued:
-        room = {debtor: -balance for debtor, balance in room.items()}
-    elif type(fact) is e.PaymentReturned:
+    if isinstance(fact, e.PaymentReturned):
         payments = [
-            (each.fact, shares)
-            for each, shares in earlier
-            if type(each.fact) is e.FinePaid and debtors.payer(each.fact) == payer
+            (one, shares) for one, shares in earlier if isinstance(one, e.FinePaid) and debtors.payer(one) == payer
         ]
         alike = sorted(payments, key=lambda each: (each[0].receipt == fact.receipt, each[0].amount == fact.amount))
         room = alike[-1][1] if alike else {}
+    else:
+        room = {each: _room(fact, PartyPosition.of(records[each]).account.totals(at)) for each in accounts}
     left, shares = cents(fact.amount), {}
     for debtor in accounts:
         shares[debtor] = max(0, min(left, room.get(debtor, 0)))
         left -= shares[debtor]
-    shares[payer if payer in shares else accounts[0]] += left
+    shares[accounts[0] if isinstance(fact, (e.FineWaived, e.DebtWrittenOff)) else payer] += left
     return shares
+
+
+def _room(fact: Sum, totals: Totals) -> Cents:
+    if isinstance(fact, e.RefundIssued):
+        return -totals.balance
+    return totals.balance - (totals.written_off if isinstance(fact, e.DebtWrittenOff) else 0)
 
 
 def violations_of_all(whole: CaseRecord, parties: Sequence[PartyPosition]) -> Violations:

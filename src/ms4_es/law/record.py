@@ -10,7 +10,7 @@ from msgspec.structs import replace
 
 from ms4_es.domain import events as e
 from ms4_es.domain.case.chronology import AnyFact, DatedFact, F
-from ms4_es.domain.case.parties import IDENTIFYING, RESPONDENT, Particulars, named_in
+from ms4_es.domain.case.parties import IDENTIFYING, RESPONDENT, Debtors, Particulars, named_in
 from ms4_es.domain.case.standing import Appeal, Decision, appeals_in
 from ms4_es.domain.zone import Zone
 from ms4_es.law.ordinance.pack import Pack, Readings
@@ -34,6 +34,7 @@ class CaseRecord(Struct, frozen=True, eq=False):
     chosen_readings: Mapping[str, str] | None
     particulars: Particulars
     debtor: str = RESPONDENT
+    debtors: Debtors | None = None  # whose each fact is as recorded, once findings have made these facts differ
     acts: tuple[AnyFact, ...] = ()
     by_type: Mapping[type[e.Event], Filed] = {}
     sightings: Mapping[str, DatedFact[e.Sighting]] = {}  # each violation's first
@@ -92,7 +93,9 @@ class CaseRecord(Struct, frozen=True, eq=False):
 
     def anew(self, acts: Sequence[AnyFact]) -> "CaseRecord":
         """The same case with other facts."""
-        return CaseRecord.empty(self.town, self.opening, self.chosen_readings, self.debtor).after(acts)
+        return replace(
+            CaseRecord.empty(self.town, self.opening, self.chosen_readings, self.debtor), debtors=self.debtors
+        ).after(acts)
 
     def readings(self) -> Readings:
         """A case keeps the readings in force at its first citation."""

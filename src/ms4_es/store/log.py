@@ -1,5 +1,6 @@
 """The log on `eventsourcing`'s event store. Entries never change, so reads up to a number need no shared snapshot."""
 
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import groupby
 from operator import attrgetter
@@ -9,7 +10,7 @@ from eventsourcing.persistence import EventStore
 
 from ms4_es.domain.case import Case
 from ms4_es.domain.entry import CASE_STREAM, TOWN_STREAM, AnyEntry
-from ms4_es.errors import Damaged
+from ms4_es.errors import Damaged, LedgerError
 from ms4_es.store.codec import NO_PREVIOUS, EntryMapper, decode, decode_all, topic_of
 from ms4_es.store.database import LOG_COLUMNS, Database, Rows
 
@@ -31,9 +32,24 @@ class Log:
 
     def append(self, entries: Sequence[AnyEntry]) -> None:
         last = self.database.query("SELECT leaf FROM stored_events ORDER BY notification_id DESC LIMIT 1")
+        self._require_no_gap(entries)
         chain = EventStore(EntryMapper(last[0][0] if last else NO_PREVIOUS), self.database.recorder)
         for start in range(0, len(entries), PAGE):
             chain.put(entries[start : start + PAGE])
+
+    def _require_no_gap(self, entries: Sequence[AnyEntry]) -> None:
+        """A gap could never be mended. The table's own constraints refuse only a repeat."""
+        streams = [each.originator_id for each in entries]
+        opened = {stream for stream, each in zip(streams, entries, strict=True) if each.version == 1}
+        versions: Counter[str] = Counter()
+        for stream, version in self.database.query_in(
+            f"SELECT originator_id, originator_version {_FROM} originator_id IN", {*streams} - opened
+        ):
+            versions[stream] = max(version, versions[stream])
+        for number, (stream, each) in enumerate(zip(streams, entries, strict=True), self.head() + 1):
+            versions[stream] += 1
+            if each.entry != number or each.version != versions[stream]:
+                raise LedgerError(f"entry {each.entry} would leave a gap in the log or in {stream}; nothing was stored")
 
     def head(self) -> int:
         return self.database.query("SELECT MAX(notification_id) FROM stored_events")[0][0] or 0

@@ -66,7 +66,7 @@ class _Check:
         self.documents: dict[str, AnyFact] = {}
         self.undone: set[object] = set()
         self.parties: dict[str, AnyFact] = {}
-        self.received = self.paid = 0  # before refunds, and after them
+        self.paid: dict[str, tuple[int, int]] = {}  # by each party: before refunds, and after them
         for act in acts:
             fact = act.fact
             if isinstance(fact, e.Opening):
@@ -77,6 +77,7 @@ class _Check:
                 self.documents.setdefault(fact.number, act)
             elif isinstance(fact, e.PartyAdded):
                 self.parties.setdefault(fact.party, act)
+        self.debtors = Debtors(acts) if self.parties else None
 
     def faults(self, act: AnyFact) -> Faults:
         if self.opening is None or not act.may_follow(self.opening):
@@ -156,6 +157,8 @@ class _Check:
         elif isinstance(fact, e.DetailsFound):
             for name in [each for each in changes_found(fact) or () if each not in found.fact.__struct_fields__]:
                 yield "entry", f"entry {fact.entry} has no field {quoted(name)}"
+        elif fact.found_at and act.at < self.zone.span(fact.found_at)[0] <= act.latest:
+            yield "at", "what is found happened on the finding's own day, so give the finding its time too"
         elif fact.found_method and not isinstance(found.fact, SERVED):
             yield "found_method", f"entry {fact.entry} is nothing that is served; leave it out"
         if isinstance(fact, e.FactFound) and (fact.happened is False) == bool(fact.found_at or fact.found_method):
@@ -181,16 +184,25 @@ class _Check:
         elif latest < act.earliest and type(act.fact) not in _MAY_LOOK_BACK:
             yield name, f"{value} is before the fact's own time, {act.fact.at}; check both"
 
+    def _cash(self, fact: e.Cash) -> Faults:
+        """No more goes back than came in. A check bounces whole, whatever was refunded from it."""
+        payer, amount = self.debtors.payer(fact) if self.debtors else RESPONDENT, cents(fact.amount)
+        received, paid = self.paid.get(payer, (0, 0))
+        if type(fact) is e.FinePaid:
+            self.paid[payer] = received + amount, paid + amount
+            return
+        bounced = type(fact) is e.PaymentReturned
+        if amount > (most := received if bounced else paid):
+            whose = f" by party {payer}" if self.debtors else ""
+            yield "amount", f"only {dollars(most)} had been paid{whose} by then; record the payment first"
+        self.paid[payer] = max(0, received - bounced * amount), max(0, paid - amount)
+
     def _own_terms(self, act: AnyFact) -> Faults:
         fact = act.fact
-        if type(fact) is e.FinePaid:
-            self.received, self.paid = self.received + cents(fact.amount), self.paid + cents(fact.amount)
-        elif type(fact) is e.PaymentReturned or type(fact) is e.RefundIssued:
-            bounced = type(fact) is e.PaymentReturned  # a check bounces whole, whatever was refunded from it
-            if cents(fact.amount) > (most := self.received if bounced else self.paid):
-                yield "amount", f"only {dollars(most)} had been paid by then; record the payment first"
-            self.received = max(0, self.received - bounced * cents(fact.amount))
-            self.paid = max(0, self.paid - cents(fact.amount))
+        if isinstance(fact, e.Cash):
+            yield from self._cash(fact)
+        elif type(fact) is e.InstallmentsAgreed and self.debtors and act.entry in self.debtors.in_doubt:
+            yield "number", "the party owes a joint bill and other debts too; name one, and agree on each apart"
         elif type(fact) is e.InstallmentsAgreed and fact.count > MOST_INSTALLMENTS:
             yield "count", f"the limit is {MOST_INSTALLMENTS} installments; check it"
         elif type(fact) is e.PartyReleased:

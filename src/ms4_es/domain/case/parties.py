@@ -1,6 +1,6 @@
 """Who and where a case is about, and whose each fact is. A violation is physical, and process is personal."""
 
-from collections.abc import Iterable
+from collections.abc import Sequence
 from functools import cache
 
 from msgspec import Struct
@@ -11,6 +11,7 @@ from ms4_es.domain.case.chronology import AnyFact
 from ms4_es.domain.events import Event, Opening, OwnerIdentified, PremisesIdentified, RespondentIdentified
 
 RESPONDENT = "1"  # the first party's id
+_ISSUED = (e.NoticeServed, e.CitationIssued, e.CostsBilled, e.CostCharged)
 IDENTIFYING = (RespondentIdentified, OwnerIdentified, PremisesIdentified)
 
 
@@ -69,51 +70,63 @@ def members(debtor: str) -> list[str]:
 
 
 class Debtors:
-    """Says whose each fact of a case is: the party that it names, else that of the number named, else the first."""
+    """Says whose each fact of a case is: the party that it names, else that of the number named, else the first.
 
-    def __init__(self, acts: Iterable[AnyFact]) -> None:
+    It goes through the facts in order, so no later fact moves an earlier one to another account.
+    """
+
+    def __init__(self, acts: Sequence[AnyFact]) -> None:
         self.of_document: dict[str | None, str] = {}
         self._of_receipt: dict[str | None, str] = {}
         self._of_decision: dict[int, str] = {}
         self._last_billed: dict[str, str] = {}
         self._charged: set[str] = set()
-        later = []
+        self._settled: dict[Event, str] = {}
+        self._payers: dict[Event, str] = {}
+        self.in_doubt: set[int] = set()  # agreements that name no debt, of parties who have debts in two accounts
+        for fact in [act.fact for act in acts if isinstance(act.fact, _ISSUED)]:
+            if number := named_in(fact)[1]:
+                self.of_document[number] = self.of(fact)
         for act in acts:
-            if isinstance(fact := act.fact, (e.NoticeServed, e.CitationIssued, e.CostsBilled, e.CostCharged)):
-                self._charged |= set() if isinstance(fact, e.NoticeServed) else {self.of(fact)}
-                if number := named_in(fact)[1]:
-                    self.of_document[number] = self.of(fact)
-                if isinstance(fact, e.CostsBilled):
-                    self._last_billed |= dict.fromkeys(members(self.of(fact)), self.of(fact))
-            else:
-                later.append(act)
-        for act in later:
-            if isinstance(fact := act.fact, e.FinePaid) and fact.receipt:
-                self._of_receipt[fact.receipt] = self.payer(fact)
-            elif isinstance(fact, e.DecisionEntered):
-                self._of_decision[act.entry] = self.of(fact)
+            if is_personal(act.fact):
+                self._note(act, act.fact)
+
+    def _note(self, act: AnyFact, fact: Event) -> None:
+        self._settled[fact] = debtor = self.of(fact)
+        if isinstance(fact, e.Cash):
+            self._payers[fact] = payer = self.payer(fact)
+            self._of_receipt |= {fact.receipt: payer} if fact.receipt and type(fact) is e.FinePaid else {}
+        elif isinstance(fact, e.DecisionEntered):
+            self._of_decision[act.entry] = debtor
+        elif isinstance(fact, (e.CitationIssued, e.CostsBilled, e.CostCharged)):
+            self._charged.add(debtor)
+            self._last_billed |= dict.fromkeys(members(debtor), debtor) if isinstance(fact, e.CostsBilled) else {}
+        elif isinstance(fact, e.InstallmentsAgreed) and not fact.number:
+            owed = [each for each in self._charged if (fact.party or RESPONDENT) in members(each)]
+            self.in_doubt |= {act.entry} if len(owed) > 1 else set()
 
     def of(self, fact: Event) -> str:
         """The debtor of a personal fact."""
+        if fact in self._settled:
+            return self._settled[fact]
         party, number = named_in(fact)
         if isinstance(fact, e.CostsBilled) and fact.parties:
             return ",".join(fact.parties)
         if isinstance(fact, e.DecisionVacated):
             return self._of_decision.get(fact.entry, RESPONDENT)
-        if isinstance(fact, (e.NoticeServed, e.CitationIssued, e.CostsBilled, e.CostCharged, RespondentIdentified)):
+        if isinstance(fact, (*_ISSUED, RespondentIdentified)):
             return party or RESPONDENT
         if holder := self.of_document.get(number):
             return holder
         party = self.payer(fact) if isinstance(fact, e.Cash) else party or RESPONDENT
         on_costs = isinstance(fact, (e.AppealFiled, e.InAppeal)) and fact.kind == "abatement_cost"
-        only_billed = party not in self._charged and isinstance(
-            fact, (e.FineWaived, e.InstallmentsAgreed, e.DebtWrittenOff)
-        )
+        only_billed = party not in self._charged and isinstance(fact, e.InstallmentsAgreed)
         return self._last_billed.get(party, party) if on_costs or only_billed else party
 
-    def payer(self, fact: e.Cash) -> str:
-        """A returned payment that names nothing but its receipt goes back to whoever paid that."""
-        holder = self.of_document.get(fact.number) or (
-            self._of_receipt.get(fact.receipt) if type(fact) is e.PaymentReturned else None
-        )
-        return fact.party or members(holder or RESPONDENT)[0]
+    def payer(self, fact: Event) -> str:
+        """The one party whose money a fact moves. A payment that is returned by its receipt goes back to its payer."""
+        party, number = named_in(fact)
+        holder = self._payers.get(fact) or self.of_document.get(number)
+        if isinstance(fact, e.PaymentReturned) and fact.receipt in self._of_receipt and not party:
+            holder = self._payers.get(fact) or self._of_receipt[fact.receipt]
+        return party or members(holder or RESPONDENT)[0]

@@ -102,9 +102,13 @@ class Resolution:
             own = [acts for debtor, acts in self._by_debtor().items() if members(debtor) == [debtor]]
             self._dismissed = set.intersection(*(set(dismissals(acts, vacated_in(acts))) for acts in own))
 
+    def _debtors(self) -> Debtors:
+        done = {act.entry for act in self.acts}
+        return Debtors([*self.acts, *(act for act in self._placed if act.entry not in done)])
+
     def _by_debtor(self) -> dict[str, list[AnyFact]]:
         """The facts so far, as each party's own case."""
-        debtors = Debtors(self._placed)
+        debtors = self._debtors()
         added = [act.fact.party for act in self.acts if isinstance(act.fact, e.PartyAdded)]
         return {
             debtor: [act for act in self.acts if not is_personal(act.fact) or debtors.of(act.fact) == debtor]
@@ -121,7 +125,7 @@ class Resolution:
                 names += uncited_violations(self.acts, self._dismissed)
             return draft.filled(violations=tuple(sorted(names, key=natural)))
         if isinstance(fact, e.InAppeal) and "kind" not in draft.stated:
-            party = members(Debtors(self._placed).of(fact))[0]
+            party = members(self._debtors().of(fact))[0]
             own = [acts for debtor, acts in self._by_debtor().items() if party in members(debtor)]
             undecided = {appeal.kind for acts in own for appeal in appeals_in(acts) if appeal.ended is None}
             on_fines = type(fact) is e.DecisionEntered and fact.outcome == "default"
