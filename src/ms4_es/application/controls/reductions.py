@@ -70,7 +70,7 @@ def reductions_in(file: CaseFile) -> Iterator[Reduction]:
 def reductions_by(new: Sequence[AnyEntry], before: CaseFile | None, after: CaseFile) -> list[Reduction]:
     """Each new negative adjustment is one. Whatever else the transaction took off is one more."""
     now = instant_of(datetime.fromisoformat(new[0].recorded_at))
-    earlier, position = before and before.at(now), after.at(now)
+    earlier, position = before.at(now) if before else None, after.at(now)
     was, stands = earlier.totals(now) if earlier else Totals(), position.totals(now)
     fall, own = _fall(was, stands), _newly_negative(new, earlier, position)
     if not (fall or own):

@@ -15,9 +15,16 @@ def with_reductions(statement: Statement, case: Case, town: Town) -> Statement:
     zone = town.zone
     found = {
         each.entry.entry: Reduced(
-            *(each.entry.entry, each.entry.type, zone.read(each.entry.fact.at)),
-            *(each.recorded.astimezone(zone.info), decimal(each.amount), each.undid),
-            *(each.entry.operator, each.approver, each.authenticated, each.routine),
+            entry=each.entry.entry,
+            type=each.entry.type,
+            at=zone.read(each.entry.fact.at),
+            recorded_at=each.recorded.astimezone(zone.info),
+            amount=decimal(each.amount),
+            undid=each.undid,
+            operator=each.entry.operator,
+            approver=each.approver,
+            authenticated=each.authenticated,
+            routine=each.routine,
         )
         for each in reductions_in(CaseFile(case, town))
         if zone.span(each.entry.fact.at)[0] <= zone.through(statement.as_of)
