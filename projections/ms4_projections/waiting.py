@@ -1,19 +1,35 @@
-"""What waits on the town with no deadline, in the cases that are not closed."""
+"""What waits on the town with no deadline."""
 
 from collections.abc import Iterable
 
+from ms4_es.domain.events import EvidenceAttached, NoteAdded, WithholdingMarked
 from ms4_es.law.case_file import CasePosition
 from ms4_es.law.procedure.unanswered import WAITS, waits_in
+from ms4_es.law.review import outstanding
 from ms4_es.projection import Projection, Reader, Row, Snapshot
+
+_OF_NO_EFFECT = (NoteAdded, EvidenceAttached, WithholdingMarked)
 
 
 def _rows(position: CasePosition) -> Iterable[Row]:
+    """A closed case is left alone, until something that is entered or happens later leaves it unfinished."""
     record = position.record
-    for what, since, debtor in () if position.closed_by else waits_in(record, position.violations, position.parties):
-        yield since.fact.at[:10], since.entry, what, debtor, record.particulars.premises
+    if not (closing := position.closed_by):
+        for what, since, debtor in waits_in(record, position.violations, position.parties):
+            yield since.fact.at[:10], since.entry, what, debtor, record.particulars.premises
+    elif position.case.entries[-1].entry != closing.entry or record.acts[-1] is not closing:
+        later = {act.entry for act in record.acts[closing.index + 1 :]}
+        entries = [each for each in position.case.entries if each.entry > closing.entry or each.entry in later]
+        last, voids = record.acts[-1], position.case.voids.values()
+        counting = {act.entry for act in record.acts} | {each.entry for each in voids}
+        news = [each for each in entries if not isinstance(each.fact, _OF_NO_EFFECT) and each.entry in counting]
+        if news and any(outstanding(position, last.at)):
+            yield news[-1].fact.at[:10], news[-1].entry, "closed_unfinished", None, record.particulars.premises
 
 
-UNANSWERED = Snapshot("unanswered", {"began": str, "entry": int, "what": str, "party": str, "premises": str}, _rows)
+UNANSWERED = Snapshot(
+    "unanswered", {"began": str, "entry": int, "what": str, "party": str, "premises": str}, _rows, revision=2
+)
 
 
 def _answer(reader: Reader) -> Iterable[Row]:

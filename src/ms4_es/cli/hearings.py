@@ -7,11 +7,11 @@ from typing import Any
 import click
 
 from ms4_es.application.hearings.answers import Version, Weight, WhatIf
-from ms4_es.application.hearings.wording import change_told, finding_named, weight_told
+from ms4_es.application.hearings.wording import change_told, findings_named, weight_told
 from ms4_es.cli.options import FILE, common, json_option, when_options
 from ms4_es.cli.output import FORECAST, say, say_json, tell, wrapped
-from ms4_es.domain.money import cents, dollars
-from ms4_es.domain.wording import listed, quoted, spoken, suggestion
+from ms4_es.domain.money import dollars
+from ms4_es.domain.wording import quoted, spoken, suggestion
 from ms4_es.errors import Problem, Refused
 from ms4_es.intake.contentions import contentions_in_file
 from ms4_es.ledger import Ledger, session_of
@@ -89,7 +89,10 @@ def _told(answer: WhatIf) -> Iterator[str]:
     for title, notes in (
         ("Unlawful on the record", [each.message for each in versions[0].findings if each.level == "unlawful"]),
         ("What can't be", [why for each in versions for why in each.impossible]),
-        ("Facts that no longer fit, and are counted as they stand", [why for v in versions for why in v.orphaned]),
+        (
+            "Facts that no longer fit in some versions, which are priced with them left in",
+            [why for v in versions for why in v.orphaned],
+        ),
     ):
         if notes:
             yield f"\n{title}"
@@ -110,8 +113,8 @@ def _priced(version: Version, letters: dict[str, str]) -> Iterator[str]:
     if version.money is None:
         yield f"  {assuming:<15} {'impossible':>13}"
         return
-    notes = [f"unlawful: {listed(map(finding_named, version.made_unlawful))}"] * bool(version.made_unlawful)
-    notes += [f"answered: {listed(map(finding_named, version.made_lawful))}"] * bool(version.made_lawful)
+    notes = [f"unlawful: {findings_named(version.made_unlawful)}"] * bool(version.made_unlawful)
+    notes += [f"answered: {findings_named(version.made_lawful)}"] * bool(version.made_lawful)
     notes += ["some facts no longer fit"] * bool(version.orphaned)
-    owed, change = dollars(cents(str(version.money.balance))), change_told(version.difference) * bool(version.assuming)
+    owed, change = dollars(version.money.balance), change_told(version.difference) * bool(version.assuming)
     yield f"  {assuming:<15} {owed:>13} {change:>13}  {'; '.join(notes)}".rstrip()

@@ -9,8 +9,10 @@ from ms4_es.application.recording.outcome import Recorded
 from ms4_es.application.recording.submission import Submission
 from ms4_es.application.session import AsOf, KnownAt, LedgerSession
 from ms4_es.domain import events as e
+from ms4_es.domain.case import Case
 from ms4_es.domain.case.found import NEVER_FOUND, Wording, finding_omitted, finding_otherwise
 from ms4_es.domain.catalog import title_of
+from ms4_es.domain.entry import AnyEntry
 from ms4_es.domain.wording import quoted
 from ms4_es.errors import Problem, Refused
 
@@ -72,8 +74,12 @@ def _findings_for(contention: Contention) -> Iterator[Wording]:
         yield e.ReadingTaken, {"reading": reading, "answer": answer}
 
 
+def entered_since(case: Case, known_at: int) -> list[AnyEntry]:
+    """The later entries that could bear on a version. A hearing's own appearances and exhibits can't."""
+    return [each for each in case.entries if each.entry > known_at and not isinstance(each.fact, _OF_NO_EFFECT)]
+
+
 def _check_unchanged(contest: Contest, known_at: int) -> None:
-    for each in contest.case.entries:
-        if each.entry > known_at and not isinstance(each.fact, _OF_NO_EFFECT):
-            news = f"entry {each.entry} ({title_of(each.type).lower()}) was recorded after the version was weighed"
-            raise Refused([Problem("", "known_at", f"{news}; weigh it again on the present record")])
+    for each in entered_since(contest.case, known_at):
+        news = f"entry {each.entry} ({title_of(each.type).lower()}) was recorded after the version was weighed"
+        raise Refused([Problem("", "known_at", f"{news}; weigh it again on the present record")])

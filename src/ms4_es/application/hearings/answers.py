@@ -19,7 +19,7 @@ class Version:
     difference: Decimal | None = None  # from the balance on the record
     made_unlawful: tuple[Finding, ...] = ()  # the findings of an unlawful act that the record lacks
     made_lawful: tuple[Finding, ...] = ()  # those that the record has, and this lacks
-    orphaned: tuple[str, ...] = ()  # the recorded facts that no longer fit. They are counted as they stand
+    orphaned: tuple[str, ...] = ()  # the recorded facts that no longer fit. It is priced with them left in
     impossible: tuple[str, ...] = ()  # why these can't all be true
 
 
@@ -34,6 +34,7 @@ class Weight:
     least: Decimal  # of all its changes, the nearest to zero
     most: Decimal  # and the farthest
     most_with: tuple[str, ...]  # the fewest others with which it changes the most
+    contrary: Decimal | None  # its largest change the other way, if it has one
     made_unlawful: tuple[Finding, ...]  # in any combination
     made_lawful: tuple[Finding, ...]
 

@@ -44,6 +44,11 @@ class Contention:
     reading: Mapping[str, str] = field(default_factory=dict)
 
     @property
+    def number(self) -> int | None:
+        """That of the fact which it changes, leaves out or assumes."""
+        return self.fact[0] if self.fact else self.entry.entry if self.entry else None
+
+    @property
     def scenario(self) -> Scenario:
         if self.entry is None:
             return Scenario(assumed=(self.fact,) if self.fact else (), readings=self.reading)

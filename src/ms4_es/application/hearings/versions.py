@@ -25,8 +25,8 @@ from ms4_es.errors import Problem, Refused
 from ms4_es.law.case_file import CaseFile, CasePosition
 from ms4_es.law.findings import Finding
 from ms4_es.law.review import Findings, findings_at
-from ms4_es.law.statement.build import known_party
-from ms4_es.law.statement.model import money_of
+from ms4_es.law.statement.build import known_party, state
+from ms4_es.law.statement.model import Statement, money_of
 
 Faults = dict[tuple[int, str], tuple[AnyFact, str]]  # by entry and field: the fact at fault, and why
 
@@ -51,7 +51,7 @@ class Contest:
         self.now = self.town.zone.through(asked)
         self.as_of = self.town.zone.local(self.now) if isinstance(asked, datetime) else asked
         self.recorded = CaseFile(self.case, self.town).at(self.now)
-        self.party = party and known_party(self.recorded, party)
+        self.party = known_party(self.recorded, party) if party else None
         self._scenarios = [self._scenario(place, each) for place, each in enumerate(self.contentions, 1)]
         self._conflicts = {
             (one, other): why
@@ -81,8 +81,19 @@ class Contest:
             self._positions[chosen] = CaseFile(self.case, self.town, self.scenario(chosen)).at(self.now)
         return self._positions[chosen]
 
-    def answer(self) -> WhatIf:
-        """Raises Refused if some contention is true in no combination."""
+    def acts(self, chosen: Combination) -> list[AnyFact]:
+        """As any findings leave them."""
+        acts = self.position(chosen).record.acts
+        if not self.party:
+            return [*acts]
+        debtors = Debtors(acts)
+        return [act for act in acts if not is_personal(act.fact) or self.party in members(debtors.of(act.fact))]
+
+    def statement(self, chosen: Combination) -> Statement:
+        return state(self.case, self.town, self.as_of, self.known_at, party=self.party, scenario=self.scenario(chosen))
+
+    def answer(self, *, strict: bool = True) -> WhatIf:
+        """If `strict`, it raises Refused for a contention that is true in no combination."""
         places = range(len(self.contentions))
         versions = {}
         for size in range(len(places) + 1):
@@ -92,7 +103,7 @@ class Contest:
         if problems := [
             Problem(f"contention {place + 1} ({quoted(each.name)})", "", versions[place,].impossible[0])
             for place, each in enumerate(self.contentions)
-            if all(version.impossible for chosen, version in versions.items() if place in chosen)
+            if strict and all(version.impossible for chosen, version in versions.items() if place in chosen)
         ]:
             raise Refused(problems)
         weights = weights_of(self.contentions, versions)
@@ -111,7 +122,7 @@ class Contest:
             difference=decimal(totals.balance - self._owed(self.recorded).totals(self.now).balance),
             made_unlawful=tuple(f for key, f in findings.items() if f.level == "unlawful" and key not in on_record),
             made_lawful=tuple(f for key, f in on_record.items() if f.level == "unlawful" and key not in findings),
-            orphaned=tuple(self._told(*fault) for fault in self._new_faults(chosen).values()),
+            orphaned=(*{act.entry: self._told(act, why) for act, why in self._new_faults(chosen).values()}.values(),),
         )
 
     def _owed(self, position: CasePosition) -> CasePosition:
@@ -152,8 +163,7 @@ class Contest:
         faults = self._new_faults(chosen)
         for place in chosen if faults else ():
             each = self.contentions[place]
-            own = each.fact[0] if each.fact else each.entry and each.entry.entry
-            if keys := [key for key in faults if key[0] == own]:
+            if keys := [key for key in faults if key[0] == each.number]:
                 otherwise = self._new_faults(tuple(other for other in chosen if other != place))
                 yield from (f"{quoted(each.name)} can't be: {faults[key][1]}." for key in keys if key not in otherwise)
 

@@ -20,6 +20,7 @@ WAITS = {
     "report_unchecked": "Check the reported correction",
     "violation_unnoticed": "Act on the violation",
     "complaint_uninspected": "Look into the complaint",
+    "closed_unfinished": "Reopen: something has come up since it was closed",
 }
 _PLAN = (e.PlanSubmitted, e.PlanApproved, e.PlanRejected, e.ScheduleSet)
 _ENFORCING = (e.NoticeServed, e.CitationIssued, e.ScheduleSet, e.PlanApproved, e.SourceConfirmed)

@@ -9,6 +9,7 @@ from markupsafe import Markup
 from ms4_es.application.custody.purging import without_purged
 from ms4_es.application.reporting.history import balance_history
 from ms4_es.application.reporting.reports import CASE_STATUSES
+from ms4_es.application.reporting.today import named_rows
 from ms4_es.documents.rendering.drawing import timeline_svg
 from ms4_es.domain.wording import squashed
 from ms4_es.web.access import Reader, Visit
@@ -16,7 +17,6 @@ from ms4_es.web.charts import balance_chart
 from ms4_es.web.fields import split_when, town_names
 from ms4_es.web.links import paged
 from ms4_es.web.pages.notices import notices_offered, waiting_drafts
-from ms4_es.web.pages.overview import named_rows
 from ms4_es.web.rendering import page
 
 router = APIRouter()

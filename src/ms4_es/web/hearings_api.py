@@ -1,0 +1,77 @@
+"""The part of the API that weighs rival versions of a case, and adopts one."""
+
+from typing import Annotated
+
+from fastapi import APIRouter, Query
+from fastapi.responses import Response
+
+from ms4_es.application.hearings.answers import WhatIf
+from ms4_es.application.recording.outcome import Recorded
+from ms4_es.documents.exports.text import json_text
+from ms4_es.domain.wording import suggestion
+from ms4_es.errors import Problem, Refused
+from ms4_es.intake.contentions import contentions_in
+from ms4_es.web import api
+from ms4_es.web.access import Reader, Recorder
+from ms4_es.web.api import AsOf, KnownAt
+from ms4_es.web.bodies import Json
+
+router = APIRouter(
+    prefix=api.router.prefix,
+    dependencies=api.router.dependencies,
+    responses=api.router.responses,
+    generate_unique_id_function=api.router.generate_unique_id_function,
+)
+_ADOPTION = {
+    "contentions": {"type": "array", "items": {"type": "object"}},
+    "reason": {"type": ["string", "object"], "description": "One for all, or one under each contention's name"},
+    "known_at": {"type": ["integer", "string"], "description": "The entry at which it was weighed"},
+    **{name: {"type": "string"} for name in ("officer", "at", "id", "anyway")},
+}
+_REQUIRED = {"contentions": (), "officer": "", "reason": ""}
+_BODY = {"application/json": {"schema": {"type": "object", "required": [*_REQUIRED], "properties": _ADOPTION}}}
+_TYPES = {"array": list, "object": dict, "integer": int, "string": str}
+
+
+@router.get("/whatif/{case:path}", response_model=WhatIf)
+def whatif(
+    visit: Reader,
+    case: str,
+    contentions: Annotated[str, Query(description="A JSON list of up to eight, as `ms4 whatif` reads")] = "[]",
+    as_of: AsOf = None,
+    known_at: KnownAt = None,
+    party: Annotated[str | None, Query(description="Only what concerns this party")] = None,
+) -> Response:
+    """What is owed, and which acts are unlawful, under each combination of the contentions. Nothing is stored."""
+    given = contentions_in(contentions, "contentions.json")
+    answer = visit.ledger.whatif(case, given, as_of=as_of, known_at=known_at, party=party)
+    return Response(json_text(answer.to_dict()) + "\n", media_type="application/json")
+
+
+@router.post(
+    "/findings/{case:path}",
+    status_code=201,
+    response_model=Recorded,
+    responses={
+        200: {"model": Recorded, "description": "Recorded before, under the same id"},
+        202: {"model": Recorded, "description": "It waits for a second person"},
+    },
+    openapi_extra={"requestBody": {"required": True, "content": _BODY}},
+)
+def adopt_version(visit: Recorder, case: str, adoption: Json) -> Response:
+    """Records the contentions as a hearing officer's findings, all or none."""
+    if not isinstance(adoption, dict):
+        raise Refused([Problem("", "", "give one object, with contentions, an officer and a reason")])
+    given = {name: value for name, value in adoption.items() if value is not None}
+    if problems := [Problem("", name[:60], why) for name, value in given.items() if (why := _fault(name, value))]:
+        raise Refused(problems)
+    result = visit.ledger.adopt_version(case, **(_REQUIRED | given))
+    status = 202 if result.pending else 201 if result.recorded else 200
+    return Response(json_text(result.to_dict()) + "\n", status, media_type="application/json")
+
+
+def _fault(name: str, value: object) -> str | None:
+    if name not in _ADOPTION:
+        return f"there is no such field; {suggestion(name, _ADOPTION)}"
+    wanted = [kind for kind in _TYPES if kind in _ADOPTION[name]["type"]]
+    return None if type(value) in [_TYPES[each] for each in wanted] else f"give a JSON {' or '.join(wanted)}"

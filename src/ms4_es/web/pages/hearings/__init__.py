@@ -1,0 +1,9 @@
+"""The pages of a hearing: the docket, the hearing itself, rival versions, and adopting one."""
+
+from fastapi import APIRouter
+
+from ms4_es.web.pages.hearings import adopting, docket, sitting, whatif
+
+router = APIRouter()
+for _part in (docket, sitting, whatif, adopting):
+    router.include_router(_part.router)

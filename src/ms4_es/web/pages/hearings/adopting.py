@@ -1,0 +1,74 @@
+"""The form by which a hearing officer adopts a version as findings."""
+
+from fastapi import APIRouter
+from fastapi.responses import Response
+
+from ms4_es.application.hearings.sitting import sitting_in
+from ms4_es.application.recording.outcome import Recorded
+from ms4_es.domain.money import dollars
+from ms4_es.domain.wording import brief
+from ms4_es.errors import Problem, Refused
+from ms4_es.web.access import Recorder, Visit
+from ms4_es.web.bodies import Upload
+from ms4_es.web.fields import Control
+from ms4_es.web.forms import Form, Sent, answer, show
+from ms4_es.web.pages.hearings.sitting import back_to_the_hearing
+from ms4_es.web.pages.hearings.weighing import LETTERS, Weighing
+
+router = APIRouter()
+
+
+@router.get("/findings/{case:path}")
+def findings_page(visit: Recorder, case: str) -> Response:
+    return show(visit, _form(visit, Weighing(visit, case)))
+
+
+@router.post("/findings/{case:path}")
+def adopt(visit: Recorder, case: str, posted: Upload) -> Response:
+    weighing = Weighing(visit, case)
+    if not weighing.contest.recorded.appeals:
+        return answer(visit, _form(visit, weighing), posted)
+    return back_to_the_hearing(visit, _form(visit, weighing), posted, weighing.contest.case.id, "findings")
+
+
+def _form(visit: Visit, weighing: Weighing) -> Form:
+    contest, chosen = weighing.contest, weighing.chosen("lower")
+    if not chosen:
+        raise Refused([Problem("", "", "no contention is chosen; choose a version on the page of rival versions")])
+    version, recorded = contest.version(chosen), contest.version(())
+    if not (version.money and recorded.money):
+        raise Refused(Problem("", "", why) for why in version.impossible)
+    reasons = {
+        contest.contentions[place].name: Control(
+            *(f"reason_{LETTERS[place]}", f"Reason for {LETTERS[place]}: {contest.contentions[place].name}"),
+            *("text", True, contest.contentions[place].statement),
+        )
+        for place in chosen
+    }
+    when = Control("at", "When", "when", help="When the findings were made. By default, the present time", seldom=True)
+    controls = [Control("officer", "Hearing officer", "line", True), *reasons.values(), when]
+
+    def record(sent: Sent) -> Recorded:
+        return visit.ledger.adopt_version(
+            contest.case.id,
+            [weighing.given[place] for place in chosen],
+            officer=str(sent.fields["officer"]),
+            reason={name: str(sent.fields[each.name]) for name, each in reasons.items()},
+            at=str(sent.fields["at"]) or None,
+            known_at=contest.known_at,
+            id=sent.id,
+            anyway=sent.anyway,
+        )
+
+    officer = None if visit.account.acts_as("clerk") else visit.account.name
+    if sitting := sitting_in(visit.session, contest.case.id, contest.party, visit.asked("kind")):
+        officer = sitting.officer or officer
+    intro = (
+        f"As of {brief(contest.as_of)}, this version owes {dollars(version.money.balance)}, against "
+        f"{dollars(recorded.money.balance)} on the record. Each contention becomes a finding, and the written decision "
+        "prints its reason. The town's entries stand beside the findings, and no earlier day's balance changes."
+    )
+    values = {"officer": [officer or ""]}
+    return Form(
+        "Adopt this version", intro, controls, record, None, contest.statement(()), values, "Record the findings"
+    )

@@ -1,0 +1,136 @@
+"""Rival versions of a case: what each contention changes, every combination, and two of them drawn."""
+
+from dataclasses import dataclass, field
+from decimal import Decimal
+from itertools import combinations
+
+from fastapi import APIRouter
+from fastapi.responses import Response
+
+from ms4_es.application.custody.purging import without_purged
+from ms4_es.application.hearings.adopting import entered_since, unfindable
+from ms4_es.application.hearings.answers import Version, WhatIf
+from ms4_es.application.hearings.weighing import Combination, unlawful_in
+from ms4_es.application.hearings.wording import change_told, findings_named, weight_told, worth_told
+from ms4_es.domain.catalog import title_of
+from ms4_es.domain.wording import plain, sentence
+from ms4_es.errors import Problem, Refused
+from ms4_es.law.ordinance.rules import READINGS
+from ms4_es.law.statement.model import Statement
+from ms4_es.web.access import Reader
+from ms4_es.web.fields import split_when
+from ms4_es.web.pages.hearings.contesting import ASSUMABLE, OFTEN_SAID, Contesting, contestable, unused
+from ms4_es.web.pages.hearings.lanes import Side, draw
+from ms4_es.web.pages.hearings.weighing import LETTERS, RECORD, Weighing, letters_of
+from ms4_es.web.rendering import go_to, page
+
+router = APIRouter()
+LISTED_WHOLE = 16  # with more combinations than this, those that come out alike share a row
+
+
+@dataclass
+class Outcome:
+    """A row of the table: the first combination that comes out a certain way, and any others that do."""
+
+    chosen: Combination
+    version: Version
+    alike: list[Combination] = field(default_factory=list)
+
+
+@router.get("/whatif/{case:path}")
+def whatif(visit: Reader, case: str) -> Response:
+    weighing = Weighing(visit, case)
+    contest, problems = weighing.contest, list[Problem]()
+    statement = without_purged(visit.session, contest.statement(()))
+    form, values = Contesting.asked(weighing, statement), dict[str, list[str]]()
+    if form and visit.asked("do"):
+        values = {name: visit.request.query_params.getlist(name) for name in visit.request.query_params}
+        try:
+            taken = [each.name for each in contest.contentions]
+            new = form.contention(values, taken, without=visit.asked("do") == "without")
+            longer = weighing.with_contentions([*weighing.given, new])
+            longer.answer()
+            return go_to(weighing.link([each.as_given() for each in longer.contentions]) + "#contentions")
+        except Refused as error:
+            problems = form.problems(error)
+    drawn = {lane: weighing.chosen(lane) for lane in ("upper", "lower")}
+    if not (weighing.is_pinned or form):
+        return go_to(weighing.link(None, **{n: letters_of(each) or RECORD for n, each in drawn.items() if each}))
+    try:
+        answer = contest.answer()
+    except Refused:  # as when what made one possible has been removed. The page then says so, and can remove it
+        answer = contest.answer(strict=False)
+    places = range(len(contest.contentions))
+    versions = dict(
+        zip((c for n in range(len(places) + 1) for c in combinations(places, n)), answer.versions, strict=True)
+    )
+    upper = drawn["upper"] or ()
+    lower = drawn["lower"] if drawn["lower"] is not None else _fullest(versions)
+    lanes = {"upper": letters_of(upper) or RECORD, "lower": letters_of(lower) or RECORD}
+    sides = [Side.of(contest, each, versions[each]) for each in (upper, lower)]
+    day, time = split_when(contest.as_of.isoformat())
+    with visit.session.database.reading():
+        news = entered_since(visit.session.case(case)[0], contest.known_at)
+    context = {
+        "form": form,
+        "values": values or (form.recorded if form else {}),
+        "problems": problems,
+        "entries": contestable(statement),
+        "readings": _other_readings(weighing, statement),
+        "often_said": OFTEN_SAID,
+        "assumable": {name: title_of(name) for name in sorted(ASSUMABLE)},
+        "outcomes": _outcomes(versions, whole=len(versions) <= LISTED_WHOLE or bool(visit.asked("all"))),
+        "balances": [each.money.balance for each in answer.versions if each.money],
+        "widest": _widest(answer),
+        "sides": sides,
+        "lanes": lanes,
+        "drawing": draw(sides) if places else None,
+        "unfindable": [why for each in lower if (why := unfindable(contest.contentions[each]))],
+        "asked": {"day": day, "time": time},
+        "news": news,
+        "forecast": visit.session.is_forecast(contest.as_of, statement.town),
+        "shared": visit.site.url + weighing.link(None, kind=None, **lanes),
+    }
+    words = {each.__name__: each for each in (change_told, findings_named, weight_told, worth_told, letters_of)}
+    context |= words | {"letters": LETTERS, "record": RECORD}
+    status = 422 if problems else 200
+    return page(visit.request, "whatif", status, weighing=weighing, answer=answer, statement=statement, **context)
+
+
+def _fullest(versions: dict[Combination, Version]) -> Combination:
+    """The first of the largest combinations that can be true."""
+    return max((chosen for chosen, each in versions.items() if each.money), key=len)
+
+
+def _widest(answer: WhatIf) -> Decimal:
+    return max((abs(each.most) for each in answer.contentions), default=0) or Decimal(1)
+
+
+def _outcomes(versions: dict[Combination, Version], *, whole: bool) -> list[Outcome]:
+    outcomes: dict[object, Outcome] = {}
+    for chosen, each in versions.items():
+        result = (
+            each.money and each.money.balance,
+            frozenset(unlawful_in(each)),
+            bool(each.orphaned),
+            each.impossible[:1],
+        )
+        if (key := chosen if whole else result) in outcomes:
+            outcomes[key].alike.append(chosen)
+        else:
+            outcomes[key] = Outcome(chosen, each)
+    record, *rest = outcomes.values()
+    return [record, *sorted(rest, key=lambda each: (not each.version.money, -(each.version.difference or 0)))]
+
+
+def _other_readings(weighing: Weighing, statement: Statement) -> list[tuple[str, str]]:
+    """Each that could be contended, in words, with the address that adds it."""
+    contentions, offered = weighing.contest.contentions, []
+    if any(each.pack.daily for each in weighing.contest.town.adoptions):
+        for name, meanings in READINGS.items():
+            for answer, meaning in meanings.items():
+                if answer != statement.readings[name] and all(each.reading != {name: answer} for each in contentions):
+                    title = unused(sentence(f"{plain(name)}: {plain(answer)}"), [each.name for each in contentions])
+                    new = {"name": title, "reading": f"{name}={answer}"}
+                    offered.append((sentence(meaning), weighing.link([*weighing.given, new]) + "#contentions"))
+    return offered

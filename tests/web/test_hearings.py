@@ -1,0 +1,126 @@
+"""The docket, Today, rival versions and adopting one, through the pages and the API."""
+
+import html
+import json
+import re
+from urllib.parse import urlencode
+
+import pytest
+
+from tests.hearings.contested import OFFICER, SERVED_LATER, STOPPED_SOONER, appealed, heard, scheduled
+from tests.support import fact, opening
+from tests.web.office import hidden, words
+
+TWO = json.dumps([SERVED_LATER, STOPPED_SOONER])
+WHATIF = f"/whatif/H-1?{urlencode({'contentions': TWO})}"
+
+
+@pytest.fixture(autouse=True)
+def _heard(office):
+    office.ledger.import_facts([each | {"case": "H-1"} for each in heard()])
+
+
+def address(response, text):
+    return html.unescape(re.search(rf'href="([^"]*)"[^>]*>{re.escape(text)}', response.text)[1])
+
+
+def test_today_and_the_docket_have_each_hearing_on_its_own_day_and_what_waits(office, reader):
+    office.ledger.import_facts(
+        [
+            *(row for case in "ABC" for row in appealed(case, case)),
+            scheduled("2026-12-03T14:00", "A", place="Room 1"),
+            scheduled("2026-11-30T09:00", "B", officer="Sample Officer"),
+            fact("HearingContinued", "2026-11-25", "B", hearing_at="2026-12-04T09:30"),
+            opening("2026-11-02", type="ComplaintReceived", case="D", premises="4 Sample Lane"),
+        ]
+    )
+    today = words(reader.get("/"))
+    assert re.search("A · 1 Example Road · Room 1 Dec 3, 2026 2:00 PM.*B · .* Dec 4, 2026 9:30 AM", today)
+    assert re.search("Look into the complaint D · 4 Sample Lane.*Schedule the hearing C.*Decide the appeal", today)
+    assert "Hold the hearing" not in today
+    docket = words(reader.get("/docket"))
+    assert re.search("December 1, 2026 .today.*H-1.*Thursday, December 3.*Friday, December 4.*Never scheduled", docket)
+    assert "1 hearing" in words(reader.get("/docket?officer=Sample+Officer"))
+    assert reader.get(address(reader.get("/docket?to=2026-12-03"), "Calendar")).text.count("BEGIN:VEVENT") == 2
+
+
+def test_the_rest_of_a_list_is_that_list_with_addresses(office, reader):
+    lanes = [opening(f"2026-05-{n:02}", case=f"P-{n}", premises=f"{n} Sample Lane") for n in range(1, 12)]
+    office.ledger.import_facts(lanes)
+    rest = words(reader.get(address(reader.get("/"), "4 more")))
+    assert "12 items" in rest and "P-11 · 11 Sample Lane" in rest
+
+
+def test_a_closed_case_whose_check_bounces_is_back_on_today(office, reader):
+    office.ledger.import_facts(
+        [
+            fact("ReinspectionPassed", "2026-03-10T16:00"),
+            fact("FinePaid", "2026-03-11", amount="500"),
+            fact("CaseClosed", "2026-03-12"),
+        ]
+    )
+    assert "X-1" not in words(reader.get("/"))
+    office.ledger.record(fact("PaymentReturned", "2026-03-16", amount="500"))
+    assert re.search("Reopen: .* X-1.*Pay the citation X-1", words(reader.get("/")))
+
+
+def test_the_link_shows_the_other_side_the_same_whatever_is_recorded_later(office, clerk, reader, clock):
+    def weighed(response):
+        return words(response).partition("Owed on the record")[2].partition("Working")[0]
+
+    head, first = office.ledger.head(), clerk.get(WHATIF + "&lower=B", follow_redirects=True)
+    assert office.ledger.head() == head and "$1,500.00 -$1,250.00 from the upper" in words(first)
+    clock.advance(hours=1)
+    office.ledger.record(fact("FinePaid", "2026-11-01", "H-1", amount="100"))
+    again = reader.get(address(first, office.address))
+    assert weighed(again) == weighed(first) and "1 later entry" in words(again)
+    fresh = reader.get(address(again, "Weigh the same"), follow_redirects=True)
+    assert "Owed on the record$2,650.00" in words(fresh) and "Adopt" not in words(fresh)
+
+
+@pytest.mark.parametrize(
+    ("query", "status", "said"),
+    [
+        ({"contentions": "[{"}, 422, "not JSON"),
+        ({"contentions": json.dumps([SERVED_LATER | {"entry": 5}])}, 422, "belongs to case X-1"),
+        ({"contest": "5"}, 404, "nothing that can be contested"),
+        ({"contest": "10", "do": "add", "f_at": "2026-10-01", "f_method": "hand"}, 422, "the case opens on"),
+        ({"assume": "ReinspectionPassed", "do": "add", "f_at": "soon"}, 422, "It was not added"),
+        ({"contentions": json.dumps([SERVED_LATER | {"name": "<b>x</b>"}])}, 200, "<b>x</b>"),
+        ({"contentions": json.dumps([SERVED_LATER | {"changes": {"at": "2026-10-01"}}])}, 200, "It can't be true"),
+        ({"contentions": TWO, "as_of": "2026-01-01"}, 200, "0 of 2"),
+    ],
+)
+def test_the_page_answers_plainly(reader, query, status, said):
+    response = reader.get("/whatif/H-1", params=query, follow_redirects=True)
+    assert response.status_code == status and said in words(response)
+
+
+def test_the_form_adopts_once_and_not_after_the_facts_have_changed(office, supervisor):
+    adopt = address(supervisor.get(WHATIF, follow_redirects=True), "Adopt the lower")
+    values = hidden(supervisor.get(adopt)) | {
+        "officer": "Example Officer",
+        "reason_A": "The log",
+        "reason_B": "The invoice",
+    }
+    for _ in range(2):
+        assert supervisor.send_form(adopt, values).headers["location"] == "/hearings/H-1#findings"
+    statement = office.ledger.statement("H-1")
+    assert [each.fields["reason"] for each in statement.timeline[-2:]] == ["The log", "The invoice"]
+    assert statement.money.balance == 750
+    assert "Found otherwise, in entry 18" in words(supervisor.get("/cases/H-1"))
+    assert "weigh it again" in words(supervisor.send_form(adopt, values | {"_id": "another"}))
+
+
+def test_the_api_weighs_and_adopts(office):
+    reader, clerk = office.job("read-only"), office.job("clerk")
+    weighed = reader.get("/api/v1/whatif/H-1", params={"contentions": TWO}).json()
+    assert weighed == office.ledger.whatif("H-1", json.loads(TWO)).to_dict()
+    body = {"contentions": json.loads(TWO), "known_at": weighed["known_at"], "id": "ruling", **OFFICER}
+    for client, change, status in (
+        (reader, {}, 403),
+        *((clerk, change, 422) for change in ({"reason": 7}, {"reason": {}}, {"oficer": ""}, {"officer": None})),
+        (clerk, {}, 201),
+        (clerk, {}, 200),
+    ):
+        assert client.post("/api/v1/findings/H-1", json=body | change).status_code == status, change
