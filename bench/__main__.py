@@ -13,6 +13,7 @@ from bench import inputs
 from bench.cases import long_case
 from bench.pages import pages
 from bench.timing import Command, Row, against, in_turn, peak_megabytes, reported, seconds
+from bench.whatif import rival_versions
 from ms4_es import Ledger
 
 MS4 = Path(sys.executable).with_name("ms4")
@@ -112,7 +113,14 @@ def at_scale(folder: Path, count: int, runs: int) -> Iterator[Row]:
     yield f"`ms4 replay`, {count * 10:,} entries", f"{tenfold:.2f} s, {memory:.0f} MB", must, ""
 
 
-PARTS = {"peers": beside_the_peers, "import": importing, "case": one_long_case, "pages": pages, "scale": at_scale}
+PARTS = {
+    "peers": beside_the_peers,
+    "import": importing,
+    "case": one_long_case,
+    "pages": pages,
+    "whatif": rival_versions,
+    "scale": at_scale,
+}
 
 
 def main() -> None:

@@ -3,9 +3,9 @@
 from fastapi import APIRouter
 from fastapi.responses import Response
 
+from ms4_es.application.reporting.today import named_rows
 from ms4_es.domain.wording import squashed
 from ms4_es.web.access import Reader
-from ms4_es.web.pages.overview import named_rows
 from ms4_es.web.rendering import page
 
 router = APIRouter()
