@@ -1,0 +1,103 @@
+"""The walk of `tests/storm.py`, with more parties and findings of fact, under packs of several shapes."""
+
+import random
+from contextlib import suppress
+from datetime import timedelta
+
+from ms4_es import Ledger, LedgerError
+from ms4_es.domain.catalog import FACT_TYPES, fields_of
+from ms4_es.law.ordinance.pack_file import built_in_packs
+from ms4_es.ledger import session_of
+from tests import storm
+
+
+def _changed(pack, **changes):
+    for name, (old, new) in changes.items():
+        assert f"{name} = {old}" in pack, name
+        pack = pack.replace(f"{name} = {old}", f"{name} = {new}")
+    return pack
+
+
+def _table(name, **keys):
+    return "\n".join(
+        [f"\n[{name}]", *[f"{key} = {value!r}" for key, value in keys.items()], "law = 'x'\nbasis = 'text'\n"]
+    )
+
+
+WINDSOR, NORWICH = built_in_packs()
+BEGUN = ('"ignored"', '"charged"')
+PACKS = {
+    "as adopted": [WINDSOR, NORWICH],
+    "calendar days": [
+        _changed(WINDSOR, unit=('"24_hours"', '"calendar_day"'), part_period=BEGUN)
+        + _table("fine.cap", amount="3100.00", per="violation"),
+        NORWICH + _table("daily", amounts=["10.00", "20.00"]),
+    ],
+    "from receipt": [
+        _changed(
+            WINDSOR,
+            accrual_start=('"cure_end"', '"citation_received"'),
+            appeal_stays_accrual=('"no"', '"yes"'),
+            once_per_violation=("true", "false"),
+        ),
+        NORWICH + _table("daily", amounts=["70.00"], unit="week") + _table("fine.cap", amount="900.00", per="case"),
+    ],
+    "to inspection": [
+        _changed(
+            WINDSOR,
+            accrual_stop=('"report"', '"inspection"'),
+            part_period=BEGUN,
+            length=('72, unit = "hours"', '4, unit = "business_days"'),
+            amounts=('["250.00"]', '["100.00", "200.00", "250.00"]'),
+        ),
+        NORWICH,
+    ],
+}
+PLOTS = [
+    "NoticeServed:party=2 ReinspectionFailed CitationIssued:party=2 FinePaid:party=2",
+    "NoticeServed:party=2 CitationIssued:party=2 AppealFiled:party=2 DecisionEntered:party=2",
+    "AbatementCompleted CostsBilled:parties=1,2 FinePaid:party=2 FinePaid PaymentReturned:party=2 LienRecorded",
+    "FactFound FinePaid FactFound",
+    "FactFound DecisionEntered",
+    "DebtWrittenOff FinePaid PaymentReturned FineWaived",
+    "InstallmentsAgreed FinePaid FinePaid",
+]
+FINDINGS = ("found_at", "found_at", "found_method", "happened")
+
+
+class Walk(storm.Walk):
+    def __init__(self, rng, case):
+        super().__init__(rng, case, later=True)
+        for plot in rng.sample(PLOTS, 2):
+            place = rng.randint(min(4, len(self.steps)), len(self.steps))
+            self.steps[place:place] = plot.split()
+        if any("2" in step for step in self.steps):
+            self.steps.insert(1, "PartyAdded:party=2")
+
+    def fact(self, step, now):
+        fact, rng = super().fact(step, now), self.rng
+        added = [each["party"] for each in self.stored.values() if each["type"] == "PartyAdded"]
+        if added and "party" in fields_of(FACT_TYPES[fact["type"]]) and "parties" not in fact and rng.random() < 0.3:
+            fact.setdefault("party", rng.choice(added))
+        if fact["type"] == "FactFound" and (what := rng.choice(FINDINGS)) != "found_at":
+            del fact["found_at"]
+            fact[what] = "no" if what == "happened" else self.value("FactFound", "method", now)
+        return fact
+
+
+class Walked:
+    """A ledger that holds some walks, with its towns and cases."""
+
+    def __init__(self, path, packs, seed, cases):
+        rng, self.now = random.Random(f"{packs} {seed}"), storm.START
+        self.ledger = Ledger.create(path, packs=PACKS[packs], operator="storm", clock=lambda: self.now)
+        for number in range(cases):
+            walk = Walk(rng, f"S-{number}")
+            self.now += timedelta(hours=rng.randrange(24, 500))
+            for step in walk.steps:
+                self.now += timedelta(hours=rng.choice(storm.GAPS))
+                with suppress(LedgerError):
+                    walk.take(self.ledger, step, self.now)
+        session, head = session_of(self.ledger), self.ledger.head()
+        towns = session.towns(head)
+        self.cases = [(case, towns[case.town]) for case in session.log.cases(session.log.case_ids(head), head)]
