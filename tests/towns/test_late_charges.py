@@ -135,6 +135,15 @@ def test_a_penalty_in_steps_and_a_flat_one(given):
     assert then(case="B").money["penalties"] == "35.00"
 
 
+def test_two_steps_that_an_appeal_put_off_to_one_day_are_each_charged_once(given, ledger):
+    appeal = fact("AppealFiled", "2026-03-10"), fact("AppealWithdrawn", "2026-06-01"), fact("AppealFiled", "2026-07-01")
+    assert (
+        given(*cited("everytown"), fact("ReinspectionPassed", "2026-03-02T12:00"), *appeal)().money["penalties"]
+        == "100.00"
+    )
+    assert not ledger.replay().mismatches and ledger.replay().money.penalties == 100
+
+
 def test_a_dismissed_violation_takes_its_share_of_the_penalty_with_it(given):
     other = fact("ViolationFound", "2026-03-02T09:30", provision="9-9")
     decided = fact("DecisionEntered", "2026-05-04", outcome="liable", dismissed=["2"])

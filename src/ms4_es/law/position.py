@@ -18,6 +18,7 @@ from ms4_es.law.ordinance.pack import Readings
 from ms4_es.law.ordinance.town import Town
 from ms4_es.law.receivables.account import CaseAccount, account_of
 from ms4_es.law.receivables.allocation import PaymentAllocation, allocate
+from ms4_es.law.receivables.arrears import Arrears
 from ms4_es.law.receivables.charges import charges_in
 from ms4_es.law.receivables.late_charges import with_late_charges
 from ms4_es.law.record import CaseRecord
@@ -81,6 +82,10 @@ class PartyPosition(Struct, frozen=True, eq=False, dict=True):
     @derived
     def allocation(self) -> PaymentAllocation:
         return allocate(self.record, self.account, self.record.acts[-1].at if self.record.acts else 0)
+
+    @derived
+    def arrears(self) -> Arrears:
+        return Arrears.of(self.record, self.account)
 
     @derived
     def fines_paid_until(self) -> Instant:

@@ -10,7 +10,7 @@ from ms4_es.domain.zone import HORIZON, Instant
 from ms4_es.law.enforcement.citations import Citation, contest_of
 from ms4_es.law.enforcement.service_of_process import deadline_from
 from ms4_es.law.position import PartyPosition
-from ms4_es.law.receivables.allocation import Cover, unpaid_after_each
+from ms4_es.law.receivables.allocation import Cover
 from ms4_es.law.time.deadlines import DeadlineState, counted_deadline, period_deadline
 
 
@@ -51,7 +51,7 @@ def cover_of(position: PartyPosition, citation: Citation, due: Instant) -> Cover
     if not (citation.fresh and position.record.pack(citation.act).payment_covers_daily_fines):
         return position.allocation.covers.get(citation.number)
     cover = None
-    for act, unpaid in unpaid_after_each(position.record, position.account, citation.act, due):
+    for act, unpaid in position.arrears.history(citation.act, due):
         cover = None if unpaid else cover or act
     paid = any(
         amount for debt, amount in position.allocation.paid.items() if debt.kind == "daily" or debt.act is citation.act

@@ -23,7 +23,6 @@ from ms4_es.law.record import CaseRecord
 from ms4_es.law.time.runs import Run, first_above, total
 
 _PAID_FIRST = {"citation": 0, "daily": 1, "penalty": 2, "bill": 3, "cost": 3, "interest": 4}
-_GROWING = ("daily", "penalty", "interest")
 _IN_ORDER = attrgetter("index")
 
 
@@ -40,11 +39,6 @@ class Cover(NamedTuple):
 
     act: AnyFact
     paid: bool  # as against cancelled, or never owed
-
-
-class Unpaid(NamedTuple):
-    act: AnyFact
-    amount: Cents  # just after it
 
 
 class PaymentAllocation(Struct, frozen=True, eq=False, gc=False):
@@ -77,32 +71,17 @@ def allocate(
     record: CaseRecord, account: CaseAccount, now: Instant, through: AnyFact | None = None
 ) -> PaymentAllocation:
     """Goes through the account in order, to its end or `through` one act, and then spends any credit up to `now`."""
-    sheet = _Worksheet()
-    for _ in _worked(sheet, record, account, through):
+    sheet = Worksheet()
+    for _ in worked(sheet, record, account, through):
         pass
     sheet.spend(now)
     return PaymentAllocation(sheet.runs, sheet.adjusted, sheet.paid, sheet.parts, sheet.credits, sheet.covers)
 
 
-def unpaid_after_each(record: CaseRecord, account: CaseAccount, document: AnyFact, due: Instant) -> list[Unpaid]:
-    """What was unpaid of a citation's fine or a bill, from its own act on. Costs and late charges are left out.
-
-    Where the pack has a citation bill its daily fines too, those up to `due` are counted, and paid oldest first.
-    """
-    sheet, history = _Worksheet(), []
-    own = [each for each in account.charges if each.act is document and each.kind in ("citation", "bill")]
-    with_daily = type(document.fact) is CitationIssued and record.pack(document).payment_covers_daily_fines
-    for act in _worked(sheet, record, account):
-        if act.index >= document.index:
-            unpaid = sum(sheet.net(debt, act.at) - sheet.paid[debt] for debt in {sheet.debt_of[each] for each in own})
-            history.append(Unpaid(act, unpaid + (sheet.unpaid_daily(document, act.at, due) if with_daily else 0)))
-    return history
-
-
-def _worked(
-    sheet: "_Worksheet", record: CaseRecord, account: CaseAccount, through: AnyFact | None = None
-) -> Iterator[AnyFact]:
-    """Each act that moves money, once the sheet has taken it in."""
+def worked(
+    sheet: "Worksheet", record: CaseRecord, account: CaseAccount, through: AnyFact | None = None
+) -> Iterator[tuple[AnyFact, set[str | None]]]:
+    """Each act that moves money, once the sheet has taken it in, with the numbers of the documents that it touched."""
     arising: dict[AnyFact, list[Charge]] = {act: [] for act in record.of(CitationIssued)}
     for charge in account.charges:
         arising.setdefault(charge.act, []).append(charge)
@@ -123,11 +102,12 @@ def _worked(
         elif isinstance(act.fact, Cash):
             sheet.take_back(act, act.fact)
         sheet.spend(act.at)
+        touched = sheet.touched
         sheet.note_covers(act)
-        yield act
+        yield act, touched
 
 
-class _Worksheet:
+class Worksheet:
     """The working of one `allocate`. Each act costs only as much as the debts that it touches."""
 
     def __init__(self) -> None:
@@ -141,6 +121,7 @@ class _Worksheet:
         self.debt_of: dict[Charge, Debt] = {}
         self.numbered: defaultdict[str, list[Debt]] = defaultdict(list)
         self.unpaid: set[Debt] = set()  # those that may have room
+        self.interest: list[Debt] = []
         self.touched: set[str | None] = set()  # the numbers whose cover may have changed
         self.daily_shares: dict[Charge, Cents] = {}
         self.billed: dict[str, tuple[Cents, Cents]] = {}  # by a later citation: its daily fines, and all daily fines
@@ -149,16 +130,6 @@ class _Worksheet:
 
     def net(self, debt: Debt, now: Instant) -> Cents:
         return max(0, total(self.runs[debt], now) + self.adjusted[debt])
-
-    def unpaid_daily(self, citation: AnyFact, now: Instant, due: Instant) -> Cents:
-        """Of the daily fines that a citation began. What was later cut is taken from the latest periods."""
-        left = self.paid[self.daily] + sum(self.credits.values()) if self.daily else 0
-        unpaid = 0
-        for charge, share in self.daily_shares.items():
-            owed = max(0, min(charge.gross(due), charge.gross(max(now, due)) + share))
-            unpaid += max(0, owed - left) if charge.act is citation else 0
-            left = max(0, left - owed)
-        return unpaid
 
     def move(self, payment: DatedFact[Cash], debt: Debt, amount: Cents) -> None:
         if amount:
@@ -180,7 +151,9 @@ class _Worksheet:
                 self.runs[debt], self.adjusted[debt], self.paid[debt] = [], 0, 0
                 self.numbered[debt.number or ""].append(debt)
                 self.touched.add(debt.number)
-            if charge.kind == "daily":
+            if charge.kind == "interest":
+                self.interest.append(debt)
+            elif charge.kind == "daily":
                 self.daily, self.daily_shares[charge] = debt, 0
             self.runs[debt] += charge.runs
             self.debt_of[charge] = debt
@@ -214,7 +187,11 @@ class _Worksheet:
     def spend(self, now: Instant) -> None:
         if not self.credits:
             return
+        if self.interest:  # it is paid last, so it is worked out only when a payment may reach it
+            self.unpaid.difference_update(self.interest)
         room = {debt: left for debt in self.unpaid if (left := self.net(debt, now) - self.paid[debt])}
+        if self.interest and sum(self.credits.values()) > sum(room.values()):
+            room |= {debt: self.net(debt, now) - self.paid[debt] for debt in self.interest}
         order = _in_paying_order(room)
         for payment in sorted(self.credits, key=_IN_ORDER) if room else ():
             named = payment.fact.number
@@ -231,7 +208,7 @@ class _Worksheet:
             else:
                 break  # every debt is paid
         self.credits = {payment: credit for payment, credit in self.credits.items() if credit}
-        self.unpaid = {debt for debt in self.unpaid if room.get(debt) or debt.kind in _GROWING}
+        self.unpaid = {debt for debt in self.unpaid if room.get(debt) or debt.kind in ("daily", "penalty")}
 
     def take_back(self, act: AnyFact, fact: Cash) -> None:
         """A refund comes out of credit first. Otherwise the payment that it matches best gives way, latest first."""

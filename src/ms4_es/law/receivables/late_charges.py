@@ -1,5 +1,6 @@
 """Late penalties and interest. Each depends only on what was unpaid before it falls."""
 
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
@@ -12,7 +13,7 @@ from ms4_es.law.enforcement.citations import Citation
 from ms4_es.law.enforcement.violations import Violations
 from ms4_es.law.ordinance.pack.amounts import WHOLE, LatePenalty, thousandths
 from ms4_es.law.receivables.account import CaseAccount, account_of
-from ms4_es.law.receivables.allocation import Unpaid, unpaid_after_each
+from ms4_es.law.receivables.arrears import Arrears, Unpaid
 from ms4_es.law.receivables.charges import Charge, InterestSpan, Penalty
 from ms4_es.law.receivables.time_to_pay import Payable, installments_of, last_day_to_pay, moved_to, payables_in
 from ms4_es.law.record import CaseRecord
@@ -30,22 +31,23 @@ def with_late_charges(
     """
     account, payables = account_of(record, charged), [*payables_in(record, citations)]
     late: list[Charge] = []
-    while True:
+    while payables:
+        arrears = Arrears.of(record, account)
         found = [
             charge
             for each in payables
-            for charge in (*_penalties(record, violations, account, each), *_interest(record, account, each))
+            for charge in (*_penalties(record, violations, account, arrears, each), *_interest(record, arrears, each))
         ]
         if [(each.act, each.runs) for each in found] == [(each.act, each.runs) for each in late]:
-            return account
+            break
         late = found
         account = account_of(record, sorted([*charged, *late], key=lambda charge: charge.act.index))
+    return account
 
 
-def _unpaid(record: CaseRecord, account: CaseAccount, payable: Payable, due: TimePoint) -> list[Unpaid]:
-    history = unpaid_after_each(record, account, payable.act, due.at)
-    gone = payable.withdrawn
-    return [Unpaid(act, 0 if gone and act.index >= gone.index else amount) for act, amount in history]
+def _unpaid(arrears: Arrears, payable: Payable, due: TimePoint) -> list[Unpaid]:
+    history, gone = arrears.history(payable.act, due.at), payable.withdrawn
+    return [*(each for each in history if each.act.index < gone.index), Unpaid(gone, 0)] if gone else history
 
 
 def _unpaid_at(history: Sequence[Unpaid], now: Instant) -> Cents:
@@ -53,22 +55,26 @@ def _unpaid_at(history: Sequence[Unpaid], now: Instant) -> Cents:
     return next((amount for act, amount in reversed(history) if act.at <= now), history[0].amount)
 
 
-def _penalties(record: CaseRecord, violations: Violations, account: CaseAccount, payable: Payable) -> Iterator[Charge]:
+def _penalties(
+    record: CaseRecord, violations: Violations, account: CaseAccount, arrears: Arrears, payable: Payable
+) -> Iterator[Charge]:
     """Under the pack in force at the citation or bill. Each violation bears its share, which falls with it."""
     act, penalties = payable.act, list[Penalty]()
     for rule in record.pack(act).collections.late_penalties:
         if rule.on == payable.served.paper and (due := last_day_to_pay(record, payable, rule.after)):
-            history = _unpaid(record, account, payable, due)
+            history = _unpaid(arrears, payable, due)
             penalties += _falling(record, payable, rule, _while_kept(record, account, payable, history, due), history)
-    runs: dict[str | None, list[Run]] = {}
+    penalties.sort(key=lambda each: each.at)
+    shares = defaultdict[str | None, Counter[Instant]](Counter)  # two that fall together are one amount
     for each in penalties:
         weights = _weights(violations, account, act, each.at)
         left, whole = each.amount, sum(weights.values())
         for name, weight in weights.items():
             share = left * weight // whole
             left, whole = left - share, whole - weight
-            runs.setdefault(name, []).append(once(each.at, share))
-    for name, own in runs.items():
+            shares[name][each.at] += share
+    for name, amounts in shares.items():
+        own = [once(at, amount) for at, amount in amounts.items()]
         yield Charge("penalty", act, penalties[0].rule, own, act.fact.number, name, payable.withdrawn, late=penalties)
 
 
@@ -129,14 +135,14 @@ def _while_kept(
     return stayed
 
 
-def _interest(record: CaseRecord, account: CaseAccount, payable: Payable) -> Iterator[Charge]:
+def _interest(record: CaseRecord, arrears: Arrears, payable: Payable) -> Iterator[Charge]:
     """For each day, the yearly rate then in force over 365, on the principal unpaid at that day's end."""
     town, zone, act = record.town, record.zone, payable.act
     if not any(each.pack.collections.interest for each in town.adoptions_from(act.at)):
         return
     if (due := last_day_to_pay(record, payable)) is None:
         return
-    history, first, ended = _unpaid(record, account, payable, due), max(due.day + 1, act.day), zone.day_of(HORIZON)
+    history, first, ended = _unpaid(arrears, payable, due), max(due.day + 1, act.day), zone.day_of(HORIZON)
     changes = {each.act.day for each in history} | {each.effective.toordinal() for each in town.adoptions}
     spans: list[InterestSpan] = []
     for since, until in pairwise(sorted({first, ended, *[day for day in changes if day > first]})):
