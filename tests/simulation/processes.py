@@ -47,6 +47,7 @@ def fork(work):
     sys.stdout.flush()
     if pid := os.fork():
         return pid
+    signal.signal(signal.SIGTERM, signal.SIG_DFL)
     try:
         work()
     except BaseException:
