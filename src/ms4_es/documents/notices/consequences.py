@@ -36,9 +36,13 @@ def further_fines(letter: Letter, daily: Daily) -> Iterator[Block]:
         "violation": f"after it was first seen adds a fine of {rate}",
         "citation": f"after you receive this citation adds a fine of {rate}",
     }[pack.daily_from]
-    once = f" No {period} is charged twice." * (daily.spares_cited_periods and pack.fine.levied)
+    rider = f" No {period} is charged twice." * (daily.spares_cited_periods and pack.fine.levied)
+    if pack.payment_covers_daily_fines and "payment" in pack.periods:
+        rider += " Those that run until the last day to pay are due on that day too."
     yield Heading("Further fines")
-    yield Paragraph(f"Each {period} that a violation goes uncorrected {warning} ({letter.law(daily)}).{once}", "strong")
+    yield Paragraph(
+        f"Each {period} that a violation goes uncorrected {warning} ({letter.law(daily)}).{rider}", "strong"
+    )
     if daily.special and daily.amounts:
         yield from still_accruing(letter)
 
