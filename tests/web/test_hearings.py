@@ -124,3 +124,11 @@ def test_the_api_weighs_and_adopts(office):
         (clerk, {}, 200),
     ):
         assert client.post("/api/v1/findings/H-1", json=body | change).status_code == status, change
+
+
+def test_the_case_as_known_then_is_as_it_stood_then(office, reader, clock):
+    clock.advance(hours=2)
+    then = reader.get(address(reader.get("/entries/7"), "The case as known then"))
+    assert "As of Tuesday, December 1, 2026 at 12:00 PM" in words(then)
+    offered = reader.get(address(reader.get("/cases/X-1?known_at=7"), "Show it as it stood on Dec 1"))
+    assert words(offered) == words(then) != words(reader.get("/cases/X-1?known_at=7"))

@@ -1,4 +1,4 @@
-"""Rival versions of a case's facts."""
+"""The day's work, and rival versions of a case's facts."""
 
 from __future__ import annotations
 
@@ -11,9 +11,16 @@ from ms4_es.ledger.part import Fact, LedgerPart
 if TYPE_CHECKING:
     from ms4_es.application.hearings.answers import WhatIf
     from ms4_es.application.recording.outcome import Recorded
+    from ms4_es.application.reporting.today import Today
 
 
 class Hearings(LedgerPart):
+    def today(self, *, town: str | None = None, as_of: AsOf = None) -> Today:
+        """Hearings that are near or overdue, all that waits on the town, and the deadlines that are missed or near."""
+        from ms4_es.application.reporting.today import today
+
+        return today(self._session, town=town, as_of=as_of)
+
     def whatif(
         self,
         case: str,

@@ -1,12 +1,13 @@
-"""The part of the API that weighs rival versions of a case, and adopts one."""
+"""The part of the API that gives the day's work, weighs rival versions of a case, and adopts one."""
 
-from typing import Annotated
+from typing import Annotated, Any
 
 from fastapi import APIRouter, Query
 from fastapi.responses import Response
 
 from ms4_es.application.hearings.answers import WhatIf
 from ms4_es.application.recording.outcome import Recorded
+from ms4_es.application.reporting.today import Today
 from ms4_es.documents.exports.text import json_text
 from ms4_es.domain.wording import suggestion
 from ms4_es.errors import Problem, Refused
@@ -22,15 +23,23 @@ router = APIRouter(
     responses=api.router.responses,
     generate_unique_id_function=api.router.generate_unique_id_function,
 )
-_ADOPTION = {
+_ADOPTION: dict[str, dict[str, Any]] = {
     "contentions": {"type": "array", "items": {"type": "object"}},
     "reason": {"type": ["string", "object"], "description": "One for all, or one under each contention's name"},
     "known_at": {"type": ["integer", "string"], "description": "The entry at which it was weighed"},
     **{name: {"type": "string"} for name in ("officer", "at", "id", "anyway")},
 }
-_REQUIRED = {"contentions": (), "officer": "", "reason": ""}
+_REQUIRED: dict[str, Any] = {"contentions": (), "officer": "", "reason": ""}
 _BODY = {"application/json": {"schema": {"type": "object", "required": [*_REQUIRED], "properties": _ADOPTION}}}
 _TYPES = {"array": list, "object": dict, "integer": int, "string": str}
+
+
+@router.get("/today", response_model=Today)
+def today(visit: Reader, town: str | None = None, as_of: AsOf = None) -> Response:
+    """Hearings that are near or overdue, all that waits on the town, and the deadlines that are missed or near."""
+    return Response(
+        json_text(visit.ledger.today(town=town, as_of=as_of).to_dict()) + "\n", media_type="application/json"
+    )
 
 
 @router.get("/whatif/{case:path}", response_model=WhatIf)

@@ -23,7 +23,7 @@ from ms4_es.errors import Problem, Refused
 from ms4_es.law.ordinance.rules import READINGS
 from ms4_es.law.ordinance.town import Town
 from ms4_es.law.statement.build import check_readings
-from ms4_es.law.statement.narration import changes_told, summary
+from ms4_es.law.statement.narration import changes_told, omission_told
 
 MOST_CONTENTIONS = 8
 _FORMS = ("changes", "without", "fact", "reading")
@@ -62,7 +62,7 @@ class Contention:
             recorded = f"entry {self.entry.entry}, {brief(read_stored(self.entry.fact.at))}"
             return f"{title_of(self.entry.type)} ({recorded}) {changes_told(self.changes)}."
         if self.fact:
-            return f"On {brief(read_stored(self.fact[1].at))}, though not recorded: {summary(self.fact[1])}."
+            return f"{sentence(omission_told(self.fact[1]))}."
         return " ".join(f"{sentence(READINGS[name][answer])}." for name, answer in self.reading.items())
 
     def as_given(self) -> dict[str, Any]:
@@ -138,7 +138,9 @@ class _Reader:
         if "without" in given and not _value("without", lambda: read_value(_FLAG, given["without"])):
             del given["without"]
         forms = [key for key in _FORMS if key in given]
-        if "name" not in given or len(forms) != 1 or ("entry" in given) != (forms[0] in ("changes", "without")):
+        if "name" not in given:
+            raise _fault("name", 'it is missing; give a few words, such as "served later"')
+        if len(forms) != 1 or ("entry" in given) != (forms[0] in ("changes", "without")):
             raise _fault("", _SHAPE)
         name = _value("name", lambda: read_name(given["name"]))
         if "reading" in given:

@@ -53,9 +53,9 @@ def sitting_in(session: LedgerSession, case_id: str, party: str | None, kind: st
     position = CaseFile(case, town).at(now)
     records = {each.record.debtor: each.record for each in position.parties}
     matters = {
-        (debtor, each.kind): any(appeal.kind == each.kind for appeal in pending_appeals(record))
+        (debtor, each): any(appeal.kind == each for appeal in pending_appeals(record))
         for debtor, record in records.items()
-        for each in (*record.appeals, *hearings_in(record))
+        for each in [appeal.kind for appeal in record.appeals] + [hearing.kind for hearing in hearings_in(record)]
     }
     wanted = [
         each for each in matters if (party is None or party in (each[0], *members(each[0]))) and kind in (None, each[1])
@@ -71,10 +71,11 @@ def sitting_in(session: LedgerSession, case_id: str, party: str | None, kind: st
         return [shown[act.entry] for act in record.of(*types) if act.fact.kind == kind and act.entry in shown]
 
     hearing = next((each for each in reversed([*hearings_in(record)]) if each.kind == kind), None)
-    set_for = hearing and hearing.hearing_at
+    set_for = hearing.hearing_at if hearing else None
+    over_at = town.zone.span(set_for)[1] if set_for else None
     rulings = {act.fact.entry: shown.get(act.entry) for act in record.of(e.ExhibitRuled) if act.fact.kind == kind}
     found_otherwise = {finding: each for each in shown.values() for finding in each.found_by}
-    decision = e.DecisionEntered(at=town.zone.store(as_of), kind=kind, party=members(party)[0], outcome="liable")  # type: ignore[arg-type]
+    decision = e.DecisionEntered(at=town.zone.store(as_of), kind=kind, party=members(party)[0], outcome="liable")
     decided = CaseFile(case, town, Scenario(assumed=((known_at + 1, decision),))).at(now)
     return Sitting(
         statement=statement,
@@ -84,10 +85,10 @@ def sitting_in(session: LedgerSession, case_id: str, party: str | None, kind: st
         kind=kind,
         respondent=record.particulars.respondent or statement.respondent,
         pending=matters[party, kind],
-        status=hearing and hearing_status(hearing.outcome, town.zone.span(set_for)[1] if set_for else None, now),
+        status=hearing_status(hearing.outcome, over_at, now) if hearing else None,
         hearing_at=town.zone.read(set_for) if set_for else None,
-        place=hearing and hearing.place,
-        officer=hearing and hearing.officer,
+        place=hearing.place if hearing else None,
+        officer=hearing.officer if hearing else None,
         steps=own(e.AppealFiled, e.HearingScheduled, e.HearingContinued, e.HearingHeld, e.AppealWithdrawn),
         appearances=own(e.AppearanceEntered),
         exhibits=[(each, rulings.get(each.entry)) for each in shown.values() if each.type == "EvidenceAttached"],

@@ -46,6 +46,10 @@ class Today(Answer):
     approvals: int  # the proposals that wait for a second person, in any town
     lists: dict[str, tuple[Task, ...]]
 
+    @property
+    def day(self) -> date:
+        return date.fromordinal(self.as_of.toordinal())
+
 
 def named_rows(found: Report) -> list[dict[str, Any]]:
     return [dict(zip(found.columns, row, strict=True)) for row in found.rows]

@@ -26,7 +26,7 @@ def hearing_dates(report: Report, session: LedgerSession) -> dict[str, HearingDa
         each for name in ("HearingScheduled", "HearingHeld") for each in session.log.of_type(name, report.known_at)
     )
     wanted = {each.case for each in steps if report.town in (None, each.town) and report.case in (None, each.case)}
-    dates = {}
+    dates: dict[str, HearingDate] = {}
     for case in session.log.cases(filter(None, wanted), report.known_at):
         for known_at in sorted({each.transaction[0] - 1 for each in case.voids.values()}):
             dates |= {key: each._replace(cancelled=True) for key, each in _dates(report, session, case, known_at)}

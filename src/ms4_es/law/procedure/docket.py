@@ -1,6 +1,6 @@
 """Each hearing in a party's appeals, of whatever kind: awaited, set, held or called off."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Literal
 
 from msgspec import Struct
@@ -92,7 +92,7 @@ def _has_ended_since(record: CaseRecord, hearing: Hearing) -> bool:
     return any(act.index > hearing.trigger.index for act in ends)
 
 
-def _set_and_held(record: CaseRecord, kind: str, steps: list[AnyFact]) -> list[Hearing]:
+def _set_and_held(record: CaseRecord, kind: str, steps: Sequence[AnyFact]) -> list[Hearing]:
     hearings: list[Hearing] = []
     for act in steps:
         fact, last = act.fact, hearings[-1] if hearings else None

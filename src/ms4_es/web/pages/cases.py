@@ -1,6 +1,6 @@
 """The list of cases, and one case."""
 
-from typing import Any
+from datetime import datetime
 
 from fastapi import APIRouter
 from fastapi.responses import Response
@@ -9,9 +9,10 @@ from markupsafe import Markup
 from ms4_es.application.custody.purging import without_purged
 from ms4_es.application.reporting.history import balance_history
 from ms4_es.application.reporting.reports import CASE_STATUSES
+from ms4_es.application.reporting.search import cases_matching
 from ms4_es.application.reporting.today import named_rows
 from ms4_es.documents.rendering.drawing import timeline_svg
-from ms4_es.domain.wording import squashed
+from ms4_es.law.statement.model import Statement
 from ms4_es.web.access import Reader, Visit
 from ms4_es.web.charts import balance_chart
 from ms4_es.web.fields import split_when, town_names
@@ -21,26 +22,19 @@ from ms4_es.web.rendering import page
 
 router = APIRouter()
 PAGE_SIZE = 25
-_SEARCHED = ("case", "premises", "respondent", "citations")
 
 
 @router.get("/cases")
 def cases(visit: Reader) -> Response:
-    town, words = visit.asked("town"), (visit.asked("q") or "").split()
+    town = visit.asked("town")
     rows = named_rows(visit.ledger.report("cases", town=town, status=visit.asked("status") or ()))
-    if words:
-        rows = [row for row in rows if _matches(row, words)]
+    if said := visit.asked("q"):
+        matching = cases_matching(visit.session, said, town)
+        rows = [row for row in rows if row["case"] in matching]
     rows.sort(key=lambda row: (row["opened"], row["case"]), reverse=True)
     balances = {row[0]: row[-1] for row in visit.ledger.report("balances", town=town).rows}
     context = {"balances": balances, "towns": town_names(visit.session), "statuses": CASE_STATUSES}
     return page(visit.request, "cases", found=paged(visit.request, rows, PAGE_SIZE), **context)
-
-
-def _matches(row: dict[str, Any], words: list[str]) -> bool:
-    """Each word is somewhere in the case, whatever its capitals and punctuation."""
-    texts = [row[column] or "" for column in _SEARCHED]
-    plain, bare = " ".join(texts).casefold(), " ".join(map(squashed, texts))
-    return all(word.casefold() in plain or (squashed(word) and squashed(word) in bare) for word in words)
 
 
 @router.get("/cases/{case:path}")
@@ -56,6 +50,7 @@ def case_page(visit: Reader, case: str) -> Response:
         "forecast": visit.session.is_forecast(statement.as_of, statement.town),
         "notices": notices_offered(visit, statement),
         "drafts": waiting_drafts(visit, statement.case),
+        "known_then": _recorded(visit, statement) if known_at and not as_of else None,
         "asked": {
             "as_of": as_of,
             "day": day,
@@ -69,3 +64,13 @@ def case_page(visit: Reader, case: str) -> Response:
 
 def _as_of(visit: Visit) -> str | None:
     return " ".join(filter(None, (visit.asked("as_of"), visit.asked("as_of_time")))) or None
+
+
+def _recorded(visit: Visit, statement: Statement) -> datetime:
+    """When the last entry known was recorded."""
+    with visit.session.database.reading():
+        zone, last = (
+            visit.session.town(statement.town, statement.known_at).zone,
+            visit.session.entry(statement.known_at),
+        )
+    return datetime.fromisoformat(last.recorded_at).astimezone(zone.info).replace(microsecond=0)

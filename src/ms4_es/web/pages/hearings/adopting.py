@@ -39,11 +39,8 @@ def _form(visit: Visit, weighing: Weighing) -> Form:
     if not (version.money and recorded.money):
         raise Refused(Problem("", "", why) for why in version.impossible)
     reasons = {
-        contest.contentions[place].name: Control(
-            *(f"reason_{LETTERS[place]}", f"Reason for {LETTERS[place]}: {contest.contentions[place].name}"),
-            *("text", True, contest.contentions[place].statement),
-        )
-        for place in chosen
+        each.name: Control(f"reason_{letter}", f"Reason for {letter}: {each.name}", "text", True, each.statement)
+        for letter, each in ((LETTERS[place], contest.contentions[place]) for place in chosen)
     }
     when = Control("at", "When", "when", help="When the findings were made. By default, the present time", seldom=True)
     controls = [Control("officer", "Hearing officer", "line", True), *reasons.values(), when]

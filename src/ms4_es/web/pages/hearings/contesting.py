@@ -64,6 +64,7 @@ class Contesting:
     def contention(self, values: Values, taken: list[str], *, without: bool) -> dict[str, Any]:
         read = {each.name.removeprefix(OWN): each.read(values) for each in self.controls[:-1]}
         title = title_of(self.type)
+        what: dict[str, Any]
         if self.entry is None:
             what, name = {"fact": {"type": self.type, **read}}, OFTEN_SAID.get(self.type, title)
         elif without:

@@ -71,7 +71,7 @@ def whatif(visit: Reader, case: str) -> Response:
     day, time = split_when(contest.as_of.isoformat())
     with visit.session.database.reading():
         news = entered_since(visit.session.case(case)[0], contest.known_at)
-    context = {
+    context: dict[str, object] = {
         "form": form,
         "values": values or (form.recorded if form else {}),
         "problems": problems,
@@ -103,7 +103,7 @@ def _fullest(versions: dict[Combination, Version]) -> Combination:
 
 
 def _widest(answer: WhatIf) -> Decimal:
-    return max((abs(each.most) for each in answer.contentions), default=0) or Decimal(1)
+    return max((abs(each.most) for each in answer.contentions), default=None) or Decimal(1)
 
 
 def _outcomes(versions: dict[Combination, Version], *, whole: bool) -> list[Outcome]:
