@@ -24,6 +24,7 @@ if TYPE_CHECKING:
     from ms4_es.application.recording.guards import Unlawful
     from ms4_es.application.recording.outcome import Recorded
     from ms4_es.application.reporting.stepping import Step
+    from ms4_es.application.reporting.today import Today
     from ms4_es.application.roles import Forbidden
     from ms4_es.audit.diff import Restatement
     from ms4_es.audit.results import Audit
@@ -71,6 +72,7 @@ __all__ = [
     "Restatement",
     "Statement",
     "Step",
+    "Today",
     "Unavailable",
     "Unlawful",
     "Verdict",
@@ -108,6 +110,7 @@ _HOMES = {
     "application.recording.outcome": ("Recorded",),
     "application.custody.proving": ("Checkpoint", "Proof", "Verification"),
     "application.custody.replaying": ("Replay",),
+    "application.reporting.today": ("Today",),
     "application.reporting.stepping": ("Step",),
 }
 

@@ -20,6 +20,7 @@ ROUTES = {
     ("GET", "/hearings/{case:path}"): ("/hearings/X-1", READER),
     ("POST", "/hearings/{case:path}"): ("/hearings/X-1?step=HearingHeld", CLERK),
     ("GET", "/whatif/{case:path}"): ("/whatif/X-1?as_of=2026-04-01&known_at=8", READER),
+    ("GET", "/api/v1/today"): ("/api/v1/today", READER),
     ("GET", "/api/v1/whatif/{case:path}"): ("/api/v1/whatif/X-1", READER),
     ("POST", "/api/v1/findings/{case:path}"): ("/api/v1/findings/X-1", CLERK),
     ("GET", "/reports"): ("/reports", READER),

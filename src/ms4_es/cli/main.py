@@ -31,6 +31,7 @@ COMMANDS = {
     },
     "Approve": {"controls": "controls:controls", "approve": "controls:approve", "reject": "controls:reject"},
     "Read": {
+        "today": "today:today",
         "show": "cases:show",
         "explain": "cases:explain",
         "evidence": "cases:evidence",

@@ -36,8 +36,8 @@ def report(
 
     NAME is balances, daily-violations, timeline, deadlines, cases, parties, aging, aging-by-party, overdue, receipts,
     receipt-book, day-sheet, journal, journal-summary, roll-forward, annual, docket, waiting, citations, violations,
-    reductions, approvals, or a town's own. Deadlines and the docket can also be a calendar, with --format ics. The
-    journal can also be in hledger's and Ledger's syntax, with --format ledger.
+    reductions, approvals, index, or a town's own. Deadlines and the docket can also be a calendar, with --format ics.
+    The journal can also be in hledger's and Ledger's syntax, with --format ledger.
     """
     with Ledger(location, operator=operator) as ledger:
         found, session = ledger.report(name, **question), session_of(ledger)

@@ -213,8 +213,8 @@ def _as_recorded(record: CaseRecord, charge: Charge) -> Iterator[str]:
         found = total(charge.accrual.runs, finding.at) if charge.accrual else 0
         if charged != found:
             yield (
-                f"Up to the finding of fact in entry {finding.entry}, {dollars(charged)} was charged on the facts as "
-                f"recorded, where those found give {dollars(found)}. The finding adjusts the difference (reading)."
+                f"Up to the last finding, in entry {finding.entry}, {dollars(charged)} was charged on the facts as "
+                f"recorded, where those found give {dollars(found)}. The findings adjust the difference (reading)."
             )
 
 

@@ -5,7 +5,7 @@ from typing import Any
 
 from ms4_es.domain.case.found import FOUND_OTHERWISE, changes_found, omitted_fact
 from ms4_es.domain.catalog import CASE_FIELDS, CONFIDENTIAL_FIELD, EVENT_TYPES, fields_of, given_fields, title_of
-from ms4_es.domain.events import Event, HearingFinding, OmissionFound, Opening, ReadingTaken
+from ms4_es.domain.events import Event, HearingFinding, OmissionFound, Opening, ReadingTaken, ReinspectionPassed
 from ms4_es.domain.money import cents, dollars
 from ms4_es.domain.wording import brief, listed, plain, violations_named
 from ms4_es.domain.zone import read_stored
@@ -19,6 +19,10 @@ _LABELS = {
     "hearing_at": "for",
     "provision": "section",
     "officer": "before",
+    "side": "for the",
+    "capacity": "as",
+    "ruling": "it is",
+    "offered_by": "offered by the",
     "note": "note:",
     "reason": "reason:",
 }
@@ -55,10 +59,18 @@ def finding_told(finding: HearingFinding) -> str:
     if isinstance(finding, ReadingTaken):
         return f"on an open question of the ordinance, {READINGS[finding.reading][finding.answer]}"
     if isinstance(finding, OmissionFound):
-        when = value_told("when", finding.found_at)
-        return f"this happened on {when}, though the town has no entry of it: {summary(omitted_fact(finding))}"
+        return omission_told(omitted_fact(finding))
     assert isinstance(finding, FOUND_OTHERWISE)
     return f"what entry {finding.entry} records {changes_told(changes_found(finding))}"
+
+
+def omission_told(fact: Event) -> str:
+    """A fact that has no entry. Nobody contends that the town came to look, only that the violation had ended."""
+    when = value_told("when", fact.at)
+    if isinstance(fact, ReinspectionPassed):
+        named = violations_named(fact.violations)
+        return f"correction of {named} was made on {when}, which counts as a passed re-inspection"
+    return f"this happened on {when}, though the town has no entry of it: {summary(fact)}"
 
 
 def changes_told(changes: Mapping[str, Any] | None) -> str:
@@ -75,7 +87,8 @@ def changes_told(changes: Mapping[str, Any] | None) -> str:
             parts.append(f"had no {plain(name)}")
         else:
             kind = next(fields_of(each)[name].kind for each in EVENT_TYPES.values() if name in fields_of(each))
-            parts.append(f"had {plain(name)}: {'yes' if value is True else value_told(kind, value) if value else 'no'}")
+            told = "yes" if value is True else value_told(kind, value) if value else "no"
+            parts.append(f"had “{told}” as its {plain(name)}")
     return listed(parts)
 
 
