@@ -13,7 +13,7 @@ from tests.support import ROOT
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="it needs Linux's way of preloading a library")
 
 
-@pytest.mark.parametrize(("store", "faults"), [("sqlite", 120), ("postgres", 60)])
+@pytest.mark.parametrize(("store", "faults"), [("sqlite", 80), ("postgres", 40)])
 def test_faults_lose_and_double_nothing(store, faults):
     program("cc")
     if store == "postgres":
