@@ -1,104 +1,124 @@
-"""The illicit-discharge part of the MS4 annual report. Each count names its cases."""
+"""The annual report as a town files it, and what has changed in a year since it was filed."""
 
-from collections import defaultdict
-from collections.abc import Iterable, Iterator
-from datetime import date
-from statistics import median_high
+from collections import Counter
+from collections.abc import Iterator
+from typing import NamedTuple
 
+from ms4_es.domain.cashiering.items import live_items, of_kind
+from ms4_es.domain.events import AnnualReportFiled
+from ms4_es.domain.events.reporting import FILINGS
+from ms4_es.domain.wording import counted
 from ms4_es.projection import Projection, Reader, Row
+from ms4_projections.annual_figures import COLUMNS, DISCHARGE_COLUMNS, Span, discharge_table, figures
 from ms4_projections.cases import CASES
+from ms4_projections.places import PLACES
 from ms4_projections.timeline import FACTS
 from ms4_projections.violations import VIOLATIONS
 
-_RESPONSES = {
-    "InspectionMade": "Inspected",
-    "DischargeObserved": "Discharge found",
-    "ViolationFound": "Violation found",
-    "SampleTaken": "Sampled",
-}
-_ENFORCEMENT = {
-    "NoticeServed": "Notices and orders served",
-    "CitationIssued": "Citations issued",
-    "CitationWithdrawn": "Citations withdrawn",
-    "AppealFiled": "Appeals filed",
-    "DecisionEntered": "Decisions entered",
-    "AbatementCompleted": "Abatements by the town",
-    "LienRecorded": "Liens recorded",
-    "AccessSuspended": "Access suspended",
-    "AccessTerminated": "Access terminated",
-    "InjunctionSought": "Injunctions sought",
-    "ReferralMade": "Referrals made",
-    "SpillDiscovered": "Spills",
-}
-_COLUMNS = ("town", "section", "item", "count", "place", "date", "ended", "days", "volume", "cause", "action", "cases")
+
+class Filing(NamedTuple):
+    entry: int
+    known_at: int
+    fact: AnnualReportFiled
 
 
-def _row(town: str, section: str, item: str, cases: list[str], **rest: object) -> Row:
-    given = {"town": town, "section": section, "item": item, "count": len(cases), **rest}
-    return tuple((given | {"cases": ", ".join(sorted(set(cases)))}).get(column) for column in _COLUMNS)
+def filings(reader: Reader) -> list[Filing]:
+    """Each town's latest for each year, since an amended report takes the place of the first."""
+    latest = {}
+    for entries in reader.streams(FILINGS):
+        firsts: dict[int, int] = {}  # a corrected filing was still run when it was first entered
+        for each in entries:
+            firsts[each.entry] = firsts.get(each.replaces or 0, each.entry)
+        for filed in sorted(of_kind(live_items(entries), AnnualReportFiled), key=lambda each: each.fact.at):
+            fact = filed.fact
+            if reader.towns[fact.town].zone.span(fact.at)[0] <= reader.nows[fact.town]:
+                [known] = reader.entries([min(fact.known_at or filed.entry, firsts[filed.entry])])
+                latest[fact.town, fact.year] = Filing(filed.entry, known.transaction[1], fact)
+    return [latest[key] for key in sorted(latest)]
 
 
-def _days(since: str, until: str | None) -> int | None:
-    return max(0, (date.fromisoformat(until[:10]) - date.fromisoformat(since[:10])).days) if until else None
+def changes_since_filing(reader: Reader, span: Span, filing: Filing) -> Iterator[Row]:
+    """What differs between the report as it was known when it was filed, and as it is known now."""
+    then, now = (
+        _cells(each, span, filing.fact.town) for each in (reader.at(reader.question.as_of, filing.known_at), reader)
+    )
+    for key in dict.fromkeys([*then, *now]):
+        before, after = then.get(key), now.get(key)
+        if before is None or after is None:
+            yield *key, "row", *("listed" if each else "not listed" for each in (before, after))
+        else:
+            yield from ((*key, name, before[name], after[name]) for name in before if before[name] != after[name])
 
 
-def _answer(reader: Reader) -> Iterable[Row]:
-    year = reader.question.year or reader.question.as_of.year
-    if reader.question.as_of.year > year:
-        reader = reader.at(date(year, 12, 31))
-    places = {row[0]: row[4] for row in reader.rows(CASES)}
-    facts, violations = sorted(reader.rows(FACTS)), sorted(reader.rows(VIOLATIONS), key=lambda row: (row[8], *row[:3]))
-    for town in sorted(reader.nows):
-        own = [row for row in facts if row[1] == town]
-        yield from _complaints(town, str(year), own, places)
-        yield from _discharges(town, str(year), [row for row in violations if row[1] == town and row[3]], places)
-        for kind, item in _ENFORCEMENT.items():
-            yield _row(town, "enforcement", item, [row[0] for row in own if row[5] == kind and row[4][:4] == str(year)])
+def _cells(reader: Reader, span: Span, town: str) -> dict[tuple[str, str | None], dict[str, str | None]]:
+    """The rows of both tables, each under its item and any one case that it is about."""
+    cells: dict[tuple[str, str | None], dict[str, object]] = {}
+    repeats: Counter[object] = Counter()
+    for row in (dict(zip(COLUMNS, each, strict=True)) for each in figures(reader, span) if each[0] == town):
+        if row["section"] == "each complaint":
+            repeats[key := (row["date"], row["cases"])] += 1
+            cells[f"Complaint {repeats[key]} of {row['date']}", row["cases"]] = row
+        elif row["section"] != "each discharge":
+            cells[row["item"], None] = row
+    for each in discharge_table(reader, span):
+        if each[0] == town:
+            cells[f"Discharge {each[2]}", each[1]] = dict(zip(DISCHARGE_COLUMNS, each, strict=True))
+    return {key: {name: None if v is None else str(v) for name, v in row.items()} for key, row in cells.items()}
 
 
-def _complaints(town: str, year: str, facts: list[Row], places: dict[str, str]) -> Iterator[Row]:
-    responses = defaultdict(list)
-    for case, _, _, _, at, kind, *_ in facts:
-        if kind in _RESPONSES:
-            responses[case].append((at[:10], _RESPONSES[kind]))
-    complaints = [
-        (at[:10], case, *next((each for each in responses[case] if each[0] >= at[:10]), (None, None)))
-        for case, _, _, _, at, kind, *_ in facts
-        if kind == "ComplaintReceived" and at[:4] == year
-    ]
-    yield _row(town, "complaints", "Complaints received", [each[1] for each in complaints])
-    yield _row(town, "complaints", "Complaints responded to", [each[1] for each in complaints if each[2]])
-    for day, case, answered, how in sorted(complaints, key=lambda each: each[:2]):
-        details = {"place": places[case], "date": day, "ended": answered, "days": _days(day, answered), "action": how}
-        yield _row(town, "each complaint", "Complaint", [case], **details)
+def _changes(reader: Reader) -> Iterator[Row]:
+    """Of the year asked for, or else of every year that was filed."""
+    for filing in filings(reader):
+        span, question = Span.of_year(filing.fact.year), reader.question
+        asked = Span.asked(question) if question.year or question.start or question.end else span
+        if asked.first <= span.last and span.first <= asked.last:
+            for change in changes_since_filing(reader, span, filing):
+                yield filing.fact.town, str(filing.fact.year), filing.entry, *change
 
 
-def _discharges(town: str, year: str, violations: list[Row], places: dict[str, str]) -> Iterator[Row]:
-    """Those found in the year, and earlier ones that were still open in it. Exempt ones count once cited."""
-    current = [row for row in violations if (row[4] or "9999") >= year]
-    discharges = [row for row in current if row[6]]
-    ended = [row for row in discharges if row[9] and row[9][:4] == year]
-    days = [_days(row[8], row[9]) or 0 for row in ended]
-    yield _row(town, "discharges", "Illicit discharges found", [row[0] for row in discharges if row[8][:4] == year])
-    yield _row(town, "discharges", "Other violations found", [r[0] for r in current if not r[6] and r[8][:4] == year])
-    yield _row(town, "discharges", "Discharges eliminated", [row[0] for row in ended])
-    yield _row(town, "discharges", "Discharges still open", [row[0] for row in discharges if not row[4]])
-    for item, figure in (("Median days to eliminate", median_high), ("Most days to eliminate", max)):
-        yield _row(town, "discharges", item, [row[0] for row in ended], days=figure(days) if days else None)
-    for case, *_, title, observed, corrected, volume, cause, action in (row[:13] for row in discharges):
-        details = {"place": places[case], "date": observed, "ended": corrected, "days": _days(observed, corrected)}
-        yield _row(town, "each discharge", title, [case], **details, volume=volume, cause=cause, action=action)
+def _notes(reader: Reader) -> Iterator[str]:
+    question, span = reader.question, Span.asked(reader.question)
+    if question.year and (question.start or question.end):
+        yield f"A year was given, so the dates were not used: this covers {span.first} to {span.last}."
+    for filing in filings(reader):
+        if span == Span.of_year(filing.fact.year):
+            count = len([*changes_since_filing(reader, span, filing)])
+            since = f"It has {counted(count, 'change')} since, listed in annual-changes" if count else "It is unchanged"
+            yield f"{filing.fact.town} filed this report on {filing.fact.at[:10]} (entry {filing.entry}). {since}."
 
 
+_TABLES = (CASES, FACTS, VIOLATIONS, PLACES)
 PROJECTION = Projection(
     "annual",
     "MS4 annual report: illicit discharges",
     {
-        **dict.fromkeys(_COLUMNS, "text"),
+        **dict.fromkeys(COLUMNS, "text"),
         **dict.fromkeys(("count", "days"), "count"),
         **dict.fromkeys(("date", "ended"), "when"),
     },
-    (CASES, FACTS, VIOLATIONS),
-    _answer,
+    _TABLES,
+    lambda reader: figures(reader, Span.asked(reader.question)),
+    options=("year",),
+    notes=_notes,
+)
+DISCHARGES = Projection(
+    "annual-discharges",
+    "MS4 annual report: the table of discharges",
+    {**dict.fromkeys(DISCHARGE_COLUMNS, "text"), "found": "when", "eliminated": "when", "days": "count"},
+    _TABLES,
+    lambda reader: discharge_table(reader, Span.asked(reader.question)),
+    options=("year",),
+    notes=_notes,
+)
+CHANGES = Projection(
+    "annual-changes",
+    "MS4 annual report: changes since filing",
+    {
+        **dict.fromkeys(("town", "year"), "text"),
+        "filed_in": "count",
+        **dict.fromkeys(("item", "case", "field", "as_filed", "as_now_known"), "text"),
+    },
+    _TABLES,
+    _changes,
     options=("year",),
 )

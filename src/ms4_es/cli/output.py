@@ -19,7 +19,7 @@ if TYPE_CHECKING:  # it would bring the whole law engine with it
 
 FORECAST = "FORECAST: that time is still to come, and this assumes that nothing more happens by then."
 _SUFFIXES = {"": "table", ".txt": "table", ".csv": "csv", ".json": "json", ".xlsx": "xlsx", ".ics": "ics"}
-_SUFFIXES |= dict.fromkeys((".journal", ".ledger"), "ledger")
+_SUFFIXES |= dict.fromkeys((".journal", ".ledger"), "ledger") | {".geojson": "geojson"}
 
 
 def say(text: str = "") -> None:
@@ -50,7 +50,14 @@ def write_file(path: Path, content: bytes) -> None:
     write_output(path, content)
 
 
-def send(report: Report, format: str | None, out: Path | None, session: LedgerSession | None = None) -> None:
+def send(
+    report: Report,
+    format: str | None,
+    out: Path | None,
+    session: LedgerSession | None = None,
+    *,
+    workpaper: bool = False,
+) -> None:
     """A report, in the format asked for or the one that the file's name implies."""
     out = None if out == Path("-") else out
     format = format or _SUFFIXES.get(out.suffix.lower() if out else "")
@@ -58,7 +65,9 @@ def send(report: Report, format: str | None, out: Path | None, session: LedgerSe
         raise click.UsageError(f"end the file's name with one of {' '.join(_SUFFIXES).strip()}, or give --format")
     if format == "xlsx" and out is None:
         raise click.UsageError("a workbook needs a file; add --out FILE.xlsx")
-    pieces = rendered(report, format, session)
+    if workpaper and format not in ("table", "xlsx"):
+        raise click.UsageError("a workpaper is a table or a workbook; leave out --format, or add --out FILE.xlsx")
+    pieces = rendered(report, format, session, workpaper=workpaper)
     if out:
         write_file(out, b"".join(pieces))
         tell(f"Wrote {len(report.rows):,} rows to {out}")

@@ -18,7 +18,12 @@ from ms4_es.ledger import Ledger, session_of
 @when_options
 @click.option("--town", help="Only this town.")
 @click.option("--case", help="Only this case.")
-@click.option("--from", "start", metavar="DATE", help="The first day wanted. For balances, the day a case opened.")
+@click.option(
+    "--period", help="What happened in it, or how things stood at its end: FY2026, 2026, 2026-06 or FIRST..LAST."
+)
+@click.option(
+    "--from", "start", metavar="DATE", help="The first day wanted. For balances and aging, the day a case opened."
+)
 @click.option("--to", "end", metavar="DATE", help="The last day wanted.")
 @click.option("--status", multiple=True, help="For deadlines, cases and receipt-book: only these, such as open,missed.")
 @click.option("--year", type=int, help="For annual: the calendar year. Default: that of --as-of.")
@@ -27,23 +32,35 @@ from ms4_es.ledger import Ledger, session_of
 )
 @click.option("--format", type=click.Choice([*MEDIA_TYPES]), help="Default: as --out ends, else table.")
 @click.option("--out", type=FILE, help="Write to this file.")
+@click.option("--workpaper", is_flag=True, help="Head a table or workbook with its question and the root, for people.")
 @json_option
 @common
 def report(
-    name: str, format: str | None, out: Path | None, as_json: bool, location: str, operator: str | None, **question: Any
+    name: str,
+    format: str | None,
+    out: Path | None,
+    workpaper: bool,
+    as_json: bool,
+    location: str,
+    operator: str | None,
+    **question: Any,
 ) -> None:
     """Print a projection.
 
     NAME is balances, daily-violations, timeline, deadlines, cases, parties, aging, aging-by-party, overdue, receipts,
-    receipt-book, day-sheet, journal, journal-summary, roll-forward, annual, docket, waiting, citations, violations,
-    reductions, approvals, index, or a town's own. Deadlines and the docket can also be a calendar, with --format ics.
-    The journal can also be in hledger's and Ledger's syntax, with --format ledger.
+    receipt-book, day-sheet, journal, journal-summary, roll-forward, annual, annual-discharges, annual-changes, places,
+    docket, waiting, citations, violations, reductions, approvals, index, or a town's own.
+
+    Deadlines and the docket can also be a calendar (--format ics), the journal can be in hledger's and Ledger's syntax
+    (--format ledger), and a report of cases can go on a map (--format geojson).
     """
     with Ledger(location, operator=operator) as ledger:
         found, session = ledger.report(name, **question), session_of(ledger)
         if session.is_forecast(found.as_of):
             tell(FORECAST)
-        send(found, "json" if as_json else format, out, session)
+        for note in found.notes:
+            tell(note)
+        send(found, "json" if as_json else format, out, session, workpaper=workpaper)
 
 
 @click.command(epilog="Example: ms4 project --follow")

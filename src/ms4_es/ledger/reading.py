@@ -69,8 +69,9 @@ class Reading(LedgerPart):
         status: Iterable[str] | str = (),
         year: int | None = None,
         opening_known_at: KnownAt = None,
+        period: str | None = None,
     ) -> Report:
-        """A projection. `start` and `end` are the command line's --from and --to."""
+        """A projection. `start` and `end` are the command line's --from and --to, and `period` is such as FY2026."""
         from ms4_es.application.reporting.reports import report
 
         narrowing: dict[str, Any] = {"town": town, "case": case, "start": start, "end": end, "status": status}
@@ -81,6 +82,7 @@ class Reading(LedgerPart):
             known_at=known_at,
             year=year,
             opening_known_at=opening_known_at,
+            period=period,
             **narrowing,
         )
 

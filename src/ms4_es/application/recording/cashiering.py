@@ -85,6 +85,8 @@ class Cashiering:
                 each.stream = fact.stream
                 if isinstance(fact, e.OfReceipt) and len(fact.receipt) > NUMBER_LIMIT:
                     self.problems.add(each, "receipt", f"use a number of at most {NUMBER_LIMIT} characters")
+                elif type(fact) is e.AnnualReportFiled and (fact.known_at or 0) > self.head:
+                    self.problems.add(each, "known_at", f"the ledger has entries 1 to {self.head}; give one of those")
             elif each.kind is e.EntryVoided:
                 self.voids[target_of(each)] = each
         stored = {each.entry: each for each in self.session.log.entries(n for n in self.voids if n <= self.head)}

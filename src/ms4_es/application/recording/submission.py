@@ -1,6 +1,6 @@
 """A fact as it is submitted, and as it is read into a filing."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from sys import intern
 from typing import Any
@@ -10,10 +10,19 @@ from msgspec import Struct, convert
 from ms4_es.domain.case.draft import Draft
 from ms4_es.domain.cashiering.shares import read_shares
 from ms4_es.domain.catalog import CASE_FIELDS, fact_type, fields_of
-from ms4_es.domain.events import EntryVoided, Event, Opening, ReceiptTaken, Sighting
+from ms4_es.domain.coordinates import misplaced, read_degrees
+from ms4_es.domain.events import (
+    AnnualReportFiled,
+    DischargeLocated,
+    EntryVoided,
+    Event,
+    Opening,
+    ReceiptTaken,
+    Sighting,
+)
 from ms4_es.domain.values import is_blank, read_name, read_value
 from ms4_es.domain.wording import listed, quoted, suggestion
-from ms4_es.domain.zone import Instant
+from ms4_es.domain.zone import FIRST_YEAR, Instant
 from ms4_es.errors import Problem
 from ms4_es.law.ordinance.admission import refusals
 from ms4_es.law.ordinance.town import Town
@@ -94,6 +103,8 @@ def read_filing(source: Submission, order: int, problems: Problems) -> Filing | 
                 filing.header[name] = read_value(fields_of(Opening)[name], value)
             elif kind is ReceiptTaken and name == "applied":
                 filing.fields[name] = read_shares(value)
+            elif kind is DischargeLocated and name in ("latitude", "longitude"):
+                filing.fields[name] = read_degrees(name, value)
             elif spec := specs.get(name):
                 filing.fields[spec.name] = read_value(spec, value)  # a large file's rows then share their keys
             elif name == "case" or name == "id":
@@ -143,5 +154,13 @@ def build(filing: Filing, town: Town, now: Instant, problems: Problems) -> None:
                 problems.add(filing, name, str(error))
     if not filing.broken:
         filing.built = convert(filing.fields | {"entry": 0} if "entry" in filing.fields else filing.fields, filing.kind)
-        for name, message in refusals(town, filing.fact):
+        for name, message in (*refusals(town, filing.fact), *_misfits(town, filing.fact)):
             problems.add(filing, name, message)
+
+
+def _misfits(town: Town, fact: Event) -> Iterable[tuple[str, str]]:
+    if type(fact) is DischargeLocated:
+        return misplaced(fact, town.zone.name)
+    if type(fact) is AnnualReportFiled and not FIRST_YEAR <= fact.year < int(fact.at[:4]):
+        return [("year", f"give a year that had ended by {fact.at[:10]}, in four digits")]
+    return ()

@@ -7,6 +7,7 @@ from datetime import date
 from functools import cache, partial
 from typing import Any, get_args
 
+from ms4_es.application.reporting.periods import POSITIONS, as_of_for, in_words, notes_on_dates, read_period
 from ms4_es.application.reporting.projecting import catch_up, position_of, rows_of, stale_cases
 from ms4_es.application.reporting.registry import BUILT_IN, projection, tables_of
 from ms4_es.application.session import AsOf, KnownAt, LedgerSession
@@ -43,6 +44,7 @@ class TableReader:
             name: town.zone.through(question.as_of) for name, town in self.towns.items()
         }
         self._rows: dict[Table, Sequence[Row]] = {}
+        self._others: dict[Question, TableReader] = {}
         self._streams: dict[str, Sequence[Sequence[AnyEntry]]] = {}
 
     def rows(self, table: Table) -> Sequence[Row]:
@@ -75,9 +77,9 @@ class TableReader:
 
     def at(self, as_of: When, known_at: int | None = None) -> "TableReader":
         known_at = self.question.known_at if known_at is None else min(known_at, self.question.known_at)
-        return TableReader(
-            self.session, replace(self.question, as_of=as_of, known_at=known_at), self._tables, stored=self._stored
-        )
+        if (question := replace(self.question, as_of=as_of, known_at=known_at)) not in self._others:
+            self._others[question] = TableReader(self.session, question, self._tables, stored=self._stored)
+        return self._others[question]
 
     def known_by(self, day: date) -> int | None:
         position = self.session.position(day)
@@ -141,6 +143,7 @@ def report(
     status: Iterable[str] | str = (),
     year: int | None = None,
     opening_known_at: KnownAt = None,
+    period: str | None = None,
     stored: bool = True,
 ) -> Report:
     chosen = projection(name)
@@ -151,26 +154,37 @@ def report(
         with suppress(Unavailable):  # lag is no error: what can't be stored is worked out in memory
             catch_up(session, tables_of([*BUILT_IN, name]), wait=_PATIENCE)
     with sparing_the_collector(), session.database.reading():
+        when, dates = session.as_of(as_of), (session.day(start, "from"), session.day(end, "to"))
+        covered = read_period(session, period) if period else (None, None)
+        for first, last in (dates, covered):
+            if first and last and first > last:
+                raise Refused([Problem("", "to", f"{last} is before {first}; swap them")])
+        if any(covered):
+            if chosen.name not in POSITIONS and any(dates):
+                raise Refused([Problem("", "period", "it takes the place of the dates; give one or the other")])
+            when = as_of_for(session, covered[1], when, given=as_of is not None and chosen.name not in POSITIONS)
+            dates = dates if chosen.name in POSITIONS else covered
         question = Question(
-            as_of=session.as_of(as_of),
+            as_of=when,
             known_at=session.position(known_at),
             town=session.town(town, session.log.head()).id if town else None,
             case=session.case(case)[0].id if case else None,
-            start=session.day(start, "from"),
-            end=session.day(end, "to"),
+            start=dates[0],
+            end=dates[1],
             status=statuses,
             year=year,
             opening_known_at=None if opening_known_at is None else session.position(opening_known_at),
         )
-        if question.start and question.end and question.start > question.end:
-            raise Refused([Problem("", "to", f"{question.end} is before {question.start}; swap them")])
-        rows = _typed(chosen, chosen.answer(TableReader(session, question, chosen.tables, stored=stored)))
+        reader = TableReader(session, question, chosen.tables, stored=stored)
+        rows, notes = _typed(chosen, chosen.answer(reader)), (*notes_on_dates(chosen, question), *chosen.notes(reader))
     return Report(
         *(chosen.name, chosen.title, question.as_of, question.known_at, chosen.columns, rows, chosen.totals),
         town=question.town,
         case=question.case,
-        start=question.start,
-        end=question.end,
+        start=question.start or covered[0],
+        end=question.end or covered[1],
+        asked=in_words(chosen, question, covered),
+        notes=notes,
     )
 
 

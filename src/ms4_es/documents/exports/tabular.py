@@ -25,31 +25,47 @@ MEDIA_TYPES = {
     "xlsx": "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet",
     "ics": "text/calendar; charset=utf-8",
     "ledger": "text/plain; charset=utf-8",
+    "geojson": "application/geo+json",
 }
+REPORT_FORMATS = tuple(each for each in MEDIA_TYPES if each != "table")  # those that are files
 _MEMBERS = json.JSONEncoder(ensure_ascii=False, separators=(",\n    ", ": "), default=as_json)
 
 
-def render(report: Report, format: str, session: LedgerSession | None = None) -> bytes:
-    """A calendar needs the ledger, for its events' ids."""
-    return b"".join(rendered(report, format, session))
+def render(report: Report, format: str, session: LedgerSession | None = None, *, workpaper: bool = False) -> bytes:
+    """A calendar needs the ledger for its events' ids, a map for its places, and a workbook for its root."""
+    return b"".join(rendered(report, format, session, workpaper=workpaper))
 
 
-def rendered(report: Report, format: str, session: LedgerSession | None = None) -> Iterator[bytes]:
+def rendered(
+    report: Report, format: str, session: LedgerSession | None = None, *, workpaper: bool = False
+) -> Iterator[bytes]:
     """The same, piece by piece."""
     if format == "xlsx":
         from ms4_es.documents.exports.workbook import workbook
 
-        yield workbook(report)
+        yield workbook(report, session, workpaper=workpaper)
     elif format == "ics":
         from ms4_es.documents.exports.ical import calendar
 
         yield calendar(report, session)
+    elif format == "geojson":
+        from ms4_es.documents.exports.geojson import feature_collection
+
+        yield feature_collection(report, session)
+    elif format == "table" and workpaper:
+        from ms4_es.documents.exports.workpaper import heading_of, particulars
+
+        said = [*particulars(report, session).items(), *(("Note", each) for each in report.notes)]
+        yield "\n".join([report.title, *(f"{label:<17}{shown(text)}" for label, text in said), "\n"]).encode()
+        yield from map(str.encode, _table(report, heading_of))
     elif format == "ledger":
         from ms4_es.documents.exports.plain_text_books import plain_text_books
 
         yield from map(str.encode, plain_text_books(report))
     else:
-        yield from map(str.encode, {"json": _json, "csv": _csv}.get(format, _table)(report))
+        yield from map(
+            str.encode, _json(report) if format == "json" else _csv(report) if format == "csv" else _table(report)
+        )
 
 
 def _written(report: Report, write: Callable[[list[Row]], list[str]]) -> Iterator[str]:
@@ -108,13 +124,13 @@ def table(report: Report) -> str:
     return "".join(_table(report)).removesuffix("\n")
 
 
-def _table(report: Report) -> Iterator[str]:
+def _table(report: Report, heading: Callable[[str], str] = str) -> Iterator[str]:
     totals = [["Total", *totals_of(report)[1:]]] if report.totals and report.rows else []
     right = [kind in ("money", "count") for kind in report.columns.values()]
     frame: list[str] = []
 
     def write(rows: list[Row]) -> list[str]:
-        lines = [f"{line}\n" for line in aligned([*report.columns], [*rows, *totals], right)]
+        lines = [f"{line}\n" for line in aligned([*map(heading, report.columns)], [*rows, *totals], right)]
         frame.extend([lines[0] + lines[1], lines[1] + lines[-1] if totals else ""])
         return lines[2 : 2 + len(rows)]
 

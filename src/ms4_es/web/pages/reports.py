@@ -1,64 +1,127 @@
-"""Reports, on the page and as downloads."""
+"""Reports, on the page and as downloads. On every one, From and To are the period."""
 
 from datetime import timedelta
+from decimal import Decimal
+from typing import Any
 
 from fastapi import APIRouter
 from fastapi.responses import Response
 
+from ms4_es.application.reporting.periods import POSITIONS, fiscal_year, fiscal_year_of, read_period
 from ms4_es.application.reporting.registry import projection, projection_names
 from ms4_es.application.reporting.reports import statuses_of
 from ms4_es.documents.exports.tabular import totals_of
+from ms4_es.documents.exports.workpaper import particulars
+from ms4_es.domain.wording import brief
 from ms4_es.errors import Problem, Refused
 from ms4_es.projection import Report
 from ms4_es.web.access import Reader, Visit
 from ms4_es.web.charts import daily_charts
 from ms4_es.web.fields import town_names
-from ms4_es.web.links import paged
-from ms4_es.web.rendering import page, report_download
+from ms4_es.web.links import changed, paged
+from ms4_es.web.rendering import go_to, page, report_download
 
 router = APIRouter()
-PAGE_SIZE = 100
+PAGE_SIZE, MOST_PRINTED = 100, 10_000
 RECENT = timedelta(days=180)
+_YEARS_OFFERED = 12
+_CARRIED = ("town", "from", "to", "as_of", "known_at")  # from one report to the next
+_FORMATS = {"workpaper": "Excel", "csv": "CSV", "json": "JSON"}
+_OWN_FORMATS = {"ics": ("Calendar", "deadlines", "docket"), "ledger": ("hledger", "journal", "journal-summary")}
+_MAPPED = ("annual-discharges", "places", "cases", "balances", "violations")
+
+
+def _shared(visit: Visit) -> dict[str, Any]:
+    """The part of the question that every report takes."""
+    asked = visit.asked
+    period = f"{asked('from') or ''}..{asked('to') or ''}"
+    return {"as_of": asked("as_of"), "known_at": asked("known_at"), "town": asked("town"), "period": period}
 
 
 def asked_report(visit: Visit, name: str) -> Report:
-    """The report that an address asks for. Its names are those of the command line's options."""
     asked, year = visit.asked, visit.asked("year")
     if year and not (year.isdecimal() and len(year) == 4):
         raise Refused([Problem("", "year", "give four digits, such as 2026")])
     return visit.ledger.report(
         name,
-        as_of=asked("as_of"),
-        known_at=asked("known_at"),
-        town=asked("town"),
+        **_shared(visit),
         case=asked("case"),
-        start=asked("from"),
-        end=asked("to"),
+        start=asked("opened_from"),
+        end=asked("opened_to"),
         status=visit.request.query_params.getlist("status"),
         year=int(year) if year else None,
         opening_known_at=asked("opening_known_at"),
     )
 
 
+def _carried(visit: Visit) -> dict[str, str | None]:
+    return {name: visit.asked(name) for name in _CARRIED}
+
+
+def _with_dates(visit: Visit) -> Response | None:
+    """A period that is named becomes its dates, so that the address has one way to say it."""
+    if not (named := visit.asked("period")):
+        return None
+    start, end = read_period(visit.session, named)
+    return go_to(changed(visit.request, period=None, to=end, **{"from": start}))
+
+
+def _total(report: Report, column: str) -> Decimal:
+    total: Decimal = totals_of(report)[[*report.columns].index(column)]
+    return total
+
+
+def _ties(visit: Visit) -> list[tuple[str, str, Decimal]]:
+    """What was owed at the period's end, by each report that says so."""
+    columns = {"balances": "balance", "aging": "balance", "roll-forward": "closing"}
+    reports = {name: visit.ledger.report(name, **_shared(visit)) for name in columns}
+    return [(name, each.title, _total(each, columns[name])) for name, each in reports.items()]
+
+
 @router.get("/reports")
 def reports(visit: Reader) -> Response:
-    daily = visit.ledger.report("daily-violations", start=(visit.session.clock() - RECENT).date())
-    context = {"charts": daily_charts(daily), "towns": town_names(visit.session), "days": RECENT.days}
-    return page(visit.request, "reports", projections=[*map(projection, projection_names())], **context)
+    if redirect := _with_dates(visit):
+        return redirect
+    now, dated = visit.session.clock(), bool(visit.asked("from") or visit.asked("to"))
+    recent = {} if dated else {"period": None, "start": (now - RECENT).date()}
+    daily, last = visit.ledger.report("daily-violations", **_shared(visit) | recent), fiscal_year_of(now.date())
+    context = {
+        "projections": [*map(projection, projection_names())],
+        "charts": daily_charts(daily),
+        "towns": town_names(visit.session),
+        "days": None if dated else RECENT.days,
+        "years": {
+            f"FY{year}": f"{year}, to {brief(fiscal_year(year)[1])}" for year in range(last, last - _YEARS_OFFERED, -1)
+        },
+        "period": daily.asked.get("Period") if dated else None,
+        "ties": _ties(visit) if dated else (),
+        "carried": _carried(visit),
+    }
+    return page(visit.request, "reports", **context)
 
 
 @router.get("/reports/{name}")
 def report_page(visit: Reader, name: str) -> Response:
+    if redirect := _with_dates(visit):
+        return redirect
     report = asked_report(visit, name)
     if format := visit.asked("format"):
         return report_download(visit, report, format)
+    formats = _FORMATS | {format: own[0] for format, own in _OWN_FORMATS.items() if report.name in own[1:]}
+    clocks = {"as_of": report.as_of.isoformat(), "known_at": report.known_at}
     context = {
-        "found": paged(visit.request, report.rows, PAGE_SIZE),
+        "found": paged(visit.request, report.rows, MOST_PRINTED if visit.asked("rows") == "all" else PAGE_SIZE),
         "totals": totals_of(report) if report.totals else None,
         "charts": daily_charts(report) if report.name == "daily-violations" else {},
         "options": projection(name).options,
+        "position": report.name in POSITIONS,
         "statuses": (*["missed,open"] * (report.name == "deadlines"), *statuses_of(report.name)),
         "towns": town_names(visit.session),
         "forecast": visit.session.is_forecast(report.as_of),
+        "said": particulars(report, visit.session),
+        "formats": formats | ({"geojson": "GeoJSON"} if report.name in _MAPPED else {}),
+        "pinned": clocks,
+        "clocks": clocks if any(map(visit.asked, ("as_of", "known_at", "to"))) else {},
+        "carried": _carried(visit),
     }
     return page(visit.request, "report", report=report, **context)

@@ -30,7 +30,7 @@ Fields = dict[str, object]
 def books_form(visit: Visit, kind: type[e.Bookkeeping]) -> Form:
     town = town_asked(visit)
     form = _FORMS[kind](visit, town.id)
-    asked = {name: [value] for name in ("receipt", "amount") if (value := visit.asked(name))}
+    asked = {name: [value] for name in ("receipt", "amount", "year", "known_at") if (value := visit.asked(name))}
     return replace(form, values={"town": [town.id], "at": [str(today_in(visit, town))], **form.values, **asked})
 
 
@@ -134,6 +134,14 @@ def _mapping(visit: Visit, town: str) -> Form:
     return _form(visit, e.AccountMapped, "Give an account its code", controls, fields)
 
 
+def _filing(visit: Visit, town: str) -> Form:
+    controls = _controls(visit, e.AnnualReportFiled, "town", "year", "at", "known_at", "reference", "by", "note")
+    return replace(
+        _form(visit, e.AnnualReportFiled, "Record the filing of the annual report", controls),
+        leads_to=lambda sent: link("/reports/annual-discharges", town=sent.fields["town"], year=sent.fields["year"]),
+    )
+
+
 def applying(visit: Visit) -> Form:
     receipt = visit.ledger.receipt(visit.asked("number") or "", town=visit.asked("town"))
     case = Control("case", "Case", "line", required=True, options=_owing(visit, receipt.town))
@@ -166,4 +174,5 @@ _FORMS: dict[type[e.Bookkeeping], Callable[[Visit, str], Form]] = {
     e.ReceiptRefunded: _refunding,
     e.DepositMade: _depositing,
     e.AccountMapped: _mapping,
+    e.AnnualReportFiled: _filing,
 }
