@@ -155,6 +155,7 @@ class Projection:
     answer: Callable[[Reader], Iterable[Row]]  # money in cents, and dates and times as stored
     totals: tuple[str, ...] = ()  # the columns that it makes sense to add up
     options: tuple[str, ...] = ()  # which of status, year and opening_known_at it takes
+    notes: Callable[[Reader], Iterable[str]] = lambda _: ()  # what its reader should be told, in sentences
 
 
 @dataclass(frozen=True)
@@ -172,6 +173,8 @@ class Report:
     case: str | None = None
     start: date | None = None
     end: date | None = None
+    asked: Mapping[str, str] = field(default_factory=dict)  # the rest of its question in words, such as its period
+    notes: tuple[str, ...] = ()
 
     def to_dicts(self) -> list[dict[str, Any]]:
         """The same data that the command line prints with `--format json`."""

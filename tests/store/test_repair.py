@@ -128,6 +128,7 @@ def test_a_damaged_file_is_built_anew_in_place(ledger, sound, path, tmp_path, ha
     Accounts(session_of(ledger)).add("Pat", "clerk", "a made-up password")
     sound = ledger.verify()
     script(path, "CREATE TABLE projection_last AS SELECT * FROM town_days")
+    script(path, "INSERT INTO projection_last SELECT * FROM town_days")  # so that no page of the schema is the last
     if harm == "index":
         overwrite(path, page_of(path, "sqlite_autoindex_stored_events_1") + 3, b"\0\2")  # its count of cells
     else:

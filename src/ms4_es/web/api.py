@@ -9,7 +9,7 @@ from fastapi.responses import Response
 from fastapi.security import HTTPBearer
 
 from ms4_es.application.recording.outcome import Recorded
-from ms4_es.documents.exports.tabular import MEDIA_TYPES, render
+from ms4_es.documents.exports.tabular import MEDIA_TYPES, REPORT_FORMATS, render
 from ms4_es.documents.exports.text import json_text
 from ms4_es.domain.catalog import FACT_TYPES
 from ms4_es.domain.wording import suggestion
@@ -119,16 +119,17 @@ def report(
     status: Annotated[tuple[str, ...], Query()] = (),
     year: int | None = None,
     opening_known_at: KnownAt = None,
+    period: Annotated[str | None, Query(description="FY2026, 2026, 2026-06 or FIRST..LAST")] = None,
     format: Annotated[
-        str, Query(description="json, csv, xlsx; ics for deadlines and docket; ledger for journal")
+        str, Query(description="json, csv, xlsx; ics for deadlines and docket; ledger for journal; geojson")
     ] = "json",
 ) -> Response:
     """A projection, with the options of `ms4 report`."""
     narrowing: dict[str, Any] = {"town": town, "case": case, "start": start, "end": end, "status": status}
     found = visit.ledger.report(
-        name, as_of=as_of, known_at=known_at, year=year, opening_known_at=opening_known_at, **narrowing
+        name, as_of=as_of, known_at=known_at, year=year, opening_known_at=opening_known_at, period=period, **narrowing
     )
-    content = render(found, chosen_format(format, "json", "csv", "xlsx", "ics", "ledger"), visit.session)
+    content = render(found, chosen_format(format, *REPORT_FORMATS), visit.session)
     return Response(content, headers=_labels(visit, found.as_of, found.known_at), media_type=MEDIA_TYPES[format])
 
 

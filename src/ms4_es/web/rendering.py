@@ -11,8 +11,9 @@ from fastapi.responses import HTMLResponse, RedirectResponse, Response
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup
 
-from ms4_es.documents.exports.tabular import MEDIA_TYPES, render
+from ms4_es.documents.exports.tabular import MEDIA_TYPES, REPORT_FORMATS, render
 from ms4_es.documents.exports.text import harmless, shown
+from ms4_es.documents.exports.workpaper import file_name, heading_of
 from ms4_es.domain.catalog import title_of
 from ms4_es.domain.money import dollars
 from ms4_es.domain.wording import brief, counted, listed, plain, quoted, sentence, spoken
@@ -68,6 +69,7 @@ _TEMPLATES = Environment(
 )
 _TEMPLATES.filters.update(brief=brief, spoken=spoken, dollars=dollars, counted=counted, listed=listed, told=told)
 _TEMPLATES.filters.update(words=lambda token: sentence(plain(token)), sentence=sentence, title_of=title_of, cell=_cell)
+_TEMPLATES.filters.update(heading_of=heading_of)
 _TEMPLATES.globals.update(link=link, case_link=case_link, changed=changed, own_path=own_path)
 _TEMPLATES.globals.update(role_for=role_for)
 
@@ -102,6 +104,10 @@ def chosen_format(format: str, *known: str) -> str:
 
 
 def report_download(visit: Visit, report: Report, format: str) -> Response:
-    content = render(report, chosen_format(format, "csv", "xlsx", "json", "ics", "ledger"), visit.session)
+    """The format `workpaper` is a workbook for people."""
+    workpaper = chosen_format(format, *REPORT_FORMATS, "workpaper") == "workpaper"
+    format = "xlsx" if workpaper else format
+    content = render(report, format, visit.session, workpaper=workpaper)
+    name = file_name(report, pinned=workpaper or bool(visit.asked("known_at")))
     forecast = "-forecast" if visit.session.is_forecast(report.as_of) else ""
-    return download(content, f"{report.name}-{report.as_of:%Y-%m-%d}{forecast}.{format}", MEDIA_TYPES[format])
+    return download(content, f"{name}{forecast}.{format}", MEDIA_TYPES[format])

@@ -13,7 +13,7 @@ BUILT_IN = (
     *("balances", "daily-violations", "timeline", "deadlines", "cases"),
     *("aging", "receipts", "roll-forward", "annual", "parties"),
     *("aging-by-party", "overdue", "receipt-book", "day-sheet", "journal", "journal-summary"),
-    *("docket", "waiting", "index"),
+    *("docket", "waiting", "index", "annual-discharges", "annual-changes", "places"),
     *("citations", "violations", *FROM_THE_LOG),
 )
 

@@ -122,6 +122,7 @@ from ms4_es.domain.events.remedies import (
     WarrantIssued,
     WarrantSought,
 )
+from ms4_es.domain.events.reporting import AnnualReportFiled, DischargeLocated
 from ms4_es.domain.events.steps import StepTaken
 from ms4_es.domain.events.withholding import WithholdingMarked
 
@@ -135,6 +136,7 @@ __all__ = [
     "AccountChanged",
     "AccountMapped",
     "AccrualExcused",
+    "AnnualReportFiled",
     "AppealFiled",
     "AppealWithdrawn",
     "AppearanceEntered",
@@ -167,6 +169,7 @@ __all__ = [
     "DemandNoticeSent",
     "DepositMade",
     "DetailsFound",
+    "DischargeLocated",
     "DischargeObserved",
     "EmergencyServicesNotified",
     "EntryVoided",

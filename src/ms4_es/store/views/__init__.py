@@ -11,12 +11,23 @@ from typing import Any
 from ms4_es.store.database import Database, Rows
 from ms4_es.store.schema import column_types
 from ms4_es.store.tables import Tables
+from ms4_es.store.views.declared_types import CREATE_TYPES, TYPES_TABLE, typed
 
 DAYS_INDEX = "CREATE INDEX IF NOT EXISTS town_days_day ON town_days (town, day)"
 _NAME = "(views)"  # their row among the projections' positions
 _DIALECTS = {
-    "sqlite": {"now": "CAST(strftime('%s', 'now') AS INTEGER) * 1000", "least": "MIN"},
-    "postgres": {"now": "CAST(FLOOR(EXTRACT(EPOCH FROM now())) AS BIGINT) * 1000", "least": "LEAST"},
+    "sqlite": {
+        "now": "CAST(strftime('%s', 'now') AS INTEGER) * 1000",
+        "least": "MIN",
+        "date": "TEXT",
+        "utc": "datetime(due_at / 1000, 'unixepoch')",
+    },
+    "postgres": {
+        "now": "CAST(FLOOR(EXTRACT(EPOCH FROM now())) AS BIGINT) * 1000",
+        "least": "LEAST",
+        "date": "DATE",
+        "utc": "to_timestamp(due_at / 1000) AT TIME ZONE 'UTC'",
+    },
 }
 
 
@@ -32,13 +43,18 @@ def _written(pattern: str = "*.sql") -> dict[str, str]:
     return {name: found[name] for name in TopologicalSorter(reads).static_order()}
 
 
-def definitions(database: Database, pattern: str = "*.sql") -> dict[str, str]:
-    """Each view's SELECT."""
+def _in_dialect(database: Database, pattern: str = "*.sql") -> dict[str, str]:
     return {name: select.format(**_DIALECTS[database.dialect]) for name, select in _written(pattern).items()}
 
 
+def definitions(database: Database) -> dict[str, str]:
+    """Each view's SELECT."""
+    selects = _in_dialect(database)
+    return {name: typed(name, select) for name, select in selects.items()} if database.dialect == "sqlite" else selects
+
+
 def first_definitions(database: Database) -> dict[str, str]:
-    return definitions(database, "earlier/release1.sql")
+    return _in_dialect(database, "earlier/release1.sql")
 
 
 def _signature() -> str:
@@ -61,12 +77,15 @@ def disown(database: Database) -> None:
 
 def ensure_views(database: Database, *, anew: bool = False) -> None:
     """Makes them if any is missing or was made by another release. It needs the built-in projections' tables."""
-    if made_here(database) and not anew and all(map(database.has_table, ["town_days", *_written()])):
+    needed = ["town_days", *[TYPES_TABLE] * (database.dialect == "sqlite"), *_written()]
+    if made_here(database) and not anew and all(map(database.has_table, needed)):
         return
     days = "town {key} NOT NULL, day {key} NOT NULL, starts {number} NOT NULL, ends {number} NOT NULL"
     columns = f"{days.format(**column_types(database))}, PRIMARY KEY (town, ends)"
     database.query(f"CREATE TABLE IF NOT EXISTS town_days ({columns})")
     database.query(DAYS_INDEX)
+    if database.dialect == "sqlite":
+        database.query(CREATE_TYPES)
     for name, select in definitions(database).items():
         database.define_view(name, select)
     Tables(database).move(_NAME, _signature(), 0)

@@ -85,20 +85,22 @@ FROM (
 ) AS counts GROUP BY date, town;
 
 -- Every deadline, with its status now. `due` is a date, or a time with its offset, and is null while it has no date.
+-- `due_date` is its day in the town, as a DATE, and `due_utc` its last second, as a TIMESTAMP.
 CREATE VIEW ms4_v1_deadlines AS
 SELECT case_id, town, rule, subject, due, not_before,
        CASE WHEN {now} < moot_until THEN 'moot' WHEN {now} < stayed_until THEN 'stayed'
             WHEN outcome IS NOT NULL THEN outcome
             WHEN due_at IS NULL OR {now} <= due_at THEN 'open' ELSE expired END AS status,
-       owed_by, law, basis, entry, due_at AS instant
+       owed_by, law, basis, entry, due_at AS instant,
+       CAST(SUBSTR(due, 1, 10) AS {date}) AS due_date, {utc} AS due_utc
 FROM projection_deadlines WHERE since <= {now} AND until > {now};
 
 -- The facts that count and the dated deadlines. Order a case by `instant`. For a fact's fields, join
 -- `ms4_v1_entries` on `entry`. A deadline's `entry` is the one that set it off.
 CREATE VIEW ms4_v1_timeline AS
 SELECT case_id, town, at, 'fact' AS kind, type AS what, 'recorded' AS status, CAST(NULL AS TEXT) AS law,
-       CAST(NULL AS TEXT) AS subject, entry, instant
+       CAST(NULL AS TEXT) AS subject, entry, instant, CAST(SUBSTR(at, 1, 10) AS {date}) AS at_date
 FROM projection_facts WHERE since <= {now}
 UNION ALL
-SELECT case_id, town, due, 'deadline', rule, status, law, subject, entry, instant
+SELECT case_id, town, due, 'deadline', rule, status, law, subject, entry, instant, due_date
 FROM ms4_v1_deadlines WHERE due IS NOT NULL;
