@@ -9,7 +9,7 @@ from ms4_es.domain.cashiering.deposits import Deposits
 from ms4_es.domain.cashiering.items import live_items
 from ms4_es.domain.entry import AnyEntry
 from ms4_es.domain.events import Cash, ReceiptTaken
-from ms4_es.domain.events.books import DEPOSITS, RECEIPTS
+from ms4_es.domain.events.books import DEPOSITS, RECEIPTS, receipt_stream
 from ms4_es.domain.money import Cents, cents
 from ms4_es.domain.values import natural
 from ms4_es.errors import Problem, Refused
@@ -105,13 +105,14 @@ def _day_sheet(reader: Reader) -> Iterable[Row]:
     rows = [row for row in rows if row[6] == "refund" or (row[1], row[5]) not in taken]
     operators = {each.entry: each.operator for each in reader.entries(row[3] for row in rows)}
     for _, town, _, entry, at, _, kind, _, amount, by in rows:
-        name = {"payment": "taken", "refund": "refunded"}.get(kind, kind)
+        name = {"payment": "taken", "refund": "refunded", "returned": "returned"}[kind]
         own_day = sheet[at[:10], town, by or operators[entry], _NO_TENDER]
         own_day.update({name: abs(amount), "receipts": int(kind == "payment")})
-    numbers = {(own[0].town, own[0].fact.receipt) for own in reader.streams(RECEIPTS)}  # type: ignore[attr-defined]
+    streams = {own[0].stream for own in reader.streams(RECEIPTS)}
     for voided, _, replacement in voided_cash(reader):
         cash: Cash = voided.fact
-        if replacement is None and voided.type == "FinePaid" and (voided.town, cash.receipt) not in numbers:
+        of_a_receipt = receipt_stream(voided.town or "", cash.receipt or "") in streams
+        if replacement is None and voided.type == "FinePaid" and not of_a_receipt:
             sheet[cash.at[:10], voided.town or "", cash.by or voided.operator, _NO_TENDER]["voided"] += cents(
                 cash.amount
             )

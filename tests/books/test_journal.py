@@ -22,7 +22,7 @@ from ms4_es.documents.exports.tabular import render
 from ms4_es.ledger import session_of
 from tests import storm
 from tests.books.desk import GROUNDS, accounts, as_in_sql, deposited, refunded, returned, taken, void
-from tests.support import fact, norwich_cited, opening, windsor_cited
+from tests.support import ROOT, fact, norwich_cited, opening, windsor_cited
 
 SEEDS = range(int(os.environ.get("MS4_TEST_SEEDS", 1)))
 SQL = """SELECT id, booked, effective, case_id, town, account, debit_cents, credit_cents, entry, prior_period, code,
@@ -86,6 +86,25 @@ def test_each_kind_of_money_reaches_its_own_account(books):
     assert {each["code"] for each in lines if each["account"] in ("cash", "fines")} == {"1010", "fines"}
     assert (total(books, "day-sheet", "net"), total(books, "receipt-book", "unapplied")) == (260, 120)
     assert accounts(books.report("journal-summary", town="norwich").to_dicts()) == accounts(lines)
+
+
+def test_interest_and_a_late_penalty_are_booked_to_the_cent(ledger, path):
+    for town in ("kokomo", "templecity"):
+        ledger.adopt((ROOT / "examples" / "packs" / f"{town}.toml").read_text(encoding="utf-8"))
+    ledger.import_facts(
+        [
+            opening("2026-03-02T09:00", "kokomo", case="K"),
+            fact("CostsBilled", "2026-04-01", "K", number="B-1", amount="33.33", method="hand"),  # under a cent a day
+            opening("2026-01-12T09:00", "templecity", case="T"),
+            fact("CitationIssued", "2026-01-12T10:00", "T", number="C-1", method="hand", amount="75"),
+        ]
+    )
+    ledger.close_books(town="kokomo", through="2026-06-30")
+    ledger.record(fact("FinePaid", "2026-06-01", "K", amount="10"))
+    lines, interest = journal(ledger, end="2026-09-30"), ledger.statement("K", as_of="2026-09-30").money.interest
+    assert (accounts(lines)["interest"], accounts(lines)["penalties"]) == (-interest, -75) and 0 < interest < 1
+    assert accounts(lines)["receivable"] == total(ledger, "overdue", "receivable", as_of="2026-09-30")
+    assert sorted((row[:-1] for row in query(path, f"{SQL} WHERE booked <= '2026-09-30'")), key=str) == as_in_sql(lines)
 
 
 def test_a_late_correction_is_booked_in_the_first_open_month(books, path):

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from datetime import date
 from decimal import Decimal
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from ms4_es.application.reporting.reports import report
 from ms4_es.application.session import LedgerSession
@@ -137,7 +137,7 @@ def _cautions(left: Sequence[_Item], start: date | None, end: date | None, days:
             yield f"{what} of {each.date} is not in this file, so it should be on the statement before"
 
 
-def _items(session: LedgerSession, town: str, cash: Sequence[dict[str, str]], head: int) -> Iterator[_Item]:
+def _items(session: LedgerSession, town: str, cash: Sequence[dict[str, Any]], head: int) -> Iterator[_Item]:
     """A check that bounced is one item, however many cases it had paid."""
     for made in Deposits(live_items(stream_entries(session.database, DEPOSITS + town, head))).all:
         slip = made.fact
@@ -150,17 +150,17 @@ def _items(session: LedgerSession, town: str, cash: Sequence[dict[str, str]], he
         if row["entry"] not in parts:
             kind, amount = "refund" if row["kind"] == "refund" else "return", Decimal(row["amount"])
             key = (kind, row["receipt"], row["date"]) if row["receipt"] else row["entry"]
-            item = _Item(date.fromisoformat(row["date"]), int(row["entry"]), kind, amount, (row["receipt"],))
+            item = _Item(date.fromisoformat(row["date"]), row["entry"], kind, amount, (row["receipt"],))
             items[key] = item._replace(amount=amount + items[key].amount) if key in items else item
             apart[row["receipt"]] = apart.get(row["receipt"], Decimal(0)) + amount * (kind == "return")
     yield from items.values()
     for entries in streams_under(session.database, receipt_stream(town, ""), head).values():
         check = None
-        for kind, entry, fact, amount in movements_of(entries):
+        for kind, entry, fact, cents in movements_of(entries):
             day, reference = date.fromisoformat(fact.at[:10]), getattr(fact, "reference", None)
             if kind == "receipt":
                 check = reference
             elif kind == "rest_refunded":
-                yield _Item(day, entry, "refund", decimal(-amount), (fact.receipt, reference))
-            elif rest := decimal(-amount) - apart.get(fact.receipt, 0):
+                yield _Item(day, entry, "refund", decimal(-cents), (fact.receipt, reference))
+            elif rest := decimal(-cents) - apart.get(fact.receipt, 0):
                 yield _Item(day, entry, "return", rest, (fact.receipt, check))

@@ -38,7 +38,7 @@ def file_name(report: Report, *, pinned: bool) -> str:
         report.town,
         report.case,
         *dates,
-        year != str(report.as_of.year) and year,
+        None if year == str(report.as_of.year) else year,
         report.asked.get("Status"),
     ]
     words += [f"{'as-of-' * bool(dates)}{report.as_of:%Y-%m-%d}"] * (report.as_of != report.end)

@@ -83,7 +83,7 @@ def reports(visit: Reader) -> Response:
     if redirect := _with_dates(visit):
         return redirect
     now, dated = visit.session.clock(), bool(visit.asked("from") or visit.asked("to"))
-    recent = {} if dated else {"period": None, "start": (now - RECENT).date()}
+    recent: dict[str, Any] = {} if dated else {"period": None, "start": (now - RECENT).date()}
     daily, last = visit.ledger.report("daily-violations", **_shared(visit) | recent), fiscal_year_of(now.date())
     context = {
         "projections": [*map(projection, projection_names())],
