@@ -62,7 +62,11 @@ def test_faults_are_all_named_and_what_was_typed_and_chosen_is_kept(office, cler
 
 def test_a_file_is_not_kept_for_ever_and_is_never_dropped_in_silence(office, clerk, clock):
     form = hidden(clerk.send_form(PAYMENT, PAID, files=PHOTO, do="preview"))
-    clock.advance(hours=2)
+    clock.advance(days=5)
+    clerk = office.client()
+    clerk.sign_in(NAMES["clerk"])
+    clerk.secret = clerk.cookies[office.site.cookie]
+    del form["_token"]
     assert "choose it again" in words(clerk.send_form(PAYMENT, PAID | form))
     assert office.ledger.head() == 8
 

@@ -46,8 +46,8 @@ def test_each_role_reaches_its_own_routes_and_no_other(office, role):
             else:
                 response = job.post(address, json=[]) if client is job else browser.send_form(address, do="preview")
                 status, allowed = response.status_code, {200, 303, 422}
-            if "/approvals/" in address or "/proposals/" in address:  # entry 7 is no proposal
-                allowed = {404, 422}
+            if any(each in address for each in ("/approvals/", "/proposals/", "/unsent/")):  # there is none
+                allowed = {303, 404, 422}
             if address.endswith("R-1"):  # there is no such receipt
                 allowed = {404}
             assert status in (allowed if may(role, least) else {403}), (method, address)

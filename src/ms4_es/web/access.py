@@ -73,6 +73,8 @@ def _needing(role: str, unless: Callable[[Account], bool] = lambda _: False) -> 
             raise NotSignedIn("no valid token was sent; make one with `ms4 user token`, and send it as a Bearer token")
         if not unless(account):
             require(account, role)
+        if role != "read-only" and not is_api(request):
+            site_of(request).note_visitor(secret_of(request), account)
         return Visit(request, account, site_of(request).ledger_for(account, on_a_form=not is_api(request)))
 
     return visit

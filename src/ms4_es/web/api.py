@@ -53,7 +53,10 @@ router = APIRouter(
         Depends(HTTPBearer(description="A token from `ms4 user token`", auto_error=False)),
         Depends(_only_known_parameters),
     ],
-    responses={"4XX": {"model": Failure, "description": "Refused"}},
+    responses={
+        "4XX": {"model": Failure, "description": "Refused"},
+        "5XX": {"model": Failure, "description": "The ledger is damaged, busy or out of reach"},
+    },
     generate_unique_id_function=lambda route: route.name,
 )
 AsOf = Annotated[str | None, Query(description="A time, or a date through its end. Default: now")]
@@ -67,6 +70,21 @@ _FACT = {
 }
 
 
+_HEADERS = {
+    "MS4-Known-At": {"description": "The last entry counted", "schema": {"type": "integer"}},
+    "MS4-Forecast": {"description": "Whether `as_of` is still to come", "schema": {"type": "boolean"}},
+}
+LABELLED: dict[int | str, dict[str, Any]] = {200: {"headers": _HEADERS}}
+_FILES = {
+    each.partition(";")[0]: {"schema": {"type": "string", "format": "binary"}}
+    for name, each in MEDIA_TYPES.items()
+    if name not in ("json", "table")
+}
+_UNCHANGED: dict[int | str, dict[str, Any]] = {
+    200: {"model": Recorded, "description": "Nothing was stored: it was recorded before, or is a dry run"}
+}
+
+
 def waiting(model: type) -> dict[int | str, dict[str, Any]]:
     return {
         202: {"model": model, "description": "Under controls, it is the proposal in `pending`, and changes nothing yet"}
@@ -77,7 +95,7 @@ def _taking(schema: dict[str, Any]) -> dict[str, Any]:
     return {"requestBody": {"required": True, "content": {"application/json": {"schema": schema}}}}
 
 
-@router.get("/cases/{case:path}", response_model=Statement)
+@router.get("/cases/{case:path}", response_model=Statement, responses=LABELLED)
 def statement(
     visit: Reader,
     case: str,
@@ -88,10 +106,10 @@ def statement(
 ) -> Response:
     """Where a case stands. The header `MS4-Forecast` is true if `as_of` is still to come."""
     found = visit.ledger.statement(case, as_of=as_of, known_at=known_at, readings=_pairs(reading), party=party)
-    return as_response(found.to_dict(), _labels(visit, found.as_of, found.known_at, found.town))
+    return as_response(found.to_dict(), labels(visit, found.as_of, found.known_at, found.town))
 
 
-@router.get("/explanations/{case:path}", response_model=Explained)
+@router.get("/explanations/{case:path}", response_model=Explained, responses=LABELLED)
 def explanation(
     visit: Reader,
     case: str,
@@ -103,10 +121,12 @@ def explanation(
     """The statement, and the balance under each other reading."""
     explained = visit.ledger.explain(case, as_of=as_of, known_at=known_at, readings=_pairs(reading), party=party)
     found = explained.statement
-    return as_response(explained.to_dict(), _labels(visit, found.as_of, found.known_at, found.town))
+    return as_response(explained.to_dict(), labels(visit, found.as_of, found.known_at, found.town))
 
 
-@router.get("/reports/{name}", response_model=list[dict[str, Any]])
+@router.get(
+    "/reports/{name}", response_model=list[dict[str, Any]], responses={200: {"headers": _HEADERS, "content": _FILES}}
+)
 def report(
     visit: Reader,
     name: str,
@@ -130,7 +150,7 @@ def report(
         name, as_of=as_of, known_at=known_at, year=year, opening_known_at=opening_known_at, period=period, **narrowing
     )
     content = render(found, chosen_format(format, *REPORT_FORMATS), visit.session)
-    return Response(content, headers=_labels(visit, found.as_of, found.known_at), media_type=MEDIA_TYPES[format])
+    return Response(content, headers=labels(visit, found.as_of, found.known_at), media_type=MEDIA_TYPES[format])
 
 
 @router.get("/entries", response_model=list[dict[str, Any]])
@@ -144,7 +164,11 @@ def entries(
 
 
 @router.post(
-    "/facts", status_code=201, responses=waiting(Recorded), response_model=Recorded, openapi_extra=_taking(_FACT)
+    "/facts",
+    status_code=201,
+    responses={**_UNCHANGED, **waiting(Recorded)},
+    response_model=Recorded,
+    openapi_extra=_taking(_FACT),
 )
 def record(
     visit: Recorder,
@@ -158,7 +182,7 @@ def record(
 @router.post(
     "/imports",
     status_code=201,
-    responses=waiting(Recorded),
+    responses={**_UNCHANGED, **waiting(Recorded)},
     response_model=Recorded,
     openapi_extra=_taking({"type": "array", "items": _FACT}),
 )
@@ -173,7 +197,7 @@ def _pairs(readings: Iterable[str]) -> dict[str, str]:
     return {name: value for name, _, value in (each.partition("=") for each in readings)}
 
 
-def _labels(visit: Visit, as_of: When, known_at: int, town: str | None = None) -> dict[str, str]:
+def labels(visit: Visit, as_of: When, known_at: int, town: str | None = None) -> dict[str, str]:
     """What changes with the clock is in a header, so that the same question always gets the same body."""
     return {"MS4-Forecast": str(visit.session.is_forecast(as_of, town)).lower(), "MS4-Known-At": str(known_at)}
 

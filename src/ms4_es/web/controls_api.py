@@ -24,7 +24,7 @@ def controls(visit: Reader, known_at: api.KnownAt = None) -> Response:
     return api.as_response(visit.ledger.controls(known_at=known_at).to_dict())
 
 
-@router.get("/samples/{name}", response_model=list[dict[str, Any]])
+@router.get("/samples/{name}", response_model=list[dict[str, Any]], responses=api.LABELLED)
 def sample(
     visit: Reader,
     name: str,
@@ -39,7 +39,7 @@ def sample(
     """Rows of a report, as `ms4 sample` draws them. The header `MS4-Known-At` has the entry to cite."""
     narrowing = {"town": town, "start": start, "end": end}
     found = visit.ledger.sample(name, size=size, seed=seed, as_of=as_of, known_at=known_at, **narrowing)
-    return api.as_response(found.to_dicts(), {"MS4-Known-At": str(found.known_at)})
+    return api.as_response(found.to_dicts(), api.labels(visit, found.as_of, found.known_at))
 
 
 @router.get("/proposals/{number}", response_model=Proposal)

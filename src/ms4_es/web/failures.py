@@ -3,6 +3,7 @@
 from fastapi import FastAPI, Request
 from fastapi.exceptions import RequestValidationError
 from fastapi.responses import Response
+from starlette.concurrency import run_in_threadpool
 from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect
 
@@ -11,7 +12,9 @@ from ms4_es.application.users import LockedOut, WrongPassword
 from ms4_es.documents.exports.text import json_text
 from ms4_es.domain.answer import as_json
 from ms4_es.errors import Damaged, LedgerError, NotFound, Problem, Refused, Unavailable
+from ms4_es.web import unsent
 from ms4_es.web.access import NotSignedIn, is_api
+from ms4_es.web.bodies import Unsent
 from ms4_es.web.links import changed, link
 from ms4_es.web.rendering import go_to, page
 from ms4_es.web.roles import Forbidden
@@ -72,6 +75,13 @@ def _answer(request: Request, error: Exception) -> Response:
     return response
 
 
+async def _signing_in_first(request: Request, error: Exception) -> Response:
+    kept = None if is_api(request) else await unsent.kept_until_sign_in(request)
+    return kept or await run_in_threadpool(_answer, request, error)
+
+
 def handle_failures(app: FastAPI) -> None:
+    app.add_exception_handler(Unsent, unsent.kept_and_told)
+    app.add_exception_handler(NotSignedIn, _signing_in_first)
     for kind in (LedgerError, HTTPException, RequestValidationError, ClientDisconnect, Exception):
         app.add_exception_handler(kind, _answer)

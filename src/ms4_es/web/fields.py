@@ -1,7 +1,7 @@
 """The controls of a form, made from the catalog's fields, and the values read back from them."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import datetime
 from typing import Any
 
@@ -9,6 +9,8 @@ from ms4_es.application.session import LedgerSession
 from ms4_es.domain.catalog import FieldSpec
 from ms4_es.domain.dates import read_when
 from ms4_es.domain.wording import brief, clock_time, plain, sentence
+from ms4_es.domain.zone import instant_of
+from ms4_es.law.ordinance.pack import Pack
 from ms4_es.law.ordinance.rules import RULES
 from ms4_es.law.statement.model import Statement
 
@@ -32,8 +34,10 @@ _HELP = {
     "violations": "Leave all unticked to cover every violation that was open at the time",
     "violation": "Whether this is an open violation seen again, or a new one",
     "town": "",
+    "category": "What was discharged. Choose one of those offered if it fits, since only those can be exempt",
     "premises": "The address or place",
 }
+_SUGGESTED = frozenset({"number", "category", "provision"})  # anything else may be typed too
 _SELDOM = frozenset(
     {"by", "note", "postmarked", "daily_amount", "offence", "prior_citations", "circumstances", "respondent_id"}
     | {"parcel_id", "volume", "cause", "corrected_at"}
@@ -91,7 +95,7 @@ def _control(spec: FieldSpec, known: Options) -> Control:
     options = known or {each: sentence(plain(each)) for each in spec.choices}
     if spec.kind == "flag":
         widget, options = "select", {"true": "Yes", "false": "No"}
-    elif options and spec.name != "number":
+    elif options and spec.name not in _SUGGESTED:
         widget = "ticks" if spec.kind in ("names", "choices") else "select"
     else:
         widget = spec.kind if spec.kind in ("text", "when", "date", "money") else "line"
@@ -105,6 +109,30 @@ def _control(spec: FieldSpec, known: Options) -> Control:
 def town_names(session: LedgerSession) -> Options:
     with session.database.reading():
         return {name: town.adoptions[-1].pack.name for name, town in session.towns(session.log.head()).items()}
+
+
+def known_to(packs: Iterable[Pack]) -> dict[str, Options]:
+    """What ordinances offer: the discharges that may be exempt, and the sections that can be broken."""
+    categories: Options = {}
+    provisions: Options = {}
+    for pack in packs:
+        for name, exemption in pack.exempt.items():
+            categories[plain(name)] = f"{categories.get(plain(name), 'May be exempt')} · {exemption.law}"
+        provisions |= {name: f"{each.title} ({pack.name})" for name, each in pack.provisions.items()}
+    return {"category": categories, "provision": provisions}
+
+
+def as_required_by(pack: Pack, specs: Iterable[FieldSpec], type_name: str) -> list[FieldSpec]:
+    """A citation must state each fine that the ordinance leaves to the officer."""
+    chosen = {"amount": not pack.fine.amounts, "daily_amount": bool(pack.daily and not pack.daily.amounts)}
+    citing = type_name == "CitationIssued"
+    return [replace(each, required=True) if citing and chosen.get(each.name) else each for each in specs]
+
+
+def packs_today(session: LedgerSession) -> dict[str, Pack]:
+    with session.database.reading():
+        now = instant_of(session.clock())
+        return {name: town.pack_at(now) for name, town in session.towns(session.log.head()).items()}
 
 
 def known_in(statement: Statement, type_name: str) -> dict[str, Options]:

@@ -1,7 +1,9 @@
-"""The one flow of every form that records: show, preview, stop at a guard rail, mend, record once."""
+"""The one flow of every form that records: show, preview, query, stop at a guard rail, mend, record once."""
 
 from collections.abc import Callable, Sequence
+from contextlib import nullcontext
 from dataclasses import dataclass, field, replace
+from hashlib import sha256
 from uuid import uuid4
 
 from fastapi.responses import Response
@@ -10,17 +12,18 @@ from ms4_es.application.recording.amending import Attachment, Preview
 from ms4_es.application.recording.guards import Unlawful
 from ms4_es.application.recording.outcome import Recorded
 from ms4_es.documents.notices.drafting import Notice
-from ms4_es.errors import Problem, Refused
+from ms4_es.errors import Problem, Refused, Unavailable
 from ms4_es.law.statement.model import Deadline, Finding, Statement
 from ms4_es.web.access import Visit
 from ms4_es.web.bodies import UPLOAD_LIMIT, Posted
 from ms4_es.web.failures import problems_of, status_of
 from ms4_es.web.fields import Control, Values
 from ms4_es.web.links import case_link, link
+from ms4_es.web.queries import queries_about, unclear_times
 from ms4_es.web.rendering import download, go_to, page
 from ms4_es.web.roles import Forbidden
 
-_SENT_BEFORE = "this form was recorded already, as entry {}. Send it again only if this is another fact"
+_LET_GO = "a file that you chose earlier is no longer kept; choose it again"
 
 
 @dataclass(frozen=True)
@@ -55,6 +58,14 @@ class _State:
     stops: Sequence[Finding] = ()
     preview: Preview | None = None
     notice: Notice | None = None
+    shown: str = ""  # the digest of what the page is about; once it has a preview, only that is recorded
+    changed: bool = False  # the form or its case is not what the last preview showed
+    queries: Sequence[str] = ()
+    sent_before: int | None = None  # the entry that this form made, with other values
+
+    @property
+    def sure(self) -> str:
+        return _digest(*self.queries)
 
 
 def show(visit: Visit, form: Form) -> Response:
@@ -65,26 +76,61 @@ def answer(visit: Visit, form: Form, posted: Posted) -> Response:
     state = _State(posted.values, posted.text("_id").strip() or str(uuid4()))
     try:
         hold_files(visit, posted, "_files", state.held)
+        if unclear := [*unclear_times(form.controls, posted.values)]:
+            raise Refused(unclear)
         fields = {control.name: control.read(posted.values) for control in form.controls}
-        sent = Sent(fields, state.id, posted.text("_anyway").strip() or None, [*state.held.values()])
+        files = {sha256(each.content).digest(): each for each in reversed(state.held.values())}
+        sent = Sent(fields, state.id, posted.text("_anyway").strip() or None, [*files.values()][::-1])
+        state = replace(
+            state, shown=_digest(fields, sorted(files), len(form.statement.timeline) if form.statement else 0)
+        )
         if posted.text("_do") == "record":
-            return _done(visit, form.record(sent), form.leads_to(sent) if form.leads_to else None)
+            return _record(visit, form, posted, sent, state)
         if form.draft:
             notice = form.draft(sent)
             if posted.text("_do") == "download" and (sent.anyway or not notice.stops):
                 return download(notice.pdf, notice.attachment.filename, "application/pdf")
-            return _page(visit, form, replace(state, notice=notice, stops=notice.stops))
-        preview = form.preview(sent) if form.preview else None
-        return _page(visit, form, replace(state, preview=preview, stops=preview.stops if preview else ()))
+            state = replace(state, notice=notice, stops=notice.stops)
+        with visit.session.database.reading():
+            state = _looked_over(visit, form, sent, state)
+        return _page(visit, form, state)
     except Unlawful as error:
         return _page(visit, form, replace(state, stops=error.findings), status_of(error))
-    except Forbidden as error:
+    except (Forbidden, Unavailable) as error:
         return _page(visit, form, replace(state, problems=problems_of(error)), status_of(error))
     except Refused as error:
         state = replace(state, problems=error.problems)
         if entry := recorded_as(visit, state.id):
-            state = replace(state, id=str(uuid4()), problems=[Problem("", "", _SENT_BEFORE.format(entry))])
+            if error.problems == (Problem("", "_files", _LET_GO),):  # as its files are, once it is recorded
+                return _done(visit, Recorded(0, 1, entry, (entry,), (), ()))
+            state = replace(state, id=str(uuid4()), problems=(), sent_before=entry)
         return _page(visit, form, state, status_of(error))
+
+
+def _record(visit: Visit, form: Form, posted: Posted, sent: Sent, state: _State) -> Response:
+    """Only what was shown, and only once each query has its answer. A form that comes again is not asked twice."""
+    with nullcontext() if form.draft else visit.session.database.writing():  # a notice takes long to draw
+        if not recorded_as(visit, sent.id):
+            state = _looked_over(visit, form, sent, state)
+            state = replace(state, changed=bool(form.preview) and posted.text("_shown") not in ("", state.shown))
+            if state.changed or (state.queries and posted.text("_sure") != state.sure):
+                return _page(visit, form, state, 409)
+        result = form.record(sent)
+    visit.site.held.discard(visit.account.name, state.held)
+    return _done(visit, result, form.leads_to(sent) if form.leads_to else None)
+
+
+def _looked_over(visit: Visit, form: Form, sent: Sent, state: _State) -> _State:
+    if form.preview:
+        preview = form.preview(sent)
+        state = replace(state, preview=preview, stops=preview.stops)
+    if recorded_as(visit, sent.id):
+        return state
+    return replace(state, queries=queries_about(visit.session, sent.fields, sent.files, form.statement, state.preview))
+
+
+def _digest(*parts: object) -> str:
+    return sha256(ascii(parts).encode()).hexdigest()[:32]
 
 
 def hold_files(visit: Visit, posted: Posted, name: str, into: dict[str, Attachment]) -> None:
@@ -94,7 +140,7 @@ def hold_files(visit: Visit, posted: Posted, name: str, into: dict[str, Attachme
     into.update({key: file for key, file in earlier.items() if file})
     into.update({held.hold(owner, file): file for file in posted.files.get(name, [])})
     if None in earlier.values():
-        raise Refused([Problem("", name, "a file that you chose earlier is no longer kept; choose it again")])
+        raise Refused([Problem("", name, _LET_GO)])
 
 
 def recorded_as(visit: Visit, form_id: str) -> int | None:

@@ -9,6 +9,7 @@ from urllib.parse import urlsplit
 
 from ms4_es.application.custody.checkpointing.schedule import Schedule
 from ms4_es.application.custody.proving import Verification, key_for_packets
+from ms4_es.application.recording.amending import Attachment
 from ms4_es.application.roles import Account, Caller
 from ms4_es.application.session import Clock
 from ms4_es.application.users import Accounts
@@ -47,9 +48,10 @@ class Site:
             raise LedgerError(f"{location} is an export; make a ledger from it with `ms4 restore`, and serve that")
         self._location, self._ledger = location, Ledger(location, operator=operator, clock=clock)
         self.session = session_of(self._ledger)
-        self.accounts, self.held = Accounts(self.session), HeldFiles(self.session.clock)
+        self.accounts = Accounts(self.session)
         self.audits = Audits(self.session, location)
         self.drafts = Drafts(self.session, location)
+        self.held = HeldFiles(self.session.clock, self.drafts.folder)
         self.url = _public(url) if url else f"http://{f'[{host}]' if ':' in host else host}:{port}"
         self.secure = self.url.startswith("https:")
         self.cookie = "__Host-ms4" if self.secure else f"ms4-{port}"  # browsers share cookies between ports
@@ -94,6 +96,15 @@ class Site:
             controlled = self.under_controls()  # the link is no account
             return Account(self.session.operator, "read-only" if controlled else "supervisor", controlled)
         return self.accounts.holder(secret, "session") if secret else None
+
+    def note_visitor(self, secret: str, account: Account) -> None:
+        """Whose browser this is, for a form that it may send once the sign-in has ended."""
+        self.held.hold(secret, Attachment(account.name, b""), "visitor")
+
+    def last_visitor(self, secret: str) -> str | None:
+        noted = secret and self.held.fetch(secret, self.held.latest(secret, "visitor") or "", "visitor")
+        known = {each.name for each in self.accounts.all()} | ({self.session.operator} if self.link else set())
+        return noted.filename if noted and noted.filename in known else None
 
     def sign_out(self, secret: str) -> None:
         if self.is_local(secret):

@@ -12,7 +12,7 @@ from ms4_es.domain.events import AppealFiled, EvidenceAttached
 from ms4_es.domain.money import dollars
 from ms4_es.domain.wording import counted, listed
 from ms4_es.domain.zone import Instant, instant_of
-from ms4_es.law.case_file import CaseFile
+from ms4_es.law.case_file import CaseFile, CasePosition
 
 _FAILED = ("missed", "late", "lapsed")
 
@@ -33,6 +33,7 @@ class LateEntries(Check):
     def see(self, subject: Subject) -> None:
         case, zone = subject.file.case, subject.file.town.zone
         told_already = {case.voids[each.replaces].entry for each in case.entries if each.replaces}
+        positions: dict[int, CasePosition] = {}
         for entry in subject.live:
             recorded, day = _instant(entry.recorded_at), zone.day_of(subject.took_effect(entry))
             days = zone.day_of(recorded) - day
@@ -41,7 +42,7 @@ class LateEntries(Check):
                 continue
             self.examined += 1
             if days > self.days and type(entry.fact) is not EvidenceAttached and entry.entry not in told_already:
-                effects = _effects(subject.file, entry, recorded)
+                effects = _effects(subject.file, entry, recorded, positions)
                 what = f"{title_of(entry.type)}, with effect from {date.fromordinal(day)},"
                 how = "imported into a known case" if entry.channel == "import" else "entered"
                 message = f"{what} was {how} {days:,} days later by {entry.operator}."
@@ -59,15 +60,17 @@ def _instant(recorded_at: str) -> Instant:
     return instant_of(datetime.fromisoformat(recorded_at))
 
 
-def _effects(file: CaseFile, entry: AnyEntry, recorded: Instant) -> list[str]:
-    """What the entry changed, on the day that it was made."""
+def _effects(file: CaseFile, entry: AnyEntry, recorded: Instant, positions: dict[int, CasePosition]) -> list[str]:
+    """What the entry changed, on the day that it was made. `positions` keeps the case after each transaction."""
     entries, zone = file.case.entries, file.town.zone
     earlier = [each for each in entries if each.entry < entry.transaction[0]]
     if not earlier:
         return []
     then = [each for each in entries if each.entry <= entry.transaction[1]]
     without = earlier if entry.replaces else [each for each in then if each is not entry]
-    before, after = (CaseFile(Case(each), file.town).at(recorded) for each in (without, then))
+    if len(then) not in positions:
+        positions[len(then)] = (file if len(then) == len(entries) else CaseFile(Case(then), file.town)).at(recorded)
+    before, after = CaseFile(Case(without), file.town).at(recorded), positions[len(then)]
     effects = []
     missed = {
         (deadline.rule, deadline.trigger.entry) for deadline in before.deadlines if deadline.status(recorded) in _FAILED

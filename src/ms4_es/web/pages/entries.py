@@ -18,7 +18,7 @@ from ms4_es.store.own_entries import digest_in, purges
 from ms4_es.store.streams import stream_entries
 from ms4_es.web.access import Reader, Visit, Voider
 from ms4_es.web.bodies import Upload
-from ms4_es.web.fields import Control, Values, controls_for, known_in, label_of
+from ms4_es.web.fields import Control, Values, controls_for, known_in, known_to, label_of, packs_today
 from ms4_es.web.forms import Form, Sent, answer, show
 from ms4_es.web.rendering import download, go_to, page
 
@@ -44,7 +44,7 @@ def entry_page(visit: Reader, number: int) -> Response:
             neighbours = stream_entries(session.database, entry.stream, session.log.head())
         purge = purges(session.database).get(number)
         zone = town.zone if town else session.home_zone()
-    specs, given = fields_of(type(entry.fact)), {"at": entry.fact.at, **given_fields(entry.fact)}
+    specs, given = fields_of(type(entry.fact)), {"at": zone.store(zone.read(entry.fact.at)), **given_fields(entry.fact)}
     fields = {
         label_of(name): "Withheld" if name == CONFIDENTIAL_FIELD else value_told(specs[name].kind, value)
         for name, value in given.items()
@@ -110,7 +110,9 @@ def _correction_form(visit: Visit, number: int) -> Form:
     if not amending.is_correctable(entry):
         raise Refused([Problem("", "", f"entry {number} is of a kind that can't be corrected; record the fact anew")])
     statement = visit.ledger.statement(entry.case) if entry.case else None
-    known = known_in(statement, entry.type) if statement else {}
+    known = (
+        known_in(statement, entry.type) | known_to([packs_today(visit.session)[statement.town]]) if statement else {}
+    )
     specs = [spec for name, spec in fields_of(type(entry.fact)).items() if name not in ("town", "violation", "entry")]
     controls = [
         replace(each, help="It is withheld. Leave it empty to keep it") if each.name == CONFIDENTIAL_FIELD else each

@@ -15,7 +15,7 @@ from ms4_es.domain.events.base import Stage
 from ms4_es.errors import NotFound, Problem, Refused
 from ms4_es.web.access import Clerk, Recorder, Visit
 from ms4_es.web.bodies import Upload
-from ms4_es.web.fields import Control, controls_for, known_in, town_names
+from ms4_es.web.fields import Control, as_required_by, controls_for, known_in, known_to, packs_today, town_names
 from ms4_es.web.forms import Form, Sent, answer, recorded_as, show
 from ms4_es.web.pages.books.forms import books_form
 from ms4_es.web.rendering import page
@@ -98,8 +98,7 @@ def _form(visit: Visit, kind: type[Event], controls: list[Control], **fixed: obj
         return fields
 
     def record(sent: Sent) -> Recorded:
-        with visit.session.database.writing():
-            return visit.ledger.record(fact(sent), anyway=sent.anyway, attachments=sent.files)
+        return visit.ledger.record(fact(sent), anyway=sent.anyway, attachments=sent.files)
 
     def preview(sent: Sent) -> Preview:
         return visit.ledger.preview(fact(sent))
@@ -124,7 +123,8 @@ def _check_unused(visit: Visit, case: str, form_id: str) -> None:
 def _case_form(visit: Visit, kind: type[Event], case: str) -> Form:
     statement = visit.ledger.statement(case)
     specs = [spec for spec in fields_of(kind).values() if not (issubclass(kind, Opening) and spec.name in CASE_FIELDS)]
-    controls = controls_for(specs, known_in(statement, kind.__name__))
+    pack, name = packs_today(visit.session)[statement.town], kind.__name__
+    controls = controls_for(as_required_by(pack, specs, name), known_in(statement, name) | known_to([pack]))
     if kind is NoteAdded:
         controls[0] = replace(controls[0], required=False, help="By default, the present time")
     return replace(_form(visit, kind, controls, case=statement.case), statement=statement)
@@ -134,7 +134,8 @@ def _opening_form(visit: Visit, kind: type[Event]) -> Form:
     specs = fields_of(kind)
     needed = [replace(specs[name], required=True) for name in ("town", "premises")]
     rest = [spec for name, spec in specs.items() if name not in ("town", "premises", "violation")]
-    controls = controls_for([_CASE, *needed, *rest], {"town": town_names(visit.session)})
+    known = {"town": town_names(visit.session)} | known_to(packs_today(visit.session).values())
+    controls = controls_for([_CASE, *needed, *rest], known)
     return replace(_form(visit, kind, controls), title=f"New case: {title_of(kind.__name__).lower()}")
 
 

@@ -22,7 +22,7 @@ _USED = "that link has been used, or is from an earlier run; start `ms4 serve` a
 def sign_in_page(request: Request, key: str = "") -> Response:
     site = site_of(request)
     if secret := site.use_link(key):
-        return _with_cookie(request, go_to("/"), secret)
+        return _with_cookie(request, go_to(_first_page(request, site.session.operator)), secret)
     if site.signed_in(secret_of(request)):
         return go_to(_next(request))
     return _sign_in_form(request, WrongPassword(_USED) if key else None)
@@ -34,13 +34,22 @@ def sign_in(request: Request, posted: SmallForm) -> Response:
         secret = site_of(request).accounts.sign_in(posted.text("name"), posted.text("password"), _address(request))
     except (WrongPassword, LockedOut, Refused) as error:
         return _sign_in_form(request, error, posted.text("name"))
-    return _with_cookie(request, go_to(_next(request)), secret)
+    account = site_of(request).signed_in(secret)
+    return _with_cookie(request, go_to(_first_page(request, account.name if account else "")), secret)
+
+
+def _first_page(request: Request, name: str) -> str:
+    unsent = site_of(request).held.latest(name, "form")
+    return f"/unsent/{unsent}" if unsent and _next(request) == "/" else _next(request)
 
 
 @router.post("/sign-out")
 def sign_out(visit: Reader, _: SmallForm) -> Response:
     visit.site.sign_out(secret_of(visit.request))
-    return _with_cookie(visit.request, go_to("/sign-in"), secrets.token_urlsafe(32))
+    secret = secrets.token_urlsafe(32)
+    if visit.account.role != "read-only":  # a form may be open in another tab
+        visit.site.note_visitor(secret, visit.account)
+    return _with_cookie(visit.request, go_to("/sign-in"), secret)
 
 
 @router.get("/password")

@@ -1,0 +1,169 @@
+"""A form never loses work, never records what was not shown, and asks about what looks like a repeat or a slip."""
+
+import re
+
+import pytest
+from playwright.sync_api import expect
+
+from ms4_es.web import bodies
+from tests.support import fact, norwich_cited, opening, run_ms4
+from tests.web import test_browser
+from tests.web.office import NAMES, PASSWORD, hidden, words
+from tests.web.test_browser import fill, press
+
+browser, open_page = test_browser.browser, test_browser.open_page
+PAYMENT, PAID = "/record/FinePaid?case=X-1", {"at": "2026-04-01", "amount": "10"}
+SCAN = {"name": "stub.txt", "mimeType": "text/plain", "buffer": b"a made-up scan"}
+FILE = {"_files": ("stub.txt", SCAN["buffer"])}
+
+
+def test_only_what_was_previewed_is_recorded_and_a_slip_is_queried(office, open_page):
+    page = open_page("clerk", java_script_enabled=False)
+    page.goto(PAYMENT)
+    fill(page, "2026-04-01 2:00", Amount="10")
+    press(page, "Preview")
+    expect(page.get_by_role("alert")).to_contain_text("Is 2:00 AM or PM?")
+    expect(page.get_by_role("alert")).to_be_focused()
+    fill(page, "2026-04-01 1400")
+    press(page, "Preview")
+    expect(page.locator("#preview")).to_be_focused()
+    fill(page, Amount="1000")
+    page.get_by_label("Amount").press("Enter")
+    expect(page.get_by_role("alert")).to_contain_text("changed since the last preview")
+    assert office.ledger.head() == 8
+    page.get_by_label("Amount").press("Enter")
+    expect(page.get_by_role("status")).to_contain_text("Recorded as entry 9")
+    assert office.last_entry()["fact"] == {"at": "2026-04-01T14:00:00-04:00", "amount": "1000.00"}
+
+    page.goto("/record/DischargeObserved")
+    assert page.locator("#field-category-list option[value='water line flushing']").count() == 1
+    fill(page, "2026-04-01", Case_number="x-1", Town="Town of Windsor", Premises="2 Lane", Category="fire fighting")
+    press(page, "Record")
+    expect(page.locator("#queries")).to_contain_text(re.compile("case X-1 already.*may exempt firefighting", re.S))
+    page.get_by_label("I have checked").check()
+    press(page, "Record")
+    expect(page.get_by_role("status")).to_contain_text("Recorded as entry 10")
+
+
+def test_a_form_and_its_file_outlast_the_sign_in_and_the_server(office, open_page, server, path, clock):
+    page = open_page("clerk", java_script_enabled=False)
+    page.goto(PAYMENT)
+    fill(page, "2026-04-01", Amount="12.34")
+    page.get_by_label("Files").set_input_files(SCAN)
+    clock.advance(hours=60)
+    server.serve(path, clock)
+    press(page, "Record")
+    expect(page.get_by_role("status")).to_contain_text("Your form is kept")
+    server.serve(path, clock)
+    fill(page, Name=NAMES["clerk"], Password=PASSWORD)
+    press(page, "Sign in")
+    assert office.ledger.head() == 8
+    press(page, "Back to the form")
+    expect(page.get_by_label("Amount")).to_have_value("12.34")
+    press(page, "Record")
+    expect(page.get_by_role("status")).to_contain_text("Recorded as entry 9")
+    assert office.ledger.attachment(office.last_entry()["fact"]["sha256"]) == SCAN["buffer"]
+    assert server.app.state.site.held.latest(NAMES["clerk"], "form") is None
+
+
+def resumed(client, response):
+    values = dict(re.findall(r'type="hidden" name="(\w+)" value="([^"]*)"', response.text))
+    return client.post(PAYMENT, data=values | {"_do": "resume"})
+
+
+def test_a_form_from_an_earlier_sign_in_is_kept_and_not_acted_on(office, clerk):
+    stale = clerk.post(PAYMENT, data=PAID | {"_token": "old", "_do": "record"}, files=FILE)
+    assert stale.status_code == 403 and "Nothing was recorded, because it is from an earlier sign-in" in words(stale)
+    assert "stub.txt" in words(resumed(clerk, stale)) and office.ledger.head() == 8
+
+
+def test_files_over_the_limits_are_named_and_the_rest_is_kept(office, clerk, monkeypatch):
+    monkeypatch.setattr(bodies, "UPLOAD_LIMIT", 2**16)
+    files = [("_files", (f"{n}.txt", b"x" * (2**16 if n == 3 else n + 1))) for n in range(22)]
+    refused = clerk.send_form(PAYMENT, PAID, files=files, note="kept")
+    assert refused.status_code == 413 and "Add 3.txt and 21.txt apart" in words(refused)
+    assert refused.text.count('name="_files_held"') == 20 and "kept</textarea>" in resumed(clerk, refused).text
+
+
+def test_a_stranger_stores_nothing_and_another_account_reads_nothing(office, clerk, supervisor):
+    stranger = office.client(cookies={office.site.cookie: "made up"})
+    assert "unsent" not in stranger.post(PAYMENT, data=PAID, files=FILE).headers["location"]
+    key = hidden(clerk.post(PAYMENT, data=PAID, files=FILE))["_unsent"]
+    assert (supervisor.get(f"/unsent/{key}").status_code, clerk.get(f"/unsent/{key}").status_code) == (404, 200)
+
+
+@pytest.mark.parametrize("address", [PAYMENT, "/attach?case=X-1"])
+def test_a_file_chosen_twice_or_sent_twice_is_stored_once(office, clerk, address):
+    form = PAID | hidden(clerk.send_form(address, PAID, files=FILE, do="preview"))
+    again = {"_files": ("copy.txt", SCAN["buffer"])}
+    places = [clerk.send_form(address, form, files=again).headers["location"] for _ in range(3)]
+    assert places == ["/cases/X-1?recorded=9", *["/cases/X-1?already=9"] * 2]
+    assert [each["type"] for each in office.ledger.entries(after=8)].count("EvidenceAttached") == 1
+    assert "in this case already, as entry" in words(clerk.send_form("/attach?case=X-1", files=FILE))
+
+
+def test_what_looks_like_a_repeat_is_queried(office, clerk):
+    office.ledger.import_facts(
+        [opening("2026-03-01", case="X-2"), fact("FinePaid", "2026-04-01", amount="10", receipt="R-1")]
+    )
+    head, cited = office.ledger.head(), {"at": "2026-04-01", "number": "c 1", "method": "hand", "_anyway": "Served"}
+    for address, values, said in [
+        (PAYMENT, PAID, "Fine paid is recorded for that day already, as entry 10"),
+        ("/record/FinePaid?case=X-2", PAID | {"receipt": "R-1"}, "receipt R-1 is used already, in case X-1"),
+        ("/record/CitationIssued?case=X-2", cited, "number C-1 is used already, in case X-1"),
+        ("/notices/citation?case=X-2", cited, "number C-1 is used already, in case X-1"),
+    ]:
+        asked = clerk.send_form(address, values, _sure="yes")
+        assert asked.status_code == 409 and said in words(asked) and office.ledger.head() == head
+    assert clerk.send_form(PAYMENT, PAID, receipt="R-2").status_code == 303
+
+
+def test_a_preview_is_shown_again_when_a_colleague_has_changed_the_case(office, clerk):
+    form = PAID | hidden(clerk.send_form(PAYMENT, PAID, do="preview"))
+    office.ledger.record(fact("FinePaid", "2026-03-20", amount="500"))
+    again = clerk.send_form(PAYMENT, form)
+    assert "has changed since" in words(again) and clerk.send_form(PAYMENT, PAID | hidden(again)).status_code == 303
+
+
+def test_a_mistyped_time_on_a_case_page_keeps_the_page(reader):
+    page = reader.get("/cases/X-1?as_of=2026-03-14&as_of_time=25+oclock")
+    assert page.status_code == 422 and 'value="25 oclock"' in page.text and 'value="2026-03-14"' in page.text
+
+
+@pytest.mark.parametrize(
+    ("category", "near"),
+    [
+        ("fire fighting", True),
+        ("hydrant flushing", True),
+        ("ground water", True),
+        ("sewage", False),
+        ("unpermitted", False),
+        ("irrigation", False),
+    ],
+)
+def test_a_near_miss_is_advice_at_the_command_line(path, category, near):
+    facts = ("--town", "windsor", "--premises", "2 Lane", "--at", "2026-04-01", "--category", category)
+    ran = run_ms4("record", "DischargeObserved", "X-2", *facts, "--ledger", path)
+    assert ran.code == 0 and ("category_near_miss" in ran.out) == near
+
+
+def test_the_pages_use_plain_words(office, clerk):
+    office.ledger.import_facts([*norwich_cited("N-1"), fact("LienRecorded", "2026-04-03", "N-1", amount="900")])
+    for address in ("/record/CitationIssued?case=N-1", "/notices/citation?case=N-1"):
+        assert re.search('name="amount"[^>]* required', clerk.get(address).text)
+    assert "lien_" not in words(clerk.get("/audit")) and "Days 0 to 30" in words(clerk.get("/reports/aging"))
+    assert re.search(r"When ?Dec 1, 2020 12:00 PM", words(clerk.get("/entries/1")))
+    assert clerk.get("/record?case=X-1").text.partition("<details")[0].count('href="/record/') <= 8
+
+
+def test_the_api_is_described_as_it_answers(office):
+    job = office.job("clerk")
+    paths = job.get("/api/v1/openapi.json").json()["paths"]
+    assert {"200", "201", "202"} <= paths["/api/v1/facts"]["post"]["responses"].keys()
+    described = paths["/api/v1/reports/{name}"]["get"]["responses"]["200"]
+    for format in ("json", "csv", "xlsx", "ics"):
+        answer = job.head(f"/api/v1/reports/deadlines?format={format}")
+        assert (answer.status_code, answer.content) == (200, b"")
+        assert answer.headers["content-type"].partition(";")[0] in described["content"]
+        assert {each for each in answer.headers if each.startswith("ms4-")} == {*map(str.lower, described["headers"])}
+    assert office.client().head(office.site.link).status_code == 405
