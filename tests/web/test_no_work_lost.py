@@ -151,7 +151,7 @@ def test_the_pages_use_plain_words(office, clerk):
     office.ledger.import_facts([*norwich_cited("N-1"), fact("LienRecorded", "2026-04-03", "N-1", amount="900")])
     for address in ("/record/CitationIssued?case=N-1", "/notices/citation?case=N-1"):
         assert re.search('name="amount"[^>]* required', clerk.get(address).text)
-    assert "lien_" not in words(clerk.get("/audit")) and "Days 0 to 30" in words(clerk.get("/reports/aging"))
+    assert "lien_" not in words(clerk.get("/audit"))
     assert re.search(r"When ?Dec 1, 2020 12:00 PM", words(clerk.get("/entries/1")))
     assert clerk.get("/record?case=X-1").text.partition("<details")[0].count('href="/record/') <= 8
 

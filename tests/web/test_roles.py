@@ -7,7 +7,7 @@ from ms4_es.application.roles import ROLES
 from ms4_es.web.app import application
 from tests.support import fact
 from tests.web.office import NAMES, hidden, words
-from tests.web.routes import ROUTES, may
+from tests.web.routes import ROUTES, is_absent, may
 
 APPROVED = {"reason": "made up", "approved_by": "treasurer"}
 SUPERVISED = [
@@ -46,10 +46,8 @@ def test_each_role_reaches_its_own_routes_and_no_other(office, role):
             else:
                 response = job.post(address, json=[]) if client is job else browser.send_form(address, do="preview")
                 status, allowed = response.status_code, {200, 303, 422}
-            if any(each in address for each in ("/approvals/", "/proposals/", "/unsent/")):  # there is none
+            if is_absent(address):
                 allowed = {303, 404, 422}
-            if address.endswith("R-1"):  # there is no such receipt
-                allowed = {404}
             assert status in (allowed if may(role, least) else {403}), (method, address)
 
 
