@@ -44,6 +44,8 @@ ROUTES = {
     ("GET", "/api/v1/rules/{town}"): ("/api/v1/rules/windsor", READER),
     ("GET", "/api/v1/samples/{name}"): ("/api/v1/samples/citations?size=1&seed=1", READER),
     ("GET", "/audit/sample"): ("/audit/sample?report=citations&size=1&seed=1", READER),
+    ("GET", "/unsent/{key}"): ("/unsent/none", READER),
+    ("POST", "/unsent/{key}"): ("/unsent/none", READER),
     ("GET", "/audit"): ("/audit", READER),
     ("GET", "/ledger"): ("/ledger", READER),
     ("GET", "/people"): ("/people?name=Example+LLC", READER),
@@ -63,6 +65,7 @@ ROUTES = {
             "/books/apply": ("/books/apply?number=R-1", CLERK),
             "/books/reconcile": ("/books/reconcile", CLERK),
             "/import": ("/import", CLERK),
+            "/entries/{number}/purge": ("/entries/8/purge", SUPERVISOR),
             "/entries/{number}/void": ("/entries/7/void", SUPERVISOR),
             "/entries/{number}/correct": ("/entries/7/correct", SUPERVISOR),
         }.items()
@@ -74,12 +77,18 @@ ROUTES = {
     ("GET", "/api/v1/packets/{case:path}"): ("/api/v1/packets/X-1?format=html", READER),
     ("GET", "/api/v1/decisions/{case:path}"): ("/api/v1/decisions/X-1", READER),
     ("POST", "/api/v1/withholdings"): ("/api/v1/withholdings", CLERK),
+    ("POST", "/api/v1/entries/{number}/purge"): ("/api/v1/entries/8/purge", SUPERVISOR),
     ("POST", "/api/v1/facts"): ("/api/v1/facts", CLERK),
     ("POST", "/api/v1/imports"): ("/api/v1/imports", CLERK),
     ("POST", "/api/v1/imports/file"): ("/api/v1/imports/file", CLERK),
     ("POST", "/api/v1/imports/draft-map"): ("/api/v1/imports/draft-map", CLERK),
     ("POST", "/sign-out"): ("/sign-out", READER),  # last, since it ends the session
 }
+
+
+def is_absent(address):
+    """Whether it names a receipt, proposal, decision or kept form, of which the office has none."""
+    return any(each in address for each in ("R-1", "/approvals/", "/proposals/", "/decisions/", "/unsent/"))
 
 
 def may(role, least):

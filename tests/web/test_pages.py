@@ -100,7 +100,7 @@ def test_every_report_shows_and_downloads_as_the_command_line_writes_it(reader, 
 def test_the_audit_page_shows_each_test_and_its_faults(office, reader):
     office.ledger.import_facts([fact("CitationIssued", "2026-04-01", number="C-5", method="first_class_mail")])
     shown, audit = words(reader.get("/audit")), office.ledger.audit()
-    faults = [fault.message for test in audit.tests for fault in test.faults]
+    faults = [fault.message.split(": ", test.name == "findings")[-1] for test in audit.tests for fault in test.faults]
     assert faults
     assert all(text in shown for text in [*faults, *(test.title for test in audit.tests)])
 

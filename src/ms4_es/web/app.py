@@ -8,7 +8,7 @@ from fastapi import FastAPI
 from fastapi.responses import FileResponse
 
 from ms4_es.errors import NotFound
-from ms4_es.web import api, books_api, controls_api, documents_api, hearings_api, imports_api
+from ms4_es.web import api, books_api, controls_api, documents_api, hearings_api, imports_api, unsent
 from ms4_es.web.access import API
 from ms4_es.web.advising import Advising
 from ms4_es.web.failures import handle_failures
@@ -64,6 +64,7 @@ def application(site: Site) -> FastAPI:
     app.include_router(controls_api.router)
     app.include_router(approvals.router, include_in_schema=False)
     app.include_router(hearings_api.router)
+    app.include_router(unsent.router, include_in_schema=False)
     app.include_router(imports_api.router)
     app.include_router(rules.api_router)
     app.include_router(purging.api_router)

@@ -54,7 +54,7 @@ class Drafts:
         """The newest first."""
         found = []
         with suppress(OSError, RuntimeError):
-            for path in self._folder().glob(f"{_hashed(case)}-*.json"):
+            for path in self.folder().glob(f"{_hashed(case)}-*.json"):
                 with suppress(OSError, ValueError, LookupError, TypeError):
                     kept = json.loads(path.read_bytes())  # never a ledger
                     read = {"downloaded": datetime.fromisoformat(kept["downloaded"]), "pdf": b64decode(kept["pdf"])}
@@ -75,14 +75,14 @@ class Drafts:
         with new_file(path, replace=True) as draft:
             draft.write_bytes(json.dumps(written).encode())
 
-    def _folder(self) -> Path:
+    def folder(self) -> Path:
         if self._fallback:
             return Path(self._fallback.name)
         origin = self._session.origin()
         return default_key_file(origin).with_name(f"drafts-{_hashed(origin + self._location)}")
 
     def _path(self, draft: Draft) -> Path:
-        return self._folder() / f"{_hashed(draft.case)}-{draft.key}.json"
+        return self.folder() / f"{_hashed(draft.case)}-{draft.key}.json"
 
 
 def _hashed(text: str) -> str:

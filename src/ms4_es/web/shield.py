@@ -33,6 +33,8 @@ class Shield:
             await send(message)
 
         refusal = self._refusal(scope) if scope["type"] == "http" else None
+        if scope.get("method") == "HEAD" and scope["path"] != "/sign-in":  # which would use up the one-time link
+            scope = {**scope, "method": "GET"}  # the server leaves the body out
         await (refusal or self._app)(scope, receive, send_with_headers)
 
     def _refusal(self, scope: Scope) -> Response | None:

@@ -108,6 +108,7 @@ FINDINGS: dict[str, tuple[Level, str]] = {
     "power_not_in_ordinance": ("advice", "The town used a power that rests on some other law"),
     "penalty_not_waived": ("advice", "Compensatory work was done, and fines are still owed"),
     "respondent_changed": ("advice", "The respondent changed after a notice or citation was served"),
+    "category_near_miss": ("advice", "A discharge's category is close to one that the pack may exempt"),
     "unknown_provision": ("advice", "A violation names a section that the pack does not know"),
     "appeal_late": ("respondent", "An appeal came after its deadline"),
     "access_refused": ("respondent", "The town was refused entry"),

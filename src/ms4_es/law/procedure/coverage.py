@@ -1,10 +1,11 @@
 """Whether a notice or a citation is for the right violations, and against the right person."""
 
 from collections.abc import Iterator
+from functools import lru_cache
 
 from ms4_es.domain import events as e
 from ms4_es.domain.case.chronology import DatedFact
-from ms4_es.domain.wording import listed, squashed
+from ms4_es.domain.wording import listed, plain, squashed
 from ms4_es.domain.zone import HORIZON
 from ms4_es.law.enforcement.violations import covered, provision_named
 from ms4_es.law.findings import Found, case_rule, rule
@@ -34,6 +35,35 @@ def provision_known(position: PartyPosition) -> Iterator[Found]:
         if isinstance(seen.fact, e.ViolationFound) and not provision_named(pack, seen.fact.provision):
             message = f"Violation {name} names {seen.fact.provision}. The pack knows {listed(pack.provisions)}."
             yield Found("unknown_provision", message, seen)
+
+
+@case_rule("sections.prohibition", e.DischargeObserved)
+def category_known(position: PartyPosition) -> Iterator[Found]:
+    """An exemption goes by the category's exact name, so one that is nearly it may be a slip."""
+    for each in position.violations.values():
+        category = getattr(each.seen.fact, "category", None)
+        exempt = position.record.pack(each.seen).exempt if category and not each.exempt else {}
+        if category and category not in exempt and (near := _near(category, (*exempt,))):
+            message = (
+                f'Violation {each.id} is of "{plain(category)}", which no exemption names, so it counts as prohibited. '
+                f"The ordinance may exempt {listed([f'{plain(name)} ({exempt[name].law})' for name in near], 'or')}. "
+                "If that is meant, correct the category."
+            )
+            yield Found("category_near_miss", message, each.seen)
+
+
+@lru_cache(maxsize=1024)
+def _near(category: str, names: tuple[str, ...]) -> list[str]:
+    """Those spelt almost alike, or that share a telling word."""
+    from difflib import SequenceMatcher
+
+    words = {word for word in category.split("_") if len(word) >= 8}
+    return [
+        name
+        for name in names
+        if squashed(category) not in (f"un{squashed(name)}", f"non{squashed(name)}")
+        and (words & {*name.split("_")} or SequenceMatcher(None, squashed(category), squashed(name)).ratio() >= 0.85)
+    ]
 
 
 @case_rule(None)

@@ -54,6 +54,7 @@ DEADLINES: Sources = {
 RULES_OF_PROCEDURE: tuple[Rule[PartyPosition], ...] = (
     coverage.same_respondent,
     coverage.provision_known,
+    coverage.category_known,
     coverage.something_open,
     coverage.only_what_is_prohibited,
     correction.no_notice_to_the_state,

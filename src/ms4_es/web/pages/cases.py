@@ -12,6 +12,7 @@ from ms4_es.application.reporting.reports import CASE_STATUSES
 from ms4_es.application.reporting.search import cases_matching
 from ms4_es.application.reporting.today import named_rows
 from ms4_es.documents.rendering.drawing import timeline_svg
+from ms4_es.errors import Problem, Refused
 from ms4_es.law.statement.model import Statement
 from ms4_es.web.access import Reader, Visit
 from ms4_es.web.charts import balance_chart
@@ -40,7 +41,11 @@ def cases(visit: Reader) -> Response:
 @router.get("/cases/{case:path}")
 def case_page(visit: Reader, case: str) -> Response:
     as_of, known_at, party = _as_of(visit), visit.asked("known_at"), visit.asked("party")
-    explained = visit.ledger.explain(case, as_of=as_of, known_at=known_at, party=party)
+    problems: tuple[Problem, ...] = ()
+    try:
+        explained = visit.ledger.explain(case, as_of=as_of, known_at=known_at, party=party)
+    except Refused as error:  # the page keeps what was typed, over the case as it stands
+        explained, as_of, problems = visit.ledger.explain(case), None, error.problems
     statement = without_purged(visit.session, explained.statement)
     day, time = split_when(statement.as_of.isoformat() if as_of else None)
     context = {
@@ -50,16 +55,16 @@ def case_page(visit: Reader, case: str) -> Response:
         "forecast": visit.session.is_forecast(statement.as_of, statement.town),
         "notices": notices_offered(visit, statement),
         "drafts": waiting_drafts(visit, statement.case),
-        "known_then": _recorded(visit, statement) if known_at and not as_of else None,
+        "known_then": _recorded(visit, statement) if known_at and not (as_of or problems) else None,
         "asked": {
             "as_of": as_of,
-            "day": day,
+            "day": visit.asked("as_of") if problems else day,
             "time": visit.asked("as_of_time") or time,
             "known_at": known_at,
             "party": party,
         },
     }
-    return page(visit.request, "case", statement=statement, **context)
+    return page(visit.request, "case", 422 if problems else 200, statement=statement, problems=problems, **context)
 
 
 def _as_of(visit: Visit) -> str | None:

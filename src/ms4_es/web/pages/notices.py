@@ -16,7 +16,7 @@ from ms4_es.law.statement.model import Statement
 from ms4_es.web.access import Clerk, Visit
 from ms4_es.web.bodies import Posted, Upload
 from ms4_es.web.drafts import Draft
-from ms4_es.web.fields import Control, controls_for, known_in
+from ms4_es.web.fields import Control, as_required_by, controls_for, known_in
 from ms4_es.web.forms import Form, Sent, answer, show
 from ms4_es.web.links import case_link
 from ms4_es.web.rendering import download, go_to
@@ -111,13 +111,16 @@ class _Desk:
         }
         specs = [each for each in self.kind.fields if len(parties) > 1 or each.name not in ("party", "parties")]
         known |= {"party": parties, "parties": parties}
+        pack = pack_today(self.visit.session, self.statement.case)
         controls = [
             _WHEN if each.name == "at" else replace(each, seldom=each.seldom and each.name != "party")
-            for each in controls_for(specs, known)
+            for each in controls_for(
+                as_required_by(pack, specs, "CitationIssued" if self.kind.name == "citation" else ""), known
+            )
         ]
         if self.kind.name == "decision":
             controls = [replace(each, **_FOR_DECISION.get(each.name, {})) for each in controls]
-        intro = f"{self.kind.effect(pack_today(self.visit.session, self.statement.case))} {_INTRO}"
+        intro = f"{self.kind.effect(pack)} {_INTRO}"
         form = Form(self.kind.title, intro, controls, self._record, None, self.statement, draft=self._draft)
         return replace(form, button="Record as served", takes_files=True)
 

@@ -72,7 +72,7 @@ def _form(visit: Visit, number: int) -> Form:
     status_code=201,
     response_model=Purge,
     response_model_exclude_none=True,
-    responses=api.waiting(Purge),
+    responses={200: {"model": Purge, "description": "It was purged before"}, **api.waiting(Purge)},
     openapi_extra={"requestBody": {"required": True, "content": {"application/json": {"schema": _BODY}}}},
 )
 def purge(visit: Supervisor, number: int, body: Json, response: Response) -> Purge:
