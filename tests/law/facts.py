@@ -1,13 +1,39 @@
 """Made-up facts that the worked tests share, and short ways to read a statement."""
 
+from ms4_es.law.ordinance.pack_file import built_in_packs
 from tests.support import fact, norwich_cited, windsor_cited
 
+WINDSOR, NORWICH = built_in_packs()
 # Daily fines count from March 9, 2026 at 11:00. Once CORRECTED, the fines are $1,250: the citation and four periods.
 CITED = windsor_cited()
 CORRECTED = [*CITED, fact("ReinspectionPassed", "2026-03-13T12:00")]
 # In Norwich, citation C-1 is for $100. The time to protest or pay a bill of April 10 runs on to Monday, May 11.
 WARNED = [*norwich_cited(), fact("NoticeServed", "2026-02-26T10:00", method="hand")]
 ABATED = [*WARNED, fact("AbatementCompleted", "2026-04-01T15:00")]
+
+
+def changed(pack, **changes):
+    """Each change is a key's old value and its new one."""
+    for name, (old, new) in changes.items():
+        assert f"{name} = {old}" in pack, name
+        pack = pack.replace(f"{name} = {old}", f"{name} = {new}")
+    return pack
+
+
+def table(name, **keys):
+    """One more rule for a pack."""
+    keys |= {"law": "Made-up Code § 1", "basis": "text"}
+    return f"\n[{name}]\n" + "".join(f"{key} = {value!r}\n" for key, value in keys.items())
+
+
+def excused(since, until, at=None):
+    return fact(
+        "AccrualExcused", at or until, since=since, until=until, violations=["1"], reason="Storm", approved_by="manager"
+    )
+
+
+def passed(at, **fields):
+    return fact("ReinspectionPassed", at, **fields)
 
 
 def added(at, party="2", name="Example Realty LLC", role="owner", **fields):
@@ -86,3 +112,7 @@ def went(seen):
 
 def money(seen, *names):
     return [seen.money[name] for name in names]
+
+
+def statuses(seen, rule):
+    return [status for _, status in seen.all(rule)]

@@ -80,12 +80,6 @@ def test_an_assessment_above_the_facts_as_found_is_excessive(given):
     assert (seen.balance, seen.finding("assessment_excessive")["amount"]) == ("2750.00", "1500.00")
 
 
-def test_a_finding_with_no_time_charges_nothing_twice_and_leaves_no_credit_in_its_day(given):
-    then = given(*HEARD, found("2026-04-20", "citation", found_at="2026-04-20T11:00"))
-    assert then("2026-04-20T09:00").balance in ("0.00", "2750.00")
-    assert account(then("2026-04-20"))[2] == "2750.00"
-
-
 def test_a_finding_follows_a_correction_of_its_entry_and_ends_with_its_own_void(given, ledger):
     then = given(*HEARD, found(RULING, "notice", found_at="2026-03-07T10:00", id="finding"))
     ledger.correct("notice", {"at": "2026-03-05T10:00"}, reason="Mistyped", approved_by="manager")

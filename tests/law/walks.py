@@ -6,44 +6,29 @@ from datetime import timedelta
 
 from ms4_es import Ledger, LedgerError
 from ms4_es.domain.catalog import FACT_TYPES, fields_of
-from ms4_es.law.ordinance.pack_file import built_in_packs
 from ms4_es.ledger import session_of
 from tests import storm
+from tests.law.facts import NORWICH, WINDSOR, changed, table
 
-
-def _changed(pack, **changes):
-    for name, (old, new) in changes.items():
-        assert f"{name} = {old}" in pack, name
-        pack = pack.replace(f"{name} = {old}", f"{name} = {new}")
-    return pack
-
-
-def _table(name, **keys):
-    return "\n".join(
-        [f"\n[{name}]", *[f"{key} = {value!r}" for key, value in keys.items()], "law = 'x'\nbasis = 'text'\n"]
-    )
-
-
-WINDSOR, NORWICH = built_in_packs()
 BEGUN = ('"ignored"', '"charged"')
 PACKS = {
     "as adopted": [WINDSOR, NORWICH],
     "calendar days": [
-        _changed(WINDSOR, unit=('"24_hours"', '"calendar_day"'), part_period=BEGUN)
-        + _table("fine.cap", amount="3100.00", per="violation"),
-        NORWICH + _table("daily", amounts=["10.00", "20.00"]),
+        changed(WINDSOR, unit=('"24_hours"', '"calendar_day"'), part_period=BEGUN)
+        + table("fine.cap", amount="3100.00", per="violation"),
+        NORWICH + table("daily", amounts=["10.00", "20.00"]),
     ],
     "from receipt": [
-        _changed(
+        changed(
             WINDSOR,
             accrual_start=('"cure_end"', '"citation_received"'),
             appeal_stays_accrual=('"no"', '"yes"'),
             once_per_violation=("true", "false"),
         ),
-        NORWICH + _table("daily", amounts=["70.00"], unit="week") + _table("fine.cap", amount="900.00", per="case"),
+        NORWICH + table("daily", amounts=["70.00"], unit="week") + table("fine.cap", amount="900.00", per="case"),
     ],
     "to inspection": [
-        _changed(
+        changed(
             WINDSOR,
             accrual_stop=('"report"', '"inspection"'),
             part_period=BEGUN,
@@ -51,6 +36,12 @@ PACKS = {
             amounts=('["250.00"]', '["100.00", "200.00", "250.00"]'),
         ),
         NORWICH,
+    ],
+    "late charges": [
+        pack
+        + table("collections.interest", percent="7.125", on=[debt])
+        + table("[collections.late_penalties]", percent="50", on=debt)
+        for pack, debt in ((WINDSOR, "citation"), (NORWICH, "bill"))
     ],
 }
 PLOTS = [

@@ -36,7 +36,6 @@ def test_what_is_appended_is_chained_to_what_was_there(ledger, log):
     [{"entry": 7, "transaction": (7, 7)}, {"entry": 9, "transaction": (9, 9)}, {"version": 4}, {"version": 6}],
     ids=["a number again", "a gap in the numbers", "a version again", "a gap in the versions"],
 )
-@pytest.mark.xfail(reason="MENDING")
 def test_an_entry_out_of_turn_is_not_appended(ledger, log, changes):
     with pytest.raises(LedgerError), log.database.writing():
         log.append([following(log, **changes)])

@@ -40,13 +40,15 @@ RELEASED = fact("PartyReleased", "2026-05-01", party="2", reason="Sold")
         ([RELEASED, RELEASED | {"at": "2026-05-02"}], "party 2 is already released"),
         ([fact("EntryVoided", "2026-05-01", entry=8, reason="Wrong case", approved_by="manager")], "would orphan"),
         ([agreed("2026-05-01", 0, "2026-06-01")], "count"),
-        ([agreed("2026-05-01", 121, "2026-06-01")], "the limit is 120 installments"),
+        ([agreed("2026-05-01", 121, "2026-06-01", number="B-1")], "the limit is 120 installments"),
         ([agreed("2026-05-01", 2, "2026-04-30")], "before the fact's own time"),
         ([agreed("2026-05-01", 2, "2026-06-01", number="B-9")], "no citation or bill numbered 'B-9'"),
+        ([agreed("2026-05-01", 2, "2026-06-01")], "number"),  # the respondent has a fine of its own, and the joint bill
         ([written_off("2026-05-01", "0")], "amount"),
         ([found("2026-05-01", "bill")], "say what is found"),
         ([found("2026-05-01", "bill", found_at="2026-04-11", happened=False)], "say what is found"),
         ([found("2026-05-01", "bill", found_at="2026-05-02")], "after the fact's own time"),
+        ([found("2026-05-01", "bill", found_at="2026-05-01T11:00")], "give the finding its time too"),
         ([found("2026-04-09", "bill", happened=False)], "not an earlier fact"),
         ([found("2026-05-01", "payment", happened=False)], "correct or void it"),
         ([found("2026-05-01", 7, found_method="hand")], "nothing that is served"),
@@ -60,7 +62,6 @@ def test_bad_input_is_refused_and_stores_nothing(ledger, facts, message):
 
 
 @pytest.mark.parametrize("parties", [["2", "1"], ["1", "2", "2"]])
-@pytest.mark.xfail(reason="MENDING")
 def test_the_order_in_which_a_bill_names_its_parties_changes_nothing(ledger, parties):
     ledger.import_facts(
         [*JOINT, billed("2026-04-11", "500", "B-2", parties=parties), paid("2026-05-01", "600", number="B-2")]
@@ -68,7 +69,6 @@ def test_the_order_in_which_a_bill_names_its_parties_changes_nothing(ledger, par
     assert [str(each.money.balance) for each in ledger.statement("X-1").parties] == ["2000.00", "2000.00"]
 
 
-@pytest.mark.xfail(reason="MENDING")
 @pytest.mark.parametrize("taken_back", [bounced, refunded])
 def test_one_partys_payment_is_not_taken_back_from_another(ledger, taken_back):
     ledger.import_facts([*ABATED, REALTY, paid("2026-04-20", "1000", party="2")])
