@@ -95,10 +95,14 @@ def _shared_out(
         room = alike[-1][1] if alike else {}
     else:
         room = {each: _room(fact, PartyPosition.of(records[each]).account.totals(at)) for each in accounts}
-    left, shares = cents(fact.amount), {}
-    for debtor in accounts:
-        shares[debtor] = max(0, min(left, room.get(debtor, 0)))
-        left -= shares[debtor]
+    claims = [(each, room.get(each, 0)) for each in accounts]
+    if isinstance(fact, e.FinePaid) and fact.number and accounts[0] != payer:  # the fines come before the other bills
+        named = PartyPosition.of(records[accounts[0]]).allocation.unpaid(at, "bill", number=fact.number)
+        claims[:2] = (accounts[0], named), claims[1], (accounts[0], claims[0][1] - named)
+    left, shares = cents(fact.amount), dict.fromkeys(accounts, 0)
+    for debtor, most in claims:
+        shares[debtor] += (share := max(0, min(left, most)))
+        left -= share
     shares[accounts[0] if isinstance(fact, (e.FineWaived, e.DebtWrittenOff)) else payer] += left
     return shares
 
