@@ -27,7 +27,7 @@ def kept_and_told(request: Request, error: Exception) -> Response:
 
 async def kept_until_sign_in(request: Request) -> Response | None:
     """Only for a browser that was lately shown a form, so that a stranger can store nothing here."""
-    owner = takes_files(request) and await run_in_threadpool(site_of(request).last_visitor, secret_of(request))
+    owner = await run_in_threadpool(site_of(request).last_visitor, secret_of(request)) if takes_files(request) else None
     if owner:
         with suppress(HTTPException):
             posted, left_out = await whole_form(request)

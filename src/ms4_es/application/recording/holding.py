@@ -9,7 +9,7 @@ from ms4_es.application.recording.submission import Filing, Submission
 from ms4_es.domain.catalog import CONFIDENTIAL_FIELD, EVENT_TYPES, FACT_TYPES
 from ms4_es.domain.wording import counted
 from ms4_es.errors import LedgerError
-from ms4_es.law.statement.narration import summary
+from ms4_es.law.statement.narration import summary, value_told
 from ms4_es.store.vault import seal
 
 _SALT = 32  # bytes, before a confidential value
@@ -33,7 +33,8 @@ def hold(batch: Batch, stopped: NeedsApproval, *, anyway: str | None, files: Ite
         said |= {"violation": "new"} if filing.declared_new else {}
         said |= {"replaces": filing.replaces, "estimated": filing.estimated or None}
         held.append({name: value for name, value in said.items() if value is not None})
-    told = [summary(each.fact)[:300] for each in sorted(batch.new, key=lambda each: each.order)[:_MOST_TOLD]]
+    facts = [each.fact for each in sorted(batch.new, key=lambda each: each.order)[:_MOST_TOLD]]
+    told = [f"{summary(each)[:300]} ({value_told('when', each.at)})" for each in facts]
     if len(held) > _MOST_TOLD:
         cases = counted(len({each.case for each in batch.new} - {None}), "case")
         told = [f"{'An import' if batch.importing else 'A batch'} of {counted(len(held), 'fact')}, in {cases}"]
