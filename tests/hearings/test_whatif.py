@@ -74,37 +74,37 @@ def test_a_contention_may_be_possible_only_with_another(ledger):
     assert answer.contentions[0].alone is None and answer.contentions[0].most == 500
 
 
-@pytest.mark.parametrize(
-    ("contentions", "said"),
-    [
-        ([FROM_RECEIPT | {"name": str(n)} for n in range(9)], "the limit is 8"),
-        ([SERVED_LATER, SERVED_LATER], "has that name"),
-        ([SERVED_LATER | {"entry": "other-notice"}], "belongs to case Y-2, not to X-1"),
-        ([SERVED_LATER | {"entry": 2}], "belongs to no case"),
-        ([SERVED_LATER | {"entry": 999}], "no entry has"),
-        ([SERVED_LATER | {"without": True}], "one of"),
-        ([NEVER_INSPECTED | {"without": False}], "one of"),
-        ([SERVED_LATER | {"chnges": {}}], "no such key"),
-        ([SERVED_LATER | {"changes": {"when": "2026-10-12"}}], "no such field"),
-        ([SERVED_LATER | {"changes": {"at": "the 12th"}}], "the 12th"),
-        ([SERVED_LATER | {"changes": {"at": None}}], "needs it"),
-        ([SERVED_LATER | {"changes": "at"}], "give fields"),
-        ([{"name": "a", "entry": 4, "changes": {"respondent_kind": "state"}}], "RespondentIdentified"),
-        (
-            [{"name": "a", "fact": {"type": "ReinspectionPassed", "at": "2026-10-15", "violations": "9"}}],
-            "no violation",
-        ),
-        ([{"name": "a", "fact": {"type": "OfficeClosed", "at": "2026-10-15"}}], "no version can assume"),
-        ([{"name": "a", "reading": "accrual_start"}], "NAME=VALUE"),
-        ([{"name": "a", "reading": "accrual_start=never"}], "not a choice"),
-        (["served later"], "one object"),
-        (SERVED_LATER, "give a list"),
-    ],
-)
-def test_what_is_no_contention_is_refused_plainly(ledger, contentions, said):
+FAULTY = [
+    ([FROM_RECEIPT | {"name": str(n)} for n in range(9)], "the limit is 8"),
+    ([SERVED_LATER, SERVED_LATER], "has that name"),
+    ([SERVED_LATER | {"entry": "other-notice"}], "belongs to case Y-2, not to X-1"),
+    ([SERVED_LATER | {"entry": 2}], "belongs to no case"),
+    ([SERVED_LATER | {"entry": 999}], "no entry has"),
+    ([SERVED_LATER | {"without": True}], "one of"),
+    ([NEVER_INSPECTED | {"without": False}], "one of"),
+    ([SERVED_LATER | {"chnges": {}}], "no such key"),
+    ([SERVED_LATER | {"changes": {"when": "2026-10-12"}}], "no such field"),
+    ([SERVED_LATER | {"changes": {"at": "the 12th"}}], "the 12th"),
+    ([SERVED_LATER | {"changes": {"at": None}}], "needs it"),
+    ([SERVED_LATER | {"changes": "at"}], "give fields"),
+    ([{"name": "a", "entry": 4, "changes": {"respondent_kind": "state"}}], "RespondentIdentified"),
+    (
+        [{"name": "a", "fact": {"type": "ReinspectionPassed", "at": "2026-10-15", "violations": "9"}}],
+        "no violation",
+    ),
+    ([{"name": "a", "fact": {"type": "OfficeClosed", "at": "2026-10-15"}}], "no version can assume"),
+    ([{"name": "a", "reading": "accrual_start"}], "NAME=VALUE"),
+    ([{"name": "a", "reading": "accrual_start=never"}], "not a choice"),
+    (["served later"], "one object"),
+    (SERVED_LATER, "give a list"),
+]
+
+
+def test_what_is_no_contention_is_refused_plainly(ledger):
     ledger.import_facts(appealed("Y-2", "other-"))
-    with pytest.raises(Refused, match=said):
-        ledger.whatif("X-1", contentions)
+    for contentions, said in FAULTY:
+        with pytest.raises(Refused, match=said):
+            ledger.whatif("X-1", contentions)
 
 
 def test_both_clocks_pin_the_answer(ledger):
@@ -224,3 +224,33 @@ def test_a_citation_may_be_found_to_have_come_after_its_waiver(ledger):
     ledger.adopt_version("X-1", version, **OFFICER)
     assert ledger.statement("X-1").money.balance == priced == 2600
     ledger.replay()
+
+
+def test_a_public_copy_withholds_words_inside_a_finding(ledger):
+    reported = {"type": "ComplianceReported", "at": "2026-10-17", "action": "Pat Nosy saw it capped"}
+    details = {"name": "seen", "entry": 4, "changes": {"description": "As Pat Nosy said"}}
+    ledger.adopt_version("X-1", [{"name": "told", "fact": reported}, details, FROM_RECEIPT], **OFFICER)
+    for phrase in ("Pat Nosy", "action", "accrual"):
+        ledger.withhold("X-1", "A neighbour", phrase=phrase)
+    copy = ledger.packet("X-1", format="html", public=True).decode()
+    assert "saw it capped" in copy and "Nosy" not in copy
+
+
+def test_a_finding_is_undone_by_its_void_and_follows_a_correction(ledger):
+    first, second = ledger.adopt_version(
+        "X-1", [STOPPED_SOONER, DETAILS | {"changes": {"costs": "8"}}], **OFFICER
+    ).entries
+    ledger.correct(CITATION, {"at": "2026-10-13T15:00"}, reason="Misread", approved_by="treasurer")
+    assert ledger.statement("X-1").money.balance == 1508
+    for entry, balance in ((first, 2758), (second, 2750)):
+        ledger.record(
+            fact("EntryVoided", "2026-12-01T12:00", entry=entry, reason="Wrong case", approved_by="treasurer")
+        )
+        assert ledger.statement("X-1").money.balance == balance
+
+
+def test_a_contention_that_makes_an_appeal_late_matters_though_no_amount_changes(ledger):
+    (weight,) = ledger.whatif(
+        "X-1", [{"name": "filed later", "entry": 10, "changes": {"at": "2026-11-18"}}]
+    ).contentions
+    assert (weight.matters, weight.most, weight.deadlines) == (True, 0, ("Ask for a hearing (the demand notice)",))

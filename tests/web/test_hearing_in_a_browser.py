@@ -9,6 +9,7 @@ from pypdf import PdfReader
 from ms4_es import Attachment
 from ms4_es.application.roles import OFFICER
 from tests.hearings.contested import appealed, scheduled
+from tests.support import fact, opening
 from tests.web.office import PASSWORD
 from tests.web.test_browser import WCAG, axe, browser, downloaded, fill, follow, open_page, press  # noqa: F401
 
@@ -93,3 +94,25 @@ def test_an_officer_takes_a_case_from_the_docket_to_the_record(office, open_page
         assert said in decision and said in record, said
     assert faults == []
     assert [row["what"] for row in ledger.report("waiting", case="H-1").to_dicts()] == ["assessment_unsent"]
+
+
+def test_a_clerk_goes_from_today_to_a_whole_list_and_finds_a_callers_case(office, open_page):  # noqa: F811
+    office.ledger.import_facts(
+        [
+            *(opening(f"2026-05-{n:02}", case=f"P-{n}", premises=f"{n} Café Road") for n in range(1, 12)),
+            *(fact("ReinspectionPassed", "2026-03-10T16:00"), fact("FinePaid", "2026-03-11", amount="500")),
+            *(fact("CaseClosed", "2026-03-12"), fact("PaymentReturned", "2026-03-16", amount="500")),
+        ]
+    )
+    page = open_page("clerk")
+    page.goto("/")
+    expect(page.locator("#respondent")).to_contain_text("X-1")  # it is closed, and its check came back
+    follow(page, "4 more")
+    expect(page.locator("main li").last).to_contain_text("P-11 · 11 Café Road")
+    follow(page, "Today")
+    page.get_by_role("searchbox").fill("7 cafe rd.")
+    press(page, "Find")
+    follow(page, "P-7")
+    page.get_by_role("link", name=re.compile(r"^Entry \d+$")).first.click()
+    follow(page, "The case as known then")
+    expect(page.get_by_label("As of", exact=True)).to_have_value("2026-12-01")

@@ -78,22 +78,22 @@ def test_the_link_shows_the_other_side_the_same_whatever_is_recorded_later(offic
     assert "Owed on the record$2,650.00" in words(fresh) and "Adopt" not in words(fresh)
 
 
-@pytest.mark.parametrize(
-    ("query", "status", "said"),
-    [
-        ({"contentions": "[{"}, 422, "not JSON"),
-        ({"contentions": json.dumps([SERVED_LATER | {"entry": 5}])}, 422, "belongs to case X-1"),
-        ({"contest": "5"}, 404, "nothing that can be contested"),
-        ({"contest": "10", "do": "add", "f_at": "2026-10-01", "f_method": "hand"}, 422, "the case opens on"),
-        ({"assume": "ReinspectionPassed", "do": "add", "f_at": "soon"}, 422, "It was not added"),
-        ({"contentions": json.dumps([SERVED_LATER | {"name": "<b>x</b>"}])}, 200, "<b>x</b>"),
-        ({"contentions": json.dumps([SERVED_LATER | {"changes": {"at": "2026-10-01"}}])}, 200, "It can't be true"),
-        ({"contentions": TWO, "as_of": "2026-01-01"}, 200, "0 of 2"),
-    ],
-)
-def test_the_page_answers_plainly(reader, query, status, said):
-    response = reader.get("/whatif/H-1", params=query, follow_redirects=True)
-    assert response.status_code == status and said in words(response)
+ASKED = [
+    ({"contentions": "[{"}, 422, "not JSON"),
+    ({"contentions": json.dumps([SERVED_LATER | {"entry": 5}])}, 422, "belongs to case X-1"),
+    ({"contest": "5"}, 404, "nothing that can be contested"),
+    ({"contest": "10", "do": "add", "f_at": "2026-10-01", "f_method": "hand"}, 422, "the case opens on"),
+    ({"assume": "ReinspectionPassed", "do": "add", "f_at": "soon"}, 422, "It was not added"),
+    ({"contentions": json.dumps([SERVED_LATER | {"name": "<b>x</b>"}])}, 200, "<b>x</b>"),
+    ({"contentions": json.dumps([SERVED_LATER | {"changes": {"at": "2026-10-01"}}])}, 200, "It can't be true"),
+    ({"contentions": TWO, "as_of": "2026-01-01"}, 200, "0 of 2"),
+]
+
+
+def test_the_page_answers_plainly(reader):
+    for query, status, said in ASKED:
+        response = reader.get("/whatif/H-1", params=query, follow_redirects=True)
+        assert response.status_code == status and said in words(response), query
 
 
 def test_the_form_adopts_once_and_not_after_the_facts_have_changed(office, supervisor):

@@ -104,6 +104,8 @@ def _weighed(weight: Weight, letters: dict[str, str]) -> Iterator[str]:
     yield wrapped(weight_told(weight), 5)
     for each in weight.made_unlawful:
         yield wrapped(f"Can make unlawful: {each.message} ({each.law})", 5)
+    if weight.deadlines:
+        yield wrapped(f"Can decide if in time: {'; '.join(weight.deadlines)}", 5)
     for each in weight.made_lawful:
         yield wrapped(f"Can answer: {each.message} ({each.law})", 5)
 

@@ -19,6 +19,7 @@ class Version:
     difference: Decimal | None = None  # from the balance on the record
     made_unlawful: tuple[Finding, ...] = ()  # the findings of an unlawful act that the record lacks
     made_lawful: tuple[Finding, ...] = ()  # those that the record has, and this lacks
+    late: tuple[str, ...] = ()  # the deadlines that are late, missed or lapsed, by title and subject
     orphaned: tuple[str, ...] = ()  # the recorded facts that no longer fit. It is priced with them left in
     impossible: tuple[str, ...] = ()  # why these can't all be true
 
@@ -29,7 +30,7 @@ class Weight:
 
     name: str
     statement: str
-    matters: bool  # whether it ever changes the balance, or which acts are unlawful
+    matters: bool  # whether it ever changes the balance, or which acts are unlawful or late
     alone: Decimal | None  # its change to the balance. None if it can be true only with others
     least: Decimal  # of all its changes, the nearest to zero
     most: Decimal  # and the farthest
@@ -37,6 +38,7 @@ class Weight:
     contrary: Decimal | None  # its largest change the other way, if it has one
     made_unlawful: tuple[Finding, ...]  # in any combination
     made_lawful: tuple[Finding, ...]
+    deadlines: tuple[str, ...]  # those of which it may decide whether they were kept
 
 
 @dataclass(frozen=True, slots=True)

@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass
 
+from msgspec import convert
+
 from ms4_es.application.custody.purging import without_purged
 from ms4_es.application.session import LedgerSession
 from ms4_es.domain import events as e
@@ -75,7 +77,8 @@ def sitting_in(session: LedgerSession, case_id: str, party: str | None, kind: st
     over_at = town.zone.span(set_for)[1] if set_for else None
     rulings = {act.fact.entry: shown.get(act.entry) for act in record.of(e.ExhibitRuled) if act.fact.kind == kind}
     found_otherwise = {finding: each for each in shown.values() for finding in each.found_by}
-    decision = e.DecisionEntered(at=town.zone.store(as_of), kind=kind, party=members(party)[0], outcome="liable")
+    made = {"at": town.zone.store(as_of), "kind": kind, "party": members(party)[0], "outcome": "liable"}
+    decision = convert(made, e.DecisionEntered)
     decided = CaseFile(case, town, Scenario(assumed=((known_at + 1, decision),))).at(now)
     return Sitting(
         statement=statement,

@@ -122,11 +122,17 @@ class Contest:
             difference=decimal(totals.balance - self._owed(self.recorded).totals(self.now).balance),
             made_unlawful=tuple(f for key, f in findings.items() if f.level == "unlawful" and key not in on_record),
             made_lawful=tuple(f for key, f in on_record.items() if f.level == "unlawful" and key not in findings),
+            late=(*dict.fromkeys(self._late(position)),),
             orphaned=(*{act.entry: self._told(act, why) for act, why in self._new_faults(chosen).values()}.values(),),
         )
 
     def _owed(self, position: CasePosition) -> CasePosition:
         return position.owed_by(self.party) if self.party else position
+
+    def _late(self, position: CasePosition) -> Iterator[str]:
+        for each in self._owed(position).deadlines:
+            if each.status(self.now) in ("late", "missed", "lapsed"):
+                yield each.terms.title + f" ({each.subject})" * bool(each.subject)
 
     def _findings(self, position: CasePosition) -> Findings:
         findings = findings_at(position, self.now)

@@ -21,10 +21,12 @@ def weights_of(contentions: Sequence[Contention], versions: Mapping[Combination,
     unlawful = {chosen: unlawful_in(versions[chosen]) for chosen in balances}
     for place, contention in enumerate(contentions):
         changes, made, cleared = dict[Combination, Cents](), Unlawful(), Unlawful()
+        deadlines = set[str]()
         for chosen in [each for each in balances if place in each]:
             others = tuple(each for each in chosen if each != place)
             if others in balances:
                 changes[others] = balances[chosen] - balances[others]
+                deadlines |= {*versions[chosen].late} ^ {*versions[others].late}
                 made = {key: each for key, each in unlawful[chosen].items() if key not in unlawful[others]} | made
                 cleared = {key: each for key, each in unlawful[others].items() if key not in unlawful[chosen]} | cleared
         if not changes:  # it is possible only with others that are impossible without it, or not at all
@@ -35,7 +37,7 @@ def weights_of(contentions: Sequence[Contention], versions: Mapping[Combination,
         yield Weight(
             name=contention.name,
             statement=contention.statement,
-            matters=bool(changes[most] or made or cleared),
+            matters=bool(changes[most] or made or cleared or deadlines),
             alone=decimal(changes[()]) if (place,) in balances else None,
             least=decimal(min(changes.values(), key=abs)),
             most=decimal(changes[most]),
@@ -43,4 +45,5 @@ def weights_of(contentions: Sequence[Contention], versions: Mapping[Combination,
             contrary=decimal(contrary) if contrary else None,
             made_unlawful=(*made.values(),),
             made_lawful=(*cleared.values(),),
+            deadlines=(*sorted(deadlines),),
         )

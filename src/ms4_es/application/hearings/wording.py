@@ -31,7 +31,7 @@ def weight_told(weight: Weight) -> str:
     if weight.alone is None and not weight.most_with:
         return "It can't be true, alone or with any of the others."
     if not weight.matters:
-        return "It changes nothing, alone or with any of the others."
+        return "It changes no amount, and makes nothing unlawful or late, alone or with the others."
     if not weight.most:
         return "It changes no amount, alone or with any of the others."
     others = listed(map(quoted, weight.most_with))

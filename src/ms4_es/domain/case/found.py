@@ -1,13 +1,13 @@
 """What a hearing officer's findings say of the facts, and the findings that say a given thing."""
 
 import json
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from typing import Any
 
 from msgspec import convert
 
 from ms4_es.domain import events as e
-from ms4_es.domain.catalog import EVENT_TYPES, given_fields
+from ms4_es.domain.catalog import EVENT_TYPES, FACT_TYPES, FieldSpec, fields_of, given_fields
 
 FOUND_OTHERWISE = (e.FactFound, e.DetailsFound)  # each names an entry
 HEARING_FINDINGS: tuple[type[e.HearingFinding], ...] = (*FOUND_OTHERWISE, e.OmissionFound, e.ReadingTaken)
@@ -48,6 +48,18 @@ def finding_otherwise(entry: int, recorded: e.Event, changes: Changes) -> Iterat
 def finding_omitted(fact: e.Event) -> Wording:
     particulars = _written(given_fields(fact))
     return e.OmissionFound, {"fact_type": type(fact).__name__, "found_at": fact.at, "particulars": particulars}
+
+
+def reworded(particulars: str, reword: Callable[[FieldSpec, Any], Any]) -> str:
+    """With each value passed through `reword`, as for a public copy. It stays JSON, whatever the words become."""
+    return _written(
+        {name: value and reword(spec_named(name), value) for name, value in json.loads(particulars).items()}
+    )
+
+
+def spec_named(name: str) -> FieldSpec:
+    """A field of one name holds one kind of value in every type of a case's facts."""
+    return next(fields_of(kind)[name] for kind in FACT_TYPES.values() if not kind.of_town and name in fields_of(kind))
 
 
 def _written(fields: Mapping[str, Any]) -> str:

@@ -16,6 +16,7 @@ from ms4_es.domain.fields import (
     Names,
     Since,
     Text,
+    Token,
 )
 
 _Number = Annotated[Name | None, Help("The citation or bill, if it concerns that one only")]
@@ -200,5 +201,5 @@ class ReadingTaken(HearingFinding):
 
     stage = Stage.HEAR
     format = 2
-    reading: Annotated[Name, Help("The question, such as accrual_start")]
-    answer: Annotated[Name, Help("The answer, such as citation_received")]
+    reading: Annotated[Token, Help("The question, such as accrual_start")]
+    answer: Annotated[Token, Help("The answer, such as citation_received")]

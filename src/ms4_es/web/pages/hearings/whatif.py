@@ -109,12 +109,8 @@ def _widest(answer: WhatIf) -> Decimal:
 def _outcomes(versions: dict[Combination, Version], *, whole: bool) -> list[Outcome]:
     outcomes: dict[object, Outcome] = {}
     for chosen, each in versions.items():
-        result = (
-            each.money and each.money.balance,
-            frozenset(unlawful_in(each)),
-            bool(each.orphaned),
-            each.impossible[:1],
-        )
+        faults = (frozenset(unlawful_in(each)), frozenset(each.late), bool(each.orphaned), each.impossible[:1])
+        result = (each.money and each.money.balance, *faults)
         if (key := chosen if whole else result) in outcomes:
             outcomes[key].alike.append(chosen)
         else:
