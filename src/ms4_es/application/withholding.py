@@ -12,7 +12,7 @@ from ms4_es.domain.wording import listed, quoted, squashed
 from ms4_es.errors import Problem, Refused
 
 # These are typed as names, but they only point at something else.
-_POINTERS = ("violation", "party", "provision", "sha256")
+_POINTERS = ("violation", "party", "provision", "sha256", "fact_type", "particulars")
 
 
 def markable_fields(fact: Event) -> list[str]:

@@ -3,8 +3,8 @@
 from collections.abc import Mapping
 from typing import Any
 
-from ms4_es.domain.case.found import FOUND_OTHERWISE, changes_found, omitted_fact
-from ms4_es.domain.catalog import CASE_FIELDS, CONFIDENTIAL_FIELD, EVENT_TYPES, fields_of, given_fields, title_of
+from ms4_es.domain.case.found import FOUND_OTHERWISE, changes_found, omitted_fact, spec_named
+from ms4_es.domain.catalog import CASE_FIELDS, CONFIDENTIAL_FIELD, fields_of, given_fields, title_of
 from ms4_es.domain.events import Event, HearingFinding, OmissionFound, Opening, ReadingTaken, ReinspectionPassed
 from ms4_es.domain.money import cents, dollars
 from ms4_es.domain.wording import brief, listed, plain, violations_named
@@ -86,8 +86,7 @@ def changes_told(changes: Mapping[str, Any] | None) -> str:
         elif value in (None, (), []):
             parts.append(f"had no {plain(name)}")
         else:
-            kind = next(fields_of(each)[name].kind for each in EVENT_TYPES.values() if name in fields_of(each))
-            told = "yes" if value is True else value_told(kind, value) if value else "no"
+            told = "yes" if value is True else value_told(spec_named(name).kind, value) if value else "no"
             parts.append(f"had “{told}” as its {plain(name)}")
     return listed(parts)
 

@@ -6,6 +6,7 @@ marker in "May 5" would tell everyone that the complainant's name is May.
 
 from collections.abc import Iterable
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 from msgspec import structs
@@ -15,6 +16,7 @@ from ms4_es.documents.packet.public.files import search
 from ms4_es.documents.packet.public.marks import Marks
 from ms4_es.documents.packet.public.phrases import MARKER, folded, withhold
 from ms4_es.domain.case import Case
+from ms4_es.domain.case.found import reworded
 from ms4_es.domain.catalog import CONFIDENTIAL_FIELD, FieldSpec, fields_of
 from ms4_es.domain.entry import AnyEntry
 from ms4_es.domain.events import EvidenceAttached, OfficeClosed
@@ -91,10 +93,12 @@ class _Redactor:
         if spec.name == CONFIDENTIAL_FIELD:
             self._note(entry, "the complainant's name", [self.marks.complainant])
             return MARKER
+        if spec.name == "particulars":
+            return reworded(value, partial(self._value, entry))
         if spec.kind == "names":
             return tuple(self._distinct(each, self.text(entry, what, each)) for each in value)
         typed = spec.kind in ("name", "text") or (spec.name == "category" and value not in self.categories)
-        if not typed or spec.name == "sha256":
+        if not typed or spec.name in ("sha256", "fact_type"):
             return value
         free = entry and entry not in self.purged_files and (spec.kind == "text" or spec.name == "filename")
         if reason := self.marks.values.get((spec.name, value)) or (self.marks.unsearchable if free else None):
