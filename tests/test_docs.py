@@ -49,8 +49,16 @@ def test_the_table_of_sections_has_every_section_deadline_and_legal_event():
     sections = {f"3-{number}" for number in range(166, 180)} | {f"21-{number}" for number in range(135, 157)}
     assert set(re.findall(r"\b(?:3|21)-1\d\d", table)) == sections
     bookkeeping = {"LedgerCreated", "EntryVoided", "EvidenceAttached", "NoteAdded", "CaseClosed", "CaseReopened"}
-    bookkeeping |= {"ClockCorrected", "ContentPurged"}
+    bookkeeping |= {"ClockCorrected", "ContentPurged", "WithholdingMarked", "AnnualReportFiled", "DischargeLocated"}
+    bookkeeping |= {name for name, kind in EVENT_TYPES.items() if kind.__module__.endswith((".books", ".controls"))}
     elsewhere = {"case_closed", "closed_with_outstanding", "calendar_exceeded", "under_minimum"}
+    elsewhere |= {
+        "StepTaken",
+        "step_premature",
+        "step_skipped",
+        "notice_appeal",
+        "too_many_installments",
+    }  # other towns'
     elsewhere |= {"StepTaken", "notice_appeal", "step_skipped", "step_premature", "too_many_installments"}
     named = set(re.findall(r"`(\w+)`", table)) - {"by", "receipts"}
     assert named == {*EVENT_TYPES, *RULES, *FINDINGS} - bookkeeping - elsewhere

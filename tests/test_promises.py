@@ -13,6 +13,7 @@ from tests import surface
 from tests.support import ROOT, fact
 
 FROZEN = ROOT / "tests" / "format1"
+CORRECTIONS = json.loads((ROOT / "tests" / "format1-corrections.json").read_text(encoding="utf-8"))
 ANSWERS = json.loads((FROZEN / "answers.json").read_text(encoding="utf-8"))
 
 
@@ -29,6 +30,18 @@ def holds(expected, found):
     if isinstance(expected, list) and len(expected) == len(found):
         return [holds(*pair) for pair in zip(expected, found, strict=True)]
     return found
+
+
+def as_first_answered(statement):
+    """Less the findings that are recorded as corrections, which must be there once their entries have happened."""
+    happened = {each["entry"] for each in statement["timeline"]}
+    for each in CORRECTIONS:
+        if each["case"] == statement["case"] and happened >= set(each["entries"]):
+            [added] = [
+                f for f in statement["findings"] if (f["code"], f["entries"]) == (each["finding"], each["entries"])
+            ]
+            statement["findings"].remove(added)
+    return statement
 
 
 @pytest.fixture(params=["ledger", "export", "restored"])
@@ -49,15 +62,15 @@ def test_format_1_verifies_and_gives_the_same_answers(frozen):
     assert (checked.root, checked.attachments_checked) == (ANSWERS["root"], True)
     assert frozen.replay().mismatches == ()
     for asked, expected in ANSWERS["statements"]:
-        assert holds(expected, frozen.statement(**asked).to_dict()) == expected, asked
+        assert holds(expected, as_first_answered(frozen.statement(**asked).to_dict())) == expected, asked
     for asked, expected in ANSWERS["reports"]:
         assert holds(expected, frozen.report(**asked).to_dicts()) == expected, asked
 
 
-def test_format_1_has_every_event_type():
-    """A later type gets a frozen ledger of its own, in another folder."""
-    exports = [path.read_bytes() for path in (ROOT / "tests").glob("format*/ledger.jsonl")]
-    assert {json.loads(line)["type"] for each in exports for line in each.splitlines()} == set(EVENT_TYPES)
+def test_format_1_has_every_event_type_that_is_written_in_it():
+    """A later type must say `format = 2`, or release 1 would take its entries for damage."""
+    frozen = {json.loads(line)["type"] for line in (FROZEN / "ledger.jsonl").read_bytes().splitlines()}
+    assert frozen == {name for name, kind in EVENT_TYPES.items() if kind.format == 1}
 
 
 def test_a_format_1_ledger_knows_its_own_rows_and_accounts_and_takes_more(tmp_path):

@@ -114,9 +114,10 @@ def test_an_answer_with_no_time_on_the_last_day_is_in_time(given, rule, facts, d
 
 
 def test_every_rule_with_a_date_is_in_the_table():
-    tested_below = {"lien", "spill_records", "installment"}  # the last with the other collections
+    tested_below = {"lien", "spill_records"}
+    elsewhere = {"installment", "notice_appeal"}  # with the other collections, and with other towns
     undated = {"lien_release", "spill_cleanup", "spill_emergency"}
-    assert {each[0] for each in PERIODS} | tested_below | undated == set(RULES)
+    assert {each[0] for each in PERIODS} | tested_below | elsewhere | undated == set(RULES)
 
 
 def test_a_spill_record_is_kept_three_years_from_when_it_was_made(given):
