@@ -140,3 +140,26 @@ def test_a_citation_from_before_the_officer_could_choose_a_daily_fine_has_none(g
     then = given(*WARNED)
     ledger.adopt(NORWICH + table("daily", maximums=["50.00"]), effective="2026-03-03")
     assert then("2026-03-07").balance == "100.00"
+
+
+@pytest.mark.parametrize(
+    ("part_period", "at", "periods"),
+    [
+        ("ignored", "2026-03-10T23:59", 0),  # the rest of March 9 is a part day, and March 10 has not ended
+        ("ignored", "2026-03-10", 1),
+        ("ignored", "2026-11-30", 266),  # across a change of the clocks
+        ("charged", "2026-03-09T11:00", 0),
+        ("charged", "2026-03-09T11:01", 1),
+        ("charged", "2026-03-10T00:00", 1),
+        ("charged", "2026-03-10T00:01", 2),
+    ],
+)
+def test_calendar_days(given, ledger, part_period, at, periods):
+    ledger.adopt(changed(WINDSOR, unit=('"24_hours"', '"calendar_day"')))
+    then = given(*CITED[:2], cited("2026-03-08T10:00", "C-1"))
+    assert then(at, part_period=part_period).continuing == {"1": periods}
+
+
+def test_time_that_is_excused_before_calendar_days_begin_excuses_none(given, ledger):
+    ledger.adopt(changed(WINDSOR, unit=('"24_hours"', '"calendar_day"'), part_period=('"ignored"', '"charged"')))
+    assert given(*CITED, excused("2026-03-09T08:00", "2026-03-09T10:00"))("2026-03-11").balance == "1000.00"

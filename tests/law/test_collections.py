@@ -161,3 +161,9 @@ def test_a_write_off_leaves_the_debt_due_and_its_lien_lawful(given):
         *BILLED, written_off("2026-06-01", "3100"), lien("2026-06-02", "3000"), fact("CaseClosed", "2026-06-03")
     )()
     assert (seen.status("cost_payment"), seen.codes) == ("missed", {"closed_with_outstanding"})
+
+
+def test_a_bounce_does_not_write_off_again_what_a_waiver_took_back(given):
+    check = [paid("2026-08-30", "250", receipt="R-1"), bounced("2026-09-05", "250", receipt="R-1")]
+    then = given(*CORRECTED, *check, written_off("2026-09-01", "1000"), waived("2026-09-02", "200"))
+    assert books(then, "2026-09-02", "2026-09-05") == [["800.00", "800.00"], ["1050.00", "800.00"]]

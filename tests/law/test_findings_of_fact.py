@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.law.facts import CITED, appealed, decided, found, money, paid, waived, went
+from tests.law.facts import CITED, appealed, billed, cited, decided, found, money, paid, waived, went
 from tests.support import fact
 
 NAMED = [each | {"id": name} for each, name in zip(CITED, ("seen", "notice", "failed", "citation"), strict=True)]
@@ -86,3 +86,14 @@ def test_a_finding_follows_a_correction_of_its_entry_and_ends_with_its_own_void(
     assert account(then()) == ["3000.00", "-500.00", "2500.00"]
     given(fact("EntryVoided", "2026-05-01", entry="finding", reason="Wrong case", approved_by="manager"))
     assert account(then()) == ["3000.00", "0.00", "3000.00"]
+
+
+def test_a_finding_adjusts_nothing_for_what_is_charged_after_it(given):
+    later = [cited("2026-04-20T11:00", "C-2", violations=["1"]), billed("2026-05-01", "40")]
+    seen = given(*HEARD, found(RULING, "notice", found_at="2026-03-07T10:00"), *later)()
+    assert account(seen) == ["2750.00", "-250.00", "2540.00"]
+
+
+def test_a_period_that_ends_at_the_time_of_a_finding_was_charged_before_it(given):
+    then = given(*NAMED, appealed("2026-03-11"), found("2026-03-20T11:00", "notice", found_at="2026-03-07T10:00"))
+    assert account(then("2026-03-21")) == ["3250.00", "-250.00", "3000.00"]

@@ -82,6 +82,16 @@ def test_a_late_excuse_reverses_periods_in_the_middle(filed):
     ]
 
 
+def test_periods_that_are_owed_again_fill_the_gaps_between_those_that_stood(filed):
+    cut = [fact("PlanApproved", "2026-03-14T12:00", until="2026-03-12T11:00", violations=["1"])]
+    cut += [fact("PlanApproved", "2026-03-15T12:00", until="2026-03-10T11:00", violations=["1"])]
+    assert daily(filed(*CORRECTED, *cut)) == [
+        ("10 11", 3, "10 14", "14 12"),
+        ("11 11", 2, "15 12", None),
+        ("13 11", 1, "10 14", None),
+    ]
+
+
 def test_periods_that_a_report_held_are_owed_from_the_failed_check(filed):
     checks = [REPORTED, fact("ReinspectionFailed", "2026-03-13T12:00"), fact("ReinspectionPassed", "2026-03-14T12:00")]
     assert daily(filed(*CITED, *checks)) == [("10 11", 2, "10 14", None), ("12 11", 3, "13 12", None)]
@@ -99,6 +109,7 @@ def test_periods_cited_again_after_a_withdrawal_are_counted_once(filed):
         [APPROVED, fact("AccrualExcused", "2026-03-16T09:00", **EXCUSE | {"until": "2026-03-12T12:00"})],
         [fact("RespondentIdentified", "2026-03-14T12:00", respondent="The State", respondent_kind="state")],
         [fact("ReinspectionFailed", "2026-03-12T09:00"), fact("ReinspectionPassed", "2026-03-12")],
+        [REPORTED, fact("ReinspectionFailed", "2026-03-13T12:00"), APPROVED, fact("ReinspectionPassed", "2026-03-16")],
         [decided("2026-03-16T12:00", corrected_at="2026-03-11T12:00")],
         [decided("2026-03-12T12:00", "not_liable"), decided("2026-03-16T12:00", kind="court")],
         [decided("2026-03-12T12:00", "not_liable", id="d"), vacated("2026-03-16T12:00", "d")],
