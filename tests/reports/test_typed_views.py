@@ -12,8 +12,6 @@ STORED_AS = {
     "TEXT": "text",
     "BIGINT": "integer",
     "INTEGER": "integer",
-    "DATE": "text",
-    "TIMESTAMP": "text",
     "BLOB": "blob",
 }
 

@@ -1,20 +1,18 @@
 """Gives each column of a view a declared type on SQLite, where a computed column has none.
 
 DuckDB and ODBC drivers go by declared types. A union takes them from its first SELECT, so each view begins with one
-that reads an empty table. A column's type follows from its name.
+that reads an empty table. Newer releases of SQLite also want the others cast alike. A column's type goes by its name.
 """
 
 import re
 
-TYPES_TABLE = "projection_types"
-CREATE_TYPES = f"CREATE TABLE IF NOT EXISTS {TYPES_TABLE} (words TEXT, whole BIGINT, day DATE, moment TIMESTAMP)"
-_TYPED = {
-    "whole": r".*_cents|entry|instant|current_to|head|periods|open|continuing|prior_period|reversed|offence",
-    "day": r".+_date",
-    "moment": r".+_utc",
-}
+TYPES_TABLE = "projection_declared_types"
+CREATE_TYPES = f"CREATE TABLE IF NOT EXISTS {TYPES_TABLE} (a_text TEXT, a_bigint BIGINT)"
+_WHOLE = re.compile(r".*_cents|entry|instant|current_to|head|periods|open|continuing|prior_period|reversed|offence")
 _WHOLE_IN = {"ms4_v1_daily_violations": "cited"}
-_UNCOMPUTED = ("ms4_v1_entries",)
+_INDEXED = ("case_id", "as_of", "entry")  # these are stored columns, and a cast would hide their indexes
+_COMPUTED_CASE = ("ms4_v1_bookings", "ms4_v1_journal", "ms4_v1_changes")
+_UNCOMPUTED = ("ms4_v1_entries", "ms4_v1_cases")
 
 
 def _columns(select: str) -> list[str]:
@@ -24,10 +22,12 @@ def _columns(select: str) -> list[str]:
 
 
 def typed(view: str, select: str) -> str:
-    def donor(column: str) -> str:
-        kind = next((kind for kind, names in _TYPED.items() if re.fullmatch(names, column)), "words")
-        return f"{'whole' if _WHOLE_IN.get(view) == column else kind} AS {column}"
-
     if view in _UNCOMPUTED:
         return select
-    return f"SELECT {', '.join(map(donor, _columns(select)))} FROM {TYPES_TABLE} WHERE 0 UNION ALL {select}"
+    declared, cast = [], []
+    for name in _columns(select):
+        kind = "bigint" if _WHOLE.fullmatch(name) or _WHOLE_IN.get(view) == name else "text"
+        stored = name in _INDEXED and not (name == "case_id" and view in _COMPUTED_CASE)
+        declared.append(f"a_{kind} AS {name}")
+        cast.append(name if stored else f"CAST({name} AS {kind})")
+    return f"SELECT {', '.join(declared)} FROM {TYPES_TABLE} WHERE 0 UNION ALL SELECT {', '.join(cast)} FROM ({select})"
