@@ -66,7 +66,7 @@ SELECT d.day AS as_of, c.case_id, c.town,
            WHERE p.case_id = c.case_id AND p.since <= d.ends AND p.until > d.ends AND p.first <= d.ends
        ), 0) AS BIGINT) AS balance_cents
 FROM projection_cases c CROSS JOIN town_days d
-WHERE d.town = c.town AND c.since <= d.ends AND c.until > d.ends;
+WHERE d.town = c.town AND c.since <= d.ends + 0 AND c.until > d.ends + 0;  -- so that SQLite goes by the index on `day`
 
 -- The daily violation counts up to now. Days on which every count is zero have no row.
 CREATE VIEW ms4_v1_daily_violations AS
@@ -85,7 +85,7 @@ FROM (
 ) AS counts GROUP BY date, town;
 
 -- Every deadline, with its status now. `due` is a date, or a time with its offset, and is null while it has no date.
--- `due_date` is its day in the town, as a DATE, and `due_utc` its last second, as a TIMESTAMP.
+-- `due_date` is its day in the town, and `due_utc` its last second. On PostgreSQL they are a DATE and a TIMESTAMP.
 CREATE VIEW ms4_v1_deadlines AS
 SELECT case_id, town, rule, subject, due, not_before,
        CASE WHEN {now} < moot_until THEN 'moot' WHEN {now} < stayed_until THEN 'stayed'
