@@ -15,6 +15,7 @@ from tests.law.facts import (
     noticed,
     table,
     vacated,
+    withdrawn,
 )
 from tests.support import fact
 
@@ -163,3 +164,39 @@ def test_calendar_days(given, ledger, part_period, at, periods):
 def test_time_that_is_excused_before_calendar_days_begin_excuses_none(given, ledger):
     ledger.adopt(changed(WINDSOR, unit=('"24_hours"', '"calendar_day"'), part_period=('"ignored"', '"charged"')))
     assert given(*CITED, excused("2026-03-09T08:00", "2026-03-09T10:00"))("2026-03-11").balance == "1000.00"
+
+
+def plan(step, at, **fields):
+    return fact(f"Plan{step}", at, violations=["1"], **fields)
+
+
+AGAIN = cited("2026-03-11T14:00", "C-2")
+TIMELY = plan("Submitted", "2026-03-07T10:00")
+
+
+@pytest.mark.parametrize(
+    ("facts", "balance"),
+    [
+        ([noticed("2026-03-07T10:00")], "2000.00"),  # the last notice governs
+        ([AGAIN, withdrawn("2026-03-12T12:00")], "2000.00"),  # C-2 keeps the daily fines, and has no fine of its own
+        ([AGAIN, withdrawn("2026-03-12T12:00", "C-2")], "2250.00"),
+        ([AGAIN, withdrawn("2026-03-12T12:00"), withdrawn("2026-03-14T12:00", "C-2")], "0.00"),
+        ([withdrawn("2026-03-11T16:00"), AGAIN], "2250.00"),  # on one day, the new one takes the old one's place
+        ([plan("Submitted", "2026-03-05T12:00"), TIMELY], "250.00"),
+        ([TIMELY, plan("Submitted", "2026-03-08T10:00"), plan("Rejected", "2026-03-08T10:00")], "250.00"),
+        ([TIMELY, plan("Submitted", "2026-03-08T09:00"), plan("Rejected", "2026-03-08T10:00")], "2250.00"),
+        ([TIMELY, plan("Rejected", "2026-03-07T10:00")], "2250.00"),
+        ([decided("2026-03-16T12:00", corrected_at="2026-03-12")], "750.00"),  # from the start of that day
+        (
+            [decided("2026-03-14T12:00", corrected_at="2026-03-12"), decided("2026-03-16T12:00", kind="court")],
+            "2250.00",
+        ),
+    ],
+)
+def test_what_starts_holds_and_stops_the_count(given, facts, balance):
+    assert given(*CITED, *facts)("2026-03-17").balance == balance
+
+
+def test_each_citation_keeps_its_own_finding_of_when_it_was_corrected(given):
+    found_at = [decided("2026-03-16T12:00", number=f"C-{n}", corrected_at=f"2026-03-1{n}T12:00") for n in "12"]
+    assert given(*APART, *found_at)().continuing == {"1": 2, "2": 3}

@@ -8,11 +8,14 @@ from tests.law.facts import (
     CORRECTED,
     NORWICH,
     WARNED,
+    WINDSOR,
     appealed,
     billed,
+    changed,
     cited,
     decided,
     lien,
+    noticed,
     paid,
     passed,
     statuses,
@@ -226,3 +229,53 @@ def test_a_citation_may_state_its_own_fine_or_that_and_the_daily_fines_so_far(gi
 def test_a_decision_that_fines_the_state_is_found(given):
     state = [CITED[0] | {"respondent_kind": "state"}, appealed("2026-03-16")]
     assert given(*state, decided("2026-04-01", amount="100"))().codes == {"state_respondent", "assessment_excessive"}
+
+
+ORDERED = [CITED[0], noticed("2026-03-06T10:00", kind="order", until="2026-03-20")]
+MAILED = [*CITED[:3], cited("2026-03-10T14:00", "C-1", "certified_mail")]
+ENJOINED = [*WARNED, fact("InjunctionDecided", "2026-04-01", outcome="preliminary", until="2026-05-01")]
+SCHEDULED = [*WARNED, fact("ScheduleSet", "2026-04-01", until="2026-05-01")]
+
+
+@pytest.mark.parametrize(
+    ("facts", "rule", "expected"),
+    [
+        ([*ORDERED, decided("2026-03-15", "not_liable", kind="order")], "remediation", ["moot"]),
+        ([*ORDERED, decided("2026-03-15", kind="order")], "remediation", ["missed"]),
+        ([*WARNED, withdrawn("2026-03-10")], "remediation", ["moot"]),
+        ([*SCHEDULED, fact("ScheduleSet", "2026-05-01", until="2026-06-01")], "schedule", ["moot", "missed"]),
+        ([*SCHEDULED, fact("ScheduleSet", "2026-05-02", until="2026-06-01")], "schedule", ["missed", "missed"]),
+        ([*ENJOINED, fact("InjunctionDecided", "2026-04-15", outcome="dissolved")], "injunction", ["moot"]),
+        ([*ENJOINED, fact("AbatementCompleted", "2026-04-15")], "injunction", ["met"]),
+        ([*CITED, decided("2026-04-01", "not_liable")], "cure", ["moot"]),
+        ([*CORRECTED, OTHER, decided("2026-04-01", dismissed=["1"])], "cure", ["late"]),
+        ([*CORRECTED, SECOND, appealed("2026-03-16", number="C-2")], "payment", ["missed", "stayed"]),
+        ([*APPEALED, SECOND, decided("2026-04-01", number="C-1")], "payment", ["moot", "stayed"]),
+        ([*APPEALED, decided("2026-04-01"), appealed("2026-04-10", kind="court")], "payment", ["stayed"]),
+    ],
+)
+def test_status_after_a_ruling_or_a_change(given, facts, rule, expected):
+    assert statuses(given(*facts)(), rule) == expected
+
+
+def test_a_citation_served_twice_is_received_at_the_earlier_time(given):
+    again = fact("CitationServed", "2026-03-16T10:00", number="C-1", method="hand")
+    seen = given(*MAILED, fact("DeliveryConfirmed", "2026-03-12", number="C-1"), again)()
+    assert seen.deadline("payment")["due"] == "2026-03-26"
+
+
+def test_a_cure_period_in_days_runs_on_past_a_weekend(given, ledger):
+    ledger.adopt(changed(WINDSOR, length=('72, unit = "hours"', '2, unit = "days"')))
+    assert given(*CITED[:2])().deadline("cure")["due"] == "2026-03-09"
+
+
+@pytest.mark.parametrize(("runs_on", "due"), [("false", "2026-05-10"), ("true", "2026-05-11")])
+def test_a_pack_may_say_whether_a_period_runs_on(given, ledger, runs_on, due):
+    ledger.adopt(NORWICH.replace("cost_payment = { ", f"cost_payment = {{ runs_on = {runs_on}, "))
+    assert given(*BILLED)().deadline("cost_payment")["due"] == due
+
+
+@pytest.mark.parametrize(("amount", "lawful_from"), [("3000", []), ("3000.01", ["2026-05-23"])])
+def test_a_lien_may_be_for_the_bills_whose_time_has_run(given, amount, lawful_from):
+    seen = given(*BILLED, billed("2026-04-22", "400", "B-2"), lien("2026-05-15", amount))()
+    assert [each["lawful_from"] for each in seen.data["findings"]] == lawful_from

@@ -247,3 +247,15 @@ def test_a_liens_release_is_due_once_the_joint_bill_is_paid(given):
 def test_a_payment_stays_its_partys_when_its_citation_is_found_never_to_have_been_issued(given):
     then = given(*ENDED, paid("2026-03-20", "250", number="C-2"), found("2026-04-01T10:00", "second", happened=False))
     assert owing(then()) == ["1000.00", "1250.00", "-250.00"]
+
+
+def test_a_second_write_off_goes_on_to_what_the_first_left_on_the_books(given):
+    seen = given(*JOINT, written_off("2026-09-01", "60"), written_off("2026-09-02", "540"))()
+    assert ([each["money"]["written_off"] for each in seen.data["parties"]], seen.codes) == (
+        ["600.00", "500.00"],
+        set(),
+    )
+
+
+def test_a_waiver_beyond_all_that_a_party_owes_stays_with_the_bill_that_it_names(given):
+    assert owing(given(*JOINT, waived("2026-04-20", "3150", number="B-1"))()) == ["-50.00", "-50.00", "-50.00"]

@@ -9,12 +9,14 @@ from ms4_es.ledger import session_of
 from tests.law.facts import (
     CITED,
     CORRECTED,
+    WINDSOR,
     added,
     billed,
     cited,
     decided,
     found,
     paid,
+    table,
     vacated,
     waived,
     withdrawn,
@@ -121,4 +123,15 @@ def test_whatever_reaches_back_the_stream_adds_up_to_what_was_owed_at_each_time(
     given(*CITED)
     file = filed(*later)
     for now in [act.at + offset for act in file.acts[3:] for offset in (-1, 0, DAY)]:
+        assert totals_of(file.postings, now) == file.at(now).totals(now)
+
+
+def test_interest_that_is_restated_keeps_its_parts_of_a_cent(filed, ledger):
+    ledger.adopt(WINDSOR + table("collections.interest", percent="7.125", on=["citation"]))
+    file = filed(
+        *CORRECTED, paid("2026-04-20", "100"), decided("2026-05-04T12:00"), decided("2026-06-01T12:00", kind="court")
+    )
+    # $250 for the 26 days from March 25, and $150 for the 42 from April 20, at 7.125% a year: $2.4986.
+    assert totals_of(file.postings, file.acts[-1].at).interest == 250
+    for now in range(file.acts[-1].at, file.acts[-1].at + 20 * DAY, DAY):
         assert totals_of(file.postings, now) == file.at(now).totals(now)
