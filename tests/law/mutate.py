@@ -28,10 +28,17 @@ from mutmut.mutation.mutators import mutation_operators
 
 from ms4_es import Ledger
 from ms4_es.law.statement import build
-from ms4_es.law.time.grid import _even_days
 
 WORDING = ("message", "why", "working", "note", "subject", "title")
 TOO_SLOW = ("law/test_first_release", "law/test_fold", "towns/test_any_facts", "towns/test_papers")
+
+
+def forget():
+    """What the law has cached would hide a mutant, or keep one."""
+    for name in ("time.grid", "ordinance.calendar", "position", "procedure.index"):
+        for each in vars(sys.modules[f"ms4_es.law.{name}"]).values():
+            if hasattr(each, "cache_clear"):
+                each.cache_clear()
 
 
 def changes_of(node):
@@ -173,7 +180,7 @@ class Tests:
                     return trace
                 return None
 
-            _even_days.cache_clear()
+            forget()
             sys.settrace(trace)
             self.passes(test)
             sys.settrace(None)
@@ -210,7 +217,7 @@ def run(path, live, tests, reached, options):
         original, function.__code__, started = function.__code__, code, time.process_time()
         fate = "survived" if waiting else "unreached"
         for test in waiting:
-            _even_days.cache_clear()
+            forget()
             if not tests.passes(test):
                 fate = "killed"
                 killers[name][id(test)] += 1
@@ -219,7 +226,7 @@ def run(path, live, tests, reached, options):
                 fate = "outlasted"
                 break
         function.__code__ = original
-        _even_days.cache_clear()
+        forget()
         assert fate != "killed" or tests.passes(test), f"{test[0].__name__} fails with no mutant, after {label}"
         yield fate, kind, lines[0], label
 

@@ -7,12 +7,14 @@ from tests.law.facts import (
     NORWICH,
     WARNED,
     WINDSOR,
+    added,
     appealed,
     changed,
     cited,
     decided,
     excused,
     noticed,
+    paid,
     table,
     vacated,
     withdrawn,
@@ -200,3 +202,8 @@ def test_what_starts_holds_and_stops_the_count(given, facts, balance):
 def test_each_citation_keeps_its_own_finding_of_when_it_was_corrected(given):
     found_at = [decided("2026-03-16T12:00", number=f"C-{n}", corrected_at=f"2026-03-1{n}T12:00") for n in "12"]
     assert given(*APART, *found_at)().continuing == {"1": 2, "2": 3}
+
+
+def test_a_case_keeps_the_readings_in_force_at_its_first_citation(given, ledger):
+    ledger.adopt(changed(WINDSOR, part_period=('"ignored"', '"charged"')), effective="2026-03-11")
+    assert given(*CITED, AGAIN, added("2026-03-12"), paid("2026-03-12", "250"))("2026-03-13").balance == "1000.00"

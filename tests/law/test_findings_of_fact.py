@@ -97,3 +97,8 @@ def test_a_finding_adjusts_nothing_for_what_is_charged_after_it(given):
 def test_a_period_that_ends_at_the_time_of_a_finding_was_charged_before_it(given):
     then = given(*NAMED, appealed("2026-03-11"), found("2026-03-20T11:00", "notice", found_at="2026-03-07T10:00"))
     assert account(then("2026-03-21")) == ["3250.00", "-250.00", "3000.00"]
+
+
+def test_another_reading_is_priced_on_the_facts_as_found(given):
+    then = given(*HEARD, found(RULING, "notice", found_at="2026-03-07T10:00"))
+    assert then(part_period="charged").balance == "2750.00"  # nine whole periods, and the one begun
