@@ -211,3 +211,13 @@ def test_the_next_run_clears_a_killed_ones_folder_and_no_other(tmp_path):
         Ledger.restore(ROOT / "tests" / "format1" / "ledger.jsonl", tmp_path / "restored.ms4")
         assert draft.exists()
     assert [each.name for each in tmp_path.glob(".ms4-*")] == [".ms4-settings"]
+
+
+@on_sqlite
+@pytest.mark.parametrize("reach", [8, 60])
+def test_a_repair_says_so_when_the_list_of_tables_is_itself_damaged(ledger, sound, path, reach):
+    Accounts(session_of(ledger)).add("Pat", "clerk", "a made-up password")
+    overwrite(path, path.read_bytes().index(b"tableaccountsaccounts") - reach, bytes(reach + 60))
+    done = Ledger.repair(path)
+    assert any("list of tables" in each and "ms4 user list" in each for each in done.lost)
+    assert ledger.verify().entries == done.entries

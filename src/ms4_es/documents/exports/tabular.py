@@ -6,12 +6,12 @@ import csv
 import json
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from datetime import date, datetime
-from decimal import Decimal
 from functools import partial
 from types import SimpleNamespace
 from typing import TYPE_CHECKING, Any
 
 from ms4_es.documents.exports.text import harmless, harmless_json, shown
+from ms4_es.documents.exports.totals import totals_of
 from ms4_es.domain.answer import as_json
 
 if TYPE_CHECKING:  # it would bring the whole law engine with it
@@ -103,21 +103,6 @@ def _csv_lines(rows: Iterable[Iterable[Any]]) -> list[str]:
 def _csv(report: Report) -> Iterator[str]:
     yield from _csv_lines([report.columns])
     yield from _written(report, _csv_lines)
-
-
-def totals_of(report: Report) -> list[Any]:
-    """A row with the sums of the columns that add up."""
-    from ms4_es.books.lines import JournalLines
-
-    def total(index: int, kind: str) -> Any:
-        if isinstance(report.rows, JournalLines):
-            return report.rows.debits
-        return sum((row[index] or 0 for row in report.rows), Decimal("0.00") if kind == "money" else 0)
-
-    return [
-        total(index, kind) if name in report.totals else None
-        for index, (name, kind) in enumerate(report.columns.items())
-    ]
 
 
 def table(report: Report) -> str:

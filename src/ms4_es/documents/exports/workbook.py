@@ -11,8 +11,8 @@ from typing import Any
 import xlsxwriter
 
 from ms4_es.application.session import LedgerSession
-from ms4_es.documents.exports.tabular import totals_of
 from ms4_es.documents.exports.text import shown
+from ms4_es.documents.exports.totals import totals_of
 from ms4_es.documents.exports.workpaper import heading_of, particulars
 from ms4_es.domain.answer import as_json
 from ms4_es.errors import LedgerError

@@ -110,7 +110,13 @@ def _copy(old: sqlite3.Connection, log: Log, table: str, columns: str = "*") -> 
 
 def _copy_the_rest(old: sqlite3.Connection, log: Log, objects: list[Any]) -> Iterator[str]:
     """The accounts, and whatever the town added of its own."""
-    for kind, name, table, sql in objects:
+    legible = [each for each in objects if _legible(*each)]
+    if len(legible) < len(objects):
+        yield (
+            "part of the file's list of tables, so any table that was named there (check the accounts with "
+            "`ms4 user list`, and your own tables)"
+        )
+    for kind, name, table, sql in legible:
         disposable = kind == "table" and table.startswith(("projection_", "sqlite_"))
         if sql and not disposable and not log.database.has_table(name):
             try:
@@ -121,6 +127,14 @@ def _copy_the_rest(old: sqlite3.Connection, log: Log, objects: list[Any]) -> Ite
                 if code_of(error) not in _HARM:
                     raise
                 yield f"some or all of the {kind} {name} ({error})"
+
+
+def _legible(kind: Any, name: Any, table: Any, sql: Any) -> bool:
+    """Whether a row of the catalogue is whole. Only an index that SQLite made by itself has no text."""
+    texts = [name, table, *([] if kind == "index" and sql is None else [sql])]
+    return kind in ("table", "index", "view", "trigger") and all(
+        isinstance(each, str) and each and "\0" not in each for each in texts
+    )
 
 
 def _traces(old: sqlite3.Connection, log: Log) -> Iterator[str]:

@@ -4,7 +4,7 @@ from fastapi import APIRouter
 from fastapi.responses import Response
 
 from ms4_es.application.reporting.today import LISTS, SOON_DAYS, today
-from ms4_es.documents.exports.tabular import totals_of
+from ms4_es.documents.exports.totals import totals_of
 from ms4_es.domain.wording import quoted, suggestion
 from ms4_es.errors import NotFound
 from ms4_es.web.access import Reader

@@ -10,7 +10,7 @@ from fastapi.responses import Response
 from ms4_es.application.reporting.periods import POSITIONS, fiscal_year, fiscal_year_of, read_period
 from ms4_es.application.reporting.registry import projection, projection_names
 from ms4_es.application.reporting.reports import statuses_of
-from ms4_es.documents.exports.tabular import totals_of
+from ms4_es.documents.exports.totals import totals_of
 from ms4_es.documents.exports.workpaper import particulars
 from ms4_es.domain.wording import brief
 from ms4_es.errors import Problem, Refused
