@@ -6,7 +6,7 @@ import openpyxl
 import pytest
 from jsonschema import Draft202012Validator
 
-from ms4_es.cli import intake
+from ms4_es.cli.commands import intake
 from ms4_es.domain.catalog import FACT_TYPES
 from ms4_es.intake.schema import schema
 from tests.intake.samples import CLEAN, FACTS, swapped

@@ -73,7 +73,7 @@ class _Commands(click.Group):
         if cmd_name not in _PLACES:
             return None
         module, _, name = _PLACES[cmd_name].partition(":")
-        command: click.Command = getattr(import_module(f"ms4_es.cli.{module}"), name)
+        command: click.Command = getattr(import_module(f"ms4_es.cli.commands.{module}"), name)
         return command
 
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:

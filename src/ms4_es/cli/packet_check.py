@@ -10,7 +10,7 @@ from ms4_es.application.custody.proving import checked_tree
 from ms4_es.application.custody.witnessing.attestations import attested
 from ms4_es.application.custody.witnessing.brought import Brought
 from ms4_es.cli.output import say, say_json, wrapped
-from ms4_es.cli.verified_text import EXISTED_BY, unchecked_told
+from ms4_es.cli.text.verified_text import EXISTED_BY, unchecked_told
 from ms4_es.documents.packet.checking import PacketCheck, check_packet
 from ms4_es.documents.packet.proofs import LIMITS
 from ms4_es.domain.wording import counted, listed

@@ -8,9 +8,17 @@ from fastapi import FastAPI
 from fastapi.responses import FileResponse
 
 from ms4_es.errors import NotFound
-from ms4_es.web import api, books_api, controls_api, documents_api, hearings_api, imports_api, unsent
+from ms4_es.web import unsent
 from ms4_es.web.access import API
 from ms4_es.web.advising import Advising
+from ms4_es.web.api import books as books_api
+from ms4_es.web.api import controls as controls_api
+from ms4_es.web.api import core
+from ms4_es.web.api import documents as documents_api
+from ms4_es.web.api import hearings as hearings_api
+from ms4_es.web.api import imports as imports_api
+from ms4_es.web.api import purging as purging_api
+from ms4_es.web.api import rules as rules_api
 from ms4_es.web.failures import handle_failures
 from ms4_es.web.pages import (
     approvals,
@@ -57,7 +65,7 @@ def application(site: Site) -> FastAPI:
     app.add_middleware(Advising)
     app.add_middleware(Shield, site=site)
     handle_failures(app)
-    app.include_router(api.router)
+    app.include_router(core.router)
     app.include_router(documents_api.router)
     app.include_router(books_api.router)
     app.include_router(books.router, include_in_schema=False)
@@ -66,8 +74,8 @@ def application(site: Site) -> FastAPI:
     app.include_router(hearings_api.router)
     app.include_router(unsent.router, include_in_schema=False)
     app.include_router(imports_api.router)
-    app.include_router(rules.api_router)
-    app.include_router(purging.api_router)
+    app.include_router(rules_api.router)
+    app.include_router(purging_api.router)
     app.include_router(purging.router, include_in_schema=False)
     for part in (
         signing,

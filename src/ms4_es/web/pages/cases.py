@@ -16,7 +16,7 @@ from ms4_es.errors import Problem, Refused
 from ms4_es.law.statement.model import Statement
 from ms4_es.web.access import Reader, Visit
 from ms4_es.web.charts import balance_chart
-from ms4_es.web.fields import split_when, town_names
+from ms4_es.web.forms.fields import split_when, town_names
 from ms4_es.web.links import paged
 from ms4_es.web.pages.notices import notices_offered, waiting_drafts
 from ms4_es.web.rendering import page

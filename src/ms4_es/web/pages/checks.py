@@ -11,7 +11,7 @@ from ms4_es.domain.events import OfficeClosed
 from ms4_es.domain.zone import read_stored
 from ms4_es.web.access import Reader
 from ms4_es.web.audits import AT_ONCE, Asked, Run
-from ms4_es.web.fields import town_names
+from ms4_es.web.forms.fields import town_names
 from ms4_es.web.links import changed
 from ms4_es.web.pages.proofs import checkpoint_download, witnessing_shown
 from ms4_es.web.rendering import go_to, page, report_download

@@ -12,8 +12,8 @@ from ms4_es.domain.catalog import CONFIDENTIAL_FIELD
 from ms4_es.domain.events import EvidenceAttached, WithholdingMarked
 from ms4_es.web.access import Clerk, Reader, Visit
 from ms4_es.web.bodies import Upload
-from ms4_es.web.fields import Control, Options, label_of
-from ms4_es.web.forms import Form, Sent, answer, show
+from ms4_es.web.forms.fields import Control, Options, label_of
+from ms4_es.web.forms.flow import Form, Sent, answer, show
 from ms4_es.web.rendering import chosen_format, download
 from ms4_es.web.roles import require
 

@@ -18,8 +18,8 @@ from ms4_es.store.own_entries import digest_in, purges
 from ms4_es.store.streams import stream_entries
 from ms4_es.web.access import Reader, Visit, Voider
 from ms4_es.web.bodies import Upload
-from ms4_es.web.fields import Control, Values, controls_for, known_in, known_to, label_of, packs_today
-from ms4_es.web.forms import Form, Sent, answer, show
+from ms4_es.web.forms.fields import Control, Values, controls_for, known_in, known_to, label_of, packs_today
+from ms4_es.web.forms.flow import Form, Sent, answer, show
 from ms4_es.web.rendering import download, go_to, page
 
 router = APIRouter(prefix="/entries/{number}")

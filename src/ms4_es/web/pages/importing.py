@@ -16,8 +16,8 @@ from ms4_es.intake.template import template
 from ms4_es.web.access import Clerk, Visit
 from ms4_es.web.bodies import UPLOAD_LIMIT, Posted, Upload
 from ms4_es.web.failures import problems_of, status_of
-from ms4_es.web.fields import Control, town_names
-from ms4_es.web.forms import hold_files
+from ms4_es.web.forms.fields import Control, town_names
+from ms4_es.web.forms.flow import hold_files
 from ms4_es.web.rendering import download, go_to, page
 from ms4_es.web.roles import Forbidden, require_for
 from ms4_es.web.uploads import saved

@@ -16,8 +16,8 @@ from ms4_es.law.statement.model import Statement
 from ms4_es.web.access import Clerk, Visit
 from ms4_es.web.bodies import Posted, Upload
 from ms4_es.web.drafts import Draft
-from ms4_es.web.fields import Control, as_required_by, controls_for, known_in
-from ms4_es.web.forms import Form, Sent, answer, show
+from ms4_es.web.forms.fields import Control, as_required_by, controls_for, known_in
+from ms4_es.web.forms.flow import Form, Sent, answer, show
 from ms4_es.web.links import case_link
 from ms4_es.web.rendering import download, go_to
 

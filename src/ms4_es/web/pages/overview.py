@@ -8,7 +8,7 @@ from ms4_es.documents.exports.totals import totals_of
 from ms4_es.domain.wording import quoted, suggestion
 from ms4_es.errors import NotFound
 from ms4_es.web.access import Reader
-from ms4_es.web.fields import town_names
+from ms4_es.web.forms.fields import town_names
 from ms4_es.web.links import paged
 from ms4_es.web.rendering import page
 

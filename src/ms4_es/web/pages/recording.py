@@ -15,8 +15,8 @@ from ms4_es.domain.events.base import Stage
 from ms4_es.errors import NotFound, Problem, Refused
 from ms4_es.web.access import Clerk, Recorder, Visit
 from ms4_es.web.bodies import Upload
-from ms4_es.web.fields import Control, as_required_by, controls_for, known_in, known_to, packs_today, town_names
-from ms4_es.web.forms import Form, Sent, answer, recorded_as, show
+from ms4_es.web.forms.fields import Control, as_required_by, controls_for, known_in, known_to, packs_today, town_names
+from ms4_es.web.forms.flow import Form, Sent, answer, recorded_as, show
 from ms4_es.web.pages.books.forms import books_form
 from ms4_es.web.rendering import page
 from ms4_es.web.roles import require_for

@@ -17,7 +17,7 @@ from ms4_es.errors import Problem, Refused
 from ms4_es.projection import Report
 from ms4_es.web.access import Reader, Visit
 from ms4_es.web.charts import daily_charts
-from ms4_es.web.fields import town_names
+from ms4_es.web.forms.fields import town_names
 from ms4_es.web.links import changed, paged
 from ms4_es.web.rendering import go_to, page, report_download
 

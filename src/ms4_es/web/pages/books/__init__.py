@@ -5,7 +5,7 @@ from fastapi.responses import Response
 
 from ms4_es.web.access import Clerk
 from ms4_es.web.bodies import Upload
-from ms4_es.web.forms import answer, show
+from ms4_es.web.forms.flow import answer, show
 from ms4_es.web.pages.books import desk, month_end
 from ms4_es.web.pages.books.forms import applying
 

@@ -11,7 +11,7 @@ from fastapi.responses import Response
 from ms4_es.application.books.closing import last_close
 from ms4_es.law.ordinance.town import Town
 from ms4_es.web.access import Reader, Visit
-from ms4_es.web.fields import town_names
+from ms4_es.web.forms.fields import town_names
 from ms4_es.web.rendering import download, page
 
 router = APIRouter(prefix="/books")

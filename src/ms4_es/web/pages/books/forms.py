@@ -17,8 +17,8 @@ from ms4_es.domain.wording import brief, plain, sentence
 from ms4_es.errors import Problem, Refused
 from ms4_es.store.streams import stream_entries
 from ms4_es.web.access import Visit
-from ms4_es.web.fields import Control, Options, controls_for, town_names
-from ms4_es.web.forms import Form, Sent
+from ms4_es.web.forms.fields import Control, Options, controls_for, town_names
+from ms4_es.web.forms.flow import Form, Sent
 from ms4_es.web.links import link
 from ms4_es.web.pages.books.desk import rows_of, today_in, town_asked
 

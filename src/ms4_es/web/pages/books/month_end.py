@@ -14,8 +14,8 @@ from ms4_es.errors import Problem, Refused
 from ms4_es.web.access import Clerk, Reader, Supervisor, Visit
 from ms4_es.web.bodies import Posted, Upload
 from ms4_es.web.failures import problems_of, status_of
-from ms4_es.web.fields import Control, town_names
-from ms4_es.web.forms import hold_files
+from ms4_es.web.forms.fields import Control, town_names
+from ms4_es.web.forms.flow import hold_files
 from ms4_es.web.links import link
 from ms4_es.web.pages.books.desk import today_in, town_asked
 from ms4_es.web.pages.importing import FILE_CONTROLS

@@ -10,8 +10,8 @@ from ms4_es.domain.wording import brief
 from ms4_es.errors import Problem, Refused
 from ms4_es.web.access import Recorder, Visit
 from ms4_es.web.bodies import Upload
-from ms4_es.web.fields import Control
-from ms4_es.web.forms import Form, Sent, answer, show
+from ms4_es.web.forms.fields import Control
+from ms4_es.web.forms.flow import Form, Sent, answer, show
 from ms4_es.web.pages.hearings.sitting import back_to_the_hearing
 from ms4_es.web.pages.hearings.weighing import LETTERS, Weighing
 

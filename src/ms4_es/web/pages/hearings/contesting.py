@@ -10,7 +10,7 @@ from ms4_es.domain.catalog import CASE_FIELDS, CONFIDENTIAL_FIELD, FACT_TYPES, f
 from ms4_es.domain.wording import quoted
 from ms4_es.errors import NotFound, Problem, Refused
 from ms4_es.law.statement.model import Statement, TimelineEntry
-from ms4_es.web.fields import Control, Values, controls_for, known_in
+from ms4_es.web.forms.fields import Control, Values, controls_for, known_in
 from ms4_es.web.pages.hearings.weighing import Weighing
 
 OWN = "f_"  # starts each control's name, since a fact's `party` or `kind` is not the page's

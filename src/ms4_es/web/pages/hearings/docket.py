@@ -10,7 +10,7 @@ from ms4_es.application.reporting.today import named_rows
 from ms4_es.domain.wording import clock_time
 from ms4_es.law.procedure.docket import MATTERS
 from ms4_es.web.access import Reader
-from ms4_es.web.fields import town_names
+from ms4_es.web.forms.fields import town_names
 from ms4_es.web.links import paged
 from ms4_es.web.rendering import page
 

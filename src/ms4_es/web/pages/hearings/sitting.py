@@ -17,8 +17,8 @@ from ms4_es.errors import NotFound, Problem, Refused
 from ms4_es.law.procedure.docket import MATTERS
 from ms4_es.web.access import Reader, Recorder, Visit
 from ms4_es.web.bodies import Posted, Upload
-from ms4_es.web.fields import Values, controls_for, known_in
-from ms4_es.web.forms import Form, Sent, answer, show
+from ms4_es.web.forms.fields import Values, controls_for, known_in
+from ms4_es.web.forms.flow import Form, Sent, answer, show
 from ms4_es.web.links import case_link
 from ms4_es.web.rendering import go_to, page
 from ms4_es.web.roles import require_for

@@ -18,7 +18,7 @@ from ms4_es.errors import Problem, Refused
 from ms4_es.law.ordinance.rules import READINGS
 from ms4_es.law.statement.model import Statement
 from ms4_es.web.access import Reader
-from ms4_es.web.fields import split_when
+from ms4_es.web.forms.fields import split_when
 from ms4_es.web.pages.hearings.contesting import ASSUMABLE, OFTEN_SAID, Contesting, contestable, unused
 from ms4_es.web.pages.hearings.lanes import Side, draw
 from ms4_es.web.pages.hearings.weighing import LETTERS, RECORD, Weighing, letters_of

@@ -60,7 +60,7 @@ def adopt_version(
     case: str, file: Path, assuming: tuple[str, ...], as_json: bool, location: str, operator: str | None, **made: Any
 ) -> None:
     """Record a version of the facts as a hearing officer's findings. FILE is as for `ms4 whatif`."""
-    from ms4_es.cli.recording import recording
+    from ms4_es.cli.commands.recording import recording
 
     contentions = contentions_in_file(file)
     names = [str(each.get("name") if isinstance(each, dict) else "").strip() for each in contentions]

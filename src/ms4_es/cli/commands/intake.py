@@ -67,7 +67,7 @@ def import_(
     FILE is CSV, TSV, a workbook (xlsx, xls or ods), JSON or JSON Lines, with one fact a row. Rows that are already in
     the ledger add nothing. `ms4 template` writes a workbook to fill in.
     """
-    from ms4_es.cli.import_text import report
+    from ms4_es.cli.text.import_text import report
 
     meter = _Meter()
     try:

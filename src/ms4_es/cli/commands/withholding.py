@@ -2,8 +2,8 @@
 
 import click
 
+from ms4_es.cli.commands.recording import recording
 from ms4_es.cli.options import common, json_option
-from ms4_es.cli.recording import recording
 from ms4_es.ledger import Ledger
 
 

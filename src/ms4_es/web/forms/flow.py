@@ -17,9 +17,9 @@ from ms4_es.law.statement.model import Deadline, Finding, Statement
 from ms4_es.web.access import Visit
 from ms4_es.web.bodies import UPLOAD_LIMIT, Posted
 from ms4_es.web.failures import problems_of, status_of
-from ms4_es.web.fields import Control, Values
+from ms4_es.web.forms.fields import Control, Values
+from ms4_es.web.forms.queries import queries_about, unclear_times
 from ms4_es.web.links import case_link, link
-from ms4_es.web.queries import queries_about, unclear_times
 from ms4_es.web.rendering import download, go_to, page
 from ms4_es.web.roles import Forbidden
 

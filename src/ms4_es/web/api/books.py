@@ -12,18 +12,18 @@ from ms4_es.documents.exports.text import json_text
 from ms4_es.domain.answer import Answer
 from ms4_es.errors import Problem, Refused
 from ms4_es.intake.files.file_conventions import DateOrder
-from ms4_es.web import api
 from ms4_es.web.access import Clerk, Reader, Supervisor
+from ms4_es.web.api import core
+from ms4_es.web.api.imports import Sheet, files_in, taking_files
 from ms4_es.web.bodies import Json, Parts
-from ms4_es.web.imports_api import Sheet, files_in, taking_files
 from ms4_es.web.rendering import chosen_format
 from ms4_es.web.uploads import saved
 
 router = APIRouter(
-    prefix=api.router.prefix,
-    dependencies=api.router.dependencies,
-    responses=api.router.responses,
-    generate_unique_id_function=api.router.generate_unique_id_function,
+    prefix=core.router.prefix,
+    dependencies=core.router.dependencies,
+    responses=core.router.responses,
+    generate_unique_id_function=core.router.generate_unique_id_function,
 )
 _CLOSE: dict[str, Any] = {name: {"type": "string"} for name in ("town", "through")}
 _CLOSE_BODY = {"application/json": {"schema": {"type": "object", "required": [*_CLOSE], "properties": _CLOSE}}}

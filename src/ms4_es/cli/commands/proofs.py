@@ -52,7 +52,7 @@ def verify(
     if proofs:
         raise click.UsageError("--proof is for a packet; a ledger or an export is its own proof, so leave it out")
     click.get_current_context().with_resource(head_start(subject))  # before the imports, which leave a processor idle
-    from ms4_es.cli.verified_text import verification_told
+    from ms4_es.cli.text.verified_text import verification_told
     from ms4_es.ledger import Ledger, session_of
 
     with Ledger(subject, operator=operator, read_only=True) as ledger:

@@ -10,9 +10,9 @@ import click
 from ms4_es.application.custody.proving import key_for_packets
 from ms4_es.application.recording.guards import finding_told
 from ms4_es.application.recording.outcome import Recorded
+from ms4_es.cli.commands.recording import field_option, given, read_attachment, recording
 from ms4_es.cli.options import FILE, anyway_option, common, json_option, key_file_option, when_options
 from ms4_es.cli.output import FORECAST, tell, write_file
-from ms4_es.cli.recording import field_option, given, read_attachment, recording
 from ms4_es.documents.notices.kinds import NOTICES, NoticeKind
 from ms4_es.domain.wording import quoted, suggestion
 from ms4_es.errors import Refused

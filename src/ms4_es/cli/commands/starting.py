@@ -5,10 +5,10 @@ from pathlib import Path
 
 import click
 
-from ms4_es.cli import statement_text
+from ms4_es.cli.commands.rules import read_pack_file
 from ms4_es.cli.options import FILE, common
 from ms4_es.cli.output import say, tell
-from ms4_es.cli.rules import read_pack_file
+from ms4_es.cli.text import statement_text
 from ms4_es.domain.wording import listed
 from ms4_es.ledger import Ledger, session_of
 

@@ -9,9 +9,9 @@ import click
 from ms4_es.application.recording.amending import Attachment
 from ms4_es.application.recording.guards import Unlawful
 from ms4_es.application.recording.outcome import Recorded
-from ms4_es.cli import statement_text
 from ms4_es.cli.options import FILE, anyway_option, common, json_option, pairs
 from ms4_es.cli.output import say, say_json, wrapped
+from ms4_es.cli.text import statement_text
 from ms4_es.domain.catalog import FACT_TYPES, FieldSpec, fact_type, fields_of, title_of
 from ms4_es.domain.events import AccountMapped, EntryVoided, Event, NoteAdded, OfficeClosed
 from ms4_es.domain.money import dollars
@@ -71,7 +71,7 @@ def recording(ledger: Ledger, act: Callable[[], Recorded], as_json: bool) -> Non
         verb = "Recorded" if result.recorded else "Nothing added. Already recorded as"
         say(f"{verb} entry {entry['entry']}: {title_of(entry['type']).lower()}, {where}")
     if stream := next((each["stream"] for each in stored if each.get("stream", "").startswith("receipt:")), None):
-        from ms4_es.cli.books import say_receipt
+        from ms4_es.cli.commands.books import say_receipt
 
         _, town, number = stream.split(":", 2)
         say_receipt(ledger, number, town)

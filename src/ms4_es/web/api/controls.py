@@ -7,31 +7,31 @@ from fastapi.responses import Response
 
 from ms4_es.application.approvals import Proposal, Verdict
 from ms4_es.application.controls.switching import Controls
-from ms4_es.web import api
 from ms4_es.web.access import Clerk, Reader, Recorder
+from ms4_es.web.api import core
 
 router = APIRouter(
-    prefix=api.router.prefix,
-    dependencies=api.router.dependencies,
-    responses=api.router.responses,
-    generate_unique_id_function=api.router.generate_unique_id_function,
+    prefix=core.router.prefix,
+    dependencies=core.router.dependencies,
+    responses=core.router.responses,
+    generate_unique_id_function=core.router.generate_unique_id_function,
 )
 
 
 @router.get("/controls", response_model=Controls)
-def controls(visit: Reader, known_at: api.KnownAt = None) -> Response:
+def controls(visit: Reader, known_at: core.KnownAt = None) -> Response:
     """Whether the two-person rule was in force, who held which role, and which proposals waited."""
-    return api.as_response(visit.ledger.controls(known_at=known_at).to_dict())
+    return core.as_response(visit.ledger.controls(known_at=known_at).to_dict())
 
 
-@router.get("/samples/{name}", response_model=list[dict[str, Any]], responses=api.LABELLED)
+@router.get("/samples/{name}", response_model=list[dict[str, Any]], responses=core.LABELLED)
 def sample(
     visit: Reader,
     name: str,
     size: Annotated[int, Query(ge=1)],
     seed: str,
-    as_of: api.AsOf = None,
-    known_at: api.KnownAt = None,
+    as_of: core.AsOf = None,
+    known_at: core.KnownAt = None,
     town: str | None = None,
     start: Annotated[str | None, Query(alias="from")] = None,
     end: Annotated[str | None, Query(alias="to")] = None,
@@ -39,13 +39,13 @@ def sample(
     """Rows of a report, as `ms4 sample` draws them. The header `MS4-Known-At` has the entry to cite."""
     narrowing = {"town": town, "start": start, "end": end}
     found = visit.ledger.sample(name, size=size, seed=seed, as_of=as_of, known_at=known_at, **narrowing)
-    return api.as_response(found.to_dicts(), api.labels(visit, found.as_of, found.known_at))
+    return core.as_response(found.to_dicts(), core.labels(visit, found.as_of, found.known_at))
 
 
 @router.get("/proposals/{number}", response_model=Proposal)
 def proposal(visit: Reader, number: int) -> Response:
     """A proposal, with what approving it now would take off."""
-    return api.as_response(visit.ledger.proposal(number).to_dict())
+    return core.as_response(visit.ledger.proposal(number).to_dict())
 
 
 @router.post("/proposals/{number}/approve", status_code=201, response_model=Verdict)
@@ -56,10 +56,10 @@ def approve(
     anyway: Annotated[str | None, Query(description="Why an unlawful act is to be recorded")] = None,
 ) -> Response:
     """Records what another account proposed, judged afresh. A reduction needs a supervisor."""
-    return api.as_response(visit.ledger.approve(number, amount=amount, anyway=anyway).to_dict(), status=201)
+    return core.as_response(visit.ledger.approve(number, amount=amount, anyway=anyway).to_dict(), status=201)
 
 
 @router.post("/proposals/{number}/reject", status_code=201, response_model=Verdict)
 def reject(visit: Recorder, number: int, reason: Annotated[str, Query(description="Why")]) -> Response:
     """A supervisor rejects any proposal. Whoever made one may withdraw it."""
-    return api.as_response(visit.ledger.reject(number, reason=reason).to_dict(), status=201)
+    return core.as_response(visit.ledger.reject(number, reason=reason).to_dict(), status=201)

@@ -11,7 +11,7 @@ from ms4_es.application.custody.replaying import Replay
 from ms4_es.application.reporting.stepping import Step
 from ms4_es.cli.options import FILE, as_of_option, common, json_option, when_options
 from ms4_es.cli.output import FORECAST, say, say_json, send, tell, wrapped
-from ms4_es.cli.statement_text import deadline_told
+from ms4_es.cli.text.statement_text import deadline_told
 from ms4_es.cli.witness_options import brought_options
 from ms4_es.documents.exports.tabular import aligned
 from ms4_es.domain.money import dollars

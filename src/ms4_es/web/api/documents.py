@@ -10,17 +10,17 @@ from ms4_es.documents.exports.text import json_text
 from ms4_es.documents.packet.assembly import FORMATS
 from ms4_es.domain.wording import suggestion
 from ms4_es.errors import Problem, Refused
-from ms4_es.web import api
 from ms4_es.web.access import Clerk, Reader
-from ms4_es.web.api import AsOf, KnownAt
+from ms4_es.web.api import core
+from ms4_es.web.api.core import AsOf, KnownAt
 from ms4_es.web.bodies import Json
 from ms4_es.web.pages.documents import decision_download, packet_download
 
 router = APIRouter(
-    prefix=api.router.prefix,
-    dependencies=api.router.dependencies,
-    responses=api.router.responses,
-    generate_unique_id_function=api.router.generate_unique_id_function,
+    prefix=core.router.prefix,
+    dependencies=core.router.dependencies,
+    responses=core.router.responses,
+    generate_unique_id_function=core.router.generate_unique_id_function,
 )
 _MARK = {name: {"type": "string"} for name in ("case", "reason", "entry", "field", "phrase", "id")}
 _MARK_BODY = {"application/json": {"schema": {"type": "object", "required": ["case", "reason"], "properties": _MARK}}}

@@ -12,16 +12,16 @@ from ms4_es.documents.exports.text import json_text
 from ms4_es.domain.wording import suggestion
 from ms4_es.errors import Problem, Refused
 from ms4_es.intake.contentions import contentions_in
-from ms4_es.web import api
 from ms4_es.web.access import Reader, Recorder
-from ms4_es.web.api import AsOf, KnownAt
+from ms4_es.web.api import core
+from ms4_es.web.api.core import AsOf, KnownAt
 from ms4_es.web.bodies import Json
 
 router = APIRouter(
-    prefix=api.router.prefix,
-    dependencies=api.router.dependencies,
-    responses=api.router.responses,
-    generate_unique_id_function=api.router.generate_unique_id_function,
+    prefix=core.router.prefix,
+    dependencies=core.router.dependencies,
+    responses=core.router.responses,
+    generate_unique_id_function=core.router.generate_unique_id_function,
 )
 _ADOPTION: dict[str, dict[str, Any]] = {
     "contentions": {"type": "array", "items": {"type": "object"}},

@@ -93,7 +93,7 @@ def approve(
 ) -> None:
     """Approve another account's proposal. It is judged afresh, and recorded in the proposer's name."""
     from ms4_es.application.recording.guards import Unlawful, finding_told
-    from ms4_es.cli.statement_text import finding_lines
+    from ms4_es.cli.text.statement_text import finding_lines
 
     ledger = Ledger(location, operator=operator, read_only=dry_run)
     if dry_run:

@@ -11,7 +11,7 @@ from ms4_es.domain.dates import read_when
 from ms4_es.domain.wording import brief, squashed
 from ms4_es.errors import Problem
 from ms4_es.law.statement.model import Statement, TimelineEntry
-from ms4_es.web.fields import Control, Values
+from ms4_es.web.forms.fields import Control, Values
 
 _NUMBERED = {"number": ("CitationIssued", "CostsBilled"), "receipt": ("FinePaid",)}
 _TELL_APART = ("amount", "receipt", "number", "party", "violations", "parameter", "outcome", "kind", "method", "step")

@@ -10,16 +10,16 @@ from ms4_es.documents.exports.text import json_text
 from ms4_es.errors import Problem, Refused
 from ms4_es.intake.files.file_conventions import DateOrder
 from ms4_es.intake.importing import Imported
-from ms4_es.web import api
 from ms4_es.web.access import Clerk
+from ms4_es.web.api import core
 from ms4_es.web.bodies import Parts, Posted
 from ms4_es.web.uploads import saved
 
 router = APIRouter(
-    prefix=f"{api.router.prefix}/imports",
-    dependencies=api.router.dependencies,
-    responses=api.router.responses,
-    generate_unique_id_function=api.router.generate_unique_id_function,
+    prefix=f"{core.router.prefix}/imports",
+    dependencies=core.router.dependencies,
+    responses=core.router.responses,
+    generate_unique_id_function=core.router.generate_unique_id_function,
 )
 TOML = "application/toml"
 Sheet = Annotated[str | None, Query(description="The sheet to read, if a workbook has several tables")]
@@ -35,7 +35,7 @@ def taking_files(*names: str) -> dict[str, Any]:
     "/file",
     status_code=201,
     response_model=Imported,
-    responses={200: {"model": Imported, "description": "A dry run, or nothing was new"}, **api.waiting(Imported)},
+    responses={200: {"model": Imported, "description": "A dry run, or nothing was new"}, **core.waiting(Imported)},
     openapi_extra=taking_files("file", "map"),
 )
 def import_file(

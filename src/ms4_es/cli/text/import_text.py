@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from ms4_es.application.recording.lookalikes import Lookalike
 from ms4_es.application.recording.outcome import CaseFinding, Skipped
 from ms4_es.cli.output import wrapped
-from ms4_es.cli.statement_text import finding_lines
+from ms4_es.cli.text.statement_text import finding_lines
 from ms4_es.domain.money import cents, dollars
 from ms4_es.domain.wording import brief, counted, listed, pending_told, quoted
 from ms4_es.intake.importing import Imported

@@ -1,0 +1,36 @@
+"""The part of the API that purges an entry's attachment or confidential value."""
+
+from fastapi import APIRouter
+from fastapi.responses import Response
+
+from ms4_es.application.custody.purging import Purge
+from ms4_es.errors import Problem, Refused
+from ms4_es.web.access import Supervisor
+from ms4_es.web.api import core
+from ms4_es.web.bodies import Json
+
+router = APIRouter(
+    prefix=core.router.prefix,
+    dependencies=core.router.dependencies,
+    responses=core.router.responses,
+    generate_unique_id_function=core.router.generate_unique_id_function,
+)
+_GROUNDS = ("reason", "approved_by")
+_BODY = {"type": "object", "required": [*_GROUNDS], "properties": {each: {"type": "string"} for each in _GROUNDS}}
+
+
+@router.post(
+    "/entries/{number}/purge",
+    status_code=201,
+    response_model=Purge,
+    response_model_exclude_none=True,
+    responses={200: {"model": Purge, "description": "It was purged before"}, **core.waiting(Purge)},
+    openapi_extra={"requestBody": {"required": True, "content": {"application/json": {"schema": _BODY}}}},
+)
+def purge(visit: Supervisor, number: int, body: Json, response: Response) -> Purge:
+    """Destroys an entry's attachment or confidential value. One that was purged before gives 200."""
+    if not isinstance(body, dict) or body.keys() != {*_GROUNDS}:
+        raise Refused([Problem("", "", "send one object, with a reason and approved_by")])
+    done = visit.ledger.purge(number, **body)
+    response.status_code = 202 if done.pending else 200 if done.duplicate else 201
+    return done
