@@ -44,12 +44,15 @@ PACKS = {
         for pack, debt in ((WINDSOR, "citation"), (NORWICH, "bill"))
     ],
 }
-PLOTS = [
+PARTIES = [
     "NoticeServed:party=2 ReinspectionFailed CitationIssued:party=2 FinePaid:party=2",
     "NoticeServed:party=2 CitationIssued:party=2 AppealFiled:party=2 DecisionEntered:party=2",
     "AbatementCompleted CostsBilled:parties=1,2 FinePaid:party=2 FinePaid PaymentReturned:party=2 LienRecorded",
-    "FactFound FinePaid FactFound",
-    "FactFound DecisionEntered",
+]
+HEARINGS = ["FactFound FinePaid FactFound", "FactFound FactFound DecisionEntered"]
+PLOTS = [
+    *PARTIES,
+    *HEARINGS,
     "DebtWrittenOff FinePaid PaymentReturned FineWaived",
     "InstallmentsAgreed FinePaid FinePaid",
 ]
@@ -57,9 +60,9 @@ FINDINGS = ("found_at", "found_at", "found_method", "happened")
 
 
 class Walk(storm.Walk):
-    def __init__(self, rng, case):
+    def __init__(self, rng, case, plots):
         super().__init__(rng, case, later=True)
-        for plot in rng.sample(PLOTS, 2):
+        for plot in plots:
             place = rng.randint(min(4, len(self.steps)), len(self.steps))
             self.steps[place:place] = plot.split()
         if any("2" in step for step in self.steps):
@@ -80,10 +83,11 @@ class Walked:
     """A ledger that holds some walks, with its towns and cases."""
 
     def __init__(self, path, packs, seed, cases):
+        self.seed = seed
         rng, self.now = random.Random(f"{packs} {seed}"), storm.START
         self.ledger = Ledger.create(path, packs=PACKS[packs], operator="storm", clock=lambda: self.now)
         for number in range(cases):
-            walk = Walk(rng, f"S-{number}")
+            walk = Walk(rng, f"S-{number}", [rng.choice(HEARINGS if number % 2 else PARTIES), rng.choice(PLOTS)])
             self.now += timedelta(hours=rng.randrange(24, 500))
             for step in walk.steps:
                 self.now += timedelta(hours=rng.choice(storm.GAPS))
