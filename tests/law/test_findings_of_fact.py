@@ -102,3 +102,9 @@ def test_a_period_that_ends_at_the_time_of_a_finding_was_charged_before_it(given
 def test_another_reading_is_priced_on_the_facts_as_found(given):
     then = given(*HEARD, found(RULING, "notice", found_at="2026-03-07T10:00"))
     assert then(part_period="charged").balance == "2750.00"  # nine whole periods, and the one begun
+
+
+def test_payments_go_the_same_way_each_time_once_a_citation_is_found_never_to_have_been_issued(given):
+    early = [paid("2026-03-08", "250"), cited("2026-03-11T14:00", "C-2"), paid("2026-04-21", "100")]
+    then = given(*HEARD, *early, found(RULING, "citation", happened=False))
+    assert [went(then()) for _ in range(8)] == [[("citation", "C-2", "250.00"), ("daily", None, "100.00")]] * 8

@@ -119,7 +119,7 @@ def test_a_finding_changes_no_earlier_answer_and_then_the_balance_is_that_of_the
             for now in [now for now in times if now < since][-6:]:
                 assert answer(file, now) == answer(before, now), (file.case.id, finding.entry)
             typed = with_facts(file, found(facts, [act.fact for act in findings[: count + 1]]))
-            until = min([act.at for act in findings[count + 1 :]], default=times[-1] + 1)
+            until = min([file.town.zone.start_of(act.day) for act in findings[count + 1 :]], default=times[-1] + 1)
             for now in [now for now in times if finding.at <= now < until][:6]:
                 balances = [each.at(now).totals(now).balance for each in (file, typed)]
                 assert balances[0] == balances[1], (file.case.id, finding.entry, file.town.zone.local(now))

@@ -60,8 +60,9 @@ FINDINGS = ("found_at", "found_at", "found_method", "happened")
 
 
 class Walk(storm.Walk):
-    def __init__(self, rng, case, plots):
+    def __init__(self, rng, case, plots, most):
         super().__init__(rng, case, later=True)
+        del self.steps[most:]
         for plot in plots:
             place = rng.randint(min(4, len(self.steps)), len(self.steps))
             self.steps[place:place] = plot.split()
@@ -83,11 +84,11 @@ class Walked:
     """A ledger that holds some walks, with its towns and cases."""
 
     def __init__(self, path, packs, seed, cases):
-        self.seed = seed
+        self.seed, most = seed, 100 if seed else 14  # the first seed always runs, so its walks are short
         rng, self.now = random.Random(f"{packs} {seed}"), storm.START
         self.ledger = Ledger.create(path, packs=PACKS[packs], operator="storm", clock=lambda: self.now)
         for number in range(cases):
-            walk = Walk(rng, f"S-{number}", [rng.choice(HEARINGS if number % 2 else PARTIES), rng.choice(PLOTS)])
+            walk = Walk(rng, f"S-{number}", [rng.choice(HEARINGS if number % 2 else PARTIES), rng.choice(PLOTS)], most)
             self.now += timedelta(hours=rng.randrange(24, 500))
             for step in walk.steps:
                 self.now += timedelta(hours=rng.choice(storm.GAPS))
