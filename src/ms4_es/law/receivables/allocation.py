@@ -23,7 +23,7 @@ from ms4_es.law.record import CaseRecord
 from ms4_es.law.time.runs import Run, first_above, total
 
 _PAID_FIRST = {"citation": 0, "daily": 1, "penalty": 2, "bill": 3, "cost": 3, "interest": 4}
-_IN_ORDER = attrgetter("index")
+_IN_ORDER = attrgetter("at", "index", "entry")  # an act that a finding struck out shares its index with another
 
 
 class Debt(Struct, frozen=True, eq=False, gc=False):
@@ -262,4 +262,4 @@ class Worksheet:
 
 
 def _in_paying_order(debts: Iterable[Debt]) -> list[Debt]:
-    return sorted(debts, key=lambda debt: (_PAID_FIRST[debt.kind], debt.act.index))
+    return sorted(debts, key=lambda debt: (_PAID_FIRST[debt.kind], _IN_ORDER(debt.act)))
