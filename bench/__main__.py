@@ -12,23 +12,23 @@ from statistics import median
 from bench import inputs
 from bench.cases import long_case
 from bench.pages import pages
-from bench.timing import Command, Row, against, in_turn, peak_megabytes, reported, seconds
+from bench.timing import MS4, Command, Row, against, in_turn, peak_megabytes, reported, seconds
 from bench.whatif import rival_versions
 from ms4_es import Ledger
 
-MS4 = Path(sys.executable).with_name("ms4")
 FLOORS: Command = [sys.executable, "-m", "bench.floors"]
 AS_OF = ("--as-of", "2025-12-31")
 
 
 def beside_the_peers(folder: Path, count: int, runs: int) -> Iterator[Row]:
     ledger, journal = inputs.ledger(folder, count), inputs.journal(folder, count)
-    hledger, peer, replay, verify, report, start = seconds(
+    hledger, peer, replay, verify, report, lines, start = seconds(
         ["hledger", "-f", journal, "balance"],
         ["ledger", "-f", journal, "balance"],
         [MS4, "replay", ledger, *AS_OF],
         [MS4, "verify", ledger],
         [MS4, "report", "balances", "--as-of", "2022-06-30", "--ledger", ledger],
+        [MS4, "report", "journal", "--format", "csv", *AS_OF, "--ledger", ledger],
         [MS4, "verify", inputs.ledger(folder, 10)],
         runs=runs,
     )
@@ -50,6 +50,7 @@ def beside_the_peers(folder: Path, count: int, runs: int) -> Iterator[Row]:
     )
     quarter, half = against(report, hledger / 4, "a quarter of hledger"), against(report, peer / 2, "half of Ledger")
     yield "`ms4 report balances`", f"{report:.2f} s", quarter, half
+    yield "`ms4 report journal`, as CSV", f"{lines:.2f} s", against(lines, 2 * replay, "2 replays"), ""
 
 
 def importing(folder: Path, count: int, runs: int) -> Iterator[Row]:

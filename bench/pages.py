@@ -9,7 +9,7 @@ from statistics import median
 from fastapi.testclient import TestClient
 
 from bench import inputs
-from bench.timing import Row, against
+from bench.timing import MS4, Row, against, seconds
 from ms4_es import Ledger
 from ms4_es.web.app import application
 from ms4_es.web.site import Site
@@ -34,5 +34,14 @@ def pages(folder: Path, count: int, runs: int) -> Iterator[Row]:
         closed = median(after_a_closure(4 + day) for day in range(min(runs, 5)))
         work = f"Today after an `OfficeClosed`, {2 * count:,} entries"
         yield work, f"{closed:.2f} s; usually {usual:.2f} s", against(closed, 3 * usual, "3 times the usual"), ""
+
+        (replay,) = seconds([MS4, "replay", path], runs=1)
+        started = time.perf_counter()
+        while "<progress" in client.get("/audit").text:
+            time.sleep(0.25)
+        first, later = time.perf_counter() - started, median(load("/audit") for _ in range(runs))
+        measured = f"{later:.2f} s; its first run {first:.2f} s"
+        must, aim = against(later, 1, "at once"), against(first, 2 * replay, "a first run within 2 replays")
+        yield f"The Audit page, {2 * count:,} entries", measured, must, aim
     for each in folder.glob("served.ms4*"):
         each.unlink()

@@ -2,12 +2,14 @@
 
 import shlex
 import subprocess
+import sys
 import time
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 from statistics import median
 
+MS4 = Path(sys.executable).with_name("ms4")
 Command = list[str | Path]
 Row = tuple[str, str, str, str]
 

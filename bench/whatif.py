@@ -1,16 +1,14 @@
 """Times `ms4 whatif`, with all eight contentions, against `ms4 show` of the same case."""
 
 import json
-import sys
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
 from bench import inputs
-from bench.timing import Row, against, seconds
+from bench.timing import MS4, Row, against, seconds
 from ms4_es import Ledger
 
-MS4 = Path(sys.executable).with_name("ms4")
 _OPENING = {"town": "windsor", "premises": "1 Example Road", "respondent": "Example LLC"}
 FACTS: dict[str, tuple[str, dict[str, Any]]] = {
     "DischargeObserved": ("2025-10-08T09:00", _OPENING),
