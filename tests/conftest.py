@@ -1,3 +1,4 @@
+import os
 import shutil
 
 import pytest
@@ -8,6 +9,12 @@ from tests.support import Clock, run_ms4
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, suppress_health_check=HealthCheck)
 settings.load_profile("seeded")
+
+
+@pytest.hookimpl(optionalhook=True)
+def pytest_xdist_auto_num_workers():
+    """One more than the processors, since many tests wait for a disk, a server or a browser."""
+    return min(8, (os.cpu_count() or 1) + 1)
 
 
 @pytest.fixture(autouse=True)

@@ -81,6 +81,8 @@ def test_any_printable_id_and_any_text_stay_text(office, supervisor, case):
     links = {each.replace("&amp;", "&") for each in re.findall(r'href="(/[^"]*)"', shown.text)}
     for address in links | {"/reports/timeline", "/entries/9/correct", "/entries/9/void"}:
         response = supervisor.get(address + "?format=html" * address.startswith("/packets"))
+        if address.startswith("/whatif"):  # which pins its two clocks in the address
+            response = supervisor.get(response.headers["location"])
         assert response.status_code == 200, address
         assert "<script" not in response.text, address
     assert supervisor.get(case_link(case, "api/v1/cases")).json()["case"] == case
