@@ -1,8 +1,11 @@
 """An open ledger, with the operator and the clock that the edge gave it."""
 
+from __future__ import annotations
+
 import json
 from collections.abc import Callable, Iterator
 from datetime import date, datetime, time
+from typing import TYPE_CHECKING
 
 from ms4_es.application.roles import Caller
 from ms4_es.domain.case import Case
@@ -12,12 +15,14 @@ from ms4_es.domain.values import read_name
 from ms4_es.domain.wording import quoted, suggestion
 from ms4_es.domain.zone import When, Zone, instant_of, zone_named
 from ms4_es.errors import Damaged, NotFound, Problem, Refused
-from ms4_es.law.ordinance.town import Town, towns_of
 from ms4_es.store import recorded_times
 from ms4_es.store.codec import decode
 from ms4_es.store.controls import controls_in_force
 from ms4_es.store.log import Log
 from ms4_es.store.vault import Vault
+
+if TYPE_CHECKING:  # the packs are slow to load, and `verify` needs none
+    from ms4_es.law.ordinance.town import Town
 
 Clock = Callable[[], datetime]
 AsOf = When | str | None
@@ -43,6 +48,8 @@ class LedgerSession:
     def towns(self, known_at: int) -> dict[str, Town]:
         lines, (cached, towns) = self.log.town_lines(known_at), self._towns
         if lines != cached:
+            from ms4_es.law.ordinance.town import towns_of
+
             self._towns = lines, (towns := towns_of(map(decode, lines)))
         return towns
 

@@ -31,7 +31,9 @@ def check_log(log: Log, through: int, *, log_only: bool = False, run_all: Runner
     """Returns the leaf hashes, joined. `run_all` may check its parts side by side."""
     vault = _VaultCheck(Vault(log.database)) if log.has_vault and not log_only else None
     if run_all and through > PART and not log.database.in_transaction:
-        jobs = [partial(_check_part, log, vault, after, after + PART, through) for after in range(0, through, PART)]
+        jobs = [
+            partial(_check_in_one_read, log, vault, after, after + PART, through) for after in range(0, through, PART)
+        ]
         if (leaves := _joined(run_all(jobs))) and len(leaves) == through * SIZE:
             return leaves
     return _check_part(log, vault, 0, through, through).leaves  # in one pass, which names the first fault
@@ -50,6 +52,12 @@ def _joined(parts: Iterable[Part]) -> bytes | None:
     except LedgerError:
         return None
     return bytes(leaves)
+
+
+def _check_in_one_read(log: Log, vault: "_VaultCheck | None", after: int, through: int, head: int) -> Part:
+    """Each new connection would parse the whole schema again."""
+    with log.database.reading():
+        return _check_part(log, vault, after, through, head)
 
 
 def _check_part(log: Log, vault: "_VaultCheck | None", after: int, through: int, head: int) -> Part:
