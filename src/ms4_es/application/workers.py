@@ -31,33 +31,25 @@ def sparing_the_collector() -> Iterator[None]:
 
 
 def run_all(jobs: Sequence[Callable[[], T]]) -> Iterator[T]:
-    """Each job's result, in order. Call it outside any transaction: each job opens its own."""
-    with started(jobs) as results:
-        yield from results
-
-
-@contextmanager
-def started(jobs: Sequence[Callable[[], T]], *, beside_this: bool = False) -> Iterator[Iterator[T]]:
-    """Starts the jobs, and yields their results to come. `beside_this` leaves a processor for the caller's own work.
+    """Each job's result, in order. Call it outside any transaction: each job opens its own.
 
     Processes are forked, so that they start with the code and the towns loaded. That is safe only on Linux, and only
-    with no other thread running. Elsewhere the jobs run here, as their results are asked for. Jobs that are started
-    inside a transaction must not touch the database.
+    with no other thread running. Elsewhere the jobs run here, as their results are asked for.
     """
     global _jobs
     processors = min(_MOST_WORKERS, len(os.sched_getaffinity(0))) if sys.platform == "linux" else 1
     with sparing_the_collector():
         if processors < 2 or len(jobs) < _WORTH_SPREADING or threading.active_count() > 1:
-            yield (job() for job in jobs)
+            yield from (job() for job in jobs)
             return
         import multiprocessing
         from concurrent.futures import ProcessPoolExecutor
 
-        _jobs, workers = jobs, processors - beside_this
+        _jobs = jobs
         gc.freeze()  # or each worker's collections would copy the pages that it shares with this process
-        pool = ProcessPoolExecutor(workers, multiprocessing.get_context("fork"), _end_with_parent, (os.getpid(),))
+        pool = ProcessPoolExecutor(processors, multiprocessing.get_context("fork"), _end_with_parent, (os.getpid(),))
         try:
-            yield pool.map(_run, range(len(jobs)))
+            yield from pool.map(_run, range(len(jobs)))
         finally:
             pool.shutdown(cancel_futures=True)
             gc.unfreeze()

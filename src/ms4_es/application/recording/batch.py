@@ -1,8 +1,7 @@
 """Turns submissions into numbered, checked entries: each case is loaded once, and decides once."""
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable, Mapping, Sequence
-from functools import partial
+from collections.abc import Iterable, Mapping, Sequence
 
 from msgspec.structs import replace
 
@@ -16,7 +15,7 @@ from ms4_es.application.recording.outcome import CaseFinding, Progress, Recorded
 from ms4_es.application.recording.references import target_of
 from ms4_es.application.recording.submission import Filing, Problems, Submission
 from ms4_es.application.session import LedgerSession
-from ms4_es.application.workers import chunks, started
+from ms4_es.application.workers import chunks
 from ms4_es.domain.case import Case, voided_already
 from ms4_es.domain.case.resolution import lost_details
 from ms4_es.domain.catalog import CONFIDENTIAL_FIELD
@@ -53,8 +52,7 @@ class Batch:
         self.problems = Problems()
         self.secrets: list[Secret] = []
         self.files: dict[str, CaseFile] = {}  # each case as it would stand. An import keeps none
-        self._findings: list[CaseFinding] = []
-        self._reviews: list[Callable[[], list[CaseFinding]]] = []
+        self.findings: list[CaseFinding] = []
         self.stops: list[Finding] = []
         self.filings = read_filings(session, submissions, self.problems, self.progress)
         self.problems += [(-1, problem) for problem in unread]
@@ -87,12 +85,10 @@ class Batch:
             self.entries = [replace(each, override=anyway) for each in self.entries]
 
     def store(self) -> None:
-        with started(self._reviews, beside_this=True) as reviews:
-            self.progress("Storing", 0, 1)
-            self.session.log.append(self.entries)
-            self.session.vault.keep_secrets(self.secrets)
-            self.progress("Storing", 1, 1)
-            self._collect(reviews)
+        self.progress("Storing", 0, 1)
+        self.session.log.append(self.entries)
+        self.session.vault.keep_secrets(self.secrets)
+        self.progress("Storing", 1, 1)
 
     def result(self, *, stored: bool) -> Recorded:
         numbers = {each.id: each.entry for each in self.filings if each.entry}
@@ -206,29 +202,20 @@ class Batch:
         return {name: self.stored.get(name, Case()).evolve(own) for name, own in grouped.items() if name}
 
     def _apply_the_law(self) -> None:
-        """Nothing that it finds stops an import, so a large one is reviewed while it is stored."""
+        """Nothing that it finds stops an import. No worker is forked for it, since one would copy the whole batch."""
         cases = self.cases(self.entries)
         if self.importing:
-            self._reviews = [partial(self._review, [cases[name] for name in some]) for some in chunks([*cases])]
+            for done, some in enumerate(groups := chunks([*cases]), 1):
+                self.findings += self._review([cases[name] for name in some])
+                self.progress("Applying the law", done, len(groups))
             return
         for name, case in cases.items():
             self.files[name] = file = CaseFile(case, self.towns[case.town])
             found = new_findings(file, self.stored.get(name), self.now)
-            self._findings += [CaseFinding(name, finding) for finding in found.values()]
+            self.findings += [CaseFinding(name, finding) for finding in found.values()]
             self.stops += stopping(found, file, self.head, strict=self.session.strict)
 
     def _review(self, cases: Sequence[Case]) -> list[CaseFinding]:
         files = [CaseFile(case, self.towns[case.town]) for case in cases]
         found = [(file.case.id, new_findings(file, self.stored.get(file.case.id), self.now)) for file in files]
         return [CaseFinding(name, finding) for name, own in found for finding in own.values()]
-
-    def _collect(self, reviews: Iterable[list[CaseFinding]]) -> None:
-        for done, found in enumerate(reviews, 1):
-            self._findings += found
-            self.progress("Applying the law", done, len(self._reviews))
-        self._reviews = []
-
-    @property
-    def findings(self) -> Sequence[CaseFinding]:
-        self._collect(review() for review in self._reviews)
-        return self._findings
