@@ -13,6 +13,7 @@ from ms4_es.web.site import Site
 
 NAMES = {"read-only": "hearing officer", "clerk": "front desk", "supervisor": "town engineer"}
 PASSWORD = "made-up password for tests"
+_ROUTES = []
 
 
 class Server:
@@ -28,7 +29,12 @@ class Server:
         if self.app:
             self.app.state.site.held.close()
         site = Site(str(path), clock=clock, host="127.0.0.1", port=self.port, operator="local operator", **options)
-        self.app = application(site)
+        app = application(site)
+        if _ROUTES:  # they know no site, and FastAPI takes half a second to prepare them
+            app.router.routes[:] = _ROUTES
+        else:
+            _ROUTES.extend(app.router.routes)
+        self.app = app
         return site
 
 
