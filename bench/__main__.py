@@ -136,7 +136,7 @@ def main() -> None:
     if missing := [name for name in ("hledger", "ledger") if not shutil.which(name)]:
         sys.exit(f"The peers are missing. On Debian: apt-get install {' '.join(missing)}")
     options.folder.mkdir(parents=True, exist_ok=True)
-    print(f"| Work, on {options.entries:,} unless stated | Measured | Must reach | Aim |\n|---|---|---|---|")
+    print(f"| Work, on {options.entries:,} entries unless stated | Measured | Must reach | Aim |\n|---|---|---|---|")
     for name, part in PARTS.items():
         for row in part(options.folder, options.entries, options.runs) if options.only in (None, name) else ():
             print(f"| {' | '.join(row)} |", flush=True)
