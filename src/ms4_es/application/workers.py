@@ -9,14 +9,16 @@ from contextlib import contextmanager
 from typing import Any, TypeVar
 
 T = TypeVar("T")
-CASES_AT_ONCE = 250
+CASES_AT_ONCE = 250  # in one job, which has a connection of its own
+HANDFUL = 25  # cases whose working fits in a processor's cache
 _WORTH_SPREADING = 10  # jobs; fewer are done before processes would have started
 _MOST_WORKERS = 4
 _jobs: Sequence[Callable[[], Any]] = ()
 
 
-def chunks(case_ids: Sequence[str]) -> list[Sequence[str]]:
-    return [case_ids[start : start + CASES_AT_ONCE] for start in range(0, len(case_ids), CASES_AT_ONCE)]
+def chunks(cases: Sequence[T], size: int | None = None) -> list[Sequence[T]]:
+    size = size or CASES_AT_ONCE
+    return [cases[start : start + size] for start in range(0, len(cases), size)]
 
 
 @contextmanager

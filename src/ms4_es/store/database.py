@@ -79,6 +79,8 @@ class Database(ABC):
 
     def query(self, sql: str, parameters: Sequence[Any] = ()) -> Rows:
         """In the caller's transaction, or else in a read of its own."""
+        if self.in_transaction:
+            return self._query(sql, parameters)
         with self.reading():
             return self._query(sql, parameters)
 

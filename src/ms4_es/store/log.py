@@ -17,6 +17,7 @@ from ms4_es.store.database import LOG_COLUMNS, Database, Rows
 PAGE = 2500
 _FROM = "FROM stored_events WHERE"
 _PREFIXED = "originator_id >= ? AND originator_id < ?"
+_CASE, _VERSION = attrgetter("case"), attrgetter("version")
 
 
 def _range(prefix: str) -> list[str]:
@@ -74,7 +75,7 @@ class Log:
         sql = f"SELECT topic, state {_FROM} notification_id + 0 <= ? AND originator_id IN"
         streams = sorted(CASE_STREAM + each for each in case_ids)
         rows = self.database.query_in(sql, streams, known_at, order="originator_id, originator_version")
-        return (_checked([*own]) for _, own in groupby(decode_all(rows), key=attrgetter("case")))
+        return (_checked([*own]) for _, own in groupby(decode_all(rows), key=_CASE))
 
     def case_ids(self, known_at: int, after: int = 0) -> list[str]:
         """The cases with an entry after one number and up to another, in order."""
@@ -113,9 +114,7 @@ class Log:
 
 def _checked(entries: list[AnyEntry]) -> Case:
     """The library's recorder accepts gaps in a case's versions, so they are checked on reading."""
-    if [entry.version for entry in entries] != [*range(1, len(entries) + 1)] or len(
-        {each.case for each in entries}
-    ) > 1:
+    if [*map(_VERSION, entries)] != [*range(1, len(entries) + 1)] or len({*map(_CASE, entries)}) > 1:
         entry = next((each for version, each in enumerate(entries, 1) if each.version != version), entries[-1])
         raise Damaged(f"an entry of case {entry.case} before entry {entry.entry} is missing; run `ms4 verify`")
     return Case(entries)

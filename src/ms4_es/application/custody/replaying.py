@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 
 from ms4_es.application.custody.proving import checked_tree
 from ms4_es.application.reporting import registers
-from ms4_es.application.reporting.projecting import days_differ, position_of, rows_of, stale_cases
+from ms4_es.application.reporting.projecting import days_differ, files_of, position_of, rows_of, stale_cases
 from ms4_es.application.reporting.registry import projection_names, tables_of
 from ms4_es.application.session import AsOf, KnownAt, LedgerSession
 from ms4_es.application.workers import chunks, run_all
@@ -74,23 +74,24 @@ class _Task:
 
     def __call__(self, case_ids: Sequence[str], among: Cases) -> _Tally:
         """`among` reaches to the next job's first case, so that rows of a case which does not exist are seen too."""
-        tally, store = _Tally(), Tables(self.session.database)
+        tally, store, ridden = _Tally(), Tables(self.session.database), list[CaseFile]()
         with self.session.database.reading():
             tables = self.tables if store.positions() == self.positions else ()
-            # Each step takes all the cases before the next begins, which suits the processor's caches.
-            files = [
-                CaseFile(case, self.towns[case.town]) for case in [*self.session.log.cases(case_ids, self.known_at)]
-            ]
-            for file in files:
-                if file.acts and file.acts[0].at <= (now := self.nows[file.town.id]):
-                    tally.totals.append(totals_of(file.postings, now))
-            current = [file for file in files if file.case.id not in self.behind] if tables else []
-            for table in tables:
-                ours = rows_of(table, current, table.stored)
+            rows: dict[Table, list[Row]] = {table: [] for table in tables}
+            for files in files_of(self.session, self.towns, case_ids, self.known_at):
+                for file in files:
+                    if file.acts and file.acts[0].at <= (now := self.nows[file.town.id]):
+                        tally.totals.append(totals_of(file.postings, now))
+                current = [file for file in files if file.case.id not in self.behind] if tables else []
+                for table, ours in rows.items():
+                    ours += rows_of(table, current, table.stored)
+                tally.compared += len(current)
+                ridden += files if self.rider else ()
+            for table, ours in rows.items():
                 if not store.holds_exactly(table.name, table.columns, among, ours):
                     differing = _differing(ours, store.history(table.name, among)) - self.behind
                     tally.mismatches += [Mismatch(case, table.name) for case in differing]
-        tally.compared, tally.examined = len(current), self.rider and self.rider.examine(files)
+        tally.examined = self.rider and self.rider.examine(ridden)
         return tally
 
 

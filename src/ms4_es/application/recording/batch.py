@@ -15,7 +15,7 @@ from ms4_es.application.recording.outcome import CaseFinding, Progress, Recorded
 from ms4_es.application.recording.references import target_of
 from ms4_es.application.recording.submission import Filing, Problems, Submission
 from ms4_es.application.session import LedgerSession
-from ms4_es.application.workers import chunks
+from ms4_es.application.workers import HANDFUL, chunks
 from ms4_es.domain.case import Case, voided_already
 from ms4_es.domain.case.resolution import lost_details
 from ms4_es.domain.catalog import CONFIDENTIAL_FIELD
@@ -205,7 +205,7 @@ class Batch:
         """Nothing that it finds stops an import. No worker is forked for it, since one would copy the whole batch."""
         cases = self.cases(self.entries)
         if self.importing:
-            for done, some in enumerate(groups := chunks([*cases]), 1):
+            for done, some in enumerate(groups := chunks([*cases], HANDFUL), 1):
                 self.findings += self._review([cases[name] for name in some])
                 self.progress("Applying the law", done, len(groups))
             return

@@ -11,7 +11,7 @@ from typing import IO
 from ms4_es.application.reporting import registers
 from ms4_es.application.reporting.registry import BUILT_IN, tables_of
 from ms4_es.application.session import LedgerSession
-from ms4_es.application.workers import chunks, run_all
+from ms4_es.application.workers import HANDFUL, chunks, run_all
 from ms4_es.domain.events import EntryVoided, OfficeClosed
 from ms4_es.errors import LedgerError, Unavailable
 from ms4_es.law.case_file import CaseFile
@@ -20,6 +20,14 @@ from ms4_es.projection import EXTENTS, Register, Row, Table
 from ms4_es.store import views
 from ms4_es.store.database import LOCK_WAIT
 from ms4_es.store.tables import Tables
+
+
+def files_of(
+    session: LedgerSession, towns: Mapping[str, Town], case_ids: Sequence[str], known_at: int
+) -> Iterator[list[CaseFile]]:
+    """A handful at a time. It suits the processor's caches to take each step for all of them before the next."""
+    for some in chunks([*session.log.cases(case_ids, known_at)], HANDFUL):
+        yield [CaseFile(case, towns[case.town]) for case in some]
 
 
 def rows_of(table: Table, files: Iterable[CaseFile], rows: Callable[[CaseFile], Iterable[Row]]) -> list[Row]:
@@ -103,8 +111,11 @@ def catch_up(session: LedgerSession, tables: Sequence[Table], *, rebuild: bool =
 def _project(
     session: LedgerSession, towns: Mapping[str, Town], case_ids: Sequence[str], head: int, tables: Sequence[Table]
 ) -> bytes:
-    files = [CaseFile(case, towns[case.town]) for case in session.log.cases(case_ids, head)]
-    return marshal.dumps({t.name: rows_of(t, files, t.stored) for t in tables if not isinstance(t, Register)})
+    rows: dict[Table, list[Row]] = {table: [] for table in tables if not isinstance(table, Register)}
+    for files in files_of(session, towns, case_ids, head):
+        for table, own in rows.items():
+            own += rows_of(table, files, table.stored)
+    return marshal.dumps({table.name: own for table, own in rows.items()})
 
 
 @contextmanager

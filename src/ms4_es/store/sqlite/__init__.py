@@ -121,7 +121,7 @@ class SQLite(Database):
         if options == _IMMUTABLE:
             stack.enter_context(self._unchanged())
         connection = stack.enter_context(closing(self._connect(wait, options)))
-        connection.executescript(f"PRAGMA query_only = ON; BEGIN; {TOUCH}; PRAGMA cache_size = -16384")
+        connection.executescript(f"PRAGMA query_only = ON; BEGIN; {TOUCH}; PRAGMA cache_size = -4096")
         return connection
 
     @contextmanager

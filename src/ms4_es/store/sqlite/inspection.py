@@ -13,6 +13,7 @@ def structure_flaws(database: Database) -> list[Flaw]:
     """Every page, index and table of the log. Only a new file mends these."""
     with database.reading():
         try:
+            database.query("PRAGMA cache_size = -16384")  # it looks each row up in each index
             found = [text for (text,) in database.query("PRAGMA integrity_check(5)") if text != "ok"]
         except sqlite3.DatabaseError as error:
             if error.sqlite_errorcode & 0xFF != sqlite3.SQLITE_CORRUPT:

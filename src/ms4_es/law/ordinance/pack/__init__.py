@@ -218,7 +218,7 @@ class Pack(Part):
         tables: dict[str, Mapping[Any, Cite]] = {"sections": self.sections, "periods": self.periods}
         return self.fine if key == "fine" else tables.get(table, {}).get(name) or self.unsettled
 
-    @property
+    @cached_property
     def unsettled(self) -> Cite:
         """For what the ledger does where the ordinance is silent."""
         return Cite(law=self.ordinance, basis="reading")
