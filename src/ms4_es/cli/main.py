@@ -15,50 +15,63 @@ from ms4_es.application.workers import sparing_the_collector
 from ms4_es.errors import LedgerError, Refused
 
 MOST_PROBLEMS = 1000
-# Each command's module and function, under the heading that the help gives it.
+# Each command's module and function, under the heading that the help gives it: those who use it most.
 COMMANDS = {
-    "Start": {"demo": "starting:demo", "init": "starting:init", "serve": "serving:serve", "user": "serving:user"},
-    "Record": {
+    "To start": {"demo": "starting:demo", "init": "starting:init"},
+    "For clerks and inspectors": {
+        "today": "today:today",
+        "show": "cases:show",
         "record": "recording:record",
         "correct": "recording:correct",
         "attach": "recording:attach",
-        "withhold": "withholding:withhold",
-        "import": "intake:import_",
-        "draft-map": "intake:draft_map",
-        "template": "intake:template",
-        "schema": "intake:schema",
-        "rules": "rules:rules",
-    },
-    "Approve": {"controls": "controls:controls", "approve": "controls:approve", "reject": "controls:reject"},
-    "Read": {
-        "today": "today:today",
-        "show": "cases:show",
-        "explain": "cases:explain",
         "evidence": "cases:evidence",
-        "report": "reports:report",
-        "project": "reports:project",
-        "entries": "reports:entries",
         "notice": "documents:notice",
-        "packet": "documents:packet",
+        "import": "intake:import_",
+        "template": "intake:template",
+        "draft-map": "intake:draft_map",
     },
-    "Hear": {"whatif": "hearings:whatif", "adopt-version": "hearings:adopt_version"},
-    "Keep the books": {"receipt": "books:receipt", "reconcile": "books:reconcile", "close": "books:close"},
-    "Prove": {
+    "For supervisors": {
+        "approve": "controls:approve",
+        "reject": "controls:reject",
+        "withhold": "withholding:withhold",
+        "purge": "custody:purge",
+    },
+    "For cashiers and the finance office": {
+        "receipt": "books:receipt",
+        "reconcile": "books:reconcile",
+        "close": "books:close",
+    },
+    "For hearing officers and counsel": {
+        "explain": "cases:explain",
+        "packet": "documents:packet",
+        "whatif": "hearings:whatif",
+        "adopt-version": "hearings:adopt_version",
+    },
+    "For auditors": {
         "verify": "proofs:verify",
-        "checkpoint": "proofs:checkpoint",
-        "prove": "proofs:prove",
-        "witness": "witnessing:witness",
         "replay": "auditing:replay",
         "audit": "auditing:audit",
         "sample": "auditing:sample",
         "diff": "auditing:diff",
+        "prove": "proofs:prove",
+        "witness": "witnessing:witness",
     },
-    "Keep": {
+    "For reporting jobs and programs": {
+        "report": "reports:report",
+        "project": "reports:project",
+        "entries": "reports:entries",
+        "schema": "intake:schema",
+    },
+    "For administrators": {
+        "serve": "serving:serve",
+        "user": "serving:user",
+        "controls": "controls:controls",
+        "rules": "rules:rules",
+        "checkpoint": "proofs:checkpoint",
         "backup": "copies:backup",
         "export": "copies:export",
         "restore": "copies:restore",
         "repair": "copies:repair",
-        "purge": "custody:purge",
         "correct-clock": "custody:correct_clock",
     },
 }
