@@ -66,6 +66,19 @@ def test_a_form_and_its_file_outlast_the_sign_in_and_the_server(office, open_pag
     assert server.app.state.site.held.latest(NAMES["clerk"], "form") is None
 
 
+def test_a_case_that_was_opened_in_the_wrong_town_moves_with_its_number(office, open_page):
+    office.ledger.record(opening("2026-04-01T09:00", case="X-2"))
+    page = open_page("supervisor", java_script_enabled=False)
+    page.goto("/entries/9/correct")
+    fill(page, Town="City of Norwich", What_was_wrong="The wrong town", Void_approved_by="the director")
+    press(page, "Preview")
+    press(page, "Correct")
+    expect(page.get_by_role("status")).to_contain_text("Recorded as")
+    assert office.ledger.statement("X-2").town == "norwich"
+    page.goto("/entries/10")
+    expect(page.get_by_role("main")).to_contain_text("from Windsor to Norwich")
+
+
 def resumed(client, response):
     values = dict(re.findall(r'type="hidden" name="(\w+)" value="([^"]*)"', response.text))
     return client.post(PAYMENT, data=values | {"_do": "resume"})

@@ -51,13 +51,13 @@ def restatements(session: LedgerSession, earlier: KnownAt, later: KnownAt, as_of
         found: list[Restatement] = []
         for some in chunks(stale_cases(session, first, last)):
             for case in session.log.cases(some, last):
-                town = towns[case.town]
-                moves = sorted(each.entry for each in (*case.entries, *town.entries) if each.entry > first)
+                rules = [each for name in {own.town or "" for own in case.entries} for each in towns[name].entries]
+                moves = sorted(each.entry for each in (*case.entries, *rules) if each.entry > first)
                 history = {}
                 for position in (first, *moves):
-                    known = [each for each in case.entries if each.entry <= position]
-                    count = sum(each.entry <= position for each in town.entries)
-                    history[position] = _figures(Case(known), town_at(town.id, count), when) if known else _NO_MONEY
+                    then = Case([each for each in case.entries if each.entry <= position])
+                    count = sum(each.town == then.town and each.entry <= position for each in rules)
+                    history[position] = _figures(then, town_at(then.town, count), when) if then.entries else _NO_MONEY
                 found += _changes(case, when, history)
     return found
 

@@ -38,6 +38,7 @@ class Entry(Struct, Generic[E], frozen=True, gc=False):
     resolved: tuple[str, ...] = ()  # fields that the ledger filled in when recording
     stream: str | None = None  # its aggregate, where that is a part of a town's books
     authority: Authority | None = None
+    moved_from: str | None = None  # the town that its case was in until this entry
 
     @property
     def type(self) -> str:

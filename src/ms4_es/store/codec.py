@@ -18,7 +18,7 @@ from ms4_es.store.merkle import leaf_hash
 from ms4_es.store.schema import FORMAT, newer_format
 
 NO_PREVIOUS = bytes(32)
-_OPTIONAL = ("replaces", "override", "estimated", "resolved")
+_OPTIONAL = ("replaces", "override", "estimated", "resolved", "moved_from")
 _UNREADABLE = (DecodeError, UnicodeError, TypeError, RecursionError)
 _HEAD = re.compile(rb'\{"format":(\d{1,9}),"entry":(\d{1,18}),"type":"(\w+)"')
 
@@ -30,7 +30,7 @@ def topic_of(type_name: str) -> str:
 def encode(entry: AnyEntry, previous: bytes) -> bytes:
     """The keys' order is part of the format: `integrity` reads the envelope without parsing the rest."""
     data: dict[str, Any] = {
-        "format": 2 if entry.stream else format_of(entry.fact),
+        "format": 2 if entry.stream or entry.moved_from else format_of(entry.fact),
         "entry": entry.entry,
         "type": entry.type,
         "transaction": entry.transaction,

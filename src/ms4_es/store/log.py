@@ -9,7 +9,9 @@ from typing import cast
 from eventsourcing.persistence import EventStore
 
 from ms4_es.domain.case import Case
+from ms4_es.domain.catalog import EVENT_TYPES
 from ms4_es.domain.entry import CASE_STREAM, TOWN_STREAM, AnyEntry
+from ms4_es.domain.events import Opening
 from ms4_es.errors import Damaged, LedgerError
 from ms4_es.store.codec import NO_PREVIOUS, EntryMapper, decode, decode_all, topic_of
 from ms4_es.store.database import LOG_COLUMNS, Database, Rows
@@ -17,6 +19,7 @@ from ms4_es.store.database import LOG_COLUMNS, Database, Rows
 PAGE = 2500
 _FROM = "FROM stored_events WHERE"
 _PREFIXED = "originator_id >= ? AND originator_id < ?"
+_OPENINGS = ", ".join(f"'{topic_of(name)}'" for name, kind in EVENT_TYPES.items() if issubclass(kind, Opening))
 _CASE, _VERSION = attrgetter("case"), attrgetter("version")
 
 
@@ -88,10 +91,11 @@ class Log:
         return sorted(stream.removeprefix(CASE_STREAM) for (stream,) in rows if stream.startswith(CASE_STREAM))
 
     def case_ids_in(self, town: str, known_at: int) -> list[str]:
-        sql = f"SELECT originator_id, state {_FROM} {_PREFIXED} AND originator_version = 1 AND notification_id + 0 <= ?"
-        rows = self.database.query(sql, [*_range(CASE_STREAM), known_at])
+        """A case comes to a town only with an opening fact, so its latest one says where it is."""
+        sql = f"SELECT originator_id, state {_FROM} topic IN ({_OPENINGS}) AND notification_id <= ?"
+        latest = dict(self.database.query(f"{sql} ORDER BY notification_id", [known_at]))
         mark = f'"town":"{town}","case":'.encode()  # quotes inside a value are escaped, so only the envelope matches
-        return [stream.removeprefix(CASE_STREAM) for stream, line in rows if mark in line]
+        return sorted(stream.removeprefix(CASE_STREAM) for stream, line in latest.items() if mark in line)
 
     def town_lines(self, known_at: int) -> list[bytes]:
         rows = self.database.query(f"SELECT notification_id, state {_FROM} {_PREFIXED}", _range(TOWN_STREAM))

@@ -148,7 +148,7 @@ def reductions_of(
         stored = {case.id: case for case in session.log.cases(some, head)}
         for name in some if new_cases else stored:
             case = stored.get(name, Case()).evolve(of_case[name])
-            before = CaseFile(stored[name], towns[case.town]) if name in stored else None
+            before = CaseFile(stored[name], towns[stored[name].town]) if name in stored else None
             if of_case[name] or (before and may_touch(of_town[case.town], before)):
                 new = sorted([*of_case[name], *of_town[case.town]], key=lambda each: each.entry)
                 yield from reductions_by(new, before, CaseFile(case, amended[case.town]))

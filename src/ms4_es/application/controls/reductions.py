@@ -43,16 +43,18 @@ class Reduction(NamedTuple):
 def reductions_in(file: CaseFile) -> Iterator[Reduction]:
     """Over the case's whole history, the town's entries too, in the order of the log."""
     case, town = file.case, file.town
-    first = case.entries[0].transaction
+    own = case.in_its_town()  # it had no money in any other
+    first = own[0].transaction
     of_town = [each for each in town.entries if each.transaction >= first and changes_the_law(each, town)]
     last = max(each.entry for each in (case.entries[-1], *of_town))
-    known, worked_at = 0, 0  # the case's entries so far; the entry that `before` was worked out at
+    known = len(case.entries) - len(own)  # the case's entries so far
+    worked_at = 0  # the entry that `before` was worked out at
     before: CaseFile | None = None
 
     def file_at(count: int, through: int) -> CaseFile:
         return file if through >= last else CaseFile(Case(case.entries[:count]), _town_at(town, through))
 
-    in_order = sorted([*case.entries, *of_town], key=lambda each: each.entry) if of_town else case.entries
+    in_order = sorted([*own, *of_town], key=lambda each: each.entry) if of_town else own
     passed = 0  # the last entry so far that the law reads
     for (start, end), together in groupby(in_order, key=lambda each: each.transaction):
         new = [*together]

@@ -194,7 +194,7 @@ class _Reader:
         if "entry" in filing.fields:
             filing.built = replace(filing.fact, entry=self._entry(filing.fields["entry"]).entry)
         filing.entry, filing.header = self.number, {}
-        outcome = self.case.decide([filing.draft()], self.town.zone)  # each combination is checked for itself
+        outcome = self.case.decide([filing.draft()], self.town.id, self.town.zone)  # each combination is checked too
         fact = outcome.drafts[self.number].fact if outcome.drafts else filing.fact
         if isinstance(fact, e.Sighting) and "violation" not in filing.fields:  # two assumed sightings must differ
             return replace(fact, violation=str(int(fact.violation or 0) + self.number - self.known_at - 1))

@@ -138,7 +138,8 @@ def preview(session: LedgerSession, submissions: Sequence[Submission]) -> Previe
         before = after = None
         for name, file in batch.files.items():
             now: datetime = file.town.zone.local(batch.now)
-            before = state(batch.stored[name], file.town, now, batch.head) if name in batch.stored else None
+            was = batch.stored.get(name)
+            before = was and state(was, batch.towns[was.town], now, batch.head)
             after = state(file.case, file.town, now, batch.head + len(batch.entries))
         findings = tuple(each.finding for each in batch.findings)
         waits = would_wait(session, batch.entries)

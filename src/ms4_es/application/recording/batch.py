@@ -126,7 +126,7 @@ class Batch:
                 objections = [*voided_already(town.entries, drafts)]
             else:
                 outcome = self.stored.get(case, Case()).decide(
-                    drafts, town.zone, ask_about_sightings=not self.importing
+                    drafts, town.id, town.zone, ask_about_sightings=not self.importing
                 )
                 objections = [each for each in outcome.objections if (case, each.field) not in unread]
                 times |= outcome.times
@@ -178,6 +178,7 @@ class Batch:
         versions.update({stream_of(town.id, None): len(town.entries) for town in self.towns.values()})
         versions.update(self.book_versions)
         transaction, recorded_at = (self.head + 1, self.head + len(new)), session.next_recorded_at()
+        towns: dict[str | None, str] = {case.id: case.town for case in self.stored.values()}
         channel = "import" if self.importing else session.channel
         for each in new:
             fact, stream = each.fact, each.stream or stream_of(each.town, each.case)
@@ -190,6 +191,7 @@ class Batch:
                     *(each.entry, transaction, versions[stream], recorded_at, each.town, each.case, each.id or ""),
                     *(session.operator, channel, fact, each.replaces, None, each.estimated, each.resolved),
                     stream=each.stream,
+                    moved_from=left if (left := towns.pop(each.case, each.town)) != each.town else None,
                 )
             )
         return entries

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Mapping, Sized
 
 from ms4_es.application.recording.early_history import EarlyHistory
+from ms4_es.application.recording.moving import moves_in
 from ms4_es.application.recording.outcome import Progress
 from ms4_es.application.recording.references import link
 from ms4_es.application.recording.submission import Filing, Problems, Submission, build, read_filing
@@ -43,7 +44,7 @@ def build_all(
     problems: Problems,
 ) -> None:
     """Finds each filing's town. A new case takes it from whichever of its rows names one."""
-    named = {case.id: case.town for case in stored.values()}
+    named = {case.id: case.town for case in stored.values()} | moves_in(filings, stored, towns, problems)
     opened = {filing.case for filing in filings if issubclass(filing.kind, Opening)} | named.keys()
     for filing in filings:
         if filing.case and "town" in filing.header and filing.header["town"] in towns:

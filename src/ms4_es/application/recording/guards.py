@@ -31,7 +31,7 @@ def finding_told(finding: Finding) -> str:
 def new_findings(after: CaseFile, before: Case | None, now: Instant) -> Findings:
     """What the new entries bring to light. A corrected entry does not make its own old findings new."""
     found = findings_at(after.at(now), now)
-    if not (found and before):
+    if not (found and before and before.town == after.town.id):
         return found
     successor = {each.replaces: each.entry for each in after.case.entries if each.replaces}
     earlier = findings_at(CaseFile(before, after.town).at(now), now)

@@ -63,9 +63,9 @@ def _instant(recorded_at: str) -> Instant:
 def _effects(file: CaseFile, entry: AnyEntry, recorded: Instant, positions: dict[int, CasePosition]) -> list[str]:
     """What the entry changed, on the day that it was made. `positions` keeps the case after each transaction."""
     entries, zone = file.case.entries, file.town.zone
-    earlier = [each for each in entries if each.entry < entry.transaction[0]]
-    if not earlier:
+    if entry.transaction <= file.case.in_its_town()[0].transaction:
         return []
+    earlier = [each for each in entries if each.entry < entry.transaction[0]]
     then = [each for each in entries if each.entry <= entry.transaction[1]]
     without = earlier if entry.replaces else [each for each in then if each is not entry]
     if len(then) not in positions:

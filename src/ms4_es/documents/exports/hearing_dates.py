@@ -37,8 +37,8 @@ def hearing_dates(report: Report, session: LedgerSession) -> dict[str, HearingDa
 def _dates(report: Report, session: LedgerSession, case: Case, known_at: int) -> Iterator[tuple[str, HearingDate]]:
     if not (entries := [each for each in case.entries if each.entry <= known_at]):
         return
-    town, firsts = session.town(case.town, known_at), first_entries(entries)
-    parties = CaseFile(Case(entries), town).at(town.zone.through(report.as_of)).parties
+    town, firsts = session.town((then := Case(entries)).town, known_at), first_entries(entries)
+    parties = CaseFile(then, town).at(town.zone.through(report.as_of)).parties
     for record in (party.record for party in parties):
         for each in hearings_in(record):
             if each.hearing_at:

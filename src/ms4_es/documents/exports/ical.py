@@ -115,8 +115,8 @@ def _dropped(report: Report, session: LedgerSession, case: Case, firsts: Mapping
     def events(known_at: int) -> dict[str, Row]:
         if not (entries := [each for each in case.entries if each.entry <= known_at]):
             return {}
-        town = session.town(case.town, known_at)
-        deadlines = state(Case(entries), town, session.as_of(report.as_of, town.zone), known_at).deadlines
+        town = session.town((then := Case(entries)).town, known_at)
+        deadlines = state(then, town, session.as_of(report.as_of, town.zone), known_at).deadlines
         return _keyed((_row(case, each) for each in deadlines), firsts)
 
     before = sorted({each.transaction[0] - 1 for each in case.voids.values()})

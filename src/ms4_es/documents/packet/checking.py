@@ -170,7 +170,7 @@ def _check_statement(
 ) -> None:
     """Each entry counts its place in its case or town, so a gap shows, but not a lost tail."""
     own = [each for each in entries[1:] if each.case == stated["case"]]
-    rules = [each for each in entries[1:] if each.case is None and each.town == own[0].town]
+    rules = [each for each in entries[1:] if each.case is None and each.town == own[-1].town]
     if len(own) + len(rules) + len(_purges(entries)) + 1 != len(entries) or stated["known_at"] != head.size:
         raise unfit("its statement is not about its entries")
     for stream in (own, rules):

@@ -49,14 +49,14 @@ class Case:
 
     def __init__(self, entries: Sequence[AnyEntry] = ()) -> None:
         self.entries = entries
-        self.id, self.town = (entries[0].case or "", entries[0].town or "") if entries else ("", "")
+        self.id, self.town = (entries[0].case or "", entries[-1].town or "") if entries else ("", "")
         self.voids = voids_in(entries)
 
     def evolve(self, entries: Iterable[AnyEntry]) -> "Case":
         return Case([*self.entries, *entries])
 
-    def decide(self, drafts: Sequence[Draft], zone: Zone, *, ask_about_sightings: bool = False) -> Outcome:
-        """Settles what the drafts leave unsaid, and checks the whole case as it would then stand."""
+    def decide(self, drafts: Sequence[Draft], town: str, zone: Zone, *, ask_about_sightings: bool = False) -> Outcome:
+        """Settles what the drafts leave unsaid, and checks the whole case as it would then stand in that town."""
         winding_up = len(drafts) == 1 and isinstance(drafts[0].fact, _WINDING_UP)
         if (size := len(self.entries) + len(drafts)) > MOST_ENTRIES and not winding_up:
             message = f"it would have {size:,} entries, and the limit is {MOST_ENTRIES:,}; go on in a new case"
@@ -71,7 +71,7 @@ class Case:
         in_order += [draft for draft in drafts if type(draft.fact) is e.EntryVoided]
         if any(draft.details or isinstance(draft.fact, e.Opening) for draft in drafts):
             live = [act.fact for act in placed if act.entry not in voiding]
-            carrier, disagreements = carry_details(self.entries, live, in_order, voiding)
+            carrier, disagreements = carry_details(self.entries, live, in_order, voiding, town)
             new |= {carrier.entry: carrier} if carrier else {}
             objections += disagreements
 
@@ -112,6 +112,10 @@ class Case:
     def live(self) -> list[tuple[int, e.Event]]:
         """The facts that count, each with its entry number."""
         return _counting(self.entries) if self.voids else [(each.entry, each.fact) for each in self.entries]
+
+    def in_its_town(self) -> Sequence[AnyEntry]:
+        """All its entries, unless it was opened in the wrong town: then those from its move on."""
+        return self.entries[max((place for place, each in enumerate(self.entries) if each.moved_from), default=0) :]
 
     def acts(self, zone: Zone) -> tuple[AnyFact, ...]:
         return place(self.live(), zone)

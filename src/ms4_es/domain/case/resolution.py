@@ -16,6 +16,7 @@ from ms4_es.domain.values import natural
 from ms4_es.domain.wording import quoted, squashed, violations_named
 
 _LATER = "record the change as RespondentIdentified or PremisesIdentified, or correct the case's first entry"
+_WRONG_TOWN = "if it was opened in the wrong town, correct the town of its first entry"
 
 
 def _details_in(fact: e.Event) -> dict[str, str]:
@@ -28,7 +29,7 @@ def _details_known(facts: Sequence[e.Event]) -> set[tuple[str, str]]:
 
 
 def carry_details(
-    stored: Sequence[AnyEntry], live: Sequence[e.Event], drafts: Sequence[Draft], voided: Container[int]
+    stored: Sequence[AnyEntry], live: Sequence[e.Event], drafts: Sequence[Draft], voided: Container[int], town: str
 ) -> tuple[Draft | None, list[Objection]]:
     """The first new opening fact carries whatever any row says of the case. The other rows must agree."""
     opening = {name: value for fact in live if isinstance(fact, e.Opening) for name, value in _details_in(fact).items()}
@@ -36,18 +37,18 @@ def carry_details(
     carrier = next((draft for draft in drafts if isinstance(draft.fact, e.Opening)), None)
     if carrier is None:
         known |= _details_known([each.fact for each in stored])
-    carried: dict[str, str] = {}
+    carried = {"town": town} if stored and stored[-1].town != town else {}
     objections = []
     for draft in drafts:
         for name, value in draft.details.items():
-            held = stored[0].town if name == "town" and stored else opening.get(name) or carried.get(name)
+            held = town if name == "town" and stored else opening.get(name) or carried.get(name)
             if held is None and carrier and (draft is carrier or (name, squashed(value)) not in known):
                 carried[name] = value
             elif held == value or draft.entry in voided:
                 continue
             elif squashed(held or "") != squashed(value) and (name, squashed(value)) not in known:
                 has = f"the case has {quoted(held)}" if held else "the case has none"
-                mend = "a case never changes its town" if name == "town" else _LATER
+                mend = _WRONG_TOWN if name == "town" else _LATER
                 objections.append(Objection(draft.entry, name, f"{has}, not {quoted(value)}; {mend}"))
     if carrier is None:
         return None, objections

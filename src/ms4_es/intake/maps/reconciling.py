@@ -147,7 +147,8 @@ class _Books:
         self.entries |= {case.id: [*case.entries] for case in self.session.log.cases(wanted, self.head)}
         found = []
         for key, entry in tickets:
-            case, town = Case(self.entries[entry.case]), self.towns[entry.town or ""]
+            case = Case(self.entries[entry.case])
+            town = self.towns[case.town]
             live = entry.entry not in case.voids or any(each.replaces == entry.entry for each in case.entries)
             if live and town.zone.span(entry.fact.at)[0] <= self._moment(town):
                 found.append((key, case.id))

@@ -12,13 +12,14 @@ from ms4_es.application.recording.amending import Preview
 from ms4_es.application.recording.outcome import Recorded
 from ms4_es.domain.case import voids_in
 from ms4_es.domain.catalog import CONFIDENTIAL_FIELD, fields_of, given_fields
+from ms4_es.domain.events import Opening
 from ms4_es.errors import Problem, Refused
 from ms4_es.law.statement.narration import summary, value_told
 from ms4_es.store.own_entries import digest_in, purges
 from ms4_es.store.streams import stream_entries
 from ms4_es.web.access import Reader, Visit, Voider
 from ms4_es.web.bodies import Upload
-from ms4_es.web.forms.fields import Control, Values, controls_for, known_in, known_to, label_of, packs_today
+from ms4_es.web.forms.fields import Control, Values, controls_for, known_in, known_to, label_of, packs_today, town_names
 from ms4_es.web.forms.flow import Form, Sent, answer, show
 from ms4_es.web.rendering import download, go_to, page
 
@@ -114,11 +115,14 @@ def _correction_form(visit: Visit, number: int) -> Form:
         known_in(statement, entry.type) | known_to([packs_today(visit.session)[statement.town]]) if statement else {}
     )
     specs = [spec for name, spec in fields_of(type(entry.fact)).items() if name not in ("town", "violation", "entry")]
+    stored, values = {"at": entry.fact.at, **given_fields(entry.fact)}, Values()
+    if statement and isinstance(entry.fact, Opening):
+        specs.insert(1, replace(fields_of(Opening)["town"], required=True, help="Another town takes the whole case"))
+        known, stored["town"] = known | {"town": town_names(visit.session)}, statement.town
     controls = [
         replace(each, help="It is withheld. Leave it empty to keep it") if each.name == CONFIDENTIAL_FIELD else each
         for each in controls_for(specs, known)
     ]
-    stored, values = {"at": entry.fact.at, **given_fields(entry.fact)}, Values()
     for control in controls:
         if control.name in stored and control.name != CONFIDENTIAL_FIELD:
             values |= control.holding(stored[control.name])

@@ -114,9 +114,10 @@ def _form(visit: Visit, kind: type[Event], controls: list[Control], **fixed: obj
 
 
 def _check_unused(visit: Visit, case: str, form_id: str) -> None:
-    """The form for a new case never adds to an old one that has the same number."""
+    """The form for a new case never adds to an old one that has the same number, unless all of that is void."""
     with visit.session.database.reading():
-        if visit.session.log.case(case, visit.session.log.head()) and not recorded_as(visit, form_id):
+        old = visit.session.log.case(case, visit.session.log.head())
+        if old and old.live() and not recorded_as(visit, form_id):
             raise Refused([Problem("", "case", f"there is a case {case} already; give this one another number")])
 
 
