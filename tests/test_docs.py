@@ -1,5 +1,6 @@
 """The docs' examples run, their links lead somewhere, and their references are fresh."""
 
+import json
 import os
 import re
 import shutil
@@ -15,16 +16,17 @@ from tests.support import ROOT
 
 PAGES = {path: path.read_text(encoding="utf-8") for path in sorted([*ROOT.glob("*.md"), *ROOT.glob("docs/**/*.md")])}
 BLOCK = re.compile(r"^```(sh|python)\n(.*?)^```", re.MULTILINE | re.DOTALL)
+FIRST_MANUAL = json.loads((ROOT / "tests" / "format1-manual.json").read_text(encoding="utf-8"))  # those on the demo
+EXAMPLES = {path.name: BLOCK.findall(text) for path, text in PAGES.items() if BLOCK.search(text)}
+EXAMPLES |= {f"release 1's {name}": blocks for name, blocks in FIRST_MANUAL.items()}
 
 
 @pytest.mark.skipif(not shutil.which("bash") or sys.platform == "win32", reason="the examples are for a POSIX shell")
-@pytest.mark.parametrize(
-    "page", [path for path, text in PAGES.items() if BLOCK.search(text)], ids=lambda path: path.name
-)
+@pytest.mark.parametrize("page", EXAMPLES)
 def test_the_examples_run(page, tmp_path):
     shutil.copytree(ROOT / "examples", tmp_path / "examples")
     env = os.environ | {"PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"}
-    for language, block in BLOCK.findall(PAGES[page]):
+    for language, block in EXAMPLES[page]:
         command = ["bash", "-e", "-o", "pipefail", "-c"] if language == "sh" else [sys.executable, "-c"]
         ran = subprocess.run([*command, block], cwd=tmp_path, env=env, capture_output=True, encoding="utf-8")
         assert ran.returncode == 0, f"{block}\n{ran.stderr}"
@@ -52,13 +54,6 @@ def test_the_table_of_sections_has_every_section_deadline_and_legal_event():
     bookkeeping |= {"ClockCorrected", "ContentPurged", "WithholdingMarked", "AnnualReportFiled", "DischargeLocated"}
     bookkeeping |= {name for name, kind in EVENT_TYPES.items() if kind.__module__.endswith((".books", ".controls"))}
     elsewhere = {"case_closed", "closed_with_outstanding", "calendar_exceeded", "under_minimum"}
-    elsewhere |= {
-        "StepTaken",
-        "step_premature",
-        "step_skipped",
-        "notice_appeal",
-        "too_many_installments",
-    }  # other towns'
     elsewhere |= {"StepTaken", "notice_appeal", "step_skipped", "step_premature", "too_many_installments"}
     named = set(re.findall(r"`(\w+)`", table)) - {"by", "receipts"}
     assert named == {*EVENT_TYPES, *RULES, *FINDINGS} - bookkeeping - elsewhere

@@ -56,7 +56,7 @@ def test_a_towns_own_projection_is_found_once_it_is_installed(installed):
     install(ROOT / "examples" / "plugin", installed.folder / "plugin")
     report = ("-m", "ms4_es", "report", "samples", "--format", "csv")
     assert (
-        installed(*report).splitlines()[1]
+        installed(*report).splitlines()[-1]
         == "W-2026-001,windsor,2026-03-05T09:30:00-05:00,12 Example Mill Road,Surfactants,3.1 mg/L"
     )
     assert installed(*report, "--as-of", "2026-03-05T09:29").splitlines()[1:] == []

@@ -100,8 +100,6 @@ def test_the_demo_without_its_planted_cases_is_clean(tmp_path):
         "offence_numbers",
         "purges",
         "backdated_log",
-        "deposits",
-        "like_cases",
         "controls",
     ]
 

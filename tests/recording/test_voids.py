@@ -35,7 +35,7 @@ def test_correcting_the_first_fact_keeps_its_violation_and_may_mend_the_address(
     ledger.import_facts(W)
     ledger.correct(4, {"premises": "2 Example Road"}, **APPROVAL)
     assert (ledger.statement("X-1").premises, balance(ledger)) == ("2 Example Road", "1500.00")
-    with pytest.raises(Refused, match="correct the town of its first entry"):
+    with pytest.raises(Refused, match="put it in the books of windsor"):
         ledger.correct(8, {"town": "norwich"}, **APPROVAL)
 
 

@@ -63,3 +63,9 @@ def test_a_cell_that_is_too_long_is_continued_and_never_cut(text):
     book = openpyxl.load_workbook(io.BytesIO(render(report, "xlsx")))
     notice, _, first = book.active["A2"].value.partition("] ")
     assert "row 1 of the sheet continued" in notice and first + "".join(next(book["continued"].values)) == text
+
+
+def test_an_audits_workbook_names_its_town_and_root(demo, tmp_path):
+    run_ms4("audit", "--town", "Norwich", "--out", tmp_path / "audit.xlsx", "--ledger", demo[1])
+    about = dict(openpyxl.load_workbook(tmp_path / "audit.xlsx")["about"].values)
+    assert (about["town"], about["root"]) == ("City of Norwich", demo[0].verify().root)

@@ -34,6 +34,7 @@ class Audit(Answer):
     known_at: int
     passed: bool  # no test failed
     tests: tuple[AuditTest, ...]
+    town: str | None = None  # if it was of one town
 
     def as_report(self) -> Report:
         """A row for each fault, and one for each test that has none."""
@@ -44,4 +45,4 @@ class Audit(Answer):
                 rows.append((test.name, RESULTS[test.result], test.examined, len(test.faults), *detail))
         columns: dict[str, ColumnKind] = {"test": "text", "result": "text", "examined": "count", "faults": "count"}
         columns |= {"case": "text", "entries": "text", "message": "text"}
-        return Report("audit", "Audit", self.as_of, self.known_at, columns, rows)
+        return Report("audit", "Audit", self.as_of, self.known_at, columns, rows, town=self.town)

@@ -80,7 +80,8 @@ def audit(
                 check.take(session, scope.known_at, scope.towns if town else None, brought)
             check.see_ledger(session, scope)
         tests = tuple(check.result() for check in running)
-    return Audit(replayed.as_of, scope.known_at, all(test.result != "failed" for test in tests), tests)
+    passed = all(test.result != "failed" for test in tests)
+    return Audit(replayed.as_of, scope.known_at, passed, tests, next(iter(scope.towns)) if town else None)
 
 
 def _scope(session: LedgerSession, as_of: AsOf, known_at: KnownAt, town: str | None) -> Scope:

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from ms4_es.application import adoption
+from ms4_es.application.books import closing
 from ms4_es.application.recording import amending, transactions
 from ms4_es.application.session import LedgerSession
 from ms4_es.domain.zone import zone_named
@@ -20,7 +21,11 @@ from ms4_es.store.opening import new_log
 SHOWN = "W-2026-001"
 _ORIGIN = "ms4-es-demo"
 _ZONE = zone_named("America/New_York").info
-_OPERATORS = {"FinePaid": "cashier", "EntryVoided": "supervisor", "AccrualExcused": "supervisor"}
+_OPERATORS = {
+    **dict.fromkeys(("FinePaid", "ReceiptTaken"), "cashier"),
+    **dict.fromkeys(("AccountMapped", "DepositMade", "ReceiptReturned", "BooksClosed"), "treasurer"),
+    **dict.fromkeys(("EntryVoided", "AccrualExcused", "DebtWrittenOff"), "supervisor"),
+}
 
 
 def open_demo(location: str) -> tuple[Ledger, bool]:
@@ -41,26 +46,29 @@ def build(location: str, now: datetime, *, planted: bool = True) -> Ledger:
             _ORIGIN,
         )
         for entered, fact in story:
-            operator, anyway = fact.pop("operator", _OPERATORS.get(fact["type"], "clerk")), fact.pop("anyway", None)
-            files = (
-                [amending.Attachment("lab-report.txt", fact.pop("file").encode(), "Lab report")]
-                if "file" in fact
-                else []
-            )
-            session = LedgerSession(log, partial(entered.astimezone, UTC), operator)
-            submissions = amending.with_evidence(fact, files)
-            transactions.record(session, submissions, anyway=anyway, files=[each.content for each in files])
+            operator = fact.pop("operator", _OPERATORS.get(fact["type"], "clerk"))
+            _enter(LedgerSession(log, partial(entered.astimezone, UTC), operator), fact)
     ledger = Ledger(location)
     ledger.project()
     return ledger
+
+
+def _enter(session: LedgerSession, fact: dict[str, Any]) -> None:
+    if fact["type"] == "BooksClosed":
+        closing.close(session, fact["town"], fact["through"])
+        return
+    anyway = fact.pop("anyway", None)
+    files = [amending.Attachment("lab-report.txt", fact.pop("file").encode(), "Lab report")] if "file" in fact else []
+    submissions = amending.with_evidence(fact, files)
+    transactions.record(session, submissions, anyway=anyway, files=[each.content for each in files])
 
 
 def _story(now: datetime, planted: bool) -> Iterator[tuple[datetime, dict[str, Any]]]:
     """Each fact, after the time at which it is entered."""
     data = tomllib.loads(Path(__file__).with_name("cases.toml").read_text(encoding="utf-8"))
     cases = [case for case in data["cases"] + data["recent"] if planted or "planted" not in case]
-    for fact in data["closures"] + [{"case": case["case"], **fact} for case in cases for fact in case["facts"]]:
-        for name in fact.keys() & {"at", "until"}:
+    for fact in data["towns"] + [{"case": case["case"], **fact} for case in cases for fact in case["facts"]]:
+        for name in fact.keys() & {"at", "until", "hearing_at"}:
             if fact[name][0] in "+-":
                 days, clock = fact[name].split()
                 fact[name] = f"{now.astimezone(_ZONE).date() + timedelta(days=int(days))}T{clock}"

@@ -69,7 +69,7 @@ class Zone:
         return instant, instant
 
     def soonest(self, stored: str) -> Instant:
-        """As `Act.soonest`, for any stored date or time."""
+        """As `DatedFact.soonest`, for any stored date or time."""
         return self.span(stored)[0] + (len(stored) == 10)
 
     def read(self, stored: str) -> When:

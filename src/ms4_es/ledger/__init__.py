@@ -8,7 +8,7 @@ from collections.abc import Iterable
 from contextlib import ExitStack
 from datetime import UTC, datetime
 from pathlib import Path
-from typing import TYPE_CHECKING, Self
+from typing import Self
 
 from ms4_es.application.gated_log import gated
 from ms4_es.application.roles import Caller
@@ -25,9 +25,6 @@ from ms4_es.ledger.proofs import Proofs
 from ms4_es.ledger.reading import Reading
 from ms4_es.ledger.recording import Recording
 from ms4_es.store.opening import new_log, open_log
-
-if TYPE_CHECKING:
-    pass
 
 
 class Ledger(Recording, Importing, Reading, Bookkeeping, Hearings, Documents, Proofs, Auditing, Controlling, Custody):

@@ -121,11 +121,11 @@ def audit(
             witness_keys=witness_keys,
             timestamp_roots=timestamp_roots,
         )
+        if as_table := bool(out or (format not in (None, "table") and not as_json)):
+            send(result.as_report(), "json" if as_json else format, out, session_of(ledger))
     if as_json and not out:
         say_json(result.to_dict())
-    elif out or format not in (None, "table"):
-        send(result.as_report(), "json" if as_json else format, out)
-    else:
+    elif not as_table:
         rows = [(each.name, RESULTS[each.result], each.examined, len(each.faults), each.title) for each in result.tests]
         say(
             "\n".join(

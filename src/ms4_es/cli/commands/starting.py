@@ -38,6 +38,9 @@ def demo(location: str, operator: str | None) -> None:
         "serve": "open it in your browser",
         f"explain {SHOWN}": "how each date and dollar was reached",
         "report balances": "what every case owes",
+        "today": "the day's work, and the docket",
+        "show N-2026-005": "two parties, a joint bill and a bounced check",
+        "report journal-summary --town norwich": "the books, with October closed",
         "audit": "find the faults planted in this ledger",
         f"packet {SHOWN} --out packet.pdf": "the hearing packet",
     }

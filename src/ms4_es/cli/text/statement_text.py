@@ -21,6 +21,8 @@ def heading(statement: Statement) -> Lines:
         released = f", released {brief(party.released)}" if party.released else ""
         owes = f"{party.name or 'not yet identified'} ({party.role}{released}): {dollars(party.money.balance)}"
         yield wrapped(owes, 14, f"  Party {party.id}")
+    if len(statement.parties) > 1 and sum(each.money.balance for each in statement.parties) != statement.money.balance:
+        yield wrapped("A joint bill is in the balance of each party that owes it, and once in the case's.", 14)
     if statement.owner:
         yield wrapped(statement.owner, 14, "  Owner")
     yield wrapped(f"{spoken(statement.as_of)}, on what was known at entry {statement.known_at}", 14, "  As of")
