@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from ms4_es.domain.zone import HORIZON
 from ms4_es.law.case_file import CasePosition
-from ms4_es.law.procedure.docket import hearing_status, hearings_in
+from ms4_es.law.procedure.hearings.docket import hearing_status, hearings_in
 from ms4_es.projection import Projection, Reader, Row, Snapshot
 
 

@@ -8,8 +8,8 @@ from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PublicKey
 
 from ms4_es import Damaged, LedgerError
 from ms4_es.application.custody.checkpoints import check_signature, read_note
-from ms4_es.store import checking
 from ms4_es.store.merkle import Tree, extends, includes, leaf_hash
+from ms4_es.store.verifying import checking
 from tests.support import windsor_cited
 
 LEAVES = ["", "00", "10", "2021", "3031", "40414243", "5051525354555657", "606162636465666768696a6b6c6d6e6f"]

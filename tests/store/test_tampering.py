@@ -4,8 +4,8 @@ import psycopg
 import pytest
 
 from ms4_es import Attachment, Damaged
-from ms4_es.store import checking
 from ms4_es.store.merkle import leaf_hash
+from ms4_es.store.verifying import checking
 from tests.store.conftest import sql
 from tests.support import fact, opening, run_ms4, windsor_cited
 

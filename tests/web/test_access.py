@@ -6,8 +6,8 @@ from pathlib import Path
 import pytest
 
 from ms4_es.application import users
-from ms4_es.web import bodies
-from ms4_es.web.shield import POLICY
+from ms4_es.web.visits import bodies
+from ms4_es.web.visits.shield import POLICY
 from tests.web.office import NAMES, PASSWORD, hidden, words
 from tests.web.routes import ROUTES
 

@@ -18,7 +18,7 @@ from ms4_es.application.recording import transactions
 from ms4_es.application.recording.batch import Batch
 from ms4_es.application.recording.holding import resubmitted
 from ms4_es.application.recording.outcome import CaseFinding
-from ms4_es.application.recording.references import find_entry
+from ms4_es.application.recording.submissions.references import find_entry
 from ms4_es.application.roles import Account, Approved, Caller, Forbidden, login_of, require
 from ms4_es.application.session import LedgerSession
 from ms4_es.domain.answer import Answer
@@ -28,7 +28,7 @@ from ms4_es.domain.values import read_money
 from ms4_es.domain.wording import brief, listed
 from ms4_es.errors import LedgerError, NotFound, Problem, Refused
 from ms4_es.law.findings import Finding
-from ms4_es.store.controls import Enclosures, controls_in_force
+from ms4_es.store.beside.controls import Enclosures, controls_in_force
 
 ALONE_AFTER = timedelta(days=7)  # for a change to an account that nobody else could confirm
 

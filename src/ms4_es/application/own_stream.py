@@ -6,7 +6,7 @@ from uuid import uuid4
 from ms4_es.application.session import LedgerSession
 from ms4_es.domain.entry import Entry
 from ms4_es.domain.events import Event
-from ms4_es.store.own_entries import next_own_version
+from ms4_es.store.lookups.own_entries import next_own_version
 
 
 def present_time(session: LedgerSession) -> str:

@@ -15,11 +15,11 @@ from ms4_es.domain.values import read_name
 from ms4_es.domain.wording import quoted, suggestion
 from ms4_es.domain.zone import When, Zone, instant_of, zone_named
 from ms4_es.errors import Damaged, NotFound, Problem, Refused
-from ms4_es.store import recorded_times
+from ms4_es.store.beside.controls import controls_in_force
+from ms4_es.store.beside.vault import Vault
 from ms4_es.store.codec import decode
-from ms4_es.store.controls import controls_in_force
 from ms4_es.store.log import Log
-from ms4_es.store.vault import Vault
+from ms4_es.store.lookups import recorded_times
 
 if TYPE_CHECKING:  # the packs are slow to load, and `verify` needs none
     from ms4_es.law.ordinance.town import Town

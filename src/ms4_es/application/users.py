@@ -13,8 +13,8 @@ from ms4_es.domain.events.controls import Change
 from ms4_es.domain.wording import listed, quoted, suggestion
 from ms4_es.domain.zone import HORIZON, HOUR, instant_of
 from ms4_es.errors import LedgerError, NotFound, Problem, Refused
-from ms4_es.store.accounts import AccountRow, AccountTables, PassKind, as_bytes, digest_of
-from ms4_es.store.controls import controls_in_force
+from ms4_es.store.beside.accounts import AccountRow, AccountTables, PassKind, as_bytes, digest_of
+from ms4_es.store.beside.controls import controls_in_force
 
 SHORTEST_PASSWORD, LONGEST_PASSWORD = 12, 200
 SESSION_HOURS = 12

@@ -2,8 +2,8 @@
 
 from ms4_es.application.recording import transactions
 from ms4_es.application.recording.outcome import Recorded
-from ms4_es.application.recording.references import find_entry
-from ms4_es.application.recording.submission import Submission
+from ms4_es.application.recording.submissions.references import find_entry
+from ms4_es.application.recording.submissions.submission import Submission
 from ms4_es.application.session import LedgerSession, named
 from ms4_es.domain.catalog import fields_of
 from ms4_es.domain.events import Event, EvidenceAttached, WithholdingMarked

@@ -14,6 +14,7 @@ HANDFUL = 25  # cases whose working fits in a processor's cache
 _WORTH_SPREADING = 10  # jobs; fewer are done before processes would have started
 _MOST_WORKERS = 4
 _jobs: Sequence[Callable[[], Any]] = ()
+Progress = Callable[[str, int, int], None]  # the step, how much of it is done, and how much there is
 
 
 def chunks(cases: Sequence[T], size: int | None = None) -> list[Sequence[T]]:

@@ -6,9 +6,8 @@ from functools import partial
 from ms4_es.application.controls.proposals import decisions
 from ms4_es.application.custody.replaying import Replay, Rider, replay
 from ms4_es.application.custody.witnessing.brought import NOTHING, Brought
-from ms4_es.application.recording.outcome import Progress
 from ms4_es.application.session import AsOf, KnownAt, LedgerSession
-from ms4_es.application.workers import sparing_the_collector
+from ms4_es.application.workers import Progress, sparing_the_collector
 from ms4_es.audit.check import Check, Scope, Subject
 from ms4_es.audit.checks import cashiering, custody, enforcement, money, people, reductions, sequences
 from ms4_es.audit.checks.lateness import LateEntries
@@ -17,7 +16,7 @@ from ms4_es.audit.checks.witnessed import BackdatedLog
 from ms4_es.audit.results import Audit
 from ms4_es.domain.wording import counted
 from ms4_es.law.case_file import CaseFile
-from ms4_es.store.controls import controlled_spans
+from ms4_es.store.beside.controls import controlled_spans
 
 
 class StoredProjections(Check):

@@ -6,7 +6,7 @@ from ms4_es.application.custody.purging import purge_told
 from ms4_es.application.session import LedgerSession
 from ms4_es.domain.case import Case
 from ms4_es.domain.events import EvidenceAttached
-from ms4_es.store.own_entries import purges
+from ms4_es.store.lookups.own_entries import purges
 
 
 def printable(session: LedgerSession, case: Case) -> Case:

@@ -8,11 +8,11 @@ from datetime import date
 from pathlib import Path
 from typing import Any
 
-from ms4_es.application.recording.outcome import Progress, Recorded
-from ms4_es.application.recording.submission import Submission
+from ms4_es.application.recording.outcome import Recorded
+from ms4_es.application.recording.submissions.submission import Submission
 from ms4_es.application.recording.transactions import importing
 from ms4_es.application.session import LedgerSession
-from ms4_es.application.workers import sparing_the_collector
+from ms4_es.application.workers import Progress, sparing_the_collector
 from ms4_es.domain.catalog import CONFIDENTIAL_FIELD, given_fields
 from ms4_es.domain.entry import AnyEntry
 from ms4_es.domain.zone import When

@@ -3,7 +3,7 @@
 from copy import deepcopy
 from typing import Any
 
-from ms4_es.application.recording.submission import ID_LIMIT
+from ms4_es.application.recording.submissions.submission import ID_LIMIT
 from ms4_es.domain.catalog import CASE_FIELDS, FACT_TYPES, FieldSpec, fields_of
 from ms4_es.domain.events import EntryVoided, Event, Opening
 from ms4_es.domain.fields import LIST_LIMIT, NAME_LIMIT, TEXT_LIMIT

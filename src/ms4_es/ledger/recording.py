@@ -57,7 +57,7 @@ class Recording(LedgerPart):
     def import_facts(self, facts: Iterable[Fact], *, dry_run: bool = False) -> Recorded:
         """Records facts in any order, all or nothing. Unlawful acts are recorded and reported."""
         from ms4_es.application.recording import transactions
-        from ms4_es.application.recording.submission import Submission
+        from ms4_es.application.recording.submissions.submission import Submission
 
         submissions = [Submission(fact, f"fact {number}") for number, fact in enumerate(facts, 1)]
         with transactions.importing(self._session, submissions, dry_run=dry_run) as batch:

@@ -93,7 +93,7 @@ class Log:
     def case_ids_in(self, town: str, known_at: int) -> list[str]:
         """A case comes to a town only with an opening fact, so its latest one says where it is."""
         sql = f"SELECT originator_id, state {_FROM} topic IN ({_OPENINGS}) AND notification_id <= ?"
-        latest = dict(self.database.query(f"{sql} ORDER BY notification_id", [known_at]))
+        latest = {row[0]: row[1] for row in self.database.query(f"{sql} ORDER BY notification_id", [known_at])}
         mark = f'"town":"{town}","case":'.encode()  # quotes inside a value are escaped, so only the envelope matches
         return sorted(stream.removeprefix(CASE_STREAM) for stream, line in latest.items() if mark in line)
 

@@ -16,15 +16,15 @@ from typing import IO
 
 from ms4_es.errors import Damaged, LedgerError, NotFound, Unavailable
 from ms4_es.files import first_bytes, open_file
-from ms4_es.store.checking import check_log
+from ms4_es.store.beside.vault import Secret, Vault
 from ms4_es.store.database import is_url
 from ms4_es.store.drafts import new_file
-from ms4_es.store.integrity import BrokenEntry, LogRow, Walk
 from ms4_es.store.log import PAGE, Log
+from ms4_es.store.lookups.own_entries import digest_in, purges
 from ms4_es.store.merkle import SIZE
 from ms4_es.store.opening import new_log, open_log
-from ms4_es.store.own_entries import digest_in, purges
-from ms4_es.store.vault import Secret, Vault
+from ms4_es.store.verifying.checking import check_log
+from ms4_es.store.verifying.integrity import BrokenEntry, LogRow, Walk
 
 LINE_LIMIT = 4 * 2**20
 ATTACHMENT_LIMIT = 100 * 2**20

@@ -8,9 +8,6 @@ from fastapi import FastAPI
 from fastapi.responses import FileResponse
 
 from ms4_es.errors import NotFound
-from ms4_es.web import unsent
-from ms4_es.web.access import API
-from ms4_es.web.advising import Advising
 from ms4_es.web.api import books as books_api
 from ms4_es.web.api import controls as controls_api
 from ms4_es.web.api import core
@@ -19,7 +16,6 @@ from ms4_es.web.api import hearings as hearings_api
 from ms4_es.web.api import imports as imports_api
 from ms4_es.web.api import purging as purging_api
 from ms4_es.web.api import rules as rules_api
-from ms4_es.web.failures import handle_failures
 from ms4_es.web.pages import (
     approvals,
     books,
@@ -39,8 +35,12 @@ from ms4_es.web.pages import (
     rules,
     signing,
 )
-from ms4_es.web.shield import Shield
+from ms4_es.web.replies import unsent
+from ms4_es.web.replies.advising import Advising
+from ms4_es.web.replies.failures import handle_failures
 from ms4_es.web.site import Site
+from ms4_es.web.visits.access import API
+from ms4_es.web.visits.shield import Shield
 
 _ASSETS = {each.name: each for each in (Path(__file__).parent / "static").iterdir()}
 

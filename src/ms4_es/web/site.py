@@ -16,11 +16,11 @@ from ms4_es.application.users import Accounts
 from ms4_es.domain.wording import quoted
 from ms4_es.errors import Damaged, LedgerError
 from ms4_es.ledger import Ledger, session_of
-from ms4_es.store.controls import controls_in_force
+from ms4_es.store.beside.controls import controls_in_force
 from ms4_es.store.transfer import is_export
-from ms4_es.web.audits import Audits
-from ms4_es.web.drafts import Drafts
-from ms4_es.web.held import HeldFiles
+from ms4_es.web.kept.audits import Audits
+from ms4_es.web.kept.drafts import Drafts
+from ms4_es.web.kept.held import HeldFiles
 
 
 @dataclass(frozen=True)

@@ -21,7 +21,7 @@ from ms4_es.domain.events.books import CLOSES, ClosedLines
 from ms4_es.domain.money import decimal
 from ms4_es.errors import Problem, Refused
 from ms4_es.law.ordinance.town import Town
-from ms4_es.store.streams import latest_in
+from ms4_es.store.lookups.streams import latest_in
 
 _ENTRY_SIZE = 2**20  # bytes of lines in one entry, well under what an export's line may hold
 

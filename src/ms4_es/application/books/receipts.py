@@ -17,7 +17,7 @@ from ms4_es.domain.money import decimal
 from ms4_es.domain.wording import listed, quoted
 from ms4_es.domain.zone import read_stored
 from ms4_es.errors import NotFound, Problem, Refused
-from ms4_es.store.streams import cases_naming, latest_under, stream_entries, streams_named
+from ms4_es.store.lookups.streams import cases_naming, latest_under, stream_entries, streams_named
 
 _KINDS = {e.FinePaid: "payment", e.PaymentReturned: "returned", e.ReceiptRefunded: "refund"}
 

@@ -19,7 +19,7 @@ from ms4_es.domain.events.books import DEPOSITS, receipt_stream
 from ms4_es.domain.money import decimal
 from ms4_es.domain.wording import counted
 from ms4_es.errors import Problem, Refused
-from ms4_es.store.streams import stream_entries, streams_under
+from ms4_es.store.lookups.streams import stream_entries, streams_under
 
 TRANSIT_DAYS, MOST_TRANSIT_DAYS = 7, 90
 

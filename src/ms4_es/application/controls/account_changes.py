@@ -8,8 +8,8 @@ from ms4_es.application.roles import Forbidden, login_of, require
 from ms4_es.application.session import LedgerSession
 from ms4_es.domain.events import AccountChanged, ProposalMade
 from ms4_es.domain.events.controls import Change
-from ms4_es.store.accounts import AccountRow, AccountTables
-from ms4_es.store.controls import controls_in_force
+from ms4_es.store.beside.accounts import AccountRow, AccountTables
+from ms4_es.store.beside.controls import controls_in_force
 
 _OF_SECRETS = ("password", "token", "token_revoked")
 CHANGES_TOLD = {

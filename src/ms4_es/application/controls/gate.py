@@ -23,8 +23,8 @@ from ms4_es.domain.zone import instant_of
 from ms4_es.errors import LedgerError, Problem, Refused
 from ms4_es.law.case_file import CaseFile
 from ms4_es.law.ordinance.town import Town
-from ms4_es.store.accounts import AccountTables, digest_of
-from ms4_es.store.controls import controls_in_force
+from ms4_es.store.beside.accounts import AccountTables, digest_of
+from ms4_es.store.beside.controls import controls_in_force
 
 # These wait though no balance falls today, since they can keep fines from being charged, or hide what was done.
 _ALWAYS_WAIT = frozenset(

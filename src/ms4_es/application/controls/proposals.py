@@ -14,9 +14,9 @@ from ms4_es.domain.events.controls import Action
 from ms4_es.domain.money import decimal
 from ms4_es.domain.wording import quoted
 from ms4_es.errors import Problem, Refused
-from ms4_es.store.controls import Enclosures
+from ms4_es.store.beside.controls import Enclosures
 from ms4_es.store.database import Database
-from ms4_es.store.own_entries import own_entries
+from ms4_es.store.lookups.own_entries import own_entries
 
 Held = dict[str, Any]
 Made = Entry[ProposalMade]

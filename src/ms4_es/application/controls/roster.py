@@ -8,7 +8,7 @@ from ms4_es.application.roles import login_of
 from ms4_es.domain.entry import Entry
 from ms4_es.domain.events import AccountChanged, ProposalApproved, ProposalMade
 from ms4_es.store.database import Database
-from ms4_es.store.own_entries import own_entries
+from ms4_es.store.lookups.own_entries import own_entries
 
 
 class Roster:

@@ -14,9 +14,9 @@ from ms4_es.domain.events import AccountChanged, ControlsAdopted, ControlsEnded
 from ms4_es.domain.events.controls import Action
 from ms4_es.domain.wording import counted
 from ms4_es.errors import LedgerError, Problem, Refused
-from ms4_es.store.accounts import AccountTables
-from ms4_es.store.controls import Enclosures, controls_in_force
-from ms4_es.store.own_entries import own_entries
+from ms4_es.store.beside.accounts import AccountTables
+from ms4_es.store.beside.controls import Enclosures, controls_in_force
+from ms4_es.store.lookups.own_entries import own_entries
 
 MOST_ROUTINE_DAYS = 30
 CONTROLS_OFF = "Controls are off, so one person can lower a fine alone. `ms4 controls adopt` switches them on."

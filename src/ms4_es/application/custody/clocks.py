@@ -8,7 +8,7 @@ from ms4_es.domain.answer import MayWait
 from ms4_es.domain.events import ClockCorrected
 from ms4_es.domain.zone import instant_of
 from ms4_es.errors import Problem, Refused
-from ms4_es.store.recorded_times import clock_against_the_database, dated_ahead, entries_named, stamp
+from ms4_es.store.lookups.recorded_times import clock_against_the_database, dated_ahead, entries_named, stamp
 
 
 @dataclass(frozen=True, slots=True)

@@ -11,8 +11,8 @@ from ms4_es.application.session import LedgerSession
 from ms4_es.application.workers import run_all
 from ms4_es.domain.answer import Answer
 from ms4_es.errors import LedgerError, NotFound
-from ms4_es.store.checking import check_log
 from ms4_es.store.merkle import Tree
+from ms4_es.store.verifying.checking import check_log
 
 LIMITS = (
     "Without a checkpoint kept by someone else, this can't show that the newest entries were not cut off, or that the "

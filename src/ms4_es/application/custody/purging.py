@@ -12,9 +12,9 @@ from ms4_es.domain.entry import AnyEntry, Entry
 from ms4_es.domain.events import ContentPurged, EvidenceAttached
 from ms4_es.domain.wording import listed
 from ms4_es.errors import LedgerError, NotFound, Problem, Refused
+from ms4_es.store.beside.erasure import destroy
 from ms4_es.store.database import Database
-from ms4_es.store.erasure import destroy
-from ms4_es.store.own_entries import digest_in, purges
+from ms4_es.store.lookups.own_entries import digest_in, purges
 
 if TYPE_CHECKING:
     from ms4_es.law.statement.model import Statement
@@ -68,7 +68,7 @@ def purge(session: LedgerSession, reference: int | str, reason: str, approved_by
 
 
 def purgeable(session: LedgerSession, reference: int | str) -> AnyEntry:
-    from ms4_es.application.recording.references import find_entry
+    from ms4_es.application.recording.submissions.references import find_entry
 
     try:
         entry = find_entry(session.log, reference)

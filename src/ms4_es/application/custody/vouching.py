@@ -7,7 +7,7 @@ from ms4_es.advisories import advise
 from ms4_es.application.session import LedgerSession
 from ms4_es.errors import Damaged
 from ms4_es.store.flaws import Flaw
-from ms4_es.store.recorded_times import clock_behind
+from ms4_es.store.lookups.recorded_times import clock_behind
 from ms4_es.store.side_check import flaws_sought
 
 _MOST_NAMED = 8

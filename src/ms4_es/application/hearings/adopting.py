@@ -6,7 +6,7 @@ from ms4_es.application.hearings.contentions import Contention
 from ms4_es.application.hearings.versions import Contest
 from ms4_es.application.recording import transactions
 from ms4_es.application.recording.outcome import Recorded
-from ms4_es.application.recording.submission import Submission
+from ms4_es.application.recording.submissions.submission import Submission
 from ms4_es.application.session import AsOf, KnownAt, LedgerSession
 from ms4_es.domain import events as e
 from ms4_es.domain.case import Case

@@ -7,8 +7,8 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from ms4_es.application.recording.references import find_entry
-from ms4_es.application.recording.submission import Problems, Submission, build, read_filing
+from ms4_es.application.recording.submissions.references import find_entry
+from ms4_es.application.recording.submissions.submission import Problems, Submission, build, read_filing
 from ms4_es.application.session import LedgerSession
 from ms4_es.domain import events as e
 from ms4_es.domain.case import Case

@@ -14,7 +14,7 @@ from ms4_es.domain.case.standing import ON_FINES
 from ms4_es.domain.money import Cents
 from ms4_es.domain.zone import When
 from ms4_es.law.case_file import CaseFile, CasePosition
-from ms4_es.law.procedure.docket import HearingStatus, hearing_status, hearings_in, pending_appeals
+from ms4_es.law.procedure.hearings.docket import HearingStatus, hearing_status, hearings_in, pending_appeals
 from ms4_es.law.statement.build import state
 from ms4_es.law.statement.model import Statement, TimelineEntry
 from ms4_es.law.statement.narration import finding_told

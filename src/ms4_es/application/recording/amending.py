@@ -10,8 +10,8 @@ from uuid import uuid4
 
 from ms4_es.application.controls.gate import would_wait
 from ms4_es.application.recording.batch import Batch
-from ms4_es.application.recording.references import find_entry
-from ms4_es.application.recording.submission import Submission
+from ms4_es.application.recording.submissions.references import find_entry
+from ms4_es.application.recording.submissions.submission import Submission
 from ms4_es.application.session import LedgerSession
 from ms4_es.domain.answer import Answer
 from ms4_es.domain.catalog import CONFIDENTIAL_FIELD, FACT_TYPES, fields_of, given_fields
@@ -139,7 +139,7 @@ def preview(session: LedgerSession, submissions: Sequence[Submission]) -> Previe
         for name, file in batch.files.items():
             now: datetime = file.town.zone.local(batch.now)
             was = batch.stored.get(name)
-            before = was and state(was, batch.towns[was.town], now, batch.head)
+            before = state(was, batch.towns[was.town], now, batch.head) if was else None
             after = state(file.case, file.town, now, batch.head + len(batch.entries))
         findings = tuple(each.finding for each in batch.findings)
         waits = would_wait(session, batch.entries)

@@ -7,15 +7,15 @@ from msgspec.structs import replace
 
 from ms4_es.application.recording import repeats
 from ms4_es.application.recording.cashiering import Cashiering
-from ms4_es.application.recording.filings import build_all, read_filings
 from ms4_es.application.recording.guards import new_findings, stopping
 from ms4_es.application.recording.identity import sort_out
 from ms4_es.application.recording.lookalikes import lookalikes, sort_out_corrected
-from ms4_es.application.recording.outcome import CaseFinding, Progress, Recorded, Skipped
-from ms4_es.application.recording.references import target_of
-from ms4_es.application.recording.submission import Filing, Problems, Submission
+from ms4_es.application.recording.outcome import CaseFinding, Recorded, Skipped
+from ms4_es.application.recording.submissions.filings import build_all, read_filings
+from ms4_es.application.recording.submissions.references import target_of
+from ms4_es.application.recording.submissions.submission import Filing, Problems, Submission
 from ms4_es.application.session import LedgerSession
-from ms4_es.application.workers import HANDFUL, chunks
+from ms4_es.application.workers import HANDFUL, Progress, chunks
 from ms4_es.domain.case import Case, voided_already
 from ms4_es.domain.case.resolution import lost_details
 from ms4_es.domain.catalog import CONFIDENTIAL_FIELD
@@ -25,7 +25,7 @@ from ms4_es.domain.zone import Instant, instant_of
 from ms4_es.errors import Problem, Refused
 from ms4_es.law.case_file import CaseFile
 from ms4_es.law.findings import Finding
-from ms4_es.store.vault import Secret, seal
+from ms4_es.store.beside.vault import Secret, seal
 
 # The fields in which other rows would fail only because a row of this type could not be read.
 _KNOCK_ON = {CitationIssued: "number", CostsBilled: "number", FinePaid: "amount"}

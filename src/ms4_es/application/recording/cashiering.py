@@ -8,8 +8,8 @@ from collections import Counter, defaultdict
 from collections.abc import Container, Iterable, Mapping, Sequence
 from typing import Any
 
-from ms4_es.application.recording.references import target_of
-from ms4_es.application.recording.submission import Filing, Problems
+from ms4_es.application.recording.submissions.references import target_of
+from ms4_es.application.recording.submissions.submission import Filing, Problems
 from ms4_es.application.session import LedgerSession
 from ms4_es.domain import events as e
 from ms4_es.domain.case import Case, voided_already
@@ -19,7 +19,7 @@ from ms4_es.domain.cashiering.receipt import NUMBER_LIMIT, PART, Receipt, shares
 from ms4_es.domain.events.books import DEPOSITS, RECEIPTS, receipt_stream
 from ms4_es.domain.wording import listed, quoted
 from ms4_es.law.ordinance.town import Town
-from ms4_es.store.streams import Streams, any_under, cases_naming, streams_named
+from ms4_es.store.lookups.streams import Streams, any_under, cases_naming, streams_named
 
 Items = list[Item[e.Event]]
 

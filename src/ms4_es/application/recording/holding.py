@@ -5,12 +5,12 @@ from collections.abc import Iterable, Mapping, Sequence
 from ms4_es.application.controls.gate import NeedsApproval
 from ms4_es.application.controls.proposals import Held, propose
 from ms4_es.application.recording.batch import Batch
-from ms4_es.application.recording.submission import Filing, Submission
+from ms4_es.application.recording.submissions.submission import Filing, Submission
 from ms4_es.domain.catalog import CONFIDENTIAL_FIELD, EVENT_TYPES, FACT_TYPES
 from ms4_es.domain.wording import counted
 from ms4_es.errors import LedgerError
 from ms4_es.law.statement.narration import summary, value_told
-from ms4_es.store.vault import seal
+from ms4_es.store.beside.vault import seal
 
 _SALT = 32  # bytes, before a confidential value
 _MOST_TOLD = 3

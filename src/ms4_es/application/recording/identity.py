@@ -8,8 +8,8 @@ from typing import Any
 
 from msgspec.structs import asdict
 
-from ms4_es.application.recording.references import target_of
-from ms4_es.application.recording.submission import Filing, Problems
+from ms4_es.application.recording.submissions.references import target_of
+from ms4_es.application.recording.submissions.submission import Filing, Problems
 from ms4_es.application.session import LedgerSession
 from ms4_es.domain.answer import compact_ascii
 from ms4_es.domain.catalog import CASE_FIELDS, CONFIDENTIAL_FIELD, fields_of, given_fields

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
-from ms4_es.application.recording.submission import Filing
+from ms4_es.application.recording.submissions.submission import Filing
 from ms4_es.domain.case import Case
 from ms4_es.domain.catalog import CASE_FIELDS, CONFIDENTIAL_FIELD, fields_of
 from ms4_es.domain.entry import AnyEntry

@@ -1,13 +1,10 @@
 """What recording reports."""
 
-from collections.abc import Callable
 from dataclasses import dataclass, field
 
 from ms4_es.application.recording.lookalikes import Lookalike
 from ms4_es.domain.answer import MayWait
 from ms4_es.law.statement.model import Finding
-
-Progress = Callable[[str, int, int], None]  # the step, how much of it is done, and how much there is
 
 
 @dataclass(frozen=True, slots=True)

@@ -29,7 +29,7 @@ from ms4_es.law.ordinance.calendar import months_after
 from ms4_es.law.ordinance.pack import Pack
 from ms4_es.law.ordinance.pack.amounts import Repeats
 from ms4_es.law.ordinance.town import Town
-from ms4_es.law.procedure.collection import cover_of
+from ms4_es.law.procedure.collecting.collection import cover_of
 
 
 class Cited(NamedTuple):

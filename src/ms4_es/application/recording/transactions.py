@@ -8,10 +8,10 @@ from ms4_es.application.controls.gate import NeedsApproval
 from ms4_es.application.recording.batch import Batch
 from ms4_es.application.recording.guards import Unlawful
 from ms4_es.application.recording.holding import hold
-from ms4_es.application.recording.outcome import Progress, Recorded
-from ms4_es.application.recording.submission import Submission
+from ms4_es.application.recording.outcome import Recorded
+from ms4_es.application.recording.submissions.submission import Submission
 from ms4_es.application.session import LedgerSession
-from ms4_es.application.workers import sparing_the_collector
+from ms4_es.application.workers import Progress, sparing_the_collector
 from ms4_es.errors import Problem
 
 

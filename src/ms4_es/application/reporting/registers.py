@@ -7,7 +7,7 @@ from ms4_es.application.session import LedgerSession
 from ms4_es.domain.entry import AnyEntry
 from ms4_es.law.ordinance.town import Town
 from ms4_es.projection import Register, Row
-from ms4_es.store.streams import changed_streams, streams_named, streams_under
+from ms4_es.store.lookups.streams import changed_streams, streams_named, streams_under
 from ms4_es.store.tables import ALL_CASES, Tables
 
 

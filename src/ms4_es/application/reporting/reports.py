@@ -22,7 +22,7 @@ from ms4_es.law.case_file import CaseFile, CasePosition
 from ms4_es.law.ordinance.town import Town
 from ms4_es.law.statement.model import Status
 from ms4_es.projection import EXTENTS, History, Projection, Question, Report, Row, Snapshot, Table
-from ms4_es.store.streams import streams_under
+from ms4_es.store.lookups.streams import streams_under
 from ms4_es.store.tables import ALL_CASES, Cases, Tables
 
 CASE_STATUSES = ("reported", "observed", "noticed", "cited", "contested", "decided", "closed")

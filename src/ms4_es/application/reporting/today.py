@@ -8,7 +8,7 @@ from ms4_es.application.controls.proposals import waiting
 from ms4_es.application.reporting.reports import report
 from ms4_es.application.session import AsOf, LedgerSession
 from ms4_es.domain.answer import Answer
-from ms4_es.law.procedure.docket import MATTERS
+from ms4_es.law.procedure.hearings.docket import MATTERS
 from ms4_es.projection import Report
 
 SOON_DAYS = 14

@@ -13,7 +13,7 @@ from ms4_es.domain.events.books import DEPOSITS, receipt_stream
 from ms4_es.domain.money import cents, dollars
 from ms4_es.domain.zone import When
 from ms4_es.law.ordinance.town import Town
-from ms4_es.store.streams import stream_entries, streams_under
+from ms4_es.store.lookups.streams import stream_entries, streams_under
 
 
 class BooksCheck(Check):

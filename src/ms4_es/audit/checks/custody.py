@@ -4,8 +4,8 @@ from ms4_es.application.custody.purging import purge_told
 from ms4_es.application.session import LedgerSession
 from ms4_es.audit.check import Check, Scope
 from ms4_es.domain.events import ClockCorrected
-from ms4_es.store.own_entries import own_entries, purges
-from ms4_es.store.recorded_times import dated_ahead, entries_named, time_of, told
+from ms4_es.store.lookups.own_entries import own_entries, purges
+from ms4_es.store.lookups.recorded_times import dated_ahead, entries_named, time_of, told
 
 
 class Clocks(Check):

@@ -18,8 +18,8 @@ from ms4_es.domain.entry import AnyEntry
 from ms4_es.domain.money import dollars
 from ms4_es.domain.wording import counted
 from ms4_es.domain.zone import instant_of
-from ms4_es.store.controls import controls_in_force
-from ms4_es.store.own_entries import own_entries
+from ms4_es.store.beside.controls import controls_in_force
+from ms4_es.store.lookups.own_entries import own_entries
 
 
 class UnapprovedReductions(Check):

@@ -21,7 +21,7 @@ from ms4_es.audit.check import Check
 from ms4_es.domain.events import ClockCorrected
 from ms4_es.domain.wording import counted
 from ms4_es.errors import Damaged, LedgerError
-from ms4_es.store.own_entries import own_entries
+from ms4_es.store.lookups.own_entries import own_entries
 from ms4_es.store.sqlite import SQLite
 
 if TYPE_CHECKING:

@@ -11,7 +11,7 @@ from ms4_es.domain.money import dollars
 from ms4_es.domain.wording import brief, counted, pending_told
 from ms4_es.errors import LedgerError
 from ms4_es.ledger import Ledger
-from ms4_es.store.recorded_times import entries_named
+from ms4_es.store.lookups.recorded_times import entries_named
 
 if TYPE_CHECKING:
     from ms4_es.application.approvals import Effect

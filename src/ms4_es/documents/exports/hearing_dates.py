@@ -8,7 +8,7 @@ from ms4_es.domain.case import Case
 from ms4_es.domain.case.corrections import first_entries
 from ms4_es.domain.zone import When
 from ms4_es.law.case_file import CaseFile
-from ms4_es.law.procedure.docket import MATTERS, hearings_in
+from ms4_es.law.procedure.hearings.docket import MATTERS, hearings_in
 from ms4_es.projection import Report
 
 

@@ -5,7 +5,7 @@ import re
 from ms4_es.application.session import LedgerSession
 from ms4_es.domain.wording import brief, plain, sentence
 from ms4_es.projection import Report
-from ms4_es.store.roots import stored_root
+from ms4_es.store.verifying.roots import stored_root
 
 _HEADINGS = {"id": "Id", "at": "When", "over_365": "Over 365 days", "not_due": "Not yet due", "due": "Due"}
 

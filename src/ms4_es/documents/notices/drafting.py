@@ -8,7 +8,7 @@ from typing import Any
 
 from ms4_es.application.recording.amending import Attachment
 from ms4_es.application.recording.batch import Batch
-from ms4_es.application.recording.submission import Submission
+from ms4_es.application.recording.submissions.submission import Submission
 from ms4_es.application.session import LedgerSession, named
 from ms4_es.documents.notices.draft import Letter, day_of, parties_served
 from ms4_es.documents.notices.kinds import DESCRIPTION, NOTICES, NoticeKind

@@ -7,7 +7,7 @@ from typing import Any
 
 from msgspec import structs
 
-from ms4_es.application.recording.references import find_entry
+from ms4_es.application.recording.submissions.references import find_entry
 from ms4_es.application.session import LedgerSession, named
 from ms4_es.documents.notices.draft import Letter, parties_served
 from ms4_es.domain.case import Case

@@ -17,8 +17,8 @@ from ms4_es.errors import Damaged
 from ms4_es.law.ordinance.town import Town
 from ms4_es.law.statement.build import explain, state
 from ms4_es.law.statement.model import Explanation, Statement, TimelineEntry
-from ms4_es.store.own_entries import purges
-from ms4_es.store.vault import commitment_to
+from ms4_es.store.beside.vault import commitment_to
+from ms4_es.store.lookups.own_entries import purges
 
 
 @dataclass(frozen=True, slots=True)

@@ -7,7 +7,7 @@ from datetime import date
 from pathlib import Path
 from typing import Any, TypeVar
 
-from ms4_es.application.recording.outcome import Progress
+from ms4_es.application.workers import Progress
 from ms4_es.domain.dates import read_when
 from ms4_es.domain.money import Cents
 from ms4_es.domain.values import Unreadable, read_name

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from pathlib import Path
 
-from ms4_es.application.recording.outcome import Progress
+from ms4_es.application.workers import Progress
 from ms4_es.intake import limits
 from ms4_es.intake.files.delimited import read_delimited, separator_of
 from ms4_es.intake.files.file_conventions import Conventions, DateOrder

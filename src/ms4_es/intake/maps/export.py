@@ -4,9 +4,10 @@ from collections.abc import Collection, Iterator
 from dataclasses import replace
 from datetime import date
 
-from ms4_es.application.recording.outcome import Progress, Recorded, Skipped
-from ms4_es.application.recording.submission import Submission
+from ms4_es.application.recording.outcome import Recorded, Skipped
+from ms4_es.application.recording.submissions.submission import Submission
 from ms4_es.application.session import LedgerSession
+from ms4_es.application.workers import Progress
 from ms4_es.domain.case import Case
 from ms4_es.domain.wording import counted
 from ms4_es.errors import Problem

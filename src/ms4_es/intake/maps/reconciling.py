@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from datetime import date
 from decimal import Decimal
 
-from ms4_es.application.recording.outcome import Progress
 from ms4_es.application.session import LedgerSession
+from ms4_es.application.workers import Progress
 from ms4_es.domain.case import Case
 from ms4_es.domain.entry import AnyEntry
 from ms4_es.domain.money import Cents, decimal

@@ -6,27 +6,19 @@ from ms4_es.domain import events as e
 from ms4_es.law.findings import Rule
 from ms4_es.law.ordinance.town import Town
 from ms4_es.law.position import Parties, PartyPosition
-from ms4_es.law.procedure import (
+from ms4_es.law.procedure import steps
+from ms4_es.law.procedure.collecting import bills, collection, fines, installments, liens, receipts
+from ms4_es.law.procedure.enforcing import (
     abatement,
-    appeals,
-    bills,
     citations,
-    collection,
     correction,
-    court,
     coverage,
-    default_judgment,
-    fines,
-    hearing,
-    installments,
-    liens,
     powers,
-    receipts,
     remediation,
     service,
     spills,
-    steps,
 )
+from ms4_es.law.procedure.hearings import appeals, court, default_judgment, hearing
 from ms4_es.law.time.deadlines import DeadlineState
 
 Sources = dict[steps.Source, set[type[e.Event]]]

@@ -7,7 +7,7 @@ from ms4_es.domain import events as e
 from ms4_es.domain.case.chronology import AnyFact
 from ms4_es.law.enforcement.violations import Violations, ViolationState
 from ms4_es.law.position import PartyPosition
-from ms4_es.law.procedure.docket import awaiting_since, hearings_in, pending_appeals
+from ms4_es.law.procedure.hearings.docket import awaiting_since, hearings_in, pending_appeals
 from ms4_es.law.record import CaseRecord
 
 # Each thing that may wait, with what the town is to do about it.

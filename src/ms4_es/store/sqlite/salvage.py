@@ -13,7 +13,6 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from ms4_es.errors import Damaged
-from ms4_es.store.checking import check_log
 from ms4_es.store.database import LOCK_WAIT, LOG_COLUMNS, Wait
 from ms4_es.store.drafts import hidden_folder, new_file
 from ms4_es.store.flaws import identifier
@@ -21,6 +20,7 @@ from ms4_es.store.log import PAGE, Log
 from ms4_es.store.schema import FORMAT, TABLES, create_schema, newer_format, not_a_ledger
 from ms4_es.store.sqlite import SQLite
 from ms4_es.store.sqlite.connecting import BUSY, code_of, connect
+from ms4_es.store.verifying.checking import check_log
 
 _HARM = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_ERROR, sqlite3.SQLITE_CONSTRAINT, sqlite3.SQLITE_MISMATCH, 0)
 

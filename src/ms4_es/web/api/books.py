@@ -12,12 +12,12 @@ from ms4_es.documents.exports.text import json_text
 from ms4_es.domain.answer import Answer
 from ms4_es.errors import Problem, Refused
 from ms4_es.intake.files.file_conventions import DateOrder
-from ms4_es.web.access import Clerk, Reader, Supervisor
 from ms4_es.web.api import core
 from ms4_es.web.api.imports import Sheet, files_in, taking_files
-from ms4_es.web.bodies import Json, Parts
-from ms4_es.web.rendering import chosen_format
-from ms4_es.web.uploads import saved
+from ms4_es.web.replies.rendering import chosen_format
+from ms4_es.web.visits.access import Clerk, Reader, Supervisor
+from ms4_es.web.visits.bodies import Json, Parts
+from ms4_es.web.visits.uploads import saved
 
 router = APIRouter(
     prefix=core.router.prefix,

@@ -7,8 +7,8 @@ from fastapi.responses import Response
 
 from ms4_es.application.approvals import Proposal, Verdict
 from ms4_es.application.controls.switching import Controls
-from ms4_es.web.access import Clerk, Reader, Recorder
 from ms4_es.web.api import core
+from ms4_es.web.visits.access import Clerk, Reader, Recorder
 
 router = APIRouter(
     prefix=core.router.prefix,

@@ -16,9 +16,9 @@ from ms4_es.domain.wording import suggestion
 from ms4_es.domain.zone import When
 from ms4_es.errors import Problem, Refused
 from ms4_es.law.statement.model import Alternative, Finding, Statement
-from ms4_es.web.access import API, Clerk, Reader, Recorder, Visit
-from ms4_es.web.bodies import Json
-from ms4_es.web.rendering import chosen_format
+from ms4_es.web.replies.rendering import chosen_format
+from ms4_es.web.visits.access import API, Clerk, Reader, Recorder, Visit
+from ms4_es.web.visits.bodies import Json
 
 MOST_ENTRIES = 1000
 

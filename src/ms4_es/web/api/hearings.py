@@ -12,10 +12,10 @@ from ms4_es.documents.exports.text import json_text
 from ms4_es.domain.wording import suggestion
 from ms4_es.errors import Problem, Refused
 from ms4_es.intake.contentions import contentions_in
-from ms4_es.web.access import Reader, Recorder
 from ms4_es.web.api import core
 from ms4_es.web.api.core import AsOf, KnownAt
-from ms4_es.web.bodies import Json
+from ms4_es.web.visits.access import Reader, Recorder
+from ms4_es.web.visits.bodies import Json
 
 router = APIRouter(
     prefix=core.router.prefix,

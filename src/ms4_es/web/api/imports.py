@@ -10,10 +10,10 @@ from ms4_es.documents.exports.text import json_text
 from ms4_es.errors import Problem, Refused
 from ms4_es.intake.files.file_conventions import DateOrder
 from ms4_es.intake.importing import Imported
-from ms4_es.web.access import Clerk
 from ms4_es.web.api import core
-from ms4_es.web.bodies import Parts, Posted
-from ms4_es.web.uploads import saved
+from ms4_es.web.visits.access import Clerk
+from ms4_es.web.visits.bodies import Parts, Posted
+from ms4_es.web.visits.uploads import saved
 
 router = APIRouter(
     prefix=f"{core.router.prefix}/imports",

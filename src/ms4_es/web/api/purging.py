@@ -5,9 +5,9 @@ from fastapi.responses import Response
 
 from ms4_es.application.custody.purging import Purge
 from ms4_es.errors import Problem, Refused
-from ms4_es.web.access import Supervisor
 from ms4_es.web.api import core
-from ms4_es.web.bodies import Json
+from ms4_es.web.visits.access import Supervisor
+from ms4_es.web.visits.bodies import Json
 
 router = APIRouter(
     prefix=core.router.prefix,

@@ -4,8 +4,8 @@ from fastapi import APIRouter
 from fastapi.responses import Response
 
 from ms4_es.law.ordinance.sentences import PackInWords
-from ms4_es.web.access import Reader
 from ms4_es.web.api import core
+from ms4_es.web.visits.access import Reader
 
 router = APIRouter(
     prefix=core.router.prefix,

@@ -11,17 +11,17 @@ from fastapi.responses import Response
 from ms4_es.application.recording.amending import Attachment, Preview
 from ms4_es.application.recording.guards import Unlawful
 from ms4_es.application.recording.outcome import Recorded
+from ms4_es.application.roles import Forbidden
 from ms4_es.documents.notices.drafting import Notice
 from ms4_es.errors import Problem, Refused, Unavailable
 from ms4_es.law.statement.model import Deadline, Finding, Statement
-from ms4_es.web.access import Visit
-from ms4_es.web.bodies import UPLOAD_LIMIT, Posted
-from ms4_es.web.failures import problems_of, status_of
 from ms4_es.web.forms.fields import Control, Values
 from ms4_es.web.forms.queries import queries_about, unclear_times
-from ms4_es.web.links import case_link, link
-from ms4_es.web.rendering import download, go_to, page
-from ms4_es.web.roles import Forbidden
+from ms4_es.web.replies.failures import problems_of, status_of
+from ms4_es.web.replies.links import case_link, link
+from ms4_es.web.replies.rendering import download, go_to, page
+from ms4_es.web.visits.access import Visit
+from ms4_es.web.visits.bodies import UPLOAD_LIMIT, Posted
 
 _LET_GO = "a file that you chose earlier is no longer kept; choose it again"
 
@@ -175,4 +175,4 @@ def _page(visit: Visit, form: Form, state: _State, status: int = 200) -> Respons
     context = {"labels": labels, "deadlines": _changed_deadlines(state.preview), "limit": UPLOAD_LIMIT // 2**20}
     faulty = {problem.field for problem in state.problems}
     unfolded = any(c.seldom and (c.name in faulty or c.read(state.values)) for c in form.controls)
-    return page(visit.request, "form", status, form=form, state=state, unfolded=unfolded, **context)
+    return page(visit.request, "forms/form", status, form=form, state=state, unfolded=unfolded, **context)

@@ -9,13 +9,12 @@ from fastapi.responses import Response
 from ms4_es.application import approvals
 from ms4_es.application.controls import proposals
 from ms4_es.application.controls.switching import CONTROLS_OFF
-from ms4_es.application.roles import login_of
+from ms4_es.application.roles import Forbidden, login_of
 from ms4_es.errors import LedgerError, Problem, Refused
-from ms4_es.web.access import Reader, Recorder, Supervisor, Visit, secret_of
-from ms4_es.web.bodies import SmallForm
-from ms4_es.web.failures import problems_of, status_of
-from ms4_es.web.rendering import go_to, page
-from ms4_es.web.roles import Forbidden
+from ms4_es.web.replies.failures import problems_of, status_of
+from ms4_es.web.replies.rendering import go_to, page
+from ms4_es.web.visits.access import Reader, Recorder, Supervisor, Visit, secret_of
+from ms4_es.web.visits.bodies import SmallForm
 
 router = APIRouter(prefix="/approvals")
 SHOWN = 50  # of a proposal's facts and cases
@@ -48,7 +47,9 @@ def _queue(visit: Visit, error: Exception | None = None) -> Response:
         waiting = [visit.ledger.proposal(number) for number in controls.waiting]
         decided = [(visit.ledger.proposal(each.fact.entry), each.operator) for each in latest]
     context = {"controls": controls, "waiting": waiting, "decided": decided, "off": CONTROLS_OFF.partition(" `")[0]}
-    return page(visit.request, "approvals", status_of(error) if error else 200, problems=_faults(error), **context)
+    return page(
+        visit.request, "controls/approvals", status_of(error) if error else 200, problems=_faults(error), **context
+    )
 
 
 @router.get("/{number}")
@@ -87,7 +88,7 @@ def _proposal(visit: Visit, number: int, error: Exception | None = None, reason:
             "own": login_of(account.name) == login_of(found.operator),
         }
     context |= {"proposal": found, "why_not": why_not, "reason": reason, "shown": SHOWN, "problems": _faults(error)}
-    return page(visit.request, "proposal", status_of(error) if error else 200, **context)
+    return page(visit.request, "controls/proposal", status_of(error) if error else 200, **context)
 
 
 def _pack_changes(visit: Visit, held: proposals.Held, known_at: int) -> list[str]:

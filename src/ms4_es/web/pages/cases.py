@@ -14,12 +14,12 @@ from ms4_es.application.reporting.today import named_rows
 from ms4_es.documents.rendering.drawing import timeline_svg
 from ms4_es.errors import Problem, Refused
 from ms4_es.law.statement.model import Statement
-from ms4_es.web.access import Reader, Visit
-from ms4_es.web.charts import balance_chart
 from ms4_es.web.forms.fields import split_when, town_names
-from ms4_es.web.links import paged
+from ms4_es.web.pages.charts import balance_chart
 from ms4_es.web.pages.notices import notices_offered, waiting_drafts
-from ms4_es.web.rendering import page
+from ms4_es.web.replies.links import paged
+from ms4_es.web.replies.rendering import page
+from ms4_es.web.visits.access import Reader, Visit
 
 router = APIRouter()
 PAGE_SIZE = 25
@@ -35,7 +35,7 @@ def cases(visit: Reader) -> Response:
     rows.sort(key=lambda row: (row["opened"], row["case"]), reverse=True)
     balances = {row[0]: row[-1] for row in visit.ledger.report("balances", town=town).rows}
     context = {"balances": balances, "towns": town_names(visit.session), "statuses": CASE_STATUSES}
-    return page(visit.request, "cases", found=paged(visit.request, rows, PAGE_SIZE), **context)
+    return page(visit.request, "cases/cases", found=paged(visit.request, rows, PAGE_SIZE), **context)
 
 
 @router.get("/cases/{case:path}")
@@ -64,7 +64,9 @@ def case_page(visit: Reader, case: str) -> Response:
             "party": party,
         },
     }
-    return page(visit.request, "case", 422 if problems else 200, statement=statement, problems=problems, **context)
+    return page(
+        visit.request, "cases/case", 422 if problems else 200, statement=statement, problems=problems, **context
+    )
 
 
 def _as_of(visit: Visit) -> str | None:

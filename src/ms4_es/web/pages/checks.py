@@ -9,12 +9,12 @@ from ms4_es.audit.results import RESULTS
 from ms4_es.domain.case import voids_in
 from ms4_es.domain.events import OfficeClosed
 from ms4_es.domain.zone import read_stored
-from ms4_es.web.access import Reader
-from ms4_es.web.audits import AT_ONCE, Asked, Run
 from ms4_es.web.forms.fields import town_names
-from ms4_es.web.links import changed
+from ms4_es.web.kept.audits import AT_ONCE, Asked, Run
 from ms4_es.web.pages.proofs import checkpoint_download, witnessing_shown
-from ms4_es.web.rendering import go_to, page, report_download
+from ms4_es.web.replies.links import changed
+from ms4_es.web.replies.rendering import go_to, page, report_download
+from ms4_es.web.visits.access import Reader
 
 router = APIRouter()
 FAULTS_SHOWN = 25  # of each test; the downloads hold them all
@@ -49,7 +49,7 @@ def audit(visit: Reader) -> Response:
         "since": head - found.known_at if found and not asked.known_at else 0,
         "reports": [*map(projection, _SAMPLED)],
     }
-    response = page(visit.request, "audit", audit=found, results=RESULTS, shown=FAULTS_SHOWN, **context)
+    response = page(visit.request, "proofs/audit", audit=found, results=RESULTS, shown=FAULTS_SHOWN, **context)
     if not found:
         response.headers["Refresh"] = "2"
     return response
@@ -71,7 +71,7 @@ def ledger_page(visit: Reader) -> Response:
         return checkpoint_download(visit)
     session, check = visit.session, visit.site.verify()
     if check.fault:  # nothing else that the ledger says can be relied on, or perhaps even read
-        return page(visit.request, "ledger")
+        return page(visit.request, "proofs/ledger")
     with session.database.reading():
         entries = [entry for town in session.towns(session.log.head()).values() for entry in town.entries]
         at = check.at.astimezone(session.home_zone().info).replace(second=0)
@@ -80,4 +80,4 @@ def ledger_page(visit: Reader) -> Response:
     closures = [(read_stored(each.fact.date), each) for each in live if isinstance(each.fact, OfficeClosed)]
     closures.sort(key=lambda closure: closure[0], reverse=True)
     context = {"rules": visit.ledger.rules(), "closures": closures, "towns": town_names(session)}
-    return page(visit.request, "ledger", at=at, limits=LIMITS, **context, **witnessing_shown(visit))
+    return page(visit.request, "proofs/ledger", at=at, limits=LIMITS, **context, **witnessing_shown(visit))

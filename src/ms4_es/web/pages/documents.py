@@ -4,18 +4,18 @@ from fastapi import APIRouter
 from fastapi.responses import Response
 
 from ms4_es.application.recording.outcome import Recorded
+from ms4_es.application.roles import require
 from ms4_es.application.withholding import markable_fields
 from ms4_es.documents.packet import assembly
 from ms4_es.documents.purged import printable
 from ms4_es.documents.rendering.content import clipped
 from ms4_es.domain.catalog import CONFIDENTIAL_FIELD
 from ms4_es.domain.events import EvidenceAttached, WithholdingMarked
-from ms4_es.web.access import Clerk, Reader, Visit
-from ms4_es.web.bodies import Upload
 from ms4_es.web.forms.fields import Control, Options, label_of
 from ms4_es.web.forms.flow import Form, Sent, answer, show
-from ms4_es.web.rendering import chosen_format, download
-from ms4_es.web.roles import require
+from ms4_es.web.replies.rendering import chosen_format, download
+from ms4_es.web.visits.access import Clerk, Reader, Visit
+from ms4_es.web.visits.bodies import Upload
 
 router = APIRouter()
 _INTRO = (

@@ -15,13 +15,13 @@ from ms4_es.domain.catalog import CONFIDENTIAL_FIELD, fields_of, given_fields
 from ms4_es.domain.events import Opening
 from ms4_es.errors import Problem, Refused
 from ms4_es.law.statement.narration import summary, value_told
-from ms4_es.store.own_entries import digest_in, purges
-from ms4_es.store.streams import stream_entries
-from ms4_es.web.access import Reader, Visit, Voider
-from ms4_es.web.bodies import Upload
+from ms4_es.store.lookups.own_entries import digest_in, purges
+from ms4_es.store.lookups.streams import stream_entries
 from ms4_es.web.forms.fields import Control, Values, controls_for, known_in, known_to, label_of, packs_today, town_names
 from ms4_es.web.forms.flow import Form, Sent, answer, show
-from ms4_es.web.rendering import download, go_to, page
+from ms4_es.web.replies.rendering import download, go_to, page
+from ms4_es.web.visits.access import Reader, Visit, Voider
+from ms4_es.web.visits.bodies import Upload
 
 router = APIRouter(prefix="/entries/{number}")
 _VOID = (
@@ -58,7 +58,7 @@ def entry_page(visit: Reader, number: int) -> Response:
         "purgeable": digest_in(entry) and not purge,
         "correctable": amending.is_correctable(entry),
     }
-    return page(visit.request, "entry", entry=entry, fields=fields, **context)
+    return page(visit.request, "cases/entry", entry=entry, fields=fields, **context)
 
 
 @router.get("/file")

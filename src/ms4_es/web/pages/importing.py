@@ -8,19 +8,19 @@ from fastapi import APIRouter
 from fastapi.responses import Response
 
 from ms4_es.application.recording.amending import Attachment
+from ms4_es.application.roles import Forbidden, require_for
 from ms4_es.documents.exports.tabular import MEDIA_TYPES
 from ms4_es.errors import NotFound, Refused
 from ms4_es.intake.importing import Imported
 from ms4_es.intake.maps.reconciling import ABSENT
 from ms4_es.intake.template import template
-from ms4_es.web.access import Clerk, Visit
-from ms4_es.web.bodies import UPLOAD_LIMIT, Posted, Upload
-from ms4_es.web.failures import problems_of, status_of
 from ms4_es.web.forms.fields import Control, town_names
 from ms4_es.web.forms.flow import hold_files
-from ms4_es.web.rendering import download, go_to, page
-from ms4_es.web.roles import Forbidden, require_for
-from ms4_es.web.uploads import saved
+from ms4_es.web.replies.failures import problems_of, status_of
+from ms4_es.web.replies.rendering import download, go_to, page
+from ms4_es.web.visits.access import Clerk, Visit
+from ms4_es.web.visits.bodies import UPLOAD_LIMIT, Posted, Upload
+from ms4_es.web.visits.uploads import saved
 
 router = APIRouter(prefix="/import")
 SHOWN = 50  # of the findings, skipped rows and differences
@@ -65,7 +65,7 @@ def import_file(visit: Clerk, posted: Upload) -> Response:
         return _form(visit, posted, held, error)
     if result.pending:
         return go_to(f"/approvals/{result.pending}?proposed=yes")
-    return page(visit.request, "imported", result=result, held=held, posted=posted, shown=SHOWN, absent=ABSENT)
+    return page(visit.request, "imports/imported", result=result, held=held, posted=posted, shown=SHOWN, absent=ABSENT)
 
 
 def _imported(visit: Visit, posted: Posted, held: Held) -> Imported:
@@ -105,4 +105,4 @@ def _form(visit: Visit, posted: Posted, held: Held, error: Exception | None = No
         "values": posted.values,
         "limit": UPLOAD_LIMIT // 2**20,
     }
-    return page(visit.request, "import", status, problems=problems, held=held, **context)
+    return page(visit.request, "imports/import", status, problems=problems, held=held, **context)

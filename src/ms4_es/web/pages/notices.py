@@ -13,13 +13,13 @@ from ms4_es.domain.events import EvidenceAttached
 from ms4_es.domain.wording import brief, quoted, suggestion
 from ms4_es.errors import NotFound, Problem, Refused
 from ms4_es.law.statement.model import Statement
-from ms4_es.web.access import Clerk, Visit
-from ms4_es.web.bodies import Posted, Upload
-from ms4_es.web.drafts import Draft
 from ms4_es.web.forms.fields import Control, as_required_by, controls_for, known_in
 from ms4_es.web.forms.flow import Form, Sent, answer, show
-from ms4_es.web.links import case_link
-from ms4_es.web.rendering import download, go_to
+from ms4_es.web.kept.drafts import Draft
+from ms4_es.web.replies.links import case_link
+from ms4_es.web.replies.rendering import download, go_to
+from ms4_es.web.visits.access import Clerk, Visit
+from ms4_es.web.visits.bodies import Posted, Upload
 
 router = APIRouter()
 # It is required, since "now" would differ between the notice that is downloaded and the one that is kept.

@@ -7,10 +7,10 @@ from ms4_es.application.reporting.today import LISTS, SOON_DAYS, today
 from ms4_es.documents.exports.totals import totals_of
 from ms4_es.domain.wording import quoted, suggestion
 from ms4_es.errors import NotFound
-from ms4_es.web.access import Reader
 from ms4_es.web.forms.fields import town_names
-from ms4_es.web.links import paged
-from ms4_es.web.rendering import page
+from ms4_es.web.replies.links import paged
+from ms4_es.web.replies.rendering import page
+from ms4_es.web.visits.access import Reader
 
 router = APIRouter()
 SHOWN = 8  # of each list; the rest are on its own page
@@ -25,7 +25,7 @@ def overview(visit: Reader) -> Response:
         "balance": totals_of(visit.ledger.report("balances", town=town))[-1],
         "towns": town_names(visit.session),
     }
-    return page(visit.request, "overview", town=town, soon=SOON_DAYS, shown=SHOWN, **context)
+    return page(visit.request, "today/overview", town=town, soon=SOON_DAYS, shown=SHOWN, **context)
 
 
 @router.get("/today/{name}")
@@ -34,4 +34,4 @@ def whole_list(visit: Reader, name: str) -> Response:
         raise NotFound(f"Today has no list {quoted(name)}; {suggestion(name, LISTS)}")
     town = visit.asked("town")
     found = paged(visit.request, today(visit.session, town=town).lists[name], PAGE_SIZE)
-    return page(visit.request, "today_list", title=LISTS[name], name=name, found=found, town=town)
+    return page(visit.request, "today/today_list", title=LISTS[name], name=name, found=found, town=town)

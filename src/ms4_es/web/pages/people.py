@@ -5,8 +5,8 @@ from fastapi.responses import Response
 
 from ms4_es.application.reporting.today import named_rows
 from ms4_es.domain.wording import squashed
-from ms4_es.web.access import Reader
-from ms4_es.web.rendering import page
+from ms4_es.web.replies.rendering import page
+from ms4_es.web.visits.access import Reader
 
 router = APIRouter()
 
@@ -31,4 +31,4 @@ def person(visit: Reader) -> Response:
         )
     ]
     ids = sorted({row["respondent_id"] for row in found if row["respondent_id"]})
-    return page(visit.request, "people", name=name, id=id, rows=found, ids=ids, clocks=clocks)
+    return page(visit.request, "cases/people", name=name, id=id, rows=found, ids=ids, clocks=clocks)

@@ -13,8 +13,8 @@ from ms4_es.application.custody.checkpoints import text_in
 from ms4_es.application.custody.witnessing import kept
 from ms4_es.documents.exports.text import json_text
 from ms4_es.errors import NotFound
-from ms4_es.web.access import Reader, Visit
-from ms4_es.web.rendering import download
+from ms4_es.web.replies.rendering import download
+from ms4_es.web.visits.access import Reader, Visit
 
 router = APIRouter()
 

@@ -7,10 +7,10 @@ from ms4_es.advisories import advise
 from ms4_es.application.custody.purging import OUT_OF_REACH, purgeable, still_held_told
 from ms4_es.application.recording.outcome import Recorded
 from ms4_es.domain.events import EvidenceAttached
-from ms4_es.web.access import Supervisor, Visit
-from ms4_es.web.bodies import Upload
 from ms4_es.web.forms.fields import Control
 from ms4_es.web.forms.flow import Form, Sent, answer, show
+from ms4_es.web.visits.access import Supervisor, Visit
+from ms4_es.web.visits.bodies import Upload
 
 router = APIRouter()
 _GROUNDS = (

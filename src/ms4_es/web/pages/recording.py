@@ -8,18 +8,18 @@ from fastapi.responses import Response
 
 from ms4_es.application.recording.amending import Preview
 from ms4_es.application.recording.outcome import Recorded
+from ms4_es.application.roles import require_for
 from ms4_es.application.session import named
 from ms4_es.domain.catalog import CASE_FIELDS, FACT_TYPES, FieldSpec, fact_type, fields_of, title_of
 from ms4_es.domain.events import Bookkeeping, EntryVoided, Event, NoteAdded, OfficeClosed, Opening
 from ms4_es.domain.events.base import Stage
 from ms4_es.errors import NotFound, Problem, Refused
-from ms4_es.web.access import Clerk, Recorder, Visit
-from ms4_es.web.bodies import Upload
 from ms4_es.web.forms.fields import Control, as_required_by, controls_for, known_in, known_to, packs_today, town_names
 from ms4_es.web.forms.flow import Form, Sent, answer, recorded_as, show
 from ms4_es.web.pages.books.forms import books_form
-from ms4_es.web.rendering import page
-from ms4_es.web.roles import require_for
+from ms4_es.web.replies.rendering import page
+from ms4_es.web.visits.access import Clerk, Recorder, Visit
+from ms4_es.web.visits.bodies import Upload
 
 router = APIRouter()
 _CASE = FieldSpec("case", "name", True, "Your own number for the case, such as W-2026-014. It can't be changed")
@@ -40,13 +40,13 @@ def choose(visit: Clerk) -> Response:
     case = visit.asked("case")
     kinds = sorted(FACT_TYPES.values(), key=lambda kind: kind.stage)
     if case is None:
-        return page(visit.request, "new_case", kinds=[kind for kind in kinds if issubclass(kind, Opening)])
+        return page(visit.request, "cases/new_case", kinds=[kind for kind in kinds if issubclass(kind, Opening)])
     offered = [kind for kind in kinds if not (kind.of_town or kind is EntryVoided)]
     by_stage = groupby(offered, key=lambda kind: max(stage for stage in _GROUPS if stage <= kind.stage))
     statement = visit.ledger.statement(case)
     groups = {"Likely next": [FACT_TYPES[name] for name in statement.next_steps]}
     groups |= {_GROUPS[stage]: [*own] for stage, own in by_stage}
-    return page(visit.request, "choose", statement=statement, groups=groups)
+    return page(visit.request, "cases/choose", statement=statement, groups=groups)
 
 
 @router.get("/record/{type_name}")

@@ -15,11 +15,11 @@ from ms4_es.documents.exports.workpaper import particulars
 from ms4_es.domain.wording import brief
 from ms4_es.errors import Problem, Refused
 from ms4_es.projection import Report
-from ms4_es.web.access import Reader, Visit
-from ms4_es.web.charts import daily_charts
 from ms4_es.web.forms.fields import town_names
-from ms4_es.web.links import changed, paged
-from ms4_es.web.rendering import go_to, page, report_download
+from ms4_es.web.pages.charts import daily_charts
+from ms4_es.web.replies.links import changed, paged
+from ms4_es.web.replies.rendering import go_to, page, report_download
+from ms4_es.web.visits.access import Reader, Visit
 
 router = APIRouter()
 PAGE_SIZE, MOST_PRINTED = 100, 10_000
@@ -97,7 +97,7 @@ def reports(visit: Reader) -> Response:
         "ties": _ties(visit) if dated else (),
         "carried": _carried(visit),
     }
-    return page(visit.request, "reports", **context)
+    return page(visit.request, "reports/reports", **context)
 
 
 @router.get("/reports/{name}")
@@ -124,4 +124,4 @@ def report_page(visit: Reader, name: str) -> Response:
         "clocks": clocks if any(map(visit.asked, ("as_of", "known_at", "to"))) else {},
         "carried": _carried(visit),
     }
-    return page(visit.request, "report", report=report, **context)
+    return page(visit.request, "reports/report", report=report, **context)

@@ -6,8 +6,8 @@ from fastapi import APIRouter
 from fastapi.responses import Response
 
 from ms4_es.law.ordinance.phrases import BASES, COUNTING
-from ms4_es.web.access import Reader
-from ms4_es.web.rendering import page
+from ms4_es.web.replies.rendering import page
+from ms4_es.web.visits.access import Reader
 
 router = APIRouter()
 

@@ -6,13 +6,13 @@ import secrets
 from fastapi import APIRouter, Request
 from fastapi.responses import Response
 
+from ms4_es.application.roles import Forbidden
 from ms4_es.application.users import SHORTEST_PASSWORD, Accounts, LockedOut, WrongPassword
 from ms4_es.errors import Problem, Refused
-from ms4_es.web.access import Reader, Visit, form_token, secret_of, site_of
-from ms4_es.web.bodies import SmallForm
-from ms4_es.web.failures import problems_of, status_of
-from ms4_es.web.rendering import go_to, page
-from ms4_es.web.roles import Forbidden
+from ms4_es.web.replies.failures import problems_of, status_of
+from ms4_es.web.replies.rendering import go_to, page
+from ms4_es.web.visits.access import Reader, Visit, form_token, secret_of, site_of
+from ms4_es.web.visits.bodies import SmallForm
 
 router = APIRouter()
 _USED = "that link has been used, or is from an earlier run; start `ms4 serve` again for a new one"
@@ -76,7 +76,7 @@ def change_password(visit: Reader, posted: SmallForm) -> Response:
 
 def _password_form(visit: Visit, error: Exception | None = None) -> Response:
     status, problems = (status_of(error), problems_of(error)) if error else (200, ())
-    return page(visit.request, "password", status, problems=problems, shortest=SHORTEST_PASSWORD)
+    return page(visit.request, "accounts/password", status, problems=problems, shortest=SHORTEST_PASSWORD)
 
 
 def _sign_in_form(request: Request, error: Exception | None, name: str = "") -> Response:
@@ -84,7 +84,7 @@ def _sign_in_form(request: Request, error: Exception | None, name: str = "") -> 
     secret, has_accounts = secret_of(request) or secrets.token_urlsafe(32), bool(site_of(request).accounts.all())
     status, problems = (status_of(error), problems_of(error)) if error else (200, ())
     context = {"token": form_token(secret), "name": name, "has_accounts": has_accounts, "next": _next(request)}
-    response = page(request, "sign_in", status, problems=problems, **context)
+    response = page(request, "accounts/sign_in", status, problems=problems, **context)
     return response if secret_of(request) else _with_cookie(request, response, secret)
 
 

@@ -20,8 +20,8 @@ from ms4_es.application.custody.witnessing.cosignatures import cosignatures_on
 from ms4_es.application.custody.witnessing.evidence import attestations_of
 from ms4_es.application.session import LedgerSession
 from ms4_es.errors import Damaged, LedgerError, Unavailable
+from ms4_es.store.lookups.recorded_times import TOLERANCE
 from ms4_es.store.merkle import Tree
-from ms4_es.store.recorded_times import TOLERANCE
 
 
 @dataclass(frozen=True, slots=True)

@@ -14,7 +14,7 @@ from typing import Literal
 
 from ms4_es.application.session import LedgerSession
 from ms4_es.domain.wording import sentence
-from ms4_es.store.recorded_times import TOLERANCE, entries_named, stamp
+from ms4_es.store.lookups.recorded_times import TOLERANCE, entries_named, stamp
 
 _RECORDED_AT = re.compile(rb'"recorded_at":"([^"]*)"')
 

@@ -11,7 +11,7 @@ from ms4_es.domain.catalog import CONFIDENTIAL_FIELD
 from ms4_es.domain.entry import AnyEntry
 from ms4_es.domain.events import EvidenceAttached, WithholdingMarked
 from ms4_es.errors import LedgerError
-from ms4_es.store.own_entries import purges
+from ms4_es.store.lookups.own_entries import purges
 
 IN_CONFIDENCE = "It names the complainant, whom the town's ledger keeps in confidence."
 _PURGED = (

@@ -5,7 +5,7 @@ import zipfile
 from collections.abc import Callable
 from xml.parsers import expat
 
-from ms4_es.application.recording.outcome import Progress
+from ms4_es.application.workers import Progress
 from ms4_es.intake import limits
 
 _BLOCK = 2**20

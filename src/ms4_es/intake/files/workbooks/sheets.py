@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import datetime, time
 
-from ms4_es.application.recording.outcome import Progress
+from ms4_es.application.workers import Progress
 from ms4_es.domain.wording import counted, listed, quoted, suggestion
 from ms4_es.errors import LedgerError
 from ms4_es.intake.files.header import find_header, no_header

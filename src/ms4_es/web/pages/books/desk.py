@@ -10,9 +10,9 @@ from fastapi.responses import Response
 
 from ms4_es.application.books.closing import last_close
 from ms4_es.law.ordinance.town import Town
-from ms4_es.web.access import Reader, Visit
 from ms4_es.web.forms.fields import town_names
-from ms4_es.web.rendering import download, page
+from ms4_es.web.replies.rendering import download, page
+from ms4_es.web.visits.access import Reader, Visit
 
 router = APIRouter(prefix="/books")
 SHOWN = 15  # receipts in each list

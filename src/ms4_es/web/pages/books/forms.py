@@ -15,12 +15,12 @@ from ms4_es.domain.events.books import CHARTS, DEPOSITS, LedgerAccount
 from ms4_es.domain.money import dollars
 from ms4_es.domain.wording import brief, plain, sentence
 from ms4_es.errors import Problem, Refused
-from ms4_es.store.streams import stream_entries
-from ms4_es.web.access import Visit
+from ms4_es.store.lookups.streams import stream_entries
 from ms4_es.web.forms.fields import Control, Options, controls_for, town_names
 from ms4_es.web.forms.flow import Form, Sent
-from ms4_es.web.links import link
 from ms4_es.web.pages.books.desk import rows_of, today_in, town_asked
+from ms4_es.web.replies.links import link
+from ms4_es.web.visits.access import Visit
 
 _PAIRS = 3  # of a case and its amount; more are written as lines
 _MOST_OFFERED = 1000

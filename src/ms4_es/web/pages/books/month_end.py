@@ -11,16 +11,16 @@ from ms4_es.application.books.reconciling import TRANSIT_DAYS
 from ms4_es.application.recording.amending import Attachment
 from ms4_es.application.roles import require_for
 from ms4_es.errors import Problem, Refused
-from ms4_es.web.access import Clerk, Reader, Supervisor, Visit
-from ms4_es.web.bodies import Posted, Upload
-from ms4_es.web.failures import problems_of, status_of
 from ms4_es.web.forms.fields import Control, town_names
 from ms4_es.web.forms.flow import hold_files
-from ms4_es.web.links import link
 from ms4_es.web.pages.books.desk import today_in, town_asked
 from ms4_es.web.pages.importing import FILE_CONTROLS
-from ms4_es.web.rendering import go_to, page
-from ms4_es.web.uploads import saved
+from ms4_es.web.replies.failures import problems_of, status_of
+from ms4_es.web.replies.links import link
+from ms4_es.web.replies.rendering import go_to, page
+from ms4_es.web.visits.access import Clerk, Reader, Supervisor, Visit
+from ms4_es.web.visits.bodies import Posted, Upload
+from ms4_es.web.visits.uploads import saved
 
 router = APIRouter(prefix="/books")
 _CHOICES = (

@@ -8,12 +8,12 @@ from ms4_es.application.recording.outcome import Recorded
 from ms4_es.domain.money import dollars
 from ms4_es.domain.wording import brief
 from ms4_es.errors import Problem, Refused
-from ms4_es.web.access import Recorder, Visit
-from ms4_es.web.bodies import Upload
 from ms4_es.web.forms.fields import Control
 from ms4_es.web.forms.flow import Form, Sent, answer, show
 from ms4_es.web.pages.hearings.sitting import back_to_the_hearing
 from ms4_es.web.pages.hearings.weighing import LETTERS, Weighing
+from ms4_es.web.visits.access import Recorder, Visit
+from ms4_es.web.visits.bodies import Upload
 
 router = APIRouter()
 

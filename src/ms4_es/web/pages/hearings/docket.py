@@ -8,11 +8,11 @@ from fastapi.responses import Response
 
 from ms4_es.application.reporting.today import named_rows
 from ms4_es.domain.wording import clock_time
-from ms4_es.law.procedure.docket import MATTERS
-from ms4_es.web.access import Reader
+from ms4_es.law.procedure.hearings.docket import MATTERS
 from ms4_es.web.forms.fields import town_names
-from ms4_es.web.links import paged
-from ms4_es.web.rendering import page
+from ms4_es.web.replies.links import paged
+from ms4_es.web.replies.rendering import page
+from ms4_es.web.visits.access import Reader
 
 router = APIRouter()
 PAGE_SIZE = 200
@@ -44,4 +44,4 @@ def docket(visit: Reader) -> Response:
         "choices": {name: {each: each for each in own} for name, own in choices.items()},
         "towns": town_names(visit.session),
     }
-    return page(visit.request, "docket", report=report, found=found, matters=MATTERS, **context)
+    return page(visit.request, "hearings/docket", report=report, found=found, matters=MATTERS, **context)

@@ -9,19 +9,19 @@ from fastapi import APIRouter
 from fastapi.responses import Response
 
 from ms4_es.application.hearings.sitting import Sitting, sitting_in
+from ms4_es.application.roles import require_for
 from ms4_es.domain import events as e
 from ms4_es.domain.catalog import FACT_TYPES, fields_of
 from ms4_es.domain.money import dollars
 from ms4_es.domain.wording import quoted, suggestion
 from ms4_es.errors import NotFound, Problem, Refused
-from ms4_es.law.procedure.docket import MATTERS
-from ms4_es.web.access import Reader, Recorder, Visit
-from ms4_es.web.bodies import Posted, Upload
+from ms4_es.law.procedure.hearings.docket import MATTERS
 from ms4_es.web.forms.fields import Values, controls_for, known_in
 from ms4_es.web.forms.flow import Form, Sent, answer, show
-from ms4_es.web.links import case_link
-from ms4_es.web.rendering import go_to, page
-from ms4_es.web.roles import require_for
+from ms4_es.web.replies.links import case_link
+from ms4_es.web.replies.rendering import go_to, page
+from ms4_es.web.visits.access import Reader, Recorder, Visit
+from ms4_es.web.visits.bodies import Posted, Upload
 
 router = APIRouter()
 # Each step's title, the part of the page that shows it, and how it words some of its fields.
@@ -56,11 +56,11 @@ def _sitting(visit: Visit, case: str) -> Sitting | None:
 @router.get("/hearings/{case:path}")
 def hearing_page(visit: Reader, case: str) -> Response:
     if not (sitting := _sitting(visit, case)):
-        return page(visit.request, "no_hearing", case=case)
+        return page(visit.request, "hearings/no_hearing", case=case)
     if step := visit.asked("step"):
         return show(visit, _form(visit, sitting, step))
     context = {"matters": MATTERS, "capacities": fields_of(e.AppearanceEntered)["capacity"].choices, "new_id": uuid4}
-    return page(visit.request, "hearing", sitting=sitting, statement=sitting.statement, **context)
+    return page(visit.request, "hearings/hearing", sitting=sitting, statement=sitting.statement, **context)
 
 
 @router.post("/hearings/{case:path}")

@@ -8,8 +8,8 @@ from ms4_es.application.hearings.contentions import MOST_CONTENTIONS
 from ms4_es.application.hearings.versions import Contest
 from ms4_es.application.hearings.weighing import Combination
 from ms4_es.intake.contentions import contentions_in
-from ms4_es.web.access import Visit
-from ms4_es.web.links import case_link
+from ms4_es.web.replies.links import case_link
+from ms4_es.web.visits.access import Visit
 
 LETTERS = "ABCDEFGH"[:MOST_CONTENTIONS]
 RECORD = "record"  # the version that assumes nothing

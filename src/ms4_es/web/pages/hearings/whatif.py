@@ -17,12 +17,12 @@ from ms4_es.domain.wording import plain, sentence
 from ms4_es.errors import Problem, Refused
 from ms4_es.law.ordinance.rules import READINGS
 from ms4_es.law.statement.model import Statement
-from ms4_es.web.access import Reader
 from ms4_es.web.forms.fields import split_when
 from ms4_es.web.pages.hearings.contesting import ASSUMABLE, OFTEN_SAID, Contesting, contestable, unused
 from ms4_es.web.pages.hearings.lanes import Side, draw
 from ms4_es.web.pages.hearings.weighing import LETTERS, RECORD, Weighing, letters_of
-from ms4_es.web.rendering import go_to, page
+from ms4_es.web.replies.rendering import go_to, page
+from ms4_es.web.visits.access import Reader
 
 router = APIRouter()
 LISTED_WHOLE = 16  # with more combinations than this, those that come out alike share a row
@@ -94,7 +94,9 @@ def whatif(visit: Reader, case: str) -> Response:
     words = {each.__name__: each for each in (change_told, findings_named, weight_told, worth_told, letters_of)}
     context |= words | {"letters": LETTERS, "record": RECORD}
     status = 422 if problems else 200
-    return page(visit.request, "whatif", status, weighing=weighing, answer=answer, statement=statement, **context)
+    return page(
+        visit.request, "hearings/whatif", status, weighing=weighing, answer=answer, statement=statement, **context
+    )
 
 
 def _fullest(versions: dict[Combination, Version]) -> Combination:

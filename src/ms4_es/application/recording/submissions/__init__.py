@@ -1,0 +1,1 @@
+"""Reads what was submitted into filings, each with its case, its town and its event."""

@@ -1,0 +1,1 @@
+"""From an appeal to a judgment."""

@@ -1,0 +1,115 @@
+"""From the notice of an assessment to a judgment (Conn. Gen. Stat. § 7-152c(f) and (g))."""
+
+from collections.abc import Iterator, Sequence
+from datetime import date
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from ms4_es.domain import events as e
+from ms4_es.domain.case.chronology import AnyFact, is_a
+from ms4_es.domain.case.standing import Appeal
+from ms4_es.law.enforcement.citations import latest_standing
+from ms4_es.law.findings import Found, case_rule
+from ms4_es.law.position import PartyPosition
+from ms4_es.law.procedure.hearings.appeals import exercised, late_appeals
+from ms4_es.law.record import CaseRecord
+from ms4_es.law.time.deadlines import DeadlineState, period_deadline
+from ms4_es.law.time.periods import day_told
+
+
+class _Assessment(Struct, frozen=True):
+    """One hearing's decision, whose first notice starts both periods."""
+
+    right: DeadlineState
+    filing: DeadlineState | None
+    appeals: list[Appeal]
+    filed: AnyFact | None
+    vacating: AnyFact | None
+
+
+def _assessments(record: CaseRecord) -> Iterator[_Assessment]:
+    rounds: list[list[AnyFact]] = [[]]
+    steps: Sequence[AnyFact] = record.of(
+        e.DecisionEntered, e.AssessmentNoticeSent, e.AssessmentFiled, e.JudgmentEntered
+    )
+    for act in steps:
+        if type(act.fact) is e.DecisionEntered and act.fact.kind == "hearing":
+            rounds.append([])
+        rounds[-1].append(act)
+    for acts, following in zip(rounds, [*rounds[1:], None], strict=True):
+        if acts and (assessment := _assessment(record, acts, following[0] if following else None)):
+            yield assessment
+
+
+def _assessment(record: CaseRecord, acts: list[AnyFact], following: AnyFact | None) -> _Assessment | None:
+    first = acts[0]
+    notice = next((act for act in acts if type(act.fact) is e.AssessmentNoticeSent), None)
+    assessed = is_a(first, e.DecisionEntered) and first.fact.kind == "hearing" and first.fact.outcome != "not_liable"
+    trigger, start = notice or first, record.point(notice) if notice else None
+    right = period_deadline(record.town, "court_appeal", trigger, start) if notice or assessed else None
+    if right is None:
+        return None
+    right = right.noting("It runs from the first notice of the assessment. A second does not restart it.")
+    filing = period_deadline(record.town, "court_filing", trigger, start)
+    if filing and right.due:
+        note = f"It may be filed from {day_told(right.due.day + 1)}, once the time to appeal has ended."
+        filing = replace(filing.noting(note), not_before=right.due.day + 1)
+    appeals = [
+        each
+        for each in record.appeals
+        if each.kind == "court"
+        and each.filed.may_follow(first)
+        and (not following or each.filed.index < following.index)
+    ]
+    filed = next((act for act in acts if type(act.fact) in (e.AssessmentFiled, e.JudgmentEntered)), None)
+    return _Assessment(right, filing, appeals, filed, record.vacating_of(first))
+
+
+def court_deadlines(position: PartyPosition) -> Iterator[DeadlineState]:
+    for each in _assessments(position.record):
+        if each.vacating and not each.appeals:
+            yield each.right.settled("moot", "The decision was vacated.", each.vacating)
+        else:
+            yield from exercised(position.record, [(each.right, each.appeals)])
+        if each.filing:
+            yield _time_to_file(position, each, each.filing)
+
+
+def _time_to_file(position: PartyPosition, assessment: _Assessment, filing: DeadlineState) -> DeadlineState:
+    appeal = latest_standing(assessment.appeals)
+    if assessment.filed:
+        return filing.done(assessment.filed)
+    if assessment.vacating:
+        return filing.settled("moot", "The decision was vacated.", assessment.vacating)
+    if appeal and appeal.ended:
+        return filing.settled("moot", "The court has decided the appeal.", appeal.ended)
+    if appeal:
+        return filing.settled("stayed", "An appeal to the court stays it.", appeal.filed)
+    return replace(
+        filing.noting("It is needed for as long as any fine is unpaid."), moot_until=position.fines_paid_until
+    )
+
+
+@case_rule("periods.court_appeal", e.AppealFiled)
+def court_appeal_in_time(position: PartyPosition) -> Iterator[Found]:
+    """An appeal to the court comes within its period."""
+    for each in _assessments(position.record):
+        yield from late_appeals(position.record, [(each.right, each.appeals)])
+
+
+@case_rule("periods.court_filing", e.AssessmentFiled, e.JudgmentEntered)
+def filed_after_the_time_to_appeal(position: PartyPosition) -> Iterator[Found]:
+    """An assessment goes to court only once the respondent can no longer appeal."""
+    for each in _assessments(position.record):
+        filing, filed = each.filing, each.filed
+        if (
+            filing
+            and filed
+            and filing.not_before
+            and filed.day < filing.not_before
+            and not latest_standing(each.appeals)
+        ):
+            message = f"{position.record.told(filed)} came while the respondent could still appeal."
+            lawful = date.fromordinal(filing.not_before)
+            yield Found("filing_premature", message, filed, cite=filing.cite, lawful_from=lawful)

@@ -1,0 +1,74 @@
+"""Whether a default might be entered, and for how much (Conn. Gen. Stat. § 7-152c(d) and (e))."""
+
+from collections.abc import Iterator
+from datetime import date
+
+from ms4_es.domain import events as e
+from ms4_es.domain.case.chronology import AnyFact, is_a
+from ms4_es.domain.case.standing import Decision, same_subject
+from ms4_es.domain.money import cents, dollars
+from ms4_es.domain.wording import spoken
+from ms4_es.domain.zone import Day
+from ms4_es.law.findings import Found, rule
+from ms4_es.law.position import PartyPosition
+from ms4_es.law.procedure.hearings.hearing import hearing_requests
+from ms4_es.law.record import CaseRecord
+
+
+def _is_default(decision: Decision, record: CaseRecord) -> bool:
+    fact = decision.fact
+    return (fact.outcome, fact.kind) == ("default", "hearing") and "default" in record.pack(decision).sections
+
+
+@rule("sections.default", e.DecisionEntered)
+def default_after_a_lapse(decision: Decision, position: PartyPosition) -> Iterator[Found]:
+    """A default needs a failure to appear, or a lapsed right to a hearing with none still open or in use."""
+    if not _is_default(decision, position.record):
+        return
+    then = position.as_things_stood(decision)
+    hearings = [act for act in then.record.of(e.HearingHeld) if act.fact.kind == "hearing"]
+    if hearings and not hearings[-1].fact.appeared:
+        yield from _no_show_in_time(then.record, decision, hearings[-1])
+        return
+    ended = {each.filed for each in then.record.appeals if each.ended and each.ended is not decision}
+    lapsed = False
+    waits: list[Day | None] = []  # the day from which each other right will have lapsed, if it can
+    for right in hearing_requests(then):
+        if not is_a(right.trigger, e.CitationIssued) or same_subject(decision.fact.number, right.trigger.fact.number):
+            if right.outcome == "met" and right.answer not in ended:
+                waits.append(None)
+            elif right.due and right.outcome != "moot":
+                lapsed = lapsed or decision.latest > right.due.at
+                waits += [] if decision.latest > right.due.at else [right.due.day + 1]
+    if waits or not lapsed:
+        lawful = date.fromordinal(max(filter(None, waits))) if waits and None not in waits else None
+        message = "A default needs the time to ask for a hearing to have lapsed unused, or a failure to appear."
+        yield Found("default_premature", message, decision, lawful_from=lawful)
+
+
+@rule("sections.default", e.DecisionEntered)
+def default_within_the_demand(decision: Decision, position: PartyPosition) -> Iterator[Found]:
+    """A default is for no more than the demand notice stated."""
+    if not _is_default(decision, position.record):
+        return
+    then = position.as_things_stood(decision)
+    demands = then.record.of(e.DemandNoticeSent)
+    if demands and (stated := demands[-1].fact.amount):
+        fixed = next(each.fixed_at for each in then.account.adjustments if each.act is decision)
+        if (over := fixed - then.account.totals(demands[-1].at).paid - cents(stated)) > 0:
+            message = f"The default is {dollars(over)} above the {dollars(cents(stated))} in the demand notice."
+            yield Found("default_exceeds_notice", message, decision, [demands[-1]], amount=over)
+
+
+def _no_show_in_time(record: CaseRecord, decision: Decision, held: AnyFact) -> Iterator[Found]:
+    """Nobody fails to appear before the time for which the hearing was noticed."""
+    earlier = [each.fact for each in record.acts if each.index < held.index]
+    times = [
+        fact.hearing_at
+        for fact in earlier
+        if isinstance(fact, (e.HearingScheduled, e.HearingContinued)) and fact.kind == "hearing"
+    ]
+    if times and held.latest < record.zone.span(times[-1])[0]:
+        noticed = record.zone.read(times[-1])
+        message = f"The failure to appear was recorded before the hearing's noticed time, {spoken(noticed)}."
+        yield Found("default_premature", message, decision, [held], about="early no-show", lawful_from=noticed)

@@ -1,0 +1,193 @@
+"""The right to a hearing, its date and its officer (Conn. Gen. Stat. § 7-152c(b) to (e); Norwich § 21-147(b))."""
+
+from collections.abc import Iterator
+from datetime import date
+
+from msgspec.structs import replace
+
+from ms4_es.domain import events as e
+from ms4_es.domain.case.chronology import AnyFact, DatedFact, is_a
+from ms4_es.domain.case.standing import Appeal, Decision, appeals_in, same_subject
+from ms4_es.domain.wording import plain, spoken, squashed
+from ms4_es.domain.zone import read_stored
+from ms4_es.law.enforcement.citations import appeals_of
+from ms4_es.law.enforcement.service_of_process import deadline_from
+from ms4_es.law.findings import Found, case_rule, rule
+from ms4_es.law.position import PartyPosition
+from ms4_es.law.procedure.hearings.appeals import Right, exercised, late_appeals
+from ms4_es.law.record import CaseRecord
+from ms4_es.law.time.deadlines import DeadlineState, period_deadline
+from ms4_es.law.time.periods import day_told, period_end, span_told
+
+
+def hearing_requests(position: PartyPosition) -> Iterator[DeadlineState]:
+    return exercised(position.record, [*_rights(position)])
+
+
+def _rights(position: PartyPosition) -> Iterator[Right]:
+    """The time to ask runs from the citation or from the demand notice, as the pack says."""
+    record, demands = position.record, position.record.of(e.DemandNoticeSent)
+    for citation in position.citations:
+        if record.pack(citation.act).hearings.requested_after == "citation":
+            right = deadline_from(record, "hearing_request", citation.served, citation.subject)
+        elif not (demands and demands[-1].may_follow(citation.act)):
+            right = period_deadline(record.town, "hearing_request", citation.act, None, citation.subject)
+            right = right and right.noting("It starts on the date of a demand notice. An earlier request counts.")
+        else:
+            continue
+        if right:
+            appeals = (
+                [each for each in appeals_of(record, citation) if each.kind == "hearing"] if record.appeals else []
+            )
+            if citation.withdrawn and not appeals:
+                right = right.settled("moot", "The citation was withdrawn.", citation.withdrawn)
+            elif right.due is None and not appeals:
+                right = replace(right, moot_until=position.fines_paid_until)
+            yield right, appeals
+    for demand in demands:
+        right = period_deadline(record.town, "hearing_request", demand, record.point(demand), "the demand notice")
+        if right and record.pack(demand).hearings.requested_after == "demand_notice":
+            # An appeal that had ended before the last citation was about something else.
+            last = max((each.act.index for each in position.citations if demand.may_follow(each.act)), default=-1)
+            yield right, [a for a in record.appeals if a.kind == "hearing" and not (a.ended and a.ended.index < last)]
+
+
+@case_rule("periods.hearing_request", e.AppealFiled)
+def hearing_asked_in_time(position: PartyPosition) -> Iterator[Found]:
+    """A hearing is asked for within its period."""
+    return late_appeals(position.record, [*_rights(position)])
+
+
+def hearing_dates(position: PartyPosition) -> Iterator[DeadlineState]:
+    record = position.record
+    notices = [act for act in record.of(e.HearingScheduled) if act.fact.kind == "hearing"]
+    for appeal in record.appeals:
+        if _counts_from_the_appeal(record, appeal.filed):
+            yield from _after_the_appeal(record, appeal)
+            continue
+        unscheduled = appeal.kind == "hearing" and not (notices and notices[-1].may_follow(appeal.filed))
+        if unscheduled and (deadline := period_deadline(record.town, "hearing", appeal.filed, None)):
+            yield _held(record, deadline.noting("It starts when the town mails notice of the hearing."), None)
+    for notice, following in zip(notices, [*notices[1:], None], strict=False):
+        if not _counts_from_the_appeal(record, notice) and (deadline := _window(record, notice)):
+            yield _held(record, deadline, following)
+
+
+def _counts_from_the_appeal(record: CaseRecord, act: AnyFact) -> bool:
+    return record.pack(act).hearings.counted_from == "appeal"
+
+
+def _after_the_appeal(record: CaseRecord, appeal: Appeal) -> Iterator[DeadlineState]:
+    """The hearing on a citation or an order is due a set time after the town receives the appeal."""
+    deadline = period_deadline(record.town, "hearing", appeal.filed, record.point(appeal.filed))
+    if deadline and appeal.kind in ("hearing", "order"):
+        yield _held(record, deadline, None, appeal.kind)
+
+
+def _window(record: CaseRecord, notice: DatedFact[e.HearingScheduled]) -> DeadlineState | None:
+    start: AnyFact | None = notice
+    if _counts_from_the_appeal(record, notice):
+        filed = [
+            each.filed for each in record.appeals if each.kind == notice.fact.kind and notice.may_follow(each.filed)
+        ]
+        start = filed[-1] if filed else None
+    deadline = period_deadline(record.town, "hearing", notice, record.point(start) if start else None)
+    if deadline is None:
+        return None
+    deadline = deadline.noting(f"The hearing was set for {spoken(record.zone.read(notice.fact.hearing_at))}.")
+    least = record.pack(notice).periods.get("hearing_notice")
+    if not (least and (clear := period_end(least, record.point(notice), record.town))):
+        return deadline
+    first = clear.day + 1
+    note = f"{span_told(least)} must be clear, so the first day is {day_told(first)} (reading)."
+    return replace(deadline.noting(note), not_before=first)
+
+
+def _held(
+    record: CaseRecord, deadline: DeadlineState, renoticed: AnyFact | None, kind: str = "hearing"
+) -> DeadlineState:
+    since, continued = deadline.trigger, False
+    withdrawals = {appeal.ended for appeal in record.appeals if appeal.withdrawn}
+    for act in record.of(e.HearingScheduled, e.HearingContinued, e.HearingHeld, e.DecisionEntered, e.AppealWithdrawn):
+        fact = act.fact
+        if act.index <= since.index or fact.kind != kind:
+            continue
+        if act is renoticed:
+            return deadline.settled("moot", "A later notice of hearing takes its place.", act)
+        if isinstance(fact, e.HearingContinued):
+            continued, why = True, f"The hearing was continued to {spoken(record.zone.read(fact.hearing_at))}."
+            deadline = replace(
+                deadline.settled("missed", why), answer=act, stayed_until=record.zone.span(fact.hearing_at)[1] + 1
+            )
+        elif isinstance(fact, (e.HearingHeld, e.DecisionEntered)):
+            return deadline.done(act, since.earliest if continued else None)
+        elif act in withdrawals:
+            return deadline.settled("moot", "The appeal was withdrawn.", act)
+    if last := _last_withdrawal(record):
+        return deadline.settled("moot", "Every citation that it contests was withdrawn.", last)
+    return deadline
+
+
+def _last_withdrawal(record: CaseRecord) -> AnyFact | None:
+    """The one that left the undecided appeals with nothing to contest."""
+    withdrawals = {act.fact.number: act for act in record.of(e.CitationWithdrawn)}
+    pending = [each.filed for each in record.appeals if each.kind == "hearing" and not each.ended]
+    contested = [
+        act.fact.number
+        for act in record.of(e.CitationIssued)
+        if not pending
+        or any(each.may_follow(act) and same_subject(each.fact.number, act.fact.number) for each in pending)
+    ]
+    if contested and all(number in withdrawals for number in contested):
+        return max((withdrawals[number] for number in contested), key=lambda act: act.index)
+    return None
+
+
+@rule("periods.hearing", e.HearingScheduled)
+def hearing_within_its_window(notice: DatedFact[e.HearingScheduled], position: PartyPosition) -> Iterator[Found]:
+    """A hearing's first date is neither too soon nor too late after its notice."""
+    kinds = ("hearing", "order") if _counts_from_the_appeal(position.record, notice) else ("hearing",)
+    window = _window(position.record, notice) if notice.fact.kind in kinds else None
+    day = read_stored(notice.fact.hearing_at).toordinal()
+    if window and window.due and not (window.not_before or day) <= day <= window.due.day:
+        earliest = window.not_before or notice.day
+        tolerated = day - notice.day == position.record.pack(notice).hearings.tolerated_day
+        message = (
+            f"The hearing was set for {day_told(day)}, day {day - notice.day} after its notice. "
+            f"The days allowed are {day_told(earliest)} to {day_told(window.due.day)}."
+            + (" The town's own code counts that day as enough." if tolerated else "")
+        )
+        lawful = date.fromordinal(earliest) if day < earliest else None
+        yield Found(
+            "hearing_outside_window", message, notice, level="advice" if tolerated else None, lawful_from=lawful
+        )
+
+
+@rule("sections.hearing_officer", e.HearingHeld)
+def officer_independent(held: DatedFact[e.HearingHeld], position: PartyPosition) -> Iterator[Found]:
+    """The officer is no police officer, town employee or issuer of citations."""
+    record, fact = position.record, held.fact
+    issued = [act for act in record.of(e.CitationIssued) if squashed(act.fact.by or "") == squashed(fact.officer)]
+    if "hearing_officer" in record.pack(held).sections and (issued or fact.officer_role in ("police", "town_employee")):
+        why = "issued a citation in this case" if issued else f"is recorded as {plain(fact.officer_role or '')}"
+        yield Found("officer_ineligible", f"The hearing officer, {fact.officer}, {why}.", held, issued)
+
+
+@rule("sections.decision", e.DecisionEntered)
+def decision_on_an_appeal(decision: Decision, position: PartyPosition) -> Iterator[Found]:
+    """A decision, other than a default, answers an undecided appeal of its kind."""
+    fact = decision.fact
+    before = [
+        act
+        for act in position.record.acts
+        if act.index < decision.index or (is_a(act, e.AppealFiled) and decision.may_follow(act))
+    ]
+    pending = (
+        each.kind == fact.kind
+        and same_subject(each.filed.fact.number, fact.number)
+        and not (each.ended or each.on(fact.number or "").ended)
+        for each in appeals_in(before)
+    )
+    if fact.outcome != "default" and not any(pending):
+        message = f"{position.record.told(decision)}, and no appeal of its kind ({plain(fact.kind)}) was undecided."
+        yield Found("decision_without_appeal", message, decision)

@@ -1,0 +1,1 @@
+"""Entries that are found through an index, without reading the log."""

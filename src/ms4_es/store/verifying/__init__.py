@@ -1,0 +1,1 @@
+"""The log against its own hashes."""

@@ -1,0 +1,1 @@
+"""What comes in: who is asking, whether they may, and what they sent."""
