@@ -150,9 +150,9 @@ def test_shares_are_read_as_people_write_them(given, stored):
 
 
 def test_the_command_line_takes_and_prints_a_receipt(books, ms4, tmp_path):
-    fields = "--town norwich --at 2026-03-10 --receipt R-1 --amount 1,250 --payer Example --tender check"
+    fields = "--town norwich --at 2026-03-10T15:00 --receipt R-1 --amount 1,250 --payer Example --tender check"
     ran = ms4("record", "ReceiptTaken", *fields.split(), "--applied", "A=1,000", "--applied", "B=100")
     assert ran.code == 0 and "unapplied $150.00" in " ".join(ran.out.split())
     assert ms4("receipt", "R-1", "--json", "--out", "r.pdf").json["applied"] == "1100.00"
     text = PdfReader(io.BytesIO((tmp_path / "r.pdf").read_bytes())).pages[0].extract_text()
-    assert all(each in text for each in ("Receipt R-1", "$1,250.00", "Paid on case B", "$150.00"))
+    assert all(each in text for each in ("Receipt R-1", "3:00 PM EDT", "$1,250.00", "Paid on case B", "$150.00"))

@@ -33,6 +33,7 @@ def test_a_moved_case_is_as_if_it_had_been_opened_there(ledger, tmp_path, clock)
 
     assert figures(ledger) == figures(right) != as_opened
     assert figures(ledger, known_at=5) == as_opened
+    assert ledger.statement("X-1").timeline[1].summary.endswith("moved the case from windsor")
     assert (cases_in(ledger, "windsor"), cases_in(ledger, "norwich")) == ([], ["X-1"])
     assert (cases_in(ledger, "windsor", known_at=5), cases_in(ledger, "norwich", known_at=5)) == (["X-1"], [])
     moving, voiding = list(ledger.entries(after=5))[:2]

@@ -15,7 +15,6 @@ from ms4_es.domain.entry import AnyEntry
 from ms4_es.domain.events.books import DEPOSITS, receipt_stream
 from ms4_es.domain.money import decimal
 from ms4_es.domain.wording import listed, quoted
-from ms4_es.domain.zone import read_stored
 from ms4_es.errors import NotFound, Problem, Refused
 from ms4_es.store.lookups.streams import cases_naming, latest_under, stream_entries, streams_named
 
@@ -67,6 +66,7 @@ def receipt(session: LedgerSession, number: str, town: str | None = None) -> Rec
         entries = _entries_of(session, number, town, head)
         takings = [Item(each.entry, each.id, None, each.fact) for each in entries]
         own, town = live_items(entries), entries[0].town or ""
+        zone = session.town(town, head).zone
         taken = (of_kind(own, e.ReceiptTaken) or of_kind(takings, e.ReceiptTaken))[-1]
         wanted = cases_naming(session.database, {number}, head) | {x.case for x in aggregate.shares_of(taken.fact)}
         cases = {case.id: case for case in session.log.cases(wanted, head) if case.town == town and own}
@@ -79,7 +79,7 @@ def receipt(session: LedgerSession, number: str, town: str | None = None) -> Rec
     def use(item: Item[e.Cash] | Item[e.ReceiptRefunded]) -> ReceiptUse:
         fact, premises = item.fact, cases[item.case].opening_particulars().premises if item.case else None
         named = (fact.number, fact.party) if isinstance(fact, e.Cash) else (None, None)
-        told = _KINDS[type(fact)], read_stored(fact.at), Decimal(fact.amount)
+        told = _KINDS[type(fact)], zone.read(fact.at), Decimal(fact.amount)
         return ReceiptUse(item.entry, *told, item.case, premises, *named)
 
     uses = [use(each) for group in (found.payments, found.bounces, found.refunds) for each in group]
@@ -88,7 +88,7 @@ def receipt(session: LedgerSession, number: str, town: str | None = None) -> Rec
         town=town,
         receipt=number,
         status="void" if not own else "returned" if found.returns else "deposited" if deposit else "taken",
-        at=read_stored(fact.at),
+        at=zone.read(fact.at),
         amount=Decimal(fact.amount),
         payer=fact.payer,
         tender=fact.tender,
@@ -100,7 +100,7 @@ def receipt(session: LedgerSession, number: str, town: str | None = None) -> Rec
         unapplied=decimal((0 if found.returns else found.amount - found.applied) - found.refunded),
         uses=tuple(sorted(uses, key=lambda each: (each.at.toordinal(), each.entry))),
         deposit=deposit.fact.deposit if deposit else None,
-        returned_at=read_stored(found.returns[0].fact.at) if found.returns else None,
+        returned_at=zone.read(found.returns[0].fact.at) if found.returns else None,
         entries=tuple(each.entry for each in entries),
         known_at=head,
     )

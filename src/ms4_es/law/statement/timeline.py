@@ -40,7 +40,7 @@ def timeline_of(file: CaseFile, scenario: Scenario, now: Instant) -> Iterator[Ti
             id=entry.id if entry else "",
             operator=entry.operator if entry else "",
             channel=entry.channel if entry else "assumed",
-            summary=summary(fact),
+            summary=summary(fact) + (f"; moved the case from {entry.moved_from}" if entry and entry.moved_from else ""),
             fields=given_fields(fact),
             replaces=entry.replaces if entry else None,
             override=entry.override if entry else None,
