@@ -149,3 +149,9 @@ def test_interest_falls_only_with_the_whole_of_its_debt(given, ledger, act, bala
     ledger.adopt(INTEREST)
     then = given(*CORRECTED, act)
     assert [then(day).balance for day in ("2026-04-01", "2026-04-11")] == balances
+
+
+def test_a_withdrawn_citation_takes_no_room_under_a_cap(given, ledger):
+    ledger.adopt(WINDSOR + table("fine.cap", amount="600.00", per="case"))
+    then = given(*CITED, withdrawn("2026-03-11"), cited("2026-03-12T14:00", "C-2"))
+    assert then("2026-03-31").balance == "600.00"

@@ -167,3 +167,8 @@ def test_a_bounce_does_not_write_off_again_what_a_waiver_took_back(given):
     check = [paid("2026-08-30", "250", receipt="R-1"), bounced("2026-09-05", "250", receipt="R-1")]
     then = given(*CORRECTED, *check, written_off("2026-09-01", "1000"), waived("2026-09-02", "200"))
     assert books(then, "2026-09-02", "2026-09-05") == [["800.00", "800.00"], ["1050.00", "800.00"]]
+
+
+def test_a_lien_for_two_bills_is_lawful_once_the_later_has_had_its_time(given):
+    then = given(*ABATED, billed(), billed("2026-04-20", "1000", "B-2"), lien("2026-05-01", "4000"))
+    assert then().finding("lien_premature")["lawful_from"] == "2026-05-21"

@@ -8,6 +8,7 @@ from random import Random
 
 import pytest
 
+from tests.law.facts import agreed, bounced, paid, went
 from tests.support import fact, opening
 from tests.towns.packs import PACKS, cited
 
@@ -24,15 +25,15 @@ def billed(amount, case="X-1", town="kokomo"):
 def test_interest_is_the_rounded_running_total_on_every_day(given, ledger, path, seed):
     chance, first = Random(seed), date(2026, 4, 2)
     principal = chance.randrange(50_000, 900_000)
-    paid = {first + timedelta(chance.randrange(400)): chance.randrange(1, principal // 2) for _ in range(4)}
+    payments = {first + timedelta(chance.randrange(400)): chance.randrange(1, principal // 2) for _ in range(4)}
     then = given(
         *billed(f"{principal / 100:.2f}"),
-        *(fact("FinePaid", f"{day}T23:30", amount=f"{sum / 100:.2f}") for day, sum in paid.items()),
+        *(fact("FinePaid", f"{day}T23:30", amount=f"{sum / 100:.2f}") for day, sum in payments.items()),
     )
     ledger.project()
     exact, so_far, expected = Fraction(0), 0, {}
     for day in (first + timedelta(days) for days in range(420)):
-        so_far += paid.get(day, 0)
+        so_far += payments.get(day, 0)
         exact += Fraction(max(0, principal - so_far) * 8, 36500) * (day > date(2026, 5, 1))
         expected[str(day)] = principal + int(exact + Fraction(1, 2)) - so_far
     with closing(sqlite3.connect(path)) as sql:
@@ -177,3 +178,24 @@ def test_a_closure_moves_the_penalty_in_the_stored_tables(given, ledger):
     given({"type": "OfficeClosed", "at": "2026-03-31", "town": "templecity", "date": "2026-04-01"})
     ledger.project()
     assert [ledger.report("balances", as_of=day).rows[0][-1] for day in ("2026-04-02", "2026-04-03")] == [80, 160]
+
+
+def test_a_payment_that_bounces_before_the_time_to_pay_ends_brings_one_penalty_at_its_end(given):
+    bill = billed("1000", town="everytown")  # due on April 16, with a penalty of $35
+    then = given(*bill, paid("2026-04-02", "1000"), bounced("2026-04-06", "1000"), paid("2026-04-16", "1000"))
+    assert then("2026-04-30").balance == "0.00"
+    given(bounced("2026-04-16", "1000"))
+    assert (then("2026-04-16").balance, then("2026-04-17").balance) == ("1000.00", "1035.20")  # a day at 7.125%
+
+
+@pytest.mark.parametrize(("day", "balance"), [("2026-04-16", "1000.20"), ("2026-04-17", "1035.20")])
+def test_an_agreement_stays_a_penalty_if_it_is_made_by_the_last_day(given, day, balance):
+    then = given(*billed("1000", town="everytown"), agreed(day, 2, "2026-05-01", number="B-1"))
+    assert then("2026-04-17").balance == balance
+
+
+def test_a_second_payment_of_interest_counts_what_the_first_paid(given):
+    """$3,650 at 8% bears 80 cents a day, so ten days bear $8."""
+    payments = paid("2026-05-12", "3655"), paid("2026-05-13", "10")
+    seen = given(*billed("3650"), *payments)("2026-05-31")
+    assert (seen.balance, [amount for *_, amount in went(seen)]) == ("-7.00", ["3650.00", "5.00", "3.00", "7.00"])
