@@ -23,8 +23,8 @@ from ms4_es.law.ordinance.rules import FINDINGS, READINGS, RULES
 from ms4_es.web.app import application
 from ms4_es.web.site import Site
 
-RELEASED = Path(__file__).parent / "format1" / "surface.txt"
-SNAPSHOT = Path(__file__).parent / "format2" / "surface.txt"  # what was added since
+RELEASED = sorted(Path(__file__).parent.glob("format*/surface.txt"))  # each has what its release added
+SNAPSHOT = Path(__file__).with_name("surface-unreleased.txt")
 
 
 def signature(name, function):
@@ -131,14 +131,14 @@ def current():
         return {*python(), *commands(), *served(path), *views(path), *pack_keys(), *names()}
 
 
-def lines_of(path):
-    return set(path.read_text(encoding="utf-8").splitlines())
+def lines_of(*paths):
+    return {line for path in paths if path.exists() for line in path.read_text(encoding="utf-8").splitlines()}
 
 
 def promised():
-    return lines_of(RELEASED) | lines_of(SNAPSHOT)
+    return lines_of(*RELEASED, SNAPSHOT)
 
 
 if __name__ == "__main__":
-    added = sorted(current() - lines_of(RELEASED))
+    added = sorted(current() - lines_of(*RELEASED))
     SNAPSHOT.write_text("".join(f"{line}\n" for line in added), encoding="utf-8", newline="\n")

@@ -2,6 +2,7 @@
 
 import json
 import shutil
+from datetime import UTC, datetime
 
 import pytest
 
@@ -10,11 +11,18 @@ from ms4_es.application.users import Accounts
 from ms4_es.domain.catalog import EVENT_TYPES
 from ms4_es.ledger import session_of
 from tests import surface
-from tests.support import ROOT, fact
+from tests.support import ROOT, Clock, fact, run_ms4
 
 FROZEN = ROOT / "tests" / "format1"
 CORRECTIONS = json.loads((ROOT / "tests" / "format1-corrections.json").read_text(encoding="utf-8"))
-ANSWERS = json.loads((FROZEN / "answers.json").read_text(encoding="utf-8"))
+SECOND = ROOT / "tests" / "format2"  # the first ledger, carried on
+
+
+def answers_in(folder):
+    return json.loads((folder / "answers.json").read_text(encoding="utf-8"))
+
+
+ANSWERS = answers_in(FROZEN)
 
 
 def test_the_promised_surface_is_all_there_and_nothing_is_added_by_accident():
@@ -44,33 +52,32 @@ def as_first_answered(statement):
     return statement
 
 
-@pytest.fixture(params=["ledger", "export", "restored"])
-def frozen(request, tmp_path):
-    folder = shutil.copytree(FROZEN, tmp_path / "format1")
-    if request.param == "restored":
-        Ledger.restore(folder / "ledger.jsonl", folder / "restored.ms4")
-    with Ledger(
-        folder / {"ledger": "ledger.ms4", "export": "ledger.jsonl", "restored": "restored.ms4"}[request.param]
-    ) as ledger:
-        yield ledger
+@pytest.mark.parametrize("form", ["ledger.ms4", "ledger.jsonl", "restored.ms4"])
+@pytest.mark.parametrize("format", ["format1", "format2"])
+def test_each_format_verifies_and_gives_the_same_answers(format, form, tmp_path):
+    folder = shutil.copytree(ROOT / "tests" / format, tmp_path / format)
+    answers = answers_in(folder)
+    if form == "restored.ms4":
+        Ledger.restore(folder / "ledger.jsonl", folder / form)
+    with Ledger(folder / form) as frozen:
+        checked = frozen.verify(
+            checkpoint=(folder / "ledger.checkpoint").read_text(encoding="utf-8"),
+            key=answers["verifier_key"],
+            witness_keys=answers.get("witness_key", ()),
+        )
+        assert (checked.root, checked.attachments_checked) == (answers["root"], True)
+        assert frozen.replay().mismatches == ()
+        for asked, expected in answers["statements"]:
+            assert holds(expected, as_first_answered(frozen.statement(**asked).to_dict())) == expected, asked
+        for asked, expected in answers["reports"]:
+            assert holds(expected, frozen.report(**asked).to_dicts()) == expected, asked
 
 
-def test_format_1_verifies_and_gives_the_same_answers(frozen):
-    checked = frozen.verify(
-        checkpoint=(FROZEN / "ledger.checkpoint").read_text(encoding="utf-8"), key=ANSWERS["verifier_key"]
-    )
-    assert (checked.root, checked.attachments_checked) == (ANSWERS["root"], True)
-    assert frozen.replay().mismatches == ()
-    for asked, expected in ANSWERS["statements"]:
-        assert holds(expected, as_first_answered(frozen.statement(**asked).to_dict())) == expected, asked
-    for asked, expected in ANSWERS["reports"]:
-        assert holds(expected, frozen.report(**asked).to_dicts()) == expected, asked
-
-
-def test_format_1_has_every_event_type_that_is_written_in_it():
-    """A later type must say `format = 2`, or release 1 would take its entries for damage."""
-    frozen = {json.loads(line)["type"] for line in (FROZEN / "ledger.jsonl").read_bytes().splitlines()}
-    assert frozen == {name for name, kind in EVENT_TYPES.items() if kind.format == 1}
+@pytest.mark.parametrize(("format", "folder"), [(1, FROZEN), (2, SECOND)])
+def test_each_format_has_every_event_type_that_is_written_in_it(format, folder):
+    """A later type must give a later `format`, or an earlier release would take its entries for damage."""
+    frozen = {json.loads(line)["type"] for line in (folder / "ledger.jsonl").read_bytes().splitlines()}
+    assert frozen == {name for name, kind in EVENT_TYPES.items() if kind.format <= format}
 
 
 def test_a_format_1_ledger_knows_its_own_rows_and_accounts_and_takes_more(tmp_path):
@@ -84,3 +91,24 @@ def test_a_format_1_ledger_knows_its_own_rows_and_accounts_and_takes_more(tmp_pa
             checkpoint=(FROZEN / "ledger.checkpoint").read_text("utf-8"), key=ANSWERS["verifier_key"]
         ).entries
     )
+
+
+def test_a_format_2_ledger_extends_its_old_checkpoints_and_its_waiting_proposal_can_be_approved(tmp_path):
+    answers, clock = answers_in(SECOND), Clock(datetime(2026, 12, 3, 15, tzinfo=UTC))
+    path = shutil.copy(SECOND / "ledger.ms4", tmp_path)
+    accounts = Accounts(session_of(Ledger(path, clock=clock))).as_holder_of("director", "a made-up password")
+    ledger = Ledger(path, clock=clock, token=accounts.new_token("director"))
+    assert ledger.import_file(SECOND / "facts.jsonl").recorded == 0
+    ledger.approve(answers["waiting"], amount="25")
+    statement = ledger.statement("H-1")
+    assert str(statement.money.balance) == "1925.00"
+    letter = max((each for each in statement.timeline if "sha256" in each.fields), key=lambda each: each.entry)
+    assert ledger.attachment(letter.fields["sha256"]) == b"A made-up letter."
+    for folder in (FROZEN, SECOND):
+        checked = ledger.verify(checkpoint_files=folder / "ledger.checkpoint", key=answers_in(folder)["verifier_key"])
+        assert checked.entries > checked.checkpoint_size
+
+
+def test_a_format_2_packet_is_still_proven():
+    ran = run_ms4("verify", SECOND / "packet.zip", "--key", answers_in(SECOND)["verifier_key"])
+    assert ran.code == 0, ran.err
