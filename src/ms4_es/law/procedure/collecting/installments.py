@@ -12,7 +12,7 @@ from ms4_es.domain.case.parties import named_in
 from ms4_es.domain.case.standing import same_subject
 from ms4_es.domain.money import Cents, cents, dollars
 from ms4_es.domain.wording import counted
-from ms4_es.domain.zone import HORIZON, Instant
+from ms4_es.domain.zone import Instant
 from ms4_es.law.findings import Found, rule
 from ms4_es.law.position import PartyPosition
 from ms4_es.law.receivables.charges import ChargeKind
@@ -29,12 +29,13 @@ class Agreement(Struct, frozen=True, eq=False):
 
     @property
     def kept_until(self) -> Instant:
-        """The first instant at which an installment stands missed, if nothing more is paid."""
-        return next((each.due.at + 1 for each in self.installments if each.due and not each.outcome), HORIZON)
+        """When an installment first stands missed, if nothing more is paid, or else when the last one's day is over."""
+        ends = [(each.due.at + 1, each.outcome) for each in self.installments if each.due]
+        return next((end for end, outcome in ends if not outcome), ends[-1][0])
 
-    @property
-    def was_kept(self) -> bool:
-        return not any(each.outcome in (None, "late") for each in self.installments)
+    def was_kept_through(self, payment: AnyFact | None) -> bool:
+        kept = not any(each.outcome in (None, "late") for each in self.installments)
+        return kept and payment is not None and payment.soonest < self.kept_until
 
     def covers(self, document: AnyFact) -> bool:
         return document.index < self.act.index and same_subject(self.act.fact.number, named_in(document.fact)[1])
@@ -117,7 +118,7 @@ def held_by_agreements(position: PartyPosition, deadlines: Sequence[DeadlineStat
             and each.outcome == "late"
             and each.due
             and covering[0].act.soonest <= each.due.at
-            and covering[-1].was_kept
+            and covering[-1].was_kept_through(each.answer)
         ):
             each = each.settled("met", "It was paid in the installments agreed, each in time (reading).", each.answer)
         yield each
