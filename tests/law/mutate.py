@@ -74,7 +74,7 @@ def mutants_in(path):
     functions = [("", each) for each in module.body]
     functions += [(c.name.value, each) for c in module.body if isinstance(c, cst.ClassDef) for each in c.body.body]
     for owner, function in [each for each in functions if isinstance(each[1], cst.FunctionDef)]:
-        first, last = places[function].start.line, places[function].end.line
+        first, last, seen = places[function].start.line, places[function].end.line, Counter()
         for node in nodes_in(function.body):
             for kind, changed in changes_of(node):
                 start, end = places[node].start, places[node].end
@@ -86,6 +86,8 @@ def mutants_in(path):
                 head = "".join(lines[first - 1 : start.line - 1]) + lines[start.line - 1][: start.column]
                 source = head + new + lines[end.line - 1][end.column :] + "".join(lines[end.line : last])
                 told = " ".join(f"{module.code_for_node(node)} -> {new}".split())
+                seen[told] += 1
+                told += f" (number {seen[told]})" * (seen[told] > 1)  # so that `--only` can tell like changes apart
                 name = f"{owner}.{function.name.value}".lstrip(".")
                 yield name, kind, range(start.line, end.line + 1), f"class {owner}:\n" * bool(owner) + source, told
 

@@ -259,3 +259,26 @@ def test_a_second_write_off_goes_on_to_what_the_first_left_on_the_books(given):
 
 def test_a_waiver_beyond_all_that_a_party_owes_stays_with_the_bill_that_it_names(given):
     assert owing(given(*JOINT, waived("2026-04-20", "3150", number="B-1"))()) == ["-50.00", "-50.00", "-50.00"]
+
+
+def test_a_payment_on_a_partys_own_citation_goes_there_and_the_rest_to_the_joint_bill(given):
+    seen = given(*JOINT, paid("2026-04-12", "250", number="C-1"))()
+    assert went(seen) == [("citation", "C-1", "100.00"), ("bill", "B-1", "150.00")]
+
+
+def test_a_payment_on_a_joint_bill_pays_its_payers_fines_before_another_joint_bill(given):
+    seen = given(
+        *JOINT, billed("2026-04-11", "500", "B-2", parties=["1", "2"]), paid("2026-04-12", "650", number="B-2")
+    )()
+    assert sorted(went(seen)) == [("bill", "B-1", "50.00"), ("bill", "B-2", "500.00"), ("citation", "C-1", "100.00")]
+
+
+def test_a_fine_that_was_written_off_is_still_paid_before_a_joint_bill(given):
+    seen = given(*JOINT, written_off("2026-07-01", "100"), paid("2026-07-02", "250"))()
+    assert went(seen) == [("citation", "C-1", "100.00"), ("bill", "B-1", "150.00")]
+
+
+def test_a_violation_that_no_party_was_cited_for_is_as_the_respondents_decision_found_it(given):
+    finding = [appealed("2026-03-09", kind="hearing"), decided("2026-03-20", corrected_at="2026-03-07T12:00")]
+    [violation] = given(*CITED[:2], added("2026-03-06"), *finding)().data["violations"]
+    assert violation["corrected"] == "2026-03-07T12:00:00-05:00"
