@@ -2,7 +2,22 @@
 
 import pytest
 
-from tests.law.facts import CITED, appealed, billed, cited, decided, found, money, paid, waived, went
+from tests.law.facts import (
+    ABATED,
+    CITED,
+    WINDSOR,
+    added,
+    appealed,
+    billed,
+    cited,
+    decided,
+    found,
+    money,
+    paid,
+    table,
+    waived,
+    went,
+)
 from tests.support import fact
 
 NAMED = [each | {"id": name} for each, name in zip(CITED, ("seen", "notice", "failed", "citation"), strict=True)]
@@ -108,3 +123,45 @@ def test_payments_go_the_same_way_each_time_once_a_citation_is_found_never_to_ha
     early = [paid("2026-03-08", "250"), cited("2026-03-11T14:00", "C-2"), paid("2026-04-21", "100")]
     then = given(*HEARD, *early, found(RULING, "citation", happened=False))
     assert [went(then()) for _ in range(8)] == [[("citation", "C-2", "250.00"), ("daily", None, "100.00")]] * 8
+
+
+def summed(seen):
+    return [(each["kind"], each["amount"]) for each in seen.data["lines"]]
+
+
+def test_a_second_citation_runs_the_daily_fines_once_the_first_is_struck_out(given):
+    struck = [appealed("2026-03-11"), found("2026-03-12T09:00", "citation", happened="no")]
+    seen = given(*NAMED, *struck, cited("2026-03-16T10:00", "C-2"))("2026-03-16")
+    assert account(seen) == ["2750.00", "-750.00", "2000.00"]  # C-1 and two periods go; C-2 and seven come
+    assert seen.data["violations"][0]["accruing"] == "250.00"
+
+
+def test_daily_fines_that_run_past_a_finding_stay_in_whole_cents(given):
+    then = given(
+        *NAMED, appealed("2026-03-11"), found("2026-03-12T09:00", "seen", found_at="2026-03-05T08:00"), HEARD[-2]
+    )
+    assert account(then()) == ["2750.00", "0.00", "2750.00"]
+
+
+def test_a_citation_of_a_violation_that_was_struck_out_is_listed_once(given):
+    struck = [appealed("2026-03-11"), found("2026-03-12T09:00", "seen", happened="no")]
+    seen = given(*NAMED, *struck)()
+    assert summed(seen) == [("citation", "250.00"), ("daily", "500.00"), ("finding", "-750.00")]
+
+
+def test_a_citation_found_to_date_from_the_findings_own_instant_is_charged_once(given):
+    moved = [appealed("2026-03-11"), found("2026-03-12T00:00", "citation", found_at="2026-03-12")]
+    assert [each for each in summed(given(*NAMED, *moved)()) if each[0] == "citation"] == [("citation", "250.00")]
+
+
+def test_a_citation_found_to_date_from_after_its_time_to_pay_is_unpaid_from_the_first(ledger, given):
+    ledger.adopt(WINDSOR + table("[collections.late_penalties]", amount="35.00"))
+    mailed = cited("2026-03-10T14:00", "C-1", "certified_and_first_class", id="citation")
+    delivered = fact("DeliveryConfirmed", "2026-03-12", number="C-1")
+    moved = [appealed("2026-06-01"), found("2026-06-10T10:00", "citation", found_at="2026-06-08T10:00")]
+    assert given(*NAMED[:3], mailed, delivered, *moved)().money["penalties"] == "35.00"
+
+
+def test_a_protest_of_a_joint_bill_that_was_struck_out_leaves_nothing_owed(given):
+    bill = [added("2026-04-02"), billed(parties=["1", "2"], id="bill"), appealed("2026-04-15", number="B-1")]
+    assert given(*ABATED, *bill, found("2026-05-01T10:00", "bill", happened="no"))().balance == "100.00"

@@ -2,7 +2,21 @@
 
 import pytest
 
-from tests.law.facts import ABATED, CITED, WARNED, agreed, appealed, billed, decided, lien, noticed, paid, waived
+from tests.law.facts import (
+    ABATED,
+    CITED,
+    NORWICH,
+    WARNED,
+    agreed,
+    appealed,
+    billed,
+    decided,
+    lien,
+    noticed,
+    paid,
+    table,
+    waived,
+)
 from tests.support import fact, norwich_cited, opening
 
 SEEN = opening("2026-03-02T09:00")
@@ -20,7 +34,8 @@ def test_a_paid_bill_keeps_its_lien_date_and_a_cancelled_one_has_none(given):
     assert [then(day).deadline("lien")["not_before"] for day in ("2026-04-13", "2026-04-21")] == ["2026-05-12", None]
 
 
-def test_a_lien_on_an_overpaid_bill_is_excessive(given):
+def test_a_lien_on_an_overpaid_bill_is_excessive(ledger, given):
+    ledger.adopt(NORWICH + table("daily", amounts=["1.00"]))
     seen = given(*ABATED, billed(), paid("2026-04-12", "3200"), lien("2026-06-01", "500"))()
     assert "costs: $0.00" in seen.finding("lien_excessive")["message"]
 
@@ -97,9 +112,13 @@ def test_entry_may_follow_a_judgment_that_ended_the_appeal(given):
     assert "abatement_premature" not in given(*WARNED, *ended, fact("PremisesEntered", "2026-03-12T10:00"))().codes
 
 
-def test_an_early_entry_says_when_it_would_be_lawful(given):
-    seen = given(*WARNED, fact("PremisesEntered", "2026-03-12T10:00"))()
-    assert seen.finding("abatement_premature")["lawful_from"] == "2026-03-21"
+@pytest.mark.parametrize(
+    ("until", "lawful"), [("2026-03-20", "2026-03-21"), ("2026-03-20T14:00", "2026-03-20T14:00:00-04:00")]
+)
+def test_an_early_entry_says_when_it_would_be_lawful(given, until, lawful):
+    sighting, citation = norwich_cited()
+    seen = given(sighting, citation | {"until": until}, fact("PremisesEntered", "2026-03-12T10:00"))()
+    assert seen.finding("abatement_premature")["lawful_from"] == lawful
 
 
 def test_a_respondent_is_compared_with_the_one_just_before(given):

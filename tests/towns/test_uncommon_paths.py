@@ -80,3 +80,10 @@ def test_a_step_that_starts_on_receipt_waits_for_the_delivery(ledger, given):
     ledger.adopt(PACKS["kokomo"] + table("steps.answer", **step))
     then = given(*cited("kokomo", method="certified_mail"), fact("DeliveryConfirmed", "2026-03-06", number="C-1"))
     assert [then(day).deadline("answer")["due"] for day in ("2026-03-05", "2026-03-06")] == [None, "2026-03-16"]
+
+
+def test_a_citation_that_is_to_bill_daily_fines_bears_no_penalty_while_there_are_none(ledger, given):
+    ledger.adopt(PACKS["whiteville"] + table("[collections.late_penalties]", amount="35.00"))
+    cost = fact("CostCharged", "2026-03-02T09:30", amount="250", reason="Sampling")
+    seen, citation = cited("whiteville")
+    assert given(seen, cost, citation)().balance == "250.00"
