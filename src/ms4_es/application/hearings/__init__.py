@@ -1,1 +1,1 @@
-"""Rival versions of a case's facts: reading them, pricing them, and adopting one."""
+"""A hearing: where it stands, and rival versions of the facts, which it reads, prices and adopts."""

@@ -1,0 +1,55 @@
+"""The two-person rule on PostgreSQL, with no more than the grants that the manual gives."""
+
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+
+from ms4_es import Ledger, LedgerError
+from ms4_es.application.users import Accounts
+from ms4_es.ledger import session_of
+from tests.controls.conftest import PASSWORD, STAFF, Staff
+from tests.law.facts import CORRECTED, waived
+from tests.store import conftest as store
+from tests.support import ROOT, fact
+
+server = store.server
+
+
+@pytest.fixture
+def staff(server, clock):
+    database = server.new_database()
+    owner = Ledger.create(url := server.url(database), operator="setup", clock=clock)
+    owner.import_facts(CORRECTED)
+    accounts = Accounts(session_of(owner))
+    for name, role in STAFF.items():
+        accounts.add(name, role, PASSWORD)
+    tokens = {name: accounts.new_token(name) for name in STAFF}
+    Ledger(url, clock=clock, token=tokens["boss"]).adopt_controls()
+    for role in ("ms4_writer", "ms4_reporter"):
+        if not store.sql(url, "SELECT 1 FROM pg_roles WHERE rolname = ?", role):
+            store.sql(url, f"CREATE ROLE {role} LOGIN PASSWORD '{store.PASSWORD}'")
+    pages = [(ROOT / "docs" / name).read_text("utf-8") for name in ("web.md", "controls.md")]
+    grants = [line for page in pages for line in page.splitlines() if line.startswith("GRANT")]
+    for statements in ((ROOT / "examples/grants.sql").read_text("utf-8"), *grants):
+        store.sql(url, statements)
+    return Staff(server.url(database, "ms4_writer"), clock, tokens)
+
+
+def test_a_proposal_waits_with_its_secret_and_two_approvers_at_once_record_it_once(staff):
+    complaint = fact("ComplaintReceived", "2026-04-01", complainant="Made-up Caller")
+    proposal = staff.clerk.import_facts([complaint, waived("2026-04-02", "400")]).pending
+    kept = "SELECT COUNT(*) FROM proposal_enclosures"
+    assert (staff.balance(), store.sql(staff.path, kept)) == (1250, [(1,)])
+    with pytest.raises(LedgerError):
+        staff.clerk.approve(proposal)
+
+    with ThreadPoolExecutor() as pool:
+        tries = [pool.submit(each.approve, proposal) for each in (staff.boss, staff.deputy)]
+    assert all(each.exception() is None or isinstance(each.exception(), LedgerError) for each in tries)
+    types = [each["type"] for each in staff.boss.entries(after=proposal)]
+    assert sorted(types) == ["ComplaintReceived", "FineWaived", "ProposalApproved"]
+    assert (staff.balance(), store.sql(staff.path, kept)) == (850, [(0,)])
+
+    second = staff.boss.record(waived("2026-04-03", "100")).pending
+    assert staff.deputy.reject(second, reason="No hardship shown").status == "rejected"
+    assert (staff.balance(), staff.boss.controls().waiting, staff.boss.replay().mismatches) == (850, (), ())
