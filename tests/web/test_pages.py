@@ -1,6 +1,8 @@
 import re
 from datetime import timedelta
+from html import unescape
 from itertools import pairwise
+from urllib.parse import parse_qs, urlsplit
 
 import pytest
 
@@ -157,3 +159,15 @@ def test_decades_of_daily_fines_make_a_short_history(ledger):
     history = balance_history(session_of(ledger), statement)
     assert len(history) < MOST_STEPS + 20
     assert history[-1][1] == statement.money.balance
+
+
+def test_a_value_given_twice_stays_in_each_download_and_outlasts_signing_in(office, reader):
+    address = "/reports/deadlines?as_of=2026-04-01&status=missed&status=met"
+    page = reader.get(address).text
+    [picked] = re.findall(r'<option value="([^"]*)" selected', page)
+    pinned = unescape(re.search(r'href="([^"]*)">Pin this view', page)[1])
+    for again in (f"/reports/deadlines?as_of=2026-04-01&status={picked}", pinned):
+        assert {row["status"] for row in reader.get(f"{again}&format=json").json()} == {"missed", "met"}
+    versions = "/whatif/X-1?lower=A&lower=B"  # as the page's own ticks send it
+    stranger = office.client().get(versions, follow_redirects=False)
+    assert parse_qs(urlsplit(stranger.headers["location"]).query)["next"] == [versions]

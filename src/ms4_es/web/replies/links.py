@@ -23,8 +23,10 @@ def own_path(request: Request) -> str:
 
 
 def changed(request: Request, **query: object) -> str:
-    """This page's address, with some values changed."""
-    given = {name: value for name, value in {**request.query_params, **query}.items() if value not in (None, "")}
+    """This page's address, with some values changed. A name that it gives several times keeps each value."""
+    asked: dict[str, Sequence[object]] = {name: request.query_params.getlist(name) for name in request.query_params}
+    asked |= {name: [value] for name, value in query.items()}
+    given = [(name, value) for name, values in asked.items() for value in values if value not in (None, "")]
     return f"{own_path(request)}?{urlencode(given)}".removesuffix("?")
 
 
