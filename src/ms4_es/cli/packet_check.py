@@ -13,7 +13,7 @@ from ms4_es.cli.output import say, say_json, wrapped
 from ms4_es.cli.text.verified_text import EXISTED_BY, unchecked_told
 from ms4_es.documents.packet.checking import PacketCheck, check_packet
 from ms4_es.documents.packet.proofs import LIMITS
-from ms4_es.domain.wording import counted, listed
+from ms4_es.domain.wording import counted, entries_listed
 from ms4_es.errors import LedgerError, NotFound
 from ms4_es.files import open_file
 from ms4_es.ledger import Ledger, session_of
@@ -91,8 +91,7 @@ def _checkpoint_told(result: PacketCheck) -> Iterator[str]:
         when = "later" if size > result.size else "earlier"
         yield f"A consistency proof links it to the {when} checkpoint of {size:,} entries that you gave, {signed}."
     if beyond := result.beyond_checkpoint:
-        named = f"{'entry' if len(beyond) == 1 else 'entries'} {listed(map(str, beyond))}"
-        yield f"That checkpoint does not vouch for what came after it: {named} of this packet."
+        yield f"That checkpoint does not vouch for what came after it: {entries_listed(beyond)} of this packet."
     whole = [each for each in result.attestations if each.size >= result.size]
     if result.attestations and not result.public_copy:
         best = min(

@@ -1,7 +1,7 @@
 """Dates, counts and names in words, the same in every locale."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from datetime import datetime
 from functools import lru_cache
 
@@ -43,6 +43,10 @@ def listed(items: Iterable[str], last: str = "and") -> str:
 def violations_named(ids: Iterable[str]) -> str:
     names = [*ids]
     return f"violation{'s' if len(names) > 1 else ''} {listed(names)}" if names else "no violation"
+
+
+def entries_listed(numbers: Sequence[int]) -> str:
+    return f"{'entries' if len(numbers) > 1 else 'entry'} {listed(map(str, numbers))}"
 
 
 def plain(token: str) -> str:

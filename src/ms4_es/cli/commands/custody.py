@@ -7,7 +7,7 @@ import click
 
 from ms4_es.cli.options import common, json_option
 from ms4_es.cli.output import say, say_json, wrapped
-from ms4_es.domain.wording import listed, pending_told
+from ms4_es.domain.wording import entries_listed, pending_told
 from ms4_es.ledger import Ledger
 
 _KINDS = {"attachment": "file", "confidential": "complainant's name"}
@@ -17,10 +17,6 @@ def _grounds(command: Callable[..., Any]) -> Callable[..., Any]:
     reason = click.option("--reason", required=True, help="Why. It stays in the log for good.")
     approver = click.option("--approved-by", metavar="NAME", required=True, help="The second person who approved it.")
     return reason(approver(json_option(common(command))))
-
-
-def _entries(numbers: tuple[int, ...]) -> str:
-    return f"{'entry' if len(numbers) == 1 else 'entries'} {listed(map(str, numbers))}"
 
 
 @click.command(epilog='Example: ms4 purge 42 --reason "Another household\'s photo" --approved-by "Town attorney"')
@@ -35,7 +31,7 @@ def purge(entry: str, reason: str, approved_by: str, as_json: bool, location: st
         say_json(done.to_dict()) if as_json else say(pending_told(done.entry))
         return
     verb = "Nothing added. Already recorded as" if done.duplicate else "Recorded"
-    say(f"{verb} entry {done.entry}: the {_KINDS[done.kind]} of {_entries(done.purged)} is purged.")
+    say(f"{verb} entry {done.entry}: the {_KINDS[done.kind]} of {entries_listed(done.purged)} is purged.")
     if done.still_held_by:
         say(still_held_told(done))
     say(wrapped(OUT_OF_REACH))
@@ -59,4 +55,5 @@ def correct_clock(
         f"Recorded entry {done.entry}: every entry before it counts as known from now, and new ones bear the true time."
     )
     if done.still_to_come:
-        say(f"The fact itself is dated in the future in {_entries(done.still_to_come)}. Mend that with `ms4 correct`.")
+        early = entries_listed(done.still_to_come)
+        say(f"The fact itself is dated in the future in {early}. Mend that with `ms4 correct`.")

@@ -17,7 +17,7 @@ from ms4_es.documents.rendering.content import (
 )
 from ms4_es.documents.rendering.drawing import party_named
 from ms4_es.domain.catalog import CONFIDENTIAL_FIELD
-from ms4_es.domain.wording import brief, clock_time, listed, plain, sentence, spoken
+from ms4_es.domain.wording import brief, clock_time, entries_listed, listed, plain, sentence, spoken
 from ms4_es.domain.zone import When
 from ms4_es.law.statement.model import Deadline, Finding, TimelineEntry
 
@@ -33,10 +33,6 @@ def dated(when: When) -> Cell:
     if isinstance(when, datetime):
         return cell(brief(when.date()), small(f"{clock_time(when.replace(second=0))} {when.tzname()}"))
     return cell(brief(when))
-
-
-def _entries_named(numbers: tuple[int, ...]) -> str:
-    return f"{'entries' if len(numbers) > 1 else 'entry'} {listed(map(str, numbers))}"
 
 
 def entry_table(dossier: Dossier, entries: Iterable[TimelineEntry]) -> Table:
@@ -57,7 +53,7 @@ def _remarks(dossier: Dossier, entry: TimelineEntry) -> Iterator[str]:
     if party := whose(dossier.statement, entry.party):
         yield f"{party}."
     if entry.found_by:
-        yield f"The hearing officer found otherwise, in {_entries_named(entry.found_by)}."
+        yield f"The hearing officer found otherwise, in {entries_listed(entry.found_by)}."
     if void := dossier.case.voids.get(entry.entry):
         yield f"Voided by entry {void.entry}, approved by {void.fact.approved_by}. Reason: {void.fact.reason}"
     if entry.replaces:
@@ -97,7 +93,7 @@ def finding_table(findings: Iterable[Finding], lapses: Iterable[Deadline] = ()) 
             cell(
                 each.message,
                 f"It would have been lawful from {spoken(each.lawful_from)}." if each.lawful_from else None,
-                small(f"{cited(each.law, each.basis)}; {_entries_named(each.entries)}; {plain(each.code)}"),
+                small(f"{cited(each.law, each.basis)}; {entries_listed(each.entries)}; {plain(each.code)}"),
             ),
         )
         for each in findings
@@ -105,7 +101,7 @@ def finding_table(findings: Iterable[Finding], lapses: Iterable[Deadline] = ()) 
     rows += [
         (
             cell(Line("The town's deadline", "alert")),
-            cell(lapse_told(each), small(f"{cited(each.law, each.basis)}; {_entries_named(each.entries)}")),
+            cell(lapse_told(each), small(f"{cited(each.law, each.basis)}; {entries_listed(each.entries)}")),
         )
         for each in lapses
     ]

@@ -2,14 +2,12 @@
 
 from typing import Annotated, Any
 
-from fastapi import APIRouter, Query
+from fastapi import Query
 from fastapi.responses import Response
 
 from ms4_es.application.books.closing import Close
 from ms4_es.application.books.receipts import Receipt
 from ms4_es.application.books.reconciling import TRANSIT_DAYS, Reconciliation
-from ms4_es.documents.exports.text import json_text
-from ms4_es.domain.answer import Answer
 from ms4_es.errors import Problem, Refused
 from ms4_es.intake.files.file_conventions import DateOrder
 from ms4_es.web.api import core
@@ -19,18 +17,9 @@ from ms4_es.web.visits.access import Clerk, Reader, Supervisor
 from ms4_es.web.visits.bodies import Json, Parts
 from ms4_es.web.visits.uploads import saved
 
-router = APIRouter(
-    prefix=core.router.prefix,
-    dependencies=core.router.dependencies,
-    responses=core.router.responses,
-    generate_unique_id_function=core.router.generate_unique_id_function,
-)
+router = core.new_router()
 _CLOSE: dict[str, Any] = {name: {"type": "string"} for name in ("town", "through")}
 _CLOSE_BODY = {"application/json": {"schema": {"type": "object", "required": [*_CLOSE], "properties": _CLOSE}}}
-
-
-def _json(answer: Answer, status: int = 200) -> Response:
-    return Response(json_text(answer.to_dict()) + "\n", status, media_type="application/json")
 
 
 @router.get("/receipts/{number:path}", response_model=Receipt, responses={200: {"content": {"application/pdf": {}}}})
@@ -43,7 +32,7 @@ def receipt(
     """A receipt, and what became of its money."""
     if chosen_format(format, "json", "pdf") == "pdf":
         return Response(visit.ledger.printed_receipt(number, town=town), media_type="application/pdf")
-    return _json(visit.ledger.receipt(number, town=town))
+    return core.as_response(visit.ledger.receipt(number, town=town).to_dict())
 
 
 @router.post("/reconciliations", response_model=Reconciliation, openapi_extra=taking_files("file"))
@@ -60,7 +49,7 @@ def reconcile(
     """Matches deposits and returns to a bank's file. It stores nothing, and `reconciled` says whether all matched."""
     with saved(files_in(posted, "file")) as paths:
         options: dict[str, Any] = {"start": start, "end": end, "days": days, "dates": dates, "sheet": sheet}
-        return _json(visit.ledger.reconcile(paths["file"], town=town, **options))
+        return core.as_response(visit.ledger.reconcile(paths["file"], town=town, **options).to_dict())
 
 
 @router.post(
@@ -74,4 +63,5 @@ def close(visit: Supervisor, body: Json, dry_run: bool = False) -> Response:
     """Closes a town's books through a month's end, for good."""
     if not isinstance(body, dict) or body.keys() != _CLOSE.keys():
         raise Refused([Problem("", "", "send one object, with a town and through")])
-    return _json(visit.ledger.close_books(**body, dry_run=dry_run), 200 if dry_run else 201)
+    done = visit.ledger.close_books(**body, dry_run=dry_run)
+    return core.as_response(done.to_dict(), status=200 if dry_run else 201)

@@ -2,7 +2,7 @@
 
 from typing import Annotated, Any
 
-from fastapi import APIRouter, Query
+from fastapi import Query
 from fastapi.responses import Response
 
 from ms4_es.application.approvals import Proposal, Verdict
@@ -10,12 +10,7 @@ from ms4_es.application.controls.switching import Controls
 from ms4_es.web.api import core
 from ms4_es.web.visits.access import Clerk, Reader, Recorder
 
-router = APIRouter(
-    prefix=core.router.prefix,
-    dependencies=core.router.dependencies,
-    responses=core.router.responses,
-    generate_unique_id_function=core.router.generate_unique_id_function,
-)
+router = core.new_router()
 
 
 @router.get("/controls", response_model=Controls)

@@ -47,18 +47,23 @@ def _only_known_parameters(request: Request) -> None:
         raise Refused([Problem("", name[:60], f"this route has no such parameter; {mend}")])
 
 
-router = APIRouter(
-    prefix=API,
-    dependencies=[
-        Depends(HTTPBearer(description="A token from `ms4 user token`", auto_error=False)),
-        Depends(_only_known_parameters),
-    ],
-    responses={
-        "4XX": {"model": Failure, "description": "Refused"},
-        "5XX": {"model": Failure, "description": "The ledger is damaged, busy or out of reach"},
-    },
-    generate_unique_id_function=lambda route: route.name,
-)
+def new_router(under: str = "") -> APIRouter:
+    """For one part of the API."""
+    return APIRouter(
+        prefix=API + under,
+        dependencies=[
+            Depends(HTTPBearer(description="A token from `ms4 user token`", auto_error=False)),
+            Depends(_only_known_parameters),
+        ],
+        responses={
+            "4XX": {"model": Failure, "description": "Refused"},
+            "5XX": {"model": Failure, "description": "The ledger is damaged, busy or out of reach"},
+        },
+        generate_unique_id_function=lambda route: route.name,
+    )
+
+
+router = new_router()
 AsOf = Annotated[str | None, Query(description="A time, or a date through its end. Default: now")]
 KnownAt = Annotated[str | None, Query(description="An entry number, a date or a time. Default: the last entry")]
 Readings = Annotated[tuple[str, ...], Query(description="Another reading, as NAME=VALUE")]
@@ -176,7 +181,7 @@ def record(
     anyway: Annotated[str | None, Query(description="Why an unlawful act is to be recorded")] = None,
 ) -> Response:
     """Records one fact. A duplicate gives 200, and an unlawful act 409 unless `anyway` gives a reason."""
-    return _recorded(visit.ledger.record(fact, anyway=anyway), stored=True)
+    return as_recorded(visit.ledger.record(fact, anyway=anyway))
 
 
 @router.post(
@@ -190,7 +195,7 @@ def import_facts(visit: Clerk, facts: Json, dry_run: bool = False) -> Response:
     """Records a list of facts in any order, all or nothing. Unlawful acts are recorded and reported."""
     if not isinstance(facts, list):
         raise Refused([Problem("", "", f"the body is no list; send a list of facts, or send one to {API}/facts")])
-    return _recorded(visit.ledger.import_facts(facts, dry_run=dry_run), stored=not dry_run)
+    return as_recorded(visit.ledger.import_facts(facts, dry_run=dry_run), stored=not dry_run)
 
 
 def _pairs(readings: Iterable[str]) -> dict[str, str]:
@@ -202,7 +207,7 @@ def labels(visit: Visit, as_of: When, known_at: int, town: str | None = None) ->
     return {"MS4-Forecast": str(visit.session.is_forecast(as_of, town)).lower(), "MS4-Known-At": str(known_at)}
 
 
-def _recorded(result: Recorded, *, stored: bool) -> Response:
+def as_recorded(result: Recorded, *, stored: bool = True) -> Response:
     return as_response(result.to_dict(), status=202 if result.pending else 201 if stored and result.recorded else 200)
 
 

@@ -2,11 +2,10 @@
 
 from typing import Annotated, Any
 
-from fastapi import APIRouter, Query
+from fastapi import Query
 from fastapi.responses import Response
 
 from ms4_es.application.recording.outcome import Recorded
-from ms4_es.documents.exports.text import json_text
 from ms4_es.documents.packet.assembly import FORMATS
 from ms4_es.domain.wording import suggestion
 from ms4_es.errors import Problem, Refused
@@ -16,12 +15,7 @@ from ms4_es.web.pages.documents import decision_download, packet_download
 from ms4_es.web.visits.access import Clerk, Reader
 from ms4_es.web.visits.bodies import Json
 
-router = APIRouter(
-    prefix=core.router.prefix,
-    dependencies=core.router.dependencies,
-    responses=core.router.responses,
-    generate_unique_id_function=core.router.generate_unique_id_function,
-)
+router = core.new_router()
 _MARK = {name: {"type": "string"} for name in ("case", "reason", "entry", "field", "phrase", "id")}
 _MARK_BODY = {"application/json": {"schema": {"type": "object", "required": ["case", "reason"], "properties": _MARK}}}
 
@@ -71,5 +65,4 @@ def withhold(visit: Clerk, mark: Json) -> Response:
         raise Refused(
             Problem("", name[:60], f"a mark has no such field; {suggestion(name, _MARK)}") for name in unknown
         )
-    result = visit.ledger.withhold(**{"case": "", "reason": "", **mark})
-    return Response(json_text(result.to_dict()) + "\n", 201 if result.recorded else 200, media_type="application/json")
+    return core.as_recorded(visit.ledger.withhold(**{"case": "", "reason": "", **mark}))

@@ -2,13 +2,12 @@
 
 from typing import Annotated, Any
 
-from fastapi import APIRouter, Query
+from fastapi import Query
 from fastapi.responses import Response
 
 from ms4_es.application.hearings.answers import WhatIf
 from ms4_es.application.recording.outcome import Recorded
 from ms4_es.application.reporting.today import Today
-from ms4_es.documents.exports.text import json_text
 from ms4_es.domain.wording import suggestion
 from ms4_es.errors import Problem, Refused
 from ms4_es.intake.contentions import contentions_in
@@ -17,12 +16,7 @@ from ms4_es.web.api.core import AsOf, KnownAt
 from ms4_es.web.visits.access import Reader, Recorder
 from ms4_es.web.visits.bodies import Json
 
-router = APIRouter(
-    prefix=core.router.prefix,
-    dependencies=core.router.dependencies,
-    responses=core.router.responses,
-    generate_unique_id_function=core.router.generate_unique_id_function,
-)
+router = core.new_router()
 _ADOPTION: dict[str, dict[str, Any]] = {
     "contentions": {"type": "array", "items": {"type": "object"}},
     "reason": {"type": ["string", "object"], "description": "One for all, or one under each contention's name"},
@@ -37,9 +31,7 @@ _TYPES = {"array": list, "object": dict, "integer": int, "string": str}
 @router.get("/today", response_model=Today)
 def today(visit: Reader, town: str | None = None, as_of: AsOf = None) -> Response:
     """Hearings that are near or overdue, all that waits on the town, and the deadlines that are missed or near."""
-    return Response(
-        json_text(visit.ledger.today(town=town, as_of=as_of).to_dict()) + "\n", media_type="application/json"
-    )
+    return core.as_response(visit.ledger.today(town=town, as_of=as_of).to_dict())
 
 
 @router.get("/whatif/{case:path}", response_model=WhatIf)
@@ -54,7 +46,7 @@ def whatif(
     """What is owed, and which acts are unlawful, under each combination of the contentions. Nothing is stored."""
     given = contentions_in(contentions, "contentions.json")
     answer = visit.ledger.whatif(case, given, as_of=as_of, known_at=known_at, party=party)
-    return Response(json_text(answer.to_dict()) + "\n", media_type="application/json")
+    return core.as_response(answer.to_dict())
 
 
 @router.post(
@@ -74,9 +66,7 @@ def adopt_version(visit: Recorder, case: str, adoption: Json) -> Response:
     given = {name: value for name, value in adoption.items() if value is not None}
     if problems := [Problem("", name[:60], why) for name, value in given.items() if (why := _fault(name, value))]:
         raise Refused(problems)
-    result = visit.ledger.adopt_version(case, **(_REQUIRED | given))
-    status = 202 if result.pending else 201 if result.recorded else 200
-    return Response(json_text(result.to_dict()) + "\n", status, media_type="application/json")
+    return core.as_recorded(visit.ledger.adopt_version(case, **(_REQUIRED | given)))
 
 
 def _fault(name: str, value: object) -> str | None:

@@ -2,11 +2,10 @@
 
 from typing import Annotated, Any
 
-from fastapi import APIRouter, Query
+from fastapi import Query
 from fastapi.responses import Response
 
 from ms4_es.application.recording.amending import Attachment
-from ms4_es.documents.exports.text import json_text
 from ms4_es.errors import Problem, Refused
 from ms4_es.intake.files.file_conventions import DateOrder
 from ms4_es.intake.importing import Imported
@@ -15,12 +14,7 @@ from ms4_es.web.visits.access import Clerk
 from ms4_es.web.visits.bodies import Parts, Posted
 from ms4_es.web.visits.uploads import saved
 
-router = APIRouter(
-    prefix=f"{core.router.prefix}/imports",
-    dependencies=core.router.dependencies,
-    responses=core.router.responses,
-    generate_unique_id_function=core.router.generate_unique_id_function,
-)
+router = core.new_router("/imports")
 TOML = "application/toml"
 Sheet = Annotated[str | None, Query(description="The sheet to read, if a workbook has several tables")]
 
@@ -51,8 +45,7 @@ def import_file(
         result = visit.ledger.import_file(
             paths["file"], map=paths.get("map"), exported=exported, dates=dates, sheet=sheet, dry_run=dry_run
         )
-    status = 202 if result.pending else 201 if result.recorded and not dry_run else 200
-    return Response(json_text(result.to_dict()) + "\n", status, media_type="application/json")
+    return core.as_recorded(result, stored=not dry_run)
 
 
 @router.post(

@@ -1,6 +1,5 @@
 """The part of the API that purges an entry's attachment or confidential value."""
 
-from fastapi import APIRouter
 from fastapi.responses import Response
 
 from ms4_es.application.custody.purging import Purge
@@ -9,12 +8,7 @@ from ms4_es.web.api import core
 from ms4_es.web.visits.access import Supervisor
 from ms4_es.web.visits.bodies import Json
 
-router = APIRouter(
-    prefix=core.router.prefix,
-    dependencies=core.router.dependencies,
-    responses=core.router.responses,
-    generate_unique_id_function=core.router.generate_unique_id_function,
-)
+router = core.new_router()
 _GROUNDS = ("reason", "approved_by")
 _BODY = {"type": "object", "required": [*_GROUNDS], "properties": {each: {"type": "string"} for each in _GROUNDS}}
 

@@ -1,18 +1,12 @@
 """The part of the API that gives a town's rules in plain sentences."""
 
-from fastapi import APIRouter
 from fastapi.responses import Response
 
 from ms4_es.law.ordinance.sentences import PackInWords
 from ms4_es.web.api import core
 from ms4_es.web.visits.access import Reader
 
-router = APIRouter(
-    prefix=core.router.prefix,
-    dependencies=core.router.dependencies,
-    responses=core.router.responses,
-    generate_unique_id_function=core.router.generate_unique_id_function,
-)
+router = core.new_router()
 
 
 @router.get("/rules/{town}", response_model=PackInWords)

@@ -28,7 +28,7 @@ PAGE_SIZE = 25
 @router.get("/cases")
 def cases(visit: Reader) -> Response:
     town = visit.asked("town")
-    rows = named_rows(visit.ledger.report("cases", town=town, status=visit.asked("status") or ()))
+    rows = named_rows(visit.ledger.report("cases", town=town, status=visit.request.query_params.getlist("status")))
     if said := visit.asked("q"):
         matching = cases_matching(visit.session, said, town)
         rows = [row for row in rows if row["case"] in matching]
@@ -40,7 +40,7 @@ def cases(visit: Reader) -> Response:
 
 @router.get("/cases/{case:path}")
 def case_page(visit: Reader, case: str) -> Response:
-    as_of, known_at, party = _as_of(visit), visit.asked("known_at"), visit.asked("party")
+    as_of, known_at, party = visit.asked_as_of(), visit.asked("known_at"), visit.asked("party")
     problems: tuple[Problem, ...] = ()
     try:
         explained = visit.ledger.explain(case, as_of=as_of, known_at=known_at, party=party)
@@ -67,10 +67,6 @@ def case_page(visit: Reader, case: str) -> Response:
     return page(
         visit.request, "cases/case", 422 if problems else 200, statement=statement, problems=problems, **context
     )
-
-
-def _as_of(visit: Visit) -> str | None:
-    return " ".join(filter(None, (visit.asked("as_of"), visit.asked("as_of_time")))) or None
 
 
 def _recorded(visit: Visit, statement: Statement) -> datetime:

@@ -57,10 +57,9 @@ def decision_download(visit: Visit, case: str, entry: str | None, party: str | N
 @router.get("/packets/{case:path}")
 def packet(visit: Reader, case: str) -> Response:
     """Any value but "no" asks for a public copy, so that a slip never hands out the full one."""
-    as_of = " ".join(filter(None, (visit.asked("as_of"), visit.asked("as_of_time")))) or None
     record, public = (visit.request.query_params.get(name, "no") != "no" for name in ("record", "public"))
     return packet_download(
-        *(visit, case, visit.asked("format") or "pdf", as_of, visit.asked("known_at")),
+        *(visit, case, visit.asked("format") or "pdf", visit.asked_as_of(), visit.asked("known_at")),
         record=record,
         public=public,
         complainant=visit.asked("complainant") == "yes",

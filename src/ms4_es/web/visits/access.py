@@ -38,6 +38,10 @@ class Visit:
         """A value in the address. A form sends its blank fields too, and those count as left out."""
         return self.request.query_params.get(name, "").strip() or None
 
+    def asked_as_of(self) -> str | None:
+        """A form gives the day and the time apart."""
+        return " ".join(filter(None, (self.asked("as_of"), self.asked("as_of_time")))) or None
+
 
 def site_of(request: Request) -> Site:
     site: Site = request.app.state.site

@@ -9,6 +9,7 @@ from fastapi import APIRouter
 from fastapi.responses import Response
 
 from ms4_es.application.books.closing import last_close
+from ms4_es.application.reporting.today import named_rows
 from ms4_es.law.ordinance.town import Town
 from ms4_es.web.forms.fields import town_names
 from ms4_es.web.replies.rendering import download, page
@@ -29,8 +30,7 @@ def today_in(visit: Visit, town: Town) -> date:
 
 
 def rows_of(visit: Visit, name: str, **question: Any) -> list[dict[str, Any]]:
-    report = visit.ledger.report(name, **question)
-    return [dict(zip(report.columns, row, strict=True)) for row in report.rows]
+    return named_rows(visit.ledger.report(name, **question))
 
 
 def _sum(rows: Sequence[dict[str, Any]], column: str) -> Decimal:

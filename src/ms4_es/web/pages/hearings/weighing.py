@@ -27,8 +27,7 @@ class Weighing:
 
     def with_contentions(self, contentions: Iterable[object]) -> Contest:
         asked = self.visit.asked
-        as_of = " ".join(filter(None, (asked("as_of"), asked("as_of_time")))) or None
-        question = {"as_of": as_of, "known_at": asked("known_at"), "party": asked("party")}
+        question = {"as_of": self.visit.asked_as_of(), "known_at": asked("known_at"), "party": asked("party")}
         return Contest(self.visit.session, self._case, contentions, **question)
 
     @property
