@@ -12,6 +12,7 @@ from uuid import NAMESPACE_URL, uuid5
 
 from icalendar import Calendar, Component, Event, Timezone, TimezoneStandard
 
+from ms4_es.application.reporting.today import named_rows
 from ms4_es.application.session import LedgerSession
 from ms4_es.documents.exports.hearing_dates import HearingDate, hearing_dates
 from ms4_es.documents.exports.text import harmless
@@ -41,7 +42,7 @@ def calendar(report: Report, session: LedgerSession | None) -> bytes:
 def _deadlines(report: Report, session: LedgerSession) -> dict[str, Row]:
     amended = [*_amended_cases(report, session)]
     firsts = {entry: first for case in amended for entry, first in first_entries(case.entries).items()}
-    rows = _keyed((dict(zip(report.columns, values, strict=True)) for values in report.rows), firsts)
+    rows = _keyed(named_rows(report), firsts)
     for case in amended:
         rows = _dropped(report, session, case, firsts) | rows
     return rows

@@ -22,10 +22,13 @@ def own_path(request: Request) -> str:
     return "/" + quote(request.scope["raw_path"].partition(b"?")[0].lstrip(b"/"), safe="/%")
 
 
+def values_asked(request: Request) -> dict[str, list[str]]:
+    return {name: request.query_params.getlist(name) for name in request.query_params}
+
+
 def changed(request: Request, **query: object) -> str:
     """This page's address, with some values changed. A name that it gives several times keeps each value."""
-    asked: dict[str, Sequence[object]] = {name: request.query_params.getlist(name) for name in request.query_params}
-    asked |= {name: [value] for name, value in query.items()}
+    asked = values_asked(request) | {name: [value] for name, value in query.items()}
     given = [(name, value) for name, values in asked.items() for value in values if value not in (None, "")]
     return f"{own_path(request)}?{urlencode(given)}".removesuffix("?")
 

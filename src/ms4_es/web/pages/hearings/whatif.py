@@ -21,6 +21,7 @@ from ms4_es.web.forms.fields import split_when
 from ms4_es.web.pages.hearings.contesting import ASSUMABLE, OFTEN_SAID, Contesting, contestable, unused
 from ms4_es.web.pages.hearings.lanes import Side, draw
 from ms4_es.web.pages.hearings.weighing import LETTERS, RECORD, Weighing, letters_of
+from ms4_es.web.replies.links import values_asked
 from ms4_es.web.replies.rendering import go_to, page
 from ms4_es.web.visits.access import Reader
 
@@ -44,7 +45,7 @@ def whatif(visit: Reader, case: str) -> Response:
     statement = without_purged(visit.session, contest.statement(()))
     form, values = Contesting.asked(weighing, statement), dict[str, list[str]]()
     if form and visit.asked("do"):
-        values = {name: visit.request.query_params.getlist(name) for name in visit.request.query_params}
+        values = values_asked(visit.request)
         try:
             taken = [each.name for each in contest.contentions]
             new = form.contention(values, taken, without=visit.asked("do") == "without")
