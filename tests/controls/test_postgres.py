@@ -10,7 +10,7 @@ from ms4_es.ledger import session_of
 from tests.controls.conftest import PASSWORD, STAFF, Staff
 from tests.law.facts import CORRECTED, waived
 from tests.store import conftest as store
-from tests.support import ROOT, fact
+from tests.support import fact
 
 server = store.server
 
@@ -25,13 +25,7 @@ def staff(server, clock):
         accounts.add(name, role, PASSWORD)
     tokens = {name: accounts.new_token(name) for name in STAFF}
     Ledger(url, clock=clock, token=tokens["boss"]).adopt_controls()
-    for role in ("ms4_writer", "ms4_reporter"):
-        if not store.sql(url, "SELECT 1 FROM pg_roles WHERE rolname = ?", role):
-            store.sql(url, f"CREATE ROLE {role} LOGIN PASSWORD '{store.PASSWORD}'")
-    pages = [(ROOT / "docs" / name).read_text("utf-8") for name in ("web.md", "controls.md")]
-    grants = [line for page in pages for line in page.splitlines() if line.startswith("GRANT")]
-    for statements in ((ROOT / "examples/grants.sql").read_text("utf-8"), *grants):
-        store.sql(url, statements)
+    server.grant_as_documented(database, "web.md", "controls.md")
     return Staff(server.url(database, "ms4_writer"), clock, tokens)
 
 

@@ -56,6 +56,10 @@ def billed(at="2026-04-10", amount="3000", number="B-1", method="hand", **fields
     return fact("CostsBilled", at, number=number, amount=amount, method=method, **fields)
 
 
+def charged(at, amount):
+    return fact("CostCharged", at, amount=amount, reason="Sampling")
+
+
 def paid(at, amount, **fields):
     return fact("FinePaid", at, amount=amount, **fields)
 
@@ -108,6 +112,11 @@ def owing(seen):
 def went(seen):
     """Where the payments went."""
     return [(each["charge"], each["number"], each["amount"]) for each in seen.data["allocations"]]
+
+
+def lines(seen, *kinds):
+    """The statement's lines of those kinds, or all."""
+    return [(each["kind"], each["amount"]) for each in seen.data["lines"] if each["kind"] in kinds or not kinds]
 
 
 def money(seen, *names):

@@ -10,6 +10,7 @@ from tests.law.facts import (
     billed,
     bounced,
     changed,
+    charged,
     cited,
     decided,
     paid,
@@ -74,7 +75,7 @@ def test_after_a_vacating_the_law_allows_what_the_vacated_daily_amount_had_saved
 
 
 def test_costs_are_paid_after_fines_and_oldest_first(given):
-    costs = [fact("CostCharged", "2026-03-07", amount="40", reason="Sampling"), fact("JudgmentEntered", "2026-06-01")]
+    costs = [charged("2026-03-07", "40"), fact("JudgmentEntered", "2026-06-01")]
     seen = given(*CITED[:3], CITED[3] | {"costs": "75"}, CORRECTED[-1], *costs, paid("2026-06-02", "1373"))()
     assert went(seen)[2:] == [("cost", None, "40.00"), ("cost", "C-1", "75.00"), ("cost", None, "8.00")]
 

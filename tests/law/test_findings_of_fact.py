@@ -12,6 +12,7 @@ from tests.law.facts import (
     cited,
     decided,
     found,
+    lines,
     money,
     paid,
     table,
@@ -125,10 +126,6 @@ def test_payments_go_the_same_way_each_time_once_a_citation_is_found_never_to_ha
     assert [went(then()) for _ in range(8)] == [[("citation", "C-2", "250.00"), ("daily", None, "100.00")]] * 8
 
 
-def summed(seen):
-    return [(each["kind"], each["amount"]) for each in seen.data["lines"]]
-
-
 def test_a_second_citation_runs_the_daily_fines_once_the_first_is_struck_out(given):
     struck = [appealed("2026-03-11"), found("2026-03-12T09:00", "citation", happened="no")]
     seen = given(*NAMED, *struck, cited("2026-03-16T10:00", "C-2"))("2026-03-16")
@@ -146,12 +143,12 @@ def test_daily_fines_that_run_past_a_finding_stay_in_whole_cents(given):
 def test_a_citation_of_a_violation_that_was_struck_out_is_listed_once(given):
     struck = [appealed("2026-03-11"), found("2026-03-12T09:00", "seen", happened="no")]
     seen = given(*NAMED, *struck)()
-    assert summed(seen) == [("citation", "250.00"), ("daily", "500.00"), ("finding", "-750.00")]
+    assert lines(seen) == [("citation", "250.00"), ("daily", "500.00"), ("finding", "-750.00")]
 
 
 def test_a_citation_found_to_date_from_the_findings_own_instant_is_charged_once(given):
     moved = [appealed("2026-03-11"), found("2026-03-12T00:00", "citation", found_at="2026-03-12")]
-    assert [each for each in summed(given(*NAMED, *moved)()) if each[0] == "citation"] == [("citation", "250.00")]
+    assert lines(given(*NAMED, *moved)(), "citation") == [("citation", "250.00")]
 
 
 def test_a_citation_found_to_date_from_after_its_time_to_pay_is_unpaid_from_the_first(ledger, given):

@@ -11,9 +11,11 @@ from tests.law.facts import (
     appealed,
     billed,
     bounced,
+    charged,
     cited,
     decided,
     found,
+    lines,
     noticed,
     paid,
     table,
@@ -25,14 +27,6 @@ from tests.law.facts import (
 from tests.support import fact, opening
 
 SEEN = opening("2026-02-25T10:00", "norwich")
-
-
-def cost(at, amount):
-    return fact("CostCharged", at, amount=amount, reason="Sampling")
-
-
-def lines(seen, *kinds):
-    return [(each["kind"], each["amount"]) for each in seen.data["lines"] if each["kind"] in kinds]
 
 
 def test_vacating_a_decision_that_changed_nothing_adds_no_line(given):
@@ -55,7 +49,7 @@ def test_a_decision_does_not_reach_a_bill_that_came_after_it(given):
 
 
 def test_a_fine_that_a_decision_sets_with_no_citation_is_paid_before_costs(given):
-    seen = given(SEEN, cost("2026-03-02", "75"), decided("2026-04-06", amount="250"), paid("2026-04-07", "300"))()
+    seen = given(SEEN, charged("2026-03-02", "75"), decided("2026-04-06", amount="250"), paid("2026-04-07", "300"))()
     assert (went(seen), seen.balance) == ([("citation", None, "250.00"), ("cost", None, "50.00")], "25.00")
 
 
@@ -87,7 +81,7 @@ def test_a_cut_frees_only_what_was_overpaid_and_only_from_who_paid_it(given):
 
 def test_the_older_payments_credit_is_spent_first_though_it_was_freed_later(given):
     credit = [paid("2026-03-03", "100"), paid("2026-03-04", "80"), waived("2026-03-05", "30")]
-    assert went(given(*WARNED, *credit, cost("2026-03-06", "40"))()) == [
+    assert went(given(*WARNED, *credit, charged("2026-03-06", "40"))()) == [
         ("citation", "C-1", "70.00"),
         ("cost", None, "30.00"),
         ("cost", None, "10.00"),
@@ -102,7 +96,7 @@ def test_what_is_paid_before_any_daily_fine_goes_to_each_as_it_falls(given):
 
 
 def test_a_part_that_bounces_comes_from_credit_and_then_from_what_was_paid_last(given):
-    spent = [cost("2026-03-03", "200"), paid("2026-03-04", "1000"), cited("2026-03-05T10:00", "C-2", amount="500")]
+    spent = [charged("2026-03-03", "200"), paid("2026-03-04", "1000"), cited("2026-03-05T10:00", "C-2", amount="500")]
     assert went(given(*WARNED, *spent, bounced("2026-03-09", "300"))()) == [
         ("citation", "C-1", "100.00"),
         ("cost", None, "200.00"),
@@ -164,7 +158,7 @@ def test_a_payment_within_what_was_not_written_off_recovers_nothing(given):
 
 def test_a_cost_that_a_finding_struck_out_is_not_written_off(given):
     struck = [
-        cost("2026-03-14", "100") | {"id": "it"},
+        charged("2026-03-14", "100") | {"id": "it"},
         appealed("2026-03-16"),
         found("2026-04-06T10:00", "it", happened="no"),
     ]

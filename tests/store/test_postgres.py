@@ -3,7 +3,7 @@ import pytest
 
 from ms4_es import Attachment, Ledger, LedgerError, Unavailable
 from tests.store.conftest import PASSWORD, sql
-from tests.support import ROOT, fact, opening, run_ms4, windsor_cited
+from tests.support import fact, opening, run_ms4, windsor_cited
 
 
 @pytest.fixture
@@ -11,10 +11,7 @@ def roles(server):
     """The URLs of a writer and a reporter, with the documented grants."""
     name = server.new_database()
     Ledger.create(server.url(name))
-    for role in ("ms4_writer", "ms4_reporter"):
-        if not sql(server.url(name), "SELECT 1 FROM pg_roles WHERE rolname = ?", role):
-            sql(server.url(name), f"CREATE ROLE {role} LOGIN PASSWORD '{PASSWORD}'")
-    sql(server.url(name), (ROOT / "examples" / "grants.sql").read_text())
+    server.grant_as_documented(name)
     return server.url(name, "ms4_writer"), server.url(name, "ms4_reporter")
 
 

@@ -2,7 +2,7 @@
 
 from datetime import date, timedelta
 
-from tests.law.facts import appealed, bounced, decided, found, noticed, paid, passed, table, went
+from tests.law.facts import appealed, billed, bounced, charged, decided, found, noticed, paid, passed, table, went
 from tests.support import fact, opening
 from tests.towns.packs import PACKS, cited
 
@@ -12,7 +12,7 @@ EVERYTOWN = [*cited("everytown"), passed("2026-03-02T11:00")]  # $100, and no da
 
 def bill(amount):
     """In Kokomo it is due on May 1, and then bears 8%."""
-    return fact("CostsBilled", "2026-04-01", number="B-1", amount=amount, method="hand")
+    return billed("2026-04-01", amount)
 
 
 def test_a_decision_puts_its_amount_on_a_citation_that_had_no_fine(given):
@@ -84,6 +84,5 @@ def test_a_step_that_starts_on_receipt_waits_for_the_delivery(ledger, given):
 
 def test_a_citation_that_is_to_bill_daily_fines_bears_no_penalty_while_there_are_none(ledger, given):
     ledger.adopt(PACKS["whiteville"] + table("[collections.late_penalties]", amount="35.00"))
-    cost = fact("CostCharged", "2026-03-02T09:30", amount="250", reason="Sampling")
     seen, citation = cited("whiteville")
-    assert given(seen, cost, citation)().balance == "250.00"
+    assert given(seen, charged("2026-03-02T09:30", "250"), citation)().balance == "250.00"

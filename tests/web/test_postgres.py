@@ -2,7 +2,7 @@ from ms4_es import Ledger
 from ms4_es.application.users import Accounts
 from ms4_es.ledger import session_of
 from tests.store import conftest as store
-from tests.support import ROOT, windsor_cited
+from tests.support import windsor_cited
 from tests.web.office import PASSWORD, words
 
 postgres = store.server
@@ -13,11 +13,7 @@ def test_the_documented_grants_are_enough_to_sign_in_record_and_manage_accounts(
     owner = Ledger.create(postgres.url(database), operator="setup", clock=clock)
     owner.import_facts(windsor_cited())
     Accounts(session_of(owner)).add("front desk", "clerk", PASSWORD)
-    for role in ("ms4_writer", "ms4_reporter"):
-        store.sql(postgres.url(database), f"CREATE ROLE {role} LOGIN PASSWORD '{store.PASSWORD}'")
-    grant = next(line for line in (ROOT / "docs/web.md").read_text("utf-8").splitlines() if line.startswith("GRANT"))
-    for statements in ((ROOT / "examples/grants.sql").read_text("utf-8"), grant):
-        store.sql(postgres.url(database), statements)
+    postgres.grant_as_documented(database, "web.md")
 
     site, client = server.serve(postgres.url(database, "ms4_writer"), clock), office.client()
     assert client.sign_in("front desk", "wrong").status_code == 401
