@@ -45,6 +45,6 @@ def journal(folder: Path, count: int) -> Path:
 
 
 def start_afresh(path: Path) -> None:
-    for each in path.parent.glob(f"{path.name}*"):
-        each.unlink()
+    for file in path.parent.glob(f"{path.name}*"):
+        file.unlink()
     Ledger.create(path, operator="bench")

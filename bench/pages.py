@@ -43,5 +43,5 @@ def pages(folder: Path, count: int, runs: int) -> Iterator[Row]:
         measured = f"{later:.2f} s; its first run {first:.2f} s"
         must, aim = against(later, 1, "at once"), against(first, 2 * replay, "a first run within 2 replays")
         yield f"The Audit page, {2 * count:,} entries", measured, must, aim
-    for each in folder.glob("served.ms4*"):
-        each.unlink()
+    for file in folder.glob("served.ms4*"):
+        file.unlink()

@@ -12,7 +12,6 @@ from typing import Any
 import click
 
 import ms4_es
-from ms4_es.application.reporting.registry import BUILT_IN, projection
 from ms4_es.audit.running import checks
 from ms4_es.cli.main import cli
 from ms4_es.domain.catalog import CASE_FIELDS, EVENT_TYPES, FACT_TYPES, FieldSpec, fields_of
@@ -20,11 +19,12 @@ from ms4_es.domain.events import Event, Opening
 from ms4_es.law.findings import Rule
 from ms4_es.law.ordinance.pack import Cite, Pack, Span
 from ms4_es.law.ordinance.pack_file import built_in_packs, read_pack
-from ms4_es.law.ordinance.rules import FINDINGS, READINGS, RULES, SINCE_RELEASE_1
+from ms4_es.law.ordinance.rules import FINDINGS, READINGS, RULES
 from ms4_es.law.procedure.index import RULES_ACROSS_PARTIES, RULES_OF_PROCEDURE
 from ms4_es.law.review import RULES_OF_THE_CASE
-from ms4_es.law.time.periods import span_told
+from ms4_es.law.time.periods import describe_span
 from ms4_es.ledger import Ledger, session_of
+from ms4_es.reports.registry import BUILT_IN, projection
 from ms4_es.store import views
 
 FOLDER = Path(__file__).parent.parent / "docs" / "reference"
@@ -95,7 +95,7 @@ def tables() -> Blocks:
                 columns = [row[1] for row in database.query(f"PRAGMA table_info({name})")]
                 yield f"### {name}\n\n{' '.join(comment.replace('-- ', '').split())}\n\nColumns: {code(columns)}"
     yield "## Audit tests"
-    yield table(("Test", "Fails on"), [(code([each.name]), each.__doc__ or "") for each in checks()])
+    yield table(("Test", "Fails on"), [(code([check.name]), check.__doc__ or "") for check in checks()])
 
 
 def cites(pack: Pack) -> Iterator[tuple[str, Cite]]:
@@ -120,7 +120,7 @@ def rules() -> Blocks:
         cite = cited.get(f"periods.{rule}") or cited.get(
             "periods.elimination" if rule == "schedule" else f"sections.{rule}"
         )
-        length = f"{span_told(cite)}; " if isinstance(cite, Span) and rule != "schedule" else ""
+        length = f"{describe_span(cite)}; " if isinstance(cite, Span) and rule != "schedule" else ""
         return f"{length}{cite.law} ({cite.basis})" if cite else ""
 
     yield "# Deadlines, findings and readings\n\n## Deadlines"
@@ -138,15 +138,11 @@ def rules() -> Blocks:
     )
     yield "## Findings\n\n`ms4 record` stops at an `unlawful` one. No finding changes an amount."
     yield table(("Code", "Level", "Means"), [(code([name]), *about) for name, about in FINDINGS.items()])
-    yield (
-        f"These stop an act only on a web form, or once a ledger has adopted controls: "
-        f"{code(sorted(SINCE_RELEASE_1 & FINDINGS.keys()))}. So does a default on a no-show before the hearing's time."
-    )
     named: list[Rule[Any]] = [*RULES_OF_PROCEDURE, *RULES_ACROSS_PARTIES, *RULES_OF_THE_CASE]
     yield "## The rules that give the findings\n\nEach is a function of that name. A blank section means a reading."
     yield table(
         ("Rule", "Holds that", *(pack.name for pack in packs)),
-        [(code([each.name]), each.meaning, *(_law_at(pack, each.section) for pack in packs)) for each in named],
+        [(code([rule.name]), rule.meaning, *(_law_at(pack, rule.section) for pack in packs)) for rule in named],
     )
     yield "## Readings that are switches\n\nThe first value is the default."
     yield table(
@@ -180,7 +176,7 @@ def python() -> Blocks:
         if isinstance(each := getattr(ms4_es, name), type) and issubclass(each, Exception)
     ]
     yield "## Errors"
-    yield table(("Error", "Means"), [(code([each.__name__]), each.__doc__ or "") for each in errors])
+    yield table(("Error", "Means"), [(code([error.__name__]), error.__doc__ or "") for error in errors])
 
 
 PAGES: tuple[Callable[[], Blocks], ...] = (events, commands, tables, rules, python)

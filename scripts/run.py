@@ -23,7 +23,7 @@ def run(*module_and_arguments: str) -> None:
 def set_up(stamp: str, requirements: str) -> None:
     """The stamps are those of the Makefile, so neither repeats the other's work."""
     done, sources = VENV / stamp, (ROOT / requirements, ROOT / "pyproject.toml")
-    if done.exists() and all(each.stat().st_mtime <= done.stat().st_mtime for each in sources):
+    if done.exists() and all(source.stat().st_mtime <= done.stat().st_mtime for source in sources):
         return
     print(f"Installing {requirements} into {VENV}", flush=True)
     if not (VENV / ".runs").exists():

@@ -14,12 +14,12 @@ from pydantic import BaseModel
 
 import ms4_es
 from ms4_es import Ledger
-from ms4_es.application.reporting.registry import BUILT_IN, projection
 from ms4_es.audit.running import checks
 from ms4_es.cli.main import cli
 from ms4_es.domain.catalog import EVENT_TYPES, fields_of
 from ms4_es.law.ordinance.pack import Pack
 from ms4_es.law.ordinance.rules import FINDINGS, READINGS, RULES
+from ms4_es.reports.registry import BUILT_IN, projection
 from ms4_es.web.app import application
 from ms4_es.web.site import Site
 

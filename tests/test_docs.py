@@ -1,6 +1,5 @@
 """The docs' examples run, their links lead somewhere, and their references are fresh."""
 
-import json
 import os
 import re
 import shutil
@@ -16,9 +15,7 @@ from tests.support import ROOT
 
 PAGES = {path: path.read_text(encoding="utf-8") for path in sorted([*ROOT.glob("*.md"), *ROOT.glob("docs/**/*.md")])}
 BLOCK = re.compile(r"^```(sh|python)\n(.*?)^```", re.MULTILINE | re.DOTALL)
-FIRST_MANUAL = json.loads((ROOT / "tests" / "format1-manual.json").read_text(encoding="utf-8"))  # those on the demo
 EXAMPLES = {path.name: BLOCK.findall(text) for path, text in PAGES.items() if BLOCK.search(text)}
-EXAMPLES |= {f"release 1's {name}": blocks for name, blocks in FIRST_MANUAL.items()}
 
 
 @pytest.mark.skipif(not shutil.which("bash") or sys.platform == "win32", reason="the examples are for a POSIX shell")

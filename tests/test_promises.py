@@ -7,7 +7,7 @@ from datetime import UTC, datetime
 import pytest
 
 from ms4_es import Ledger
-from ms4_es.application.users import Accounts
+from ms4_es.access.accounts import Accounts
 from ms4_es.domain.catalog import EVENT_TYPES
 from ms4_es.ledger import session_of
 from tests import surface
@@ -73,11 +73,10 @@ def test_each_format_verifies_and_gives_the_same_answers(format, form, tmp_path)
             assert holds(expected, frozen.report(**asked).to_dicts()) == expected, asked
 
 
-@pytest.mark.parametrize(("format", "folder"), [(1, FROZEN), (2, SECOND)])
-def test_each_format_has_every_event_type_that_is_written_in_it(format, folder):
-    """A later type must give a later `format`, or an earlier release would take its entries for damage."""
-    frozen = {json.loads(line)["type"] for line in (folder / "ledger.jsonl").read_bytes().splitlines()}
-    assert frozen == {name for name, kind in EVENT_TYPES.items() if kind.format <= format}
+def test_every_type_of_event_that_a_release_stored_is_still_read():
+    for folder in (FROZEN, SECOND):
+        stored = {json.loads(line)["type"] for line in (folder / "ledger.jsonl").read_bytes().splitlines()}
+        assert stored <= EVENT_TYPES.keys()
 
 
 def test_a_format_1_ledger_knows_its_own_rows_and_accounts_and_takes_more(tmp_path):

@@ -13,9 +13,9 @@ import pytest
 from freezegun import freeze_time
 
 from ms4_es import Ledger, Refused
-from ms4_es.application.custody.replaying import replay
-from ms4_es.application.reporting.reports import report
+from ms4_es.integrity.replay import replay
 from ms4_es.ledger import session_of
+from ms4_es.reports.query import report
 from tests.stories import any_entry, any_fact, lawful_start, moment
 from tests.support import windsor_cited
 

@@ -7,7 +7,7 @@ from ms4_es.domain.money import Cents
 from ms4_es.domain.zone import HORIZON, Instant
 from ms4_es.law.case_file import CasePosition
 from ms4_es.law.time.runs import Run, once, total
-from ms4_es.projection import Projection, Reader, Row, Snapshot
+from ms4_es.reports.projection import Projection, Reader, Row, Snapshot
 from ms4_projections.cases import CASES, cases_opened
 from ms4_projections.parties import PARTIES
 from ms4_projections.postings import POSTINGS, columns_of, run_of
@@ -33,12 +33,12 @@ def _rows(position: CasePosition) -> Iterable[Row]:
 
 def _dues(position: CasePosition) -> Iterable[Row]:
     """When each citation and bill falls due, if the pack gives a time to pay. After an appeal, that is its end."""
-    for each in position.deadlines:
-        if each.rule in ("payment", "cost_payment"):
-            due = HORIZON if each.outcome == "stayed" or each.due is None else each.due.at
-            if each.outcome == "moot" and each.answer:
-                due = max(due % HORIZON, each.answer.at)
-            yield each.trigger.entry, due, each.stayed_until
+    for deadline in position.deadlines:
+        if deadline.rule in ("payment", "cost_payment"):
+            due = HORIZON if deadline.outcome == "stayed" or deadline.due is None else deadline.due.at
+            if deadline.outcome == "moot" and deadline.answer:
+                due = max(due % HORIZON, deadline.answer.at)
+            yield deadline.trigger.entry, due, deadline.stayed_until
 
 
 COVERED = Snapshot("covered", {"kind": str, "entry": int, "instant": int, "cents": int, "debtor": str}, _rows)
@@ -101,7 +101,7 @@ def _aged(reader: Reader, ages: Sequence[int], due_at: DueAt) -> dict[str, dict[
             own.charge(own.bands_of(kind, entry), once(instant, -cents), due_at(case, town, entry))
         else:
             own.credit += _spend(own.bands_of(kind, entry), cents)
-    return {case: {debtor: each.figures() for debtor, each in own.items()} for case, own in accounts.items()}
+    return {case: {debtor: account.figures() for debtor, account in own.items()} for case, own in accounts.items()}
 
 
 def _by_case(reader: Reader) -> Iterable[Row]:

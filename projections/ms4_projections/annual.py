@@ -8,7 +8,7 @@ from ms4_es.domain.cashiering.items import live_items, of_kind
 from ms4_es.domain.events import AnnualReportFiled
 from ms4_es.domain.events.reporting import FILINGS
 from ms4_es.domain.wording import counted
-from ms4_es.projection import Projection, Reader, Row
+from ms4_es.reports.projection import Projection, Reader, Row
 from ms4_projections.annual_figures import COLUMNS, DISCHARGE_COLUMNS, Span, discharge_table, figures
 from ms4_projections.cases import CASES
 from ms4_projections.places import PLACES
@@ -27,9 +27,9 @@ def filings(reader: Reader) -> list[Filing]:
     latest = {}
     for entries in reader.streams(FILINGS):
         firsts: dict[int, int] = {}  # a corrected filing was still run when it was first entered
-        for each in entries:
-            firsts[each.entry] = firsts.get(each.replaces or 0, each.entry)
-        for filed in sorted(of_kind(live_items(entries), AnnualReportFiled), key=lambda each: each.fact.at):
+        for entry in entries:
+            firsts[entry.entry] = firsts.get(entry.replaces or 0, entry.entry)
+        for filed in sorted(of_kind(live_items(entries), AnnualReportFiled), key=lambda item: item.fact.at):
             fact = filed.fact
             if reader.towns[fact.town].zone.span(fact.at)[0] <= reader.nows[fact.town]:
                 [known] = reader.entries([min(fact.known_at or filed.entry, firsts[filed.entry])])
@@ -54,7 +54,7 @@ def _cells(reader: Reader, span: Span, town: str) -> dict[tuple[str, str | None]
     """The rows of both tables, each under its item and any one case that it is about."""
     cells: dict[tuple[str, str | None], dict[str, object]] = {}
     repeats: Counter[object] = Counter()
-    for row in (dict(zip(COLUMNS, each, strict=True)) for each in figures(reader, span) if each[0] == town):
+    for row in (dict(zip(COLUMNS, figure, strict=True)) for figure in figures(reader, span) if figure[0] == town):
         if row["section"] == "each complaint":
             repeats[key := (row["date"], row["cases"])] += 1
             cells[f"Complaint {repeats[key]} of {row['date']}", row["cases"]] = row

@@ -6,7 +6,7 @@ from datetime import date
 from statistics import median_high
 from typing import NamedTuple
 
-from ms4_es.projection import Question, Reader, Row
+from ms4_es.reports.projection import Question, Reader, Row
 from ms4_projections.cases import CASES
 from ms4_projections.places import PLACES, WHERE
 from ms4_projections.timeline import FACTS
@@ -100,8 +100,10 @@ def _complaints(town: str, span: Span, facts: list[Row], places: dict[str, str])
         for case, _, _, _, at, kind, *_ in facts
         if kind == "ComplaintReceived" and span.holds(at)
     ]
-    yield _row(town, "complaints", "Complaints received", [each[1] for each in complaints])
-    yield _row(town, "complaints", "Complaints responded to", [each[1] for each in complaints if each[2]])
+    yield _row(town, "complaints", "Complaints received", [complaint[1] for complaint in complaints])
+    yield _row(
+        town, "complaints", "Complaints responded to", [complaint[1] for complaint in complaints if complaint[2]]
+    )
     for day, case, answered, how in sorted(complaints, key=lambda each: each[:2]):
         details = {"place": places[case], "date": day, "ended": answered, "days": _days(day, answered), "action": how}
         yield _row(town, "each complaint", "Complaint", [case], **details)

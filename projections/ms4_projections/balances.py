@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 
 from ms4_es.law.receivables.postings import Totals
-from ms4_es.projection import EXTENTS, Projection, Reader, Row
+from ms4_es.reports.projection import EXTENTS, Projection, Reader, Row
 from ms4_projections.postings import ACCOUNTS, POSTINGS, totals_by_case
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 
 from ms4_es.law.case_file import CasePosition
-from ms4_es.projection import Projection, Reader, Row, Snapshot
+from ms4_es.reports.projection import Projection, Reader, Row, Snapshot
 
 
 def _rows(position: CasePosition) -> Iterable[Row]:

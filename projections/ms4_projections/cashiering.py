@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
-from ms4_es.books.till import movements_of
+from ms4_es.accounting.cash_movements import movements_of
 from ms4_es.domain.cashiering.deposits import Deposits
 from ms4_es.domain.cashiering.items import live_items
 from ms4_es.domain.entry import AnyEntry
@@ -13,7 +13,7 @@ from ms4_es.domain.events.books import DEPOSITS, RECEIPTS, receipt_stream
 from ms4_es.domain.money import Cents, cents
 from ms4_es.domain.values import natural
 from ms4_es.errors import Problem, Refused
-from ms4_es.projection import Projection, Reader, Row
+from ms4_es.reports.projection import Projection, Reader, Row
 from ms4_projections.receipts import RECEIPTS as CASH
 from ms4_projections.receipts import voided_cash
 
@@ -47,20 +47,25 @@ def _receipts(reader: Reader) -> Iterator[_Receipt]:
     deposits = {own[0].town: Deposits(live_items(own)).holding for own in reader.streams(DEPOSITS)}
     for entries in reader.streams(RECEIPTS):
         movements = [*movements_of(entries)]
-        takings: list[AnyEntry] = [each for each in entries if type(each.fact) is ReceiptTaken]
+        takings: list[AnyEntry] = [entry for entry in entries if type(entry.fact) is ReceiptTaken]
         fact, entry = (movements[0].fact, movements[0].entry) if movements else (takings[-1].fact, takings[-1].entry)
         assert type(fact) is ReceiptTaken
         if not happened(fact.town, fact.at):
             continue
         own = parts[fact.town, fact.receipt] if movements else []
-        later = [each for each in movements[1:] if happened(fact.town, each.fact.at)]
+        later = [movement for movement in movements[1:] if happened(fact.town, movement.fact.at)]
         applied, deposit = sum(x[3] for x in own if x[0] == "payment"), deposits.get(fact.town, {}).get(fact.receipt)
-        bounces = [(each.fact.at[:10], each.cents - applied) for each in later if each.kind == "rest_returned"]
+        bounces = [
+            (movement.fact.at[:10], movement.cents - applied) for movement in later if movement.kind == "rest_returned"
+        ]
         yield _Receipt(
-            *(fact, entry, fact.by or takings[0].operator, not movements),
+            fact=fact,
+            entry=entry,
+            cashier=fact.by or takings[0].operator,
+            void=not movements,
             deposit=deposit.fact.deposit if deposit and happened(fact.town, deposit.fact.at) else None,
             applied=applied,
-            refunds=[(each.fact.at[:10], each.cents) for each in later if each.kind == "rest_refunded"],
+            refunds=[(movement.fact.at[:10], movement.cents) for movement in later if movement.kind == "rest_refunded"],
             returns=[*bounces, *((day, -amount) for kind, _, day, amount in own if kind == "returned")],
             bounced=bool(bounces),
             cases=sorted({case for _, case, _, _ in own}),
@@ -70,16 +75,20 @@ def _receipts(reader: Reader) -> Iterator[_Receipt]:
 def _book(reader: Reader) -> Iterable[Row]:
     """A receipt may pay several cases, so one that paid the case asked for is shown whole."""
     question, rows = reader.question, []
-    for each in _receipts(reader.of_all_cases()):
-        fact, amount = each.fact, 0 if each.void else cents(each.fact.amount)
-        status = "void" if each.void else "returned" if each.bounced else "deposited" if each.deposit else "taken"
-        if question.wants(fact.at) and question.case in (None, *each.cases):
-            refunded, returned = (sum(part for _, part in own) for own in (each.refunds, each.returns))
-            unapplied = (0 if each.bounced else amount - each.applied) - refunded
+    for receipt in _receipts(reader.of_all_cases()):
+        fact, amount = receipt.fact, 0 if receipt.void else cents(receipt.fact.amount)
+        status = (
+            "void" if receipt.void else "returned" if receipt.bounced else "deposited" if receipt.deposit else "taken"
+        )
+        if question.wants(fact.at) and question.case in (None, *receipt.cases):
+            refunded, returned = (sum(part for _, part in own) for own in (receipt.refunds, receipt.returns))
+            unapplied = (0 if receipt.bounced else amount - receipt.applied) - refunded
             what = fact.at[:10], fact.town, fact.receipt, fact.payer, fact.tender, fact.reference, status
-            figures = amount, each.applied, refunded, returned, unapplied, cents(fact.amount) - amount
+            figures = amount, receipt.applied, refunded, returned, unapplied, cents(fact.amount) - amount
             if not question.status or status in question.status or (unapplied and "unapplied" in question.status):
-                rows.append((*what, *figures, " ".join(each.cases) or None, each.deposit, each.cashier, each.entry))
+                rows.append(
+                    (*what, *figures, " ".join(receipt.cases) or None, receipt.deposit, receipt.cashier, receipt.entry)
+                )
     return sorted(rows, key=lambda row: (*row[:2], natural(row[2])))
 
 
@@ -89,21 +98,21 @@ def _day_sheet(reader: Reader) -> Iterable[Row]:
         raise Refused([Problem("", "case", "a day sheet is of the whole drawer; leave the case out")])
     sheet: defaultdict[tuple[str, ...], Counter[str]] = defaultdict(Counter)
     taken = set()
-    for each in _receipts(reader):
-        fact, amount = each.fact, cents(each.fact.amount)
-        drawer = fact.town, each.cashier, fact.tender
-        if each.void:
+    for receipt in _receipts(reader):
+        fact, amount = receipt.fact, cents(receipt.fact.amount)
+        drawer = fact.town, receipt.cashier, fact.tender
+        if receipt.void:
             sheet[fact.at[:10], *drawer].update(voided=amount)
             continue
         taken.add((fact.town, fact.receipt))
-        undeposited = 0 if each.deposit or each.bounced else amount
+        undeposited = 0 if receipt.deposit or receipt.bounced else amount
         sheet[fact.at[:10], *drawer].update(receipts=1, taken=amount, undeposited=undeposited)
-        for name, own in (("refunded", each.refunds), ("returned", each.returns)):
+        for name, own in (("refunded", receipt.refunds), ("returned", receipt.returns)):
             for day, part in own:
                 sheet[day, *drawer][name] += part
     rows = [row for row in reader.rows(CASH) if reader.question.wants(row[4])]
     rows = [row for row in rows if row[6] == "refund" or (row[1], row[5]) not in taken]
-    operators = {each.entry: each.operator for each in reader.entries(row[3] for row in rows)}
+    operators = {entry.entry: entry.operator for entry in reader.entries(row[3] for row in rows)}
     for _, town, _, entry, at, _, kind, _, amount, by in rows:
         name = {"payment": "taken", "refund": "refunded", "returned": "returned"}[kind]
         own_day = sheet[at[:10], town, by or operators[entry], _NO_TENDER]

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 
 from ms4_es.law.case_file import CasePosition
 from ms4_es.law.time.runs import fallen_due, total
-from ms4_es.projection import Projection, Reader, Row, Snapshot
+from ms4_es.reports.projection import Projection, Reader, Row, Snapshot
 from ms4_projections.cases import CASES
 from ms4_projections.postings import POSTINGS, run_of
 from ms4_projections.violations import VIOLATIONS, category_of, officer_of
@@ -19,13 +19,13 @@ def _rows(position: CasePosition) -> Iterable[Row]:
         for adjustment in account.adjustments:
             for charge, share in adjustment.shares.items():
                 adjusted[charge.act.entry] += share
-        for each in party.citations:
-            act, fact = each.act, each.act.fact
+        for citation in party.citations:
+            act, fact = citation.act, citation.act.fact
             who = party.record.debtor, party.record.particulars.respondent, officer_of(position, act)
-            categories = ", ".join(dict.fromkeys(filter(None, map(category_of, each.violations)))) or None
-            what = ", ".join(violation.id for violation in each.violations), categories, fact.offence, fact.method
-            withdrawn = each.withdrawn.fact.at if each.withdrawn else None
-            yield each.number, act.entry, fact.at, *who, *what, withdrawn, adjusted[act.entry]
+            categories = ", ".join(dict.fromkeys(filter(None, map(category_of, citation.violations)))) or None
+            what = ", ".join(violation.id for violation in citation.violations), categories, fact.offence, fact.method
+            withdrawn = citation.withdrawn.fact.at if citation.withdrawn else None
+            yield citation.number, act.entry, fact.at, *who, *what, withdrawn, adjusted[act.entry]
 
 
 CITATIONS = Snapshot(

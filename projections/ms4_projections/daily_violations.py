@@ -6,7 +6,7 @@ from datetime import date
 
 from ms4_es.domain.zone import DAY, Day, Zone
 from ms4_es.law.time.runs import fallen_due
-from ms4_es.projection import Projection, Reader, Row
+from ms4_es.reports.projection import Projection, Reader, Row
 from ms4_projections.postings import POSTINGS
 from ms4_projections.violations import VIOLATIONS, iso_day
 
@@ -30,7 +30,7 @@ def _spans(zone: Zone, first: int, step: int, times: int) -> Iterable[tuple[Day,
     if times == 1 or (step == DAY and zone.start_of(day) + margin < first < zone.end_of(day) - margin):
         return [(day, day + times - 1)]
     days = (zone.day_of(first + index * step) for index in range(times))
-    return ((each, each) for each in days)
+    return ((day, day) for day in days)
 
 
 def _answer(reader: Reader) -> Iterable[Row]:
@@ -49,7 +49,7 @@ def _answer(reader: Reader) -> Iterable[Row]:
                 figures[town][3].add(since, until, cents)
     rows = []
     for town, steps in figures.items():
-        earliest = min((day for each in steps for day in each.changes), default=today[town])
+        earliest = min((day for step in steps for day in step.changes), default=today[town])
         start = question.start.toordinal() if question.start else earliest
         end = min(today[town], question.end.toordinal() if question.end else today[town])
         running = [0, 0, 0, 0]

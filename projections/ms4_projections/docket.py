@@ -5,19 +5,19 @@ from collections.abc import Iterable
 from ms4_es.domain.zone import HORIZON
 from ms4_es.law.case_file import CasePosition
 from ms4_es.law.procedure.hearings.docket import hearing_status, hearings_in
-from ms4_es.projection import Projection, Reader, Row, Snapshot
+from ms4_es.reports.projection import Projection, Reader, Row, Snapshot
 
 
 def _rows(position: CasePosition) -> Iterable[Row]:
     for party in position.parties:
         record, who = party.record, party.record.particulars
-        for each in hearings_in(record):
-            if each.outcome != "cancelled":
-                span = record.zone.span(each.hearing_at) if each.hearing_at else (None, None)
-                name = who.respondent or (who.owner if each.kind == "abatement_cost" else None)
-                set_for = (each.hearing_at, each.place, each.officer)
-                trigger = (each.trigger.fact.at[:10], each.trigger.entry)
-                yield *span, each.outcome, record.debtor, each.kind, *set_for, name, who.premises, *trigger
+        for hearing in hearings_in(record):
+            if hearing.outcome != "cancelled":
+                span = record.zone.span(hearing.hearing_at) if hearing.hearing_at else (None, None)
+                name = who.respondent or (who.owner if hearing.kind == "abatement_cost" else None)
+                set_for = (hearing.hearing_at, hearing.place, hearing.officer)
+                trigger = (hearing.trigger.fact.at[:10], hearing.trigger.entry)
+                yield *span, hearing.outcome, record.debtor, hearing.kind, *set_for, name, who.premises, *trigger
 
 
 _SHOWN = ("party", "kind", "hearing_at", "place", "officer", "respondent", "premises", "noticed")

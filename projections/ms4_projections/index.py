@@ -5,7 +5,7 @@ from functools import cache
 
 from ms4_es.domain.events import AppearanceEntered, Event
 from ms4_es.law.case_file import CasePosition
-from ms4_es.projection import Projection, Reader, Row, Snapshot
+from ms4_es.reports.projection import Projection, Reader, Row, Snapshot
 
 _COLUMNS = {
     "addresses": ("premises", "respondent_address", "owner_address", "address"),

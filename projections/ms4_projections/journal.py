@@ -4,18 +4,18 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from datetime import date
 
-from ms4_es.books.chart import codes_in, sides_of
-from ms4_es.books.lines import JournalLines
-from ms4_es.books.periods import Period, periods_of
-from ms4_es.books.stretches import OWN_DAY, PRIOR, Stretch, Subject, booked_within, iso, of_posting
-from ms4_es.books.till import movements_of
+from ms4_es.accounting.cash_movements import movements_of
+from ms4_es.accounting.chart import codes_in, sides_of
+from ms4_es.accounting.daily_postings import OWN_DAY, PRIOR, Stretch, Subject, booked_within, iso, of_posting
+from ms4_es.accounting.journal import JournalLines
+from ms4_es.accounting.periods import Period, periods_of
 from ms4_es.domain.cashiering.items import live_items, of_kind
 from ms4_es.domain.events import BooksClosed, DepositMade, Event
 from ms4_es.domain.events.books import CHARTS, CLOSES, DEPOSITS, RECEIPTS
 from ms4_es.domain.money import Cents, cents
 from ms4_es.domain.zone import Day
 from ms4_es.law.ordinance.calendar import months_after
-from ms4_es.projection import Projection, Reader, Row
+from ms4_es.reports.projection import Projection, Reader, Row
 from ms4_projections.postings import POSTINGS, columns_of, run_of
 from ms4_projections.receipts import RECEIPTS as CASH
 from ms4_projections.registers import CLOSED_LINES, TILLS, TOWN_BOOKS
@@ -39,10 +39,10 @@ def _stretches(reader: Reader) -> dict[str, list[Stretch]]:
         receipt_of[entry] = receipt or ""
         applied[town, receipt] += amount if kind == "payment" else 0
     taken: dict[tuple[str, str], Cents] = {}
-    for kind, entry, fact, amount in (each for own in reader.streams(RECEIPTS) for each in movements_of(own)):
+    for kind, entry, fact, amount in (movement for own in reader.streams(RECEIPTS) for movement in movements_of(own)):
         taken.setdefault(key := (fact.town, fact.receipt), amount)
         book(fact.town, kind, entry, fact.receipt, fact, amount - applied[key] * (kind == "rest_returned"))
-    for made in (each for own in reader.streams(DEPOSITS) for each in of_kind(live_items(own), DepositMade)):
+    for made in (item for own in reader.streams(DEPOSITS) for item in of_kind(live_items(own), DepositMade)):
         if (slip := made.fact).discrepancy:
             over = cents(slip.amount) - sum(taken.get((slip.town, number), 0) for number in slip.receipts)
             book(slip.town, "over_short", made.entry, "", slip, over)
@@ -64,7 +64,7 @@ def _periods(reader: Reader) -> Iterator[Period]:
     for town, current in sorted(_stretches(reader).items()):
         today = reader.towns[town].zone.day_of(reader.nows[town])
         for period in periods_of(town, current, closes.get(town, []), codes.get(town, {}), today):
-            own = (each for each in period.stretches if question.case in (None, each.subject.case))
+            own = (stretch for stretch in period.stretches if question.case in (None, stretch.subject.case))
             yield period._replace(stretches=booked_within(own, start, end))
 
 
@@ -80,10 +80,10 @@ def _in_months(stretch: Stretch) -> Iterator[tuple[Day, Cents]]:
 def _summed(reader: Reader) -> Iterable[Row]:
     sums: defaultdict[tuple[Day, str, bool, str, str], list[Cents]] = defaultdict(lambda: [0, 0])
     for town, codes, stretches, _ in _periods(reader):
-        for each in stretches:
-            for month, amount in _in_months(each):
-                for side, account in enumerate(each.subject[6:] if amount > 0 else each.subject[:5:-1]):
-                    sums[month, town, each.mark != PRIOR, account, codes.get(account, account)][side] += abs(amount)
+        for stretch in stretches:
+            for month, amount in _in_months(stretch):
+                for side, account in enumerate(stretch.subject[6:] if amount > 0 else stretch.subject[:5:-1]):
+                    sums[month, town, stretch.mark != PRIOR, account, codes.get(account, account)][side] += abs(amount)
     for (month, town, own, account, code), (debit, credit) in sorted(sums.items()):
         today = reader.towns[town].zone.day_of(reader.nows[town])
         last = min(months_after(month, 1) - 1, today, (reader.question.end or date.max).toordinal())

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from ms4_es.law.case_file import CasePosition
 from ms4_es.law.receivables.postings import Totals
-from ms4_es.projection import Projection, Reader, Row, Snapshot
+from ms4_es.reports.projection import Projection, Reader, Row, Snapshot
 from ms4_projections.cases import CASES, cases_opened
 from ms4_projections.postings import ACCOUNTS, POSTINGS, totals_by_debtor
 

@@ -9,16 +9,25 @@ from ms4_es.domain.zone import HORIZON
 from ms4_es.law.case_file import CaseFile
 from ms4_es.law.receivables.postings import SIDES, Totals
 from ms4_es.law.time.runs import Run, total
-from ms4_es.projection import History, Reader, Row
+from ms4_es.reports.projection import History, Reader, Row
 
 ACCOUNTS = ("fines", "adjustments", "costs", "paid")  # those of the balance
 
 
 def _rows(file: CaseFile) -> Iterable[Row]:
-    for each in file.postings:
-        what = each.kind, each.entry, each.number, each.violation, int(each.counts_until == HORIZON)
-        whole, parts = each.run[:4], each.run[4:]
-        yield each.owed_from, each.reversed_at, each.account, *whole, *what, *parts, each.counts_until, each.debtor
+    for posting in file.postings:
+        what = posting.kind, posting.entry, posting.number, posting.violation, int(posting.counts_until == HORIZON)
+        whole, parts = posting.run[:4], posting.run[4:]
+        yield (
+            posting.owed_from,
+            posting.reversed_at,
+            posting.account,
+            *whole,
+            *what,
+            *parts,
+            posting.counts_until,
+            posting.debtor,
+        )
 
 
 POSTINGS = History(

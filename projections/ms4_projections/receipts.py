@@ -9,7 +9,7 @@ from ms4_es.domain.money import Cents, cents
 from ms4_es.domain.zone import HORIZON
 from ms4_es.law.case_file import CaseFile
 from ms4_es.law.receivables.account import KINDS
-from ms4_es.projection import History, Projection, Reader, Row
+from ms4_es.reports.projection import History, Projection, Reader, Row
 
 
 def _rows(file: CaseFile) -> Iterable[Row]:
@@ -34,13 +34,13 @@ RECEIPTS = History(
 def voided_cash(reader: Reader) -> Iterator[tuple[Entry[Cash], int, int | None]]:
     """Each voided entry of cash that is dated by `as_of`, with its void and any entry that corrected it."""
     voids = {x.fact.entry: x for x in reader.of_type("EntryVoided") if type(x.fact) is EntryVoided and x.case}
-    for each in sorted(reader.entries(voids), key=lambda each: each.entry):
-        town = reader.towns.get(each.town or "")
-        if isinstance(each.fact, Cash) and town and reader.question.case in (None, each.case):
-            first, last = (void := voids[each.entry]).transaction
+    for entry in sorted(reader.entries(voids), key=lambda entry: entry.entry):
+        town = reader.towns.get(entry.town or "")
+        if isinstance(entry.fact, Cash) and town and reader.question.case in (None, entry.case):
+            first, last = (void := voids[entry.entry]).transaction
             beside = reader.entries(range(first, last + 1)) if last == first + 1 else ()  # a correction is two entries
-            if town.zone.span(each.fact.at)[0] <= reader.nows[town.id]:
-                yield cast(Entry[Cash], each), void.entry, next((x.entry for x in beside if x.replaces), None)
+            if town.zone.span(entry.fact.at)[0] <= reader.nows[town.id]:
+                yield cast(Entry[Cash], entry), void.entry, next((x.entry for x in beside if x.replaces), None)
 
 
 def _signed(fact: Cash) -> Cents:
@@ -51,15 +51,15 @@ def _answer(reader: Reader) -> Iterable[Row]:
     """A corrected entry is shown in the row of its correction, if that is listed and is of the same day."""
     rows = [row for row in reader.rows(RECEIPTS) if reader.question.wants(row[4])]
     days, voided = {row[3]: row[4][:10] for row in rows}, {}
-    for each, void, replacement in voided_cash(reader):
-        fact, town = each.fact, reader.towns[each.town or ""]
+    for stored, void, replacement in voided_cash(reader):
+        fact, town = stored.fact, reader.towns[stored.town or ""]
         if replacement and days.get(replacement) == fact.at[:10]:
             voided[replacement] = _signed(fact), void
         elif reader.question.wants(fact.at):
             what = fact.receipt, f"voided_{KINDS[type(fact)]}", fact.number, 0, fact.by
-            rows.append((each.case, town.id, town.zone.span(fact.at)[0], each.entry, fact.at, *what))
-            voided[each.entry] = _signed(fact), void
-    operators = {each.entry: each.operator for each in reader.entries(row[3] for row in rows)}
+            rows.append((stored.case, town.id, town.zone.span(fact.at)[0], stored.entry, fact.at, *what))
+            voided[stored.entry] = _signed(fact), void
+    operators = {entry.entry: entry.operator for entry in reader.entries(row[3] for row in rows)}
     for case, town, _, entry, at, *rest in sorted(rows, key=lambda row: row[2:4]):
         yield at[:10], town, case, *rest, operators.get(entry), entry, *voided.get(entry, (0, None))
 

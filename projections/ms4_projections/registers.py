@@ -3,9 +3,9 @@
 from collections.abc import Iterable, Sequence
 from datetime import date
 
-from ms4_es.books.chart import codes_in
-from ms4_es.books.stretches import iso, restored
-from ms4_es.books.till import movements_of
+from ms4_es.accounting.cash_movements import movements_of
+from ms4_es.accounting.chart import codes_in
+from ms4_es.accounting.daily_postings import iso, restored
 from ms4_es.domain import events as e
 from ms4_es.domain.cashiering.items import live_items, of_kind
 from ms4_es.domain.entry import TOWN_STREAM, AnyEntry
@@ -13,7 +13,7 @@ from ms4_es.domain.events.books import CHARTS, CLOSES, DEPOSITS, RECEIPTS
 from ms4_es.domain.money import cents
 from ms4_es.domain.zone import HORIZON
 from ms4_es.law.ordinance.town import Town
-from ms4_es.projection import Register, Row
+from ms4_es.reports.projection import Register, Row
 
 
 def _tills(entries: Sequence[AnyEntry], town: Town) -> Iterable[Row]:
@@ -49,7 +49,7 @@ def _town_books(entries: Sequence[AnyEntry], town: Town) -> Iterable[Row]:
     """The codes in force, the first open day, and each entry that may change many cases."""
     for account, code in codes_in(entries).items():
         yield 0, HORIZON, "code", 0, account, code, None
-    facts = {each.entry: each.fact for each in entries}
+    facts = {entry.entry: entry.fact for entry in entries}
     if type(last := entries[-1].fact) is e.BooksClosed:
         yield 0, HORIZON, "opens", 0, None, iso(date.fromisoformat(last.through).toordinal() + 1), None
         return

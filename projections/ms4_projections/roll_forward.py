@@ -11,7 +11,7 @@ from datetime import date, timedelta
 
 from ms4_es.law.receivables.postings import Totals
 from ms4_es.law.time.runs import total
-from ms4_es.projection import EXTENTS, Projection, Reader, Row
+from ms4_es.reports.projection import EXTENTS, Projection, Reader, Row
 from ms4_projections.postings import POSTINGS, columns_of, run_of, totals_by_case
 
 _FIGURES = ("opening", "restated", "charged", "adjusted", "paid", "closing", "written_off", "receivable")
@@ -37,7 +37,7 @@ def _answer(reader: Reader) -> Iterable[Row]:
     then = reader.at(at_start.question.as_of, question.opening_known_at or reader.known_by(eve) or question.known_at)
     reported, opening, closing = totals_by_case(then), totals_by_case(at_start), totals_by_case(at_end)
     taken_back = _reversed(at_start, at_end)
-    for case, town in sorted({row[:2] for each in (then, at_end) for row in each.rows(EXTENTS)}):
+    for case, town in sorted({row[:2] for reader in (then, at_end) for row in reader.rows(EXTENTS)}):
         first, start, end = (totals.get(case, Totals()) for totals in (reported, opening, closing))
         fines, adjusted, costs, paid = (after - before for before, after in zip(start[:4], end[:4], strict=True))
         figures = (

@@ -8,7 +8,7 @@ from ms4_es.domain.events import Event, EvidenceAttached
 from ms4_es.domain.zone import HORIZON
 from ms4_es.law.case_file import CaseFile
 from ms4_es.law.statement.narration import summary
-from ms4_es.projection import History, Projection, Reader, Row
+from ms4_es.reports.projection import History, Projection, Reader, Row
 from ms4_projections.deadlines import DEADLINES, deadlines_wanted
 
 
@@ -35,7 +35,7 @@ def _files_moved(reader: Reader, facts: Mapping[int, Event]) -> dict[int, Event]
 
 def _answer(reader: Reader) -> Iterable[Row]:
     facts = [row for row in reader.rows(FACTS) if reader.question.wants(row[4])]
-    stored = {each.entry: each.fact for each in reader.entries(row[6] for row in facts)}
+    stored = {entry.entry: entry.fact for entry in reader.entries(row[6] for row in facts)}
     told = {entry: summary(fact) for entry, fact in (stored | _files_moved(reader, stored)).items()}
     found = [
         ((case, instant, 0, place, ""), (case, at, "fact", kind, "recorded", None, town, told.get(entry), entry))

@@ -11,7 +11,7 @@ from ms4_es.domain.case.chronology import AnyFact
 from ms4_es.domain.zone import Zone
 from ms4_es.law.case_file import CasePosition
 from ms4_es.law.enforcement.violations import ViolationState
-from ms4_es.projection import Row, Snapshot
+from ms4_es.reports.projection import Row, Snapshot
 
 _NUMBER = attrgetter("entry")
 

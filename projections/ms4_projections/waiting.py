@@ -6,7 +6,7 @@ from ms4_es.domain.events import EvidenceAttached, NoteAdded, WithholdingMarked
 from ms4_es.law.case_file import CasePosition
 from ms4_es.law.procedure.unanswered import WAITS, waits_in
 from ms4_es.law.review import outstanding
-from ms4_es.projection import Projection, Reader, Row, Snapshot
+from ms4_es.reports.projection import Projection, Reader, Row, Snapshot
 
 _OF_NO_EFFECT = (NoteAdded, EvidenceAttached, WithholdingMarked)
 
@@ -19,10 +19,10 @@ def _rows(position: CasePosition) -> Iterable[Row]:
             yield since.fact.at[:10], since.entry, what, debtor, record.particulars.premises
     elif position.case.entries[-1].entry != closing.entry or record.acts[-1] is not closing:
         later = {act.entry for act in record.acts[closing.index + 1 :]}
-        entries = [each for each in position.case.entries if each.entry > closing.entry or each.entry in later]
+        entries = [entry for entry in position.case.entries if entry.entry > closing.entry or entry.entry in later]
         last, voids = record.acts[-1], position.case.voids.values()
-        counting = {act.entry for act in record.acts} | {each.entry for each in voids}
-        news = [each for each in entries if not isinstance(each.fact, _OF_NO_EFFECT) and each.entry in counting]
+        counting = {act.entry for act in record.acts} | {void.entry for void in voids}
+        news = [entry for entry in entries if not isinstance(entry.fact, _OF_NO_EFFECT) and entry.entry in counting]
         if news and any(outstanding(position, last.at)):
             yield news[-1].fact.at[:10], news[-1].entry, "closed_unfinished", None, record.particulars.premises
 

@@ -8,34 +8,34 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from ms4_es.application.adoption import AdoptedRules
-    from ms4_es.application.approvals import Proposal, Verdict
-    from ms4_es.application.books.closing import Close
-    from ms4_es.application.books.receipts import Receipt
-    from ms4_es.application.books.reconciling import Reconciliation
-    from ms4_es.application.controls.switching import Controls
-    from ms4_es.application.custody.clocks import ClockCorrection
-    from ms4_es.application.custody.proving import Checkpoint, Proof, Verification
-    from ms4_es.application.custody.purging import Purge
-    from ms4_es.application.custody.repairing import Repair
-    from ms4_es.application.custody.replaying import Replay
-    from ms4_es.application.hearings.answers import WhatIf
-    from ms4_es.application.recording.amending import Attachment, Preview
-    from ms4_es.application.recording.guards import Unlawful
-    from ms4_es.application.recording.outcome import Recorded
-    from ms4_es.application.reporting.stepping import Step
-    from ms4_es.application.reporting.today import Today
-    from ms4_es.application.roles import Forbidden
+    from ms4_es.access.roles import Forbidden
+    from ms4_es.access.switching import Controls
+    from ms4_es.accounting.closing import Close
+    from ms4_es.accounting.receipts import Receipt
+    from ms4_es.accounting.reconciliation import Reconciliation
+    from ms4_es.approvals import Proposal, Verdict
     from ms4_es.audit.diff import Restatement
     from ms4_es.audit.results import Audit
     from ms4_es.documents.notices.drafting import Notice
     from ms4_es.errors import Damaged, LedgerError, NotFound, Problem, Refused, Unavailable
-    from ms4_es.intake.importing import Imported
+    from ms4_es.hearings.answers import WhatIf
+    from ms4_es.importing.import_file import Imported
+    from ms4_es.integrity.clocks import ClockCorrection
+    from ms4_es.integrity.purge import Purge
+    from ms4_es.integrity.repair import Repair
+    from ms4_es.integrity.replay import Replay
+    from ms4_es.integrity.verify import Checkpoint, Proof, Verification
     from ms4_es.law.ordinance.sentences import PackInWords
     from ms4_es.law.statement.model import Explanation, Finding, Statement
     from ms4_es.ledger import Ledger
-    from ms4_es.ledger.packs import CheckedPack, check_pack
-    from ms4_es.projection import CaseView, Report, define_projection
+    from ms4_es.pack_check import CheckedPack, check_pack
+    from ms4_es.recording.adoption import AdoptedRules
+    from ms4_es.recording.corrections import Attachment, Preview
+    from ms4_es.recording.legality import Unlawful
+    from ms4_es.recording.outcome import Recorded
+    from ms4_es.reports.projection import CaseView, Report, define_projection
+    from ms4_es.reports.steps import Step
+    from ms4_es.reports.today import Today
 
 __all__ = [
     "AdoptedRules",
@@ -88,30 +88,30 @@ _HOMES = {
     "audit.results": ("Audit",),
     "documents.notices.drafting": ("Notice",),
     "errors": ("Damaged", "LedgerError", "NotFound", "Problem", "Refused", "Unavailable"),
-    "intake.importing": ("Imported",),
+    "importing.import_file": ("Imported",),
     "law.statement.model": ("Explanation", "Finding", "Statement"),
     "law.ordinance.sentences": ("PackInWords",),
     "ledger": ("Ledger",),
-    "ledger.packs": ("CheckedPack", "check_pack"),
-    "projection": ("CaseView", "Report", "define_projection"),
-    "application.adoption": ("AdoptedRules",),
-    "application.approvals": ("Proposal", "Verdict"),
-    "application.controls.switching": ("Controls",),
-    "application.roles": ("Forbidden",),
-    "application.books.closing": ("Close",),
-    "application.books.receipts": ("Receipt",),
-    "application.books.reconciling": ("Reconciliation",),
-    "application.custody.clocks": ("ClockCorrection",),
-    "application.custody.purging": ("Purge",),
-    "application.custody.repairing": ("Repair",),
-    "application.hearings.answers": ("WhatIf",),
-    "application.recording.amending": ("Attachment", "Preview"),
-    "application.recording.guards": ("Unlawful",),
-    "application.recording.outcome": ("Recorded",),
-    "application.custody.proving": ("Checkpoint", "Proof", "Verification"),
-    "application.custody.replaying": ("Replay",),
-    "application.reporting.today": ("Today",),
-    "application.reporting.stepping": ("Step",),
+    "pack_check": ("CheckedPack", "check_pack"),
+    "reports.projection": ("CaseView", "Report", "define_projection"),
+    "recording.adoption": ("AdoptedRules",),
+    "approvals": ("Proposal", "Verdict"),
+    "access.switching": ("Controls",),
+    "access.roles": ("Forbidden",),
+    "accounting.closing": ("Close",),
+    "accounting.receipts": ("Receipt",),
+    "accounting.reconciliation": ("Reconciliation",),
+    "integrity.clocks": ("ClockCorrection",),
+    "integrity.purge": ("Purge",),
+    "integrity.repair": ("Repair",),
+    "hearings.answers": ("WhatIf",),
+    "recording.corrections": ("Attachment", "Preview"),
+    "recording.legality": ("Unlawful",),
+    "recording.outcome": ("Recorded",),
+    "integrity.verify": ("Checkpoint", "Proof", "Verification"),
+    "integrity.replay": ("Replay",),
+    "reports.today": ("Today",),
+    "reports.steps": ("Step",),
 }
 
 if not TYPE_CHECKING:

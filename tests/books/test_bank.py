@@ -6,7 +6,7 @@ import random
 import openpyxl
 import pytest
 
-from ms4_es.books.matching import Expected, Posted, paired
+from ms4_es.accounting.matching import Expected, Posted, paired
 from tests.books.desk import deposited, refunded, returned, taken
 from tests.support import fact
 

@@ -16,8 +16,8 @@ import openpyxl
 import pytest
 
 from ms4_es import Ledger, Refused
-from ms4_es.application.books import closing as closing_the_books
-from ms4_es.books import periods
+from ms4_es.accounting import closing as closing_the_books
+from ms4_es.accounting import periods
 from ms4_es.documents.exports.tabular import render
 from ms4_es.ledger import session_of
 from tests import storm

@@ -78,8 +78,8 @@ def test_a_voided_part_is_unapplied_again_and_a_voided_receipt_takes_its_parts_a
 )
 def test_a_correction_changes_only_the_parts_that_differ(books, changes, entries, now):
     entry = books.record(taken()).entries[0]
-    assert books.correct(entry, changes | {"id": "mend"}, **GROUNDS).recorded == entries
-    assert books.correct(entry, changes | {"id": "mend"}, **GROUNDS).recorded == 0
+    assert books.correct(entry, changes | {"id": "fix"}, **GROUNDS).recorded == entries
+    assert books.correct(entry, changes | {"id": "fix"}, **GROUNDS).recorded == 0
     assert paid(books) == now
 
 

@@ -7,7 +7,7 @@ import pytest
 from argon2 import PasswordHasher
 
 from ms4_es import Ledger
-from ms4_es.application import users
+from ms4_es.access import accounts as users
 from ms4_es.ledger import session_of
 from tests.support import Clock, windsor_cited
 

@@ -7,7 +7,7 @@ from contextlib import closing
 import pytest
 
 from ms4_es import Forbidden, Ledger
-from ms4_es.application.users import Accounts, WrongPassword
+from ms4_es.access.accounts import Accounts, WrongPassword
 from ms4_es.ledger import session_of
 from tests.controls.conftest import PASSWORD
 from tests.controls.frauds import APPEAL, HEARD, RULING, WAIVER

@@ -5,7 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from ms4_es import Ledger, LedgerError
-from ms4_es.application.users import Accounts
+from ms4_es.access.accounts import Accounts
 from ms4_es.ledger import session_of
 from tests.controls.conftest import PASSWORD, STAFF, Staff
 from tests.law.facts import CORRECTED, waived

@@ -6,11 +6,11 @@ from decimal import Decimal
 import pytest
 
 from ms4_es import Attachment, Forbidden, Ledger, LedgerError, NotFound, Refused, Unlawful
-from ms4_es.application.controls import proposals
-from ms4_es.application.controls.gate import NeedsApproval
-from ms4_es.application.recording.batch import Batch
-from ms4_es.application.recording.submissions.submission import Submission
+from ms4_es.access import proposals
+from ms4_es.access.gate import NeedsApproval
 from ms4_es.ledger import session_of
+from ms4_es.recording.batch import Batch
+from ms4_es.recording.submissions.submission import Submission
 from tests.controls.frauds import APPEAL, FRAUDS, GROUNDS, HEARD, RULING, TODAY, WAIVER, dollar_fines
 from tests.support import fact, norwich_cited, opening, windsor_cited
 

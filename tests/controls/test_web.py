@@ -5,7 +5,7 @@ from contextlib import ExitStack
 import pytest
 
 from ms4_es import Ledger
-from ms4_es.web.kept.audits import Asked
+from ms4_es.web.background_audits import Asked
 from ms4_es.web.pages import checks
 from tests.controls.conftest import PASSWORD
 from tests.controls.frauds import APPEAL, FRAUDS, RULING, WAIVER, dollar_fines

@@ -11,7 +11,7 @@ from datetime import date, timedelta
 from PIL import Image
 from pypdf import PdfReader
 
-from ms4_es.application.recording.amending import Attachment
+from ms4_es.recording.corrections import Attachment
 from tests.support import fact, opening
 
 ADDRESS = {"respondent_address": "2 Example Street, Example, CT 06000"}

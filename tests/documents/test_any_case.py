@@ -6,7 +6,6 @@ from decimal import Decimal
 import pytest
 
 from ms4_es import Ledger
-from ms4_es.application.withholding import markable_fields
 from ms4_es.documents.notices.recorded import decision_letters, decisions_in
 from ms4_es.documents.packet.dossier import gather
 from ms4_es.documents.packet.public.marks import Marks
@@ -14,6 +13,7 @@ from ms4_es.documents.packet.public.redaction import public_copy
 from ms4_es.documents.packet.record import record_blocks
 from ms4_es.documents.packet.tabs import Binder
 from ms4_es.documents.rendering.content import Part
+from ms4_es.documents.withholding import markable_fields
 from ms4_es.domain.catalog import EVENT_TYPES
 from ms4_es.ledger import session_of
 from tests import storm

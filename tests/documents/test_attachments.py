@@ -3,7 +3,7 @@
 import pytest
 
 from ms4_es import Refused
-from ms4_es.application.recording.amending import Attachment
+from ms4_es.recording.corrections import Attachment
 from tests.support import fact, opening
 
 GROUNDS = {"reason": "Mistyped", "approved_by": "supervisor"}

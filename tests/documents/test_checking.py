@@ -9,12 +9,12 @@ from types import SimpleNamespace
 import pytest
 
 from ms4_es import Ledger
-from ms4_es.application.custody.witnessing.brought import Brought
-from ms4_es.application.recording.amending import Attachment
 from ms4_es.documents.packet import unpacking
 from ms4_es.documents.packet.bundle import MANIFEST, SEAL, manifest_of
 from ms4_es.documents.packet.checking import check_packet
 from ms4_es.errors import Damaged, LedgerError
+from ms4_es.integrity.witnesses.verifier_inputs import Brought
+from ms4_es.recording.corrections import Attachment
 from tests.support import Clock, fact, norwich_cited, run_ms4, windsor_cited
 
 EXHIBIT = "exhibits/11-note.txt"

@@ -4,7 +4,7 @@ from hashlib import sha256
 import pytest
 
 from ms4_es import Refused
-from ms4_es.application.recording.amending import Attachment
+from ms4_es.recording.corrections import Attachment
 from tests.documents.samples import seen, text_of
 from tests.support import fact, norwich_cited, windsor_cited
 

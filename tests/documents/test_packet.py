@@ -13,11 +13,11 @@ import pytest
 from pypdf import PdfReader
 
 from ms4_es import Ledger
-from ms4_es.application.recording.amending import Attachment
 from ms4_es.documents.rendering.content import Document, Items, Paragraph, strong
 from ms4_es.documents.rendering.fonts import Typeface
 from ms4_es.documents.rendering.pdf import to_pdf
 from ms4_es.errors import Damaged, Refused
+from ms4_es.recording.corrections import Attachment
 from tests.documents.samples import LONG_NAME, png, record_long_case, seen, text_of
 from tests.support import Clock, fact, norwich_cited, windsor_cited
 

@@ -7,8 +7,8 @@ from hashlib import sha256
 import pytest
 
 from ms4_es import Ledger, LedgerError, Refused
-from ms4_es.application.recording.amending import Attachment
 from ms4_es.documents.packet.public.phrases import phrases_for, phrases_for_name, withhold
+from ms4_es.recording.corrections import Attachment
 from tests.documents.enclosures import report, scan, stamped
 from tests.documents.samples import PHOTOGRAPHER, everything_in, photograph, png, seen, text_of
 from tests.support import Clock, fact, opening, windsor_cited

@@ -4,7 +4,7 @@ import zipfile
 
 import pytest
 
-from ms4_es.application.recording.amending import Attachment
+from ms4_es.recording.corrections import Attachment
 from tests.documents.enclosures import report
 from tests.documents.samples import everything_in, png, text_of
 from tests.support import fact, opening, windsor_cited

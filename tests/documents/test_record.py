@@ -7,10 +7,10 @@ from pypdf import PdfReader, PdfWriter
 from pypdf.annotations import Text
 
 from ms4_es import Ledger, Refused
-from ms4_es.application.recording.amending import Attachment
 from ms4_es.documents.packet import tabs
-from ms4_es.documents.rendering import enclosing
+from ms4_es.documents.rendering import pdf_embed
 from ms4_es.documents.rendering.images import Unshowable
+from ms4_es.recording.corrections import Attachment
 from tests.documents.enclosures import locked, report, scan, stamped, turned
 from tests.documents.samples import PHOTOGRAPHER, everything_in, photograph, seen, text_of
 from tests.support import Clock, fact, windsor_cited
@@ -112,7 +112,7 @@ def test_the_same_question_gives_the_same_bytes(appealed, record):
 
 
 def test_limits_leave_a_whole_exhibit_out_and_say_so(appealed, monkeypatch):
-    monkeypatch.setattr(enclosing, "MOST_PAGES", 1)
+    monkeypatch.setattr(pdf_embed, "MOST_PAGES", 1)
     monkeypatch.setattr(tabs, "MOST_PAGES", 2)
     text = text_of(appealed.packet("X-1", record=True))
     assert "it has 2 pages, and the limit is 1" in text and "a record holds at most 2 pages" in text
@@ -124,7 +124,7 @@ def test_a_page_whose_content_is_lost_does_not_pass_for_a_blank_one():
         writer.pages[0]["/Contents"]._data = b"not deflated at all, " * 9
 
     with pytest.raises(Unshowable, match="damaged"):
-        enclosing.flattened(report("Lost", change=spoil))
+        pdf_embed.flattened(report("Lost", change=spoil))
 
 
 def test_a_comment_that_the_pages_do_not_show_is_pointed_out(ledger, pages):

@@ -1,7 +1,7 @@
 from email import message_from_string, policy
 
-from ms4_es.application.reporting.search import cases_matching
 from ms4_es.ledger import session_of
+from ms4_es.reports.search import cases_matching
 from tests.hearings.contested import appealed, scheduled
 from tests.support import fact, norwich_cited, opening
 

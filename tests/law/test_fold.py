@@ -8,7 +8,6 @@ import pytest
 from msgspec.structs import asdict, replace
 
 from ms4_es import Refused
-from ms4_es.application.reporting.projecting import stale_cases
 from ms4_es.domain import events as e
 from ms4_es.domain.case import Case
 from ms4_es.domain.zone import DAY
@@ -20,6 +19,7 @@ from ms4_es.law.review import findings_at
 from ms4_es.law.statement.build import deadline_of
 from ms4_es.law.statement.next_steps import next_steps
 from ms4_es.ledger import session_of
+from ms4_es.reports.projector import stale_cases
 from tests.law.walks import PACKS, Walked
 
 WALKS = [(packs, seed) for seed in range(int(os.environ.get("MS4_TEST_WALKS", "1"))) for packs in PACKS]

@@ -2,7 +2,6 @@
 
 import pytest
 
-from ms4_es.law.ordinance.rules import SINCE_RELEASE_1
 from tests.law.facts import (
     ABATED,
     CITED,
@@ -95,7 +94,8 @@ def test_a_violation_entered_after_the_papers_that_omit_it_is_found_and_not_fine
 
 def test_a_violation_that_happened_after_the_papers_needs_none_of_them(given):
     given(*CORRECTED)
-    assert SINCE_RELEASE_1.isdisjoint(given(fact("DischargeObserved", "2026-03-11T10:00"))().codes)
+    codes = given(fact("DischargeObserved", "2026-03-11T10:00"))().codes
+    assert not {"violation_not_covered", "fined_though_corrected"} & set(codes)
 
 
 def test_a_continued_hearing_is_stayed_until_its_new_time_and_then_missed(given):

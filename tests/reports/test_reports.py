@@ -3,11 +3,10 @@ from datetime import UTC, datetime
 
 import pytest
 
-from ms4_es import LedgerError, define_projection
-from ms4_es.application import workers
-from ms4_es.application.reporting import projecting
-from ms4_es.application.reporting.reports import report
+from ms4_es import LedgerError, define_projection, workers
 from ms4_es.ledger import session_of
+from ms4_es.reports import projector
+from ms4_es.reports.query import report
 from tests.support import fact, norwich_cited, opening, windsor_cited
 
 W = windsor_cited()
@@ -133,7 +132,7 @@ def test_a_failing_projection_is_an_error_and_skips_no_entry(ledger):
     [table] = define_projection("broken", title="Broken", columns={"n": "count"}, rows=lambda case: [("one",)]).tables
     for _ in range(2):
         with pytest.raises(LedgerError, match=r"failed on case X-1.*column n"):
-            projecting.catch_up(session_of(ledger), [table])
+            projector.catch_up(session_of(ledger), [table])
 
 
 @pytest.mark.skipif(not hasattr(os, "fork"), reason="workers are forked")

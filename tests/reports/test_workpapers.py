@@ -11,7 +11,7 @@ from ms4_es import Refused
 from ms4_es.demo.building import build
 from ms4_es.documents.exports.tabular import render
 from ms4_es.documents.exports.totals import totals_of
-from ms4_es.projection import Report
+from ms4_es.reports.projection import Report
 from tests.support import NOW, run_ms4
 
 

@@ -29,7 +29,7 @@ def export(ledger, tmp_path):
 
 def secrets(ledger):
     with session_of(ledger).database.reading():
-        return [each.value for each in session_of(ledger).vault.secrets()]
+        return [each.value for each in session_of(ledger).blobs.secrets()]
 
 
 def contents(folder):

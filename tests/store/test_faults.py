@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 from ms4_es import Attachment, Ledger, Unavailable
-from ms4_es.application.custody.replaying import replay
+from ms4_es.integrity.replay import replay
 from ms4_es.ledger import session_of
 from ms4_es.store.sqlite import SQLite
 from tests.store.worker import payment

@@ -7,7 +7,7 @@ import pytest
 from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PublicKey
 
 from ms4_es import Damaged, LedgerError
-from ms4_es.application.custody.checkpoints import check_signature, read_note
+from ms4_es.integrity.checkpoints import check_signature, read_note
 from ms4_es.store.merkle import Tree, extends, includes, leaf_hash
 from ms4_es.store.verifying import checking
 from tests.support import windsor_cited

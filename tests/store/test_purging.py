@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 from ms4_es import Attachment, Damaged, Ledger, NotFound, Refused, Unavailable
-from ms4_es.application.custody.purging import purge
+from ms4_es.integrity.purge import purge
 from ms4_es.ledger import session_of
 from ms4_es.store import sqlite
 from tests.store.conftest import sql

@@ -12,10 +12,10 @@ import psycopg
 import pytest
 
 from ms4_es import Attachment, Damaged, Ledger
-from ms4_es.application.users import Accounts
+from ms4_es.access.accounts import Accounts
 from ms4_es.ledger import session_of
 from ms4_es.store import side_check
-from ms4_es.store.drafts import new_file
+from ms4_es.store.atomic_files import new_file
 from tests.store.conftest import sql
 from tests.support import ROOT, fact, run_ms4, windsor_cited
 

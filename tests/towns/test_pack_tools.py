@@ -65,11 +65,11 @@ def test_each_kind_of_expectation_can_fail(old, new, key):
         ("steps.sample", "steps.payment", "steps.payment", "[periods]"),
     ],
 )
-def test_an_error_names_the_key_and_the_mend(old, new, key, mend):
+def test_an_error_names_the_key_and_the_mend(old, new, key, fix):
     assert old in PACKS["everytown"]
     with pytest.raises(Refused) as refusal:
         read_new_pack(PACKS["everytown"].replace(old, new, 1))
-    assert [mend in each.message for each in refusal.value.problems if each.field == key] == [True]
+    assert [fix in each.message for each in refusal.value.problems if each.field == key] == [True]
 
 
 def sources(keys):

@@ -5,9 +5,9 @@ import pytest
 import uvicorn
 
 from ms4_es import Ledger
-from ms4_es.application.recording.amending import Attachment
-from ms4_es.application.users import Accounts
+from ms4_es.access.accounts import Accounts
 from ms4_es.ledger import session_of
+from ms4_es.recording.corrections import Attachment
 from ms4_es.web.server import listen
 from tests.support import Clock, windsor_cited
 from tests.web.office import NAMES, PASSWORD, Office, Server

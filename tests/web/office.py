@@ -8,8 +8,8 @@ import httpx
 
 from ms4_es import Ledger
 from ms4_es.web.app import application
+from ms4_es.web.auth import form_token
 from ms4_es.web.site import Site
-from ms4_es.web.visits.access import form_token
 
 NAMES = {"read-only": "hearing officer", "clerk": "front desk", "supervisor": "town engineer"}
 PASSWORD = "made-up password for tests"

@@ -5,9 +5,9 @@ from pathlib import Path
 
 import pytest
 
-from ms4_es.application import users
-from ms4_es.web.visits import bodies
-from ms4_es.web.visits.shield import POLICY
+from ms4_es.access import accounts
+from ms4_es.web import bodies
+from ms4_es.web.middleware import POLICY
 from tests.web.office import NAMES, PASSWORD, hidden, words
 from tests.web.routes import ROUTES
 
@@ -56,17 +56,17 @@ def test_a_session_ends_at_sign_out_and_after_twelve_hours(office, clerk, reader
 
 def test_failed_sign_ins_lock_a_name_for_a_while(office, clock):
     client = office.client()
-    wrong = [client.sign_in(NAMES["clerk"], "wrong") for _ in range(users.FAILURES_BY_NAME)]
+    wrong = [client.sign_in(NAMES["clerk"], "wrong") for _ in range(accounts.FAILURES_BY_NAME)]
     assert {each.status_code for each in wrong} == {401}
     assert words(client.sign_in("nobody")) == words(wrong[0])
     assert client.sign_in(NAMES["clerk"]).status_code == 429
     assert office.client().sign_in(NAMES["supervisor"]).status_code == 303
-    clock.advance(minutes=users.FAILURE_MINUTES)
+    clock.advance(minutes=accounts.FAILURE_MINUTES)
     assert client.sign_in(NAMES["clerk"]).status_code == 303
 
 
 def test_failed_sign_ins_lock_an_address_whatever_the_names(office, monkeypatch):
-    monkeypatch.setattr(users, "FAILURES_BY_ADDRESS", 2)
+    monkeypatch.setattr(accounts, "FAILURES_BY_ADDRESS", 2)
     client = office.client()
     assert [client.sign_in(name).status_code for name in ("one", "two", NAMES["clerk"])] == [401, 401, 429]
 

@@ -4,7 +4,7 @@ import pytest
 
 from ms4_es.ledger import session_of
 from ms4_es.store import database
-from ms4_es.web.replies import advising
+from ms4_es.web.responses import advising
 from tests.support import fact
 from tests.web.office import words
 

@@ -2,7 +2,7 @@
 
 import re
 
-from tests.intake.samples import export
+from tests.importing.samples import export
 from tests.web.office import hidden, words
 
 MAP = ("map.toml", export("tickets-map.toml"))

@@ -7,7 +7,7 @@ from playwright.sync_api import expect
 from pypdf import PdfReader
 
 from ms4_es import Attachment
-from ms4_es.application.roles import OFFICER
+from ms4_es.access.roles import OFFICER
 from tests.hearings.contested import appealed, scheduled
 from tests.support import fact, opening
 from tests.web.office import PASSWORD

@@ -5,7 +5,7 @@ import re
 import pytest
 from playwright.sync_api import expect
 
-from ms4_es.web.visits import bodies
+from ms4_es.web import bodies
 from tests.support import fact, norwich_cited, opening, run_ms4
 from tests.web import test_browser
 from tests.web.office import NAMES, PASSWORD, hidden, words

@@ -1,5 +1,5 @@
 from ms4_es import Ledger
-from ms4_es.application.users import Accounts
+from ms4_es.access.accounts import Accounts
 from ms4_es.ledger import session_of
 from tests.store import conftest as store
 from tests.support import windsor_cited

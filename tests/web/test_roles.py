@@ -3,7 +3,7 @@ import json
 import pytest
 from fastapi.routing import iter_route_contexts
 
-from ms4_es.application.roles import ROLES
+from ms4_es.access.roles import ROLES
 from ms4_es.web.app import application
 from tests.support import fact
 from tests.web.office import NAMES, hidden, words

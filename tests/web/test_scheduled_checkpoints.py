@@ -8,8 +8,8 @@ from datetime import timedelta
 
 import pytest
 
-from ms4_es.application.custody.checkpointing.schedule import schedule_for
-from ms4_es.application.custody.witnessing.witness import Witness
+from ms4_es.integrity.checkpoint_schedule import schedule_for
+from ms4_es.integrity.witnesses.witness import Witness
 from tests.support import fact
 from tests.web.office import words
 from tests.witnessing.outside import serving, through

@@ -3,7 +3,7 @@ import socket
 
 import pytest
 
-from ms4_es.application.custody.witnessing.witness import Witness
+from ms4_es.integrity.witnesses.witness import Witness
 from tests.web.test_browser import lacking
 from tests.witnessing.outside import Authority, serving, through
 

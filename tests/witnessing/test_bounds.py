@@ -8,7 +8,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from ms4_es.application.custody.witnessing.attestations import Attestation, intervals
+from ms4_es.integrity.witnesses.attestations import Attestation, intervals
 from tests.support import NOW, fact, windsor_cited
 
 

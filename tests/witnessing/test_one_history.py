@@ -8,9 +8,9 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from ms4_es import Damaged, Ledger
-from ms4_es.application.custody import places, signing
-from ms4_es.application.custody.checkpoints import read_note
-from ms4_es.application.custody.proving import checked_tree
+from ms4_es.integrity import settings_folder, signing
+from ms4_es.integrity.checkpoints import read_note
+from ms4_es.integrity.verify import checked_tree
 from ms4_es.ledger import session_of
 from tests.support import fact, windsor_cited
 
@@ -112,7 +112,7 @@ def test_the_way_on_after_a_restore(ms4, backup, path, tmp_path):
 
 
 def test_a_key_in_a_read_only_folder_still_signs_and_still_refuses(ledger, backup, tmp_path, monkeypatch):
-    monkeypatch.setattr(signing, "first_writable", lambda folders: places.first_writable(folders[1:]))
+    monkeypatch.setattr(signing, "first_writable", lambda folders: settings_folder.first_writable(folders[1:]))
     assert ledger.checkpoint(key_file=tmp_path / "key").cautions == ()
     assert not (tmp_path / "key.signed").exists()
     monkeypatch.setattr(signing, "first_writable", lambda _: None)

@@ -11,9 +11,9 @@ from types import SimpleNamespace
 import pytest
 
 from ms4_es import Attachment, Ledger
-from ms4_es.application.custody.witnessing.witness import Witness
 from ms4_es.documents.packet.bundle import CHECKER, MANIFEST, SEAL, bundle, checker_page, manifest_of
 from ms4_es.documents.packet.dossier import gather
+from ms4_es.integrity.witnesses.witness import Witness
 from ms4_es.ledger import session_of
 from tests.documents.test_checking import members_of, without, without_entry
 from tests.support import Clock, fact, run_ms4, windsor_cited

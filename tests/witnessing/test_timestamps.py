@@ -7,8 +7,8 @@ import pytest
 from rfc3161_client import decode_timestamp_response
 
 from ms4_es import Damaged, Ledger, LedgerError
-from ms4_es.application.custody.checkpoints import read_note
-from ms4_es.application.custody.witnessing.timestamps import roots_in, timestamp_on
+from ms4_es.integrity.checkpoints import read_note
+from ms4_es.integrity.witnesses.timestamps import roots_in, timestamp_on
 from tests.support import windsor_cited
 from tests.witnessing.outside import real_time, serving
 

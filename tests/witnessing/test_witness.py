@@ -15,8 +15,8 @@ import pytest
 from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey, Ed25519PublicKey
 
 from ms4_es import Damaged, Ledger, LedgerError, Unavailable
-from ms4_es.application.custody.checkpoints import Head, Signer, read_note
-from ms4_es.application.custody.witnessing.witness import Witness
+from ms4_es.integrity.checkpoints import Head, Signer, read_note
+from ms4_es.integrity.witnesses.witness import Witness
 from ms4_es.store.merkle import Tree, leaf_hash
 from tests.support import NOW, fact, windsor_cited
 from tests.witnessing.outside import serving

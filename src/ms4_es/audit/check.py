@@ -5,8 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import ClassVar
 
-from ms4_es.application.controls.reductions import Reduction, reductions_in
-from ms4_es.application.session import LedgerSession
+from ms4_es.access.reductions import Reduction, reductions_in
 from ms4_es.audit.results import AuditTest, Fault, Result
 from ms4_es.domain.case.chronology import AnyFact
 from ms4_es.domain.entry import AnyEntry
@@ -16,6 +15,7 @@ from ms4_es.law.case_file import CaseFile, CasePosition
 from ms4_es.law.ordinance.town import Town
 from ms4_es.law.review import findings_at
 from ms4_es.law.statement.model import Finding
+from ms4_es.session import LedgerSession
 
 GRACE_DAYS = 14  # the audit's own allowance, where the law sets no period
 
@@ -58,23 +58,27 @@ class Subject:
     @cached_property
     def entries(self) -> list[AnyEntry]:
         """Those that had happened by then, voided ones too."""
-        return [each for each in self.file.case.entries if self.took_effect(each) <= self.now]
+        return [entry for entry in self.file.case.entries if self.took_effect(entry) <= self.now]
 
     @cached_property
     def reductions(self) -> list[Reduction]:
         """Those that had taken effect by then. A pack or a closure reaches back over the whole case."""
         found = reductions_in(self.file)
-        return [each for each in found if not each.entry.case or self.took_effect(each.entry) <= self.now]
+        return [
+            reduction
+            for reduction in found
+            if not reduction.entry.case or self.took_effect(reduction.entry) <= self.now
+        ]
 
     def took_effect(self, entry: AnyEntry) -> Instant:
         """A void reaches back to the time of what it voids."""
         if type(fact := entry.fact) is EntryVoided:
-            entry = next((each for each in self.file.case.entries if each.entry == fact.entry), entry)
+            entry = next((entry for entry in self.file.case.entries if entry.entry == fact.entry), entry)
         return self.file.town.zone.span(entry.fact.at)[0]
 
     @cached_property
     def live(self) -> list[AnyEntry]:
-        return [each for each in self.entries if each.entry not in self.file.case.voids]
+        return [entry for entry in self.entries if entry.entry not in self.file.case.voids]
 
     def days_since(self, act: AnyFact) -> int:
         return self.file.town.zone.day_of(self.now) - act.day

@@ -6,9 +6,6 @@ from dataclasses import dataclass
 from datetime import date, datetime
 from functools import cache
 
-from ms4_es.application.reporting.projecting import stale_cases
-from ms4_es.application.session import AsOf, KnownAt, LedgerSession
-from ms4_es.application.workers import chunks, sparing_the_collector
 from ms4_es.domain.answer import Answer, as_json
 from ms4_es.domain.case import Case
 from ms4_es.domain.zone import When
@@ -17,6 +14,9 @@ from ms4_es.law.case_file import CaseFile
 from ms4_es.law.ordinance.town import Town
 from ms4_es.law.receivables.postings import Totals
 from ms4_es.law.statement.model import money_of
+from ms4_es.reports.projector import stale_cases
+from ms4_es.session import AsOf, KnownAt, LedgerSession
+from ms4_es.workers import chunks, sparing_the_collector
 
 Figures = dict[tuple[str, str], str]  # (kind, what) and its value
 _NO_MONEY = {("money", name): value for name, value in as_json(money_of(Totals())).items()}
@@ -51,12 +51,12 @@ def restatements(session: LedgerSession, earlier: KnownAt, later: KnownAt, as_of
         found: list[Restatement] = []
         for some in chunks(stale_cases(session, first, last)):
             for case in session.log.cases(some, last):
-                rules = [each for name in {own.town or "" for own in case.entries} for each in towns[name].entries]
-                moves = sorted(each.entry for each in (*case.entries, *rules) if each.entry > first)
+                rules = [entry for name in {own.town or "" for own in case.entries} for entry in towns[name].entries]
+                moves = sorted(entry.entry for entry in (*case.entries, *rules) if entry.entry > first)
                 history = {}
                 for position in (first, *moves):
-                    then = Case([each for each in case.entries if each.entry <= position])
-                    count = sum(each.town == then.town and each.entry <= position for each in rules)
+                    then = Case([entry for entry in case.entries if entry.entry <= position])
+                    count = sum(rule.town == then.town and rule.entry <= position for rule in rules)
                     history[position] = _figures(then, town_at(then.town, count), when) if then.entries else _NO_MONEY
                 found += _changes(case, when, history)
     return found
@@ -73,11 +73,11 @@ def _figures(case: Case, town: Town, as_of: When) -> Figures:
     now = town.zone.through(as_of)
     position = CaseFile(case, town).at(now)
     figures = {("money", name): value for name, value in as_json(money_of(position.totals(now))).items()}
-    offences = [each for each in position.violations.values() if each.citations or not each.exempt]
+    offences = [violation for violation in position.violations.values() if violation.citations or not violation.exempt]
     daily = {charge.violation: charge for charge in position.account.charges if charge.kind == "daily"}
     counts = {
-        "open": sum(each.corrected is None and not each.dismissed_by for each in offences),
-        "cited": sum(bool(each.citations) for each in offences),
+        "open": sum(offence.corrected is None and not offence.dismissed_by for offence in offences),
+        "cited": sum(bool(offence.citations) for offence in offences),
         "continuing": sum(charge.periods(now) for charge in daily.values()),
     }
     figures |= {("count", name): str(count) for name, count in counts.items() if count}

@@ -3,14 +3,14 @@
 from collections.abc import Iterator
 from typing import cast
 
-from ms4_es.application import approvals
-from ms4_es.application.controls import proposals
-from ms4_es.application.controls.reductions import reductions_in
-from ms4_es.application.reporting.reports import TableReader
-from ms4_es.application.workers import chunks
+from ms4_es import approvals
+from ms4_es.access import proposals
+from ms4_es.access.reductions import reductions_in
 from ms4_es.domain.money import cents
 from ms4_es.law.case_file import CaseFile
-from ms4_es.projection import Projection, Reader, Row
+from ms4_es.reports.projection import Projection, Reader, Row
+from ms4_es.reports.query import TableReader
+from ms4_es.workers import chunks
 
 
 def _reductions(reader: Reader) -> list[Row]:
@@ -18,13 +18,21 @@ def _reductions(reader: Reader) -> list[Row]:
     for some in chunks([question.case] if question.case else session.log.case_ids(question.known_at)):
         for case in session.log.cases(some, question.known_at):
             if town := reader.towns.get(case.town):
-                for each in reductions_in(CaseFile(case, town)):
-                    entry, zone = each.entry, town.zone
+                for reduction in reductions_in(CaseFile(case, town)):
+                    entry, zone = reduction.entry, town.zone
                     at = entry.fact.at if entry.case else zone.store(zone.read(entry.fact.at))
                     if zone.span(at)[0] <= reader.nows[town.id] and question.wants(at):
-                        what = entry.entry, case.id, town.id, entry.type, each.amount, at, zone.store(each.recorded)
-                        who = entry.operator, each.approver, each.authenticated, each.routine
-                        rows.append((*what, *who, each.delay_days, each.undid))
+                        what = (
+                            entry.entry,
+                            case.id,
+                            town.id,
+                            entry.type,
+                            reduction.amount,
+                            at,
+                            zone.store(reduction.recorded),
+                        )
+                        who = entry.operator, reduction.approver, reduction.authenticated, reduction.routine
+                        rows.append((*what, *who, reduction.delay_days, reduction.undid))
     return sorted(rows, key=lambda row: row[:2])
 
 
@@ -51,9 +59,9 @@ def _approvals(reader: Reader) -> Iterator[Row]:
     session, question = cast(TableReader, reader).session, reader.question
     for made in proposals.waiting(session.database, question.known_at):
         found, held = approvals.described(session, made, question.known_at), proposals.held_by(session, made)
-        cases = {*found.cases, *(each.case for each in found.effects)}
+        cases = {*found.cases, *(effect.case for effect in found.effects)}
         towns = {each["town"] for each in held if "town" in each}
-        towns |= {each.town for each in session.log.cases(found.cases, question.known_at)}
+        towns |= {case.town for case in session.log.cases(found.cases, question.known_at)}
         at = session.home_zone().store(found.recorded_at)
         if question.wants(at) and question.case in (None, *cases) and question.town in (None, *towns):
             kind = _only({each["type"] for each in held if "type" in each})

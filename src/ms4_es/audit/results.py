@@ -5,7 +5,7 @@ from datetime import date, datetime
 from typing import Literal
 
 from ms4_es.domain.answer import Answer
-from ms4_es.projection import ColumnKind, Report, Row
+from ms4_es.reports.projection import ColumnKind, Report, Row
 
 Result = Literal["passed", "failed", "untested"]
 RESULTS: dict[Result, str] = {"passed": "passed", "failed": "failed", "untested": "could not be tested"}
@@ -40,7 +40,9 @@ class Audit(Answer):
         """A row for each fault, and one for each test that has none."""
         rows: list[Row] = []
         for test in self.tests:
-            details: list[Row] = [(each.case, " ".join(map(str, each.entries)), each.message) for each in test.faults]
+            details: list[Row] = [
+                (fault.case, " ".join(map(str, fault.entries)), fault.message) for fault in test.faults
+            ]
             for detail in details or [(None, None, test.note or None)]:
                 rows.append((test.name, RESULTS[test.result], test.examined, len(test.faults), *detail))
         columns: dict[str, ColumnKind] = {"test": "text", "result": "text", "examined": "count", "faults": "count"}

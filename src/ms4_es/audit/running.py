@@ -3,11 +3,7 @@
 from collections.abc import Sequence
 from functools import partial
 
-from ms4_es.application.controls.proposals import decisions
-from ms4_es.application.custody.replaying import Replay, Rider, replay
-from ms4_es.application.custody.witnessing.brought import NOTHING, Brought
-from ms4_es.application.session import AsOf, KnownAt, LedgerSession
-from ms4_es.application.workers import Progress, sparing_the_collector
+from ms4_es.access.proposals import decisions
 from ms4_es.audit.check import Check, Scope, Subject
 from ms4_es.audit.checks import cashiering, custody, enforcement, money, people, reductions, sequences
 from ms4_es.audit.checks.lateness import LateEntries
@@ -15,8 +11,12 @@ from ms4_es.audit.checks.like_cases import LikeCases
 from ms4_es.audit.checks.witnessed import BackdatedLog
 from ms4_es.audit.results import Audit
 from ms4_es.domain.wording import counted
+from ms4_es.integrity.replay import Replay, Rider, replay
+from ms4_es.integrity.witnesses.verifier_inputs import NOTHING, Brought
 from ms4_es.law.case_file import CaseFile
-from ms4_es.store.beside.controls import controlled_spans
+from ms4_es.session import AsOf, KnownAt, LedgerSession
+from ms4_es.store.side_tables.controls import controlled_spans
+from ms4_es.workers import Progress, sparing_the_collector
 
 
 class StoredProjections(Check):
@@ -88,9 +88,9 @@ def _scope(session: LedgerSession, as_of: AsOf, known_at: KnownAt, town: str | N
         when, position = session.as_of(as_of), session.position(known_at)
         towns = [session.town(town, position)] if town else session.towns(position).values()
         decided = decisions(session.database, position).items()
-        approvers = {number: each.operator for number, each in decided if each.type == "ProposalApproved"}
+        approvers = {number: entry.operator for number, entry in decided if entry.type == "ProposalApproved"}
         spans = controlled_spans(session.database, position)
-        return Scope(when, position, {each.id: each for each in towns}, spans, approvers)
+        return Scope(when, position, {town.id: town for town in towns}, spans, approvers)
 
 
 def _examine(scope: Scope, late_after_days: int, files: Sequence[CaseFile]) -> list[Check]:

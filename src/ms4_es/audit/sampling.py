@@ -6,10 +6,10 @@ from datetime import datetime
 from hashlib import sha256
 from typing import Any
 
-from ms4_es.application.reporting.reports import report
-from ms4_es.application.session import AsOf, KnownAt, LedgerSession, named
 from ms4_es.errors import Problem, Refused
-from ms4_es.projection import Report
+from ms4_es.reports.projection import Report
+from ms4_es.reports.query import report
+from ms4_es.session import AsOf, KnownAt, LedgerSession, named
 
 
 def drawn(population: int, size: int, seed: str) -> list[int]:

@@ -11,8 +11,8 @@ from importlib import import_module
 import click
 
 from ms4_es.advisories import listening
-from ms4_es.application.workers import sparing_the_collector
 from ms4_es.errors import LedgerError, Refused
+from ms4_es.workers import sparing_the_collector
 
 MOST_PROBLEMS = 1000
 # Each command's module and function, under the heading that the help gives it: those who use it most.
@@ -93,7 +93,9 @@ class _Commands(click.Group):
         for heading, names in COMMANDS.items():
             commands = {name: self.get_command(ctx, name) for name in names}
             with formatter.section(heading):
-                formatter.write_dl([(name, each.get_short_help_str(100)) for name, each in commands.items() if each])
+                formatter.write_dl(
+                    [(name, command.get_short_help_str(100)) for name, command in commands.items() if command]
+                )
 
 
 @click.group("ms4", cls=_Commands, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110})

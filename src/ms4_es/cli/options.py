@@ -49,4 +49,4 @@ def pairs(values: tuple[str, ...], what: str) -> dict[str, str]:
     """NAME=VALUE arguments. Hyphens in a name are read as underscores."""
     if bad := [value for value in values if "=" not in value]:
         raise click.UsageError(f"write each {what} as NAME=VALUE, not {bad[0]!r}")
-    return {name.strip().replace("-", "_"): value for name, _, value in (each.partition("=") for each in values)}
+    return {name.strip().replace("-", "_"): value for name, _, value in (value.partition("=") for value in values)}

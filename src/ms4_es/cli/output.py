@@ -14,8 +14,8 @@ from ms4_es.documents.exports.tabular import rendered
 from ms4_es.documents.exports.text import harmless, json_text
 
 if TYPE_CHECKING:  # it would bring the whole law engine with it
-    from ms4_es.application.session import LedgerSession
-    from ms4_es.projection import Report
+    from ms4_es.reports.projection import Report
+    from ms4_es.session import LedgerSession
 
 FORECAST = "FORECAST: that time is still to come, and this assumes that nothing more happens by then."
 _SUFFIXES = {"": "table", ".txt": "table", ".csv": "csv", ".json": "json", ".xlsx": "xlsx", ".ics": "ics"}
@@ -45,7 +45,7 @@ def wrapped(text: str, indent: int = 0, first: str = "") -> str:
 
 def write_file(path: Path, content: bytes) -> None:
     """Whole or not at all, and never over a ledger."""
-    from ms4_es.application.custody.copying import write_output
+    from ms4_es.integrity.backup import write_output
 
     write_output(path, content)
 

@@ -6,16 +6,16 @@ from contextlib import suppress
 from functools import cache
 from pathlib import Path
 
-from ms4_es.application.custody.proving import checked_tree
-from ms4_es.application.custody.witnessing.attestations import attested
-from ms4_es.application.custody.witnessing.brought import Brought
 from ms4_es.cli.output import say, say_json, wrapped
-from ms4_es.cli.text.verified_text import EXISTED_BY, unchecked_told
+from ms4_es.cli.text.verified_text import EXISTED_BY, describe_unchecked
 from ms4_es.documents.packet.checking import PacketCheck, check_packet
 from ms4_es.documents.packet.proofs import LIMITS
 from ms4_es.domain.wording import counted, entries_listed
 from ms4_es.errors import LedgerError, NotFound
 from ms4_es.files import open_file
+from ms4_es.integrity.verify import checked_tree
+from ms4_es.integrity.witnesses.attestations import attested
+from ms4_es.integrity.witnesses.verifier_inputs import Brought
 from ms4_es.ledger import Ledger, session_of
 from ms4_es.store.merkle import Tree
 
@@ -47,7 +47,7 @@ def verify_packet(
         return
     say(f"Verified the packet of case {result.case}, from the first {result.size:,} entries of {result.origin}.")
     say(f"Root: {result.root}")
-    for line in (*_contents_told(result), *_checkpoint_told(result), _signature_told(result)):
+    for line in (*_describe_contents(result), *_describe_checkpoint(result), _describe_signature(result)):
         say(wrapped(line))
     if not result.public_copy:
         say(wrapped(LIMITS))
@@ -63,7 +63,7 @@ def _proof_in(path: Path) -> tuple[tuple[int, int], list[bytes]]:
         raise LedgerError(f"{path} is no consistency proof; give what `ms4 prove --since SIZE` printed") from None
 
 
-def _contents_told(result: PacketCheck) -> Iterator[str]:
+def _describe_contents(result: PacketCheck) -> Iterator[str]:
     if result.public_copy:
         yield (
             "This is a public copy, so only the hashes of its files were checked. It withholds the stored entries: "
@@ -81,7 +81,7 @@ def _contents_told(result: PacketCheck) -> Iterator[str]:
         yield f"Exhibit {number} is absent. {f'Entry {purge}, which is proven, purged it' if purge else unproven}."
 
 
-def _checkpoint_told(result: PacketCheck) -> Iterator[str]:
+def _describe_checkpoint(result: PacketCheck) -> Iterator[str]:
     if (size := result.checkpoint_size) is None:
         return
     signed = f"whose signature {'is good' if result.key_given else 'needs --key to be checked'}"
@@ -92,17 +92,18 @@ def _checkpoint_told(result: PacketCheck) -> Iterator[str]:
         yield f"A consistency proof links it to the {when} checkpoint of {size:,} entries that you gave, {signed}."
     if beyond := result.beyond_checkpoint:
         yield f"That checkpoint does not vouch for what came after it: {entries_listed(beyond)} of this packet."
-    whole = [each for each in result.attestations if each.size >= result.size]
+    whole = [attestation for attestation in result.attestations if attestation.size >= result.size]
     if result.attestations and not result.public_copy:
         best = min(
-            whole or result.attestations, key=lambda each: (not each.checked, 0 if whole else -each.size, each.at)
+            whole or result.attestations,
+            key=lambda attestation: (not attestation.checked, 0 if whole else -attestation.size, attestation.at),
         )
         yield f"Its entries{'' if whole else f' through {best.size}'} existed by {attested(best)}."
         yield EXISTED_BY
-        yield from unchecked_told(result.attestations)
+        yield from describe_unchecked(result.attestations)
 
 
-def _signature_told(result: PacketCheck) -> str:
+def _describe_signature(result: PacketCheck) -> str:
     if result.signed_by and result.key_given:
         return "The key that you gave signed its checkpoint and every file."
     if result.signed_by:

@@ -8,14 +8,13 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from ms4_es.application import adoption
-from ms4_es.application.books import closing
-from ms4_es.application.recording import amending, transactions
-from ms4_es.application.session import LedgerSession
+from ms4_es.accounting import closing
 from ms4_es.domain.zone import zone_named
 from ms4_es.errors import LedgerError
 from ms4_es.law.ordinance.pack_file import built_in_packs
 from ms4_es.ledger import Ledger, session_of
+from ms4_es.recording import adoption, corrections, pipeline
+from ms4_es.session import LedgerSession
 from ms4_es.store.opening import new_log
 
 SHOWN = "W-2026-001"
@@ -58,9 +57,11 @@ def _enter(session: LedgerSession, fact: dict[str, Any]) -> None:
         closing.close(session, fact["town"], fact["through"])
         return
     anyway = fact.pop("anyway", None)
-    files = [amending.Attachment("lab-report.txt", fact.pop("file").encode(), "Lab report")] if "file" in fact else []
-    submissions = amending.with_evidence(fact, files)
-    transactions.record(session, submissions, anyway=anyway, files=[each.content for each in files])
+    files = (
+        [corrections.Attachment("lab-report.txt", fact.pop("file").encode(), "Lab report")] if "file" in fact else []
+    )
+    submissions = corrections.with_evidence(fact, files)
+    pipeline.record(session, submissions, anyway=anyway, files=[file.content for file in files])
 
 
 def _story(now: datetime, planted: bool) -> Iterator[tuple[datetime, dict[str, Any]]]:

@@ -2,8 +2,7 @@
 
 from collections.abc import Iterator
 
-from ms4_es.application.books.receipts import Receipt, ReceiptUse
-from ms4_es.application.session import LedgerSession
+from ms4_es.accounting.receipts import Receipt, ReceiptUse
 from ms4_es.documents.rendering.content import (
     Blanks,
     Block,
@@ -22,6 +21,7 @@ from ms4_es.documents.rendering.content import (
 from ms4_es.documents.rendering.pdf import to_pdf
 from ms4_es.domain.money import dollars
 from ms4_es.domain.wording import brief, sentence, spoken
+from ms4_es.session import LedgerSession
 
 _COLUMNS = (Column("Date", 4), Column("What", 12), Column("Amount", 4, right=True))
 _USES = {"payment": "Paid on case {}", "returned": "Taken back from case {}", "refund": "Refunded"}

@@ -12,8 +12,8 @@ from msgspec.structs import asdict
 
 from ms4_es.domain import events
 from ms4_es.domain.events import Event, Opening
-from ms4_es.domain.fields import Help, Is, Kind, Since
-from ms4_es.domain.wording import quoted, squashed, suggestion
+from ms4_es.domain.fields import Help, Is, Kind
+from ms4_es.domain.wording import normalized, quoted, suggestion
 
 EVENT_TYPES: dict[str, type[Event]] = {
     name: kind for name in events.__all__ if issubclass(kind := getattr(events, name), Event) and hasattr(kind, "stage")
@@ -49,13 +49,12 @@ class FieldSpec:
     choices: tuple[str, ...] = ()
     may_be_zero: bool = False
     default: object = None
-    since: int = 1  # the first stored format that has it
 
 
 def fact_type(name: object) -> type[Event]:
     """The type of fact that a user named, in any case or spacing. Raises ValueError."""
     if isinstance(name, str):
-        if found := FACT_TYPES.get(name) or _squashed_types().get(squashed(name)):
+        if found := FACT_TYPES.get(name) or _normalized_types().get(normalized(name)):
             return found
         if name in _OWN_COMMAND:
             raise ValueError(f"{name} is recorded by `{_OWN_COMMAND[name]}`")
@@ -63,8 +62,8 @@ def fact_type(name: object) -> type[Event]:
 
 
 @cache
-def _squashed_types() -> dict[str, type[Event]]:
-    return {squashed(name): kind for name, kind in FACT_TYPES.items()}
+def _normalized_types() -> dict[str, type[Event]]:
+    return {normalized(name): kind for name, kind in FACT_TYPES.items()}
 
 
 @cache
@@ -86,9 +85,8 @@ def fields_of(kind: type[Event]) -> dict[str, FieldSpec]:
         mark = next((part for part in parts if isinstance(part, Is)), None)
         mark = mark or Is("text" if not choices else "choices" if several else "choice")
         text = next(part.text for part in parts if isinstance(part, Help))
-        since = next((part.format for part in parts if isinstance(part, Since)), 1)
         default = defaults.get(name, NODEFAULT)
-        specs.append(FieldSpec(name, mark.kind, default is NODEFAULT, text, choices, mark.may_be_zero, default, since))
+        specs.append(FieldSpec(name, mark.kind, default is NODEFAULT, text, choices, mark.may_be_zero, default))
     specs.sort(key=lambda spec: (spec.name != "at", not spec.required, spec.name in ("by", "note")))
     return {spec.name: spec for spec in specs}
 
@@ -96,20 +94,6 @@ def fields_of(kind: type[Event]) -> dict[str, FieldSpec]:
 def given_fields(fact: Event) -> dict[str, Any]:
     """The fields that a fact holds, its time aside."""
     return {name: value for name, value in asdict(fact).items() if value is not None and value != () and name != "at"}
-
-
-def format_of(fact: Event) -> int:
-    """The earliest stored format that can hold a fact."""
-    number = fact.format
-    for name, since in _later_fields(type(fact)):
-        if since > number and getattr(fact, name) is not None:
-            number = since
-    return number
-
-
-@cache
-def _later_fields(kind: type[Event]) -> list[tuple[str, int]]:
-    return [(name, spec.since) for name, spec in fields_of(kind).items() if spec.since > 1]
 
 
 def _parts(annotation: Any) -> Iterator[Any]:

@@ -27,13 +27,6 @@ class Help:
     text: str
 
 
-@dataclass(frozen=True)
-class Since:
-    """Marks a field that a later stored format added to its type. Its default is None, so that it is not written."""
-
-    format: int
-
-
 _MONEY = Meta(pattern=r"^[0-9]{1,9}\.[0-9]{2}$")
 _DATE = r"[0-9]{4}-[0-9]{2}-[0-9]{2}"
 

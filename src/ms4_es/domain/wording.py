@@ -63,7 +63,7 @@ def quoted(value: object) -> str:
     return text if len(text) <= 60 else f"{text[:56]}...{text[-1]}"
 
 
-def squashed(name: str) -> str:
+def normalized(name: str) -> str:
     """A name with case, spacing and punctuation removed, so that "Fine Paid" matches FinePaid."""
     return re.sub(r"[\W_]+", "", name).casefold()
 
@@ -77,11 +77,11 @@ def suggestion(name: str, known: Iterable[str], *, most: int = 12) -> str:
 def _suggestion(name: str, known: tuple[str, ...], most: int) -> str:
     from difflib import get_close_matches
 
-    names = {squashed(each): each for each in known}
-    if near := get_close_matches(squashed(name), names, 1, 0.7):
+    names = {normalized(each): each for each in known}
+    if near := get_close_matches(normalized(name), names, 1, 0.7):
         return f"did you mean {names[near[0]]}?"
     return f"use {listed(names.values(), 'or')}" if 0 < len(names) <= most else "check its spelling"
 
 
-def pending_told(proposal: int) -> str:
+def describe_pending(proposal: int) -> str:
     return f"Proposed as entry {proposal}. Nothing changes until a second person runs: ms4 approve {proposal}"

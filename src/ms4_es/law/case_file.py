@@ -49,12 +49,12 @@ class CasePosition(Struct, frozen=True, eq=False, dict=True):
             found = replace(record, chosen_readings=readings, debtors=Debtors(record.acts)).anew(acts)
             ruling = next(act for act in found.acts if act.fact is finding.fact)
             earlier = {act.entry for act in record.acts if act.index <= finding.index}
-            accounts = {each.record.debtor: each.account for each in position.parties}
+            accounts = {party.record.debtor: party.account for party in position.parties}
             parties = [
                 replace(
-                    each, account=as_found(accounts[each.record.debtor], each.account, each.record, ruling, earlier)
+                    party, account=as_found(accounts[party.record.debtor], party.account, party.record, ruling, earlier)
                 )
-                for each in positions_in(found)
+                for party in positions_in(found)
             ]
             position = cls(case, found, parties)
         return position
@@ -65,11 +65,14 @@ class CasePosition(Struct, frozen=True, eq=False, dict=True):
 
     @property
     def citations(self) -> Sequence[Citation]:
-        return sorted([each for party in self.parties for each in party.citations], key=lambda each: each.act.index)
+        return sorted(
+            [citation for party in self.parties for citation in party.citations],
+            key=lambda citation: citation.act.index,
+        )
 
     @property
     def appeals(self) -> Sequence[Appeal]:
-        return [each for party in self.parties for each in party.record.appeals]
+        return [appeal for party in self.parties for appeal in party.record.appeals]
 
     @derived
     def account(self) -> CaseAccount:
@@ -77,11 +80,11 @@ class CasePosition(Struct, frozen=True, eq=False, dict=True):
             return self.parties[0].account
         accounts = [party.account for party in self.parties]
         return CaseAccount(
-            [each for account in accounts for each in account.charges],
-            [each for account in accounts for each in account.adjustments],
+            [charge for account in accounts for charge in account.charges],
+            [adjustment for account in accounts for adjustment in account.adjustments],
             cash_in(self.record),
-            [each for account in accounts for each in account.postings],
-            [each for account in accounts for each in account.write_offs],
+            [posting for account in accounts for posting in account.postings],
+            [off for account in accounts for off in account.write_offs],
         )
 
     def totals(self, now: Instant) -> Totals:
@@ -96,7 +99,9 @@ class CasePosition(Struct, frozen=True, eq=False, dict=True):
 
     def owed_by(self, party: str) -> "CasePosition":
         """Only what concerns one party: its own account first, and then those that it owes jointly."""
-        return CasePosition(self.case, self.record, [each for each in self.parties if owes(party, each, self.record)])
+        return CasePosition(
+            self.case, self.record, [position for position in self.parties if owes(party, position, self.record)]
+        )
 
     def role_of(self, party: str) -> str:
         return next((act.fact.role for act in self.record.of(e.PartyAdded) if act.fact.party == party), "respondent")
@@ -104,13 +109,13 @@ class CasePosition(Struct, frozen=True, eq=False, dict=True):
     @property
     def people(self) -> Sequence[PartyPosition]:
         """The parties' own accounts."""
-        return [each for each in self.parties if "," not in each.record.debtor]
+        return [party for party in self.parties if "," not in party.record.debtor]
 
     @derived
     def deadlines(self) -> Sequence[DeadlineState]:
         if e.PartyAdded not in self.record.by_type:
             return deadlines_of(self.parties[0])
-        return [*deadlines_of_all([(each.record.debtor, deadlines_of(each)) for each in self.parties])]
+        return [*deadlines_of_all([(party.record.debtor, deadlines_of(party)) for party in self.parties])]
 
     @property
     def closed_by(self) -> AnyFact | None:
@@ -167,7 +172,7 @@ class CaseFile:
     @property
     def counted_to(self) -> Day:
         """The last day on which a closure of the town's offices could change any answer."""
-        points = [each.due for each in self.latest.deadlines]
+        points = [deadline.due for deadline in self.latest.deadlines]
         points += [charge.accrual.start for charge in self.latest.account.charges if charge.accrual]
         points += [each.due for charge in self.latest.account.charges for each in charge.late]
         return max([self.acts[-1].day, *[point.counted_to for point in points if point]])

@@ -62,8 +62,12 @@ def _for_the_others(act: AnyFact, debtor: str, whole: CaseRecord, debtors: Debto
     """That one party is not liable for a joint bill leaves the bill as it was, while any other still owes it."""
     if not (is_a(act, e.DecisionEntered) and act.fact.outcome == "not_liable" and act.fact.party and "," in debtor):
         return act
-    so_far = [each.fact for each in whole.decisions if each.index <= act.index and debtors.of(each.fact) == debtor]
-    if {each.party for each in so_far if each.outcome == "not_liable"} >= set(members(debtor)):
+    so_far = [
+        decision.fact
+        for decision in whole.decisions
+        if decision.index <= act.index and debtors.of(decision.fact) == debtor
+    ]
+    if {decision.party for decision in so_far if decision.outcome == "not_liable"} >= set(members(debtor)):
         return act
     return replace(act, fact=replace(act.fact, outcome="liable", amount=None))
 
@@ -81,9 +85,9 @@ def _shared_out(
     """A sum goes to the account that it names, then the party's own, then its others. It comes back the same way."""
     payer = debtors.payer(fact)
     accounts = [
-        each
-        for each in dict.fromkeys([debtors.of(fact), payer, *records])
-        if each in records and payer in members(each)
+        fromkey
+        for fromkey in dict.fromkeys([debtors.of(fact), payer, *records])
+        if fromkey in records and payer in members(fromkey)
     ]
     if len(accounts) < 2:
         return dict.fromkeys(accounts or [RESPONDENT], cents(fact.amount))
@@ -94,8 +98,8 @@ def _shared_out(
         alike = sorted(payments, key=lambda each: (each[0].receipt == fact.receipt, each[0].amount == fact.amount))
         room = alike[-1][1] if alike else {}
     else:
-        room = {each: _room(fact, PartyPosition.of(records[each]).account.totals(at)) for each in accounts}
-    claims = [(each, room.get(each, 0)) for each in accounts]
+        room = {account: _room(fact, PartyPosition.of(records[account]).account.totals(at)) for account in accounts}
+    claims = [(account, room.get(account, 0)) for account in accounts]
     if isinstance(fact, e.FinePaid) and fact.number and accounts[0] != payer:  # the fines come before the other bills
         named = PartyPosition.of(records[accounts[0]]).allocation.unpaid(at, "bill", number=fact.number)
         claims[:2] = (accounts[0], named), claims[1], (accounts[0], claims[0][1] - named)
@@ -117,9 +121,9 @@ def violations_of_all(whole: CaseRecord, parties: Sequence[PartyPosition]) -> Vi
     """A violation is counted once. It is dismissed only when it is dismissed for every party that was cited for it."""
     violations = {}
     for name, first in parties[0].violations.items():
-        cited = [own for each in parties if (own := each.violations[name]).citations] or [first]
-        standing = next((each for each in cited if not each.dismissed_by), cited[-1])
-        citations = sorted((act for each in cited for act in each.citations), key=lambda act: act.index)
+        cited = [own for party in parties if (own := party.violations[name]).citations] or [first]
+        standing = next((violation for violation in cited if not violation.dismissed_by), cited[-1])
+        citations = sorted((act for violation in cited for act in violation.citations), key=lambda act: act.index)
         violations[name] = replace(standing, acts=whole.by_violation.get(name, ()), citations=citations)
     return violations
 

@@ -34,14 +34,14 @@ _IN_AN_APPEAL = (e.AppealFiled, e.AppealWithdrawn, e.DecisionEntered, e.Judgment
 @lru_cache(maxsize=64)
 def _retroactive_in(town: Town, appeal_stays: bool, capped: bool) -> frozenset[type[e.Event]]:
     """With those that reach back only by a reading, a cap, or what a town's packs provide."""
-    packs, kinds = [each.pack for each in town.adoptions], [*_RETROACTIVE]
+    packs, kinds = [adoption.pack for adoption in town.adoptions], [*_RETROACTIVE]
     if appeal_stays or town.charges_lateness:
         kinds += _IN_AN_APPEAL
     if town.charges_lateness:
         kinds.append(e.InstallmentsAgreed)
-    if capped or any(each.daily and each.daily.spares_cited_periods for each in packs):
+    if capped or any(pack.daily and pack.daily.spares_cited_periods for pack in packs):
         kinds.append(e.CitationIssued)
-    if any(special.premises for each in packs for scale in each.scales.values() for special in scale.special):
+    if any(special.premises for pack in packs for scale in pack.scales.values() for special in scale.special):
         kinds.append(e.PremisesIdentified)
     return frozenset(kinds)
 

@@ -18,9 +18,9 @@ Findings = dict[tuple[str, int, str], Finding]  # each under its code, the entry
 @case_rule(None)
 def deadlines_certain(position: CasePosition) -> Iterator[Found]:
     """No deadline rests on a guess at a time, or lies past the calendar."""
-    for each in position.deadlines:
-        if each.counted and (each.due is None or each.counted[1].guessed_from):
-            yield from caveats(position.record, each.trigger, *each.counted, each.due)
+    for deadline in position.deadlines:
+        if deadline.counted and (deadline.due is None or deadline.counted[1].guessed_from):
+            yield from caveats(position.record, deadline.trigger, *deadline.counted, deadline.due)
 
 
 @rule(None, e.CaseClosed)
@@ -52,22 +52,24 @@ def findings_at(position: CasePosition, now: Instant) -> Findings:
     found = [each for party in position.parties for each in _put(RULES_OF_PROCEDURE, party)]
     found += _put((*RULES_ACROSS_PARTIES, *RULES_OF_THE_CASE), position)
     findings: Findings = {}
-    for each, section in sorted([*found, *_overpaid(position, now)], key=lambda item: item[0].act.index):
-        if (key := (each.code, each.act.entry, each.about)) not in findings:
-            findings[key] = each.finding(each.cite or position.record.pack(each.act).cited(section))
+    for result, section in sorted([*found, *_overpaid(position, now)], key=lambda item: item[0].act.index):
+        if (key := (result.code, result.act.entry, result.about)) not in findings:
+            findings[key] = result.finding(result.cite or position.record.pack(result.act).cited(section))
     return findings
 
 
 def _put(rules: Sequence[Rule[P]], position: P) -> list[tuple[Found, str | None]]:
     absent = position.record.by_type.keys().isdisjoint
-    return [(each, rule.section) for rule in rules if not (rule.on and absent(rule.on)) for each in rule.test(position)]
+    return [
+        (result, rule.section) for rule in rules if not (rule.on and absent(rule.on)) for result in rule.test(position)
+    ]
 
 
 def _overpaid(position: CasePosition, now: Instant) -> Iterator[tuple[Found, None]]:
     for party in position.parties:
         if (balance := party.account.totals(now).balance) < 0:
             acts: Sequence[AnyFact] = party.record.of(e.FinePaid)
-            last, *earlier = reversed(acts or [each.act for each in party.account.adjustments])
+            last, *earlier = reversed(acts or [adjustment.act for adjustment in party.account.adjustments])
             who, whose = (
                 (f"Party {party.record.debtor}", "its own")
                 if len(position.parties) > 1
@@ -82,16 +84,16 @@ def outstanding(position: CasePosition, now: Instant) -> Iterator[str]:
     for balance in filter(None, (party.account.totals(now).balance for party in position.parties)):
         yield f"{dollars(balance)} owed" if balance > 0 else f"a credit of {dollars(-balance)}"
     if names := [
-        each.id
-        for each in position.violations.values()
-        if (each.corrected is None or each.is_only_reported())
-        and not each.dismissed_by
-        and (each.citations or not each.exempt)
+        violation.id
+        for violation in position.violations.values()
+        if (violation.corrected is None or violation.is_only_reported())
+        and not violation.dismissed_by
+        and (violation.citations or not violation.exempt)
     ]:
         yield f"{violations_named(names)} not confirmed as corrected"
     if any(appeal.ended is None for appeal in position.appeals):
         yield "an undecided appeal"
-    duties = (each.terms for each in position.deadlines if each.status(now) in ("open", "missed", "stayed"))
+    duties = (deadline.terms for deadline in position.deadlines if deadline.status(now) in ("open", "missed", "stayed"))
     for terms in dict.fromkeys(duties):
         if terms.kind == "duty":
             yield f"the {terms.owed_by}'s duty to {terms.title.lower()}"

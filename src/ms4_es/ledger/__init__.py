@@ -10,9 +10,8 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import Self
 
-from ms4_es.application.gated_log import gated
-from ms4_es.application.roles import Caller
-from ms4_es.application.session import Clock, LedgerSession, named
+from ms4_es.access.gated_log import gated
+from ms4_es.access.roles import Caller
 from ms4_es.ledger.auditing import Auditing
 from ms4_es.ledger.bookkeeping import Bookkeeping
 from ms4_es.ledger.controls import Controlling
@@ -24,6 +23,7 @@ from ms4_es.ledger.part import Location
 from ms4_es.ledger.proofs import Proofs
 from ms4_es.ledger.reading import Reading
 from ms4_es.ledger.recording import Recording
+from ms4_es.session import Clock, LedgerSession, named
 from ms4_es.store.opening import new_log, open_log
 
 
@@ -67,8 +67,8 @@ class Ledger(Recording, Importing, Reading, Bookkeeping, Hearings, Documents, Pr
         clock: Clock | None = None,
     ) -> Self:
         """Starts a ledger, and adopts `packs` (TOML texts): by default, Windsor's and Norwich's."""
-        from ms4_es.application import adoption
         from ms4_es.law.ordinance.pack_file import built_in_packs
+        from ms4_es.recording import adoption
 
         with new_log(os.fspath(location)) as log:
             session = LedgerSession(log, clock or _system_clock, _operator(operator))
@@ -78,9 +78,9 @@ class Ledger(Recording, Importing, Reading, Bookkeeping, Hearings, Documents, Pr
     @classmethod
     def restore(cls, export: Location, location: Location, *, operator: str | None = None) -> Self:
         """Makes a new ledger from an export and its companion file, with the same root."""
-        from ms4_es.application.custody import copying
+        from ms4_es.integrity import backup
 
-        copying.restore(Path(export), os.fspath(location), _system_clock)
+        backup.restore(Path(export), os.fspath(location), _system_clock)
         return cls(location, operator=operator)
 
     def close(self) -> None:

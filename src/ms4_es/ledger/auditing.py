@@ -5,27 +5,27 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable
 from typing import TYPE_CHECKING, Any
 
-from ms4_es.application.session import AsOf, KnownAt
 from ms4_es.ledger.part import LedgerPart, Location
+from ms4_es.session import AsOf, KnownAt
 
 if TYPE_CHECKING:
-    from ms4_es.application.custody.replaying import Replay
-    from ms4_es.application.reporting.stepping import Step
     from ms4_es.audit.diff import Restatement
     from ms4_es.audit.results import Audit
-    from ms4_es.projection import Report
+    from ms4_es.integrity.replay import Replay
+    from ms4_es.reports.projection import Report
+    from ms4_es.reports.steps import Step
 
 
 class Auditing(LedgerPart):
     def replay(self, *, as_of: AsOf = None, known_at: KnownAt = None) -> Replay:
         """Verifies, recomputes every case from the entries alone, and compares the stored projections."""
-        from ms4_es.application.custody.replaying import replay
+        from ms4_es.integrity.replay import replay
 
         return replay(self._session, as_of, known_at)
 
     def steps(self, case: str, *, as_of: AsOf = None, known_at: KnownAt = None) -> list[Step]:
         """One case entry by entry, with its balance and deadlines after each."""
-        from ms4_es.application.reporting.stepping import steps
+        from ms4_es.reports.steps import steps
 
         with self._session.database.reading():
             return [*steps(self._session, case, as_of, known_at)]
@@ -47,8 +47,8 @@ class Auditing(LedgerPart):
 
         The auditor's own witnessed checkpoints, keys and roots are for `backdated_log`, and are as in `verify`.
         """
-        from ms4_es.application.custody.witnessing.brought import Brought
         from ms4_es.audit.running import audit
+        from ms4_es.integrity.witnesses.verifier_inputs import Brought
 
         brought = Brought.of(None, checkpoint_files, key, witness_keys, timestamp_roots)
         return audit(self._session, as_of, known_at, town, late_after_days, brought, progress)

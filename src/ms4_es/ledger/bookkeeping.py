@@ -6,19 +6,19 @@ from datetime import date
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal
 
-from ms4_es.application.session import named
 from ms4_es.ledger.part import LedgerPart, Location
+from ms4_es.session import named
 
 if TYPE_CHECKING:
-    from ms4_es.application.books.closing import Close
-    from ms4_es.application.books.receipts import Receipt
-    from ms4_es.application.books.reconciling import Reconciliation
+    from ms4_es.accounting.closing import Close
+    from ms4_es.accounting.receipts import Receipt
+    from ms4_es.accounting.reconciliation import Reconciliation
 
 
 class Bookkeeping(LedgerPart):
     def receipt(self, number: str, *, town: str | None = None) -> Receipt:
         """A receipt, and what became of its money. The town is needed only where two have that number."""
-        from ms4_es.application.books import receipts
+        from ms4_es.accounting import receipts
 
         return receipts.receipt(self._session, number, town)
 
@@ -40,9 +40,9 @@ class Bookkeeping(LedgerPart):
         sheet: str | None = None,
     ) -> Reconciliation:
         """Matches a town's deposits and returns to a bank's file, allowing some `days` in transit. Stores nothing."""
-        from ms4_es.application.books.reconciling import BankLine, reconcile
+        from ms4_es.accounting.reconciliation import BankLine, reconcile
         from ms4_es.domain.money import decimal
-        from ms4_es.intake.bank.statement import read_bank_statement
+        from ms4_es.importing.bank.statement import read_bank_statement
 
         session, read = self._session, read_bank_statement(Path(path), dates=dates, sheet=sheet)
         lines = [
@@ -53,7 +53,7 @@ class Bookkeeping(LedgerPart):
 
     def close_books(self, *, town: str, through: date | str, dry_run: bool = False) -> Close:
         """Closes a town's books through a month's end, for good. What is booked by then never changes."""
-        from ms4_es.application.books.closing import close
+        from ms4_es.accounting.closing import close
 
         day = self._session.day(named("through", through) if not isinstance(through, date) else through, "through")
         assert day is not None

@@ -5,12 +5,12 @@ from __future__ import annotations
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal
 
-from ms4_es.application.session import AsOf, KnownAt
 from ms4_es.ledger.part import Fact, LedgerPart, Location
+from ms4_es.session import AsOf, KnownAt
 
 if TYPE_CHECKING:
-    from ms4_es.application.recording.outcome import Recorded
     from ms4_es.documents.notices.drafting import Notice
+    from ms4_es.recording.outcome import Recorded
 
 
 class Documents(LedgerPart):
@@ -56,7 +56,7 @@ class Documents(LedgerPart):
         id: str | None = None,
     ) -> Recorded:
         """Marks an exhibit (`entry`), one `field` of an entry, or a `phrase`, to be kept out of the public copy."""
-        from ms4_es.application import withholding
+        from ms4_es.documents import withholding
 
         return withholding.mark(self._session, case, reason, entry=entry, field=field, phrase=phrase, id=id)
 

@@ -5,19 +5,19 @@ from __future__ import annotations
 from collections.abc import Iterable, Mapping
 from typing import TYPE_CHECKING
 
-from ms4_es.application.session import AsOf, KnownAt, named
 from ms4_es.ledger.part import Fact, LedgerPart
+from ms4_es.session import AsOf, KnownAt, named
 
 if TYPE_CHECKING:
-    from ms4_es.application.hearings.answers import WhatIf
-    from ms4_es.application.recording.outcome import Recorded
-    from ms4_es.application.reporting.today import Today
+    from ms4_es.hearings.answers import WhatIf
+    from ms4_es.recording.outcome import Recorded
+    from ms4_es.reports.today import Today
 
 
 class Hearings(LedgerPart):
     def today(self, *, town: str | None = None, as_of: AsOf = None) -> Today:
         """Hearings that are near or overdue, all that waits on the town, and the deadlines that are missed or near."""
-        from ms4_es.application.reporting.today import today
+        from ms4_es.reports.today import today
 
         return today(self._session, town=town, as_of=as_of)
 
@@ -34,7 +34,7 @@ class Hearings(LedgerPart):
 
         Each has a `name`, and one of: `entry` with `changes`, `entry` with `without`, `fact`, or `reading`.
         """
-        from ms4_es.application.hearings.versions import Contest
+        from ms4_es.hearings.versions import Contest
 
         return Contest(self._session, case, contentions, as_of=as_of, known_at=known_at, party=party).answer()
 
@@ -54,7 +54,7 @@ class Hearings(LedgerPart):
 
         With the `known_at` on which the version was weighed, it is refused if the case's facts have changed since.
         """
-        from ms4_es.application.hearings.adopting import adopt_version
+        from ms4_es.hearings.adopting import adopt_version
 
         anyway = None if anyway is None else named("anyway", anyway)
         return adopt_version(

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Literal
 from ms4_es.ledger.part import LedgerPart, Location
 
 if TYPE_CHECKING:
-    from ms4_es.intake.importing import Imported
+    from ms4_es.importing.import_file import Imported
 
 
 class Importing(LedgerPart):
@@ -30,7 +30,7 @@ class Importing(LedgerPart):
         `map` describes another system's export. With `exported`, that export's date, what has changed since an earlier
         one is recorded as new facts.
         """
-        from ms4_es.intake.importing import import_file
+        from ms4_es.importing.import_file import import_file
 
         mapping = None if map is None else Path(map)
         return import_file(
@@ -46,7 +46,7 @@ class Importing(LedgerPart):
 
     def draft_map(self, path: Location, *, town: str | None = None, sheet: str | None = None) -> str:
         """A first draft of an export's map, as TOML, guessed from its headings. The default town is the only one."""
-        from ms4_es.intake.maps.draft import draft_map
+        from ms4_es.importing.maps.draft import draft_map
 
         session = self._session
         with session.database.reading():

@@ -3,7 +3,7 @@
 import os
 from collections.abc import Mapping
 
-from ms4_es.application.session import LedgerSession
+from ms4_es.session import LedgerSession
 
 Location = str | os.PathLike[str]
 Fact = Mapping[str, object]

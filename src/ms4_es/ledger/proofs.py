@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 from ms4_es.ledger.part import LedgerPart, Location
 
 if TYPE_CHECKING:
-    from ms4_es.application.custody.proving import Checkpoint, Proof, Verification
+    from ms4_es.integrity.verify import Checkpoint, Proof, Verification
 
 
 class Proofs(LedgerPart):
@@ -27,8 +27,8 @@ class Proofs(LedgerPart):
         `checkpoint_files` are more checkpoints, or folders of them, each with any timestamp beside it as FILE.tsr.
         `witness_keys` demands those witnesses' cosignatures, and `timestamp_roots` a timestamp under those roots.
         """
-        from ms4_es.application.custody import proving
-        from ms4_es.application.custody.witnessing.brought import Brought
+        from ms4_es.integrity import verify as proving
+        from ms4_es.integrity.witnesses.verifier_inputs import Brought
 
         return proving.verify(
             self._session, Brought.of(checkpoint, checkpoint_files, key, witness_keys, timestamp_roots)
@@ -48,8 +48,8 @@ class Proofs(LedgerPart):
         `timestamp` and `witnesses` are addresses to ask. If one fails, `out` still gets what the others gave, and an
         error is raised. It raises Damaged if the key has signed another history; `new_key` retires that key.
         """
-        from ms4_es.application.custody.checkpointing.taking import Parties, take
-        from ms4_es.application.custody.witnessing.brought import several
+        from ms4_es.integrity.take_checkpoint import Parties, take
+        from ms4_es.integrity.witnesses.verifier_inputs import several
 
         key, path = (None if each is None else Path(each) for each in (key_file, out))
         taken = take(self._session, key, Parties(timestamp, several(witnesses)), path, new_key=new_key)
@@ -58,6 +58,6 @@ class Proofs(LedgerPart):
 
     def prove(self, *, entry: int | None = None, since: int | None = None, size: int | None = None) -> Proof:
         """That an `entry` is in the tree of the first `size` entries, or that it extends the first `since`."""
-        from ms4_es.application.custody import proving
+        from ms4_es.integrity import verify as proving
 
         return proving.prove(self._session, entry=entry, since=since, size=size)

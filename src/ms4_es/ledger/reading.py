@@ -7,14 +7,14 @@ from collections.abc import Iterable, Iterator, Mapping
 from datetime import date
 from typing import TYPE_CHECKING, Any
 
-from ms4_es.application.session import AsOf, KnownAt, named
 from ms4_es.ledger.part import LedgerPart
+from ms4_es.session import AsOf, KnownAt, named
 
 if TYPE_CHECKING:
-    from ms4_es.application.adoption import AdoptedRules
     from ms4_es.law.ordinance.sentences import PackInWords
     from ms4_es.law.statement.model import Explanation, Statement
-    from ms4_es.projection import Report
+    from ms4_es.recording.adoption import AdoptedRules
+    from ms4_es.reports.projection import Report
 
 
 class Reading(LedgerPart):
@@ -31,7 +31,7 @@ class Reading(LedgerPart):
 
         With `party`, it holds only what concerns that party, and names it as the respondent.
         """
-        from ms4_es.application.controls.statements import with_reductions
+        from ms4_es.access.statements import with_reductions
         from ms4_es.law.statement.build import state
 
         with self._session.database.reading():
@@ -72,7 +72,7 @@ class Reading(LedgerPart):
         period: str | None = None,
     ) -> Report:
         """A projection. `start` and `end` are the command line's --from and --to, and `period` is such as FY2026."""
-        from ms4_es.application.reporting.reports import report
+        from ms4_es.reports.query import report
 
         narrowing: dict[str, Any] = {"town": town, "case": case, "start": start, "end": end, "status": status}
         return report(
@@ -88,9 +88,9 @@ class Reading(LedgerPart):
 
     def project(self, *, rebuild: bool = False) -> int:
         """Brings the stored projections and SQL views up to date. Returns the entry that they are current to."""
-        from ms4_es.application.custody import repairing
+        from ms4_es.integrity import repair
 
-        return repairing.project(self._session, rebuild=rebuild)
+        return repair.project(self._session, rebuild=rebuild)
 
     def head(self) -> int:
         """The last entry's number."""
@@ -102,7 +102,7 @@ class Reading(LedgerPart):
 
     def rules(self, *, known_at: KnownAt = None) -> list[AdoptedRules]:
         """The adopted packs, by town and effective date."""
-        from ms4_es.application import adoption
+        from ms4_es.recording import adoption
 
         with self._session.database.reading():
             return adoption.adopted(self._session, self._session.position(known_at))
@@ -118,6 +118,6 @@ class Reading(LedgerPart):
 
     def attachment(self, sha256: str) -> bytes:
         """An attached file's content."""
-        from ms4_es.application.custody.purging import file_with_hash
+        from ms4_es.integrity.purge import file_with_hash
 
         return file_with_hash(self._session, named("sha256", sha256).lower())

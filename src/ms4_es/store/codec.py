@@ -10,7 +10,7 @@ from msgspec.json import Decoder
 from msgspec.structs import asdict
 
 from ms4_es.domain.answer import compact_ascii
-from ms4_es.domain.catalog import EVENT_TYPES, format_of
+from ms4_es.domain.catalog import EVENT_TYPES
 from ms4_es.domain.entry import AnyEntry, Entry
 from ms4_es.errors import Damaged, LedgerError
 from ms4_es.store.database import StoredEntry
@@ -30,7 +30,7 @@ def topic_of(type_name: str) -> str:
 def encode(entry: AnyEntry, previous: bytes) -> bytes:
     """The keys' order is part of the format: `integrity` reads the envelope without parsing the rest."""
     data: dict[str, Any] = {
-        "format": 2 if entry.stream or entry.moved_from else format_of(entry.fact),
+        "format": FORMAT,
         "entry": entry.entry,
         "type": entry.type,
         "transaction": entry.transaction,
@@ -48,7 +48,6 @@ def encode(entry: AnyEntry, previous: bytes) -> bytes:
         if value := getattr(entry, name):
             data[name] = value
     if entry.authority:
-        data["format"] = max(data["format"], 2)
         data["authority"] = {name: value for name, value in asdict(entry.authority).items() if value is not None}
     data["fact"] = {name: value for name, value in asdict(entry.fact).items() if value is not None}
     return compact_ascii(data)

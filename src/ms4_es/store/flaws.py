@@ -13,7 +13,7 @@ class Flaw(NamedTuple):
     kind: str  # such as "view"
     name: str
     fault: str  # such as "was changed"
-    mend: str = ""  # SQL, where making the guards and views again does not mend it
+    fix: str = ""  # SQL, where making the guards and views again does not mend it
 
     def __str__(self) -> str:
         return " ".join(part for part in ("the", self.kind, self.name, self.fault) if part)

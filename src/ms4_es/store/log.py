@@ -32,7 +32,7 @@ class Log:
 
     def __init__(self, database: Database) -> None:
         self.database = database
-        self.has_vault = True  # false for an export read without its companion file
+        self.has_blobs = True  # false for an export read without its companion file
 
     def append(self, entries: Sequence[AnyEntry]) -> None:
         last = self.database.query("SELECT leaf FROM stored_events ORDER BY notification_id DESC LIMIT 1")
@@ -43,8 +43,8 @@ class Log:
 
     def _require_no_gap(self, entries: Sequence[AnyEntry]) -> None:
         """A gap could never be mended. The table's own constraints refuse only a repeat."""
-        streams = [each.originator_id for each in entries]
-        opened = {stream for stream, each in zip(streams, entries, strict=True) if each.version == 1}
+        streams = [entry.originator_id for entry in entries]
+        opened = {stream for stream, entry in zip(streams, entries, strict=True) if entry.version == 1}
         versions: Counter[str] = Counter()
         for stream, version in self.database.query_in(
             f"SELECT originator_id, originator_version {_FROM} originator_id IN", {*streams} - opened
@@ -70,7 +70,7 @@ class Log:
 
     def case(self, case_id: str, known_at: int) -> Case | None:
         stream = EventStore(EntryMapper(), self.database.recorder).get(CASE_STREAM + case_id)
-        known = [each for each in cast(Iterable[AnyEntry], stream) if each.entry <= known_at]
+        known = [entry for entry in cast(Iterable[AnyEntry], stream) if entry.entry <= known_at]
         return _checked(known) if known else None
 
     def cases(self, case_ids: Iterable[str], known_at: int) -> Iterator[Case]:
@@ -119,6 +119,6 @@ class Log:
 def _checked(entries: list[AnyEntry]) -> Case:
     """The library's recorder accepts gaps in a case's versions, so they are checked on reading."""
     if [*map(_VERSION, entries)] != [*range(1, len(entries) + 1)] or len({*map(_CASE, entries)}) > 1:
-        entry = next((each for version, each in enumerate(entries, 1) if each.version != version), entries[-1])
+        entry = next((entry for version, entry in enumerate(entries, 1) if entry.version != version), entries[-1])
         raise Damaged(f"an entry of case {entry.case} before entry {entry.entry} is missing; run `ms4 verify`")
     return Case(entries)

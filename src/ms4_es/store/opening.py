@@ -6,8 +6,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from ms4_es.errors import LedgerError, Unavailable
+from ms4_es.store.atomic_files import new_file
 from ms4_es.store.database import is_url
-from ms4_es.store.drafts import new_file
 from ms4_es.store.log import Log
 from ms4_es.store.schema import check_format, create_schema
 from ms4_es.store.sqlite import SQLite

@@ -4,7 +4,7 @@ from ms4_es.errors import LedgerError
 from ms4_es.store import guards
 from ms4_es.store.database import Database
 
-FORMAT = 2  # the newest that this release reads
+FORMAT = 3  # what this release writes, and the newest that it reads
 _TYPES = {
     "sqlite": {"key": "TEXT", "number": "INTEGER", "bytes": "BLOB"},
     "postgres": {"key": 'TEXT COLLATE "C"', "number": "BIGINT", "bytes": "BYTEA"},

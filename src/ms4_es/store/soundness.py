@@ -31,10 +31,10 @@ def definition_flaws(database: Database) -> list[Flaw]:
     return _inspection(database).definitions(database)
 
 
-def mend(database: Database, flaws: Iterable[Flaw]) -> None:
+def fix(database: Database, flaws: Iterable[Flaw]) -> None:
     """Inside the caller's write. The views are left for `ensure_views`, since their tables may be yet to make."""
     for flaw in flaws:
-        if flaw.mend:
-            database.query(flaw.mend)
+        if flaw.fix:
+            database.query(flaw.fix)
     guards.put_up(database)
     views.disown(database)

@@ -16,13 +16,13 @@ from typing import IO
 
 from ms4_es.errors import Damaged, LedgerError, NotFound, Unavailable
 from ms4_es.files import first_bytes, open_file
-from ms4_es.store.beside.vault import Secret, Vault
+from ms4_es.store.atomic_files import new_file
 from ms4_es.store.database import is_url
-from ms4_es.store.drafts import new_file
 from ms4_es.store.log import PAGE, Log
 from ms4_es.store.lookups.own_entries import digest_in, purges
 from ms4_es.store.merkle import SIZE
 from ms4_es.store.opening import new_log, open_log
+from ms4_es.store.side_tables.blobs import Blobs, Secret
 from ms4_es.store.verifying.checking import check_log
 from ms4_es.store.verifying.integrity import BrokenEntry, LogRow, Walk
 
@@ -41,12 +41,12 @@ def is_export(location: str) -> bool:
 
 def export(log: Log, path: Path, *, confidential: bool = True) -> bytes:
     """Writes both files up to the present head, and returns the leaf hashes. A damaged log is not passed on."""
-    vault, head = Vault(log.database), log.head()
+    blobs, head = Blobs(log.database), log.head()
     leaves = check_log(log, head)
-    kept = [each._asdict() | {"salt": each.salt.hex()} for each in vault.secrets() if confidential]
+    kept = [secret._asdict() | {"salt": secret.salt.hex()} for secret in blobs.secrets() if confidential]
     purged = {number for number, purge in purges(log.database).items() if purge.entry <= head}
     digests = sorted(
-        {digest_in(each) or "" for each in log.of_type("EvidenceAttached", head) if each.entry not in purged}
+        {digest_in(entry) or "" for entry in log.of_type("EvidenceAttached", head) if entry.entry not in purged}
     )
     with new_file(path, replace=True) as draft, new_file(companion_of(path), replace=True) as zipped:
         with draft.open("wb") as lines:
@@ -55,7 +55,7 @@ def export(log: Log, path: Path, *, confidential: bool = True) -> bytes:
             companion.writestr(zipfile.ZipInfo("leaves"), leaves)
             companion.writestr(zipfile.ZipInfo("confidential.jsonl"), "".join(json.dumps(each) + "\n" for each in kept))
             for digest in digests:
-                if (content := vault.file(digest)) is None:
+                if (content := blobs.file(digest)) is None:
                     raise Unavailable("a file was purged during the export; run it again")
                 companion.writestr(zipfile.ZipInfo(f"attachments/{digest}"), content)
     return leaves
@@ -75,11 +75,11 @@ def load(source: Path, log: Log, *, need_attachments: bool) -> bool:
             _check_ids(log, page)
             log.database.insert_entries(page)
         purged = purges(log.database)
-        attached = [each for each in log.of_type("EvidenceAttached", log.head()) if each.entry not in purged]
+        attached = [entry for entry in log.of_type("EvidenceAttached", log.head()) if entry.entry not in purged]
         if companion:
             for digest in dict.fromkeys(map(digest_in, attached)):
-                companion.give_file(digest or "", Vault(log.database))
-            companion.give_secrets(Vault(log.database))
+                companion.give_file(digest or "", Blobs(log.database))
+            companion.give_secrets(Blobs(log.database))
         elif attached and need_attachments:
             raise NotFound(
                 f"entry {attached[0].entry} has an attachment; put {companion_of(source).name} beside the export"
@@ -95,7 +95,7 @@ def opened_export(path: Path) -> Iterator[Log]:
         with new_log(copy, live=False) as log:
             whole = load(path, log, need_attachments=False)
         log = open_log(copy, read_only=True)
-        log.has_vault, log.database.label = whole, f"the export {path}"
+        log.has_blobs, log.database.label = whole, f"the export {path}"
         yield log
 
 
@@ -147,15 +147,15 @@ class _Companion:
         if more:
             raise BrokenEntry(number + 1, "was removed: the companion file has a hash for it")
 
-    def give_file(self, digest: str, vault: Vault) -> None:
+    def give_file(self, digest: str, blobs: Blobs) -> None:
         """The content is filed under its own hash, so `check_log` reports one that is missing or changed."""
         with self._reading():
             name = f"attachments/{digest}"
             content = self.zip.open(name).read(ATTACHMENT_LIMIT + 1) if name in self.zip.NameToInfo else None
         if content is not None:
-            vault.keep_file(content)
+            blobs.keep_file(content)
 
-    def give_secrets(self, vault: Vault) -> None:
+    def give_secrets(self, blobs: Blobs) -> None:
         sealed: dict[str, Secret] = {}
         with self._reading(), self.zip.open("confidential.jsonl") as file:
             while line := file.readline(LINE_LIMIT):
@@ -164,4 +164,4 @@ class _Companion:
                 if not secret.is_sound:
                     raise ValueError("a confidential value was changed")
                 sealed[secret.commitment] = secret
-        vault.keep_secrets(sealed.values())
+        blobs.keep_secrets(sealed.values())

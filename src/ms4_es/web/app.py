@@ -16,6 +16,8 @@ from ms4_es.web.api import hearings as hearings_api
 from ms4_es.web.api import imports as imports_api
 from ms4_es.web.api import purging as purging_api
 from ms4_es.web.api import rules as rules_api
+from ms4_es.web.auth import API
+from ms4_es.web.middleware import SecurityHeaders
 from ms4_es.web.pages import (
     approvals,
     books,
@@ -35,14 +37,12 @@ from ms4_es.web.pages import (
     rules,
     signing,
 )
-from ms4_es.web.replies import unsent
-from ms4_es.web.replies.advising import Advising
-from ms4_es.web.replies.failures import handle_failures
+from ms4_es.web.responses import saved_forms
+from ms4_es.web.responses.advising import Advising
+from ms4_es.web.responses.failures import handle_failures
 from ms4_es.web.site import Site
-from ms4_es.web.visits.access import API
-from ms4_es.web.visits.shield import Shield
 
-_ASSETS = {each.name: each for each in (Path(__file__).parent / "static").iterdir()}
+_ASSETS = {path.name: path for path in (Path(__file__).parent / "static").iterdir()}
 
 
 def application(site: Site) -> FastAPI:
@@ -63,7 +63,7 @@ def application(site: Site) -> FastAPI:
     )
     app.state.site = site
     app.add_middleware(Advising)
-    app.add_middleware(Shield, site=site)
+    app.add_middleware(SecurityHeaders, site=site)
     handle_failures(app)
     app.include_router(core.router)
     app.include_router(documents_api.router)
@@ -72,7 +72,7 @@ def application(site: Site) -> FastAPI:
     app.include_router(controls_api.router)
     app.include_router(approvals.router, include_in_schema=False)
     app.include_router(hearings_api.router)
-    app.include_router(unsent.router, include_in_schema=False)
+    app.include_router(saved_forms.router, include_in_schema=False)
     app.include_router(imports_api.router)
     app.include_router(rules_api.router)
     app.include_router(purging_api.router)

@@ -21,8 +21,8 @@ def listen(host: str, port: int) -> socket.socket:
         return socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
     except (OSError, TypeError) as error:
         cause = str(getattr(error, "strerror", None) or error).partition(" (while")[0]
-        mend = "choose another --port, or check --host"
-        raise LedgerError(f"can't listen on {quoted(host)}, port {port} ({cause}); {mend}") from None
+        fix = "choose another --port, or check --host"
+        raise LedgerError(f"can't listen on {quoted(host)}, port {port} ({cause}); {fix}") from None
 
 
 def run(site: "Site", listener: socket.socket) -> None:

@@ -7,20 +7,20 @@ from ipaddress import IPv4Address, IPv6Address, ip_address
 from pathlib import Path
 from urllib.parse import urlsplit
 
-from ms4_es.application.custody.checkpointing.schedule import Schedule
-from ms4_es.application.custody.proving import Verification, key_for_packets
-from ms4_es.application.recording.amending import Attachment
-from ms4_es.application.roles import Account, Caller
-from ms4_es.application.session import Clock
-from ms4_es.application.users import Accounts
+from ms4_es.access.accounts import Accounts
+from ms4_es.access.roles import Account, Caller
 from ms4_es.domain.wording import quoted
 from ms4_es.errors import Damaged, LedgerError
+from ms4_es.integrity.checkpoint_schedule import Schedule
+from ms4_es.integrity.verify import Verification, key_for_packets
 from ms4_es.ledger import Ledger, session_of
-from ms4_es.store.beside.controls import controls_in_force
+from ms4_es.recording.corrections import Attachment
+from ms4_es.session import Clock
+from ms4_es.store.side_tables.controls import controls_in_force
 from ms4_es.store.transfer import is_export
-from ms4_es.web.kept.audits import Audits
-from ms4_es.web.kept.drafts import Drafts
-from ms4_es.web.kept.held import HeldFiles
+from ms4_es.web.background_audits import Audits
+from ms4_es.web.notice_drafts import Drafts
+from ms4_es.web.pending_uploads import PendingUploads
 
 
 @dataclass(frozen=True)
@@ -51,7 +51,7 @@ class Site:
         self.accounts = Accounts(self.session)
         self.audits = Audits(self.session, location)
         self.drafts = Drafts(self.session, location)
-        self.held = HeldFiles(self.session.clock, self.drafts.folder)
+        self.held = PendingUploads(self.session.clock, self.drafts.folder)
         self.url = _public(url) if url else f"http://{f'[{host}]' if ':' in host else host}:{port}"
         self.secure = self.url.startswith("https:")
         self.cookie = "__Host-ms4" if self.secure else f"ms4-{port}"  # browsers share cookies between ports
@@ -103,7 +103,7 @@ class Site:
 
     def last_visitor(self, secret: str) -> str | None:
         noted = secret and self.held.fetch(secret, self.held.latest(secret, "visitor") or "", "visitor")
-        known = {each.name for each in self.accounts.all()} | ({self.session.operator} if self.link else set())
+        known = {account.name for account in self.accounts.all()} | ({self.session.operator} if self.link else set())
         return noted.filename if noted and noted.filename in known else None
 
     def sign_out(self, secret: str) -> None:

@@ -8,8 +8,8 @@ from fastapi.concurrency import run_in_threadpool
 from fastapi.responses import Response
 from starlette.requests import ClientDisconnect
 
-from ms4_es.application.custody.witnessing.witness import MOST_REQUEST, Reply, Witness
 from ms4_es.errors import LedgerError
+from ms4_es.integrity.witnesses.witness import MOST_REQUEST, Reply, Witness
 
 PATIENCE = 15  # seconds, for a request's body
 _CLOSE = {"Connection": "close"}

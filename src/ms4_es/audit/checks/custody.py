@@ -1,9 +1,9 @@
 """What was done to the ledger itself: its clocks, and its purges."""
 
-from ms4_es.application.custody.purging import purge_told
-from ms4_es.application.session import LedgerSession
 from ms4_es.audit.check import Check, Scope
 from ms4_es.domain.events import ClockCorrected
+from ms4_es.integrity.purge import describe_purge
+from ms4_es.session import LedgerSession
 from ms4_es.store.lookups.own_entries import own_entries, purges
 from ms4_es.store.lookups.recorded_times import dated_ahead, entries_named, time_of, told
 
@@ -16,15 +16,15 @@ class Clocks(Check):
     def see_ledger(self, session: LedgerSession, scope: Scope) -> None:
         known_at = scope.known_at
         self.examined = known_at
-        for each in own_entries(session.database, ClockCorrected):
-            if each.entry <= known_at:
-                fact, was = each.fact, time_of(session.entry(each.entry - 1))
+        for entry in own_entries(session.database, ClockCorrected):
+            if entry.entry <= known_at:
+                fact, was = entry.fact, time_of(session.entry(entry.entry - 1))
                 message = (
-                    f"{each.operator} set the ledger's time back from {told(was)} to {told(time_of(each))}, for "
-                    f"{entries_named(range(fact.entry, each.entry))}, on the approval of {fact.approved_by}: "
+                    f"{entry.operator} set the ledger's time back from {told(was)} to {told(time_of(entry))}, for "
+                    f"{entries_named(range(fact.entry, entry.entry))}, on the approval of {fact.approved_by}: "
                     f"{fact.reason}"
                 )
-                self.fault(None, message, fact.entry, each.entry)
+                self.fault(None, message, fact.entry, entry.entry)
         if ahead := dated_ahead(session.log, session.clock(), known_at):
             message = (
                 f"The clock is behind {entries_named(ahead)}, dated up to {told(time_of(session.entry(known_at)))}. "
@@ -45,4 +45,4 @@ class Purges(Check):
                 self.examined += 1
                 entry = session.entry(number)
                 if entry.type == "EvidenceAttached" and number not in session.case(entry.case or "", known_at)[0].voids:
-                    self.fault(entry.case, f"Its file was {purge_told(purge)}", number, purge.entry)
+                    self.fault(entry.case, f"Its file was {describe_purge(purge)}", number, purge.entry)

@@ -1,12 +1,12 @@
 """Whether the town did what its ordinance asks of it."""
 
-from ms4_es.application.recording import repeats
-from ms4_es.application.session import LedgerSession
 from ms4_es.audit.check import GRACE_DAYS, Check, Scope, Subject
 from ms4_es.domain import events as e
 from ms4_es.domain.catalog import title_of
 from ms4_es.domain.wording import brief, listed, violations_named
+from ms4_es.law import prior_offenses
 from ms4_es.law.enforcement.violations import covered
+from ms4_es.session import LedgerSession
 
 _LOOKS = (
     e.InspectionMade,
@@ -44,9 +44,9 @@ class UnlawfulActs(Check):
 
     def see(self, subject: Subject) -> None:
         self.examined += len(subject.position.record.acts)
-        for each in subject.findings:
-            if each.level == "unlawful":
-                self.fault(subject.case, f"{each.code}: {each.message} ({each.law})", *each.entries)
+        for finding in subject.findings:
+            if finding.level == "unlawful":
+                self.fault(subject.case, f"{finding.code}: {finding.message} ({finding.law})", *finding.entries)
 
 
 class Overrides(Check):
@@ -96,14 +96,14 @@ class FailedReinspections(Check):
                 for name in notice.violations
             }
             due = [
-                each
-                for each in covered(subject.position.violations, failed.fact)
-                if each.id in expired and not each.exempt
+                violation
+                for violation in covered(subject.position.violations, failed.fact)
+                if violation.id in expired and not violation.exempt
             ]
             if due and record.particulars.respondent_kind != "state":
                 self.examined += 1
                 if subject.days_since(failed) > GRACE_DAYS and (
-                    names := [each.id for each in due if not each.citations]
+                    names := [violation.id for violation in due if not violation.citations]
                 ):
                     self.fault(
                         subject.case,
@@ -118,9 +118,9 @@ class OffenceNumbers(Check):
     name, title = "offence_numbers", "Offence numbers agree with earlier citations"
 
     def see_ledger(self, session: LedgerSession, scope: Scope) -> None:
-        history = repeats.History()
+        history = prior_offenses.History()
         for town in scope.towns.values():
-            tiered, now = any(each.pack.tiered for each in town.adoptions), town.zone.through(scope.as_of)
+            tiered, now = any(adoption.pack.tiered for adoption in town.adoptions), town.zone.through(scope.as_of)
             for case in session.log.cases(
                 session.log.case_ids_in(town.id, scope.known_at) if tiered else (), scope.known_at
             ):

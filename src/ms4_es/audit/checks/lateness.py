@@ -32,7 +32,7 @@ class LateEntries(Check):
 
     def see(self, subject: Subject) -> None:
         case, zone = subject.file.case, subject.file.town.zone
-        told_already = {case.voids[each.replaces].entry for each in case.entries if each.replaces}
+        told_already = {case.voids[entry.replaces].entry for entry in case.entries if entry.replaces}
         positions: dict[int, CasePosition] = {}
         for entry in subject.live:
             recorded, day = _instant(entry.recorded_at), zone.day_of(subject.took_effect(entry))
@@ -65,9 +65,9 @@ def _effects(file: CaseFile, entry: AnyEntry, recorded: Instant, positions: dict
     entries, zone = file.case.entries, file.town.zone
     if entry.transaction <= file.case.in_its_town()[0].transaction:
         return []
-    earlier = [each for each in entries if each.entry < entry.transaction[0]]
-    then = [each for each in entries if each.entry <= entry.transaction[1]]
-    without = earlier if entry.replaces else [each for each in then if each is not entry]
+    earlier = [stored for stored in entries if stored.entry < entry.transaction[0]]
+    then = [stored for stored in entries if stored.entry <= entry.transaction[1]]
+    without = earlier if entry.replaces else [stored for stored in then if stored is not entry]
     if len(then) not in positions:
         positions[len(then)] = (file if len(then) == len(entries) else CaseFile(Case(then), file.town)).at(recorded)
     before, after = CaseFile(Case(without), file.town).at(recorded), positions[len(then)]
@@ -81,7 +81,7 @@ def _effects(file: CaseFile, entry: AnyEntry, recorded: Instant, positions: dict
     if cured := sorted({rule for rule, _ in missed - still}):
         effects.append(f"cures a missed deadline ({listed(cured)})")
     happened = zone.span(entry.fact.at)[0]
-    if any(type(each.fact) is AppealFiled and zone.span(each.fact.at)[1] >= happened for each in earlier):
+    if any(type(entry.fact) is AppealFiled and zone.span(entry.fact.at)[1] >= happened for entry in earlier):
         effects.append("follows an appeal, and is dated before it")
     if change := after.totals(recorded).balance - before.totals(recorded).balance:
         effects.append(f"{'lowers' if change < 0 else 'raises'} the balance by {dollars(abs(change))}")

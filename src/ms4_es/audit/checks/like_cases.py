@@ -5,12 +5,12 @@ from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable
 from typing import NamedTuple, TypeVar
 
-from ms4_es.application.roles import RULINGS
+from ms4_es.access.roles import RULINGS
 from ms4_es.audit.check import Check, Subject
 from ms4_es.domain import events as e
 from ms4_es.domain.entry import AnyEntry
 from ms4_es.domain.money import Cents, dollars
-from ms4_es.domain.wording import counted, squashed
+from ms4_es.domain.wording import counted, normalized
 
 T = TypeVar("T")
 TIMES = 3  # how many times more or less than the others it takes to stand out
@@ -65,42 +65,42 @@ class LikeCases(Check):
                     self.fines.append(
                         _Fine(kind, subject.case, charge.act.entry, fact.number, charge.gross(subject.now))
                     )
-        unusual = [each for each in subject.reductions if not each.routine and each.entry.case]
-        officers = {_person(each) for each in subject.live if type(each.fact) is e.CitationIssued} - {""}
-        self.cited += [_Cited(town.id, each, tuple(r.entry.entry for r in unusual)) for each in sorted(officers)]
-        for each in unusual:
-            is_ruling = each.entry.type in RULINGS and each.approver is not None
-            if person := each.approver if is_ruling else _person(each.entry):
-                self.reduced.append(_Reduced((town.id, is_ruling), person, each.entry.entry, each.amount))
+        unusual = [reduction for reduction in subject.reductions if not reduction.routine and reduction.entry.case]
+        officers = {_person(entry) for entry in subject.live if type(entry.fact) is e.CitationIssued} - {""}
+        self.cited += [_Cited(town.id, officer, tuple(r.entry.entry for r in unusual)) for officer in sorted(officers)]
+        for reduction in unusual:
+            is_ruling = reduction.entry.type in RULINGS and reduction.approver is not None
+            if person := reduction.approver if is_ruling else _person(reduction.entry):
+                self.reduced.append(_Reduced((town.id, is_ruling), person, reduction.entry.entry, reduction.amount))
 
     def finish(self) -> None:
-        for fines in _grouped(self.fines, lambda each: each.kind):
+        for fines in _grouped(self.fines, lambda fine: fine.kind):
             self._compare_fines(fines)
-        for cited in _grouped(self.cited, lambda each: each.town):
+        for cited in _grouped(self.cited, lambda citation: citation.town):
             self._compare_officers(cited)
-        for reduced in _grouped(self.reduced, lambda each: each.kind):
+        for reduced in _grouped(self.reduced, lambda reduction: reduction.kind):
             self._compare_reducers(reduced)
         if not self.examined and (self.fines or self.cited):
             self.note = "There are too few like cases to compare."
 
     def _compare_fines(self, fines: list[_Fine]) -> None:
-        amounts, others = sorted(each.amount for each in fines), len(fines) - 1
-        for each in fines if others >= FEWEST else ():
+        amounts, others = sorted(fine.amount for fine in fines), len(fines) - 1
+        for fine in fines if others >= FEWEST else ():
             self.examined += 1
-            above = len(amounts) - bisect_right(amounts, each.amount * TIMES)
-            below = bisect_left(amounts, -(-each.amount // TIMES))
+            above = len(amounts) - bisect_right(amounts, fine.amount * TIMES)
+            below = bisect_left(amounts, -(-fine.amount // TIMES))
             if 4 * max(above, below) >= 3 * others:
                 usual = dollars(amounts[len(amounts) // 2])
                 message = (
-                    f"Citation {each.number} fines {dollars(each.amount)} for: {each.kind[1]}. "
+                    f"Citation {fine.number} fines {dollars(fine.amount)} for: {fine.kind[1]}. "
                     f"The median of {len(fines):,} like fines is {usual}."
                 )
-                self.fault(each.case, message, each.entry)
+                self.fault(fine.case, message, fine.entry)
 
     def _compare_officers(self, cited: list[_Cited]) -> None:
-        all_reduced = sum(bool(each.reductions) for each in cited)
-        for own in _grouped(cited, lambda each: squashed(each.officer)):
-            reduced, others = sum(bool(each.reductions) for each in own), len(cited) - len(own)
+        all_reduced = sum(bool(citation.reductions) for citation in cited)
+        for own in _grouped(cited, lambda citation: normalized(citation.officer)):
+            reduced, others = sum(bool(citation.reductions) for citation in own), len(cited) - len(own)
             if others >= FEWEST:
                 self.examined += 1
                 if reduced >= FEWEST and reduced * others >= TIMES * max(1, all_reduced - reduced) * len(own):
@@ -108,11 +108,13 @@ class LikeCases(Check):
                         f"Of {counted(len(own), 'case')} that {own[0].officer} cited, {reduced:,} were reduced. "
                         f"Of the other officers' {others:,}, it was {all_reduced - reduced:,}."
                     )
-                    self.fault(None, message, *[entry for each in own for entry in each.reductions][:_MOST_NAMED])
+                    self.fault(
+                        None, message, *[entry for citation in own for entry in citation.reductions][:_MOST_NAMED]
+                    )
 
     def _compare_reducers(self, reduced: list[_Reduced]) -> None:
-        people = _grouped(reduced, lambda each: squashed(each.person))
-        sums = [sum(each.amount for each in own) for own in people]
+        people = _grouped(reduced, lambda reduction: normalized(reduction.person))
+        sums = [sum(reduction.amount for reduction in own) for own in people]
         for place, own in enumerate(people) if len(people) > 1 else ():
             self.examined += 1
             count = max(len(other) for other in people if other is not own)
@@ -122,7 +124,7 @@ class LikeCases(Check):
                     f"{own[0].person} made {len(own):,} reductions, of {dollars(sums[place])} in all. "
                     f"Nobody else made more than {count:,}, or took off more than {dollars(amount)}."
                 )
-                self.fault(None, message, *[each.entry for each in own][:_MOST_NAMED])
+                self.fault(None, message, *[reduction.entry for reduction in own][:_MOST_NAMED])
 
 
 def _person(entry: AnyEntry) -> str:

@@ -41,9 +41,9 @@ class Liens(Check):
     def see(self, subject: Subject) -> None:
         record = subject.position.record
         self.examined += len(record.of(e.LienRecorded))
-        for each in subject.findings:
-            if each.code in ("lien_premature", "lien_excessive"):
-                self.fault(subject.case, each.message, *each.entries)
+        for finding in subject.findings:
+            if finding.code in ("lien_premature", "lien_excessive"):
+                self.fault(subject.case, finding.message, *finding.entries)
         for deadline in subject.position.deadlines:
             if deadline.rule == "lien_release" and deadline.status(subject.now) == "open":
                 self.fault(

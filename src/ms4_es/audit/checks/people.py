@@ -3,13 +3,13 @@
 from collections import defaultdict
 from collections.abc import Iterable
 
-from ms4_es.application.controls.routine import is_nobody, is_same
-from ms4_es.application.session import LedgerSession
+from ms4_es.access.routine import is_nobody, is_same
 from ms4_es.audit.check import Check, Scope, Subject
 from ms4_es.domain import events as e
 from ms4_es.domain.catalog import title_of
 from ms4_es.domain.entry import AnyEntry
-from ms4_es.domain.wording import squashed
+from ms4_es.domain.wording import normalized
+from ms4_es.session import LedgerSession
 
 _APPROVED = (e.EntryVoided, e.FineWaived, e.AccrualExcused, e.DebtWrittenOff)
 _ADJUSTING = (*_APPROVED, e.CitationWithdrawn, e.RefundIssued, e.PaymentReturned)
@@ -23,7 +23,7 @@ def _hands(entry: AnyEntry, other: AnyEntry) -> dict[str, str]:
     """Who had a hand in an entry. Someone who imported both it and the other at once only carried them."""
     carried = entry.channel == "import" and (entry.fact.by or entry.transaction == other.transaction)
     names = (entry.fact.by, _approver(entry), None if carried else entry.operator)
-    return {squashed(name): name for name in names if name}
+    return {normalized(name): name for name in names if name}
 
 
 class Approvals(Check):
@@ -55,14 +55,14 @@ class SeparateDuties(Check):
     name, title = "separate_duties", "Nobody both takes payment and adjusts the case"
 
     def see(self, subject: Subject) -> None:
-        payments = [each for each in subject.entries if type(each.fact) is e.FinePaid]
+        payments = [entry for entry in subject.entries if type(entry.fact) is e.FinePaid]
         if not payments:
             return
-        changes = {each.entry: each for each in subject.live if isinstance(each.fact, _ADJUSTING)}
-        changes |= {each.entry.entry: each.entry for each in subject.reductions if not each.routine}
+        changes = {entry.entry: entry for entry in subject.live if isinstance(entry.fact, _ADJUSTING)}
+        changes |= {reduction.entry.entry: reduction.entry for reduction in subject.reductions if not reduction.routine}
         for _, change in sorted(changes.items()):
             known = False
-            for payment in (each for each in payments if each is not change):
+            for payment in (payment for payment in payments if payment is not change):
                 took, changed = _hands(payment, change), _hands(change, payment)
                 known = known or bool(took and changed)
                 if both := sorted(took.keys() & changed.keys()):
@@ -102,5 +102,5 @@ class HearingOfficers(Check):
                 self.note = "Some towns' citations do not say who issued them, so their hearings could not be tested."
                 continue
             self.examined += 1
-            if citation := issuers[entry.town].get(squashed(officer)):
+            if citation := issuers[entry.town].get(normalized(officer)):
                 self.fault(entry.case, f"The hearing officer, {officer}, has issued citations.", entry.entry, citation)

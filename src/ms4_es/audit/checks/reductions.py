@@ -3,14 +3,13 @@
 from collections.abc import Iterable
 from datetime import datetime
 
-from ms4_es.application.controls.account_changes import CHANGES_TOLD
-from ms4_es.application.controls.proposals import decisions
-from ms4_es.application.controls.reductions import Reduction
-from ms4_es.application.controls.roster import Roster
-from ms4_es.application.controls.routine import is_nobody, is_same
-from ms4_es.application.controls.switching import CONTROLS_OFF
-from ms4_es.application.roles import RULINGS, login_of
-from ms4_es.application.session import LedgerSession
+from ms4_es.access.account_changes import CHANGE_DESCRIPTIONS
+from ms4_es.access.proposals import decisions
+from ms4_es.access.reductions import Reduction
+from ms4_es.access.roles import RULINGS, login_of
+from ms4_es.access.roster import Roster
+from ms4_es.access.routine import is_nobody, is_same
+from ms4_es.access.switching import CONTROLS_OFF
 from ms4_es.audit.check import GRACE_DAYS, Check, Scope, Subject
 from ms4_es.domain import events as e
 from ms4_es.domain.catalog import title_of
@@ -18,8 +17,9 @@ from ms4_es.domain.entry import AnyEntry
 from ms4_es.domain.money import dollars
 from ms4_es.domain.wording import counted
 from ms4_es.domain.zone import instant_of
-from ms4_es.store.beside.controls import controls_in_force
+from ms4_es.session import LedgerSession
 from ms4_es.store.lookups.own_entries import own_entries
+from ms4_es.store.side_tables.controls import controls_in_force
 
 
 class UnapprovedReductions(Check):
@@ -76,32 +76,32 @@ class TwoPersonRule(Check):
         self._see_entries(subject.file.case.entries, subject.scope)
 
     def _see_entries(self, entries: Iterable[AnyEntry], scope: Scope) -> None:
-        for each in entries if scope.controlled else ():
-            if any(each.entry in span for span in scope.controlled):
+        for entry in entries if scope.controlled else ():
+            if any(entry.entry in span for span in scope.controlled):
                 self.examined += 1
-                what, authority = f"{title_of(each.type)}, by {each.operator},", each.authority
+                what, authority = f"{title_of(entry.type)}, by {entry.operator},", entry.authority
                 if authority is None or not (authority.role or authority.approver):
-                    self.fault(each.case, f"{what} was recorded under controls by no account.", each.entry)
+                    self.fault(entry.case, f"{what} was recorded under controls by no account.", entry.entry)
                 elif authority.approver and scope.approvers.get(authority.proposal or 0) != authority.approver:
-                    self.fault(each.case, f"{what} claims an approval that the log does not hold.", each.entry)
+                    self.fault(entry.case, f"{what} claims an approval that the log does not hold.", entry.entry)
 
     def see_ledger(self, session: LedgerSession, scope: Scope) -> None:
         database, known_at = session.database, scope.known_at
-        self._see_entries((each for town in scope.towns.values() for each in town.entries), scope)
+        self._see_entries((entry for town in scope.towns.values() for entry in town.entries), scope)
         if not controls_in_force(database, known_at):
             self.note = CONTROLS_OFF
-        adoptions = [each for each in own_entries(database, e.ControlsAdopted) if each.entry <= known_at]
+        adoptions = [entry for entry in own_entries(database, e.ControlsAdopted) if entry.entry <= known_at]
         self.examined += len(adoptions)
-        for each in adoptions:
-            if (was := controls_in_force(database, each.entry - 1)) and each.fact.routine_days > was.routine_days:
-                days = f"from {counted(was.routine_days, 'day')} to {each.fact.routine_days}"
-                self.fault(None, f"{each.operator} had the time for a routine entry raised {days}.", each.entry)
+        for entry in adoptions:
+            if (was := controls_in_force(database, entry.entry - 1)) and entry.fact.routine_days > was.routine_days:
+                days = f"from {counted(was.routine_days, 'day')} to {entry.fact.routine_days}"
+                self.fault(None, f"{entry.operator} had the time for a routine entry raised {days}.", entry.entry)
         for ending in own_entries(database, e.ControlsEnded):
             if ending.entry <= known_at:
                 self.fault(None, f"{ending.operator} had controls switched off: {ending.fact.reason}", ending.entry)
         for change in Roster(database, known_at).changes:
             if change.authority and change.authority.role is None and change.fact.change != "removed":
-                what = CHANGES_TOLD[change.fact.change].format(role=change.fact.role)
+                what = CHANGE_DESCRIPTIONS[change.fact.change].format(role=change.fact.role)
                 message = f"Under controls, and by no account, the account {change.fact.account} {what}."
                 self.fault(None, message, change.entry)
         self._see_proposals(session, scope)

@@ -94,7 +94,7 @@ class ReceiptNumbers(_Sequence, BooksCheck):
     def see_books(self, town: Town, now: int, receipts: Iterable[Sequence[AnyEntry]], deposits: Deposits) -> None:
         for entries in receipts:
             voids = voids_in(entries)
-            for each in entries:
-                if type(fact := each.fact) is ReceiptTaken and town.zone.span(fact.at)[0] <= now:
-                    self.uses.append(_Use(town.id, None, each.entry, fact.receipt, each.entry in voids))
-                    self.counted |= set() if each.entry in voids else {(town.id, fact.receipt)}
+            for entry in entries:
+                if type(fact := entry.fact) is ReceiptTaken and town.zone.span(fact.at)[0] <= now:
+                    self.uses.append(_Use(town.id, None, entry.entry, fact.receipt, entry.entry in voids))
+                    self.counted |= set() if entry.entry in voids else {(town.id, fact.receipt)}

@@ -5,27 +5,27 @@ from collections.abc import Collection, Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from ms4_es.application.custody.proving import checked_tree
-from ms4_es.application.custody.witnessing import kept
-from ms4_es.application.custody.witnessing.attestations import (
-    Attestation,
-    attested,
-    in_utc,
-    intervals,
-    misdated,
-    misdating_told,
-)
-from ms4_es.application.custody.witnessing.brought import Brought
-from ms4_es.application.session import LedgerSession
 from ms4_es.audit.check import Check
 from ms4_es.domain.events import ClockCorrected
 from ms4_es.domain.wording import counted
 from ms4_es.errors import Damaged, LedgerError
+from ms4_es.integrity.verify import checked_tree
+from ms4_es.integrity.witnesses import checkpoint_files
+from ms4_es.integrity.witnesses.attestations import (
+    Attestation,
+    attested,
+    describe_misdating,
+    in_utc,
+    intervals,
+    misdated,
+)
+from ms4_es.integrity.witnesses.verifier_inputs import Brought
+from ms4_es.session import LedgerSession
 from ms4_es.store.lookups.own_entries import own_entries
 from ms4_es.store.sqlite import SQLite
 
 if TYPE_CHECKING:
-    from ms4_es.application.custody.witnessing.evidence import Witnessed
+    from ms4_es.integrity.witnesses.evidence import Witnessed
 
 _OWN = "Bring your own with --checkpoint, such as a witness's folder."
 
@@ -41,22 +41,24 @@ class BackdatedLog(Check):
         if brought.trusts_outsiders and not brought.checkpoints and not _kept(session):
             raise LedgerError("there is no witnessed checkpoint to check with that; give one with --checkpoint")
         found = [*self._sound(session, brought)] if brought.checkpoints or _kept(session) else []
-        said = [*dict.fromkeys(attestation for each in found for attestation in each.attestations)]
+        said = [*dict.fromkeys(attestation for checkpoint in found for attestation in checkpoint.attestations)]
         if not said:
             self.note = f"No witnessed checkpoint is at hand, so every time rests on the town's clock. {_OWN}"
             return
         self.examined = known_at
-        corrections = [each for each in own_entries(session.database, ClockCorrected) if each.entry <= known_at]
+        corrections = [entry for entry in own_entries(session.database, ClockCorrected) if entry.entry <= known_at]
         admitted = 0
         for run in misdated(session, intervals(said, known_at)):
             by_case = defaultdict(list)
             for entry in session.log.entries(range(run.first, run.last + 1)):
-                if run.fault == "ahead" and any(each.fact.entry <= entry.entry < each.entry for each in corrections):
+                if run.fault == "ahead" and any(
+                    correction.fact.entry <= entry.entry < correction.entry for correction in corrections
+                ):
                     admitted += 1
                 elif towns is None or entry.town is None or entry.town in towns:
                     by_case[entry.case].append(entry.entry)
             for case, entries in by_case.items():
-                self.fault(case, misdating_told(run), *sorted(entries))
+                self.fault(case, describe_misdating(run), *sorted(entries))
         self.note = " ".join(_reach(said, known_at, own=brought.checkpoints))
         if admitted:
             self.note += (
@@ -65,11 +67,11 @@ class BackdatedLog(Check):
 
     def _sound(self, session: LedgerSession, brought: Brought) -> "Iterator[Witnessed]":
         """The checkpoints that the ledger extends. What the auditor brought must be readable, or nothing is tested."""
-        from ms4_es.application.custody.checkpoints import check_extends, head_in
-        from ms4_es.application.custody.witnessing.evidence import Examiner
+        from ms4_es.integrity.checkpoints import check_extends, head_in
+        from ms4_es.integrity.witnesses.evidence import Examiner
 
         examiner, origin = Examiner(brought), session.origin()
-        found, beside = [*examiner.all_brought(origin)], kept.beside_ledger(session)
+        found, beside = [*examiner.all_brought(origin)], checkpoint_files.beside_ledger(session)
         for path in _kept(session):
             try:
                 head = head_in(path)
@@ -81,34 +83,38 @@ class BackdatedLog(Check):
             except (LedgerError, OSError) as error:
                 self.fault(None, f"A checkpoint that the town kept can't be relied on: {error}.")
         tree, broken = checked_tree(session, log_only=True), []  # last, so that it covers a checkpoint taken meanwhile
-        for each in sorted(found, key=lambda each: each.head.size):
+        for checkpoint in sorted(found, key=lambda checkpoint: checkpoint.head.size):
             try:
-                check_extends(origin, tree, each.head)
-                yield each
+                check_extends(origin, tree, checkpoint.head)
+                yield checkpoint
             except Damaged as error:
-                broken.append(f"Going by {each.source or 'the checkpoint'}, {error}.")
+                broken.append(f"Going by {checkpoint.source or 'the checkpoint'}, {error}.")
         if broken:
             more = f" It also fails {counted(len(broken) - 1, 'later checkpoint')}." if broken[1:] else ""
             self.fault(None, broken[0] + more)
 
 
 def _kept(session: LedgerSession) -> list[Path]:
-    return [path for folder in kept.town_folders(session) for path in kept.witnessed_in(folder)]
+    return [path for folder in checkpoint_files.town_folders(session) for path in checkpoint_files.witnessed_in(folder)]
 
 
 def _reach(said: list[Attestation], known_at: int, *, own: bool) -> Iterator[str]:
     """How far a pass goes. A log that was forged whole, and then witnessed, breaks no bound."""
-    first, covered = min(said, key=lambda each: each.at), max(each.size for each in said)
+    first, covered = min(said, key=lambda attestation: attestation.at), max(attestation.size for attestation in said)
     yield (
         f"The first of {counted(len(said), 'outside time')} is {attested(first)}: any earlier time that entries 1 to "
         f"{min(first.size, known_at)} claim rests on the town's clock."
     )
-    gaps = [(a.at, b.at) for each in intervals(said, known_at) if (a := each.not_before) and (b := each.existed_by)]
+    gaps = [
+        (a.at, b.at)
+        for interval in intervals(said, known_at)
+        if (a := interval.not_before) and (b := interval.existed_by)
+    ]
     if widest := max(gaps, key=lambda gap: gap[1] - gap[0], default=None):
         yield f"The widest gap in which entries were made is from {in_utc(widest[0])} to {in_utc(widest[1])}."
     if covered < known_at:
         yield f"No witness has yet seen the last {counted(known_at - covered, 'entry', 'entries')}."
-    if unchecked := sum(not each.checked for each in said):
+    if unchecked := sum(not attestation.checked for attestation in said):
         yield f"Of those times, {unchecked:,} could be forged; --witness-key and --timestamp-roots check them."
     if not own:
         yield f"These are only the checkpoints that the town chose to keep. {_OWN}"

@@ -7,16 +7,16 @@ from typing import Any
 
 import click
 
-from ms4_es.application.custody.replaying import Replay
-from ms4_es.application.reporting.stepping import Step
 from ms4_es.cli.options import FILE, as_of_option, common, json_option, when_options
 from ms4_es.cli.output import FORECAST, say, say_json, send, tell, wrapped
-from ms4_es.cli.text.statement_text import deadline_told
+from ms4_es.cli.text.statement_text import describe_deadline
 from ms4_es.cli.witness_options import brought_options
 from ms4_es.documents.exports.tabular import aligned
 from ms4_es.domain.money import dollars
 from ms4_es.domain.wording import brief, counted, spoken
+from ms4_es.integrity.replay import Replay
 from ms4_es.ledger import Ledger, session_of
+from ms4_es.reports.steps import Step
 
 
 @click.command(epilog="Example: ms4 replay ledger.jsonl --as-of 2026-06-30")
@@ -39,23 +39,23 @@ def replay(
         if case:
             ledger.verify()
             steps = ledger.steps(case, as_of=as_of, known_at=known_at)
-            say_json([each.to_dict() for each in steps]) if as_json else say("\n\n".join(map(_step_told, steps)))
+            say_json([step.to_dict() for step in steps]) if as_json else say("\n\n".join(map(_describe_step, steps)))
             return
         result = ledger.replay(as_of=as_of, known_at=known_at)
         if session_of(ledger).is_forecast(result.as_of):
             tell(FORECAST)
-    say_json(result.to_dict()) if as_json else say(_replay_told(result))
+    say_json(result.to_dict()) if as_json else say(_describe_replay(result))
     if result.mismatches:
-        for each in result.mismatches[:50]:
-            if each.case:
-                tell(f"The stored table {each.table} differs from the replay for case {each.case}")
+        for mismatch in result.mismatches[:50]:
+            if mismatch.case:
+                tell(f"The stored table {mismatch.table} differs from the replay for case {mismatch.case}")
             else:
-                tell(f"The stored table, view or trigger {each.table} is not as it should be")
+                tell(f"The stored table, view or trigger {mismatch.table} is not as it should be")
         tell("The entries are sound. Find out who changed the tables, then run `ms4 project --rebuild`.")
         sys.exit(1)
 
 
-def _replay_told(result: Replay) -> str:
+def _describe_replay(result: Replay) -> str:
     lines = [f"Verified {counted(result.entries, 'entry', 'entries')}. Root: {result.root}"]
     lines.append(f"Replayed {counted(result.cases, 'case')} as of {spoken(result.as_of)}:")
     names = ("fines", "adjustments", "costs", "paid", "balance")
@@ -66,13 +66,13 @@ def _replay_told(result: Replay) -> str:
     return "\n".join([*lines, agree if result.compared else "No stored projection is current, so none was compared."])
 
 
-def _step_told(step: Step) -> str:
+def _describe_step(step: Step) -> str:
     lines = [
         wrapped(f"{brief(step.at)}. {step.summary}", 14, f"Entry {step.entry}"),
         wrapped(f"Recorded {step.recorded_at} by {step.operator}", 14),
         wrapped(f"As of {brief(step.as_of)}: {step.status}, balance {dollars(step.money.balance)}", 14),
     ]
-    return "\n".join([*lines, *map(deadline_told, step.deadlines)])
+    return "\n".join([*lines, *map(describe_deadline, step.deadlines)])
 
 
 @click.command(epilog="Example: ms4 audit --format csv --out audit.csv")
@@ -126,7 +126,7 @@ def audit(
     if as_json and not out:
         say_json(result.to_dict())
     elif not as_table:
-        rows = [(each.name, RESULTS[each.result], each.examined, len(each.faults), each.title) for each in result.tests]
+        rows = [(test.name, RESULTS[test.result], test.examined, len(test.faults), test.title) for test in result.tests]
         say(
             "\n".join(
                 aligned(("test", "result", "examined", "faults", "that"), rows, (False, False, True, True, False))
@@ -198,7 +198,7 @@ def diff(
     with Ledger(source or location, operator=operator, read_only=True) as ledger:
         found = ledger.diff(earlier, later, as_of=as_of)
     if as_json:
-        say_json([each.to_dict() for each in found])
+        say_json([restatement.to_dict() for restatement in found])
     elif not found:
         say("Nothing was restated.")
     else:

@@ -18,7 +18,7 @@ from ms4_es.domain.wording import brief, counted
 from ms4_es.ledger import Ledger
 
 if TYPE_CHECKING:
-    from ms4_es.application.books.reconciling import Reconciliation
+    from ms4_es.accounting.reconciliation import Reconciliation
 
 
 def say_receipt(ledger: Ledger, number: str, town: str | None) -> None:
@@ -121,7 +121,9 @@ def close(town: str, through: str, dry_run: bool, as_json: bool, location: str, 
     verb = "Nothing was stored. This would close" if dry_run else f"Recorded entry {done.entry}: closed"
     say(f"{verb} the books of {done.town} through {brief(done.through)}")
     say(f"{counted(done.postings, 'posting')} since the last close, {done.prior_period:,} of them for prior periods")
-    sides = [(name, each if each >= 0 else None, -each if each < 0 else None) for name, each in done.totals.items()]
+    sides = [
+        (name, amount if amount >= 0 else None, -amount if amount < 0 else None) for name, amount in done.totals.items()
+    ]
     total = ("Total", *(sum((row[side] or 0 for row in sides), Decimal(0)) for side in (1, 2)))
     say("\n".join(aligned(["account", "debit", "credit"], [*sides, total], [False, True, True])))
     say(f"Root of entries 1 to {done.known_at}: {done.root}")

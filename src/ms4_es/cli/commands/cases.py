@@ -4,10 +4,10 @@ from pathlib import Path
 
 import click
 
-from ms4_es.application.custody.purging import attached_file, without_purged
 from ms4_es.cli.options import FILE, common, json_option, pairs, when_options
 from ms4_es.cli.output import FORECAST, say, say_json, tell, write_file
 from ms4_es.cli.text import statement_text
+from ms4_es.integrity.purge import attached_file, without_purged
 from ms4_es.law.statement.model import Statement
 from ms4_es.ledger import Ledger, session_of
 

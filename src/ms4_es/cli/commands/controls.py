@@ -8,14 +8,14 @@ from ms4_es.cli.options import anyway_option, common, json_option, known_at_opti
 from ms4_es.cli.output import say, say_json, tell, wrapped
 from ms4_es.documents.exports.tabular import aligned
 from ms4_es.domain.money import dollars
-from ms4_es.domain.wording import brief, counted, pending_told
+from ms4_es.domain.wording import brief, counted, describe_pending
 from ms4_es.errors import LedgerError
 from ms4_es.ledger import Ledger
 from ms4_es.store.lookups.recorded_times import entries_named
 
 if TYPE_CHECKING:
-    from ms4_es.application.approvals import Effect
-    from ms4_es.application.controls.switching import Controls
+    from ms4_es.access.switching import Controls
+    from ms4_es.approvals import Effect
 
 _MOST_EFFECTS = 50
 
@@ -45,7 +45,7 @@ def adopt(routine_days: int | None, as_json: bool, location: str, operator: str 
     """Switch the rule on, with a supervisor's token. Add the accounts first: later ones need confirming."""
     found = Ledger(location, operator=operator).adopt_controls(routine_days=routine_days)
     _say(found, as_json)
-    if sum(each.role == "supervisor" for each in found.accounts) < 2:
+    if sum(account.role == "supervisor" for account in found.accounts) < 2:
         tell("Warning: there is one supervisor, so nobody can approve what that supervisor proposes.")
 
 
@@ -59,17 +59,19 @@ def end(reason: str, as_json: bool, location: str, operator: str | None) -> None
 
 
 def _say(found: "Controls", as_json: bool) -> None:
-    from ms4_es.application.controls.switching import CONTROLS_OFF
+    from ms4_es.access.switching import CONTROLS_OFF
 
     if as_json:
         say_json(found.to_dict())
     elif found.pending:
-        say(pending_told(found.pending))
+        say(describe_pending(found.pending))
     else:
         days = counted(found.routine_days or 0, "day")
         on = f"Controls are on, by entry {found.entry}. An inspection entered within {days} is routine."
         say(on if found.in_force else CONTROLS_OFF)
-        if rows := [(each.name, each.role, "" if each.confirmed else "not confirmed") for each in found.accounts]:
+        if rows := [
+            (account.name, account.role, "" if account.confirmed else "not confirmed") for account in found.accounts
+        ]:
             say("\n".join(aligned(("account", "role", ""), rows, (False, False, False))))
         if found.waiting:
             say(f"{counted(len(found.waiting), 'proposal')} waiting: `ms4 report approvals` lists them.")
@@ -92,8 +94,8 @@ def approve(
     operator: str | None,
 ) -> None:
     """Approve another account's proposal. It is judged afresh, and recorded in the proposer's name."""
-    from ms4_es.application.recording.guards import Unlawful, finding_told
     from ms4_es.cli.text.statement_text import finding_lines
+    from ms4_es.recording.legality import Unlawful, describe_finding
 
     ledger = Ledger(location, operator=operator, read_only=dry_run)
     if dry_run:
@@ -104,8 +106,8 @@ def approve(
         elif found.obstacle:
             lines.append(f"It can't be recorded now: {found.obstacle}")
         else:
-            lines += [f"It would take off {dollars(found.amount)}.", *_effects_told(found.effects)]
-        say_json(found.to_dict()) if as_json else say("\n".join([*lines, *map(finding_told, found.stops)]))
+            lines += [f"It would take off {dollars(found.amount)}.", *_describe_effects(found.effects)]
+        say_json(found.to_dict()) if as_json else say("\n".join([*lines, *map(describe_finding, found.stops)]))
         return
     try:
         done = ledger.approve(entry, amount=amount, anyway=anyway)
@@ -117,14 +119,17 @@ def approve(
     say(f"Recorded entry {done.entry}: proposal {done.proposal} is approved, and took off {dollars(done.amount)}.")
     if stored := done.entries:
         say(f"It is stored as {entries_named(range(stored[0], stored[-1] + 1))}.")
-    for line in (*_effects_told(done.effects), *finding_lines(each.finding for each in done.findings[:_MOST_EFFECTS])):
+    for line in (
+        *_describe_effects(done.effects),
+        *finding_lines(finding.finding for finding in done.findings[:_MOST_EFFECTS]),
+    ):
         say(line)
 
 
-def _effects_told(effects: "tuple[Effect, ...]") -> list[str]:
-    lines = [wrapped(f"{each.case}: {dollars(each.amount)}, {each.undoes}", 4, "  -") for each in effects]
-    return lines[:_MOST_EFFECTS] + [f"  and {len(lines) - _MOST_EFFECTS:,} more, which --json lists"] * (
-        len(lines) > _MOST_EFFECTS
+def _describe_effects(effects: "tuple[Effect, ...]") -> list[str]:
+    lines = [wrapped(f"{effect.case}: {dollars(effect.amount)}, {effect.undoes}", 4, "  -") for effect in effects]
+    return lines[:_MOST_EFFECTS] + (
+        [f"  and {len(lines) - _MOST_EFFECTS:,} more, which --json lists"] if len(lines) > _MOST_EFFECTS else []
     )
 
 

@@ -7,7 +7,7 @@ import click
 
 from ms4_es.cli.options import common, json_option
 from ms4_es.cli.output import say, say_json, wrapped
-from ms4_es.domain.wording import entries_listed, pending_told
+from ms4_es.domain.wording import describe_pending, entries_listed
 from ms4_es.ledger import Ledger
 
 _KINDS = {"attachment": "file", "confidential": "complainant's name"}
@@ -24,16 +24,16 @@ def _grounds(command: Callable[..., Any]) -> Callable[..., Any]:
 @_grounds
 def purge(entry: str, reason: str, approved_by: str, as_json: bool, location: str, operator: str | None) -> None:
     """Destroy an entry's attachment or confidential value, for good. ENTRY is its number or its id."""
-    from ms4_es.application.custody.purging import OUT_OF_REACH, still_held_told
+    from ms4_es.integrity.purge import OUT_OF_REACH, describe_still_held
 
     done = Ledger(location, operator=operator).purge(entry, reason=reason, approved_by=approved_by)
     if as_json or done.pending:
-        say_json(done.to_dict()) if as_json else say(pending_told(done.entry))
+        say_json(done.to_dict()) if as_json else say(describe_pending(done.entry))
         return
     verb = "Nothing added. Already recorded as" if done.duplicate else "Recorded"
     say(f"{verb} entry {done.entry}: the {_KINDS[done.kind]} of {entries_listed(done.purged)} is purged.")
     if done.still_held_by:
-        say(still_held_told(done))
+        say(describe_still_held(done))
     say(wrapped(OUT_OF_REACH))
 
 
@@ -49,7 +49,7 @@ def correct_clock(
     """
     done = Ledger(location, operator=operator).correct_clock(entry, reason=reason, approved_by=approved_by)
     if as_json or done.pending:
-        say_json(done.to_dict()) if as_json else say(pending_told(done.entry))
+        say_json(done.to_dict()) if as_json else say(describe_pending(done.entry))
         return
     say(
         f"Recorded entry {done.entry}: every entry before it counts as known from now, and new ones bear the true time."

@@ -7,9 +7,6 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from ms4_es.application.custody.proving import key_for_packets
-from ms4_es.application.recording.guards import finding_told
-from ms4_es.application.recording.outcome import Recorded
 from ms4_es.cli.commands.recording import field_option, given, read_attachment, recording
 from ms4_es.cli.options import FILE, anyway_option, common, json_option, key_file_option, when_options
 from ms4_es.cli.output import FORECAST, tell, write_file
@@ -17,7 +14,10 @@ from ms4_es.documents.notices.kinds import NOTICES, NoticeKind
 from ms4_es.domain.wording import quoted, suggestion
 from ms4_es.errors import Refused
 from ms4_es.files import first_bytes
+from ms4_es.integrity.verify import key_for_packets
 from ms4_es.ledger import Ledger, session_of
+from ms4_es.recording.legality import describe_finding
+from ms4_es.recording.outcome import Recorded
 
 if TYPE_CHECKING:
     from ms4_es.documents.notices.drafting import Notice
@@ -68,7 +68,9 @@ def packet(
         key_file = key_for_packets(session, key_file)
         asked = ledger.statement(case, as_of=as_of, known_at=known_at)
         made = assembly.packet(
-            *(session, case, _FORMATS[out.suffix.lower()]),
+            session,
+            case,
+            _FORMATS[out.suffix.lower()],
             as_of=asked.as_of,
             known_at=asked.known_at,
             reveal_complainant=reveal_complainant,
@@ -120,7 +122,7 @@ def _command_for(kind: NoticeKind) -> click.Command:
                 write_file(out, drafted.pdf)
                 tell(f"Drafted {out}, and recorded nothing. To record it, add: --at {drafted.fact['at']} --serve")
                 for finding in drafted.stops:
-                    tell(f"Warning: --serve would be stopped. {finding_told(finding)}")
+                    tell(f"Warning: --serve would be stopped. {describe_finding(finding)}")
             for caution in drafted.cautions:
                 tell(f"Note: {caution}")
 
@@ -130,7 +132,7 @@ def _command_for(kind: NoticeKind) -> click.Command:
     retry = click.option("--id", help="Your own id for the entry, which makes a retry of --serve safe.")
     example = " ".join(filter(None, [f"ms4 notice {kind.name} CASE", _EXAMPLES.get(kind.name), "--out notice.pdf"]))
     about = f"{kind.title}. Served, it is recorded as {kind.fact_type}."
-    about += " With no --outcome, the decision on record is written out." * (kind.name == "decision")
+    about += " With no --outcome, the decision on record is written out." if kind.name == "decision" else ""
     callback = out(serve(retry(anyway_option(json_option(common(run))))))
     return click.command(kind.name, params=params, help=about, epilog=f"Example: {example}")(callback)
 

@@ -6,14 +6,14 @@ from typing import Any
 
 import click
 
-from ms4_es.application.hearings.answers import Version, Weight, WhatIf
-from ms4_es.application.hearings.wording import change_told, findings_named, weight_told
 from ms4_es.cli.options import FILE, common, json_option, when_options
 from ms4_es.cli.output import FORECAST, say, say_json, tell, wrapped
 from ms4_es.domain.money import dollars
 from ms4_es.domain.wording import quoted, spoken, suggestion
 from ms4_es.errors import Problem, Refused
-from ms4_es.intake.contentions import contentions_in_file
+from ms4_es.hearings.answers import Version, Weight, WhatIf
+from ms4_es.hearings.wording import describe_change, describe_weight, findings_named
+from ms4_es.importing.contentions import contentions_in_file
 from ms4_es.ledger import Ledger, session_of
 
 
@@ -63,7 +63,7 @@ def adopt_version(
     from ms4_es.cli.commands.recording import recording
 
     contentions = contentions_in_file(file)
-    names = [str(each.get("name") if isinstance(each, dict) else "").strip() for each in contentions]
+    names = [str(contention.get("name") if isinstance(contention, dict) else "").strip() for contention in contentions]
     if unknown := [name for name in assuming if name not in names]:
         raise Refused(
             Problem("", "--assuming", f"the file has no contention {quoted(name)}; {suggestion(name, names)}")
@@ -75,20 +75,23 @@ def adopt_version(
 
 
 def _told(answer: WhatIf) -> Iterator[str]:
-    letters = {each.name: chr(ord("A") + place) for place, each in enumerate(answer.contentions)}
+    letters = {weight.name: chr(ord("A") + place) for place, weight in enumerate(answer.contentions)}
     whose = f", party {answer.party}" if answer.party else ""
     yield wrapped(f"Case {answer.case}{whose}, as of {spoken(answer.as_of)}, known at entry {answer.known_at}.")
     if answer.contentions:
         yield "\nContentions"
-    for each in answer.contentions:
-        yield from _weighed(each, letters)
+    for contention in answer.contentions:
+        yield from _weighed(contention, letters)
     yield f"\n{'Assuming':<17} {'Owed':>13} {'Difference':>13}"
     for version in answer.versions:
         yield from _priced(version, letters)
     versions = answer.versions
     for title, notes in (
-        ("Unlawful on the record", [each.message for each in versions[0].findings if each.level == "unlawful"]),
-        ("What can't be", [why for each in versions for why in each.impossible]),
+        (
+            "Unlawful on the record",
+            [finding.message for finding in versions[0].findings if finding.level == "unlawful"],
+        ),
+        ("What can't be", [why for version in versions for why in version.impossible]),
         (
             "Facts that no longer fit in some versions, which are priced with them left in",
             [why for v in versions for why in v.orphaned],
@@ -101,13 +104,13 @@ def _told(answer: WhatIf) -> Iterator[str]:
 
 def _weighed(weight: Weight, letters: dict[str, str]) -> Iterator[str]:
     yield wrapped(f"{weight.name}: {weight.statement}", 5, f"  {letters[weight.name]}  ")
-    yield wrapped(weight_told(weight), 5)
-    for each in weight.made_unlawful:
-        yield wrapped(f"Can make unlawful: {each.message} ({each.law})", 5)
+    yield wrapped(describe_weight(weight), 5)
+    for finding in weight.made_unlawful:
+        yield wrapped(f"Can make unlawful: {finding.message} ({finding.law})", 5)
     if weight.deadlines:
         yield wrapped(f"Can decide if in time: {'; '.join(weight.deadlines)}", 5)
-    for each in weight.made_lawful:
-        yield wrapped(f"Can answer: {each.message} ({each.law})", 5)
+    for finding in weight.made_lawful:
+        yield wrapped(f"Can answer: {finding.message} ({finding.law})", 5)
 
 
 def _priced(version: Version, letters: dict[str, str]) -> Iterator[str]:
@@ -115,8 +118,8 @@ def _priced(version: Version, letters: dict[str, str]) -> Iterator[str]:
     if version.money is None:
         yield f"  {assuming:<15} {'impossible':>13}"
         return
-    notes = [f"unlawful: {findings_named(version.made_unlawful)}"] * bool(version.made_unlawful)
-    notes += [f"answered: {findings_named(version.made_lawful)}"] * bool(version.made_lawful)
-    notes += ["some facts no longer fit"] * bool(version.orphaned)
-    owed, change = dollars(version.money.balance), change_told(version.difference) * bool(version.assuming)
+    notes = [f"unlawful: {findings_named(version.made_unlawful)}"] if version.made_unlawful else []
+    notes += [f"answered: {findings_named(version.made_lawful)}"] if version.made_lawful else []
+    notes += ["some facts no longer fit"] if version.orphaned else []
+    owed, change = dollars(version.money.balance), describe_change(version.difference) * bool(version.assuming)
     yield f"  {assuming:<15} {owed:>13} {change:>13}  {'; '.join(notes)}".rstrip()

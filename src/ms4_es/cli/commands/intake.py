@@ -109,7 +109,7 @@ def draft_map(
 @common
 def template(out: Path, location: str, operator: str | None) -> None:
     """Write a blank workbook to fill in and import. It offers the ledger's towns, or the built-in ones."""
-    from ms4_es.intake.template import template as workbook
+    from ms4_es.importing.template import template as workbook
     from ms4_es.law.ordinance.pack_file import built_in_packs, read_pack
     from ms4_es.store.database import is_url
 
@@ -117,7 +117,7 @@ def template(out: Path, location: str, operator: str | None) -> None:
         raise click.UsageError("the template is a workbook; give --out a name that ends in .xlsx")
     if is_url(location) or Path(location).exists():
         with Ledger(location, operator=operator, read_only=True) as ledger:
-            towns = [*dict.fromkeys(each.town for each in ledger.rules())]
+            towns = [*dict.fromkeys(rule.town for rule in ledger.rules())]
     else:
         towns = [read_pack(text).town for text in built_in_packs()]
     _write_new(out, workbook(towns))
@@ -138,6 +138,6 @@ def _write_new(path: Path, content: bytes) -> None:
 @common
 def schema(location: str, operator: str | None) -> None:
     """Print the JSON Schema of a fact. It is the same for every ledger."""
-    from ms4_es.intake.schema import schema as fact_schema
+    from ms4_es.importing.schema import schema as fact_schema
 
     say_json(fact_schema())

@@ -41,8 +41,8 @@ def verify(
     With witnessed checkpoints, it also says between what times the entries were recorded.
     """
     if "://" not in (subject := source or location) and first_bytes(Path(subject)).startswith(b"PK"):
-        from ms4_es.application.custody.witnessing.brought import Brought
         from ms4_es.cli.packet_check import verify_packet
+        from ms4_es.integrity.witnesses.verifier_inputs import Brought
 
         if entry is not None:
             raise click.UsageError("--entry is for a ledger or an export; leave it out for a packet")
@@ -52,7 +52,7 @@ def verify(
     if proofs:
         raise click.UsageError("--proof is for a packet; a ledger or an export is its own proof, so leave it out")
     click.get_current_context().with_resource(head_start(subject))  # before the imports, which leave a processor idle
-    from ms4_es.cli.text.verified_text import verification_told
+    from ms4_es.cli.text.verified_text import describe_verification
     from ms4_es.ledger import Ledger, session_of
 
     with Ledger(subject, operator=operator, read_only=True) as ledger:
@@ -64,7 +64,7 @@ def verify(
         say_json(result.to_dict())
         return
     say(f"Verified {result.entries:,} entries of {result.origin}. Root: {result.root}")
-    for line in verification_told(result, asked):
+    for line in describe_verification(result, asked):
         say(wrapped(line))
 
 
@@ -96,8 +96,8 @@ def checkpoint(
     With no --key-file, the key is kept in your own settings folder. Give the checkpoint to someone outside the office.
     A timestamp is written beside it, as FILE.tsr. If an outside party fails, the rest is written, and it exits with 1.
     """
-    from ms4_es.application.custody.checkpointing.taking import Parties, take
-    from ms4_es.application.custody.witnessing.attestations import attested
+    from ms4_es.integrity.take_checkpoint import Parties, take
+    from ms4_es.integrity.witnesses.attestations import attested
     from ms4_es.ledger import Ledger, session_of
 
     parties = Parties(timestamp, witnesses)
@@ -108,8 +108,8 @@ def checkpoint(
         tell(
             f"The old key is now {taken.retired}. Give the new verifier key to everyone who holds the old, and say why."
         )
-    for each in signed.attestations:
-        tell(f"Witnessed at {attested(each, flagged=False)}.")
+    for attestation in signed.attestations:
+        tell(f"Witnessed at {attested(attestation, flagged=False)}.")
     if taken.kept_in:
         tell(f"A copy is kept for the audit in {taken.kept_in}.")
     for caution in signed.cautions:

@@ -6,19 +6,19 @@ from typing import Any
 
 import click
 
-from ms4_es.application.recording.amending import Attachment
-from ms4_es.application.recording.guards import Unlawful
-from ms4_es.application.recording.outcome import Recorded
 from ms4_es.cli.options import FILE, anyway_option, common, json_option, pairs
 from ms4_es.cli.output import say, say_json, wrapped
 from ms4_es.cli.text import statement_text
 from ms4_es.domain.catalog import FACT_TYPES, FieldSpec, fact_type, fields_of, title_of
 from ms4_es.domain.events import AccountMapped, EntryVoided, Event, NoteAdded, OfficeClosed
 from ms4_es.domain.money import dollars
-from ms4_es.domain.wording import pending_told
+from ms4_es.domain.wording import describe_pending
 from ms4_es.errors import LedgerError
 from ms4_es.files import open_file
 from ms4_es.ledger import Ledger, session_of
+from ms4_es.recording.corrections import Attachment
+from ms4_es.recording.legality import Unlawful
+from ms4_es.recording.outcome import Recorded
 from ms4_es.store.transfer import ATTACHMENT_LIMIT
 
 _METAVARS = {"when": "WHEN", "date": "DATE", "money": "AMOUNT", "flag": "true|false", "count": "N", "entry": "ENTRY"}
@@ -63,7 +63,7 @@ def recording(ledger: Ledger, act: Callable[[], Recorded], as_json: bool) -> Non
         say_json(result.to_dict())
         return
     if result.pending:
-        say(f"It would take off {dollars(ledger.proposal(result.pending).amount)}.\n{pending_told(result.pending)}")
+        say(f"It would take off {dollars(ledger.proposal(result.pending).amount)}.\n{describe_pending(result.pending)}")
         return
     stored = [next(ledger.entries(after=number - 1, limit=1)) for number in result.entries]
     for entry in stored:
@@ -76,7 +76,7 @@ def recording(ledger: Ledger, act: Callable[[], Recorded], as_json: bool) -> Non
         _, town, number = stream.split(":", 2)
         say_receipt(ledger, number, town)
     if result.findings:
-        say("\n".join(["Findings", *statement_text.finding_lines(each.finding for each in result.findings)]))
+        say("\n".join(["Findings", *statement_text.finding_lines(finding.finding for finding in result.findings)]))
     if stored[0]["case"]:
         statement = ledger.statement(stored[0]["case"])
         say("\n".join([statement_text.owed(statement), *statement_text.due_next(statement)]))

@@ -11,7 +11,7 @@ import ms4_es
 from ms4_es.cli.options import FILE, as_of_option, common, json_option, known_at_option
 from ms4_es.cli.output import say, say_json
 from ms4_es.documents.exports.tabular import aligned
-from ms4_es.domain.wording import brief, counted, listed, pending_told
+from ms4_es.domain.wording import brief, counted, describe_pending, listed
 from ms4_es.errors import LedgerError
 from ms4_es.files import open_file
 from ms4_es.law.ordinance.pack_file import PACK_LIMIT, read_new_pack
@@ -48,9 +48,13 @@ def list_(known_at: str | None, as_json: bool, location: str, operator: str | No
         adopted = ledger.rules(known_at=known_at)
     names = ("town", "name", "effective", "entry", "calendar_through")
     if as_json:
-        say_json([{name: each.to_dict()[name] for name in names} for each in adopted])
+        say_json([{name: adoption.to_dict()[name] for name in names} for adoption in adopted])
     else:
-        say("\n".join(aligned(names, [[getattr(each, name) for name in names] for each in adopted], [False] * 5)))
+        say(
+            "\n".join(
+                aligned(names, [[getattr(adoption, name) for name in names] for adoption in adopted], [False] * 5)
+            )
+        )
 
 
 @rules.command(epilog="Example: ms4 rules show windsor --holidays 2026")
@@ -129,12 +133,12 @@ def explain(
     say(fill(f"In force from {brief(read.effective)}. {BASES} {COUNTING.format(zone=read.zone)}", _WIDTH))
     for topic, own in groupby(enumerate(told, 1), key=lambda item: item[1].topic):
         say(f"\n{topic}")
-        for number, each in own:
-            line = f"{each.text} [{each.law}; {each.basis}] {each.note}"
+        for number, rule in own:
+            line = f"{rule.text} [{rule.law}; {rule.basis}] {rule.note}"
             say(fill(line, _WIDTH, initial_indent=f"{number:3}. ", subsequent_indent=" " * 5, break_on_hyphens=False))
     say("\nTo confirm")
     for basis, what in (("assumed", "Assumed"), ("reading", "Readings")):
-        numbers = [str(number) for number, each in enumerate(told, 1) if each.basis == basis]
+        numbers = [str(number) for number, rule in enumerate(told, 1) if rule.basis == basis]
         say(fill(f"{what}: {listed(numbers)}.", _WIDTH, initial_indent=" " * 5, subsequent_indent=" " * 5))
 
 
@@ -154,9 +158,9 @@ def adopt(file: Path, effective: str | None, as_json: bool, location: str, opera
         answer = {"entry": entry, "recorded": int(entry > head and not pending)} | (
             {"pending": entry} if pending else {}
         )
-        say_json(answer) if as_json else say(pending_told(entry))
+        say_json(answer) if as_json else say(describe_pending(entry))
         return
-    adopted = next(each for each in ledger.rules(known_at=entry) if each.entry == entry)
+    adopted = next(rule for rule in ledger.rules(known_at=entry) if rule.entry == entry)
     verb = "Recorded" if entry > head else "Nothing added. Already recorded as"
     say(f"{verb} entry {entry}: rules for {adopted.name}, effective {adopted.effective}")
     if entry > head:

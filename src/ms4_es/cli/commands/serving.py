@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from ms4_es.application.roles import ALL_ROLES
+from ms4_es.access.roles import ALL_ROLES
 from ms4_es.cli.options import common, key_file_option
 from ms4_es.cli.output import say, tell
 from ms4_es.cli.witness_options import every_option, parties_options
@@ -15,7 +15,7 @@ from ms4_es.documents.exports.tabular import aligned
 from ms4_es.ledger import Ledger, session_of
 
 if TYPE_CHECKING:
-    from ms4_es.application.users import Accounts
+    from ms4_es.access.accounts import Accounts
 
 _ROLE = click.Choice(ALL_ROLES)
 
@@ -44,8 +44,8 @@ def serve(
     By default it prints a link that signs you in, once. With --url, or a --host that other machines can reach, people
     sign in with accounts from `ms4 user`.
     """
-    from ms4_es.application.controls.switching import CONTROLS_OFF
-    from ms4_es.application.custody.checkpointing.schedule import schedule_for
+    from ms4_es.access.switching import CONTROLS_OFF
+    from ms4_es.integrity.checkpoint_schedule import schedule_for
     from ms4_es.web.server import listen, run
     from ms4_es.web.site import Site
 
@@ -75,7 +75,7 @@ def user() -> None:
 
 
 def _accounts(location: str, operator: str | None) -> "Accounts":
-    from ms4_es.application.users import Accounts
+    from ms4_es.access.accounts import Accounts
 
     return Accounts(session_of(Ledger(location, operator=operator)))
 
@@ -111,7 +111,7 @@ def add(name: str, role: str, location: str, operator: str | None) -> None:
 @common
 def list_(location: str, operator: str | None) -> None:
     """List the accounts and their roles."""
-    if rows := [(each.name, each.role) for each in _accounts(location, operator).all()]:
+    if rows := [(account.name, account.role) for account in _accounts(location, operator).all()]:
         say("\n".join(aligned(("name", "role"), rows, (False, False))))
     else:
         tell("There are no accounts. Add one with `ms4 user add`.")

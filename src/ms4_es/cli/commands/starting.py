@@ -19,7 +19,7 @@ from ms4_es.ledger import Ledger, session_of
 def init(packs: tuple[Path, ...], location: str, operator: str | None) -> None:
     """Create an empty ledger, and adopt the Windsor and Norwich packs."""
     ledger = Ledger.create(location, packs=[*map(read_pack_file, packs)] or None, operator=operator)
-    say(f"Created {session_of(ledger).database.label}, with rules for {listed(each.town for each in ledger.rules())}.")
+    say(f"Created {session_of(ledger).database.label}, with rules for {listed(rule.town for rule in ledger.rules())}.")
     say("Next: `ms4 record --help`, `ms4 import FILE` or `ms4 serve`.")
 
 

@@ -4,13 +4,13 @@ from collections.abc import Iterator
 
 import click
 
-from ms4_es.application.reporting.today import LISTS, Task, Today
 from ms4_es.cli.options import common, json_option
 from ms4_es.cli.output import say, say_json
 from ms4_es.documents.exports.text import harmless
 from ms4_es.domain.wording import brief, counted, quoted, spoken
 from ms4_es.errors import Problem, Refused
 from ms4_es.ledger import Ledger
+from ms4_es.reports.today import LISTS, Task, Today
 
 
 @click.command(epilog="Example: ms4 today --to clerk@example.org | sendmail -t")
@@ -44,8 +44,8 @@ def today(
 
 def _headline(day: Today) -> str:
     hearings = day.lists["hearings"]
-    overdue = len(day.lists["town_overdue"]) + sum(each.overdue for each in hearings)
-    coming = counted(sum(not each.overdue for each in hearings), "hearing")
+    overdue = len(day.lists["town_overdue"]) + sum(hearing.overdue for hearing in hearings)
+    coming = counted(sum(not hearing.overdue for hearing in hearings), "hearing")
     return f"{overdue:,} overdue from the town, {len(day.lists['waiting']):,} waiting, {coming} soon"
 
 
@@ -56,7 +56,7 @@ def _digest(day: Today, most: int) -> Iterator[str]:
     for name, tasks in day.lists.items():
         if tasks:
             yield f"\n{LISTS[name]} ({len(tasks):,})"
-            yield from (line for each in tasks[:most] for line in _told(each, name))
+            yield from (line for task in tasks[:most] for line in _told(task, name))
         if len(tasks) > most:
             yield f"  And {len(tasks) - most:,} more."
 

@@ -5,9 +5,9 @@ from pathlib import Path
 
 import click
 
-from ms4_es.application.custody.places import settings_folder
 from ms4_es.cli.output import say, tell
 from ms4_es.domain.wording import counted
+from ms4_es.integrity.settings_folder import settings_folder
 
 
 @click.group(epilog="Example: ms4 witness serve --key VERIFIER_KEY")
@@ -36,7 +36,7 @@ def serve(keys: tuple[str, ...], folder: Path | None, name: str | None, port: in
 
     It prints its address, for `ms4 checkpoint --witness`, and then its own key, for `ms4 verify --witness-key`.
     """
-    from ms4_es.application.custody.witnessing.witness import Witness
+    from ms4_es.integrity.witnesses.witness import Witness
     from ms4_es.web.server import listen, run_app
     from ms4_es.web.witness import application
 

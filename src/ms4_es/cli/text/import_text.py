@@ -4,14 +4,14 @@ import shlex
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
-from ms4_es.application.recording.lookalikes import Lookalike
-from ms4_es.application.recording.outcome import CaseFinding, Skipped
 from ms4_es.cli.output import wrapped
 from ms4_es.cli.text.statement_text import finding_lines
 from ms4_es.domain.money import cents, dollars
-from ms4_es.domain.wording import brief, counted, listed, pending_told, quoted
-from ms4_es.intake.importing import Imported
-from ms4_es.intake.maps.reconciling import ABSENT, Reconciliation
+from ms4_es.domain.wording import brief, counted, describe_pending, listed, quoted
+from ms4_es.importing.import_file import Imported
+from ms4_es.importing.maps.reconciling import ABSENT, Reconciliation
+from ms4_es.recording.lookalikes import Lookalike
+from ms4_es.recording.outcome import CaseFinding, Skipped
 
 Lines = Iterator[str]
 _FEW = 20  # cases, and findings that are not unlawful acts
@@ -25,7 +25,7 @@ def report(result: Imported) -> Lines:
         yield f"Dry run: nothing was stored. It would record {facts}.{known}"
         yield from _preview(result)
     elif result.pending:
-        yield pending_told(result.pending)
+        yield describe_pending(result.pending)
     else:
         yield f"Recorded {facts}.{known} The last entry is {result.head}."
     yield from _findings(result.findings)
@@ -62,15 +62,15 @@ def _findings(findings: Sequence[CaseFinding]) -> Lines:
     if not findings:
         return
     yield from ("", "Findings")
-    unlawful = [each for each in findings if each.finding.level == "unlawful"]
-    others = [each for each in findings if each.finding.level != "unlawful"]
+    unlawful = [finding for finding in findings if finding.finding.level == "unlawful"]
+    others = [finding for finding in findings if finding.finding.level != "unlawful"]
     shown = unlawful[:_MANY] + (others if len(others) <= _FEW else [])
-    for case in dict.fromkeys(each.case for each in shown):
+    for case in dict.fromkeys(finding.case for finding in shown):
         yield f"Case {case}"
-        yield from finding_lines(each.finding for each in shown if each.case == case)
+        yield from finding_lines(finding.finding for finding in shown if finding.case == case)
     if len(shown) < len(findings):
         yield "In all (--json lists each one)"
-        counts = Counter((each.finding.code, each.finding.level) for each in findings)
+        counts = Counter((finding.finding.code, finding.finding.level) for finding in findings)
         yield from (f"  {count:>7,}  {code} ({level})" for (code, level), count in counts.most_common())
 
 
@@ -114,7 +114,7 @@ def _reconciliation(result: Reconciliation) -> Lines:
             theirs = "gives no balance" if each.theirs is None else f"says {dollars(each.theirs)}"
             gap = f"{dollars(abs(each.difference))} {'more' if each.difference > 0 else 'less'} here"
             yield f"  {each.where}: case {each.case} owes {dollars(each.ours)} here, and the source {theirs} ({gap})"
-    for gone in sorted(result.absent, key=lambda each: not each.ours)[:_MANY]:
+    for gone in sorted(result.absent, key=lambda absence: not absence.ours)[:_MANY]:
         yield f"  ticket {gone.ticket} is absent from the source; case {gone.case} owes {dollars(gone.ours)} here"
     yield from _rest(len(result.absent), _MANY)
     yield from _totals(result)
@@ -124,7 +124,7 @@ def _totals(result: Reconciliation) -> Lines:
     differing = sum(bool(repeat.differs) for repeat in result.repeats)
     yield f"Repeated rows, which add nothing: {len(result.repeats):,}, of which {differing:,} with other values."
     if result.changes:
-        unrecorded = sum(each.recorded is None for each in result.changes)
+        unrecorded = sum(change.recorded is None for change in result.changes)
         yield f"Values that changed: {len(result.changes):,}, of which {unrecorded:,} not recorded."
     if result.absent:
         yield f"Tickets that are here, and absent from the source: {len(result.absent):,}."

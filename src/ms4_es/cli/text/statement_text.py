@@ -21,7 +21,10 @@ def heading(statement: Statement) -> Lines:
         released = f", released {brief(party.released)}" if party.released else ""
         owes = f"{party.name or 'not yet identified'} ({party.role}{released}): {dollars(party.money.balance)}"
         yield wrapped(owes, 14, f"  Party {party.id}")
-    if len(statement.parties) > 1 and sum(each.money.balance for each in statement.parties) != statement.money.balance:
+    if (
+        len(statement.parties) > 1
+        and sum(party.money.balance for party in statement.parties) != statement.money.balance
+    ):
         yield wrapped("A joint bill is in the balance of each party that owes it, and once in the case's.", 14)
     if statement.owner:
         yield wrapped(statement.owner, 14, "  Owner")
@@ -32,7 +35,7 @@ def owed(statement: Statement) -> str:
     balance = statement.money.balance
     text = f"Credit: {dollars(-balance)}" if balance < 0 else f"Owed: {dollars(balance)}"
     text += f" ({dollars(statement.money.written_off)} written off)" if statement.money.written_off else ""
-    running = [each.accruing for each in statement.violations if each.accruing]
+    running = [violation.accruing for violation in statement.violations if violation.accruing]
     return f"{text}, and rising by {dollars(sum(running[1:], running[0]))} each period" if running else text
 
 
@@ -44,31 +47,31 @@ def _money_line(line: Line) -> str:
     return wrapped(f"{line.title} ({brief(line.at)}{source})", 17, f"  {dollars(amount):>13}")
 
 
-def due_told(deadline: Deadline) -> str:
+def describe_due(deadline: Deadline) -> str:
     first = f"from {brief(deadline.not_before)}" if deadline.not_before else ""
     last = f"by {brief(deadline.due)}" if deadline.due else ""
     return " ".join(filter(None, (first, last))) or ("no date yet" if deadline.status == "waiting" else "no set date")
 
 
-def deadline_told(deadline: Deadline) -> str:
+def describe_deadline(deadline: Deadline) -> str:
     who = f"{deadline.owed_by} may" if deadline.kind == "right" else deadline.owed_by
     subject = f" ({deadline.subject})" if deadline.subject else ""
-    what = f"{sentence(who)}: {deadline.title.lower()}{subject}, {due_told(deadline)}"
+    what = f"{sentence(who)}: {deadline.title.lower()}{subject}, {describe_due(deadline)}"
     return wrapped(f"{what} [{deadline.rule}; {deadline.law}, {deadline.basis}]", 11, f"  {deadline.status}")
 
 
 def due_next(statement: Statement) -> Lines:
-    pending = [each for status in _PENDING for each in statement.deadlines if each.status == status]
+    pending = [deadline for status in _PENDING for deadline in statement.deadlines if deadline.status == status]
     yield "Due next" if pending else "Due next: no deadline is running"
-    yield from map(deadline_told, pending)
+    yield from map(describe_deadline, pending)
 
 
 def finding_lines(findings: Iterable[Finding]) -> Lines:
-    for each in findings:
-        lawful = f" Lawful from {spoken(each.lawful_from)}." if each.lawful_from else ""
-        entries = f"entr{'y' if len(each.entries) == 1 else 'ies'} {', '.join(map(str, each.entries))}"
-        text = f"{each.message}{lawful} [{each.code}; {each.law}, {each.basis}; {entries}]"
-        yield wrapped(text, 14, f"  {each.level}")
+    for finding in findings:
+        lawful = f" Lawful from {spoken(finding.lawful_from)}." if finding.lawful_from else ""
+        entries = f"entr{'y' if len(finding.entries) == 1 else 'ies'} {', '.join(map(str, finding.entries))}"
+        text = f"{finding.message}{lawful} [{finding.code}; {finding.law}, {finding.basis}; {entries}]"
+        yield wrapped(text, 14, f"  {finding.level}")
 
 
 def _section(title: str, lines: Iterable[str]) -> Lines:
@@ -86,14 +89,14 @@ def _violations(statement: Statement, *, working: bool) -> Lines:
 
 
 def _timeline(statement: Statement) -> Lines:
-    for each in statement.timeline:
-        marks = [f"entered {brief(each.recorded_at)} by {each.operator}"]
-        marks += [f"replaces entry {each.replaces}"] if each.replaces else []
-        marks += [f"recorded anyway: {each.override}"] if each.override else []
-        marks += [f"estimated: {', '.join(each.estimated)}"] if each.estimated else []
-        marks += [f"took off {dollars(each.reduced.amount)}"] if each.reduced else []
-        void = f"VOIDED by entry {each.voided_by}: " if each.voided else ""
-        yield wrapped(f"{void}{each.summary} [{'; '.join(marks)}]", 33, f"  {each.entry:>6}  {brief(each.at)} ")
+    for entry in statement.timeline:
+        marks = [f"entered {brief(entry.recorded_at)} by {entry.operator}"]
+        marks += [f"replaces entry {entry.replaces}"] if entry.replaces else []
+        marks += [f"recorded anyway: {entry.override}"] if entry.override else []
+        marks += [f"estimated: {', '.join(entry.estimated)}"] if entry.estimated else []
+        marks += [f"took off {dollars(entry.reduced.amount)}"] if entry.reduced else []
+        void = f"VOIDED by entry {entry.voided_by}: " if entry.voided else ""
+        yield wrapped(f"{void}{entry.summary} [{'; '.join(marks)}]", 33, f"  {entry.entry:>6}  {brief(entry.at)} ")
 
 
 def _reductions(statement: Statement) -> Lines:
@@ -122,7 +125,9 @@ def summary(statement: Statement) -> Lines:
     yield from ("", *due_next(statement))
     yield from _section("Findings", finding_lines(statement.findings))
     yield from _section("Violations", _violations(statement, working=False))
-    yield from _section("Past deadlines", (deadline_told(d) for d in statement.deadlines if d.status not in _PENDING))
+    yield from _section(
+        "Past deadlines", (describe_deadline(d) for d in statement.deadlines if d.status not in _PENDING)
+    )
     yield from _section("Reductions", _reductions(statement))
     yield from _section("Timeline", _timeline(statement))
 
@@ -131,7 +136,11 @@ def explanation(explained: Explanation) -> Lines:
     statement = explained.statement
     yield from heading(statement)
     yield from _section("What was found", _violations(statement, working=True))
-    deadlines = (line for each in statement.deadlines for line in (deadline_told(each), *_working(each.working, 11)))
+    deadlines = (
+        line
+        for deadline in statement.deadlines
+        for line in (describe_deadline(deadline), *_working(deadline.working, 11))
+    )
     yield from _section("How each date was reached", deadlines)
     money = [line for each in statement.lines for line in (_money_line(each), *_working(each.working, 17))]
     yield from _section("How each dollar was reached", [*money, _sum(statement)])

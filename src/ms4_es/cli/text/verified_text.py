@@ -3,16 +3,16 @@
 from collections.abc import Iterator, Sequence
 from datetime import datetime
 
-from ms4_es.application.custody.proving import LIMITS, Verification
-from ms4_es.application.custody.witnessing.attestations import (
+from ms4_es.domain.entry import AnyEntry
+from ms4_es.integrity.verify import LIMITS, Verification
+from ms4_es.integrity.witnesses.attestations import (
     Attestation,
     Interval,
     attested,
+    describe_misdating,
     in_utc,
-    misdating_told,
     run_named,
 )
-from ms4_es.domain.entry import AnyEntry
 
 MOST_SHOWN = 10
 EXISTED_BY = '"Existed by" rests on that outside party alone: on its key and its clock, and on nothing of the town\'s.'
@@ -20,10 +20,10 @@ NOT_BEFORE = (
     '"Not before" also rests on that checkpoint having been the whole ledger when it was witnessed. '
     "A witness can't see entries that were held back from it, and an old checkpoint can be witnessed late."
 )
-_MENDS = {"timestamp": "--timestamp-roots, with its authority's root", "cosignature": "--witness-key, with its key"}
+_FIXES = {"timestamp": "--timestamp-roots, with its authority's root", "cosignature": "--witness-key, with its key"}
 
 
-def verification_told(result: Verification, asked: AnyEntry | None) -> Iterator[str]:
+def describe_verification(result: Verification, asked: AnyEntry | None) -> Iterator[str]:
     if not result.attachments_checked:
         yield "The companion file is not here, so attachments and the last entry's hash were not checked."
     if result.checkpoint_size is None:
@@ -37,9 +37,9 @@ def verification_told(result: Verification, asked: AnyEntry | None) -> Iterator[
         claimed = in_utc(datetime.fromisoformat(asked.recorded_at))
         yield f"By the town's own clock, entry {asked.entry} was recorded at {claimed}."
         shown = tuple(
-            Interval(asked.entry, asked.entry, each.not_before, each.existed_by)
-            for each in shown
-            if each.first <= asked.entry <= each.last
+            Interval(asked.entry, asked.entry, interval.not_before, interval.existed_by)
+            for interval in shown
+            if interval.first <= asked.entry <= interval.last
         )
     if not result.attestations:
         if asked or result.checkpoint_size is not None:
@@ -47,18 +47,18 @@ def verification_told(result: Verification, asked: AnyEntry | None) -> Iterator[
         return
     if len(shown) > MOST_SHOWN:
         yield f"The last {MOST_SHOWN} of {len(shown):,} runs of entries follow. --entry picks one; --json gives all."
-    yield from map(_interval_told, shown[-MOST_SHOWN:])
-    if any(each.existed_by for each in shown):
+    yield from map(_describe_interval, shown[-MOST_SHOWN:])
+    if any(interval.existed_by for interval in shown):
         yield EXISTED_BY
-    if any(each.not_before for each in shown):
+    if any(interval.not_before for interval in shown):
         yield NOT_BEFORE
-    yield from unchecked_told(result.attestations)
-    yield from (f"Warning: {misdating_told(each)}" for each in wrong[:MOST_SHOWN])
+    yield from describe_unchecked(result.attestations)
+    yield from (f"Warning: {describe_misdating(misdated)}" for misdated in wrong[:MOST_SHOWN])
     if len(wrong) > MOST_SHOWN:
         yield f"Warning: {len(wrong) - MOST_SHOWN:,} more runs of entries are misdated. `ms4 audit` names them all."
 
 
-def _interval_told(each: Interval) -> str:
+def _describe_interval(each: Interval) -> str:
     before, by = each.not_before, each.existed_by
     if before and by and before.at > by.at:
         before = None  # it was shown less than the whole ledger, so it bounds nothing
@@ -67,7 +67,7 @@ def _interval_told(each: Interval) -> str:
     return f"{lead} {', and '.join(filter(None, bounds))}."
 
 
-def unchecked_told(attestations: Sequence[Attestation]) -> Iterator[str]:
-    for kind, mend in _MENDS.items():
-        if any(each.kind == kind and not each.checked for each in attestations):
-            yield f"A {kind} was not checked, so anyone could have made it. To rely on it, give {mend}."
+def describe_unchecked(attestations: Sequence[Attestation]) -> Iterator[str]:
+    for kind, fix in _FIXES.items():
+        if any(attestation.kind == kind and not attestation.checked for attestation in attestations):
+            yield f"A {kind} was not checked, so anyone could have made it. To rely on it, give {fix}."

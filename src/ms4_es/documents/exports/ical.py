@@ -12,8 +12,6 @@ from uuid import NAMESPACE_URL, uuid5
 
 from icalendar import Calendar, Component, Event, Timezone, TimezoneStandard
 
-from ms4_es.application.reporting.today import named_rows
-from ms4_es.application.session import LedgerSession
 from ms4_es.documents.exports.hearing_dates import HearingDate, hearing_dates
 from ms4_es.documents.exports.text import harmless
 from ms4_es.domain.case import Case
@@ -21,7 +19,9 @@ from ms4_es.domain.case.corrections import first_entries
 from ms4_es.errors import LedgerError
 from ms4_es.law.statement.build import state
 from ms4_es.law.statement.model import Deadline
-from ms4_es.projection import Report
+from ms4_es.reports.projection import Report
+from ms4_es.reports.today import named_rows
+from ms4_es.session import LedgerSession
 
 Row = dict[str, Any]
 
@@ -33,9 +33,9 @@ def calendar(report: Report, session: LedgerSession | None) -> bytes:
         origin, hearings = session.origin(), hearing_dates(report, session)
         rows = _deadlines(report, session) if report.name == "deadlines" else {}
     events = [_event(report, f"{origin}/{key}", row) for key, row in rows.items() if key not in hearings]
-    for key, each in hearings.items():
-        if (report.start or date.min).toordinal() <= each.when.toordinal() <= (report.end or date.max).toordinal():
-            events.append(_hearing(report, f"{origin}/{key}", each))
+    for key, hearing in hearings.items():
+        if (report.start or date.min).toordinal() <= hearing.when.toordinal() <= (report.end or date.max).toordinal():
+            events.append(_hearing(report, f"{origin}/{key}", hearing))
     return calendar_of(report.name, events)
 
 
@@ -106,21 +106,21 @@ def _keyed(rows: Iterable[Row], firsts: Mapping[int, int]) -> dict[str, Row]:
 
 def _amended_cases(report: Report, session: LedgerSession) -> Iterator[Case]:
     voids = session.log.of_type("EntryVoided", report.known_at)
-    wanted = (each for each in voids if report.town in (None, each.town) and report.case in (None, each.case))
-    return session.log.cases({each.case for each in wanted if each.case}, report.known_at)
+    wanted = (void for void in voids if report.town in (None, void.town) and report.case in (None, void.case))
+    return session.log.cases({entry.case for entry in wanted if entry.case}, report.known_at)
 
 
 def _dropped(report: Report, session: LedgerSession, case: Case, firsts: Mapping[int, int]) -> dict[str, Row]:
     """The case's events as they stood before each void, less those that it still has."""
 
     def events(known_at: int) -> dict[str, Row]:
-        if not (entries := [each for each in case.entries if each.entry <= known_at]):
+        if not (entries := [entry for entry in case.entries if entry.entry <= known_at]):
             return {}
         town = session.town((then := Case(entries)).town, known_at)
         deadlines = state(then, town, session.as_of(report.as_of, town.zone), known_at).deadlines
-        return _keyed((_row(case, each) for each in deadlines), firsts)
+        return _keyed((_row(case, deadline) for deadline in deadlines), firsts)
 
-    before = sorted({each.transaction[0] - 1 for each in case.voids.values()})
+    before = sorted({void.transaction[0] - 1 for void in case.voids.values()})
     earlier, now = {key: row for known in before for key, row in events(known).items()}, events(report.known_at)
     return {key: row | {"status": "voided"} for key, row in earlier.items() if key not in now}
 

@@ -7,10 +7,10 @@ from itertools import groupby
 from operator import itemgetter
 from urllib.parse import quote
 
-from ms4_es.books.lines import JournalLines
+from ms4_es.accounting.journal import JournalLines
 from ms4_es.domain.wording import plain, sentence
 from ms4_es.errors import Problem, Refused
-from ms4_es.projection import Report, Row
+from ms4_es.reports.projection import Report, Row
 
 # Other marks start comments, tags, dates or expressions there.
 _MEANINGFUL = re.compile(r"[^\w ./&'-]|(?<= ) ")

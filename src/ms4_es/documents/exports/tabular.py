@@ -15,8 +15,8 @@ from ms4_es.documents.exports.totals import totals_of
 from ms4_es.domain.answer import as_json
 
 if TYPE_CHECKING:  # it would bring the whole law engine with it
-    from ms4_es.application.session import LedgerSession
-    from ms4_es.projection import Report, Row
+    from ms4_es.reports.projection import Report, Row
+    from ms4_es.session import LedgerSession
 
 MEDIA_TYPES = {
     "table": "text/plain; charset=utf-8",
@@ -55,7 +55,7 @@ def rendered(
     elif format == "table" and workpaper:
         from ms4_es.documents.exports.workpaper import heading_of, particulars
 
-        said = [*particulars(report, session).items(), *(("Note", each) for each in report.notes)]
+        said = [*particulars(report, session).items(), *(("Note", note) for note in report.notes)]
         yield "\n".join([report.title, *(f"{label:<17}{shown(text)}" for label, text in said), "\n"]).encode()
         yield from map(str.encode, _table(report, heading_of))
     elif format == "ledger":
@@ -69,7 +69,7 @@ def rendered(
 
 
 def _written(report: Report, write: Callable[[list[Row]], list[str]]) -> Iterator[str]:
-    from ms4_es.books.lines import JournalLines
+    from ms4_es.accounting.journal import JournalLines
 
     rows = report.rows
     return filter(None, rows.written(write) if isinstance(rows, JournalLines) else ["".join(write([*rows]))])
@@ -78,7 +78,7 @@ def _written(report: Report, write: Callable[[list[Row]], list[str]]) -> Iterato
 def _json(report: Report) -> Iterator[str]:
     def write(rows: list[Row]) -> list[str]:
         members = (_MEMBERS.encode(dict(zip(report.columns, row, strict=True)))[1:-1] for row in rows)
-        return [harmless_json(f",\n  {{\n    {each}\n  }}") for each in members]
+        return [harmless_json(f",\n  {{\n    {member}\n  }}") for member in members]
 
     texts = _written(report, write)
     first = next(texts, "")

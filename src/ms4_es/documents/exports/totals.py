@@ -6,12 +6,12 @@ from decimal import Decimal
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from ms4_es.projection import Report
+    from ms4_es.reports.projection import Report
 
 
 def totals_of(report: Report) -> list[Any]:
     """A row with the sums of the columns that add up."""
-    from ms4_es.books.lines import JournalLines
+    from ms4_es.accounting.journal import JournalLines
 
     def total(index: int, kind: str) -> Any:
         if isinstance(report.rows, JournalLines):

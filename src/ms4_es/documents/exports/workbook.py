@@ -10,13 +10,13 @@ from typing import Any
 
 import xlsxwriter
 
-from ms4_es.application.session import LedgerSession
 from ms4_es.documents.exports.text import shown
 from ms4_es.documents.exports.totals import totals_of
 from ms4_es.documents.exports.workpaper import heading_of, particulars
 from ms4_es.domain.answer import as_json
 from ms4_es.errors import LedgerError
-from ms4_es.projection import Report
+from ms4_es.reports.projection import Report
+from ms4_es.session import LedgerSession
 
 _MOST_ROWS = 1_048_500  # and some for a workpaper's heading
 _CELL, _PIECE = 32_767, 16_000  # what a cell holds, in UTF-16; and so many characters always fit
@@ -76,11 +76,11 @@ class _Book:
 
 def workbook(report: Report, session: LedgerSession | None = None, *, workpaper: bool = False) -> bytes:
     if len(report.rows) > _MOST_ROWS:
-        mend = "narrow it, or use csv"
-        raise LedgerError(f"a sheet holds about a million rows, and the report has {len(report.rows):,}; {mend}")
+        fix = "narrow it, or use csv"
+        raise LedgerError(f"a sheet holds about a million rows, and the report has {len(report.rows):,}; {fix}")
     book = _Book(out := io.BytesIO())
     book.book.set_properties({"title": report.title, "created": datetime(*report.as_of.timetuple()[:3])})
-    said = [*particulars(report, session).items(), *(("Note", each) for each in report.notes)]
+    said = [*particulars(report, session).items(), *(("Note", note) for note in report.notes)]
     (_workpaper if workpaper else _plain)(book, book.book.add_worksheet(report.name[:31]), report, said)
     book.close()
     return out.getvalue()

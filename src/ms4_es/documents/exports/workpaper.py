@@ -2,9 +2,9 @@
 
 import re
 
-from ms4_es.application.session import LedgerSession
 from ms4_es.domain.wording import brief, plain, sentence
-from ms4_es.projection import Report
+from ms4_es.reports.projection import Report
+from ms4_es.session import LedgerSession
 from ms4_es.store.verifying.roots import stored_root
 
 _HEADINGS = {"id": "Id", "at": "When", "over_365": "Over 365 days", "not_due": "Not yet due", "due": "Due"}
@@ -41,5 +41,5 @@ def file_name(report: Report, *, pinned: bool) -> str:
         None if year == str(report.as_of.year) else year,
         report.asked.get("Status"),
     ]
-    words += [f"{'as-of-' * bool(dates)}{report.as_of:%Y-%m-%d}"] * (report.as_of != report.end)
+    words += [f"{'as-of-' * bool(dates)}{report.as_of:%Y-%m-%d}"] if report.as_of != report.end else []
     return "-".join(filter(None, [*words, f"entry-{report.known_at}" * pinned])).replace(", ", "-")

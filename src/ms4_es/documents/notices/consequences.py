@@ -7,7 +7,7 @@ from ms4_es.documents.rendering.content import Block, Heading, Paragraph
 from ms4_es.domain.money import cents, dollars
 from ms4_es.domain.wording import counted
 from ms4_es.law.ordinance.pack import Daily
-from ms4_es.law.time.periods import span_told
+from ms4_es.law.time.periods import describe_span
 
 PERIODS = {"24_hours": "24-hour period", "calendar_day": "day", "week": "week"}
 
@@ -36,7 +36,7 @@ def further_fines(letter: Letter, daily: Daily) -> Iterator[Block]:
         "violation": f"after it was first seen adds a fine of {rate}",
         "citation": f"after you receive this citation adds a fine of {rate}",
     }[pack.daily_from]
-    rider = f" No {period} is charged twice." * (daily.spares_cited_periods and pack.fine.levied)
+    rider = f" No {period} is charged twice." if daily.spares_cited_periods and pack.fine.levied else ""
     if pack.payment_covers_daily_fines and "payment" in pack.periods:
         rider += " Those that run until the last day to pay are due on that day too."
     yield Heading("Further fines")
@@ -57,10 +57,10 @@ def still_accruing(letter: Letter) -> Iterator[Block]:
 def paying_late(letter: Letter, paper: str) -> Iterator[Block]:
     """For a citation or a bill."""
     rules, told = letter.pack.collections, []
-    for each in [each for each in rules.late_penalties if each.on == paper]:
-        when = f"after {span_told(each.after)}" if each.after else "when that time ends"
-        size = dollars(cents(each.amount)) if each.amount else f"{each.percent}% of what is unpaid"
-        told.append(f"If it is not paid in full {when}, a late penalty of {size} is added ({letter.law(each)}).")
+    for penalty in [penalty for penalty in rules.late_penalties if penalty.on == paper]:
+        when = f"after {describe_span(penalty.after)}" if penalty.after else "when that time ends"
+        size = dollars(cents(penalty.amount)) if penalty.amount else f"{penalty.percent}% of what is unpaid"
+        told.append(f"If it is not paid in full {when}, a late penalty of {size} is added ({letter.law(penalty)}).")
     if (interest := rules.interest) and paper in interest.on:
         told.append(f"What is overdue bears interest of {interest.percent}% a year ({letter.law(interest)}).")
     if told:

@@ -24,7 +24,7 @@ from ms4_es.documents.rendering.content import (
 from ms4_es.domain.money import dollars
 from ms4_es.domain.wording import listed, plain, sentence, spoken, violations_named
 from ms4_es.law.statement.model import Violation
-from ms4_es.law.time.periods import span_told
+from ms4_es.law.time.periods import describe_span
 
 _MATTERS = {
     "abatement_cost": "Protest of the costs of abatement",
@@ -61,13 +61,13 @@ def _caption(letter: Letter, heard: Proceedings) -> Iterator[Block]:
     """It is not on the enforcing office's letterhead, since the officer is independent of it."""
     statement, kind = letter.statement, letter.fields["kind"]
     name, address = letter.addressee(to_owner=kind == "abatement_cost" and bool(statement.owner))
-    numbers = [each.fields["number"] for each in heard.citations]
+    numbers = [citation.fields["number"] for citation in heard.citations]
     matter = f"Citation{'s' * (len(numbers) > 1)} {listed(numbers)}" if numbers else "The violations below"
     parcel = f" (parcel {statement.parcel_id})" if statement.parcel_id else ""
     yield Letterhead(letter.pack.name, ("Before the hearing officer", letter.pack.ordinance), "Decision")
     yield facts(
         ("Case", statement.case),
-        ("Respondent", cell(strong(name or "Not identified"), address, small(letter.party_told()))),
+        ("Respondent", cell(strong(name or "Not identified"), address, small(letter.describe_party()))),
         ("Premises", statement.premises + parcel),
         ("Matter", _MATTERS.get(kind, matter)),
         ("Officer", heard.officer),
@@ -85,7 +85,7 @@ def _result(letter: Letter, heard: Proceedings) -> str:
     if outcome == "not_liable":
         return f"The respondent is not liable for {what}. Nothing is assessed."
     if kind == "hearing":
-        what = violations_named(each.id for each in heard.violations if not _is_dismissed(letter, each))
+        what = violations_named(violation.id for violation in heard.violations if not _is_dismissed(letter, violation))
     return f"The respondent is liable{default} for {what}. {_assessed(letter)} is assessed."
 
 
@@ -101,11 +101,11 @@ def _sections(letter: Letter, heard: Proceedings) -> Iterator[Block]:
     pack, kind = letter.pack, letter.fields["kind"]
     rows = [
         (
-            cell(strong(f"Violation {each.id}: {each.title}"), each.description),
-            cell(cited(each.law, each.basis)),
-            cell(strong("Dismissed" if _is_dismissed(letter, each) else "Upheld")),
+            cell(strong(f"Violation {violation.id}: {violation.title}"), violation.description),
+            cell(cited(violation.law, violation.basis)),
+            cell(strong("Dismissed" if _is_dismissed(letter, violation) else "Upheld")),
         )
-        for each in heard.violations
+        for violation in heard.violations
     ]
     if rows and kind == "hearing":
         yield Table((Column("Charge", 50), Column("Section", 36), Column("Ruling", 14)), (*rows,))
@@ -117,15 +117,15 @@ def _sections(letter: Letter, heard: Proceedings) -> Iterator[Block]:
         "Default": pack.sections.get("default") if letter.fields["outcome"] == "default" else None,
         "This decision": pack.section("decision") if kind != "abatement_cost" else None,
     }
-    yield facts(*((label, cited(letter.law(each), each.basis)) for label, each in rules.items() if each))
+    yield facts(*((label, cited(letter.law(cite), cite.basis)) for label, cite in rules.items() if cite))
     yield Paragraph(_BASES, "small")
     if reasons := letter.fields.get("note"):
         yield Heading("Reasons")
         yield Paragraph(reasons)
-    if raised := [each for each in letter.statement.findings if each.level == "unlawful"]:
+    if raised := [finding for finding in letter.statement.findings if finding.level == "unlawful"]:
         yield Heading("Points that the ledger raises")
         yield Paragraph("The ledger's own checks found these. They are no ruling, and change no amount:")
-        yield Items(tuple(cell(each.message, small(cited(each.law, each.basis))) for each in raised))
+        yield Items(tuple(cell(finding.message, small(cited(finding.law, finding.basis))) for finding in raised))
 
 
 def _working(letter: Letter) -> Iterator[Block]:
@@ -143,17 +143,19 @@ def _orders(letter: Letter, heard: Proceedings) -> Iterator[str]:
     if kind not in ("hearing", "abatement_cost"):
         yield _result(letter, heard)
         return
-    if kind == "hearing" and (dismissed := [each.id for each in heard.violations if _is_dismissed(letter, each)]):
+    if kind == "hearing" and (
+        dismissed := [violation.id for violation in heard.violations if _is_dismissed(letter, violation)]
+    ):
         yield f"{sentence(violations_named(dismissed))} {'are' if len(dismissed) > 1 else 'is'} dismissed."
     what = "fines" if kind == "hearing" else "costs of abatement"
     if liable:
         yield f"{_assessed(letter)} is assessed against the respondent, as the whole of the {what} up to this decision."
     else:
         yield f"No {what} are assessed."
-    for each in heard.violations if kind == "hearing" else ():
-        if each.accruing and pack.daily:
-            rate = f"{dollars(each.accruing)} for each {PERIODS[pack.daily.unit]}"
-            yield f"Violation {each.id} is uncorrected. It adds {rate} until it is corrected."
+    for violation in heard.violations if kind == "hearing" else ():
+        if violation.accruing and pack.daily:
+            rate = f"{dollars(violation.accruing)} for each {PERIODS[pack.daily.unit]}"
+            yield f"Violation {violation.id} is uncorrected. It adds {rate} until it is corrected."
     if balance > 0:
         yield f"With the respondent's other charges and payments, {dollars(balance)} is owed. {_where_to_pay(letter)}"
     elif balance < 0:
@@ -165,7 +167,9 @@ def _orders(letter: Letter, heard: Proceedings) -> Iterator[str]:
 def _where_to_pay(letter: Letter) -> str:
     head = letter.pack.letterhead
     period = letter.pack.periods.get("cost_after_decision") if letter.fields["kind"] == "abatement_cost" else None
-    when = f"Pay the costs within {span_told(period)} after this decision ({letter.law(period)}). " if period else ""
+    when = (
+        f"Pay the costs within {describe_span(period)} after this decision ({letter.law(period)}). " if period else ""
+    )
     return when + (letter.where_to_pay() if head.payable_to and head.remit_to else "")
 
 
@@ -173,7 +177,7 @@ def _right_of_appeal(letter: Letter) -> Iterator[Block]:
     period, fields = letter.pack.periods.get("court_appeal"), letter.fields
     if period and fields["kind"] == "hearing":
         right = (
-            f"A person against whom an assessment is entered may appeal it to the court within {span_told(period)} "
+            f"A person against whom an assessment is entered may appeal it to the court within {describe_span(period)} "
             f"after the first notice of the assessment is mailed ({letter.law(period)})."
         )
         if fields["outcome"] == "not_liable":

@@ -27,7 +27,7 @@ from ms4_es.domain.zone import When, Zone
 from ms4_es.errors import Problem
 from ms4_es.law.ordinance.pack import Cite, Pack, PeriodName
 from ms4_es.law.statement.model import Deadline, Statement, TimelineEntry, Violation
-from ms4_es.law.time.periods import span_told
+from ms4_es.law.time.periods import describe_span
 
 _METHODS = {
     "hand": "By hand",
@@ -44,7 +44,7 @@ def day_of(when: When) -> date:
     return when.date() if isinstance(when, datetime) else when
 
 
-def end_told(when: When) -> str:
+def describe_end(when: When) -> str:
     """Midnight is told as the end of the day that it closes, so that no one counts on the day after."""
     if isinstance(when, datetime) and when.time() == time.min:
         when = when.date() - timedelta(days=1)
@@ -76,8 +76,8 @@ class Letter:
         return value or ""
 
     def office(self, name: str) -> str:
-        mend = "the notice must state it; add it to [letterhead] in the town's pack, and adopt the pack"
-        return str(self.need(f"letterhead.{name}", getattr(self.pack.letterhead, name), mend))
+        fix = "the notice must state it; add it to [letterhead] in the town's pack, and adopt the pack"
+        return str(self.need(f"letterhead.{name}", getattr(self.pack.letterhead, name), fix))
 
     def law(self, cite: Cite) -> str:
         if cite.basis == "assumed" and cite.law not in self.assumed:
@@ -85,11 +85,15 @@ class Letter:
         return cite.law
 
     def earlier(self, type_name: str) -> list[TimelineEntry]:
-        return [each for each in self.statement.timeline if each.type == type_name and not each.voided]
+        return [entry for entry in self.statement.timeline if entry.type == type_name and not entry.voided]
 
     def deadline(self, rule: str) -> Deadline | None:
         """The one that this notice starts."""
-        own = (each for each in self.statement.deadlines if (each.rule, each.entries[0]) == (rule, self.entry.entry))
+        own = (
+            deadline
+            for deadline in self.statement.deadlines
+            if (deadline.rule, deadline.entries[0]) == (rule, self.entry.entry)
+        )
         return next(own, None)
 
     def within(self, rule: PeriodName) -> str:
@@ -97,19 +101,19 @@ class Letter:
         period = self.pack.periods[rule]
         start = {"receipt": "you receive", "date": "the date of", "postmark": "the postmark on"}[period.runs_from]
         noun = "citation" if self.entry.type == "CitationIssued" else "notice"
-        arrives = "so that it arrives " * (period.in_time_if == "received")
-        return f"{arrives}within {span_told(period)} after {start} this {noun} ({self.law(period)})"
+        arrives = "so that it arrives " if period.in_time_if == "received" else ""
+        return f"{arrives}within {describe_span(period)} after {start} this {noun} ({self.law(period)})"
 
     def ends(self, rule: PeriodName) -> str:
         """The sentence that gives a period's end, if that is known yet."""
         found = self.deadline(rule)
-        return f" You have until {end_told(found.due)}." if found and found.due else ""
+        return f" You have until {describe_end(found.due)}." if found and found.due else ""
 
     def goes_to_owner(self, on_costs: bool) -> bool:
         """A paper about costs goes to the owner on record, unless it is for a party in its own name."""
         return on_costs and "party" not in self.fields and self.entry.party == RESPONDENT
 
-    def party_told(self) -> str:
+    def describe_party(self) -> str:
         """Which party it is for, where the case has several."""
         return f"Party {self.party} in this case" if self.earlier("PartyAdded") else ""
 
@@ -124,19 +128,19 @@ class Letter:
         """The letterhead, and who and where it is about. A notice that is not handed over needs an address."""
         statement, head, method = self.statement, self.pack.letterhead, self.fields.get("method")
         role = "owner" if self.goes_to_owner(to_owner) else "respondent"
-        mend = f"record it with `ms4 record {role.title()}Identified`, dated no later than the notice"
+        fix = f"record it with `ms4 record {role.title()}Identified`, dated no later than the notice"
         if self.earlier("PartyAdded"):
-            mend += ", or name the party to bill" if role == "owner" else f", for party {self.party}"
+            fix += ", or name the party to bill" if role == "owner" else f", for party {self.party}"
         name, address = self.addressee(to_owner=to_owner)
-        name = self.need(role, name, f"the notice must name the {role}; {mend}")
+        name = self.need(role, name, f"the notice must name the {role}; {fix}")
         if addressed or method != "hand":
-            self.need(f"{role}_address", address, f"the notice must give the {role}'s address; {mend}")
+            self.need(f"{role}_address", address, f"the notice must give the {role}'s address; {fix}")
         lines = (head.office, ", ".join(head.address), head.contact)
         number = self.fields.get("number")
         yield Letterhead(self.pack.name, (*filter(None, lines),), f"{self.title} {number}" if number else self.title)
         parcel = f" (parcel {statement.parcel_id})" if statement.parcel_id else ""
         yield facts(
-            ("To", cell(strong(name), address, small(self.party_told() * (role != "owner")))),
+            ("To", cell(strong(name), address, small(self.describe_party() * (role != "owner")))),
             ("Premises", statement.premises + parcel),
             ("Case", statement.case),
             ("Date", spoken(self.entry.at if method == "hand" else day_of(self.entry.at))),
@@ -146,18 +150,24 @@ class Letter:
     def violations(self, chosen: list[Violation] | None = None) -> Iterator[Block]:
         """Those that the notice covers, unless others are chosen."""
         if chosen is None:
-            chosen = [each for each in self.statement.violations if each.id in self.fields.get("violations", ())]
+            chosen = [
+                violation
+                for violation in self.statement.violations
+                if violation.id in self.fields.get("violations", ())
+            ]
             self.need("violations", chosen, "no violation was open at that time; record one, or check `at`")
-            for each in chosen:
-                mend = f"the notice must say what violation {each.id} is, and its entry does not; describe it"
-                self.need("description", self.description or self._nature(each), mend)
+            for violation in chosen:
+                fix = f"the notice must say what violation {violation.id} is, and its entry does not; describe it"
+                self.need("description", self.description or self._nature(violation), fix)
         yield Heading("The violations" if len(chosen) > 1 else "The violation")
         yield Items(tuple(map(self._violation, chosen)))
         if self.description:
             yield Paragraph(self.description)
 
     def _nature(self, violation: Violation) -> str | None:
-        seen = next(each.fields for each in self._sightings() if each.fields.get("violation") == violation.id)
+        seen = next(
+            sighting.fields for sighting in self._sightings() if sighting.fields.get("violation") == violation.id
+        )
         return violation.description or seen.get("category") or seen.get("provision")
 
     def _sightings(self) -> list[TimelineEntry]:
@@ -174,7 +184,7 @@ class Letter:
         )
 
     def account(self) -> Iterator[Block]:
-        yield account_table(self.statement, f"Balance at {end_told(self.statement.as_of)}", working=False)
+        yield account_table(self.statement, f"Balance at {describe_end(self.statement.as_of)}", working=False)
 
     def where_to_pay(self) -> str:
         return f"Make payment out to {self.office('payable_to')}, and send it to {self.office('remit_to')}."

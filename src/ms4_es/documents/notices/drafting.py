@@ -6,10 +6,6 @@ from dataclasses import dataclass, replace
 from datetime import date
 from typing import Any
 
-from ms4_es.application.recording.amending import Attachment
-from ms4_es.application.recording.batch import Batch
-from ms4_es.application.recording.submissions.submission import Submission
-from ms4_es.application.session import LedgerSession, named
 from ms4_es.documents.notices.draft import Letter, day_of, parties_served
 from ms4_es.documents.notices.kinds import DESCRIPTION, NOTICES, NoticeKind
 from ms4_es.documents.notices.recorded import chosen_decision, decision_letters
@@ -24,6 +20,10 @@ from ms4_es.law.ordinance.pack import Pack
 from ms4_es.law.ordinance.town import Town
 from ms4_es.law.statement.build import state
 from ms4_es.law.statement.model import Finding
+from ms4_es.recording.batch import Batch
+from ms4_es.recording.corrections import Attachment
+from ms4_es.recording.submissions.submission import Submission
+from ms4_es.session import LedgerSession, named
 
 __all__ = ["NOTICES", "Notice", "NoticeKind", "as_drafted", "draft", "kinds_for", "pack_today"]
 
@@ -75,7 +75,7 @@ def draft(session: LedgerSession, kind: str, case: str, fields: Mapping[str, obj
         else:
             letters, fact, stops = _prepare(session, NOTICES[kind], case, fields)
     letter, blocks = letters[0], (*_written(NOTICES[kind], letters),)
-    if missing := dict.fromkeys(problem for each in letters for problem in each.missing.values()):
+    if missing := dict.fromkeys(problem for letter in letters for problem in letter.missing.values()):
         raise Refused(missing)
     if kind == "demand":
         fact["amount"] = str(letter.statement.money.balance)
@@ -164,15 +164,15 @@ def _prepare(
     start = town.zone.span(fact["at"])[0]
     pack = town.pack_at(start)
     if not kind.provided_by(pack):
-        offered = listed((each.name for each in NOTICES.values() if each.provided_by(pack)), "or")
+        offered = listed((notice.name for notice in NOTICES.values() if notice.provided_by(pack)), "or")
         raise Refused([Problem("", "", f"{town.id}'s rules provide no {kind.name} notice; use {offered}")])
-    lacking = {each.field: each for each in _lacking(kind, pack, fact)}
+    lacking = {problem.field: problem for problem in _lacking(kind, pack, fact)}
     moment = max(session.clock(), town.zone.local(start))  # a notice may be drafted for a later day
     rehearsal = Submission(fact | {name: _STAND_INS[name] for name in lacking})
     batch = Batch(LedgerSession(session.log, lambda: moment, session.operator), [rehearsal], importing=False)
     batch.prepare()
     served = batch.files[stored.id].case if batch.entries else stored
-    entry = next(each for each in state(served, town, at, head).timeline if each.entry == batch.filings[0].entry)
+    entry = next(entry for entry in state(served, town, at, head).timeline if entry.entry == batch.filings[0].entry)
     if entry.voided:
         raise Refused([Problem("", "id", f"it belongs to entry {entry.entry}, which was voided; give a new one")])
     fact |= {name: entry.fields[name] for name in _SETTLED if name in entry.fields}
@@ -226,7 +226,7 @@ def _cautions(letter: Letter, *, shown: bool) -> Iterator[str]:
     pack = f"the pack of the {letter.pack.name}"
     if letter.pack.letterhead.basis == "assumed":
         yield f"The letterhead and addresses in {pack} are assumed. Confirm them before you send this."
-    if letter.party_told() and not letter.fields.keys() & {"party", "parties"}:
+    if letter.describe_party() and not letter.fields.keys() & {"party", "parties"}:
         yield f"The case has several parties, and this is for party {letter.entry.party}. Name another if it is theirs."
     if letter.assumed:
         yield f"The notice cites {listed(letter.assumed)}, which {pack} only assumes. Have that confirmed."
@@ -235,6 +235,6 @@ def _cautions(letter: Letter, *, shown: bool) -> Iterator[str]:
             "This machine's fonts lack some characters, so each is printed as its Unicode number, such as [U+6C34]. "
             "If they belong to a name, install a font for its script, such as one of Noto's, and draft it again."
         )
-    for each in letter.statement.findings:
-        if each.entries[0] == letter.entry.entry and each.level != "unlawful":
-            yield f"{each.message} ({each.law})"
+    for finding in letter.statement.findings:
+        if finding.entries[0] == letter.entry.entry and finding.level != "unlawful":
+            yield f"{finding.message} ({finding.law})"

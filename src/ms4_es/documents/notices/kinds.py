@@ -10,7 +10,7 @@ from ms4_es.documents.rendering.content import Block
 from ms4_es.domain.catalog import EVENT_TYPES, FieldSpec, fields_of
 from ms4_es.domain.wording import listed
 from ms4_es.law.ordinance.pack import Pack, PeriodName
-from ms4_es.law.time.periods import span_told
+from ms4_es.law.time.periods import describe_span
 
 DESCRIPTION = FieldSpec("description", "text", False, "The nature of the violation, where its own entry does not say")
 
@@ -49,9 +49,9 @@ class NoticeKind:
     def effect(self, pack: Pack) -> str:
         """What serving it starts, for whoever must choose among the notices."""
         asked_after = {"citation": "citation", "demand_notice": "demand"}.get(pack.hearings.requested_after)
-        rules = (*_STARTS.get(self.name, ()), *["hearing_request"] * (asked_after == self.name))
-        times = [f"{span_told(pack.periods[each])} to {_TO_DO[each]}" for each in rules if each in pack.periods]
-        told = [f"Starts {listed(times)}."] * bool(times) + [_EFFECTS.get(self.name, "")]
+        rules = (*_STARTS.get(self.name, ()), *(["hearing_request"] if asked_after == self.name else []))
+        times = [f"{describe_span(pack.periods[rule])} to {_TO_DO[rule]}" for rule in rules if rule in pack.periods]
+        told = ([f"Starts {listed(times)}."] if times else []) + [_EFFECTS.get(self.name, "")]
         if pack.notice_sets_cure and self.name == "order":
             return "Sets the time to correct, after which daily fines run."
         if "cure" in pack.periods and self.name in ("order", "correction"):

@@ -15,7 +15,7 @@ from ms4_es.documents.rendering.content import (
     stopped,
     strong,
 )
-from ms4_es.documents.rendering.rulings import findings_of_fact, ruling_told, rulings_in
+from ms4_es.documents.rendering.rulings import describe_ruling, findings_of_fact, rulings_in
 from ms4_es.domain.events import EvidenceAttached
 from ms4_es.domain.wording import brief, plain, sentence, spoken, violations_named
 from ms4_es.law.statement.model import TimelineEntry
@@ -72,36 +72,40 @@ _CONDUCT = {
 class Proceedings:
     def __init__(self, letter: Letter) -> None:
         self.letter = letter
-        self.live = [each for each in letter.statement.timeline if not each.voided and each.entry != letter.entry.entry]
-        self.kind, number = letter.fields["kind"], letter.fields.get("number")
-        withdrawn = {each.fields["number"] for each in letter.earlier("CitationWithdrawn")}
-        self.citations = [
-            each
-            for each in letter.earlier("CitationIssued")
-            if each.fields["number"] not in withdrawn and number in (None, each.fields["number"])
+        self.live = [
+            entry for entry in letter.statement.timeline if not entry.voided and entry.entry != letter.entry.entry
         ]
-        cited = {name for each in self.citations for name in each.fields.get("violations", ())}
-        self.violations = [each for each in letter.statement.violations if each.id in cited or not self.citations]
-        self.hearings = [each for each in letter.earlier("HearingHeld") if each.fields["kind"] == self.kind]
+        self.kind, number = letter.fields["kind"], letter.fields.get("number")
+        withdrawn = {entry.fields["number"] for entry in letter.earlier("CitationWithdrawn")}
+        self.citations = [
+            entry
+            for entry in letter.earlier("CitationIssued")
+            if entry.fields["number"] not in withdrawn and number in (None, entry.fields["number"])
+        ]
+        cited = {name for citation in self.citations for name in citation.fields.get("violations", ())}
+        self.violations = [
+            violation for violation in letter.statement.violations if violation.id in cited or not self.citations
+        ]
+        self.hearings = [entry for entry in letter.earlier("HearingHeld") if entry.fields["kind"] == self.kind]
         sitting = [*letter.earlier("FactFound"), *letter.earlier("ExhibitRuled"), *self.hearings]
         self.officer: str | None = letter.fields.get("by") or (sitting[-1].fields["officer"] if sitting else None)
 
     def steps(self) -> Iterator[Block]:
-        steps = [self._told(each, _STEPS) for each in self.live if each.type in _STEPS]
+        steps = [self._told(entry, _STEPS) for entry in self.live if entry.type in _STEPS]
         yield Items((*steps,)) if steps else Paragraph("No citation, appeal or hearing is on record.")
 
     def appearances(self) -> Iterator[Block]:
-        for each in self.hearings:
-            came = "appeared" if each.fields["appeared"] else "did not appear"
-            yield Paragraph(f"On {spoken(each.at)}, before {each.fields['officer']}, the respondent {came}.")
+        for hearing in self.hearings:
+            came = "appeared" if hearing.fields["appeared"] else "did not appear"
+            yield Paragraph(f"On {spoken(hearing.at)}, before {hearing.fields['officer']}, the respondent {came}.")
         rows = [
             (
-                cell(brief(day_of(each.at))),
-                cell(each.fields["name"]),
-                cell(f"{sentence(each.fields['capacity'])}, for the {each.fields['side']}"),
+                cell(brief(day_of(entry.at))),
+                cell(entry.fields["name"]),
+                cell(f"{sentence(entry.fields['capacity'])}, for the {entry.fields['side']}"),
             )
-            for each in self.letter.earlier("AppearanceEntered")
-            if each.fields["kind"] == self.kind
+            for entry in self.letter.earlier("AppearanceEntered")
+            if entry.fields["kind"] == self.kind
         ]
         if rows:
             yield Table((Column("Date", 16), Column("Who appeared", 44), Column("As", 40)), (*rows,))
@@ -111,14 +115,14 @@ class Proceedings:
     def exhibits(self) -> Iterator[Block]:
         """Those that were ruled on, and those on file by then, but not the papers served on another party."""
         statement, rulings = self.letter.statement, rulings_in(self.letter.statement)
-        own = {None, *(each.entry for each in statement.timeline)} - {self.letter.entry.entry}
-        on_file = {each.entry for each in self.live if each.fields.get("entry") in own}
+        own = {None, *(entry.entry for entry in statement.timeline)} - {self.letter.entry.entry}
+        on_file = {entry.entry for entry in self.live if entry.fields.get("entry") in own}
         rows = [
             (
                 cell(str(number)),
                 cell(fact.description or fact.filename, small(fact.filename if fact.description else "")),
                 cell(brief(day_of(self.letter.zone.read(fact.at)))),
-                cell(*(ruling_told(statement, each) for each in rulings.get(number, ())))
+                cell(*(describe_ruling(statement, entry) for entry in rulings.get(number, ())))
                 or cell(small("None on record")),
             )
             for number, fact in self.letter.case.live()
@@ -136,14 +140,14 @@ class Proceedings:
     def findings(self) -> Iterator[Block]:
         found = [*findings_of_fact(self.letter.statement, self.letter.zone)]
         if corrected := self.letter.fields.get("corrected_at"):
-            names = violations_named(each.id for each in self.violations if each.status != "dismissed")
+            names = violations_named(violation.id for violation in self.violations if violation.status != "dismissed")
             found.append(cell(f"The correction of {names} was made on {spoken(self.letter.zone.read(corrected))}."))
         if found:
             yield Items((*found,), numbered=True)
             yield Paragraph("Apart from what is found above, the decision takes these facts from the town's record:")
         else:
             yield Paragraph("No finding departs from the town's record. The decision takes these facts from it:")
-        conduct = tuple(self._told(each, _CONDUCT) for each in self.live if each.type in _CONDUCT)
+        conduct = tuple(self._told(entry, _CONDUCT) for entry in self.live if entry.type in _CONDUCT)
         yield Items(conduct, numbered=not found)
 
     def _told(self, entry: TimelineEntry, sentences: dict[str, str]) -> Cell:

@@ -7,8 +7,6 @@ from typing import Any
 
 from msgspec import structs
 
-from ms4_es.application.recording.submissions.references import find_entry
-from ms4_es.application.session import LedgerSession, named
 from ms4_es.documents.notices.draft import Letter, parties_served
 from ms4_es.domain.case import Case
 from ms4_es.domain.case.parties import Debtors, members
@@ -18,19 +16,21 @@ from ms4_es.errors import Problem, Refused
 from ms4_es.law.ordinance.town import Town
 from ms4_es.law.statement.build import state
 from ms4_es.law.statement.model import Statement
+from ms4_es.recording.submissions.references import find_entry
+from ms4_es.session import LedgerSession, named
 
 
 def decisions_in(case: Case, town: Town) -> list[int]:
     """The entries of the hearing officers' decisions, in the order in which they were made."""
     acts = case.acts(town.zone)
-    return [each.entry for each in acts if isinstance(each.fact, DecisionEntered) and each.fact.kind != "court"]
+    return [act.entry for act in acts if isinstance(act.fact, DecisionEntered) and act.fact.kind != "court"]
 
 
 def chosen_decision(session: LedgerSession, case: Case, town: Town, fields: Mapping[str, Any]) -> int:
     """The one that `entry` names, else the last that stands. Only its sending is left to say."""
     if extra := sorted(fields.keys() - {"entry", "at", "id", "party"}):
-        mend = "for a new one, give its outcome and no entry; for one on record, leave this out"
-        raise Refused(Problem("", name, f"it is part of a decision; {mend}") for name in extra)
+        fix = "for a new one, give its outcome and no entry; for one on record, leave this out"
+        raise Refused(Problem("", name, f"it is part of a decision; {fix}") for name in extra)
     facts, decisions = dict(case.live()), decisions_in(case, town)
     if "entry" in fields:
         try:
@@ -38,17 +38,17 @@ def chosen_decision(session: LedgerSession, case: Case, town: Town, fields: Mapp
         except ValueError as error:
             raise Refused([Problem("", "entry", str(error))]) from None
         if number not in decisions:
-            mend = f"this case has {listed(map(str, decisions))}"
-            raise Refused([Problem("", "entry", f"entry {number} is no decision of a hearing officer; {mend}")])
+            fix = f"this case has {listed(map(str, decisions))}"
+            raise Refused([Problem("", "entry", f"entry {number} is no decision of a hearing officer; {fix}")])
         return number
-    vacated = {each.entry for each in facts.values() if isinstance(each, DecisionVacated)}
+    vacated = {fact.entry for fact in facts.values() if isinstance(fact, DecisionVacated)}
     debtors, party = Debtors(case.acts(town.zone)), named("party", fields["party"]) if "party" in fields else None
-    standing = [each for each in decisions if each not in vacated]
+    standing = [decision for decision in decisions if decision not in vacated]
     if standing := [each for each in standing if party is None or party in members(debtors.of(facts[each]))]:
         return standing[-1]
     where = f"for party {party}" if party else "in this case"
-    mend = "give its outcome, or record DecisionEntered first"
-    raise Refused([Problem("", "outcome", f"no decision of a hearing officer stands {where}; {mend}")])
+    fix = "give its outcome, or record DecisionEntered first"
+    raise Refused([Problem("", "outcome", f"no decision of a hearing officer stands {where}; {fix}")])
 
 
 def decision_letters(case: Case, town: Town, known_at: int, entry: int) -> list[Letter]:
@@ -56,9 +56,9 @@ def decision_letters(case: Case, town: Town, known_at: int, entry: int) -> list[
 
     A decision with a date and no time is taken where the ledger places it, and not at the end of its day.
     """
-    decided = next(each.at for each in case.acts(town.zone) if each.entry == entry)
+    decided = next(act.at for act in case.acts(town.zone) if act.entry == entry)
     when, pack, letters = town.zone.local(decided), town.pack_at(decided), []
-    own = next(each for each in state(case, town, when, known_at).timeline if each.entry == entry)
+    own = next(line for line in state(case, town, when, known_at).timeline if line.entry == entry)
     for party in parties_served(own):
         statement = state(case, town, when, known_at, party=party)
         assessed = _charged(statement) - _charged(state(_not_liable(case, entry), town, when, known_at, party=party))
@@ -72,8 +72,8 @@ def _not_liable(case: Case, entry: int) -> Case:
     cleared = {"outcome": "not_liable", "amount": None}
     return Case(
         [
-            structs.replace(each, fact=structs.replace(each.fact, **cleared)) if each.entry == entry else each
-            for each in case.entries
+            structs.replace(stored, fact=structs.replace(stored.fact, **cleared)) if stored.entry == entry else stored
+            for stored in case.entries
         ]
     )
 

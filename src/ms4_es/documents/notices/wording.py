@@ -10,14 +10,14 @@ from ms4_es.documents.notices.consequences import (
     paying_late,
     still_accruing,
 )
-from ms4_es.documents.notices.draft import Letter, day_of, end_told
+from ms4_es.documents.notices.draft import Letter, day_of, describe_end
 from ms4_es.documents.rendering.content import Block, Callout, Heading, Paragraph, facts, strong
 from ms4_es.domain.case.standing import ON_FINES
 from ms4_es.domain.money import cents, dollars
 from ms4_es.domain.wording import counted, listed, spoken
 from ms4_es.law.ordinance.pack import Pack
 from ms4_es.law.statement.model import TimelineEntry
-from ms4_es.law.time.periods import span_told
+from ms4_es.law.time.periods import describe_span
 
 _APPEALS = {
     "hearing": "your liability for the violations below",
@@ -50,7 +50,7 @@ def _remediation_deadline(letter: Letter, law: str) -> Iterator[Block]:
     ):
         due = letter.zone.read(until)
         letter.need("until", day_of(due) >= day_of(letter.entry.at), "it is before the notice; give a later one")
-        yield Callout(f"Complete this work by {end_told(due)}.")
+        yield Callout(f"Complete this work by {describe_end(due)}.")
 
 
 def correction(letter: Letter) -> Iterator[Block]:
@@ -61,8 +61,8 @@ def correction(letter: Letter) -> Iterator[Block]:
     yield from letter.remedy(cure.law)
     yield Heading("Your time to correct")
     if service and service.mail_allowance and letter.fields["method"] not in service.in_person:
-        allowance = span_told(service.mail_allowance)
-        when = f"within {span_told(cure)}, which start after {allowance} allowed for the mail ({letter.law(cure)})"
+        allowance = describe_span(service.mail_allowance)
+        when = f"within {describe_span(cure)}, which start after {allowance} allowed for the mail ({letter.law(cure)})"
     else:
         when = letter.within("cure")
     yield Callout(f"Correct each violation {when}.{letter.ends('cure')}")
@@ -102,7 +102,7 @@ def citation(letter: Letter) -> Iterator[Block]:
 
 def _fine(letter: Letter) -> Iterator[Block]:
     pack = letter.pack
-    own = next(each for each in letter.statement.lines if (each.kind, each.entry) == ("citation", letter.entry.entry))
+    own = next(line for line in letter.statement.lines if (line.kind, line.entry) == ("citation", letter.entry.entry))
     each = None if pack.fine.special else pack.fine.amount(letter.fields.get("offence", 1))
     rate = f", at {dollars(each)} for each violation" if each and dollars(each) != dollars(own.amount) else ""
     imposed = f"imposes a fine of {dollars(own.amount)}{rate}" if own.amount else "adds no fine of its own"
@@ -126,17 +126,21 @@ def _daily_warning(letter: Letter) -> Iterator[Block]:
     if check := pack.periods.get("compliance_check"):
         yield Paragraph(
             f"It is up to you to report compliance, in writing, to {letter.office('appeals_to')}. "
-            f"That will be checked within {span_told(check)} after your report arrives ({letter.law(check)})."
+            f"That will be checked within {describe_span(check)} after your report arrives ({letter.law(check)})."
         )
 
 
 def _citations(letter: Letter) -> list[TimelineEntry]:
-    withdrawn = {each.fields["number"] for each in letter.earlier("CitationWithdrawn")}
-    return [each for each in letter.earlier("CitationIssued") if each.fields["number"] not in withdrawn]
+    withdrawn = {entry.fields["number"] for entry in letter.earlier("CitationWithdrawn")}
+    return [entry for entry in letter.earlier("CitationIssued") if entry.fields["number"] not in withdrawn]
 
 
 def _cited(letter: Letter) -> Iterator[Block]:
-    if cited := [each for each in letter.statement.violations if each.citations and each.status != "dismissed"]:
+    if cited := [
+        violation
+        for violation in letter.statement.violations
+        if violation.citations and violation.status != "dismissed"
+    ]:
         yield from letter.violations(cited)
 
 
@@ -145,7 +149,7 @@ def demand(letter: Letter) -> Iterator[Block]:
     letter.need("citation", citations, "a demand follows a citation, and none stands at that time; record it first")
     letter.need("amount", balance > 0 or not citations, "nothing is owed at that time, so there is nothing to demand")
     yield from letter.opening()
-    named = listed(f"{each.fields['number']} of {spoken(day_of(each.at))}" for each in citations)
+    named = listed(f"{citation.fields['number']} of {spoken(day_of(citation.at))}" for citation in citations)
     yield Paragraph(f"Our records show {dollars(balance)} unpaid after citation{'s' * (len(citations) > 1)} {named}.")
     yield from _cited(letter)
     yield Heading("The amount due")
@@ -175,11 +179,11 @@ def hearing(letter: Letter) -> Iterator[Block]:
 
 
 def assessment(letter: Letter) -> Iterator[Block]:
-    pack, vacated = letter.pack, {each.fields["entry"] for each in letter.earlier("DecisionVacated")}
+    pack, vacated = letter.pack, {entry.fields["entry"] for entry in letter.earlier("DecisionVacated")}
     decisions = [
-        each
-        for each in letter.earlier("DecisionEntered")
-        if each.fields["kind"] in ON_FINES and each.entry not in vacated
+        entry
+        for entry in letter.earlier("DecisionEntered")
+        if entry.fields["kind"] in ON_FINES and entry.entry not in vacated
     ]
     assessed = decisions and decisions[-1].fields["outcome"] != "not_liable"
     letter.need("decision", assessed, "no decision against the respondent stands at that time; record it first")
@@ -207,12 +211,12 @@ def assessment(letter: Letter) -> Iterator[Block]:
 
 def _right_to_go_to_court(letter: Letter) -> Iterator[Block]:
     period = letter.pack.periods["court_appeal"]
-    dues = [each.due for each in letter.statement.deadlines if each.rule == "court_appeal" and each.due]
+    dues = [deadline.due for deadline in letter.statement.deadlines if deadline.rule == "court_appeal" and deadline.due]
     start = "this notice is mailed" if letter.deadline("court_appeal") else "the first notice of it was mailed"
     yield Heading("Your right to appeal")
     yield Callout(
-        f"You may appeal this assessment to the court within {span_told(period)} after {start} ({letter.law(period)})."
-        + (f" That time runs to {end_told(dues[-1])}." if dues else "")
+        f"You may appeal this assessment to the court within {describe_span(period)} "
+        f"after {start} ({letter.law(period)})." + (f" That time runs to {describe_end(dues[-1])}." if dues else "")
     )
 
 
@@ -222,10 +226,10 @@ def costs(letter: Letter) -> Iterator[Block]:
     law = letter.law(pack.periods.get("cost_notice") or pack.section("remediation"))
     yield from letter.opening(to_owner="cost_notice" in pack.periods)
     yield Heading("The work and its cost")
-    for each in done:
-        count = counted(len(each.fields.get("violations", ())), "violation")
-        what = each.fields.get("description", "")
-        yield Paragraph(f"The {pack.name} finished abating {count} here on {spoken(day_of(each.at))}. {what}".strip())
+    for entry in done:
+        count = counted(len(entry.fields.get("violations", ())), "violation")
+        what = entry.fields.get("description", "")
+        yield Paragraph(f"The {pack.name} finished abating {count} here on {spoken(day_of(entry.at))}. {what}".strip())
     total = dollars(cents(letter.fields["amount"]))
     included = ", administrative costs included," if "cost_notice" in pack.periods else ""
     due = (
@@ -258,6 +262,6 @@ def _right_to_protest(letter: Letter) -> Iterator[Block]:
     )
     if period := letter.pack.periods.get("cost_hearing"):
         yield Paragraph(
-            f"A hearing will be scheduled within {span_told(period)} after your protest arrives. "
+            f"A hearing will be scheduled within {describe_span(period)} after your protest arrives. "
             "You, or someone you name, may attend and say why the charge is unfair."
         )

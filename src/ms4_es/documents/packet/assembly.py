@@ -7,7 +7,6 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from ms4_es.application.session import AsOf, KnownAt, LedgerSession
 from ms4_es.documents.packet import case as parts
 from ms4_es.documents.packet.bundle import bundle
 from ms4_es.documents.packet.conduct_and_money import sides_of
@@ -25,6 +24,7 @@ from ms4_es.documents.rendering.page import to_html
 from ms4_es.documents.rendering.pdf import to_pdf
 from ms4_es.domain.wording import brief, counted, listed, quoted
 from ms4_es.errors import Problem, Refused
+from ms4_es.session import AsOf, KnownAt, LedgerSession
 
 FORMATS = {"pdf": "application/pdf", "html": "text/html", "zip": "application/zip"}
 _AFTER_A_PURGE = (
@@ -64,7 +64,7 @@ def packet(
         with session.database.reading():
             marks = marks_in(session, session.case(case)[0])
         dossier = public_copy(dossier, marks)
-        cautions += [_AFTER_A_PURGE] * bool(marks.unsearchable)
+        cautions += [_AFTER_A_PURGE] if marks.unsearchable else []
     binder = Binder(dossier)
     blocks = record_blocks(dossier, binder) if record else _blocks(dossier)
     document = _document(dossier, "Record on appeal" if record else "Hearing packet", (*blocks,))
@@ -108,9 +108,10 @@ def _cautions(dossier: Dossier, binder: Binder) -> Iterator[str]:
     if dossier.withheld is not None:
         yield f"The copy lists {counted(len(dossier.withheld), 'thing')} as withheld. Read it before it goes out."
         unread = [
-            str(each.entry)
-            for each in exhibits_in(dossier.statement)
-            if each.entry in dossier.exhibits and text_in(dossier.exhibits[each.entry], each.fields["filename"]) is None
+            str(entry.entry)
+            for entry in exhibits_in(dossier.statement)
+            if entry.entry in dossier.exhibits
+            and text_in(dossier.exhibits[entry.entry], entry.fields["filename"]) is None
         ]
         if unread:
             yield f"Words in a photograph or a scan can't be searched. Look at these exhibits: {listed(unread)}."

@@ -9,10 +9,10 @@ from hashlib import sha256
 from pathlib import Path
 from zipfile import ZipFile, ZipInfo
 
-from ms4_es.application.custody.checkpoints import Head
 from ms4_es.documents.packet.dossier import Dossier, Proven, exhibits_in
 from ms4_es.documents.packet.proofs import HOW_TO_CHECK, LIMITS
 from ms4_es.errors import LedgerError
+from ms4_es.integrity.checkpoints import Head
 
 FORMAT = 1
 MOST_BYTES, MOST_MEMBERS = 2**31 - 1, 20_000
@@ -51,12 +51,12 @@ def bundle(dossier: Dossier, documents: dict[str, bytes]) -> bytes:
     members = documents | {
         "README.txt": _readme().encode(),
         STATEMENT: _json(dossier.explanation.to_dict()),
-        ENTRIES: b"".join(each.line + b"\n" for each in dossier.proven),
+        ENTRIES: b"".join(proof.line + b"\n" for proof in dossier.proven),
         PROOFS: proofs_of(dossier, dossier.proven),
     }
-    for each in exhibits_in(dossier.statement):
-        if each.entry in dossier.exhibits:
-            members[exhibit_name(each.entry, each.fields["filename"])] = dossier.exhibits[each.entry]
+    for entry in exhibits_in(dossier.statement):
+        if entry.entry in dossier.exhibits:
+            members[exhibit_name(entry.entry, entry.fields["filename"])] = dossier.exhibits[entry.entry]
     return sealed_zip(dossier, members)
 
 
@@ -65,9 +65,9 @@ def proofs_of(dossier: Dossier, proven: Sequence[Proven] = ()) -> bytes:
     proofs = {
         "format": FORMAT,
         "verifier_key": dossier.signer.verifier_key if dossier.signer else None,
-        "paths": {str(each.entry): [node.hex() for node in each.path] for each in proven},
+        "paths": {str(proof.entry): [node.hex() for node in proof.path] for proof in proven},
     }
-    purged = [each.entry for each in exhibits_in(dossier.statement) if each.entry not in dossier.exhibits]
+    purged = [entry.entry for entry in exhibits_in(dossier.statement) if entry.entry not in dossier.exhibits]
     return _json(proofs | ({"purged": purged} if purged and proven else {}))
 
 

@@ -2,16 +2,16 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 
-from ms4_es.documents.notices.draft import day_of, end_told
+from ms4_es.documents.notices.draft import day_of, describe_end
 from ms4_es.documents.packet.dossier import Dossier, exhibits_in
 from ms4_es.documents.packet.exhibits import exhibit_blocks
-from ms4_es.documents.packet.parties import SUMS, each_partys_money, parties_told, parts_of, sums_of
+from ms4_es.documents.packet.parties import SUMS, describe_parties, each_partys_money, parts_of, sums_of
 from ms4_es.documents.packet.tables import (
     deadline_table,
+    describe_lapse,
     entry_table,
     finding_table,
     is_lapse,
-    lapse_told,
 )
 from ms4_es.documents.rendering.balance_table import account_table, cited, lines_table
 from ms4_es.documents.rendering.content import (
@@ -56,8 +56,8 @@ def cover(dossier: Dossier) -> Iterator[Block]:
     title = "Hearing packet" if dossier.withheld is None else "Public copy"
     yield Cover(statement.town_name, title, f"Case {statement.case}")
     yield facts(
-        *parties_told(statement),
-        ("As of", sentence(end_told(statement.as_of))),
+        *describe_parties(statement),
+        ("As of", sentence(describe_end(statement.as_of))),
         ("Known through", f"Entry {statement.known_at} of the ledger, recorded on {known}"),
     )
     yield Callout(
@@ -70,7 +70,7 @@ def cover(dossier: Dossier) -> Iterator[Block]:
 
 def summary(conduct: Statement) -> Iterator[Block]:
     """Each list is cut short, so that it all keeps to one page."""
-    steps = [each for each in conduct.timeline if each.type in _STEPS and not each.voided]
+    steps = [entry for entry in conduct.timeline if entry.type in _STEPS and not entry.voided]
     yield Part("Summary", new_page=True, one_page=True)
     yield facts(
         ("Parties" if len(conduct.parties) > 1 else "Respondent", clipped(_names(conduct), 160)),
@@ -78,19 +78,19 @@ def summary(conduct: Statement) -> Iterator[Block]:
         ("Stage", sentence(conduct.status)),
     )
     yield from _short("Violations", [*map(_violation_in_brief, conduct.violations)], 4, "None is on record.")
-    told = [cell(f"{brief(day_of(each.at))}. {clipped(each.summary, 75)} (entry {each.entry})") for each in steps]
+    told = [cell(f"{brief(day_of(step.at))}. {clipped(step.summary, 75)} (entry {step.entry})") for step in steps]
     if len(told) > 10:
         told[4:-5] = [cell(small(f"{len(told) - 9} more steps, in the chronology"))]
     yield from _short("Main steps", told, 10, "The town has served nothing yet.")
     for party, heading in (("respondent", "The respondent's lapses"), ("town", "The town's lapses")):
         level = "unlawful" if party == "town" else "respondent"
-        lapses = [each.message for each in conduct.findings if each.level == level]
-        lapses += [lapse_told(each) for each in _lapses(conduct, party)]
-        yield from _short(heading, [cell(clipped(each, 190)) for each in lapses], 4, "The ledger finds none.")
+        lapses = [finding.message for finding in conduct.findings if finding.level == level]
+        lapses += [describe_lapse(lapse) for lapse in _lapses(conduct, party)]
+        yield from _short(heading, [cell(clipped(lapse, 190)) for lapse in lapses], 4, "The ledger finds none.")
     coming = [
-        f"{each.title} ({party_named(each) or each.owed_by}): by {brief(each.due)}"
-        for each in conduct.deadlines
-        if each.status == "open" and each.due
+        f"{deadline.title} ({party_named(deadline) or deadline.owed_by}): by {brief(deadline.due)}"
+        for deadline in conduct.deadlines
+        if deadline.status == "open" and deadline.due
     ]
     yield from _short("Still to come", [*map(cell, coming)], 3, "No deadline is running.")
     yield Paragraph("Amounts, payments and deadlines to pay are kept apart, in the part on money.", "small")
@@ -99,7 +99,7 @@ def summary(conduct: Statement) -> Iterator[Block]:
 def _names(statement: Statement) -> str:
     if len(statement.parties) < 2:
         return clipped(statement.respondent or "Not identified", 80)
-    return "; ".join(f"{each.id}, {clipped(each.name or 'not identified', 40)}" for each in statement.parties)
+    return "; ".join(f"{party.id}, {clipped(party.name or 'not identified', 40)}" for party in statement.parties)
 
 
 def _short(heading: str, items: Sequence[Cell], most: int, empty: str) -> Iterator[Block]:
@@ -110,7 +110,7 @@ def _short(heading: str, items: Sequence[Cell], most: int, empty: str) -> Iterat
 
 
 def _lapses(statement: Statement, party: str) -> list[Deadline]:
-    return [each for each in statement.deadlines if each.owed_by == party and is_lapse(each)]
+    return [deadline for deadline in statement.deadlines if deadline.owed_by == party and is_lapse(deadline)]
 
 
 def _violation_in_brief(violation: Violation) -> Cell:
@@ -129,7 +129,7 @@ def timeline_part(conduct: Statement) -> Iterator[Block]:
 def chronology_part(dossier: Dossier, conduct: Statement) -> Iterator[Block]:
     yield Part("Chronology", new_page=True)
     later = len(dossier.case.entries) - len(dossier.case.voids)
-    later -= sum(each.type != "EntryVoided" for each in dossier.statement.timeline)
+    later -= sum(entry.type != "EntryVoided" for entry in dossier.statement.timeline)
     yield Paragraph(
         "Facts are in the order in which they happened. A voided entry is struck through, and counts at no date."
         + (f" Left out, being dated after the as-of time: {counted(later, 'entry', 'entries')}." if later else "")
@@ -196,8 +196,8 @@ def money_part(dossier: Dossier, money: Statement, exhibits: Iterable[Block]) ->
     yield from each_partys_money(money)
     if money.lines:
         yield Heading("Charges and payments")
-        yield account_table(money, f"Balance at {end_told(money.as_of)}", working=True)
-    if written_off := [each for each in money.lines if each.account == "written_off"]:
+        yield account_table(money, f"Balance at {describe_end(money.as_of)}", working=True)
+    if written_off := [line for line in money.lines if line.account == "written_off"]:
         yield Heading("Written off")
         yield lines_table(written_off, ("Off the town's books, and still owed", sums.written_off), working=True)
     if alternatives := dossier.explanation.alternatives:
@@ -205,11 +205,11 @@ def money_part(dossier: Dossier, money: Statement, exhibits: Iterable[Block]) ->
         yield Paragraph("The ordinance leaves these questions open. Each row changes one answer, and keeps the rest:")
         rows = (
             (
-                cell(f"If {each.meaning}", small(f"Used here: {each.instead_of}")),
-                cell(dollars(each.balance)),
-                cell(dollars(each.difference)),
+                cell(f"If {alternative.meaning}", small(f"Used here: {alternative.instead_of}")),
+                cell(dollars(alternative.balance)),
+                cell(dollars(alternative.difference)),
             )
-            for each in alternatives
+            for alternative in alternatives
         )
         yield Table(
             (Column("Other reading", 66), Column("Balance", 17, True), Column("Difference", 17, True)), (*rows,)

@@ -6,11 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from ms4_es.application.controls.statements import with_reductions
-from ms4_es.application.custody.checkpoints import Head, check_signature, read_note
-from ms4_es.application.custody.witnessing.attestations import Attestation
-from ms4_es.application.custody.witnessing.brought import NOTHING, Brought
-from ms4_es.application.custody.witnessing.evidence import Examiner
+from ms4_es.access.statements import with_reductions
 from ms4_es.documents.packet.bundle import (
     CHECKPOINT,
     ENTRIES,
@@ -32,6 +28,10 @@ from ms4_es.domain.events import ContentPurged, EvidenceAttached
 from ms4_es.domain.wording import quoted
 from ms4_es.domain.zone import read_stored
 from ms4_es.errors import Damaged, LedgerError
+from ms4_es.integrity.checkpoints import Head, check_signature, read_note
+from ms4_es.integrity.witnesses.attestations import Attestation
+from ms4_es.integrity.witnesses.evidence import Examiner
+from ms4_es.integrity.witnesses.verifier_inputs import NOTHING, Brought
 from ms4_es.law.ordinance.town import Town
 from ms4_es.law.statement.build import explain, state
 from ms4_es.law.statement.model import ENGINE
@@ -69,7 +69,7 @@ def check_packet(path: Path, brought: Brought = NOTHING, prover: Prover = lambda
         raise LedgerError("a packet bears no cosignature or timestamp; give a witnessed one with --checkpoint")
     hashes, files = unpack(path, (*_NEEDED, ENTRIES, SEAL))
     public = WITHHELD in hashes and ENTRIES not in hashes
-    if absent := [name for name in (*_NEEDED, *[ENTRIES] * (not public)) if name not in files]:
+    if absent := [name for name in (*_NEEDED, *([ENTRIES] if not public else [])) if name not in files]:
         raise unfit(f"it has no {absent[0]}, so it is no packet or is not whole")
     _check_manifest(files[MANIFEST], {name: each for name, each in hashes.items() if name not in (MANIFEST, SEAL)})
     try:
@@ -85,18 +85,25 @@ def check_packet(path: Path, brought: Brought = NOTHING, prover: Prover = lambda
     except (ArithmeticError, AssertionError, AttributeError, LookupError, RecursionError, TypeError, ValueError):
         raise unfit("its checkpoint, entries, proofs or statement are not in the form that a packet has") from None
     outside = [*Examiner(brought).all_brought(head.origin)]
-    for other in {each.head.body: each.head for each in outside}.values():
+    for other in {checkpoint.head.body: checkpoint.head for checkpoint in outside}.values():
         _check_against(head, other, prover)
-    size = max((each.head.size for each in outside), default=None)
+    size = max((checkpoint.head.size for checkpoint in outside), default=None)
     exhibits = sum(name.startswith("exhibits/") for name in hashes)
     return PacketCheck(
-        *(case, head.origin, head.size, head.root.hex(), len(entries), exhibits, len(hashes), signed_by),
+        case=case,
+        origin=head.origin,
+        size=head.size,
+        root=head.root.hex(),
+        entries=len(entries),
+        exhibits=exhibits,
+        files=len(hashes),
+        signed_by=signed_by,
         key_given=bool(brought.keys),
         checkpoint_given=bool(outside),
         recomputed=recomputed,
         checkpoint_size=size,
-        beyond_checkpoint=tuple(each.entry for each in entries if size is not None and each.entry > size),
-        attestations=tuple(attestation for each in outside for attestation in each.attestations),
+        beyond_checkpoint=tuple(entry.entry for entry in entries if size is not None and entry.entry > size),
+        attestations=tuple(attestation for checkpoint in outside for attestation in checkpoint.attestations),
         public_copy=public,
         purged={number: _purges(entries).get(number) for number in purged},
     )
@@ -130,7 +137,7 @@ def _check_signatures(head: Head, files: dict[str, bytes], brought: Brought, own
 def _check_against(head: Head, outside: Head, prover: Prover) -> None:
     if outside.origin != head.origin:
         raise Damaged(f"the checkpoint is for {quoted(outside.origin)}, and the packet is from {quoted(head.origin)}")
-    old, new = sorted((head, outside), key=lambda each: each.size)
+    old, new = sorted((head, outside), key=lambda head: head.size)
     if old.size == new.size:
         if outside.root != head.root:
             raise unfit("its root is not the checkpoint's, so one of them comes from a rewritten log")
@@ -162,19 +169,19 @@ def _proven(head: Head, lines: bytes, paths: dict[str, list[str]]) -> list[AnyEn
 
 def _purges(entries: list[AnyEntry]) -> dict[int, int]:
     """By the entry purged. One that came after the packet's last entry is outside its tree, and can't be proven."""
-    return {each.fact.entry: each.entry for each in entries if type(each.fact) is ContentPurged}
+    return {entry.fact.entry: entry.entry for entry in entries if type(entry.fact) is ContentPurged}
 
 
 def _check_statement(
     head: Head, entries: list[AnyEntry], stated: dict[str, Any], hashes: dict[str, str], purged: Sequence[int]
 ) -> None:
     """Each entry counts its place in its case or town, so a gap shows, but not a lost tail."""
-    own = [each for each in entries[1:] if each.case == stated["case"]]
-    rules = [each for each in entries[1:] if each.case is None and each.town == own[-1].town]
+    own = [entry for entry in entries[1:] if entry.case == stated["case"]]
+    rules = [entry for entry in entries[1:] if entry.case is None and entry.town == own[-1].town]
     if len(own) + len(rules) + len(_purges(entries)) + 1 != len(entries) or stated["known_at"] != head.size:
         raise unfit("its statement is not about its entries")
     for stream in (own, rules):
-        if gap := next((each for version, each in enumerate(stream, 1) if each.version != version), None):
+        if gap := next((entry for version, entry in enumerate(stream, 1) if entry.version != version), None):
             raise unfit(f"an entry before entry {gap.entry} was left out")
     attached = {
         exhibit_name(e.entry, e.fact.filename): (e.entry, e.fact.sha256)

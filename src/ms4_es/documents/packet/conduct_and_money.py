@@ -46,7 +46,7 @@ class Sides:
 
 def sides_of(statement: Statement, case: Case) -> Sides:
     """A citation, bill or decision is on both sides: as conduct, it is told without its amounts."""
-    facts = {each.entry: each.fact for each in case.entries} | dict(case.live())
+    facts = {entry.entry: entry.fact for entry in case.entries} | dict(case.live())
     paying: set[int] = set()
     for _ in range(2):  # then the files attached to those entries, and the voids of either
         for number, fact in facts.items():
@@ -55,24 +55,26 @@ def sides_of(statement: Statement, case: Case) -> Sides:
     conduct = replace(
         statement,
         timeline=tuple(
-            replace(each, summary=_told(facts[each.entry])) for each in statement.timeline if each.entry not in paying
+            replace(entry, summary=_told(facts[entry.entry]))
+            for entry in statement.timeline
+            if entry.entry not in paying
         ),
-        deadlines=tuple(each for each in statement.deadlines if not _shows_payment(each, paying)),
+        deadlines=tuple(deadline for deadline in statement.deadlines if not _shows_payment(deadline, paying)),
         findings=tuple(
-            _without_figures(each)
-            for each in statement.findings
-            if each.entries[0] not in paying and each.code != "overpaid"
+            _without_figures(finding)
+            for finding in statement.findings
+            if finding.entries[0] not in paying and finding.code != "overpaid"
         ),
     )
     money = replace(
         statement,
         timeline=tuple(
-            each
-            for each in statement.timeline
-            if each.entry in paying or _without_amounts(facts[each.entry]) != facts[each.entry]
+            entry
+            for entry in statement.timeline
+            if entry.entry in paying or _without_amounts(facts[entry.entry]) != facts[entry.entry]
         ),
-        deadlines=tuple(each for each in statement.deadlines if each not in conduct.deadlines),
-        findings=tuple(each for each in statement.findings if each not in conduct.findings),
+        deadlines=tuple(deadline for deadline in statement.deadlines if deadline not in conduct.deadlines),
+        findings=tuple(finding for finding in statement.findings if finding not in conduct.findings),
     )
     return Sides(conduct, money)
 

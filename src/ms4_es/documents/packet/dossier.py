@@ -5,20 +5,20 @@ from datetime import datetime
 from hashlib import sha256
 from pathlib import Path
 
-from ms4_es.application.controls.statements import with_reductions
-from ms4_es.application.custody.checkpoints import Head, Signer
-from ms4_es.application.custody.proving import checked_tree
-from ms4_es.application.custody.signing import signer_for
-from ms4_es.application.session import AsOf, KnownAt, LedgerSession
+from ms4_es.access.statements import with_reductions
 from ms4_es.documents.purged import printable
 from ms4_es.domain.case import Case
 from ms4_es.domain.catalog import CONFIDENTIAL_FIELD
 from ms4_es.errors import Damaged
+from ms4_es.integrity.checkpoints import Head, Signer
+from ms4_es.integrity.signing import signer_for
+from ms4_es.integrity.verify import checked_tree
 from ms4_es.law.ordinance.town import Town
 from ms4_es.law.statement.build import explain, state
 from ms4_es.law.statement.model import Explanation, Statement, TimelineEntry
-from ms4_es.store.beside.vault import commitment_to
+from ms4_es.session import AsOf, KnownAt, LedgerSession
 from ms4_es.store.lookups.own_entries import purges
+from ms4_es.store.side_tables.blobs import commitment_to
 
 
 @dataclass(frozen=True, slots=True)
@@ -66,7 +66,7 @@ class Dossier:
 
 def exhibits_in(statement: Statement) -> list[TimelineEntry]:
     """A voided attachment is no exhibit: it may be another case's file."""
-    return [each for each in statement.timeline if each.type == "EvidenceAttached" and not each.voided]
+    return [entry for entry in statement.timeline if entry.type == "EvidenceAttached" and not entry.voided]
 
 
 def gather(
@@ -80,14 +80,16 @@ def gather(
 ) -> Dossier:
     with session.database.reading():
         stored, town, position = session.case(case, known_at)
-        found, numbers = printable(session, stored), {each.entry for each in stored.entries}
-        purged = {number: each.entry for number, each in purges(session.database).items() if number in numbers}
+        found, numbers = printable(session, stored), {entry.entry for entry in stored.entries}
+        purged = {number: entry.entry for number, entry in purges(session.database).items() if number in numbers}
         statement = with_reductions(state(found, town, session.as_of(as_of, town.zone), position), found, town)
     tree, origin = checked_tree(session, position, log_only=True), session.origin()  # long, so in no one transaction
     signer = signer_for(session, key_file, tree) if key_file else None
     with session.database.reading():
         known_purges = [session.entry(number) for number in purged.values() if number <= position]
-        entries = sorted([session.entry(1), *town.entries, *found.entries, *known_purges], key=lambda each: each.entry)
+        entries = sorted(
+            [session.entry(1), *town.entries, *found.entries, *known_purges], key=lambda entry: entry.entry
+        )
         return Dossier(
             explanation=explain(found, town, statement),
             case=found,
@@ -95,12 +97,12 @@ def gather(
             known_time=town.zone.settle(datetime.fromisoformat(session.entry(position).recorded_at)),
             head=Head(origin, tree.size, tree.root),
             proven=[
-                Proven(number, each.type, next(session.log.lines(number - 1, number)), tree.inclusion(number - 1))
-                for each in entries
-                if (number := each.entry)
+                Proven(number, entry.type, next(session.log.lines(number - 1, number)), tree.inclusion(number - 1))
+                for entry in entries
+                if (number := entry.entry)
             ],
             exhibits={
-                each.entry: _exhibit(session, each) for each in exhibits_in(statement) if each.entry not in purged
+                entry.entry: _exhibit(session, entry) for entry in exhibits_in(statement) if entry.entry not in purged
             },
             complainants=_complainants(session, statement) if reveal_complainant else None,
             signer=signer,
@@ -114,7 +116,7 @@ def gather(
 
 
 def _exhibit(session: LedgerSession, entry: TimelineEntry) -> bytes:
-    content = session.vault.file(entry.fields["sha256"])
+    content = session.blobs.file(entry.fields["sha256"])
     if not isinstance(content, bytes) or sha256(content).hexdigest() != entry.fields["sha256"]:
         raise Damaged(
             f"the attachment of entry {entry.entry} is missing or was changed; run `ms4 verify`. "
@@ -125,9 +127,9 @@ def _exhibit(session: LedgerSession, entry: TimelineEntry) -> bytes:
 
 def _complainants(session: LedgerSession, statement: Statement) -> dict[int, str]:
     """Only values that still match the hash in their entry."""
-    kept = {commitment_to(each.salt, each.value): each.value for each in session.vault.secrets()}
+    kept = {commitment_to(secret.salt, secret.value): secret.value for secret in session.blobs.secrets()}
     return {
-        each.entry: kept[commitment]
-        for each in statement.timeline
-        if (commitment := each.fields.get(CONFIDENTIAL_FIELD)) in kept
+        entry.entry: kept[commitment]
+        for entry in statement.timeline
+        if (commitment := entry.fields.get(CONFIDENTIAL_FIELD)) in kept
     }

@@ -19,7 +19,7 @@ from ms4_es.documents.rendering.content import (
     strong,
 )
 from ms4_es.documents.rendering.images import Unshowable, pictures_in
-from ms4_es.documents.rendering.rulings import ruling_told, rulings_in
+from ms4_es.documents.rendering.rulings import describe_ruling, rulings_in
 from ms4_es.domain.wording import counted
 from ms4_es.law.statement.model import Statement, TimelineEntry
 
@@ -32,14 +32,14 @@ def exhibit_blocks(dossier: Dossier, side: Statement) -> Iterator[Block]:
     """A list with each file's hash, then the images."""
     faults, room = {}, MOST_IMAGE_BYTES
     shown: list[Photograph] = []
-    for each in exhibits_in(side):
+    for entry in exhibits_in(side):
         try:
-            own = photographs_of(dossier, each) if each.entry in dossier.exhibits else []
+            own = photographs_of(dossier, entry) if entry.entry in dossier.exhibits else []
             if (size := sum(len(photograph.content) for photograph in own)) > room:
                 raise Unshowable(f"a packet shows only {MOST_IMAGE_BYTES // 2**20} MiB of images")
             shown, room = shown + own, room - size
         except Unshowable as why:
-            faults[each.entry] = f"It is not shown, since {why}."
+            faults[entry.entry] = f"It is not shown, since {why}."
     yield exhibit_table(dossier, exhibits_in(side), faults)
     yield from shown
 
@@ -47,23 +47,23 @@ def exhibit_blocks(dossier: Dossier, side: Statement) -> Iterator[Block]:
 def exhibit_table(dossier: Dossier, exhibits: Iterable[TimelineEntry], faults: Mapping[int, str]) -> Table:
     rows = (
         (
-            cell(str(each.entry)),
-            dated(each.at),
+            cell(str(exhibit.entry)),
+            dated(exhibit.at),
             cell(
-                each.fields.get("description"),
-                *file_told(dossier, each),
-                *rulings_on(dossier, each),
-                Line(absence_of(dossier, each) or faults.get(each.entry, ""), "alert"),
+                exhibit.fields.get("description"),
+                *describe_file(dossier, exhibit),
+                *rulings_on(dossier, exhibit),
+                Line(absence_of(dossier, exhibit) or faults.get(exhibit.entry, ""), "alert"),
             ),
         )
-        for each in exhibits
+        for exhibit in exhibits
     )
     return Table((Column("Exhibit", 9), Column("Dated", 14), Column("File", 77)), (*rows,))
 
 
 def rulings_on(dossier: Dossier, entry: TimelineEntry) -> Cell:
     rulings = rulings_in(dossier.statement).get(entry.entry, ())
-    return cell(*(strong(clipped(ruling_told(dossier.statement, each), 300)) for each in rulings))
+    return cell(*(strong(clipped(describe_ruling(dossier.statement, ruling), 300)) for ruling in rulings))
 
 
 def absence_of(dossier: Dossier, entry: TimelineEntry) -> str | None:
@@ -80,8 +80,8 @@ def photographs_of(dossier: Dossier, entry: TimelineEntry) -> list[Photograph]:
     pictures = pictures_in(dossier.exhibits[entry.entry], entry.fields["filename"])
     pages = [f", page {page}" if len(pictures) > 1 else "" for page in range(1, len(pictures) + 1)]
     return [
-        Photograph(each.content, each.format, f"Exhibit {entry.entry}{page}: {caption_of(entry, 300)}")
-        for each, page in zip(pictures, pages, strict=True)
+        Photograph(picture.content, picture.format, f"Exhibit {entry.entry}{page}: {caption_of(entry, 300)}")
+        for picture, page in zip(pictures, pages, strict=True)
     ]
 
 
@@ -100,7 +100,7 @@ def caption_of(entry: TimelineEntry, most: int) -> str:
     return clipped(entry.fields.get("description") or entry.fields["filename"], most)
 
 
-def file_told(dossier: Dossier, entry: TimelineEntry) -> Cell:
+def describe_file(dossier: Dossier, entry: TimelineEntry) -> Cell:
     fields = entry.fields
     if entry.entry not in dossier.exhibits:
         return cell(small(fields["filename"]))

@@ -65,15 +65,15 @@ def proofs_part(dossier: Dossier) -> Iterator[Block]:
         "They cover the ledger's first entry, the town's rules and closures, and every entry of this case that was "
         "known. Paths share their hashes, so each path names them by their numbers in the list that follows:"
     )
-    nodes = {node: at for at, node in enumerate(dict.fromkeys(n for each in dossier.proven for n in each.path), 1)}
-    own = {each.entry for each in dossier.case.entries}
+    nodes = {node: at for at, node in enumerate(dict.fromkeys(n for proof in dossier.proven for n in proof.path), 1)}
+    own = {entry.entry for entry in dossier.case.entries}
     rows = (
         (
-            cell(str(each.entry), None if each.entry in own else small(title_of(each.type))),
-            cell(code(leaf_hash(each.line).hex())),
-            cell(small(", ".join(str(nodes[node]) for node in each.path))),
+            cell(str(proof.entry), None if proof.entry in own else small(title_of(proof.type))),
+            cell(code(leaf_hash(proof.line).hex())),
+            cell(small(", ".join(str(nodes[node]) for node in proof.path))),
         )
-        for each in dossier.proven
+        for proof in dossier.proven
     )
     yield Table((Column("Entry", 14), Column("Leaf", 58), Column("Path", 28)), (*rows,))
     yield Heading("Hashes in the paths")

@@ -3,13 +3,13 @@
 from collections.abc import Iterable, Iterator
 
 from ms4_es.documents.notices.decision import decision
-from ms4_es.documents.notices.draft import day_of, end_told
+from ms4_es.documents.notices.draft import day_of, describe_end
 from ms4_es.documents.notices.recorded import decision_letters, decisions_in
 from ms4_es.documents.notices.stamps import stamp_in
 from ms4_es.documents.packet.case import chronology_part, law_parts, money_part, timeline_part
 from ms4_es.documents.packet.conduct_and_money import sides_of
 from ms4_es.documents.packet.dossier import Dossier, exhibits_in
-from ms4_es.documents.packet.parties import parties_told, whose
+from ms4_es.documents.packet.parties import describe_parties, whose
 from ms4_es.documents.packet.public.parts import withheld_part
 from ms4_es.documents.packet.rules import rules_part
 from ms4_es.documents.packet.tables import dated
@@ -33,7 +33,7 @@ from ms4_es.documents.rendering.content import (
     facts,
     small,
 )
-from ms4_es.documents.rendering.enclosing import is_pdf
+from ms4_es.documents.rendering.pdf_embed import is_pdf
 from ms4_es.domain.wording import brief, listed, plain, sentence, spoken
 from ms4_es.law.statement.model import Statement, TimelineEntry
 
@@ -45,19 +45,19 @@ _NOTICES = (
 
 def record_blocks(dossier: Dossier, binder: Binder) -> Iterator[Block]:
     statement, sides = dossier.statement, sides_of(dossier.statement, dossier.case)
-    live = [each for each in sides.conduct.timeline if not each.voided]
-    decided = {each.entry: _copies(dossier, each) for each in live if each.type == "DecisionEntered"}
-    served = {each.entry: _copies(dossier, each) for each in live if each.type in _NOTICES}
-    filed = {each.entry for copies in (*decided.values(), *served.values()) for each in copies}
-    yield from _cover(dossier, [each for each in live if each.entry in decided])
+    live = [entry for entry in sides.conduct.timeline if not entry.voided]
+    decided = {entry.entry: _copies(dossier, entry) for entry in live if entry.type == "DecisionEntered"}
+    served = {entry.entry: _copies(dossier, entry) for entry in live if entry.type in _NOTICES}
+    filed = {copy.entry for copies in (*decided.values(), *served.values()) for copy in copies}
+    yield from _cover(dossier, [entry for entry in live if entry.entry in decided])
     yield Index()
     if dossier.withheld is not None:
         yield from withheld_part(dossier)
     yield from chronology_part(dossier, sides.conduct)
     yield from _decisions(dossier, binder, decided)
-    yield from _notices(binder, [each for each in live if each.entry in served], served)
+    yield from _notices(binder, [entry for entry in live if entry.entry in served], served)
     yield Part("Exhibits", new_page=True)
-    exhibits = [each for each in exhibits_in(sides.conduct) if each.entry not in filed]
+    exhibits = [entry for entry in exhibits_in(sides.conduct) if entry.entry not in filed]
     yield from binder.listed(exhibits) if exhibits else [Paragraph("The ledger holds no other exhibit on conduct.")]
     yield from timeline_part(sides.conduct)
     yield from law_parts(sides.conduct, "The ledger's checks")
@@ -69,15 +69,15 @@ def record_blocks(dossier: Dossier, binder: Binder) -> Iterator[Block]:
 def _cover(dossier: Dossier, decisions: list[TimelineEntry]) -> Iterator[Block]:
     statement, known = dossier.statement, spoken(dossier.known_time.replace(microsecond=0))
     title = "Record on appeal" if dossier.withheld is None else "Record on appeal: public copy"
-    appeals = [each for each in _of_type(statement, "AppealFiled") if each.fields["kind"] == "court"]
-    dockets = dict.fromkeys(each.fields.get("docket") for each in statement.timeline if not each.voided)
+    appeals = [entry for entry in _of_type(statement, "AppealFiled") if entry.fields["kind"] == "court"]
+    dockets = dict.fromkeys(entry.fields.get("docket") for entry in statement.timeline if not entry.voided)
     yield Cover(statement.town_name, title, f"Case {statement.case}")
     yield facts(
-        *parties_told(statement),
-        ("Decision", cell(*(_decided(statement, each) for each in decisions)) or "None is on record"),
-        ("Appeal to court", cell(*(f"Filed on {spoken(day_of(each.at))}" for each in appeals))),
+        *describe_parties(statement),
+        ("Decision", cell(*(_decided(statement, entry) for entry in decisions)) or "None is on record"),
+        ("Appeal to court", cell(*(f"Filed on {spoken(day_of(appeal.at))}" for appeal in appeals))),
         ("Court docket", cell(*dockets)),
-        ("As of", sentence(end_told(statement.as_of))),
+        ("As of", sentence(describe_end(statement.as_of))),
         ("Known through", f"Entry {statement.known_at} of the ledger, recorded on {known}"),
     )
     yield Paragraph(
@@ -89,13 +89,13 @@ def _cover(dossier: Dossier, decisions: list[TimelineEntry]) -> Iterator[Block]:
 
 
 def _of_type(statement: Statement, type_name: str) -> list[TimelineEntry]:
-    return [each for each in statement.timeline if each.type == type_name and not each.voided]
+    return [entry for entry in statement.timeline if entry.type == type_name and not entry.voided]
 
 
 def _decided(statement: Statement, entry: TimelineEntry) -> str:
     who = "The court" if entry.fields["kind"] == "court" else "The hearing officer"
     on = "" if entry.fields["kind"] in ("hearing", "court") else f" ({plain(entry.fields['kind'])})"
-    vacated = [each for each in _of_type(statement, "DecisionVacated") if each.fields["entry"] == entry.entry]
+    vacated = [line for line in _of_type(statement, "DecisionVacated") if line.fields["entry"] == entry.entry]
     undone = f"; vacated on {brief(day_of(vacated[0].at))}" if vacated else ""
     party = f". {named}" if (named := whose(statement, entry.party)) else ""
     return f"{who}, on {brief(day_of(entry.at))}{on}: {plain(entry.fields['outcome'])}{undone}{party}"
@@ -104,10 +104,10 @@ def _decided(statement: Statement, entry: TimelineEntry) -> str:
 def _copies(dossier: Dossier, entry: TimelineEntry) -> list[TimelineEntry]:
     """The PDFs kept with a notice or a decision. A decision sent later is known by its stamp."""
     return [
-        each
-        for each in exhibits_in(dossier.statement)
-        if (each.entry in dossier.purged or is_pdf(dossier.exhibits.get(each.entry, b""), each.fields["filename"]))
-        and (each.fields.get("entry") == entry.entry or _is_written(dossier, each, entry))
+        line
+        for line in exhibits_in(dossier.statement)
+        if (line.entry in dossier.purged or is_pdf(dossier.exhibits.get(line.entry, b""), line.fields["filename"]))
+        and (line.fields.get("entry") == entry.entry or _is_written(dossier, line, entry))
     ]
 
 
@@ -120,51 +120,53 @@ def _is_written(dossier: Dossier, exhibit: TimelineEntry, entry: TimelineEntry) 
 
 def _decisions(dossier: Dossier, binder: Binder, decided: dict[int, list[TimelineEntry]]) -> Iterator[Block]:
     statement, written = dossier.statement, decisions_in(dossier.case, dossier.town)
-    entries = [each for each in statement.timeline if each.entry in decided]
+    entries = [entry for entry in statement.timeline if entry.entry in decided]
     yield Part("Decisions" if len(decided) > 1 else "Decision", new_page=True)
     unsent = [
-        each
-        for each in entries
-        if each.entry in written and not any(_is_written(dossier, copy, each) for copy in decided[each.entry])
+        entry
+        for entry in entries
+        if entry.entry in written and not any(_is_written(dossier, copy, entry) for copy in decided[entry.entry])
     ]
     rows = (
         (
-            cell(str(each.entry)),
-            dated(each.at),
-            cell(_decided(statement, each), small(each.summary)),
-            cell("Written out from the ledger" if each in unsent else None, _kept(decided[each.entry], each in unsent)),
+            cell(str(entry.entry)),
+            dated(entry.at),
+            cell(_decided(statement, entry), small(entry.summary)),
+            cell(
+                "Written out from the ledger" if entry in unsent else None, _kept(decided[entry.entry], entry in unsent)
+            ),
         )
-        for each in entries
+        for entry in entries
     )
     yield _papers("Decision", rows) if entries else Paragraph("No decision is on record.")
-    for each in entries:
-        copies = decided[each.entry]
+    for entry in entries:
+        copies = decided[entry.entry]
         for letter in (
-            decision_letters(dossier.case, dossier.town, statement.known_at, each.entry) if each in unsent else ()
+            decision_letters(dossier.case, dossier.town, statement.known_at, entry.entry) if entry in unsent else ()
         ):
-            about = small(f"Written out from entry {each.entry} and those before it. This copy is unsigned.")
+            about = small(f"Written out from entry {entry.entry} and those before it. This copy is unsigned.")
             party = whose(statement, letter.party) or ""
-            yield Tab("Decision of the hearing officer", brief(day_of(each.at)), cell(about), party)
+            yield Tab("Decision of the hearing officer", brief(day_of(entry.at)), cell(about), party)
             yield from (block for block in decision(letter) if not isinstance(block, Blanks))
         for copy in copies:
-            yield from binder.tab(copy, whose(statement, each.party))
+            yield from binder.tab(copy, whose(statement, entry.party))
 
 
 def _notices(binder: Binder, notices: list[TimelineEntry], served: dict[int, list[TimelineEntry]]) -> Iterator[Block]:
     yield Part("Notices as served", new_page=True)
     rows = (
         (
-            cell(str(each.entry)),
-            dated(each.at),
-            cell(each.summary, small(whose(binder.dossier.statement, each.party) or "")),
-            cell(_kept(served[each.entry])),
+            cell(str(notice.entry)),
+            dated(notice.at),
+            cell(notice.summary, small(whose(binder.dossier.statement, notice.party) or "")),
+            cell(_kept(served[notice.entry])),
         )
-        for each in notices
+        for notice in notices
     )
     yield _papers("Notice", rows) if notices else Paragraph("No notice is on record.")
     for notice in notices:
-        for each in served[notice.entry]:
-            yield from binder.tab(each, whose(binder.dossier.statement, notice.party))
+        for entry in served[notice.entry]:
+            yield from binder.tab(entry, whose(binder.dossier.statement, notice.party))
 
 
 def _papers(what: str, rows: Iterable[tuple[Cell, ...]]) -> Table:
@@ -172,7 +174,7 @@ def _papers(what: str, rows: Iterable[tuple[Cell, ...]]) -> Table:
 
 
 def _kept(copies: Iterable[TimelineEntry], written_out: bool = False) -> str:
-    if numbers := [str(each.entry) for each in copies]:
+    if numbers := [str(copy.entry) for copy in copies]:
         return f"Exhibit{'s' * (len(numbers) > 1)} {listed(numbers)}"
     return "" if written_out else "None. The ledger holds no PDF of it"
 
@@ -193,7 +195,7 @@ def _certificate(dossier: Dossier, statement: Statement, binder: Binder) -> Iter
         f"These exhibits are not reproduced, for the reasons on their pages: {missing}." if binder.left_out else None,
         "The deadlines and amounts were computed from the entries, under the rules set out here.",
     )
-    yield Items(tuple(cell(each) for each in statements if each), numbered=True)
+    yield Items(tuple(cell(statement) for statement in statements if statement), numbered=True)
     yield Blanks("", ("Signature", "Date", "Name", "Title"))
     yield Heading("Checking this record")
     yield Paragraph(

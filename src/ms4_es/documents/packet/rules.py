@@ -31,25 +31,25 @@ def rules_part(dossier: Dossier) -> Iterator[Block]:
         "Each rule has a basis. Text: the ordinance says so. Reading: the text is open, and this is the answer chosen. "
         "Assumed: it rests on a text that was not at hand, and the town has yet to confirm it."
     )
-    first = min((each.at.toordinal() for each in statement.timeline), default=statement.as_of.toordinal())
+    first = min((entry.at.toordinal() for entry in statement.timeline), default=statement.as_of.toordinal())
     adoptions = _in_force(dossier, first)
     for adoption in adoptions:
         yield Heading(f"{adoption.pack.ordinance}, in force from {brief(adoption.effective)} (entry {adoption.entry})")
         rows = (
             (
-                cell(each.text, small(each.note)),
-                cell(each.law),
-                cell(Line(each.basis, "strong" if each.basis == "assumed" else "plain")),
+                cell(rule.text, small(rule.note)),
+                cell(rule.law),
+                cell(Line(rule.basis, "strong" if rule.basis == "assumed" else "plain")),
             )
-            for each in rules_in(adoption.pack)
-            if not each.key.startswith(("sections.", "exempt.", "provisions.", "readings.", "letterhead"))
+            for rule in rules_in(adoption.pack)
+            if not rule.key.startswith(("sections.", "exempt.", "provisions.", "readings.", "letterhead"))
         )
         yield Table((Column("Rule", 60), Column("Source", 30), Column("Basis", 10)), (*rows,))
-    if any(each.pack.daily for each in adoptions):
+    if any(adoption.pack.daily for adoption in adoptions):
         yield Heading("Readings used")
         yield Items(tuple(cell(f"{sentence(READINGS[name][value])}.") for name, value in statement.readings.items()))
-    used = [f"{each.title}: {each.law}" for each in statement.deadlines if each.basis == "assumed"]
-    used += [f"{each.title}: {each.law}" for each in statement.lines if each.basis == "assumed"]
+    used = [f"{deadline.title}: {deadline.law}" for deadline in statement.deadlines if deadline.basis == "assumed"]
+    used += [f"{line.title}: {line.law}" for line in statement.lines if line.basis == "assumed"]
     used += [f"The finding {plain(each.code)}: {each.law}" for each in statement.findings if each.basis == "assumed"]
     yield Heading("What rests on an assumption in this case")
     yield Items(tuple(map(cell, dict.fromkeys(used)))) if used else Paragraph("No deadline, charge or finding does.")
@@ -60,12 +60,12 @@ def _in_force(dossier: Dossier, first: int) -> list[Adoption]:
     town = dossier.town
     earliest = town.adoption_at(town.zone.start_of(first)).effective
     latest = town.adoption_at(town.zone.through(dossier.statement.as_of)).effective
-    return [each for each in town.adoptions if earliest <= each.effective <= latest]
+    return [adoption for adoption in town.adoptions if earliest <= adoption.effective <= latest]
 
 
 def _calendar(dossier: Dossier, first: int) -> Iterator[Block]:
     statement, town = dossier.statement, dossier.town
-    last = max(each.toordinal() for each in (statement.as_of, *(each.due for each in statement.deadlines)) if each)
+    last = max(day.toordinal() for day in (statement.as_of, *(deadline.due for deadline in statement.deadlines)) if day)
     days = {date.fromordinal(day): why for day, why in town.calendar.days_off().items() if first <= day <= last}
     span = f"From {brief(date.fromordinal(first))} to {brief(date.fromordinal(last))}"
     yield Heading("Calendar")

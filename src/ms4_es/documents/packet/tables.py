@@ -39,12 +39,12 @@ def entry_table(dossier: Dossier, entries: Iterable[TimelineEntry]) -> Table:
     columns = Column("Entry", 8), Column("Happened", 14), Column("What", 56), Column("Entered", 22)
     rows = (
         (
-            cell(str(each.entry)),
-            dated(each.at),
-            cell(Line(each.summary, "struck" if each.voided else "plain"), *map(small, _remarks(dossier, each))),
-            cell(brief(each.recorded_at.replace(second=0)), small(f"{each.operator}{_CHANNELS[each.channel]}")),
+            cell(str(entry.entry)),
+            dated(entry.at),
+            cell(Line(entry.summary, "struck" if entry.voided else "plain"), *map(small, _remarks(dossier, entry))),
+            cell(brief(entry.recorded_at.replace(second=0)), small(f"{entry.operator}{_CHANNELS[entry.channel]}")),
         )
-        for each in entries
+        for entry in entries
     )
     return Table(columns, (*rows,))
 
@@ -73,15 +73,15 @@ def deadline_table(deadlines: Iterable[Deadline]) -> Table:
     columns = Column("Deadline", 17), Column("Due", 13), Column("Status", 9), Column("Working", 61)
     rows = (
         (
-            cell(strong(each.title), small(sentence(each.subject)), small(f"For the {each.owed_by}")),
+            cell(strong(deadline.title), small(sentence(deadline.subject)), small(f"For the {deadline.owed_by}")),
             (
-                *(dated(each.due) if each.due else cell("No date")),
-                *cell(small(f"From {brief(each.not_before)}") if each.not_before else None),
+                *(dated(deadline.due) if deadline.due else cell("No date")),
+                *cell(small(f"From {brief(deadline.not_before)}") if deadline.not_before else None),
             ),
-            cell(Line(each.status, "alert" if is_lapse(each) else "strong")),
-            cell(*each.working, small(cited(each.law, each.basis))),
+            cell(Line(deadline.status, "alert" if is_lapse(deadline) else "strong")),
+            cell(*deadline.working, small(cited(deadline.law, deadline.basis))),
         )
-        for each in deadlines
+        for deadline in deadlines
     )
     return Table(columns, (*rows,))
 
@@ -101,14 +101,14 @@ def finding_table(findings: Iterable[Finding], lapses: Iterable[Deadline] = ()) 
     rows += [
         (
             cell(Line("The town's deadline", "alert")),
-            cell(lapse_told(each), small(f"{cited(each.law, each.basis)}; {entries_listed(each.entries)}")),
+            cell(describe_lapse(lapse), small(f"{cited(lapse.law, lapse.basis)}; {entries_listed(lapse.entries)}")),
         )
-        for each in lapses
+        for lapse in lapses
     ]
     return Table((Column("Kind", 24), Column("Finding", 76)), (*rows,))
 
 
-def lapse_told(deadline: Deadline) -> str:
+def describe_lapse(deadline: Deadline) -> str:
     due = f", due {brief(deadline.due)}" if deadline.due else ""
     party = f" ({named})" if (named := party_named(deadline)) else ""
     return f"{deadline.title}{party}{due}: {'done late' if deadline.status == 'late' else deadline.status}."

@@ -8,15 +8,15 @@ from ms4_es.documents.packet.dossier import Dossier
 from ms4_es.documents.packet.exhibits import (
     absence_of,
     caption_of,
+    describe_file,
     exhibit_table,
-    file_told,
     photographs_of,
     rulings_on,
     text_in,
 )
 from ms4_es.documents.rendering.content import Block, Callout, Line, Listing, Tab, cell, clipped, small
-from ms4_es.documents.rendering.enclosing import flattened, has_undrawn, is_pdf, sheets_of
 from ms4_es.documents.rendering.images import Unshowable
+from ms4_es.documents.rendering.pdf_embed import flattened, has_undrawn, is_pdf, sheets_of
 from ms4_es.domain.wording import brief
 from ms4_es.law.statement.model import TimelineEntry
 
@@ -33,14 +33,14 @@ class Binder:
 
     def listed(self, exhibits: Sequence[TimelineEntry]) -> Iterator[Block]:
         yield exhibit_table(self.dossier, exhibits, {})
-        for each in exhibits:
-            yield from self.tab(each)
+        for exhibit in exhibits:
+            yield from self.tab(exhibit)
 
     def tab(self, entry: TimelineEntry, party: str | None = None) -> list[Block]:
-        about = cell(*(replace(each, text=clipped(each.text, 200)) for each in file_told(self.dossier, entry)))
+        about = cell(*(replace(line, text=clipped(line.text, 200)) for line in describe_file(self.dossier, entry)))
         title = f"Exhibit {entry.entry}. {caption_of(entry, 110)}"
         rulings = rulings_on(self.dossier, entry)
-        remark = "; ".join(filter(None, [party, *(each.text.partition(" (entry")[0] for each in rulings)]))
+        remark = "; ".join(filter(None, [party, *(ruling.text.partition(" (entry")[0] for ruling in rulings)]))
         tab = Tab(title, brief(day_of(entry.at)), cell(*rulings, small(f"Dated {brief(entry.at)}"), *about), remark)
         if not (why := absence_of(self.dossier, entry)):
             try:
@@ -53,8 +53,8 @@ class Binder:
     def _bound(self, tab: Tab, entry: TimelineEntry) -> list[Block]:
         content, name = self.dossier.exhibits[entry.entry], entry.fields["filename"]
         if photographs := photographs_of(self.dossier, entry):
-            self._make_room(len(photographs), sum(len(each.content) for each in photographs))
-            return [tab, *(replace(each, full_page=True) for each in photographs)]
+            self._make_room(len(photographs), sum(len(photograph.content) for photograph in photographs))
+            return [tab, *(replace(photograph, full_page=True) for photograph in photographs)]
         if is_pdf(content, name):
             sheets = sheets_of(pdf := flattened(content))
             self._make_room(len(sheets), len(pdf))

@@ -30,7 +30,7 @@ def unpack(path: Path, keep: Collection[str]) -> tuple[dict[str, str], dict[str,
                     with archive.open(member) as content:
                         while chunk := content.read(2**20):
                             digest.update(chunk)
-                            chunks += [chunk] * (member.filename in keep)
+                            chunks += [chunk] if member.filename in keep else []
                     hashes[member.filename] = digest.hexdigest()
                     if member.filename in keep:
                         kept[member.filename] = b"".join(chunks)
@@ -41,16 +41,16 @@ def unpack(path: Path, keep: Collection[str]) -> tuple[dict[str, str], dict[str,
 
 def _members(archive: ZipFile, keep: Collection[str]) -> list[ZipInfo]:
     """The sizes that they declare are safe to trust, since `zipfile` reads no more than that."""
-    members = [each for each in archive.infolist() if (each.filename, each.file_size) != ("exhibits/", 0)]
-    if len(members) > MOST_MEMBERS or sum(each.file_size for each in members) > MOST_BYTES:
+    members = [member for member in archive.infolist() if (member.filename, member.file_size) != ("exhibits/", 0)]
+    if len(members) > MOST_MEMBERS or sum(member.file_size for member in members) > MOST_BYTES:
         raise unfit(f"it holds more than {MOST_MEMBERS:,} files or 2 GiB, as no packet does")
     seen = set()
-    for each in members:
-        if each.filename in seen:
-            raise unfit(f"it holds {quoted(each.filename)} twice")
-        if each.compress_type not in (ZIP_STORED, ZIP_DEFLATED) or each.flag_bits & 1:
-            raise unfit(f"{quoted(each.filename)} is encrypted, or compressed in an unusual way")
-        if each.filename in keep and each.file_size > MOST_KEPT:
-            raise unfit(f"{each.filename} is over {MOST_KEPT // 2**20} MiB")
-        seen.add(each.filename)
+    for member in members:
+        if member.filename in seen:
+            raise unfit(f"it holds {quoted(member.filename)} twice")
+        if member.compress_type not in (ZIP_STORED, ZIP_DEFLATED) or member.flag_bits & 1:
+            raise unfit(f"{quoted(member.filename)} is encrypted, or compressed in an unusual way")
+        if member.filename in keep and member.file_size > MOST_KEPT:
+            raise unfit(f"{member.filename} is over {MOST_KEPT // 2**20} MiB")
+        seen.add(member.filename)
     return members

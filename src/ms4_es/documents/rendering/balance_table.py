@@ -15,7 +15,7 @@ def cited(law: str, basis: Basis) -> str:
 
 def account_table(statement: Statement, total: str, *, working: bool) -> Table:
     """Each line as it moves the balance. So a payment is negative, and a write-off is not there."""
-    lines = [each for each in statement.lines if each.account != "written_off"]
+    lines = [line for line in statement.lines if line.account != "written_off"]
     return lines_table(lines, (total, statement.money.balance), working=working)
 
 

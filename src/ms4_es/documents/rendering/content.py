@@ -21,8 +21,8 @@ Cell = tuple[Line, ...]
 
 def cell(*lines: str | Line | None) -> Cell:
     """Lines one under another. Empty ones are left out."""
-    styled = (Line(each) if isinstance(each, str) else each for each in lines if each)
-    return tuple(each for each in styled if each.text)
+    styled = (Line(line) if isinstance(line, str) else line for line in lines if line)
+    return tuple(line for line in styled if line.text)
 
 
 def strong(text: str) -> Line:

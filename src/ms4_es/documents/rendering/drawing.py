@@ -83,9 +83,9 @@ class _Canvas:
 
 def timeline_svg(statement: Statement) -> str:
     """One self-contained image, as wide as its container."""
-    acts = [each for each in statement.timeline if each.type not in _UNDRAWN]
+    acts = [entry for entry in statement.timeline if entry.type not in _UNDRAWN]
     now = day_number(statement.as_of, 0.999)
-    times = {each.entry: day_number(each.at) for each in statement.timeline}
+    times = {entry.entry: day_number(entry.at) for entry in statement.timeline}
     periods = [_period(deadline, times, now) for deadline in statement.deadlines]
     accruing = [violation for violation in statement.violations if violation.spans]
     rows: defaultdict[str, list[TimelineEntry]] = defaultdict(list)
@@ -93,14 +93,14 @@ def timeline_svg(statement: Statement) -> str:
         rows[title_of(act.type) + (", voided" if act.voided else "")].append(act)
     days = [now]
     for own in rows.values():  # a long run of like acts, such as monthly samples, claims no room of its own
-        days += [times[each.entry] for each in (own if len(own) <= 5 else (own[0], own[-1]))]
-    days += [day for each in periods for day in (each.start, each.end, each.answered) if day]
-    days += [day_number(end) for each in accruing for span in each.spans for end in (span.since, span.until)]
+        days += [times[entry.entry] for entry in (own if len(own) <= 5 else (own[0], own[-1]))]
+    days += [day for period in periods for day in (period.start, period.end, period.answered) if day]
+    days += [day_number(end) for violation in accruing for span in violation.spans for end in (span.since, span.until)]
     scale = Scale(days, LEFT + 8, RIGHT - 8)
     canvas = _Canvas(scale)
     _acts(canvas, rows)
     for party, heading in (("respondent", "The respondent's periods"), ("town", "The town's periods")):
-        _periods(canvas, heading, [each for each in periods if each.deadline.owed_by == party])
+        _periods(canvas, heading, [period for period in periods if period.deadline.owed_by == party])
     _accruals(canvas, accruing)
     bottom = canvas.y - 6
     _legend(canvas, shortened=bool(scale.cuts))
@@ -176,7 +176,7 @@ def _acts(canvas: _Canvas, rows: dict[str, list[TimelineEntry]]) -> None:
 def _periods(canvas: _Canvas, heading: str, periods: list[_Period]) -> None:
     """Periods of one rule and status share a row, as long as they don't touch."""
     rows: list[list[_Period]] = []
-    for period in sorted(periods, key=lambda each: (each.start, each.end)):
+    for period in sorted(periods, key=lambda period: (period.start, period.end)):
         row = next((row for row in rows if _fits_after(canvas, row[-1], period)), None)
         rows.append([period]) if row is None else row.append(period)
     if rows:
@@ -196,7 +196,9 @@ def _periods(canvas: _Canvas, heading: str, periods: list[_Period]) -> None:
 
 
 def _fits_after(canvas: _Canvas, last: _Period, period: _Period) -> bool:
-    alike = len({(each.rule, each.status, each.party) for each in (last.deadline, period.deadline)}) == 1
+    alike = (
+        len({(deadline.rule, deadline.status, deadline.party) for deadline in (last.deadline, period.deadline)}) == 1
+    )
     return alike and canvas.x(period.start) > canvas.x(max(last.end, last.answered or 0)) + 6
 
 

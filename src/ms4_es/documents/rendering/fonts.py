@@ -48,7 +48,7 @@ def _in_system_fonts(characters: list[str]) -> frozenset[str]:
     """PDF/A allows no missing glyph. So each character is set on a line of its own, and the errors name the lines."""
     if not characters:
         return frozenset()
-    lines = [f"\\u{{{ord(each):x}}} #parbreak()" for each in characters]
+    lines = [f"\\u{{{ord(character):x}}} #parbreak()" for character in characters]
     source = "\n".join(["#set document(date: datetime(year: 2000, month: 1, day: 1))", *lines]).encode()
     try:
         typst.compile(source, font_paths=_fonts(system=True), pdf_standards="a-2a")

@@ -62,9 +62,9 @@ def _compile(document: Document, typeface: Typeface) -> bytes:
         if not enclosures:
             return pdf
         frames = json.loads(compiler.query("<frame>", field="value"))
-    from ms4_es.documents.rendering.enclosing import Frame, enclosed
+    from ms4_es.documents.rendering.pdf_embed import Frame, enclosed
 
-    return enclosed(pdf, [Frame(**each) for each in frames], enclosures)
+    return enclosed(pdf, [Frame(**frame) for frame in frames], enclosures)
 
 
 def _data(document: Document, typeface: Typeface) -> tuple[str, dict[str, bytes]]:

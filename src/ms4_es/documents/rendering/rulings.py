@@ -8,26 +8,26 @@ from ms4_es.domain.catalog import title_of
 from ms4_es.domain.wording import brief, listed, plain, sentence, spoken
 from ms4_es.domain.zone import Zone
 from ms4_es.law.statement.model import Statement, TimelineEntry
-from ms4_es.law.statement.narration import changes_told
+from ms4_es.law.statement.narration import describe_changes
 
 
 def findings_of_fact(statement: Statement, zone: Zone) -> Iterator[Cell]:
     """Each beside what the town recorded, in the order in which they were made."""
-    targets = {finding: each for each in statement.timeline for finding in each.found_by}
-    for each in statement.timeline:
-        if recorded := targets.get(each.entry):
-            yield _finding(each, recorded, zone)
-        elif each.type in ("OmissionFound", "ReadingTaken") and not each.voided:
-            found = sentence(each.summary.partition(f"{each.fields['officer']}: ")[2])
-            yield cell(stopped(found), small(f"{_found_by(each)}."))
+    targets = {finding: entry for entry in statement.timeline for finding in entry.found_by}
+    for entry in statement.timeline:
+        if recorded := targets.get(entry.entry):
+            yield _finding(entry, recorded, zone)
+        elif entry.type in ("OmissionFound", "ReadingTaken") and not entry.voided:
+            found = sentence(entry.summary.partition(f"{entry.fields['officer']}: ")[2])
+            yield cell(stopped(found), small(f"{_found_by(entry)}."))
 
 
 def _finding(finding: TimelineEntry, recorded: TimelineEntry, zone: Zone) -> Cell:
     fields, method = finding.fields, recorded.fields.get("method")
-    found = ["it did not happen"] * (fields.get("happened") is False)
+    found = ["it did not happen"] if fields.get("happened") is False else []
     found += [f"it happened on {spoken(zone.read(fields['found_at']))}"] if "found_at" in fields else []
     found += [f"its method was {plain(fields['found_method'])}"] if "found_method" in fields else []
-    found += [f"it {changes_told(json.loads(fields['particulars']))}"] if "particulars" in fields else []
+    found += [f"it {describe_changes(json.loads(fields['particulars']))}"] if "particulars" in fields else []
     how = f" ({plain(method)})" if method and "found_method" in fields else ""
     later = [each for each in recorded.found_by if each != finding.entry]
     return cell(
@@ -46,14 +46,14 @@ def _found_by(finding: TimelineEntry) -> str:
 
 def rulings_in(statement: Statement) -> dict[int, list[TimelineEntry]]:
     """By exhibit: the last ruling on it in each party's appeal."""
-    ruled = (each for each in statement.timeline if each.type == "ExhibitRuled" and not each.voided)
+    ruled = (entry for entry in statement.timeline if entry.type == "ExhibitRuled" and not entry.voided)
     rulings: dict[int, list[TimelineEntry]] = {}
-    for (exhibit, _), ruling in {(each.fields["entry"], each.party): each for each in ruled}.items():
+    for (exhibit, _), ruling in {(entry.fields["entry"], entry.party): entry for entry in ruled}.items():
         rulings.setdefault(exhibit, []).append(ruling)
     return rulings
 
 
-def ruling_told(statement: Statement, ruling: TimelineEntry) -> str:
+def describe_ruling(statement: Statement, ruling: TimelineEntry) -> str:
     fields = ruling.fields
     whose = f" as to party {ruling.party}" if len(statement.parties) > 1 else ""
     offered = f", offered by the {fields['offered_by']}" if "offered_by" in fields else ""

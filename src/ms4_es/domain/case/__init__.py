@@ -27,7 +27,7 @@ class Outcome(NamedTuple):
 
 def voids_in(entries: Iterable[AnyEntry]) -> dict[int, Entry[e.EntryVoided]]:
     """Each voided entry's number, with the entry that voids it."""
-    return {each.fact.entry: each for each in entries if type(each.fact) is e.EntryVoided}  # type: ignore[misc]
+    return {entry.fact.entry: entry for entry in entries if type(entry.fact) is e.EntryVoided}  # type: ignore[misc]
 
 
 def voided_already(entries: Sequence[AnyEntry], drafts: Iterable[Draft]) -> Iterator[Objection]:
@@ -36,9 +36,9 @@ def voided_already(entries: Sequence[AnyEntry], drafts: Iterable[Draft]) -> Iter
     for draft in drafts:
         if type(fact := draft.fact) is e.EntryVoided:
             if fact.entry in voided:
-                successors = [each.entry for each in entries if each.replaces == fact.entry]
-                mend = f"; entry {successors[0]} took its place" if successors else ""
-                yield Objection(draft.entry, "entry", f"entry {fact.entry} is already voided{mend}")
+                successors = [entry.entry for entry in entries if entry.replaces == fact.entry]
+                fix = f"; entry {successors[0]} took its place" if successors else ""
+                yield Objection(draft.entry, "entry", f"entry {fact.entry} is already voided{fix}")
             voided.add(fact.entry)
 
 
@@ -102,27 +102,27 @@ class Case:
             if entry in new:
                 yield Objection(entry, field, message)
             elif type(cause.fact) is e.EntryVoided:
-                mend = "void that entry too, or replace this one in the same step with `ms4 correct` or an import"
+                fix = "void that entry too, or replace this one in the same step with `ms4 correct` or an import"
                 yield Objection(
-                    cause.entry, "entry", f"the void would orphan entry {entry} ({field}: {message}); {mend}"
+                    cause.entry, "entry", f"the void would orphan entry {entry} ({field}: {message}); {fix}"
                 )
             else:
                 yield Objection(cause.entry, "at", f"it contradicts entry {entry} ({field}: {message})")
 
     def live(self) -> list[tuple[int, e.Event]]:
         """The facts that count, each with its entry number."""
-        return _counting(self.entries) if self.voids else [(each.entry, each.fact) for each in self.entries]
+        return _counting(self.entries) if self.voids else [(entry.entry, entry.fact) for entry in self.entries]
 
     def in_its_town(self) -> Sequence[AnyEntry]:
         """All its entries, unless it was opened in the wrong town: then those from its move on."""
-        return self.entries[max((place for place, each in enumerate(self.entries) if each.moved_from), default=0) :]
+        return self.entries[max((place for place, entry in enumerate(self.entries) if entry.moved_from), default=0) :]
 
     def acts(self, zone: Zone) -> tuple[AnyFact, ...]:
         return place(self.live(), zone)
 
     def opening_particulars(self) -> Particulars:
         """What the opening facts say. Those that are voided count only until a live one names the premises."""
-        said = [each.fact for each in self.entries if isinstance(each.fact, e.Opening)]
+        said = [entry.fact for entry in self.entries if isinstance(entry.fact, e.Opening)]
         if self.voids:
             live = [fact for _, fact in self.live() if isinstance(fact, e.Opening)]
             said = live if any(fact.premises for fact in live) else said + live
@@ -134,13 +134,13 @@ class Case:
 
 def _counting(entries: Sequence[AnyEntry | Draft]) -> list[tuple[int, e.Event]]:
     """All but the voids and what they void. A vacating and a finding follow a correction of their entry."""
-    voided = {each.fact.entry for each in entries if type(each.fact) is e.EntryVoided}
-    successors = {each.replaces: each.entry for each in entries if each.replaces}
+    voided = {entry.fact.entry for entry in entries if type(entry.fact) is e.EntryVoided}
+    successors = {entry.replaces: entry.entry for entry in entries if entry.replaces}
     counting, moved = [], moved_files(entries, voided)
-    for each in entries:
-        fact = moved.get(each.entry, each.fact)
+    for entry in entries:
+        fact = moved.get(entry.entry, entry.fact)
         while isinstance(fact, (e.DecisionVacated, e.FactFound, e.DetailsFound)) and fact.entry in successors:
             fact = replace(fact, entry=successors[fact.entry])
-        if each.entry not in voided and type(fact) is not e.EntryVoided:
-            counting.append((each.entry, fact))
+        if entry.entry not in voided and type(fact) is not e.EntryVoided:
+            counting.append((entry.entry, fact))
     return counting

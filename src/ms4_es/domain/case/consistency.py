@@ -103,7 +103,7 @@ class _Check:
         for name in named:
             sighting = self.sightings.get(name)
             if sighting is None:
-                known = listed(str(each) for each in self.sightings)
+                known = listed(str(sighting) for sighting in self.sightings)
                 yield field, f"the case has no violation {quoted(name)}; it has {known}"
             elif not act.may_follow(sighting):
                 yield field, f"violation {name} was not observed until {sighting.fact.at}; check the times"
@@ -124,8 +124,8 @@ class _Check:
         elif isinstance(fact, (e.AppealFiled, e.InAppeal)) and fact.kind == "order":
             wanted = _NUMBERED
         if document is None or type(document.fact) not in wanted:
-            what = listed((name for each, name in _DOCUMENTS.items() if each in wanted), "or")
-            known = listed(name for name, each in self.documents.items() if type(each.fact) in wanted)
+            what = listed((name for event_type, name in _DOCUMENTS.items() if event_type in wanted), "or")
+            known = listed(name for name, act in self.documents.items() if type(act.fact) in wanted)
             yield "number", f"the case has no {what} numbered {quoted(number)}; it has {known}"
         elif not act.may_follow(document):
             yield "number", f"{number} was not issued until {document.fact.at}; check the times"

@@ -13,8 +13,8 @@ from ms4_es.domain.events import EvidenceAttached, Opening
 def first_entries(entries: Iterable[AnyEntry]) -> dict[int, int]:
     """Each entry's number, with that of the entry that first recorded its fact."""
     firsts: dict[int, int] = {}
-    for each in entries:
-        firsts[each.entry] = firsts.get(each.replaces or 0, each.entry)
+    for entry in entries:
+        firsts[entry.entry] = firsts.get(entry.replaces or 0, entry.entry)
     return firsts
 
 
@@ -24,21 +24,21 @@ def moved_files(entries: Sequence[AnyEntry | Draft], voided: set[int]) -> dict[i
     One that was dated as its fact takes the corrected time. One with a date of its own keeps that, unless the case
     now opens later.
     """
-    successors = {each.replaces: each for each in entries if each.replaces}
+    successors = {entry.replaces: entry for entry in entries if entry.replaces}
     if not successors:
         return {}
-    times = {each.entry: each.fact.at for each in entries}
-    openings = [each for each in entries if isinstance(each.fact, Opening) and each.entry not in voided]
+    times = {entry.entry: entry.fact.at for entry in entries}
+    openings = [entry for entry in entries if isinstance(entry.fact, Opening) and entry.entry not in voided]
     moved = {}
-    for each in entries:
-        if type(fact := each.fact) is EvidenceAttached:
+    for entry in entries:
+        if type(fact := entry.fact) is EvidenceAttached:
             while fact.entry and (successor := successors.get(fact.entry)):
                 at = successor.fact.at if fact.at == times[fact.entry] else fact.at
                 fact = replace(fact, entry=successor.entry, at=at)
             if all(_is_before(fact.at, opening.fact.at) for opening in openings):
-                reopened = [opening.fact.at for opening in openings if opening.replaces and opening.entry > each.entry]
+                reopened = [opening.fact.at for opening in openings if opening.replaces and opening.entry > entry.entry]
                 fact = replace(fact, at=min(reopened, default=fact.at))
-            moved[each.entry] = fact
+            moved[entry.entry] = fact
     return moved
 
 

@@ -13,7 +13,7 @@ from ms4_es.domain.case.standing import appeals_in, dismissals, vacated_in
 from ms4_es.domain.case.uncited import uncited_violations
 from ms4_es.domain.entry import AnyEntry
 from ms4_es.domain.values import natural
-from ms4_es.domain.wording import quoted, squashed, violations_named
+from ms4_es.domain.wording import normalized, quoted, violations_named
 
 _LATER = "record the change as RespondentIdentified or PremisesIdentified, or correct the case's first entry"
 _WRONG_TOWN = "if it was opened in the wrong town, correct the town of its first entry"
@@ -25,7 +25,7 @@ def _details_in(fact: e.Event) -> dict[str, str]:
 
 
 def _details_known(facts: Sequence[e.Event]) -> set[tuple[str, str]]:
-    return {(name, squashed(value)) for fact in facts for name, value in _details_in(fact).items()}
+    return {(name, normalized(value)) for fact in facts for name, value in _details_in(fact).items()}
 
 
 def carry_details(
@@ -36,20 +36,20 @@ def carry_details(
     known = _details_known([fact for fact in live if isinstance(fact, IDENTIFYING)])
     carrier = next((draft for draft in drafts if isinstance(draft.fact, e.Opening)), None)
     if carrier is None:
-        known |= _details_known([each.fact for each in stored])
+        known |= _details_known([entry.fact for entry in stored])
     carried = {"town": town} if stored and stored[-1].town != town else {}
     objections = []
     for draft in drafts:
         for name, value in draft.details.items():
             held = town if name == "town" and stored else opening.get(name) or carried.get(name)
-            if held is None and carrier and (draft is carrier or (name, squashed(value)) not in known):
+            if held is None and carrier and (draft is carrier or (name, normalized(value)) not in known):
                 carried[name] = value
             elif held == value or draft.entry in voided:
                 continue
-            elif squashed(held or "") != squashed(value) and (name, squashed(value)) not in known:
+            elif normalized(held or "") != normalized(value) and (name, normalized(value)) not in known:
                 has = f"the case has {quoted(held)}" if held else "the case has none"
-                mend = _WRONG_TOWN if name == "town" else _LATER
-                objections.append(Objection(draft.entry, name, f"{has}, not {quoted(value)}; {mend}"))
+                fix = _WRONG_TOWN if name == "town" else _LATER
+                objections.append(Objection(draft.entry, name, f"{has}, not {quoted(value)}; {fix}"))
     if carrier is None:
         return None, objections
     if not stored and "premises" not in carried:
@@ -61,9 +61,9 @@ def carry_details(
 
 def lost_details(stored: Sequence[AnyEntry], details: Mapping[str, str]) -> Iterator[tuple[str, str]]:
     """A row that is already recorded adds nothing, so what it newly says of its case would be lost."""
-    known = _details_known([each.fact for each in stored])
+    known = _details_known([entry.fact for entry in stored])
     for name, value in details.items():
-        if (name, squashed(value)) not in known:
+        if (name, normalized(value)) not in known:
             yield name, f"this fact is already recorded, and its case does not have {quoted(value)}; {_LATER}"
 
 
@@ -74,10 +74,10 @@ class Resolution:
         self, stored: Sequence[AnyEntry], voids: Container[int], drafts: Mapping[int, Draft], placed: Sequence[AnyFact]
     ) -> None:
         self._placed = placed
-        sightings = [(each.entry, each.fact.violation) for each in stored if isinstance(each.fact, e.Sighting)]
+        sightings = [(entry.entry, entry.fact.violation) for entry in stored if isinstance(entry.fact, e.Sighting)]
         used = {name for _, name in sightings}
         self._retired = used - {name for entry, name in sightings if entry not in voids}
-        used |= {each.fact.violation for each in drafts.values() if isinstance(each.fact, e.Sighting)}
+        used |= {draft.fact.violation for draft in drafts.values() if isinstance(draft.fact, e.Sighting)}
         self._numbers = (name for name in map(str, count(1)) if name not in used)
         self._seen: dict[str, e.Sighting] = {}
         self._unended: dict[str, e.Sighting] = {}  # seen, and not yet passed or abated
@@ -151,7 +151,7 @@ class Resolution:
                 and (named_in(earlier)[0] or RESPONDENT) == party
             ):
                 name = earlier.respondent or name
-        return name is not None and squashed(name) != squashed(fact.respondent)
+        return name is not None and normalized(name) != normalized(fact.respondent)
 
     def doubts(self, fact: e.Sighting, *, ask: bool) -> Iterator[str]:
         """Why a sighting's `violation` won't do. With `ask`, one like an open violation must say which it is."""

@@ -12,9 +12,9 @@ def uncited_violations(acts: Sequence[AnyFact], dismissed: Container[str]) -> tu
     Any that ended earlier were let go, unless the citation names them.
     """
     facts = [act.fact for act in acts]
-    withdrawn = {each.number for each in facts if type(each) is e.CitationWithdrawn}
-    standing = [each for each in facts if type(each) is e.CitationIssued and each.number not in withdrawn]
-    cited = {name for each in standing for name in each.violations}
+    withdrawn = {fact.number for fact in facts if type(fact) is e.CitationWithdrawn}
+    standing = [fact for fact in facts if type(fact) is e.CitationIssued and fact.number not in withdrawn]
+    cited = {name for citation in standing for name in citation.violations}
     endings = [act for act in acts if isinstance(act.fact, (e.ReinspectionPassed, e.AbatementCompleted))]
     ended = {name: act.day for act in reversed(endings) for name in getattr(act.fact, "violations", ())}
     last = max(ended.values(), default=None)

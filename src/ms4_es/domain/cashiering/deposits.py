@@ -13,8 +13,8 @@ from ms4_es.domain.zone import Zone
 class Deposits:
     def __init__(self, items: Sequence[Item[Event]]) -> None:
         self.all = of_kind(items, DepositMade)
-        self.numbered = {each.fact.deposit: each for each in reversed(self.all)}
-        self.holding = {number: each for each in reversed(self.all) for number in each.fact.receipts}
+        self.numbered = {item.fact.deposit: item for item in reversed(self.all)}
+        self.holding = {number: item for item in reversed(self.all) for number in item.fact.receipts}
 
     def faults(self, made: Item[DepositMade], receipt_of: Callable[[str], Receipt], zone: Zone) -> Iterator[Fault]:
         fact, name = made.fact, f"deposit {quoted(made.fact.deposit)}"
@@ -23,20 +23,20 @@ class Deposits:
             yield Fault([first.entry, made.entry], "deposit", message)
             return
         receipts = [*map(receipt_of, fact.receipts)]
-        faults = [fault for each in receipts for fault in self._misfits(made, name, each, zone)]
-        total, amount = sum(each.amount for each in receipts), cents(fact.amount)
-        entries = sorted([made.entry, *(each.taken.entry for each in receipts if each.taken)])
+        faults = [fault for receipt in receipts for fault in self._misfits(made, name, receipt, zone)]
+        total, amount = sum(receipt.amount for receipt in receipts), cents(fact.amount)
+        entries = sorted([made.entry, *(receipt.taken.entry for receipt in receipts if receipt.taken)])
         if faults:
             yield from faults
         elif total != amount and not fact.discrepancy:
-            mend = "correct one or the other, or give `discrepancy` to book the difference as over or short"
-            yield Fault(entries, "amount", f"{name} is for {dollars(amount)}, its receipts {dollars(total)}; {mend}")
+            fix = "correct one or the other, or give `discrepancy` to book the difference as over or short"
+            yield Fault(entries, "amount", f"{name} is for {dollars(amount)}, its receipts {dollars(total)}; {fix}")
 
     def _misfits(self, made: Item[DepositMade], name: str, receipt: Receipt, zone: Zone) -> Iterator[Fault]:
         which, (earliest, latest) = f"receipt {quoted(receipt.number)}", zone.span(made.fact.at)
         if (taken := receipt.taken) is None:
-            mend = "record ReceiptTaken for it, or take it out of the deposit"
-            yield Fault([made.entry], "receipts", f"{name} would hold {which}, which the town does not have; {mend}")
+            fix = "record ReceiptTaken for it, or take it out of the deposit"
+            yield Fault([made.entry], "receipts", f"{name} would hold {which}, which the town does not have; {fix}")
         elif (other := self.holding[receipt.number]) is not made:
             message = f"{which} is in deposit {quoted(other.fact.deposit)} already; leave it out"
             yield Fault([other.entry, made.entry], "receipts", message)

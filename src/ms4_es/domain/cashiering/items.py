@@ -29,9 +29,9 @@ class Fault(NamedTuple):
 
 def live_items(entries: Sequence[AnyEntry]) -> list[Item[Event]]:
     voided = voids_in(entries)
-    live = (each for each in entries if each.entry not in voided and type(each.fact) is not EntryVoided)
-    return [Item(each.entry, each.id, each.case, each.fact) for each in live]
+    live = (entry for entry in entries if entry.entry not in voided and type(entry.fact) is not EntryVoided)
+    return [Item(entry.entry, entry.id, entry.case, entry.fact) for entry in live]
 
 
 def of_kind(items: Iterable[Item[Event]], kind: type[F]) -> list[Item[F]]:
-    return [each for each in items if type(each.fact) is kind]  # type: ignore[misc]
+    return [item for item in items if type(item.fact) is kind]  # type: ignore[misc]

@@ -16,11 +16,11 @@ PART = "/part/"  # in the id of a case's entry that a receipt's own entry brough
 
 
 def _sum(items: Iterable[Item[e.Cash] | Item[e.ReceiptRefunded]]) -> Cents:
-    return sum(cents(each.fact.amount) for each in items)
+    return sum(cents(item.fact.amount) for item in items)
 
 
 def _numbers(*groups: Sequence[Item[e.Event]]) -> list[int]:
-    return sorted(each.entry for group in groups for each in group)
+    return sorted(item.entry for group in groups for item in group)
 
 
 def shares_of(fact: e.ReceiptTaken) -> list[Share]:
@@ -56,18 +56,18 @@ class Receipt:
 
     def payment_for(self, share: Share, at: str) -> Item[e.FinePaid] | None:
         """The payment that one of its shares became, unless that has since been voided or changed."""
-        for each in self.payments:
-            fact = each.fact
-            same = (each.case, fact.amount, fact.at, fact.number) == (share.case, share.amount, at, share.number)
-            if same and PART in each.id and share.party in (None, fact.party):
-                return each
+        for payment in self.payments:
+            fact = payment.fact
+            same = (payment.case, fact.amount, fact.at, fact.number) == (share.case, share.amount, at, share.number)
+            if same and PART in payment.id and share.party in (None, fact.party):
+                return payment
         return None
 
     def still_paid(self) -> Iterator[tuple[str, dict[str, Any]]]:
         """Each case that a bounce must take something back from, with the fields of that return."""
         left: Counter[tuple[str, str | None, str | None]] = Counter()
-        for each in self.payments:
-            left[each.case or "", each.fact.party, each.fact.number] += cents(each.fact.amount)
+        for payment in self.payments:
+            left[payment.case or "", payment.fact.party, payment.fact.number] += cents(payment.fact.amount)
         for bounce in self.bounces:
             amount, named = cents(bounce.fact.amount), (bounce.fact.party, bounce.fact.number)
             own = [key for key in left if key[0] == bounce.case]
@@ -95,29 +95,29 @@ class Receipt:
             yield from self._amounts(name)
 
     def _times(self, name: str, taken: Item[e.ReceiptTaken], zone: Zone) -> Iterator[Fault]:
-        for each in (*self.payments, *self.refunds, *self.returns):
-            what = f"a payment in case {each.case}" if each.case else "its refund or return"
-            earliest, latest = zone.span(each.fact.at)
+        for item in (*self.payments, *self.refunds, *self.returns):
+            what = f"a payment in case {item.case}" if item.case else "its refund or return"
+            earliest, latest = zone.span(item.fact.at)
             if latest < zone.span(taken.fact.at)[0]:
-                message = f"{name} is dated {taken.fact.at}, after {what} ({each.fact.at}); check its number and time"
-                yield Fault(_numbers([taken, each]), "at", message)
+                message = f"{name} is dated {taken.fact.at}, after {what} ({item.fact.at}); check its number and time"
+                yield Fault(_numbers([taken, item]), "at", message)
             elif self.returns and earliest > zone.span((returned := self.returns[0]).fact.at)[1]:
-                message = f"{name} was returned on {returned.fact.at}, before {what} ({each.fact.at}); check the times"
-                yield Fault(_numbers([returned, each]), "at", message)
+                message = f"{name} was returned on {returned.fact.at}, before {what} ({item.fact.at}); check the times"
+                yield Fault(_numbers([returned, item]), "at", message)
 
     def _amounts(self, name: str) -> Iterator[Fault]:
         if (used := self.applied + self.refunded) > self.amount:
-            uses = [f"{dollars(cents(each.fact.amount))} to case {each.case}" for each in self.payments[-8:]]
-            uses += [f"{dollars(self.refunded)} refunded"] * bool(self.refunded)
+            uses = [f"{dollars(cents(payment.fact.amount))} to case {payment.case}" for payment in self.payments[-8:]]
+            uses += [f"{dollars(self.refunded)} refunded"] if self.refunded else []
             message = (
                 f"{name} is for {dollars(self.amount)}, and {dollars(used)} of it would be used ({listed(uses)}); "
                 f"use {dollars(used - self.amount)} less"
             )
             yield Fault(_numbers(self.takings, self.payments, self.refunds), "amount", message)
             return
-        for case in dict.fromkeys(each.case for each in (*self.payments, *self.bounces)):
-            paid = [each for each in self.payments if each.case == case]
-            back = [each for each in self.bounces if each.case == case]
+        for case in dict.fromkeys(item.case for item in (*self.payments, *self.bounces)):
+            paid = [payment for payment in self.payments if payment.case == case]
+            back = [bounce for bounce in self.bounces if bounce.case == case]
             told = f"{name} paid {dollars(_sum(paid))} to case {case}, and {dollars(_sum(back))} would be taken back"
             if _sum(back) > _sum(paid):
                 yield Fault(_numbers(paid, back), "amount", f"{told}; check the amount and the receipt's number")

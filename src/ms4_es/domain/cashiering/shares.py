@@ -18,7 +18,7 @@ class Share(NamedTuple):
     party: str | None = None
 
     def __str__(self) -> str:
-        number, party = f" for {self.number}" * bool(self.number), f" party {self.party}" * bool(self.party)
+        number, party = (f" for {self.number}" if self.number else ""), (f" party {self.party}" if self.party else "")
         return f"{self.case}={self.amount}{number}{party}"
 
 

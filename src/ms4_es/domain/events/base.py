@@ -5,7 +5,7 @@ from typing import Annotated, Any, ClassVar, dataclass_transform
 
 from msgspec import Struct, StructMeta
 
-from ms4_es.domain.fields import Help, Moment, Name, Names, Since, Text
+from ms4_es.domain.fields import Help, Moment, Name, Names, Text
 
 
 class Stage(IntEnum):
@@ -52,7 +52,6 @@ class Event(Struct, metaclass=_EventType, frozen=True, kw_only=True):
     """Something that happened. The docstring of each subclass is its help text."""
 
     stage: ClassVar[Stage]
-    format: ClassVar[int] = 1  # the first stored format that has this type
     of_town: ClassVar[bool] = False  # it names its town, and has no case
 
     at: Annotated[Moment, Help("When it happened: a time or a date")]
@@ -66,7 +65,7 @@ class Covering(Event):
     violations: Annotated[Names, Help("The violations it covers; by default, all that were open at its time")] = ()
 
 
-Party = Annotated[Name | None, Help("Which party; by default that of the number named, else 1"), Since(2)]
+Party = Annotated[Name | None, Help("Which party; by default that of the number named, else 1")]
 Reason = Annotated[Text, Help("Why")]
 Approver = Annotated[Name, Help("The second person who approved it")]
 Description = Annotated[Text | None, Help("What it was, in words")]

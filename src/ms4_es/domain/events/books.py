@@ -32,7 +32,6 @@ def receipt_stream(town: str, number: str) -> str:
 class Bookkeeping(Event):
     """An event in a town's books. Each has an aggregate apart from the town's, which every command reads."""
 
-    format = 2
     of_town = True
     town: Annotated[Token, Help("The town")]
 

@@ -17,7 +17,6 @@ class ControlsAdopted(Event):
     """The two-person rule was switched on, or its setting was changed."""
 
     stage = Stage.CLOSE
-    format = 2
     routine_days: Annotated[
         int, Is("count"), Help("The days within which an inspection or a report of compliance is routine")
     ]
@@ -27,7 +26,6 @@ class ControlsEnded(Event):
     """The two-person rule was switched off."""
 
     stage = Stage.CLOSE
-    format = 2
     reason: Reason
 
 
@@ -35,7 +33,6 @@ class ProposalMade(Event):
     """Something that needs a second person was asked for. It changes nothing until it is approved."""
 
     stage = Stage.CLOSE
-    format = 2
     action: Annotated[Action, Help("What approving it does")]
     summary: Annotated[Text, Help("The same in words")]
     amount: Annotated[Name, Help("The dollars that it would have taken off when it was made")]
@@ -47,7 +44,6 @@ class ProposalContinued(Event):
     """More of a proposal that is too long for one entry. It is in the same transaction."""
 
     stage = Stage.CLOSE
-    format = 2
     held: _Held
 
 
@@ -55,7 +51,6 @@ class ProposalApproved(Event):
     """Its operator approved a proposal. What was proposed is in the entries just before this one."""
 
     stage = Stage.CLOSE
-    format = 2
     entry: _Proposal
     amount: Annotated[Name, Help("The dollars that it took off")]
 
@@ -64,7 +59,6 @@ class ProposalRejected(Event):
     """Its operator rejected a proposal, or withdrew one of their own."""
 
     stage = Stage.CLOSE
-    format = 2
     entry: _Proposal
     reason: Reason
 
@@ -73,7 +67,6 @@ class AccountChanged(Event):
     """An account was added, changed or removed. It holds no password and no token."""
 
     stage = Stage.CLOSE
-    format = 2
     account: Annotated[Name, Help("The account's name")]
     change: Annotated[Change, Help("What was done; listed means that it was found with no entry of its own")]
     role: Annotated[Name | None, Help("Its role from now on")] = None

@@ -10,7 +10,6 @@ class ClockCorrected(Event):
     """A clock had been ahead. Times of recording go on from this entry's, which is before the last one's."""
 
     stage = Stage.CLOSE
-    format = 2
     entry: Annotated[EntryNumber, Help("The first entry whose time of recording was still to come")]
     reason: Reason
     approved_by: Approver
@@ -20,7 +19,6 @@ class ContentPurged(Event):
     """An entry's attachment or confidential value was purged. The entry itself stays, and still counts."""
 
     stage = Stage.CLOSE
-    format = 2
     entry: Annotated[EntryNumber, Help("The entry that held it")]
     digest: Annotated[Name, Help("The hash by which that entry names it")]
     reason: Reason

@@ -14,7 +14,6 @@ from ms4_es.domain.fields import (
     MoneyOrZero,
     Name,
     Names,
-    Since,
     Text,
     Token,
 )
@@ -69,7 +68,7 @@ class HearingScheduled(InAppeal):
     stage = Stage.SCHEDULE
     hearing_at: _HearingAt
     place: Annotated[Name | None, Help("Where it is to be held")] = None
-    officer: Annotated[Name | None, Help("Who is to hear it"), Since(2)] = None
+    officer: Annotated[Name | None, Help("Who is to hear it")] = None
 
 
 class HearingContinued(InAppeal):
@@ -77,8 +76,8 @@ class HearingContinued(InAppeal):
 
     stage = Stage.CONTINUE
     hearing_at: _HearingAt
-    place: Annotated[Name | None, Help("Where it is to be held, if that changes"), Since(2)] = None
-    officer: Annotated[Name | None, Help("Who is to hear it, if that changes"), Since(2)] = None
+    place: Annotated[Name | None, Help("Where it is to be held, if that changes")] = None
+    officer: Annotated[Name | None, Help("Who is to hear it, if that changes")] = None
 
 
 class HearingHeld(InAppeal):
@@ -96,7 +95,6 @@ class AppearanceEntered(InAppeal):
     """A person appeared at a hearing."""
 
     stage = Stage.HEAR
-    format = 2
     name: Annotated[Name, Help("Who appeared")]
     side: Annotated[_Side, Help("For whom")]
     capacity: Annotated[Literal["party", "counsel", "representative", "witness", "interpreter"], Help("As what")]
@@ -106,7 +104,6 @@ class ExhibitRuled(InAppeal):
     """A hearing officer admitted or excluded an exhibit. The last ruling on it stands."""
 
     stage = Stage.HEAR
-    format = 2
     entry: Annotated[EntryNumber, Help("The id or number of the attachment's entry")]
     officer: _Officer
     ruling: Annotated[Literal["admitted", "excluded"], Help("The ruling")]
@@ -170,7 +167,6 @@ class FactFound(HearingFinding):
     """A hearing officer found that a fact happened at another time, in another way, or not at all. Its entry stands."""
 
     stage = Stage.HEAR
-    format = 2
     entry: _FoundOtherwise
     found_at: Annotated[Moment | None, Help("When it is found to have happened")] = None
     found_method: Annotated[Method | None, Help("How it is found to have been served")] = None
@@ -181,7 +177,6 @@ class DetailsFound(HearingFinding):
     """A hearing officer found that a fact's details, other than its time and service, were not as recorded."""
 
     stage = Stage.HEAR
-    format = 2
     entry: _FoundOtherwise
     particulars: _Particulars
 
@@ -190,7 +185,6 @@ class OmissionFound(HearingFinding):
     """A hearing officer found that something happened which the town never recorded."""
 
     stage = Stage.HEAR
-    format = 2
     fact_type: Annotated[Name, Help("The type of the fact")]
     found_at: Annotated[Moment, Help("When it is found to have happened")]
     particulars: _Particulars
@@ -200,6 +194,5 @@ class ReadingTaken(HearingFinding):
     """A hearing officer answered, for this case, a question that the ordinance leaves open."""
 
     stage = Stage.HEAR
-    format = 2
     reading: Annotated[Token, Help("The question, such as accrual_start")]
     answer: Annotated[Token, Help("The answer, such as citation_received")]

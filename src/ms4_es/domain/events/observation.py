@@ -12,7 +12,6 @@ from ms4_es.domain.fields import (
     PremisesUse,
     ReportMethod,
     RespondentKind,
-    Since,
     Text,
     Token,
 )
@@ -142,9 +141,7 @@ class RespondentIdentified(Event):
     respondent_address: _Address = None
     respondent_id: _Id = None
     party: Party = None
-    another: Annotated[
-        Flag | None, Help("Whether this is another person; by default, if the name differs"), Since(2)
-    ] = None
+    another: Annotated[Flag | None, Help("Whether this is another person; by default, if the name differs")] = None
 
 
 class OwnerIdentified(Event):

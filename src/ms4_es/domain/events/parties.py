@@ -10,7 +10,6 @@ class PartyAdded(Event):
     """Another person is held responsible, with notices, clocks and fines of its own. The respondent is party 1."""
 
     stage = Stage.INVESTIGATE
-    format = 2
     party: Annotated[Name, Help("Its id in this case, such as 2")]
     name: Annotated[Name, Help("The person or business")]
     role: Annotated[Literal["owner", "occupant", "contractor", "other"], Help("Its tie to the premises")]
@@ -23,6 +22,5 @@ class PartyReleased(Event):
     """A party's tie to the premises ended, as by a sale. Its daily fines stop, and what had accrued stays with it."""
 
     stage = Stage.COMPLETE
-    format = 2
     party: Annotated[Name, Help("Its id; the respondent's is 1")]
     reason: Reason

@@ -71,7 +71,6 @@ class InstallmentsAgreed(Event):
     """The town agreed to be paid in equal monthly installments. It changes no amount."""
 
     stage = Stage.ASSESS
-    format = 2
     count: Annotated[Count, Help("How many installments")]
     first_due: Annotated[Date, Help("When the first is due; the rest fall on that day of each month")]
     approved_by: Approver
@@ -84,7 +83,6 @@ class DebtWrittenOff(Event):
     """The town took a debt off its books. It is no waiver: the debt is still owed."""
 
     stage = Stage.REPAY
-    format = 2
     amount: Amount
     reason: Reason
     approved_by: Approver

@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 from ms4_es.domain.events.base import Approver, Covering, Description, Event, Party, Reason, Stage
 from ms4_es.domain.events.notices import How, Postmark
 from ms4_es.domain.events.payments import Amount
-from ms4_es.domain.fields import EntryGround, Help, Moment, Name, Names, Requirement, Since, Text
+from ms4_es.domain.fields import EntryGround, Help, Moment, Name, Names, Requirement, Text
 
 _Requirement = Annotated[Requirement, Help("Monitoring, proof of permit compliance, management practices or access")]
 _Until = Annotated[Moment | None, Help("The deadline; a date means through its end")]
@@ -40,7 +40,7 @@ class CostsBilled(Event):
     method: How
     postmarked: Postmark = None
     party: Party = None
-    parties: Annotated[Names | None, Help("The parties who owe it jointly and severally, if several"), Since(2)] = None
+    parties: Annotated[Names | None, Help("The parties who owe it jointly and severally, if several")] = None
 
 
 class LienRecorded(Event):

@@ -13,7 +13,6 @@ class DischargeLocated(Event):
     """Where the case's discharge is, and where it drains to. What is left out stays as it was."""
 
     stage = Stage.INVESTIGATE
-    format = 2
     outfall: Annotated[Name | None, Help("The outfall's id on the town's map")] = None
     receiving_water: Annotated[Name | None, Help("The river, brook or pond that the outfall drains to")] = None
     latitude: Annotated[Name | None, Help("In decimal degrees of WGS 84, such as 41.8525")] = None

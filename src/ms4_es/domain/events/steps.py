@@ -10,7 +10,6 @@ class StepTaken(Event):
     """A step of the town's own, such as a conference, was taken. Its pack declares the step."""
 
     stage = Stage.ACT
-    format = 2
     step: Annotated[Token, Help("The step's name in the town's pack")]
     violations: Annotated[Names, Help("The violations it is for; by default all, corrected ones too")] = ()
     description: Description = None

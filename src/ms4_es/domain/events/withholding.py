@@ -10,7 +10,6 @@ class WithholdingMarked(Event):
     """An exhibit, a field or a phrase is to be withheld from the case's public copy. Voiding this lifts the mark."""
 
     stage = Stage.CLOSE
-    format = 2
     reason: Annotated[Text, Help("Why it is withheld, as the public copy is to state it")]
     entry: Annotated[EntryNumber | None, Help("The exhibit, or the entry whose field is withheld")] = None
     field: Annotated[Name | None, Help("The field of that entry")] = None

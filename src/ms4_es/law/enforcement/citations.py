@@ -52,7 +52,11 @@ def citations_in(record: CaseRecord, violations: Violations) -> tuple[Sequence[C
     current: dict[str, int] = {}  # the place of each violation's latest period
     for act in record.of(CitationIssued):
         number, named = act.fact.number, covered(violations, act.fact)
-        fresh = [each for each in named if each.id not in current or periods[current[each.id]].had_ended(act.day)]
+        fresh = [
+            violation
+            for violation in named
+            if violation.id not in current or periods[current[violation.id]].had_ended(act.day)
+        ]
         citation = Citation(act, number, served(record, act, "citation"), named, withdrawals.get(number), fresh)
         citations.append(citation)
         for violation in named:

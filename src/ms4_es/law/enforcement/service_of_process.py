@@ -12,7 +12,7 @@ from ms4_es.domain.wording import plain
 from ms4_es.law.ordinance.pack import Period, PeriodName, Service, Span
 from ms4_es.law.record import CaseRecord
 from ms4_es.law.time.deadlines import DeadlineState, period_deadline
-from ms4_es.law.time.periods import TimePoint, day_told, period_end, span_told, told
+from ms4_es.law.time.periods import TimePoint, describe_day, describe_span, period_end, told
 
 Document = DatedFact[e.NoticeServed] | DatedFact[e.CitationIssued] | DatedFact[e.CostsBilled]
 Attempt = Document | DatedFact[e.CitationServed]
@@ -58,7 +58,8 @@ def deemed_receipt(record: CaseRecord, attempt: Attempt, allowance: Span, rule: 
         return None
     counting = end.working
     return replace(
-        end, working=lambda: [*counting(), f"Mail is taken to arrive when {span_told(allowance)} end ({rule.basis})."]
+        end,
+        working=lambda: [*counting(), f"Mail is taken to arrive when {describe_span(allowance)} end ({rule.basis})."],
     )
 
 
@@ -66,7 +67,7 @@ def _postmark(record: CaseRecord, act: Attempt) -> TimePoint:
     """The end of the day of mailing. A mailing needs no time."""
     stamped = None if isinstance(act.fact, e.CitationServed) else act.fact.postmarked
     day, zone = date.fromisoformat(stamped).toordinal() if stamped else act.day, record.zone
-    extra = f", postmarked {day_told(day)}" if stamped else ""
+    extra = f", postmarked {describe_day(day)}" if stamped else ""
     return TimePoint(zone.end_of(day), day, False, lambda: [f"{told(act, zone)}, by {plain(act.fact.method)}{extra}."])
 
 

@@ -95,7 +95,7 @@ def _discharge(record: CaseRecord, seen: DatedFact[e.Sighting], category: str | 
     if exemption is None:
         return Classification(title, pack.section("prohibition"), "No exemption covers it, so it is prohibited.")
     known = {*seen.fact.circumstances, *(["permit"] if "state_permit" in seen.fact.circumstances else [])}
-    if lacking := [each for each in exemption.requires if each not in known]:
+    if lacking := [require for require in exemption.requires if require not in known]:
         ruling = f"It is prohibited: its exemption needs {listed(map(plain, lacking))}, which is not on record."
         return Classification(title, exemption, ruling)
     if barring := [each for each in exemption.unless if each in known]:
@@ -113,7 +113,7 @@ def _other_violation(record: CaseRecord, pack: Pack, fact: e.ViolationFound) -> 
     if provision.reaches and use and use not in provision.reaches:
         ruling = f"The section reaches only {listed(provision.reaches)} premises, and these are {use}."
         return Classification(provision.title, provision, ruling, exempt=True)
-    if defences := [each for each in provision.defences if each in fact.circumstances]:
+    if defences := [defence for defence in provision.defences if defence in fact.circumstances]:
         ruling = f"It has a defence: {listed(map(plain, defences))}."
         return Classification(provision.title, provision, ruling, exempt=True)
     ruling = "No defence is on record."
@@ -127,7 +127,7 @@ def provision_named(pack: Pack, section: str) -> Provision | None:
     if section in pack.provisions:
         return pack.provisions[section]
     wanted = section_number(section)
-    names = {name: each for key, each in pack.provisions.items() for name in (key, *each.also_cited_as)}
+    names = {name: provision for key, provision in pack.provisions.items() for name in (key, *provision.also_cited_as)}
     under = [name for name in names if (wanted + "(").startswith(name.replace(" ", "").lower() + "(")]
     return names[max(under, key=len)] if under else None
 
@@ -139,15 +139,15 @@ def section_number(section: str) -> str:
 def amounts_for(record: CaseRecord, pack: Pack, scale: Scale, violation: ViolationState) -> Amounts:
     """The scale's own amounts, or the first special ones that fit the violation and its premises."""
     fact = violation.seen.fact
-    for each in scale.special:
+    for rule in scale.special:
         if isinstance(fact, e.ViolationFound):
             broken = provision_named(pack, fact.provision)
-            named = any(pack.provisions[name] is broken for name in each.provisions)
+            named = any(pack.provisions[name] is broken for name in rule.provisions)
         else:
-            named = isinstance(fact, e.DischargeObserved) and fact.category in each.categories
-        here = not each.premises or record.particulars.premises_use in each.premises
-        if here and (named or not (each.categories or each.provisions)):
-            return each
+            named = isinstance(fact, e.DischargeObserved) and fact.category in rule.categories
+        here = not rule.premises or record.particulars.premises_use in rule.premises
+        if here and (named or not (rule.categories or rule.provisions)):
+            return rule
     return scale
 
 
@@ -173,12 +173,12 @@ def _as_decided(record: CaseRecord, violations: Violations) -> Violations:
         if decision.fact.kind in ON_FINES and (decision.fact.corrected_at or decision.fact.kind == "court"):
             found |= dict.fromkeys(concerned_by(decision, record.acts), decision)
     decided = {}
-    for name, each in violations.items():
+    for name, violation in violations.items():
         if (by := found.get(name)) and (stored := by.fact.corrected_at):
             at = record.zone.span(stored)[0]
-            if each.corrected is None or at < each.corrected or each.is_only_reported(before=by):
-                each = replace(each, corrected=at, corrected_on=stored, corrected_by=by)
-        decided[name] = replace(each, dismissed_by=dismissed.get(name))
+            if violation.corrected is None or at < violation.corrected or violation.is_only_reported(before=by):
+                violation = replace(violation, corrected=at, corrected_on=stored, corrected_by=by)
+        decided[name] = replace(violation, dismissed_by=dismissed.get(name))
     return decided
 
 

@@ -17,8 +17,8 @@ def refusals(town: Town, fact: Event) -> Iterator[tuple[str, str]]:
         yield "at", f"{town.id} has rules and a calendar from {first} to {last}; check the date, or adopt a pack for it"
     elif type(fact) is StepTaken:
         if fact.step not in town.own_steps:
-            mend = suggestion(fact.step, town.own_steps) if town.own_steps else "declare it in the pack, or add a note"
-            yield "step", f"{town.id} has no step {quoted(fact.step)}; {mend}"
+            fix = suggestion(fact.step, town.own_steps) if town.own_steps else "declare it in the pack, or add a note"
+            yield "step", f"{town.id} has no step {quoted(fact.step)}; {fix}"
     elif type(fact) is CitationIssued:
         pack = town.pack_at(town.zone.span(fact.at)[0])
         if not pack.fine.amounts and fact.amount is None:

@@ -1,8 +1,9 @@
 """A town's business days."""
 
-from calendar import monthrange
 from datetime import date
 from functools import cache
+
+from dateutil.relativedelta import relativedelta
 
 from ms4_es.domain.wording import WEEKDAYS
 from ms4_es.domain.zone import Day
@@ -52,6 +53,4 @@ class Calendar:
 @cache
 def months_after(day: Day, months: int) -> Day:
     """Calendar months. A day that the month lacks becomes its last."""
-    start = date.fromordinal(day)
-    year, month = divmod(start.year * 12 + start.month - 1 + months, 12)
-    return date(year, month + 1, min(start.day, monthrange(year, month + 1)[1])).toordinal()
+    return (date.fromordinal(day) + relativedelta(months=months)).toordinal()

@@ -74,7 +74,7 @@ def _in_a_scale(pack: Pack, key: str, scale: Scale) -> Faults:
             yield own, "say what it is for: give categories, provisions or premises"
         if bool(special.amounts) != bool(scale.amounts):
             yield f"{own}.amounts", f"give amounts both here and in [{key}], or in neither"
-        for name in [each for each in special.provisions if each not in pack.provisions]:
+        for name in [provision for provision in special.provisions if provision not in pack.provisions]:
             yield f"{own}.provisions", f"{quoted(name)} is not in [provisions]; add it there, or mend its spelling"
 
 
@@ -83,7 +83,7 @@ def _in_amounts(key: str, own: Amounts, scale: Scale) -> Faults:
         if own.amounts and getattr(own, bound):
             yield f"{key}.{bound}", f"{bound} are for an amount that the officer chooses; remove them or amounts"
     offences = range(1, max(len(own.minimums), len(own.maximums)) + 1) if own.maximums else ()
-    if any((own.minimum(each) or 0) > (own.ceiling(each) or 0) for each in offences):
+    if any((own.minimum(offence) or 0) > (own.ceiling(offence) or 0) for offence in offences):
         yield f"{key}.maximums", "one is below its minimum; correct one of them"
     if scale.maximum and max(map(cents, own.amounts + own.minimums), default=0) > cents(scale.maximum.amount):
         table = key.partition(".")[0]
@@ -115,7 +115,7 @@ def _in_a_step(pack: Pack, step: Step) -> Faults:
     if not step.starts:
         yield "starts", "name a type of fact, or remove the key"
     starts = types_in(step.starts)
-    if lacking := [each.__name__ for each in starts if step.as_stated and "until" not in fields_of(each)]:
+    if lacking := [start.__name__ for start in starts if step.as_stated and "until" not in fields_of(start)]:
         yield "as_stated", f"{lacking[0]} states no `until`; remove it, and give length and unit"
     if step.runs_from != "receipt" and not {NoticeServed, CitationIssued, CostsBilled} & {*starts}:
         yield "runs_from", "only a step that a notice, a citation or a bill starts has it; remove it"

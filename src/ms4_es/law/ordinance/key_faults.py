@@ -11,7 +11,7 @@ from ms4_es.domain.wording import listed, quoted, suggestion
 from ms4_es.errors import Problem
 from ms4_es.law.ordinance.pack import Pack
 
-_MENDS = {
+_FIXES = {
     "missing": "this key is required; add it",
     "date_type": "write a date without quotes, such as 2026-07-01",
     "int_type": "write a whole number without quotes",
@@ -34,14 +34,14 @@ _MONEY = {"amount", "amounts", "minimums", "maximums", "money"}
 def problem_of(error: ErrorDetails) -> Problem:
     path, kind, given = [part for part in error["loc"] if part != "[key]"], error["type"], error["input"]
     name = next((part for part in reversed(path) if isinstance(part, str)), "")
-    message = _MENDS.get(kind) or error["msg"].replace("Input should", "it should")
+    message = _FIXES.get(kind) or error["msg"].replace("Input should", "it should")
     if kind == "extra_forbidden":
         message = f"no such key; {_where_it_belongs(name, _keys_beside(path))}"
     elif kind == "literal_error":
         choices = error["ctx"]["expected"].replace(" or ", ", ").replace("'", "").split(", ")
-        mend = suggestion(str(given), choices, most=40)
+        fix = suggestion(str(given), choices, most=40)
         own = ", or declare a step of your own under [steps]" if path[:1] == ["periods"] and len(path) == 2 else ""
-        message = f"{quoted(given)} is not known here; {mend}{'' if mend.endswith('?') else own}"
+        message = f"{quoted(given)} is not known here; {fix}{'' if fix.endswith('?') else own}"
     elif kind == "missing" and name in _WHAT_IS_REQUIRED:
         message = f"this key is required; {_WHAT_IS_REQUIRED[name]}"
     elif kind.startswith("string") and name == "percent":
@@ -51,23 +51,23 @@ def problem_of(error: ErrorDetails) -> Problem:
     return Problem("", ".".join(map(str, path)), message)
 
 
-def mend_for_line(text: str, error: ValueError) -> str:
+def fix_for_line(text: str, error: ValueError) -> str:
     """The line that the parser stopped at, and what most often goes wrong there."""
     lines, at = text.split("\n"), re.search(r"at line (\d+)", str(error))
     if not (at and int(at[1]) <= len(lines)):
         return ""
     line = lines[int(at[1]) - 1]
-    mends = {
+    fixes = {
         r"^\s*```": "remove this line, which is no part of the pack",
         "[\u00a0\u202f\u200b]": "it has a space that is not a plain one; type it again",
         "[\u201c\u201d\u2018\u2019]": 'use straight quotes (") around a value',
         r"\{[^}]*$": "keys in { } must all be on one line; or put them under a [heading] of their own",
         r"=\s*[$A-Za-z§](?!rue|alse)": "put text and amounts in quotes",
     }
-    mend = next((mend for pattern, mend in mends.items() if re.search(pattern, line[:500])), "")
+    fix = next((fix for pattern, fix in fixes.items() if re.search(pattern, line[:500])), "")
     if "overwrite" in str(error) or "twice" in str(error):
-        mend = "this key or heading was given before; join the two"
-    return f": {quoted(line.strip())}{'; ' if mend else ''}{mend}"
+        fix = "this key or heading was given before; join the two"
+    return f": {quoted(line.strip())}{'; ' if fix else ''}{fix}"
 
 
 def _where_it_belongs(name: str, beside: Sequence[str]) -> str:
@@ -81,8 +81,8 @@ def _models_in(annotation: Any) -> Iterator[type[BaseModel]]:
     if isinstance(annotation, type) and issubclass(annotation, BaseModel):
         yield annotation
     elif get_origin(annotation) is not Literal:
-        for each in get_args(annotation):
-            yield from _models_in(each)
+        for arg in get_args(annotation):
+            yield from _models_in(arg)
 
 
 def _tables() -> Iterator[tuple[str, Sequence[str]]]:

@@ -13,7 +13,7 @@ from ms4_es.domain.wording import quoted, suggestion
 from ms4_es.domain.zone import zone_named
 from ms4_es.errors import Problem, Refused
 from ms4_es.law.ordinance.contradictions import Faults, contradictions
-from ms4_es.law.ordinance.key_faults import mend_for_line, problem_of
+from ms4_es.law.ordinance.key_faults import fix_for_line, problem_of
 from ms4_es.law.ordinance.pack import Pack
 from ms4_es.law.ordinance.rules import FINDINGS, RULES
 
@@ -34,7 +34,7 @@ def read_pack(text: str) -> Pack:
     except ValidationError as error:
         raise Refused(map(problem_of, error.errors())) from None
     except ValueError as error:
-        raise Refused([Problem("", "", f"the pack is not valid TOML: {error}{mend_for_line(text, error)}")]) from None
+        raise Refused([Problem("", "", f"the pack is not valid TOML: {error}{fix_for_line(text, error)}")]) from None
     if problems := [Problem("", key, message) for key, message in contradictions(pack)]:
         raise Refused(problems)
     return pack
@@ -51,14 +51,14 @@ def read_new_pack(text: str) -> Pack:
 def _unfit_to_adopt(pack: Pack) -> Faults:
     if (spelt := zone_named(pack.zone).name) != pack.zone:
         yield "zone", f"{pack.zone!r} is no time zone; write it as {spelt}"
-    for name in [each for each in pack.steps if each in RULES]:
+    for name in [step for step in pack.steps if step in RULES]:
         yield f"steps.{name}", "a standard deadline has this name; give it under [periods] or [sections], or rename it"
     for number, example in enumerate(pack.examples):
         for place, expected in enumerate(example.expect):
             key, codes = f"examples.{number}.expect.{place}", (*expected.findings, *expected.no_findings)
             if not (codes or expected.money or expected.continuing or expected.deadlines):
                 yield key, "it expects nothing; give money, continuing, deadlines, findings or no_findings"
-            for code in [each for each in codes if each not in FINDINGS]:
+            for code in [code for code in codes if code not in FINDINGS]:
                 yield key, f"{quoted(code)} is no finding; {suggestion(code, FINDINGS)}"
 
 

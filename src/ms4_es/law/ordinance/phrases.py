@@ -67,5 +67,5 @@ SECTIONS: dict[SectionName, str] = {
 }
 
 
-def span_told(span: Span) -> str:
+def describe_span(span: Span) -> str:
     return counted(span.length, plain(span.unit).removesuffix("s"))

@@ -118,15 +118,6 @@ FINDINGS: dict[str, tuple[Level, str]] = {
     "calendar_exceeded": ("note", "A deadline falls past the town's adopted calendar, so it is not computed"),
 }
 
-# Release 1 recorded these without a stop, so they stop an act only on a form, or once a ledger has adopted controls.
-# Each is a code, or what a finding is about.
-SINCE_RELEASE_1 = frozenset(
-    [
-        *("decision_without_appeal", "assessment_excessive", "fined_though_corrected", "plan_not_submitted"),
-        *("violation_not_covered", "receipt_repeated", "receipt_unknown", "early no-show"),
-    ]
-)
-
 # Each open question, and what each answer to it means.
 READINGS = {
     "accrual_start": {

@@ -10,7 +10,7 @@ from ms4_es.domain.money import cents, dollars
 from ms4_es.domain.wording import counted, listed, plain, sentence
 from ms4_es.law.ordinance.pack import Amounts, Basis, Cite, Pack, Period, Scale, Step
 from ms4_es.law.ordinance.pack.steps import CORRECTION, Pattern
-from ms4_es.law.ordinance.phrases import PERIODS, SECTIONS, UNITS, span_told
+from ms4_es.law.ordinance.phrases import PERIODS, SECTIONS, UNITS, describe_span
 from ms4_es.law.ordinance.rules import READINGS
 
 Told = Iterator[tuple[str, str, Cite]]  # a key of the pack, what it provides, and its source
@@ -50,7 +50,7 @@ def rules_in(pack: Pack) -> Iterator[PackRule]:
         "Fines": _fines(pack),
         "Service": _service(pack),
         "Periods": _periods(pack),
-        "The town's own steps": ((f"steps.{name}", _step(name, each), each) for name, each in pack.steps.items()),
+        "The town's own steps": ((f"steps.{name}", _step(name, step), step) for name, step in pack.steps.items()),
         "Collection": _collections(pack),
         "Powers and other duties": _powers(pack),
         "Notices": _letterhead(pack),
@@ -95,14 +95,14 @@ def _amounts(own: Amounts) -> str:
 
 
 def _exceptions(key: str, name: str, scale: Scale) -> Told:
-    for place, each in enumerate(scale.special):
-        what = [f"a discharge of {_any_of(each.categories)}"] * bool(each.categories)
-        what += [f"a violation of {listed(each.provisions, 'or')}"] * bool(each.provisions)
-        where = f" on {_any_of(each.premises)} premises" if each.premises else ""
+    for place, rule in enumerate(scale.special):
+        what = [f"a discharge of {_any_of(rule.categories)}"] if rule.categories else []
+        what += [f"a violation of {listed(rule.provisions, 'or')}"] if rule.provisions else []
+        where = f" on {_any_of(rule.premises)} premises" if rule.premises else ""
         yield (
             f"{key}.special.{place}",
-            f"For {listed(what or ['a violation'], 'or')}{where}, the {name} is {_amounts(each)}.",
-            each,
+            f"For {listed(what or ['a violation'], 'or')}{where}, the {name} is {_amounts(rule)}.",
+            rule,
         )
     if most := scale.maximum:
         yield f"{key}.maximum", f"No {name} may be above {_money(most.amount)} a violation.", most
@@ -152,20 +152,22 @@ def _daily_fines(pack: Pack) -> Told:
 
 
 def _service(pack: Pack) -> Told:
-    for paper, each in pack.service.items():
-        text = f"A {paper} may be served by {_any_of(each.in_person + each.by_mail)}."
-        if each.not_for_individuals:
-            text += f" An individual may not be served by {_any_of(each.not_for_individuals)}."
-        if each.mail_allowance:
-            text += f" Mail is taken to arrive {span_told(each.mail_allowance)} after it is sent."
-        elif each.by_mail:
+    for paper, service in pack.service.items():
+        text = f"A {paper} may be served by {_any_of(service.in_person + service.by_mail)}."
+        if service.not_for_individuals:
+            text += f" An individual may not be served by {_any_of(service.not_for_individuals)}."
+        if service.mail_allowance:
+            text += f" Mail is taken to arrive {describe_span(service.mail_allowance)} after it is sent."
+        elif service.by_mail:
             text += " Mail is received when its delivery is confirmed."
-        yield f"service.{paper}", text, each
+        yield f"service.{paper}", text, service
 
 
 def _counting(period: Period) -> str:
     runs_on = {None: "", True: " It runs on past a closed last day.", False: " It does not run on past a closed day."}
-    return runs_on[period.runs_on] + " The appeal must be received in that time." * (period.in_time_if == "received")
+    return runs_on[period.runs_on] + (
+        " The appeal must be received in that time." if period.in_time_if == "received" else ""
+    )
 
 
 def _periods(pack: Pack) -> Told:
@@ -180,7 +182,7 @@ def _periods(pack: Pack) -> Told:
         what = "fines, daily ones too," if pack.payment_covers_daily_fines else "fine"
         spill = "hazardous release" if pack.spills.hazardous_only else "release"
         words = {"start": start, "asked": asked, "heard": heard, "what": what, "spill": spill}
-        text = PERIODS[name].format(span=span_told(period), ways=_any_of(pack.spills.notice_by), **words)
+        text = PERIODS[name].format(span=describe_span(period), ways=_any_of(pack.spills.notice_by), **words)
         if name == "cure" and pack.notice_sets_cure:
             text += " A notice that states a deadline sets that instead."
         if name == "hearing_notice" and (day := pack.hearings.tolerated_day):
@@ -210,7 +212,7 @@ def _step(name: str, step: Step) -> str:
     if period := step.period:
         start = "" if step.runs_from == "receipt" else f" from the document's {step.runs_from}"
         parts.append(
-            f"{'Otherwise it' if step.as_stated else 'It'} runs for {span_told(period)}{start}.{_counting(period)}"
+            f"{'Otherwise it' if step.as_stated else 'It'} runs for {describe_span(period)}{start}.{_counting(period)}"
         )
     if answers := step.answers(name):
         parts.append(f"It is met by {_facts(answers)}{', even from before its start' * step.earlier_counts}.")
@@ -227,7 +229,7 @@ def _step(name: str, step: Step) -> str:
 def _collections(pack: Pack) -> Told:
     rules = pack.collections
     for place, each in enumerate(rules.late_penalties):
-        when = f"{span_told(each.after)} after the time to pay began" if each.after else "when the time to pay ends"
+        when = f"{describe_span(each.after)} after the time to pay began" if each.after else "when the time to pay ends"
         size = _money(each.amount) if each.amount else f"{each.percent}% of what is unpaid"
         text = f"If a {each.on} is unpaid {when}, a late penalty of {size} is charged once, on the next day."
         yield f"collections.late_penalties.{place}", text, each

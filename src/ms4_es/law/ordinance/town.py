@@ -35,23 +35,24 @@ class Town:
     def __init__(self, entries: Sequence[AnyEntry]) -> None:
         self.entries = entries
         voided = voids_in(entries)
-        live = [each for each in entries if each.entry not in voided]
+        live = [entry for entry in entries if entry.entry not in voided]
         by_date = {  # of two adoptions with one effective date, the later entry holds
-            fact.effective: Adoption(each.entry, date.fromisoformat(fact.effective), read_pack(fact.pack), fact)
-            for each in live
-            if type(fact := each.fact) is RulesAdopted
+            fact.effective: Adoption(entry.entry, date.fromisoformat(fact.effective), read_pack(fact.pack), fact)
+            for entry in live
+            if type(fact := entry.fact) is RulesAdopted
         }
         self.adoptions = [by_date[effective] for effective in sorted(by_date)]
         self.id = self.adoptions[0].pack.town
         self.zone = zone_named(self.adoptions[0].pack.zone)
-        self.starts = [self.zone.start_of(each.effective.toordinal()) for each in self.adoptions]
-        steps = [item for each in self.adoptions for item in each.pack.steps.items()]
+        self.starts = [self.zone.start_of(adoption.effective.toordinal()) for adoption in self.adoptions]
+        steps = [item for adoption in self.adoptions for item in adoption.pack.steps.items()]
         self.rules = RULES | {name: step.terms for name, step in steps}  # every deadline that it may have
         self.own_steps = (*dict(steps),)
         self.starting_own_steps = {kind for _, step in steps for kind in types_in(step.starts)}
         self.awaiting_own_steps = {kind for _, step in steps for kind in types_in(step.before)}
         self.charges_lateness = any(
-            each.pack.collections.late_penalties or each.pack.collections.interest for each in self.adoptions
+            adoption.pack.collections.late_penalties or adoption.pack.collections.interest
+            for adoption in self.adoptions
         )
         self.calendar = Calendar(
             first=self.adoptions[0].effective.toordinal(),
@@ -59,8 +60,8 @@ class Town:
             holidays=self._holidays(),
             closures={
                 date.fromisoformat(fact.date).toordinal(): fact.reason or ""
-                for each in live
-                if type(fact := each.fact) is OfficeClosed
+                for entry in live
+                if type(fact := entry.fact) is OfficeClosed
             },
         )
 
@@ -91,6 +92,6 @@ class Town:
 def towns_of(entries: Iterable[AnyEntry]) -> dict[str, Town]:
     """The towns in the order of their first adoption, from their entries in the order of the log."""
     grouped: dict[str, list[AnyEntry]] = {}
-    for each in entries:
-        grouped.setdefault(each.town or "", []).append(each)
+    for entry in entries:
+        grouped.setdefault(entry.town or "", []).append(entry)
     return {name: Town(own) for name, own in grouped.items()}

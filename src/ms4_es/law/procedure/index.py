@@ -95,7 +95,7 @@ RULES_ACROSS_PARTIES: tuple[Rule[Parties], ...] = (
 
 def deadlines_of(position: PartyPosition) -> list[DeadlineState]:
     present, town = position.record.by_type, position.record.town
-    deadlines = [each for source in _sources_for(town, frozenset(present)) for each in source(position)]
+    deadlines = [deadline for source in _sources_for(town, frozenset(present)) for deadline in source(position)]
     return [*installments.held_by_agreements(position, deadlines)] if e.InstallmentsAgreed in present else deadlines
 
 
@@ -103,7 +103,7 @@ def deadlines_of(position: PartyPosition) -> list[DeadlineState]:
 def _sources_for(town: Town, present: frozenset[type[e.Event]]) -> list[steps.Source]:
     """With those that only some packs use, so that they cost the others nothing."""
     sources = {**DEADLINES}
-    if any("notice_appeal" in each.pack.periods for each in town.adoptions):
+    if any("notice_appeal" in adoption.pack.periods for adoption in town.adoptions):
         sources[appeals.notice_appeals] = {e.NoticeServed}
     sources[steps.own_deadlines] = town.starting_own_steps
     return [source for source, on in sources.items() if not on.isdisjoint(present)]

@@ -109,7 +109,7 @@ def _settled(position: PartyPosition, step: Step, deadline: DeadlineState) -> De
         return deadline.done(act, at)
     ended = _undone(record, trigger) or next((a for a in _fitting(record, step.moot_by) if a.may_follow(trigger)), None)
     if any(pattern.type == CORRECTION for pattern in step.moot_by):
-        own = [each for name, each in position.violations.items() if names is None or name in names]
+        own = [violation for name, violation in position.violations.items() if names is None or name in names]
         ended = ended or (met.answer if (met := met_by_correction(deadline, own)) else None)
     if ended or not answers:
         return deadline.settled("moot", step.moot_note or "It is no longer needed.", ended)
@@ -133,7 +133,7 @@ def _undone(record: CaseRecord, trigger: AnyFact) -> AnyFact | None:
         return next((act for act in record.of(e.CitationWithdrawn) if act.fact.number == trigger.fact.number), None)
     if trigger.entry in record.vacated:
         return record.vacating_of(trigger)
-    return next((each.ended for each in record.appeals if each.filed is trigger and each.withdrawn), None)
+    return next((appeal.ended for appeal in record.appeals if appeal.filed is trigger and appeal.withdrawn), None)
 
 
 @case_rule(None)
@@ -142,30 +142,32 @@ def steps_in_their_order(case: Parties) -> Iterator[Found]:
     record = case.record
     for act in record.of(*record.town.awaiting_own_steps):
         for name, step in [each for each in record.pack(act).steps.items() if _fits(each[1].before, act)]:
-            parties = [each.as_things_stood(act) for each in case.parties if _concerns(each, act)]
-            begun = [each for party in parties for each in _bearing_on(party, name, step, act)]
+            parties = [party.as_things_stood(act) for party in case.parties if _concerns(party, act)]
+            begun = [deadline for party in parties for deadline in _bearing_on(party, name, step, act)]
             if not (
-                begun or step.only_if_started or any(_fitting(each.record, step.answers(name)) for each in parties)
+                begun or step.only_if_started or any(_fitting(party.record, step.answers(name)) for party in parties)
             ):
                 message = f"{record.told(act)} came before this step had even begun: {step.title}."
                 yield Found("step_skipped", message, act, (), name, step, step.out_of_order)
-            settled = {each.trigger for each in begun if each.outcome not in (None, "waiting")}  # by any party
-            for each in [each for each in begun if each.trigger not in settled]:
-                yield from _too_soon(record, step, each, act)
+            settled = {
+                deadline.trigger for deadline in begun if deadline.outcome not in (None, "waiting")
+            }  # by any party
+            for deadline in [deadline for deadline in begun if deadline.trigger not in settled]:
+                yield from _too_soon(record, step, deadline, act)
 
 
 def _concerns(party: PartyPosition, act: AnyFact) -> bool:
-    return not is_personal(act.fact) or any(each.entry == act.entry for each in party.record.of(type(act.fact)))
+    return not is_personal(act.fact) or any(dated.entry == act.entry for dated in party.record.of(type(act.fact)))
 
 
 def _bearing_on(then: PartyPosition, name: str, step: Step, act: AnyFact) -> Iterator[DeadlineState]:
     """A step that is owed for each violation need only have been taken for those that the act names."""
     if named := _about(act):
-        then = replace(then, violations={key: each for key, each in then.violations.items() if key in named})
-    for each in deadlines(then, then.record.of(*types_in(step.starts)), [name]):
-        own = _about(each.trigger)
-        if each.trigger.entry != act.entry and not (named and own and set(own).isdisjoint(named)):
-            yield each
+        then = replace(then, violations={key: violation for key, violation in then.violations.items() if key in named})
+    for deadline in deadlines(then, then.record.of(*types_in(step.starts)), [name]):
+        own = _about(deadline.trigger)
+        if deadline.trigger.entry != act.entry and not (named and own and set(own).isdisjoint(named)):
+            yield deadline
 
 
 def _too_soon(record: CaseRecord, step: Step, begun: DeadlineState, act: AnyFact) -> Iterator[Found]:

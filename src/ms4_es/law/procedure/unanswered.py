@@ -36,7 +36,9 @@ class Wait(NamedTuple):
 def waits_in(record: CaseRecord, violations: Violations, parties: Sequence[PartyPosition]) -> list[Wait]:
     """`record` and `violations` are those of the whole case."""
     waits = [wait for party in parties for wait in _in_appeals(party)]
-    waits += [wait for each in violations.values() if not each.dismissed_by for wait in _of_violation(each)]
+    waits += [
+        wait for violation in violations.values() if not violation.dismissed_by for wait in _of_violation(violation)
+    ]
     for complaint in record.of(e.ComplaintReceived):
         if not any(isinstance(act.fact, _LOOKS) and act.may_follow(complaint) for act in record.acts):
             waits.append(Wait("complaint_uninspected", complaint))

@@ -53,10 +53,10 @@ def cash_in(record: CaseRecord) -> list[tuple[DatedFact[e.Cash], Cents]]:
 def posted(record: CaseRecord, charges: Sequence[Charge], adjustments: Sequence[Adjustment]) -> CaseAccount:
     debtor, cash = record.debtor, cash_in(record)
     postings = _charge_postings(debtor, charges)
-    for each in adjustments:
-        if each.amount:
-            act, kind = each.act, KINDS[type(each.act.fact)]
-            postings.append(Posting(debtor, "adjustments", kind, act.entry, once(act.at, each.amount), act.at))
+    for adjustment in adjustments:
+        if adjustment.amount:
+            act, kind = adjustment.act, KINDS[type(adjustment.act.fact)]
+            postings.append(Posting(debtor, "adjustments", kind, act.entry, once(act.at, adjustment.amount), act.at))
     for paid, amount in cash:
         kind, run = KINDS[type(paid.fact)], once(paid.at, amount)
         postings.append(Posting(debtor, "paid", kind, paid.entry, run, paid.at, paid.fact.number))

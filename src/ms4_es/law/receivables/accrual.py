@@ -132,16 +132,16 @@ def _first_seen(record: CaseRecord, rule: Daily, period: CitedPeriod) -> TimePoi
 def _fined_already(record: CaseRecord, period: CitedPeriod, start: TimePoint) -> list[Uncharged]:
     """The first citation's fine is for the first period, and a later one's for the period in which it was issued."""
     spans = []
-    for each in period.citations:
-        pack, first = record.pack(each.act), each is period.first
+    for citation in period.citations:
+        pack, first = record.pack(citation.act), citation is period.first
         if pack.fine.amounts:
-            fine = amounts_for(record, pack, pack.fine, period.violation).amount(each.act.fact.offence or 1)
+            fine = amounts_for(record, pack, pack.fine, period.violation).amount(citation.act.fact.offence or 1)
             fined = bool(fine) and (first or not pack.fine.once_per_violation)
         else:
-            fined = cents(each.act.fact.amount or "0") > 0
-        if fined and (period.withdrawn or not each.withdrawn):
-            at = start.end if first else each.act.at
-            spans.append(Uncharged(at, at + 1, each.act))
+            fined = cents(citation.act.fact.amount or "0") > 0
+        if fined and (period.withdrawn or not citation.withdrawn):
+            at = start.end if first else citation.act.at
+            spans.append(Uncharged(at, at + 1, citation.act))
     return spans
 
 

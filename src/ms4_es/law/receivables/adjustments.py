@@ -76,7 +76,9 @@ def adjusted(record: CaseRecord, charges: Sequence[Charge]) -> tuple[Sequence[Ch
         state = _after(record, replace(state, fixed=(0, 0)), act)
         shares = {c: change for c in state.charges if (change := state.shares.get(c, 0) - before.get(c, 0))}
         adjustments.append(Adjustment(act, shares, sum(shares.values()), *state.fixed))
-    return state.charges, [replace(each, excess=state.excesses.get(each.act, 0)) for each in adjustments]
+    return state.charges, [
+        replace(adjustment, excess=state.excesses.get(adjustment.act, 0)) for adjustment in adjustments
+    ]
 
 
 def _after(record: CaseRecord, state: _Adjusted, act: AnyFact) -> _Adjusted:
@@ -128,7 +130,9 @@ def _scope(record: CaseRecord, standing: list[Charge], decision: Decision) -> li
         if fact.outcome == "not_liable" or (charge.kind == "penalty" and fact.kind in ON_FINES)
     ]
     if fact.kind == "abatement_cost":
-        return [each for each in standing if each.kind == "bill" and same_subject(fact.number, each.number)] + late
+        return [
+            charge for charge in standing if charge.kind == "bill" and same_subject(fact.number, charge.number)
+        ] + late
     concerned = concerned_by(decision, record.acts)
     own = [charge for charge in standing if charge.kind == "citation" and same_subject(fact.number, charge.number)]
     return own + [charge for charge in standing if charge.kind == "daily" and charge.violation in concerned] + late

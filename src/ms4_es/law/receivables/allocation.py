@@ -85,7 +85,7 @@ def worked(
     arising: dict[AnyFact, list[Charge]] = {act: [] for act in record.of(CitationIssued)}
     for charge in account.charges:
         arising.setdefault(charge.act, []).append(charge)
-    adjusting = {each.act: each.shares for each in account.adjustments}
+    adjusting = {adjustment.act: adjustment.shares for adjustment in account.adjustments}
     for act in sorted({*arising, *adjusting, *[act for act, _ in account.cash]}, key=_IN_ORDER):
         if through and act.index > through.index:
             break
@@ -161,7 +161,11 @@ class Worksheet:
 
     def bill_daily(self, act: AnyFact, fact: CitationIssued, own: list[Charge]) -> None:
         """A later citation of a violation adds no fine, but bills its daily fines so far (reading)."""
-        again = set(fact.violations) - {each.violation for each in own if each.kind == "citation"} if self.daily else ()
+        again = (
+            set(fact.violations) - {charge.violation for charge in own if charge.kind == "citation"}
+            if self.daily
+            else ()
+        )
         earlier = self.daily_shares.items() if again else ()
         billed = sum([charge.gross(act.at) + share for charge, share in earlier if charge.violation in again])
         if self.daily and billed > 0:
@@ -213,14 +217,14 @@ class Worksheet:
     def take_back(self, act: AnyFact, fact: Cash) -> None:
         """A refund comes out of credit first. Otherwise the payment that it matches best gives way, latest first."""
         left = cents(fact.amount)
-        amounts = {each: self.credits.get(each, 0) + sum(parts.values()) for each, parts in self.parts.items()}
+        amounts = {act: self.credits.get(act, 0) + sum(parts.values()) for act, parts in self.parts.items()}
         order = sorted(
             amounts,
-            key=lambda each: (
-                not (fact.receipt and each.fact.receipt == fact.receipt),
-                not (fact.number and each.fact.number == fact.number),
-                amounts[each] != cents(fact.amount),
-                -each.index,
+            key=lambda act: (
+                not (fact.receipt and act.fact.receipt == fact.receipt),
+                not (fact.number and act.fact.number == fact.number),
+                amounts[act] != cents(fact.amount),
+                -act.index,
             ),
         )
         for from_credit_only in (True, False) if type(fact) is RefundIssued else (False,):

@@ -55,9 +55,9 @@ class Arrears(Struct, frozen=True, eq=False):
             return [Unpaid(*each) for each in own.items()]
         history, fine = [], 0
         by_then = {charge: charge.gross(due) for charge in self.daily[-1].shares}
-        for each in [each for each in self.daily if each.act.index >= document.index]:
-            fine = own.get(each.act, fine)
-            history.append(Unpaid(each.act, fine + _unpaid_daily(each, document, due, by_then)))
+        for fines in [fines for fines in self.daily if fines.act.index >= document.index]:
+            fine = own.get(fines.act, fine)
+            history.append(Unpaid(fines.act, fine + _unpaid_daily(fines, document, due, by_then)))
         return history or [Unpaid(*each) for each in own.items()]
 
 

@@ -42,7 +42,7 @@ def as_found(
         """The same act among the facts as found, which have places of their own."""
         return acts.get((act.entry, act.at), act)
 
-    charges = {_key(each): each for each in found.charges}
+    charges = {_key(charge): charge for charge in found.charges}
     for key, each in charges.items():
         if each.act.entry in earlier:
             later = [rest for run in each.runs for rest in run.without(run.before(finding.at + 1))]
@@ -54,16 +54,20 @@ def as_found(
             charges[_key(each)] = replace(charge, runs=[*before, *charge.runs])
     was, now = _owed(recorded, finding, earlier), _owed(found, finding, earlier)
     difference: dict[Charge, Cents] = {
-        each: now[key] - was[key] for key, each in charges.items() if now[key] != was[key]
+        charge: now[key] - was[key] for key, charge in charges.items() if now[key] != was[key]
     }
 
     def carried(account: CaseAccount, *, before: bool) -> list[Adjustment]:
-        own = [each for each in account.adjustments if (each.act.entry in earlier) == before]
+        own = [adjustment for adjustment in account.adjustments if (adjustment.act.entry in earlier) == before]
         return [
-            replace(each, act=placed(each.act), shares={charges[_key(c)]: share for c, share in each.shares.items()})
-            for each in own
+            replace(
+                adjustment,
+                act=placed(adjustment.act),
+                shares={charges[_key(c)]: share for c, share in adjustment.shares.items()},
+            )
+            for adjustment in own
         ]
 
     ruling = Adjustment(finding, difference, sum(difference.values()), was.total(), now.total())
-    adjustments = [*carried(recorded, before=True), *[ruling] * bool(difference), *carried(found, before=False)]
-    return posted(record, sorted(charges.values(), key=lambda each: each.act.index), adjustments)
+    adjustments = [*carried(recorded, before=True), *([ruling] if difference else []), *carried(found, before=False)]
+    return posted(record, sorted(charges.values(), key=lambda charge: charge.act.index), adjustments)

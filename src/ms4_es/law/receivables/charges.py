@@ -112,7 +112,10 @@ def citation_fines(record: CaseRecord, citation: Citation) -> list[tuple[str | N
     rule = pack.fine
     fined = citation.fresh if rule.once_per_violation and rule.amounts else citation.violations
     if rule.amounts:
-        return [(each.id, amounts_for(record, pack, rule, each).amount(fact.offence or 1) or 0) for each in fined]
+        return [
+            (violation.id, amounts_for(record, pack, rule, violation).amount(fact.offence or 1) or 0)
+            for violation in fined
+        ]
     names: list[str | None] = [violation.id for violation in fined] or [None]
     share, rest = divmod(cents(fact.amount or "0"), len(names))
     return [(name, share + (place < rest)) for place, name in enumerate(names)]

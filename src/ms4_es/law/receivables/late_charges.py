@@ -18,7 +18,7 @@ from ms4_es.law.receivables.charges import Charge, InterestSpan, Penalty
 from ms4_es.law.receivables.time_to_pay import Payable, installments_of, last_day_to_pay, moved_to, payables_in
 from ms4_es.law.record import CaseRecord
 from ms4_es.law.time.grid import CalendarGrid
-from ms4_es.law.time.periods import TimePoint, day_told
+from ms4_es.law.time.periods import TimePoint, describe_day
 from ms4_es.law.time.runs import PARTS, Run, once
 
 
@@ -35,10 +35,13 @@ def with_late_charges(
         arrears = Arrears.of(record, account)
         found = [
             charge
-            for each in payables
-            for charge in (*_penalties(record, violations, account, arrears, each), *_interest(record, arrears, each))
+            for payable in payables
+            for charge in (
+                *_penalties(record, violations, account, arrears, payable),
+                *_interest(record, arrears, payable),
+            )
         ]
-        if [(each.act, each.runs) for each in found] == [(each.act, each.runs) for each in late]:
+        if [(charge.act, charge.runs) for charge in found] == [(charge.act, charge.runs) for charge in late]:
             break
         late = found
         account = account_of(record, sorted([*charged, *late], key=lambda charge: charge.act.index))
@@ -47,7 +50,7 @@ def with_late_charges(
 
 def _unpaid(arrears: Arrears, payable: Payable, due: TimePoint) -> list[Unpaid]:
     history, gone = arrears.history(payable.act, due.at), payable.withdrawn
-    return [*(each for each in history if each.act.index < gone.index), Unpaid(gone, 0)] if gone else history
+    return [*(debt for debt in history if debt.act.index < gone.index), Unpaid(gone, 0)] if gone else history
 
 
 def _unpaid_at(history: Sequence[Unpaid], now: Instant) -> Cents:
@@ -64,15 +67,15 @@ def _penalties(
         if rule.on == payable.served.paper and (due := last_day_to_pay(record, payable, rule.after)):
             history = _unpaid(arrears, payable, due)
             penalties += _falling(record, payable, rule, _while_kept(record, account, payable, history, due), history)
-    penalties.sort(key=lambda each: each.at)
+    penalties.sort(key=lambda penalty: penalty.at)
     shares = defaultdict[str | None, Counter[Instant]](Counter)  # two that fall together are one amount
-    for each in penalties:
-        weights = _weights(violations, account, act, each.at)
-        left, whole = each.amount, sum(weights.values())
+    for penalty in penalties:
+        weights = _weights(violations, account, act, penalty.at)
+        left, whole = penalty.amount, sum(weights.values())
         for name, weight in weights.items():
             share = left * weight // whole
             left, whole = left - share, whole - weight
-            shares[name][each.at] += share
+            shares[name][penalty.at] += share
     for name, amounts in shares.items():
         own = [once(at, amount) for at, amount in amounts.items()]
         yield Charge("penalty", act, penalties[0].rule, own, act.fact.number, name, payable.withdrawn, late=penalties)
@@ -128,9 +131,9 @@ def _while_kept(
             if each[0].index > act.index and same_subject(fact.number, each[0].fact.number)
         ]
         for day, so_far in installments_of(fact, cents(fact.amount) if fact.amount else owed):
-            if sum(amount for each, amount in since if each.day <= day) < so_far:
+            if sum(amount for act, amount in since if act.day <= day) < so_far:
                 break
-        why = f"The agreement in entry {act.entry} stayed it through {day_told(max(day, act.day))} (reading)."
+        why = f"The agreement in entry {act.entry} stayed it through {describe_day(max(day, act.day))} (reading)."
         stayed = moved_to(record, due, max(day, act.day), why) if max(day, act.day) > due.day else due
     return stayed
 
@@ -138,12 +141,12 @@ def _while_kept(
 def _interest(record: CaseRecord, arrears: Arrears, payable: Payable) -> Iterator[Charge]:
     """For each day, the yearly rate then in force over 365, on the principal unpaid at that day's end."""
     town, zone, act = record.town, record.zone, payable.act
-    if not any(each.pack.collections.interest for each in town.adoptions_from(act.at)):
+    if not any(adoption.pack.collections.interest for adoption in town.adoptions_from(act.at)):
         return
     if (due := last_day_to_pay(record, payable)) is None:
         return
     history, first, ended = _unpaid(arrears, payable, due), max(due.day + 1, act.day), zone.day_of(HORIZON)
-    changes = {each.act.day for each in history} | {each.effective.toordinal() for each in town.adoptions}
+    changes = {debt.act.day for debt in history} | {adoption.effective.toordinal() for adoption in town.adoptions}
     spans: list[InterestSpan] = []
     for since, until in pairwise(sorted({first, ended, *[day for day in changes if day > first]})):
         rule, principal = town.pack_at(zone.end_of(since)).collections.interest, _unpaid_at(history, zone.end_of(since))

@@ -81,14 +81,14 @@ def restated(stream: Sequence[Posting], postings: Sequence[Posting], at: Instant
     What is in both stays as it is. What is gone is reversed at that instant, and what is new is owed from it.
     """
     standing: dict[object, list[Posting]] = {}
-    kept = [each for each in stream if each.reversed_at < HORIZON]
-    for each in stream:
-        if each.reversed_at == HORIZON:
-            standing.setdefault(each.series, []).append(each)
+    kept = [posting for posting in stream if posting.reversed_at < HORIZON]
+    for posting in stream:
+        if posting.reversed_at == HORIZON:
+            standing.setdefault(posting.series, []).append(posting)
     for new in postings:
         run, series, rest = new.run, new.series, []
         start, end = run.first, run.end  # of what no earlier posting is yet known to hold
-        for old in sorted(standing.get(series, ()), key=lambda each: each.run.first):
+        for old in sorted(standing.get(series, ()), key=lambda posting: posting.run.first):
             both = old.run if start <= old.run.first and old.run.end <= end else old.run.within(run)
             if both is not old.run:
                 rest += [replace(old, run=each) for each in old.run.without(run)]
@@ -99,8 +99,8 @@ def restated(stream: Sequence[Posting], postings: Sequence[Posting], at: Instant
                 start = both.end
         standing[series] = rest
         kept += _newly_owed(new, start, end, at)
-    gone = _reversed((each for series in standing.values() for each in series), at)
-    return sorted([*kept, *gone], key=lambda each: each.reversed_at)
+    gone = _reversed((posting for series in standing.values() for posting in series), at)
+    return sorted([*kept, *gone], key=lambda posting: posting.reversed_at)
 
 
 def _newly_owed(posting: Posting, start: Instant, end: Instant, at: Instant) -> list[Posting]:
@@ -111,6 +111,6 @@ def _newly_owed(posting: Posting, start: Instant, end: Instant, at: Instant) -> 
 
 
 def _reversed(postings: Iterable[Posting], at: Instant) -> Iterator[Posting]:
-    for each in postings:
-        if (owed := each.run.before(at)).times:
-            yield replace(each, run=owed, reversed_at=at)
+    for posting in postings:
+        if (owed := posting.run.before(at)).times:
+            yield replace(posting, run=owed, reversed_at=at)

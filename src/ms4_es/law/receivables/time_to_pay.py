@@ -31,8 +31,8 @@ class Payable(Struct, frozen=True, eq=False):
 
 
 def payables_in(record: CaseRecord, citations: Sequence[Citation]) -> Iterator[Payable]:
-    for each in citations:
-        yield Payable(each.act, each.served, appeals_of(record, each), each.withdrawn)
+    for citation in citations:
+        yield Payable(citation.act, citation.served, appeals_of(record, citation), citation.withdrawn)
     for bill in record.of(e.CostsBilled):
         yield Payable(bill, served(record, bill, "bill"), protests_of(record, bill))
 
@@ -40,11 +40,11 @@ def payables_in(record: CaseRecord, citations: Sequence[Citation]) -> Iterator[P
 def protests_of(record: CaseRecord, bill: DatedFact[e.CostsBilled]) -> list[Appeal]:
     number = bill.fact.number
     return [
-        each.on(number)
-        for each in record.appeals
-        if each.kind == "abatement_cost"
-        and each.filed.may_follow(bill)
-        and same_subject(each.filed.fact.number, number)
+        appeal.on(number)
+        for appeal in record.appeals
+        if appeal.kind == "abatement_cost"
+        and appeal.filed.may_follow(bill)
+        and same_subject(appeal.filed.fact.number, number)
     ]
 
 

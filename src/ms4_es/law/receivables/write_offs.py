@@ -20,13 +20,15 @@ class WriteOff(NamedTuple):
 def write_offs(record: CaseRecord, postings: Sequence[Posting]) -> Iterator[WriteOff]:
     """A later payment goes first to what was not written off. If a recovery bounces, it is written off again."""
     index = {act.entry: act.index for act in record.acts}
-    moving = {each.entry for each in postings if each.account in ("paid", "adjustments")}
+    moving = {posting.entry for posting in postings if posting.account in ("paid", "adjustments")}
     standing = recovered = 0
     for act in record.acts:
         fact = act.fact
         if not (isinstance(fact, e.DebtWrittenOff) or ((standing or recovered) and act.entry in moving)):
             continue
-        owed = max(0, totals_of((each for each in postings if index.get(each.entry, 0) <= act.index), act.at).balance)
+        owed = max(
+            0, totals_of((posting for posting in postings if index.get(posting.entry, 0) <= act.index), act.at).balance
+        )
         if isinstance(fact, e.DebtWrittenOff):
             change = min(cents(fact.amount), owed - standing)
             yield WriteOff(act, "write_off", change, cents(fact.amount) - change)

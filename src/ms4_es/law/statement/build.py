@@ -60,11 +60,11 @@ def state(
     findings, timeline = [*findings_at(whole, now).values()], [*timeline_of(file, scenario, now)]
     if party is not None:
         position = whole.owed_by(known_party(whole, party))
-        timeline = [each for each in timeline if each.party is None or party in members(each.party)]
-        shown = {each.entry for each in timeline}
-        findings = [each for each in findings if each.entries[0] in shown]
+        timeline = [entry for entry in timeline if entry.party is None or party in members(entry.party)]
+        shown = {entry.entry for entry in timeline}
+        findings = [finding for finding in findings if finding.entries[0] in shown]
     record, first = position.record, position.parties[0]
-    allocations = {each: allocate(each.record, each.account, now) for each in position.parties}
+    allocations = {party: allocate(party.record, party.account, now) for party in position.parties}
     daily = defaultdict[str | None, dict[str, Charge]](dict)  # each violation's latest charge against each party
     for each in position.parties:
         for charge in [charge for charge in each.account.charges if charge.kind == "daily"]:
@@ -81,20 +81,21 @@ def state(
         readings=first.readings.model_dump(),
         money=money_of(position.totals(now)),
         lines=(*lines_of(allocations, now),),
-        allocations=tuple(part for each in allocations.values() for part in allocations_of(each)),
+        allocations=tuple(part for allocation in allocations.values() for part in allocations_of(allocation)),
         violations=tuple(
-            _violation(record, each, [*daily[each.id].values()], now) for each in position.violations.values()
+            _violation(record, violation, [*daily[violation.id].values()], now)
+            for violation in position.violations.values()
         ),
-        deadlines=tuple(deadline_of(record, each, now) for each in ordered(position.deadlines)),
+        deadlines=tuple(deadline_of(record, deadline, now) for deadline in ordered(position.deadlines)),
         findings=(*findings,),
         next_steps=next_steps(position, now),
         timeline=(*timeline,),
-        parties=tuple(party_of(whole, each, now) for each in position.people),
+        parties=tuple(party_of(whole, party, now) for party in position.people),
     )
 
 
 def known_party(position: CasePosition, party: str) -> str:
-    if party not in (known := [each.record.debtor for each in position.people]):
+    if party not in (known := [party.record.debtor for party in position.people]):
         raise Refused([Problem("", "party", f"the case had no party {quoted(party)} by then; it has {listed(known)}")])
     return party
 
@@ -178,7 +179,7 @@ def deadline_of(record: CaseRecord, deadline: DeadlineState, now: Instant) -> De
 
 
 def _violation(record: CaseRecord, violation: ViolationState, daily: Sequence[Charge], now: Instant) -> Violation:
-    coming = [first for each in daily for first in [run.each for run in each.runs if run.end - run.step > now][:1]]
+    coming = [first for charge in daily for first in [run.each for run in charge.runs if run.end - run.step > now][:1]]
     working = [f"{record.told(violation.seen)}.", violation.ruling, *filter(None, [violation.cite.note])]
     if violation.corrected_by:
         working.append(f"Corrected: {record.told(violation.corrected_by)}.")
@@ -194,9 +195,9 @@ def _violation(record: CaseRecord, violation: ViolationState, daily: Sequence[Ch
         observed=when_of(violation.seen, record.zone),
         corrected=record.zone.read(violation.corrected_on) if violation.corrected_on else None,
         citations=tuple(act.fact.number for act in violation.citations),
-        continuing=sum(each.periods(now) for each in daily),
+        continuing=sum(charge.periods(now) for charge in daily),
         accruing=decimal(sum(coming)) if coming else None,
-        spans=tuple(span for each in daily for span in _spans(each, record.zone, now)),
+        spans=tuple(span for charge in daily for span in _spans(charge, record.zone, now)),
         working=(*working,),
     )
 

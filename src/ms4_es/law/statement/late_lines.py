@@ -9,44 +9,44 @@ from ms4_es.domain.zone import Instant
 from ms4_es.law.ordinance.pack.amounts import thousandths
 from ms4_es.law.receivables.charges import Charge, InterestSpan, Penalty
 from ms4_es.law.record import CaseRecord
-from ms4_es.law.time.periods import day_told
+from ms4_es.law.time.periods import describe_day
 from ms4_es.law.time.runs import PARTS
 
 
 def penalty_working(record: CaseRecord, charge: Charge, now: Instant) -> Iterator[str]:
-    penalties = [each for each in charge.late if isinstance(each, Penalty) and each.at <= now]
-    for each in penalties:
-        rule, unpaid = each.rule, dollars(each.unpaid)
-        if each.returned:
-            yield f"{record.told(each.returned)}. So {unpaid} had not been paid in time after all (reading)."
+    penalties = [penalty for penalty in charge.late if isinstance(penalty, Penalty) and penalty.at <= now]
+    for penalty in penalties:
+        rule, unpaid = penalty.rule, dollars(penalty.unpaid)
+        if penalty.returned:
+            yield f"{record.told(penalty.returned)}. So {unpaid} had not been paid in time after all (reading)."
         else:
-            yield from each.due.working()
+            yield from penalty.due.working()
             yield f"When that time ended, {unpaid} was unpaid."
         size = (
             f"A flat {dollars(cents(rule.amount))}"
             if rule.amount
-            else f"{rule.percent}% of that, {dollars(each.amount)},"
+            else f"{rule.percent}% of that, {dollars(penalty.amount)},"
         )
-        yield f"{size} is charged on {day_told(record.zone.day_of(each.at))} ({rule.law})."
-    yield from dict.fromkeys(each.rule.note for each in penalties if each.rule.note)
+        yield f"{size} is charged on {describe_day(record.zone.day_of(penalty.at))} ({rule.law})."
+    yield from dict.fromkeys(penalty.rule.note for penalty in penalties if penalty.rule.note)
 
 
 def days_of_interest(record: CaseRecord, charge: Charge, now: Instant) -> Sequence[InterestSpan]:
     """Those that had ended by then."""
     last = record.zone.day_of(now + 1) - 1
-    spans = [each for each in charge.late if isinstance(each, InterestSpan) and each.first <= last]
-    return [each._replace(last=min(each.last, last)) for each in spans]
+    spans = [span for span in charge.late if isinstance(span, InterestSpan) and span.first <= last]
+    return [span._replace(last=min(span.last, last)) for span in spans]
 
 
 def interest_working(record: CaseRecord, charge: Charge, now: Instant) -> Iterator[str]:
     spans = days_of_interest(record, charge, now)
     yield from spans[0].due.working() if spans else ()
-    for each in spans:
-        parts = each.principal * thousandths(each.rule.percent) * each.days
+    for span in spans:
+        parts = span.principal * thousandths(span.rule.percent) * span.days
         exact = f"{Decimal(f'{parts * 100 // PARTS}e-4'):,.4f}{'...' * bool(parts * 100 % PARTS)}"
         yield (
-            f"From {day_told(each.first)} through {day_told(each.last)}: {counted(each.days, 'day')} on "
-            f"{dollars(each.principal)} at {each.rule.percent}% a year, over 365, is ${exact}"
-        ).removesuffix("00") + "." * (not exact.endswith("."))
+            f"From {describe_day(span.first)} through {describe_day(span.last)}: {counted(span.days, 'day')} on "
+            f"{dollars(span.principal)} at {span.rule.percent}% a year, over 365, is ${exact}"
+        ).removesuffix("00") + ("." if not exact.endswith(".") else "")
     yield "A day bears interest on the principal unpaid at its end. The running total is rounded half up (reading)."
-    yield from dict.fromkeys(each.rule.note for each in spans if each.rule.note)
+    yield from dict.fromkeys(span.rule.note for span in spans if span.rule.note)

@@ -36,7 +36,7 @@ _CASH_TITLES = {"payment": "Payment", "returned": "Payment returned", "refund": 
 
 
 def lines_of(allocations: Mapping[PartyPosition, PaymentAllocation], now: Instant) -> list[Line]:
-    found = [each for party, own in allocations.items() for each in _lines(party, own, now)]
+    found = [line for party, own in allocations.items() for line in _lines(party, own, now)]
     return [line for _, line in sorted(found, key=lambda item: item[0].index)]
 
 
@@ -96,7 +96,7 @@ def _lines(position: PartyPosition, allocation: PaymentAllocation, now: Instant)
     for charge in [charge for charge in account.charges if charge.late and charge.runs and charge.runs[0].first <= now]:
         late[charge.act, charge.kind].append(charge)
     for (act, kind), alike in late.items():
-        charge, amount = alike[0], sum(each.gross(now) for each in alike)
+        charge, amount = alike[0], sum(charge.gross(now) for charge in alike)
         what = f"{'bill' if type(act.fact) is e.CostsBilled else 'citation'} {charge.number}"
         if kind == "penalty":
             working = [*penalty_working(record, charge, now), *_as_recorded(record, charge)]
@@ -192,7 +192,7 @@ def _daily_working(position: PartyPosition, charge: Charge, accrual: Accrual, no
             first, last = stretch.first, min(owed, stretch.last)
             which = f"Period {first}" if first == last else f"Periods {first} to {last}"
             since, until = spoken(zone.local(grid.boundary(first - 1))), spoken(zone.local(grid.boundary(last)))
-            yield f"{which}, from {since} to {until}: {_stretch_told(stretch, last - first + 1)}."
+            yield f"{which}, from {since} to {until}: {_describe_stretch(stretch, last - first + 1)}."
     if capped:
         yield (
             f"Fines are capped at {dollars(cents(capped.amount))} a {capped.per} ({capped.law}), "
@@ -218,7 +218,7 @@ def _as_recorded(record: CaseRecord, charge: Charge) -> Iterator[str]:
             )
 
 
-def _stretch_told(stretch: Stretch, count: int) -> str:
+def _describe_stretch(stretch: Stretch, count: int) -> str:
     cause = stretch.cause
     if stretch.rate is not None:
         decided = f", at the rate that the decision in entry {cause.entry} set" if cause else ""
@@ -272,7 +272,7 @@ def _adjustment_working(adjustment: Adjustment) -> tuple[str, list[str]]:
     return f"{'Court decision' if fact.kind == 'court' else 'Decision'}: {plain(fact.outcome)}", working
 
 
-def _debt_told(debt: Debt) -> str:
+def _describe_debt(debt: Debt) -> str:
     if debt.kind == "daily":
         return "daily fines"
     if debt.kind in ("penalty", "interest"):
@@ -285,7 +285,7 @@ def _debt_told(debt: Debt) -> str:
 def _payment_working(allocation: PaymentAllocation, act: DatedFact[e.Cash]) -> Iterator[str]:
     if act in allocation.parts:
         spent, credit = allocation.parts[act], allocation.credits.get(act, 0)
-        parts = [f"{dollars(amount)} to {_debt_told(debt)}" for debt, amount in spent.items() if amount]
+        parts = [f"{dollars(amount)} to {_describe_debt(debt)}" for debt, amount in spent.items() if amount]
         if credit:
             parts.append(f"{dollars(credit)} to a credit")
         if back := cents(act.fact.amount) - credit - sum(spent.values()):

@@ -31,7 +31,7 @@ _LABELS = {
 def summary(fact: Event) -> str:
     """For instance: "Citation issued: C-1; by hand; violations 1 and 2"."""
     if isinstance(fact, HearingFinding):
-        return f"Found by {fact.officer}: {finding_told(fact)}. Reason: {fact.reason}"
+        return f"Found by {fact.officer}: {describe_finding(fact)}. Reason: {fact.reason}"
     given, parts = given_fields(fact), []
     opening = isinstance(fact, Opening)
     for name, spec in fields_of(type(fact)).items():
@@ -47,51 +47,51 @@ def summary(fact: Event) -> str:
         elif spec.kind == "flag":
             parts.append(plain(name) if value else "did not appear" if name == "appeared" else f"not {plain(name)}")
         else:
-            text = value_told(spec.kind, value)
+            text = describe_value(spec.kind, value)
             bare = name in _BARE or (name == "note" and spec.required)
             parts.append(text if bare else f"{_LABELS.get(name) or plain(name)} {text}")
     title = title_of(type(fact).__name__)
     return f"{title}: {'; '.join(parts)}" if parts else title
 
 
-def finding_told(finding: HearingFinding) -> str:
+def describe_finding(finding: HearingFinding) -> str:
     """For instance: "what entry 5 records happened on Oct 12, 2026"."""
     if isinstance(finding, ReadingTaken):
         return f"on an open question of the ordinance, {READINGS[finding.reading][finding.answer]}"
     if isinstance(finding, OmissionFound):
-        return omission_told(omitted_fact(finding))
+        return describe_omission(omitted_fact(finding))
     assert isinstance(finding, FOUND_OTHERWISE)
-    return f"what entry {finding.entry} records {changes_told(changes_found(finding))}"
+    return f"what entry {finding.entry} records {describe_changes(changes_found(finding))}"
 
 
-def omission_told(fact: Event) -> str:
+def describe_omission(fact: Event) -> str:
     """A fact that has no entry. Nobody contends that the town came to look, only that the violation had ended."""
-    when = value_told("when", fact.at)
+    when = describe_value("when", fact.at)
     if isinstance(fact, ReinspectionPassed):
         named = violations_named(fact.violations)
         return f"correction of {named} was made on {when}, which counts as a passed re-inspection"
     return f"this happened on {when}, though the town has no entry of it: {summary(fact)}"
 
 
-def changes_told(changes: Mapping[str, Any] | None) -> str:
+def describe_changes(changes: Mapping[str, Any] | None) -> str:
     """How a fact differs from its entry. None says that it never happened."""
     if changes is None:
         return "never happened"
     parts = []
     for name, value in changes.items():
         if name == "at":
-            parts.append(f"happened on {value_told('when', value)}")
+            parts.append(f"happened on {describe_value('when', value)}")
         elif name == "method":
             parts.append(f"was by {plain(value)}")
         elif value in (None, (), []):
             parts.append(f"had no {plain(name)}")
         else:
-            told = "yes" if value is True else value_told(spec_named(name).kind, value) if value else "no"
+            told = "yes" if value is True else describe_value(spec_named(name).kind, value) if value else "no"
             parts.append(f"had “{told}” as its {plain(name)}")
     return listed(parts)
 
 
-def value_told(kind: str, value: Any) -> str:
+def describe_value(kind: str, value: Any) -> str:
     if kind == "money":
         return dollars(cents(value))
     if kind in ("when", "date"):

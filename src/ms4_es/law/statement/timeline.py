@@ -19,8 +19,8 @@ from ms4_es.law.time.periods import when_of
 def timeline_of(file: CaseFile, scenario: Scenario, now: Instant) -> Iterator[TimelineEntry]:
     """Every entry that had happened by then. Voided ones and their voids are shown, and move no other."""
     case, zone, debtors = file.case, file.town.zone, Debtors(file.acts)
-    entries, live = {each.entry: each for each in case.entries}, {act.entry: act for act in file.acts}
-    acts = place(scenario.applied((n, each.fact) for n, each in entries.items()), zone) if case.voids else file.acts
+    entries, live = {entry.entry: entry for entry in case.entries}, {act.entry: act for act in file.acts}
+    acts = place(scenario.applied((n, entry.fact) for n, entry in entries.items()), zone) if case.voids else file.acts
     findings = [
         (act.fact.entry, act.entry) for act in file.acts if isinstance(act.fact, FOUND_OTHERWISE) and act.at <= now
     ]

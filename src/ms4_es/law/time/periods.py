@@ -12,7 +12,7 @@ from ms4_es.domain.wording import MONTHS, listed, spoken
 from ms4_es.domain.zone import HOUR, Day, Instant, When, Zone
 from ms4_es.law.ordinance.calendar import PastCalendar, months_after
 from ms4_es.law.ordinance.pack import Period, Span
-from ms4_es.law.ordinance.phrases import span_told as span_told
+from ms4_es.law.ordinance.phrases import describe_span as describe_span
 from ms4_es.law.ordinance.rules import RunsOn
 from ms4_es.law.ordinance.town import Town
 
@@ -52,7 +52,7 @@ def told(act: AnyFact, zone: Zone) -> str:
     return f"{title_of(type(act.fact).__name__)} on {spoken(when_of(act, zone))} (entry {act.entry})"
 
 
-def day_told(day: Day) -> str:
+def describe_day(day: Day) -> str:
     return spoken(date.fromordinal(day))
 
 
@@ -69,7 +69,8 @@ def point_given(act: AnyFact, until: str, zone: Zone) -> TimePoint:
 
     def working() -> list[str]:
         return [
-            f"{told(act, zone)} allows until {spoken(zone.local(latest)) if timed else f'the end of {day_told(day)}'}."
+            f"{told(act, zone)} allows until "
+            f"{spoken(zone.local(latest)) if timed else f'the end of {describe_day(day)}'}."
         ]
 
     return TimePoint(latest, day, timed, working, None, point_of(act, zone))
@@ -104,11 +105,11 @@ def _hours_working(span: Span, start: TimePoint, at: Instant, zone: Zone) -> lis
     if start.guessed_from:
         lines.append("No time was recorded, so the hours start when that day ends (reading).")
     first, last = zone.local(start.end), zone.local(at)
-    lines.append(f"{span_told(span)} from {spoken(first)} end on {spoken(last)}.")
+    lines.append(f"{describe_span(span)} from {spoken(first)} end on {spoken(last)}.")
     if first.utcoffset() != last.utcoffset():
         lines.append("The clocks changed in between. Hours are counted as they elapse (reading).")
     if zone.day_of(at) != zone.day_of(at - 1):
-        lines.append(f"That is the midnight which closes {day_told(zone.day_of(at - 1))}.")
+        lines.append(f"That is the midnight which closes {describe_day(zone.day_of(at - 1))}.")
     return lines
 
 
@@ -122,7 +123,8 @@ def _days_working(span: Span, start: TimePoint, last: Day, day: Day, town: Town,
         return listed(f"{_month_day(each)} ({why})" for each, why in days.items())
 
     lines.append(
-        f"Counting from the day after {_month_day(start.day)}, the last of {span_told(span)} falls on {day_told(last)}."
+        f"Counting from the day after {_month_day(start.day)}, "
+        f"the last of {describe_span(span)} falls on {describe_day(last)}."
     )
     if span.unit == "business_days":
         skipped = closed(start.day + 1, last)
@@ -133,7 +135,9 @@ def _days_working(span: Span, start: TimePoint, last: Day, day: Day, town: Town,
             lines.append(f"Skipped: {with_reasons(skipped)}.")
     elif day != last:
         whose = "This" if type(span) is Period and span.runs_on else "A respondent's"
-        lines.append(f"{whose} period runs on past {with_reasons(closed(last, day - 1))} to {day_told(day)} (reading).")
+        lines.append(
+            f"{whose} period runs on past {with_reasons(closed(last, day - 1))} to {describe_day(day)} (reading)."
+        )
     elif runs_on == "no" and (why := town.calendar.why_closed(last)):
         lines.append(f"That is no business day ({why}), but this period does not run on (reading).")
     elif court and last in town.calendar.closures:

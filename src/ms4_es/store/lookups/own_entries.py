@@ -23,7 +23,7 @@ def next_own_version(database: Database) -> int:
 
 def purges(database: Database) -> dict[int, Entry[ContentPurged]]:
     """Each purged entry's number, with the entry that records the purge. A purge holds at every `known_at`."""
-    return {each.fact.entry: each for each in own_entries(database, ContentPurged)}
+    return {entry.fact.entry: entry for entry in own_entries(database, ContentPurged)}
 
 
 def digest_in(entry: AnyEntry) -> str | None:

@@ -40,7 +40,7 @@ def _entry(log: Log, number: int) -> AnyEntry:
 
 def known_by(log: Log, moment: datetime, head: int) -> int:
     """The last entry that was known by then."""
-    corrections = [each for each in own_entries(log.database, ClockCorrected) if each.entry <= head]
+    corrections = [entry for entry in own_entries(log.database, ClockCorrected) if entry.entry <= head]
 
     def known_from(number: int) -> str:
         return min([_entry(log, number).recorded_at, *(c.recorded_at for c in corrections if c.entry > number)])

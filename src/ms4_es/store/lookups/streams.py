@@ -58,7 +58,7 @@ def cases_naming(database: Database, receipts: Collection[str], head: int) -> se
     )
     sql = "SELECT topic, state FROM stored_events WHERE notification_id > ? AND topic IN (?, ?)"
     later = decode_all(database.query(sql, [position, topic_of("FinePaid"), topic_of("PaymentReturned")]))
-    named = {each.case or "" for each in later if isinstance(each.fact, Cash) and each.fact.receipt in receipts}
+    named = {entry.case or "" for entry in later if isinstance(entry.fact, Cash) and entry.fact.receipt in receipts}
     return named | {case for (case,) in stored}
 
 

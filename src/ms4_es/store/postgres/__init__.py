@@ -177,4 +177,4 @@ class _Recorder(PostgresApplicationRecorder):
         """Numbers are dense and given, so the library's sequence, table lock and blind retries are all left out."""
         database = cast(_Datastore, self.datastore).database
         with database.writing():
-            database.insert_entries([cast(StoredEntry, each).row for each in stored_events])
+            database.insert_entries([cast(StoredEntry, event).row for event in stored_events])

@@ -64,8 +64,8 @@ def structure_flaws(database: Database) -> list[Flaw]:
             "SET LOCAL enable_hashjoin = off; SET LOCAL enable_mergejoin = off; SET LOCAL enable_material = off; "
             "SET LOCAL enable_seqscan = off; SET LOCAL jit = off"
         )
-        found = [each for table, sql in table_definitions(database).items() for each in _table(database, table, sql)]
-        return found or [each for table in _KEYS for each in _indexes(database, table)]
+        found = [flaw for table, sql in table_definitions(database).items() for flaw in _table(database, table, sql)]
+        return found or [index for table in _KEYS for index in _indexes(database, table)]
 
 
 def _table(database: Database, table: str, sql: str) -> Iterator[Flaw]:
@@ -132,12 +132,12 @@ def _triggers(database: Database) -> dict[tuple[str, str], str]:
 
 
 def _strays(database: Database) -> Iterator[Flaw]:
-    for kind, sql, mend in _STRAYS:
+    for kind, sql, fix in _STRAYS:
         joined = f"SELECT relname::text, name::text FROM ({sql}) s (owner, name) JOIN pg_class c ON c.oid = owner"
         for table, name in database.query(f"{joined} WHERE relnamespace = {_HERE}"):
             if flaws.is_ours(table):
                 yield Flaw(
-                    kind, name, flaws.STRAY, mend.format(table=identifier(table), name=identifier(name), raw=name)
+                    kind, name, flaws.STRAY, fix.format(table=identifier(table), name=identifier(name), raw=name)
                 )
 
 

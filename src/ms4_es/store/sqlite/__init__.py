@@ -48,7 +48,7 @@ class SQLite(Database):
             raise not_a_ledger(self.label)
         # On Windows, a folder's read-only attribute only marks it as special, as Documents is.
         places = (self.path, self.path.parent) if os.name == "posix" else (self.path,)
-        self._protected = not all(may_write(each) and each.stat().st_mode & 0o222 for each in places)
+        self._protected = not all(may_write(place) and place.stat().st_mode & 0o222 for place in places)
         super().__init__(read_only=read_only or self._protected)
         self._live, self._warned = live, False
         self.wal = WriteAheadLog(self.path)
@@ -259,4 +259,4 @@ class _Datastore(SQLiteDatastore):
 class _Recorder(SQLiteApplicationRecorder):
     def _insert_events(self, c: SQLiteCursor, stored_events: Sequence[StoredEvent], **_: Any) -> None:
         database = cast(_Datastore, self.datastore).database
-        database.insert_entries([cast(StoredEntry, each).row for each in stored_events])
+        database.insert_entries([cast(StoredEntry, event).row for event in stored_events])

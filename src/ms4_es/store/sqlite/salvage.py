@@ -13,8 +13,8 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from ms4_es.errors import Damaged
+from ms4_es.store.atomic_files import hidden_folder, new_file
 from ms4_es.store.database import LOCK_WAIT, LOG_COLUMNS, Wait
-from ms4_es.store.drafts import hidden_folder, new_file
 from ms4_es.store.flaws import identifier
 from ms4_es.store.log import PAGE, Log
 from ms4_es.store.schema import FORMAT, TABLES, create_schema, newer_format, not_a_ledger
@@ -35,7 +35,7 @@ def rebuild_file(database: SQLite, furnish: Callable[[Log], None]) -> Salvage:
     database.require_writable()
     with database.translated(), _alone(database) as old:
         names = (database.path.with_name(f"{database.path.name}.damaged-{number}") for number in count(1))
-        original = next(each for each in names if not each.exists())
+        original = next(name for name in names if not name.exists())
         with hidden_folder(database.path.parent) as folder:
             (draft := folder / "draft").touch()
             fresh = SQLite(draft, live=False)
@@ -133,7 +133,7 @@ def _legible(kind: Any, name: Any, table: Any, sql: Any) -> bool:
     """Whether a row of the catalogue is whole. Only an index that SQLite made by itself has no text."""
     texts = [name, table, *([] if kind == "index" and sql is None else [sql])]
     return kind in ("table", "index", "view", "trigger") and all(
-        isinstance(each, str) and each and "\0" not in each for each in texts
+        isinstance(text, str) and text and "\0" not in text for text in texts
     )
 
 

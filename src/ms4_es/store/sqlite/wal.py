@@ -146,7 +146,7 @@ class WriteAheadLog:
                     ) from None
 
     def _take_over(self) -> None:
-        from ms4_es.store.drafts import draft_beside
+        from ms4_es.store.atomic_files import draft_beside
 
         with draft_beside(self.file, replace=True) as draft:
             shutil.copyfile(self.file, draft)  # SQLite holds no lock on this one

@@ -16,7 +16,7 @@ from ms4_es.store.schema import FORMAT, newer_format
 
 _TEXT = r'"([^"\\]*+(?:\\.[^"\\]*+)*+)"'
 _ENVELOPE = re.compile(
-    r'\{"format":[12],"entry":(\d{1,18}+),"type":"(\w++)","transaction":\[(\d{1,18}+,\d{1,18}+)\],'
+    r'\{"format":[123],"entry":(\d{1,18}+),"type":"(\w++)","transaction":\[(\d{1,18}+,\d{1,18}+)\],'
     r'"version":(\d{1,18}+),"recorded_at":"(.{26}Z)","previous":"(.{64})",'
     rf'"town":(?:null|"(\w++)"),"case":(?:null|{_TEXT}),"id":{_TEXT},(?:"stream":{_TEXT},)?+',
     re.ASCII | re.DOTALL,

@@ -32,7 +32,7 @@ _DIALECTS = {
 
 
 def source(pattern: str = "*.sql") -> str:
-    return "\n".join(each.read_text("utf-8") for each in sorted(Path(__file__).parent.glob(pattern)))
+    return "\n".join(path.read_text("utf-8") for path in sorted(Path(__file__).parent.glob(pattern)))
 
 
 @cache
@@ -77,7 +77,7 @@ def disown(database: Database) -> None:
 
 def ensure_views(database: Database, *, anew: bool = False) -> None:
     """Makes them if any is missing or was made by another release. It needs the built-in projections' tables."""
-    needed = ["town_days", *[TYPES_TABLE] * (database.dialect == "sqlite"), *_written()]
+    needed = ["town_days", *([TYPES_TABLE] if database.dialect == "sqlite" else []), *_written()]
     if made_here(database) and not anew and all(map(database.has_table, needed)):
         return
     days = "town {key} NOT NULL, day {key} NOT NULL, starts {number} NOT NULL, ends {number} NOT NULL"

@@ -5,17 +5,17 @@ from typing import Annotated, Any
 from fastapi import Query
 from fastapi.responses import Response
 
-from ms4_es.application.books.closing import Close
-from ms4_es.application.books.receipts import Receipt
-from ms4_es.application.books.reconciling import TRANSIT_DAYS, Reconciliation
+from ms4_es.accounting.closing import Close
+from ms4_es.accounting.receipts import Receipt
+from ms4_es.accounting.reconciliation import TRANSIT_DAYS, Reconciliation
 from ms4_es.errors import Problem, Refused
-from ms4_es.intake.files.file_conventions import DateOrder
+from ms4_es.importing.files.file_conventions import DateOrder
 from ms4_es.web.api import core
 from ms4_es.web.api.imports import Sheet, files_in, taking_files
-from ms4_es.web.replies.rendering import chosen_format
-from ms4_es.web.visits.access import Clerk, Reader, Supervisor
-from ms4_es.web.visits.bodies import Json, Parts
-from ms4_es.web.visits.uploads import saved
+from ms4_es.web.auth import Clerk, Reader, Supervisor
+from ms4_es.web.bodies import Json, Parts
+from ms4_es.web.responses.rendering import chosen_format
+from ms4_es.web.uploads import saved
 
 router = core.new_router()
 _CLOSE: dict[str, Any] = {name: {"type": "string"} for name in ("town", "through")}

@@ -8,7 +8,6 @@ from fastapi import APIRouter, Depends, Query, Request
 from fastapi.responses import Response
 from fastapi.security import HTTPBearer
 
-from ms4_es.application.recording.outcome import Recorded
 from ms4_es.documents.exports.tabular import MEDIA_TYPES, REPORT_FORMATS, render
 from ms4_es.documents.exports.text import json_text
 from ms4_es.domain.catalog import FACT_TYPES
@@ -16,9 +15,10 @@ from ms4_es.domain.wording import suggestion
 from ms4_es.domain.zone import When
 from ms4_es.errors import Problem, Refused
 from ms4_es.law.statement.model import Alternative, Finding, Statement
-from ms4_es.web.replies.rendering import chosen_format
-from ms4_es.web.visits.access import API, Clerk, Reader, Recorder, Visit
-from ms4_es.web.visits.bodies import Json
+from ms4_es.recording.outcome import Recorded
+from ms4_es.web.auth import API, Clerk, Reader, Recorder, Visit
+from ms4_es.web.bodies import Json
+from ms4_es.web.responses.rendering import chosen_format
 
 MOST_ENTRIES = 1000
 
@@ -41,10 +41,10 @@ class Explained(Statement):
 
 def _only_known_parameters(request: Request) -> None:
     """A misspelt `dry_run` or `as_of` must not be passed over."""
-    known = [each.alias for each in request.scope["route"].dependant.query_params]
+    known = [param.alias for param in request.scope["route"].dependant.query_params]
     for name in request.query_params.keys() - set(known):
-        mend = suggestion(name, known) if known else "leave it out"
-        raise Refused([Problem("", name[:60], f"this route has no such parameter; {mend}")])
+        fix = suggestion(name, known) if known else "leave it out"
+        raise Refused([Problem("", name[:60], f"this route has no such parameter; {fix}")])
 
 
 def new_router(under: str = "") -> APIRouter:
@@ -199,7 +199,7 @@ def import_facts(visit: Clerk, facts: Json, dry_run: bool = False) -> Response:
 
 
 def _pairs(readings: Iterable[str]) -> dict[str, str]:
-    return {name: value for name, _, value in (each.partition("=") for each in readings)}
+    return {name: value for name, _, value in (reading.partition("=") for reading in readings)}
 
 
 def labels(visit: Visit, as_of: When, known_at: int, town: str | None = None) -> dict[str, str]:

@@ -5,15 +5,15 @@ from typing import Annotated, Any
 from fastapi import Query
 from fastapi.responses import Response
 
-from ms4_es.application.recording.outcome import Recorded
 from ms4_es.documents.packet.assembly import FORMATS
 from ms4_es.domain.wording import suggestion
 from ms4_es.errors import Problem, Refused
+from ms4_es.recording.outcome import Recorded
 from ms4_es.web.api import core
 from ms4_es.web.api.core import AsOf, KnownAt
+from ms4_es.web.auth import Clerk, Reader
+from ms4_es.web.bodies import Json
 from ms4_es.web.pages.documents import decision_download, packet_download
-from ms4_es.web.visits.access import Clerk, Reader
-from ms4_es.web.visits.bodies import Json
 
 router = core.new_router()
 _MARK = {name: {"type": "string"} for name in ("case", "reason", "entry", "field", "phrase", "id")}

@@ -5,16 +5,16 @@ from typing import Annotated, Any
 from fastapi import Query
 from fastapi.responses import Response
 
-from ms4_es.application.hearings.answers import WhatIf
-from ms4_es.application.recording.outcome import Recorded
-from ms4_es.application.reporting.today import Today
 from ms4_es.domain.wording import suggestion
 from ms4_es.errors import Problem, Refused
-from ms4_es.intake.contentions import contentions_in
+from ms4_es.hearings.answers import WhatIf
+from ms4_es.importing.contentions import contentions_in
+from ms4_es.recording.outcome import Recorded
+from ms4_es.reports.today import Today
 from ms4_es.web.api import core
 from ms4_es.web.api.core import AsOf, KnownAt
-from ms4_es.web.visits.access import Reader, Recorder
-from ms4_es.web.visits.bodies import Json
+from ms4_es.web.auth import Reader, Recorder
+from ms4_es.web.bodies import Json
 
 router = core.new_router()
 _ADOPTION: dict[str, dict[str, Any]] = {

@@ -5,14 +5,14 @@ from typing import Annotated, Any
 from fastapi import Query
 from fastapi.responses import Response
 
-from ms4_es.application.recording.amending import Attachment
 from ms4_es.errors import Problem, Refused
-from ms4_es.intake.files.file_conventions import DateOrder
-from ms4_es.intake.importing import Imported
+from ms4_es.importing.files.file_conventions import DateOrder
+from ms4_es.importing.import_file import Imported
+from ms4_es.recording.corrections import Attachment
 from ms4_es.web.api import core
-from ms4_es.web.visits.access import Clerk
-from ms4_es.web.visits.bodies import Parts, Posted
-from ms4_es.web.visits.uploads import saved
+from ms4_es.web.auth import Clerk
+from ms4_es.web.bodies import Parts, Posted
+from ms4_es.web.uploads import saved
 
 router = core.new_router("/imports")
 TOML = "application/toml"
@@ -64,6 +64,6 @@ def files_in(posted: Posted, *names: str) -> dict[str, Attachment]:
     """An option in the body must not be passed over, least of all `dry_run`."""
     for name in [*posted.values, *posted.files]:
         if name not in names or name in posted.values or len(posted.files[name]) > 1:
-            mend = f"send one file as each of {' and '.join(names)}, with its filename, and put options in the address"
-            raise Refused([Problem("", name[:60], f"this part can't be used; {mend}")])
+            fix = f"send one file as each of {' and '.join(names)}, with its filename, and put options in the address"
+            raise Refused([Problem("", name[:60], f"this part can't be used; {fix}")])
     return {name: files[0] for name, files in posted.files.items()}

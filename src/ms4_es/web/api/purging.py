@@ -2,15 +2,15 @@
 
 from fastapi.responses import Response
 
-from ms4_es.application.custody.purging import Purge
 from ms4_es.errors import Problem, Refused
+from ms4_es.integrity.purge import Purge
 from ms4_es.web.api import core
-from ms4_es.web.visits.access import Supervisor
-from ms4_es.web.visits.bodies import Json
+from ms4_es.web.auth import Supervisor
+from ms4_es.web.bodies import Json
 
 router = core.new_router()
 _GROUNDS = ("reason", "approved_by")
-_BODY = {"type": "object", "required": [*_GROUNDS], "properties": {each: {"type": "string"} for each in _GROUNDS}}
+_BODY = {"type": "object", "required": [*_GROUNDS], "properties": {ground: {"type": "string"} for ground in _GROUNDS}}
 
 
 @router.post(

@@ -4,7 +4,7 @@ from fastapi.responses import Response
 
 from ms4_es.law.ordinance.sentences import PackInWords
 from ms4_es.web.api import core
-from ms4_es.web.visits.access import Reader
+from ms4_es.web.auth import Reader
 
 router = core.new_router()
 

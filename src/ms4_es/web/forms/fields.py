@@ -5,7 +5,6 @@ from dataclasses import dataclass, field, replace
 from datetime import datetime
 from typing import Any
 
-from ms4_es.application.session import LedgerSession
 from ms4_es.domain.catalog import FieldSpec
 from ms4_es.domain.dates import read_when
 from ms4_es.domain.wording import brief, clock_time, plain, sentence
@@ -13,6 +12,7 @@ from ms4_es.domain.zone import instant_of
 from ms4_es.law.ordinance.pack import Pack
 from ms4_es.law.ordinance.rules import RULES
 from ms4_es.law.statement.model import Statement
+from ms4_es.session import LedgerSession
 
 Values = dict[str, list[str]]
 Options = dict[str, str]  # each value, and its label
@@ -92,7 +92,7 @@ def controls_for(specs: Iterable[FieldSpec], known: Mapping[str, Options]) -> li
 
 
 def _control(spec: FieldSpec, known: Options) -> Control:
-    options = known or {each: sentence(plain(each)) for each in spec.choices}
+    options = known or {choice: sentence(plain(choice)) for choice in spec.choices}
     if spec.kind == "flag":
         widget, options = "select", {"true": "Yes", "false": "No"}
     elif options and spec.name not in _SUGGESTED:
@@ -118,7 +118,7 @@ def known_to(packs: Iterable[Pack]) -> dict[str, Options]:
     for pack in packs:
         for name, exemption in pack.exempt.items():
             categories[plain(name)] = f"{categories.get(plain(name), 'May be exempt')} · {exemption.law}"
-        provisions |= {name: f"{each.title} ({pack.name})" for name, each in pack.provisions.items()}
+        provisions |= {name: f"{provision.title} ({pack.name})" for name, provision in pack.provisions.items()}
     return {"category": categories, "provision": provisions}
 
 
@@ -126,7 +126,7 @@ def as_required_by(pack: Pack, specs: Iterable[FieldSpec], type_name: str) -> li
     """A citation must state each fine that the ordinance leaves to the officer."""
     chosen = {"amount": not pack.fine.amounts, "daily_amount": bool(pack.daily and not pack.daily.amounts)}
     citing = type_name == "CitationIssued"
-    return [replace(each, required=True) if citing and chosen.get(each.name) else each for each in specs]
+    return [replace(spec, required=True) if citing and chosen.get(spec.name) else spec for spec in specs]
 
 
 def packs_today(session: LedgerSession) -> dict[str, Pack]:
@@ -138,15 +138,15 @@ def packs_today(session: LedgerSession) -> dict[str, Pack]:
 def known_in(statement: Statement, type_name: str) -> dict[str, Options]:
     """What a case offers for the fields that name its parts."""
     violations = {each.id: f"{each.id}. {each.title} ({plain(each.status)})" for each in statement.violations}
-    live = [each for each in statement.timeline if not each.voided]
-    served = [each for each in live if each.type in ("CitationIssued", "CostsBilled")]
-    numbers = {each.fields["number"]: each.summary for each in served}
-    decisions = [each for each in live if each.type == "DecisionEntered"]
+    live = [entry for entry in statement.timeline if not entry.voided]
+    served = [entry for entry in live if entry.type in ("CitationIssued", "CostsBilled")]
+    numbers = {entry.fields["number"]: entry.summary for entry in served}
+    decisions = [entry for entry in live if entry.type == "DecisionEntered"]
     return {
         "violations": violations,
         "dismissed": violations,
-        "step": {each.rule: each.title for each in statement.deadlines if each.rule not in RULES},
+        "step": {deadline.rule: deadline.title for deadline in statement.deadlines if deadline.rule not in RULES},
         "violation": {"new": "A new violation", **violations},
         "number": {} if type_name in ("CitationIssued", "CostsBilled", "NoticeServed") else numbers,
-        "entry": {f"#{each.entry}": f"{brief(each.at)}: {each.summary}" for each in decisions},
+        "entry": {f"#{decision.entry}": f"{brief(decision.at)}: {decision.summary}" for decision in decisions},
     }

@@ -8,20 +8,20 @@ from uuid import uuid4
 
 from fastapi.responses import Response
 
-from ms4_es.application.recording.amending import Attachment, Preview
-from ms4_es.application.recording.guards import Unlawful
-from ms4_es.application.recording.outcome import Recorded
-from ms4_es.application.roles import Forbidden
+from ms4_es.access.roles import Forbidden
 from ms4_es.documents.notices.drafting import Notice
 from ms4_es.errors import Problem, Refused, Unavailable
 from ms4_es.law.statement.model import Deadline, Finding, Statement
+from ms4_es.recording.corrections import Attachment, Preview
+from ms4_es.recording.legality import Unlawful
+from ms4_es.recording.outcome import Recorded
+from ms4_es.web.auth import Visit
+from ms4_es.web.bodies import UPLOAD_LIMIT, Posted
 from ms4_es.web.forms.fields import Control, Values
 from ms4_es.web.forms.queries import queries_about, unclear_times
-from ms4_es.web.replies.failures import problems_of, status_of
-from ms4_es.web.replies.links import case_link, link
-from ms4_es.web.replies.rendering import download, go_to, page
-from ms4_es.web.visits.access import Visit
-from ms4_es.web.visits.bodies import UPLOAD_LIMIT, Posted
+from ms4_es.web.responses.failures import problems_of, status_of
+from ms4_es.web.responses.links import case_link, link
+from ms4_es.web.responses.rendering import download, go_to, page
 
 _LET_GO = "a file that you chose earlier is no longer kept; choose it again"
 
@@ -79,7 +79,7 @@ def answer(visit: Visit, form: Form, posted: Posted) -> Response:
         if unclear := [*unclear_times(form.controls, posted.values)]:
             raise Refused(unclear)
         fields = {control.name: control.read(posted.values) for control in form.controls}
-        files = {sha256(each.content).digest(): each for each in reversed(state.held.values())}
+        files = {sha256(attachment.content).digest(): attachment for attachment in reversed(state.held.values())}
         sent = Sent(fields, state.id, posted.text("_anyway").strip() or None, [*files.values()][::-1])
         state = replace(
             state, shown=_digest(fields, sorted(files), len(form.statement.timeline) if form.statement else 0)
@@ -166,7 +166,9 @@ def _changed_deadlines(preview: Preview | None) -> list[Deadline]:
     if not (preview and preview.after):
         return []
     before = preview.before.deadlines if preview.before else ()
-    unchanged = {(each.rule, each.subject, each.due, each.not_before, each.status) for each in before}
+    unchanged = {
+        (deadline.rule, deadline.subject, deadline.due, deadline.not_before, deadline.status) for deadline in before
+    }
     return [d for d in preview.after.deadlines if (d.rule, d.subject, d.due, d.not_before, d.status) not in unchanged]
 
 

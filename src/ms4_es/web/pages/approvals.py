@@ -6,15 +6,15 @@ from typing import Any
 from fastapi import APIRouter
 from fastapi.responses import Response
 
-from ms4_es.application import approvals
-from ms4_es.application.controls import proposals
-from ms4_es.application.controls.switching import CONTROLS_OFF
-from ms4_es.application.roles import Forbidden, login_of
+from ms4_es import approvals
+from ms4_es.access import proposals
+from ms4_es.access.roles import Forbidden, login_of
+from ms4_es.access.switching import CONTROLS_OFF
 from ms4_es.errors import LedgerError, Problem, Refused
-from ms4_es.web.replies.failures import problems_of, status_of
-from ms4_es.web.replies.rendering import go_to, page
-from ms4_es.web.visits.access import Reader, Recorder, Supervisor, Visit, secret_of
-from ms4_es.web.visits.bodies import SmallForm
+from ms4_es.web.auth import Reader, Recorder, Supervisor, Visit, secret_of
+from ms4_es.web.bodies import SmallForm
+from ms4_es.web.responses.failures import problems_of, status_of
+from ms4_es.web.responses.rendering import go_to, page
 
 router = APIRouter(prefix="/approvals")
 SHOWN = 50  # of a proposal's facts and cases
@@ -43,9 +43,9 @@ def _queue(visit: Visit, error: Exception | None = None) -> Response:
     session = visit.session
     with session.database.reading():
         controls = visit.ledger.controls()
-        latest = sorted(proposals.decisions(session.database).values(), key=lambda each: -each.entry)[:DECIDED_SHOWN]
+        latest = sorted(proposals.decisions(session.database).values(), key=lambda entry: -entry.entry)[:DECIDED_SHOWN]
         waiting = [visit.ledger.proposal(number) for number in controls.waiting]
-        decided = [(visit.ledger.proposal(each.fact.entry), each.operator) for each in latest]
+        decided = [(visit.ledger.proposal(entry.fact.entry), entry.operator) for entry in latest]
     context = {"controls": controls, "waiting": waiting, "decided": decided, "off": CONTROLS_OFF.partition(" `")[0]}
     return page(
         visit.request, "controls/approvals", status_of(error) if error else 200, problems=_faults(error), **context

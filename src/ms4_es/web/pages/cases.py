@@ -6,20 +6,20 @@ from fastapi import APIRouter
 from fastapi.responses import Response
 from markupsafe import Markup
 
-from ms4_es.application.custody.purging import without_purged
-from ms4_es.application.reporting.history import balance_history
-from ms4_es.application.reporting.reports import CASE_STATUSES
-from ms4_es.application.reporting.search import cases_matching
-from ms4_es.application.reporting.today import named_rows
 from ms4_es.documents.rendering.drawing import timeline_svg
 from ms4_es.errors import Problem, Refused
+from ms4_es.integrity.purge import without_purged
 from ms4_es.law.statement.model import Statement
+from ms4_es.reports.history import balance_history
+from ms4_es.reports.query import CASE_STATUSES
+from ms4_es.reports.search import cases_matching
+from ms4_es.reports.today import named_rows
+from ms4_es.web.auth import Reader, Visit
 from ms4_es.web.forms.fields import split_when, town_names
 from ms4_es.web.pages.charts import balance_chart
 from ms4_es.web.pages.notices import notices_offered, waiting_drafts
-from ms4_es.web.replies.links import paged
-from ms4_es.web.replies.rendering import page
-from ms4_es.web.visits.access import Reader, Visit
+from ms4_es.web.responses.links import paged
+from ms4_es.web.responses.rendering import page
 
 router = APIRouter()
 PAGE_SIZE = 25

@@ -9,7 +9,7 @@ from math import ceil, floor
 
 from ms4_es.domain.money import dollars
 from ms4_es.domain.wording import brief
-from ms4_es.projection import Report
+from ms4_es.reports.projection import Report
 
 Points = Sequence[tuple[datetime, Decimal | int]]
 _DAILY = {"open": "Open", "continuing": "Continuing", "cited": "Cited"}

@@ -3,18 +3,18 @@
 from fastapi import APIRouter
 from fastapi.responses import Response
 
-from ms4_es.application.custody.proving import LIMITS
-from ms4_es.application.reporting.registry import projection
 from ms4_es.audit.results import RESULTS
 from ms4_es.domain.case import voids_in
 from ms4_es.domain.events import OfficeClosed
 from ms4_es.domain.zone import read_stored
+from ms4_es.integrity.verify import LIMITS
+from ms4_es.reports.registry import projection
+from ms4_es.web.auth import Reader
+from ms4_es.web.background_audits import AT_ONCE, Asked, Run
 from ms4_es.web.forms.fields import town_names
-from ms4_es.web.kept.audits import AT_ONCE, Asked, Run
 from ms4_es.web.pages.proofs import checkpoint_download, witnessing_shown
-from ms4_es.web.replies.links import changed
-from ms4_es.web.replies.rendering import go_to, page, report_download
-from ms4_es.web.visits.access import Reader
+from ms4_es.web.responses.links import changed
+from ms4_es.web.responses.rendering import go_to, page, report_download
 
 router = APIRouter()
 FAULTS_SHOWN = 25  # of each test; the downloads hold them all
@@ -76,8 +76,8 @@ def ledger_page(visit: Reader) -> Response:
         entries = [entry for town in session.towns(session.log.head()).values() for entry in town.entries]
         at = check.at.astimezone(session.home_zone().info).replace(second=0)
     voided = voids_in(entries)
-    live = [each for each in entries if each.entry not in voided]
-    closures = [(read_stored(each.fact.date), each) for each in live if isinstance(each.fact, OfficeClosed)]
+    live = [entry for entry in entries if entry.entry not in voided]
+    closures = [(read_stored(entry.fact.date), entry) for entry in live if isinstance(entry.fact, OfficeClosed)]
     closures.sort(key=lambda closure: closure[0], reverse=True)
     context = {"rules": visit.ledger.rules(), "closures": closures, "towns": town_names(session)}
     return page(visit.request, "proofs/ledger", at=at, limits=LIMITS, **context, **witnessing_shown(visit))

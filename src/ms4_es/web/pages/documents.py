@@ -3,19 +3,19 @@
 from fastapi import APIRouter
 from fastapi.responses import Response
 
-from ms4_es.application.recording.outcome import Recorded
-from ms4_es.application.roles import require
-from ms4_es.application.withholding import markable_fields
+from ms4_es.access.roles import require
 from ms4_es.documents.packet import assembly
 from ms4_es.documents.purged import printable
 from ms4_es.documents.rendering.content import clipped
+from ms4_es.documents.withholding import markable_fields
 from ms4_es.domain.catalog import CONFIDENTIAL_FIELD
 from ms4_es.domain.events import EvidenceAttached, WithholdingMarked
+from ms4_es.recording.outcome import Recorded
+from ms4_es.web.auth import Clerk, Reader, Visit
+from ms4_es.web.bodies import Upload
 from ms4_es.web.forms.fields import Control, Options, label_of
 from ms4_es.web.forms.flow import Form, Sent, answer, show
-from ms4_es.web.replies.rendering import chosen_format, download
-from ms4_es.web.visits.access import Clerk, Reader, Visit
-from ms4_es.web.visits.bodies import Upload
+from ms4_es.web.responses.rendering import chosen_format, download
 
 router = APIRouter()
 _INTRO = (
@@ -38,7 +38,9 @@ def packet_download(
     if complainant:
         require(visit.account, "supervisor", "naming the complainant")
     made = assembly.packet(
-        *(visit.session, case, chosen_format(format, *assembly.FORMATS)),
+        session=visit.session,
+        case=case,
+        format=chosen_format(format, *assembly.FORMATS),
         as_of=as_of,
         known_at=known_at,
         reveal_complainant=complainant,
@@ -59,7 +61,11 @@ def packet(visit: Reader, case: str) -> Response:
     """Any value but "no" asks for a public copy, so that a slip never hands out the full one."""
     record, public = (visit.request.query_params.get(name, "no") != "no" for name in ("record", "public"))
     return packet_download(
-        *(visit, case, visit.asked("format") or "pdf", visit.asked_as_of(), visit.asked("known_at")),
+        visit=visit,
+        case=case,
+        format=visit.asked("format") or "pdf",
+        as_of=visit.asked_as_of(),
+        known_at=visit.asked("known_at"),
         record=record,
         public=public,
         complainant=visit.asked("complainant") == "yes",
@@ -101,10 +107,10 @@ def _markable(visit: Visit, case: str) -> Options:
     with visit.session.database.reading():
         entries = printable(visit.session, visit.session.case(case)[0]).entries
     options = {}
-    for each in entries:
-        if isinstance(each.fact, EvidenceAttached):
-            options[f"#{each.entry}"] = f"Exhibit {each.entry}: {clipped(each.fact.filename, 50)}"
-        for name in [] if isinstance(each.fact, WithholdingMarked) else markable_fields(each.fact):
-            value = "to give your own reason" if name == CONFIDENTIAL_FIELD else clipped(getattr(each.fact, name), 50)
-            options[f"#{each.entry} {name}"] = f"Entry {each.entry}, {label_of(name).lower()}: {value}"
+    for entry in entries:
+        if isinstance(entry.fact, EvidenceAttached):
+            options[f"#{entry.entry}"] = f"Exhibit {entry.entry}: {clipped(entry.fact.filename, 50)}"
+        for name in [] if isinstance(entry.fact, WithholdingMarked) else markable_fields(entry.fact):
+            value = "to give your own reason" if name == CONFIDENTIAL_FIELD else clipped(getattr(entry.fact, name), 50)
+            options[f"#{entry.entry} {name}"] = f"Entry {entry.entry}, {label_of(name).lower()}: {value}"
     return options

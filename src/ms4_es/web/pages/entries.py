@@ -6,22 +6,22 @@ from datetime import datetime
 from fastapi import APIRouter
 from fastapi.responses import Response
 
-from ms4_es.application.custody import purging
-from ms4_es.application.recording import amending
-from ms4_es.application.recording.amending import Preview
-from ms4_es.application.recording.outcome import Recorded
 from ms4_es.domain.case import voids_in
 from ms4_es.domain.catalog import CONFIDENTIAL_FIELD, fields_of, given_fields
 from ms4_es.domain.events import Opening
 from ms4_es.errors import Problem, Refused
-from ms4_es.law.statement.narration import summary, value_told
+from ms4_es.integrity import purge as purging
+from ms4_es.law.statement.narration import describe_value, summary
+from ms4_es.recording import corrections
+from ms4_es.recording.corrections import Preview
+from ms4_es.recording.outcome import Recorded
 from ms4_es.store.lookups.own_entries import digest_in, purges
 from ms4_es.store.lookups.streams import stream_entries
+from ms4_es.web.auth import Reader, Visit, Voider
+from ms4_es.web.bodies import Upload
 from ms4_es.web.forms.fields import Control, Values, controls_for, known_in, known_to, label_of, packs_today, town_names
 from ms4_es.web.forms.flow import Form, Sent, answer, show
-from ms4_es.web.replies.rendering import download, go_to, page
-from ms4_es.web.visits.access import Reader, Visit, Voider
-from ms4_es.web.visits.bodies import Upload
+from ms4_es.web.responses.rendering import download, go_to, page
 
 router = APIRouter(prefix="/entries/{number}")
 _VOID = (
@@ -47,7 +47,7 @@ def entry_page(visit: Reader, number: int) -> Response:
         zone = town.zone if town else session.home_zone()
     specs, given = fields_of(type(entry.fact)), {"at": zone.store(zone.read(entry.fact.at)), **given_fields(entry.fact)}
     fields = {
-        label_of(name): "Withheld" if name == CONFIDENTIAL_FIELD else value_told(specs[name].kind, value)
+        label_of(name): "Withheld" if name == CONFIDENTIAL_FIELD else describe_value(specs[name].kind, value)
         for name, value in given.items()
         if name not in ("pack", "holidays", "lines", *(("filename", "description") if purge else ()))
     }
@@ -56,7 +56,7 @@ def entry_page(visit: Reader, number: int) -> Response:
         "void": voids_in(neighbours).get(number),
         "purge": purge,
         "purgeable": digest_in(entry) and not purge,
-        "correctable": amending.is_correctable(entry),
+        "correctable": corrections.is_correctable(entry),
     }
     return page(visit.request, "cases/entry", entry=entry, fields=fields, **context)
 
@@ -108,7 +108,7 @@ def _void_form(visit: Visit, number: int) -> Form:
 
 def _correction_form(visit: Visit, number: int) -> Form:
     entry = visit.session.entry(number)
-    if not amending.is_correctable(entry):
+    if not corrections.is_correctable(entry):
         raise Refused([Problem("", "", f"entry {number} is of a kind that can't be corrected; record the fact anew")])
     statement = visit.ledger.statement(entry.case) if entry.case else None
     known = (
@@ -120,8 +120,10 @@ def _correction_form(visit: Visit, number: int) -> Form:
         specs.insert(1, replace(fields_of(Opening)["town"], required=True, help="Another town takes the whole case"))
         known, stored["town"] = known | {"town": town_names(visit.session)}, statement.town
     controls = [
-        replace(each, help="It is withheld. Leave it empty to keep it") if each.name == CONFIDENTIAL_FIELD else each
-        for each in controls_for(specs, known)
+        replace(control, help="It is withheld. Leave it empty to keep it")
+        if control.name == CONFIDENTIAL_FIELD
+        else control
+        for control in controls_for(specs, known)
     ]
     for control in controls:
         if control.name in stored and control.name != CONFIDENTIAL_FIELD:
@@ -129,7 +131,9 @@ def _correction_form(visit: Visit, number: int) -> Form:
 
     def changes(sent: Sent) -> dict[str, object]:
         changed = {
-            each.name: sent.fields[each.name] for each in controls if sent.fields[each.name] != each.read(values)
+            control.name: sent.fields[control.name]
+            for control in controls
+            if sent.fields[control.name] != control.read(values)
         }
         if not changed:
             raise Refused([Problem("", "", "nothing differs from the entry; change what was wrong")])
@@ -141,8 +145,8 @@ def _correction_form(visit: Visit, number: int) -> Form:
 
     def preview(sent: Sent) -> Preview:
         with visit.session.database.reading():
-            correction = amending.correction(visit.session, number, changes(sent), *_grounds(sent))
-            return amending.preview(visit.session, correction)
+            correction = corrections.correction(visit.session, number, changes(sent), *_grounds(sent))
+            return corrections.preview(visit.session, correction)
 
     title, intro = f"Correct entry {number}", f"This will be voided, and recorded again as below. {summary(entry.fact)}"
     return Form(title, intro, [*controls, *_VOID], record, preview, statement, values, "Correct")
@@ -150,6 +154,6 @@ def _correction_form(visit: Visit, number: int) -> Form:
 
 def _grounds(sent: Sent) -> tuple[str, str]:
     """The void's reason and approver, whose controls have names apart from the fact's own fields."""
-    if empty := [each.name for each in _VOID if not sent.fields[each.name]]:
+    if empty := [control.name for control in _VOID if not sent.fields[control.name]]:
         raise Refused(Problem("", name, "a void needs it; fill it in") for name in empty)
     return str(sent.fields["_reason"]), str(sent.fields["_approved_by"])

@@ -7,20 +7,20 @@ from typing import Any
 from fastapi import APIRouter
 from fastapi.responses import Response
 
-from ms4_es.application.recording.amending import Attachment
-from ms4_es.application.roles import Forbidden, require_for
+from ms4_es.access.roles import Forbidden, require_for
 from ms4_es.documents.exports.tabular import MEDIA_TYPES
 from ms4_es.errors import NotFound, Refused
-from ms4_es.intake.importing import Imported
-from ms4_es.intake.maps.reconciling import ABSENT
-from ms4_es.intake.template import template
+from ms4_es.importing.import_file import Imported
+from ms4_es.importing.maps.reconciling import ABSENT
+from ms4_es.importing.template import template
+from ms4_es.recording.corrections import Attachment
+from ms4_es.web.auth import Clerk, Visit
+from ms4_es.web.bodies import UPLOAD_LIMIT, Posted, Upload
 from ms4_es.web.forms.fields import Control, town_names
 from ms4_es.web.forms.flow import hold_files
-from ms4_es.web.replies.failures import problems_of, status_of
-from ms4_es.web.replies.rendering import download, go_to, page
-from ms4_es.web.visits.access import Clerk, Visit
-from ms4_es.web.visits.bodies import UPLOAD_LIMIT, Posted, Upload
-from ms4_es.web.visits.uploads import saved
+from ms4_es.web.responses.failures import problems_of, status_of
+from ms4_es.web.responses.rendering import download, go_to, page
+from ms4_es.web.uploads import saved
 
 router = APIRouter(prefix="/import")
 SHOWN = 50  # of the findings, skipped rows and differences
@@ -69,7 +69,9 @@ def import_file(visit: Clerk, posted: Upload) -> Response:
 
 
 def _imported(visit: Visit, posted: Posted, held: Held) -> Imported:
-    options: dict[str, Any] = {each.name: each.read(posted.values) or None for each in (*FILE_CONTROLS, _EXPORTED)}
+    options: dict[str, Any] = {
+        control.name: control.read(posted.values) or None for control in (*FILE_CONTROLS, _EXPORTED)
+    }
     with saved(_chosen(held)) as paths:
         run = partial(visit.ledger.import_file, paths["file"], map=paths.get("map"), **options)
         if posted.text("_do") == "record":

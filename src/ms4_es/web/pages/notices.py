@@ -7,19 +7,19 @@ from typing import Any
 from fastapi import APIRouter
 from fastapi.responses import Response
 
-from ms4_es.application.recording.outcome import Recorded
 from ms4_es.documents.notices.drafting import NOTICES, Notice, NoticeKind, as_drafted, kinds_for, pack_today
 from ms4_es.domain.events import EvidenceAttached
 from ms4_es.domain.wording import brief, quoted, suggestion
 from ms4_es.errors import NotFound, Problem, Refused
 from ms4_es.law.statement.model import Statement
+from ms4_es.recording.outcome import Recorded
+from ms4_es.web.auth import Clerk, Visit
+from ms4_es.web.bodies import Posted, Upload
 from ms4_es.web.forms.fields import Control, as_required_by, controls_for, known_in
 from ms4_es.web.forms.flow import Form, Sent, answer, show
-from ms4_es.web.kept.drafts import Draft
-from ms4_es.web.replies.links import case_link
-from ms4_es.web.replies.rendering import download, go_to
-from ms4_es.web.visits.access import Clerk, Visit
-from ms4_es.web.visits.bodies import Posted, Upload
+from ms4_es.web.notice_drafts import Draft
+from ms4_es.web.responses.links import case_link
+from ms4_es.web.responses.rendering import download, go_to
 
 router = APIRouter()
 # It is required, since "now" would differ between the notice that is downloaded and the one that is kept.
@@ -58,12 +58,12 @@ def notices_offered(visit: Visit, statement: Statement) -> list[tuple[NoticeKind
     """Each with what it starts. Those that the case needs next come first."""
     kinds, pack = kinds_for(visit.session, statement.case), pack_today(visit.session, statement.case)
     ranks = {name: rank for rank, name in enumerate(statement.next_steps)}
-    return [(each, each.effect(pack)) for each in sorted(kinds, key=lambda each: ranks.get(each.fact_type, len(ranks)))]
+    return [(kind, kind.effect(pack)) for kind in sorted(kinds, key=lambda kind: ranks.get(kind.fact_type, len(ranks)))]
 
 
 def waiting_drafts(visit: Visit, case: str) -> list[WaitingDraft]:
     drafts = visit.site.drafts.waiting(case)
-    return [WaitingDraft(NOTICES[each.kind], each.key, each.owner, _downloaded(visit, each)) for each in drafts]
+    return [WaitingDraft(NOTICES[draft.kind], draft.key, draft.owner, _downloaded(visit, draft)) for draft in drafts]
 
 
 @router.get("/notices/{name}")
@@ -74,7 +74,7 @@ def notice_page(visit: Clerk, name: str) -> Response:
     if desk.chosen and visit.asked("format") == "pdf":
         return download(desk.chosen.pdf, f"{name}-{desk.statement.case}-draft.pdf", "application/pdf")
     form = desk.form()
-    if resumed := desk.chosen or next((each for each in desk.drafts if each.owner == visit.account.name), None):
+    if resumed := desk.chosen or next((draft for draft in desk.drafts if draft.owner == visit.account.name), None):
         intro = _RESUMED.format(resumed.owner, _downloaded(visit, resumed))
         form = replace(form, intro=intro, values=resumed.values | {"_draft": [resumed.key]})
     return show(visit, form)
@@ -100,26 +100,26 @@ class _Desk:
         if name not in kinds:
             raise NotFound(f"this town has no notice {quoted(name)}; {suggestion(name, kinds)}")
         self.kind = kinds[name]
-        self.drafts = [each for each in visit.site.drafts.waiting(self.statement.case) if each.kind == name]
+        self.drafts = [draft for draft in visit.site.drafts.waiting(self.statement.case) if draft.kind == name]
         self.key = visit.asked("draft") or self.posted.text("_draft")
-        self.chosen = next((each for each in self.drafts if each.key == self.key), None)
+        self.chosen = next((draft for draft in self.drafts if draft.key == self.key), None)
 
     def form(self) -> Form:
         known = known_in(self.statement, self.kind.fact_type)
         parties = {
             each.id: f"{each.id}. {each.name or 'Not identified'} ({each.role})" for each in self.statement.parties
         }
-        specs = [each for each in self.kind.fields if len(parties) > 1 or each.name not in ("party", "parties")]
+        specs = [field for field in self.kind.fields if len(parties) > 1 or field.name not in ("party", "parties")]
         known |= {"party": parties, "parties": parties}
         pack = pack_today(self.visit.session, self.statement.case)
         controls = [
-            _WHEN if each.name == "at" else replace(each, seldom=each.seldom and each.name != "party")
-            for each in controls_for(
+            _WHEN if control.name == "at" else replace(control, seldom=control.seldom and control.name != "party")
+            for control in controls_for(
                 as_required_by(pack, specs, "CitationIssued" if self.kind.name == "citation" else ""), known
             )
         ]
         if self.kind.name == "decision":
-            controls = [replace(each, **_FOR_DECISION.get(each.name, {})) for each in controls]
+            controls = [replace(control, **_FOR_DECISION.get(control.name, {})) for control in controls]
         intro = f"{self.kind.effect(pack)} {_INTRO}"
         form = Form(self.kind.title, intro, controls, self._record, None, self.statement, draft=self._draft)
         return replace(form, button="Record as served", takes_files=True)
@@ -138,26 +138,28 @@ class _Desk:
             served = self._downloaded(sent) or self._draft(sent)
             files = [served.attachment, *sent.files]
             recorded = self.visit.ledger.record(served.fact, anyway=sent.anyway, attachments=files)
-        for each in self.drafts:
-            if each.pdf == served.pdf or each.form == sent.id:
-                self.visit.site.drafts.discard(each)
+        for draft in self.drafts:
+            if draft.pdf == served.pdf or draft.form == sent.id:
+                self.visit.site.drafts.discard(draft)
         return recorded
 
     def _downloaded(self, sent: Sent) -> Notice | None:
         """The last draft downloaded from this form, or the one that it resumed. Else one with just these details."""
         fields, session, case = sent.fields | {"id": sent.id}, self.visit.session, self.statement.case
-        own = [each.pdf for each in self.drafts if each.form == sent.id] + [each.pdf for each in [self.chosen] if each]
+        own = [draft.pdf for draft in self.drafts if draft.form == sent.id] + [
+            draft.pdf for draft in [self.chosen] if draft
+        ]
         if own := self._recorded_before(sent) or own:
             found = (as_drafted(session, self.kind.name, case, fields, pdf, at_any_time=True) for pdf in own)
             if notice := next(filter(None, found), None):
                 return notice
             raise Refused([Problem("", "", _OTHER_DETAILS)])
         if self.key:
-            mend = "the case's page lists its files and drafts. To send a new notice, check it and download it"
-            raise Refused([Problem("", "", f"someone has recorded or discarded that draft; {mend}")])
-        others = sorted(self.drafts, key=lambda each: each.owner != self.visit.account.name)
+            fix = "the case's page lists its files and drafts. To send a new notice, check it and download it"
+            raise Refused([Problem("", "", f"someone has recorded or discarded that draft; {fix}")])
+        others = sorted(self.drafts, key=lambda draft: draft.owner != self.visit.account.name)
         return next(
-            filter(None, (as_drafted(session, self.kind.name, case, fields, each.pdf) for each in others)), None
+            filter(None, (as_drafted(session, self.kind.name, case, fields, other.pdf) for other in others)), None
         )
 
     def _recorded_before(self, sent: Sent) -> list[bytes]:

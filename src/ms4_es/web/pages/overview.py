@@ -3,14 +3,14 @@
 from fastapi import APIRouter
 from fastapi.responses import Response
 
-from ms4_es.application.reporting.today import LISTS, SOON_DAYS, today
 from ms4_es.documents.exports.totals import totals_of
 from ms4_es.domain.wording import quoted, suggestion
 from ms4_es.errors import NotFound
+from ms4_es.reports.today import LISTS, SOON_DAYS, today
+from ms4_es.web.auth import Reader
 from ms4_es.web.forms.fields import town_names
-from ms4_es.web.replies.links import paged
-from ms4_es.web.replies.rendering import page
-from ms4_es.web.visits.access import Reader
+from ms4_es.web.responses.links import paged
+from ms4_es.web.responses.rendering import page
 
 router = APIRouter()
 SHOWN = 8  # of each list; the rest are on its own page

@@ -3,10 +3,10 @@
 from fastapi import APIRouter
 from fastapi.responses import Response
 
-from ms4_es.application.reporting.today import named_rows
-from ms4_es.domain.wording import squashed
-from ms4_es.web.replies.rendering import page
-from ms4_es.web.visits.access import Reader
+from ms4_es.domain.wording import normalized
+from ms4_es.reports.today import named_rows
+from ms4_es.web.auth import Reader
+from ms4_es.web.responses.rendering import page
 
 router = APIRouter()
 
@@ -27,7 +27,7 @@ def person(visit: Reader) -> Response:
         if (
             row["respondent_id"] == id
             if id and row["respondent_id"]
-            else squashed(row["name"] or "") == (squashed(name) or None)
+            else normalized(row["name"] or "") == (normalized(name) or None)
         )
     ]
     ids = sorted({row["respondent_id"] for row in found if row["respondent_id"]})

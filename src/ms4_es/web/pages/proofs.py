@@ -8,13 +8,13 @@ from zipfile import ZipFile, ZipInfo
 from fastapi import APIRouter, Query
 from fastapi.responses import Response
 
-from ms4_es.application.custody.checkpointing.schedule import last_witnessed
-from ms4_es.application.custody.checkpoints import text_in
-from ms4_es.application.custody.witnessing import kept
 from ms4_es.documents.exports.text import json_text
 from ms4_es.errors import NotFound
-from ms4_es.web.replies.rendering import download
-from ms4_es.web.visits.access import Reader, Visit
+from ms4_es.integrity.checkpoint_schedule import last_witnessed
+from ms4_es.integrity.checkpoints import text_in
+from ms4_es.integrity.witnesses import checkpoint_files
+from ms4_es.web.auth import Reader, Visit
+from ms4_es.web.responses.rendering import download
 
 router = APIRouter()
 
@@ -37,8 +37,8 @@ def checkpoint_download(visit: Visit) -> Response:
     path, output = last[0], io.BytesIO()
     with ZipFile(output, "w") as archive:  # never a ledger
         archive.writestr(ZipInfo(path.name), text_in(path))
-        if reply := kept.timestamp_beside(path):
-            archive.writestr(ZipInfo(kept.timestamp_file(path).name), reply)
+        if reply := checkpoint_files.timestamp_beside(path):
+            archive.writestr(ZipInfo(checkpoint_files.timestamp_file(path).name), reply)
     return download(output.getvalue(), f"{path.stem}.zip", "application/zip")
 
 

@@ -4,13 +4,13 @@ from fastapi import APIRouter
 from fastapi.responses import Response
 
 from ms4_es.advisories import advise
-from ms4_es.application.custody.purging import OUT_OF_REACH, purgeable, still_held_told
-from ms4_es.application.recording.outcome import Recorded
 from ms4_es.domain.events import EvidenceAttached
+from ms4_es.integrity.purge import OUT_OF_REACH, describe_still_held, purgeable
+from ms4_es.recording.outcome import Recorded
+from ms4_es.web.auth import Supervisor, Visit
+from ms4_es.web.bodies import Upload
 from ms4_es.web.forms.fields import Control
 from ms4_es.web.forms.flow import Form, Sent, answer, show
-from ms4_es.web.visits.access import Supervisor, Visit
-from ms4_es.web.visits.bodies import Upload
 
 router = APIRouter()
 _GROUNDS = (
@@ -36,10 +36,10 @@ def _form(visit: Visit, number: int) -> Form:
     what = "file" if type(entry.fact) is EvidenceAttached else "complainant's name"
 
     def record(sent: Sent) -> Recorded:
-        reason, approved_by = (str(sent.fields[each.name] or "") for each in _GROUNDS)
+        reason, approved_by = (str(sent.fields[ground.name] or "") for ground in _GROUNDS)
         done = visit.ledger.purge(number, reason=reason, approved_by=approved_by)
         if done.still_held_by:
-            advise("storage", f"Entry {number} is purged. {still_held_told(done)}")
+            advise("storage", f"Entry {number} is purged. {describe_still_held(done)}")
         return Recorded(
             int(not done.duplicate),
             int(done.duplicate),

@@ -6,20 +6,20 @@ from itertools import groupby
 from fastapi import APIRouter
 from fastapi.responses import Response
 
-from ms4_es.application.recording.amending import Preview
-from ms4_es.application.recording.outcome import Recorded
-from ms4_es.application.roles import require_for
-from ms4_es.application.session import named
+from ms4_es.access.roles import require_for
 from ms4_es.domain.catalog import CASE_FIELDS, FACT_TYPES, FieldSpec, fact_type, fields_of, title_of
 from ms4_es.domain.events import Bookkeeping, EntryVoided, Event, NoteAdded, OfficeClosed, Opening
 from ms4_es.domain.events.base import Stage
 from ms4_es.errors import NotFound, Problem, Refused
+from ms4_es.recording.corrections import Preview
+from ms4_es.recording.outcome import Recorded
+from ms4_es.session import named
+from ms4_es.web.auth import Clerk, Recorder, Visit
+from ms4_es.web.bodies import Upload
 from ms4_es.web.forms.fields import Control, as_required_by, controls_for, known_in, known_to, packs_today, town_names
 from ms4_es.web.forms.flow import Form, Sent, answer, recorded_as, show
 from ms4_es.web.pages.books.forms import books_form
-from ms4_es.web.replies.rendering import page
-from ms4_es.web.visits.access import Clerk, Recorder, Visit
-from ms4_es.web.visits.bodies import Upload
+from ms4_es.web.responses.rendering import page
 
 router = APIRouter()
 _CASE = FieldSpec("case", "name", True, "Your own number for the case, such as W-2026-014. It can't be changed")
@@ -149,7 +149,7 @@ def _closure_form(visit: Visit) -> Form:
 
 def _attach_form(visit: Visit) -> Form:
     statement = visit.ledger.statement(visit.asked("case") or "")
-    entries = {f"#{each.entry}": f"{each.entry}. {title_of(each.type)}" for each in statement.timeline}
+    entries = {f"#{entry.entry}": f"{entry.entry}. {title_of(entry.type)}" for entry in statement.timeline}
     controls = [
         Control("description", "Description", "text", help="What the files show"),
         Control("at", "When", "when", help="When they were made or received. By default, the present time"),
@@ -159,7 +159,7 @@ def _attach_form(visit: Visit) -> Form:
     def record(sent: Sent) -> Recorded:
         if not sent.files:
             raise Refused([Problem("", "_files", "no file was chosen; choose one or more")])
-        description, at, entry = (str(sent.fields[each.name]) or None for each in controls)
+        description, at, entry = (str(sent.fields[control.name]) or None for control in controls)
         files = [replace(file, description=description) for file in sent.files]
         return visit.ledger.attach(statement.case, files, at=at, entry=entry, id=sent.id)
 

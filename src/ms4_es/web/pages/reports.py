@@ -7,19 +7,19 @@ from typing import Any
 from fastapi import APIRouter
 from fastapi.responses import Response
 
-from ms4_es.application.reporting.periods import POSITIONS, fiscal_year, fiscal_year_of, read_period
-from ms4_es.application.reporting.registry import projection, projection_names
-from ms4_es.application.reporting.reports import statuses_of
 from ms4_es.documents.exports.totals import totals_of
 from ms4_es.documents.exports.workpaper import particulars
 from ms4_es.domain.wording import brief
 from ms4_es.errors import Problem, Refused
-from ms4_es.projection import Report
+from ms4_es.reports.periods import POSITIONS, fiscal_year, fiscal_year_of, read_period
+from ms4_es.reports.projection import Report
+from ms4_es.reports.query import statuses_of
+from ms4_es.reports.registry import projection, projection_names
+from ms4_es.web.auth import Reader, Visit
 from ms4_es.web.forms.fields import town_names
 from ms4_es.web.pages.charts import daily_charts
-from ms4_es.web.replies.links import changed, paged
-from ms4_es.web.replies.rendering import go_to, page, report_download
-from ms4_es.web.visits.access import Reader, Visit
+from ms4_es.web.responses.links import changed, paged
+from ms4_es.web.responses.rendering import go_to, page, report_download
 
 router = APIRouter()
 PAGE_SIZE, MOST_PRINTED = 100, 10_000
@@ -75,7 +75,7 @@ def _ties(visit: Visit) -> list[tuple[str, str, Decimal]]:
     """What was owed at the period's end, by each report that says so."""
     columns = {"balances": "balance", "aging": "balance", "roll-forward": "closing"}
     reports = {name: visit.ledger.report(name, **_shared(visit)) for name in columns}
-    return [(name, each.title, _total(each, columns[name])) for name, each in reports.items()]
+    return [(name, report.title, _total(report, columns[name])) for name, report in reports.items()]
 
 
 @router.get("/reports")
@@ -115,7 +115,7 @@ def report_page(visit: Reader, name: str) -> Response:
         "charts": daily_charts(report) if report.name == "daily-violations" else {},
         "options": projection(name).options,
         "position": report.name in POSITIONS,
-        "statuses": (*["missed,open"] * (report.name == "deadlines"), *statuses_of(report.name)),
+        "statuses": (*(["missed,open"] if report.name == "deadlines" else []), *statuses_of(report.name)),
         "towns": town_names(visit.session),
         "forecast": visit.session.is_forecast(report.as_of),
         "said": particulars(report, visit.session),

@@ -6,13 +6,13 @@ import secrets
 from fastapi import APIRouter, Request
 from fastapi.responses import Response
 
-from ms4_es.application.roles import Forbidden
-from ms4_es.application.users import SHORTEST_PASSWORD, Accounts, LockedOut, WrongPassword
+from ms4_es.access.accounts import SHORTEST_PASSWORD, Accounts, LockedOut, WrongPassword
+from ms4_es.access.roles import Forbidden
 from ms4_es.errors import Problem, Refused
-from ms4_es.web.replies.failures import problems_of, status_of
-from ms4_es.web.replies.rendering import go_to, page
-from ms4_es.web.visits.access import Reader, Visit, form_token, secret_of, site_of
-from ms4_es.web.visits.bodies import SmallForm
+from ms4_es.web.auth import Reader, Visit, form_token, secret_of, site_of
+from ms4_es.web.bodies import SmallForm
+from ms4_es.web.responses.failures import problems_of, status_of
+from ms4_es.web.responses.rendering import go_to, page
 
 router = APIRouter()
 _USED = "that link has been used, or is from an earlier run; start `ms4 serve` again for a new one"

@@ -6,9 +6,9 @@ from pathlib import PurePosixPath
 
 from ms4_es.documents.packet.exhibits import text_in
 from ms4_es.documents.packet.public.phrases import Phrase, withhold
-from ms4_es.documents.rendering.enclosing import flattened, is_pdf
 from ms4_es.documents.rendering.images import Unshowable, pictures_in
-from ms4_es.documents.rendering.unseen import texts_in
+from ms4_es.documents.rendering.pdf_embed import flattened, is_pdf
+from ms4_es.documents.rendering.pdf_sanitize import texts_in
 
 
 @dataclass(frozen=True, slots=True)
@@ -37,7 +37,7 @@ def search(content: bytes, filename: str, phrases: Sequence[Phrase]) -> Searched
 def cleaned(content: bytes, filename: str) -> Iterator[tuple[str, bytes]]:
     """The files that stand for an exhibit in the zip, with their names."""
     if pictures := pictures_in(content, filename):
-        for page, each in enumerate(pictures, 1):
-            yield f"{PurePosixPath(filename).stem}{f'-{page}' * (len(pictures) > 1)}.{each.format}", each.content
+        for page, picture in enumerate(pictures, 1):
+            yield f"{PurePosixPath(filename).stem}{f'-{page}' * (len(pictures) > 1)}.{picture.format}", picture.content
     else:
         yield filename, flattened(content) if is_pdf(content, filename) else content

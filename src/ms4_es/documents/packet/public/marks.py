@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-from ms4_es.application.session import LedgerSession
 from ms4_es.documents.packet.public.phrases import Phrase, folded, phrases_for, phrases_for_name
 from ms4_es.domain.case import Case
 from ms4_es.domain.case.corrections import first_entries
@@ -11,6 +10,7 @@ from ms4_es.domain.catalog import CONFIDENTIAL_FIELD
 from ms4_es.domain.entry import AnyEntry
 from ms4_es.domain.events import EvidenceAttached, WithholdingMarked
 from ms4_es.errors import LedgerError
+from ms4_es.session import LedgerSession
 from ms4_es.store.lookups.own_entries import purges
 
 IN_CONFIDENCE = "It names the complainant, whom the town's ledger keeps in confidence."
@@ -37,10 +37,10 @@ def marks_in(session: LedgerSession, case: Case) -> Marks:
     """
     marks, purged = Marks(), purges(session.database)
     unread = {
-        each.entry for each in case.entries if each.entry in purged and getattr(each.fact, CONFIDENTIAL_FIELD, None)
+        entry.entry for entry in case.entries if entry.entry in purged and getattr(entry.fact, CONFIDENTIAL_FIELD, None)
     }
-    for each in case.entries:
-        if isinstance(mark := each.fact, WithholdingMarked) and each.entry not in case.voids:
+    for entry in case.entries:
+        if isinstance(mark := entry.fact, WithholdingMarked) and entry.entry not in case.voids:
             if mark.phrase:
                 marks.phrases += phrases_for(mark.phrase, mark.reason)
             for version in _versions(case, mark.entry):
@@ -48,12 +48,12 @@ def marks_in(session: LedgerSession, case: Case) -> Marks:
                 if (
                     version.entry in unread
                     and mark.field == CONFIDENTIAL_FIELD
-                    and each.entry > purged[version.entry].entry
+                    and entry.entry > purged[version.entry].entry
                 ):
                     unread.remove(version.entry)
     if unread:
         marks.unsearchable = _PURGED.format(min(unread))
-    for name in _complainants(session, [each for each in case.entries if each.entry not in purged]):
+    for name in _complainants(session, [entry for entry in case.entries if entry.entry not in purged]):
         marks.phrases += phrases_for_name(name, marks.complainant)
     return marks
 
@@ -71,15 +71,15 @@ def _add(marks: Marks, entry: AnyEntry, mark: WithholdingMarked) -> None:
 def _versions(case: Case, number: int | None) -> list[AnyEntry]:
     """An entry, with those that it corrected and those that correct it."""
     firsts = first_entries(case.entries)
-    return [each for each in case.entries if firsts[each.entry] == firsts.get(number or 0)]
+    return [entry for entry in case.entries if firsts[entry.entry] == firsts.get(number or 0)]
 
 
 def _complainants(session: LedgerSession, entries: list[AnyEntry]) -> Iterator[str]:
-    for each in entries:
-        if commitment := getattr(each.fact, CONFIDENTIAL_FIELD, None):
-            if (name := session.vault.reveal(commitment)) is None:
+    for entry in entries:
+        if commitment := getattr(entry.fact, CONFIDENTIAL_FIELD, None):
+            if (name := session.blobs.reveal(commitment)) is None:
                 raise LedgerError(
-                    f"this copy of the ledger lacks the complainant of entry {each.entry}, so the name can't be "
+                    f"this copy of the ledger lacks the complainant of entry {entry.entry}, so the name can't be "
                     "looked for; make the public copy from the town's ledger, or put the export's companion beside it"
                 )
             yield name

@@ -34,7 +34,7 @@ guess at what is withheld. `ms4 verify` checks its files and its signature.
 
 
 def withheld_part(dossier: Dossier) -> Iterator[Block]:
-    types, withheld = {each.entry: each.type for each in dossier.case.entries}, dossier.withheld or ()
+    types, withheld = {entry.entry: entry.type for entry in dossier.case.entries}, dossier.withheld or ()
     yield Part("What is withheld", new_page=True)
     if withheld:
         yield Paragraph(
@@ -44,10 +44,10 @@ def withheld_part(dossier: Dossier) -> Iterator[Block]:
         rows = (
             (
                 cell(str(entry or ""), small(title_of(types[entry]) if entry else "")),
-                cell(*(sentence(each.what) for each in own)),
+                cell(*(sentence(item.what) for item in own)),
                 cell(reason),
             )
-            for (entry, reason), own in groupby(withheld, key=lambda each: (each.entry, each.reason))
+            for (entry, reason), own in groupby(withheld, key=lambda item: (item.entry, item.reason))
         )
         yield Table((Column("Entry", 19), Column("What", 36), Column("Reason", 45)), (*rows,))
     else:
@@ -64,8 +64,8 @@ def public_bundle(dossier: Dossier, documents: dict[str, bytes]) -> bytes:
         PROOFS: proofs_of(dossier),
         WITHHELD: f"{json_text(as_json(dossier.withheld))}\n".encode(),
     }
-    for each in exhibits_in(dossier.statement):
-        if each.entry in dossier.exhibits:
-            copies = cleaned(dossier.exhibits[each.entry], each.fields["filename"])
-            members |= {exhibit_name(each.entry, name): content for name, content in copies}
+    for entry in exhibits_in(dossier.statement):
+        if entry.entry in dossier.exhibits:
+            copies = cleaned(dossier.exhibits[entry.entry], entry.fields["filename"])
+            members |= {exhibit_name(entry.entry, name): content for name, content in copies}
     return sealed_zip(dossier, members)

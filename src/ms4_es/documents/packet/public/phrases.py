@@ -36,24 +36,24 @@ def phrases_for(text: str, reason: str) -> list[Phrase]:
 def phrases_for_name(name: str, reason: str) -> list[Phrase]:
     """The whole name, each part alone, and two parts or their initials together in either order."""
     words = _words_of(name)
-    words += [part for each in words if 1 < len(each) < 5 and _is_unspaced(each[0]) for part in (each[0], each[1:])]
-    words += [part for each in words for part in re.split("['\u2019]", each)[1:] if len(part) > 2]
-    parts = [each for each in words if len(folded(each)) > 1 or _is_unspaced(each[0])]
+    words += [part for word in words if 1 < len(word) < 5 and _is_unspaced(word[0]) for part in (word[0], word[1:])]
+    words += [part for word in words for part in re.split("['\u2019]", word)[1:] if len(part) > 2]
+    parts = [word for word in words if len(folded(word)) > 1 or _is_unspaced(word[0])]
     pairs = [(one, other) for one, other in permutations(words[:6], 2) if other in parts]
     joined = [one + other for one, other in pairs]
     initialled = [each for one, other in pairs if len(other) > 2 for each in (one[0] + other, other + one[0])]
     numbers = [each[-count:] for each in map(folded, _TELEPHONE.findall(name)) for count in (len(each), 10, 7)]
     spellings = [name, *parts, *joined, *numbers]
-    phrases = [phrase for each in spellings for phrase in phrases_for(each, reason)]
+    phrases = [phrase for spelling in spellings for phrase in phrases_for(spelling, reason)]
     return [*dict.fromkeys([*phrases, *(Phrase(folded(each), reason, initialled=True) for each in initialled)])]
 
 
 def _words_of(name: str) -> list[str]:
     """Titles are left out. So are the small words of an address, but not where one is a name, as in "Ann Street"."""
     words = [each for each in re.split(r"[\s,;:/@._()&\d\u2010-\u2015-]+", name) if folded(each)]
-    words = [each for each in words if not _TITLES.fullmatch(folded(each))]
+    words = [word for word in words if not _TITLES.fullmatch(folded(word))]
     named = words[-1:] if len(words) <= 3 and not any(map(str.isdigit, name)) else []
-    return [each for each in words if each in named or not _FILLERS.fullmatch(folded(each))]
+    return [word for word in words if word in named or not _FILLERS.fullmatch(folded(word))]
 
 
 def folded(text: str) -> str:
@@ -133,7 +133,7 @@ class _Text:
 @cache
 def _folded(character: str) -> str:
     letters = normalize("NFKD", character).casefold().translate(_PLAIN)
-    return "".join(each for each in letters if each.isalnum() and category(each) != "Lm")
+    return "".join(letter for letter in letters if letter.isalnum() and category(letter) != "Lm")
 
 
 def _is_unspaced(character: str) -> bool:

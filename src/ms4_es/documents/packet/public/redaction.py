@@ -31,13 +31,15 @@ def public_copy(dossier: Dossier, marks: Marks) -> Dossier:
     """It has no stored lines or proofs, since the hash of a line would confirm a guess at what was withheld."""
     redactor, asked = _Redactor(dossier, marks), dossier.statement
     case_id = redactor.text(None, "the case's number", dossier.case.id)
-    case = Case([structs.replace(redactor.entry(each), case=case_id) for each in dossier.case.entries])
-    town = Town([redactor.entry(each) if type(each.fact) is OfficeClosed else each for each in dossier.town.entries])
+    case = Case([structs.replace(redactor.entry(entry), case=case_id) for entry in dossier.case.entries])
+    town = Town(
+        [redactor.entry(entry) if type(entry.fact) is OfficeClosed else entry for entry in dossier.town.entries]
+    )
     statement = state(case, town, asked.as_of, asked.known_at)
     if _figures(statement) != _figures(asked):
         raise LedgerError("the case's figures turn on words that are marked to be withheld; void the mark")
-    shown = {None, *(each.entry for each in statement.timeline), *(each.entry for each in case.voids.values())}
-    withheld = [each for each in dict.fromkeys(redactor.withheld) if each.entry in shown]
+    shown = {None, *(entry.entry for entry in statement.timeline), *(void.entry for void in case.voids.values())}
+    withheld = [fromkey for fromkey in dict.fromkeys(redactor.withheld) if fromkey.entry in shown]
     return replace(
         dossier,
         explanation=explain(case, town, statement),
@@ -47,21 +49,23 @@ def public_copy(dossier: Dossier, marks: Marks) -> Dossier:
         exhibits=redactor.exhibits,
         complainants=None,
         as_stored=None,
-        withheld=tuple(replace(each, reason=withhold(each.reason, marks.phrases)[0]) for each in withheld),
+        withheld=tuple(replace(item, reason=withhold(item.reason, marks.phrases)[0]) for item in withheld),
     )
 
 
 def _figures(statement: Statement) -> object:
-    deadlines = sorted((each.entries[0], each.rule, str(each.due), each.status) for each in statement.deadlines)
-    return statement.money, deadlines, sorted(each.status for each in statement.violations)
+    deadlines = sorted(
+        (deadline.entries[0], deadline.rule, str(deadline.due), deadline.status) for deadline in statement.deadlines
+    )
+    return statement.money, deadlines, sorted(violation.status for violation in statement.violations)
 
 
 class _Redactor:
     def __init__(self, dossier: Dossier, marks: Marks) -> None:
         self.dossier, self.marks = dossier, marks
-        packs = [each.pack for each in dossier.town.adoptions]
+        packs = [adoption.pack for adoption in dossier.town.adoptions]
         self.categories = {name for pack in packs for name in pack.exempt}
-        attached = {each.entry for each in dossier.case.entries if isinstance(each.fact, EvidenceAttached)}
+        attached = {entry.entry for entry in dossier.case.entries if isinstance(entry.fact, EvidenceAttached)}
         self.purged_files = attached & dossier.purged.keys()
         self.withheld: list[Withheld] = []
         self.exhibits: dict[int, bytes] = {}
@@ -113,7 +117,7 @@ class _Redactor:
         if left == name:
             return name
         alike = self._names.setdefault(folded(left), [])
-        alike += [name] * (name not in alike)
+        alike += [name] if name not in alike else []
         return f"{left} ({alike.index(name) + 1})" if alike.index(name) else left
 
     def _exhibit(self, entry: int, fact: EvidenceAttached) -> dict[str, Any]:

@@ -206,7 +206,7 @@ class Pack(Part):
     @property
     def tiered(self) -> bool:
         """Whether any amount depends on the offence number."""
-        return any(each.tiered for scale in self.scales.values() for each in (scale, *scale.special))
+        return any(amounts.tiered for scale in self.scales.values() for amounts in (scale, *scale.special))
 
     def section(self, name: SectionName) -> Cite:
         """A section, or the ordinance as a whole where the pack names none."""

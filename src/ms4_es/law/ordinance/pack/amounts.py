@@ -73,7 +73,7 @@ class Fine(Scale):
     @property
     def levied(self) -> bool:
         """Whether a citation can bear a fine of its own."""
-        return any(not each.amounts or any(map(cents, each.amounts)) for each in (self, *self.special))
+        return any(not amounts.amounts or any(map(cents, amounts.amounts)) for amounts in (self, *self.special))
 
 
 class Daily(Scale):

@@ -40,7 +40,7 @@ Patterns = Annotated[tuple[Pattern, ...], BeforeValidator(spelt_out)]
 
 
 def types_in(patterns: Patterns) -> tuple[type[Event], ...]:
-    return tuple(dict.fromkeys(FACT_TYPES[each.type] for each in patterns if each.type in FACT_TYPES))
+    return tuple(dict.fromkeys(FACT_TYPES[pattern.type] for pattern in patterns if pattern.type in FACT_TYPES))
 
 
 class Step(Cite):

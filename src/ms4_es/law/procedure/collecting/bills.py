@@ -20,7 +20,7 @@ from ms4_es.law.procedure.hearings.appeals import Right, exercised, late_appeals
 from ms4_es.law.receivables.time_to_pay import protests_of, stayed_through
 from ms4_es.law.record import CaseRecord
 from ms4_es.law.time.deadlines import DeadlineState
-from ms4_es.law.time.periods import TimePoint, day_told, period_end
+from ms4_es.law.time.periods import TimePoint, describe_day, period_end
 
 
 class Bill(Struct, frozen=True, eq=False):
@@ -39,7 +39,7 @@ def bills_in(record: CaseRecord) -> Iterator[Bill]:
         protest = deadline_from(record, "cost_protest", service, f"bill {number}")
         payment = deadline_from(record, "cost_payment", service, f"bill {number}")
         appeals = protests_of(record, act)
-        contest, ends = latest_standing(appeals), [each.due for each in (protest, payment) if each]
+        contest, ends = latest_standing(appeals), [deadline.due for deadline in (protest, payment) if deadline]
         until, basis = None if None in ends else max(filter(None, ends), key=lambda end: end.at, default=None), None
         if contest:
             until, basis = _after_the_decision(record, contest.ended, until)
@@ -94,13 +94,13 @@ def protest_in_time(position: PartyPosition) -> Iterator[Found]:
 @case_rule("periods.cost_hearing", e.HearingScheduled)
 def cost_hearing_soon(position: PartyPosition) -> Iterator[Found]:
     """A hearing on costs is not only scheduled within the period, but held within it."""
-    for each in steps.deadlines(position, position.record.of(e.AppealFiled), ["cost_hearing"]):
-        act = each.answer
-        if act and is_a(act, e.HearingScheduled) and each.due and each.outcome == "met":
+    for deadline in steps.deadlines(position, position.record.of(e.AppealFiled), ["cost_hearing"]):
+        act = deadline.answer
+        if act and is_a(act, e.HearingScheduled) and deadline.due and deadline.outcome == "met":
             day = read_stored(act.fact.hearing_at).toordinal()
-            if day > each.due.day:
+            if day > deadline.due.day:
                 message = (
-                    f"The hearing was scheduled in time, but for {day_told(day)}. "
-                    f"The section can also be read to need the hearing itself by {day_told(each.due.day)}."
+                    f"The hearing was scheduled in time, but for {describe_day(day)}. "
+                    f"The section can also be read to need the hearing itself by {describe_day(deadline.due.day)}."
                 )
-                yield Found("cost_hearing_distant", message, act, cite=each.cite)
+                yield Found("cost_hearing_distant", message, act, cite=deadline.cite)

@@ -83,8 +83,8 @@ def _within_range(
 ) -> Iterator[Found]:
     """One sum for some violations is held to the sum of their bounds."""
     record, act, offence = position.record, citation.act, citation.act.fact.offence or 1
-    scales = [amounts_for(record, record.pack(act), scale, each) for each in named] or [scale]
-    count, ceilings = len(scales), [each.ceiling(offence) for each in scales]
+    scales = [amounts_for(record, record.pack(act), scale, violation) for violation in named] or [scale]
+    count, ceilings = len(scales), [scale.ceiling(offence) for scale in scales]
     states = f"Citation {citation.number} states a {what} of {dollars(amount)} for {counted(count, 'violation')}."
     if None not in ceilings and amount > (most := sum(filter(None, ceilings))):
         message = f"{states} The most allowed for offence number {offence} is {dollars(most)}{' in all' * (count > 1)}."
@@ -92,7 +92,7 @@ def _within_range(
     elif scale.maximum and amount > (most := cents(scale.maximum.amount)) * count:
         message = f"{states} The most allowed is {dollars(most)} a violation. {scale.maximum.note}".strip()
         yield Found("over_cap", message, act, about=what, cite=scale.maximum, amount=amount - most * count)
-    floors = [each.minimum(offence) or 0 for each in scales]
+    floors = [scale.minimum(offence) or 0 for scale in scales]
     if amount < sum(floors):
         least = f"{dollars(floors[0])} a violation" if len({*floors}) == 1 else f"{dollars(sum(floors))} in all"
         message = f"{states} The least allowed for this offence is {least}."
@@ -132,7 +132,7 @@ def no_fine_if_corrected_in_time(position: PartyPosition) -> Iterator[Found]:
         end = cure_under(record, notice, violation).end if notice else None
         if violation.corrected_by and end and violation.soonest_corrected <= end.at:
             fines = [c for c in account.charges if c.is_fine and c.violation == violation.id and c.act is citation]
-            shares = sum(each.shares.get(charge, 0) for each in account.adjustments for charge in fines)
+            shares = sum(adjustment.shares.get(charge, 0) for adjustment in account.adjustments for charge in fines)
             if (standing := sum(charge.gross(record.acts[-1].at) for charge in fines) + shares) > 0:
                 message = (
                     f"Violation {violation.id} was corrected on {spoken(record.zone.read(violation.corrected_on))}, "

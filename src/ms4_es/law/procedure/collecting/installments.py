@@ -18,7 +18,7 @@ from ms4_es.law.position import PartyPosition
 from ms4_es.law.receivables.charges import ChargeKind
 from ms4_es.law.receivables.time_to_pay import installments_of
 from ms4_es.law.time.deadlines import DeadlineState
-from ms4_es.law.time.periods import TimePoint, day_told
+from ms4_es.law.time.periods import TimePoint, describe_day
 
 _HELD = ("payment", "cost_payment", "lien")
 
@@ -30,11 +30,11 @@ class Agreement(Struct, frozen=True, eq=False):
     @property
     def kept_until(self) -> Instant:
         """When an installment first stands missed, if nothing more is paid, or else when the last one's day is over."""
-        ends = [(each.due.at + 1, each.outcome) for each in self.installments if each.due]
+        ends = [(installment.due.at + 1, installment.outcome) for installment in self.installments if installment.due]
         return next((end for end, outcome in ends if not outcome), ends[-1][0])
 
     def was_kept_through(self, payment: AnyFact | None) -> bool:
-        kept = not any(each.outcome in (None, "late") for each in self.installments)
+        kept = not any(installment.outcome in (None, "late") for installment in self.installments)
         return kept and payment is not None and payment.soonest < self.kept_until
 
     def covers(self, document: AnyFact) -> bool:
@@ -46,7 +46,7 @@ def agreements_in(position: PartyPosition) -> list[Agreement]:
 
 
 def installment_deadlines(position: PartyPosition) -> Iterator[DeadlineState]:
-    return (each for agreement in agreements_in(position) for each in agreement.installments)
+    return (installment for agreement in agreements_in(position) for installment in agreement.installments)
 
 
 def _unpaid(position: PartyPosition, number: str | None) -> Cents:
@@ -62,19 +62,19 @@ def _installments(position: PartyPosition, act: DatedFact[e.InstallmentsAgreed])
     """Monthly, in equal whole cents with the odd ones in the last. They do not move for a closed day."""
     record, fact, cite = position.record, act.fact, position.record.pack(act).unsettled
     agreed = cents(fact.amount) if fact.amount else _unpaid(position.through(act), fact.number)
-    later = (each for each in record.of(e.InstallmentsAgreed) if each.index > act.index)
-    successor = next((each for each in later if each.fact.number in (None, fact.number)), None)
+    later = (dated for dated in record.of(e.InstallmentsAgreed) if dated.index > act.index)
+    successor = next((act for act in later if act.fact.number in (None, fact.number)), None)
     payments = [
-        (each, amount)
-        for each, amount in position.account.cash
-        if each.index > act.index and same_subject(fact.number, each.fact.number)
+        (dated, amount)
+        for dated, amount in position.account.cash
+        if dated.index > act.index and same_subject(fact.number, dated.fact.number)
     ]
-    payments = [(each, amount) for each, amount in payments if not successor or each.index < successor.index]
+    payments = [(act, amount) for act, amount in payments if not successor or act.index < successor.index]
     share, settled = agreed // fact.count, not _unpaid(position, fact.number)
     for place, (day, so_far) in enumerate(installments_of(fact, agreed), 1):
         working = [
             f"{record.told(act)}: {dollars(agreed)} in {counted(fact.count, 'monthly installment')}.",
-            f"This one is due on {day_told(day)}, closed or not.",
+            f"This one is due on {describe_day(day)}, closed or not.",
             f"It is met once {dollars(so_far)} has been paid since the agreement (reading).",
         ]
         due = TimePoint(record.zone.end_of(day), day, False, working.copy)
@@ -108,17 +108,19 @@ def _reaching(payments: Sequence[tuple[AnyFact, Cents]], amount: Cents) -> AnyFa
 def held_by_agreements(position: PartyPosition, deadlines: Sequence[DeadlineState]) -> Iterator[DeadlineState]:
     """While no installment stands missed, the time to pay and the lien are stayed for the debt agreed."""
     agreements = agreements_in(position)
-    for each in deadlines:
-        covering = [one for one in agreements if each.rule in _HELD and one.covers(each.trigger)]
-        if covering and each.outcome in (None, "waiting"):
+    for deadline in deadlines:
+        covering = [one for one in agreements if deadline.rule in _HELD and one.covers(deadline.trigger)]
+        if covering and deadline.outcome in (None, "waiting"):
             why = f"The agreement in entry {covering[-1].act.entry} stays it while no installment is missed (reading)."
-            each = replace(each.noting(why), stayed_until=covering[-1].kept_until)
+            deadline = replace(deadline.noting(why), stayed_until=covering[-1].kept_until)
         elif (
             covering
-            and each.outcome == "late"
-            and each.due
-            and covering[0].act.soonest <= each.due.at
-            and covering[-1].was_kept_through(each.answer)
+            and deadline.outcome == "late"
+            and deadline.due
+            and covering[0].act.soonest <= deadline.due.at
+            and covering[-1].was_kept_through(deadline.answer)
         ):
-            each = each.settled("met", "It was paid in the installments agreed, each in time (reading).", each.answer)
-        yield each
+            deadline = deadline.settled(
+                "met", "It was paid in the installments agreed, each in time (reading).", deadline.answer
+            )
+        yield deadline

@@ -15,7 +15,7 @@ from ms4_es.law.procedure.collecting.bills import Bill, bills_in
 from ms4_es.law.procedure.collecting.installments import agreements_in
 from ms4_es.law.receivables.allocation import allocate
 from ms4_es.law.time.deadlines import DeadlineState
-from ms4_es.law.time.periods import day_told
+from ms4_es.law.time.periods import describe_day
 
 Lien = DatedFact[e.LienRecorded]
 
@@ -35,7 +35,7 @@ def _right_to_a_lien(position: PartyPosition, bill: Bill, cite: Cite) -> Deadlin
     right, cover = DeadlineState("lien", cite, bill.act, None, f"bill {number}"), position.allocation.covers.get(number)
     if end and not (cover and not cover.paid):
         working, first = end.working, end.day + 1
-        right = right.noting(lambda: [*working(), f"A lien may be recorded from the next day, {day_told(first)}."])
+        right = right.noting(lambda: [*working(), f"A lien may be recorded from the next day, {describe_day(first)}."])
         right = replace(right, not_before=first, rests_on=bill.rests_on)
     if lien := position.record.first_after(bill.act, e.LienRecorded):
         return right.done(lien)
@@ -57,10 +57,10 @@ def _release(position: PartyPosition, duty: DeadlineState) -> DeadlineState:
 
 def _billed(case: Parties, lien: Lien) -> Iterator[tuple[Bill, Cents, bool]]:
     """A lien is on the premises, so it rests on all bills: what was unpaid of each, and whether it was held."""
-    for then in [each.as_things_stood(lien) for each in case.parties if e.CostsBilled in each.record.by_type]:
+    for then in [party.as_things_stood(lien) for party in case.parties if e.CostsBilled in party.record.by_type]:
         allocation, agreements = allocate(then.record, then.account, lien.at, through=lien), agreements_in(then)
         for bill in bills_in(then.record):
-            covering = [each for each in agreements if each.covers(bill.act)]
+            covering = [agreement for agreement in agreements if agreement.covers(bill.act)]
             held = bool(covering) and lien.latest < covering[-1].kept_until
             yield bill, allocation.unpaid(lien.at, "bill", number=bill.act.fact.number), held
 
@@ -68,8 +68,10 @@ def _billed(case: Parties, lien: Lien) -> Iterator[tuple[Bill, Cents, bool]]:
 @rule("sections.lien", e.LienRecorded)
 def lien_within_costs(lien: Lien, case: Parties) -> Iterator[Found]:
     """A lien secures only unpaid abatement costs."""
-    stood = [each.as_things_stood(lien) for each in case.parties]
-    unpaid = sum(allocate(each.record, each.account, lien.at, through=lien).unpaid(lien.at, "bill") for each in stood)
+    stood = [party.as_things_stood(lien) for party in case.parties]
+    unpaid = sum(
+        allocate(party.record, party.account, lien.at, through=lien).unpaid(lien.at, "bill") for party in stood
+    )
     if (amount := cents(lien.fact.amount)) > unpaid:
         message = f"The lien is for {dollars(amount)}. It secures only unpaid abatement costs: {dollars(unpaid)}."
         yield Found("lien_excessive", message, lien, amount=amount - unpaid)

@@ -15,7 +15,7 @@ from ms4_es.law.procedure.enforcing.correction import cure_deadlines
 from ms4_es.law.procedure.enforcing.remediation import remediation_deadlines, schedule_deadlines
 from ms4_es.law.procedure.hearings.appeals import appeals_of_orders
 from ms4_es.law.record import CaseRecord
-from ms4_es.law.time.periods import period_end, span_told
+from ms4_es.law.time.periods import describe_span, period_end
 
 Entering = DatedFact[e.Abating]
 _NO_DEADLINE = "no deadline to remediate had been set", None
@@ -28,7 +28,7 @@ def entry_in_due_time(entry: Entering, case: Parties) -> Iterator[Found]:
     if "abatement" not in pack.sections or _has_ground(record, entry):
         return
     # It waits for each party that was given time. One that was given none counts only if no other was.
-    faults = [_too_soon(each.as_things_stood(entry), entry) for each in case.parties]
+    faults = [_too_soon(party.as_things_stood(entry), entry) for party in case.parties]
     if fault := next(filter(None, [each for each in faults if each != _NO_DEADLINE] or faults), None):
         why, lawful = fault
         message = f"{record.told(entry)}: {why}. If there was immediate danger or a nuisance, give that reason."
@@ -56,7 +56,7 @@ def _too_soon(position: PartyPosition, entry: Entering) -> tuple[str, When | Non
     deadlines = [*remediation_deadlines(position), *schedule_deadlines(position)]
     pack = position.record.pack(entry)
     if pack.notice_sets_cure:
-        deadlines += [each for each in cure_deadlines(position) if each.rule == "cure"]
+        deadlines += [deadline for deadline in cure_deadlines(position) if deadline.rule == "cure"]
     if wait := pack.periods.get("entry_after_decision"):
         for appeal, ordered in _appeals_before(position, entry):
             if fault := _before_the_wait_ends(position.record, appeal, wait, entry):
@@ -64,10 +64,10 @@ def _too_soon(position: PartyPosition, entry: Entering) -> tuple[str, When | Non
             upheld |= ordered or {""}
     for name in sorted((names or {""}) - upheld):
         dues = [
-            each.due
-            for each in deadlines
-            if each.due and each.outcome != "moot" and entry.may_follow(each.trigger)
-            if not name or (is_a(each.trigger, e.Covering) and name in each.trigger.fact.violations)
+            deadline.due
+            for deadline in deadlines
+            if deadline.due and deadline.outcome != "moot" and entry.may_follow(deadline.trigger)
+            if not name or (is_a(deadline.trigger, e.Covering) and name in deadline.trigger.fact.violations)
         ]
         if not dues:
             return _NO_DEADLINE
@@ -81,10 +81,12 @@ def _appeals_before(position: PartyPosition, entry: Entering) -> Iterator[tuple[
     """Each standing appeal of an order or a citation that bears on an entry, with the violations appealed."""
     record, names = position.record, set(entry.fact.violations)
     contests: list[tuple[Appeal | None, Sequence[e.Covering]]]
-    contests = [(contest_of(record, each), [each.act.fact]) for each in position.citations if not each.withdrawn]
+    contests = [
+        (contest_of(record, citation), [citation.act.fact]) for citation in position.citations if not citation.withdrawn
+    ]
     contests += [
-        (each, [act.fact for act in record.of(e.NoticeServed) if each.filed.may_follow(act)])
-        for each in appeals_of_orders(record)
+        (order, [act.fact for act in record.of(e.NoticeServed) if order.filed.may_follow(act)])
+        for order in appeals_of_orders(record)
     ]
     for appeal, papers in contests:
         appealed = {name for paper in papers for name in paper.violations}
@@ -105,5 +107,5 @@ def _before_the_wait_ends(
     end = period_end(wait, record.point(ended), record.town)
     if end is None or entry.latest < end.end:
         lawful = end.following(record.zone) if end else None
-        return f"{span_told(wait)} had not run after the decision on appeal", lawful
+        return f"{describe_span(wait)} had not run after the decision on appeal", lawful
     return None

@@ -80,8 +80,8 @@ def _after_a_failed_reinspection(
 ) -> Iterator[Found]:
     """Windsor § 3-176(b)(2)."""
     rule = record.pack(act).periods.get("reinspection")
-    failed = (each for each in violation.acts if type(each.fact) is e.ReinspectionFailed and act.may_follow(each))
-    if rule and not (end and act.latest >= end and any(each.latest >= end for each in failed)):
+    failed = (dated for dated in violation.acts if type(dated.fact) is e.ReinspectionFailed and act.may_follow(dated))
+    if rule and not (end and act.latest >= end and any(act.latest >= end for act in failed)):
         since = f" ({spoken(record.zone.local(end))})" if end else ""
         message = f"{_cites(act, violation)} with no failed re-inspection since the end of the cure period{since}."
         yield Found("citation_without_reinspection", message, act, about=violation.id, cite=rule)
@@ -93,6 +93,6 @@ def _after_a_warning(
     """Conn. Gen. Stat. § 7-148(c)(10)(A)."""
     warning = record.pack(act).sections.get("warning")
     notices = record.of(e.NoticeServed)
-    if warning and not any(violation.id in each.fact.violations and act.may_follow(each) for each in notices):
+    if warning and not any(violation.id in notice.fact.violations and act.may_follow(notice) for notice in notices):
         message = f"No written warning came before citation {act.fact.number}. {warning.note}".strip()
         yield Found("no_prior_warning", message, act, cite=warning)

@@ -36,7 +36,7 @@ def cure_deadlines(position: PartyPosition) -> Iterator[DeadlineState]:
         for violation, cure in _cures(position, notice):
             groups.setdefault((cure.end.at if cure.end else 0, cure.pending is None), (cure, []))[1].append(violation)
         for cure, group in groups.values():
-            subject, end = violations_named([each.id for each in group]), None if cure.pending else cure.end
+            subject, end = violations_named([violation.id for violation in group]), None if cure.pending else cure.end
             yield _time_to_correct(cure, group, subject)
             if look := period_deadline(position.record.town, "reinspection", notice.act, end, subject):
                 yield _met_by_looking(look, group, end)
@@ -65,8 +65,8 @@ def compliance_checks(position: PartyPosition) -> Iterator[DeadlineState]:
     record = position.record
     for report in record.of(e.ComplianceReported):
         named = covered(position.violations, report.fact)
-        cited = [each for each in named if each.citations and report.may_follow(each.citations[0])]
-        subject = violations_named([each.id for each in cited])
+        cited = [violation for violation in named if violation.citations and report.may_follow(violation.citations[0])]
+        subject = violations_named([violation.id for violation in cited])
         if cited and (check := period_deadline(record.town, "compliance_check", report, record.point(report), subject)):
             yield _met_by_looking(check, cited, report)
 
@@ -118,17 +118,21 @@ def cure_period_certain(position: PartyPosition) -> Iterator[Found]:
 @case_rule("periods.compliance_check", e.ComplianceReported)
 def report_checked_in_time(position: PartyPosition) -> Iterator[Found]:
     """A failed check charges the periods that a report held. Those after the check was due are at stake."""
-    for each in compliance_checks(position):
-        check, due = each.answer, each.due
-        if each.outcome == "late" and due and check and type(check.fact) is e.ReinspectionFailed:
+    for deadline in compliance_checks(position):
+        check, due = deadline.answer, deadline.due
+        if deadline.outcome == "late" and due and check and type(check.fact) is e.ReinspectionFailed:
             daily = [c for c in position.account.charges if c.kind == "daily" and c.violation in check.fact.violations]
-            held, overdue = (sum(c.gross(check.at) - c.gross(at) for c in daily) for at in (each.trigger.at, due.at))
+            held, overdue = (
+                sum(c.gross(check.at) - c.gross(at) for c in daily) for at in (deadline.trigger.at, due.at)
+            )
             if held:
                 message = (
                     f"The town checked the compliance report late, and the check failed. Of the {dollars(held)} that "
                     f"accrued between the report and the check, {dollars(overdue)} accrued after the check was due."
                 )
-                yield Found("accrued_during_late_check", message, check, [each.trigger], cite=each.cite, amount=overdue)
+                yield Found(
+                    "accrued_during_late_check", message, check, [deadline.trigger], cite=deadline.cite, amount=overdue
+                )
 
 
 @case_rule("sections.plan", e.PlanApproved)

@@ -5,7 +5,7 @@ from functools import lru_cache
 
 from ms4_es.domain import events as e
 from ms4_es.domain.case.chronology import DatedFact
-from ms4_es.domain.wording import listed, plain, squashed
+from ms4_es.domain.wording import listed, normalized, plain
 from ms4_es.domain.zone import HORIZON
 from ms4_es.law.enforcement.violations import covered, provision_named
 from ms4_es.law.findings import Found, case_rule, rule
@@ -16,10 +16,10 @@ from ms4_es.law.position import PartyPosition
 def same_respondent(act: DatedFact[e.RespondentIdentified], position: PartyPosition) -> Iterator[Found]:
     """What was served on one person was not served on another."""
     record, name = position.record, act.fact.respondent
-    earlier = [each.fact.respondent for each in record.of(e.RespondentIdentified) if each.index < act.index]
+    earlier = [dated.fact.respondent for dated in record.of(e.RespondentIdentified) if dated.index < act.index]
     before = earlier[-1] if earlier else record.opening.respondent
-    process = [each for each in record.of(e.NoticeServed, e.CitationIssued) if each.index < act.index]
-    if process and before and squashed(before) != squashed(name):
+    process = [dated for dated in record.of(e.NoticeServed, e.CitationIssued) if dated.index < act.index]
+    if process and before and normalized(before) != normalized(name):
         message = (
             f"The respondent changed from {before} to {name} after service. "
             "If that is another person, the earlier notices and citations were not served on them."
@@ -61,8 +61,10 @@ def _near(category: str, names: tuple[str, ...]) -> list[str]:
     return [
         name
         for name in names
-        if squashed(category) not in (f"un{squashed(name)}", f"non{squashed(name)}")
-        and (words & {*name.split("_")} or SequenceMatcher(None, squashed(category), squashed(name)).ratio() >= 0.85)
+        if normalized(category) not in (f"un{normalized(name)}", f"non{normalized(name)}")
+        and (
+            words & {*name.split("_")} or SequenceMatcher(None, normalized(category), normalized(name)).ratio() >= 0.85
+        )
     ]
 
 
@@ -78,11 +80,11 @@ def something_open(position: PartyPosition) -> Iterator[Found]:
 @rule("sections.prohibition", e.NoticeServed, e.CitationIssued)
 def only_what_is_prohibited(act: DatedFact[e.Covering], position: PartyPosition) -> Iterator[Found]:
     """No notice or citation is for an exempt discharge, or for a violation with a defence."""
-    for each in covered(position.violations, act.fact):
-        if each.exempt:
-            code = "exempt_discharge" if type(each.seen.fact) is e.DischargeObserved else "defence_applies"
-            message = f"{position.record.told(act)} covers violation {each.id}. {each.ruling}"
-            yield Found(code, message, act, [each.seen], each.id, each.cite)
+    for violation in covered(position.violations, act.fact):
+        if violation.exempt:
+            code = "exempt_discharge" if type(violation.seen.fact) is e.DischargeObserved else "defence_applies"
+            message = f"{position.record.told(act)} covers violation {violation.id}. {violation.ruling}"
+            yield Found(code, message, act, [violation.seen], violation.id, violation.cite)
 
 
 @case_rule(None, e.NoticeServed, e.CitationIssued)

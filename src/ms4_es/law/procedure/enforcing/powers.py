@@ -94,7 +94,7 @@ def injunction_deadlines(position: PartyPosition) -> Iterator[DeadlineState]:
     """An injunction that sets a date binds until it is obeyed, unless the court's last word dissolves it."""
     record = position.record
     rulings = record.of(e.InjunctionDecided)
-    for ruling in [each for each in rulings if _section_for(each.fact)]:
+    for ruling in [ruling for ruling in rulings if _section_for(ruling.fact)]:
         due = point_given(ruling, ruling.fact.until or "", record.zone)
         duty = DeadlineState("injunction", record.pack(ruling).section("injunction"), ruling, due)
         obeyed = record.first_after(ruling, e.ReinspectionPassed, e.AbatementCompleted)

@@ -11,7 +11,7 @@ from ms4_es.law.position import PartyPosition
 from ms4_es.law.procedure.reckoning import caveats
 from ms4_es.law.record import CaseRecord
 from ms4_es.law.time.deadlines import DeadlineState
-from ms4_es.law.time.periods import period_end, point_given, span_told
+from ms4_es.law.time.periods import describe_span, period_end, point_given
 
 
 def _as_stated(record: CaseRecord, act: AnyFact, until: str, subject: str) -> DeadlineState:
@@ -27,7 +27,9 @@ def remediation_deadlines(position: PartyPosition) -> Iterator[DeadlineState]:
             deadline = _as_stated(record, order, order.fact.until, violations_named(order.fact.violations))
             met = met_by_correction(deadline, covered(position.violations, order.fact))
             quashed = [
-                each for each in record.decisions if (each.fact.kind, each.fact.outcome) == ("order", "not_liable")
+                decision
+                for decision in record.decisions
+                if (decision.fact.kind, decision.fact.outcome) == ("order", "not_liable")
             ]
             if not met and quashed and quashed[-1].may_follow(order):
                 met = deadline.settled("moot", "The order was set aside on appeal.", quashed[-1])
@@ -77,7 +79,7 @@ def schedule_within_its_limit(schedule: DatedFact[e.ScheduleSet], position: Part
             yield from caveats(record, source, limit, record.point(source), most)
             if most and point_given(schedule, schedule.fact.until, record.zone).day > most.day:
                 message = (
-                    f"The schedule ends more than {span_told(limit)} after the source was confirmed. "
+                    f"The schedule ends more than {describe_span(limit)} after the source was confirmed. "
                     f"It may run until {spoken(most.when(record.zone))}."
                 )
                 yield Found("schedule_too_long", message, schedule, [source], cite=limit)

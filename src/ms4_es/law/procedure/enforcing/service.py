@@ -15,7 +15,7 @@ from ms4_es.law.record import CaseRecord
 def properly_served(position: PartyPosition) -> Iterator[Found]:
     """A document is served by a method allowed for its kind and its respondent, and again if it comes back."""
     record = position.record
-    services = [each.served for each in position.citations] + [each.served for each in position.notices]
+    services = [citation.served for citation in position.citations] + [notice.served for notice in position.notices]
     for service in services + [served(record, bill, "bill") for bill in record.of(e.CostsBilled)]:
         yield from _by_an_allowed_method(record, service)
         if service.received is None:

@@ -29,7 +29,7 @@ def _in_time(record: CaseRecord, deadline: DeadlineState, appeal: Appeal) -> boo
 
 def _timely(record: CaseRecord, rights: Sequence[Right]) -> set[AnyFact]:
     """An appeal is late only if it is in time for none of the rights that it may use."""
-    return {each.filed for deadline, appeals in rights for each in appeals if _in_time(record, deadline, each)}
+    return {appeal.filed for deadline, appeals in rights for appeal in appeals if _in_time(record, deadline, appeal)}
 
 
 def exercised(record: CaseRecord, rights: Sequence[Right]) -> Iterator[DeadlineState]:
@@ -55,14 +55,16 @@ def late_appeals(record: CaseRecord, rights: Sequence[Right]) -> Iterator[Found]
 
 def appeals_of_orders(record: CaseRecord) -> list[Appeal]:
     """Those filed as such, and any demand for a hearing while there is no citation for it to contest."""
-    return [each for each in record.appeals if each.kind == "order" or (each.kind == "hearing" and not each.parts)]
+    return [
+        appeal for appeal in record.appeals if appeal.kind == "order" or (appeal.kind == "hearing" and not appeal.parts)
+    ]
 
 
 def _rights_on_notices(record: CaseRecord) -> Iterator[Right]:
     for notice in record.of(e.NoticeServed):
         service, subject = served(record, notice, "notice"), violations_named(notice.fact.violations)
         if right := deadline_from(record, "notice_appeal", service, f"the notice for {subject}"):
-            yield right, [each for each in appeals_of_orders(record) if each.filed.may_follow(notice)]
+            yield right, [order for order in appeals_of_orders(record) if order.filed.may_follow(notice)]
 
 
 def notice_appeals(position: PartyPosition) -> Iterator[DeadlineState]:

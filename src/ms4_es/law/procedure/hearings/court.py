@@ -15,7 +15,7 @@ from ms4_es.law.position import PartyPosition
 from ms4_es.law.procedure.hearings.appeals import exercised, late_appeals
 from ms4_es.law.record import CaseRecord
 from ms4_es.law.time.deadlines import DeadlineState, period_deadline
-from ms4_es.law.time.periods import day_told
+from ms4_es.law.time.periods import describe_day
 
 
 class _Assessment(Struct, frozen=True):
@@ -53,27 +53,27 @@ def _assessment(record: CaseRecord, acts: list[AnyFact], following: AnyFact | No
     right = right.noting("It runs from the first notice of the assessment. A second does not restart it.")
     filing = period_deadline(record.town, "court_filing", trigger, start)
     if filing and right.due:
-        note = f"It may be filed from {day_told(right.due.day + 1)}, once the time to appeal has ended."
+        note = f"It may be filed from {describe_day(right.due.day + 1)}, once the time to appeal has ended."
         filing = replace(filing.noting(note), not_before=right.due.day + 1)
     appeals = [
-        each
-        for each in record.appeals
-        if each.kind == "court"
-        and each.filed.may_follow(first)
-        and (not following or each.filed.index < following.index)
+        appeal
+        for appeal in record.appeals
+        if appeal.kind == "court"
+        and appeal.filed.may_follow(first)
+        and (not following or appeal.filed.index < following.index)
     ]
     filed = next((act for act in acts if type(act.fact) in (e.AssessmentFiled, e.JudgmentEntered)), None)
     return _Assessment(right, filing, appeals, filed, record.vacating_of(first))
 
 
 def court_deadlines(position: PartyPosition) -> Iterator[DeadlineState]:
-    for each in _assessments(position.record):
-        if each.vacating and not each.appeals:
-            yield each.right.settled("moot", "The decision was vacated.", each.vacating)
+    for assessment in _assessments(position.record):
+        if assessment.vacating and not assessment.appeals:
+            yield assessment.right.settled("moot", "The decision was vacated.", assessment.vacating)
         else:
-            yield from exercised(position.record, [(each.right, each.appeals)])
-        if each.filing:
-            yield _time_to_file(position, each, each.filing)
+            yield from exercised(position.record, [(assessment.right, assessment.appeals)])
+        if assessment.filing:
+            yield _time_to_file(position, assessment, assessment.filing)
 
 
 def _time_to_file(position: PartyPosition, assessment: _Assessment, filing: DeadlineState) -> DeadlineState:
@@ -94,21 +94,21 @@ def _time_to_file(position: PartyPosition, assessment: _Assessment, filing: Dead
 @case_rule("periods.court_appeal", e.AppealFiled)
 def court_appeal_in_time(position: PartyPosition) -> Iterator[Found]:
     """An appeal to the court comes within its period."""
-    for each in _assessments(position.record):
-        yield from late_appeals(position.record, [(each.right, each.appeals)])
+    for assessment in _assessments(position.record):
+        yield from late_appeals(position.record, [(assessment.right, assessment.appeals)])
 
 
 @case_rule("periods.court_filing", e.AssessmentFiled, e.JudgmentEntered)
 def filed_after_the_time_to_appeal(position: PartyPosition) -> Iterator[Found]:
     """An assessment goes to court only once the respondent can no longer appeal."""
-    for each in _assessments(position.record):
-        filing, filed = each.filing, each.filed
+    for assessment in _assessments(position.record):
+        filing, filed = assessment.filing, assessment.filed
         if (
             filing
             and filed
             and filing.not_before
             and filed.day < filing.not_before
-            and not latest_standing(each.appeals)
+            and not latest_standing(assessment.appeals)
         ):
             message = f"{position.record.told(filed)} came while the respondent could still appeal."
             lawful = date.fromordinal(filing.not_before)

@@ -30,7 +30,7 @@ def default_after_a_lapse(decision: Decision, position: PartyPosition) -> Iterat
     if hearings and not hearings[-1].fact.appeared:
         yield from _no_show_in_time(then.record, decision, hearings[-1])
         return
-    ended = {each.filed for each in then.record.appeals if each.ended and each.ended is not decision}
+    ended = {appeal.filed for appeal in then.record.appeals if appeal.ended and appeal.ended is not decision}
     lapsed = False
     waits: list[Day | None] = []  # the day from which each other right will have lapsed, if it can
     for right in hearing_requests(then):
@@ -54,7 +54,7 @@ def default_within_the_demand(decision: Decision, position: PartyPosition) -> It
     then = position.as_things_stood(decision)
     demands = then.record.of(e.DemandNoticeSent)
     if demands and (stated := demands[-1].fact.amount):
-        fixed = next(each.fixed_at for each in then.account.adjustments if each.act is decision)
+        fixed = next(adjustment.fixed_at for adjustment in then.account.adjustments if adjustment.act is decision)
         if (over := fixed - then.account.totals(demands[-1].at).paid - cents(stated)) > 0:
             message = f"The default is {dollars(over)} above the {dollars(cents(stated))} in the demand notice."
             yield Found("default_exceeds_notice", message, decision, [demands[-1]], amount=over)
@@ -62,7 +62,7 @@ def default_within_the_demand(decision: Decision, position: PartyPosition) -> It
 
 def _no_show_in_time(record: CaseRecord, decision: Decision, held: AnyFact) -> Iterator[Found]:
     """Nobody fails to appear before the time for which the hearing was noticed."""
-    earlier = [each.fact for each in record.acts if each.index < held.index]
+    earlier = [act.fact for act in record.acts if act.index < held.index]
     times = [
         fact.hearing_at
         for fact in earlier

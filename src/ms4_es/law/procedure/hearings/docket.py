@@ -39,7 +39,7 @@ def hearing_status(outcome: HearingStatus | None, over_at: Instant | None, now: 
 
 def pending_appeals(record: CaseRecord) -> list[Appeal]:
     """Those that are undecided, and still have something to contest."""
-    return [each for each in record.appeals if not (each.ended or _is_moot(record, each))]
+    return [appeal for appeal in record.appeals if not (appeal.ended or _is_moot(record, appeal))]
 
 
 def _is_moot(record: CaseRecord, appeal: Appeal) -> bool:
@@ -66,10 +66,10 @@ def hearings_in(record: CaseRecord) -> Iterator[Hearing]:
     if not (record.appeals or e.HearingScheduled in record.by_type or e.HearingHeld in record.by_type):
         return
     steps, pending = record.of(*_STEPS), pending_appeals(record)
-    for kind in dict.fromkeys([*(each.kind for each in record.appeals), *(act.fact.kind for act in steps)]):
+    for kind in dict.fromkeys([*(appeal.kind for appeal in record.appeals), *(act.fact.kind for act in steps)]):
         own = [act for act in steps if act.fact.kind == kind]
         hearings = _set_and_held(record, kind, own)
-        waiting = [awaiting_since(record, each) for each in pending if each.kind == kind]
+        waiting = [awaiting_since(record, appeal) for appeal in pending if appeal.kind == kind]
         if hearings and hearings[-1].outcome is None:
             if not waiting and _has_ended_since(record, hearings[-1]):
                 hearings[-1] = replace(hearings[-1], outcome="cancelled")
@@ -85,7 +85,7 @@ def _hears(step: AnyFact, since: AnyFact) -> bool:
 def _has_ended_since(record: CaseRecord, hearing: Hearing) -> bool:
     """A hearing may be set with no appeal on record. It stands until something ends its matter."""
     decided = (act for act in record.decisions if act.fact.kind == hearing.kind)
-    ends = [*decided, *(each.ended for each in record.appeals if each.kind == hearing.kind and each.ended)]
+    ends = [*decided, *(appeal.ended for appeal in record.appeals if appeal.kind == hearing.kind and appeal.ended)]
     if hearing.kind == "hearing":
         withdrawals = record.of(e.CitationWithdrawn)
         ends += withdrawals if len(withdrawals) == len(record.of(e.CitationIssued)) or record.appeals else ()

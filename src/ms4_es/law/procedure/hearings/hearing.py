@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from ms4_es.domain import events as e
 from ms4_es.domain.case.chronology import AnyFact, DatedFact, is_a
 from ms4_es.domain.case.standing import Appeal, Decision, appeals_in, same_subject
-from ms4_es.domain.wording import plain, spoken, squashed
+from ms4_es.domain.wording import normalized, plain, spoken
 from ms4_es.domain.zone import read_stored
 from ms4_es.law.enforcement.citations import appeals_of
 from ms4_es.law.enforcement.service_of_process import deadline_from
@@ -17,7 +17,7 @@ from ms4_es.law.position import PartyPosition
 from ms4_es.law.procedure.hearings.appeals import Right, exercised, late_appeals
 from ms4_es.law.record import CaseRecord
 from ms4_es.law.time.deadlines import DeadlineState, period_deadline
-from ms4_es.law.time.periods import day_told, period_end, span_told
+from ms4_es.law.time.periods import describe_day, describe_span, period_end
 
 
 def hearing_requests(position: PartyPosition) -> Iterator[DeadlineState]:
@@ -37,7 +37,9 @@ def _rights(position: PartyPosition) -> Iterator[Right]:
             continue
         if right:
             appeals = (
-                [each for each in appeals_of(record, citation) if each.kind == "hearing"] if record.appeals else []
+                [appeal for appeal in appeals_of(record, citation) if appeal.kind == "hearing"]
+                if record.appeals
+                else []
             )
             if citation.withdrawn and not appeals:
                 right = right.settled("moot", "The citation was withdrawn.", citation.withdrawn)
@@ -48,7 +50,9 @@ def _rights(position: PartyPosition) -> Iterator[Right]:
         right = period_deadline(record.town, "hearing_request", demand, record.point(demand), "the demand notice")
         if right and record.pack(demand).hearings.requested_after == "demand_notice":
             # An appeal that had ended before the last citation was about something else.
-            last = max((each.act.index for each in position.citations if demand.may_follow(each.act)), default=-1)
+            last = max(
+                (citation.act.index for citation in position.citations if demand.may_follow(citation.act)), default=-1
+            )
             yield right, [a for a in record.appeals if a.kind == "hearing" and not (a.ended and a.ended.index < last)]
 
 
@@ -88,7 +92,9 @@ def _window(record: CaseRecord, notice: DatedFact[e.HearingScheduled]) -> Deadli
     start: AnyFact | None = notice
     if _counts_from_the_appeal(record, notice):
         filed = [
-            each.filed for each in record.appeals if each.kind == notice.fact.kind and notice.may_follow(each.filed)
+            appeal.filed
+            for appeal in record.appeals
+            if appeal.kind == notice.fact.kind and notice.may_follow(appeal.filed)
         ]
         start = filed[-1] if filed else None
     deadline = period_deadline(record.town, "hearing", notice, record.point(start) if start else None)
@@ -99,7 +105,7 @@ def _window(record: CaseRecord, notice: DatedFact[e.HearingScheduled]) -> Deadli
     if not (least and (clear := period_end(least, record.point(notice), record.town))):
         return deadline
     first = clear.day + 1
-    note = f"{span_told(least)} must be clear, so the first day is {day_told(first)} (reading)."
+    note = f"{describe_span(least)} must be clear, so the first day is {describe_day(first)} (reading)."
     return replace(deadline.noting(note), not_before=first)
 
 
@@ -131,12 +137,12 @@ def _held(
 def _last_withdrawal(record: CaseRecord) -> AnyFact | None:
     """The one that left the undecided appeals with nothing to contest."""
     withdrawals = {act.fact.number: act for act in record.of(e.CitationWithdrawn)}
-    pending = [each.filed for each in record.appeals if each.kind == "hearing" and not each.ended]
+    pending = [appeal.filed for appeal in record.appeals if appeal.kind == "hearing" and not appeal.ended]
     contested = [
         act.fact.number
         for act in record.of(e.CitationIssued)
         if not pending
-        or any(each.may_follow(act) and same_subject(each.fact.number, act.fact.number) for each in pending)
+        or any(dated.may_follow(act) and same_subject(dated.fact.number, act.fact.number) for dated in pending)
     ]
     if contested and all(number in withdrawals for number in contested):
         return max((withdrawals[number] for number in contested), key=lambda act: act.index)
@@ -153,8 +159,8 @@ def hearing_within_its_window(notice: DatedFact[e.HearingScheduled], position: P
         earliest = window.not_before or notice.day
         tolerated = day - notice.day == position.record.pack(notice).hearings.tolerated_day
         message = (
-            f"The hearing was set for {day_told(day)}, day {day - notice.day} after its notice. "
-            f"The days allowed are {day_told(earliest)} to {day_told(window.due.day)}."
+            f"The hearing was set for {describe_day(day)}, day {day - notice.day} after its notice. "
+            f"The days allowed are {describe_day(earliest)} to {describe_day(window.due.day)}."
             + (" The town's own code counts that day as enough." if tolerated else "")
         )
         lawful = date.fromordinal(earliest) if day < earliest else None
@@ -167,7 +173,7 @@ def hearing_within_its_window(notice: DatedFact[e.HearingScheduled], position: P
 def officer_independent(held: DatedFact[e.HearingHeld], position: PartyPosition) -> Iterator[Found]:
     """The officer is no police officer, town employee or issuer of citations."""
     record, fact = position.record, held.fact
-    issued = [act for act in record.of(e.CitationIssued) if squashed(act.fact.by or "") == squashed(fact.officer)]
+    issued = [act for act in record.of(e.CitationIssued) if normalized(act.fact.by or "") == normalized(fact.officer)]
     if "hearing_officer" in record.pack(held).sections and (issued or fact.officer_role in ("police", "town_employee")):
         why = "issued a citation in this case" if issued else f"is recorded as {plain(fact.officer_role or '')}"
         yield Found("officer_ineligible", f"The hearing officer, {fact.officer}, {why}.", held, issued)
@@ -183,10 +189,10 @@ def decision_on_an_appeal(decision: Decision, position: PartyPosition) -> Iterat
         if act.index < decision.index or (is_a(act, e.AppealFiled) and decision.may_follow(act))
     ]
     pending = (
-        each.kind == fact.kind
-        and same_subject(each.filed.fact.number, fact.number)
-        and not (each.ended or each.on(fact.number or "").ended)
-        for each in appeals_in(before)
+        appeal.kind == fact.kind
+        and same_subject(appeal.filed.fact.number, fact.number)
+        and not (appeal.ended or appeal.on(fact.number or "").ended)
+        for appeal in appeals_in(before)
     )
     if fact.outcome != "default" and not any(pending):
         message = f"{position.record.told(decision)}, and no appeal of its kind ({plain(fact.kind)}) was undecided."

@@ -3,11 +3,11 @@
 from fastapi import APIRouter
 from fastapi.responses import Response
 
+from ms4_es.web.auth import Clerk
+from ms4_es.web.bodies import Upload
 from ms4_es.web.forms.flow import answer, show
 from ms4_es.web.pages.books import desk, month_end
 from ms4_es.web.pages.books.forms import applying
-from ms4_es.web.visits.access import Clerk
-from ms4_es.web.visits.bodies import Upload
 
 router = APIRouter()
 router.include_router(desk.router)

@@ -8,12 +8,12 @@ from typing import Any
 from fastapi import APIRouter
 from fastapi.responses import Response
 
-from ms4_es.application.books.closing import last_close
-from ms4_es.application.reporting.today import named_rows
+from ms4_es.accounting.closing import last_close
 from ms4_es.law.ordinance.town import Town
+from ms4_es.reports.today import named_rows
+from ms4_es.web.auth import Reader, Visit
 from ms4_es.web.forms.fields import town_names
-from ms4_es.web.replies.rendering import download, page
-from ms4_es.web.visits.access import Reader, Visit
+from ms4_es.web.responses.rendering import download, page
 
 router = APIRouter(prefix="/books")
 SHOWN = 15  # receipts in each list

@@ -4,10 +4,8 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import get_args
 
-from ms4_es.application.books.receipts import next_receipt_number, number_after
-from ms4_es.application.recording.outcome import Recorded
-from ms4_es.application.session import named
-from ms4_es.books.chart import codes_in
+from ms4_es.accounting.chart import codes_in
+from ms4_es.accounting.receipts import next_receipt_number, number_after
 from ms4_es.domain import events as e
 from ms4_es.domain.cashiering.shares import split_shares
 from ms4_es.domain.catalog import fields_of
@@ -15,12 +13,14 @@ from ms4_es.domain.events.books import CHARTS, DEPOSITS, LedgerAccount
 from ms4_es.domain.money import dollars
 from ms4_es.domain.wording import brief, plain, sentence
 from ms4_es.errors import Problem, Refused
+from ms4_es.recording.outcome import Recorded
+from ms4_es.session import named
 from ms4_es.store.lookups.streams import stream_entries
+from ms4_es.web.auth import Visit
 from ms4_es.web.forms.fields import Control, Options, controls_for, town_names
 from ms4_es.web.forms.flow import Form, Sent
 from ms4_es.web.pages.books.desk import rows_of, today_in, town_asked
-from ms4_es.web.replies.links import link
-from ms4_es.web.visits.access import Visit
+from ms4_es.web.responses.links import link
 
 _PAIRS = 3  # of a case and its amount; more are written as lines
 _MOST_OFFERED = 1000
@@ -64,7 +64,7 @@ def _taking(visit: Visit, town: str) -> Form:
     kind, owing = e.ReceiptTaken, _owing(visit, town)
     controls = _controls(visit, kind, "town", "at", "receipt", "payer", "tender", "reference", "amount")
     for place in range(1, _PAIRS + 1):
-        first = "Whatever no case gets is held until it is applied or refunded" * (place == 1)
+        first = "Whatever no case gets is held until it is applied or refunded" if place == 1 else ""
         controls += [
             Control(f"case_{place}", f"Case {place}", "line", help=first, options=owing),
             Control(f"amount_{place}", f"Amount for case {place}", "money"),
@@ -110,8 +110,8 @@ def _depositing(visit: Visit, town: str) -> Form:
     own = {"town": {town: town_names(visit.session)[town]}, "receipts": waiting}
     names = "town", "at", "deposit", "receipts", "amount", "discrepancy", "by", "note"
     controls = [
-        replace(each, help="As counted, and written on the slip") if each.name == "amount" else each
-        for each in _controls(visit, e.DepositMade, *names, **own)
+        replace(control, help="As counted, and written on the slip") if control.name == "amount" else control
+        for control in _controls(visit, e.DepositMade, *names, **own)
     ]
     made = [x.fact for x in stream_entries(visit.session.database, DEPOSITS + town, visit.ledger.head())]
     last = next((fact.deposit for fact in reversed(made) if type(fact) is e.DepositMade), None)

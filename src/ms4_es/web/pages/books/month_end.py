@@ -6,21 +6,21 @@ from typing import Any
 from fastapi import APIRouter
 from fastapi.responses import Response
 
-from ms4_es.application.books.closing import last_close
-from ms4_es.application.books.reconciling import TRANSIT_DAYS
-from ms4_es.application.recording.amending import Attachment
-from ms4_es.application.roles import require_for
+from ms4_es.access.roles import require_for
+from ms4_es.accounting.closing import last_close
+from ms4_es.accounting.reconciliation import TRANSIT_DAYS
 from ms4_es.errors import Problem, Refused
+from ms4_es.recording.corrections import Attachment
+from ms4_es.web.auth import Clerk, Reader, Supervisor, Visit
+from ms4_es.web.bodies import Posted, Upload
 from ms4_es.web.forms.fields import Control, town_names
 from ms4_es.web.forms.flow import hold_files
 from ms4_es.web.pages.books.desk import today_in, town_asked
 from ms4_es.web.pages.importing import FILE_CONTROLS
-from ms4_es.web.replies.failures import problems_of, status_of
-from ms4_es.web.replies.links import link
-from ms4_es.web.replies.rendering import go_to, page
-from ms4_es.web.visits.access import Clerk, Reader, Supervisor, Visit
-from ms4_es.web.visits.bodies import Posted, Upload
-from ms4_es.web.visits.uploads import saved
+from ms4_es.web.responses.failures import problems_of, status_of
+from ms4_es.web.responses.links import link
+from ms4_es.web.responses.rendering import go_to, page
+from ms4_es.web.uploads import saved
 
 router = APIRouter(prefix="/books")
 _CHOICES = (
@@ -42,7 +42,7 @@ def reconcile(visit: Clerk, posted: Upload) -> Response:
     try:
         hold_files(visit, posted, "file", held)
         held = dict([*held.items()][-1:])  # a new choice replaces the one before
-        options: dict[str, Any] = {each.name: value for each in _CHOICES if (value := each.read(posted.values))}
+        options: dict[str, Any] = {choice.name: value for choice in _CHOICES if (value := choice.read(posted.values))}
         if not (days := options.pop("days", str(TRANSIT_DAYS))).isdecimal():
             raise Refused([Problem("", "days", "give a whole number of days")])
         with saved(dict(zip(["file"], held.values(), strict=False))) as paths:

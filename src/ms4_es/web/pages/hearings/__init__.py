@@ -2,8 +2,8 @@
 
 from fastapi import APIRouter
 
-from ms4_es.web.pages.hearings import adopting, docket, sitting, whatif
+from ms4_es.web.pages.hearings import adopting, docket, hearing_view, whatif
 
 router = APIRouter()
-for _part in (docket, sitting, whatif, adopting):
+for _part in (docket, hearing_view, whatif, adopting):
     router.include_router(_part.router)

@@ -3,17 +3,17 @@
 from fastapi import APIRouter
 from fastapi.responses import Response
 
-from ms4_es.application.hearings.sitting import sitting_in
-from ms4_es.application.recording.outcome import Recorded
 from ms4_es.domain.money import dollars
 from ms4_es.domain.wording import brief
 from ms4_es.errors import Problem, Refused
+from ms4_es.hearings.hearing_view import sitting_in
+from ms4_es.recording.outcome import Recorded
+from ms4_es.web.auth import Recorder, Visit
+from ms4_es.web.bodies import Upload
 from ms4_es.web.forms.fields import Control
 from ms4_es.web.forms.flow import Form, Sent, answer, show
-from ms4_es.web.pages.hearings.sitting import back_to_the_hearing
-from ms4_es.web.pages.hearings.weighing import LETTERS, Weighing
-from ms4_es.web.visits.access import Recorder, Visit
-from ms4_es.web.visits.bodies import Upload
+from ms4_es.web.pages.hearings.hearing_view import back_to_the_hearing
+from ms4_es.web.pages.hearings.sensitivity import LETTERS, Weighing
 
 router = APIRouter()
 
@@ -50,7 +50,7 @@ def _form(visit: Visit, weighing: Weighing) -> Form:
             contest.case.id,
             [weighing.given[place] for place in chosen],
             officer=str(sent.fields["officer"]),
-            reason={name: str(sent.fields[each.name]) for name, each in reasons.items()},
+            reason={name: str(sent.fields[control.name]) for name, control in reasons.items()},
             at=str(sent.fields["at"]) or None,
             known_at=contest.known_at,
             id=sent.id,

@@ -11,7 +11,7 @@ from ms4_es.domain.wording import quoted
 from ms4_es.errors import NotFound, Problem, Refused
 from ms4_es.law.statement.model import Statement, TimelineEntry
 from ms4_es.web.forms.fields import Control, Values, controls_for, known_in
-from ms4_es.web.pages.hearings.weighing import Weighing
+from ms4_es.web.pages.hearings.sensitivity import Weighing
 
 OWN = "f_"  # starts each control's name, since a fact's `party` or `kind` is not the page's
 # What is most often said to have happened with no entry.
@@ -29,7 +29,7 @@ _NAME = Control(f"{OWN}title", "Name of the contention", "line", help='A few wor
 
 
 def contestable(statement: Statement) -> list[TimelineEntry]:
-    return [each for each in statement.timeline if not each.voided and each.type in ASSUMABLE]
+    return [entry for entry in statement.timeline if not entry.voided and entry.type in ASSUMABLE]
 
 
 @dataclass(frozen=True)
@@ -46,7 +46,7 @@ class Contesting:
         number, name = weighing.visit.asked("contest"), weighing.visit.asked("assume")
         if not (number or name):
             return None
-        entry = next((each for each in contestable(statement) if str(each.entry) == number), None)
+        entry = next((entry for entry in contestable(statement) if str(entry.entry) == number), None)
         if not entry and (number or name not in ASSUMABLE):
             raise NotFound(
                 f"{quoted(number or name)} is nothing that can be contested here; choose from the page's list"
@@ -54,15 +54,15 @@ class Contesting:
         name = entry.type if entry else name or ""
         controls = _controls(statement, name, recorded=bool(entry))
         acts = weighing.contest.recorded.record.acts  # as any finding has left them
-        act = next((each for each in acts if entry and each.entry == entry.entry), None)
+        act = next((act for act in acts if entry and act.entry == entry.entry), None)
         return cls(name, entry, [*controls, _NAME], _holding(controls, act))
 
     @property
     def labels(self) -> dict[str, str]:
-        return {each.name: each.label for each in self.controls}
+        return {control.name: control.label for control in self.controls}
 
     def contention(self, values: Values, taken: list[str], *, without: bool) -> dict[str, Any]:
-        read = {each.name.removeprefix(OWN): each.read(values) for each in self.controls[:-1]}
+        read = {control.name.removeprefix(OWN): control.read(values) for control in self.controls[:-1]}
         title = title_of(self.type)
         what: dict[str, Any]
         if self.entry is None:
@@ -70,7 +70,7 @@ class Contesting:
         elif without:
             what, name = {"entry": self.entry.entry, "without": True}, f"No {title.lower()}"
         else:
-            was = {each.name.removeprefix(OWN): each.read(self.recorded) for each in self.controls}
+            was = {control.name.removeprefix(OWN): control.read(self.recorded) for control in self.controls}
             changes = {field: value for field, value in read.items() if value != was[field]}
             if not changes:
                 raise Refused([Problem("", "", "nothing differs from the record; change what is said to be wrong")])
@@ -80,8 +80,8 @@ class Contesting:
 
     def problems(self, error: Refused) -> list[Problem]:
         """As faults of the form's own controls."""
-        fields = {each.name.removeprefix(OWN): each.name for each in self.controls[:-1]} | {"name": _NAME.name}
-        return [Problem("", fields.get(each.field, ""), each.message) for each in error.problems]
+        fields = {control.name.removeprefix(OWN): control.name for control in self.controls[:-1]} | {"name": _NAME.name}
+        return [Problem("", fields.get(problem.field, ""), problem.message) for problem in error.problems]
 
 
 def unused(name: str, taken: list[str]) -> str:
@@ -92,19 +92,19 @@ def _controls(statement: Statement, type_name: str, *, recorded: bool) -> list[C
     kind = FACT_TYPES[type_name]
     unasked = {"note", CONFIDENTIAL_FIELD, *(CASE_FIELDS if issubclass(kind, e.Opening) else ())}
     unasked |= {"violation", "entry"} if recorded else set()
-    specs = [each for each in fields_of(kind).values() if each.name not in unasked]
+    specs = [field for field in fields_of(kind).values() if field.name not in unasked]
     controls = []
-    for each in controls_for(specs, known_in(statement, type_name)):
-        first = each.name in ("at", "method") or (each.required and not recorded)
-        help = "The day, and the time if one is given" if each.name == "at" else each.help
-        controls.append(replace(each, name=OWN + each.name, seldom=not first, help=help))
+    for control in controls_for(specs, known_in(statement, type_name)):
+        first = control.name in ("at", "method") or (control.required and not recorded)
+        help = "The day, and the time if one is given" if control.name == "at" else control.help
+        controls.append(replace(control, name=OWN + control.name, seldom=not first, help=help))
     return controls
 
 
 def _holding(controls: list[Control], act: AnyFact | None) -> Values:
     fields = given_fields(act.fact) | {"at": act.fact.at} if act else {}
     values: Values = {}
-    for each in controls:
-        if (name := each.name.removeprefix(OWN)) in fields:
-            values |= each.holding(fields[name])
+    for control in controls:
+        if (name := control.name.removeprefix(OWN)) in fields:
+            values |= control.holding(fields[name])
     return values

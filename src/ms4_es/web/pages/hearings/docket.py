@@ -6,13 +6,13 @@ from itertools import groupby
 from fastapi import APIRouter
 from fastapi.responses import Response
 
-from ms4_es.application.reporting.today import named_rows
 from ms4_es.domain.wording import clock_time
 from ms4_es.law.procedure.hearings.docket import MATTERS
+from ms4_es.reports.today import named_rows
+from ms4_es.web.auth import Reader
 from ms4_es.web.forms.fields import town_names
-from ms4_es.web.replies.links import paged
-from ms4_es.web.replies.rendering import page
-from ms4_es.web.visits.access import Reader
+from ms4_es.web.responses.links import paged
+from ms4_es.web.responses.rendering import page
 
 router = APIRouter()
 PAGE_SIZE = 200

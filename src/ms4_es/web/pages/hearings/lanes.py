@@ -3,18 +3,18 @@
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 
-from ms4_es.application.hearings.answers import Version
-from ms4_es.application.hearings.versions import Contest
-from ms4_es.application.hearings.weighing import Combination
 from ms4_es.documents.rendering.scale import Scale, day_number
 from ms4_es.domain import events as e
 from ms4_es.domain.case.chronology import AnyFact
 from ms4_es.domain.catalog import title_of
 from ms4_es.domain.wording import MONTHS, brief, counted, plain, sentence
 from ms4_es.domain.zone import When
+from ms4_es.hearings.answers import Version
+from ms4_es.hearings.sensitivity import Combination
+from ms4_es.hearings.versions import Contest
 from ms4_es.law.statement.model import Statement
 from ms4_es.law.time.periods import when_of
-from ms4_es.web.pages.hearings.weighing import LETTERS
+from ms4_es.web.pages.hearings.sensitivity import LETTERS
 
 _WIDTH = 560  # nominal: it decides how many days are named. Places are given as percentages
 # These are drawn always. Any other act is drawn when it is contested, or unlawful in one version only.
@@ -49,7 +49,7 @@ class Side:
 
     @property
     def unlawful(self) -> set[int]:
-        return {each.entries[0] for each in self.version.findings if each.level == "unlawful"}
+        return {finding.entries[0] for finding in self.version.findings if finding.level == "unlawful"}
 
 
 @dataclass(frozen=True)
@@ -85,8 +85,8 @@ def draw(sides: Sequence[Side]) -> Drawing | None:
         return None
     notable = {*upper.letters, *lower.letters} | (upper.unlawful ^ lower.unlawful)
     acts, periods = (
-        [dict(_acts(each, notable)) for each in sides],
-        [dict(_periods(each.statement)) for each in sides if each.statement],
+        [dict(_acts(side, notable)) for side in sides],
+        [dict(_periods(side.statement)) for side in sides if side.statement],
     )
     for key in {*periods[0], *periods[1]}:
         if key[0] == 2 and periods[0].get(key) == periods[1].get(key):
@@ -115,31 +115,35 @@ def _acts(side: Side, notable: set[int]) -> Iterator[tuple[Key, Row]]:
     for label, own in by_type.items():
         marks = [
             Mark(
-                day_number(when), None, "unlawful" * (act.entry in unlawful), act.entry, side.letters.get(act.entry, "")
+                day_number(when),
+                None,
+                ("unlawful" if act.entry in unlawful else ""),
+                act.entry,
+                side.letters.get(act.entry, ""),
             )
             for act, when in own
         ]
         value = brief(own[0][1]) + (f", and {len(own) - 1} more" if len(own) > 1 else "")
-        yield (0, label), Row(label, marks, value + " · unlawful" * any(each.look for each in marks))
+        yield (0, label), Row(label, marks, value + " · unlawful" * any(mark.look for mark in marks))
 
 
 def _periods(statement: Statement) -> Iterator[tuple[Key, Row]]:
     """The time to correct, every other period that has run, and the daily fines."""
     rows: dict[Key, Row] = {}
-    for each in statement.deadlines:
-        if each.due and (since := each.not_before or each.runs_from):
-            start, end = day_number(since, 0 if each.not_before else 0.999), day_number(each.due, 0.999)
-            label = "Time to " + each.title[0].lower() + each.title[1:]
-            row = Row(label, [], f"to {brief(each.due)} · {plain(each.status)}")
-            rows.setdefault((1 if each.rule in _MAIN_PERIODS else 2, label), row).marks.append(
-                Mark(start, max(start, end), f"period {each.status}")
+    for deadline in statement.deadlines:
+        if deadline.due and (since := deadline.not_before or deadline.runs_from):
+            start, end = day_number(since, 0 if deadline.not_before else 0.999), day_number(deadline.due, 0.999)
+            label = "Time to " + deadline.title[0].lower() + deadline.title[1:]
+            row = Row(label, [], f"to {brief(deadline.due)} · {plain(deadline.status)}")
+            rows.setdefault((1 if deadline.rule in _MAIN_PERIODS else 2, label), row).marks.append(
+                Mark(start, max(start, end), f"period {deadline.status}")
             )
     yield from rows.items()
-    for violation in [each for each in statement.violations if each.spans]:
+    for violation in [violation for violation in statement.violations if violation.spans]:
         label = sentence(f"daily fines{f', violation {violation.id}' if len(statement.violations) > 1 else ''}")
         spans = violation.spans
         marks = [Mark(day_number(s.since), day_number(s.until), "fines" if s.charged else "period") for s in spans]
-        charged = counted(sum(each.periods for each in spans if each.charged), "period")
+        charged = counted(sum(span.periods for span in spans if span.charged), "period")
         yield (3, label), Row(label, marks, f"{charged} charged{', and running' if violation.accruing else ''}")
 
 
@@ -148,9 +152,9 @@ def _compared(key: Key, own: dict[Key, Row], upper: dict[Key, Row], lower: dict[
     row = replace(own.get(key) or Row(key[1], [], "none"), differs=upper.get(key) != lower.get(key))
     if own is upper or key[0] or key not in upper:
         return row
-    was = {each.entry: each.start for each in upper[key].marks}
+    was = {mark.entry: mark.start for mark in upper[key].marks}
     marks = [replace(m, was=was[m.entry]) if was.get(m.entry, m.start) != m.start else m for m in row.marks]
-    kept = {each.entry for each in marks}
+    kept = {mark.entry for mark in marks}
     gone = [
         Mark(at, None, "gone", entry, below.letters.get(entry, "")) for entry, at in was.items() if entry not in kept
     ]

@@ -7,23 +7,23 @@ from itertools import combinations
 from fastapi import APIRouter
 from fastapi.responses import Response
 
-from ms4_es.application.custody.purging import without_purged
-from ms4_es.application.hearings.adopting import entered_since, unfindable
-from ms4_es.application.hearings.answers import Version, WhatIf
-from ms4_es.application.hearings.weighing import Combination, unlawful_in
-from ms4_es.application.hearings.wording import change_told, findings_named, weight_told, worth_told
 from ms4_es.domain.catalog import title_of
 from ms4_es.domain.wording import plain, sentence
 from ms4_es.errors import Problem, Refused
+from ms4_es.hearings.adopting import entered_since, unfindable
+from ms4_es.hearings.answers import Version, WhatIf
+from ms4_es.hearings.sensitivity import Combination, unlawful_in
+from ms4_es.hearings.wording import describe_change, describe_weight, describe_worth, findings_named
+from ms4_es.integrity.purge import without_purged
 from ms4_es.law.ordinance.rules import READINGS
 from ms4_es.law.statement.model import Statement
+from ms4_es.web.auth import Reader
 from ms4_es.web.forms.fields import split_when
 from ms4_es.web.pages.hearings.contesting import ASSUMABLE, OFTEN_SAID, Contesting, contestable, unused
 from ms4_es.web.pages.hearings.lanes import Side, draw
-from ms4_es.web.pages.hearings.weighing import LETTERS, RECORD, Weighing, letters_of
-from ms4_es.web.replies.links import values_asked
-from ms4_es.web.replies.rendering import go_to, page
-from ms4_es.web.visits.access import Reader
+from ms4_es.web.pages.hearings.sensitivity import LETTERS, RECORD, Weighing, letters_of
+from ms4_es.web.responses.links import values_asked
+from ms4_es.web.responses.rendering import go_to, page
 
 router = APIRouter()
 LISTED_WHOLE = 16  # with more combinations than this, those that come out alike share a row
@@ -47,11 +47,11 @@ def whatif(visit: Reader, case: str) -> Response:
     if form and visit.asked("do"):
         values = values_asked(visit.request)
         try:
-            taken = [each.name for each in contest.contentions]
+            taken = [contention.name for contention in contest.contentions]
             new = form.contention(values, taken, without=visit.asked("do") == "without")
             longer = weighing.with_contentions([*weighing.given, new])
             longer.answer()
-            return go_to(weighing.link([each.as_given() for each in longer.contentions]) + "#contentions")
+            return go_to(weighing.link([contention.as_given() for contention in longer.contentions]) + "#contentions")
         except Refused as error:
             problems = form.problems(error)
     drawn = {lane: weighing.chosen(lane) for lane in ("upper", "lower")}
@@ -81,7 +81,7 @@ def whatif(visit: Reader, case: str) -> Response:
         "often_said": OFTEN_SAID,
         "assumable": {name: title_of(name) for name in sorted(ASSUMABLE)},
         "outcomes": _outcomes(versions, whole=len(versions) <= LISTED_WHOLE or bool(visit.asked("all"))),
-        "balances": [each.money.balance for each in answer.versions if each.money],
+        "balances": [version.money.balance for version in answer.versions if version.money],
         "widest": _widest(answer),
         "sides": sides,
         "lanes": lanes,
@@ -92,7 +92,9 @@ def whatif(visit: Reader, case: str) -> Response:
         "forecast": visit.session.is_forecast(contest.as_of, statement.town),
         "shared": visit.site.url + weighing.link(None, kind=None, **lanes),
     }
-    words = {each.__name__: each for each in (change_told, findings_named, weight_told, worth_told, letters_of)}
+    words = {
+        each.__name__: each for each in (describe_change, findings_named, describe_weight, describe_worth, letters_of)
+    }
     context |= words | {"letters": LETTERS, "record": RECORD}
     status = 422 if problems else 200
     return page(
@@ -102,33 +104,40 @@ def whatif(visit: Reader, case: str) -> Response:
 
 def _fullest(versions: dict[Combination, Version]) -> Combination:
     """The first of the largest combinations that can be true."""
-    return max((chosen for chosen, each in versions.items() if each.money), key=len)
+    return max((chosen for chosen, version in versions.items() if version.money), key=len)
 
 
 def _widest(answer: WhatIf) -> Decimal:
-    return max((abs(each.most) for each in answer.contentions), default=None) or Decimal(1)
+    return max((abs(contention.most) for contention in answer.contentions), default=None) or Decimal(1)
 
 
 def _outcomes(versions: dict[Combination, Version], *, whole: bool) -> list[Outcome]:
     outcomes: dict[object, Outcome] = {}
-    for chosen, each in versions.items():
-        faults = (frozenset(unlawful_in(each)), frozenset(each.late), bool(each.orphaned), each.impossible[:1])
-        result = (each.money and each.money.balance, *faults)
+    for chosen, version in versions.items():
+        faults = (
+            frozenset(unlawful_in(version)),
+            frozenset(version.late),
+            bool(version.orphaned),
+            version.impossible[:1],
+        )
+        result = (version.money and version.money.balance, *faults)
         if (key := chosen if whole else result) in outcomes:
             outcomes[key].alike.append(chosen)
         else:
-            outcomes[key] = Outcome(chosen, each)
+            outcomes[key] = Outcome(chosen, version)
     record, *rest = outcomes.values()
-    return [record, *sorted(rest, key=lambda each: (not each.version.money, -(each.version.difference or 0)))]
+    return [record, *sorted(rest, key=lambda outcome: (not outcome.version.money, -(outcome.version.difference or 0)))]
 
 
 def _other_readings(weighing: Weighing, statement: Statement) -> list[tuple[str, str]]:
     """Each that could be contended, in words, with the address that adds it."""
     contentions, offered = weighing.contest.contentions, []
-    if any(each.pack.daily for each in weighing.contest.town.adoptions):
+    if any(adoption.pack.daily for adoption in weighing.contest.town.adoptions):
         for name, meanings in READINGS.items():
             for answer, meaning in meanings.items():
-                if answer != statement.readings[name] and all(each.reading != {name: answer} for each in contentions):
+                if answer != statement.readings[name] and all(
+                    contention.reading != {name: answer} for contention in contentions
+                ):
                     title = unused(sentence(f"{plain(name)}: {plain(answer)}"), [each.name for each in contentions])
                     new = {"name": title, "reading": f"{name}={answer}"}
                     offered.append((sentence(meaning), weighing.link([*weighing.given, new]) + "#contentions"))

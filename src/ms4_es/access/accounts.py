@@ -1,0 +1,175 @@
+"""The accounts. Each request reads its account afresh, so a change holds at once."""
+
+import secrets
+import threading
+
+from argon2 import PasswordHasher
+from argon2.exceptions import InvalidHashError, VerificationError
+
+from ms4_es.access.gated_log import gated
+from ms4_es.access.roles import ALL_ROLES, Account, Caller, login_of
+from ms4_es.domain.events.controls import Change
+from ms4_es.domain.wording import listed, quoted, suggestion
+from ms4_es.domain.zone import HORIZON, HOUR, instant_of
+from ms4_es.errors import LedgerError, NotFound, Problem, Refused
+from ms4_es.session import LedgerSession, named
+from ms4_es.store.side_tables.accounts import AccountRow, AccountTables, PassKind, as_bytes, digest_of
+from ms4_es.store.side_tables.controls import controls_in_force
+
+SHORTEST_PASSWORD, LONGEST_PASSWORD = 12, 200
+SESSION_HOURS = 12
+FAILURES_BY_NAME, FAILURES_BY_ADDRESS, FAILURE_MINUTES = 5, 30, 15
+_HASHER = PasswordHasher()
+_HASHING = threading.Semaphore(2)  # each hash takes 64 MiB
+
+
+class WrongPassword(LedgerError):
+    """The name or the password is wrong. The message never says which."""
+
+
+class LockedOut(LedgerError):
+    """Too many sign-ins have failed for this name, or from this address."""
+
+
+class Accounts:
+    def __init__(self, session: LedgerSession) -> None:
+        self._session, self._database, self._tables = session, session.database, AccountTables(session.database)
+        self.pending: int | None = None  # the proposal that asks a second person to confirm the last change
+
+    def all(self) -> list[Account]:
+        with self._database.reading():
+            return [Account(row.name, row.role) for row in self._tables.all()]
+
+    def find(self, name: str) -> Account:
+        with self._database.reading():
+            row = self._row(name)
+        return Account(row.name, row.role)
+
+    def add(self, name: str, role: str, password: str) -> Account:
+        name = named("name", name)
+        if not name.isprintable():
+            raise Refused([Problem("", "name", f"{quoted(name)} has characters that can't be shown; type it again")])
+        row = AccountRow(_login(name), name, _role(role), _hashed(password))
+        with self._database.writing():
+            if self._tables.named(row.login):
+                raise LedgerError(f"{name} has an account already; change it with `ms4 user role` or `password`")
+            self._record(row, "added")
+            self._tables.put(row)
+        return Account(name, role)
+
+    def set_role(self, name: str, role: str) -> None:
+        with self._database.writing():
+            self._record(row := self._row(name)._replace(role=_role(role)), "role")
+            self._tables.put(row)
+
+    def set_password(self, name: str, password: str) -> None:
+        """Also ends the account's sessions and its token, and lifts its lock."""
+        hashed = _hashed(password)
+        with self._database.writing():
+            self._record(row := self._row(name), "password")
+            self._tables.put(row._replace(password_hash=hashed))
+            self._tables.end_passes(row.login, "session", "token")
+            self._tables.forget_failures(digest_of(f"name:{row.login}"))
+
+    def remove(self, name: str) -> None:
+        with self._database.writing():
+            self._record(row := self._row(name), "removed")
+            self._tables.end_passes(row.login, "session", "token")
+            self._tables.remove(row.login)
+
+    def new_token(self, name: str) -> str:
+        """An account has one token, so this ends any earlier one."""
+        with self._database.writing():
+            self._record(row := self._row(name), "token")
+            self._tables.end_passes(row.login, "token")
+            return self._issue(row, "token", HORIZON)
+
+    def revoke_token(self, name: str) -> None:
+        with self._database.writing():
+            self._record(row := self._row(name), "token_revoked")
+            self._tables.end_passes(row.login, "token")
+
+    def as_holder_of(self, name: str, password: str) -> "Accounts":
+        """The same accounts, managed by someone who has shown a password in place of a token."""
+        self.sign_out(self.sign_in(name, password, "the command line"))
+        account = self.find(name)
+        return Accounts(gated(self._session, operator=account.name, caller=Caller(account=account)))
+
+    def sign_in(self, name: str, password: str, address: str) -> str:
+        """A new session's secret. An attempt counts as failed until it is checked, so many at once gain nothing."""
+        login, now = _login(name), self._now()
+        by_name, by_address = digest_of(f"name:{login}"), digest_of(f"address:{address}")
+        counts_until = now + FAILURE_MINUTES * HOUR // 60
+        with self._database.writing():
+            if not self._tables.exist():
+                raise WrongPassword("this ledger has no accounts; add one with `ms4 user add`")
+            self._tables.sweep(now)
+            for subject, most in ((by_name, FAILURES_BY_NAME), (by_address, FAILURES_BY_ADDRESS)):
+                if self._tables.failures(subject) >= most:
+                    raise LockedOut(f"too many sign-ins have failed; wait {FAILURE_MINUTES} minutes, and try again")
+                self._tables.add_failure(subject, counts_until)
+            row = self._tables.named(login)
+        if _matches(row, password) and row:
+            with self._database.writing():
+                if self._tables.named(login) == row:  # it was not changed meanwhile
+                    self._tables.forget_failures(by_name)
+                    self._tables.forget_failures(by_address, since=counts_until)
+                    return self._issue(row, "session", now + SESSION_HOURS * HOUR)
+        raise WrongPassword("the name or the password is wrong; check both, and try again")
+
+    def sign_out(self, secret: str) -> None:
+        with self._database.writing():
+            self._tables.end_pass(digest_of(secret))
+
+    def holder(self, secret: str, kind: PassKind) -> Account | None:
+        with self._database.reading():
+            row = self._tables.holding(digest_of(secret), kind, self._now())
+            return Account(row.name, row.role, bool(controls_in_force(self._database))) if row else None
+
+    def _record(self, row: AccountRow, change: Change) -> None:
+        from ms4_es.access.account_changes import record_change
+
+        self.pending = record_change(self._session, row, change)
+
+    def _row(self, name: str) -> AccountRow:
+        if row := self._tables.named(_login(name)):
+            return row
+        hint = suggestion(name, (each.name for each in self._tables.all()), most=0)
+        raise NotFound(f"there is no account {quoted(name)}; {hint} (`ms4 user list` lists them)")
+
+    def _issue(self, row: AccountRow, kind: PassKind, expires: int) -> str:
+        secret = f"ms4_{secrets.token_urlsafe(32)}"
+        self._tables.add_pass(digest_of(secret), row.login, kind, expires)
+        return secret
+
+    def _now(self) -> int:
+        return instant_of(self._session.clock())
+
+
+def _login(name: str) -> str:
+    return login_of(named("name", name))
+
+
+def _role(role: str) -> str:
+    if role not in ALL_ROLES:
+        raise Refused([Problem("", "role", f"{quoted(role)} is no role; use {listed(ALL_ROLES, 'or')}")])
+    return role
+
+
+def _hashed(password: str) -> str:
+    if not SHORTEST_PASSWORD <= len(password) <= LONGEST_PASSWORD:
+        message = f"it needs {SHORTEST_PASSWORD} to {LONGEST_PASSWORD} characters; a few unrelated words do well"
+        raise Refused([Problem("", "password", message)])
+    with _HASHING:
+        return _HASHER.hash(as_bytes(password))
+
+
+def _matches(row: AccountRow | None, password: str) -> bool:
+    with _HASHING:
+        if row is None:  # take as long as for a known name
+            _HASHER.hash(as_bytes(password))
+            return False
+        try:
+            return _HASHER.verify(row.password_hash, as_bytes(password))
+        except (VerificationError, InvalidHashError):
+            return False

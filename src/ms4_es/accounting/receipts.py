@@ -1,0 +1,133 @@
+"""Where one receipt stands."""
+
+import re
+from dataclasses import dataclass
+from datetime import date, datetime
+from decimal import Decimal
+
+from ms4_es.domain import events as e
+from ms4_es.domain.answer import Answer
+from ms4_es.domain.cashiering import receipt as aggregate
+from ms4_es.domain.cashiering.deposits import Deposits
+from ms4_es.domain.cashiering.items import Item, live_items, of_kind
+from ms4_es.domain.entry import AnyEntry
+from ms4_es.domain.events.books import DEPOSITS, receipt_stream
+from ms4_es.domain.money import decimal
+from ms4_es.domain.wording import listed, quoted
+from ms4_es.errors import NotFound, Problem, Refused
+from ms4_es.session import LedgerSession, named
+from ms4_es.store.lookups.streams import cases_naming, latest_under, stream_entries, streams_named
+
+_KINDS = {e.FinePaid: "payment", e.PaymentReturned: "returned", e.ReceiptRefunded: "refund"}
+
+
+@dataclass(frozen=True, slots=True)
+class ReceiptUse:
+    """A payment to a case, its return, or a refund of what was unapplied."""
+
+    entry: int
+    kind: str  # payment, returned or refund
+    at: date | datetime
+    amount: Decimal
+    case: str | None
+    premises: str | None
+    number: str | None
+    party: str | None
+
+
+@dataclass(frozen=True, slots=True)
+class Receipt(Answer):
+    """A receipt, and what became of its money."""
+
+    town: str
+    receipt: str
+    status: str  # taken, deposited, returned or void
+    at: date | datetime
+    amount: Decimal
+    payer: str
+    tender: str
+    reference: str | None
+    taken_by: str
+    entry: int
+    applied: Decimal
+    refunded: Decimal
+    unapplied: Decimal  # negative where some was refunded, and then the whole was returned
+    uses: tuple[ReceiptUse, ...]
+    deposit: str | None
+    returned_at: date | datetime | None
+    entries: tuple[int, ...]  # its own, the voided ones too
+    known_at: int
+
+
+def receipt(session: LedgerSession, number: str, town: str | None = None) -> Receipt:
+    number = named("receipt", number)
+    with session.database.reading():
+        head = session.log.head()
+        entries = _entries_of(session, number, town, head)
+        takings = [Item(entry.entry, entry.id, None, entry.fact) for entry in entries]
+        own, town = live_items(entries), entries[0].town or ""
+        zone = session.town(town, head).zone
+        taken = (of_kind(own, e.ReceiptTaken) or of_kind(takings, e.ReceiptTaken))[-1]
+        wanted = cases_naming(session.database, {number}, head) | {x.case for x in aggregate.shares_of(taken.fact)}
+        cases = {case.id: case for case in session.log.cases(wanted, head) if case.town == town and own}
+        deposit = Deposits(live_items(stream_entries(session.database, DEPOSITS + town, head))).holding.get(number)
+    cash = (item for case in cases.values() for item in live_items(case.entries))
+    found = aggregate.Receipt(
+        number, own + [x for x in cash if isinstance(x.fact, e.Cash) and x.fact.receipt == number]
+    )
+
+    def use(item: Item[e.Cash] | Item[e.ReceiptRefunded]) -> ReceiptUse:
+        fact, premises = item.fact, cases[item.case].opening_particulars().premises if item.case else None
+        named = (fact.number, fact.party) if isinstance(fact, e.Cash) else (None, None)
+        told = _KINDS[type(fact)], zone.read(fact.at), Decimal(fact.amount)
+        return ReceiptUse(item.entry, *told, item.case, premises, *named)
+
+    uses = [use(item) for group in (found.payments, found.bounces, found.refunds) for item in group]
+    fact, operator = taken.fact, next(entry.operator for entry in entries if entry.entry == taken.entry)
+    return Receipt(
+        town=town,
+        receipt=number,
+        status="void" if not own else "returned" if found.returns else "deposited" if deposit else "taken",
+        at=zone.read(fact.at),
+        amount=Decimal(fact.amount),
+        payer=fact.payer,
+        tender=fact.tender,
+        reference=fact.reference,
+        taken_by=fact.by or operator,
+        entry=taken.entry,
+        applied=decimal(found.applied),
+        refunded=decimal(found.refunded),
+        unapplied=decimal((0 if found.returns else found.amount - found.applied) - found.refunded),
+        uses=tuple(sorted(uses, key=lambda receipt_use: (receipt_use.at.toordinal(), receipt_use.entry))),
+        deposit=deposit.fact.deposit if deposit else None,
+        returned_at=zone.read(found.returns[0].fact.at) if found.returns else None,
+        entries=tuple(entry.entry for entry in entries),
+        known_at=head,
+    )
+
+
+def _entries_of(session: LedgerSession, number: str, town: str | None, head: int) -> list[AnyEntry]:
+    towns = [session.town(town, head).id] if town else session.towns(head)
+    streams = [*streams_named(session.database, (receipt_stream(town, number) for town in towns), head).values()]
+    if not streams:
+        raise NotFound(f"there is no receipt {quoted(number)}; `ms4 report receipt-book` lists them")
+    if len(streams) > 1:
+        both = listed(stream[0].town or "" for stream in streams)
+        raise Refused([Problem("", "town", f"{both} each have a receipt {quoted(number)}; name the town")])
+    return streams[0]
+
+
+def number_after(number: str | None) -> str:
+    """The next in its series: R-0042 after R-0041. It is empty if there is nothing to go by."""
+    parts = re.fullmatch(r"(.*?)([0-9]{1,18})([^0-9]*)", number or "")
+    return f"{parts[1]}{int(parts[2]) + 1:0{len(parts[2])}}{parts[3]}" if parts else ""
+
+
+def next_receipt_number(session: LedgerSession, town: str) -> str:
+    """The first free one after the town's latest."""
+    with session.database.reading():
+        head, prefix = session.log.head(), receipt_stream(town, "")
+        number = number_after((latest_under(session.database, prefix) or "").removeprefix(prefix))
+        while number and stream_entries(session.database, prefix + number, head):
+            number = number_after(number)
+    return number

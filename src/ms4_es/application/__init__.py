@@ -1,1 +1,0 @@
-"""Recording, statements, projections and proofs, over the store and the law."""

@@ -1,1 +1,0 @@
-"""Taking checkpoints, when asked or on a schedule."""

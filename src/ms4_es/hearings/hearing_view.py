@@ -1,0 +1,116 @@
+"""Where one party's hearing stands: its date, who appeared, the exhibits, the findings and the decision."""
+
+from dataclasses import dataclass
+
+from msgspec import convert
+
+from ms4_es.domain import events as e
+from ms4_es.domain.case.found import HEARING_FINDINGS
+from ms4_es.domain.case.parties import RESPONDENT, members
+from ms4_es.domain.case.scenario import Scenario
+from ms4_es.domain.case.standing import ON_FINES
+from ms4_es.domain.money import Cents
+from ms4_es.domain.zone import When
+from ms4_es.integrity.purge import without_purged
+from ms4_es.law.case_file import CaseFile, CasePosition
+from ms4_es.law.procedure.hearings.docket import HearingStatus, hearing_status, hearings_in, pending_appeals
+from ms4_es.law.statement.build import state
+from ms4_es.law.statement.model import Statement, TimelineEntry
+from ms4_es.law.statement.narration import describe_finding
+from ms4_es.session import LedgerSession
+
+
+@dataclass(frozen=True)
+class Sitting:
+    statement: Statement  # that party's alone
+    matters: list[tuple[str, str, str | None]]  # each of the case's: its party, its kind and the party's name
+    party: str
+    alone: str | None  # what narrows a statement to it, in a case of several parties
+    kind: str
+    respondent: str | None
+    pending: bool  # whether its appeal is undecided
+    status: HearingStatus | None
+    hearing_at: When | None
+    place: str | None
+    officer: str | None
+    steps: list[TimelineEntry]
+    appearances: list[TimelineEntry]
+    exhibits: list[tuple[TimelineEntry, TimelineEntry | None]]  # each with the last ruling on it
+    findings: list[tuple[TimelineEntry, str, TimelineEntry | None]]  # each in words, beside the town's entry
+    decisions: list[tuple[TimelineEntry, Cents | None]]  # those that stand, with what each assessed
+    assessable: Cents | None  # what a decision of liable would now assess
+
+    @property
+    def party_named(self) -> str | None:
+        """As a new fact names it."""
+        return None if self.party == RESPONDENT else members(self.party)[0]
+
+
+def sitting_in(session: LedgerSession, case_id: str, party: str | None, kind: str | None) -> Sitting | None:
+    """By default, that of the first undecided appeal, or else the last."""
+    with session.database.reading():
+        case, town, known_at = session.case(case_id)
+        as_of = session.as_of(None, town.zone)
+    now = town.zone.through(as_of)
+    position = CaseFile(case, town).at(now)
+    records = {party.record.debtor: party.record for party in position.parties}
+    matters = {
+        (debtor, each): any(appeal.kind == each for appeal in pending_appeals(record))
+        for debtor, record in records.items()
+        for each in [appeal.kind for appeal in record.appeals] + [hearing.kind for hearing in hearings_in(record)]
+    }
+    wanted = [
+        matter
+        for matter in matters
+        if (party is None or party in (matter[0], *members(matter[0]))) and kind in (None, matter[1])
+    ]
+    if not wanted:
+        return None
+    party, kind = next((each for each in wanted if matters[each]), wanted[-1])
+    record = records[party]
+    statement = without_purged(session, state(case, town, as_of, known_at, party=members(party)[0]))
+    shown = {entry.entry: entry for entry in statement.timeline if not entry.voided}
+
+    def own(*types: type[e.InAppeal | e.AppealFiled]) -> list[TimelineEntry]:
+        return [shown[act.entry] for act in record.of(*types) if act.fact.kind == kind and act.entry in shown]
+
+    hearing = next((hearing for hearing in reversed([*hearings_in(record)]) if hearing.kind == kind), None)
+    set_for = hearing.hearing_at if hearing else None
+    over_at = town.zone.span(set_for)[1] if set_for else None
+    rulings = {act.fact.entry: shown.get(act.entry) for act in record.of(e.ExhibitRuled) if act.fact.kind == kind}
+    found_otherwise = {finding: entry for entry in shown.values() for finding in entry.found_by}
+    made = {"at": town.zone.store(as_of), "kind": kind, "party": members(party)[0], "outcome": "liable"}
+    decision = convert(made, e.DecisionEntered)
+    decided = CaseFile(case, town, Scenario(assumed=((known_at + 1, decision),))).at(now)
+    return Sitting(
+        statement=statement,
+        matters=[(*matter, records[matter[0]].particulars.respondent) for matter in matters],
+        party=party,
+        alone=members(party)[0] if len(records) > 1 else None,
+        kind=kind,
+        respondent=record.particulars.respondent or statement.respondent,
+        pending=matters[party, kind],
+        status=hearing_status(hearing.outcome, over_at, now) if hearing else None,
+        hearing_at=town.zone.read(set_for) if set_for else None,
+        place=hearing.place if hearing else None,
+        officer=hearing.officer if hearing else None,
+        steps=own(e.AppealFiled, e.HearingScheduled, e.HearingContinued, e.HearingHeld, e.AppealWithdrawn),
+        appearances=own(e.AppearanceEntered),
+        exhibits=[(entry, rulings.get(entry.entry)) for entry in shown.values() if entry.type == "EvidenceAttached"],
+        findings=[
+            (shown[act.entry], describe_finding(act.fact), found_otherwise.get(act.entry))
+            for act in record.of(*HEARING_FINDINGS)
+        ],
+        decisions=[
+            (entry, _assessed(position, entry.entry, kind))
+            for entry in own(e.DecisionEntered)
+            if entry.entry not in record.vacated
+        ],
+        assessable=_assessed(decided, known_at + 1, kind),
+    )
+
+
+def _assessed(position: CasePosition, decision: int, kind: str) -> Cents | None:
+    if kind not in (*ON_FINES, "abatement_cost"):
+        return None
+    return sum(adjustment.fixed_at for adjustment in position.account.adjustments if adjustment.act.entry == decision)

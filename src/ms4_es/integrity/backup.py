@@ -1,0 +1,83 @@
+"""Exports, restores and backups."""
+
+from pathlib import Path
+
+from ms4_es.errors import LedgerError
+from ms4_es.files import DATABASE_MARK, WAL_INDEX_MARK, first_bytes
+from ms4_es.integrity.verify import Verification, checked_tree, verify
+from ms4_es.reports.projector import create_tables
+from ms4_es.session import Clock, LedgerSession
+from ms4_es.store import transfer
+from ms4_es.store.atomic_files import new_file
+from ms4_es.store.codec import decode
+from ms4_es.store.merkle import Tree
+from ms4_es.store.opening import new_log, open_log
+from ms4_es.store.sqlite import SQLite
+
+_PRECIOUS = {
+    DATABASE_MARK: "a ledger",
+    WAL_INDEX_MARK: "part of a ledger",
+    b"PRIVATE+KEY+": "a signing key",
+    b'{"format":': "an export",
+}
+
+
+def _refuse_to_overwrite(path: Path, but: str = "") -> None:
+    """Output files replace older ones, but nothing that may be the only copy of the history."""
+    start = first_bytes(path)
+    for mark, what in _PRECIOUS.items():
+        if start.startswith(mark) and what != but:
+            raise LedgerError(f"{path} is {what}, and is left as it is; choose another name")
+
+
+def _require_blobs(session: LedgerSession) -> None:
+    if not session.log.has_blobs:
+        raise LedgerError(
+            f"{session.database.label} has no companion file, so a copy would not be whole; put it beside it"
+        )
+
+
+def export(session: LedgerSession, path: Path, *, confidential: bool = True) -> Verification:
+    _require_blobs(session)
+    _refuse_to_overwrite(path, but="an export")
+    _refuse_to_overwrite(transfer.companion_of(path))
+    tree = Tree(transfer.export(session.log, path, confidential=confidential))
+    return Verification(session.origin(), tree.size, tree.root.hex(), True, None)
+
+
+def restore(source: Path, location: str, clock: Clock, *, live: bool = True) -> None:
+    """The new ledger appears only if every entry and attachment checks, and every entry can be read."""
+    with new_log(location, live=live) as log:
+        transfer.load(source, log, need_attachments=True)
+        session = LedgerSession(log, clock, "")
+        checked_tree(session)
+        for line in log.lines():
+            decode(line)
+        session.towns(log.head())
+        create_tables(session)
+
+
+def backup(session: LedgerSession, path: Path) -> Verification:
+    """A verified SQLite ledger from one snapshot, taken while others write."""
+    _require_blobs(session)
+    with new_file(path) as draft:
+        if isinstance(session.database, SQLite):
+            session.database.copy_to(draft)
+        else:
+            verify(session)
+            exported, copy = draft.with_suffix(".jsonl"), draft.with_suffix(".ms4")
+            export(session, exported)
+            restore(exported, str(copy), session.clock, live=False)
+            copy.replace(draft)
+        log = open_log(str(draft), read_only=True, checked=False)
+        log.database.label = session.database.label  # a flaw in the copy is the ledger's own
+        return verify(LedgerSession(log, session.clock, session.operator))
+
+
+def write_output(path: Path, content: bytes) -> None:
+    _refuse_to_overwrite(path)
+    if path.exists() and not path.is_file() and not path.is_dir():  # a pipe or a device
+        path.write_bytes(content)  # never a ledger
+        return
+    with new_file(path, replace=True) as draft:
+        draft.write_bytes(content)

@@ -1,0 +1,146 @@
+"""Lawful erasure: destroys what an entry keeps beside the log. The entry, and so every hash and root, stays."""
+
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import TYPE_CHECKING, Literal
+
+from ms4_es.advisories import advise
+from ms4_es.domain.answer import MayWait
+from ms4_es.domain.entry import AnyEntry, Entry
+from ms4_es.domain.events import ContentPurged, EvidenceAttached
+from ms4_es.domain.wording import listed
+from ms4_es.errors import LedgerError, NotFound, Problem, Refused
+from ms4_es.integrity import admin_actions
+from ms4_es.session import LedgerSession
+from ms4_es.store.database import Database
+from ms4_es.store.lookups.own_entries import digest_in, purges
+from ms4_es.store.side_tables.erasure import destroy
+
+if TYPE_CHECKING:
+    from ms4_es.law.statement.model import Statement
+
+Kind = Literal["attachment", "confidential"]
+OUT_OF_REACH = (
+    "A purge can't reach backups, exports, packets or copies made before it, a database server's own logs and "
+    "replicas, or what the disk keeps of deleted data. Nor can it change the entry: a file's name, caption, size and "
+    "hash stay in the log, though pages and packets no longer print the name or caption."
+)
+
+
+@dataclass(frozen=True, slots=True)
+class Purge(MayWait):
+    entry: int  # the one that records the purge
+    kind: Kind
+    purged: tuple[int, ...]  # the entry named, and voided entries of its case that held the same
+    still_held_by: tuple[int, ...]  # other entries that hold the same, and keep it until they are purged too
+    duplicate: bool  # it had been purged before
+    pending: int | None = None  # the proposal, if it awaits a second person. Nothing is purged yet
+
+
+def purge(session: LedgerSession, reference: int | str, reason: str, approved_by: str) -> Purge:
+    """It joins the caller's write, if there is one, and clears the database's free space once that is stored.
+
+    Purging an entry again records nothing, and clears the free space again.
+    """
+    grounds, database = admin_actions.grounds(session, reason, approved_by), session.database
+    with database.writing():
+        target, before = purgeable(session, reference), purges(database)
+        alike = [entry for entry in _holding_the_same(session, target) if entry.entry not in before]
+        voided = session.case(target.case or "")[0].voids
+        now = [target, *(entry for entry in alike if entry.entry in voided)] if target.entry not in before else []
+        kept = [entry for entry in alike if entry not in now]
+        kind: Kind = "attachment" if type(target.fact) is EvidenceAttached else "confidential"
+        if now:
+            facts = [ContentPurged(entry=entry.entry, digest=digest_in(entry) or "", **grounds) for entry in now]
+            summary = f"Purge what entry {target.entry}, in case {target.case}, keeps beside the log"
+            if pending := admin_actions.record(session, facts, session.next_recorded_at(), "purge", summary):
+                return Purge(pending, kind, (), (), duplicate=False, pending=pending)
+        for digest in {digest_in(entry) for entry in [target, *now]} - {digest_in(entry) for entry in kept}:
+            destroy(database, digest or "")
+        database.after_commit("scrub", partial(_scrub, database, target.entry))
+        return Purge(
+            entry=purges(database)[target.entry].entry,
+            kind=kind,
+            purged=tuple(entry.entry for entry in now or [target]),
+            still_held_by=tuple(entry.entry for entry in kept),
+            duplicate=not now,
+        )
+
+
+def purgeable(session: LedgerSession, reference: int | str) -> AnyEntry:
+    from ms4_es.recording.submissions.references import find_entry
+
+    try:
+        entry = find_entry(session.log, reference)
+    except ValueError as error:
+        raise NotFound(str(error)) from None
+    if digest_in(entry) is None:
+        cause = f"entry {entry.entry} is {entry.type}, and holds no attachment or confidential value"
+        raise Refused([Problem("", "entry", f"{cause}; name the entry that attached the file, or the complaint")])
+    return entry
+
+
+def _holding_the_same(session: LedgerSession, target: AnyEntry) -> list[AnyEntry]:
+    """Entries share a file's one copy. A confidential value is sealed anew for each, so it is compared itself."""
+    digests = {digest_in(target)}
+    if type(target.fact) is not EvidenceAttached:
+        sealed = {secret.commitment: secret.value for secret in session.blobs.secrets()}
+        digests |= {each for each, value in sealed.items() if value == sealed.get(digest_in(target) or "")}
+    others = session.log.of_type(target.type, session.log.head())
+    return [other for other in others if digest_in(other) in digests and other.entry != target.entry]
+
+
+def _scrub(database: Database, entry: int) -> None:
+    try:
+        obstacle = database.scrub()
+    except LedgerError as error:
+        obstacle = str(error)
+    if obstacle:
+        advise(
+            "storage",
+            f"The purge is recorded, but traces may remain in the database's free space: {obstacle}. To clear them, "
+            f"purge entry {entry} again.",
+        )
+
+
+def describe_still_held(done: Purge) -> str:
+    others = listed(f"entry {each}" for each in done.still_held_by)
+    return f"The ledger still holds the same for {others}. To be rid of it, purge that too."
+
+
+def describe_purge(purge: Entry[ContentPurged]) -> str:
+    return f"purged by entry {purge.entry}, on the approval of {purge.fact.approved_by}: {purge.fact.reason}"
+
+
+def attached_file(session: LedgerSession, number: int) -> tuple[str, bytes]:
+    """The name and content of an entry's file. A purged entry yields none, though another may hold the same."""
+    with session.database.reading():
+        entry = session.log.entry(number)
+        if entry is None or type(entry.fact) is not EvidenceAttached:
+            raise NotFound(f"entry {number} attached no file; `ms4 show CASE` lists a case's entries")
+        if found := purges(session.database).get(number):
+            raise NotFound(f"the file of entry {number} was {describe_purge(found)}")
+        return entry.fact.filename, file_with_hash(session, entry.fact.sha256)
+
+
+def file_with_hash(session: LedgerSession, digest: str) -> bytes:
+    if (content := session.blobs.file(digest)) is not None:
+        return content
+    if found := [purge for purge in purges(session.database).values() if purge.fact.digest == digest]:
+        raise NotFound(f"that file was {describe_purge(found[-1])}")
+    raise NotFound("no attachment has that hash; `ms4 show CASE --json` lists a case's attachments")
+
+
+def without_purged(session: LedgerSession, statement: "Statement") -> "Statement":
+    """For showing to people: the timeline says what was purged, in place of a file's name and caption."""
+    found, timeline = purges(session.database), []
+    for line in statement.timeline:
+        if (purge := found.get(line.entry)) and line.type == "EvidenceAttached":
+            fields = {name: value for name, value in line.fields.items() if name != "description"}
+            summary = f"Evidence attached. The file was {describe_purge(purge)}"
+            timeline.append(replace(line, summary=summary, fields=fields | {"filename": "(purged)"}))
+        elif purge:
+            timeline.append(replace(line, summary=f"{line.summary} The complainant's name was {describe_purge(purge)}"))
+        else:
+            timeline.append(line)
+    return replace(statement, timeline=tuple(timeline)) if found else statement

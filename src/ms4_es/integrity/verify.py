@@ -1,0 +1,116 @@
+"""Verification, checkpoints and proofs."""
+
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from ms4_es.domain.answer import Answer
+from ms4_es.errors import LedgerError, NotFound
+from ms4_es.integrity.database_check import whole_file_checked
+from ms4_es.integrity.settings_folder import file_name_for, settings_folder
+from ms4_es.integrity.witnesses.attestations import Attestation, Interval, Misdated, intervals, misdated
+from ms4_es.integrity.witnesses.verifier_inputs import NOTHING, Brought
+from ms4_es.session import LedgerSession
+from ms4_es.store.merkle import Tree
+from ms4_es.store.verifying.checking import check_log
+from ms4_es.workers import run_all
+
+LIMITS = (
+    "Without a checkpoint kept by someone else, this can't show that the newest entries were not cut off, or that the "
+    "whole log was not rewritten with new hashes. No check shows that an entry is true, or that all facts were entered."
+)
+
+
+@dataclass(frozen=True, slots=True)
+class Verification(Answer):
+    origin: str
+    entries: int
+    root: str  # in hexadecimal
+    attachments_checked: bool  # false for an export without its companion file
+    checkpoint_size: int | None  # the size of the signed checkpoint that the ledger extends; of several, the largest
+    attestations: tuple[Attestation, ...] = ()  # the checkpoints' timestamps and cosignatures
+    intervals: tuple[Interval, ...] = ()  # from those that were checked, if any was
+    misdated: tuple[Misdated, ...] = ()
+
+
+@dataclass(frozen=True, slots=True)
+class Checkpoint(Answer):
+    note: str
+    verifier_key: str
+    size: int
+    key_file: str
+    timestamp: str | None = None  # the authority's RFC 3161 reply, in base64
+    attestations: tuple[Attestation, ...] = ()  # as they claim; `verify` checks them
+    cautions: tuple[str, ...] = ()  # such as a clock that an outside party shows to be wrong
+
+
+@dataclass(frozen=True, slots=True)
+class Proof(Answer):
+    """An RFC 6962 proof, in hexadecimal: that an entry is in the tree, or that the tree extends an earlier one."""
+
+    origin: str
+    size: int
+    root: str
+    path: tuple[str, ...]
+    entry: int | None = None
+    line: str | None = None
+    old_size: int | None = None
+    old_root: str | None = None
+
+
+def checked_tree(session: LedgerSession, size: int | None = None, *, log_only: bool = False) -> Tree:
+    """The tree over the first entries, each checked from its bytes. `log_only` leaves attachments unread."""
+    return Tree(check_log(session.log, size or session.log.head(), log_only=log_only, run_all=run_all))
+
+
+def verify(session: LedgerSession, brought: Brought = NOTHING) -> Verification:
+    if brought != NOTHING and not (brought.checkpoints and brought.keys):
+        raise LedgerError("a checkpoint and its verifier key go together; give both")
+    with whole_file_checked(session):
+        return _held_against(session, brought) if brought.checkpoints else _verified(session)[1]
+
+
+def _verified(session: LedgerSession) -> tuple[Tree, Verification]:
+    tree = checked_tree(session)
+    return tree, Verification(session.origin(), tree.size, tree.root.hex(), session.log.has_blobs, None)
+
+
+def _held_against(session: LedgerSession, brought: Brought) -> Verification:
+    """The checkpoints are read first, so that one taken meanwhile is not mistaken for entries that were cut off."""
+    from ms4_es.integrity.checkpoints import check_extends
+    from ms4_es.integrity.witnesses.evidence import Examiner
+
+    checked_tree(session, 1, log_only=True)  # the entry that gives the origin
+    checkpoints = [*Examiner(brought).all_brought(session.origin())]
+    tree, found = _verified(session)
+    for checkpoint in checkpoints:
+        check_extends(found.origin, tree, checkpoint.head)
+    said = tuple(dict.fromkeys(attestation for checkpoint in checkpoints for attestation in checkpoint.attestations))
+    bounds = intervals([attestation for attestation in said if attestation.checked] or said, tree.size)
+    size, wrong = max(checkpoint.head.size for checkpoint in checkpoints), tuple(misdated(session, bounds))
+    return replace(found, checkpoint_size=size, attestations=said, intervals=tuple(bounds), misdated=wrong)
+
+
+def default_key_file(origin: str) -> Path:
+    return settings_folder() / f"{file_name_for(origin)}.key"
+
+
+def key_for_packets(session: LedgerSession, given: Path | None) -> Path | None:
+    """The key that was named, else the one that `checkpoint` made, if there is one."""
+    return given or (usual if (usual := default_key_file(session.origin())).exists() else None)
+
+
+def prove(
+    session: LedgerSession, *, entry: int | None = None, since: int | None = None, size: int | None = None
+) -> Proof:
+    if (entry is None) == (since is None):
+        raise LedgerError("name either an entry to prove, or the earlier size that the ledger extends")
+    size = session.position(size)
+    subject = entry or since or 0
+    if not 1 <= subject <= size:
+        raise NotFound(f"{subject} is outside the tree; give a number from 1 to {size}")
+    tree, origin = checked_tree(session, size, log_only=True), session.origin()
+    if entry:
+        path, line = tree.inclusion(entry - 1), next(session.log.lines(entry - 1, entry)).decode()
+        return Proof(origin, size, tree.root.hex(), tuple(map(bytes.hex, path)), entry=entry, line=line)
+    old_root, path = tree.root_at(subject).hex(), tree.consistency(subject)
+    return Proof(origin, size, tree.root.hex(), tuple(map(bytes.hex, path)), old_size=since, old_root=old_root)

@@ -1,0 +1,146 @@
+"""Corrections, attachments and previews: batches that the ledger puts together itself."""
+
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from datetime import datetime
+from hashlib import sha256
+from typing import Any
+from uuid import uuid4
+
+from ms4_es.access.gate import would_wait
+from ms4_es.domain.answer import Answer
+from ms4_es.domain.catalog import CONFIDENTIAL_FIELD, FACT_TYPES, fields_of, given_fields
+from ms4_es.domain.entry import AnyEntry
+from ms4_es.domain.events import EvidenceAttached
+from ms4_es.domain.values import is_blank
+from ms4_es.domain.wording import suggestion
+from ms4_es.errors import NotFound, Problem, Refused
+from ms4_es.law.statement.build import state
+from ms4_es.law.statement.model import Finding, Statement
+from ms4_es.recording.batch import Batch
+from ms4_es.recording.submissions.references import find_entry
+from ms4_es.recording.submissions.submission import Submission
+from ms4_es.session import LedgerSession
+from ms4_es.store.transfer import ATTACHMENT_LIMIT
+
+
+@dataclass(frozen=True, slots=True)
+class Attachment:
+    """A file to keep as evidence."""
+
+    filename: str
+    content: bytes
+    description: str | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Preview(Answer):
+    """What a fact would change. A closure has no case, and so no statements."""
+
+    before: Statement | None
+    after: Statement | None
+    findings: tuple[Finding, ...]
+    stops: tuple[Finding, ...]  # the findings that need a reason before it can be recorded
+    duplicate: bool
+    needs_approval: bool = False  # under controls, recording it would make a proposal
+
+
+def entry_named(session: LedgerSession, reference: int | str) -> AnyEntry:
+    try:
+        return find_entry(session.log, reference)
+    except ValueError as error:
+        raise NotFound(str(error)) from None
+
+
+def as_submitted(session: LedgerSession, entry: AnyEntry) -> dict[str, Any]:
+    """An entry as a flat fact that could be recorded again, its confidential value included."""
+    fields = {"type": entry.type, "case": entry.case, "at": entry.fact.at, **given_fields(entry.fact)}
+    if CONFIDENTIAL_FIELD in fields:
+        fields[CONFIDENTIAL_FIELD] = session.blobs.reveal(fields[CONFIDENTIAL_FIELD])
+    return fields
+
+
+def is_correctable(entry: AnyEntry) -> bool:
+    return entry.type in FACT_TYPES and entry.type != "EntryVoided"
+
+
+def _changed(session: LedgerSession, entry: AnyEntry, changes: Mapping[str, object]) -> dict[str, Any]:
+    fields = as_submitted(session, entry)
+    known = {"type", "case", "id", *fields_of(type(entry.fact))}
+    if unknown := [name for name, value in changes.items() if is_blank(value) and name not in known]:
+        raise Refused(
+            [Problem("", unknown[0], f"{entry.type} has no such field; {suggestion(unknown[0], sorted(known))}")]
+        )
+    if not changes.keys() - {"id"}:
+        raise Refused([Problem("", "", "nothing is changed; name a field and its new value")])
+    if fields.get(CONFIDENTIAL_FIELD, "") is None and CONFIDENTIAL_FIELD not in changes:
+        raise Refused(
+            [Problem("", CONFIDENTIAL_FIELD, "this copy of the ledger lacks it; give it again, or give it blank")]
+        )
+    # A list that the ledger filled in follows the new time. What a served document covered stays as it was served.
+    if "at" in changes and "violations" in entry.resolved and entry.type not in ("NoticeServed", "CitationIssued"):
+        fields.pop("violations", None)
+    return fields | dict(changes)
+
+
+def correction(
+    session: LedgerSession, reference: int | str, changes: Mapping[str, object], reason: str, approved_by: str
+) -> list[Submission]:
+    """A void and its replacement, for one transaction. A blank value removes a field. An `id` makes a retry safe."""
+    entry = entry_named(session, reference)
+    if not is_correctable(entry):
+        raise Refused([Problem("", "entry", f"entry {entry.entry} is {entry.type}, which can't be corrected")])
+    if changes.get("case", entry.case) != entry.case:
+        raise Refused([Problem("", "case", "it is fixed; void the entry, and record it in the other case")])
+    fields = _changed(session, entry, changes)
+    void_id = None if is_blank(fields.get("id")) else f"{fields['id']}/void"
+    void = {"type": "EntryVoided", "id": void_id, "entry": entry.entry, "reason": reason, "approved_by": approved_by}
+    estimated = tuple(name for name in entry.estimated if name not in changes)
+    return [
+        Submission(fields, estimated=estimated, replaces=entry.entry),
+        Submission(void | {"at": session.time_for("now", void_id)}),
+    ]
+
+
+def evidence(
+    case: object, at: object, files: Sequence[Attachment], *, entry: int | str | None, id: str | None
+) -> list[Submission]:
+    submissions = []
+    for index, file in enumerate(files, 1):
+        name = re.split(r"[/\\]", file.filename)[-1]
+        if not 0 < len(file.content) <= ATTACHMENT_LIMIT:
+            fault = (
+                f"is over the limit of {ATTACHMENT_LIMIT // 2**20} MiB; split or shrink it"
+                if file.content
+                else "is empty"
+            )
+            raise Refused([Problem("", "attachment", f"{name} {fault}")])
+        fields = {"case": case, "at": at, "id": id and f"{id}/{index}", "entry": entry, "description": file.description}
+        content = {"sha256": sha256(file.content).hexdigest(), "filename": name, "size": len(file.content)}
+        submissions.append(Submission(fields | content, kind=EvidenceAttached))
+    return submissions
+
+
+def with_evidence(fact: Mapping[str, object], files: Sequence[Attachment]) -> list[Submission]:
+    """A fact and the files that support it, dated as it is."""
+    if not files:
+        return [Submission(fact)]
+    name = str(uuid4()) if is_blank(fact.get("id")) else str(fact["id"]).strip()
+    attached = evidence(fact.get("case"), fact.get("at"), files, entry=f"id:{name}", id=name)
+    return [Submission({**fact, "id": name}), *attached]
+
+
+def preview(session: LedgerSession, submissions: Sequence[Submission]) -> Preview:
+    with session.database.reading():
+        batch = Batch(session, submissions, importing=False)
+        batch.prepare()
+        before = after = None
+        for name, file in batch.files.items():
+            now: datetime = file.town.zone.local(batch.now)
+            was = batch.stored.get(name)
+            before = state(was, batch.towns[was.town], now, batch.head) if was else None
+            after = state(file.case, file.town, now, batch.head + len(batch.entries))
+        findings = tuple(finding.finding for finding in batch.findings)
+        waits = would_wait(session, batch.entries)
+        return Preview(before, after, findings, tuple(batch.stops), duplicate=not batch.entries, needs_approval=waits)

@@ -1,0 +1,236 @@
+"""Keeps receipts, deposits and the cases in step, within one transaction.
+
+A receipt brings about a payment in each case, its bounce a return in each, and the void of either their voids. Then
+each receipt and deposit that the batch bears on is checked whole, whichever side the new facts came from.
+"""
+
+from collections import Counter, defaultdict
+from collections.abc import Container, Iterable, Mapping, Sequence
+from typing import Any
+
+from ms4_es.domain import events as e
+from ms4_es.domain.case import Case, voided_already
+from ms4_es.domain.cashiering.deposits import Deposits
+from ms4_es.domain.cashiering.items import Fault, Item, live_items, of_kind
+from ms4_es.domain.cashiering.receipt import NUMBER_LIMIT, PART, Receipt, shares_of
+from ms4_es.domain.events.books import DEPOSITS, RECEIPTS, receipt_stream
+from ms4_es.domain.wording import listed, quoted
+from ms4_es.law.ordinance.town import Town
+from ms4_es.recording.submissions.references import target_of
+from ms4_es.recording.submissions.submission import Filing, Problems
+from ms4_es.session import LedgerSession
+from ms4_es.store.lookups.streams import Streams, any_under, cases_naming, streams_named
+
+Items = list[Item[e.Event]]
+
+
+def _receipt_named(town: str | None, fact: e.Event) -> str | None:
+    """The stream of the receipt that a case's fact would be a part of."""
+    if (type(fact) is e.FinePaid or type(fact) is e.PaymentReturned) and fact.receipt:
+        return receipt_stream(town or "", fact.receipt)
+    return None
+
+
+class Cashiering:
+    """The work of one batch. It adds to `new`, which must be numbered, and to the batch's stored `cases`."""
+
+    def __init__(
+        self,
+        session: LedgerSession,
+        new: list[Filing],
+        cases: dict[str, Case],
+        towns: Mapping[str, Town],
+        problems: Problems,
+    ) -> None:
+        self.session, self.new, self.cases, self.towns, self.problems = session, new, cases, towns, problems
+        self.head = session.log.head()
+        self.streams: Streams = {}
+        self.filed: defaultdict[str, list[Filing]] = defaultdict(list)  # by stream: the new facts that bear on it
+        self.parts: defaultdict[str, Items] = defaultdict(list)  # by stream: the cases' stored facts
+        self.voids: dict[int, Filing] = {}  # by the entry that each voids
+        self.causes: dict[int, Filing] = {}  # the row that brought about each part
+        self.counts: Counter[int] = Counter()
+        self.opened = {filing.case: filing.town for filing in new if filing.case}
+
+    def settle(self) -> dict[str, int]:
+        """Returns how many stored entries each stream of the books has, among those that the batch adds to."""
+        if not self._gather():
+            return {}
+        given = len(self.new)
+        self._load(self.filed)
+        own = {filing.stream for filing in self.new}
+        receipts = [name for name in self.filed if name.startswith(RECEIPTS) and (self.streams[name] or name in own)]
+        self._load_parts(receipts)
+        for name, filings in self.filed.items():
+            drafts = [filing.draft() for filing in filings if filing.stream]
+            for number, field, message in voided_already(self.streams[name], drafts):
+                self.problems.add(self.new[number - self.head - 1], field, message)
+        for name in receipts:
+            self._settle_receipt(name)
+        for town in self.towns.values():
+            self._check_deposits(town, receipts)
+        self._check_ids(self.new[:given], self.new[given:])
+        return {name: len(entries) for name, entries in self.streams.items()}
+
+    def _check_ids(self, given: Sequence[Filing], parts: Sequence[Filing]) -> None:
+        taken = {filing.id for filing in given} | self.session.log.with_ids(part.id or "" for part in parts).keys()
+        for part in parts:
+            if part.id in taken:
+                self.problems.add(part, "id", f"its part needs the id {quoted(part.id)}, which is taken; give another")
+
+    def _gather(self) -> bool:
+        """Sorts the new facts by stream, and says whether the books are concerned at all."""
+        for other in self.new:
+            if isinstance(fact := other.fact, e.Bookkeeping):
+                other.stream = fact.stream
+                if isinstance(fact, e.OfReceipt) and len(fact.receipt) > NUMBER_LIMIT:
+                    self.problems.add(other, "receipt", f"use a number of at most {NUMBER_LIMIT} characters")
+                elif type(fact) is e.AnnualReportFiled and (fact.known_at or 0) > self.head:
+                    self.problems.add(other, "known_at", f"the ledger has entries 1 to {self.head}; give one of those")
+            elif other.kind is e.EntryVoided:
+                self.voids[target_of(other)] = other
+        stored = {entry.entry: entry for entry in self.session.log.entries(n for n in self.voids if n <= self.head)}
+        for filing in self.new:
+            subject = (
+                self.new[n - self.head - 1] if (n := self._voided_by(filing)) > self.head else stored.get(n, filing)
+            )
+            filing.stream = subject.stream if isinstance(subject.fact, e.Bookkeeping) else None
+            if name := filing.stream or _receipt_named(subject.town, subject.fact):
+                self.filed[name].append(filing)
+        return any(filing.stream for filing in self.new) or bool(
+            self.filed and any_under(self.session.database, RECEIPTS)
+        )
+
+    @staticmethod
+    def _voided_by(filing: Filing) -> int:
+        return target_of(filing) if filing.kind is e.EntryVoided else 0
+
+    def _load(self, names: Iterable[str]) -> None:
+        wanted = {name for name in names if name not in self.streams}
+        self.streams |= {name: [] for name in wanted} | streams_named(self.session.database, wanted, self.head)
+
+    def _load_parts(self, receipts: Sequence[str]) -> None:
+        if not receipts:
+            return
+        facts = [entry.fact for name in receipts for entry in self.streams[name]]
+        facts += [filing.fact for name in receipts for filing in self.filed[name]]
+        wanted = {share.case for fact in facts if type(fact) is e.ReceiptTaken for share in shares_of(fact)}
+        wanted |= cases_naming(self.session.database, {name.split(":", 2)[2] for name in receipts}, self.head)
+        self.cases |= {case.id: case for case in self.session.log.cases(wanted - self.cases.keys(), self.head)}
+        for case in self.cases.values():
+            for item in live_items(case.entries):
+                if name := _receipt_named(case.town, item.fact):
+                    self.parts[name].append(item)
+
+    def _items(self, name: str, without: Container[int]) -> Items:
+        filed = [filing for filing in self.filed.get(name, ()) if filing.kind is not e.EntryVoided]
+        items = live_items(self.streams[name]) + self.parts.get(name, [])
+        items += [Item(filing.entry, filing.id or "", filing.case, filing.fact) for filing in filed]
+        return [item for item in items if item.entry not in without]
+
+    def _receipt(self, name: str) -> Receipt:
+        """As it would stand."""
+        return Receipt(name.split(":", 2)[2], self._items(name, self.voids))
+
+    def _settle_receipt(self, name: str) -> None:
+        town = self.towns[name.split(":")[1]]
+        gone = [item for item in live_items(self.streams[name]) if item.entry in self.voids]
+        faults = len(self.problems)
+        if len(self._receipt(name).takings) < 2:
+            self._apply(name, next(iter(of_kind(gone, e.ReceiptTaken)), None))
+        self._bounce(name, of_kind(gone, e.ReceiptReturned))
+        receipt = self._receipt(name)
+        if len(self.problems) > faults:
+            return
+        if receipt.taken is None and (voided := of_kind(gone, e.ReceiptTaken)):
+            left: Items = [*receipt.payments, *receipt.bounces, *receipt.refunds, *receipt.returns]
+            first = self.streams[name][0].transaction[0]  # a payment from before it stands by itself again
+            if orphans := sorted(item.entry for item in left if item.entry >= first):
+                message = f"receipt {quoted(receipt.number)} is needed by entry {listed(map(str, orphans))}"
+                self.problems.add(self.voids[voided[0].entry], "entry", f"{message}; void that first")
+        else:
+            self._report(receipt.faults(town.zone), self.filed[name])
+
+    def _apply(self, name: str, old: Item[e.ReceiptTaken] | None) -> None:
+        """A correction leaves alone each share that it does not change."""
+        receipt = self._receipt(name)
+        taken = receipt.taken if receipt.taken and receipt.taken.entry > self.head else None
+        wanted = shares_of(taken.fact) if taken else []
+        for share in shares_of(old.fact) if old else ():
+            assert old is not None
+            payment = receipt.payment_for(share, old.fact.at)
+            if taken and share in wanted and (payment is None or taken.fact.at == old.fact.at):
+                wanted.remove(share)
+            elif payment and payment.entry not in self.voids:
+                self._void(name, self.voids[old.entry], payment)
+        for share in wanted:
+            assert taken is not None
+            fields = {"amount": share.amount, "number": share.number, "party": share.party}
+            self._cash(name, taken, e.FinePaid, share.case, fields)
+
+    def _bounce(self, name: str, old: Sequence[Item[e.ReceiptReturned]]) -> None:
+        for returned in old:
+            for bounce in self._receipt(name).bounces:
+                if bounce.id.startswith(returned.id + PART):
+                    self._void(name, self.voids[returned.entry], bounce)
+        receipt = self._receipt(name)
+        if receipt.taken and len(receipt.returns) == 1 and receipt.returns[0].entry > self.head:
+            for case, fields in receipt.still_paid():
+                self._cash(name, receipt.returns[0], e.PaymentReturned, case, fields)
+
+    def _cash(self, name: str, cause: Item[e.OfReceipt], kind: type[e.Cash], case: str, fields: dict[str, Any]) -> None:
+        filing, fact = self.new[cause.entry - self.head - 1], cause.fact
+        town = self.cases[case].town if case in self.cases else self.opened.get(case)
+        if town is None:
+            self.problems.add(filing, "applied", f"there is no case {quoted(case)}; {self.session.case_hint(case)}")
+        elif town != fact.town:
+            message = f"case {case} is in {town}, and the receipt in {fact.town}; take a receipt for each town"
+            self.problems.add(filing, "applied", message)
+        else:
+            self._add(name, filing, kind, case, fields | {"at": fact.at, "by": fact.by, "receipt": fact.receipt})
+
+    def _void(self, name: str, cause: Filing, item: Item[e.Event]) -> None:
+        void = self._add(name, cause, e.EntryVoided, item.case or "", cause.fields | {"entry": item.entry})
+        void.target, self.voids[item.entry] = item.entry, void
+
+    def _add(self, name: str, cause: Filing, kind: type[e.Event], case: str, fields: dict[str, Any]) -> Filing:
+        self.counts[cause.entry] += 1
+        given = {field: value for field, value in fields.items() if value is not None}
+        where = ", ".join(filter(None, (cause.where, f"case {case}")))
+        filing = Filing(where, (), None, kind, cause.order, given, {}, case, town=cause.town, built=kind(**given))
+        filing.id, filing.entry = f"{cause.id}{PART}{self.counts[cause.entry]}", self.head + len(self.new) + 1
+        self.causes[filing.entry] = cause
+        self.new.append(filing)
+        self.filed[name].append(filing)
+        return filing
+
+    def _check_deposits(self, town: Town, receipts: Iterable[str]) -> None:
+        """The new ones, and those that hold a receipt which the batch corrects, voids or returns."""
+        name, prefix = DEPOSITS + town.id, receipt_stream(town.id, "")
+        changed = {
+            receipt.removeprefix(prefix): own
+            for receipt in receipts
+            if receipt.startswith(prefix)
+            and self.streams[receipt]
+            and (own := [f for f in self.filed[receipt] if f.stream])
+        }
+        if not (changed or name in self.filed):
+            return
+        self._load([name])
+        deposits = Deposits(self._items(name, self.voids))
+        affected = [d for d in deposits.all if d.entry > self.head or not changed.keys().isdisjoint(d.fact.receipts)]
+        self._load(prefix + number for item in affected for number in item.fact.receipts)
+        for made in affected:
+            causes = [filing for number in made.fact.receipts for filing in changed.get(number, ())]
+            self._report(deposits.faults(made, lambda number: self._receipt(prefix + number), town.zone), causes)
+
+    def _report(self, faults: Iterable[Fault], causes: Sequence[Filing]) -> None:
+        """A fault is laid to the last new fact in it, or else to the void that left it."""
+        for entries, field, message in faults:
+            voids = [cause for cause in causes if cause.kind is e.EntryVoided]
+            if entries[-1] > self.head:
+                cause = self.causes.get(entries[-1]) or self.new[entries[-1] - self.head - 1]
+                shared_out = cause.kind is e.ReceiptTaken and entries[-1] in self.causes and field == "amount"
+                self.problems.add(cause, "applied" if shared_out else field, message)
+            elif voids:
+                self.problems.add(voids[0], "entry", message)

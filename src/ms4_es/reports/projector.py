@@ -1,0 +1,154 @@
+"""Keeps the stored projections current. Rows are worked out before the write lock is taken, so recording goes on."""
+
+import marshal
+import tempfile
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from datetime import date
+from functools import partial
+from typing import IO
+
+from ms4_es.domain.events import EntryVoided, OfficeClosed
+from ms4_es.errors import LedgerError, Unavailable
+from ms4_es.law.case_file import CaseFile
+from ms4_es.law.ordinance.town import Town
+from ms4_es.reports import registers
+from ms4_es.reports.projection import EXTENTS, Register, Row, Table
+from ms4_es.reports.registry import BUILT_IN, tables_of
+from ms4_es.session import LedgerSession
+from ms4_es.store import views
+from ms4_es.store.database import LOCK_WAIT
+from ms4_es.store.tables import Tables
+from ms4_es.workers import HANDFUL, chunks, run_all
+
+
+def files_of(
+    session: LedgerSession, towns: Mapping[str, Town], case_ids: Sequence[str], known_at: int
+) -> Iterator[list[CaseFile]]:
+    """A handful at a time. It suits the processor's caches to take each step for all of them before the next."""
+    for some in chunks([*session.log.cases(case_ids, known_at)], HANDFUL):
+        yield [CaseFile(case, towns[case.town]) for case in some]
+
+
+def rows_of(table: Table, files: Iterable[CaseFile], rows: Callable[[CaseFile], Iterable[Row]]) -> list[Row]:
+    found: list[Row] = []
+    for file in files:
+        try:
+            found += rows(file) if file.acts else ()
+        except Exception as error:
+            raise LedgerError(f"the projection {table.name} failed on case {file.case.id}: {error!r}") from error
+    return found
+
+
+def position_of(table: Table, positions: Mapping[str, tuple[str, int]]) -> int | None:
+    """The entry that a stored table is current to, or None if it must be built anew."""
+    signature, entry = positions.get(table.name, ("", 0))
+    return entry if signature == table.signature else None
+
+
+def stale_cases(session: LedgerSession, position: int, head: int) -> list[str]:
+    """The cases that entries after `position` may change."""
+    if position == head:
+        return []
+    stale = set(session.log.case_ids(head, after=position))
+    for town in session.towns(head).values() if position else ():
+        if town.entries[-1].entry > position:
+            stale.update(_touched_in(session, town, position))
+    return sorted(stale)
+
+
+def _touched_in(session: LedgerSession, town: Town, position: int) -> list[str]:
+    """An adoption touches its whole town. A closure, or its void, touches only the cases that were counting days."""
+    facts, store = {entry.entry: entry.fact for entry in town.entries}, Tables(session.database)
+    changed = [facts[f.entry] if type(f) is EntryVoided else f for number, f in facts.items() if number > position]
+    days = [date.fromisoformat(fact.date) for fact in changed if type(fact) is OfficeClosed]
+    with session.database.reading():
+        if len(days) < len(changed) or position_of(EXTENTS, store.positions()) != position:
+            return session.log.case_ids_in(town.id, position)
+        extents = store.holding(EXTENTS.name, EXTENTS.columns, {town.id: town.zone.through(max(days))})
+    spans = [(day.isoformat(), day.toordinal()) for day in days]
+    return [case for case, _, opened, _, last in extents if any(opened <= iso and day <= last for iso, day in spans)]
+
+
+def catch_up(session: LedgerSession, tables: Sequence[Table], *, rebuild: bool = False, wait: float = LOCK_WAIT) -> int:
+    """Brings tables up to the head that it finds, and returns that entry number."""
+    database, store = session.database, Tables(session.database)
+    while True:
+        with database.reading():
+            head, seen = session.log.head(), store.positions()
+            anew = [t for t in tables if rebuild or (at := position_of(t, seen)) is None or at > head]
+            behind = [table for table in tables if table in anew or seen[table.name][1] < head]
+            if not behind:
+                return head
+            stale = stale_cases(session, 0 if anew else min(seen[table.name][1] for table in behind), head)
+            towns = session.towns(head)
+        with database.writing(wait):
+            store.claim()
+        with _spool() as spool:
+            jobs = [partial(_project, session, towns, some, head, behind) for some in chunks(stale)]
+            sizes = [spool.write(rows) for rows in run_all(jobs)]
+            spool.seek(0)
+            with database.writing(wait):
+                if store.positions() != seen:
+                    continue  # another process got there first
+                _reset(session, anew, seen)
+                emptied = {table.name for table in anew}
+                for some, size in zip(chunks(stale), sizes, strict=True):
+                    for name, rows in marshal.loads(spool.read(size)).items():
+                        store.replace(name, () if name in emptied else some, rows)
+                for table in behind:
+                    if isinstance(table, Register):
+                        registers.update(session, table, 0 if table in anew else seen[table.name][1], head)
+                    store.move(table.name, table.signature, head)
+                # On PostgreSQL only their owner may replace views, or tamper with them.
+                views.ensure_views(database, anew=rebuild and database.dialect == "sqlite")
+                for town in towns.values():
+                    if rebuild or views.days_held(database, town.id) != town.calendar.last - town.calendar.first + 1:
+                        views.replace_days(database, town.id, _days_of(town))
+                return head
+
+
+def _project(
+    session: LedgerSession, towns: Mapping[str, Town], case_ids: Sequence[str], head: int, tables: Sequence[Table]
+) -> bytes:
+    rows: dict[Table, list[Row]] = {table: [] for table in tables if not isinstance(table, Register)}
+    for files in files_of(session, towns, case_ids, head):
+        for table, own in rows.items():
+            own += rows_of(table, files, table.stored)
+    return marshal.dumps({table.name: own for table, own in rows.items()})
+
+
+@contextmanager
+def _spool() -> Iterator[IO[bytes]]:
+    try:
+        with tempfile.TemporaryFile() as spool:
+            yield spool
+    except OSError as error:
+        raise Unavailable(f"a temporary file can't be written ({error}); free some space and try again") from None
+
+
+def _reset(session: LedgerSession, tables: Iterable[Table], seen: Mapping[str, tuple[str, int]]) -> None:
+    for table in tables:
+        shape = seen.get(table.name, ("", 0))[0].partition(" ")[2]
+        kept = shape.count(":") if shape and f"{table.shape},".startswith(f"{shape},") else 0
+        Tables(session.database).reset(table.name, table.columns, kept=kept)
+
+
+def create_tables(session: LedgerSession) -> None:
+    """Inside the write that creates a ledger, so that its owner owns the tables and views from the start."""
+    store, tables = Tables(session.database), tables_of(BUILT_IN)
+    store.claim()
+    _reset(session, tables, {})
+    for table in tables:
+        store.move(table.name, table.signature, 0)
+    views.ensure_views(session.database)
+
+
+def _days_of(town: Town) -> list[Row]:
+    days, zone = range(town.calendar.first, town.calendar.last + 1), town.zone
+    return [(town.id, date.fromordinal(day).isoformat(), zone.start_of(day), zone.end_of(day)) for day in days]
+
+
+def days_differ(session: LedgerSession, town: Town) -> bool:
+    """Whether the days that the SQL views go by are wrong. That some are not yet stored is lag."""
+    return not set(views.stored_days(session.database, town.id)) <= set(_days_of(town))

@@ -1,0 +1,45 @@
+"""Finds cases by what a caller says, which is seldom spelt as it was typed."""
+
+import re
+from collections.abc import Callable
+from unicodedata import combining, normalize
+
+from ms4_es.reports.query import report
+from ms4_es.session import LedgerSession
+
+MOST_WORDS = 20
+_ALIKE = """
+    street st saint; road rd; avenue ave av; drive dr; lane ln; court ct; place pl; boulevard blvd; terrace ter terr;
+    circle cir; highway hwy; parkway pkwy; turnpike tpke tpk; square sq; route rte rt; extension ext; trail trl;
+    heights hts; crossing xing; center centre ctr; point pt; mount mt; hill hl; north n; south s; east e; west w;
+    apartment apt; suite ste; building bldg; first 1st; second 2nd; third 3rd; fourth 4th; fifth 5th; sixth 6th;
+    seventh 7th; eighth 8th; ninth 9th; tenth 10th; company co; corporation corp; incorporated inc; limited ltd;
+    association assn assoc; brothers bros; and &
+"""
+_SPELLINGS = {word: group.split() for group in _ALIKE.split(";") for word in group.split()}
+# These letters are not a plain one with an accent, so decomposing leaves them as they are.
+_LETTERS = str.maketrans({"ł": "l", "ø": "o", "đ": "d", "ı": "i", "æ": "ae", "œ": "oe"})  # noqa: RUF001
+_PUNCTUATION = re.compile(r"[^\w;]+|_")
+
+
+def cases_matching(session: LedgerSession, said: str, town: str | None = None) -> set[str]:
+    """Those in which each word is somewhere among the case's id, addresses, names and numbers."""
+    tests = [_test_for(word) for word in _folded(said).split()[:MOST_WORDS]]
+    texts = ((row[0], _folded("; ".join((row[0], *row[2:])))) for row in report(session, "index", town=town).rows)
+    return {case for case, text in texts if all(test(text) for test in tests)}
+
+
+def _folded(text: str) -> str:
+    """Without capitals or accents."""
+    if text.isascii():
+        return text.lower()
+    return "".join(each for each in normalize("NFKD", text.casefold()) if not combining(each)).translate(_LETTERS)
+
+
+def _test_for(word: str) -> Callable[[str], bool]:
+    """A word may be part of a longer one, whatever the punctuation. Its other spellings count only as whole words."""
+    bare = _PUNCTUATION.sub("", word).replace(";", "")[:200]
+    patterns = [r"[^\w;]*".join(map(re.escape, bare)) if bare else re.escape(word)]
+    patterns += [rf"(?<![\w']){re.escape(each)}(?!\w)" for each in _SPELLINGS.get(bare or word, ())]
+    search = re.compile("|".join(patterns)).search
+    return lambda text: search(text) is not None

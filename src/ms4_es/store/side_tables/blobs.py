@@ -1,0 +1,65 @@
+"""What is kept beside the log and named in it by a hash: attachments and confidential values."""
+
+import secrets
+from collections.abc import Iterable
+from hashlib import sha256
+from typing import NamedTuple
+
+from ms4_es.store.codec import decode, topic_of
+from ms4_es.store.database import Database
+from ms4_es.store.lookups.own_entries import digest_in, purges
+
+
+class Secret(NamedTuple):
+    commitment: str
+    salt: bytes
+    value: str
+
+    @property
+    def is_sound(self) -> bool:
+        whole = isinstance(self.salt, bytes) and isinstance(self.value, str)
+        return whole and commitment_to(self.salt, self.value) == self.commitment
+
+
+def commitment_to(salt: bytes, value: str) -> str:
+    return sha256(salt + value.encode()).hexdigest()
+
+
+def seal(value: str) -> Secret:
+    salt = secrets.token_bytes(32)
+    return Secret(commitment_to(salt, value), salt, value)
+
+
+class Blobs:
+    def __init__(self, database: Database) -> None:
+        self.database = database
+
+    def keep_secrets(self, sealed: Iterable[Secret]) -> None:
+        self.database.execute_many("INSERT INTO confidential VALUES (?, ?, ?)", sealed)
+
+    def reveal(self, commitment: str) -> str | None:
+        rows = self.database.query("SELECT value FROM confidential WHERE commitment = ?", [commitment])
+        return rows[0][0] if rows else None
+
+    def secrets(self) -> list[Secret]:
+        return [Secret(*row) for row in self.database.query("SELECT * FROM confidential ORDER BY commitment")]
+
+    def keep_file(self, content: bytes) -> str:
+        """After the entry that names it. A retry of an entry whose file was purged does not bring it back."""
+        digest = sha256(content).hexdigest()
+        if not self._is_purged(digest):
+            self.database.query("INSERT INTO attachments VALUES (?, ?) ON CONFLICT DO NOTHING", [digest, content])
+        return digest
+
+    def _is_purged(self, digest: str) -> bool:
+        """From every entry that names it."""
+        purged = {number for number, purge in purges(self.database).items() if purge.fact.digest == digest}
+        sql = "SELECT state FROM stored_events WHERE topic = ?"
+        attached = (
+            (decode(line) for (line,) in self.database.query(sql, [topic_of("EvidenceAttached")])) if purged else ()
+        )
+        return bool(purged) and all(entry.entry in purged for entry in attached if digest_in(entry) == digest)
+
+    def file(self, digest: str) -> bytes | None:
+        rows = self.database.query("SELECT content FROM attachments WHERE sha256 = ?", [digest])
+        return rows[0][0] if rows else None

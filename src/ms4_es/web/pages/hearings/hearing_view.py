@@ -1,0 +1,118 @@
+"""One hearing, from its date to the record on appeal. Each step is the form that records that fact anywhere."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from typing import Any
+from uuid import uuid4
+
+from fastapi import APIRouter
+from fastapi.responses import Response
+
+from ms4_es.access.roles import require_for
+from ms4_es.domain import events as e
+from ms4_es.domain.catalog import FACT_TYPES, fields_of
+from ms4_es.domain.money import dollars
+from ms4_es.domain.wording import quoted, suggestion
+from ms4_es.errors import NotFound, Problem, Refused
+from ms4_es.hearings.hearing_view import Sitting, sitting_in
+from ms4_es.law.procedure.hearings.docket import MATTERS
+from ms4_es.web.auth import Reader, Recorder, Visit
+from ms4_es.web.bodies import Posted, Upload
+from ms4_es.web.forms.fields import Values, controls_for, known_in
+from ms4_es.web.forms.flow import Form, Sent, answer, show
+from ms4_es.web.responses.links import case_link
+from ms4_es.web.responses.rendering import go_to, page
+
+router = APIRouter()
+# Each step's title, the part of the page that shows it, and how it words some of its fields.
+_STEPS: dict[str, tuple[str, str, dict[str, dict[str, Any]]]] = {
+    "HearingScheduled": ("Schedule the hearing", "hearing", {"at": {"label": "Notice mailed"}}),
+    "HearingContinued": ("Continue the hearing", "hearing", {"at": {"label": "Continued on"}}),
+    "HearingHeld": (
+        "Open the hearing",
+        "hearing",
+        {"appeared": {"label": "The respondent appeared", "help": ""}, "officer_role": {"label": "Officer's role"}},
+    ),
+    "AppearanceEntered": ("Enter an appearance", "appearances", {}),
+    "ExhibitRuled": ("Rule on an exhibit", "exhibits", {"entry": {"label": "Exhibit", "help": ""}}),
+    "DecisionEntered": (
+        "Enter the decision",
+        "decision",
+        {
+            "by": {"label": "Hearing officer", "seldom": False, "help": ""},
+            "note": {"label": "Reasons", "seldom": False, "help": "The written decision prints them"},
+            "amount": {"seldom": True, "help": "Leave it empty, and the amount follows from the facts as found"},
+            "dismissed": {"help": "Tick any violation that is dismissed"},
+            "number": {"label": "Only one citation or bill", "seldom": True},
+        },
+    ),
+}
+
+
+def _sitting(visit: Visit, case: str) -> Sitting | None:
+    return sitting_in(visit.session, case, visit.asked("party"), visit.asked("kind"))
+
+
+@router.get("/hearings/{case:path}")
+def hearing_page(visit: Reader, case: str) -> Response:
+    if not (sitting := _sitting(visit, case)):
+        return page(visit.request, "hearings/no_hearing", case=case)
+    if step := visit.asked("step"):
+        return show(visit, _form(visit, sitting, step))
+    context = {"matters": MATTERS, "capacities": fields_of(e.AppearanceEntered)["capacity"].choices, "new_id": uuid4}
+    return page(visit.request, "hearings/hearing", sitting=sitting, statement=sitting.statement, **context)
+
+
+@router.post("/hearings/{case:path}")
+def record_step(visit: Recorder, case: str, posted: Upload) -> Response:
+    sitting, step = _sitting(visit, case), visit.asked("step") or ""
+    if not sitting:
+        raise Refused([Problem("", "", "the case has no such appeal or hearing; record the appeal first")])
+    form = _form(visit, sitting, step)
+    return back_to_the_hearing(visit, form, posted, sitting.statement.case, _STEPS[step][1])
+
+
+def back_to_the_hearing(visit: Visit, form: Form, posted: Posted, case: str, part: str) -> Response:
+    """Answers a form. Once it is recorded, the officer goes on with the hearing, and not to the case."""
+    response = answer(visit, form, posted)
+    if not response.headers.get("location", "").startswith("/cases/"):
+        return response
+    return go_to(f"{case_link(case, 'hearings', party=visit.asked('party'), kind=visit.asked('kind'))}#{part}")
+
+
+def _form(visit: Visit, sitting: Sitting, step: str) -> Form:
+    if step not in _STEPS:
+        raise NotFound(f"a hearing has no step {quoted(step)}; {suggestion(step, _STEPS)}")
+    require_for(visit.account, step)
+    kind, statement, (title, _, wording) = FACT_TYPES[step], sitting.statement, _STEPS[step]
+    known = known_in(statement, step)
+    known["entry"] = {f"#{entry.entry}": f"{entry.entry}. {entry.fields['filename']}" for entry, _ in sitting.exhibits}
+    specs = [spec for spec in fields_of(kind).values() if spec.name not in ("kind", "party")]
+    controls = [replace(control, **wording.get(control.name, {})) for control in controls_for(specs, known)]
+    controls[0] = replace(controls[0], required=False, help="By default, the present time")
+    fixed = {"type": step, "case": statement.case, "kind": sitting.kind, "party": sitting.party_named}
+
+    def using(act: Callable[[dict[str, object], Sent], Any]) -> Callable[[Sent], Any]:
+        def with_fact(sent: Sent) -> Any:
+            at = sent.fields["at"] or visit.session.time_for("now", sent.id)
+            return act({**sent.fields, **fixed, "at": at, "id": sent.id}, sent)
+
+        return with_fact
+
+    record = using(lambda fact, sent: visit.ledger.record(fact, anyway=sent.anyway))
+    preview = using(lambda fact, _: visit.ledger.preview(fact)) if kind is e.DecisionEntered else None
+    intro = f"{MATTERS[sitting.kind]}, for {sitting.respondent or 'the respondent'}."
+    if kind is e.DecisionEntered and sitting.assessable is not None:
+        intro += f" On the facts as they stand, a decision of liable assesses {dollars(sitting.assessable)}."
+    values: Values = {}
+    for control in controls:
+        if value := _suggested(visit, sitting, kind).get(control.name):
+            values |= control.holding(value)
+    return Form(title, intro, controls, record, preview, statement, values)
+
+
+def _suggested(visit: Visit, sitting: Sitting, kind: type[e.Event]) -> dict[str, str | None]:
+    officer = sitting.officer or (None if visit.account.acts_as("clerk") else visit.account.name)
+    if kind is e.HearingHeld and sitting.status == "overdue" and (set_for := sitting.hearing_at):
+        return {"officer": officer, "at": set_for.isoformat()}
+    return {"by": officer} if kind is e.DecisionEntered else {"officer": officer, "place": sitting.place}

@@ -1,0 +1,58 @@
+"""What the page of rival versions is asked. Its address holds it all, so a link shows the same."""
+
+import json
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+from ms4_es.hearings.contentions import MOST_CONTENTIONS
+from ms4_es.hearings.sensitivity import Combination
+from ms4_es.hearings.versions import Contest
+from ms4_es.importing.contentions import contentions_in
+from ms4_es.web.auth import Visit
+from ms4_es.web.responses.links import case_link
+
+LETTERS = "ABCDEFGH"[:MOST_CONTENTIONS]
+RECORD = "record"  # the version that assumes nothing
+
+
+def letters_of(chosen: Combination) -> str:
+    return "".join(LETTERS[each] for each in chosen)
+
+
+class Weighing:
+    def __init__(self, visit: Visit, case: str) -> None:
+        self.visit, self._case = visit, case
+        self.contest = self.with_contentions(contentions_in(visit.asked("contentions") or "[]", "contentions.json"))
+        self.given = [contention.as_given() for contention in self.contest.contentions]
+
+    def with_contentions(self, contentions: Iterable[object]) -> Contest:
+        asked = self.visit.asked
+        question = {"as_of": self.visit.asked_as_of(), "known_at": asked("known_at"), "party": asked("party")}
+        return Contest(self.visit.session, self._case, contentions, **question)
+
+    @property
+    def is_pinned(self) -> bool:
+        """Whether the address names both clocks in a way that no later day or entry changes."""
+        return all(self.visit.asked(name) == str(self.state()[name]) for name in ("as_of", "known_at"))
+
+    def chosen(self, lane: str) -> Combination | None:
+        values = self.visit.request.query_params.getlist(lane)
+        letters = "".join(value for value in values if value != RECORD)
+        return tuple(place for place in range(len(self.given)) if LETTERS[place] in letters) if values else None
+
+    def state(self, contentions: Sequence[Any] | None = None) -> dict[str, object]:
+        """All but the two versions drawn, since another list of contentions has other letters."""
+        contest, given = self.contest, self.given if contentions is None else contentions
+        return {
+            "as_of": contest.as_of.isoformat(),
+            "known_at": contest.known_at,
+            "party": contest.party,
+            "kind": self.visit.asked("kind"),  # of the hearing that it was opened from
+            "contentions": json.dumps(given, ensure_ascii=False, separators=(",", ":")) if given else None,
+        }
+
+    def link(self, contentions: Sequence[Any] | None = None, under: str = "whatif", **more: object) -> str:
+        return case_link(self.contest.case.id, under, **(self.state(contentions) | more))
+
+    def link_without(self, place: int) -> str:
+        return self.link([each for other, each in enumerate(self.given) if other != place])

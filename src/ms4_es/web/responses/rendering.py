@@ -1,0 +1,113 @@
+"""Pages and downloads. Users' text stays text in both."""
+
+import re
+from datetime import date
+from pathlib import Path
+from typing import Any
+from urllib.parse import quote
+
+from fastapi import Request
+from fastapi.responses import HTMLResponse, RedirectResponse, Response
+from jinja2 import Environment, FileSystemLoader, StrictUndefined
+from markupsafe import Markup
+
+from ms4_es.access.roles import role_for
+from ms4_es.documents.exports.tabular import MEDIA_TYPES, REPORT_FORMATS, render
+from ms4_es.documents.exports.text import harmless, shown
+from ms4_es.documents.exports.workpaper import file_name, heading_of
+from ms4_es.domain.catalog import title_of
+from ms4_es.domain.money import dollars
+from ms4_es.domain.wording import brief, counted, listed, plain, quoted, sentence, spoken
+from ms4_es.errors import Problem, Refused
+from ms4_es.reports.projection import Report
+from ms4_es.web.auth import Visit, form_token, secret_of, site_of
+from ms4_es.web.responses.links import case_link, changed, link, own_path
+
+# The ledger's messages name the command line's mends. These are the same mends here.
+_FOR_PAGES = (
+    (r" \(`ms4 report cases` lists them\)", ""),
+    (r"`ms4 show CASE(?: --json)?` lists", "the case's page lists"),
+    (r"ask at a later --known-at", 'give a later entry or date under "As known at"'),
+    (r"Give --violation (.+) if this is that one again, or --violation new", r'Choose \1 if it is that one, or "new"'),
+    (r"with `ms4 correct` or an import", "by correcting it"),
+    (r"with `ms4 record (Respondent|Owner)Identified`", r'as "\1 identified"'),
+    (r"(?:give )?--dates (\w+)-first", r'choose "\1 first"'),
+    (r"--dates", "the order of dates"),
+    (r"with --sheet NAME", 'by naming it under "Sheet"'),
+    (r"--sheet", "sheet"),
+    (r"give --exported DATE|give its date with --exported", 'fill in "Date of the export"'),
+    (r"run `ms4 correct (\d+)`", r"correct entry \1"),
+    (r"--map", "a map"),
+    (r"`ms4 template`", "the blank workbook"),
+)
+
+
+def told(message: object) -> str:
+    """A message from the ledger, as a sentence on a page."""
+    text = str(message)
+    for pattern, replacement in _FOR_PAGES:
+        text = re.sub(pattern, replacement, text)
+    starts_with_name = not re.match(r"[a-z']+[ ,;]", text)  # such as a file's, whose spelling must stay
+    return (text if starts_with_name else sentence(text)) + ("" if text.endswith((".", "?")) else ".")
+
+
+def _cell(value: object) -> str:
+    return brief(value) if isinstance(value, date) else shown(value)
+
+
+def _as_text(value: object) -> object:
+    return harmless(value) if isinstance(value, str) and not isinstance(value, Markup) else value
+
+
+_TEMPLATES = Environment(
+    loader=FileSystemLoader(Path(__file__).parent.parent / "templates"),
+    autoescape=True,
+    undefined=StrictUndefined,
+    finalize=_as_text,
+    trim_blocks=True,
+    lstrip_blocks=True,
+)
+_TEMPLATES.filters.update(brief=brief, spoken=spoken, dollars=dollars, counted=counted, listed=listed, told=told)
+_TEMPLATES.filters.update(words=lambda token: sentence(plain(token)), sentence=sentence, title_of=title_of, cell=_cell)
+_TEMPLATES.filters.update(heading_of=heading_of)
+_TEMPLATES.globals.update(link=link, case_link=case_link, changed=changed, own_path=own_path)
+_TEMPLATES.globals.update(role_for=role_for)
+
+
+def page(request: Request, template: str, status: int = 200, /, **context: Any) -> HTMLResponse:
+    site, secret = site_of(request), secret_of(request)
+    frame = {
+        "request": request,
+        "account": getattr(request.state, "account", None),
+        "local": site.is_local(secret),
+        "token": form_token(secret),
+        "check": site.check,
+    }
+    return HTMLResponse(_TEMPLATES.get_template(f"{template}.html").render(frame | context), status)
+
+
+def go_to(address: str) -> RedirectResponse:
+    return RedirectResponse(address, 303)
+
+
+def download(content: bytes, filename: str, media_type: str = "application/octet-stream") -> Response:
+    name = "".join(each if each.isprintable() and each not in '/\\:*?"<>|' else "_" for each in filename)[-150:]
+    fallback = re.sub(r"[^A-Za-z0-9._-]", "_", name)
+    disposition = f"attachment; filename=\"{fallback}\"; filename*=UTF-8''{quote(name, safe='')}"
+    return Response(content, media_type=media_type, headers={"Content-Disposition": disposition})
+
+
+def chosen_format(format: str, *known: str) -> str:
+    if format not in known:
+        raise Refused([Problem("", "format", f"{quoted(format)} is no format here; use {listed(known, 'or')}")])
+    return format
+
+
+def report_download(visit: Visit, report: Report, format: str) -> Response:
+    """The format `workpaper` is a workbook for people."""
+    workpaper = chosen_format(format, *REPORT_FORMATS, "workpaper") == "workpaper"
+    format = "xlsx" if workpaper else format
+    content = render(report, format, visit.session, workpaper=workpaper)
+    name = file_name(report, pinned=workpaper or bool(visit.asked("known_at")))
+    forecast = "-forecast" if visit.session.is_forecast(report.as_of) else ""
+    return download(content, f"{name}{forecast}.{format}", MEDIA_TYPES[format])

@@ -1,1 +1,0 @@
-"""What comes in: who is asking, whether they may, and what they sent."""

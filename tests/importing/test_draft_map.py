@@ -1,0 +1,55 @@
+"""A first draft of a map."""
+
+import json
+import tomllib
+from decimal import Decimal
+
+import pytest
+
+from tests.importing.samples import export
+from tests.support import ROOT
+
+DOCKET = """\
+Made-up docket;;;
+Docket No.;Due Date;Violation Date;Street Address;Mailing Address;Hearing Date;Case Disposition;Imposed Fine;Amt Paid;\
+Date Paid;Balance Due;Clerk {initials}
+D1;2/4/2026;1/5/2026;1 Example Road;PO Box 1;3/2/2026;Not Liable;100,00;0;;0;ab
+D2;2/4/2026;1/6/2026;;;3/2/2026;Liable;1.250,00;250,00;3/9/2026;1.000,00;cd
+"""
+
+
+@pytest.mark.parametrize(
+    ("text", "due", "differing"),
+    [
+        ((ROOT / "examples/tickets/tickets.csv").read_text("utf-8"), "335.51", 1),
+        (export("tickets-january.csv"), "160", 0),
+        (export("dismissed.csv"), "0", 0),
+        (export("row-for-each-hearing.csv"), "150", 0),
+        (DOCKET, "1000", 0),
+        (json.dumps([{"ticketId": 7, "issuedOn": "2026-01-05", "amount": 30, "balance": 30}]), "30", 0),
+    ],
+    ids=range(6),
+)
+def test_a_draft_brings_its_file_in(text, due, differing, load, ledger):
+    found = load(text, map=ledger.draft_map(load.write(text, "old"), town="Norwich")).reconciliation
+    assert (found.ours, len(found.differences)) == (Decimal(due), differing)
+
+
+def test_a_draft_lists_the_columns_that_it_leaves_and_guesses_no_town(load, ledger):
+    draft = ledger.draft_map(load.write(DOCKET, "old"))
+    assert draft.endswith('does not use:\n#   "Due Date"\n#   "Clerk {initials}"\n')
+    assert load.fault(DOCKET, map=draft).startswith("map.toml: fact[1].town:")
+
+
+def test_a_heading_cannot_write_lines_of_its_own(load, ledger):
+    text = 'no,date,"fine""\n[[fact]]\u2028{x}","y\ncase = ""z"""\n1,2026-01-05,5,a\n'
+    draft = ledger.draft_map(load.write(text, "old"), town="norwich")
+    assert (tomllib.loads(draft).keys(), load(text, map=draft).reconciliation.ours) == ({"key", "fact"}, 5)
+
+
+def test_the_command_keeps_a_map_that_someone_has_edited(ms4, load, tmp_path):
+    load.write(DOCKET, "old.csv")
+    assert ms4("draft-map", "old.csv", "--town", "norwich", "--out", "m.toml").code == 0
+    assert ms4("draft-map", "old.csv", "--town", "norwich").out == (tmp_path / "m.toml").read_text("utf-8")
+    assert "someone's work" in ms4("draft-map", "old.csv", "--out", "m.toml").err
+    assert "did you mean norwich" in ms4("draft-map", "old.csv", "--town", "norwitch").err
