@@ -23,7 +23,7 @@ from ms4_es.law.ordinance.rules import FINDINGS, READINGS, RULES
 from ms4_es.law.procedure.index import RULES_ACROSS_PARTIES, RULES_OF_PROCEDURE
 from ms4_es.law.review import RULES_OF_THE_CASE
 from ms4_es.law.time.periods import describe_span
-from ms4_es.ledger import Ledger, session_of
+from ms4_es.ledger import Ledger
 from ms4_es.reports.registry import BUILT_IN, projection
 from ms4_es.store import views
 
@@ -89,7 +89,7 @@ def tables() -> Blocks:
     yield "Money is in whole cents. An `instant` is milliseconds since 1970."
     source = views.source()
     with tempfile.TemporaryDirectory() as folder:
-        database = session_of(Ledger.create(Path(folder, "ledger.ms4"), packs=[])).database
+        database = Ledger.create(Path(folder, "ledger.ms4"), packs=[]).application().database
         with database.reading():
             for comment, name in re.findall(r"((?:-- .*\n)+)CREATE VIEW (\w+)", source):
                 columns = [row[1] for row in database.query(f"PRAGMA table_info({name})")]
@@ -158,8 +158,8 @@ def rules() -> Blocks:
 def python() -> Blocks:
     yield f"# The Python API\n\nThe public names are {code(ms4_es.__all__)}."
     yield "See [reporting](../reporting.md) for examples."
-    for name, method in (each for part in Ledger.__mro__[:-1] for each in vars(part).items()):
-        if name == "__init__" or not name.startswith("_"):
+    for name, method in vars(Ledger).items():
+        if name == "__init__" or not (name.startswith("_") or (inspect.getdoc(method) or "").startswith("Internal.")):
             signature = (
                 str(inspect.signature(getattr(Ledger, name)))
                 .replace("'", "")

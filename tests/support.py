@@ -27,6 +27,11 @@ class Clock:
         self.now += timedelta(**span)
 
 
+def session_of(ledger):
+    """For tests that look behind the public class."""
+    return ledger._session
+
+
 def fact(type, at, case="X-1", **fields):
     return {"type": type, "case": case, "at": at, **fields}
 
@@ -35,13 +40,18 @@ def opening(at, town="windsor", type="DischargeObserved", case="X-1", **fields):
     return fact(type, at, case, **{"town": town, **OPENING, **fields})
 
 
+def number_in(case):
+    """A town uses a citation's number once: C-1 in cases X-1 and N-1, C-2 in X-2, and so on."""
+    return f"C-{case.rpartition('-')[2]}"
+
+
 def windsor_cited(case="X-1"):
     """The cure period ends on 2026-03-09 at 11:00, and citation C-1 is served by hand the next day at 14:00."""
     return [
         opening("2026-03-05T09:00", case=case),
         fact("NoticeServed", "2026-03-06T10:00", case, method="hand"),
         fact("ReinspectionFailed", "2026-03-10T09:00", case),
-        fact("CitationIssued", "2026-03-10T14:00", case, number="C-1", method="hand"),
+        fact("CitationIssued", "2026-03-10T14:00", case, number=number_in(case), method="hand"),
     ]
 
 
@@ -49,7 +59,15 @@ def norwich_cited(case="X-1"):
     """Citation C-1, for $100, is served by hand on 2026-03-02, and allows until 2026-03-20."""
     return [
         opening("2026-02-25T10:00", "norwich", case=case),
-        fact("CitationIssued", "2026-03-02T10:00", case, number="C-1", method="hand", amount="100", until="2026-03-20"),
+        fact(
+            "CitationIssued",
+            "2026-03-02T10:00",
+            case,
+            number=number_in(case),
+            method="hand",
+            amount="100",
+            until="2026-03-20",
+        ),
     ]
 
 

@@ -9,9 +9,8 @@ import pytest
 from ms4_es import Ledger
 from ms4_es.access.accounts import Accounts
 from ms4_es.domain.catalog import EVENT_TYPES
-from ms4_es.ledger import session_of
 from tests import surface
-from tests.support import ROOT, Clock, fact, run_ms4
+from tests.support import ROOT, Clock, fact, run_ms4, session_of
 
 FROZEN = ROOT / "tests" / "format1"
 CORRECTIONS = json.loads((ROOT / "tests" / "format1-corrections.json").read_text(encoding="utf-8"))

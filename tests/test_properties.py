@@ -14,10 +14,9 @@ from freezegun import freeze_time
 
 from ms4_es import Ledger, Refused
 from ms4_es.integrity.replay import replay
-from ms4_es.ledger import session_of
 from ms4_es.reports.query import report
 from tests.stories import any_entry, any_fact, lawful_start, moment
-from tests.support import windsor_cited
+from tests.support import session_of, windsor_cited
 
 TOWNS = {"A": "windsor", "B": "windsor", "C": "norwich"}
 REPORTS = ("balances", "daily-violations", "timeline", "deadlines", "cases", "aging", "receipts")

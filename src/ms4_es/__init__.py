@@ -8,8 +8,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from ms4_es.access.roles import Forbidden
-    from ms4_es.access.switching import Controls
+    from ms4_es.access.controls import Controls
     from ms4_es.accounting.closing import Close
     from ms4_es.accounting.receipts import Receipt
     from ms4_es.accounting.reconciliation import Reconciliation
@@ -17,7 +16,7 @@ if TYPE_CHECKING:
     from ms4_es.audit.diff import Restatement
     from ms4_es.audit.results import Audit
     from ms4_es.documents.notices.drafting import Notice
-    from ms4_es.errors import Damaged, LedgerError, NotFound, Problem, Refused, Unavailable
+    from ms4_es.errors import Damaged, Forbidden, LedgerError, NotFound, Problem, Refused, Unavailable
     from ms4_es.hearings.answers import WhatIf
     from ms4_es.importing.import_file import Imported
     from ms4_es.integrity.clocks import ClockCorrection
@@ -30,9 +29,8 @@ if TYPE_CHECKING:
     from ms4_es.ledger import Ledger
     from ms4_es.pack_check import CheckedPack, check_pack
     from ms4_es.recording.adoption import AdoptedRules
-    from ms4_es.recording.corrections import Attachment, Preview
-    from ms4_es.recording.legality import Unlawful
-    from ms4_es.recording.outcome import Recorded
+    from ms4_es.recording.corrections import Attachment
+    from ms4_es.recording.outcome import LikelyRepeat, Preview, Recorded, Unlawful
     from ms4_es.reports.projection import CaseView, Report, define_projection
     from ms4_es.reports.steps import Step
     from ms4_es.reports.today import Today
@@ -54,6 +52,7 @@ __all__ = [
     "Imported",
     "Ledger",
     "LedgerError",
+    "LikelyRepeat",
     "NotFound",
     "Notice",
     "PackInWords",
@@ -87,7 +86,7 @@ _HOMES = {
     "audit.diff": ("Restatement",),
     "audit.results": ("Audit",),
     "documents.notices.drafting": ("Notice",),
-    "errors": ("Damaged", "LedgerError", "NotFound", "Problem", "Refused", "Unavailable"),
+    "errors": ("Damaged", "Forbidden", "LedgerError", "NotFound", "Problem", "Refused", "Unavailable"),
     "importing.import_file": ("Imported",),
     "law.statement.model": ("Explanation", "Finding", "Statement"),
     "law.ordinance.sentences": ("PackInWords",),
@@ -96,8 +95,7 @@ _HOMES = {
     "reports.projection": ("CaseView", "Report", "define_projection"),
     "recording.adoption": ("AdoptedRules",),
     "approvals": ("Proposal", "Verdict"),
-    "access.switching": ("Controls",),
-    "access.roles": ("Forbidden",),
+    "access.controls": ("Controls",),
     "accounting.closing": ("Close",),
     "accounting.receipts": ("Receipt",),
     "accounting.reconciliation": ("Reconciliation",),
@@ -105,9 +103,8 @@ _HOMES = {
     "integrity.purge": ("Purge",),
     "integrity.repair": ("Repair",),
     "hearings.answers": ("WhatIf",),
-    "recording.corrections": ("Attachment", "Preview"),
-    "recording.legality": ("Unlawful",),
-    "recording.outcome": ("Recorded",),
+    "recording.corrections": ("Attachment",),
+    "recording.outcome": ("LikelyRepeat", "Preview", "Recorded", "Unlawful"),
     "integrity.verify": ("Checkpoint", "Proof", "Verification"),
     "integrity.replay": ("Replay",),
     "reports.today": ("Today",),

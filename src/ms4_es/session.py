@@ -1,17 +1,18 @@
-"""An open ledger, with the operator and the clock that the edge gave it."""
+"""An open ledger, with the clock and the actor that it was opened with."""
 
 from __future__ import annotations
 
 import json
 from collections.abc import Callable, Iterator
+from copy import copy
+from dataclasses import dataclass
 from datetime import date, datetime, time
 from typing import TYPE_CHECKING
 
-from ms4_es.access.roles import Caller
 from ms4_es.domain.case import Case
 from ms4_es.domain.dates import read_when
 from ms4_es.domain.entry import AnyEntry, Channel
-from ms4_es.domain.values import read_name
+from ms4_es.domain.values import is_blank, read_name, read_text
 from ms4_es.domain.wording import quoted, suggestion
 from ms4_es.domain.zone import When, Zone, instant_of, zone_named
 from ms4_es.errors import Damaged, NotFound, Problem, Refused
@@ -19,7 +20,6 @@ from ms4_es.store.codec import decode
 from ms4_es.store.log import Log
 from ms4_es.store.lookups import recorded_times
 from ms4_es.store.side_tables.blobs import Blobs
-from ms4_es.store.side_tables.controls import controls_in_force
 
 if TYPE_CHECKING:  # the packs are slow to load, and `verify` needs none
     from ms4_es.law.ordinance.town import Town
@@ -29,21 +29,30 @@ AsOf = When | str | None
 KnownAt = int | When | str | None
 
 
+@dataclass(frozen=True, slots=True)
+class Actor:
+    """Who is acting: an account that is signed in or named by a token, or else whoever runs the program."""
+
+    name: str  # with no account, the name that entries bear
+    channel: Channel = "record"  # it is stored with each entry, and no rule depends on it
+    token: str | None = None
+    signed_in: bool = False  # `name` is an account whose password the web application has checked
+
+
 class LedgerSession:
-    def __init__(self, log: Log, clock: Clock, operator: str, channel: Channel = "record") -> None:
+    def __init__(self, log: Log, clock: Clock, actor: Actor | None = None) -> None:
+        """A session with no actor only reads."""
         self.log = log
         self.database = log.database
         self.blobs = Blobs(log.database)
         self.clock = clock
-        self.operator = operator
-        self.channel = channel
-        self.caller = Caller()
+        self.actor = actor
         self._towns: tuple[list[bytes], dict[str, Town]] = ([], {})
 
-    @property
-    def strict(self) -> bool:
-        """Whether the checks that came after the first release stop an act: on a web form, and under controls."""
-        return self.caller.on_a_form or controls_in_force(self.database) is not None
+    def acting_as(self, actor: Actor | None) -> LedgerSession:
+        session = copy(self)
+        session.actor = actor
+        return session
 
     def towns(self, known_at: int) -> dict[str, Town]:
         lines, (cached, towns) = self.log.town_lines(known_at), self._towns
@@ -67,7 +76,7 @@ class LedgerSession:
         if found := self.log.entry(number):
             return found
         if 0 < number <= self.log.head():
-            raise Damaged(f"entry {number} is missing; run `ms4 verify`")
+            raise Damaged(f"entry {number} is missing", code="unreadable_entry")
         raise NotFound(f"there is no entry {number}; the ledger has entries 1 to {self.log.head()}")
 
     def case(self, case_id: str, known_at: KnownAt = None) -> tuple[Case, Town, int]:
@@ -75,20 +84,20 @@ class LedgerSession:
         head = self.log.head()
         case = self.log.case(named("case", case_id), head)
         if case is None:
-            raise NotFound(f"there is no case {quoted(case_id)}; {self.case_hint(case_id)}")
+            raise NotFound(f"there is no case {quoted(case_id)}; {self.case_hint(case_id)}", code="unknown_case")
         position = self.position(known_at, self.town(case.town, head).zone)
         if position < case.entries[0].entry:
             first = case.entries[0]
             known = f"entry {first.transaction[1]}, recorded on {first.recorded_at[:10]} (UTC)"
-            raise NotFound(f"case {case.id} was not known until {known}; ask at a later --known-at")
+            raise NotFound(
+                f"case {case.id} was not known until {known}; ask what was known later", code="not_yet_known"
+            )
         if position < case.entries[-1].entry:
             case = Case([entry for entry in case.entries if entry.entry <= position])
         return case, self.town(case.town, position), position
 
     def case_hint(self, case_id: str) -> str:
-        return (
-            f"{suggestion(case_id, self.log.case_ids(self.log.head())[-5000:], most=0)} (`ms4 report cases` lists them)"
-        )
+        return suggestion(case_id, self.log.case_ids(self.log.head())[-5000:], most=0)
 
     def position(self, known_at: KnownAt, zone: Zone | None = None) -> int:
         """The last entry known, rounded down to the end of a transaction."""
@@ -136,12 +145,6 @@ class LedgerSession:
         """The ledger's identity, from its first entry."""
         return str(json.loads(next(self.log.lines(0, 1)))["fact"]["origin"])  # quicker than building its validator
 
-    def time_for(self, word: str, id: str | None) -> When | str:
-        """What "now" or "today" means for a fact. A retry under the same id keeps the first attempt's time."""
-        with self.database.reading():
-            first = self.log.with_ids([id]).get(id) if id and id.isprintable() else None
-            return first.fact.at if first else self.when(word, "at")
-
     def is_forecast(self, as_of: When, town: str | None = None) -> bool:
         """Whether a time is still to come. Answers never hold this, since it changes with the clock."""
         with self.database.reading():
@@ -151,6 +154,15 @@ class LedgerSession:
     def next_recorded_at(self) -> str:
         """Recording times never decrease, even if the clock does."""
         return recorded_times.next_recorded_at(self.log, self.clock())
+
+
+def reason_in(reason: str) -> str:
+    try:
+        if is_blank(reason):
+            raise ValueError("it is empty; say why")
+        return read_text(reason)
+    except ValueError as error:
+        raise Refused([Problem("", "reason", str(error))]) from None
 
 
 def named(field: str, value: object) -> str:

@@ -17,6 +17,10 @@ _jobs: Sequence[Callable[[], Any]] = ()
 Progress = Callable[[str, int, int], None]  # the step, how much of it is done, and how much there is
 
 
+def no_progress(step: str, done: int, total: int) -> None:
+    """For a caller that shows none."""
+
+
 def chunks(cases: Sequence[T], size: int | None = None) -> list[Sequence[T]]:
     size = size or CASES_AT_ONCE
     return [cases[start : start + size] for start in range(0, len(cases), size)]
@@ -50,7 +54,7 @@ def run_all(jobs: Sequence[Callable[[], T]]) -> Iterator[T]:
 
         _jobs = jobs
         gc.freeze()  # or each worker's collections would copy the pages that it shares with this process
-        pool = ProcessPoolExecutor(processors, multiprocessing.get_context("fork"), _end_with_parent, (os.getpid(),))
+        pool = ProcessPoolExecutor(processors, multiprocessing.get_context("fork"), end_with_parent, (os.getpid(),))
         try:
             yield from pool.map(_run, range(len(jobs)))
         finally:
@@ -63,7 +67,7 @@ def _run(index: int) -> Any:
     return _jobs[index]()
 
 
-def _end_with_parent(parent: int) -> None:
+def end_with_parent(parent: int) -> None:
     """A worker would otherwise wait for ever if its parent were killed."""
 
     def watch() -> None:

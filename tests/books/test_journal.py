@@ -19,10 +19,9 @@ from ms4_es import Ledger, Refused
 from ms4_es.accounting import closing as closing_the_books
 from ms4_es.accounting import periods
 from ms4_es.documents.exports.tabular import render
-from ms4_es.ledger import session_of
 from tests import storm
 from tests.books.desk import GROUNDS, accounts, as_in_sql, deposited, refunded, returned, taken, void
-from tests.support import ROOT, fact, norwich_cited, opening, windsor_cited
+from tests.support import ROOT, fact, norwich_cited, opening, session_of, windsor_cited
 
 SEEDS = range(int(os.environ.get("MS4_TEST_SEEDS", 1)))
 SQL = """SELECT id, booked, effective, case_id, town, account, debit_cents, credit_cents, entry, prior_period, code,

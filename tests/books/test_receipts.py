@@ -7,9 +7,8 @@ from pypdf import PdfReader
 
 from ms4_es import Ledger, Refused
 from ms4_es.domain.cashiering.shares import read_shares
-from ms4_es.ledger import session_of
 from tests.books.desk import GROUNDS, deposited, paid, refunded, returned, taken, void
-from tests.support import fact, norwich_cited
+from tests.support import fact, norwich_cited, session_of
 
 
 def payment(case, amount, at="2026-03-15", type="FinePaid"):

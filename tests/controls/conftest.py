@@ -8,8 +8,7 @@ from argon2 import PasswordHasher
 
 from ms4_es import Ledger
 from ms4_es.access import accounts as users
-from ms4_es.ledger import session_of
-from tests.support import Clock, windsor_cited
+from tests.support import Clock, session_of, windsor_cited
 
 STAFF = {"clerk": "clerk", "boss": "supervisor", "deputy": "supervisor", "officer": "hearing-officer"}
 PASSWORD = "made-up password for tests"

@@ -8,10 +8,9 @@ import pytest
 
 from ms4_es import Forbidden, Ledger
 from ms4_es.access.accounts import Accounts, WrongPassword
-from ms4_es.ledger import session_of
 from tests.controls.conftest import PASSWORD
 from tests.controls.frauds import APPEAL, HEARD, RULING, WAIVER
-from tests.support import fact
+from tests.support import fact, session_of
 
 NOTE = fact("NoteAdded", "2026-11-30", note="A call")
 

@@ -6,11 +6,10 @@ import pytest
 
 from ms4_es import Ledger, LedgerError
 from ms4_es.access.accounts import Accounts
-from ms4_es.ledger import session_of
 from tests.controls.conftest import PASSWORD, STAFF, Staff
 from tests.law.facts import CORRECTED, waived
 from tests.store import conftest as store
-from tests.support import fact
+from tests.support import fact, session_of
 
 server = store.server
 

@@ -13,10 +13,9 @@ from ms4_es import Ledger
 from ms4_es.domain.case import Case
 from ms4_es.law.ordinance.town import Town
 from ms4_es.law.statement.build import state
-from ms4_es.ledger import session_of
 from tests import storm
 from tests.controls.frauds import APPEAL, FRAUDS, GROUNDS, HEARD, RULING, TODAY, WAIVER, dollar_fines
-from tests.support import ROOT, fact, norwich_cited, run_ms4
+from tests.support import ROOT, fact, norwich_cited, run_ms4, session_of
 
 PAID = fact("FinePaid", "2026-11-30", amount="100")
 

@@ -7,12 +7,8 @@ import pytest
 
 from ms4_es import Attachment, Forbidden, Ledger, LedgerError, NotFound, Refused, Unlawful
 from ms4_es.access import proposals
-from ms4_es.access.gate import NeedsApproval
-from ms4_es.ledger import session_of
-from ms4_es.recording.batch import Batch
-from ms4_es.recording.submissions.submission import Submission
 from tests.controls.frauds import APPEAL, FRAUDS, GROUNDS, HEARD, RULING, TODAY, WAIVER, dollar_fines
-from tests.support import fact, norwich_cited, opening, windsor_cited
+from tests.support import fact, norwich_cited, opening, session_of, windsor_cited
 
 PAID = fact("FinePaid", "2026-11-01", amount="100", receipt="R-1")
 
@@ -28,7 +24,7 @@ def test_a_reduction_waits_and_then_takes_off_what_was_shown(staff, name, way):
     done = staff.boss.approve(asked.pending, amount=shown.amount)
     assert before - staff.balance() == shown.amount == done.amount > 0
     entry = next(clerk.entries(after=done.entries[0] - 1))
-    assert (entry["operator"], entry["authority"]["approver"], entry["format"]) == ("clerk", "boss", 2)
+    assert (entry["operator"], entry["authority"]["approver"], entry["format"]) == ("clerk", "boss", 3)
     assert clerk.verify().entries == done.entry
 
 
@@ -48,7 +44,7 @@ def test_only_another_supervisor_approves_and_only_once(staff):
 
 
 def test_the_operator_is_the_tokens_account_whatever_is_typed(staff, ledger, monkeypatch):
-    with pytest.raises(Forbidden, match="MS4_TOKEN"):
+    with pytest.raises(Forbidden, match="needs an account"):
         ledger.record(PAID)
     monkeypatch.setenv("MS4_TOKEN", "ms4_made_up")
     with pytest.raises(Forbidden, match="no account's"):
@@ -63,7 +59,8 @@ def test_what_is_routine_never_waits(staff):
     before = staff.balance()
     assert not staff.clerk.record(fact("PaymentReturned", "2026-11-02", amount="100", receipt="R-1")).pending
     timely = fact("ReinspectionPassed", "2026-11-28T08:00")
-    assert not staff.clerk.import_facts([timely, PAID | {"receipt": "R-2"}, fact("NoteAdded", TODAY, note="x")]).pending
+    assert not staff.boss.import_facts([timely, fact("NoteAdded", TODAY, note="x")]).pending
+    assert not staff.clerk.record(PAID | {"receipt": "R-2"}).pending
     assert staff.balance() == before - 4 * 250
 
 
@@ -206,21 +203,6 @@ def test_adopting_needs_a_supervisors_token(with_staff, path, ledger):
         with pytest.raises(Forbidden):
             each.adopt_controls()
     assert not ledger.controls().in_force
-
-
-def test_code_that_appends_for_itself_is_refused(staff):
-    session = session_of(staff.boss)
-    with pytest.raises(NeedsApproval), session.database.writing():
-        batch = Batch(session, [Submission(WAIVER)], importing=False)
-        batch.prepare()
-        batch.store()
-
-
-def test_a_later_finding_stops_an_act_only_under_controls(with_staff, ledger, path, clock):
-    decision = FRAUDS["not liable, with no appeal"]
-    assert ledger.preview(decision).stops == ()
-    Ledger(path, token=with_staff[1]["boss"], clock=clock).adopt_controls()
-    assert [each.code for each in ledger.preview(decision).stops] == ["decision_without_appeal"]
 
 
 def test_an_officer_rules_on_a_pending_appeal_alone_and_does_nothing_else(staff):

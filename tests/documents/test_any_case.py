@@ -15,8 +15,8 @@ from ms4_es.documents.packet.tabs import Binder
 from ms4_es.documents.rendering.content import Part
 from ms4_es.documents.withholding import markable_fields
 from ms4_es.domain.catalog import EVENT_TYPES
-from ms4_es.ledger import session_of
 from tests import storm
+from tests.support import session_of
 
 
 @pytest.fixture(scope="module", params=range(int(os.environ.get("MS4_TEST_SEEDS", "1"))))

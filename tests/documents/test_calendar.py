@@ -2,8 +2,7 @@ from uuid import NAMESPACE_URL, uuid5
 
 from icalendar import Calendar
 
-from ms4_es.ledger import session_of
-from tests.support import fact, windsor_cited
+from tests.support import fact, session_of, windsor_cited
 
 GROUNDS = {"reason": "Mistyped", "approved_by": "supervisor"}
 

@@ -7,9 +7,8 @@ import pytest
 from ms4_es.documents.notices.drafting import NOTICES, kinds_for
 from ms4_es.documents.rendering.fonts import typeface_for
 from ms4_es.errors import NotFound, Refused
-from ms4_es.ledger import session_of
 from tests.documents.samples import seen, text_of
-from tests.support import fact, norwich_cited, opening, windsor_cited
+from tests.support import fact, norwich_cited, opening, session_of, windsor_cited
 
 CITE = {"at": "2026-03-10 14:00", "number": "C-1", "method": "hand"}
 NORWICH = CITE | {"amount": "200", "costs": "45", "remedy": "Remove the oil", "until": "2026-03-20"}

@@ -4,9 +4,8 @@ import pytest
 from icalendar import Calendar
 
 from ms4_es.documents.exports.tabular import render
-from ms4_es.ledger import session_of
 from tests.hearings.contested import appealed, heard, scheduled
-from tests.support import fact, norwich_cited, opening, windsor_cited
+from tests.support import fact, norwich_cited, opening, session_of, windsor_cited
 
 HELD = {"officer": "Example Officer", "appeared": True}
 

@@ -1,9 +1,8 @@
 from email import message_from_string, policy
 
-from ms4_es.ledger import session_of
 from ms4_es.reports.search import cases_matching
 from tests.hearings.contested import appealed, scheduled
-from tests.support import fact, norwich_cited, opening
+from tests.support import fact, norwich_cited, opening, session_of
 
 
 def test_the_digest_is_a_mail_message_with_addresses(ledger, ms4):

@@ -18,9 +18,9 @@ from ms4_es.law.record import CaseRecord
 from ms4_es.law.review import findings_at
 from ms4_es.law.statement.build import deadline_of
 from ms4_es.law.statement.next_steps import next_steps
-from ms4_es.ledger import session_of
 from ms4_es.reports.projector import stale_cases
 from tests.law.walks import PACKS, Walked
+from tests.support import session_of
 
 WALKS = [(packs, seed) for seed in range(int(os.environ.get("MS4_TEST_WALKS", "1"))) for packs in PACKS]
 

@@ -5,7 +5,6 @@ import pytest
 from ms4_es.domain.zone import DAY, HORIZON
 from ms4_es.law.case_file import CaseFile
 from ms4_es.law.receivables.postings import totals_of
-from ms4_es.ledger import session_of
 from tests.law.facts import (
     CITED,
     CORRECTED,
@@ -22,7 +21,7 @@ from tests.law.facts import (
     withdrawn,
     written_off,
 )
-from tests.support import fact
+from tests.support import fact, session_of
 
 APPROVED = fact("PlanApproved", "2026-03-14T12:00", until="2026-03-11T11:00", violations=["1"])
 EXCUSE = {

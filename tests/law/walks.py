@@ -6,9 +6,9 @@ from datetime import timedelta
 
 from ms4_es import Ledger, LedgerError
 from ms4_es.domain.catalog import FACT_TYPES, fields_of
-from ms4_es.ledger import session_of
 from tests import storm
 from tests.law.facts import NORWICH, WINDSOR, changed, table
+from tests.support import session_of
 
 BEGUN = ('"ignored"', '"charged"')
 PACKS = {

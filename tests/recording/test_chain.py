@@ -4,9 +4,9 @@ import pytest
 from msgspec.structs import replace
 
 from ms4_es import LedgerError
-from ms4_es.ledger import session_of
 from ms4_es.store.log import Log
 from tests.law.facts import CITED
+from tests.support import session_of
 
 
 @pytest.fixture
@@ -26,8 +26,8 @@ def test_the_log_inherits_no_way_to_write():
 
 def test_what_is_appended_is_chained_to_what_was_there(ledger, log):
     with log.database.writing():
-        log.append([following(log, transaction=(8, 9))])
-        log.append([following(log, transaction=(8, 9), entry=9, version=6, id="last")])
+        log.save(*[following(log, transaction=(8, 9))])
+        log.save(*[following(log, transaction=(8, 9), entry=9, version=6, id="last")])
     assert ledger.verify().entries == 9
 
 
@@ -38,5 +38,5 @@ def test_what_is_appended_is_chained_to_what_was_there(ledger, log):
 )
 def test_an_entry_out_of_turn_is_not_appended(ledger, log, changes):
     with pytest.raises(LedgerError), log.database.writing():
-        log.append([following(log, **changes)])
+        log.save(*[following(log, **changes)])
     assert ledger.verify().entries == 7

@@ -4,10 +4,9 @@ from datetime import UTC, datetime
 import pytest
 
 from ms4_es import LedgerError, define_projection, workers
-from ms4_es.ledger import session_of
 from ms4_es.reports import projector
 from ms4_es.reports.query import report
-from tests.support import fact, norwich_cited, opening, windsor_cited
+from tests.support import fact, norwich_cited, opening, session_of, windsor_cited
 
 W = windsor_cited()
 

@@ -7,9 +7,8 @@ import sys
 import pytest
 
 from ms4_es import Attachment, Damaged, Ledger, LedgerError, NotFound, Unavailable
-from ms4_es.ledger import session_of
 from tests.store.conftest import sql
-from tests.support import ROOT, fact, opening, run_ms4, windsor_cited
+from tests.support import ROOT, fact, opening, run_ms4, session_of, windsor_cited
 
 AS_OF = "2026-06-30"
 

@@ -10,10 +10,9 @@ import pytest
 
 from ms4_es import Attachment, Ledger, Unavailable
 from ms4_es.integrity.replay import replay
-from ms4_es.ledger import session_of
 from ms4_es.store.sqlite import SQLite
 from tests.store.worker import payment
-from tests.support import fact, windsor_cited
+from tests.support import fact, session_of, windsor_cited
 
 pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="it needs POSIX signals and limits")
 FIRST = 11  # the entries before the workers start

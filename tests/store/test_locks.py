@@ -14,8 +14,7 @@ import pytest
 import ms4_es
 from ms4_es import Ledger, LedgerError
 from ms4_es.files import open_file
-from ms4_es.ledger import session_of
-from tests.support import run_ms4, windsor_cited
+from tests.support import run_ms4, session_of, windsor_cited
 
 SOURCE = Path(ms4_es.__file__).parent
 OPENS = {"open", "FileIO", "read_bytes", "read_text", "write_bytes", "write_text", "copyfile", "copy2"}

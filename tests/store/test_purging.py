@@ -9,12 +9,11 @@ import pytest
 
 from ms4_es import Attachment, Damaged, Ledger, NotFound, Refused, Unavailable
 from ms4_es.integrity.purge import purge
-from ms4_es.ledger import session_of
 from ms4_es.store import sqlite
 from tests.store.conftest import sql
 from tests.store.test_postgres import roles  # noqa: F401
 from tests.store.test_readers import long_read, on_sqlite
-from tests.support import ROOT, fact, opening, run_ms4, windsor_cited
+from tests.support import ROOT, fact, opening, run_ms4, session_of, windsor_cited
 
 PHOTO = Attachment("bedroom.jpg", random.Random(1).randbytes(30_000), "Another household's window")
 NAME = "A made-up neighbour"

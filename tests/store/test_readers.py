@@ -14,11 +14,10 @@ import pytest
 from ms4_es import Ledger, Unavailable
 from ms4_es.advisories import listening
 from ms4_es.files import database_uri
-from ms4_es.ledger import session_of
 from ms4_es.store import database, sqlite
 from ms4_es.store.sqlite import hazards
 from tests.store.conftest import sql
-from tests.support import fact, run_ms4, windsor_cited
+from tests.support import fact, run_ms4, session_of, windsor_cited
 
 OWNER, READER, COLLEAGUE, OFFICE = 61001, 61002, 61003, 61000  # made-up user and group ids
 as_others = pytest.mark.skipif(os.name != "posix" or os.geteuid() != 0, reason="only root can act as other accounts")

@@ -13,11 +13,10 @@ import pytest
 
 from ms4_es import Attachment, Damaged, Ledger
 from ms4_es.access.accounts import Accounts
-from ms4_es.ledger import session_of
 from ms4_es.store import side_check
 from ms4_es.store.atomic_files import new_file
 from tests.store.conftest import sql
-from tests.support import ROOT, fact, run_ms4, windsor_cited
+from tests.support import ROOT, fact, run_ms4, session_of, windsor_cited
 
 on_sqlite = pytest.mark.parametrize("location", ["sqlite"], indirect=True)
 BALANCE = "SELECT balance_cents FROM ms4_v1_balances_as_of WHERE as_of = '2026-03-14'"

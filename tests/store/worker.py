@@ -9,7 +9,7 @@ import sys
 import time
 
 from ms4_es import Ledger, Refused, Unavailable
-from ms4_es.ledger import session_of
+from tests.support import session_of
 
 
 def payment(name, number):

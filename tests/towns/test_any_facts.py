@@ -10,8 +10,8 @@ from ms4_es import LedgerError
 from ms4_es.domain.zone import DAY
 from ms4_es.law.case_file import CaseFile
 from ms4_es.law.receivables.postings import totals_of
-from ms4_es.ledger import session_of
 from tests.storm import GAPS, START, Walk
+from tests.support import session_of
 from tests.towns.packs import PACKS
 
 OWN = {

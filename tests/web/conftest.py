@@ -6,10 +6,9 @@ import uvicorn
 
 from ms4_es import Ledger
 from ms4_es.access.accounts import Accounts
-from ms4_es.ledger import session_of
 from ms4_es.recording.corrections import Attachment
 from ms4_es.web.server import listen
-from tests.support import Clock, windsor_cited
+from tests.support import Clock, session_of, windsor_cited
 from tests.web.office import NAMES, PASSWORD, Office, Server
 
 

@@ -12,6 +12,7 @@ from ms4_es.web.auth import form_token
 from ms4_es.web.site import Site
 
 NAMES = {"read-only": "hearing officer", "clerk": "front desk", "supervisor": "town engineer"}
+ROLES = tuple(NAMES)  # each may do all that those before it may
 PASSWORD = "made-up password for tests"
 _ROUTES = []
 

@@ -1,6 +1,6 @@
 """Every route, an address that exercises it, and the least role that may use it. None means anybody."""
 
-from ms4_es.access.roles import ROLES
+from tests.web.office import ROLES
 
 CLERK, SUPERVISOR, READER = "clerk", "supervisor", "read-only"
 ROUTES = {

@@ -11,9 +11,8 @@ import pytest
 from playwright.sync_api import expect, sync_playwright
 from pypdf import PdfReader
 
-from ms4_es.access.roles import ROLES
 from tests.support import ROOT, fact, opening, windsor_cited
-from tests.web.office import NAMES, PASSWORD
+from tests.web.office import NAMES, PASSWORD, ROLES
 from tests.web.routes import ROUTES, is_absent, may
 
 LONG_NAME = "Example Consolidated Holdings " * 4 + "X" * 80

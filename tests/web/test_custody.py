@@ -2,10 +2,9 @@
 
 import pytest
 
-from ms4_es.ledger import session_of
 from ms4_es.store import database
 from ms4_es.web.responses import advising
-from tests.support import fact
+from tests.support import fact, session_of
 from tests.web.office import words
 
 GROUNDS = {"reason": "Wrong case", "approved_by": "town attorney"}

@@ -6,13 +6,12 @@ from urllib.parse import parse_qs, urlsplit
 
 import pytest
 
-from ms4_es.ledger import session_of
 from ms4_es.recording.corrections import Attachment
 from ms4_es.reports.history import MOST_STEPS, balance_history
 from ms4_es.reports.registry import BUILT_IN
 from ms4_es.web.pages.charts import balance_chart
 from ms4_es.web.responses.links import case_link
-from tests.support import fact, opening
+from tests.support import fact, opening, session_of
 from tests.web.office import words
 
 MARKUP = '<script>alert("x")</script>'

@@ -1,8 +1,7 @@
 from ms4_es import Ledger
 from ms4_es.access.accounts import Accounts
-from ms4_es.ledger import session_of
 from tests.store import conftest as store
-from tests.support import windsor_cited
+from tests.support import session_of, windsor_cited
 from tests.web.office import PASSWORD, words
 
 postgres = store.server

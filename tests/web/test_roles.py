@@ -3,10 +3,9 @@ import json
 import pytest
 from fastapi.routing import iter_route_contexts
 
-from ms4_es.access.roles import ROLES
 from ms4_es.web.app import application
 from tests.support import fact
-from tests.web.office import NAMES, hidden, words
+from tests.web.office import NAMES, ROLES, hidden, words
 from tests.web.routes import ROUTES, is_absent, may
 
 APPROVED = {"reason": "made up", "approved_by": "treasurer"}

@@ -21,7 +21,7 @@ def witness(ledger, clock, tmp_path):
 
 
 def test_with_no_address_nobody_is_asked_and_the_page_says_so(office, reader):
-    assert schedule_for(office.site.session, None, None, (), None) is None
+    assert office.site.ledger.ask(schedule_for, None, None, (), None) is None
     assert "Never. The times of recording rest on the town's clock alone." in words(reader.get("/ledger"))
     assert reader.get("/ledger?download=checkpoint").status_code == 404
 
@@ -37,7 +37,7 @@ def test_recording_goes_on_while_a_witness_hangs_and_the_page_follows_its_state(
         return 503, b""
 
     with serving(answer) as url:
-        schedule = office.site.schedule = schedule_for(office.site.session, None, None, [f"{url}/secret"], None)
+        schedule = office.site.schedule = office.site.ledger.ask(schedule_for, None, None, [f"{url}/secret"], None)
         (first := threading.Thread(target=schedule.take_one)).start()
         try:
             assert asked.wait(60)
@@ -67,7 +67,7 @@ def test_between_rounds_only_those_who_failed_are_asked_again(office, witness, c
         return (503, b"") if party == "late" and len(asked) < 3 else through(witness)("/add-checkpoint", body)
 
     with serving(answer) as url:
-        schedule = schedule_for(office.site.session, None, None, [f"{url}/well", f"{url}/late"], None)
+        schedule = office.site.ledger.ask(schedule_for, None, None, [f"{url}/well", f"{url}/late"], None)
         rounds, pauses = schedule.rounds(), []
         for _ in range(5):
             asked.append(set())
@@ -80,7 +80,7 @@ def test_between_rounds_only_those_who_failed_are_asked_again(office, witness, c
 
 
 def test_a_round_that_can_sign_nothing_is_shown(office, reader, witness, tmp_path):
-    office.site.schedule = schedule_for(office.site.session, None, None, (), timedelta(minutes=90))
+    office.site.schedule = office.site.ledger.ask(schedule_for, None, None, (), timedelta(minutes=90))
     next(tmp_path.glob("settings/ms4/*.signed/*.checkpoint")).write_text("damaged")
     office.site.schedule.take_one()
     page = words(reader.get("/ledger"))

@@ -11,8 +11,7 @@ from ms4_es import Damaged, Ledger
 from ms4_es.integrity import settings_folder, signing
 from ms4_es.integrity.checkpoints import read_note
 from ms4_es.integrity.verify import checked_tree
-from ms4_es.ledger import session_of
-from tests.support import fact, windsor_cited
+from tests.support import fact, session_of, windsor_cited
 
 
 def pay(ledger, amount):

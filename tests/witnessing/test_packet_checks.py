@@ -14,9 +14,8 @@ from ms4_es import Attachment, Ledger
 from ms4_es.documents.packet.bundle import CHECKER, MANIFEST, SEAL, bundle, checker_page, manifest_of
 from ms4_es.documents.packet.dossier import gather
 from ms4_es.integrity.witnesses.witness import Witness
-from ms4_es.ledger import session_of
 from tests.documents.test_checking import members_of, without, without_entry
-from tests.support import Clock, fact, run_ms4, windsor_cited
+from tests.support import Clock, fact, run_ms4, session_of, windsor_cited
 from tests.web.test_browser import WCAG, axe, browser  # noqa: F401
 from tests.witnessing.outside import serving, through
 

@@ -1,1 +1,1 @@
-"""The two-person rule: what a reduction is, the gate that holds one back, and the proposals that wait."""
+"""Who may do what: accounts, roles, reductions, proposals, and the one way into the log."""

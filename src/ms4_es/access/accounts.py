@@ -6,13 +6,15 @@ import threading
 from argon2 import PasswordHasher
 from argon2.exceptions import InvalidHashError, VerificationError
 
-from ms4_es.access.gated_log import gated
-from ms4_es.access.roles import ALL_ROLES, Account, Caller, login_of
+from ms4_es.access.commit import transaction
+from ms4_es.access.roles import READ_ONLY, ROLES, SUPERVISOR, Account, login_of
+from ms4_es.access.roster import Roster, unlisted_accounts
+from ms4_es.domain.events import AccountChanged, ProposalMade
 from ms4_es.domain.events.controls import Change
 from ms4_es.domain.wording import listed, quoted, suggestion
 from ms4_es.domain.zone import HORIZON, HOUR, instant_of
-from ms4_es.errors import LedgerError, NotFound, Problem, Refused
-from ms4_es.session import LedgerSession, named
+from ms4_es.errors import Forbidden, LedgerError, NotFound, Problem, Refused
+from ms4_es.session import Actor, LedgerSession, named
 from ms4_es.store.side_tables.accounts import AccountRow, AccountTables, PassKind, as_bytes, digest_of
 from ms4_es.store.side_tables.controls import controls_in_force
 
@@ -21,6 +23,17 @@ SESSION_HOURS = 12
 FAILURES_BY_NAME, FAILURES_BY_ADDRESS, FAILURE_MINUTES = 5, 30, 15
 _HASHER = PasswordHasher()
 _HASHING = threading.Semaphore(2)  # each hash takes 64 MiB
+
+_OF_SECRETS = ("password", "token", "token_revoked")
+_CHANGES = {
+    "added": "was added, as {role}",
+    "listed": "was listed, as {role}",
+    "role": "was given the role {role}",
+    "password": "was given a new password",
+    "token": "was given a new token",
+    "token_revoked": "had its token ended",
+    "removed": "was removed",
+}
 
 
 class WrongPassword(LedgerError):
@@ -52,7 +65,7 @@ class Accounts:
         row = AccountRow(_login(name), name, _role(role), _hashed(password))
         with self._database.writing():
             if self._tables.named(row.login):
-                raise LedgerError(f"{name} has an account already; change it with `ms4 user role` or `password`")
+                raise LedgerError(f"{name} has an account already; change its role or password")
             self._record(row, "added")
             self._tables.put(row)
         return Account(name, role)
@@ -93,7 +106,7 @@ class Accounts:
         """The same accounts, managed by someone who has shown a password in place of a token."""
         self.sign_out(self.sign_in(name, password, "the command line"))
         account = self.find(name)
-        return Accounts(gated(self._session, operator=account.name, caller=Caller(account=account)))
+        return Accounts(self._session.acting_as(Actor(account.name, signed_in=True)))
 
     def sign_in(self, name: str, password: str, address: str) -> str:
         """A new session's secret. An attempt counts as failed until it is checked, so many at once gain nothing."""
@@ -102,7 +115,7 @@ class Accounts:
         counts_until = now + FAILURE_MINUTES * HOUR // 60
         with self._database.writing():
             if not self._tables.exist():
-                raise WrongPassword("this ledger has no accounts; add one with `ms4 user add`")
+                raise WrongPassword("this ledger has no accounts; add one", code="no_accounts")
             self._tables.sweep(now)
             for subject, most in ((by_name, FAILURES_BY_NAME), (by_address, FAILURES_BY_ADDRESS)):
                 if self._tables.failures(subject) >= most:
@@ -124,18 +137,44 @@ class Accounts:
     def holder(self, secret: str, kind: PassKind) -> Account | None:
         with self._database.reading():
             row = self._tables.holding(digest_of(secret), kind, self._now())
-            return Account(row.name, row.role, bool(controls_in_force(self._database))) if row else None
+            return Account(row.name, row.role) if row else None
 
     def _record(self, row: AccountRow, change: Change) -> None:
-        from ms4_es.access.account_changes import record_change
-
-        self.pending = record_change(self._session, row, change)
+        """Checks who may, and logs the change before the table has it. Under controls it may need confirming."""
+        role, of_secrets = None if change == "removed" else row.role, change in _OF_SECRETS
+        with transaction(self._session, start_controls=not of_secrets) as tx:
+            fact, self.pending = AccountChanged(at=tx.now(), account=row.name, change=change, role=role), None
+            controlled = controls_in_force(self._database) is not None
+            supervisors = {account.login for account in self._tables.all() if account.role == SUPERVISOR}
+            if controlled and not supervisors:  # as after a restore, since an export holds no passwords
+                if role != SUPERVISOR or change != "added":
+                    raise Forbidden("the ledger is under controls, and has no supervisor; add one first")
+                tx.record_access(*unlisted_accounts(self._database, fact.at), fact)
+                return
+            if (controlled or tx.writer.role) and not (of_secrets and login_of(tx.writer.account.name) == row.login):
+                tx.writer.account.require(SUPERVISOR, "changing an account")
+            if not controlled:
+                if not of_secrets:
+                    tx.record_access(fact)
+                return
+            if supervisors == {row.login} and role != SUPERVISOR:
+                raise Forbidden(f"{row.name} is the only supervisor, and controls need one; add another first")
+            roster = Roster(self._database)
+            if of_secrets and roster.roles.get(row.login) != role:
+                raise Forbidden(f"the log does not give {row.name} the role {role}; set the role first")
+            if role == READ_ONLY or not roster.hands_over(fact, tx.writer.name):
+                tx.record_access(fact)
+                return
+            summary = f"Confirm that the account {row.name} is one person's alone. It {describe_change(fact)}"
+            payload = ({"account": row.name},)
+            ask = ProposalMade(at=fact.at, action="confirm_account", summary=summary, amount="0.00", held=payload)
+            self.pending = tx.record_access(fact, ask)
 
     def _row(self, name: str) -> AccountRow:
         if row := self._tables.named(_login(name)):
             return row
         hint = suggestion(name, (each.name for each in self._tables.all()), most=0)
-        raise NotFound(f"there is no account {quoted(name)}; {hint} (`ms4 user list` lists them)")
+        raise NotFound(f"there is no account {quoted(name)}; {hint}", code="unknown_account")
 
     def _issue(self, row: AccountRow, kind: PassKind, expires: int) -> str:
         secret = f"ms4_{secrets.token_urlsafe(32)}"
@@ -146,13 +185,17 @@ class Accounts:
         return instant_of(self._session.clock())
 
 
+def describe_change(fact: AccountChanged) -> str:
+    return _CHANGES[fact.change].format(role=fact.role)
+
+
 def _login(name: str) -> str:
     return login_of(named("name", name))
 
 
 def _role(role: str) -> str:
-    if role not in ALL_ROLES:
-        raise Refused([Problem("", "role", f"{quoted(role)} is no role; use {listed(ALL_ROLES, 'or')}")])
+    if role not in ROLES:
+        raise Refused([Problem("", "role", f"{quoted(role)} is no role; use {listed(ROLES, 'or')}")])
     return role
 
 

@@ -1,83 +1,71 @@
 """Proposals: entries that hold what is asked for, and change nothing until a second person approves them."""
 
 import json
-from collections.abc import Iterable, Iterator, Sequence
-from typing import Any
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any, NamedTuple, cast
 
-from ms4_es.access import own_stream
-from ms4_es.access.gate import authenticated
-from ms4_es.access.reductions import Reduction
 from ms4_es.domain.entry import Entry
 from ms4_es.domain.events import ProposalApproved, ProposalContinued, ProposalMade, ProposalRejected
 from ms4_es.domain.events.controls import Action
-from ms4_es.domain.money import decimal
-from ms4_es.domain.wording import quoted
-from ms4_es.errors import Problem, Refused
 from ms4_es.session import LedgerSession
 from ms4_es.store.database import Database
-from ms4_es.store.lookups.own_entries import own_entries
-from ms4_es.store.side_tables.controls import Enclosures
+from ms4_es.store.lookups.own_entries import own_entries, own_entry_numbers
 
-Held = dict[str, Any]
+Payload = Sequence[dict[str, Any]]  # the facts as submitted, or the arguments of another action
 Made = Entry[ProposalMade]
 Decided = Entry[ProposalApproved] | Entry[ProposalRejected]
 _ENTRY_SIZE = 2**20  # characters; an export's line may have four times as many
 
 
-def propose(
-    session: LedgerSession,
-    action: Action,
-    summary: str,
-    held: Sequence[Held],
-    reductions: Iterable[Reduction] = (),
-    *,
-    anyway: str | None = None,
-    enclosures: Iterable[bytes] = (),
-) -> int:
-    """Inside the caller's write. Returns the proposal's entry. Asking again for what still waits adds nothing."""
-    held, operator = json.loads(json.dumps(held)), authenticated(session).name
-    for entry in waiting(session.database):
-        if (entry.operator, entry.fact.action) == (operator, action) and _is_retry(
-            held, held_by(session, entry), entry
-        ):
-            return entry.entry
-    at, (first, *rest) = own_stream.present_time(session), _in_parts(held)
-    amount = str(decimal(sum(reduction.amount for reduction in reductions)))
-    made = ProposalMade(at=at, action=action, summary=summary, amount=amount, held=first, anyway=anyway)
-    number = own_stream.append(session, [made, *(ProposalContinued(at=at, held=part) for part in rest)])[0]
-    Enclosures(session.database).keep(number, enclosures)
-    return number
+@dataclass(frozen=True, slots=True)
+class Request:
+    """What a write asks for, in the form in which it waits and is later carried out."""
+
+    action: Action
+    summary: str
+    payload: Payload
+    anyway: str | None = None
+    enclosures: Sequence[bytes] = ()  # its files and confidential values, which stay out of the log
 
 
-def _is_retry(ours: Sequence[Held], theirs: Sequence[Held], proposal: Made) -> bool:
-    """A retry under the same ids may differ in what "now" meant, and in the salt of a confidential value."""
-    if not (ids := {each.get("id") for each in ours} & {each.get("id") for each in theirs} - {None}):
-        return ours == theirs
+class Waiting(NamedTuple):
+    """A proposal of facts that is not yet decided."""
 
-    def gist(held: Sequence[Held]) -> list[Held]:
-        untimed = ("EntryVoided", "OfficeClosed", "NoteAdded", "EvidenceAttached")
-        return [each | {"sealed": None} | ({"at": None} if each["type"] in untimed else {}) for each in held]
-
-    if gist(ours) != gist(theirs):
-        cause = f"id {quoted(min(map(str, ids)))} is taken by proposal {proposal.entry}, which differs and still waits"
-        raise Refused([Problem("", "id", f"{cause}; withdraw that with `ms4 reject`, or give this a new id")])
-    return True
+    entry: int
+    operator: str
+    payload: Payload
 
 
-def _in_parts(held: Sequence[Held]) -> Iterator[tuple[Held, ...]]:
+def waiting_facts(session: LedgerSession) -> list[Waiting]:
+    of_facts = [made for made in waiting(session) if made.fact.action in ("record", "import")]
+    return [Waiting(made.entry, made.operator, payload_of(session, made)) for made in of_facts]
+
+
+def find_same(session: LedgerSession, operator: str, request: Request) -> int | None:
+    """The operator's waiting proposal that asks for just this. Asking again adds nothing, unless a reason is given."""
+    for made in waiting(session):
+        same_request = (made.operator, made.fact.action, made.fact.anyway) == (operator, request.action, request.anyway)
+        if same_request and payload_of(session, made) == json.loads(json.dumps(request.payload)):
+            return made.entry
+    return None
+
+
+def in_parts(payload: Payload) -> Iterator[tuple[dict[str, Any], ...]]:
+    """Splits a long payload, so that each part fits in one entry."""
     start, size = 0, 0
-    for place, each in enumerate(held):
-        length = len(json.dumps(each))
+    for place, item in enumerate(payload):
+        length = len(json.dumps(item))
         if size and size + length > _ENTRY_SIZE:
-            yield tuple(held[start:place])
+            yield tuple(payload[start:place])
             start, size = place, 0
         size += length
-    yield tuple(held[start:])
+    yield tuple(payload[start:])
 
 
-def held_by(session: LedgerSession, proposal: Made) -> list[Held]:
+def payload_of(session: LedgerSession, proposal: Made) -> list[dict[str, Any]]:
     rest = sorted(session.log.entries(range(proposal.entry + 1, proposal.transaction[1] + 1)), key=lambda e: e.entry)
-    more = [held for entry in rest if type(entry.fact) is ProposalContinued for held in entry.fact.held]
+    more = [item for entry in rest if type(entry.fact) is ProposalContinued for item in entry.fact.held]
     return [*proposal.fact.held, *more]
 
 
@@ -87,8 +75,7 @@ def decisions(database: Database, known_at: int = 2**62) -> dict[int, Decided]:
     return {entry.fact.entry: entry for entry in found if entry.entry <= known_at}
 
 
-def waiting(database: Database, known_at: int = 2**62) -> list[Made]:
-    decided = decisions(database, known_at)
-    return [
-        entry for entry in own_entries(database, ProposalMade) if entry.entry <= known_at and entry.entry not in decided
-    ]
+def waiting(session: LedgerSession, known_at: int = 2**62) -> list[Made]:
+    numbers = {number for number in own_entry_numbers(session.database, ProposalMade) if number <= known_at}
+    undecided = numbers - decisions(session.database, known_at).keys() if numbers else ()
+    return cast(list[Made], sorted(session.log.entries(undecided), key=lambda entry: entry.entry))

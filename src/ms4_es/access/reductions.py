@@ -1,34 +1,43 @@
-"""What a transaction took off a case. It is judged by its effect at the moment of recording, whatever its types."""
+"""What a transaction took from the town. It is judged by its effect, supposing that nothing more is recorded."""
 
-from collections.abc import Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
 from datetime import date, datetime
-from functools import lru_cache
-from itertools import groupby
 from typing import NamedTuple
 
 from ms4_es.access import routine
+from ms4_es.domain import events as e
 from ms4_es.domain.case import Case
+from ms4_es.domain.cashiering.items import live_items
+from ms4_es.domain.cashiering.receipt import Receipt
 from ms4_es.domain.entry import AnyEntry
-from ms4_es.domain.events import EntryVoided, EvidenceAttached, NoteAdded, OfficeClosed, RulesAdopted, WithholdingMarked
-from ms4_es.domain.money import Cents, dollars
-from ms4_es.domain.wording import listed, plain
-from ms4_es.domain.zone import Instant, instant_of
+from ms4_es.domain.events.books import receipt_stream
+from ms4_es.domain.money import Cents, cents, dollars
+from ms4_es.domain.wording import listed, normalized, plain
+from ms4_es.domain.zone import HORIZON, HOUR, Instant, instant_of
 from ms4_es.law.case_file import CaseFile, CasePosition
 from ms4_es.law.ordinance.town import Town
+from ms4_es.law.position import PartyPosition
 from ms4_es.law.receivables.postings import Totals
+from ms4_es.law.receivables.time_to_pay import last_day_to_pay, payables_in
+from ms4_es.session import LedgerSession
+from ms4_es.store.lookups.streams import streams_named
+from ms4_es.workers import chunks
 
-_NO_LAW_READS = (NoteAdded, EvidenceAttached, WithholdingMarked)
+NO_LEGAL_EFFECT = (e.NoteAdded, e.EvidenceAttached, e.WithholdingMarked)
+_YEAR = 365 * 24 * HOUR
 
 
 class Reduction(NamedTuple):
     entry: AnyEntry  # of several in one transaction, the one that took off most
-    case: str
+    case: str | None  # None for cash that no case holds
     town: str
-    amount: Cents
+    amount: Cents  # what it took off on the day of recording, which may be nothing
     undid: str  # in words
     routine: bool
     approver: str | None
     delay_days: int  # from the day on which it takes effect to the day of recording
+    in_a_year: Cents  # what it will have taken off a year later
 
     @property
     def recorded(self) -> datetime:
@@ -40,72 +49,227 @@ class Reduction(NamedTuple):
         return bool(self.entry.authority and self.entry.authority.approver)
 
 
-def reductions_in(file: CaseFile) -> Iterator[Reduction]:
-    """Over the case's whole history, the town's entries too, in the order of the log."""
-    case, town = file.case, file.town
-    own = case.in_its_town()  # it had no money in any other
-    first = own[0].transaction
-    of_town = [entry for entry in town.entries if entry.transaction >= first and changes_the_law(entry, town)]
-    last = max(entry.entry for entry in (case.entries[-1], *of_town))
-    known = len(case.entries) - len(own)  # the case's entries so far
-    worked_at = 0  # the entry that `before` was worked out at
-    before: CaseFile | None = None
+class _Loss(NamedTuple):
+    """How much worse off the town is in one position of a case than in another."""
 
-    def file_at(count: int, through: int) -> CaseFile:
-        return file if through >= last else CaseFile(Case(case.entries[:count]), _town_at(town, through))
+    today: Cents
+    in_a_year: Cents
+    weakened: tuple[str, ...]  # each way in which the debt is harder to collect
 
-    in_order = sorted([*own, *of_town], key=lambda entry: entry.entry) if of_town else own
-    passed = 0  # the last entry so far that the law reads
-    for (start, end), together in groupby(in_order, key=lambda entry: entry.transaction):
-        new = [*together]
-        count = known + sum(entry.case is not None for entry in new)
-        if not all(isinstance(entry.fact, _NO_LAW_READS) for entry in new):
-            if before is None or count > known or may_touch(new, before):
-                before = file_at(known, start - 1) if known and worked_at < passed else before
-                after, worked_at = file_at(count, end), end
-                yield from reductions_by(new, before, after)
-                before = after
-            passed = end
-        known = count
+    def exceeds(self, amount: Cents) -> bool:
+        return self.today > amount or self.in_a_year > amount or bool(self.weakened)
+
+
+def reductions_of(session: LedgerSession, entries: Sequence[AnyEntry]) -> Iterator[Reduction]:
+    """The reductions in a transaction that is not yet stored."""
+    head, towns = session.log.head(), session.towns(session.log.head())
+    of_case: defaultdict[str, list[AnyEntry]] = defaultdict(list)
+    of_town: defaultdict[str, list[AnyEntry]] = defaultdict(list)
+    of_books: defaultdict[str, list[AnyEntry]] = defaultdict(list)
+    for entry in entries:
+        if entry.case:
+            of_case[entry.case].append(entry)
+        elif entry.stream:
+            of_books[entry.stream].append(entry)
+        elif entry.town in towns and changes_the_law(entry, towns[entry.town]):
+            of_town[entry.town].append(entry)
+    amended = towns | {name: Town([*towns[name].entries, *new]) for name, new in of_town.items()}
+    for names in chunks(
+        sorted({*of_case, *(case for town in of_town for case in session.log.case_ids_in(town, head))})
+    ):
+        stored = {case.id: case for case in session.log.cases(names, head)}
+        for name in names:
+            case = stored.get(name, Case()).evolve(of_case[name])
+            before = CaseFile(stored[name], towns[stored[name].town]) if name in stored else None
+            if of_case[name] or (before and may_touch(of_town[case.town], before)):
+                new = sorted([*of_case[name], *of_town[case.town]], key=lambda entry: entry.entry)
+                yield from reductions_by(new, before, CaseFile(case, amended[case.town]))
+    streams = streams_named(session.database, of_books, head)
+    for name, new in of_books.items():
+        yield from cash_reductions(session, streams.get(name, []), new, entries)
 
 
 def reductions_by(new: Sequence[AnyEntry], before: CaseFile | None, after: CaseFile) -> list[Reduction]:
-    """Each new negative adjustment is one. Whatever else the transaction took off is one more."""
+    """The reductions in one case. Each new negative adjustment is one, and whatever else was lost is one more."""
     now = instant_of(datetime.fromisoformat(new[0].recorded_at))
+    acting = [entry for entry in new if not isinstance(entry.fact, NO_LEGAL_EFFECT)] or [*new]
+    payments = [entry for entry in acting if type(entry.fact) is e.FinePaid]
+    judge = _Judge(now, paid=bool(payments), timely=all(routine.is_timely(entry, after) for entry in payments))
     earlier, position = before.at(now) if before else None, after.at(now)
-    was, stands = earlier.totals(now) if earlier else Totals(), position.totals(now)
-    fall, own = _fall(was, stands), _newly_negative(new, earlier, position)
-    if not (fall or own):
+    loss, adjustments = judge.loss(earlier, position), _new_adjustments(new, earlier, position)
+    if not (loss.exceeds(0) or adjustments):
         return []
-    acting = [entry for entry in new if not isinstance(entry.fact, _NO_LAW_READS)] or [*new]
-    ordinary = {entry.entry for entry in acting if routine.is_routine(entry, after)}
-    amounts = {entry.entry: own.pop(entry.entry) for entry in acting if entry.entry in own}
-    if fall and len(acting) == 1:
-        amounts = {acting[0].entry: fall}
-    elif (rest := (fall - sum(amounts.values()) if fall else sum(own.values()))) > 0:
-        lead = _chiefly(acting, ordinary, was, after, now, sum(amounts.values()))
+    is_routine = {entry.entry: routine.is_routine(entry, after) for entry in acting}
+    amounts = {entry.entry: adjustments.pop(entry.entry) for entry in acting if entry.entry in adjustments}
+    adjusted = sum(amounts.values())
+    rest = max(0, loss.today - adjusted if loss.today else sum(adjustments.values()))
+    lead = None
+    if len(acting) == 1:
+        lead = acting[0].entry
+        amounts[lead] = loss.today or adjusted + rest
+    elif rest or loss.exceeds(adjusted):
+        lead = judge.main_cause(is_routine, earlier, after, adjusted)
         amounts[lead] = amounts.get(lead, 0) + rest
-    return [
-        Reduction(
-            entry=entry,
-            case=after.case.id,
-            town=after.town.id,
-            amount=amount,
-            undid=_describe_changes(was, stands)
-            if before and amount == fall
-            else f"an adjustment of {dollars(-amount)}",
-            routine=entry.entry in ordinary and not (entry.authority and entry.authority.proposal),
-            approver=routine.second_person(entry, after),
-            delay_days=routine.delay_of(entry, after),
+    reductions = []
+    for entry in (entry for entry in acting if entry.entry in amounts):
+        amount = amounts[entry.entry]
+        later = max(0, loss.in_a_year - loss.today) if entry.entry == lead else 0
+        words = [_describe_change(earlier, position, now)] if earlier and amount and amount == loss.today else []
+        if amount and not words:
+            words.append(f"an adjustment of {dollars(-amount)}")
+        if later:
+            words.append(f"{dollars(amount + later)} less would be owed in a year")
+        reductions.append(
+            Reduction(
+                entry=entry,
+                case=after.case.id,
+                town=after.town.id,
+                amount=amount,
+                undid="; ".join([*words, *(loss.weakened if entry.entry == lead else ())]),
+                routine=is_routine[entry.entry] and not (entry.authority and entry.authority.proposal),
+                approver=routine.second_person(entry, after),
+                delay_days=routine.delay_of(entry, after),
+                in_a_year=amount + later,
+            )
         )
-        for entry in acting
-        if (amount := amounts.get(entry.entry))
-    ]
+    return reductions
+
+
+class _Judge(NamedTuple):
+    """Compares positions at the time of recording. Interest and penalties that a payment saves are no loss."""
+
+    now: Instant
+    paid: bool  # the transaction has a payment
+    timely: bool  # each of its payments was entered within the routine days
+
+    def loss(self, before: CasePosition | None, after: CasePosition | None) -> _Loss:
+        was, stands = _by_debtor(before), _by_debtor(after)
+        today = in_a_year = 0
+        weakened: list[str] = []
+        for debtor in was | stands:
+            old, new = was.get(debtor), stands.get(debtor)
+            today += _fall(old, new, self.now, late_charges=not (self.paid and self.timely))
+            in_a_year += _fall(old, new, self.now + _YEAR, late_charges=not self.paid) if old else 0
+            if new and new.account.totals(self.now + _YEAR).balance > 0:
+                weakened += _weakenings(old, new)
+        if before and after and _liens(after) < _liens(before) and any(map(_has_an_unpaid_bill, after.parties)):
+            weakened.append(f"the unpaid lien goes from {dollars(_liens(before))} to {dollars(_liens(after))}")
+        return _Loss(today, max(today, in_a_year), tuple(dict.fromkeys(weakened)))
+
+    def main_cause(
+        self, is_routine: dict[int, bool], before: CasePosition | None, after: CaseFile, adjusted: Cents
+    ) -> int:
+        """The entry that cost most. It is a routine one only if the others alone cost no more than `adjusted`."""
+
+        def without(left_out: Iterable[int]) -> CasePosition | None:
+            numbers = set(left_out)
+            entries = [entry for entry in after.case.entries if entry.entry not in numbers]
+            of_town = [entry for entry in after.town.entries if entry.entry not in numbers]
+            town = after.town if len(of_town) == len(after.town.entries) else Town(of_town)
+            return CaseFile(Case(entries), town).at(self.now) if entries else None
+
+        numbers = [*is_routine]
+        routine_ones = [number for number in numbers if is_routine[number]]
+        suspects = [number for number in numbers if not is_routine[number]]
+        if routine_ones and not (suspects and self.loss(before, without(routine_ones)).exceeds(adjusted)):
+            suspects = routine_ones
+        if len(suspects) == 1:
+            return suspects[0]
+
+        def cost_of(number: int) -> tuple[Cents, Cents, int]:
+            place = numbers.index(number)
+            loss = self.loss(without(numbers[place:]), without(numbers[place + 1 :]))
+            return loss.today, loss.in_a_year, len(loss.weakened)
+
+        return max(suspects, key=cost_of)
+
+
+def _by_debtor(position: CasePosition | None) -> dict[str, PartyPosition]:
+    return {party.record.debtor: party for party in position.parties} if position else {}
+
+
+def _fall(before: PartyPosition | None, after: PartyPosition | None, at: Instant, *, late_charges: bool) -> Cents:
+    """How much less one debtor is charged or has paid, or how much more is written off."""
+    was, stands = (party.account.totals(at) if party else Totals() for party in (before, after))
+    charged = (was.balance + was.paid) - (stands.balance + stands.paid)
+    if not late_charges:
+        charged -= (was.interest + was.penalties) - (stands.interest + stands.penalties)
+    return max(max(charged, 0) + max(was.paid - stands.paid, 0), stands.written_off - was.written_off)
+
+
+def _weakenings(before: PartyPosition | None, after: PartyPosition) -> Iterator[str]:
+    """The ways in which one debtor's debt has become harder to collect."""
+    agreed = [_terms(act.fact) for act in before.record.of(e.InstallmentsAgreed)] if before else []
+    for act in after.record.of(e.InstallmentsAgreed):
+        if _terms(act.fact) not in agreed:
+            yield f"payment is put off to {act.fact.count} installments from {act.fact.first_due}"
+    if before is None:
+        return
+    old, new = before.record.particulars, after.record.particulars
+    names = [(old.respondent, new.respondent), *([(old.owner, new.owner)] if before.record.of(e.CostsBilled) else [])]
+    for was, name in names:
+        if was and normalized(was) != normalized(name or ""):
+            yield f"the debt of {was} passes to {name or 'nobody'}"
+    due = _due_dates(after)
+    for number, was_due in _due_dates(before).items():
+        if due.get(number, was_due) > was_due:
+            yield f"payment of {number} is put off"
+
+
+def _terms(agreement: e.InstallmentsAgreed) -> tuple[object, ...]:
+    return agreement.count, agreement.first_due, agreement.number, agreement.amount
+
+
+def _due_dates(party: PartyPosition) -> dict[str, Instant]:
+    """When each citation and bill must be paid. One that is not yet served, or is under appeal, has no date."""
+    payables = [payable for payable in payables_in(party.record, party.citations) if not payable.withdrawn]
+    ends = {payable.act.fact.number: last_day_to_pay(party.record, payable) for payable in payables}
+    return {number: end.at if end else HORIZON for number, end in ends.items()}
+
+
+def _liens(position: CasePosition) -> Cents:
+    total = 0
+    for act in position.record.of(e.LienRecorded, e.LienReleased):
+        total = total + cents(act.fact.amount) if type(act.fact) is e.LienRecorded else 0
+    return total
+
+
+def _has_an_unpaid_bill(party: PartyPosition) -> bool:
+    return any(bill.fact.number not in party.allocation.covers for bill in party.record.of(e.CostsBilled))
+
+
+def _negative_adjustments(position: CasePosition | None) -> dict[int, Cents]:
+    sums: defaultdict[int, Cents] = defaultdict(int)
+    for posting in position.account.postings if position else ():
+        if posting.account == "adjustments":
+            sums[posting.entry] -= posting.run.each * posting.run.times
+    return {entry: amount for entry, amount in sums.items() if amount > 0}
+
+
+def _new_adjustments(new: Sequence[AnyEntry], before: CasePosition | None, after: CasePosition) -> dict[int, Cents]:
+    """By entry. A corrected one counts for what it adds. An older one counts if it only now takes something off."""
+    if not (negative := _negative_adjustments(after)):
+        return {}
+    earlier, replaced = _negative_adjustments(before), {entry.entry: entry.replaces or 0 for entry in new}
+    added = {entry: amount - earlier.get(replaced.get(entry, 0), 0) for entry, amount in negative.items()}
+    return {entry: amount for entry, amount in added.items() if amount > 0 and entry not in earlier}
+
+
+def _describe_change(before: CasePosition, after: CasePosition, now: Instant) -> str:
+    changes = []
+    was, stands = _by_debtor(before), _by_debtor(after)
+    for debtor in was | stands:
+        old, new = (side[debtor].account.totals(now) if debtor in side else Totals() for side in (was, stands))
+        whose = f" of party {debtor}" if len(was | stands) > 1 else ""
+        for name, old_sum, new_sum in zip(Totals._fields, old, new, strict=True):
+            if old_sum != new_sum:
+                changes.append(f"{plain(name)}{whose} from {dollars(old_sum)} to {dollars(new_sum)}")
+    return listed(changes)
 
 
 def changes_the_law(entry: AnyEntry, town: Town) -> bool:
     """Whether an entry of a town adopts a pack, closes its offices for a day, or voids such a closure."""
-    return type(entry.fact) is RulesAdopted or _closure_in(entry, town) is not None
+    return type(entry.fact) is e.RulesAdopted or _closure_in(entry, town) is not None
 
 
 def may_touch(of_town: Sequence[AnyEntry], file: CaseFile) -> bool:
@@ -117,66 +281,66 @@ def may_touch(of_town: Sequence[AnyEntry], file: CaseFile) -> bool:
     return any(file.acts[0].day <= day <= file.counted_to for day in days)
 
 
-def _closure_in(entry: AnyEntry, town: Town) -> OfficeClosed | None:
+def _closure_in(entry: AnyEntry, town: Town) -> e.OfficeClosed | None:
     fact = entry.fact
-    if type(fact) is EntryVoided:
-        fact = next((entry.fact for entry in town.entries if entry.entry == fact.entry), fact)
-    return fact if type(fact) is OfficeClosed else None
+    if type(fact) is e.EntryVoided:
+        fact = next((other.fact for other in town.entries if other.entry == fact.entry), fact)
+    return fact if type(fact) is e.OfficeClosed else None
 
 
-def _town_at(town: Town, through: int) -> Town:
-    count = sum(entry.entry <= through for entry in town.entries)
-    return town if count == len(town.entries) else _town_after(town, count)
+def cash_reductions(
+    session: LedgerSession, earlier: Sequence[AnyEntry], new: Sequence[AnyEntry], together: Iterable[AnyEntry]
+) -> Iterator[Reduction]:
+    """The cash that some new entries of a receipt or of the deposits take out of the town's books.
+
+    `together` is their whole transaction. What it takes back from cases is in those cases' own reductions.
+    """
+    for entry in new:
+        if type(deposit := entry.fact) is e.DepositMade and deposit.discrepancy:
+            names = [receipt_stream(deposit.town, number) for number in deposit.receipts]
+            receipts = streams_named(session.database, names, entry.entry)
+            for other in (other for other in together if other.stream in names and other.entry > session.log.head()):
+                receipts.setdefault(other.originator_id, []).append(other)
+            expected = sum(Receipt("", live_items(entries)).amount for entries in receipts.values())
+            if (short := expected - cents(deposit.amount)) > 0:
+                words = (
+                    f"deposit {deposit.deposit} is {dollars(cents(deposit.amount))}, its receipts {dollars(expected)}"
+                )
+                yield _cash_reduction(session, entry, entry, short, words)
+    number = next((entry.fact.receipt for entry in (*earlier, *new) if isinstance(entry.fact, e.OfReceipt)), None)
+    if number is None:
+        return
+    was, stands = Receipt(number, live_items(earlier)), Receipt(number, live_items([*earlier, *new]))
+    start = was.cash if earlier else stands.amount
+    if start > stands.cash and (amount := start - stands.cash - _taken_from_cases(session, new, together)) > 0:
+        causes = [entry for entry in new if type(entry.fact) is not e.ReceiptTaken]
+        lead = min(causes, key=lambda entry: type(entry.fact) is e.ReceiptReturned)
+        voided = getattr(lead.fact, "entry", None)
+        subject = next((entry for entry in earlier if entry.entry == voided), lead)
+        words = f"cash from receipt {number} goes from {dollars(start)} to {dollars(stands.cash)}"
+        yield _cash_reduction(session, lead, subject, amount, words)
 
 
-@lru_cache(maxsize=256)
-def _town_after(town: Town, count: int) -> Town:
-    return Town(town.entries[:count])
+def _taken_from_cases(session: LedgerSession, causes: Sequence[AnyEntry], together: Iterable[AnyEntry]) -> Cents:
+    ids, total = {entry.id for entry in causes}, 0
+    for fact in (entry.fact for entry in together if entry.caused_by in ids):
+        voided = type(fact) is e.EntryVoided
+        cash = session.entry(fact.entry).fact if type(fact) is e.EntryVoided else fact
+        if isinstance(cash, e.Cash):
+            total += cents(cash.amount) if (type(cash) is e.FinePaid) == voided else -cents(cash.amount)
+    return max(0, total)
 
 
-def _fall(was: Totals, stands: Totals) -> Cents:
-    charged = (was.balance + was.paid) - (stands.balance + stands.paid)
-    return max(max(charged, 0) + max(was.paid - stands.paid, 0), stands.written_off - was.written_off)
-
-
-def _negative(position: CasePosition | None) -> dict[int, Cents]:
-    sums: dict[int, Cents] = {}
-    for posting in position.account.postings if position else ():
-        if posting.account == "adjustments":
-            sums[posting.entry] = sums.get(posting.entry, 0) - posting.run.each * posting.run.times
-    return {entry: amount for entry, amount in sums.items() if amount > 0}
-
-
-def _newly_negative(new: Sequence[AnyEntry], earlier: CasePosition | None, position: CasePosition) -> dict[int, Cents]:
-    """By entry. A corrected one counts for what it adds. An older one counts if it only now takes something off."""
-    if not (negative := _negative(position)):
-        return {}
-    before, replaced = _negative(earlier), {entry.entry: entry.replaces or 0 for entry in new}
-    added = {entry: amount - before.get(replaced.get(entry, 0), 0) for entry, amount in negative.items()}
-    return {entry: amount for entry, amount in added.items() if amount > 0 and entry not in before}
-
-
-def _chiefly(
-    acting: Sequence[AnyEntry], ordinary: set[int], was: Totals, after: CaseFile, now: Instant, adjusted: Cents
-) -> int:
-    """The entry that took off most. It is a routine one only if the others alone take off no more than `adjusted`."""
-
-    def totals(leaving_out: set[int]) -> Totals:
-        entries = [entry for entry in after.case.entries if entry.entry not in leaving_out]
-        of_town = [entry for entry in after.town.entries if entry.entry not in leaving_out]
-        town = after.town if len(of_town) == len(after.town.entries) else Town(of_town)
-        return CaseFile(Case(entries), town).at(now).totals(now) if entries else Totals()
-
-    numbers = [entry.entry for entry in acting]
-    others = [number for number in numbers if number not in ordinary]
-    is_routine = not others or (bool(ordinary) and _fall(was, totals(ordinary)) <= adjusted)
-    suspects = sorted(ordinary) if is_routine else others
-    if len(suspects) == 1:
-        return suspects[0]
-    places = {number: place for place, number in enumerate(numbers)}
-    return max(suspects, key=lambda n: _fall(totals({*numbers[places[n] :]}), totals({*numbers[places[n] + 1 :]})))
-
-
-def _describe_changes(was: Totals, stands: Totals) -> str:
-    pairs = zip(was._fields, was, stands, strict=True)
-    return listed(f"{plain(name)} from {dollars(old)} to {dollars(new)}" for name, old, new in pairs if old != new)
+def _cash_reduction(session: LedgerSession, entry: AnyEntry, subject: AnyEntry, amount: Cents, words: str) -> Reduction:
+    town, approved = session.town(entry.town or "", session.log.head()), entry.authority and entry.authority.approver
+    return Reduction(
+        entry=entry,
+        case=None,
+        town=town.id,
+        amount=amount,
+        undid=words,
+        routine=type(entry.fact) is e.ReceiptReturned and not approved,
+        approver=approved or getattr(entry.fact, "approved_by", None),
+        delay_days=routine.days_until_recorded(subject.fact.at, entry, town.zone),
+        in_a_year=amount,
+    )

@@ -1,76 +1,68 @@
-"""Who is acting, and what each role may record."""
+"""The roles, and the types of entry that each may record or propose."""
 
 from dataclasses import dataclass
-from typing import NamedTuple
 
-from ms4_es.domain.catalog import title_of
-from ms4_es.errors import LedgerError
+from ms4_es.domain.catalog import EVENT_TYPES, title_of
+from ms4_es.errors import Forbidden
 
-ROLES = ("read-only", "clerk", "supervisor")  # each may do all that those before it may
-OFFICER = "hearing-officer"  # reads, and records nothing but what `IN_A_HEARING` lists
-ALL_ROLES = (*ROLES, OFFICER)
-# A clerk may only propose these, and only under controls. A correction includes a void.
-SUPERVISED = frozenset({"FineWaived", "AccrualExcused", "EntryVoided", "DebtWrittenOff", "ReceiptRefunded"})
-_RESERVED = frozenset({"BooksClosed", "AccountMapped"})  # a supervisor's, with or without controls
+READ_ONLY, SUPERVISOR, OFFICER = "read-only", "supervisor", "hearing-officer"
+
 RULINGS = frozenset({"FactFound", "DetailsFound", "OmissionFound", "ReadingTaken", "DecisionEntered"})
-IN_A_HEARING = RULINGS | {"HearingScheduled", "HearingContinued", "HearingHeld", "AppearanceEntered", "ExhibitRuled"}
+_IN_A_HEARING = {"HearingScheduled", "HearingContinued", "HearingHeld", "AppearanceEntered", "ExhibitRuled"}
+_NOTES_AND_FIXES = {"NoteAdded", "EvidenceAttached", "EntryVoided"}
+_FIELD_WORK = {
+    *("ComplaintReceived", "DischargeObserved", "ViolationFound", "DischargeLocated", "InspectionMade", "SampleTaken"),
+    *("SpillDiscovered", "SpillReported", "EmergencyServicesNotified", "SpillCleanedUp", "SpillRecordMade"),
+    *("SourceConfirmed", "RespondentIdentified", "OwnerIdentified", "PremisesIdentified", "PartyAdded"),
+    *("NoticeServed", "PlanSubmitted", "ComplianceReported", "ReinspectionFailed", "ReinspectionPassed"),
+    *("CitationIssued", "CitationServed", "DeliveryConfirmed", "DeliveryFailed", "RequirementImposed"),
+    *("RequirementMet", "AccessRefused", "ReconnectionFound", "PremisesEntered", "AbatementCompleted"),
+}
+_CASH = {
+    *("FinePaid", "PaymentReturned", "RefundIssued"),
+    *("ReceiptTaken", "ReceiptReturned", "ReceiptRefunded", "DepositMade"),
+}
+_SUPERVISORS_ONLY = {
+    *("BooksClosed", "AccountMapped", "ContentPurged", "ClockCorrected", "ControlsAdopted", "ControlsEnded"),
+}
 
-
-class Forbidden(LedgerError):
-    """No account is given where one is needed, or the account's role does not allow it."""
-
-
-def role_for(type_name: str) -> str:
-    return "supervisor" if type_name in SUPERVISED or type_name in _RESERVED else "clerk"
+# What each role may record. Whether that then waits for approval is for `policy` to say.
+MAY_RECORD: dict[str, frozenset[str]] = {
+    READ_ONLY: frozenset(),
+    "inspector": frozenset(_FIELD_WORK | _NOTES_AND_FIXES),
+    "cashier": frozenset(_CASH | _NOTES_AND_FIXES),
+    "clerk": frozenset(EVENT_TYPES.keys() - _SUPERVISORS_ONLY),
+    SUPERVISOR: frozenset(EVENT_TYPES),
+    OFFICER: frozenset(RULINGS | _IN_A_HEARING | {"EntryVoided"}),
+}
+ROLES = tuple(MAY_RECORD)
 
 
 def login_of(name: str) -> str:
     return name.casefold()
 
 
+def role_for(type_name: str) -> str:
+    return SUPERVISOR if type_name in _SUPERVISORS_ONLY else "clerk"
+
+
 @dataclass(frozen=True, slots=True)
 class Account:
     name: str
     role: str
-    under_controls: bool = False
 
     def acts_as(self, role: str) -> bool:
-        if OFFICER in (role, self.role):
-            return role in (self.role, "read-only")
-        return ROLES.index(self.role) >= ROLES.index(role)
+        """Whether it may record all that the other role may."""
+        return MAY_RECORD[role] <= MAY_RECORD.get(self.role, frozenset())
 
     def may_record(self, type_name: str) -> bool:
-        """Or propose."""
-        if self.role == OFFICER:
-            return type_name in IN_A_HEARING
-        return self.acts_as("clerk" if self.under_controls and type_name in SUPERVISED else role_for(type_name))
+        return type_name in MAY_RECORD.get(self.role, ())
 
+    def require(self, role: str, what: str = "this") -> None:
+        if not self.acts_as(role):
+            fix = f"ask a {role} to do it, or have your role changed"
+            raise Forbidden(f"{what} needs a {role}, and the role of {self.name} is {self.role}; {fix}", code="role")
 
-class Approved(NamedTuple):
-    proposal: int
-    approver: str
-
-
-@dataclass(frozen=True, slots=True)
-class Caller:
-    """What the edge knows of whoever is using a session."""
-
-    token: str | None = None  # as given; it is checked at each write
-    account: Account | None = None  # if the edge has authenticated one itself
-    on_a_form: bool = False
-    approved: Approved | None = None  # while a proposal is being carried out
-
-
-def require(account: Account, role: str, what: str = "this") -> None:
-    if not account.acts_as(role):
-        raise _needing(account, role, what)
-
-
-def require_for(account: Account, type_name: str) -> None:
-    if not account.may_record(type_name):
-        raise _needing(account, role_for(type_name), f'recording "{title_of(type_name)}"')
-
-
-def _needing(account: Account, role: str, what: str) -> Forbidden:
-    fix = f"ask a {role} to do it, or have your role changed"
-    return Forbidden(f"{what} needs a {role}, and the role of {account.name} is {account.role}; {fix}")
+    def require_type(self, type_name: str) -> None:
+        if not self.may_record(type_name):
+            self.require(role_for(type_name), f'recording "{title_of(type_name)}"')

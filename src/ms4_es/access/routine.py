@@ -9,28 +9,44 @@ from ms4_es.domain.case.parties import Debtors, is_personal, named_in
 from ms4_es.domain.case.standing import Appeal, same_subject
 from ms4_es.domain.entry import AnyEntry
 from ms4_es.domain.wording import normalized
-from ms4_es.domain.zone import instant_of
+from ms4_es.domain.zone import Zone, instant_of
 from ms4_es.law.case_file import CaseFile
 from ms4_es.law.ordinance.town import Town
 
 ROUTINE_DAYS = 3  # unless the controls set another number
-_SEEN_ON_SITE = (e.InspectionMade, e.ReinspectionPassed, e.ReinspectionFailed, e.ComplianceReported)
-_RETURNED = frozenset({"PaymentReturned", "ReceiptReturned"})
+_INSPECTIONS = (e.InspectionMade, e.ReinspectionPassed, e.ReinspectionFailed, e.AbatementCompleted)
+_FROM_THE_RESPONDENT = (e.ComplianceReported, e.PlanSubmitted, e.AppealFiled)
 _NOBODY = frozenset({"", "na", "none", "nobody", "noone", "self", "me", "same", "unknown", "tbd"})
 
 
 def is_routine(entry: AnyEntry, file: CaseFile) -> bool:
-    """A timely inspection or report of compliance, a returned payment, or an officer's own ruling on an appeal."""
+    """A timely inspection, abatement, report, plan or appeal; a returned check; or an officer's own ruling."""
     authority = entry.authority
-    if isinstance(entry.fact, _SEEN_ON_SITE):
-        days = authority.routine_days if authority and authority.routine_days is not None else ROUTINE_DAYS
-        return delay_of(entry, file) <= days
+    if isinstance(entry.fact, (*_INSPECTIONS, *_FROM_THE_RESPONDENT)):
+        return is_timely(entry, file) and not (authority and _has_taken_money(entry, file.case))
     if entry.type in RULINGS and (appeal := pending_appeal(entry, file.case, file.town)):
-        if authority or entry.channel == "web":
-            return authority is not None and authority.role == OFFICER and appeal.kind != "court"
-        filed_by = next(entry.operator for entry in file.case.entries if entry.entry == appeal.filed.entry)
+        if authority:
+            return authority.role == OFFICER and appeal.kind != "court"
+        filed_by = next(other.operator for other in file.case.entries if other.entry == appeal.filed.entry)
         return is_same(_officer(entry, appeal, file), entry.operator) and not is_same(filed_by, entry.operator)
-    return entry.type in _RETURNED
+    return type(entry.fact) is e.PaymentReturned
+
+
+def is_timely(entry: AnyEntry, file: CaseFile) -> bool:
+    days = entry.authority.routine_days if entry.authority else None
+    return delay_of(entry, file) <= (ROUTINE_DAYS if days is None else days)
+
+
+def _has_taken_money(entry: AnyEntry, case: Case) -> bool:
+    """Whether its account had recorded a payment in the case, other than as part of an imported history."""
+    first = case.entries[0]
+    return any(
+        type(other.fact) is e.FinePaid
+        and other.transaction <= entry.transaction
+        and is_same(other.operator, entry.operator)
+        and not (first.channel == "import" and other.transaction == first.transaction)
+        for other in case.entries
+    )
 
 
 def pending_appeal(entry: AnyEntry, case: Case, town: Town) -> Appeal | None:
@@ -79,7 +95,12 @@ def delay_of(entry: AnyEntry, file: CaseFile) -> int:
             (entry.fact for entry in (*file.case.entries, *file.town.entries) if entry.entry == fact.entry), fact
         )
     since = fact.date if type(fact) is e.OfficeClosed else fact.effective if type(fact) is e.RulesAdopted else fact.at
-    return max(0, zone.day_of(instant_of(datetime.fromisoformat(entry.recorded_at))) - zone.day_of(zone.span(since)[0]))
+    return days_until_recorded(since, entry, zone)
+
+
+def days_until_recorded(since: str, entry: AnyEntry, zone: Zone) -> int:
+    recorded = instant_of(datetime.fromisoformat(entry.recorded_at))
+    return max(0, zone.day_of(recorded) - zone.day_of(zone.span(since)[0]))
 
 
 def is_same(one: str | None, other: str | None) -> bool:

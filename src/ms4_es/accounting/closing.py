@@ -3,12 +3,12 @@
 import json
 from calendar import monthrange
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import date, timedelta
 from decimal import Decimal
-from uuid import uuid4
 
+from ms4_es.access.commit import transaction
 from ms4_es.accounting.daily_postings import PRIOR, stored
 from ms4_es.accounting.journal import JournalLines
 from ms4_es.domain.answer import Answer
@@ -45,36 +45,28 @@ def last_close(session: LedgerSession, town: str) -> Entry[BooksClosed] | None:
     return entry if entry and type(entry.fact) is BooksClosed else None  # type: ignore[return-value]
 
 
-def close(session: LedgerSession, town_name: str, through: date, *, dry_run: bool = False) -> Close:
+def close(
+    session: LedgerSession,
+    town_name: str,
+    through: date,
+    *,
+    dry_run: bool = False,
+    totals: Mapping[str, Decimal] | None = None,
+) -> Close:
     """It is worked out before the write lock is taken, and again under it only if more was recorded meanwhile."""
     if not dry_run:
         session.database.require_writable()
     facts = _worked_out(session, town_name, through)
     if dry_run:
         return _told(facts, None)
-    with session.database.writing():
+    with transaction(session) as tx:
+        tx.writer.require_types(["BooksClosed"])
         if (head := session.log.head()) != facts[0].known_at:
             facts = _worked_out(session, town_name, through)
         town, before = facts[0].town, last_close(session, facts[0].town)
-        together, recorded_at = (head + 1, head + len(facts)), session.next_recorded_at()
-        session.log.append(
-            [
-                Entry(
-                    entry=head + count,
-                    transaction=together,
-                    version=(before.version if before else 0) + count,
-                    recorded_at=recorded_at,
-                    town=town,
-                    case=None,
-                    id=str(uuid4()),
-                    operator=session.operator,
-                    channel=session.channel,
-                    fact=fact,
-                    stream=fact.stream,
-                )
-                for count, fact in enumerate(facts, 1)
-            ]
-        )
+        if totals is not None and totals != _told(facts, None).totals:
+            raise Refused([Problem("", "", "the totals have changed since they were shown; check them again")])
+        tx.commit(tx.entries(facts, town=town, version=before.version + 1 if before else 1))
     return _told(facts, head + 1)
 
 

@@ -13,10 +13,11 @@ from ms4_es.domain.cashiering.items import Item, live_items, of_kind
 from ms4_es.domain.entry import AnyEntry
 from ms4_es.domain.events.books import DEPOSITS, receipt_stream
 from ms4_es.domain.money import decimal
+from ms4_es.domain.numbers import DocumentNumber
 from ms4_es.domain.wording import listed, quoted
 from ms4_es.errors import NotFound, Problem, Refused
 from ms4_es.session import LedgerSession, named
-from ms4_es.store.lookups.streams import cases_naming, latest_under, stream_entries, streams_named
+from ms4_es.store.lookups.streams import cases_naming, latest_under, spellings, stream_entries, streams_named
 
 _KINDS = {e.FinePaid: "payment", e.PaymentReturned: "returned", e.ReceiptRefunded: "refund"}
 
@@ -64,11 +65,14 @@ def receipt(session: LedgerSession, number: str, town: str | None = None) -> Rec
     with session.database.reading():
         head = session.log.head()
         entries = _entries_of(session, number, town, head)
+        number = entries[0].originator_id.split(":", 2)[2]  # as it was first written
         takings = [Item(entry.entry, entry.id, None, entry.fact) for entry in entries]
         own, town = live_items(entries), entries[0].town or ""
         zone = session.town(town, head).zone
         taken = (of_kind(own, e.ReceiptTaken) or of_kind(takings, e.ReceiptTaken))[-1]
-        wanted = cases_naming(session.database, {number}, head) | {x.case for x in aggregate.shares_of(taken.fact)}
+        wanted = cases_naming(session.database, "receipt", {DocumentNumber(number)}, head) | {
+            x.case for x in aggregate.shares_of(taken.fact)
+        }
         cases = {case.id: case for case in session.log.cases(wanted, head) if case.town == town and own}
         deposit = Deposits(live_items(stream_entries(session.database, DEPOSITS + town, head))).holding.get(number)
     cash = (item for case in cases.values() for item in live_items(case.entries))
@@ -108,9 +112,13 @@ def receipt(session: LedgerSession, number: str, town: str | None = None) -> Rec
 
 def _entries_of(session: LedgerSession, number: str, town: str | None, head: int) -> list[AnyEntry]:
     towns = [session.town(town, head).id] if town else session.towns(head)
-    streams = [*streams_named(session.database, (receipt_stream(town, number) for town in towns), head).values()]
+    names, wanted = [], DocumentNumber(number)
+    for name in towns:
+        written = spellings(session.database, receipt_stream(name, ""), {wanted}).get(wanted, [])
+        names += [receipt_stream(name, number if number in written else text) for text in written[:1]]
+    streams = [*streams_named(session.database, names, head).values()]
     if not streams:
-        raise NotFound(f"there is no receipt {quoted(number)}; `ms4 report receipt-book` lists them")
+        raise NotFound(f"there is no receipt {quoted(number)}; check its number", code="unknown_receipt")
     if len(streams) > 1:
         both = listed(stream[0].town or "" for stream in streams)
         raise Refused([Problem("", "town", f"{both} each have a receipt {quoted(number)}; name the town")])

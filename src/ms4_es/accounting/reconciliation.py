@@ -12,7 +12,6 @@ from ms4_es.accounting.matching import Expected, Posted, paired
 from ms4_es.domain.answer import Answer
 from ms4_es.domain.cashiering.deposits import Deposits
 from ms4_es.domain.cashiering.items import live_items
-from ms4_es.domain.cashiering.receipt import PART
 from ms4_es.domain.events.books import DEPOSITS, receipt_stream
 from ms4_es.domain.money import decimal
 from ms4_es.domain.wording import counted
@@ -147,7 +146,7 @@ def _items(session: LedgerSession, town: str, cash: Sequence[dict[str, Any]], he
         slip = made.fact
         yield _Item(date.fromisoformat(slip.at[:10]), made.entry, "deposit", Decimal(slip.amount), (slip.deposit,))
     back = [row for row in cash if row["kind"] in ("returned", "refund")]
-    parts = {entry.entry for entry in session.log.entries(row["entry"] for row in back) if PART in entry.id}
+    parts = {entry.entry for entry in session.log.entries(row["entry"] for row in back) if entry.caused_by}
     items: dict[object, _Item] = {}
     apart: dict[str | None, Decimal] = {}  # what was returned of a receipt, apart from its bounce
     for row in back:

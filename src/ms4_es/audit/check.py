@@ -5,7 +5,8 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import ClassVar
 
-from ms4_es.access.reductions import Reduction, reductions_in
+from ms4_es.access.reductions import Reduction
+from ms4_es.access.register import reductions_in
 from ms4_es.audit.results import AuditTest, Fault, Result
 from ms4_es.domain.case.chronology import AnyFact
 from ms4_es.domain.entry import AnyEntry

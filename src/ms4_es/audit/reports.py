@@ -1,11 +1,12 @@
 """The register of reductions, and the proposals that wait. Both are worked out from the entries, and never stored."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Set
 from typing import cast
 
 from ms4_es import approvals
 from ms4_es.access import proposals
-from ms4_es.access.reductions import reductions_in
+from ms4_es.access.reductions import Reduction
+from ms4_es.access.register import cash_reductions_in, reductions_in
 from ms4_es.domain.money import cents
 from ms4_es.law.case_file import CaseFile
 from ms4_es.reports.projection import Projection, Reader, Row
@@ -13,27 +14,27 @@ from ms4_es.reports.query import TableReader
 from ms4_es.workers import chunks
 
 
-def _reductions(reader: Reader) -> list[Row]:
-    session, question, rows = cast(TableReader, reader).session, reader.question, list[Row]()
-    for some in chunks([question.case] if question.case else session.log.case_ids(question.known_at)):
-        for case in session.log.cases(some, question.known_at):
+def _all_reductions(reader: Reader) -> Iterator[Reduction]:
+    session, question = cast(TableReader, reader).session, reader.question
+    for names in chunks([question.case] if question.case else session.log.case_ids(question.known_at)):
+        for case in session.log.cases(names, question.known_at):
             if town := reader.towns.get(case.town):
-                for reduction in reductions_in(CaseFile(case, town)):
-                    entry, zone = reduction.entry, town.zone
-                    at = entry.fact.at if entry.case else zone.store(zone.read(entry.fact.at))
-                    if zone.span(at)[0] <= reader.nows[town.id] and question.wants(at):
-                        what = (
-                            entry.entry,
-                            case.id,
-                            town.id,
-                            entry.type,
-                            reduction.amount,
-                            at,
-                            zone.store(reduction.recorded),
-                        )
-                        who = entry.operator, reduction.approver, reduction.authenticated, reduction.routine
-                        rows.append((*what, *who, reduction.delay_days, reduction.undid))
-    return sorted(rows, key=lambda row: row[:2])
+                yield from reductions_in(CaseFile(case, town))
+    if not question.case:
+        yield from (cash for cash in cash_reductions_in(session, question.known_at) if cash.town in reader.towns)
+
+
+def _reductions(reader: Reader) -> list[Row]:
+    rows: list[Row] = []
+    for reduction in _all_reductions(reader):
+        entry, zone = reduction.entry, reader.towns[reduction.town].zone
+        at = entry.fact.at if entry.case else zone.store(zone.read(entry.fact.at))
+        if zone.span(at)[0] <= reader.nows[reduction.town] and reader.question.wants(at):
+            what = entry.entry, reduction.case, reduction.town, entry.type, reduction.amount
+            who = entry.operator, reduction.approver, reduction.authenticated, reduction.routine
+            effect = reduction.delay_days, reduction.undid, reduction.in_a_year
+            rows.append((*what, at, zone.store(reduction.recorded), *who, *effect))
+    return sorted(rows, key=lambda row: (row[0], row[1] or ""))
 
 
 REDUCTIONS = Projection(
@@ -48,6 +49,7 @@ REDUCTIONS = Projection(
         **dict.fromkeys(("authenticated", "routine"), "flag"),
         "delay_days": "count",
         "undid": "text",
+        "in_a_year": "money",
     },
     (),
     _reductions,
@@ -57,9 +59,9 @@ REDUCTIONS = Projection(
 
 def _approvals(reader: Reader) -> Iterator[Row]:
     session, question = cast(TableReader, reader).session, reader.question
-    for made in proposals.waiting(session.database, question.known_at):
-        found, held = approvals.described(session, made, question.known_at), proposals.held_by(session, made)
-        cases = {*found.cases, *(effect.case for effect in found.effects)}
+    for made in proposals.waiting(session, question.known_at):
+        found, held = approvals.described(session, made, question.known_at), proposals.payload_of(session, made)
+        cases = {*found.cases, *(effect.case for effect in found.effects)} - {None}
         towns = {each["town"] for each in held if "town" in each}
         towns |= {case.town for case in session.log.cases(found.cases, question.known_at)}
         at = session.home_zone().store(found.recorded_at)
@@ -69,8 +71,8 @@ def _approvals(reader: Reader) -> Iterator[Row]:
             yield *what, found.action, found.summary, found.obstacle
 
 
-def _only(values: set[str]) -> str | None:
-    return min(values) if len(values) == 1 else None
+def _only(values: Set[str | None]) -> str | None:
+    return next(iter(values)) if len(values) == 1 else None
 
 
 APPROVALS = Projection(

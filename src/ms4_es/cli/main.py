@@ -11,10 +11,10 @@ from importlib import import_module
 import click
 
 from ms4_es.advisories import listening
-from ms4_es.errors import LedgerError, Refused
+from ms4_es.cli.hints import describe_error
+from ms4_es.errors import LedgerError
 from ms4_es.workers import sparing_the_collector
 
-MOST_PROBLEMS = 1000
 # Each command's module and function, under the heading that the help gives it: those who use it most.
 COMMANDS = {
     "To start": {"demo": "starting:demo", "init": "starting:init"},
@@ -117,13 +117,8 @@ def main(arguments: Sequence[str] | None = None) -> None:
     try:
         with sparing_the_collector(), listening(lambda _, message: _tell(message)):
             cli.main(arguments, prog_name="ms4", windows_expand_args=False)  # or "~50 gallons" would become a path
-    except Refused as error:
-        lines = [*map(str, error.problems[:MOST_PROBLEMS])]
-        if more := len(error.problems) - len(lines):
-            lines.append(f"and {more:,} more")
-        _fail("\n  ".join([f"{len(error.problems):,} problems:", *lines]) if len(lines) > 1 else str(error))
     except LedgerError as error:
-        _fail(str(error))
+        _fail(describe_error(error))
     except OSError as error:
         where = f"{os.fsdecode(error.filename)}: " if isinstance(error.filename, str | bytes | os.PathLike) else ""
         _fail(f"{where}{error.strerror or error}; check the path, its permissions and the free space")

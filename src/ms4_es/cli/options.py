@@ -26,7 +26,9 @@ as_of_option = click.option(
 known_at_option = click.option(
     "--known-at", metavar="ENTRY_OR_WHEN", help="Count only the entries recorded by then. Default: all."
 )
-anyway_option = click.option("--anyway", metavar="REASON", help="Record it although it was unlawful, and store why.")
+anyway_option = click.option(
+    "--anyway", metavar="REASON", help="Record it although it is unlawful or a likely repeat, and store why."
+)
 key_file_option = click.option(
     "--key-file",
     type=click.Path(dir_okay=False, path_type=Path),

@@ -14,8 +14,8 @@ from ms4_es.documents.exports.tabular import rendered
 from ms4_es.documents.exports.text import harmless, json_text
 
 if TYPE_CHECKING:  # it would bring the whole law engine with it
+    from ms4_es.ledger import Ledger
     from ms4_es.reports.projection import Report
-    from ms4_es.session import LedgerSession
 
 FORECAST = "FORECAST: that time is still to come, and this assumes that nothing more happens by then."
 _SUFFIXES = {"": "table", ".txt": "table", ".csv": "csv", ".json": "json", ".xlsx": "xlsx", ".ics": "ics"}
@@ -28,6 +28,10 @@ def say(text: str = "") -> None:
 
 def tell(text: str) -> None:
     click.echo(harmless(text), err=True)
+
+
+def describe_pending(proposal: int) -> str:
+    return f"Proposed as entry {proposal}. Nothing changes until a second person runs: ms4 approve {proposal}"
 
 
 def say_json(data: Any) -> None:
@@ -54,7 +58,7 @@ def send(
     report: Report,
     format: str | None,
     out: Path | None,
-    session: LedgerSession | None = None,
+    ledger: Ledger,
     *,
     workpaper: bool = False,
 ) -> None:
@@ -67,7 +71,7 @@ def send(
         raise click.UsageError("a workbook needs a file; add --out FILE.xlsx")
     if workpaper and format not in ("table", "xlsx"):
         raise click.UsageError("a workpaper is a table or a workbook; leave out --format, or add --out FILE.xlsx")
-    pieces = rendered(report, format, session, workpaper=workpaper)
+    pieces = ledger.ask(lambda session: rendered(report, format, session, workpaper=workpaper))
     if out:
         write_file(out, b"".join(pieces))
         tell(f"Wrote {len(report.rows):,} rows to {out}")

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
+from typing import Any
 
 from ms4_es.cli.output import say, say_json, wrapped
 from ms4_es.cli.text.verified_text import EXISTED_BY, describe_unchecked
@@ -16,8 +17,7 @@ from ms4_es.files import open_file
 from ms4_es.integrity.verify import checked_tree
 from ms4_es.integrity.witnesses.attestations import attested
 from ms4_es.integrity.witnesses.verifier_inputs import Brought
-from ms4_es.ledger import Ledger, session_of
-from ms4_es.store.merkle import Tree
+from ms4_es.ledger import Ledger
 
 MOST_PROOF = 100_000  # bytes
 
@@ -30,12 +30,12 @@ def verify_packet(
     proofs = dict(map(_proof_in, proof_files))
 
     @cache
-    def tree_of(origin: str, size: int) -> Tree | None:
+    def tree_of(origin: str, size: int) -> Any:
         """From the packet's own ledger, if that is at hand and long enough."""
         if location and not proofs:
             with suppress(NotFound), Ledger(location, read_only=True) as ledger:
-                if (session := session_of(ledger)).origin() == origin and session.log.head() >= size:
-                    return checked_tree(session, size, log_only=True)
+                if ledger.head() >= size and ledger.ask(lambda session: session.origin()) == origin:
+                    return ledger.ask(checked_tree, size, log_only=True)
         return None
 
     def prover(origin: str, old: int, new: int) -> Sequence[bytes] | None:

@@ -12,9 +12,9 @@ from ms4_es.accounting import closing
 from ms4_es.domain.zone import zone_named
 from ms4_es.errors import LedgerError
 from ms4_es.law.ordinance.pack_file import built_in_packs
-from ms4_es.ledger import Ledger, session_of
+from ms4_es.ledger import Ledger
 from ms4_es.recording import adoption, corrections, pipeline
-from ms4_es.session import LedgerSession
+from ms4_es.session import Actor, LedgerSession
 from ms4_es.store.opening import new_log
 
 SHOWN = "W-2026-001"
@@ -31,7 +31,7 @@ def open_demo(location: str) -> tuple[Ledger, bool]:
     """The demo ledger, and whether it was built just now. Any other ledger in its place is left alone."""
     with suppress(LedgerError):
         ledger = Ledger(location)
-        if session_of(ledger).origin().startswith(_ORIGIN):
+        if ledger.ask(LedgerSession.origin).startswith(_ORIGIN):
             return ledger, False
     return build(location, datetime.now(UTC)), True
 
@@ -40,13 +40,13 @@ def build(location: str, now: datetime, *, planted: bool = True) -> Ledger:
     story = sorted(_story(now, planted), key=lambda step: step[0])
     with new_log(location) as log:
         adoption.begin(
-            LedgerSession(log, lambda: story[0][0].astimezone(UTC) - timedelta(days=30), "administrator"),
+            LedgerSession(log, lambda: story[0][0].astimezone(UTC) - timedelta(days=30), Actor("administrator")),
             built_in_packs(),
             _ORIGIN,
         )
         for entered, fact in story:
             operator = fact.pop("operator", _OPERATORS.get(fact["type"], "clerk"))
-            _enter(LedgerSession(log, partial(entered.astimezone, UTC), operator), fact)
+            _enter(LedgerSession(log, partial(entered.astimezone, UTC), Actor(operator)), fact)
     ledger = Ledger(location)
     ledger.project()
     return ledger
@@ -61,7 +61,7 @@ def _enter(session: LedgerSession, fact: dict[str, Any]) -> None:
         [corrections.Attachment("lab-report.txt", fact.pop("file").encode(), "Lab report")] if "file" in fact else []
     )
     submissions = corrections.with_evidence(fact, files)
-    pipeline.record(session, submissions, anyway=anyway, files=[file.content for file in files])
+    pipeline.record(session, pipeline.RecordFacts(submissions, anyway, [file.content for file in files]))
 
 
 def _story(now: datetime, planted: bool) -> Iterator[tuple[datetime, dict[str, Any]]]:

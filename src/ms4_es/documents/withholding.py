@@ -7,8 +7,8 @@ from ms4_es.domain.wording import listed, normalized, quoted
 from ms4_es.errors import Problem, Refused
 from ms4_es.recording import pipeline
 from ms4_es.recording.outcome import Recorded
-from ms4_es.recording.submissions.references import find_entry
-from ms4_es.recording.submissions.submission import Submission
+from ms4_es.recording.parse import Submission
+from ms4_es.recording.references import find_entry
 from ms4_es.session import LedgerSession, named
 
 # These are typed as names, but they only point at something else.
@@ -39,8 +39,8 @@ def mark(
         if is_blank(entry) and len(normalized(str(phrase))) < 2:
             raise Refused([Problem("", "phrase", "it needs at least two letters or digits; give more of it")])
         marked = {"phrase": phrase} if entry is None or is_blank(entry) else _part_of(session, case, entry, field)
-        fact = {"case": case, "id": id, "at": session.time_for("now", id), "reason": reason, **marked}
-        return pipeline.record(session, [Submission(fact, kind=WithholdingMarked)])
+        fact = {"case": case, "id": id, "reason": reason, **marked}
+        return pipeline.record(session, pipeline.RecordFacts([Submission(fact, kind=WithholdingMarked)]))
 
 
 def _part_of(session: LedgerSession, case: str, entry: int | str, field: str | None) -> dict[str, object]:

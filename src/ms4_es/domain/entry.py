@@ -13,7 +13,7 @@ CASE_STREAM, TOWN_STREAM, LEDGER_STREAM = "case:", "town:", "ledger"
 
 
 class Authority(Struct, frozen=True, gc=False):
-    """Who stood behind an entry. It is kept under controls, and for a hearing officer's account."""
+    """Who stood behind an entry. An entry has it if an account recorded it, or controls were on."""
 
     role: str | None = None  # of the operator's account; None if nobody was authenticated
     routine_days: int | None = None  # the controls' setting; None if they were off
@@ -39,10 +39,17 @@ class Entry(Struct, Generic[E], frozen=True, gc=False):
     stream: str | None = None  # its aggregate, where that is a part of a town's books
     authority: Authority | None = None
     moved_from: str | None = None  # the town that its case was in until this entry
+    part_of: str | None = None  # the id of the receipt's entry, or the void, that caused this one
+    format: int = 3  # of its stored line
 
     @property
     def type(self) -> str:
         return type(self.fact).__name__
+
+    @property
+    def caused_by(self) -> str | None:
+        """`part_of`, which formats 1 and 2 wrote into the id."""
+        return self.part_of if self.format >= 3 else self.id.rpartition("/part/")[0] or None
 
     @property
     def originator_id(self) -> str:

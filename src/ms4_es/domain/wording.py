@@ -63,6 +63,10 @@ def quoted(value: object) -> str:
     return text if len(text) <= 60 else f"{text[:56]}...{text[-1]}"
 
 
+def entries_named(numbers: range) -> str:
+    return f"entry {numbers[0]}" if len(numbers) == 1 else f"entries {numbers[0]} to {numbers[-1]}"
+
+
 def normalized(name: str) -> str:
     """A name with case, spacing and punctuation removed, so that "Fine Paid" matches FinePaid."""
     return re.sub(r"[\W_]+", "", name).casefold()
@@ -81,7 +85,3 @@ def _suggestion(name: str, known: tuple[str, ...], most: int) -> str:
     if near := get_close_matches(normalized(name), names, 1, 0.7):
         return f"did you mean {names[near[0]]}?"
     return f"use {listed(names.values(), 'or')}" if 0 < len(names) <= most else "check its spelling"
-
-
-def describe_pending(proposal: int) -> str:
-    return f"Proposed as entry {proposal}. Nothing changes until a second person runs: ms4 approve {proposal}"

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Mapping
 
+from ms4_es.access.proposals import waiting_facts
 from ms4_es.domain import events as e
 from ms4_es.domain.case import Case
 from ms4_es.domain.case.found import NEVER_FOUND, Wording, finding_omitted, finding_otherwise
@@ -13,7 +14,8 @@ from ms4_es.hearings.contentions import Contention
 from ms4_es.hearings.versions import Contest
 from ms4_es.recording import pipeline
 from ms4_es.recording.outcome import Recorded
-from ms4_es.recording.submissions.submission import Submission
+from ms4_es.recording.parse import Submission
+from ms4_es.recording.retries import first_attempt
 from ms4_es.session import AsOf, KnownAt, LedgerSession
 
 _CHARGING = (e.Opening, e.CitationIssued, e.CostsBilled, e.CostCharged, e.JudgmentEntered)
@@ -35,7 +37,9 @@ def adopt_version(
     """`known_at` is the knowledge on which the version was weighed. A fact entered since then stops it."""
     with session.database.writing():
         first = session.log.with_ids([f"{id}/1"]).get(f"{id}/1") if id and id.isprintable() else None
-        when = session.time_for("now", id and f"{id}/1") if at in (None, "now") else at
+        when = at
+        if at in (None, "now"):
+            when = first_attempt(session, waiting_facts(session), id and f"{id}/1") or session.when("now", "at")
         contest = Contest(session, case, contentions, as_of=when, known_at=first.transaction[0] - 1 if first else None)
         if not contest.contentions:
             raise Refused([Problem("", "contentions", "there are none, and the record needs no finding to stand")])
@@ -56,7 +60,7 @@ def adopt_version(
             for kind, fields in _findings_for(contention):
                 own_id = id and f"{id}/{len(submissions) + 1}"
                 submissions.append(Submission(made | fields | {"id": own_id}, quoted(contention.name), kind=kind))
-        return pipeline.record(session, submissions, anyway=anyway)
+        return pipeline.record(session, pipeline.RecordFacts(submissions, anyway))
 
 
 def unfindable(contention: Contention) -> str | None:

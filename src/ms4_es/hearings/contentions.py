@@ -21,8 +21,9 @@ from ms4_es.law.ordinance.rules import READINGS
 from ms4_es.law.ordinance.town import Town
 from ms4_es.law.statement.build import check_readings
 from ms4_es.law.statement.narration import describe_changes, describe_omission
-from ms4_es.recording.submissions.references import find_entry
-from ms4_es.recording.submissions.submission import Problems, Submission, build, read_filing
+from ms4_es.recording.parse import Problems, Submission, read_filing
+from ms4_es.recording.references import find_entry
+from ms4_es.recording.towns import build
 from ms4_es.session import LedgerSession
 
 MOST_CONTENTIONS = 8
@@ -209,6 +210,8 @@ class _Reader:
         if filing and (filing.kind.of_town or issubclass(filing.kind, e.EntryVoided | e.HearingFinding)):
             raise _fault("type", f"no version can assume {filing.kind.__name__}; contest a fact of the case itself")
         if filing and not problems:
+            if "approved_by" in fields_of(filing.kind):  # a contention needs nobody's approval
+                filing.fields.setdefault("approved_by", "(supposed)")
             build(filing, self.town, HORIZON, problems)
         if problems:
             raise Refused(problem for _, problem in problems)

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 from datetime import date
 from pathlib import Path
 from typing import Any
@@ -18,10 +18,10 @@ from ms4_es.importing.maps.export import Export
 from ms4_es.importing.maps.map_file import read_map
 from ms4_es.importing.maps.reconciling import Reconciliation, reconcile
 from ms4_es.recording.outcome import Recorded
-from ms4_es.recording.pipeline import importing
-from ms4_es.recording.submissions.submission import Submission
+from ms4_es.recording.parse import Submission
+from ms4_es.recording.pipeline import RecordFacts, record
 from ms4_es.session import LedgerSession
-from ms4_es.workers import Progress, sparing_the_collector
+from ms4_es.workers import Progress, no_progress, sparing_the_collector
 
 MOST_FACTS_SHOWN = 50
 _Outcome = tuple[Recorded, Sequence[AnyEntry], Reconciliation | None]
@@ -48,18 +48,20 @@ def import_file(
     dates: DateOrder | None = None,
     sheet: str | None = None,
     dry_run: bool = False,
+    anyway: str | None = None,
     progress: Progress | None = None,
 ) -> Imported:
-    """The file's bytes are read before the write lock is taken."""
+    """The file is read and parsed before the write lock is taken."""
     ticket_map, day = read_map(mapping) if mapping else None, _export_day(session, exported, mapped=bool(mapping))
-    columns, report = ticket_map.columns if ticket_map else fact_columns(), progress or (lambda *_: None)
+    columns, report = ticket_map.columns if ticket_map else fact_columns(), progress or no_progress
+    command = RecordFacts((), anyway, is_import=True, dry_run=dry_run, progress=report)
     with sparing_the_collector():
         source = read_file(path, columns, dates=dates, sheet=sheet, progress=progress)
         try:
             if ticket_map:
-                outcome = _import_export(session, Export(ticket_map, source, day), dry_run, report)
+                outcome = _import_export(session, Export(ticket_map, source, day), command)
             else:
-                outcome = _import_facts(session, source, dry_run, report)
+                outcome = _import_facts(session, source, command)
         except Refused as error:
             raise Refused(source.placed(error.problems)) from None
         recorded, entries, reconciliation = outcome
@@ -86,26 +88,28 @@ def _export_day(session: LedgerSession, exported: When | str | None, *, mapped: 
     return day
 
 
-def _import_facts(session: LedgerSession, source: Source, dry_run: bool, progress: Progress) -> _Outcome:
-    submissions = (Submission(row.fields, row.where) for row in source.rows)
-    with importing(session, submissions, dry_run=dry_run, progress=progress, unread=source.problems) as batch:
-        pass
-    return batch.result(stored=not dry_run), batch.entries, None
+def _import_facts(session: LedgerSession, source: Source, command: RecordFacts) -> _Outcome:
+    entries: list[AnyEntry] = []
+    facts = (Submission(row.fields, row.where) for row in source.rows)
+    return record(session, replace(command, facts=facts, unread=source.problems, inspect=entries.extend)), entries, None
 
 
-def _import_export(session: LedgerSession, export: Export, dry_run: bool, progress: Progress) -> _Outcome:
+def _import_export(session: LedgerSession, export: Export, command: RecordFacts) -> _Outcome:
     """The comparison and the recording share one transaction, so two exports at once can't both add one change."""
+    seen: list[tuple[Sequence[AnyEntry], Reconciliation]] = []
 
-    with session.database.reading() if dry_run else session.database.writing():
+    def inspect(entries: Sequence[AnyEntry]) -> None:
+        seen.append((entries, reconcile(session, export, entries, command.progress)))
+
+    with session.database.reading() if command.dry_run else session.database.writing():
         try:
-            export.compare(session, progress)
-            submissions = export.submissions()
-            with importing(session, submissions, dry_run=dry_run, progress=progress, unread=export.problems) as batch:
-                reconciliation = reconcile(session, export, batch.entries, progress)
+            export.compare(session, command.progress)
+            facts = export.submissions()
+            recorded = record(session, replace(command, facts=facts, unread=export.problems, inspect=inspect))
         except Refused as error:
             raise Refused(map(export.blame, error.problems)) from None
     export.source.notes += export.notes()
-    return export.with_known(batch.result(stored=not dry_run)), batch.entries, reconciliation
+    return export.with_known(recorded), *seen[0]
 
 
 def _flat(entry: AnyEntry) -> dict[str, Any]:

@@ -6,7 +6,7 @@ from typing import Any
 from ms4_es.domain.catalog import CASE_FIELDS, FACT_TYPES, FieldSpec, fields_of
 from ms4_es.domain.events import EntryVoided, Event, Opening
 from ms4_es.domain.fields import LIST_LIMIT, NAME_LIMIT, TEXT_LIMIT
-from ms4_es.recording.submissions.submission import ID_LIMIT
+from ms4_es.recording.parse import ID_LIMIT
 
 _DAY = "[0-9]{4}-(0[1-9]|1[0-2])-(0[1-9]|[12][0-9]|3[01])"
 _TIME = r"T([01][0-9]|2[0-3]):[0-5][0-9](:[0-5][0-9](\.[0-9]+)?)?(Z|[+-][0-9]{2}:[0-9]{2})?"

@@ -49,7 +49,7 @@ def restore(source: Path, location: str, clock: Clock, *, live: bool = True) -> 
     """The new ledger appears only if every entry and attachment checks, and every entry can be read."""
     with new_log(location, live=live) as log:
         transfer.load(source, log, need_attachments=True)
-        session = LedgerSession(log, clock, "")
+        session = LedgerSession(log, clock)
         checked_tree(session)
         for line in log.lines():
             decode(line)
@@ -71,7 +71,7 @@ def backup(session: LedgerSession, path: Path) -> Verification:
             copy.replace(draft)
         log = open_log(str(draft), read_only=True, checked=False)
         log.database.label = session.database.label  # a flaw in the copy is the ledger's own
-        return verify(LedgerSession(log, session.clock, session.operator))
+        return verify(LedgerSession(log, session.clock))
 
 
 def write_output(path: Path, content: bytes) -> None:

@@ -2,13 +2,15 @@
 
 from dataclasses import dataclass
 
+from ms4_es.access.commit import Transaction
+from ms4_es.access.proposals import Request
 from ms4_es.domain.answer import MayWait
 from ms4_es.domain.events import ClockCorrected
+from ms4_es.domain.wording import entries_named
 from ms4_es.domain.zone import instant_of
 from ms4_es.errors import Problem, Refused
-from ms4_es.integrity import admin_actions
-from ms4_es.session import LedgerSession
-from ms4_es.store.lookups.recorded_times import clock_against_the_database, dated_ahead, entries_named, stamp
+from ms4_es.session import reason_in
+from ms4_es.store.lookups.recorded_times import clock_against_the_database, dated_ahead, stamp
 
 
 @dataclass(frozen=True, slots=True)
@@ -19,28 +21,26 @@ class ClockCorrection(MayWait):
     pending: int | None = None  # the proposal, if it awaits a second person
 
 
-def correct_clock(session: LedgerSession, first: int, reason: str, approved_by: str) -> ClockCorrection:
+def correct_clock(tx: Transaction, first: int, reason: str, approved_by: str | None = None) -> ClockCorrection:
     """Naming the first entry guards against a clock that is behind, which would take in sound entries too."""
-    grounds = admin_actions.grounds(session, reason, approved_by)
-    with session.database.writing():
-        log, now = session.log, session.clock()
-        if doubt := clock_against_the_database(log, now):
-            raise Refused([Problem("", "", doubt)])
-        if not (ahead := dated_ahead(log, now, log.head())):
-            raise Refused([Problem("", "", "no entry is dated ahead of this clock, so there is nothing to correct")])
-        if first != ahead[0]:
-            fix = f"check this clock, and if it is right, name entry {ahead[0]}"
-            raise Refused(
-                [Problem("", "entry", f"by this clock, what is dated ahead is {entries_named(ahead)}; {fix}")]
-            )
-        towns = session.towns(log.head())
-        early = [
-            entry.entry
-            for entry in log.entries(ahead)
-            if entry.case and towns[entry.town or ""].zone.span(entry.fact.at)[0] > instant_of(now)
-        ]
-        summary = f"Set the ledger's time back, for {entries_named(ahead)}"
-        pending = admin_actions.record(
-            session, [ClockCorrected(entry=first, **grounds)], stamp(now), "correct_clock", summary
-        )
-        return ClockCorrection(pending or log.head(), first, tuple(sorted(early)), pending)
+    session, reason = tx.session, reason_in(reason)
+    tx.writer.require_types(["ClockCorrected"])
+    fact = ClockCorrected(at=tx.now(), entry=first, reason=reason, approved_by=tx.approver(approved_by))
+    log, now = session.log, session.clock()
+    if doubt := clock_against_the_database(log, now):
+        raise Refused([Problem("", "", doubt)])
+    if not (ahead := dated_ahead(log, now, log.head())):
+        raise Refused([Problem("", "", "no entry is dated ahead of this clock, so there is nothing to correct")])
+    if first != ahead[0]:
+        fix = f"check this clock, and if it is right, name entry {ahead[0]}"
+        raise Refused([Problem("", "entry", f"by this clock, what is dated ahead is {entries_named(ahead)}; {fix}")])
+    towns = session.towns(log.head())
+    early = [
+        entry.entry
+        for entry in log.entries(ahead)
+        if entry.case and towns[entry.town or ""].zone.span(entry.fact.at)[0] > instant_of(now)
+    ]
+    summary = f"Set the ledger's time back, for {entries_named(ahead)}"
+    request = Request("correct_clock", f"{summary}; reason: {reason}", [{"entry": first, "reason": reason}])
+    pending = tx.commit(tx.entries([fact], recorded_at=stamp(now)), lambda: request)
+    return ClockCorrection(pending or log.head(), first, tuple(sorted(early)), pending)

@@ -4,19 +4,20 @@ from dataclasses import dataclass, replace
 from functools import partial
 from typing import TYPE_CHECKING, Literal
 
+from ms4_es.access.proposals import Request
 from ms4_es.advisories import advise
 from ms4_es.domain.answer import MayWait
 from ms4_es.domain.entry import AnyEntry, Entry
 from ms4_es.domain.events import ContentPurged, EvidenceAttached
 from ms4_es.domain.wording import listed
 from ms4_es.errors import LedgerError, NotFound, Problem, Refused
-from ms4_es.integrity import admin_actions
-from ms4_es.session import LedgerSession
+from ms4_es.session import LedgerSession, reason_in
 from ms4_es.store.database import Database
 from ms4_es.store.lookups.own_entries import digest_in, purges
 from ms4_es.store.side_tables.erasure import destroy
 
 if TYPE_CHECKING:
+    from ms4_es.access.commit import Transaction
     from ms4_es.law.statement.model import Statement
 
 Kind = Literal["attachment", "confidential"]
@@ -37,43 +38,42 @@ class Purge(MayWait):
     pending: int | None = None  # the proposal, if it awaits a second person. Nothing is purged yet
 
 
-def purge(session: LedgerSession, reference: int | str, reason: str, approved_by: str) -> Purge:
-    """It joins the caller's write, if there is one, and clears the database's free space once that is stored.
+def purge(tx: "Transaction", reference: int | str, reason: str, approved_by: str | None = None) -> Purge:
+    """The database's free space is cleared once the transaction is stored.
 
     Purging an entry again records nothing, and clears the free space again.
     """
-    grounds, database = admin_actions.grounds(session, reason, approved_by), session.database
-    with database.writing():
-        target, before = purgeable(session, reference), purges(database)
-        alike = [entry for entry in _holding_the_same(session, target) if entry.entry not in before]
-        voided = session.case(target.case or "")[0].voids
-        now = [target, *(entry for entry in alike if entry.entry in voided)] if target.entry not in before else []
-        kept = [entry for entry in alike if entry not in now]
-        kind: Kind = "attachment" if type(target.fact) is EvidenceAttached else "confidential"
-        if now:
-            facts = [ContentPurged(entry=entry.entry, digest=digest_in(entry) or "", **grounds) for entry in now]
-            summary = f"Purge what entry {target.entry}, in case {target.case}, keeps beside the log"
-            if pending := admin_actions.record(session, facts, session.next_recorded_at(), "purge", summary):
-                return Purge(pending, kind, (), (), duplicate=False, pending=pending)
-        for digest in {digest_in(entry) for entry in [target, *now]} - {digest_in(entry) for entry in kept}:
-            destroy(database, digest or "")
-        database.after_commit("scrub", partial(_scrub, database, target.entry))
-        return Purge(
-            entry=purges(database)[target.entry].entry,
-            kind=kind,
-            purged=tuple(entry.entry for entry in now or [target]),
-            still_held_by=tuple(entry.entry for entry in kept),
-            duplicate=not now,
-        )
+    session, database, reason = tx.session, tx.session.database, reason_in(reason)
+    tx.writer.require_types(["ContentPurged"])
+    grounds = {"at": tx.now(), "reason": reason, "approved_by": tx.approver(approved_by)}
+    target, before = purgeable(session, reference), purges(database)
+    alike = [entry for entry in _holding_the_same(session, target) if entry.entry not in before]
+    voided = session.case(target.case or "")[0].voids
+    now = [target, *(entry for entry in alike if entry.entry in voided)] if target.entry not in before else []
+    kept = [entry for entry in alike if entry not in now]
+    kind: Kind = "attachment" if type(target.fact) is EvidenceAttached else "confidential"
+    if now:
+        facts = [ContentPurged(entry=entry.entry, digest=digest_in(entry) or "", **grounds) for entry in now]
+        summary = f"Purge what entry {target.entry}, in case {target.case}, keeps beside the log"
+        request = Request("purge", f"{summary}; reason: {reason}", [{"entry": target.entry, "reason": reason}])
+        if pending := tx.commit(tx.entries(facts), lambda: request):
+            return Purge(pending, kind, (), (), duplicate=False, pending=pending)
+    for digest in {digest_in(entry) for entry in [target, *now]} - {digest_in(entry) for entry in kept}:
+        destroy(database, digest or "")
+    database.after_commit("scrub", partial(_scrub, database, target.entry))
+    return Purge(
+        entry=purges(database)[target.entry].entry,
+        kind=kind,
+        purged=tuple(entry.entry for entry in now or [target]),
+        still_held_by=tuple(entry.entry for entry in kept),
+        duplicate=not now,
+    )
 
 
 def purgeable(session: LedgerSession, reference: int | str) -> AnyEntry:
-    from ms4_es.recording.submissions.references import find_entry
+    from ms4_es.recording.references import entry_named
 
-    try:
-        entry = find_entry(session.log, reference)
-    except ValueError as error:
-        raise NotFound(str(error)) from None
+    entry = entry_named(session.log, reference)
     if digest_in(entry) is None:
         cause = f"entry {entry.entry} is {entry.type}, and holds no attachment or confidential value"
         raise Refused([Problem("", "entry", f"{cause}; name the entry that attached the file, or the complaint")])
@@ -117,7 +117,7 @@ def attached_file(session: LedgerSession, number: int) -> tuple[str, bytes]:
     with session.database.reading():
         entry = session.log.entry(number)
         if entry is None or type(entry.fact) is not EvidenceAttached:
-            raise NotFound(f"entry {number} attached no file; `ms4 show CASE` lists a case's entries")
+            raise NotFound(f"entry {number} attached no file; check its number", code="unknown_entry")
         if found := purges(session.database).get(number):
             raise NotFound(f"the file of entry {number} was {describe_purge(found)}")
         return entry.fact.filename, file_with_hash(session, entry.fact.sha256)
@@ -128,7 +128,7 @@ def file_with_hash(session: LedgerSession, digest: str) -> bytes:
         return content
     if found := [purge for purge in purges(session.database).values() if purge.fact.digest == digest]:
         raise NotFound(f"that file was {describe_purge(found[-1])}")
-    raise NotFound("no attachment has that hash; `ms4 show CASE --json` lists a case's attachments")
+    raise NotFound("no attachment has that hash; check it against the case's entries", code="unknown_entry")
 
 
 def without_purged(session: LedgerSession, statement: "Statement") -> "Statement":

@@ -50,7 +50,7 @@ def repair(location: str) -> Repair:
     """Nothing changes unless the log is whole."""
     from ms4_es.integrity.verify import checked_tree, verify
 
-    session = LedgerSession(open_log(location, checked=False), partial(datetime.now, UTC), "")
+    session = LedgerSession(open_log(location, checked=False), partial(datetime.now, UTC))
     work = _fix_structure(session)
     if not work.original:
         checked_tree(session)
@@ -71,7 +71,7 @@ def _fix_structure(session: LedgerSession) -> _Work:
     if flaws and isinstance(database, SQLite):
         from ms4_es.store.sqlite.salvage import rebuild_file
 
-        saved = rebuild_file(database, lambda log: create_tables(LedgerSession(log, session.clock, session.operator)))
+        saved = rebuild_file(database, lambda log: create_tables(LedgerSession(log, session.clock)))
         return _Work(flaws, tuple(saved.lost), str(saved.original))
     if beyond := [flaw for flaw in flaws if not flaw.fix]:
         raise Damaged(f"{described(beyond)}; `ms4 export` the ledger, and `ms4 restore` it into a new schema")

@@ -1,1 +1,1 @@
-"""Turns what people submit into checked entries, and stores them."""
+"""The write path for facts. `pipeline.record` reads from top to bottom, and calls the rest."""

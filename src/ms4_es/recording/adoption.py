@@ -5,9 +5,11 @@ from dataclasses import dataclass
 from datetime import date
 from uuid import uuid4
 
+from ms4_es.access.commit import Transaction, transaction
+from ms4_es.access.proposals import Request
 from ms4_es.domain.answer import Answer
-from ms4_es.domain.entry import AnyEntry, Entry
-from ms4_es.domain.events import Event, LedgerCreated, RulesAdopted
+from ms4_es.domain.entry import AnyEntry
+from ms4_es.domain.events import LedgerCreated, RulesAdopted
 from ms4_es.errors import Problem, Refused
 from ms4_es.law.ordinance.pack_file import read_new_pack, read_pack, write_out_holidays
 from ms4_es.session import LedgerSession
@@ -26,24 +28,19 @@ class AdoptedRules(Answer):
     holidays: dict[str, str]
 
 
-def _entry(session: LedgerSession, town: str | None, version: int, fact: Event) -> AnyEntry:
-    number = session.log.head() + 1
-    envelope = number, (number, number), version, session.next_recorded_at(), town, None, str(uuid4())
-    return Entry(*envelope, session.operator, session.channel, fact)
-
-
-def _now(session: LedgerSession) -> str:
-    return session.clock().isoformat(timespec="seconds")
-
-
 def begin(session: LedgerSession, packs: Iterable[str], family: str = "ms4-es") -> None:
     """Fills an empty log, inside the write that creates it."""
     from ms4_es.reports.projector import create_tables
 
-    session.log.append([_entry(session, None, 1, LedgerCreated(at=_now(session), origin=f"{family}/{uuid4()}"))])
+    with transaction(session) as tx:
+        tx.commit(tx.entries([LedgerCreated(at=_now(session), origin=f"{family}/{uuid4()}")]))
     for text in packs:
         adopt(session, text)
     create_tables(session)
+
+
+def _now(session: LedgerSession) -> str:
+    return session.clock().isoformat(timespec="seconds")
 
 
 def adoption_of(text: str, effective: date | None, at: str) -> RulesAdopted:
@@ -56,28 +53,27 @@ def adoption_of(text: str, effective: date | None, at: str) -> RulesAdopted:
 
 
 def adopt(session: LedgerSession, text: str, effective: date | None = None) -> int:
-    """Inside the caller's write. Adopting what is already in force on that date adds nothing."""
-    from ms4_es.access.gate import NeedsApproval
-    from ms4_es.access.proposals import propose
+    """Returns the entry, or the proposal. Adopting what is already in force on that date adds nothing."""
+    with transaction(session) as tx:
+        return adopt_in(tx, text, effective)
 
-    if isinstance(entry := entry_adopting(session, text, effective), int):
+
+def adopt_in(tx: Transaction, text: str, effective: date | None) -> int:
+    if isinstance(entry := entry_adopting(tx, text, effective), int):
         return entry
-    try:
-        session.log.append([entry])
-    except NeedsApproval as stopped:
-        pack = read_pack(text)
-        held = {"town": pack.town, "pack": text, "effective": (effective or pack.effective).isoformat()}
-        summary = f"Adopt rules for {pack.name}, effective {held['effective']}"
-        return propose(session, "adopt_rules", summary, [held], stopped.reductions)
-    return entry.entry
+    pack = read_pack(text)
+    payload = {"town": pack.town, "pack": text, "effective": (effective or pack.effective).isoformat()}
+    summary = f"Adopt rules for {pack.name}, effective {payload['effective']}"
+    return tx.commit([entry], lambda: Request("adopt_rules", summary, [payload])) or entry.entry
 
 
-def entry_adopting(session: LedgerSession, text: str, effective: date | None) -> AnyEntry | int:
+def entry_adopting(tx: Transaction, text: str, effective: date | None) -> AnyEntry | int:
     """The entry to store, or the number of the one that says the same."""
+    session = tx.session
     fact, pack = adoption_of(text, effective, _now(session)), read_pack(text)
     town = session.towns(session.log.head()).get(pack.town)
     if town is None:
-        return _entry(session, pack.town, 1, fact)
+        return tx.entries([fact], town=pack.town, version=1)[0]
     if pack.zone != town.zone.name:
         raise Refused(
             [Problem("", "zone", f"{town.id} keeps its time in {town.zone.name}, and an amendment can't move it")]
@@ -95,7 +91,7 @@ def entry_adopting(session: LedgerSession, text: str, effective: date | None) ->
             fact.holidays,
         ):
             return adoption.entry
-    return _entry(session, pack.town, len(town.entries) + 1, fact)
+    return tx.entries([fact], town=pack.town, version=len(town.entries) + 1)[0]
 
 
 def adopted(session: LedgerSession, known_at: int) -> list[AdoptedRules]:

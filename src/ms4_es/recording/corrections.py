@@ -1,28 +1,22 @@
-"""Corrections, attachments and previews: batches that the ledger puts together itself."""
+"""Corrections and attachments, as the facts that record them."""
 
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from datetime import datetime
 from hashlib import sha256
 from typing import Any
-from uuid import uuid4
 
-from ms4_es.access.gate import would_wait
-from ms4_es.domain.answer import Answer
+from ms4_es.access.commit import new_id
 from ms4_es.domain.catalog import CONFIDENTIAL_FIELD, FACT_TYPES, fields_of, given_fields
 from ms4_es.domain.entry import AnyEntry
 from ms4_es.domain.events import EvidenceAttached
 from ms4_es.domain.values import is_blank
 from ms4_es.domain.wording import suggestion
-from ms4_es.errors import NotFound, Problem, Refused
-from ms4_es.law.statement.build import state
-from ms4_es.law.statement.model import Finding, Statement
-from ms4_es.recording.batch import Batch
-from ms4_es.recording.submissions.references import find_entry
-from ms4_es.recording.submissions.submission import Submission
+from ms4_es.errors import Problem, Refused
+from ms4_es.recording.parse import Submission
+from ms4_es.recording.references import entry_named
 from ms4_es.session import LedgerSession
-from ms4_es.store.transfer import ATTACHMENT_LIMIT
+from ms4_es.store.transfer import ATTACHMENT_LIMIT as ATTACHMENT_LIMIT
 
 
 @dataclass(frozen=True, slots=True)
@@ -32,25 +26,6 @@ class Attachment:
     filename: str
     content: bytes
     description: str | None = None
-
-
-@dataclass(frozen=True, slots=True)
-class Preview(Answer):
-    """What a fact would change. A closure has no case, and so no statements."""
-
-    before: Statement | None
-    after: Statement | None
-    findings: tuple[Finding, ...]
-    stops: tuple[Finding, ...]  # the findings that need a reason before it can be recorded
-    duplicate: bool
-    needs_approval: bool = False  # under controls, recording it would make a proposal
-
-
-def entry_named(session: LedgerSession, reference: int | str) -> AnyEntry:
-    try:
-        return find_entry(session.log, reference)
-    except ValueError as error:
-        raise NotFound(str(error)) from None
 
 
 def as_submitted(session: LedgerSession, entry: AnyEntry) -> dict[str, Any]:
@@ -85,10 +60,10 @@ def _changed(session: LedgerSession, entry: AnyEntry, changes: Mapping[str, obje
 
 
 def correction(
-    session: LedgerSession, reference: int | str, changes: Mapping[str, object], reason: str, approved_by: str
+    session: LedgerSession, reference: int | str, changes: Mapping[str, object], reason: str, approved_by: str | None
 ) -> list[Submission]:
     """A void and its replacement, for one transaction. A blank value removes a field. An `id` makes a retry safe."""
-    entry = entry_named(session, reference)
+    entry = entry_named(session.log, reference)
     if not is_correctable(entry):
         raise Refused([Problem("", "entry", f"entry {entry.entry} is {entry.type}, which can't be corrected")])
     if changes.get("case", entry.case) != entry.case:
@@ -99,7 +74,7 @@ def correction(
     estimated = tuple(name for name in entry.estimated if name not in changes)
     return [
         Submission(fields, estimated=estimated, replaces=entry.entry),
-        Submission(void | {"at": session.time_for("now", void_id)}),
+        Submission(void),
     ]
 
 
@@ -126,21 +101,6 @@ def with_evidence(fact: Mapping[str, object], files: Sequence[Attachment]) -> li
     """A fact and the files that support it, dated as it is."""
     if not files:
         return [Submission(fact)]
-    name = str(uuid4()) if is_blank(fact.get("id")) else str(fact["id"]).strip()
+    name = new_id() if is_blank(fact.get("id")) else str(fact["id"]).strip()
     attached = evidence(fact.get("case"), fact.get("at"), files, entry=f"id:{name}", id=name)
     return [Submission({**fact, "id": name}), *attached]
-
-
-def preview(session: LedgerSession, submissions: Sequence[Submission]) -> Preview:
-    with session.database.reading():
-        batch = Batch(session, submissions, importing=False)
-        batch.prepare()
-        before = after = None
-        for name, file in batch.files.items():
-            now: datetime = file.town.zone.local(batch.now)
-            was = batch.stored.get(name)
-            before = state(was, batch.towns[was.town], now, batch.head) if was else None
-            after = state(file.case, file.town, now, batch.head + len(batch.entries))
-        findings = tuple(finding.finding for finding in batch.findings)
-        waits = would_wait(session, batch.entries)
-        return Preview(before, after, findings, tuple(batch.stops), duplicate=not batch.entries, needs_approval=waits)

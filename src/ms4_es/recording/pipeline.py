@@ -1,73 +1,162 @@
-"""Records a batch of facts, all or nothing. Everything is checked under the write lock."""
+"""Records facts. Every interface, an import and an approval all come through `record`."""
 
-from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
-from dataclasses import replace
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, replace
+from datetime import datetime
+from functools import partial
 
-from ms4_es.access.gate import NeedsApproval
+from ms4_es.access import policy, proposals
+from ms4_es.access.commit import Transaction, transaction
+from ms4_es.access.policy import Verdict, Writer
+from ms4_es.access.proposals import Waiting
+from ms4_es.domain.entry import AnyEntry
 from ms4_es.errors import Problem
-from ms4_es.recording.batch import Batch
-from ms4_es.recording.legality import Unlawful
-from ms4_es.recording.outcome import Recorded
-from ms4_es.recording.proposal_payload import hold
-from ms4_es.recording.submissions.submission import Submission
-from ms4_es.session import LedgerSession
-from ms4_es.workers import Progress, sparing_the_collector
+from ms4_es.law.findings import Finding
+from ms4_es.law.statement.build import state
+from ms4_es.recording import legality, proposal_payload, retries
+from ms4_es.recording.change import Change
+from ms4_es.recording.duplicates import RepeatCheck
+from ms4_es.recording.outcome import CLOCK_AHEAD, LIKELY_REPEAT, LikelyRepeat, Preview, Recorded, Skipped, Unlawful
+from ms4_es.recording.parse import Filing, Problems, Submission, parse
+from ms4_es.reports.projector import catch_up_after_write
+from ms4_es.session import LedgerSession, named
+from ms4_es.store.lookups.recorded_times import clock_ahead
+from ms4_es.workers import Progress, no_progress, sparing_the_collector
 
 
-class _Transaction(Batch):
-    """A batch that is stored, or else held whole as a proposal."""
+@dataclass(frozen=True, slots=True)
+class RecordFacts:
+    """A request to record some facts, all or none."""
 
-    pending: int | None = None
-
-    def store_or_hold(self, anyway: str | None = None, files: Sequence[bytes] = (), named: Iterable[str] = ()) -> None:
-        try:
-            self.store()
-        except NeedsApproval as stopped:
-            self.pending = hold(self, stopped, anyway=anyway if self.stops else None, files=files, named={*named})
-            self.head = self.session.log.head()
-            return
-        for content in files:
-            self.session.blobs.keep_file(content)
-
-    def result(self, *, stored: bool) -> Recorded:
-        result = super().result(stored=stored and not self.pending)
-        if not self.pending:
-            return result
-        held = {filing.entry for filing in self.new}
-        entries = tuple(self.pending if number in held else number for number in result.entries)
-        return replace(result, recorded=0, entries=entries, pending=self.pending)
+    facts: Iterable[Submission]
+    anyway: str | None = None  # why they are to be recorded although something stops them
+    files: Sequence[bytes] = ()  # the content of the files that they attach
+    is_import: bool = False  # they are history, so an unlawful act among them is reported instead of stopped
+    dry_run: bool = False  # give the verdict, and store nothing
+    unread: Iterable[Problem] = ()  # the faults of rows that never became facts
+    progress: Progress = no_progress
+    inspect: Callable[[Sequence[AnyEntry]], None] | None = None  # sees the new entries before they are stored
 
 
-def record(
-    session: LedgerSession, submissions: Sequence[Submission], *, anyway: str | None = None, files: Iterable[bytes] = ()
-) -> Recorded:
-    """An unlawful act stops it, unless `anyway` says why not."""
-    with session.database.writing():
-        batch = _Transaction(session, submissions, importing=False)
-        batch.prepare(anyway=anyway)
-        if batch.stops and not anyway:
-            raise Unlawful(batch.stops)
-        batch.store_or_hold(anyway, [*files], (str(submission.fields.get("id")).strip() for submission in submissions))
-    return batch.result(stored=True)
+def record(session: LedgerSession, command: RecordFacts) -> Recorded:
+    """Raises Refused for what is impossible, Forbidden, and Unlawful unless `anyway` gives a reason."""
+    command = replace(command, anyway=None if command.anyway is None else named("anyway", command.anyway))
+    with sparing_the_collector():
+        filings, problems = _parse(command)
+        with transaction(session, dry_run=command.dry_run, clock_confirmed=bool(command.anyway)) as tx:
+            return _record(tx, command, filings, problems)
 
 
-@contextmanager
-def importing(
-    session: LedgerSession,
-    submissions: Iterable[Submission],
-    *,
-    dry_run: bool,
-    progress: Progress | None = None,
-    unread: Iterable[Problem] = (),
-) -> Iterator[Batch]:
-    """Yields the checked batch, then stores it. Unlawful acts are recorded and reported.
+def record_in(tx: Transaction, command: RecordFacts) -> Recorded:
+    """The same, inside a transaction that is carrying out an approved proposal."""
+    return _record(tx, command, *_parse(command))
 
-    `unread` holds the faults of rows that never became submissions, so that a file's faults are all reported at once.
-    """
-    with sparing_the_collector(), session.database.reading() if dry_run else session.database.writing():
-        batch = _Transaction(session, submissions, importing=True, progress=progress, unread=unread)
-        batch.prepare()
-        yield batch
-        if not dry_run:
-            batch.store_or_hold()
+
+def _record(tx: Transaction, command: RecordFacts, filings: list[Filing], problems: Problems) -> Recorded:
+    change, pending = _check(tx, command, filings, problems)
+    if command.inspect:
+        command.inspect(change.entries)
+    if pending or not change.entries:
+        return _outcome(tx, change, pending)
+    if change.stops and not command.anyway:
+        only_repeats = all(stop.code == LIKELY_REPEAT for stop in change.stops)
+        raise (LikelyRepeat if only_repeats else Unlawful)(change.stops)
+    change.give_reason(command.anyway)
+    if command.dry_run:
+        verdict = policy.check(tx.session, tx.writer, change.entries)
+        return replace(_outcome(tx, change, None), needs_approval=verdict.needs_approval)
+    command.progress("Storing", 0, 1)
+    pending = tx.commit(change.entries, lambda: proposal_payload.request_for(change, command.anyway, command.files))
+    if not pending:
+        if change.rows:
+            tx.session.database.after_commit("project", partial(catch_up_after_write, tx.session, change.rows))
+        tx.session.blobs.keep_secrets(change.secrets)
+        for content in command.files:
+            tx.session.blobs.keep_file(content)
+    command.progress("Storing", 1, 1)
+    return _outcome(tx, change, pending)
+
+
+def _parse(command: RecordFacts) -> tuple[list[Filing], Problems]:
+    problems = Problems()
+    filings = parse(command.facts, problems, command.progress, may_say_now=not command.is_import)
+    problems += [(-1, problem) for problem in command.unread]
+    return filings, problems
+
+
+def _check(
+    tx: Transaction, command: RecordFacts, filings: list[Filing], problems: Problems
+) -> tuple[Change, int | None]:
+    """The new entries with all that stops them, or the waiting proposal that this only sends again."""
+    session = tx.session
+    tx.writer.require_types(dict.fromkeys(filing.kind.__name__ for filing in filings))
+    waiting: list[Waiting] = [] if tx.writer.approval else proposals.waiting_facts(session)
+    change = Change(tx, filings, problems, waiting, is_import=command.is_import, progress=command.progress)
+    if pending := retries.retried_proposal(waiting, lambda: proposal_payload.payload_for(change)[0]):
+        return change, pending
+    policy.check_scope(session, tx.writer, change.entries)
+    change.lookalikes = RepeatCheck(session, change.new, change.retries, change.stored, waiting).find()
+    change.stops += [lookalike.as_stop() for lookalike in change.lookalikes]
+    if (
+        change.entries
+        and not (tx.clock_confirmed and command.anyway is None)
+        and (doubt := clock_ahead(session.log, session.clock()))
+    ):
+        change.stops.append(Finding(CLOCK_AHEAD, "unlawful", "", "reading", doubt, ()))
+    legality.review(change, command.progress, with_rows=command.is_import and not command.dry_run)
+    return change, None
+
+
+def rehearse(tx: Transaction, command: RecordFacts) -> tuple[Change, Verdict]:
+    """What recording would store, what would stop it, and the verdict. Stops are not raised."""
+    change, pending = _check(tx, replace(command, dry_run=True), *_parse(command))
+    if pending or not change.entries:
+        return change, Verdict(needs_approval=bool(pending))
+    return change, policy.check(tx.session, tx.writer, change.entries)
+
+
+def rehearse_at(session: LedgerSession, moment: datetime, fact: Submission) -> Change:
+    """What a fact would store, and what would stop it, if it were recorded at that moment by someone who may."""
+    later = LedgerSession(session.log, lambda: moment)
+    writer = Writer(session.actor.name if session.actor else "", role=None, two_person=False, routine_days=None)
+    command = RecordFacts([fact])
+    return _check(Transaction(later, writer, "record", clock_confirmed=True), command, *_parse(command))[0]
+
+
+def preview(session: LedgerSession, facts: Sequence[Submission]) -> Preview:
+    with transaction(session, dry_run=True) as tx:
+        change, verdict = rehearse(tx, RecordFacts(facts))
+        before = after = None
+        for name, case in change.cases().items():
+            town, stored = change.towns[case.town], change.stored.get(name)
+            now = town.zone.local(change.now)
+            before = state(stored, change.towns[stored.town], now, change.head) if stored else None
+            after = state(case, town, now, change.head + len(change.entries))
+    return Preview(
+        before=before,
+        after=after,
+        findings=tuple(found.finding for found in change.findings),
+        stops=tuple(change.stops),
+        duplicate=not change.entries,
+        needs_approval=verdict.needs_approval,
+    )
+
+
+def _outcome(tx: Transaction, change: Change, pending: int | None) -> Recorded:
+    numbers = {filing.id: filing.entry for filing in change.filings if filing.entry}
+    entries = (numbers[filing.id] for filing in change.filings)
+    return Recorded(
+        recorded=0 if pending else len(change.entries),
+        duplicates=len(change.retries),
+        head=tx.session.log.head(),
+        entries=tuple(pending if pending and number > change.head else number for number in entries),
+        findings=tuple(change.findings),
+        skipped=tuple(
+            Skipped(filing.where, filing.case, filing.kind.__name__, filing.fields["amount"], filing.id or "")
+            for filing in change.retries
+            if "amount" in filing.fields
+        ),
+        lookalikes=tuple(change.lookalikes),
+        needs_approval=bool(pending),
+        pending=pending,
+    )

@@ -1,67 +1,80 @@
-"""A batch as a proposal holds it, and as it is submitted again on approval."""
+"""Facts as a proposal holds them, and as they are submitted again on approval."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping
+from typing import Any
 
-from ms4_es.access.gate import NeedsApproval
-from ms4_es.access.proposals import Held, propose
+from msgspec.structs import replace
+
+from ms4_es.access.commit import GENERATED_ID
+from ms4_es.access.policy import NOT_YET_APPROVED
+from ms4_es.access.proposals import Payload, Request
 from ms4_es.domain.catalog import CONFIDENTIAL_FIELD, EVENT_TYPES, FACT_TYPES
+from ms4_es.domain.events import Event
+from ms4_es.domain.events.controls import Action
 from ms4_es.domain.wording import counted
 from ms4_es.errors import LedgerError
 from ms4_es.law.statement.narration import describe_value, summary
-from ms4_es.recording.batch import Batch
-from ms4_es.recording.submissions.submission import Filing, Submission
+from ms4_es.recording.change import Change
+from ms4_es.recording.parse import Filing, Submission
 from ms4_es.store.side_tables.blobs import seal
 
 _SALT = 32  # bytes, before a confidential value
-_MOST_TOLD = 3
+_MOST_DESCRIBED = 3
 
 
-def hold(batch: Batch, stopped: NeedsApproval, *, anyway: str | None, files: Iterable[bytes], named: set[str]) -> int:
-    """It keeps what was said, and not what the ledger filled in. `named` has the ids that the caller gave."""
-    enclosures, held = [*files], []
-    referred_to = {filing.target.id for filing in batch.new if isinstance(filing.target, Filing)}
-    for filing in sorted(batch.new, key=lambda filing: filing.order):
-        said = {"type": filing.kind.__name__, "case": filing.case, **filing.header, **filing.fields}
-        if batch.importing or filing.id in named or filing.id in referred_to:
-            said["id"] = filing.id
+def request_for(change: Change, anyway: str | None, files: Iterable[bytes]) -> Request:
+    payload, secrets = payload_for(change)
+    if len(payload) > _MOST_DESCRIBED:
+        cases = counted(len({filing.case for filing in change.new} - {None}), "case")
+        words = f"{'An import' if change.is_import else 'A batch'} of {counted(len(payload), 'fact')}, in {cases}"
+    else:
+        words = ". ".join(_describe(filing.fact) for filing in change.submitted)
+    action: Action = "import" if change.is_import else "record"
+    return Request(action, words, payload, anyway if change.stops else None, [*files, *secrets])
+
+
+def payload_for(change: Change) -> tuple[list[dict[str, Any]], list[bytes]]:
+    """Saves only the submitted fields, since defaults are computed again on approval. Also gives the sealed names."""
+    payload, secrets = [], []
+    referred_to = {filing.target.id for filing in change.submitted if isinstance(filing.target, Filing)}
+    for filing in change.submitted:
+        fact = {"type": filing.kind.__name__, "case": filing.case, **filing.header, **filing.fields}
+        if filing.id in referred_to or not (filing.id or "").startswith(GENERATED_ID):
+            fact["id"] = filing.id
         if filing.target:
-            said["entry"] = f"id:{filing.target.id}" if isinstance(filing.target, Filing) else filing.target
-        if CONFIDENTIAL_FIELD in said:
-            secret = seal(said.pop(CONFIDENTIAL_FIELD))
-            said["sealed"] = secret.commitment
-            enclosures.append(secret.salt + secret.value.encode())
-        said |= {"violation": "new"} if filing.declared_new else {}
-        said |= {"replaces": filing.replaces, "estimated": filing.estimated or None}
-        held.append({name: value for name, value in said.items() if value is not None})
-    facts = [filing.fact for filing in sorted(batch.new, key=lambda filing: filing.order)[:_MOST_TOLD]]
-    told = [f"{summary(fact)[:300]} ({describe_value('when', fact.at)})" for fact in facts]
-    if len(held) > _MOST_TOLD:
-        cases = counted(len({filing.case for filing in batch.new} - {None}), "case")
-        told = [f"{'An import' if batch.importing else 'A batch'} of {counted(len(held), 'fact')}, in {cases}"]
-    return propose(
-        session=batch.session,
-        action="import" if batch.importing else "record",
-        summary=". ".join(told),
-        held=held,
-        reductions=stopped.reductions,
-        anyway=anyway,
-        enclosures=enclosures,
-    )
+            fact["entry"] = f"id:{filing.target.id}" if isinstance(filing.target, Filing) else filing.target
+        if CONFIDENTIAL_FIELD in fact:
+            secret = seal(fact.pop(CONFIDENTIAL_FIELD))
+            fact["sealed"] = secret.commitment
+            secrets.append(secret.salt + secret.value.encode())
+        if filing.declared_new:
+            fact["violation"] = "new"
+        if fact.get("approved_by") == NOT_YET_APPROVED:
+            del fact["approved_by"]
+        fact |= {"replaces": filing.replaces, "estimated": filing.estimated or None}
+        payload.append({name: value for name, value in fact.items() if value is not None})
+    return payload, secrets
 
 
-def resubmitted(held: Sequence[Held], enclosures: Mapping[str, bytes]) -> tuple[list[Submission], list[bytes]]:
-    """With the files that they attach."""
+def _describe(fact: Event) -> str:
+    """It names no approver, since that is whoever approves the proposal."""
+    unapproved = replace(fact, approved_by=None) if hasattr(fact, "approved_by") else fact
+    return f"{summary(unapproved)[:300]} ({describe_value('when', fact.at)})"
+
+
+def resubmitted(payload: Payload, enclosures: Mapping[str, bytes]) -> tuple[list[Submission], list[bytes]]:
+    """The facts, and the files that they attach."""
     submissions, files = [], []
-    for place, each in enumerate(held, 1):
-        fields = {name: value for name, value in each.items() if name not in ("replaces", "estimated", "sealed")}
-        if digest := each.get("sealed") or each.get("sha256"):
+    for place, fact in enumerate(payload, 1):
+        fields = {name: value for name, value in fact.items() if name not in ("replaces", "estimated", "sealed")}
+        if digest := fact.get("sealed") or fact.get("sha256"):
             if digest not in enclosures:
                 raise LedgerError("this copy of the ledger lacks a file or a name that it held; have it sent again")
-            if "sealed" in each:
+            if "sealed" in fact:
                 fields[CONFIDENTIAL_FIELD] = enclosures[digest][_SALT:].decode()
             else:
                 files.append(enclosures[digest])
-        kind = None if each["type"] in FACT_TYPES else EVENT_TYPES[each["type"]]
-        where = f"fact {place}" if len(held) > 1 else ""
-        submissions.append(Submission(fields, where, tuple(each.get("estimated", ())), each.get("replaces"), kind))
+        kind = None if fact["type"] in FACT_TYPES else EVENT_TYPES[fact["type"]]
+        where = f"fact {place}" if len(payload) > 1 else ""
+        submissions.append(Submission(fields, where, tuple(fact.get("estimated", ())), fact.get("replaces"), kind))
     return submissions, files

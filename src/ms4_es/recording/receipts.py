@@ -8,18 +8,21 @@ from collections import Counter, defaultdict
 from collections.abc import Container, Iterable, Mapping, Sequence
 from typing import Any
 
+from msgspec.structs import replace
+
 from ms4_es.domain import events as e
 from ms4_es.domain.case import Case, voided_already
 from ms4_es.domain.cashiering.deposits import Deposits
 from ms4_es.domain.cashiering.items import Fault, Item, live_items, of_kind
-from ms4_es.domain.cashiering.receipt import NUMBER_LIMIT, PART, Receipt, shares_of
+from ms4_es.domain.cashiering.receipt import NUMBER_LIMIT, Receipt, shares_of
 from ms4_es.domain.events.books import DEPOSITS, RECEIPTS, receipt_stream
+from ms4_es.domain.numbers import DocumentNumber
 from ms4_es.domain.wording import listed, quoted
 from ms4_es.law.ordinance.town import Town
-from ms4_es.recording.submissions.references import target_of
-from ms4_es.recording.submissions.submission import Filing, Problems
+from ms4_es.recording.parse import Filing, Problems
+from ms4_es.recording.references import target_of
 from ms4_es.session import LedgerSession
-from ms4_es.store.lookups.streams import Streams, any_under, cases_naming, streams_named
+from ms4_es.store.lookups.streams import Streams, any_under, cases_naming, spellings, streams_named
 
 Items = list[Item[e.Event]]
 
@@ -29,6 +32,35 @@ def _receipt_named(town: str | None, fact: e.Event) -> str | None:
     if (type(fact) is e.FinePaid or type(fact) is e.PaymentReturned) and fact.receipt:
         return receipt_stream(town or "", fact.receipt)
     return None
+
+
+def respell_receipts(session: LedgerSession, new: Sequence[Filing]) -> None:
+    """Writes the number of each receipt that the town took as it was first written, so that r-1 names R-1."""
+    naming: defaultdict[str, list[Filing]] = defaultdict(list)
+    for filing in new:
+        if "receipt" in filing.fields or "receipts" in filing.fields:
+            naming[filing.town or ""].append(filing)
+    for town, filings in naming.items():
+        texts = {
+            text for filing in filings for text in filing.fields.get("receipts") or [filing.fields.get("receipt", "")]
+        }
+        taken = spellings(session.database, receipt_stream(town, ""), {*map(DocumentNumber, texts)})
+        for filing in filings:
+            if filing.kind is e.ReceiptTaken:
+                taken.setdefault(DocumentNumber(filing.fields["receipt"]), [filing.fields["receipt"]])
+        for filing in filings if taken else ():
+            if filing.kind is e.DepositMade:
+                numbers = dict.fromkeys(_as_taken(text, taken) for text in filing.fields["receipts"])
+                filing.built = replace(filing.fact, receipts=tuple(numbers))
+            else:
+                filing.built = replace(filing.fact, receipt=_as_taken(filing.fields["receipt"], taken))
+                filing.receipt_is_taken = DocumentNumber(filing.fields["receipt"]) in taken
+
+
+def _as_taken(text: str, taken: Mapping[DocumentNumber, Sequence[str]]) -> str:
+    """A ledger of an earlier format may have two receipts that differ only in spelling, and each keeps its own."""
+    written = taken.get(DocumentNumber(text), [text])
+    return text if text in written else written[0]
 
 
 class Cashiering:
@@ -115,7 +147,9 @@ class Cashiering:
         facts = [entry.fact for name in receipts for entry in self.streams[name]]
         facts += [filing.fact for name in receipts for filing in self.filed[name]]
         wanted = {share.case for fact in facts if type(fact) is e.ReceiptTaken for share in shares_of(fact)}
-        wanted |= cases_naming(self.session.database, {name.split(":", 2)[2] for name in receipts}, self.head)
+        wanted |= cases_naming(
+            self.session.database, "receipt", {DocumentNumber(name.split(":", 2)[2]) for name in receipts}, self.head
+        )
         self.cases |= {case.id: case for case in self.session.log.cases(wanted - self.cases.keys(), self.head)}
         for case in self.cases.values():
             for item in live_items(case.entries):
@@ -125,7 +159,7 @@ class Cashiering:
     def _items(self, name: str, without: Container[int]) -> Items:
         filed = [filing for filing in self.filed.get(name, ()) if filing.kind is not e.EntryVoided]
         items = live_items(self.streams[name]) + self.parts.get(name, [])
-        items += [Item(filing.entry, filing.id or "", filing.case, filing.fact) for filing in filed]
+        items += [Item(filing.entry, filing.id or "", filing.case, filing.fact, filing.part_of) for filing in filed]
         return [item for item in items if item.entry not in without]
 
     def _receipt(self, name: str) -> Receipt:
@@ -171,7 +205,7 @@ class Cashiering:
     def _bounce(self, name: str, old: Sequence[Item[e.ReceiptReturned]]) -> None:
         for returned in old:
             for bounce in self._receipt(name).bounces:
-                if bounce.id.startswith(returned.id + PART):
+                if bounce.caused_by == returned.id:
                     self._void(name, self.voids[returned.entry], bounce)
         receipt = self._receipt(name)
         if receipt.taken and len(receipt.returns) == 1 and receipt.returns[0].entry > self.head:
@@ -198,8 +232,8 @@ class Cashiering:
         given = {field: value for field, value in fields.items() if value is not None}
         where = ", ".join(filter(None, (cause.where, f"case {case}")))
         filing = Filing(where, (), None, kind, cause.order, given, {}, case, town=cause.town, built=kind(**given))
-        filing.id, filing.entry = f"{cause.id}{PART}{self.counts[cause.entry]}", self.head + len(self.new) + 1
-        self.causes[filing.entry] = cause
+        filing.id, filing.entry = f"{cause.id}/part/{self.counts[cause.entry]}", self.head + len(self.new) + 1
+        filing.part_of, filing.receipt_is_taken, self.causes[filing.entry] = cause.id, True, cause
         self.new.append(filing)
         self.filed[name].append(filing)
         return filing
@@ -225,7 +259,7 @@ class Cashiering:
             self._report(deposits.faults(made, lambda number: self._receipt(prefix + number), town.zone), causes)
 
     def _report(self, faults: Iterable[Fault], causes: Sequence[Filing]) -> None:
-        """A fault is laid to the last new fact in it, or else to the void that left it."""
+        """Reports each error on the newest fact involved, or on the void that caused it."""
         for entries, field, message in faults:
             voids = [cause for cause in causes if cause.kind is e.EntryVoided]
             if entries[-1] > self.head:

@@ -3,7 +3,7 @@
 import marshal
 import tempfile
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import closing, suppress
 from datetime import date
 from functools import partial
 from typing import IO
@@ -20,6 +20,8 @@ from ms4_es.store import views
 from ms4_es.store.database import LOCK_WAIT
 from ms4_es.store.tables import Tables
 from ms4_es.workers import HANDFUL, chunks, run_all
+
+_PATIENCE = 2.0  # seconds that a write waits for the lock again, to store its projections
 
 
 def files_of(
@@ -70,8 +72,43 @@ def _touched_in(session: LedgerSession, town: Town, position: int) -> list[str]:
     return [case for case, _, opened, _, last in extents if any(opened <= iso and day <= last for iso, day in spans)]
 
 
-def catch_up(session: LedgerSession, tables: Sequence[Table], *, rebuild: bool = False, wait: float = LOCK_WAIT) -> int:
-    """Brings tables up to the head that it finds, and returns that entry number."""
+class ReadyRows:
+    """Cases' rows that wait in a temporary file, so that the write lock is held only to store them."""
+
+    def __init__(self, tables: Sequence[Table], head: int) -> None:
+        self.tables, self.head = tables, head
+        self.parts: list[tuple[Sequence[str], int]] = []  # each part's cases, and its size in the file
+        self._file: IO[bytes] | None = None
+
+    def add(self, case_ids: Sequence[str], rows: bytes) -> None:
+        """`rows` is what `packed_rows` gave for those cases."""
+        try:
+            self._file = self._file or tempfile.TemporaryFile()  # noqa: SIM115
+            self.parts.append((case_ids, self._file.write(rows)))
+            self._file.flush()
+        except OSError as error:
+            raise Unavailable(f"a temporary file can't be written ({error}); free some space and try again") from None
+
+    def __iter__(self) -> Iterator[tuple[Sequence[str], dict[str, list[Row]]]]:
+        if self._file:
+            self._file.seek(0)
+            for case_ids, size in self.parts:
+                yield case_ids, marshal.loads(self._file.read(size))
+
+    def close(self) -> None:
+        if self._file:
+            self._file.close()
+
+
+def catch_up(
+    session: LedgerSession,
+    tables: Sequence[Table],
+    *,
+    rebuild: bool = False,
+    wait: float = LOCK_WAIT,
+    ready: ReadyRows | None = None,
+) -> int:
+    """Brings tables up to the head that it finds, and returns that entry number. It uses `ready` if that is current."""
     database, store = session.database, Tables(session.database)
     while True:
         with database.reading():
@@ -82,20 +119,25 @@ def catch_up(session: LedgerSession, tables: Sequence[Table], *, rebuild: bool =
                 return head
             stale = stale_cases(session, 0 if anew else min(seen[table.name][1] for table in behind), head)
             towns = session.towns(head)
-        with database.writing(wait):
-            store.claim()
-        with _spool() as spool:
-            jobs = [partial(_project, session, towns, some, head, behind) for some in chunks(stale)]
-            sizes = [spool.write(rows) for rows in run_all(jobs)]
-            spool.seek(0)
+        rows = ready if ready and (ready.head, ready.tables) == (head, behind) else ReadyRows(behind, head)
+        ready, done = None, {case for case_ids, _ in rows.parts for case in case_ids}
+        parts = chunks([case for case in stale if case not in done])
+        if len(parts) > 1:  # a role that may not write the tables should learn that before the long work
             with database.writing(wait):
+                store.claim()
+        with closing(rows):
+            jobs = [partial(_project, session, towns, case_ids, head, behind) for case_ids in parts]
+            for case_ids, packed in zip(parts, run_all(jobs), strict=True):
+                rows.add(case_ids, packed)
+            with database.writing(wait):
+                store.claim()
                 if store.positions() != seen:
                     continue  # another process got there first
                 _reset(session, anew, seen)
                 emptied = {table.name for table in anew}
-                for some, size in zip(chunks(stale), sizes, strict=True):
-                    for name, rows in marshal.loads(spool.read(size)).items():
-                        store.replace(name, () if name in emptied else some, rows)
+                for case_ids, by_table in rows:
+                    for name, table_rows in by_table.items():
+                        store.replace(name, () if name in emptied else case_ids, table_rows)
                 for table in behind:
                     if isinstance(table, Register):
                         registers.update(session, table, 0 if table in anew else seen[table.name][1], head)
@@ -108,23 +150,24 @@ def catch_up(session: LedgerSession, tables: Sequence[Table], *, rebuild: bool =
                 return head
 
 
+def catch_up_after_write(session: LedgerSession, ready: ReadyRows | None = None) -> None:
+    """The write is stored whatever happens here. Where this role may not store projections, the next report lags."""
+    with suppress(Unavailable):
+        catch_up(session, tables_of(BUILT_IN), wait=_PATIENCE, ready=ready)
+
+
+def packed_rows(tables: Sequence[Table], groups: Iterable[Sequence[CaseFile]]) -> bytes:
+    rows: dict[Table, list[Row]] = {table: [] for table in tables if not isinstance(table, Register)}
+    for files in groups:
+        for table, table_rows in rows.items():
+            table_rows += rows_of(table, files, table.stored)
+    return marshal.dumps({table.name: table_rows for table, table_rows in rows.items()})
+
+
 def _project(
     session: LedgerSession, towns: Mapping[str, Town], case_ids: Sequence[str], head: int, tables: Sequence[Table]
 ) -> bytes:
-    rows: dict[Table, list[Row]] = {table: [] for table in tables if not isinstance(table, Register)}
-    for files in files_of(session, towns, case_ids, head):
-        for table, own in rows.items():
-            own += rows_of(table, files, table.stored)
-    return marshal.dumps({table.name: own for table, own in rows.items()})
-
-
-@contextmanager
-def _spool() -> Iterator[IO[bytes]]:
-    try:
-        with tempfile.TemporaryFile() as spool:
-            yield spool
-    except OSError as error:
-        raise Unavailable(f"a temporary file can't be written ({error}); free some space and try again") from None
+    return packed_rows(tables, files_of(session, towns, case_ids, head))
 
 
 def _reset(session: LedgerSession, tables: Iterable[Table], seen: Mapping[str, tuple[str, int]]) -> None:

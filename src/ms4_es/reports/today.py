@@ -73,7 +73,7 @@ def today(session: LedgerSession, *, town: str | None = None, as_of: AsOf = None
     unheard = {task.case for task in lists["hearings"] if task.overdue}
     deadlines = report(session, "deadlines", status="missed,open", **asked)
     with session.database.reading():
-        towns, approvals = session.towns(deadlines.known_at), len(waiting(session.database, cases.known_at))
+        towns, approvals = session.towns(deadlines.known_at), len(waiting(session, cases.known_at))
     for row in named_rows(deadlines):
         case, kind, missed = row["case"], towns[row["town"]].rules[row["rule"]].kind, row["status"] == "missed"
         near = row["due"].toordinal() <= last_day if row["due"] else kind == "duty"

@@ -18,7 +18,7 @@ from ms4_es.store.merkle import leaf_hash
 from ms4_es.store.schema import FORMAT, newer_format
 
 NO_PREVIOUS = bytes(32)
-_OPTIONAL = ("replaces", "override", "estimated", "resolved", "moved_from")
+_OPTIONAL = ("replaces", "override", "estimated", "resolved", "moved_from", "part_of")
 _UNREADABLE = (DecodeError, UnicodeError, TypeError, RecursionError)
 _HEAD = re.compile(rb'\{"format":(\d{1,9}),"entry":(\d{1,18}),"type":"(\w+)"')
 
@@ -56,13 +56,13 @@ def encode(entry: AnyEntry, previous: bytes) -> bytes:
 def decode(line: bytes) -> AnyEntry:
     head = _HEAD.match(line) if isinstance(line, bytes) else None
     if head is None:
-        raise Damaged("an entry is not in the stored format; run `ms4 verify`")
+        raise Damaged("an entry is not in the stored format", code="unreadable_entry")
     if int(head[1]) > FORMAT:
         raise newer_format(f"entry {int(head[2])}", int(head[1]))
     try:
         return _READERS[topic_of(head[3].decode())](line)
     except _UNREADABLE as error:
-        raise Damaged(f"entry {int(head[2])} can't be read ({error}); run `ms4 verify`") from None
+        raise Damaged(f"entry {int(head[2])} can't be read ({error})", code="unreadable_entry") from None
 
 
 def decode_all(rows: Sequence[tuple[str, bytes]]) -> list[AnyEntry]:
@@ -79,7 +79,7 @@ class _Readers(dict[str, Callable[[bytes], AnyEntry]]):
     def __missing__(self, topic: str) -> Callable[[bytes], AnyEntry]:
         name = str(topic).partition(".")[0]
         if name not in EVENT_TYPES or topic != topic_of(name):
-            raise LedgerError(f"an entry has the unknown type {name[:60]}; upgrade ms4-es, or run `ms4 verify`")
+            raise LedgerError(f"an entry has the unknown type {name[:60]}; upgrade ms4-es", code="unreadable_entry")
         self[topic] = Decoder(cast(Any, Entry)[EVENT_TYPES[name]]).decode
         return self[topic]
 

@@ -1,12 +1,14 @@
-"""The log on `eventsourcing`'s event store. Entries never change, so reads up to a number need no shared snapshot."""
+"""The log, as an `eventsourcing` application. Entries never change, so reads up to a number need no shared snapshot."""
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import groupby
 from operator import attrgetter
-from typing import cast
+from typing import Any, cast
 
-from eventsourcing.persistence import EventStore
+from eventsourcing.application import AggregateNotFoundError, Application, Repository
+from eventsourcing.persistence import ApplicationRecorder, EventStore, Recording
+from eventsourcing.utils import Environment, EnvType
 
 from ms4_es.domain.case import Case
 from ms4_es.domain.catalog import EVENT_TYPES
@@ -27,22 +29,53 @@ def _range(prefix: str) -> list[str]:
     return [prefix, prefix[:-1] + ";"]  # a semicolon is the character after a colon
 
 
-class Log:
-    """It wraps the library's event store and inherits nothing, so the only way in is `append`, which chains."""
+class CaseRepository(Repository[str]):
+    """Gives the `Case` whose id follows "case:"."""
+
+    def get(self, aggregate_id: str, *, version: int | None = None, **_: Any) -> Case:  # type: ignore[override]
+        entries = cast(list[AnyEntry], [*self.event_store.get(aggregate_id, lte=version)])
+        if not (entries and aggregate_id.startswith(CASE_STREAM)):
+            raise AggregateNotFoundError(f"there is no case with the id {aggregate_id!r}")
+        return _checked(entries)
+
+
+class Log(Application[str]):
+    """The application. Its recorder joins the database's own transactions, and `save` chains what it appends."""
+
+    name = "ms4"
+    log_section_size = PAGE
+    repository: CaseRepository
 
     def __init__(self, database: Database) -> None:
         self.database = database
         self.has_blobs = True  # false for an export read without its companion file
+        super().__init__()
 
-    def append(self, entries: Sequence[AnyEntry]) -> None:
-        last = self.database.query("SELECT leaf FROM stored_events ORDER BY notification_id DESC LIMIT 1")
-        self._require_no_gap(entries)
-        chain = EventStore(EntryMapper(last[0][0] if last else NO_PREVIOUS), self.database.recorder)
-        for start in range(0, len(entries), PAGE):
-            chain.put(entries[start : start + PAGE])
+    def construct_env(self, name: str, env: EnvType | None = None) -> Environment:
+        """The process's environment is left out, so that it can't choose another database."""
+        return Environment(name, {})
+
+    def construct_mapper(self) -> EntryMapper:
+        return EntryMapper()
+
+    def construct_recorder(self) -> ApplicationRecorder:
+        return self.database.recorder
+
+    def construct_repository(self) -> CaseRepository:
+        return CaseRepository(self.events)
+
+    def save(self, *objs: Any, **_: Any) -> list[Recording[str]]:
+        """Appends entries, each with the hash of the one before. Only `access.commit` calls it."""
+        with self.database.writing():
+            last = self.database.query("SELECT leaf FROM stored_events ORDER BY notification_id DESC LIMIT 1")
+            self._require_no_gap(objs)
+            chain = EventStore(EntryMapper(last[0][0] if last else NO_PREVIOUS), self.recorder)
+            for start in range(0, len(objs), PAGE):
+                chain.put(objs[start : start + PAGE])
+        return []  # nothing in this process follows the log, and an import's recordings would fill the memory
 
     def _require_no_gap(self, entries: Sequence[AnyEntry]) -> None:
-        """A gap could never be mended. The table's own constraints refuse only a repeat."""
+        """A gap could never be repaired. The table's own constraints refuse only a repeat."""
         streams = [entry.originator_id for entry in entries]
         opened = {stream for stream, entry in zip(streams, entries, strict=True) if entry.version == 1}
         versions: Counter[str] = Counter()
@@ -69,9 +102,12 @@ class Log:
         return {name: decode(line) for name, line in self.database.query_in(f"SELECT id, state {_FROM} id IN", ids)}
 
     def case(self, case_id: str, known_at: int) -> Case | None:
-        stream = EventStore(EntryMapper(), self.database.recorder).get(CASE_STREAM + case_id)
-        known = [entry for entry in cast(Iterable[AnyEntry], stream) if entry.entry <= known_at]
-        return _checked(known) if known else None
+        try:
+            case = self.repository.get(CASE_STREAM + case_id)
+        except AggregateNotFoundError:
+            return None
+        known = [entry for entry in case.entries if entry.entry <= known_at]
+        return case if len(known) == case.version else Case(known) if known else None
 
     def cases(self, case_ids: Iterable[str], known_at: int) -> Iterator[Case]:
         """Many cases at once, in the order of their ids. Those that don't exist are left out."""
@@ -120,5 +156,5 @@ def _checked(entries: list[AnyEntry]) -> Case:
     """The library's recorder accepts gaps in a case's versions, so they are checked on reading."""
     if [*map(_VERSION, entries)] != [*range(1, len(entries) + 1)] or len({*map(_CASE, entries)}) > 1:
         entry = next((entry for version, entry in enumerate(entries, 1) if entry.version != version), entries[-1])
-        raise Damaged(f"an entry of case {entry.case} before entry {entry.entry} is missing; run `ms4 verify`")
+        raise Damaged(f"an entry of case {entry.case} before entry {entry.entry} is missing", code="unreadable_entry")
     return Case(entries)

@@ -50,6 +50,7 @@ def application(site: Site) -> FastAPI:
     async def lifespan(_: FastAPI) -> AsyncIterator[None]:
         yield
         site.held.close()
+        site.audits.close()
 
     app = FastAPI(
         title="ms4-es",

@@ -7,10 +7,9 @@ from typing import Annotated
 
 from fastapi import Depends, Request
 
-from ms4_es.access.roles import OFFICER, Account, require
+from ms4_es.access.roles import READ_ONLY, Account
 from ms4_es.errors import LedgerError
-from ms4_es.ledger import Ledger, session_of
-from ms4_es.session import LedgerSession
+from ms4_es.ledger import Ledger
 from ms4_es.web.site import Site
 
 API = "/api/v1"
@@ -25,10 +24,6 @@ class Visit:
     request: Request
     account: Account
     ledger: Ledger
-
-    @property
-    def session(self) -> LedgerSession:
-        return session_of(self.ledger)
 
     @property
     def site(self) -> Site:
@@ -61,30 +56,43 @@ def is_api(request: Request) -> bool:
     return str(request.scope["path"]).startswith(f"{API}/")
 
 
+def _token(request: Request) -> str:
+    scheme, _, token = request.headers.get("authorization", "").partition(" ")
+    return token.strip() or "(none)" if is_api(request) and scheme.lower() == "bearer" else ""
+
+
 def _account(request: Request) -> Account | None:
     """Pages take the cookie. The API takes a token, and the cookie only for reading."""
-    site, (scheme, _, token) = site_of(request), request.headers.get("authorization", "").partition(" ")
-    if is_api(request) and scheme.lower() == "bearer":
-        return site.accounts.holder(token.strip(), "token")
+    site = site_of(request)
+    if token := _token(request):
+        return site.accounts.holder(token, "token")
     return None if is_api(request) and request.method != "GET" else site.signed_in(secret_of(request))
 
 
-def _needing(role: str, unless: Callable[[Account], bool] = lambda _: False) -> Callable[[Request], Visit]:
+def _visit(request: Request) -> Visit:
+    account = request.state.account = _account(request)
+    if account is None:
+        raise NotSignedIn("no valid token was sent; send an account's token as a Bearer token")
+    site = site_of(request)
+    by_link = not _token(request) and site.is_local(secret_of(request))
+    return Visit(request, account, site.ledger.on_the_web(None if by_link else account.name))
+
+
+def _to_write(role: str | None = None) -> Callable[[Request], Visit]:
+    """Turns away those whom the ledger would refuse, before their upload is read."""
+
     def visit(request: Request) -> Visit:
-        account = request.state.account = _account(request)
-        if account is None:
-            raise NotSignedIn("no valid token was sent; make one with `ms4 user token`, and send it as a Bearer token")
-        if not unless(account):
-            require(account, role)
-        if role != "read-only" and not is_api(request):
-            site_of(request).note_visitor(secret_of(request), account)
-        return Visit(request, account, site_of(request).ledger_for(account, on_a_form=not is_api(request)))
+        found = _visit(request)
+        if role or found.account.role == READ_ONLY:
+            found.account.require(role or "clerk")
+        if not is_api(request):
+            found.site.note_visitor(secret_of(request), found.account)
+        return found
 
     return visit
 
 
-Reader = Annotated[Visit, Depends(_needing("read-only"))]
-Clerk = Annotated[Visit, Depends(_needing("clerk"))]
-Supervisor = Annotated[Visit, Depends(_needing("supervisor"))]
-Recorder = Annotated[Visit, Depends(_needing("clerk", unless=lambda account: account.role == OFFICER))]
-Voider = Annotated[Visit, Depends(_needing("supervisor", unless=lambda account: account.may_record("EntryVoided")))]
+Reader = Annotated[Visit, Depends(_visit)]
+Recorder = Annotated[Visit, Depends(_to_write())]
+Clerk = Annotated[Visit, Depends(_to_write("clerk"))]
+Supervisor = Annotated[Visit, Depends(_to_write("supervisor"))]

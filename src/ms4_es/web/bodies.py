@@ -11,11 +11,10 @@ from fastapi import Depends, Request
 from starlette.exceptions import HTTPException
 from starlette.types import Message
 
-from ms4_es.access.roles import Forbidden
 from ms4_es.domain.wording import counted, listed
-from ms4_es.errors import LedgerError
+from ms4_es.errors import Forbidden, LedgerError
 from ms4_es.recording.corrections import Attachment
-from ms4_es.web.auth import Clerk, Recorder, form_token, secret_of
+from ms4_es.web.auth import Recorder, form_token, secret_of
 
 UPLOAD_LIMIT = 50 * 2**20
 SMALL_LIMIT = 2**16  # for forms that need no right to record
@@ -119,7 +118,7 @@ async def _upload(visit: Recorder) -> Posted:
     return posted
 
 
-async def _api_upload(visit: Clerk) -> Posted:
+async def _api_upload(visit: Recorder) -> Posted:
     """It needs no form token, since the API takes no cookie for writing."""
     return await _parts(visit.request, UPLOAD_LIMIT)
 

@@ -14,7 +14,7 @@ from pathlib import Path
 
 from ms4_es.errors import LedgerError
 from ms4_es.integrity.verify import default_key_file
-from ms4_es.session import LedgerSession
+from ms4_es.ledger import Ledger
 from ms4_es.store.atomic_files import new_file
 
 KEPT_FOR = timedelta(days=90)
@@ -36,8 +36,8 @@ class Draft:
 
 
 class Drafts:
-    def __init__(self, session: LedgerSession, location: str) -> None:
-        self._session = session
+    def __init__(self, ledger: Ledger, location: str) -> None:
+        self._ledger = ledger
         self._location = location.rpartition("@")[2] if "://" in location else str(Path(location).resolve())
         self._fallback: tempfile.TemporaryDirectory[str] | None = None
 
@@ -68,7 +68,7 @@ class Drafts:
         self._path(draft).unlink(missing_ok=True)
 
     def _is_old(self, draft: Draft) -> bool:
-        return draft.downloaded + KEPT_FOR < self._session.clock()
+        return draft.downloaded + KEPT_FOR < self._ledger.now()
 
     def _write(self, path: Path, written: dict[str, object]) -> None:
         path.parent.mkdir(0o700, parents=True, exist_ok=True)
@@ -78,7 +78,7 @@ class Drafts:
     def folder(self) -> Path:
         if self._fallback:
             return Path(self._fallback.name)
-        origin = self._session.origin()
+        origin = self._ledger.ask(lambda session: session.origin())
         return default_key_file(origin).with_name(f"drafts-{_hashed(origin + self._location)}")
 
     def _path(self, draft: Draft) -> Path:

@@ -10,14 +10,13 @@ import tempfile
 import threading
 from collections.abc import Callable, Iterable
 from contextlib import suppress
-from datetime import timedelta
+from datetime import datetime, timedelta
 from hashlib import sha256
 from pathlib import Path
 from typing import Literal
 
 from ms4_es.errors import LedgerError
 from ms4_es.recording.corrections import Attachment
-from ms4_es.session import Clock
 from ms4_es.store.atomic_files import new_file
 
 KEPT_FOR = timedelta(days=4)  # over a long weekend
@@ -26,7 +25,7 @@ Shelf = Literal["file", "form", "visitor"]
 
 
 class PendingUploads:
-    def __init__(self, clock: Clock, folder: Callable[[], Path]) -> None:
+    def __init__(self, clock: Callable[[], datetime], folder: Callable[[], Path]) -> None:
         self._clock, self._lock, self._usual_folder = clock, threading.Lock(), folder
         self._fallback: tempfile.TemporaryDirectory[str] | None = None
 

@@ -1,23 +1,21 @@
 """One running server: its ledger, the names that it answers to, and what it remembers between requests."""
 
 import secrets
+from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import datetime
 from ipaddress import IPv4Address, IPv6Address, ip_address
 from pathlib import Path
 from urllib.parse import urlsplit
 
-from ms4_es.access.accounts import Accounts
-from ms4_es.access.roles import Account, Caller
+from ms4_es.access import controls
+from ms4_es.access.roles import Account
 from ms4_es.domain.wording import quoted
 from ms4_es.errors import Damaged, LedgerError
 from ms4_es.integrity.checkpoint_schedule import Schedule
 from ms4_es.integrity.verify import Verification, key_for_packets
-from ms4_es.ledger import Ledger, session_of
+from ms4_es.ledger import Ledger
 from ms4_es.recording.corrections import Attachment
-from ms4_es.session import Clock
-from ms4_es.store.side_tables.controls import controls_in_force
-from ms4_es.store.transfer import is_export
 from ms4_es.web.background_audits import Audits
 from ms4_es.web.notice_drafts import Drafts
 from ms4_es.web.pending_uploads import PendingUploads
@@ -42,16 +40,15 @@ class Site:
         url: str | None = None,
         operator: str | None = None,
         key_file: Path | None = None,
-        clock: Clock | None = None,
+        clock: Callable[[], datetime] | None = None,
     ) -> None:
-        if is_export(location):
+        self.ledger = Ledger(location, operator=operator, clock=clock).on_the_web(None)
+        if self.ledger.is_export:
             raise LedgerError(f"{location} is an export; make a ledger from it with `ms4 restore`, and serve that")
-        self._location, self._ledger = location, Ledger(location, operator=operator, clock=clock)
-        self.session = session_of(self._ledger)
-        self.accounts = Accounts(self.session)
-        self.audits = Audits(self.session, location)
-        self.drafts = Drafts(self.session, location)
-        self.held = PendingUploads(self.session.clock, self.drafts.folder)
+        self.accounts = self.ledger.accounts()
+        self.audits = Audits(self.ledger, location)
+        self.drafts = Drafts(self.ledger, location)
+        self.held = PendingUploads(self.ledger.now, self.drafts.folder)
         self.url = _public(url) if url else f"http://{f'[{host}]' if ':' in host else host}:{port}"
         self.secure = self.url.startswith("https:")
         self.cookie = "__Host-ms4" if self.secure else f"ms4-{port}"  # browsers share cookies between ports
@@ -89,12 +86,11 @@ class Site:
         return self._local_secret is not None and _same(secret, self._local_secret)
 
     def under_controls(self) -> bool:
-        return controls_in_force(self.session.database) is not None
+        return self.ledger.ask(controls.in_force)
 
     def signed_in(self, secret: str) -> Account | None:
         if self.is_local(secret):
-            controlled = self.under_controls()  # the link is no account
-            return Account(self.session.operator, "read-only" if controlled else "supervisor", controlled)
+            return Account(self.ledger.operator, "read-only" if self.under_controls() else "supervisor")
         return self.accounts.holder(secret, "session") if secret else None
 
     def note_visitor(self, secret: str, account: Account) -> None:
@@ -103,7 +99,7 @@ class Site:
 
     def last_visitor(self, secret: str) -> str | None:
         noted = secret and self.held.fetch(secret, self.held.latest(secret, "visitor") or "", "visitor")
-        known = {account.name for account in self.accounts.all()} | ({self.session.operator} if self.link else set())
+        known = {account.name for account in self.accounts.all()} | ({self.ledger.operator} if self.link else set())
         return noted.filename if noted and noted.filename in known else None
 
     def sign_out(self, secret: str) -> None:
@@ -112,21 +108,14 @@ class Site:
         else:
             self.accounts.sign_out(secret)
 
-    def ledger_for(self, account: Account, *, on_a_form: bool) -> Ledger:
-        """The ledger, with this account as its operator. It stores only what the account's role may record."""
-        ledger = Ledger(self._location, operator=account.name, clock=self.session.clock)
-        session = session_of(ledger)
-        session.channel, session.caller = "web", Caller(account=account, on_a_form=on_a_form)
-        return ledger
-
     def signing_key(self) -> Path | None:
-        return key_for_packets(self.session, self._key_file)
+        return self.ledger.ask(key_for_packets, self._key_file)
 
     def verify(self) -> Check:
         try:
-            self.check = Check(self.session.clock(), self._ledger.verify(), None)
+            self.check = Check(self.ledger.now(), self.ledger.verify(), None)
         except Damaged as error:
-            self.check = Check(self.session.clock(), None, str(error))
+            self.check = Check(self.ledger.now(), None, str(error))
         return self.check
 
 

@@ -2,10 +2,11 @@
 
 from ms4_es.audit.check import Check, Scope
 from ms4_es.domain.events import ClockCorrected
+from ms4_es.domain.wording import entries_named
 from ms4_es.integrity.purge import describe_purge
 from ms4_es.session import LedgerSession
 from ms4_es.store.lookups.own_entries import own_entries, purges
-from ms4_es.store.lookups.recorded_times import dated_ahead, entries_named, time_of, told
+from ms4_es.store.lookups.recorded_times import dated_ahead, time_of, told
 
 
 class Clocks(Check):

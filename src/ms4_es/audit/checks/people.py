@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable
 
+from ms4_es.access.roles import OFFICER
 from ms4_es.access.routine import is_nobody, is_same
 from ms4_es.audit.check import Check, Scope, Subject
 from ms4_es.domain import events as e
@@ -39,7 +40,8 @@ class Approvals(Check):
 
     def _see_entries(self, entries: Iterable[AnyEntry]) -> None:
         for entry in entries:
-            if isinstance(fact := entry.fact, _APPROVED):
+            by_an_officer = entry.authority and entry.authority.role == OFFICER  # who may correct their own entries
+            if isinstance(fact := entry.fact, _APPROVED) and not by_an_officer:
                 self.examined += 1
                 approver, what = _approver(entry), title_of(entry.type)
                 if is_nobody(approver):

@@ -3,13 +3,14 @@
 from collections.abc import Iterable
 from datetime import datetime
 
-from ms4_es.access.account_changes import CHANGE_DESCRIPTIONS
+from ms4_es.access.accounts import describe_change
+from ms4_es.access.controls import CONTROLS_OFF
 from ms4_es.access.proposals import decisions
 from ms4_es.access.reductions import Reduction
+from ms4_es.access.register import cash_reductions_in
 from ms4_es.access.roles import RULINGS, login_of
 from ms4_es.access.roster import Roster
 from ms4_es.access.routine import is_nobody, is_same
-from ms4_es.access.switching import CONTROLS_OFF
 from ms4_es.audit.check import GRACE_DAYS, Check, Scope, Subject
 from ms4_es.domain import events as e
 from ms4_es.domain.catalog import title_of
@@ -24,7 +25,7 @@ from ms4_es.store.side_tables.controls import controls_in_force
 
 class UnapprovedReductions(Check):
     """Reductions beyond the routine that name no second person, or name whoever made them. A reduction is any
-    transaction that lowers what a case was charged or has paid, whatever its type."""
+    transaction that lowers a debt or the town's cash, or makes a debt harder to collect, whatever its type."""
 
     name, title = "unapproved_reductions", "Every reduction has a second person"
     counts = ("examined", "typed")
@@ -34,15 +35,27 @@ class UnapprovedReductions(Check):
         self.typed = 0
 
     def see(self, subject: Subject) -> None:
-        for each in subject.reductions:
+        self._see_reductions(subject.reductions)
+
+    def see_ledger(self, session: LedgerSession, scope: Scope) -> None:
+        self._see_reductions(
+            reduction
+            for reduction in cash_reductions_in(session, scope.known_at)
+            if (town := scope.towns.get(reduction.town))
+            and town.zone.span(reduction.entry.fact.at)[0] <= town.zone.through(scope.as_of)
+        )
+
+    def _see_reductions(self, reductions: Iterable[Reduction]) -> None:
+        for reduction in reductions:
             self.examined += 1
-            if each.routine or each.authenticated:
+            if reduction.routine or reduction.authenticated:
                 continue
-            if lack := _lack_in(each):
-                late = f", {counted(each.delay_days, 'day')} after it takes effect" if each.delay_days else ""
-                what = f"{title_of(each.entry.type)}, entered by {each.entry.operator}{late}"
-                message = f"{what}, took off {dollars(each.amount)} ({each.undid}). {lack}"
-                self.fault(subject.case, message, each.entry.entry)
+            if lack := _lack_in(reduction):
+                entry, days = reduction.entry, reduction.delay_days
+                late = f", {counted(days, 'day')} after it takes effect" if days else ""
+                effect = f"took off {dollars(reduction.amount)}" if reduction.amount else "weakened the debt"
+                message = f"{title_of(entry.type)}, entered by {entry.operator}{late}, {effect} ({reduction.undid})."
+                self.fault(reduction.case, f"{message} {lack}", entry.entry)
             else:
                 self.typed += 1
 
@@ -50,7 +63,7 @@ class UnapprovedReductions(Check):
         if self.typed:
             self.note = (
                 f"The second person in {counted(self.typed, 'reduction')} is only a name that was typed. "
-                "`ms4 report reductions` lists them, to be vouched."
+                "The register of reductions lists them, to be vouched."
             )
 
 
@@ -101,7 +114,7 @@ class TwoPersonRule(Check):
                 self.fault(None, f"{ending.operator} had controls switched off: {ending.fact.reason}", ending.entry)
         for change in Roster(database, known_at).changes:
             if change.authority and change.authority.role is None and change.fact.change != "removed":
-                what = CHANGE_DESCRIPTIONS[change.fact.change].format(role=change.fact.role)
+                what = describe_change(change.fact)
                 message = f"Under controls, and by no account, the account {change.fact.account} {what}."
                 self.fault(None, message, change.entry)
         self._see_proposals(session, scope)
@@ -119,7 +132,7 @@ class TwoPersonRule(Check):
             elif verdict.type == "ProposalApproved":
                 roster, approver = Roster(session.database, verdict.entry - 1), verdict.operator
                 role = roster.roles.get(login_of(approver))
-                if roster.hands(approver) & roster.hands(made.operator, made.entry):
+                if roster.people_behind(approver) & roster.people_behind(made.operator, made.entry):
                     message = f"{approver} approved this with no second person: {made.fact.summary}"
                     self.fault(None, message, made.entry, verdict.entry)
                 elif role != "supervisor" and (role, made.fact.action) != ("clerk", "confirm_account"):

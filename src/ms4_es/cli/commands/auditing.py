@@ -15,7 +15,7 @@ from ms4_es.documents.exports.tabular import aligned
 from ms4_es.domain.money import dollars
 from ms4_es.domain.wording import brief, counted, spoken
 from ms4_es.integrity.replay import Replay
-from ms4_es.ledger import Ledger, session_of
+from ms4_es.ledger import Ledger
 from ms4_es.reports.steps import Step
 
 
@@ -42,7 +42,7 @@ def replay(
             say_json([step.to_dict() for step in steps]) if as_json else say("\n\n".join(map(_describe_step, steps)))
             return
         result = ledger.replay(as_of=as_of, known_at=known_at)
-        if session_of(ledger).is_forecast(result.as_of):
+        if ledger.is_forecast(result.as_of):
             tell(FORECAST)
     say_json(result.to_dict()) if as_json else say(_describe_replay(result))
     if result.mismatches:
@@ -122,7 +122,7 @@ def audit(
             timestamp_roots=timestamp_roots,
         )
         if as_table := bool(out or (format not in (None, "table") and not as_json)):
-            send(result.as_report(), "json" if as_json else format, out, session_of(ledger))
+            send(result.as_report(), "json" if as_json else format, out, ledger)
     if as_json and not out:
         say_json(result.to_dict())
     elif not as_table:
@@ -172,7 +172,7 @@ def sample(
         flags = {"start": "from", "end": "to", "as_of": "as-of", "known_at": "known-at"}
         words = [f"--{flags.get(flag, flag)}={value}" for flag, value in asked.items() if value]
         tell(f"{found.title}. To draw it again: ms4 sample {shlex.join([found.name, *words])}")
-        send(found, "json" if as_json else format, out, session_of(ledger))
+        send(found, "json" if as_json else format, out, ledger)
 
 
 @click.command(epilog="Example: ms4 diff --from 2026-06-30 --to now")

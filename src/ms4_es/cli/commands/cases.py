@@ -9,7 +9,7 @@ from ms4_es.cli.output import FORECAST, say, say_json, tell, write_file
 from ms4_es.cli.text import statement_text
 from ms4_es.integrity.purge import attached_file, without_purged
 from ms4_es.law.statement.model import Statement
-from ms4_es.ledger import Ledger, session_of
+from ms4_es.ledger import Ledger
 
 _reading = click.option(
     "--reading",
@@ -22,7 +22,7 @@ _party = click.option("--party", metavar="ID", help="Only what concerns this par
 
 
 def _label_forecast(ledger: Ledger, statement: Statement, as_json: bool) -> None:
-    if session_of(ledger).is_forecast(statement.as_of, statement.town):
+    if ledger.is_forecast(statement.as_of, statement.town):
         (tell if as_json else say)(FORECAST)
 
 
@@ -49,7 +49,7 @@ def show(
             case, as_of=as_of, known_at=known_at, readings=pairs(readings, "reading"), party=party
         )
         _label_forecast(ledger, statement, as_json)
-        shown = without_purged(session_of(ledger), statement)
+        shown = ledger.ask(without_purged, statement)
     if as_json:
         say_json(statement.to_dict())
     else:
@@ -92,6 +92,6 @@ def explain(
 def evidence(entry: int, out: Path, location: str, operator: str | None) -> None:
     """Save the file that an entry attached."""
     with Ledger(location, operator=operator) as ledger:
-        name, content = attached_file(session_of(ledger), entry)
+        name, content = ledger.ask(attached_file, entry)
     write_file(out, content)
     tell(f"Wrote {name} to {out}")

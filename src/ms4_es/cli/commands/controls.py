@@ -5,16 +5,14 @@ from typing import TYPE_CHECKING
 import click
 
 from ms4_es.cli.options import anyway_option, common, json_option, known_at_option
-from ms4_es.cli.output import say, say_json, tell, wrapped
+from ms4_es.cli.output import describe_pending, say, say_json, tell, wrapped
 from ms4_es.documents.exports.tabular import aligned
 from ms4_es.domain.money import dollars
-from ms4_es.domain.wording import brief, counted, describe_pending
-from ms4_es.errors import LedgerError
+from ms4_es.domain.wording import brief, counted, entries_named
 from ms4_es.ledger import Ledger
-from ms4_es.store.lookups.recorded_times import entries_named
 
 if TYPE_CHECKING:
-    from ms4_es.access.switching import Controls
+    from ms4_es.access.controls import Controls
     from ms4_es.approvals import Effect
 
 _MOST_EFFECTS = 50
@@ -22,7 +20,7 @@ _MOST_EFFECTS = 50
 
 @click.group(epilog="Example: MS4_TOKEN=$(cat token.txt) ms4 controls adopt")
 def controls() -> None:
-    """Switch the two-person rule on or off. Under it, MS4_TOKEN names the account of whoever records."""
+    """Show, start or end the two-person rule. It starts by itself once there are two supervisors."""
 
 
 @controls.command(epilog="Example: ms4 controls show --known-at 2026-06-30")
@@ -59,7 +57,7 @@ def end(reason: str, as_json: bool, location: str, operator: str | None) -> None
 
 
 def _say(found: "Controls", as_json: bool) -> None:
-    from ms4_es.access.switching import CONTROLS_OFF
+    from ms4_es.access.controls import CONTROLS_OFF
 
     if as_json:
         say_json(found.to_dict())
@@ -68,7 +66,7 @@ def _say(found: "Controls", as_json: bool) -> None:
     else:
         days = counted(found.routine_days or 0, "day")
         on = f"Controls are on, by entry {found.entry}. An inspection entered within {days} is routine."
-        say(on if found.in_force else CONTROLS_OFF)
+        say(on if found.in_force else f"{CONTROLS_OFF} `ms4 controls adopt` switches them on.")
         if rows := [
             (account.name, account.role, "" if account.confirmed else "not confirmed") for account in found.accounts
         ]:
@@ -95,7 +93,7 @@ def approve(
 ) -> None:
     """Approve another account's proposal. It is judged afresh, and recorded in the proposer's name."""
     from ms4_es.cli.text.statement_text import finding_lines
-    from ms4_es.recording.legality import Unlawful, describe_finding
+    from ms4_es.recording.outcome import describe_finding
 
     ledger = Ledger(location, operator=operator, read_only=dry_run)
     if dry_run:
@@ -106,13 +104,10 @@ def approve(
         elif found.obstacle:
             lines.append(f"It can't be recorded now: {found.obstacle}")
         else:
-            lines += [f"It would take off {dollars(found.amount)}.", *_describe_effects(found.effects)]
+            lines += [f"It would take off {dollars(found.amount)}.", *describe_effects(found.effects)]
         say_json(found.to_dict()) if as_json else say("\n".join([*lines, *map(describe_finding, found.stops)]))
         return
-    try:
-        done = ledger.approve(entry, amount=amount, anyway=anyway)
-    except Unlawful as error:
-        raise LedgerError(f"stopped, and it still waits.\n{error}\nIf it did happen, add --anyway REASON.") from None
+    done = ledger.approve(entry, amount=amount, anyway=anyway)
     if as_json:
         say_json(done.to_dict())
         return
@@ -120,14 +115,16 @@ def approve(
     if stored := done.entries:
         say(f"It is stored as {entries_named(range(stored[0], stored[-1] + 1))}.")
     for line in (
-        *_describe_effects(done.effects),
+        *describe_effects(done.effects),
         *finding_lines(finding.finding for finding in done.findings[:_MOST_EFFECTS]),
     ):
         say(line)
 
 
-def _describe_effects(effects: "tuple[Effect, ...]") -> list[str]:
-    lines = [wrapped(f"{effect.case}: {dollars(effect.amount)}, {effect.undoes}", 4, "  -") for effect in effects]
+def describe_effects(effects: "tuple[Effect, ...]") -> list[str]:
+    lines = [
+        wrapped(f"{effect.case or 'Cash'}: {dollars(effect.amount)}, {effect.undoes}", 4, "  -") for effect in effects
+    ]
     return lines[:_MOST_EFFECTS] + (
         [f"  and {len(lines) - _MOST_EFFECTS:,} more, which --json lists"] if len(lines) > _MOST_EFFECTS else []
     )

@@ -6,8 +6,8 @@ from typing import Any
 import click
 
 from ms4_es.cli.options import common, json_option
-from ms4_es.cli.output import say, say_json, wrapped
-from ms4_es.domain.wording import describe_pending, entries_listed
+from ms4_es.cli.output import describe_pending, say, say_json, wrapped
+from ms4_es.domain.wording import entries_listed
 from ms4_es.ledger import Ledger
 
 _KINDS = {"attachment": "file", "confidential": "complainant's name"}
@@ -15,14 +15,16 @@ _KINDS = {"attachment": "file", "confidential": "complainant's name"}
 
 def _grounds(command: Callable[..., Any]) -> Callable[..., Any]:
     reason = click.option("--reason", required=True, help="Why. It stays in the log for good.")
-    approver = click.option("--approved-by", metavar="NAME", required=True, help="The second person who approved it.")
+    approver = click.option(
+        "--approved-by", metavar="NAME", help="The second person who approved it, unless it becomes a proposal."
+    )
     return reason(approver(json_option(common(command))))
 
 
 @click.command(epilog='Example: ms4 purge 42 --reason "Another household\'s photo" --approved-by "Town attorney"')
 @click.argument("entry")
 @_grounds
-def purge(entry: str, reason: str, approved_by: str, as_json: bool, location: str, operator: str | None) -> None:
+def purge(entry: str, reason: str, approved_by: str | None, as_json: bool, location: str, operator: str | None) -> None:
     """Destroy an entry's attachment or confidential value, for good. ENTRY is its number or its id."""
     from ms4_es.integrity.purge import OUT_OF_REACH, describe_still_held
 
@@ -41,7 +43,7 @@ def purge(entry: str, reason: str, approved_by: str, as_json: bool, location: st
 @click.argument("entry", type=click.IntRange(min=1))
 @_grounds
 def correct_clock(
-    entry: int, reason: str, approved_by: str, as_json: bool, location: str, operator: str | None
+    entry: int, reason: str, approved_by: str | None, as_json: bool, location: str, operator: str | None
 ) -> None:
     """Go back to the true time, after entries were recorded under a clock that was ahead.
 
@@ -56,4 +58,4 @@ def correct_clock(
     )
     if done.still_to_come:
         early = entries_listed(done.still_to_come)
-        say(f"The fact itself is dated in the future in {early}. Mend that with `ms4 correct`.")
+        say(f"The fact itself is dated in the future in {early}. Fix that with `ms4 correct`.")

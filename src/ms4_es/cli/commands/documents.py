@@ -2,12 +2,13 @@
 
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
 
-from ms4_es.cli.commands.recording import field_option, given, read_attachment, recording
+from ms4_es.cli.commands.recording import field_option, given, read_attachment, say_recorded
 from ms4_es.cli.options import FILE, anyway_option, common, json_option, key_file_option, when_options
 from ms4_es.cli.output import FORECAST, tell, write_file
 from ms4_es.documents.notices.kinds import NOTICES, NoticeKind
@@ -15,9 +16,8 @@ from ms4_es.domain.wording import quoted, suggestion
 from ms4_es.errors import Refused
 from ms4_es.files import first_bytes
 from ms4_es.integrity.verify import key_for_packets
-from ms4_es.ledger import Ledger, session_of
-from ms4_es.recording.legality import describe_finding
-from ms4_es.recording.outcome import Recorded
+from ms4_es.ledger import Ledger
+from ms4_es.recording.outcome import describe_finding
 
 if TYPE_CHECKING:
     from ms4_es.documents.notices.drafting import Notice
@@ -64,11 +64,10 @@ def packet(
     if out.suffix.lower() not in _FORMATS:
         raise click.UsageError("the file's name picks the format; end --out with .pdf, .html or .zip")
     with Ledger(location, operator=operator, read_only=True) as ledger:
-        session = session_of(ledger)
-        key_file = key_for_packets(session, key_file)
+        key_file = ledger.ask(key_for_packets, key_file)
         asked = ledger.statement(case, as_of=as_of, known_at=known_at)
-        made = assembly.packet(
-            session,
+        made = ledger.ask(
+            assembly.packet,
             case,
             _FORMATS[out.suffix.lower()],
             as_of=asked.as_of,
@@ -85,7 +84,7 @@ def packet(
         )
         for caution in made.cautions:
             tell(f"Note: {caution}")
-        if session.is_forecast(asked.as_of, asked.town):
+        if ledger.is_forecast(asked.as_of, asked.town):
             tell(FORECAST)
 
 
@@ -108,16 +107,13 @@ def _command_for(kind: NoticeKind) -> click.Command:
             drafted = serve and _draft_at(out, ledger, kind, case, given(values))
             drafted = drafted or ledger.notice(kind.name, case, given(values))
 
-            def record() -> Recorded:
-                """The file is written inside the transaction, so that a notice is never recorded and then lost."""
-                with session_of(ledger).database.writing():
-                    result = ledger.record(drafted.fact, anyway=anyway, attachments=[drafted.attachment])
-                    write_file(out, drafted.pdf)
-                return result
-
             if serve:
-                recording(ledger, record, as_json)
-                tell(f"Wrote {out}. The ledger keeps the same bytes with the entry.")
+                record = partial(ledger.record, drafted.fact, anyway=anyway, attachments=[drafted.attachment])
+                record(dry_run=True)  # so that a notice that is stopped writes no file
+                write_file(out, drafted.pdf)  # first, so that a notice is never recorded and then lost
+                say_recorded(ledger, result := record(), as_json)
+                kept_with = "proposal" if result.pending else "entry"
+                tell(f"Wrote {out}. The ledger keeps the same bytes with the {kept_with}.")
             else:
                 write_file(out, drafted.pdf)
                 tell(f"Drafted {out}, and recorded nothing. To record it, add: --at {drafted.fact['at']} --serve")
@@ -143,7 +139,7 @@ def _draft_at(out: Path, ledger: Ledger, kind: NoticeKind, case: str, fields: di
 
     if not first_bytes(out).startswith(b"%PDF"):
         return None
-    earlier = as_drafted(session_of(ledger), kind.name, case, fields, read_attachment(out).content)
+    earlier = ledger.ask(as_drafted, kind.name, case, fields, read_attachment(out).content)
     if earlier is None:
         return None
     with suppress(Refused):

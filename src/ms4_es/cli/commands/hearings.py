@@ -14,7 +14,7 @@ from ms4_es.errors import Problem, Refused
 from ms4_es.hearings.answers import Version, Weight, WhatIf
 from ms4_es.hearings.wording import describe_change, describe_weight, findings_named
 from ms4_es.importing.contentions import contentions_in_file
-from ms4_es.ledger import Ledger, session_of
+from ms4_es.ledger import Ledger
 
 
 @click.command(epilog="Example: ms4 whatif W-2026-001 contentions.toml --as-of 2026-04-14")
@@ -33,7 +33,7 @@ def whatif(case: str, file: Path, as_json: bool, location: str, operator: str | 
     contentions = contentions_in_file(file)
     with Ledger(location, operator=operator) as ledger:
         answer = ledger.whatif(case, contentions, **question)
-        if session_of(ledger).is_forecast(answer.as_of):
+        if ledger.is_forecast(answer.as_of):
             (tell if as_json else say)(FORECAST)
     if as_json:
         say_json(answer.to_dicts())
@@ -60,7 +60,7 @@ def adopt_version(
     case: str, file: Path, assuming: tuple[str, ...], as_json: bool, location: str, operator: str | None, **made: Any
 ) -> None:
     """Record a version of the facts as a hearing officer's findings. FILE is as for `ms4 whatif`."""
-    from ms4_es.cli.commands.recording import recording
+    from ms4_es.cli.commands.recording import say_recorded
 
     contentions = contentions_in_file(file)
     names = [str(contention.get("name") if isinstance(contention, dict) else "").strip() for contention in contentions]
@@ -71,7 +71,7 @@ def adopt_version(
         )
     chosen = [each for each, name in zip(contentions, names, strict=True) if name in assuming or not assuming]
     with Ledger(location, operator=operator) as ledger:
-        recording(ledger, lambda: ledger.adopt_version(case, chosen, **made), as_json)
+        say_recorded(ledger, ledger.adopt_version(case, chosen, **made), as_json)
 
 
 def _told(answer: WhatIf) -> Iterator[str]:

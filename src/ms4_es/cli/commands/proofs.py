@@ -8,6 +8,7 @@ from ms4_es.cli.options import FILE, common, json_option, key_file_option
 from ms4_es.cli.output import say, say_json, tell, wrapped
 from ms4_es.cli.witness_options import brought_options, parties_options
 from ms4_es.files import first_bytes
+from ms4_es.reports import lookups
 from ms4_es.store.side_check import head_start
 
 
@@ -53,13 +54,13 @@ def verify(
         raise click.UsageError("--proof is for a packet; a ledger or an export is its own proof, so leave it out")
     click.get_current_context().with_resource(head_start(subject))  # before the imports, which leave a processor idle
     from ms4_es.cli.text.verified_text import describe_verification
-    from ms4_es.ledger import Ledger, session_of
+    from ms4_es.ledger import Ledger
 
     with Ledger(subject, operator=operator, read_only=True) as ledger:
         result = ledger.verify(
             checkpoint_files=checkpoints, key=keys, witness_keys=witness_keys, timestamp_roots=timestamp_roots
         )
-        asked = None if entry is None else session_of(ledger).entry(entry)
+        asked = None if entry is None else ledger.ask(lookups.entry, entry)
     if as_json:
         say_json(result.to_dict())
         return
@@ -98,11 +99,11 @@ def checkpoint(
     """
     from ms4_es.integrity.take_checkpoint import Parties, take
     from ms4_es.integrity.witnesses.attestations import attested
-    from ms4_es.ledger import Ledger, session_of
+    from ms4_es.ledger import Ledger
 
     parties = Parties(timestamp, witnesses)
     with Ledger(location, operator=operator, read_only=True) as ledger:
-        taken = take(session_of(ledger), key_file, parties, out, new_key=new_key)
+        taken = ledger.ask(take, key_file, parties, out, new_key=new_key)
     signed = taken.checkpoint
     if taken.retired:
         tell(

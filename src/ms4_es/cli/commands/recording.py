@@ -1,29 +1,25 @@
 """Commands that record one fact. Each type of fact is a subcommand, whose options come from its event."""
 
-from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
 import click
 
+from ms4_es.cli.commands.controls import describe_effects
 from ms4_es.cli.options import FILE, anyway_option, common, json_option, pairs
-from ms4_es.cli.output import say, say_json, wrapped
+from ms4_es.cli.output import describe_pending, say, say_json, wrapped
 from ms4_es.cli.text import statement_text
 from ms4_es.domain.catalog import FACT_TYPES, FieldSpec, fact_type, fields_of, title_of
-from ms4_es.domain.events import AccountMapped, EntryVoided, Event, NoteAdded, OfficeClosed
+from ms4_es.domain.events import EntryVoided, Event
 from ms4_es.domain.money import dollars
-from ms4_es.domain.wording import describe_pending
-from ms4_es.errors import LedgerError
 from ms4_es.files import open_file
-from ms4_es.ledger import Ledger, session_of
-from ms4_es.recording.corrections import Attachment
-from ms4_es.recording.legality import Unlawful
+from ms4_es.ledger import Ledger
+from ms4_es.recording.corrections import ATTACHMENT_LIMIT, Attachment
 from ms4_es.recording.outcome import Recorded
-from ms4_es.store.transfer import ATTACHMENT_LIMIT
+from ms4_es.recording.parse import NOW_BY_DEFAULT
 
 _METAVARS = {"when": "WHEN", "date": "DATE", "money": "AMOUNT", "flag": "true|false", "count": "N", "entry": "ENTRY"}
 _LISTS = ("names", "choices")
-_NOW_BY_DEFAULT = (EntryVoided, OfficeClosed, NoteAdded, AccountMapped)  # their time has no legal effect
 _id_option = click.option("--id", help="Your own id for it, which makes a retry safe. Default: a random one.")
 
 
@@ -51,19 +47,15 @@ def given(values: dict[str, Any]) -> dict[str, Any]:
     return {name: ",".join(value) if isinstance(value, tuple) else value for name, value in values.items() if value}
 
 
-def recording(ledger: Ledger, act: Callable[[], Recorded], as_json: bool) -> None:
-    """Records, then says what follows."""
-    try:
-        result = act()
-    except Unlawful as error:
-        raise LedgerError(
-            f"stopped, and nothing was stored.\n{error}\nIf it did happen, run this again with --anyway REASON."
-        ) from None
+def say_recorded(ledger: Ledger, result: Recorded, as_json: bool) -> None:
+    """Says what was recorded, and what follows."""
     if as_json:
         say_json(result.to_dict())
         return
     if result.pending:
-        say(f"It would take off {dollars(ledger.proposal(result.pending).amount)}.\n{describe_pending(result.pending)}")
+        effects = ledger.proposal(result.pending).effects
+        lines = [f"It would take off {dollars(sum(effect.amount for effect in effects))}."] if effects else []
+        say("\n".join([*lines, *describe_effects(effects), describe_pending(result.pending)]))
         return
     stored = [next(ledger.entries(after=number - 1, limit=1)) for number in result.entries]
     for entry in stored:
@@ -89,16 +81,13 @@ def _command_for(kind: type[Event]) -> click.Command:
         anyway: str | None, attach: tuple[Path, ...], as_json: bool, location: str, operator: str | None, **values: Any
     ) -> None:
         ledger, fact = Ledger(location, operator=operator), {"type": kind.__name__, **given(values)}
-        if fact.get("at", "now" if kind in _NOW_BY_DEFAULT else "").lower() in ("now", "today"):
-            fact["at"] = session_of(ledger).time_for(fact.get("at", "now"), fact.get("id"))
         files = [read_attachment(path) for path in attach]
-        recording(ledger, lambda: ledger.record(fact, anyway=anyway, attachments=files), as_json)
+        say_recorded(ledger, ledger.record(fact, anyway=anyway, attachments=files), as_json)
 
     params: list[click.Parameter] = [click.Argument(["case"], required=not (kind.of_town or kind is EntryVoided))]
+    optional = ("approved_by", "at") if issubclass(kind, NOW_BY_DEFAULT) else ("approved_by",)
     for spec in fields_of(kind).values():
-        params.append(
-            field_option(spec, required=spec.required and not (spec.name == "at" and kind in _NOW_BY_DEFAULT))
-        )
+        params.append(field_option(spec, required=spec.required and spec.name not in optional))
     attach = click.option("--attach", type=FILE, multiple=True, help="A file to keep as evidence for it.")
     callback = _id_option(attach(anyway_option(json_option(common(run)))))
     return click.command(kind.__name__, params=params, help=kind.__doc__)(callback)
@@ -130,7 +119,7 @@ class _Types(click.Group):
 def record() -> None:
     """Record one fact. `ms4 record TYPE --help` lists that type's fields.
 
-    An unlawful act is stopped, with its section. WHEN is a date, a time, "now" or "today".
+    An unlawful act is stopped, with its section, and so is a likely repeat. WHEN is a date, a time, "now" or "today".
     """
 
 
@@ -138,7 +127,7 @@ def record() -> None:
 @click.argument("entry")
 @click.argument("changes", nargs=-1, required=True, metavar="FIELD=VALUE...")
 @click.option("--reason", required=True, help="What was wrong.")
-@click.option("--approved-by", required=True, metavar="NAME", help="The second person who approved the void.")
+@click.option("--approved-by", metavar="NAME", help="The second person who approved it, unless it becomes a proposal.")
 @_id_option
 @anyway_option
 @json_option
@@ -147,7 +136,7 @@ def correct(
     entry: str,
     changes: tuple[str, ...],
     reason: str,
-    approved_by: str,
+    approved_by: str | None,
     id: str | None,
     anyway: str | None,
     as_json: bool,
@@ -156,9 +145,7 @@ def correct(
 ) -> None:
     """Void an entry and record it again with changes, in one step. FIELD= removes a field."""
     ledger, changed = Ledger(location, operator=operator), pairs(changes, "change") | given({"id": id})
-    recording(
-        ledger, lambda: ledger.correct(entry, changed, reason=reason, approved_by=approved_by, anyway=anyway), as_json
-    )
+    say_recorded(ledger, ledger.correct(entry, changed, reason=reason, approved_by=approved_by, anyway=anyway), as_json)
 
 
 @click.command(epilog='Example: ms4 attach W-2026-001 outfall.jpg --description "Grey water at the outfall"')
@@ -183,4 +170,4 @@ def attach(
 ) -> None:
     """Store photographs, lab reports or receipts in the ledger, by their hash."""
     ledger, attachments = Ledger(location, operator=operator), [read_attachment(path, description) for path in files]
-    recording(ledger, lambda: ledger.attach(case, attachments, at=at, entry=entry, id=id), as_json)
+    say_recorded(ledger, ledger.attach(case, attachments, at=at, entry=entry, id=id), as_json)

@@ -10,7 +10,8 @@ from ms4_es.cli.options import FILE, common, json_option, when_options
 from ms4_es.cli.output import FORECAST, send, tell
 from ms4_es.documents.exports.tabular import MEDIA_TYPES
 from ms4_es.errors import Unavailable
-from ms4_es.ledger import Ledger, session_of
+from ms4_es.ledger import Ledger
+from ms4_es.reports import lookups
 
 
 @click.command(epilog="Example: ms4 report balances --as-of 2026-06-30 --format csv")
@@ -55,12 +56,12 @@ def report(
     (--format ledger), and a report of cases can go on a map (--format geojson).
     """
     with Ledger(location, operator=operator) as ledger:
-        found, session = ledger.report(name, **question), session_of(ledger)
-        if session.is_forecast(found.as_of):
+        found = ledger.report(name, **question)
+        if ledger.is_forecast(found.as_of):
             tell(FORECAST)
         for note in found.notes:
             tell(note)
-        send(found, "json" if as_json else format, out, session, workpaper=workpaper)
+        send(found, "json" if as_json else format, out, ledger, workpaper=workpaper)
 
 
 @click.command(epilog="Example: ms4 project --follow")
@@ -92,5 +93,5 @@ def project(follow: bool, rebuild: bool, every: float, location: str, operator: 
 def entries(after: int, limit: int | None, location: str, operator: str | None) -> None:
     """Print entries exactly as they are stored, a line each, to follow the log."""
     with Ledger(location, operator=operator, read_only=True) as ledger:
-        for line in session_of(ledger).lines(after, limit):
+        for line in ledger.ask(lookups.stored_lines, after, limit):
             click.echo(line)

@@ -9,14 +9,15 @@ import click
 
 import ms4_es
 from ms4_es.cli.options import FILE, as_of_option, common, json_option, known_at_option
-from ms4_es.cli.output import say, say_json
+from ms4_es.cli.output import describe_pending, say, say_json
 from ms4_es.documents.exports.tabular import aligned
-from ms4_es.domain.wording import brief, counted, describe_pending, listed
+from ms4_es.domain.wording import brief, counted, listed
 from ms4_es.errors import LedgerError
 from ms4_es.files import open_file
 from ms4_es.law.ordinance.pack_file import PACK_LIMIT, read_new_pack
 from ms4_es.law.ordinance.phrases import BASES, COUNTING
-from ms4_es.ledger import Ledger, session_of
+from ms4_es.ledger import Ledger
+from ms4_es.reports import lookups
 
 _WIDTH = 100
 
@@ -74,9 +75,9 @@ def show(
     operator: str | None,
 ) -> None:
     """Print the pack in force, as TOML that can be amended and adopted."""
-    with Ledger(location, operator=operator) as ledger, (session := session_of(ledger)).database.reading():
-        found = session.town(town, session.position(known_at))
-        adoption = found.adoption_at(found.zone.through(session.as_of(as_of, found.zone)))
+    with Ledger(location, operator=operator) as ledger:
+        found, instant = ledger.ask(lookups.town_at, town, as_of, known_at)
+    adoption = found.adoption_at(instant)
     if year is not None:
         days = {date.fromordinal(day): why for day, why in found.calendar.days_off().items()}
         wanted = {day.isoformat(): why for day, why in days.items() if day.year == year}

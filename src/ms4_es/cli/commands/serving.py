@@ -7,17 +7,17 @@ from typing import TYPE_CHECKING
 
 import click
 
-from ms4_es.access.roles import ALL_ROLES
+from ms4_es.access.roles import ROLES
 from ms4_es.cli.options import common, key_file_option
 from ms4_es.cli.output import say, tell
 from ms4_es.cli.witness_options import every_option, parties_options
 from ms4_es.documents.exports.tabular import aligned
-from ms4_es.ledger import Ledger, session_of
+from ms4_es.ledger import Ledger
 
 if TYPE_CHECKING:
     from ms4_es.access.accounts import Accounts
 
-_ROLE = click.Choice(ALL_ROLES)
+_ROLE = click.Choice(ROLES)
 
 
 @click.command(epilog="Example: ms4 serve --port 8080")
@@ -44,21 +44,22 @@ def serve(
     By default it prints a link that signs you in, once. With --url, or a --host that other machines can reach, people
     sign in with accounts from `ms4 user`.
     """
-    from ms4_es.access.switching import CONTROLS_OFF
+    from ms4_es.access.controls import CONTROLS_OFF
     from ms4_es.integrity.checkpoint_schedule import schedule_for
     from ms4_es.web.server import listen, run
     from ms4_es.web.site import Site
 
     with listen(host, port) as listener:
         site = Site(location, operator=operator, host=host, port=listener.getsockname()[1], url=url, key_file=key_file)
-        site.schedule = schedule_for(site.session, key_file, timestamp, witnesses, every)
+        site.ledger.start_controls_if_due()
+        site.schedule = site.ledger.ask(schedule_for, key_file, timestamp, witnesses, every)
         how = "This link signs you in, and works once" if site.link else "Staff sign in at"
-        tell(f"Serving {site.session.database.label} until you press Ctrl+C. {how}:")
+        tell(f"Serving {site.ledger.label} until you press Ctrl+C. {how}:")
         say(site.link or site.url)
         if not (site.link or site.secure):
             tell("Warning: without TLS, passwords and cases cross the network unencrypted. Use a TLS proxy and --url.")
         if site.accounts.all() and not site.under_controls():
-            tell(f"Warning: {CONTROLS_OFF}")
+            tell(f"Warning: {CONTROLS_OFF} They start by themselves once there are two supervisors.")
         elif site.link and site.under_controls():
             tell("Under controls the link only lets you read. To record, sign in with an account.")
         if site.schedule:
@@ -75,12 +76,10 @@ def user() -> None:
 
 
 def _accounts(location: str, operator: str | None) -> "Accounts":
-    from ms4_es.access.accounts import Accounts
-
-    return Accounts(session_of(Ledger(location, operator=operator)))
+    return Ledger(location, operator=operator).accounts()
 
 
-def _told(accounts: "Accounts", message: str) -> None:
+def _tell_change(accounts: "Accounts", message: str) -> None:
     tell(message)
     if accounts.pending:
         tell(f"It counts as one person with you until someone independent confirms it: ms4 approve {accounts.pending}")
@@ -98,13 +97,14 @@ def _password(*, new: bool = True) -> str:
     "--role",
     type=_ROLE,
     required=True,
-    help="A clerk records. A supervisor also waives, voids and approves. A hearing officer only decides appeals.",
+    help="An inspector records field work, a cashier money, and a clerk both. A supervisor also approves. "
+    "A hearing officer only decides appeals.",
 )
 @common
 def add(name: str, role: str, location: str, operator: str | None) -> None:
     """Add an account. Its password is asked for, or read from standard input. Entries will bear NAME."""
     account = (accounts := _accounts(location, operator)).add(name, role, _password())
-    _told(accounts, f"Added {account.name}, as {account.role}.")
+    _tell_change(accounts, f"Added {account.name}, as {account.role}.")
 
 
 @user.command("list", epilog="Example: ms4 user list")
@@ -124,7 +124,7 @@ def list_(location: str, operator: str | None) -> None:
 def role(name: str, role: str, location: str, operator: str | None) -> None:
     """Change an account's role."""
     (accounts := _accounts(location, operator)).set_role(name, role)
-    _told(accounts, f"The role of {name} is now {role}.")
+    _tell_change(accounts, f"The role of {name} is now {role}.")
 
 
 @user.command(epilog='Example: ms4 user password "front desk"')
@@ -134,7 +134,7 @@ def password(name: str, location: str, operator: str | None) -> None:
     """Set a password, which is asked for or read from standard input. It also lifts a lock after failed sign-ins."""
     accounts = _accounts(location, operator)
     accounts.set_password(accounts.find(name).name, _password())
-    _told(accounts, f"Changed the password of {name}, and ended that account's sign-ins and token.")
+    _tell_change(accounts, f"Changed the password of {name}, and ended that account's sign-ins and token.")
 
 
 @user.command(epilog="Example: ms4 user token finance-job > token.txt")
@@ -152,7 +152,9 @@ def token(name: str, revoke: bool, with_password: bool, location: str, operator:
         tell(f"{name} now has no token.")
     else:
         say(accounts.new_token(name))
-        _told(accounts, "Keep it safe: it can't be shown again. Send it as the header `Authorization: Bearer TOKEN`.")
+        _tell_change(
+            accounts, "Keep it safe: it can't be shown again. Send it as the header `Authorization: Bearer TOKEN`."
+        )
 
 
 @user.command(epilog='Example: ms4 user remove "front desk"')

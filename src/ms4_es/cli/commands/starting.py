@@ -10,7 +10,7 @@ from ms4_es.cli.options import FILE, common
 from ms4_es.cli.output import say, tell
 from ms4_es.cli.text import statement_text
 from ms4_es.domain.wording import listed
-from ms4_es.ledger import Ledger, session_of
+from ms4_es.ledger import Ledger
 
 
 @click.command(epilog="Example: ms4 init --ledger town.ms4")
@@ -19,7 +19,7 @@ from ms4_es.ledger import Ledger, session_of
 def init(packs: tuple[Path, ...], location: str, operator: str | None) -> None:
     """Create an empty ledger, and adopt the Windsor and Norwich packs."""
     ledger = Ledger.create(location, packs=[*map(read_pack_file, packs)] or None, operator=operator)
-    say(f"Created {session_of(ledger).database.label}, with rules for {listed(rule.town for rule in ledger.rules())}.")
+    say(f"Created {ledger.label}, with rules for {listed(rule.town for rule in ledger.rules())}.")
     say("Next: `ms4 record --help`, `ms4 import FILE` or `ms4 serve`.")
 
 
@@ -30,7 +30,7 @@ def demo(location: str, operator: str | None) -> None:
     from ms4_es.demo.building import SHOWN, open_demo
 
     ledger, built = open_demo(location)
-    label = session_of(ledger).database.label
+    label = ledger.label
     tell(f"{'Built' if built else 'Using'} the demo ledger {label}. Every name and fact in it is made up.\n")
     say("\n".join(statement_text.summary(ledger.statement(SHOWN))))
     where = "" if location == "ledger.ms4" else f" --ledger {'URL' if '://' in location else shlex.quote(location)}"

@@ -2,7 +2,7 @@
 
 import click
 
-from ms4_es.cli.commands.recording import recording
+from ms4_es.cli.commands.recording import say_recorded
 from ms4_es.cli.options import common, json_option
 from ms4_es.ledger import Ledger
 
@@ -32,6 +32,4 @@ def withhold(
     `ms4 packet CASE --public` makes that copy. To lift a mark, void its entry.
     """
     with Ledger(location, operator=operator) as ledger:
-        recording(
-            ledger, lambda: ledger.withhold(case, reason, entry=entry, field=field, phrase=phrase, id=id), as_json
-        )
+        say_recorded(ledger, ledger.withhold(case, reason, entry=entry, field=field, phrase=phrase, id=id), as_json)

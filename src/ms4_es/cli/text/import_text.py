@@ -4,14 +4,13 @@ import shlex
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
-from ms4_es.cli.output import wrapped
+from ms4_es.cli.output import describe_pending, wrapped
 from ms4_es.cli.text.statement_text import finding_lines
 from ms4_es.domain.money import cents, dollars
-from ms4_es.domain.wording import brief, counted, describe_pending, listed, quoted
+from ms4_es.domain.wording import brief, counted, listed, quoted
 from ms4_es.importing.import_file import Imported
 from ms4_es.importing.maps.reconciling import ABSENT, Reconciliation
-from ms4_es.recording.lookalikes import Lookalike
-from ms4_es.recording.outcome import CaseFinding, Skipped
+from ms4_es.recording.outcome import CaseFinding, Lookalike, Skipped
 
 Lines = Iterator[str]
 _FEW = 20  # cases, and findings that are not unlawful acts

@@ -20,9 +20,9 @@ from ms4_es.law.ordinance.pack import Pack
 from ms4_es.law.ordinance.town import Town
 from ms4_es.law.statement.build import state
 from ms4_es.law.statement.model import Finding
-from ms4_es.recording.batch import Batch
+from ms4_es.recording import pipeline
 from ms4_es.recording.corrections import Attachment
-from ms4_es.recording.submissions.submission import Submission
+from ms4_es.recording.parse import Submission
 from ms4_es.session import LedgerSession, named
 
 __all__ = ["NOTICES", "Notice", "NoticeKind", "as_drafted", "draft", "kinds_for", "pack_today"]
@@ -169,9 +169,8 @@ def _prepare(
     lacking = {problem.field: problem for problem in _lacking(kind, pack, fact)}
     moment = max(session.clock(), town.zone.local(start))  # a notice may be drafted for a later day
     rehearsal = Submission(fact | {name: _STAND_INS[name] for name in lacking})
-    batch = Batch(LedgerSession(session.log, lambda: moment, session.operator), [rehearsal], importing=False)
-    batch.prepare()
-    served = batch.files[stored.id].case if batch.entries else stored
+    batch = pipeline.rehearse_at(session, moment, rehearsal)
+    served = batch.cases().get(stored.id, stored)
     entry = next(entry for entry in state(served, town, at, head).timeline if entry.entry == batch.filings[0].entry)
     if entry.voided:
         raise Refused([Problem("", "id", f"it belongs to entry {entry.entry}, which was voided; give a new one")])

@@ -16,7 +16,7 @@ from ms4_es.errors import Problem, Refused
 from ms4_es.law.ordinance.town import Town
 from ms4_es.law.statement.build import state
 from ms4_es.law.statement.model import Statement
-from ms4_es.recording.submissions.references import find_entry
+from ms4_es.recording.references import find_entry
 from ms4_es.session import LedgerSession, named
 
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from ms4_es.access.statements import with_reductions
+from ms4_es.access.register import with_reductions
 from ms4_es.documents.packet.bundle import (
     CHECKPOINT,
     ENTRIES,

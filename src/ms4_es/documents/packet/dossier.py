@@ -5,7 +5,7 @@ from datetime import datetime
 from hashlib import sha256
 from pathlib import Path
 
-from ms4_es.access.statements import with_reductions
+from ms4_es.access.register import with_reductions
 from ms4_es.documents.purged import printable
 from ms4_es.domain.case import Case
 from ms4_es.domain.catalog import CONFIDENTIAL_FIELD

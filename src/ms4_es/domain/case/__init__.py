@@ -52,6 +52,10 @@ class Case:
         self.id, self.town = (entries[0].case or "", entries[-1].town or "") if entries else ("", "")
         self.voids = voids_in(entries)
 
+    @property
+    def version(self) -> int:
+        return len(self.entries)
+
     def evolve(self, entries: Iterable[AnyEntry]) -> "Case":
         return Case([*self.entries, *entries])
 
@@ -102,9 +106,11 @@ class Case:
             if entry in new:
                 yield Objection(entry, field, message)
             elif type(cause.fact) is e.EntryVoided:
-                fix = "void that entry too, or replace this one in the same step with `ms4 correct` or an import"
+                fix = "void that entry too, or replace this one in the same step, by correcting it"
                 yield Objection(
-                    cause.entry, "entry", f"the void would orphan entry {entry} ({field}: {message}); {fix}"
+                    cause.entry,
+                    "entry",
+                    f"the void would leave entry {entry} without what it needs ({field}: {message}); {fix}",
                 )
             else:
                 yield Objection(cause.entry, "at", f"it contradicts entry {entry} ({field}: {message})")

@@ -159,7 +159,7 @@ class Resolution:
             if ask and (alike := [name for name, seen in self._open().items() if _sort(seen) == _sort(fact)]):
                 yield (
                     f"{violations_named(alike)} is still open, and a second sighting is no new violation. "
-                    f"Give --violation {alike[0]} if this is that one again, or --violation new if it is another"
+                    f'Give the violation as {alike[0]} if this is that one again, or as "new" if it is another'
                 )
         elif fact.violation in self._retired:
             yield f"{fact.violation} was voided, and is never reused; leave it out"

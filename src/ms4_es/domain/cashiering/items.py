@@ -17,6 +17,7 @@ class Item(Struct, Generic[E], frozen=True, gc=False):
     id: str
     case: str | None
     fact: E
+    caused_by: str | None = None
 
 
 class Fault(NamedTuple):
@@ -30,7 +31,7 @@ class Fault(NamedTuple):
 def live_items(entries: Sequence[AnyEntry]) -> list[Item[Event]]:
     voided = voids_in(entries)
     live = (entry for entry in entries if entry.entry not in voided and type(entry.fact) is not EntryVoided)
-    return [Item(entry.entry, entry.id, entry.case, entry.fact) for entry in live]
+    return [Item(entry.entry, entry.id, entry.case, entry.fact, entry.caused_by) for entry in live]
 
 
 def of_kind(items: Iterable[Item[Event]], kind: type[F]) -> list[Item[F]]:

@@ -12,7 +12,6 @@ from ms4_es.domain.wording import listed, quoted
 from ms4_es.domain.zone import Zone
 
 NUMBER_LIMIT = 100  # characters, since the number is part of an indexed id
-PART = "/part/"  # in the id of a case's entry that a receipt's own entry brought about
 
 
 def _sum(items: Iterable[Item[e.Cash] | Item[e.ReceiptRefunded]]) -> Cents:
@@ -54,12 +53,17 @@ class Receipt:
     def refunded(self) -> Cents:
         return _sum(self.refunds)
 
+    @property
+    def cash(self) -> Cents:
+        """What the town still has of it. It is negative if some was refunded, and then the whole was returned."""
+        return (0 if self.returns else self.amount) - self.refunded
+
     def payment_for(self, share: Share, at: str) -> Item[e.FinePaid] | None:
         """The payment that one of its shares became, unless that has since been voided or changed."""
         for payment in self.payments:
             fact = payment.fact
             same = (payment.case, fact.amount, fact.at, fact.number) == (share.case, share.amount, at, share.number)
-            if same and PART in payment.id and share.party in (None, fact.party):
+            if same and payment.caused_by and share.party in (None, fact.party):
                 return payment
         return None
 

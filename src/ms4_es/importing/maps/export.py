@@ -16,7 +16,7 @@ from ms4_es.importing.maps.stored_facts import Holdings
 from ms4_es.importing.maps.sync_plan import Bringing, Fact
 from ms4_es.importing.maps.tickets import read_tickets
 from ms4_es.recording.outcome import Recorded, Skipped
-from ms4_es.recording.submissions.submission import Submission
+from ms4_es.recording.parse import Submission
 from ms4_es.session import LedgerSession
 from ms4_es.workers import Progress
 

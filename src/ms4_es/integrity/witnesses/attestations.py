@@ -12,9 +12,9 @@ from datetime import datetime
 from itertools import groupby
 from typing import Literal
 
-from ms4_es.domain.wording import sentence
+from ms4_es.domain.wording import entries_named, sentence
 from ms4_es.session import LedgerSession
-from ms4_es.store.lookups.recorded_times import TOLERANCE, entries_named, stamp
+from ms4_es.store.lookups.recorded_times import TOLERANCE, stamp
 
 _RECORDED_AT = re.compile(rb'"recorded_at":"([^"]*)"')
 

@@ -16,6 +16,11 @@ def own_entries(database: Database, kind: type[E]) -> list[Entry[E]]:
     return [cast(Entry[E], decode(line)) for (line,) in database.query(sql, [LEDGER_STREAM, topic_of(kind.__name__)])]
 
 
+def own_entry_numbers(database: Database, kind: type[Event]) -> list[int]:
+    sql = "SELECT notification_id FROM stored_events WHERE originator_id = ? AND topic = ? ORDER BY originator_version"
+    return [number for (number,) in database.query(sql, [LEDGER_STREAM, topic_of(kind.__name__)])]
+
+
 def next_own_version(database: Database) -> int:
     sql = "SELECT MAX(originator_version) FROM stored_events WHERE originator_id = ?"
     return int(database.query(sql, [LEDGER_STREAM])[0][0] or 0) + 1

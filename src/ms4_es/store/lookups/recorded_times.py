@@ -9,12 +9,13 @@ from datetime import UTC, datetime, timedelta
 from functools import partial
 
 from ms4_es.advisories import advise
-from ms4_es.domain.entry import AnyEntry
+from ms4_es.domain.entry import CASE_STREAM, AnyEntry
 from ms4_es.domain.events import ClockCorrected
-from ms4_es.domain.wording import counted
+from ms4_es.domain.wording import counted, entries_named
 from ms4_es.errors import Damaged
 from ms4_es.store.log import Log
 from ms4_es.store.lookups.own_entries import own_entries
+from ms4_es.store.lookups.streams import any_under
 
 TOLERANCE = timedelta(minutes=10)  # between two clocks that are both fit to use
 _LONG_SILENCE = timedelta(days=300)  # a wrong year is the usual slip
@@ -35,7 +36,7 @@ def told(moment: datetime) -> str:
 def _entry(log: Log, number: int) -> AnyEntry:
     if found := log.entry(number):
         return found
-    raise Damaged(f"entry {number} is missing; run `ms4 verify`")
+    raise Damaged(f"entry {number} is missing", code="unreadable_entry")
 
 
 def known_by(log: Log, moment: datetime, head: int) -> int:
@@ -55,17 +56,13 @@ def dated_ahead(log: Log, now: datetime, head: int) -> range:
     return range(known_by(log, now, head) + 1, head + 1)
 
 
-def entries_named(numbers: range) -> str:
-    return f"entry {numbers[0]}" if len(numbers) == 1 else f"entries {numbers[0]} to {numbers[-1]}"
-
-
 def clock_behind(log: Log, now: datetime, head: int) -> str | None:
     if not (ahead := dated_ahead(log, now, head)):
         return None
     return (
         f"This clock is behind the ledger, whose last entry is dated {told(time_of(_entry(log, head)))}. New entries "
-        f"bear that time too, and --known-at today leaves out {entries_named(ahead)}. If this clock is wrong, set it. "
-        f"If it is right, another was ahead: run `ms4 correct-clock {ahead[0]}`."
+        f"bear that time too, and what was known today leaves out {entries_named(ahead)}. If this clock is wrong, set "
+        f"it. If it is right, another was ahead: correct the ledger's clock from entry {ahead[0]}."
     )
 
 
@@ -76,12 +73,13 @@ def clock_against_the_database(log: Log, now: datetime) -> str | None:
     return None
 
 
-def _leap(last: AnyEntry, now: datetime) -> str | None:
-    """A ledger that was only set up may well lie unused."""
-    if last.case and (silence := now - time_of(last)) > _LONG_SILENCE:
-        return (
-            f"This clock says {told(now)}, {counted(silence.days, 'day')} after the last entry. Check that it is right."
-        )
+def clock_ahead(log: Log, now: datetime) -> str | None:
+    """Why this clock seems to be ahead. Every later entry would bear its time, so a write stops for that."""
+    if theirs := log.database.own_time():
+        return clock_against_the_database(log, now) if now > theirs else None
+    silence = now - time_of(_entry(log, head)) if (head := log.head()) else timedelta()
+    if silence > _LONG_SILENCE and any_under(log.database, CASE_STREAM):  # one that was only set up may lie unused
+        return f"This clock says {told(now)}, {counted(silence.days, 'day')} after the last entry. Check the year."
     return None
 
 
@@ -91,6 +89,6 @@ def next_recorded_at(log: Log, now: datetime) -> str:
         return stamp(now)
     last = _entry(log, head)
     doubts = [each for each in (clock_against_the_database(log, now), clock_behind(log, now, head)) if each]
-    if doubt := " ".join(doubts) or _leap(last, now):
+    if doubt := " ".join(doubts):
         log.database.after_commit("clock", partial(advise, "clock", doubt))
     return max(stamp(now), last.recorded_at)

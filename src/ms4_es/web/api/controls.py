@@ -5,7 +5,7 @@ from typing import Annotated, Any
 from fastapi import Query
 from fastapi.responses import Response
 
-from ms4_es.access.switching import Controls
+from ms4_es.access.controls import Controls
 from ms4_es.approvals import Proposal, Verdict
 from ms4_es.web.api import core
 from ms4_es.web.auth import Clerk, Reader, Recorder

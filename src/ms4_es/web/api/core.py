@@ -16,7 +16,8 @@ from ms4_es.domain.zone import When
 from ms4_es.errors import Problem, Refused
 from ms4_es.law.statement.model import Alternative, Finding, Statement
 from ms4_es.recording.outcome import Recorded
-from ms4_es.web.auth import API, Clerk, Reader, Recorder, Visit
+from ms4_es.reports import lookups
+from ms4_es.web.auth import API, Reader, Recorder, Visit
 from ms4_es.web.bodies import Json
 from ms4_es.web.responses.rendering import chosen_format
 
@@ -28,6 +29,7 @@ class Failure:
     """Why a request failed. Nothing was stored."""
 
     error: str
+    code: str
     problems: tuple[Problem, ...]
     findings: tuple[Finding, ...]
 
@@ -66,6 +68,7 @@ def new_router(under: str = "") -> APIRouter:
 router = new_router()
 AsOf = Annotated[str | None, Query(description="A time, or a date through its end. Default: now")]
 KnownAt = Annotated[str | None, Query(description="An entry number, a date or a time. Default: the last entry")]
+Anyway = Annotated[str | None, Query(description="Why an unlawful act or a likely repeat is to be recorded")]
 Readings = Annotated[tuple[str, ...], Query(description="Another reading, as NAME=VALUE")]
 _FACT = {
     "type": "object",
@@ -92,7 +95,10 @@ _UNCHANGED: dict[int | str, dict[str, Any]] = {
 
 def waiting(model: type) -> dict[int | str, dict[str, Any]]:
     return {
-        202: {"model": model, "description": "Under controls, it is the proposal in `pending`, and changes nothing yet"}
+        202: {
+            "model": model,
+            "description": "It needs approval. Unless it is a dry run, it is the proposal in `pending`",
+        }
     }
 
 
@@ -154,7 +160,7 @@ def report(
     found = visit.ledger.report(
         name, as_of=as_of, known_at=known_at, year=year, opening_known_at=opening_known_at, period=period, **narrowing
     )
-    content = render(found, chosen_format(format, *REPORT_FORMATS), visit.session)
+    content = visit.ledger.ask(lambda session: render(found, chosen_format(format, *REPORT_FORMATS), session))
     return Response(content, headers=labels(visit, found.as_of, found.known_at), media_type=MEDIA_TYPES[format])
 
 
@@ -165,7 +171,9 @@ def entries(
     limit: Annotated[int, Query(ge=1, le=MOST_ENTRIES)] = MOST_ENTRIES,
 ) -> Response:
     """The next entries, exactly as they are stored. An empty list means that you have them all."""
-    return Response(b"[" + b",\n".join(visit.session.lines(after, limit)) + b"]\n", media_type="application/json")
+    return Response(
+        b"[" + b",\n".join(visit.ledger.ask(lookups.stored_lines, after, limit)) + b"]\n", media_type="application/json"
+    )
 
 
 @router.post(
@@ -178,10 +186,11 @@ def entries(
 def record(
     visit: Recorder,
     fact: Json,
-    anyway: Annotated[str | None, Query(description="Why an unlawful act is to be recorded")] = None,
+    anyway: Anyway = None,
+    dry_run: bool = False,
 ) -> Response:
-    """Records one fact. A duplicate gives 200, and an unlawful act 409 unless `anyway` gives a reason."""
-    return as_recorded(visit.ledger.record(fact, anyway=anyway))
+    """Records one fact. A retry gives 200, and an unlawful act or a likely repeat 409 unless `anyway` is given."""
+    return as_recorded(visit.ledger.record(fact, anyway=anyway, dry_run=dry_run), stored=not dry_run)
 
 
 @router.post(
@@ -191,11 +200,11 @@ def record(
     response_model=Recorded,
     openapi_extra=_taking({"type": "array", "items": _FACT}),
 )
-def import_facts(visit: Clerk, facts: Json, dry_run: bool = False) -> Response:
+def import_facts(visit: Recorder, facts: Json, dry_run: bool = False, anyway: Anyway = None) -> Response:
     """Records a list of facts in any order, all or nothing. Unlawful acts are recorded and reported."""
     if not isinstance(facts, list):
         raise Refused([Problem("", "", f"the body is no list; send a list of facts, or send one to {API}/facts")])
-    return as_recorded(visit.ledger.import_facts(facts, dry_run=dry_run), stored=not dry_run)
+    return as_recorded(visit.ledger.import_facts(facts, dry_run=dry_run, anyway=anyway), stored=not dry_run)
 
 
 def _pairs(readings: Iterable[str]) -> dict[str, str]:
@@ -204,11 +213,13 @@ def _pairs(readings: Iterable[str]) -> dict[str, str]:
 
 def labels(visit: Visit, as_of: When, known_at: int, town: str | None = None) -> dict[str, str]:
     """What changes with the clock is in a header, so that the same question always gets the same body."""
-    return {"MS4-Forecast": str(visit.session.is_forecast(as_of, town)).lower(), "MS4-Known-At": str(known_at)}
+    return {"MS4-Forecast": str(visit.ledger.is_forecast(as_of, town)).lower(), "MS4-Known-At": str(known_at)}
 
 
 def as_recorded(result: Recorded, *, stored: bool = True) -> Response:
-    return as_response(result.to_dict(), status=202 if result.pending else 201 if stored and result.recorded else 200)
+    return as_response(
+        result.to_dict(), status=202 if result.needs_approval else 201 if stored and result.recorded else 200
+    )
 
 
 def as_response(data: object, headers: dict[str, str] | None = None, status: int = 200) -> Response:

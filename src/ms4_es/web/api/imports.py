@@ -10,7 +10,7 @@ from ms4_es.importing.files.file_conventions import DateOrder
 from ms4_es.importing.import_file import Imported
 from ms4_es.recording.corrections import Attachment
 from ms4_es.web.api import core
-from ms4_es.web.auth import Clerk
+from ms4_es.web.auth import Recorder
 from ms4_es.web.bodies import Parts, Posted
 from ms4_es.web.uploads import saved
 
@@ -33,17 +33,24 @@ def taking_files(*names: str) -> dict[str, Any]:
     openapi_extra=taking_files("file", "map"),
 )
 def import_file(
-    visit: Clerk,
+    visit: Recorder,
     posted: Parts,
     exported: Annotated[str | None, Query(description="The date of a later export; it needs a map")] = None,
     dates: Annotated[DateOrder | None, Query(description="How to read 3/6/2026")] = None,
     sheet: Sheet = None,
     dry_run: bool = False,
+    anyway: core.Anyway = None,
 ) -> Response:
     """Records a file, all or nothing, as `ms4 import` does."""
     with saved(files_in(posted, "file", "map")) as paths:
         result = visit.ledger.import_file(
-            paths["file"], map=paths.get("map"), exported=exported, dates=dates, sheet=sheet, dry_run=dry_run
+            paths["file"],
+            map=paths.get("map"),
+            exported=exported,
+            dates=dates,
+            sheet=sheet,
+            dry_run=dry_run,
+            anyway=anyway,
         )
     return core.as_recorded(result, stored=not dry_run)
 
@@ -54,7 +61,7 @@ def import_file(
     responses={200: {"content": {TOML: {"schema": {"type": "string"}}}}},
     openapi_extra=taking_files("file"),
 )
-def draft_map(visit: Clerk, posted: Parts, town: str | None = None, sheet: Sheet = None) -> Response:
+def draft_map(visit: Recorder, posted: Parts, town: str | None = None, sheet: Sheet = None) -> Response:
     """A first draft of a map for an export. Nothing is stored."""
     with saved(files_in(posted, "file")) as paths:
         return Response(visit.ledger.draft_map(paths["file"], town=town, sheet=sheet), media_type=TOML)

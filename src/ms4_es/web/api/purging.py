@@ -10,7 +10,7 @@ from ms4_es.web.bodies import Json
 
 router = core.new_router()
 _GROUNDS = ("reason", "approved_by")
-_BODY = {"type": "object", "required": [*_GROUNDS], "properties": {ground: {"type": "string"} for ground in _GROUNDS}}
+_BODY = {"type": "object", "required": ["reason"], "properties": {ground: {"type": "string"} for ground in _GROUNDS}}
 
 
 @router.post(
@@ -23,8 +23,8 @@ _BODY = {"type": "object", "required": [*_GROUNDS], "properties": {ground: {"typ
 )
 def purge(visit: Supervisor, number: int, body: Json, response: Response) -> Purge:
     """Destroys an entry's attachment or confidential value. One that was purged before gives 200."""
-    if not isinstance(body, dict) or body.keys() != {*_GROUNDS}:
-        raise Refused([Problem("", "", "send one object, with a reason and approved_by")])
+    if not isinstance(body, dict) or not {"reason"} <= body.keys() <= {*_GROUNDS}:
+        raise Refused([Problem("", "", "send one object, with a reason and, unless it needs approval, approved_by")])
     done = visit.ledger.purge(number, **body)
     response.status_code = 202 if done.pending else 200 if done.duplicate else 201
     return done

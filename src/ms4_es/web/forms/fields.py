@@ -8,11 +8,10 @@ from typing import Any
 from ms4_es.domain.catalog import FieldSpec
 from ms4_es.domain.dates import read_when
 from ms4_es.domain.wording import brief, clock_time, plain, sentence
-from ms4_es.domain.zone import instant_of
+from ms4_es.errors import Problem, Refused
 from ms4_es.law.ordinance.pack import Pack
 from ms4_es.law.ordinance.rules import RULES
 from ms4_es.law.statement.model import Statement
-from ms4_es.session import LedgerSession
 
 Values = dict[str, list[str]]
 Options = dict[str, str]  # each value, and its label
@@ -73,6 +72,17 @@ class Control:
         return {self.name: [str(stored).lower() if isinstance(stored, bool) else str(stored)]}
 
 
+def check_times(controls: Iterable[Control], values: Values) -> None:
+    """A form has the day and the time in two boxes, so it says itself which of them is at fault."""
+    problems = []
+    for control in controls:
+        typed = "".join(values.get(f"{control.name}_time", [])[-1:]).strip() if control.widget == "when" else ""
+        if typed and not "".join(values.get(control.name, [])).strip():
+            problems.append(Problem("", control.name, "it has a time and no day; give the day too"))
+    if problems:
+        raise Refused(problems)
+
+
 def label_of(name: str) -> str:
     return _LABELS.get(name) or sentence(plain(name))
 
@@ -106,11 +116,6 @@ def _control(spec: FieldSpec, known: Options) -> Control:
     return Control(spec.name, label_of(spec.name), widget, spec.required, help, options, seldom)
 
 
-def town_names(session: LedgerSession) -> Options:
-    with session.database.reading():
-        return {name: town.adoptions[-1].pack.name for name, town in session.towns(session.log.head()).items()}
-
-
 def known_to(packs: Iterable[Pack]) -> dict[str, Options]:
     """What ordinances offer: the discharges that may be exempt, and the sections that can be broken."""
     categories: Options = {}
@@ -127,12 +132,6 @@ def as_required_by(pack: Pack, specs: Iterable[FieldSpec], type_name: str) -> li
     chosen = {"amount": not pack.fine.amounts, "daily_amount": bool(pack.daily and not pack.daily.amounts)}
     citing = type_name == "CitationIssued"
     return [replace(spec, required=True) if citing and chosen.get(spec.name) else spec for spec in specs]
-
-
-def packs_today(session: LedgerSession) -> dict[str, Pack]:
-    with session.database.reading():
-        now = instant_of(session.clock())
-        return {name: town.pack_at(now) for name, town in session.towns(session.log.head()).items()}
 
 
 def known_in(statement: Statement, type_name: str) -> dict[str, Options]:

@@ -1,24 +1,23 @@
-"""The one flow of every form that records: show, preview, query, stop at a guard rail, mend, record once."""
+"""The one flow of every form that records: show, preview, stop until a reason is given, and record once."""
 
 from collections.abc import Callable, Sequence
-from contextlib import nullcontext
 from dataclasses import dataclass, field, replace
 from hashlib import sha256
 from uuid import uuid4
 
 from fastapi.responses import Response
 
-from ms4_es.access.roles import Forbidden
+from ms4_es.access.controls import must_name_approver
 from ms4_es.documents.notices.drafting import Notice
-from ms4_es.errors import Problem, Refused, Unavailable
+from ms4_es.errors import Forbidden, Problem, Refused, Unavailable
 from ms4_es.law.statement.model import Deadline, Finding, Statement
-from ms4_es.recording.corrections import Attachment, Preview
-from ms4_es.recording.legality import Unlawful
-from ms4_es.recording.outcome import Recorded
+from ms4_es.recording.corrections import Attachment
+from ms4_es.recording.duplicates import FORM_ID
+from ms4_es.recording.outcome import LIKELY_REPEAT, Preview, Recorded, Unlawful
+from ms4_es.reports import lookups
 from ms4_es.web.auth import Visit
 from ms4_es.web.bodies import UPLOAD_LIMIT, Posted
-from ms4_es.web.forms.fields import Control, Values
-from ms4_es.web.forms.queries import queries_about, unclear_times
+from ms4_es.web.forms.fields import Control, Values, check_times
 from ms4_es.web.responses.failures import problems_of, status_of
 from ms4_es.web.responses.links import case_link, link
 from ms4_es.web.responses.rendering import download, go_to, page
@@ -52,7 +51,7 @@ class Form:
 @dataclass(frozen=True)
 class _State:
     values: Values
-    id: str = field(default_factory=lambda: str(uuid4()))
+    id: str = field(default_factory=lambda: _form_id(""))
     held: dict[str, Attachment] = field(default_factory=dict)
     problems: Sequence[Problem] = ()
     stops: Sequence[Finding] = ()
@@ -60,24 +59,31 @@ class _State:
     notice: Notice | None = None
     shown: str = ""  # the digest of what the page is about; once it has a preview, only that is recorded
     changed: bool = False  # the form or its case is not what the last preview showed
-    queries: Sequence[str] = ()
     sent_before: int | None = None  # the entry that this form made, with other values
 
-    @property
-    def sure(self) -> str:
-        return _digest(*self.queries)
+
+def _form_id(sent: str) -> str:
+    return FORM_ID + (sent.strip().removeprefix(FORM_ID) or str(uuid4()))
+
+
+def _for(visit: Visit, form: Form) -> Form:
+    """Nobody types an approver where that will be the account that approves the proposal."""
+    controls = [control for control in form.controls if control.name.lstrip("_") != "approved_by"]
+    if len(controls) == len(form.controls) or visit.ledger.ask(must_name_approver, visit.account):
+        return form
+    return replace(form, controls=controls)
 
 
 def show(visit: Visit, form: Form) -> Response:
-    return _page(visit, form, _State(form.values))
+    return _page(visit, _for(visit, form), _State(form.values))
 
 
 def answer(visit: Visit, form: Form, posted: Posted) -> Response:
-    state = _State(posted.values, posted.text("_id").strip() or str(uuid4()))
+    form = _for(visit, form)
+    state = _State(posted.values, _form_id(posted.text("_id")))
     try:
         hold_files(visit, posted, "_files", state.held)
-        if unclear := [*unclear_times(form.controls, posted.values)]:
-            raise Refused(unclear)
+        check_times(form.controls, posted.values)
         fields = {control.name: control.read(posted.values) for control in form.controls}
         files = {sha256(attachment.content).digest(): attachment for attachment in reversed(state.held.values())}
         sent = Sent(fields, state.id, posted.text("_anyway").strip() or None, [*files.values()][::-1])
@@ -91,11 +97,7 @@ def answer(visit: Visit, form: Form, posted: Posted) -> Response:
             if posted.text("_do") == "download" and (sent.anyway or not notice.stops):
                 return download(notice.pdf, notice.attachment.filename, "application/pdf")
             state = replace(state, notice=notice, stops=notice.stops)
-        with visit.session.database.reading():
-            state = _looked_over(visit, form, sent, state)
-        return _page(visit, form, state)
-    except Unlawful as error:
-        return _page(visit, form, replace(state, stops=error.findings), status_of(error))
+        return _page(visit, form, _previewed(form, sent, state))
     except (Forbidden, Unavailable) as error:
         return _page(visit, form, replace(state, problems=problems_of(error)), status_of(error))
     except Refused as error:
@@ -103,30 +105,25 @@ def answer(visit: Visit, form: Form, posted: Posted) -> Response:
         if entry := recorded_as(visit, state.id):
             if error.problems == (Problem("", "_files", _LET_GO),):  # as its files are, once it is recorded
                 return _done(visit, Recorded(0, 1, entry, (entry,), (), ()))
-            state = replace(state, id=str(uuid4()), problems=(), sent_before=entry)
+            state = replace(state, id=_form_id(""), problems=(), sent_before=entry)
         return _page(visit, form, state, status_of(error))
 
 
 def _record(visit: Visit, form: Form, posted: Posted, sent: Sent, state: _State) -> Response:
-    """Only what was shown, and only once each query has its answer. A form that comes again is not asked twice."""
-    with nullcontext() if form.draft else visit.session.database.writing():  # a notice takes long to draw
-        if not recorded_as(visit, sent.id):
-            state = _looked_over(visit, form, sent, state)
-            state = replace(state, changed=bool(form.preview) and posted.text("_shown") not in ("", state.shown))
-            if state.changed or (state.queries and posted.text("_sure") != state.sure):
-                return _page(visit, form, state, 409)
+    """After a preview, it records only what that showed."""
+    if form.preview and posted.text("_shown") not in ("", state.shown) and not recorded_as(visit, sent.id):
+        return _page(visit, form, replace(_previewed(form, sent, state), changed=True), 409)
+    try:
         result = form.record(sent)
+    except Unlawful as error:
+        return _page(visit, form, replace(_previewed(form, sent, state), stops=error.findings), status_of(error))
     visit.site.held.discard(visit.account.name, state.held)
     return _done(visit, result, form.leads_to(sent) if form.leads_to else None)
 
 
-def _looked_over(visit: Visit, form: Form, sent: Sent, state: _State) -> _State:
-    if form.preview:
-        preview = form.preview(sent)
-        state = replace(state, preview=preview, stops=preview.stops)
-    if recorded_as(visit, sent.id):
-        return state
-    return replace(state, queries=queries_about(visit.session, sent.fields, sent.files, form.statement, state.preview))
+def _previewed(form: Form, sent: Sent, state: _State) -> _State:
+    preview = form.preview(sent) if form.preview else None
+    return replace(state, preview=preview, stops=preview.stops) if preview else state
 
 
 def _digest(*parts: object) -> str:
@@ -144,16 +141,14 @@ def hold_files(visit: Visit, posted: Posted, name: str, into: dict[str, Attachme
 
 
 def recorded_as(visit: Visit, form_id: str) -> int | None:
-    with visit.session.database.reading():
-        found = visit.session.log.with_ids([form_id, f"{form_id}/1"]) if form_id.isprintable() else {}
-    return min((entry.entry for entry in found.values()), default=None)
+    found = visit.ledger.ask(lookups.entry_with_id, form_id, f"{form_id}/1")
+    return found.entry if found else None
 
 
 def _done(visit: Visit, result: Recorded, address: str | None = None) -> Response:
     if result.pending:
         return go_to(f"/approvals/{result.pending}?proposed=yes")
-    with visit.session.database.reading():
-        entry = visit.session.entry(result.entries[0])
+    entry = visit.ledger.ask(lookups.entry, result.entries[0])
     outcome = {"recorded" if result.recorded else "already": entry.entry}
     if address:
         return go_to(address + link("", **outcome).replace("?", "&"))
@@ -175,6 +170,7 @@ def _changed_deadlines(preview: Preview | None) -> list[Deadline]:
 def _page(visit: Visit, form: Form, state: _State, status: int = 200) -> Response:
     labels = {control.name: control.label for control in form.controls}
     context = {"labels": labels, "deadlines": _changed_deadlines(state.preview), "limit": UPLOAD_LIMIT // 2**20}
+    context["only_repeats"] = all(stop.code == LIKELY_REPEAT for stop in state.stops)
     faulty = {problem.field for problem in state.problems}
     unfolded = any(c.seldom and (c.name in faulty or c.read(state.values)) for c in form.controls)
     return page(visit.request, "forms/form", status, form=form, state=state, unfolded=unfolded, **context)

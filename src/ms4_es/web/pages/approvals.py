@@ -1,17 +1,13 @@
 """The queue of proposals, and the two-person rule itself."""
 
-from difflib import unified_diff
-from typing import Any
-
 from fastapi import APIRouter
 from fastapi.responses import Response
 
 from ms4_es import approvals
-from ms4_es.access import proposals
-from ms4_es.access.roles import Forbidden, login_of
-from ms4_es.access.switching import CONTROLS_OFF
+from ms4_es.access.controls import CONTROLS_OFF
+from ms4_es.access.roles import login_of
 from ms4_es.errors import LedgerError, Problem, Refused
-from ms4_es.web.auth import Reader, Recorder, Supervisor, Visit, secret_of
+from ms4_es.web.auth import Reader, Recorder, Supervisor, Visit
 from ms4_es.web.bodies import SmallForm
 from ms4_es.web.responses.failures import problems_of, status_of
 from ms4_es.web.responses.rendering import go_to, page
@@ -29,8 +25,6 @@ def queue(visit: Reader) -> Response:
 @router.post("")
 def switch(visit: Supervisor, posted: SmallForm) -> Response:
     try:
-        if visit.site.is_local(secret_of(visit.request)):
-            raise Forbidden("the one-time link is no account; sign in with a supervisor's account")
         if posted.text("_do") == "adopt":
             visit.ledger.adopt_controls()
             return go_to("/approvals")
@@ -40,13 +34,13 @@ def switch(visit: Supervisor, posted: SmallForm) -> Response:
 
 
 def _queue(visit: Visit, error: Exception | None = None) -> Response:
-    session = visit.session
-    with session.database.reading():
-        controls = visit.ledger.controls()
-        latest = sorted(proposals.decisions(session.database).values(), key=lambda entry: -entry.entry)[:DECIDED_SHOWN]
-        waiting = [visit.ledger.proposal(number) for number in controls.waiting]
-        decided = [(visit.ledger.proposal(entry.fact.entry), entry.operator) for entry in latest]
-    context = {"controls": controls, "waiting": waiting, "decided": decided, "off": CONTROLS_OFF.partition(" `")[0]}
+    controls = visit.ledger.controls()
+    context = {
+        "controls": controls,
+        "waiting": [visit.ledger.proposal(number) for number in controls.waiting],
+        "decided": visit.ledger.ask(approvals.lately_decided, DECIDED_SHOWN),
+        "off": CONTROLS_OFF,
+    }
     return page(
         visit.request, "controls/approvals", status_of(error) if error else 200, problems=_faults(error), **context
     )
@@ -72,30 +66,19 @@ def decide(visit: Recorder, number: int, posted: SmallForm) -> Response:
 
 
 def _proposal(visit: Visit, number: int, error: Exception | None = None, reason: str = "") -> Response:
-    session, account = visit.session, visit.account
-    with session.database.reading():
-        made, found = approvals.proposal_named(session, number), visit.ledger.proposal(number)
-        held = proposals.held_by(session, made)
-        try:
-            approvals.check_may_approve(session, made, account)
-            why_not = None
-        except LedgerError as refusal:
-            why_not = str(refusal)
-        context: dict[str, Any] = {
-            "decision": session.entry(found.decided_by) if found.decided_by else None,
-            "facts": held if found.action in ("record", "import") else (),
-            "changes": _pack_changes(visit, held[0], number) if found.action == "adopt_rules" else (),
-            "own": login_of(account.name) == login_of(found.operator),
-        }
-    context |= {"proposal": found, "why_not": why_not, "reason": reason, "shown": SHOWN, "problems": _faults(error)}
+    review = visit.ledger.ask(approvals.review, number, visit.account)
+    context = {
+        "proposal": review.proposal,
+        "decision": review.decision,
+        "facts": review.facts,
+        "changes": review.pack_changes,
+        "why_not": review.why_not,
+        "own": login_of(visit.account.name) == login_of(review.proposal.operator),
+        "reason": reason,
+        "shown": SHOWN,
+        "problems": _faults(error),
+    }
     return page(visit.request, "controls/proposal", status_of(error) if error else 200, **context)
-
-
-def _pack_changes(visit: Visit, held: proposals.Held, known_at: int) -> list[str]:
-    """Against the pack that was in force on its first day."""
-    town = visit.session.town(held["town"], known_at)
-    before = town.adoption_at(town.zone.span(held["effective"])[0]).fact.pack
-    return [*unified_diff(before.splitlines(), held["pack"].splitlines(), n=2, lineterm="")][2:]
 
 
 def _faults(error: Exception | None) -> tuple[Problem, ...]:

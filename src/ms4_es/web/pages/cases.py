@@ -6,16 +6,18 @@ from fastapi import APIRouter
 from fastapi.responses import Response
 from markupsafe import Markup
 
+from ms4_es.approvals import waiting_on
 from ms4_es.documents.rendering.drawing import timeline_svg
 from ms4_es.errors import Problem, Refused
 from ms4_es.integrity.purge import without_purged
 from ms4_es.law.statement.model import Statement
+from ms4_es.reports import lookups
 from ms4_es.reports.history import balance_history
 from ms4_es.reports.query import CASE_STATUSES
 from ms4_es.reports.search import cases_matching
 from ms4_es.reports.today import named_rows
 from ms4_es.web.auth import Reader, Visit
-from ms4_es.web.forms.fields import split_when, town_names
+from ms4_es.web.forms.fields import split_when
 from ms4_es.web.pages.charts import balance_chart
 from ms4_es.web.pages.notices import notices_offered, waiting_drafts
 from ms4_es.web.responses.links import paged
@@ -30,11 +32,11 @@ def cases(visit: Reader) -> Response:
     town = visit.asked("town")
     rows = named_rows(visit.ledger.report("cases", town=town, status=visit.request.query_params.getlist("status")))
     if said := visit.asked("q"):
-        matching = cases_matching(visit.session, said, town)
+        matching = visit.ledger.ask(cases_matching, said, town)
         rows = [row for row in rows if row["case"] in matching]
     rows.sort(key=lambda row: (row["opened"], row["case"]), reverse=True)
     balances = {row[0]: row[-1] for row in visit.ledger.report("balances", town=town).rows}
-    context = {"balances": balances, "towns": town_names(visit.session), "statuses": CASE_STATUSES}
+    context = {"balances": balances, "towns": visit.ledger.ask(lookups.town_names), "statuses": CASE_STATUSES}
     return page(visit.request, "cases/cases", found=paged(visit.request, rows, PAGE_SIZE), **context)
 
 
@@ -46,14 +48,15 @@ def case_page(visit: Reader, case: str) -> Response:
         explained = visit.ledger.explain(case, as_of=as_of, known_at=known_at, party=party)
     except Refused as error:  # the page keeps what was typed, over the case as it stands
         explained, as_of, problems = visit.ledger.explain(case), None, error.problems
-    statement = without_purged(visit.session, explained.statement)
+    statement = visit.ledger.ask(without_purged, explained.statement)
     day, time = split_when(statement.as_of.isoformat() if as_of else None)
     context = {
         "alternatives": explained.alternatives,
         "drawing": Markup(timeline_svg(statement)),
-        "chart": balance_chart(balance_history(visit.session, statement, party)),
-        "forecast": visit.session.is_forecast(statement.as_of, statement.town),
+        "chart": balance_chart(visit.ledger.ask(balance_history, statement, party)),
+        "forecast": visit.ledger.is_forecast(statement.as_of, statement.town),
         "notices": notices_offered(visit, statement),
+        "proposals": visit.ledger.ask(waiting_on, case=statement.case),
         "drafts": waiting_drafts(visit, statement.case),
         "known_then": _recorded(visit, statement) if known_at and not (as_of or problems) else None,
         "asked": {
@@ -71,9 +74,5 @@ def case_page(visit: Reader, case: str) -> Response:
 
 def _recorded(visit: Visit, statement: Statement) -> datetime:
     """When the last entry known was recorded."""
-    with visit.session.database.reading():
-        zone, last = (
-            visit.session.town(statement.town, statement.known_at).zone,
-            visit.session.entry(statement.known_at),
-        )
-    return datetime.fromisoformat(last.recorded_at).astimezone(zone.info).replace(microsecond=0)
+    recorded_at = visit.ledger.ask(lookups.entry_details, statement.known_at).recorded_at
+    return recorded_at.astimezone(visit.ledger.ask(lookups.town, statement.town).zone.info).replace(microsecond=0)

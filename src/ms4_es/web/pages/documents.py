@@ -3,7 +3,6 @@
 from fastapi import APIRouter
 from fastapi.responses import Response
 
-from ms4_es.access.roles import require
 from ms4_es.documents.packet import assembly
 from ms4_es.documents.purged import printable
 from ms4_es.documents.rendering.content import clipped
@@ -36,9 +35,9 @@ def packet_download(
     complainant: bool,
 ) -> Response:
     if complainant:
-        require(visit.account, "supervisor", "naming the complainant")
-    made = assembly.packet(
-        session=visit.session,
+        visit.account.require("supervisor", "naming the complainant")
+    made = visit.ledger.ask(
+        assembly.packet,
         case=case,
         format=chosen_format(format, *assembly.FORMATS),
         as_of=as_of,
@@ -104,8 +103,7 @@ def _form(visit: Visit) -> Form:
 
 
 def _markable(visit: Visit, case: str) -> Options:
-    with visit.session.database.reading():
-        entries = printable(visit.session, visit.session.case(case)[0]).entries
+    entries = visit.ledger.ask(lambda session: printable(session, session.case(case)[0])).entries
     options = {}
     for entry in entries:
         if isinstance(entry.fact, EvidenceAttached):

@@ -1,25 +1,21 @@
 """One entry: what it holds, its file, and voiding or correcting it."""
 
 from dataclasses import replace
-from datetime import datetime
 
 from fastapi import APIRouter
 from fastapi.responses import Response
 
-from ms4_es.domain.case import voids_in
 from ms4_es.domain.catalog import CONFIDENTIAL_FIELD, fields_of, given_fields
 from ms4_es.domain.events import Opening
 from ms4_es.errors import Problem, Refused
-from ms4_es.integrity import purge as purging
+from ms4_es.integrity import purge
 from ms4_es.law.statement.narration import describe_value, summary
 from ms4_es.recording import corrections
-from ms4_es.recording.corrections import Preview
-from ms4_es.recording.outcome import Recorded
-from ms4_es.store.lookups.own_entries import digest_in, purges
-from ms4_es.store.lookups.streams import stream_entries
-from ms4_es.web.auth import Reader, Visit, Voider
+from ms4_es.recording.outcome import Preview, Recorded
+from ms4_es.reports import lookups
+from ms4_es.web.auth import Reader, Recorder, Visit
 from ms4_es.web.bodies import Upload
-from ms4_es.web.forms.fields import Control, Values, controls_for, known_in, known_to, label_of, packs_today, town_names
+from ms4_es.web.forms.fields import Control, Values, controls_for, known_in, known_to, label_of
 from ms4_es.web.forms.flow import Form, Sent, answer, show
 from ms4_es.web.responses.rendering import download, go_to, page
 
@@ -32,30 +28,29 @@ _VOID = (
 
 @router.get("")
 def entry_page(visit: Reader, number: int) -> Response:
-    session = visit.session
-    with session.database.reading():
-        entry = session.entry(number)
-        if entry.type in ("ProposalMade", "ProposalContinued"):
-            return go_to(
-                f"/approvals/{next(n for n in range(number, 0, -1) if session.entry(n).type == 'ProposalMade')}"
-            )
-        town = session.town(entry.town, session.log.head()) if entry.town else None
-        neighbours = session.case(entry.case)[0].entries if entry.case else town.entries if town else ()
-        if entry.stream:
-            neighbours = stream_entries(session.database, entry.stream, session.log.head())
-        purge = purges(session.database).get(number)
-        zone = town.zone if town else session.home_zone()
+    details = visit.ledger.ask(lookups.entry_details, number)
+    entry, zone = details.entry, details.zone
+    if entry.type in ("ProposalMade", "ProposalContinued"):
+        return go_to(f"/approvals/{number if entry.type == 'ProposalMade' else entry.transaction[0]}")
+    approver = entry.authority and entry.authority.approver  # the page names that account, and no typed name
     specs, given = fields_of(type(entry.fact)), {"at": zone.store(zone.read(entry.fact.at)), **given_fields(entry.fact)}
     fields = {
         label_of(name): "Withheld" if name == CONFIDENTIAL_FIELD else describe_value(specs[name].kind, value)
         for name, value in given.items()
-        if name not in ("pack", "holidays", "lines", *(("filename", "description") if purge else ()))
+        if name
+        not in (
+            "pack",
+            "holidays",
+            "lines",
+            *(("approved_by",) if approver else ()),
+            *(("filename", "description") if details.purge else ()),
+        )
     }
     context = {
-        "recorded_at": datetime.fromisoformat(entry.recorded_at).astimezone(zone.info),
-        "void": voids_in(neighbours).get(number),
-        "purge": purge,
-        "purgeable": digest_in(entry) and not purge,
+        "recorded_at": details.recorded_at,
+        "void": details.void,
+        "purge": details.purge,
+        "purgeable": details.purgeable,
         "correctable": corrections.is_correctable(entry),
     }
     return page(visit.request, "cases/entry", entry=entry, fields=fields, **context)
@@ -63,37 +58,37 @@ def entry_page(visit: Reader, number: int) -> Response:
 
 @router.get("/file")
 def attached_file(visit: Reader, number: int) -> Response:
-    name, content = purging.attached_file(visit.session, number)
+    name, content = visit.ledger.ask(purge.attached_file, number)
     return download(content, name)
 
 
 @router.get("/void")
-def void_page(visit: Voider, number: int) -> Response:
+def void_page(visit: Recorder, number: int) -> Response:
     return show(visit, _void_form(visit, number))
 
 
 @router.post("/void")
-def void(visit: Voider, number: int, posted: Upload) -> Response:
+def void(visit: Recorder, number: int, posted: Upload) -> Response:
     return answer(visit, _void_form(visit, number), posted)
 
 
 @router.get("/correct")
-def correction_page(visit: Voider, number: int) -> Response:
+def correction_page(visit: Recorder, number: int) -> Response:
     return show(visit, _correction_form(visit, number))
 
 
 @router.post("/correct")
-def correct(visit: Voider, number: int, posted: Upload) -> Response:
+def correct(visit: Recorder, number: int, posted: Upload) -> Response:
     return answer(visit, _correction_form(visit, number), posted)
 
 
 def _void_form(visit: Visit, number: int) -> Form:
-    entry = visit.session.entry(number)
+    entry = visit.ledger.ask(lookups.entry, number)
+    visit.account.require_type(entry.type)
 
     def fact(sent: Sent) -> dict[str, object]:
-        at, (reason, approved_by) = visit.session.time_for("now", sent.id), _grounds(sent)
-        fields = {"entry": number, "at": at, "reason": reason, "approved_by": approved_by}
-        return {"type": "EntryVoided", "id": sent.id, **fields}
+        reason, approved_by = _grounds(sent)
+        return {"type": "EntryVoided", "id": sent.id, "entry": number, "reason": reason, "approved_by": approved_by}
 
     return Form(
         f"Void entry {number}",
@@ -107,18 +102,21 @@ def _void_form(visit: Visit, number: int) -> Form:
 
 
 def _correction_form(visit: Visit, number: int) -> Form:
-    entry = visit.session.entry(number)
+    entry = visit.ledger.ask(lookups.entry, number)
+    visit.account.require_type(entry.type)
     if not corrections.is_correctable(entry):
         raise Refused([Problem("", "", f"entry {number} is of a kind that can't be corrected; record the fact anew")])
     statement = visit.ledger.statement(entry.case) if entry.case else None
     known = (
-        known_in(statement, entry.type) | known_to([packs_today(visit.session)[statement.town]]) if statement else {}
+        known_in(statement, entry.type) | known_to([visit.ledger.ask(lookups.packs_today)[statement.town]])
+        if statement
+        else {}
     )
     specs = [spec for name, spec in fields_of(type(entry.fact)).items() if name not in ("town", "violation", "entry")]
     stored, values = {"at": entry.fact.at, **given_fields(entry.fact)}, Values()
     if statement and isinstance(entry.fact, Opening):
         specs.insert(1, replace(fields_of(Opening)["town"], required=True, help="Another town takes the whole case"))
-        known, stored["town"] = known | {"town": town_names(visit.session)}, statement.town
+        known, stored["town"] = known | {"town": visit.ledger.ask(lookups.town_names)}, statement.town
     controls = [
         replace(control, help="It is withheld. Leave it empty to keep it")
         if control.name == CONFIDENTIAL_FIELD
@@ -144,16 +142,15 @@ def _correction_form(visit: Visit, number: int) -> Form:
         return visit.ledger.correct(number, changes(sent), reason=reason, approved_by=approved_by, anyway=sent.anyway)
 
     def preview(sent: Sent) -> Preview:
-        with visit.session.database.reading():
-            correction = corrections.correction(visit.session, number, changes(sent), *_grounds(sent))
-            return corrections.preview(visit.session, correction)
+        reason, approved_by = _grounds(sent)
+        return visit.ledger.preview_correction(number, changes(sent), reason=reason, approved_by=approved_by)
 
     title, intro = f"Correct entry {number}", f"This will be voided, and recorded again as below. {summary(entry.fact)}"
     return Form(title, intro, [*controls, *_VOID], record, preview, statement, values, "Correct")
 
 
-def _grounds(sent: Sent) -> tuple[str, str]:
+def _grounds(sent: Sent) -> tuple[str, str | None]:
     """The void's reason and approver, whose controls have names apart from the fact's own fields."""
-    if empty := [control.name for control in _VOID if not sent.fields[control.name]]:
+    if empty := [control.name for control in _VOID if not sent.fields.get(control.name, "not asked")]:
         raise Refused(Problem("", name, "a void needs it; fill it in") for name in empty)
-    return str(sent.fields["_reason"]), str(sent.fields["_approved_by"])
+    return str(sent.fields["_reason"]), str(sent.fields.get("_approved_by", "")) or None

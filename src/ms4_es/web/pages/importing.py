@@ -7,16 +7,17 @@ from typing import Any
 from fastapi import APIRouter
 from fastapi.responses import Response
 
-from ms4_es.access.roles import Forbidden, require_for
 from ms4_es.documents.exports.tabular import MEDIA_TYPES
-from ms4_es.errors import NotFound, Refused
+from ms4_es.errors import Forbidden, NotFound, Refused
 from ms4_es.importing.import_file import Imported
 from ms4_es.importing.maps.reconciling import ABSENT
 from ms4_es.importing.template import template
 from ms4_es.recording.corrections import Attachment
-from ms4_es.web.auth import Clerk, Visit
+from ms4_es.recording.outcome import Unlawful
+from ms4_es.reports import lookups
+from ms4_es.web.auth import Recorder, Visit
 from ms4_es.web.bodies import UPLOAD_LIMIT, Posted, Upload
-from ms4_es.web.forms.fields import Control, town_names
+from ms4_es.web.forms.fields import Control
 from ms4_es.web.forms.flow import hold_files
 from ms4_es.web.responses.failures import problems_of, status_of
 from ms4_es.web.responses.rendering import download, go_to, page
@@ -35,22 +36,18 @@ _EXPORTED = Control(
 )
 
 
-class _Unconfirmed(Exception):
-    """Rows are like stored entries, and nobody has said that they are new."""
-
-
 @router.get("")
-def import_page(visit: Clerk) -> Response:
+def import_page(visit: Recorder) -> Response:
     return _form(visit, Posted({}, {}), {"file": {}, "map": {}})
 
 
 @router.get("/template")
-def blank_workbook(visit: Clerk) -> Response:
-    return download(template(town_names(visit.session)), "facts.xlsx", MEDIA_TYPES["xlsx"])
+def blank_workbook(visit: Recorder) -> Response:
+    return download(template(visit.ledger.ask(lookups.town_names)), "facts.xlsx", MEDIA_TYPES["xlsx"])
 
 
 @router.post("")
-def import_file(visit: Clerk, posted: Upload) -> Response:
+def import_file(visit: Recorder, posted: Upload) -> Response:
     held: Held = {"file": {}, "map": {}}
     try:
         for name, files in held.items():
@@ -59,8 +56,6 @@ def import_file(visit: Clerk, posted: Upload) -> Response:
         if posted.text("_do") == "draft":
             return _draft(visit, posted, held)
         result = _imported(visit, posted, held)
-        for type_name in result.types:  # so that a preview refuses what the import would
-            require_for(visit.account, type_name)
     except (Refused, NotFound, Forbidden) as error:
         return _form(visit, posted, held, error)
     if result.pending:
@@ -75,12 +70,9 @@ def _imported(visit: Visit, posted: Posted, held: Held) -> Imported:
     with saved(_chosen(held)) as paths:
         run = partial(visit.ledger.import_file, paths["file"], map=paths.get("map"), **options)
         if posted.text("_do") == "record":
-            with suppress(_Unconfirmed), visit.session.database.writing():
-                result = run()
-                if result.lookalikes and posted.text("alike") != str(len(result.lookalikes)):
-                    raise _Unconfirmed  # which takes the import back
-                return result
-        return run(dry_run=True)
+            with suppress(Unlawful):  # the preview then shows what stopped it, and asks for a reason
+                return run(anyway=posted.text("_anyway").strip() or None)
+        return run(dry_run=True, anyway="to list the likely repeats")
 
 
 def _draft(visit: Visit, posted: Posted, held: Held) -> Response:
@@ -98,7 +90,11 @@ def _chosen(held: Held) -> dict[str, Attachment]:
 def _form(visit: Visit, posted: Posted, held: Held, error: Exception | None = None) -> Response:
     status, problems = (status_of(error), problems_of(error)) if error else (200, ())
     town = Control(
-        "town", "Town", "select", help="Whose rules the tickets come under", options=town_names(visit.session)
+        "town",
+        "Town",
+        "select",
+        help="Whose rules the tickets come under",
+        options=visit.ledger.ask(lookups.town_names),
     )
     context = {
         "options": FILE_CONTROLS,

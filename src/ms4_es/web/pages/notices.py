@@ -13,7 +13,8 @@ from ms4_es.domain.wording import brief, quoted, suggestion
 from ms4_es.errors import NotFound, Problem, Refused
 from ms4_es.law.statement.model import Statement
 from ms4_es.recording.outcome import Recorded
-from ms4_es.web.auth import Clerk, Visit
+from ms4_es.reports import lookups
+from ms4_es.web.auth import Recorder, Visit
 from ms4_es.web.bodies import Posted, Upload
 from ms4_es.web.forms.fields import Control, as_required_by, controls_for, known_in
 from ms4_es.web.forms.flow import Form, Sent, answer, show
@@ -56,7 +57,8 @@ class WaitingDraft:
 
 def notices_offered(visit: Visit, statement: Statement) -> list[tuple[NoticeKind, str]]:
     """Each with what it starts. Those that the case needs next come first."""
-    kinds, pack = kinds_for(visit.session, statement.case), pack_today(visit.session, statement.case)
+    kinds, pack = visit.ledger.ask(kinds_for, statement.case), visit.ledger.ask(pack_today, statement.case)
+    kinds = [kind for kind in kinds if visit.account.may_record(kind.fact_type)]
     ranks = {name: rank for rank, name in enumerate(statement.next_steps)}
     return [(kind, kind.effect(pack)) for kind in sorted(kinds, key=lambda kind: ranks.get(kind.fact_type, len(ranks)))]
 
@@ -67,7 +69,7 @@ def waiting_drafts(visit: Visit, case: str) -> list[WaitingDraft]:
 
 
 @router.get("/notices/{name}")
-def notice_page(visit: Clerk, name: str) -> Response:
+def notice_page(visit: Recorder, name: str) -> Response:
     desk = _Desk(visit, name)
     if visit.asked("draft") and not desk.chosen:
         raise NotFound("that draft was recorded or discarded; the case's page lists its files and drafts")
@@ -81,7 +83,7 @@ def notice_page(visit: Clerk, name: str) -> Response:
 
 
 @router.post("/notices/{name}")
-def send_notice(visit: Clerk, name: str, posted: Upload) -> Response:
+def send_notice(visit: Recorder, name: str, posted: Upload) -> Response:
     desk = _Desk(visit, name, posted)
     if posted.text("_do") != "discard":
         return answer(visit, desk.form(), posted)
@@ -96,10 +98,11 @@ class _Desk:
     def __init__(self, visit: Visit, name: str, posted: Posted | None = None) -> None:
         self.visit, self.posted = visit, posted or Posted({}, {})
         self.statement: Statement = visit.ledger.statement(visit.asked("case") or "")
-        kinds = {kind.name: kind for kind in kinds_for(visit.session, self.statement.case)}
+        kinds = {kind.name: kind for kind in visit.ledger.ask(kinds_for, self.statement.case)}
         if name not in kinds:
             raise NotFound(f"this town has no notice {quoted(name)}; {suggestion(name, kinds)}")
         self.kind = kinds[name]
+        visit.account.require_type(self.kind.fact_type)
         self.drafts = [draft for draft in visit.site.drafts.waiting(self.statement.case) if draft.kind == name]
         self.key = visit.asked("draft") or self.posted.text("_draft")
         self.chosen = next((draft for draft in self.drafts if draft.key == self.key), None)
@@ -111,7 +114,7 @@ class _Desk:
         }
         specs = [field for field in self.kind.fields if len(parties) > 1 or field.name not in ("party", "parties")]
         known |= {"party": parties, "parties": parties}
-        pack = pack_today(self.visit.session, self.statement.case)
+        pack = self.visit.ledger.ask(pack_today, self.statement.case)
         controls = [
             _WHEN if control.name == "at" else replace(control, seldom=control.seldom and control.name != "party")
             for control in controls_for(
@@ -129,15 +132,14 @@ class _Desk:
         notice = visit.ledger.notice(self.kind.name, case, sent.fields | {"id": sent.id})
         if self.posted.text("_do") == "download" and (sent.anyway or not notice.stops):
             typed = {name: value for name, value in self.posted.values.items() if not name.startswith("_")}
-            owner, now = visit.account.name, visit.session.clock()
+            owner, now = visit.account.name, visit.ledger.now()
             visit.site.drafts.keep(Draft(case, self.kind.name, owner, sent.id, typed, now, notice.pdf))
         return notice
 
     def _record(self, sent: Sent) -> Recorded:
-        with self.visit.session.database.writing():
-            served = self._downloaded(sent) or self._draft(sent)
-            files = [served.attachment, *sent.files]
-            recorded = self.visit.ledger.record(served.fact, anyway=sent.anyway, attachments=files)
+        served = self._downloaded(sent) or self._draft(sent)
+        files = [served.attachment, *sent.files]
+        recorded = self.visit.ledger.record(served.fact, anyway=sent.anyway, attachments=files)
         for draft in self.drafts:
             if draft.pdf == served.pdf or draft.form == sent.id:
                 self.visit.site.drafts.discard(draft)
@@ -145,12 +147,12 @@ class _Desk:
 
     def _downloaded(self, sent: Sent) -> Notice | None:
         """The last draft downloaded from this form, or the one that it resumed. Else one with just these details."""
-        fields, session, case = sent.fields | {"id": sent.id}, self.visit.session, self.statement.case
+        fields, ask, case = sent.fields | {"id": sent.id}, self.visit.ledger.ask, self.statement.case
         own = [draft.pdf for draft in self.drafts if draft.form == sent.id] + [
             draft.pdf for draft in [self.chosen] if draft
         ]
         if own := self._recorded_before(sent) or own:
-            found = (as_drafted(session, self.kind.name, case, fields, pdf, at_any_time=True) for pdf in own)
+            found = (ask(as_drafted, self.kind.name, case, fields, pdf, at_any_time=True) for pdf in own)
             if notice := next(filter(None, found), None):
                 return notice
             raise Refused([Problem("", "", _OTHER_DETAILS)])
@@ -158,20 +160,17 @@ class _Desk:
             fix = "the case's page lists its files and drafts. To send a new notice, check it and download it"
             raise Refused([Problem("", "", f"someone has recorded or discarded that draft; {fix}")])
         others = sorted(self.drafts, key=lambda draft: draft.owner != self.visit.account.name)
-        return next(
-            filter(None, (as_drafted(session, self.kind.name, case, fields, other.pdf) for other in others)), None
-        )
+        return next(filter(None, (ask(as_drafted, self.kind.name, case, fields, other.pdf) for other in others)), None)
 
     def _recorded_before(self, sent: Sent) -> list[bytes]:
         """When a form is sent twice, its draft is in the ledger by then."""
         with suppress(NotFound):
-            for entry in self.visit.session.log.with_ids([f"{sent.id}/1"] if sent.id.isprintable() else []).values():
-                if isinstance(entry.fact, EvidenceAttached):
-                    return [self.visit.ledger.attachment(entry.fact.sha256)]
+            entry = self.visit.ledger.ask(lookups.entry_with_id, f"{sent.id}/1")
+            if entry and isinstance(entry.fact, EvidenceAttached):
+                return [self.visit.ledger.attachment(entry.fact.sha256)]
         return []
 
 
 def _downloaded(visit: Visit, draft: Draft) -> str:
-    with visit.session.database.reading():
-        zone = visit.session.case(draft.case)[1].zone
+    zone = visit.ledger.ask(lookups.zone_of_case, draft.case)
     return brief(draft.downloaded.astimezone(zone.info).replace(second=0))

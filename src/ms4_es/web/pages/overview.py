@@ -6,9 +6,9 @@ from fastapi.responses import Response
 from ms4_es.documents.exports.totals import totals_of
 from ms4_es.domain.wording import quoted, suggestion
 from ms4_es.errors import NotFound
+from ms4_es.reports import lookups
 from ms4_es.reports.today import LISTS, SOON_DAYS, today
 from ms4_es.web.auth import Reader
-from ms4_es.web.forms.fields import town_names
 from ms4_es.web.responses.links import paged
 from ms4_es.web.responses.rendering import page
 
@@ -21,9 +21,9 @@ PAGE_SIZE = 100
 def overview(visit: Reader) -> Response:
     town = visit.asked("town")
     context = {
-        "day": today(visit.session, town=town),
+        "day": visit.ledger.ask(today, town=town),
         "balance": totals_of(visit.ledger.report("balances", town=town))[-1],
-        "towns": town_names(visit.session),
+        "towns": visit.ledger.ask(lookups.town_names),
     }
     return page(visit.request, "today/overview", town=town, soon=SOON_DAYS, shown=SHOWN, **context)
 
@@ -33,5 +33,5 @@ def whole_list(visit: Reader, name: str) -> Response:
     if name not in LISTS:
         raise NotFound(f"Today has no list {quoted(name)}; {suggestion(name, LISTS)}")
     town = visit.asked("town")
-    found = paged(visit.request, today(visit.session, town=town).lists[name], PAGE_SIZE)
+    found = paged(visit.request, visit.ledger.ask(today, town=town).lists[name], PAGE_SIZE)
     return page(visit.request, "today/today_list", title=LISTS[name], name=name, found=found, town=town)

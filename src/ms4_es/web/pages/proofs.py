@@ -13,6 +13,7 @@ from ms4_es.errors import NotFound
 from ms4_es.integrity.checkpoint_schedule import last_witnessed
 from ms4_es.integrity.checkpoints import text_in
 from ms4_es.integrity.witnesses import checkpoint_files
+from ms4_es.reports import lookups
 from ms4_es.web.auth import Reader, Visit
 from ms4_es.web.responses.rendering import download
 
@@ -21,7 +22,7 @@ router = APIRouter()
 
 def witnessing_shown(visit: Visit) -> dict[str, object]:
     """What the ledger's page says of checkpoints."""
-    zone, last = visit.session.home_zone().info, last_witnessed(visit.session)
+    zone, last = visit.ledger.ask(lookups.home_zone).info, visit.ledger.ask(last_witnessed)
     return {
         "schedule": visit.site.schedule,
         "witnessed": last[1] if last else [],
@@ -32,7 +33,7 @@ def witnessing_shown(visit: Visit) -> dict[str, object]:
 
 def checkpoint_download(visit: Visit) -> Response:
     """A zip, since a checkpoint and its timestamp must keep their names and stay together."""
-    if not (last := last_witnessed(visit.session)):
+    if not (last := visit.ledger.ask(last_witnessed)):
         raise NotFound("no checkpoint has been witnessed yet; ask whoever looks after the ledger to take one")
     path, output = last[0], io.BytesIO()
     with ZipFile(output, "w") as archive:  # never a ledger

@@ -32,11 +32,11 @@ def purge_by_form(visit: Supervisor, number: int, posted: Upload) -> Response:
 
 
 def _form(visit: Visit, number: int) -> Form:
-    entry = purgeable(visit.session, number)
+    entry = visit.ledger.ask(purgeable, number)
     what = "file" if type(entry.fact) is EvidenceAttached else "complainant's name"
 
     def record(sent: Sent) -> Recorded:
-        reason, approved_by = (str(sent.fields[ground.name] or "") for ground in _GROUNDS)
+        reason, approved_by = (str(sent.fields.get(ground.name) or "") for ground in _GROUNDS)
         done = visit.ledger.purge(number, reason=reason, approved_by=approved_by)
         if done.still_held_by:
             advise("storage", f"Entry {number} is purged. {describe_still_held(done)}")

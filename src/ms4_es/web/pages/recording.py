@@ -6,17 +6,15 @@ from itertools import groupby
 from fastapi import APIRouter
 from fastapi.responses import Response
 
-from ms4_es.access.roles import require_for
 from ms4_es.domain.catalog import CASE_FIELDS, FACT_TYPES, FieldSpec, fact_type, fields_of, title_of
 from ms4_es.domain.events import Bookkeeping, EntryVoided, Event, NoteAdded, OfficeClosed, Opening
 from ms4_es.domain.events.base import Stage
 from ms4_es.errors import NotFound, Problem, Refused
-from ms4_es.recording.corrections import Preview
-from ms4_es.recording.outcome import Recorded
-from ms4_es.session import named
-from ms4_es.web.auth import Clerk, Recorder, Visit
+from ms4_es.recording.outcome import Preview, Recorded
+from ms4_es.reports import lookups
+from ms4_es.web.auth import Recorder, Visit
 from ms4_es.web.bodies import Upload
-from ms4_es.web.forms.fields import Control, as_required_by, controls_for, known_in, known_to, packs_today, town_names
+from ms4_es.web.forms.fields import Control, as_required_by, controls_for, known_in, known_to
 from ms4_es.web.forms.flow import Form, Sent, answer, recorded_as, show
 from ms4_es.web.pages.books.forms import books_form
 from ms4_es.web.responses.rendering import page
@@ -36,10 +34,11 @@ _GROUPS = {  # each starts at its stage, and runs to the next
 
 
 @router.get("/record")
-def choose(visit: Clerk) -> Response:
+def choose(visit: Recorder) -> Response:
     case = visit.asked("case")
     kinds = sorted(FACT_TYPES.values(), key=lambda kind: kind.stage)
     if case is None:
+        visit.account.require_type("DischargeObserved")
         return page(visit.request, "cases/new_case", kinds=[kind for kind in kinds if issubclass(kind, Opening)])
     offered = [kind for kind in kinds if not (kind.of_town or kind is EntryVoided)]
     by_stage = groupby(offered, key=lambda kind: max(stage for stage in _GROUPS if stage <= kind.stage))
@@ -60,12 +59,12 @@ def record_fact(visit: Recorder, type_name: str, posted: Upload) -> Response:
 
 
 @router.get("/attach")
-def attach_page(visit: Clerk) -> Response:
+def attach_page(visit: Recorder) -> Response:
     return show(visit, _attach_form(visit))
 
 
 @router.post("/attach")
-def attach(visit: Clerk, posted: Upload) -> Response:
+def attach(visit: Recorder, posted: Upload) -> Response:
     return answer(visit, _attach_form(visit), posted)
 
 
@@ -74,7 +73,7 @@ def _fact_form(visit: Visit, type_name: str) -> Form:
         kind = fact_type(type_name)
     except ValueError as error:
         raise NotFound(str(error)) from None
-    require_for(visit.account, kind.__name__)
+    visit.account.require_type(kind.__name__)
     if kind is EntryVoided:
         raise NotFound("a void is made from its entry's page; open the entry from the case's chronology")
     if issubclass(kind, Bookkeeping):
@@ -91,10 +90,8 @@ def _fact_form(visit: Visit, type_name: str) -> Form:
 def _form(visit: Visit, kind: type[Event], controls: list[Control], **fixed: object) -> Form:
     def fact(sent: Sent) -> dict[str, object]:
         fields = {**sent.fields, **fixed, "type": kind.__name__, "id": sent.id}
-        if kind in (NoteAdded, OfficeClosed) and not fields.get("at"):  # their time has no legal effect
-            fields["at"] = visit.session.time_for("now", sent.id)
         if sent.fields.get("case"):
-            _check_unused(visit, named("case", sent.fields["case"]), sent.id)
+            _check_unused(visit, str(sent.fields["case"]), sent.id)
         return fields
 
     def record(sent: Sent) -> Recorded:
@@ -115,16 +112,15 @@ def _form(visit: Visit, kind: type[Event], controls: list[Control], **fixed: obj
 
 def _check_unused(visit: Visit, case: str, form_id: str) -> None:
     """The form for a new case never adds to an old one that has the same number, unless all of that is void."""
-    with visit.session.database.reading():
-        old = visit.session.log.case(case, visit.session.log.head())
-        if old and old.live() and not recorded_as(visit, form_id):
-            raise Refused([Problem("", "case", f"there is a case {case} already; give this one another number")])
+    old = visit.ledger.ask(lookups.find_case, case)
+    if old and old.live() and not recorded_as(visit, form_id):
+        raise Refused([Problem("", "case", f"there is a case {old.id} already; give this one another number")])
 
 
 def _case_form(visit: Visit, kind: type[Event], case: str) -> Form:
     statement = visit.ledger.statement(case)
     specs = [spec for spec in fields_of(kind).values() if not (issubclass(kind, Opening) and spec.name in CASE_FIELDS)]
-    pack, name = packs_today(visit.session)[statement.town], kind.__name__
+    pack, name = visit.ledger.ask(lookups.packs_today)[statement.town], kind.__name__
     controls = controls_for(as_required_by(pack, specs, name), known_in(statement, name) | known_to([pack]))
     if kind is NoteAdded:
         controls[0] = replace(controls[0], required=False, help="By default, the present time")
@@ -135,19 +131,20 @@ def _opening_form(visit: Visit, kind: type[Event]) -> Form:
     specs = fields_of(kind)
     needed = [replace(specs[name], required=True) for name in ("town", "premises")]
     rest = [spec for name, spec in specs.items() if name not in ("town", "premises", "violation")]
-    known = {"town": town_names(visit.session)} | known_to(packs_today(visit.session).values())
+    known = {"town": visit.ledger.ask(lookups.town_names)} | known_to(visit.ledger.ask(lookups.packs_today).values())
     controls = controls_for([_CASE, *needed, *rest], known)
     return replace(_form(visit, kind, controls), title=f"New case: {title_of(kind.__name__).lower()}")
 
 
 def _closure_form(visit: Visit) -> Form:
     specs = [fields_of(OfficeClosed)[name] for name in ("town", "date", "reason")]
-    form = _form(visit, OfficeClosed, controls_for(specs, {"town": town_names(visit.session)}))
+    form = _form(visit, OfficeClosed, controls_for(specs, {"town": visit.ledger.ask(lookups.town_names)}))
     intro = "A day on which the town's offices were or will be closed is no business day, in any of its cases."
     return replace(form, intro=intro, preview=None, takes_files=False)
 
 
 def _attach_form(visit: Visit) -> Form:
+    visit.account.require_type("EvidenceAttached")
     statement = visit.ledger.statement(visit.asked("case") or "")
     entries = {f"#{entry.entry}": f"{entry.entry}. {title_of(entry.type)}" for entry in statement.timeline}
     controls = [

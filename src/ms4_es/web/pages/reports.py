@@ -11,12 +11,12 @@ from ms4_es.documents.exports.totals import totals_of
 from ms4_es.documents.exports.workpaper import particulars
 from ms4_es.domain.wording import brief
 from ms4_es.errors import Problem, Refused
+from ms4_es.reports import lookups
 from ms4_es.reports.periods import POSITIONS, fiscal_year, fiscal_year_of, read_period
 from ms4_es.reports.projection import Report
 from ms4_es.reports.query import statuses_of
 from ms4_es.reports.registry import projection, projection_names
 from ms4_es.web.auth import Reader, Visit
-from ms4_es.web.forms.fields import town_names
 from ms4_es.web.pages.charts import daily_charts
 from ms4_es.web.responses.links import changed, paged
 from ms4_es.web.responses.rendering import go_to, page, report_download
@@ -62,7 +62,7 @@ def _with_dates(visit: Visit) -> Response | None:
     """A period that is named becomes its dates, so that the address has one way to say it."""
     if not (named := visit.asked("period")):
         return None
-    start, end = read_period(visit.session, named)
+    start, end = visit.ledger.ask(read_period, named)
     return go_to(changed(visit.request, period=None, to=end, **{"from": start}))
 
 
@@ -82,13 +82,13 @@ def _ties(visit: Visit) -> list[tuple[str, str, Decimal]]:
 def reports(visit: Reader) -> Response:
     if redirect := _with_dates(visit):
         return redirect
-    now, dated = visit.session.clock(), bool(visit.asked("from") or visit.asked("to"))
+    now, dated = visit.ledger.now(), bool(visit.asked("from") or visit.asked("to"))
     recent: dict[str, Any] = {} if dated else {"period": None, "start": (now - RECENT).date()}
     daily, last = visit.ledger.report("daily-violations", **_shared(visit) | recent), fiscal_year_of(now.date())
     context = {
         "projections": [*map(projection, projection_names())],
         "charts": daily_charts(daily),
-        "towns": town_names(visit.session),
+        "towns": visit.ledger.ask(lookups.town_names),
         "days": None if dated else RECENT.days,
         "years": {
             f"FY{year}": f"{year}, to {brief(fiscal_year(year)[1])}" for year in range(last, last - _YEARS_OFFERED, -1)
@@ -116,9 +116,9 @@ def report_page(visit: Reader, name: str) -> Response:
         "options": projection(name).options,
         "position": report.name in POSITIONS,
         "statuses": (*(["missed,open"] if report.name == "deadlines" else []), *statuses_of(report.name)),
-        "towns": town_names(visit.session),
-        "forecast": visit.session.is_forecast(report.as_of),
-        "said": particulars(report, visit.session),
+        "towns": visit.ledger.ask(lookups.town_names),
+        "forecast": visit.ledger.is_forecast(report.as_of),
+        "said": visit.ledger.ask(lambda session: particulars(report, session)),
         "formats": formats | ({"geojson": "GeoJSON"} if report.name in _MAPPED else {}),
         "pinned": clocks,
         "clocks": clocks if any(map(visit.asked, ("as_of", "known_at", "to"))) else {},

@@ -6,9 +6,8 @@ import secrets
 from fastapi import APIRouter, Request
 from fastapi.responses import Response
 
-from ms4_es.access.accounts import SHORTEST_PASSWORD, Accounts, LockedOut, WrongPassword
-from ms4_es.access.roles import Forbidden
-from ms4_es.errors import Problem, Refused
+from ms4_es.access.accounts import SHORTEST_PASSWORD, LockedOut, WrongPassword
+from ms4_es.errors import Forbidden, Problem, Refused
 from ms4_es.web.auth import Reader, Visit, form_token, secret_of, site_of
 from ms4_es.web.bodies import SmallForm
 from ms4_es.web.responses.failures import problems_of, status_of
@@ -22,7 +21,7 @@ _USED = "that link has been used, or is from an earlier run; start `ms4 serve` a
 def sign_in_page(request: Request, key: str = "") -> Response:
     site = site_of(request)
     if secret := site.use_link(key):
-        return _with_cookie(request, go_to(_first_page(request, site.session.operator)), secret)
+        return _with_cookie(request, go_to(_first_page(request, site.ledger.operator)), secret)
     if site.signed_in(secret_of(request)):
         return go_to(_next(request))
     return _sign_in_form(request, WrongPassword(_USED) if key else None)
@@ -59,7 +58,7 @@ def password_page(visit: Reader) -> Response:
 
 @router.post("/password")
 def change_password(visit: Reader, posted: SmallForm) -> Response:
-    accounts, name, address = Accounts(visit.session), visit.account.name, _address(visit.request)
+    accounts, name, address = visit.ledger.accounts(), visit.account.name, _address(visit.request)
     if visit.site.is_local(secret_of(visit.request)):
         raise Forbidden("the one-time link has no password to change; use `ms4 user password` for an account")
     try:

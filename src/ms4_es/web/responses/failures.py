@@ -8,11 +8,10 @@ from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect
 
 from ms4_es.access.accounts import LockedOut, WrongPassword
-from ms4_es.access.roles import Forbidden
 from ms4_es.documents.exports.text import json_text
 from ms4_es.domain.answer import as_json
-from ms4_es.errors import Damaged, LedgerError, NotFound, Problem, Refused, Unavailable
-from ms4_es.recording.legality import Unlawful
+from ms4_es.errors import Damaged, Forbidden, LedgerError, NotFound, Problem, Refused, Unavailable
+from ms4_es.recording.outcome import Unlawful
 from ms4_es.web.auth import NotSignedIn, is_api
 from ms4_es.web.bodies import Unsent
 from ms4_es.web.middleware import HEADERS
@@ -61,6 +60,7 @@ def _answer(request: Request, error: Exception) -> Response:
     if is_api(request):
         body = {
             "error": "\n".join(map(str, problems)),
+            "code": error.code if isinstance(error, LedgerError) else "bad_request" if status < 500 else "bug",
             "problems": as_json(problems if isinstance(error, Refused) else ()),
             "findings": as_json(error.findings if isinstance(error, Unlawful) else ()),
         }

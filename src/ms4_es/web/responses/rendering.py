@@ -23,30 +23,10 @@ from ms4_es.reports.projection import Report
 from ms4_es.web.auth import Visit, form_token, secret_of, site_of
 from ms4_es.web.responses.links import case_link, changed, link, own_path
 
-# The ledger's messages name the command line's mends. These are the same mends here.
-_FOR_PAGES = (
-    (r" \(`ms4 report cases` lists them\)", ""),
-    (r"`ms4 show CASE(?: --json)?` lists", "the case's page lists"),
-    (r"ask at a later --known-at", 'give a later entry or date under "As known at"'),
-    (r"Give --violation (.+) if this is that one again, or --violation new", r'Choose \1 if it is that one, or "new"'),
-    (r"with `ms4 correct` or an import", "by correcting it"),
-    (r"with `ms4 record (Respondent|Owner)Identified`", r'as "\1 identified"'),
-    (r"(?:give )?--dates (\w+)-first", r'choose "\1 first"'),
-    (r"--dates", "the order of dates"),
-    (r"with --sheet NAME", 'by naming it under "Sheet"'),
-    (r"--sheet", "sheet"),
-    (r"give --exported DATE|give its date with --exported", 'fill in "Date of the export"'),
-    (r"run `ms4 correct (\d+)`", r"correct entry \1"),
-    (r"--map", "a map"),
-    (r"`ms4 template`", "the blank workbook"),
-)
-
 
 def told(message: object) -> str:
     """A message from the ledger, as a sentence on a page."""
     text = str(message)
-    for pattern, replacement in _FOR_PAGES:
-        text = re.sub(pattern, replacement, text)
     starts_with_name = not re.match(r"[a-z']+[ ,;]", text)  # such as a file's, whose spelling must stay
     return (text if starts_with_name else sentence(text)) + ("" if text.endswith((".", "?")) else ".")
 
@@ -107,7 +87,7 @@ def report_download(visit: Visit, report: Report, format: str) -> Response:
     """The format `workpaper` is a workbook for people."""
     workpaper = chosen_format(format, *REPORT_FORMATS, "workpaper") == "workpaper"
     format = "xlsx" if workpaper else format
-    content = render(report, format, visit.session, workpaper=workpaper)
+    content = visit.ledger.ask(lambda session: render(report, format, session, workpaper=workpaper))
     name = file_name(report, pinned=workpaper or bool(visit.asked("known_at")))
-    forecast = "-forecast" if visit.session.is_forecast(report.as_of) else ""
+    forecast = "-forecast" if visit.ledger.is_forecast(report.as_of) else ""
     return download(content, f"{name}{forecast}.{format}", MEDIA_TYPES[format])

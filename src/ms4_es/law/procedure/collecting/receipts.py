@@ -4,9 +4,8 @@ from collections.abc import Iterator
 
 from ms4_es.domain import events as e
 from ms4_es.domain.case.chronology import AnyFact
-from ms4_es.domain.cashiering.receipt import PART
 from ms4_es.domain.money import cents
-from ms4_es.domain.wording import normalized
+from ms4_es.domain.numbers import DocumentNumber
 from ms4_es.law.findings import Found, case_rule
 from ms4_es.law.position import Parties
 
@@ -18,13 +17,13 @@ def each_receipt_once(case: Parties) -> Iterator[Found]:
     A receipt that the town took may be shared out within a case, and its rest applied on a later day. Its own
     aggregate keeps those within its amount.
     """
-    parts = {entry.entry for entry in case.case.entries if PART in entry.id}
-    paid: dict[str, AnyFact] = {}
-    returned: dict[str, AnyFact] = {}
+    parts = {entry.entry for entry in case.case.entries if entry.caused_by}
+    paid: dict[DocumentNumber, AnyFact] = {}
+    returned: dict[DocumentNumber, AnyFact] = {}
     for act in case.record.of(e.FinePaid, e.PaymentReturned):
         if not (receipt := act.fact.receipt):
             continue
-        key = normalized(receipt)
+        key = DocumentNumber(receipt)
         if type(act.fact) is e.FinePaid:
             of_the_rest = key in paid and paid[key].entry in parts and paid[key].day < act.day
             if key in paid and not (act.entry in parts or of_the_rest):

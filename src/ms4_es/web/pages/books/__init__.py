@@ -3,7 +3,7 @@
 from fastapi import APIRouter
 from fastapi.responses import Response
 
-from ms4_es.web.auth import Clerk
+from ms4_es.web.auth import Recorder
 from ms4_es.web.bodies import Upload
 from ms4_es.web.forms.flow import answer, show
 from ms4_es.web.pages.books import desk, month_end
@@ -15,10 +15,10 @@ router.include_router(month_end.router)
 
 
 @router.get("/books/apply")
-def apply_page(visit: Clerk) -> Response:
+def apply_page(visit: Recorder) -> Response:
     return show(visit, applying(visit))
 
 
 @router.post("/books/apply")
-def apply(visit: Clerk, posted: Upload) -> Response:
+def apply(visit: Recorder, posted: Upload) -> Response:
     return answer(visit, applying(visit), posted)

@@ -9,10 +9,12 @@ from fastapi import APIRouter
 from fastapi.responses import Response
 
 from ms4_es.accounting.closing import last_close
+from ms4_es.approvals import waiting_on
+from ms4_es.domain.events.books import receipt_stream
 from ms4_es.law.ordinance.town import Town
+from ms4_es.reports import lookups
 from ms4_es.reports.today import named_rows
 from ms4_es.web.auth import Reader, Visit
-from ms4_es.web.forms.fields import town_names
 from ms4_es.web.responses.rendering import download, page
 
 router = APIRouter(prefix="/books")
@@ -21,12 +23,11 @@ SHOWN = 15  # receipts in each list
 
 def town_asked(visit: Visit) -> Town:
     """By default, the ledger's first."""
-    with visit.session.database.reading():
-        return visit.session.town(visit.asked("town") or next(iter(town_names(visit.session)), ""), visit.ledger.head())
+    return visit.ledger.ask(lookups.town, visit.asked("town") or next(iter(visit.ledger.ask(lookups.town_names)), ""))
 
 
 def today_in(visit: Visit, town: Town) -> date:
-    return visit.session.clock().astimezone(town.zone.info).date()
+    return visit.ledger.now().astimezone(town.zone.info).date()
 
 
 def rows_of(visit: Visit, name: str, **question: Any) -> list[dict[str, Any]]:
@@ -43,9 +44,9 @@ def desk(visit: Reader) -> Response:
     today, book = today_in(visit, town), rows_of(visit, "receipt-book", town=town.id)
     sheet = rows_of(visit, "day-sheet", town=town.id, start=today, end=today)
     undeposited, unapplied = [row for row in book if row["status"] == "taken"], [r for r in book if r["unapplied"]]
-    closed = last_close(visit.session, town.id)
+    closed = visit.ledger.ask(last_close, town.id)
     context = {
-        "towns": town_names(visit.session),
+        "towns": visit.ledger.ask(lookups.town_names),
         "today": today,
         "sheet": sheet,
         "taken_today": _sum(sheet, "net"),
@@ -63,4 +64,6 @@ def receipt(visit: Reader) -> Response:
     number, town = visit.asked("number") or "", visit.asked("town")
     if visit.asked("format") == "pdf":
         return download(visit.ledger.printed_receipt(number, town=town), f"receipt-{number}.pdf", "application/pdf")
-    return page(visit.request, "books/receipt", receipt=visit.ledger.receipt(number, town=town))
+    found = visit.ledger.receipt(number, town=town)
+    proposals = visit.ledger.ask(waiting_on, stream=receipt_stream(found.town, found.receipt))
+    return page(visit.request, "books/receipt", receipt=found, proposals=proposals)

@@ -14,10 +14,9 @@ from ms4_es.domain.money import dollars
 from ms4_es.domain.wording import brief, plain, sentence
 from ms4_es.errors import Problem, Refused
 from ms4_es.recording.outcome import Recorded
-from ms4_es.session import named
-from ms4_es.store.lookups.streams import stream_entries
+from ms4_es.reports import lookups
 from ms4_es.web.auth import Visit
-from ms4_es.web.forms.fields import Control, Options, controls_for, town_names
+from ms4_es.web.forms.fields import Control, Options, controls_for
 from ms4_es.web.forms.flow import Form, Sent
 from ms4_es.web.pages.books.desk import rows_of, today_in, town_asked
 from ms4_es.web.responses.links import link
@@ -35,7 +34,9 @@ def books_form(visit: Visit, kind: type[e.Bookkeeping]) -> Form:
 
 
 def _controls(visit: Visit, kind: type[e.Event], *names: str, **known: Options) -> list[Control]:
-    return controls_for([fields_of(kind)[name] for name in names], {"town": town_names(visit.session), **known})
+    return controls_for(
+        [fields_of(kind)[name] for name in names], {"town": visit.ledger.ask(lookups.town_names), **known}
+    )
 
 
 def _form(
@@ -85,7 +86,7 @@ def _taking(visit: Visit, town: str) -> Form:
         shares = [f"{case}={amount}" for _, case, amount in pairs if case]
         return given | {"applied": shares + split_shares(str(given["applied"]))}
 
-    values = {"receipt": [next_receipt_number(visit.session, town)], "case_1": [visit.asked("case") or ""]}
+    values = {"receipt": [visit.ledger.ask(next_receipt_number, town)], "case_1": [visit.asked("case") or ""]}
     return replace(_form(visit, kind, "Take a payment", controls, fields), values=values)
 
 
@@ -107,31 +108,27 @@ def _depositing(visit: Visit, town: str) -> Form:
         ]: f"{row['receipt']}: {dollars(row['amount'])}, {row['tender']}, {row['payer']}, {brief(row['date'])}"
         for row in rows_of(visit, "receipt-book", town=town, status="taken")[:_MOST_OFFERED]
     }
-    own = {"town": {town: town_names(visit.session)[town]}, "receipts": waiting}
+    own = {"town": {town: visit.ledger.ask(lookups.town_names)[town]}, "receipts": waiting}
     names = "town", "at", "deposit", "receipts", "amount", "discrepancy", "by", "note"
     controls = [
         replace(control, help="As counted, and written on the slip") if control.name == "amount" else control
         for control in _controls(visit, e.DepositMade, *names, **own)
     ]
-    made = [x.fact for x in stream_entries(visit.session.database, DEPOSITS + town, visit.ledger.head())]
+    made = [x.fact for x in visit.ledger.ask(lookups.stream, DEPOSITS + town)]
     last = next((fact.deposit for fact in reversed(made) if type(fact) is e.DepositMade), None)
     values = {"deposit": [number_after(last)], "receipts": [*waiting]}
     return replace(_form(visit, e.DepositMade, "Make a deposit", controls), values=values)
 
 
 def _mapping(visit: Visit, town: str) -> Form:
-    codes = codes_in(stream_entries(visit.session.database, CHARTS + town, visit.ledger.head()))
+    codes = codes_in(visit.ledger.ask(lookups.stream, CHARTS + town))
     accounts = {
         name: sentence(plain(name)) + (f" (now {codes[name]})" if name in codes else "")
         for name in get_args(LedgerAccount)
     }
-    own = {"town": {town: town_names(visit.session)[town]}, "account": accounts}
+    own = {"town": {town: visit.ledger.ask(lookups.town_names)[town]}, "account": accounts}
     controls = _controls(visit, e.AccountMapped, "town", "account", "code", **own)
-
-    def fields(sent: Sent) -> Fields:
-        return sent.fields | {"at": visit.session.time_for("now", sent.id)}
-
-    return _form(visit, e.AccountMapped, "Give an account its code", controls, fields)
+    return _form(visit, e.AccountMapped, "Give an account its code", controls)
 
 
 def _filing(visit: Visit, town: str) -> Form:
@@ -143,10 +140,11 @@ def _filing(visit: Visit, town: str) -> Form:
 
 
 def applying(visit: Visit) -> Form:
+    visit.account.require_type("FinePaid")
     receipt = visit.ledger.receipt(visit.asked("number") or "", town=visit.asked("town"))
     case = Control("case", "Case", "line", required=True, options=_owing(visit, receipt.town))
     controls = [case, *_controls(visit, e.FinePaid, "at", "amount", "number", "party", "note")]
-    today = today_in(visit, visit.session.town(receipt.town, receipt.known_at))
+    today = visit.ledger.ask(lookups.today_in, receipt.town)
     here = link("/books/receipt", town=receipt.town, number=receipt.receipt)
 
     def fields(sent: Sent) -> Fields:
@@ -163,8 +161,7 @@ def applying(visit: Visit) -> Form:
 
 
 def _town_of(visit: Visit, name: str) -> str | None:
-    with visit.session.database.reading():
-        case = visit.session.log.case(named("case", name), visit.ledger.head())
+    case = visit.ledger.ask(lookups.find_case, name)
     return case.town if case else None
 
 

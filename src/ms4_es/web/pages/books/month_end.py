@@ -1,19 +1,21 @@
 """Holding the books against the bank, and closing them."""
 
+import re
 from datetime import date, timedelta
+from decimal import Decimal
 from typing import Any
 
 from fastapi import APIRouter
 from fastapi.responses import Response
 
-from ms4_es.access.roles import require_for
 from ms4_es.accounting.closing import last_close
 from ms4_es.accounting.reconciliation import TRANSIT_DAYS
 from ms4_es.errors import Problem, Refused
 from ms4_es.recording.corrections import Attachment
+from ms4_es.reports import lookups
 from ms4_es.web.auth import Clerk, Reader, Supervisor, Visit
 from ms4_es.web.bodies import Posted, Upload
-from ms4_es.web.forms.fields import Control, town_names
+from ms4_es.web.forms.fields import Control
 from ms4_es.web.forms.flow import hold_files
 from ms4_es.web.pages.books.desk import today_in, town_asked
 from ms4_es.web.pages.importing import FILE_CONTROLS
@@ -54,7 +56,12 @@ def reconcile(visit: Clerk, posted: Upload) -> Response:
 
 def _reconciliation(visit: Visit, posted: Posted, held: object, status: int = 200, **result: object) -> Response:
     town = town_asked(visit).id
-    context = {"town": town, "name": town_names(visit.session)[town], "choices": _CHOICES, "values": posted.values}
+    context = {
+        "town": town,
+        "name": visit.ledger.ask(lookups.town_names)[town],
+        "choices": _CHOICES,
+        "values": posted.values,
+    }
     return page(
         visit.request, "books/reconcile", status, held=held, **{"found": None, "problems": ()} | context | result
     )
@@ -68,13 +75,10 @@ def close_page(visit: Reader) -> Response:
 @router.post("/close")
 def close(visit: Supervisor, posted: Upload) -> Response:
     """It closes only what the page showed."""
-    require_for(visit.account, "BooksClosed")
     town, through = town_asked(visit).id, posted.text("through")
     try:
-        with visit.session.database.writing():
-            done = visit.ledger.close_books(town=town, through=through)
-            if posted.text("totals") != _digest(done.totals):
-                raise Refused([Problem("", "", "the totals have changed since they were shown; check them again")])
+        shown = {name: Decimal(amount) for name, amount in re.findall(r"(\w+)=(-?\d+\.\d\d)", posted.text("totals"))}
+        done = visit.ledger.close_books(town=town, through=through, totals=shown)
     except Refused as error:
         return _trial(visit, error)
     return go_to(link("/books", town=town, recorded=done.entry))
@@ -86,7 +90,7 @@ def _digest(totals: dict[str, Any]) -> str:
 
 def _trial(visit: Visit, error: Refused | None = None) -> Response:
     town, trial = town_asked(visit), None
-    last, ended = last_close(visit.session, town.id), today_in(visit, town).replace(day=1) - timedelta(days=1)
+    last, ended = visit.ledger.ask(last_close, town.id), today_in(visit, town).replace(day=1) - timedelta(days=1)
     floor = date.fromisoformat(last.fact.through) if last else ended.replace(year=ended.year - 2, day=1)
     months = [ended]
     while months[-1] > floor:
@@ -99,7 +103,7 @@ def _trial(visit: Visit, error: Refused | None = None) -> Response:
         error = error or refusal
     context = {
         "town": town.id,
-        "name": town_names(visit.session)[town.id],
+        "name": visit.ledger.ask(lookups.town_names)[town.id],
         "months": months,
         "last": last,
         "opens": last and floor + timedelta(days=1),

@@ -58,7 +58,7 @@ def _form(visit: Visit, weighing: Weighing) -> Form:
         )
 
     officer = None if visit.account.acts_as("clerk") else visit.account.name
-    if sitting := sitting_in(visit.session, contest.case.id, contest.party, visit.asked("kind")):
+    if sitting := visit.ledger.ask(sitting_in, contest.case.id, contest.party, visit.asked("kind")):
         officer = sitting.officer or officer
     intro = (
         f"As of {brief(contest.as_of)}, this version owes {dollars(version.money.balance)}, against "

@@ -8,9 +8,9 @@ from fastapi.responses import Response
 
 from ms4_es.domain.wording import clock_time
 from ms4_es.law.procedure.hearings.docket import MATTERS
+from ms4_es.reports import lookups
 from ms4_es.reports.today import named_rows
 from ms4_es.web.auth import Reader
-from ms4_es.web.forms.fields import town_names
 from ms4_es.web.responses.links import paged
 from ms4_es.web.responses.rendering import page
 
@@ -42,6 +42,6 @@ def docket(visit: Reader) -> Response:
         "overdue": overdue,
         "unscheduled": [row for row in found.rows if not row["hearing_at"]],
         "choices": {name: {each: each for each in own} for name, own in choices.items()},
-        "towns": town_names(visit.session),
+        "towns": visit.ledger.ask(lookups.town_names),
     }
     return page(visit.request, "hearings/docket", report=report, found=found, matters=MATTERS, **context)

@@ -8,7 +8,6 @@ from uuid import uuid4
 from fastapi import APIRouter
 from fastapi.responses import Response
 
-from ms4_es.access.roles import require_for
 from ms4_es.domain import events as e
 from ms4_es.domain.catalog import FACT_TYPES, fields_of
 from ms4_es.domain.money import dollars
@@ -50,7 +49,7 @@ _STEPS: dict[str, tuple[str, str, dict[str, dict[str, Any]]]] = {
 
 
 def _sitting(visit: Visit, case: str) -> Sitting | None:
-    return sitting_in(visit.session, case, visit.asked("party"), visit.asked("kind"))
+    return visit.ledger.ask(sitting_in, case, visit.asked("party"), visit.asked("kind"))
 
 
 @router.get("/hearings/{case:path}")
@@ -83,7 +82,7 @@ def back_to_the_hearing(visit: Visit, form: Form, posted: Posted, case: str, par
 def _form(visit: Visit, sitting: Sitting, step: str) -> Form:
     if step not in _STEPS:
         raise NotFound(f"a hearing has no step {quoted(step)}; {suggestion(step, _STEPS)}")
-    require_for(visit.account, step)
+    visit.account.require_type(step)
     kind, statement, (title, _, wording) = FACT_TYPES[step], sitting.statement, _STEPS[step]
     known = known_in(statement, step)
     known["entry"] = {f"#{entry.entry}": f"{entry.entry}. {entry.fields['filename']}" for entry, _ in sitting.exhibits}
@@ -94,7 +93,7 @@ def _form(visit: Visit, sitting: Sitting, step: str) -> Form:
 
     def using(act: Callable[[dict[str, object], Sent], Any]) -> Callable[[Sent], Any]:
         def with_fact(sent: Sent) -> Any:
-            at = sent.fields["at"] or visit.session.time_for("now", sent.id)
+            at = sent.fields["at"] or "now"
             return act({**sent.fields, **fixed, "at": at, "id": sent.id}, sent)
 
         return with_fact

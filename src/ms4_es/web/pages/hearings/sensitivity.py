@@ -28,7 +28,7 @@ class Weighing:
     def with_contentions(self, contentions: Iterable[object]) -> Contest:
         asked = self.visit.asked
         question = {"as_of": self.visit.asked_as_of(), "known_at": asked("known_at"), "party": asked("party")}
-        return Contest(self.visit.session, self._case, contentions, **question)
+        return self.visit.ledger.ask(Contest, self._case, contentions, **question)
 
     @property
     def is_pinned(self) -> bool:

@@ -17,6 +17,7 @@ from ms4_es.hearings.wording import describe_change, describe_weight, describe_w
 from ms4_es.integrity.purge import without_purged
 from ms4_es.law.ordinance.rules import READINGS
 from ms4_es.law.statement.model import Statement
+from ms4_es.reports import lookups
 from ms4_es.web.auth import Reader
 from ms4_es.web.forms.fields import split_when
 from ms4_es.web.pages.hearings.contesting import ASSUMABLE, OFTEN_SAID, Contesting, contestable, unused
@@ -42,7 +43,7 @@ class Outcome:
 def whatif(visit: Reader, case: str) -> Response:
     weighing = Weighing(visit, case)
     contest, problems = weighing.contest, list[Problem]()
-    statement = without_purged(visit.session, contest.statement(()))
+    statement = visit.ledger.ask(without_purged, contest.statement(()))
     form, values = Contesting.asked(weighing, statement), dict[str, list[str]]()
     if form and visit.asked("do"):
         values = values_asked(visit.request)
@@ -70,8 +71,7 @@ def whatif(visit: Reader, case: str) -> Response:
     lanes = {"upper": letters_of(upper) or RECORD, "lower": letters_of(lower) or RECORD}
     sides = [Side.of(contest, each, versions[each]) for each in (upper, lower)]
     day, time = split_when(contest.as_of.isoformat())
-    with visit.session.database.reading():
-        news = entered_since(visit.session.case(case)[0], contest.known_at)
+    news = entered_since(visit.ledger.ask(lookups.find_case, statement.case) or contest.case, contest.known_at)
     context: dict[str, object] = {
         "form": form,
         "values": values or (form.recorded if form else {}),
@@ -89,7 +89,7 @@ def whatif(visit: Reader, case: str) -> Response:
         "unfindable": [why for each in lower if (why := unfindable(contest.contentions[each]))],
         "asked": {"day": day, "time": time},
         "news": news,
-        "forecast": visit.session.is_forecast(contest.as_of, statement.town),
+        "forecast": visit.ledger.is_forecast(contest.as_of, statement.town),
         "shared": visit.site.url + weighing.link(None, kind=None, **lanes),
     }
     words = {

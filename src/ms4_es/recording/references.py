@@ -3,12 +3,21 @@
 from collections.abc import Mapping
 
 from ms4_es.domain.entry import AnyEntry
-from ms4_es.domain.events import BooksClosed, ClockCorrected, ContentPurged, EntryVoided, LedgerCreated, RulesAdopted
-from ms4_es.domain.wording import quoted
-from ms4_es.recording.submissions.attachment_ids import attached_under
-from ms4_es.recording.submissions.submission import Filing, Problems
+from ms4_es.domain.events import (
+    BooksClosed,
+    ClockCorrected,
+    ContentPurged,
+    EntryVoided,
+    EvidenceAttached,
+    LedgerCreated,
+    RulesAdopted,
+)
+from ms4_es.domain.wording import listed, quoted
+from ms4_es.errors import NotFound
+from ms4_es.recording.parse import Filing, Problems
 from ms4_es.store.log import Log
 
+_MOST_NAMED = 5
 _NEVER_VOIDED = {
     BooksClosed: "a closed month stays closed; record the correction, and it is booked in the first open month",
     EntryVoided: "a void can't be voided; record the fact again",
@@ -38,10 +47,17 @@ def find_entry(log: Log, reference: int | str, case: str | None = None) -> AnyEn
             raise ValueError(
                 f"{reference} is one entry's id and another's number; write id:{reference} or #{reference}"
             )
-        found = next(iter(choices.values()), named) or attached_under(log, reference.removeprefix("id:"))
+        found = next(iter(choices.values()), named) or _attached_under(log, reference.removeprefix("id:"))
     if found is None:
-        raise ValueError(f"no entry has the id or number {quoted(reference)}; `ms4 show CASE` lists a case's entries")
+        raise ValueError(f"no entry has the id or number {quoted(reference)}; check it against the case's entries")
     return found
+
+
+def entry_named(log: Log, reference: int | str) -> AnyEntry:
+    try:
+        return find_entry(log, reference)
+    except ValueError as error:
+        raise NotFound(str(error), code="unknown_entry") from None
 
 
 def link(filing: Filing, batch: Mapping[str, Filing], log: Log, problems: Problems) -> None:
@@ -57,7 +73,7 @@ def link(filing: Filing, batch: Mapping[str, Filing], log: Log, problems: Proble
         if filing.kind is EntryVoided and kind in _NEVER_VOIDED:
             raise ValueError(_NEVER_VOIDED[kind])
         if filing.kind is EntryVoided and not (sibling or town):
-            raise ValueError("an entry about the ledger itself can't be voided; `ms4 reject` ends a proposal")
+            raise ValueError("an entry about the ledger itself can't be voided; to end a proposal, reject it")
         if filing.case not in (None, case):
             owner = f"case {case}" if case else "no case"
             raise ValueError(f"entry {reference} belongs to {owner}, not to {filing.case}; check both")
@@ -69,3 +85,16 @@ def link(filing: Filing, batch: Mapping[str, Filing], log: Log, problems: Proble
 def target_of(filing: Filing) -> int:
     """The target's entry number, which is 0 while it has none."""
     return filing.target.entry if isinstance(filing.target, Filing) else filing.target or 0
+
+
+def _attached_under(log: Log, id: str) -> AnyEntry | None:
+    """Files attached together are stored as ID/1, ID/2 and so on. Raises ValueError if the id has several."""
+    names = [f"{id}/{index}" for index in range(1, _MOST_NAMED + 2)]
+    stored = log.with_ids(names)
+    found = [stored[name] for name in names if name in stored and type(stored[name].fact) is EvidenceAttached]
+    if len(found) > 1:
+        named = [f"{entry.id} (entry {entry.entry})" for entry in found[:_MOST_NAMED]] + (
+            ["more"] if len(found) > _MOST_NAMED else []
+        )
+        raise ValueError(f"several files were attached as {quoted(id)}; name one of {listed(named)}")
+    return found[0] if found else None

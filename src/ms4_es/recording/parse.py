@@ -1,34 +1,40 @@
-"""A fact as it is submitted, and as it is read into a filing."""
+"""Reads submitted facts into typed values. It needs no ledger, so it runs before the write lock is taken."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sized
 from dataclasses import dataclass
+from difflib import get_close_matches
+from functools import lru_cache
 from sys import intern
 from typing import Any
 
-from msgspec import Struct, convert
+from msgspec import Struct
 
 from ms4_es.domain.case.draft import Draft
 from ms4_es.domain.cashiering.shares import read_shares
-from ms4_es.domain.catalog import CASE_FIELDS, fact_type, fields_of
-from ms4_es.domain.coordinates import misplaced, read_degrees
+from ms4_es.domain.catalog import CASE_FIELDS, FACT_TYPES, fact_type, fields_of
+from ms4_es.domain.coordinates import read_degrees
 from ms4_es.domain.events import (
-    AnnualReportFiled,
+    AccountMapped,
     DischargeLocated,
     EntryVoided,
     Event,
+    EvidenceAttached,
+    NoteAdded,
+    OfficeClosed,
     Opening,
     ReceiptTaken,
     Sighting,
+    WithholdingMarked,
 )
 from ms4_es.domain.values import is_blank, read_name, read_value
-from ms4_es.domain.wording import listed, quoted, suggestion
-from ms4_es.domain.zone import FIRST_YEAR, Instant
+from ms4_es.domain.wording import listed, normalized, quoted, suggestion
 from ms4_es.errors import Problem
-from ms4_es.law.ordinance.admission import refusals
-from ms4_es.law.ordinance.town import Town
+from ms4_es.workers import Progress
 
 ID_LIMIT = 200
-_SET_BY_LEDGER = ("recorded_at", "operator", "channel", "transaction", "version", "format", "previous")
+# The time of these has no legal effect, so it may be left out.
+NOW_BY_DEFAULT = (EntryVoided, OfficeClosed, NoteAdded, AccountMapped, EvidenceAttached, WithholdingMarked)
+_SET_BY_LEDGER = ("recorded_at", "operator", "channel", "transaction", "version", "format", "previous", "part_of")
 
 
 @dataclass(frozen=True, slots=True)
@@ -43,7 +49,7 @@ class Submission:
 
 
 class Filing(Struct, eq=False):
-    """A submission as it is read. The batch fills it in: its id, its town, its event and its number."""
+    """A submission as it is read. The pipeline fills it in: its id, its town, its event and its number."""
 
     where: str
     estimated: tuple[str, ...]
@@ -56,6 +62,9 @@ class Filing(Struct, eq=False):
     id: str | None = None
     broken: bool = False
     declared_new: bool = False  # it says that it is a new violation
+    relative_time: str | None = None  # "now" or "today", if that was given for `at`
+    receipt_is_taken: bool = False  # its `receipt` is one that the town took, whose own checks bound it
+    part_of: str | None = None  # the id of the fact that caused it
     town: str | None = None
     target: "Filing | int | None" = None  # what its `entry` field names
     entry: int = 0
@@ -78,12 +87,28 @@ class Filing(Struct, eq=False):
 class Problems(list[tuple[int, Problem]]):
     """Every fault in a batch, each with its row's position."""
 
-    def add(self, filing: Filing, name: str, message: str) -> None:
+    def add(self, filing: Filing, name: str, message: str, code: str = "invalid") -> None:
         filing.broken = True
-        self.append((filing.order, Problem(filing.where, name, message)))
+        self.append((filing.order, Problem(filing.where, name, message, code)))
 
 
-def read_filing(source: Submission, order: int, problems: Problems) -> Filing | None:
+def parse(
+    submissions: Iterable[Submission], problems: Problems, progress: Progress, *, may_say_now: bool
+) -> list[Filing]:
+    """Reads each submission's fields, and adds every fault to `problems`."""
+    filings, untyped = [], []
+    count = len(submissions) if isinstance(submissions, Sized) else 0
+    for order, source in enumerate(submissions):
+        if filing := read_filing(source, order, problems, may_say_now=may_say_now):
+            filings.append(filing)
+        else:
+            untyped.append((order, source))
+        if count:
+            progress("Checking", order + 1, count)
+    return _allowing_for(untyped, filings) if untyped else filings
+
+
+def read_filing(source: Submission, order: int, problems: Problems, *, may_say_now: bool = False) -> Filing | None:
     """Reads every field that it can, so that all of a row's faults are reported at once."""
     if not isinstance(source.fields, Mapping):
         problems.append((order, Problem(source.where, "", "a fact is one flat object, with a type, a case and a time")))
@@ -97,6 +122,11 @@ def read_filing(source: Submission, order: int, problems: Problems) -> Filing | 
         problems.append((order, Problem(source.where, "type", str(error))))
         return None
     filing, specs = Filing(source.where, source.estimated, source.replaces, kind, order, {}, {}), fields_of(kind)
+    if may_say_now:
+        word = str(given.get("at", "now" if issubclass(kind, NOW_BY_DEFAULT) else "")).strip().lower()
+        if word in ("now", "today"):
+            filing.relative_time = word
+            given.pop("at", None)
     for name, value in given.items():
         try:
             if name in CASE_FIELDS and (name not in specs or issubclass(kind, Opening)):
@@ -114,7 +144,12 @@ def read_filing(source: Submission, order: int, problems: Problems) -> Filing | 
         except ValueError as error:
             problems.add(filing, str(name)[:60], str(error))
     for name, spec in specs.items():
-        if spec.required and name not in given:
+        if (
+            spec.required
+            and name not in given
+            and name != "approved_by"
+            and not (name == "at" and filing.relative_time)
+        ):
             choices = f": {listed(spec.choices, 'or')}" if spec.choices else ""
             problems.add(filing, name, f"{kind.__name__} needs it ({spec.help[0].lower()}{spec.help[1:]}{choices})")
     if kind.of_town and "case" in given:
@@ -141,26 +176,24 @@ def _unknown(name: str, kind: type[Event]) -> str:
     return f"{kind.__name__} has no such field; {suggestion(str(name), own, most=20)}"
 
 
-def build(filing: Filing, town: Town, now: Instant, problems: Problems) -> None:
-    """Puts the filing's times in the town's zone, and makes its event."""
-    zone, specs = town.zone, fields_of(filing.kind)
-    for name, value in filing.fields.items():
-        if specs[name].kind == "when":
-            try:
-                stored = filing.fields[name] = zone.store(value)
-                if name == "at" and zone.span(stored)[0] > now:
-                    raise ValueError(f"{stored} is in the future; record a fact once it has happened")
-            except ValueError as error:
-                problems.add(filing, name, str(error))
-    if not filing.broken:
-        filing.built = convert(filing.fields | {"entry": 0} if "entry" in filing.fields else filing.fields, filing.kind)
-        for name, message in (*refusals(town, filing.fact), *_misfits(town, filing.fact)):
-            problems.add(filing, name, message)
+def _allowing_for(untyped: list[tuple[int, Submission]], filings: list[Filing]) -> list[Filing]:
+    """A row of no known type is one fault, so the rows that depend on it must not be blamed for its absence.
+
+    Adds a broken filing of the type that each row resembles, and sets aside the cases that one may have opened.
+    """
+    opened = {filing.case for filing in filings if issubclass(filing.kind, Opening)}
+    cases, unopened, stand_ins = {filing.case for filing in filings}, set(), []
+    for order, row in untyped:
+        fields = row.fields if isinstance(row.fields, Mapping) else {}
+        case, kind = " ".join(str(fields.get("case", "")).split()), _resembled(str(fields.get("type", ""))[:100])
+        if issubclass(kind, Opening) if kind else case not in opened:
+            unopened.add(case)
+        elif kind and case in cases:
+            stand_ins.append(Filing(row.where, (), None, kind, order, {}, {}, case, broken=True))
+    return [filing for filing in filings + stand_ins if filing.case not in unopened]
 
 
-def _misfits(town: Town, fact: Event) -> Iterable[tuple[str, str]]:
-    if type(fact) is DischargeLocated:
-        return misplaced(fact, town.zone.name)
-    if type(fact) is AnnualReportFiled and not FIRST_YEAR <= fact.year < int(fact.at[:4]):
-        return [("year", f"give a year that had ended by {fact.at[:10]}, in four digits")]
-    return ()
+@lru_cache(maxsize=64)  # a file may make one mistake on every row
+def _resembled(name: str) -> type[Event] | None:
+    kinds = {normalized(each): kind for each, kind in FACT_TYPES.items()}
+    return next((kinds[match] for match in get_close_matches(normalized(name), kinds, 1, 0.7)), None)

@@ -1,0 +1,42 @@
+"""What the command line adds to an error: the command or option that fixes it, by the error's code."""
+
+from ms4_es.errors import LedgerError, Problem, Refused
+
+_ANYWAY = "run this again with --anyway REASON"
+_HINTS = {
+    "unlawful": f"If it did happen, {_ANYWAY}.",
+    "likely_repeat": f"If it is another one, {_ANYWAY}. If a stored entry is wrong, fix that with `ms4 correct`.",
+    "clock_ahead": "For instance: ms4 record NoteAdded CASE --note TEXT --anyway REASON",
+    "no_account": "Set MS4_TOKEN to your account's token. `ms4 user token NAME --with-password` prints a new one.",
+    "no_accounts": "`ms4 user add` adds one.",
+    "unknown_account": "`ms4 user list` lists the accounts.",
+    "unknown_case": "`ms4 report cases` lists the cases.",
+    "unknown_entry": "`ms4 show CASE` lists a case's entries.",
+    "unknown_proposal": "`ms4 report approvals` lists the proposals.",
+    "unknown_receipt": "`ms4 report receipt-book` lists the receipts.",
+    "not_yet_known": "Give a later --known-at.",
+    "unreadable_entry": "Run `ms4 verify`.",
+    "before_rules": "`ms4 rules show TOWN` prints a pack. Amend it, and run `ms4 rules adopt FILE --effective DATE`.",
+}
+_STOPS = ("unlawful", "likely_repeat")
+_OPTIONS = ("dates", "sheet", "map", "exported", "approved_by")
+MOST_PROBLEMS = 1000
+
+
+def describe_error(error: LedgerError) -> str:
+    if isinstance(error, Refused):
+        lines = [*map(str, error.problems[:MOST_PROBLEMS])]
+        if more := len(error.problems) - len(lines):
+            lines.append(f"and {more:,} more")
+        message = "\n  ".join([f"{len(error.problems):,} problems:", *lines]) if len(lines) > 1 else str(error)
+        hints = [*map(_hint_for, error.problems[:MOST_PROBLEMS])]
+    else:
+        message = f"stopped, and nothing was stored.\n{error}" if error.code in _STOPS else str(error)
+        hints = [_HINTS.get(error.code)]
+    return "\n".join([message, *filter(None, dict.fromkeys(hints))])
+
+
+def _hint_for(problem: Problem) -> str | None:
+    if problem.field in _OPTIONS and not (problem.field == "approved_by" and problem.where):
+        return f"The option is --{problem.field.replace('_', '-')}."
+    return _HINTS.get(problem.code)

@@ -1,1 +1,0 @@
-"""Reads what was submitted into filings, each with its case, its town and its event."""
