@@ -1,6 +1,7 @@
 """Made-up bank statements, in the shapes that banks export."""
 
 from datetime import date
+from pathlib import Path
 
 import openpyxl
 import pytest
@@ -82,7 +83,7 @@ def short(statement):
 def test_each_form_gives_the_same_rows(form, read):
     statement = read(SAME[form])
     assert short(statement) == RIGHT
-    assert not any("the rows give" in note or "other way" in note for note in statement.notes)
+    assert not any("the rows give" in note or "reversed" in note for note in statement.notes)
 
 
 def test_a_row_has_its_reference_and_its_place(read):
@@ -144,3 +145,104 @@ def test_a_fault_names_its_line_and_column(text, fault, read):
     with pytest.raises(Refused) as refusal:
         read(text)
     assert str(refusal.value).startswith(fault)
+
+
+def sample(name):
+    return (Path(__file__).with_name("statements") / name).read_text("utf-8")
+
+
+def summary(statement):
+    return statement.opening, statement.closing, statement.start, statement.end
+
+
+MARCH = (date(2026, 3, 1), date(2026, 3, 31))
+BAI2 = """\
+01,000000000,TOWN,260401,0600,1,,,2/
+02,TOWN,000000000,1,260305,,USD,2/
+03,1234,USD,010,50000,,,015,175000,,/
+16,301,125000,0,B1,17,BRANCH/
+49,350000,3/
+98,350000,1,5/
+02,TOWN,000000000,1,260307,,USD,2/
+03,1234,USD,010,175000,,,015,165000,,/
+16,555,10000,0,B2,1042,SAMPLE, PAT
+49,350000,3/
+98,350000,1,5/
+99,700000,2,12/
+"""
+
+
+def test_quotes_and_commas_that_a_bank_leaves_in_a_description(read):
+    quotes, comma = read(sample("bank-quotes.csv")), read(sample("bank-comma.csv"))
+    assert short(quotes)[0] == (5, 'Zelle payment from PAT SAMPLE for "fine C-1"; Conf# a1b2c3', 25_000)
+    assert short(comma) == [(13, "DEPOSIT", 50_000), (10, "RETURNED ITEM SAMPLE, PAT", -25_000), (5, "DEPOSIT", 25_000)]
+    assert (summary(quotes), summary(comma)) == ((100_000, 175_000, *MARCH), (75_000, 125_000, None, None))
+
+
+@pytest.mark.parametrize("row", ["3/5/2026,A,memo,1,250.00", '3/5/2026,"A,memo,"1.00",5.00'])
+def test_a_split_amount_or_an_open_quote_is_not_taken_for_a_description(row, read):
+    with pytest.raises(Refused, match="line 2"):
+        read(f"Date,Description,Memo,Amount\n{row}\n")
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        (PLAIN, (None, None, None, None)),
+        (APART, (50_000, 172_550, None, None)),
+        (SUMMARY, (50_000, 172_550, *MARCH)),
+        (
+            'Statement period: March 1, 2026 - March 31, 2026\n"Opening balance: $500.00"\n'
+            + PLAIN
+            + ",Closing balance,1725.50\n",
+            (50_000, 172_550, *MARCH),
+        ),
+        (
+            "Previous balance,500.00,New balance,1725.50\nAvailable balance,9.00\n" + PLAIN,
+            (50_000, 172_550, None, None),
+        ),
+        (PLAIN + "3/7/2026,Ending balance,1650.00\n", (None, None, None, None)),
+        (
+            "Date,Description,Amount,Balance\n3/7/2026,C,4.00,17.00\n3/5/2026,A,1.00,11.00\n3/5/2026,B,2.00,13.00\n",
+            (1000, 1700, None, None),
+        ),
+        ("Date,Description,Amount,Balance\n3/5/2026,B,-2.00,9.00\n3/5/2026,A,1.00,11.00\n", (1000, 900, None, None)),
+    ],
+    ids=["none", "running", "summary", "titles", "one line", "one day's", "days newest first", "one day, newest first"],
+)
+def test_the_balances_and_the_period(text, expected, read):
+    assert summary(read(text)) == expected
+
+
+def test_a_check_number_is_told_from_the_banks_own_reference(read):
+    rows = read("Date,Amount,Check Number,Reference\n3/5/2026,5.00,0,B1\n3/6/2026 2:00,-5.00,104,B2\n").rows
+    assert [(row.reference, row.check_number) for row in rows] == [("B1", ""), ("104", "104")]
+
+
+def test_bai2(read):
+    statement = read(BAI2.replace("\n", "\r\n"))
+    assert [(row.date.day, row.amount, row.reference, row.check_number, row.where) for row in statement.rows] == [
+        (5, 125_000, "17", "", "line 4"),
+        (7, -10_000, "1042", "1042", "line 9"),
+    ]
+    assert statement.rows[1].description == "Deposited Item Returned SAMPLE, PAT"
+    assert summary(statement) == (50_000, 165_000, date(2026, 3, 5), date(2026, 3, 7))
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        (swapped(BAI2, "555,10000", "555,20000"), "BAI2 file that can't be read .Invalid account control total"),
+        (BAI2[:200], "BAI2 file that can't be read"),
+        (BAI2.replace("1234", "5678", 1), "several accounts, ending in 1234 and 5678"),
+        (
+            "OFXHEADER:100\nDATA:OFXSGML\n\n<OFX>",
+            "OFX, QFX or QBO file; download the same statement from the bank as CSV",
+        ),
+        ('<?xml version="1.0"?>\n<?OFX OFXHEADER="200"?>\n<OFX></OFX>', "OFX, QFX or QBO file"),
+    ],
+    ids=range(5),
+)
+def test_a_format_that_is_not_read_is_named(text, cause, read):
+    with pytest.raises(Refused, match=cause):
+        read(text)

@@ -33,7 +33,7 @@ def test_json_stays_alone_on_standard_output(ms4, load, monkeypatch):
     monkeypatch.setattr(intake, "LONG_IMPORT", 5)
     ran = ms4("import", load.write("Made up\n" + CLEAN, "facts.csv"), "--json")
     assert {"recorded": 5, "duplicates": 0, "head": 8}.items() <= ran.json.items()
-    assert "Reading: 100%" in ran.err and "Note: line 1 is above the header" in ran.err
+    assert "Reading" in ran.err and "Note: line 1 is above the header" in ran.err
 
 
 def test_skipped_money_is_listed_and_an_id_forces_it(ms4, load):

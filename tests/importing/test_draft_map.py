@@ -53,3 +53,35 @@ def test_the_command_keeps_a_map_that_someone_has_edited(ms4, load, tmp_path):
     assert ms4("draft-map", "old.csv", "--town", "norwich").out == (tmp_path / "m.toml").read_text("utf-8")
     assert "someone's work" in ms4("draft-map", "old.csv", "--out", "m.toml").err
     assert "did you mean norwich" in ms4("draft-map", "old.csv", "--town", "norwitch").err
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        export("fee-id.csv"),
+        export("fee-id.csv").replace("FeeID", "Fee"),
+        export("fee-id.csv").replace("FeeID", "Fine").replace("700000", "00"),
+        export("fee-id.csv").replace("FeeID", "Fine Code").replace("700000", "5"),
+    ],
+    ids=["by its heading", "by its length", "by its zeros", "a code"],
+)
+def test_an_id_is_not_taken_for_money(text, load, ledger):
+    draft = ledger.draft_map(load.write(text, "old"), town="norwich")
+    assert 'amount = "{FeeAmount}"  # a guess: $400.00 in 2 rows, the largest $200.00' in draft
+    assert [(money.column, money.total) for money in load(text, map=draft).totals] == [("FeeAmount", 400)]
+
+
+@pytest.mark.parametrize("text", ["no,date,Fine A,Fine B\n1,2026-01-05,50,75\n", "no,date,Sum\n1,2026-01-05,50\n"])
+def test_a_fine_whose_column_is_in_doubt_is_left_to_be_filled_in(text, load, ledger):
+    draft = ledger.draft_map(load.write(text, "old"), town="norwich")
+    assert load.fault(text, map=draft).startswith("map.toml: fact[2].amount:")
+
+
+def test_a_dry_run_shows_the_totals_first(ms4, load, ledger):
+    load.write(ledger.draft_map(load.write(export("fee-id.csv"), "old.csv"), town="norwich"), "m.toml")
+    assert [
+        line.strip() for line in ms4("import", "old.csv", "--map", "m.toml", "--dry-run").out.splitlines()[2:4]
+    ] == [
+        "Money by column",
+        "$400.00  FeeAmount, as CitationIssued (2 facts, the largest $200.00)",
+    ]

@@ -38,9 +38,9 @@ def test_what_was_paid_since_is_recorded_on_the_day_of_the_export(bring, ledger)
         assert [ledger.statement(case, as_of=day).money.balance for day in ("2026-03-30", MARCH)] == [before, 0]
 
 
-def test_without_its_date_a_changed_sum_is_refused_with_the_mend(bring, load):
+def test_without_its_date_a_changed_sum_is_refused_with_the_fix(bring, load):
     bring(JANUARY)
-    assert "give its date with --exported" in load.fault(PAID, map=MAP)
+    assert "if this is a later export, give its date" in load.fault(PAID, map=MAP)
 
 
 def test_a_fall_in_a_sum_is_a_return(bring):
@@ -159,7 +159,7 @@ def test_what_no_new_fact_can_record_is_named_until_it_is_corrected(bring, load,
     later = swapped(text, "hand", "certified mail")
     result = load(later, map=served, exported=MARCH)
     (change,) = result.reconciliation.changes
-    assert (result.recorded, change.column, change.recorded) == (0, "how", None) and "ms4 correct 5" in change.outcome
+    assert (result.recorded, change.column, change.recorded) == (0, "how", None) and "correct entry 5" in change.outcome
     ledger.correct(5, {"method": "certified_mail"}, reason="As the old system has it", approved_by="A. Supervisor")
     assert bring(later, MARCH, served).reconciliation.changes == ()
 

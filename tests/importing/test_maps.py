@@ -90,12 +90,14 @@ def test_importing_again_adds_nothing_and_counts_what_was_recorded_since(load, l
 def test_a_later_export_with_a_changed_amount_is_not_charged_twice(load):
     load(TICKETS, map=MAP, dry_run=False)
     fault = load.fault(swapped(TICKETS, ",3.2,", ",4.2,"), map=MAP)
-    assert fault.startswith("line 4: interest_amount: id '0000000503/interest' is taken") and "'3.20' there" in fault
+    assert fault.startswith("line 4: exported: in case 0000000503, interest_amount went from '3.20' to '4.20'")
 
 
-def test_a_repeat_with_other_values_names_them_and_adds_nothing(load):
+def test_a_repeat_with_other_values_is_refused_until_the_map_says_which_to_take(load):
     other = swapped(TICKETS.splitlines()[2], ",250,", ",$250.00,", "250.0,0.0,", "200,50,")
-    result = load(f"{TICKETS}{other}\n", map=MAP)
+    fault = load.fault(f"{TICKETS}{other}\n", map=MAP)
+    assert fault.startswith("line 8: payment_amount: ticket 0000000502 has '200.00' here and '250.00' in line 3")
+    result = load(f"{TICKETS}{other}\n", map='take = "first"\n' + MAP)
     assert result.reconciliation.repeats[1].differs == ("payment_amount", "amount_due")
     assert result.facts == load(TICKETS, map=MAP).facts
 
@@ -137,6 +139,9 @@ def test_a_missing_balance_is_a_difference_and_an_unused_column_is_noted(load):
         ('key = "Ticket #"', "key = [1, 2]", "map.toml: key: give a column's name"),
         ("100.50", '100.50\nper = "day"', 'map.toml: fact[2].per: give "row" or "ticket"'),
         ("100.50", "0x" + "f" * 5000, "map.toml: the map is not valid TOML"),
+        ("as_of = 2026-03-12", 'take = "newest"', 'map.toml: take: give "highest {Column}"'),
+        ("[values", '[formats]\nDay = "%m/%Y"\n[values', 'map.toml: formats.Day: give "day-first"'),
+        ("[values", '[formats]\nTime = "%I:%M"\n[values', 'map.toml: formats.Time: give "day-first"'),
         ("as_of = 2026-03-12", "respondents_split_on = 1", "map.toml: respondents_split_on: give the mark"),
         ('"FinePaid"', '"FinePayd"', "map.toml: fact[3].type: 'FinePayd' is no type of fact"),
         ('amount = "{Paid}"', "", "map.toml: fact[3].amount: FinePaid needs it"),

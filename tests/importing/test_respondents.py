@@ -46,7 +46,7 @@ def test_one_cell_may_name_several(load, ledger):
     splitting = 'respondents_split_on = "|"\n' + MAP
     load(HEAD + swapped(OWNER, "Owner LLC", "Owner LLC | Tenant LLC"), map=splitting, dry_run=False)
     later = HEAD + swapped(OWNER, "Owner LLC", "Owner LLC|Builder LLC|TENANT LLC.")
-    assert load(later, map=splitting).recorded == 0
+    assert "'Builder LLC' is a new respondent" in load.fault(later, map=splitting)
     assert load(later, map=splitting, exported="2026-03-31", dry_run=False).types == {"PartyAdded": 1}
     assert [name for _, name, _ in owed(ledger)] == ["Owner LLC", "Tenant LLC", "Builder LLC"]
 

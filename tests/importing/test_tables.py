@@ -10,6 +10,7 @@ from ms4_es import Refused
 from ms4_es.domain.dates import read_when
 from ms4_es.importing.files.reading import read_file
 from ms4_es.importing.files.source import fact_columns
+from ms4_es.importing.files.text import decode
 from tests.importing.samples import CLEAN, FACTS, delimited, swapped
 
 HEAD, BODY = CLEAN.split("\n", 1)
@@ -65,6 +66,7 @@ SAME = {
     "zeros kept by a formula": swapped(CLEAN, "0042", '="0042"'),
     "slashed dates": SLASHED,
     "named months": swapped(CLEAN, "2026-03-20", '"March 20, 2026"', "2026-03-06T10:00", "6-Mar-26 10:00 AM EST"),
+    "the year, then a named month": swapped(CLEAN, "2026-03-06T10:00", "2026 Mar 06 10:00:00 AM"),
     "serial dates": swapped(CLEAN, "2026-03-20", "46101", "2026-03-06T10:00", "46087.4167"),
 }
 
@@ -85,13 +87,19 @@ def test_each_form_gives_the_same_facts_and_ids(form, load, clean):
     assert load(SAME[form]).facts == clean
 
 
+@pytest.mark.parametrize("words", ["José Muñoz", "§ 12\u20133 “x”", "½ gal ±5°", "\u2212$1", "a\u200bb", "王伟"])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
+def test_a_short_file_is_decoded_as_it_was_saved(words, encoding):
+    content = f"a,b\n1,{words}\n".encode(encoding, "replace")
+    assert decode(content, "short.csv") == content.decode(encoding)
+
+
 def test_content_decides_the_format(load, clean):
     assert load(delimited("\t"), "facts.xlsx").facts == load(CLEAN, "facts.json").facts == clean
 
 
 def test_what_is_skipped_or_assumed_is_noted(load):
     assert load(("Made up\n" + CLEAN + "Total,,,,,,,,5\n").encode("cp1252")).notes == (
-        "facts.csv is not UTF-8, so it was read as Windows-1252",
         "line 1 is above the header, and was skipped: 'Made up'",
         "line 8 is a total, and was skipped: 'Total, 5'",
     )
@@ -125,19 +133,19 @@ def test_a_number_taken_for_a_date_is_noted(load):
 @pytest.mark.parametrize("text", [DAY_FIRST, DAY_FIRST.replace("/", ".")])
 def test_a_day_first_file_needs_the_option(text, load, clean):
     fault = load.fault(text)
-    assert fault.startswith("line 5: at: '20") and "--dates day-first" in fault
+    assert fault.startswith("line 5: dates: '20") and "give day-first" in fault
     assert load(text, dates="day-first").facts == clean
     assert any("can't be month-first" in each for each in load.faults(text, dates="month-first"))
 
 
 def test_a_file_that_mixes_date_orders_names_a_cell_of_each(load):
     fault = load.fault(swapped(SLASHED, "4/2/", "22/4/"))
-    assert fault.startswith("line 6: at: '22/4/2026") and "'3/20/2026' (line 5)" in fault and "--dates" in fault
+    assert fault.startswith("line 6: dates: '22/4/2026") and "'3/20/2026' (line 5)" in fault
 
 
 def test_dotted_dates_that_prove_nothing_are_not_guessed(load):
     text = "type,case,at,town,premises\nDischargeObserved,W-1,05.03.2026,windsor,1 Example Road\n"
-    assert "--dates" in load.fault(text)
+    assert load.fault(text).startswith("line 2: dates: ")
     assert load(text, dates="day-first").facts[0]["at"] == "2026-03-05"
 
 
@@ -164,7 +172,7 @@ def test_dotted_dates_that_prove_nothing_are_not_guessed(load):
         (CLEAN + "Reinspection Faild,W-1,2026-03-11\n", "line 7: type: 'Reinspection Faild' is no type of fact; did"),
         (CLEAN + "Reinspection Faild,W-1\n", "line 7: type: 'Reinspection Faild' is no type of fact"),
         (CLEAN + ",,,,,,,,100\n", "line 7: type: it is missing"),
-        (BODY, "facts.csv: no header row was found (it begins with 'DischargeObserved, W-1"),
+        (BODY, "facts.csv: map: no header row was found (it begins with 'DischargeObserved, W-1"),
         (" \n", "facts.csv: it is empty"),
         (b"%PDF-1.7", "facts.csv: it is a PDF"),
         (b"\xd0\xcf\x11\xe0\xa1\xb1", "facts.csv: the workbook is damaged or cut short"),

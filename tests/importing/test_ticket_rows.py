@@ -53,22 +53,19 @@ def test_each_row_of_a_ticket_gives_its_facts(key, rules, text, load):
     assert load(text, map=ticket_map).recorded == 0
 
 
-def test_a_ticket_that_came_in_by_its_first_row_waits_for_the_exports_date(load):
-    first = load(HEAD + PUT_OFF, map=DOCKET, dry_run=False)
-    again = load(HEARINGS, map=DOCKET)
-    assert (again.recorded, again.entries) == (0, first.entries) and "give --exported DATE" in again.notes[0]
+def test_a_further_row_of_a_stored_ticket_needs_the_exports_date(load):
+    load(HEAD + PUT_OFF, map=DOCKET, dry_run=False)
+    assert load.fault(HEARINGS, map=DOCKET).startswith("line 3: exported: case T1 has no such NoteAdded")
     assert load(HEARINGS, map=DOCKET, exported="2026-03-31").reconciliation.ours == 150
 
 
-def test_a_fault_in_a_further_row_leaves_the_first_rows_to_come_in(load):
-    text = swapped(HEARINGS, "2026-03-02", "later")
-    result = load(text, map=DOCKET, dry_run=False)
-    assert result.recorded == 3 and "because of line 3: heard: 'later' is no date" in result.notes[-1]
-    assert load.fault(text, map=DOCKET, exported="2026-03-31").startswith("line 3: heard: 'later'")
+def test_a_fault_in_any_row_stops_the_import(load):
+    assert load.fault(swapped(HEARINGS, "2026-03-02", "later"), map=DOCKET).startswith("line 3: heard: 'later'")
+    assert load.fault(swapped(HEARINGS, ",150", ",much"), map=NOTED).startswith("line 3: fine: 'much'")
 
 
 def test_two_facts_at_one_time_need_per_row(load):
-    assert load(PAYMENTS, map=PAYING).reconciliation.repeats[0].differs == ("paid",)
+    assert 'give fact[3] per = "row"' in load.fault(PAYMENTS, map=PAYING)
     both = load(PAYMENTS, map=PAYING + 'per = "row"', dry_run=False)
     assert (both.reconciliation.ours, both.reconciliation.repeats) == (75, ())
     grown = load(PAYMENTS + "T1,2026-01-05,100,2026-01-09,20\n", map=PAYING + 'per = "row"', exported="2026-03-31")
@@ -96,4 +93,4 @@ def test_with_no_key_each_row_is_a_ticket_with_a_lasting_id(load):
     keyless = swapped(CITED, 'key = "no"', "", '"{no}"', '"1"')
     result = load("date,fine\n2026-01-05,10\n2026-01-05,10\n2026-01-06,5\n", map=keyless)
     assert ([*result.cases], result.reconciliation.ours) == (["R1B707D44A4-1", "R1B707D44A4-2", "R34D30A49C8-1"], 25)
-    assert "only their order tells 1 row (first: line 3)" in result.notes[1]
+    assert "nothing tells 1 row (first: line 3)" in result.notes[1]

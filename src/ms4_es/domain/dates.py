@@ -11,6 +11,7 @@ _WEEKDAY = r"(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*\.?,? )?"
 _NUMERIC = r"(?P<a>\d{1,2})(?P<mark>[-/.])(?P<b>\d{1,2})(?P=mark)(?P<year>\d{4}|\d\d)"
 _DATES = (
     r"(?P<year>\d{4})[-/.](?P<month>\d{1,2})[-/.](?P<day>\d{1,2})",
+    r"(?P<year>\d{4})[ -](?P<name>[a-z]{3,9})\.?[ -](?P<day>\d{1,2})",
     r"(?P<year>(?:19|20)\d\d)(?P<month>\d\d)(?P<day>\d\d)",
     _NUMERIC,
     r"(?P<name>[a-z]{3,9})\.?[ -](?P<day>\d{1,2})(?:st|nd|rd|th)?(?:,|,?[ -])(?P<year>\d{4}|\d\d)",
@@ -23,20 +24,32 @@ _TIME = (
 )
 _OFFSETS = {"edt": -4, "est": -5, "cdt": -5, "cst": -6, "mdt": -6, "mst": -7, "pdt": -7, "pst": -8}
 _LAST_SHORT_YEAR = 59  # 3/6/26 can only be 2026, but 1/2/70 could be either century
+_AM_OR_PM = re.compile(r"(?:^|[\st])([1-6]:\d\d)(?::\d\d(?:[.,]\d+)?)?+(?!\s*[ap])", re.IGNORECASE)
 _FORMS = "write it as 2026-03-06, 2026-03-06T10:00, 3/6/2026 10:00 AM or March 6, 2026"
 
 
-def read_when(value: object, *, day_first: bool = False) -> When:
-    """A date, or a time that may lack an offset. Raises ValueError, with the mend."""
+def read_when(value: object, *, day_first: bool = False, clock_24: bool = False) -> When:
+    """Read a date, or a time that may lack an offset. Raises ValueError with the cause and the fix.
+
+    A time such as 2:00 is refused, unless `clock_24` says that the text comes from a 24-hour clock.
+    """
     if isinstance(value, date):
         when = value
     elif isinstance(value, str):
         when = _read_text(value, day_first)
+        if not clock_24 and (typed := ambiguous_time(value)):
+            raise ValueError(f"is {typed} AM or PM? Write {typed} PM, or {typed} AM")
     else:
         raise ValueError(f"{quoted(value)} is no date or time; {_FORMS}")
     if not FIRST_YEAR <= when.year <= LAST_YEAR:
         raise ValueError(f"{quoted(value)} is outside the years {FIRST_YEAR} to {LAST_YEAR}; check the year")
     return when
+
+
+def ambiguous_time(text: str) -> str | None:
+    """Find a time from 1:00 to 6:59 with no AM or PM and no leading zero. People often mean the afternoon by it."""
+    found = _AM_OR_PM.search(text)
+    return found[1] if found else None
 
 
 def numeric_date(text: str) -> tuple[int, str, int] | None:
@@ -46,7 +59,7 @@ def numeric_date(text: str) -> tuple[int, str, int] | None:
 
 
 def from_serial(serial: float, *, epoch: date = date(1899, 12, 30)) -> When:
-    """A spreadsheet's count of days. Its fraction is the time, to the minute if too few decimals were kept for more."""
+    """A spreadsheet's count of days. Its fraction is the time, to the minute if it has only a few decimals."""
     step = 60 if round(serial, 4) == serial else 1
     moment = datetime.combine(epoch, time()) + timedelta(seconds=round(serial * 86_400 / step) * step)
     return moment if serial % 1 else moment.date()

@@ -1,4 +1,4 @@
-"""Reads the value of a field as people write it. Each reader raises ValueError with the cause and the mend."""
+"""Reads the value of a field as people write it. Each reader raises ValueError with the cause and the fix."""
 
 import re
 from collections.abc import Callable
@@ -47,7 +47,7 @@ def read_value(spec: FieldSpec, value: object) -> object:
         return read_money(value, may_be_zero=spec.may_be_zero)
     if spec.kind == "choice":
         return _choice(value, spec.choices)
-    return tuple(sorted({_choice(each, spec.choices) for each in _items(value)}))
+    return tuple(sorted({_choice(item, spec.choices) for item in _items(value)}))
 
 
 def read_text(value: object, limit: int = TEXT_LIMIT) -> str:
@@ -105,7 +105,7 @@ def _token(value: object) -> str:
 
 
 def _date(value: object) -> str:
-    when = read_when(value)
+    when = read_when(value, clock_24=True)  # only the day is used
     return date(when.year, when.month, when.day).isoformat()
 
 

@@ -8,7 +8,7 @@ from typing import Any
 
 from ms4_es.domain.toml_text import read_toml
 from ms4_es.domain.wording import quoted
-from ms4_es.importing.files.text import decode, read_bytes
+from ms4_es.importing.files.text import read_text_file
 from ms4_es.importing.limits import refusal
 
 MOST_BYTES = 2**18
@@ -18,7 +18,7 @@ _GAP = re.compile(r"[\s,]*+")
 
 
 def contentions_in_file(path: Path) -> list[Any]:
-    return contentions_in(decode(read_bytes(path, MOST_BYTES), path.name, []), path.name)
+    return contentions_in(read_text_file(path, MOST_BYTES), path.name)
 
 
 def contentions_in(text: str, where: str) -> list[Any]:
@@ -52,7 +52,7 @@ def _object(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
 
 def _unwrapped(value: Any, where: str) -> list[Any]:
     if isinstance(value, dict) and not value.keys() & {"entry", "fact", "reading"}:
-        lists = [each for each in value.values() if isinstance(each, list)]
+        lists = [item for item in value.values() if isinstance(item, list)]
         if len(lists) != 1:
             raise refusal(where, "it needs one list of contentions; in TOML, head each with [[contention]]")
         return lists[0]

@@ -17,6 +17,7 @@ from ms4_es.importing.files.source import Source, fact_columns
 from ms4_es.importing.maps.export import Export
 from ms4_es.importing.maps.map_file import read_map
 from ms4_es.importing.maps.reconciling import Reconciliation, reconcile
+from ms4_es.importing.totals import ColumnTotal, column_totals
 from ms4_es.recording.outcome import Recorded
 from ms4_es.recording.pipeline import importing
 from ms4_es.recording.submissions.submission import Submission
@@ -37,6 +38,7 @@ class Imported(Recorded):
     facts: tuple[dict[str, Any], ...]  # the new facts as they would be stored, in a dry run that has few
     notes: tuple[str, ...]  # what was skipped or assumed in reading the file
     reconciliation: Reconciliation | None  # with a map
+    totals: tuple[ColumnTotal, ...] = ()  # of the money that a dry run would record
 
 
 def import_file(
@@ -56,8 +58,8 @@ def import_file(
     with sparing_the_collector():
         source = read_file(path, columns, dates=dates, sheet=sheet, progress=progress)
         try:
-            if ticket_map:
-                outcome = _import_export(session, Export(ticket_map, source, day), dry_run, report)
+            if export := ticket_map and Export(ticket_map, source, day):
+                outcome = _import_export(session, export, dry_run, report)
             else:
                 outcome = _import_facts(session, source, dry_run, report)
         except Refused as error:
@@ -71,6 +73,7 @@ def import_file(
             facts=tuple(map(_flat, entries)) if dry_run and len(entries) <= MOST_FACTS_SHOWN else (),
             notes=(*source.notes, *([] if source.count else [f"{path.name} has no rows"])),
             reconciliation=reconciliation,
+            totals=column_totals(entries, export.money_columns() if export else {}) if dry_run else (),
         )
 
 
@@ -78,7 +81,7 @@ def _export_day(session: LedgerSession, exported: When | str | None, *, mapped: 
     if exported is None:
         return None
     if not mapped:
-        raise Refused([Problem("", "exported", "it dates another system's export; give --map too, or leave it out")])
+        raise Refused([Problem("", "exported", "it dates another system's export; give its map too, or leave it out")])
     with session.database.reading():
         day, today = session.day(exported, "exported"), session.day("today", "exported")
     if day and today and day > today:
@@ -103,7 +106,7 @@ def _import_export(session: LedgerSession, export: Export, dry_run: bool, progre
             with importing(session, submissions, dry_run=dry_run, progress=progress, unread=export.problems) as batch:
                 reconciliation = reconcile(session, export, batch.entries, progress)
         except Refused as error:
-            raise Refused(map(export.blame, error.problems)) from None
+            raise Refused(map(export.locate, error.problems)) from None
     export.source.notes += export.notes()
     return export.with_known(batch.result(stored=not dry_run)), batch.entries, reconciliation
 

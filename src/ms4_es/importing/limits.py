@@ -19,6 +19,11 @@ def refusal(where: str, message: str) -> Refused:
     return Refused([Problem(where, "", message)])
 
 
+def option_refusal(option: str, message: str, where: str = "") -> Refused:
+    """For a fault that one of the import's options can fix. Each interface has its own name for that option."""
+    return Refused([Problem(where, option, message)])
+
+
 def check_rows(count: int, where: str) -> None:
     if count > ROWS:
         raise refusal(where, f"it has more than {ROWS:,} rows, which is the limit; split the file")

@@ -12,7 +12,7 @@ from ms4_es.importing.files.source import HELP_SHEET, letters_of
 
 _FIRST = ("type", "case", "at", "town", "premises", "respondent", "respondent_kind", "description", "method", "number")
 _NEXT = ("amount", "until", "violations", "receipt", "reason", "by", "note", "id")
-_OWN = {
+_COMMON = {
     "type": FieldSpec("type", "choice", True, "What happened", tuple(FACT_TYPES)),
     "case": FieldSpec("case", "name", True, "The case's id, such as W-2026-001"),
     "id": FieldSpec("id", "name", False, "Your own id for the fact; without one, it is made from the row"),
@@ -23,7 +23,7 @@ _ADVICE = (
     "A case starts with a complaint, a discharge, a violation or a spill, which also needs the town and the premises.",
     "Type a time as 3/6/2026 10:00 AM, or just the date if the time is not known. Separate a list's items with commas.",
     "Leave empty the cells that don't apply. You may delete or reorder columns.",
-    "Check the file with: ms4 import FILE --dry-run. Importing it again later adds only the new rows.",
+    "Preview the import first, to check the file. Importing it again later adds only the new rows.",
 )
 
 
@@ -59,7 +59,7 @@ def template(towns: Iterable[str]) -> bytes:
 
 def _columns() -> dict[str, list[FieldSpec]]:
     """Each column, with every meaning that the types give it."""
-    columns: dict[str, list[FieldSpec]] = {name: [_OWN[name]] if name in _OWN else [] for name in _FIRST + _NEXT}
+    columns: dict[str, list[FieldSpec]] = {name: [_COMMON[name]] if name in _COMMON else [] for name in _FIRST + _NEXT}
     for kind in sorted(FACT_TYPES.values(), key=lambda kind: kind.stage):
         for name, spec in fields_of(kind).items():
             columns.setdefault(name, []).append(spec)

@@ -1,6 +1,8 @@
 """Commands that bring files in."""
 
 import sys
+from contextlib import ExitStack
+from dataclasses import replace
 from pathlib import Path
 from typing import Literal
 
@@ -8,30 +10,28 @@ import click
 
 from ms4_es.cli.options import FILE, common, json_option
 from ms4_es.cli.output import say, say_json, tell, write_file
+from ms4_es.errors import Problem, Refused
 from ms4_es.files import open_file
 from ms4_es.ledger import Ledger
 
 LONG_IMPORT = 5000  # facts
 
 
-class _Meter:
-    """Shows a long import's progress: on one line of a terminal, and elsewhere a line for each quarter of a step."""
+class _ProgressBars(ExitStack):
+    """Shows a bar on standard error for each step of a long import."""
 
-    def __init__(self) -> None:
-        self.terminal = sys.stderr.isatty()
-        self.parts = 100 if self.terminal else 4
-        self.long = False
-        self.shown: tuple[str, int] | None = None
+    step = ""
+    done = 0
 
     def __call__(self, step: str, done: int, total: int) -> None:
-        self.long = self.long or total >= LONG_IMPORT
-        if self.long and (now := (step, done * self.parts // total)) != self.shown:
-            self.shown, text = now, f"{step}: {done * 100 // total}%"
-            click.echo(f"\r{text:<30}" if self.terminal else text, err=True, nl=not self.terminal)
-
-    def clear(self) -> None:
-        if self.terminal and self.shown:
-            click.echo(f"\r{'':<30}\r", err=True, nl=False)
+        if total < LONG_IMPORT:
+            return
+        if step != self.step:
+            self.close()
+            bar = click.progressbar(length=total, label=step, file=sys.stderr, update_min_steps=total // 100)
+            self.step, self.done, self.advance = step, 0, self.enter_context(bar).update
+        self.advance(done - self.done)
+        self.done = done
 
 
 @click.command("import", epilog="Example: ms4 import cases.xlsx --dry-run")
@@ -69,20 +69,24 @@ def import_(
     """
     from ms4_es.cli.text.import_text import report
 
-    meter = _Meter()
     try:
-        with Ledger(location, operator=operator, read_only=dry_run) as ledger:
+        with _ProgressBars() as bars, Ledger(location, operator=operator, read_only=dry_run) as ledger:
             result = ledger.import_file(
-                file, map=map_file, exported=exported, dates=dates, sheet=sheet, dry_run=dry_run, progress=meter
+                file, map=map_file, exported=exported, dates=dates, sheet=sheet, dry_run=dry_run, progress=bars
             )
-    finally:
-        meter.clear()
+    except Refused as error:
+        raise Refused(map(_naming_the_flag, error.problems)) from None
     for note in result.notes:
         tell(f"Note: {note}")
     if as_json:
         say_json(result.to_dict())
     else:
         say("\n".join(report(result)))
+
+
+def _naming_the_flag(problem: Problem) -> Problem:
+    is_option = problem.field in ("dates", "sheet", "map", "exported")
+    return replace(problem, field=f"--{problem.field}") if is_option else problem
 
 
 @click.command("draft-map", epilog="Example: ms4 draft-map tickets.csv --town norwich --out map.toml")

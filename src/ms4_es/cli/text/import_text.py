@@ -42,6 +42,11 @@ def _rest(count: int, shown: int) -> Lines:
 
 
 def _preview(result: Imported) -> Lines:
+    if result.totals:
+        yield from ("", "Money by column")
+    for money in result.totals:
+        facts = f"{counted(money.facts, 'fact')}, the largest {dollars(money.largest)}"
+        yield f"  {dollars(money.total):>15}  {money.column}, as {money.type} ({facts})"
     for title, counts, most in (("By type", result.types, len(result.types)), ("By case", result.cases, _FEW)):
         if counts:
             yield from ("", title, *(f"  {count:>7,}  {name}" for name, count in [*counts.items()][:most]))
@@ -102,25 +107,26 @@ def _skipped(rows: Sequence[Skipped]) -> Lines:
 def _reconciliation(result: Reconciliation) -> Lines:
     yield from ("", f"Reconciliation: {counted(result.rows, 'row')}, {counted(result.tickets, 'ticket')}")
     for repeat in result.repeats:
-        how = f", BUT DIFFERS in {listed(repeat.differs)}; only {repeat.first} was used" if repeat.differs else ""
+        how = f", BUT DIFFERS in {listed(repeat.differs)}; this row was not used" if repeat.differs else ""
         yield f"  {repeat.where}: ticket {repeat.ticket} repeats {repeat.first}{how}"
     for change in result.changes:
-        yield f"  {change.where}: {change.told}"
+        yield f"  {change.where}: {change.description}"
     for value in result.unmatched[:_FEW]:
         yield f"  {value.column} is {quoted(value.value)} in {counted(value.rows, 'row')}, which no `equals` names"
     yield from _rest(len(result.unmatched), _FEW)
-    for each in result.differences:
-        if each.where != ABSENT:
-            theirs = "gives no balance" if each.theirs is None else f"says {dollars(each.theirs)}"
-            gap = f"{dollars(abs(each.difference))} {'more' if each.difference > 0 else 'less'} here"
-            yield f"  {each.where}: case {each.case} owes {dollars(each.ours)} here, and the source {theirs} ({gap})"
+    for difference in result.differences:
+        if difference.where != ABSENT:
+            theirs = "gives no balance" if difference.theirs is None else f"says {dollars(difference.theirs)}"
+            gap = f"{dollars(abs(difference.difference))} {'more' if difference.difference > 0 else 'less'} here"
+            owes = f"case {difference.case} owes {dollars(difference.ours)} here"
+            yield f"  {difference.where}: {owes}, and the source {theirs} ({gap})"
     for gone in sorted(result.absent, key=lambda absence: not absence.ours)[:_MANY]:
         yield f"  ticket {gone.ticket} is absent from the source; case {gone.case} owes {dollars(gone.ours)} here"
     yield from _rest(len(result.absent), _MANY)
-    yield from _totals(result)
+    yield from _summary(result)
 
 
-def _totals(result: Reconciliation) -> Lines:
+def _summary(result: Reconciliation) -> Lines:
     differing = sum(bool(repeat.differs) for repeat in result.repeats)
     yield f"Repeated rows, which add nothing: {len(result.repeats):,}, of which {differing:,} with other values."
     if result.changes:

@@ -1,14 +1,15 @@
 """Finds a statement's columns: by banks' usual headings, or by their cells where there is no header."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
+from itertools import pairwise
 from typing import Any
 
 from ms4_es.domain.dates import numeric_date, read_when
 from ms4_es.importing.bank.signs import direction_of
-from ms4_es.importing.files.header import TITLE_ROWS
 from ms4_es.importing.files.source import Columns, Line, letters_of
+from ms4_es.importing.files.table import SPLIT_AMOUNT, TITLE_ROWS
 
 # For each job, the headings that may do it. Where a file has several, the earlier one here is used.
 HEADINGS = {
@@ -35,8 +36,9 @@ HEADINGS = {
         "description": """description, transaction description, trans description, full description,
             original description, narrative, narration, particulars, transaction details, transaction detail, payee,
             name, detail, text, memo, extended description, additional information""",
-        "reference": """check or slip, check or slip number, check number, check no, check num, check,
-            cheque number, cheque no, serial number, serial, slip number, deposit number, deposit no,
+        "check": """check or slip, check or slip number, check number, check no, check num, check,
+            cheque number, cheque no, serial number, serial""",
+        "reference": """slip number, deposit number, deposit no,
             customer reference, customer ref, reference, reference number, reference no, ref, ref no, ref number,
             number, no, bank reference, bank ref, transaction id, transaction number, fitid""",
         "remarks": "remarks, notes",
@@ -52,11 +54,12 @@ _DECIMALS = re.compile(r"[.,][0-9]{1,2}\D*$")
 
 class BankColumns(Columns):
     sortable = False
+    uses_times = False
 
     def __init__(self) -> None:
-        kinds = dict.fromkeys(_MONEY, "money") | {"date": "when", "reference": "id"}
+        kinds = dict.fromkeys(_MONEY, "money") | {"date": "when", "check": "id", "reference": "id"}
         super().__init__(
-            {name: kinds.get(job, "text") for job, own in HEADINGS.items() for name in own}, {}, closed=False
+            {name: kinds.get(job, "text") for job, headings in HEADINGS.items() for name in headings}, {}, closed=False
         )
         self.inferred: list[str] = []  # the last header that was made up
 
@@ -67,11 +70,30 @@ class BankColumns(Columns):
 
     def likeness(self, line: Line) -> int:
         names = {self.name_of(cell) for cell in line.cells} - {None}
-        has = {job for job, own in HEADINGS.items() if not names.isdisjoint(own)}
+        has = {job for job, headings in HEADINGS.items() if not names.isdisjoint(headings)}
         return len(names) if "date" in has and has & {"amount", "debit", "credit"} else 0
 
     def advice(self) -> str:
         return "a statement needs columns named Date, Description and either Amount or Debit and Credit"
+
+    def repair(self, line: Line, names: Mapping[int, str], width: int) -> Line:
+        """Join a description that its commas split, since some banks don't quote it."""
+        if (extra := len(line.cells) - width) <= 0:
+            return line
+        start = next((at for at, name in names.items() if name in HEADINGS["description"]), width)
+        pieces = [str(cell) for cell in line.cells[start : start + extra + 1]]
+        joined = [*line.cells[:start], ", ".join(pieces), *line.cells[start + extra + 1 :]]
+        money = [at for at, name in names.items() if at > start and self.kinds.get(name) == "money"]
+
+        def has_amounts(cells: list[Any]) -> bool:
+            return all(cells[at] == "" or _NUMBER.fullmatch(str(cells[at])) for at in money)
+
+        is_shifted = any(line.cells[width:]) or not has_amounts(line.cells)
+        splits_amount = any(SPLIT_AMOUNT.fullmatch(f"{a},{b}") for a, b in pairwise(line.cells))
+        ends_in_words = start < width and re.search(r"[^\W\d]", pieces[-1])
+        if is_shifted and ends_in_words and has_amounts(joined) and not splits_amount:
+            return Line(line.number, joined)
+        return line
 
     def infer_header(self, lines: Sequence[Line]) -> Line | None:
         rows = [line.cells for line in lines[:TITLE_ROWS] if len(line.texts()) > 1 and any(map(_is_date, line.cells))]
@@ -115,5 +137,5 @@ def _named(columns: dict[int, list[Any]], rows: int) -> dict[int, str]:
 
 def _is_date(cell: object) -> bool:
     with suppress(ValueError):
-        return bool(numeric_date(str(cell)) or read_when(str(cell)))
+        return bool(numeric_date(str(cell)) or read_when(str(cell), clock_24=True))
     return False

@@ -1,9 +1,10 @@
-"""Tells money in from money out: by the amounts' signs, a column of types, or the running balance."""
+"""Tells money in from money out, and follows a statement's running balance."""
 
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date
+from functools import lru_cache
 from itertools import pairwise
 
 from ms4_es.domain.money import Cents, dollars
@@ -31,6 +32,7 @@ class Movement:
     date: date
     description: str
     reference: str
+    check_number: str
     amount: Cents | None  # None for a row that only states the balance
     marked: int  # 1 or -1 if the amount itself says CR or DR
     types: tuple[str, ...]  # the cell of each column of types, and last the heading of its section
@@ -38,6 +40,7 @@ class Movement:
     sure: bool = False  # of its sign
 
 
+@lru_cache(maxsize=1024)
 def direction_of(text: object) -> int:
     """1 for money in, -1 for money out, and 0 if the words don't say."""
     if text in ("+", "-"):
@@ -62,8 +65,10 @@ def give_signs(rows: Sequence[Movement], source: Source) -> None:
         if later.amount and None not in (earlier.balance, later.balance) and abs(change) == abs(later.amount):
             _sign(later, 1 if change > 0 else -1)
     unsure = [row for row in moving if not row.sure]
-    typed = any(direction_of(each) for row in moving for each in row.types)
-    mixed = typed or len(unsure) < len(moving)  # or else it may be a signed file that has only deposits
+    typed = any(direction_of(type) for row in moving for type in row.types)
+    mixed = typed or any(
+        (row.amount or 0) < 0 for row in moving
+    )  # or else it may be a signed file that has only deposits
     for row in unsure:
         _sign(row, direction_of(row.description) if mixed or _PLAINLY_OUT.search(row.description) else 0)
         if mixed and not row.sure:
@@ -83,27 +88,40 @@ def _sign(row: Movement, direction: int) -> None:
 
 
 def in_order(rows: Sequence[Movement]) -> Sequence[Movement]:
-    """Oldest first. Where the dates don't show which end that is, the balances may."""
+    """Put the rows oldest first. The balances show which way the file runs, and which way the rows of one day do."""
     days = [row.date for row in rows if row.amount]
-    if days and days[0] != days[-1]:
-        return rows if days[0] < days[-1] else rows[::-1]
+    ends = [rows[::-1], rows] if days and days[0] > days[-1] else [rows, rows[::-1]]
+    as_given = ends if days and days[0] == days[-1] else ends[:1]
 
-    def ties(ordered: Sequence[Movement]) -> int:
-        return sum(abs((b.balance or 0) - (a.balance or 0)) == abs(b.amount or 0) for a, b in pairwise(ordered))
+    def links(ordered: Sequence[Movement]) -> tuple[int, int]:
+        pairs = pairwise(row for row in ordered if row.balance is not None)
+        steps = [((b.balance or 0) - (a.balance or 0), b.amount or 0) for a, b in pairs]
+        return sum(abs(step) == abs(amount) for step, amount in steps), sum(step == amount for step, amount in steps)
 
-    return max(rows, rows[::-1], key=ties)
+    if links(ends[0])[1] >= sum(row.balance is not None for row in rows) - 1:
+        return ends[0]
+    return max([*as_given, *(sorted(end, key=lambda row: row.date) for end in ends)], key=links)
 
 
-def check_balances(rows: Sequence[Movement], source: Source) -> None:
-    """A balance that doesn't follow from the one before shows a row that is missing or misread."""
+def running_balances(rows: Sequence[Movement], source: Source) -> tuple[Cents | None, Cents | None]:
+    """Return the balance before the first row and after the last, if a running balance shows them.
+
+    A balance that doesn't follow from the one before is noted, since it shows a row that is missing or misread.
+    """
     ordered = in_order(rows)
-    gaps, opposite = _gaps(ordered, 1), _gaps(ordered, -1)
-    if gaps and not opposite and sum(row.balance is not None for row in rows) > 2:
-        source.note("the running balance falls when money comes in; check that the signs are not the other way round")
-    elif gaps:
+    stated = [at for at, row in enumerate(ordered) if row.balance is not None]
+    if not stated:
+        return None, None
+    if gaps := _gaps(ordered, 1):
+        if len(stated) > 2 and not _gaps(ordered, -1):
+            source.note("the running balance falls when money comes in; check that the signs are not reversed")
+            return None, None
         row, expected = gaps[0]
         cause = f"the balance in {row.where} is {dollars(row.balance or 0)}, and the rows give {dollars(expected)}"
         source.note(f"{cause}; rows may be missing, or the file may hold several accounts")
+    first, last = stated[0], stated[-1]
+    opening = (ordered[first].balance or 0) - sum(row.amount or 0 for row in ordered[: first + 1])
+    return opening, (ordered[last].balance or 0) + sum(row.amount or 0 for row in ordered[last + 1 :])
 
 
 def _gaps(rows: Sequence[Movement], direction: int) -> list[tuple[Movement, Cents]]:

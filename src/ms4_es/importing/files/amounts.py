@@ -10,11 +10,14 @@ _MINUS = dict.fromkeys(map(ord, "\u2212\u2013\u2014\uff0d"), "-")
 _CURRENCY = r"(?:us ?\$|usd|\$)? ?"
 _NEGATIVE = re.compile(rf"{_CURRENCY}(?:\((.+)\)|<(.+)>|- ?(.+))|(.+?) ?-", re.IGNORECASE)
 _POSITIVE = re.compile(rf"{_CURRENCY}\+ ?(.+)|(.+?) ?\+", re.IGNORECASE)
+_PLAIN = re.compile(r"(-?)\$?([0-9]{1,9}|[1-9][0-9]{0,2}(?:,[0-9]{3}){1,2})(?:\.([0-9]{1,2}))?")
 _NOTHING = re.compile(rf"{_CURRENCY}-+", re.IGNORECASE)  # zero, in Excel's accounting format
 
 
 def read_signed(value: object) -> Cents:
     """Below zero is -25.00, (25.00), <25.00> or 25.00-. Raises ValueError."""
+    if type(value) is str and (plain := _PLAIN.fullmatch(value)):  # most cells, read quickly
+        return int(plain[1] + plain[2].replace(",", "") + (plain[3] or "").ljust(2, "0"))
     text = read_name(value).translate(_MINUS).removeprefix("'")
     if _NOTHING.fullmatch(text):
         return 0

@@ -4,9 +4,8 @@ import re
 from html.parser import HTMLParser
 
 from ms4_es.importing import limits
-from ms4_es.importing.files.header import find_header, no_header
 from ms4_es.importing.files.source import Columns, Line, Rows, Source
-from ms4_es.importing.files.table import read_table
+from ms4_es.importing.files.table import find_header, no_header, read_table
 
 _STARTS = re.compile(r"\s*+<(!doctype html|html|head|meta|body|style|div|table|\?xml)\b", re.IGNORECASE)
 _OPEN_TAG = re.compile(r"<[^<>]{0,10000}+(?!>)")
@@ -25,13 +24,13 @@ def read_markup(text: str, name: str, columns: Columns, source: Source) -> Rows:
         raise limits.refusal(name, "it is XML, or a web page with no table; export it as CSV or .xlsx")
     header = find_header(lines, columns) or columns.infer_header(lines)
     if header is None:
-        raise limits.refusal(name, no_header(lines, columns))
+        raise no_header(name, lines, columns)
     source.length = len(lines)
     return read_table(lambda: iter(lines), header, columns, source)
 
 
 def _without_comments(text: str) -> str:
-    """Or declarations, on some of which the parser gives up. It is also slow on a tag that is never closed."""
+    """Remove comments and declarations, since the parser gives up on some of them."""
     return re.sub(r"<!--.*?(?:-->|\Z)|<[!?][^<>]*+>?", "", text, flags=re.DOTALL)
 
 

@@ -54,7 +54,7 @@ def _rows(found: Iterable[tuple[str, Any]], name: str, columns: Columns, source:
         elif item.keys() <= known:
             yield Row(where, item)
         elif item.keys() >= _ENVELOPE:
-            fix = f"to make a ledger from it, run `ms4 restore {name} --ledger NEW.ms4`"
+            fix = "restore it as a new ledger instead"
             raise limits.refusal(name, f"it is an export of a ledger, and not a file of facts; {fix}")
         elif len(item) > limits.COLUMNS:
             raise limits.refusal(where, f"it has over {limits.COLUMNS} keys, the limit; {_NOT_FLAT}")
@@ -133,11 +133,11 @@ def _document(text: str, columns: Columns, source: Source) -> Iterator[tuple[str
     """An array, an object, an object that wraps an array, or several of these in a row."""
     starts, objects = _object_lines(text), list[dict[str, Any]]()
 
-    def keep(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    def collect(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
         objects.append(_object(pairs))
         return objects[-1]
 
-    decoder = json.JSONDecoder(object_pairs_hook=keep, parse_float=_number, parse_constant=_number, strict=False)
+    decoder = json.JSONDecoder(object_pairs_hook=collect, parse_float=_number, parse_constant=_number, strict=False)
     items, position = list[Any](), 0
     while (gap := _SPACE.match(text, position)) and gap.end() < len(text):
         try:

@@ -1,18 +1,20 @@
 """Tells a file's format from its content, and reads it."""
 
 from collections.abc import Iterator
+from copy import copy
+from itertools import tee
 from pathlib import Path
 
 from ms4_es.importing import limits
 from ms4_es.importing.files.delimited import read_delimited, separator_of
-from ms4_es.importing.files.file_conventions import Conventions, DateOrder
+from ms4_es.importing.files.file_conventions import DATE_ORDERS, Conventions, DateOrder
 from ms4_es.importing.files.markup import looks_like_markup, read_markup
 from ms4_es.importing.files.objects import looks_like_json, read_json
 from ms4_es.importing.files.source import Columns, Row, Rows, Source
 from ms4_es.importing.files.text import decode, read_bytes
 from ms4_es.workers import Progress
 
-_WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
+WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 _STRIDE = 500  # rows between reports of progress
 
 
@@ -23,22 +25,27 @@ def read_file(
     dates: DateOrder | None = None,
     sheet: str | None = None,
     progress: Progress | None = None,
+    content: bytes | None = None,
 ) -> Source:
     """Raises Refused, now or among the rows, if no more can be read.
 
-    The rows come one at a time, and once. The notes, and the faults of single rows, are whole only after the last.
+    The rows come one at a time, and once. The notes, and the faults of single rows, are complete only after the last.
+    `content` is the file's bytes, if the caller has already read them.
     """
-    if dates not in (None, "month-first", "day-first"):
-        raise limits.refusal("dates", "give month-first or day-first")
-    source, content, report = Source(), read_bytes(path, limits.FILE_BYTES), progress or (lambda *_: None)
-    if content.startswith(_WORKBOOKS):
+    if dates not in (None, *DATE_ORDERS):
+        raise limits.option_refusal("dates", "give month-first or day-first")
+    source, report = Source(), progress or (lambda *_: None)
+    content = read_bytes(path, limits.FILE_BYTES) if content is None else content
+    if content.startswith(WORKBOOKS):
         from ms4_es.importing.files.workbooks.sheets import read_workbook
 
         rows = read_workbook(content, path.name, sheet, columns, source, report)
     elif sheet is not None:
-        raise limits.refusal("--sheet", f"{path.name} is no workbook, so it has no sheets; leave the option out")
+        raise limits.option_refusal("sheet", f"{path.name} is not a workbook, so it has no sheets; don't name one")
     else:
-        rows = _read_text(decode(content, path.name, source.notes), path, columns, source)
+        rows = _read_text(decode(content, path.name), path, columns, source)
+    if not columns.closed:  # an export or a statement is held whole anyway, so a second look need not parse it again
+        rows = _parsed_once(rows)
     source.rows = _settled(rows, source, columns, dates, report)
     return source
 
@@ -53,6 +60,11 @@ def _read_text(text: str, path: Path, columns: Columns, source: Source) -> Rows:
         if path.suffix.lower() not in (".json", ".jsonl", ".ndjson") or (separator and '":' not in text[:2000]):
             return read_delimited(text, separator, path.name, columns, source)
     return read_json(text, path.name, columns, source)
+
+
+def _parsed_once(rows: Rows) -> Rows:
+    start = tee(rows(), 1)[0]  # a copy of a tee replays what the others have read
+    return lambda: (Row(row.where, row.fields.copy()) for row in copy(start))
 
 
 def _settled(rows: Rows, source: Source, columns: Columns, dates: DateOrder | None, report: Progress) -> Iterator[Row]:

@@ -12,7 +12,10 @@ from ms4_es.domain.wording import normalized
 from ms4_es.errors import Problem
 
 HELP_SHEET = "Help"  # of the template
-_IDS = ("case", "id", "number", "receipt", "docket", "respondent_id", "violation", "violations", "dismissed", "entry")
+_IDS = (
+    *("case", "id", "number", "receipt", "docket", "respondent_id", "entry", "deposit"),
+    *("violation", "violations", "dismissed", "party", "parties", "receipts", "prior_citations"),
+)
 _UNIT = re.compile(r"\((usd|us\$|dollars|date|optional|required|y/n|yes/no)\)$", re.IGNORECASE)  # none changes a value
 
 
@@ -27,14 +30,24 @@ class Line(NamedTuple):
 
 
 class Columns:
-    """The names that a file may use, each with its kind: when, money, id, time or text.
+    """The names that a file may use, each with its kind: when, money, id, time, rank or text.
 
-    `required` says why each column that must be there is needed. If `closed`, any other name is a fault.
+    `required` says why each column that must be there is needed. If `closed`, any other name is a fault. `formats`
+    says how some columns write their dates or times.
     """
 
     sortable = True  # whether someone may have sorted rows to above the header
+    uses_times = True  # False if only the day of a date is used
 
-    def __init__(self, kinds: Mapping[str, str], required: Mapping[str, str], *, closed: bool) -> None:
+    def __init__(
+        self,
+        kinds: Mapping[str, str],
+        required: Mapping[str, str],
+        *,
+        closed: bool,
+        formats: Mapping[str, str] | None = None,
+    ) -> None:
+        self.formats = formats or {}
         self.kinds = kinds
         self.required = required
         self.closed = closed
@@ -47,7 +60,7 @@ class Columns:
         return self._names.get(normalized(heading)) or self._names.get(normalized(_UNIT.sub("", heading)))
 
     def of_kind(self, kind: str) -> list[str]:
-        return [name for name, each in self.kinds.items() if each == kind]
+        return [name for name in self.kinds if self.kinds[name] == kind]
 
     def likeness(self, line: Line) -> int:
         """How many of the columns a row names, or 0 if it is no header."""
@@ -58,10 +71,14 @@ class Columns:
         """A header, numbered 0, for a table that has none, where its cells can show what they are."""
         return None
 
+    def repair(self, line: Line, names: Mapping[int, str], width: int) -> Line:
+        """Fix a row that its source is known to write badly. `names` and `width` describe the header."""
+        return line
+
     def advice(self) -> str:
-        """The mend for a table with no header."""
+        """The fix for a table with no header."""
         if self.closed:
-            return "name the columns type, case, at and so on as `ms4 template` does, or describe them with --map"
+            return "name the columns type, case, at and so on, as the blank workbook does, or describe them in a map"
         return f"the map looks for {', '.join(self.required)}"
 
 
@@ -90,6 +107,7 @@ class Source:
     count: int = 0  # of the rows read so far
     length: int = 0  # about how many there are
     headings: list[str] = field(default_factory=list)  # of a table, as its rows name them
+    titles: list[Line] = field(default_factory=list)  # the lines above a table's header, and the notes below it
     problems: list[Problem] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)  # what was skipped or assumed
     separator: str = ""  # of a delimited file
@@ -109,7 +127,7 @@ class Source:
     def placed(self, problems: Iterable[Problem]) -> list[Problem]:
         """Each problem once, with its cell, in the file's order."""
         found = [
-            replace(fromkey, where=self.place(fromkey.where, fromkey.field)) for fromkey in dict.fromkeys(problems)
+            replace(problem, where=self.place(problem.where, problem.field)) for problem in dict.fromkeys(problems)
         ]
         return sorted(found, key=lambda problem: place_order(problem.where))
 

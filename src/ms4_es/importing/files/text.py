@@ -1,22 +1,19 @@
 """A file's bytes, and the text in them."""
 
-import codecs
 import re
 from collections.abc import Iterator
+from math import inf
 from pathlib import Path
+
+from charset_normalizer import from_bytes
 
 from ms4_es.errors import NotFound
 from ms4_es.files import open_file
 from ms4_es.importing.limits import refusal
 
-_MARKS = {
-    codecs.BOM_UTF32_LE: "utf-32",
-    codecs.BOM_UTF32_BE: "utf-32",
-    codecs.BOM_UTF16_LE: "utf-16",
-    codecs.BOM_UTF16_BE: "utf-16",
-}
+_ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "cp1252"]
 _NOT_TEXT = {
-    b"SQLite format 3": "it is a ledger or another database; name a ledger with --ledger, and import a file of facts",
+    b"SQLite format 3": "it is a ledger or another database; choose a file of facts instead",
     b"%PDF-": "it is a PDF; ask for the same table as .xlsx or CSV",
     b"\x1f\x8b": "it is compressed; unpack it first",
 }
@@ -38,20 +35,22 @@ def read_bytes(path: Path, limit: int) -> bytes:
     )
 
 
-def decode(content: bytes, name: str, notes: list[str]) -> str:
+def read_text_file(path: Path, limit: int) -> str:
+    return decode(read_bytes(path, limit), path.name)
+
+
+def decode(content: bytes, name: str) -> str:
     """The text, with every line ended by a line feed, and without the code fence that it may have been copied in."""
     for start, cause in _NOT_TEXT.items():
         if content.startswith(start):
             raise refusal(name, cause)
-    encoding = _encoding(content)
-    try:
-        text = content.decode(encoding)
-    except UnicodeDecodeError:
-        if encoding != "utf-8":
-            raise refusal(name, f"it starts as {encoding.upper()} text, but is not; save it again as UTF-8") from None
-        lines = content.removeprefix(codecs.BOM_UTF8).splitlines()
-        text = "\n".join(_windows_line(line, number) for number, line in enumerate(lines, 1))
-        notes.append(f"{name} is not UTF-8, so it was read as Windows-1252")
+    # The library's scores penalize symbols such as a true minus sign, so no reading is rejected for its score, and
+    # valid UTF-8 outranks a reading with a better one.
+    matches = from_bytes(content, cp_isolation=_ENCODINGS, threshold=inf)
+    match = max(matches, key=lambda match: match.encoding == "utf_8" and match.multi_byte_usage > 0, default=None)
+    if match is None:
+        raise refusal(name, "it is not UTF-8, UTF-16 or Windows-1252 text; save it again as UTF-8")
+    text = str(match)
     if "\r" in text:
         text = text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace("\r", "\n")
     text = text.lstrip("\ufeff").replace("\n\ufeff", "\n").rstrip("\x1a\0")  # files that were joined, or padded
@@ -68,23 +67,3 @@ def lines_of(text: str) -> Iterator[str]:
         yield text[start:end]
         start = end + 1
     yield text[start:]
-
-
-def _encoding(content: bytes) -> str:
-    for mark, encoding in _MARKS.items():
-        if content.startswith(mark):
-            return encoding
-    even, odd = content[0:200:2], content[1:200:2]
-    if odd.count(0) > len(odd) / 2 > even.count(0):
-        return "utf-16-le"
-    return "utf-16-be" if even.count(0) > len(even) / 2 > odd.count(0) else "utf-8"
-
-
-def _windows_line(line: bytes, number: int) -> str:
-    """Each line is tried as UTF-8 first, since a file that two programs have added to may hold both."""
-    for encoding in ("utf-8", "cp1252"):
-        try:
-            return line.decode(encoding)
-        except UnicodeDecodeError:
-            continue
-    raise refusal(f"line {number}", "it is not UTF-8, UTF-16 or Windows-1252 text; save the file as CSV UTF-8 or .xlsx")

@@ -9,8 +9,9 @@ from pathlib import Path
 from typing import Any
 
 from ms4_es.domain.dates import from_serial, numeric_date, read_when
+from ms4_es.domain.money import Cents, dollars
 from ms4_es.domain.values import is_blank
-from ms4_es.domain.wording import normalized
+from ms4_es.domain.wording import counted, listed, normalized
 from ms4_es.importing.files.amounts import read_signed
 from ms4_es.importing.files.reading import read_file
 from ms4_es.importing.files.source import Columns, Line
@@ -25,19 +26,24 @@ _GUESSES = (
     ("heard", "date", r"decision|decided|disposition|heard|hearing"),
     ("date", "date", r"issued?|cited|citation|ticket", r"violation|offen[sc]e|incident", r"^date$", r"^(?!.*due).*"),
     ("time", "text", r"time"),
+    ("key", "text", r"(ticket|citation|summons|docket|nov|case)( (no|num|number|id))?$", r"^(no|num|number|id|ref)$"),
+    ("key", "unique", r"(no|num|number|id)$"),
     ("balance", "money", r"balance|due|outstanding|owed|owing|unpaid"),
     ("paid", "money", r"paid|payments?|received|collected"),
     ("waived", "money", r"reduction|reduced|waived|waivers?|discount|forgiven"),
     ("interest", "money", r"interest"),
     ("fine", "money", r"fines?", r"imposed|assessed|^(ticket |citation )?amount$", r"^penalty( amount)?$"),
+    ("fine", "money", r"^(?!.*\b(late|court)\b).*\b(penalty|penalties|fees?|amount|amt|charge)"),
     ("penalty", "money", r"penalty|penalties|late"),
     ("costs", "money", r"costs?|fees?|surcharge"),
-    ("key", "text", r"(ticket|citation|summons|docket|nov|case)( (no|num|number|id))?$", r"^(no|num|number|id|ref)$"),
     ("result", "text", r"disposition|result|outcome|decision|finding", r"status"),
     ("address", "text", r"mailing|(respondent|owner|violator)s? address"),
     ("premises", "text", r"premises|location|site", r"address|street|property"),
     ("respondent", "text", r"respondents?|violator|defendant", r"^(business |owner )?name$|owner|business"),
     ("description", "text", r"description", r"violation|offen[sc]e|charge"),
+)
+_NOT_MONEY = re.compile(
+    r"\b(id|no|num|nbr|number|code|key|ref|zip|year|date|days|count|rate|percent|type|status|flag)\b"
 )
 _OUTCOMES = (
     ("not_liable", r"dismiss|not (liable|guilty)|non.?suit"),
@@ -70,7 +76,7 @@ def draft_map(path: Path, town: str | None, *, sheet: str | None = None) -> str:
     for row in islice(source.rows, SAMPLE):
         for name, value in row.fields.items():
             cells.setdefault(name, []).extend([] if is_blank(value) else [value])
-    if not (cells := {name: own for name, own in cells.items() if normalized(name) and len(name) <= 200}):
+    if not (cells := {name: values for name, values in cells.items() if normalized(name) and len(name) <= 200}):
         raise refusal(path.name, "it has no named columns; export it again, with its headings")
     return "\n".join(_Draft(cells, town).lines()) + "\n"
 
@@ -78,38 +84,78 @@ def draft_map(path: Path, town: str | None, *, sheet: str | None = None) -> str:
 def _looks_like(kind: str, cell: object) -> bool:
     with suppress(ValueError):
         if kind == "money":
-            read_signed(re.sub(r",(?=\d\d?$)", ".", re.sub(r"\.(?=\d{3},)", "", str(cell))))
+            _cents(cell)
         elif kind == "date" and not numeric_date(text := str(cell)):
-            read_when(from_serial(float(text)) if re.fullmatch(r"[34][0-9]{4}(\.[0-9]{1,20})?", text) else text)
+            read_when(
+                from_serial(float(text)) if re.fullmatch(r"[34][0-9]{4}(\.[0-9]{1,20})?", text) else text, clock_24=True
+            )
         return True
     return False
 
 
-def _guess(cells: dict[str, list[Any]]) -> dict[str, str]:
-    words = {name: " ".join(re.findall(r"[a-z]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).lower())) for name in cells}
+def _cents(cell: object) -> Cents:
+    return read_signed(re.sub(r",(?=\d\d?$)", ".", re.sub(r"\.(?=\d{3},)", "", str(cell))))
+
+
+def _describe_sums(values: list[Any]) -> str:
+    sums = [_cents(value) for value in values if _looks_like("money", value)]
+    return f"{dollars(sum(sums))} in {counted(len(sums), 'row')}, the largest {dollars(max(sums, default=0))}"
+
+
+def _looks_like_ids(values: list[Any]) -> bool:
+    """Ids are bare whole numbers that are padded with zeros, are all long, or count upward."""
+    texts = {str(value).strip().removesuffix(".0") for value in values}
+    if not texts or not all(re.fullmatch("[0-9]{1,30}", text) for text in texts):
+        return False
+    numbers = {*map(int, texts)}
+    padded = any(len(text) > 1 and text[0] == "0" for text in texts)
+    long = min(numbers) >= 100_000 and any(number % 50 for number in numbers)
+    counting = len(numbers) > 2 and max(numbers) - min(numbers) < 2 * len(numbers)
+    return padded or long or counting
+
+
+def _words(heading: str) -> str:
+    spaced = re.sub(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])", " ", heading.replace("#", " no "))
+    return " ".join(re.findall(r"[a-z]+", spaced.lower()))
+
+
+def _fits(kind: str, heading: str, values: list[Any]) -> bool:
+    """Whether a column's heading and values allow it to hold that kind of value."""
+    sample = values[:100]
+    if kind in ("date", "money") and 10 * sum(_looks_like(kind, cell) for cell in sample) < 9 * len(sample):
+        return False
+    if kind == "date":
+        return "date" in heading or not all(_looks_like("money", cell) for cell in sample)
+    if kind == "money":
+        return not _NOT_MONEY.search(heading) and not _looks_like_ids(values)
+    if kind == "unique":
+        return 0 < len(values) == len({*map(str, values)}) and not re.search("house|street|phone|parcel", heading)
+    return "date" not in heading.split()
+
+
+def _guess(cells: dict[str, list[Any]]) -> tuple[dict[str, str], dict[str, list[str]]]:
+    """Return the column for each role, and the candidates for each sum that several columns fit equally well."""
+    headings = {name: _words(name) for name in cells}
     found: dict[str, str] = {}
+    candidates: dict[str, list[str]] = {}
     for role, kind, *patterns in _GUESSES:
-        fitting = (
-            name
-            for pattern in patterns
-            for name, own in cells.items()
-            if name not in found.values()
-            and re.search(rf"\b(?:{pattern})\b", words[name])
-            and (own or kind != "date" or "date" in words[name])
-            and (kind == "text" or 10 * sum(_looks_like(kind, cell) for cell in own[:100]) >= 9 * len(own[:100]))
-            and (kind != "date" or "date" in words[name] or not all(_looks_like("money", cell) for cell in own[:100]))
-            and (kind == "date" or "date" not in words[name].split())
-        )
-        if name := next(fitting, None):
-            found[role] = name
-    return found
+        for pattern in patterns:
+            free = (name for name in cells if role not in found and name not in found.values())
+            named = (name for name in free if re.search(rf"\b(?:{pattern})\b", headings[name]))
+            if fitting := [name for name in named if _fits(kind, headings[name], cells[name])]:
+                found[role], candidates[role] = fitting[0], fitting if kind == "money" else []
+    rivals = {
+        role: [name for name in names if name == found[role] or name not in found.values()]
+        for role, names in candidates.items()
+    }
+    return found, {role: names for role, names in rivals.items() if len(names) > 1}
 
 
 class _Draft:
     def __init__(self, cells: dict[str, list[Any]], town: str | None) -> None:
         self.cells = cells
         self.town = town
-        self.names = _guess(cells)
+        self.names, self.rivals = _guess(cells)
         self.used: set[str] = set()
 
     def name(self, role: str) -> str | None:
@@ -124,7 +170,7 @@ class _Draft:
 
     def lines(self) -> Iterator[str]:
         yield "# A first draft, guessed from the file's headings. Check each line, and fill in each that is empty."
-        yield "# Then try it: ms4 import FILE --map THIS_FILE --dry-run"
+        yield "# Then preview the import, and check its totals by column."
         yield _line("key", self.name("key") or [], "" if "key" in self.names else "name the column of ticket numbers")
         yield _line("balance", self.name("balance")) or "# balance = name the column of what is still due, to compare"
         names = self.cells.get(self.names.get("respondent", ""), [])
@@ -139,8 +185,8 @@ class _Draft:
             respondent_address=self.cell("address"),
             description=self.cell("description"),
         )
-        number, amount = self.cell("key") or "1", self.cell("fine")
-        yield from _fact("CitationIssued", at=day, number=number, amount=amount, method="hand", estimated=["method"])
+        yield from _fact("CitationIssued", at=day, number=self.cell("key") or "1", method="hand", estimated=["method"])
+        yield self._amount("fine")
         yield from self._decisions(day)
         for role, kind, reason in _SUMS:
             if role in self.names:
@@ -150,16 +196,29 @@ class _Draft:
                     name=role if kind == "CostCharged" else None,
                     when=self.name(role),
                     at=[dated, day] if dated else day,
-                    amount=self.cell(role),
                     reason=f"{reason} in the old system" if reason else None,
                     approved_by=UNKNOWN if kind == "FineWaived" else None,
                     estimated=None if dated else ["at"],
                 )
+                yield self._amount(role)
         if unused := [name for name in self.cells if name not in self.used]:
-            yield from ("", "# Columns that this draft does not use:", *(f"#   {_text(name)}" for name in unused))
+            yield from ("", "# Columns that this draft does not use:", *map(self._unused, unused))
+
+    def _amount(self, role: str) -> str:
+        """Write a sum's line with what its column adds up to, or leave it to be filled in if the column is in doubt."""
+        if role not in self.names:
+            return _line("amount", "", "name the {Column} of the fine, or remove this line to use the town's own fine")
+        if rivals := self.rivals.get(role):
+            return _line("amount", "", f"choose a column: {listed(map(_text, rivals), 'or')}")
+        return _line("amount", self.cell(role), f"a guess: {_describe_sums(self.cells[self.names[role]])}")
+
+    def _unused(self, name: str) -> str:
+        values = self.cells[name]
+        is_money = values and _fits("money", _words(name), values)
+        return f"#   {_text(name)}" + (f", which may be money: {_describe_sums(values)}" if is_money else "")
 
     def _decisions(self, day: str) -> Iterator[str]:
-        results = sorted({str(each) for each in self.cells.get(self.names.get("result", ""), [])})[:200]
+        results = sorted({str(cell) for cell in self.cells.get(self.names.get("result", ""), [])})[:200]
         for outcome, pattern in _OUTCOMES:
             if equals := [result for result in results if re.search(pattern, result, re.IGNORECASE)]:
                 heard = self.cell("heard")
@@ -174,7 +233,7 @@ class _Draft:
                 )
 
 
-_CHECKS = {"method": "a guess; or certified_mail, or a {Column}", "town": "`ms4 rules list` has the towns' ids"}
+_CHECKS = {"method": "a guess; or certified_mail, or a {Column}", "town": "the id of a town whose rules the ledger has"}
 
 
 def _fact(kind: str, **fields: str | Sequence[str] | None) -> Iterator[str]:
@@ -192,4 +251,4 @@ def _line(key: str, value: str | Sequence[str] | None, remark: str = "") -> str:
 def _text(value: str) -> str:
     """As a TOML string."""
     plain = json.dumps(value.encode(errors="replace").decode(), ensure_ascii=False)
-    return "".join(each if each.isprintable() else f"\\U{ord(each):08X}" for each in plain)
+    return "".join(char if char.isprintable() else f"\\U{ord(char):08X}" for char in plain)

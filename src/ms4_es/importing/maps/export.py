@@ -1,20 +1,19 @@
 """Another system's export, read through its map and set against the ledger."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator
 from dataclasses import replace
 from datetime import date
 
 from ms4_es.domain.case import Case
-from ms4_es.domain.wording import counted
 from ms4_es.errors import Problem
-from ms4_es.importing.files.source import Source
+from ms4_es.importing.files.source import Source, fact_columns
+from ms4_es.importing.maps.diff import StoredCase, match_twins
 from ms4_es.importing.maps.map_file import COLUMN, TicketMap
-from ms4_es.importing.maps.recipes import Given, Recipes
-from ms4_es.importing.maps.respondents import sort_out_respondents
-from ms4_es.importing.maps.series import series_in
-from ms4_es.importing.maps.stored_facts import Holdings
-from ms4_es.importing.maps.sync_plan import Bringing, Fact
-from ms4_es.importing.maps.tickets import read_tickets
+from ms4_es.importing.maps.respondents import assign_parties
+from ms4_es.importing.maps.rows import RowFact, RuleMatcher
+from ms4_es.importing.maps.series import SUMS, series_in
+from ms4_es.importing.maps.sync_plan import CasePlan, NewFact
+from ms4_es.importing.maps.tickets import TicketReader
 from ms4_es.recording.outcome import Recorded, Skipped
 from ms4_es.recording.submissions.submission import Submission
 from ms4_es.session import LedgerSession
@@ -26,94 +25,90 @@ class Export:
         self.map = ticket_map
         self.source = source
         self.exported = exported
-        self.cases = read_tickets(ticket_map, source)
-        self.recipes = Recipes(ticket_map)
+        self.matcher = RuleMatcher(ticket_map)
+        reader = TicketReader(ticket_map, source, self.matcher)
+        self.cases, self.twins = reader.read(), reader.twins
         self.stored: dict[str, Case] = {}
-        self.brought: list[Bringing] = []
-        self.origins: dict[str, tuple[str, Fact]] = {}  # each new fact and its case, by its submission's place
+        self.plans: list[CasePlan] = []
+        self.origins: dict[str, NewFact] = {}  # by its submission's place
 
-    def compare(self, session: LedgerSession, progress: Progress, first_rows_only: Collection[str] = ()) -> None:
-        """Call it in the transaction that records the result. `first_rows_only` names cases to narrow so."""
+    def compare(self, session: LedgerSession, progress: Progress) -> None:
+        """Plan each case. Call it in the transaction that records the result."""
         head = session.log.head()
-        towns, self.recipes, self.brought = session.towns(head), Recipes(self.map), []
+        towns = session.towns(head)
         self.stored = {case.id: case for case in session.log.cases(self.cases, head)}
-        holdings = {name: Holdings(case) for name, case in self.stored.items()}
-        latest = max((holding.latest_export for holding in holdings.values()), default="")
+        stored_cases = {name: StoredCase(case) for name, case in self.stored.items()}
+        latest = max((case.latest_export for case in stored_cases.values()), default="")
+        for twins in self.twins:
+            match_twins(twins, stored_cases, self.map.rules)
         for done, (name, tickets) in enumerate(self.cases.items(), 1):
-            held = holdings.pop(name, None) or Holdings(None)
+            stored_case = stored_cases.pop(name, None) or StoredCase(None)
             zone = towns[self.stored[name].town].zone if name in self.stored else None
-            rows = [row for ticket in tickets for row in ticket.rows if not row.copy]
-            for row in rows:
-                row.used = False
-            facts = [fact for row in rows for fact in self.recipes.facts_of(row)]
-            parties = sort_out_respondents(facts, held, self.map.separator)
-            self.brought.append(Bringing(name, held, zone, self.exported, latest, name in first_rows_only))
-            self.brought[-1].bring(series_in(self.map, tickets, facts, held.series_ids), parties)
+            facts = [fact for ticket in tickets for row in ticket.rows for fact in row.facts]
+            parties = assign_parties(facts, stored_case, self.map.separator)
+            plan = CasePlan(name, stored_case, zone, self.exported, latest)
+            plan.build(series_in(self.map, tickets, stored_case.series_ids), parties)
+            self.plans.append(plan)
             progress("Comparing", done, len(self.cases))
 
     def submissions(self) -> Iterator[Submission]:
-        self.origins = {}
-        for own in self.brought:
-            for fact in own.steps:
-                if isinstance(fact, Fact):
-                    where = f"{_where(fact)} ({fact.origin.recipe.name})"
+        for plan in self.plans:
+            for fact in plan.steps:
+                if isinstance(fact, NewFact):
+                    where = f"{_where(fact)} ({fact.origin.rule.name})"
                     where = where if where not in self.origins else f"{_where(fact)} ({fact.id})"
-                    self.origins[where] = own.case, fact
-                    fields = {"type": fact.kind.__name__, "case": own.case, "id": fact.id, **fact.values}
+                    self.origins[where] = fact
+                    fields = {"type": fact.kind.__name__, "case": plan.case, "id": fact.id, **fact.values}
                     yield Submission(fields, where, fact.estimated)
 
     @property
     def problems(self) -> list[Problem]:
-        return [*self.source.problems, *(problem for own in self.brought for problem in own.problems)]
+        return [*self.source.problems, *(problem for plan in self.plans for problem in plan.problems)]
+
+    def money_columns(self) -> dict[tuple[str, str], str]:
+        """The source's column for each sum, by the id of its new fact and the name of its field."""
+        return {
+            (fact.id, name): " and ".join(fact.origin.rule.columns(name) or fact.origin.rule.columns(*SUMS))
+            or "a value in the map"
+            for fact in self.origins.values()
+            for name in fact_columns().of_kind("money")
+            if name in fact.values
+        }
 
     def with_known(self, recorded: Recorded) -> Recorded:
-        """Counts in the facts that the ledger already held, which were never submitted."""
+        """Counts in the facts that the ledger already had, which were never submitted."""
         new, numbers, skipped, count = iter(recorded.entries), list[int](), [*recorded.skipped], recorded.duplicates
-        for own in self.brought:
-            for step in own.steps:
-                if isinstance(step, Fact):
+        for plan in self.plans:
+            for step in plan.steps:
+                if isinstance(step, NewFact):
                     numbers.append(next(new))
                     continue
-                fact, held = step
-                numbers.append(held.entry.entry)
+                fact, stored = step
+                numbers.append(stored.entry.entry)
                 count += 1
                 if amount := fact.values.get("amount"):
-                    where = f"{fact.row.where} ({fact.recipe.name})"
-                    skipped.append(Skipped(where, own.case, fact.recipe.kind.__name__, amount, held.entry.id))
+                    where = f"{fact.row.where} ({fact.rule.name})"
+                    skipped.append(Skipped(where, plan.case, fact.rule.kind.__name__, amount, stored.entry.id))
         return replace(recorded, duplicates=count, entries=tuple(numbers), skipped=tuple(skipped))
 
     def notes(self) -> Iterator[str]:
-        yield from self.recipes.notes() if self.source.count else ()
-        if places := [*dict.fromkeys(where for own in self.brought for where in own.withheld)]:
-            rows = f"{counted(len(places), 'row')} (first: {places[0]})"
-            yield f"tickets that are already in the ledger have news in {rows}; to record it, give --exported DATE"
+        return self.matcher.notes() if self.source.count else iter(())
 
-    def cases_to_narrow(self, problems: Collection[Problem]) -> set[str]:
-        """The cases with these faults, if each has facts beyond its tickets' first rows, and nothing asked for those.
-
-        A plain map has always brought in such a file's first rows, whatever its other rows held, and must still.
-        """
-        asked = self.exported or self.map.separator or len(self.map.key) != 1 or any(r.per for r in self.map.recipes)
-        if asked or any(problem.where not in self.origins for problem in problems):
-            return set()
-        cases = {self.origins[problem.where][0] for problem in problems}
-        return cases if cases <= {case for case, fact in self.origins.values() if fact.further} else set()
-
-    def blame(self, problem: Problem) -> Problem:
-        """Lays a fact's fault to the source's column, or to the map if the value is fixed there."""
+    def locate(self, problem: Problem) -> Problem:
+        """Report a fact's fault on the source's column, or on the map if the value is fixed there."""
         if problem.where not in self.origins:
             return problem
-        fact = self.origins[problem.where][1]
+        fact = self.origins[problem.where]
         if problem.field == "case":
             column = " and ".join(COLUMN.findall(self.map.case) if self.map.case else self.map.key)
         else:
-            column = fact.origin.column(problem.field) if isinstance(fact.origin, Given) else ""
+            column = fact.origin.column(problem.field) if isinstance(fact.origin, RowFact) else ""
         if column:
             return Problem(_where(fact), column, problem.message)
         if problem.field in ("town", "premises"):
-            return Problem(self.map.name, f"{fact.origin.recipe.key}.{problem.field}", problem.message)
+            return Problem(self.map.name, f"{fact.origin.rule.key}.{problem.field}", problem.message)
         return problem
 
 
-def _where(fact: Fact) -> str:
-    return fact.origin.row.where if isinstance(fact.origin, Given) else fact.origin.ticket.where
+def _where(fact: NewFact) -> str:
+    return fact.origin.row.where if isinstance(fact.origin, RowFact) else fact.origin.ticket.where

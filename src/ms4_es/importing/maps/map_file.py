@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import date
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from ms4_es.domain.catalog import FieldSpec, fact_type, fields_of
 from ms4_es.domain.dates import read_when
@@ -16,17 +16,19 @@ from ms4_es.domain.wording import normalized, quoted, suggestion
 from ms4_es.domain.zone import When
 from ms4_es.errors import Problem, Refused
 from ms4_es.importing import limits
+from ms4_es.importing.files.file_conventions import check_format
 from ms4_es.importing.files.source import Columns, fact_columns
-from ms4_es.importing.files.text import decode, read_bytes
+from ms4_es.importing.files.text import read_text_file
 
 COLUMN = re.compile(r"\{([^{}]+)\}")
 DAY_AND_TIME = re.compile(r"\{([^{}]+)\} (?:\{([^{}]+)\}|[^{}]+)")
-_KEYS = ("key", "case", "balance", "as_of", "respondents_split_on", "fact", "values")
+_KEYS = ("key", "case", "balance", "as_of", "respondents_split_on", "take", "fact", "values", "formats")
+_TAKE = re.compile(r"(first|last)|(highest|lowest) \{([^{}]+)\}")
 _FACT_KEYS = ("type", "name", "when", "equals", "estimated", "per")
 
 
 @dataclass(frozen=True)
-class Recipe:
+class Rule:
     """One [[fact]] of a map."""
 
     key: str  # its place in the map
@@ -39,9 +41,16 @@ class Recipe:
     fields: dict[str, list[str]]  # each field's patterns, of which the first that can be filled is used
 
     def columns(self, *names: str) -> list[str]:
-        """Those that the fields with these names use."""
+        """The columns that the fields with these names use."""
         patterns = (pattern for name in names for pattern in self.fields.get(name, ()))
         return [*dict.fromkeys(column for pattern in patterns for column in COLUMN.findall(pattern))]
+
+
+class Take(NamedTuple):
+    """Which of two rows to use, where they disagree and their dates don't show which is later."""
+
+    column: str | None  # None for their order in the file
+    highest: bool
 
 
 @dataclass(frozen=True)
@@ -52,20 +61,21 @@ class TicketMap:
     balance: str | None
     as_of: When | None
     separator: str | None  # between the respondents in one cell
-    recipes: list[Recipe]
+    take: Take | None
+    rules: list[Rule]
     values: dict[str, dict[str, str]]  # by column, what each of the source's codes stands for
     columns: Columns
-    idle_values: list[str]  # the columns that have a table of values, and no other use
+    unused_values: list[str]  # the columns that have a table of values, and no other use
 
     @property
-    def opening(self) -> Recipe | None:
+    def opening(self) -> Rule | None:
         """The [[fact]] by which a ticket is known in the ledger."""
-        openings = [recipe for recipe in self.recipes if issubclass(recipe.kind, Opening)]
+        openings = [rule for rule in self.rules if issubclass(rule.kind, Opening)]
         return next(iter([opening for opening in openings if opening.when is None] or openings), None)
 
 
 def read_map(path: Path) -> TicketMap:
-    text = decode(read_bytes(path, limits.MAP_BYTES), path.name, [])
+    text = read_text_file(path, limits.MAP_BYTES)
     try:
         data = read_toml(text.replace("\xa0", " "), parse_float=str)
         repr(data)  # refuses a whole number of thousands of digits
@@ -100,17 +110,19 @@ class _Reader:
         if not (isinstance(tables, list) and tables and all(isinstance(table, dict) for table in tables)):
             self.fault("fact", "add a [[fact]] table, in double brackets, for each fact that a row gives")
             tables = []
-        recipes = [each for number, table in enumerate(tables, 1) if (each := self.recipe(table, f"fact[{number}]"))]
+        rules = [rule for number, table in enumerate(tables, 1) if (rule := self.rule(table, f"fact[{number}]"))]
         if not key:
             key = [*dict.fromkeys(self.column(name, "key", "id") for name in names)]
             case = self.pattern(data["case"], "case", "id") if "case" in data else None
-        named: dict[str, Recipe] = {}
-        for each in recipes:
-            if named.setdefault(each.name, each) is not each:
-                self.fault(f"{each.key}.name", f"{named[each.name].key} is also {each.name}; give each its own name")
+        named: dict[str, Rule] = {}
+        for rule in rules:
+            if named.setdefault(rule.name, rule) is not rule:
+                self.fault(f"{rule.key}.name", f"{named[rule.name].key} is also {rule.name}; give each its own name")
         separator = data.get("respondents_split_on")
         if separator is not None and not (isinstance(separator, str) and separator.strip()):
             self.fault("respondents_split_on", 'give the mark between two names, in quotes, such as "|"')
+        take = self.take(data["take"]) if "take" in data else None
+        formats = self.formats(data.get("formats", {}))
         used = {*self.users}
         as_of, values = None, self.values(data.get("values", {}))
         try:
@@ -118,10 +130,11 @@ class _Reader:
         except ValueError as error:
             self.fault("as_of", str(error))
         required = {name: f"{self.name} uses it in {user}" for name, user in self.users.items()}
-        columns, idle = Columns(self.kinds, required, closed=False), [name for name in values if name not in used]
+        columns = Columns(self.kinds, required, closed=False, formats=formats)
+        unused = [name for name in values if name not in used]
         if not required and not self.problems:
             self.fault("fact", 'the map uses no column; write one in braces, as in at = "{Date}"')
-        return TicketMap(self.name, tuple(key), case, balance, as_of, separator, recipes, values, columns, idle)
+        return TicketMap(self.name, tuple(key), case, balance, as_of, separator, take, rules, values, columns, unused)
 
     def check_keys(self, table: dict[str, Any], known: Iterable[str], prefix: str) -> None:
         for key in table:
@@ -152,7 +165,7 @@ class _Reader:
             kinds = iter(["when", "time"])
         return COLUMN.sub(lambda found: f"{{{self.column(found[1], key, next(kinds, 'text'))}}}", text)
 
-    def recipe(self, table: dict[str, Any], key: str) -> Recipe | None:
+    def rule(self, table: dict[str, Any], key: str) -> Rule | None:
         try:
             if "type" not in table:
                 raise ValueError("it is missing; name the kind of fact, such as CitationIssued")
@@ -173,16 +186,16 @@ class _Reader:
         when = self.column(table["when"], f"{key}.when") if "when" in table else None
         if "equals" in table and when is None:
             self.fault(f"{key}.equals", "it needs `when`, to name the column that is compared")
-        equals = frozenset(code_of(each) for each in _listed(table.get("equals", [])))
+        equals = frozenset(code_of(code) for code in _listed(table.get("equals", [])))
         if (per := table.get("per")) not in (None, "row", "ticket"):
             self.fault(f"{key}.per", 'give "row" or "ticket", or leave it out for one fact at each time')
         name = str(table.get("name", kind.__name__))
         if "name" in specs:  # the fact's own field
             name = "-".join([kind.__name__, *fields.get("party", [])[:1]])
-        return Recipe(key, name, kind, when, equals, estimated, per, fields)
+        return Rule(key, name, kind, when, equals, estimated, per, fields)
 
     def field(self, value: object, key: str, spec: FieldSpec) -> list[str]:
-        patterns = [self.pattern(each, key, fact_columns().kinds[spec.name]) for each in _listed(value)]
+        patterns = [self.pattern(item, key, fact_columns().kinds[spec.name]) for item in _listed(value)]
         for position, pattern in enumerate(patterns, 1):
             try:
                 if not COLUMN.search(pattern):
@@ -194,6 +207,26 @@ class _Reader:
         if not patterns:
             self.fault(key, "the list is empty; give a value, or leave the key out")
         return patterns
+
+    def take(self, value: object) -> Take | None:
+        if not (found := _TAKE.fullmatch(str(value).strip())):
+            self.fault("take", 'give "highest {Column}", "lowest {Column}", "first" or "last"')
+            return None
+        if found[1]:
+            return Take(None, highest=found[1] == "last")
+        is_used = normalized(found[3]) in self.spellings
+        return Take(self.column(found[3], "take", "text" if is_used else "rank"), highest=found[2] == "highest")
+
+    def formats(self, table: object) -> dict[str, str]:
+        if not isinstance(table, dict):
+            self.fault("formats", 'write a [formats] table, with lines such as Issued = "%d/%m/%Y"')
+            return {}
+        for name, format in table.items():
+            try:
+                check_format(format)
+            except ValueError as error:
+                self.fault(f"formats.{name}", str(error))
+        return {self.column(name, f"formats.{name}"): format for name, format in table.items()}
 
     def values(self, tables: object) -> dict[str, dict[str, str]]:
         if not (isinstance(tables, dict) and all(isinstance(table, dict) for table in tables.values())):

@@ -1,21 +1,25 @@
 """Compares the ledger with the source, both ways. It reports, and never records."""
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from datetime import date
 from decimal import Decimal
 
 from ms4_es.domain.case import Case
+from ms4_es.domain.catalog import CONFIDENTIAL_FIELD, fields_of
 from ms4_es.domain.entry import AnyEntry
 from ms4_es.domain.money import Cents, decimal
+from ms4_es.domain.values import read_value
 from ms4_es.domain.wording import quoted
 from ms4_es.domain.zone import Instant, When, instant_of
 from ms4_es.errors import Problem, Refused
 from ms4_es.importing.files.source import place_order
 from ms4_es.importing.limits import refusal
+from ms4_es.importing.maps.diff import split_id
 from ms4_es.importing.maps.export import Export
-from ms4_es.importing.maps.missing_tickets import absent_tickets
-from ms4_es.importing.maps.recipes import Unmatched
+from ms4_es.importing.maps.map_file import COLUMN, Rule
+from ms4_es.importing.maps.rows import Unmatched
 from ms4_es.importing.maps.sync_plan import Change
 from ms4_es.law.case_file import CaseFile
 from ms4_es.law.ordinance.town import Town
@@ -23,11 +27,12 @@ from ms4_es.session import LedgerSession
 from ms4_es.workers import Progress
 
 ABSENT = "absent from the source"  # a difference's place, if its case has no row
+_REWRITTEN = ("violation", CONFIDENTIAL_FIELD)  # the ledger stores something else in these
 
 
 @dataclass(frozen=True, slots=True)
 class Repeat:
-    """A row for a ticket that an earlier row gave. It adds nothing."""
+    """A row for a ticket that another row gave. It adds nothing."""
 
     where: str
     ticket: str
@@ -36,8 +41,8 @@ class Repeat:
 
 
 @dataclass(frozen=True, slots=True)
-class Absence:
-    """A ticket that an earlier export brought in, and that this one lacks."""
+class MissingTicket:
+    """A ticket that an earlier export imported, and that this one lacks."""
 
     ticket: str
     case: str
@@ -65,7 +70,7 @@ class Reconciliation:
     differences: tuple[Difference, ...]
     repeats: tuple[Repeat, ...]
     exported: date | None = None
-    absent: tuple[Absence, ...] = ()
+    absent: tuple[MissingTicket, ...] = ()
     changes: tuple[Change, ...] = ()
     unmatched: tuple[Unmatched, ...] = ()
 
@@ -74,14 +79,14 @@ def reconcile(session: LedgerSession, export: Export, new: Sequence[AnyEntry], p
     """Counts what the ledger holds and the entries that would be added, so a dry run gives the same answer."""
     books, compared = _Books(session, export, new), export.map.balance is not None
     our_total, their_total, differences = 0, 0, []
-    for done, (case, own) in enumerate(export.cases.items(), 1):
-        ours, given = books.balance(case), [balance for ticket in own if (balance := ticket.balance) is not None]
+    for done, (case, tickets) in enumerate(export.cases.items(), 1):
+        ours, given = books.balance(case), [balance for ticket in tickets if (balance := ticket.balance) is not None]
         our_total, their_total = our_total + ours, their_total + sum(given)
         if compared and ours != sum(given):
             theirs = decimal(sum(given)) if given else None
-            differences.append(Difference(own[0].where, case, decimal(ours), theirs, decimal(ours - sum(given))))
+            differences.append(Difference(tickets[0].where, case, decimal(ours), theirs, decimal(ours - sum(given))))
         progress("Reconciling", done, len(export.cases))
-    absent = books.standing([*absent_tickets(session, export)])
+    absent = books.in_force([*_missing_tickets(session, export)])
     _check_spellings(export, [key for key, _ in absent])
     balances = {case: books.balance(case) for case in dict.fromkeys(case for _, case in absent)}
     for case, ours in balances.items():
@@ -97,16 +102,16 @@ def reconcile(session: LedgerSession, export: Export, new: Sequence[AnyEntry], p
         differences=tuple(differences),
         repeats=tuple(sorted(_repeats(export), key=lambda repeat: place_order(repeat.where))),
         exported=export.exported,
-        absent=tuple(Absence(key, case, decimal(balances[case])) for key, case in absent),
-        changes=tuple(change for own in export.brought for change in own.changes),
-        unmatched=export.recipes.unmatched(),
+        absent=tuple(MissingTicket(key, case, decimal(balances[case])) for key, case in absent),
+        changes=tuple(change for plan in export.plans for change in plan.changes),
+        unmatched=export.matcher.unmatched(),
     )
 
 
 def _check_spellings(export: Export, absent: list[str]) -> None:
     """A spreadsheet drops leading zeros, and every ticket would then come in a second time."""
     gone = {key.lstrip("0").casefold(): key for key in absent}
-    for ticket in (ticket for name, own in export.cases.items() if name not in export.stored for ticket in own):
+    for ticket in (ticket for name, tickets in export.cases.items() if name not in export.stored for ticket in tickets):
         if (key := gone.get(ticket.key.lstrip("0").casefold(), ticket.key)) != ticket.key:
             cause = f"{quoted(ticket.key)} is new, and the ledger's {quoted(key)} is absent"
             fix = "if a spreadsheet changed the keys, export again and don't open the file"
@@ -118,7 +123,7 @@ def _check_spellings(export: Export, absent: list[str]) -> None:
 
 
 def _repeats(export: Export) -> Iterator[Repeat]:
-    for ticket in (ticket for own in export.cases.values() for ticket in own):
+    for ticket in (ticket for tickets in export.cases.values() for ticket in tickets):
         first, *others = ticket.rows
         earliest = {row.content: row for row in reversed(ticket.rows)} if others else {}
         for row in others:
@@ -141,8 +146,8 @@ class _Books:
         for entry in new:
             self.entries.setdefault(entry.case, []).append(entry)
 
-    def standing(self, tickets: list[tuple[str, AnyEntry]]) -> list[tuple[str, str]]:
-        """The key and case of those that had begun by the day compared, and were not voided."""
+    def in_force(self, tickets: list[tuple[str, AnyEntry]]) -> list[tuple[str, str]]:
+        """The key and case of the tickets that had begun by the day compared, and were not voided."""
         wanted = {entry.case or "" for _, entry in tickets if entry.case not in self.entries}
         self.entries |= {case.id: [*case.entries] for case in self.session.log.cases(wanted, self.head)}
         found = []
@@ -166,3 +171,42 @@ class _Books:
             return self.now if self.as_of is None else town.zone.through(self.as_of)
         except ValueError as error:  # a time that the clocks skip or repeat
             raise refusal(f"{self.name}: as_of", str(error)) from None
+
+
+def _missing_tickets(session: LedgerSession, export: Export) -> Iterator[tuple[str, AnyEntry]]:
+    """Yield the key and first entry of each ticket that an earlier export had, and that this one lacks.
+
+    The ledger does not store maps. It knows a map's entries by their ids, by the fixed text in their case's id, and by
+    the town and other values that the map fixes.
+    """
+    rule = export.map.opening or export.map.rules[0]
+    parts = COLUMN.split(export.map.case or "{key}")
+    start, end = (parts[0], parts[-1]) if len(parts) > 1 else (parts[0], "")
+    present = {
+        (name, key) for name, tickets in export.cases.items() for key in (name, *(ticket.key for ticket in tickets))
+    }
+    towns = {case.town for case in export.stored.values()} if rule.columns("town") else None
+    fixed = _fixed(rule)
+    for entry in session.log.of_type(rule.kind.__name__, session.log.head()):
+        case = entry.case or ""
+        found = re.fullmatch(rf"(?:/(.+))?/{re.escape(rule.name)}", split_id(entry.id)[0].removeprefix(case))
+        if not (found and entry.id.startswith(case) and entry.channel == "import"):
+            continue
+        key, values = found[1] or case, {name: getattr(entry.fact, name) for name in fixed} | {"town": entry.town}
+        if (
+            (case, key) not in present
+            and (case.startswith(start) and case.endswith(end) and (export.map.case or key == case))
+            and (not towns or entry.town in towns)
+            and all(values[name] in (None, value) for name, value in fixed.items())
+        ):
+            present.add((case, key))
+            yield key, entry
+
+
+def _fixed(rule: Rule) -> dict[str, object]:
+    specs = fields_of(rule.kind)
+    return {
+        name: read_value(specs[name], patterns[0])
+        for name, patterns in rule.fields.items()
+        if not rule.columns(name) and specs[name].kind in ("token", "name", "text") and name not in _REWRITTEN
+    }

@@ -1,25 +1,28 @@
-"""Sorts out the facts that a ticket's rows give. Rows repeat the ticket's own details, which must count once."""
+"""Groups the facts that a ticket's rows give. Rows repeat the ticket's details, which must count once."""
 
-from collections.abc import Collection, Hashable, Iterator, Mapping
+from collections.abc import Callable, Collection, Hashable, Iterator, Mapping
 from dataclasses import dataclass, field
+from datetime import datetime
 from itertools import product
 from typing import Any
 
 from ms4_es.domain import events as e
 from ms4_es.domain.money import Cents, cents
-from ms4_es.importing.maps.map_file import Recipe, TicketMap
-from ms4_es.importing.maps.recipes import Given
+from ms4_es.domain.wording import normalized
+from ms4_es.importing.maps.map_file import Rule, TicketMap
+from ms4_es.importing.maps.rows import RowFact, TicketRow
 from ms4_es.importing.maps.tickets import Ticket
 
 DOCUMENTS = (e.CitationIssued, e.CostsBilled)
 # For each type that states a sum: what records a rise in it, and what a fall.
-MOVES: dict[type[e.Event], tuple[type[e.Event], type[e.Event]]] = {
+ADJUSTMENTS: dict[type[e.Event], tuple[type[e.Event], type[e.Event]]] = {
     e.FinePaid: (e.FinePaid, e.PaymentReturned),
     e.PaymentReturned: (e.PaymentReturned, e.FinePaid),
     e.RefundIssued: (e.RefundIssued, e.FinePaid),
     e.FineWaived: (e.FineWaived, e.CostCharged),
     **dict.fromkeys((e.CostCharged, *DOCUMENTS), (e.CostCharged, e.FineWaived)),
 }
+_MOST_COMPARED = 20  # the rows of one time with which each later one is compared
 SUMS = ("amount", "costs")
 RESPONDENT = ("respondent", "respondent_kind", "respondent_address", "respondent_id")
 
@@ -30,10 +33,11 @@ class Series:
 
     id: str  # of its first fact
     ticket: Ticket
-    recipe: Recipe
-    facts: list[Given] = field(default_factory=list)
-    restated: dict[Given, Given] = field(default_factory=dict)  # by a later row, with another sum
-    passed_over: list[tuple[Given, Given]] = field(default_factory=list)  # each, and the fact that it differs from
+    rule: Rule
+    facts: list[RowFact] = field(default_factory=list)
+    restated: dict[RowFact, RowFact] = field(default_factory=dict)  # by a later row, with another sum
+    unused: list[tuple[RowFact, RowFact]] = field(default_factory=list)  # each, and the fact that it differs from
+    conflicts: list[tuple[RowFact, RowFact]] = field(default_factory=list)  # pairs of which neither is later
     decided: bool = False  # a decision fixes its sum
 
     @property
@@ -43,11 +47,11 @@ class Series:
     @property
     def once(self) -> bool:
         """Whether a fact at another time is still the same one. A sum with no date of its own is a running total."""
-        recipe = self.recipe
-        if recipe.per:
-            return recipe.per == "ticket"
-        undated = recipe.kind in MOVES and any("at" in fact.estimated for fact in self.facts)
-        return issubclass(recipe.kind, e.Opening) or undated
+        rule = self.rule
+        if rule.per:
+            return rule.per == "ticket"
+        undated = rule.kind in ADJUSTMENTS and any("at" in fact.estimated for fact in self.facts)
+        return issubclass(rule.kind, e.Opening) or undated
 
 
 def sum_of(values: Mapping[str, Any]) -> Cents:
@@ -61,82 +65,133 @@ def name_of(kind: type[e.Event], values: Mapping[str, Any]) -> str | None:
     return values.get("party") if kind is e.PartyAdded else None
 
 
-def series_in(ticket_map: TicketMap, tickets: list[Ticket], facts: list[Given], held: Collection[str]) -> list[Series]:
-    """Of one case. Unless the key is one column, tickets that share a case may share a violation or a citation.
+def series_in(ticket_map: TicketMap, tickets: list[Ticket], stored_ids: Collection[str]) -> list[Series]:
+    """Make the series of one case. Unless the key is one column, its tickets may share a violation or a citation.
 
-    `held` are the ids of the series that the ledger holds.
+    `stored_ids` name the series that the ledger holds. Each series still needs `choose_facts`.
     """
     found: dict[str, Series] = {}
-    given: dict[str, list[Given]] = {}
     shared = len(ticket_map.key) != 1 and ticket_map.case is not None
 
-    def series_of(ticket: Ticket, recipe: Recipe, party: str | None) -> Series:
-        common = shared and not recipe.per and (issubclass(recipe.kind, e.Opening) or recipe.kind in DOCUMENTS)
-        id = "/".join([*dict.fromkeys([ticket.case, ticket.case if common else ticket.key]), recipe.name])
-        id += f"/{party}" if party and "party" not in recipe.fields else ""  # so that two parties' changes never net
-        return found.get(id) or found.setdefault(id, Series(id, ticket, recipe))
+    def series_of(ticket: Ticket, rule: Rule, party: str | None) -> Series:
+        common = shared and not rule.per and (issubclass(rule.kind, e.Opening) or rule.kind in DOCUMENTS)
+        id = "/".join([*dict.fromkeys([ticket.case, ticket.case if common else ticket.key]), rule.name])
+        id += f"/{party}" if party and "party" not in rule.fields else ""  # so that two parties' changes never net
+        return found.get(id) or found.setdefault(id, Series(id, ticket, rule))
 
     parties: dict[str, list[str]] = {}
-    for stem, _, party in (each.rpartition("/") for each in held):
+    for stem, _, party in (id.rpartition("/") for id in stored_ids):
         parties.setdefault(stem, []).append(party)
-    for ticket, recipe in product(tickets, ticket_map.recipes):  # a sum that no row gives any longer has fallen
-        for party in parties.get(series_of(ticket, recipe, None).id, ()):
-            series_of(ticket, recipe, party)
-    for fact in facts:
-        given.setdefault(series_of(fact.row.ticket, fact.recipe, fact.values.get("party")).id, []).append(fact)
-    decisions = {(None if shared else fact.row.ticket, fact.values.get("party")) for fact in facts if _fixes(fact)}
-    for id, own in given.items():
-        series = found[id]
-        series.decided = series.recipe.kind in DOCUMENTS and all(
-            (None if shared else series.ticket, fact.values.get("party")) in decisions for fact in own
-        )
-        _sort_out(series, own)
+    for ticket, rule in product(tickets, ticket_map.rules):  # a sum that no row gives any longer has fallen
+        for party in parties.get(series_of(ticket, rule, None).id, ()):
+            series_of(ticket, rule, party)
+    decisions = set()
+    for ticket in tickets:
+        for fact in (fact for row in ticket.rows for fact in row.facts):
+            series_of(ticket, fact.rule, fact.values.get("party")).facts.append(fact)
+            if _fixes(fact):
+                decisions.add((None if shared else ticket, fact.values.get("party")))
+    for series in found.values():
+        if decisions and series.facts and series.rule.kind in DOCUMENTS:
+            owner = None if shared else series.ticket
+            series.decided = all((owner, fact.values.get("party")) in decisions for fact in series.facts)
     return [*found.values()]
 
 
-def _fixes(fact: Given) -> bool:
-    return fact.recipe.kind is e.DecisionEntered and (
+def _fixes(fact: RowFact) -> bool:
+    return fact.rule.kind is e.DecisionEntered and (
         fact.values.get("outcome") == "not_liable" or "amount" in fact.values
     )
 
 
-def _sort_out(series: Series, given: list[Given]) -> None:
-    series.facts = given
-    once, taken = series.once, dict[Hashable, Given]()
-    for fact in given:
-        first = taken.setdefault(_occasion(fact, once), fact)
-        latest = series.restated.get(first, first)
-        if first is fact:
+def choose_facts(series: Series, is_stored: Callable[[RowFact], bool], *, ledger_settles: bool) -> None:
+    """Leave one fact for each occasion: the one that the ledger already has, or else the earliest.
+
+    Rows that disagree at one time are a conflict, unless `ledger_settles` and the ledger has one of them.
+    """
+    if len(series.facts) < 2:
+        for fact in series.facts:
             fact.row.used = True
-        elif _restates(fact, latest) and not series.decided:
-            series.restated[first], fact.row.used = fact, True
-        elif any(differences(fact, first)):
-            series.passed_over.append((fact, first))
-    series.facts = [*taken.values()]
-    series.restated = {
-        first: fact for first, fact in series.restated.items() if sum_of(first.values) != sum_of(fact.values)
-    }
+        return
+    once, occasions = series.once, dict[Hashable, list[RowFact]]()
+    first_rows: dict[str, TicketRow] = {}
+    for fact in series.facts:
+        first_row = first_rows.setdefault(fact.row.ticket, fact.row)
+        occasions.setdefault(_occasion(fact, once, first_row), []).append(fact)
+    series.facts = []
+    for facts in occasions.values():
+        sound = sorted((fact for fact in facts if not fact.faulty), key=lambda fact: (_time_of(fact), fact.row.rank))
+        if sound:
+            stored = [fact for fact in sound if is_stored(fact)] if len(sound) > 1 else []
+            _choose(series, sound, stored, ledger_settles=ledger_settles)
+        series.facts += [fact for fact in facts if fact.unreadable or not sound]  # recording reports their faults
 
 
-def _occasion(fact: Given, once: bool) -> Hashable:
-    recipe, values = fact.recipe, fact.values
-    if recipe.per:
-        return fact.row if recipe.per == "row" else None
-    if name := name_of(recipe.kind, values):
+def _choose(series: Series, facts: list[RowFact], stored: list[RowFact], *, ledger_settles: bool) -> None:
+    """`facts` are one occasion's, earliest first."""
+
+    def at_time_of(other: RowFact) -> RowFact:
+        rivals = [fact for fact in facts if _time_of(fact) == _time_of(other)]
+        rivals = [*filter(_has_sum, rivals)] or rivals
+        if known := [fact for fact in rivals if fact in stored and ledger_settles]:
+            return min(known, key=lambda fact: len(fact.values))
+        chosen, *others = (fact for fact in rivals if fact.row.rank == rivals[0].row.rank)
+        for position, fact in enumerate(others, 1):
+            if rival := next(
+                (one for one in rivals[: min(position, _MOST_COMPARED)] if any(disagreements(fact, one))), None
+            ):
+                series.conflicts.append((fact, rival))
+        return chosen
+
+    first = at_time_of(stored[0] if stored else facts[0])
+    first.row.used = True
+    series.facts.append(first)
+    last, sums = None, [fact for fact in facts if _has_sum(fact)]
+    if series.rule.kind in ADJUSTMENTS and not series.decided and sums and sums[-1].row.latest > first.row.latest:
+        last = at_time_of(sums[-1])
+        last.row.used = True
+    for fact in facts:
+        if first not in stored:  # an empty cell says nothing, so another row may fill it
+            for name in [name for name in fact.values if name not in first.values]:
+                first.values[name], first.patterns[name] = fact.values[name], fact.patterns.get(name, "")
+                first.estimated += (name,) if name in fact.estimated else ()
+        if fact not in (first, last) and any(differences(fact, first)):
+            series.unused.append((fact, first))
+    if last and sum_of(last.values) != sum_of(first.values):
+        series.restated[first] = last
+
+
+def _has_sum(fact: RowFact) -> bool:
+    return any(name in fact.values for name in SUMS)
+
+
+def _time_of(fact: RowFact) -> tuple[datetime, datetime]:
+    """A violation goes by its own time, and any other fact by the latest time in its row."""
+    if issubclass(fact.rule.kind, e.Opening):
+        return fact.moment, fact.row.latest
+    return fact.row.latest, fact.moment
+
+
+def _occasion(fact: RowFact, once: bool, first_row: TicketRow) -> Hashable:
+    rule, values = fact.rule, fact.values
+    if rule.per:
+        return fact.row if rule.per == "row" else None
+    if name := name_of(rule.kind, values):
         return str(name)
-    if issubclass(recipe.kind, e.Opening):  # the same on two tickets is one violation; on two rows of one, any is
-        first = fact.row.ticket.rows[0].cells
-        return tuple(
-            str(first.get(name)) for name in recipe.columns(*(n for n in recipe.fields if n not in RESPONDENT))
-        )
+    if issubclass(rule.kind, e.Opening):  # a ticket has one violation, which it shares with a ticket that has the same
+        columns = rule.columns(*(name for name in rule.fields if name not in RESPONDENT))
+        return tuple(str(first_row.cells.get(column)) for column in columns)
     return values.get("party"), str(values.get("number")), None if once else str(values.get("at"))
 
 
-def _restates(fact: Given, earlier: Given) -> bool:
-    return fact.recipe.kind in MOVES and not (fact.faulty or earlier.faulty) and fact.row.day > earlier.row.day
+def disagreements(fact: RowFact, other: RowFact) -> Iterator[str]:
+    """The fields that both facts fill, with values that differ in more than case or punctuation."""
+    for name in differences(fact, other):
+        if name in other.values and normalized(str(fact.values[name])) != normalized(str(other.values[name])):
+            yield name
 
 
-def differences(fact: Given, first: Given) -> Iterator[str]:
+def differences(fact: RowFact, first: RowFact) -> Iterator[str]:
     """The fields in which a fact that is left out says something else."""
     for name, value in fact.values.items():
         if str(value) != str(first.values.get(name)) and not (name == "at" and "at" in fact.estimated):

@@ -87,12 +87,12 @@ class _Walk:
             count = _count(self.cell, "table:number-columns-repeated")
             if (value := _value(self.cell, self.paragraphs)) != "":
                 self.book.extent.reach(self.row + self.rows - 1, self.column + count - 1)
-                self.book.extent.hold(len(str(value)) * count * self.rows)
+                self.book.extent.add_text(len(str(value)) * count * self.rows)
                 self.cells += [""] * (self.column - len(self.cells)) + [value] * count
             self.column += count
         elif tag == "table:table-row":
             if self.cells:
-                self.lines += [Line(self.row + each + 1, self.cells) for each in range(self.rows)]
+                self.lines += [Line(self.row + offset + 1, self.cells) for offset in range(self.rows)]
             self.row += self.rows
 
 

@@ -24,7 +24,7 @@ class Package:
                 f"it unpacks to {self.unpacked / 2**20:,.0f} MB, and the limit for its size is {most / 2**20:,.0f} MB"
             )
             raise limits.refusal(name, f"{cause}; copy the table to a new workbook, or save it as CSV")
-        self.parts = {each.replace("\\", "/").lower(): each for each in self.zip.namelist()}
+        self.parts = {part.replace("\\", "/").lower(): part for part in self.zip.namelist()}
 
     def check(self) -> None:
         if len(self.parts) < len(self.zip.namelist()):

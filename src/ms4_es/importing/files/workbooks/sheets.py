@@ -6,13 +6,12 @@ from datetime import datetime, time
 
 from ms4_es.domain.wording import counted, listed, quoted, suggestion
 from ms4_es.errors import LedgerError
-from ms4_es.importing.files.header import find_header, no_header
 from ms4_es.importing.files.source import HELP_SHEET, Columns, Row, Rows, Source
-from ms4_es.importing.files.table import read_table
+from ms4_es.importing.files.table import find_header, no_header, read_table
 from ms4_es.importing.files.workbooks import ods, xlsx
 from ms4_es.importing.files.workbooks.cells import Book
 from ms4_es.importing.files.workbooks.package import Package
-from ms4_es.importing.limits import refusal
+from ms4_es.importing.limits import option_refusal, refusal
 from ms4_es.workers import Progress
 
 
@@ -22,16 +21,20 @@ def read_workbook(
     with _readable(name):
         book = _opened(content, name, progress)
         sheets = {candidate: book.lines(candidate) for candidate in _candidates(book, sheet)}
-    headers = {each: header for each, lines in sheets.items() if (header := find_header(lines, columns))}
-    headers = headers or {each: header for each, lines in sheets.items() if (header := columns.infer_header(lines))}
+    headers = {title: header for title, lines in sheets.items() if (header := find_header(lines, columns))}
+    headers = headers or {title: header for title, lines in sheets.items() if (header := columns.infer_header(lines))}
     if not headers:
-        raise refusal(name, no_header(next(filter(None, sheets.values()), []), columns))
-    whole = [each for each, line in headers.items() if {*map(columns.name_of, line.cells)} >= columns.required.keys()]
-    filled = [each for each in whole if sheets[each][-1] is not headers[each]]
+        raise no_header(name, next(filter(None, sheets.values()), []), columns)
+    complete = [
+        title for title, line in headers.items() if {*map(columns.name_of, line.cells)} >= columns.required.keys()
+    ]
+    filled = [title for title in complete if sheets[title][-1] is not headers[title]]
     if len(filled) > 1:
-        raise refusal(name, f"sheets {listed(map(quoted, filled))} each hold a table; name one with --sheet NAME")
-    chosen = (filled or whole or [*headers])[0]
-    if others := [quoted(each) for each, lines in sheets.items() if lines and each not in (chosen, HELP_SHEET)]:
+        raise option_refusal(
+            "sheet", f"sheets {listed(map(quoted, filled))} each hold a table; name the one to read", name
+        )
+    chosen = (filled or complete or [*headers])[0]
+    if others := [quoted(title) for title, lines in sheets.items() if lines and title not in (chosen, HELP_SHEET)]:
         source.note(f"sheet {quoted(chosen)} was read, and not {listed(others, 'or')}")
     lines = sheets[chosen]
     source.epoch, source.length = book.epoch, len(lines)
@@ -69,7 +72,8 @@ def _candidates(book: Book, wanted: str | None) -> list[str]:
         return [name for name, visible in book.visible.items() if visible]
     if found := [name for name in book.visible if name.strip().casefold() == wanted.strip().casefold()]:
         return found[:1]
-    raise refusal("--sheet", f"the workbook has no sheet {quoted(wanted)}; {suggestion(wanted, book.visible, most=50)}")
+    hint = suggestion(wanted, book.visible, most=50)
+    raise option_refusal("sheet", f"the workbook has no sheet {quoted(wanted)}; {hint}")
 
 
 def _noting_midnights(rows: Iterator[Row], columns: Columns, source: Source) -> Iterator[Row]:

@@ -8,10 +8,10 @@ import xlrd
 from xlrd.compdoc import CompDoc
 
 from ms4_es.importing.files.source import Line
-from ms4_es.importing.files.workbooks.cells import EPOCH, EPOCH_1904, ERROR, TIMED, Extent, manner_of, shown
+from ms4_es.importing.files.workbooks.cells import EPOCH, EPOCH_1904, ERROR, TIMED, Extent, format_effect, shown
 from ms4_es.importing.limits import refusal
 
-_ENCRYPTED_XLSX = "EncryptedPackage".encode("utf-16-le")  # which is kept in the same kind of container
+_ENCRYPTED_XLSX = "EncryptedPackage".encode("utf-16-le")  # an encrypted .xlsx is in the same kind of container
 _LAST_SERIAL = 2_900_000  # in the year 9839
 
 
@@ -20,7 +20,7 @@ def _check_chains(content: bytes) -> None:
     container = CompDoc(content, logfile=io.StringIO())
     names, following = ("workbook", "book"), container.SSAT
     top = map(container.dirlist.__getitem__, container.dirlist[0].children)
-    streams = [each for each in top if each.name.lower() in names]
+    streams = [stream for stream in top if stream.name.lower() in names]
     if len(streams) > len(names):
         raise ValueError("it holds one part twice")
     for stream in streams:
@@ -46,14 +46,14 @@ class Xls:
         self.extent = Extent()
         self.epoch = EPOCH_1904 if self.book.datemode else EPOCH
         self.visible = {sheet.name: not sheet.visibility for sheet in self.book.sheets()}
-        codes = {key: each.format_str or "" for key, each in self.book.format_map.items()}
-        self.manners = [manner_of(codes.get(style.format_key, "")) for style in self.book.xf_list]
+        codes = {key: style.format_str or "" for key, style in self.book.format_map.items()}
+        self.effects = [format_effect(codes.get(style.format_key, "")) for style in self.book.xf_list]
 
     def lines(self, sheet: str) -> list[Line]:
         self.extent.start(sheet)
         lines = []
-        for row, own in enumerate(self.book.sheet_by_name(sheet).get_rows()):
-            cells = [self._value(cell) for cell in own]
+        for row, raw in enumerate(self.book.sheet_by_name(sheet).get_rows()):
+            cells = [self._value(cell) for cell in raw]
             if cells.count("") < len(cells):
                 self.extent.reach(row, len(cells) - 1)
                 lines.append(Line(row + 1, cells))
@@ -65,12 +65,12 @@ class Xls:
         if cell.ctype == xlrd.XL_CELL_BOOLEAN:
             return bool(cell.value)
         if isinstance(cell.value, str):
-            self.extent.hold(len(cell.value))
+            self.extent.add_text(len(cell.value))
             return cell.value.strip()
-        manner = self.manners[cell.xf_index]
+        effect = self.effects[cell.xf_index]
         if cell.ctype == xlrd.XL_CELL_DATE and 0 <= cell.value < _LAST_SERIAL:
             moment = datetime.combine(self.epoch, time()) + timedelta(seconds=round(cell.value * 86_400))
             if cell.value < 1:
                 return moment.time()
-            return moment if cell.value % 1 or manner == TIMED else moment.date()
-        return shown(cell.value, manner)
+            return moment if cell.value % 1 or effect == TIMED else moment.date()
+        return shown(cell.value, effect)

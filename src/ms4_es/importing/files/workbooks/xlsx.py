@@ -9,7 +9,16 @@ from python_calamine import CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
 from ms4_es.domain.values import Unreadable
 from ms4_es.importing.files.source import Line
-from ms4_es.importing.files.workbooks.cells import EPOCH, EPOCH_1904, ERROR, NO_RESULT, TIMED, Extent, manner_of, shown
+from ms4_es.importing.files.workbooks.cells import (
+    EPOCH,
+    EPOCH_1904,
+    ERROR,
+    NO_RESULT,
+    TIMED,
+    Extent,
+    format_effect,
+    shown,
+)
 from ms4_es.importing.files.workbooks.package import Package
 
 MAIN_PART = "xl/workbook.xml"
@@ -24,7 +33,7 @@ class Xlsx:
         package.check()
         self.extent = Extent()
         self.lengths = self._lengths()
-        self.manners = self._manners()
+        self.effects = self._effects()
         targets = {
             element["Id"]: element["Target"]
             for element in package.elements("xl/_rels/workbook.xml.rels", "Relationship")
@@ -59,14 +68,14 @@ class Xlsx:
         for row, cells in enumerate(rows):
             if cells.count("") < len(cells):
                 cells[:] = [
-                    each.strip() if type(each) is str else shown(each, marks.manners.get((row, at), ""))
-                    for at, each in enumerate(cells)
+                    cell.strip() if type(cell) is str else shown(cell, marks.effects.get((row, at), ""))
+                    for at, cell in enumerate(cells)
                 ]
                 lines += [Line(row + 1, cells)] if cells.count("") < len(cells) else []
         return lines
 
     def _lengths(self) -> list[int]:
-        """Of each text in the table that cells share."""
+        """Measure each text in the table that cells share."""
         lengths: list[int] = []
 
         def start(tag: str, attributes: dict[str, str]) -> None:
@@ -82,17 +91,17 @@ class Xlsx:
         self.package.parse("xl/sharedstrings.xml", start, text)
         return lengths
 
-    def _manners(self) -> dict[str, str]:
-        """Of each cell style."""
-        manners, styles, in_cells = {_DATE_AND_TIME: TIMED}, list[str](), False
+    def _effects(self) -> dict[str, str]:
+        """Find what each cell style adds to a value."""
+        effects, styles, in_cells = {_DATE_AND_TIME: TIMED}, list[str](), False
         for element in self.package.elements("xl/styles.xml", "numFmt", "cellXfs", "cellStyleXfs", "xf"):
             if element[""] == "numFmt":
-                manners.setdefault(element["numFmtId"], manner_of(element["formatCode"]))
+                effects.setdefault(element["numFmtId"], format_effect(element["formatCode"]))
             elif element[""] != "xf":
                 in_cells = element[""] == "cellXfs"
             elif in_cells:
-                styles.append(manners.get(element.get("numFmtId", ""), ""))
-        return {str(index): manner for index, manner in enumerate(styles)}
+                styles.append(effects.get(element.get("numFmtId", ""), ""))
+        return {str(index): effect for index, effect in enumerate(styles)}
 
 
 class _Marks:
@@ -100,7 +109,7 @@ class _Marks:
 
     def __init__(self, book: Xlsx) -> None:
         self.book = book
-        self.manners: dict[Cell, str] = {}
+        self.effects: dict[Cell, str] = {}
         self.faults: dict[Cell, Unreadable] = {}  # what a cell is if it has no value
         self.shared = False  # whether the next text is the position of a shared one
         self.row = self.column = -1
@@ -128,11 +137,11 @@ class _Marks:
 
     def text(self, part: str) -> None:
         if self.shared and not part.isspace():
-            self.book.extent.hold(self.book.lengths[int(part)])
+            self.book.extent.add_text(self.book.lengths[int(part)])
 
     def _value(self, cell: Cell) -> None:
         self.book.extent.reach(*cell)
         if self.cell.get("t") == "e":
             self.faults[cell] = ERROR
-        elif manner := self.book.manners.get(self.cell.get("s", "0")):
-            self.manners[cell] = manner
+        elif effect := self.book.effects.get(self.cell.get("s", "0")):
+            self.effects[cell] = effect
