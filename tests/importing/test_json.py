@@ -71,4 +71,4 @@ def test_a_broken_first_line_does_not_hide_the_other_faults(load):
 
 def test_an_export_is_sent_to_restore(load, ledger, tmp_path):
     ledger.export(tmp_path / "copy.jsonl")
-    assert "ms4 restore log.jsonl" in load.fault((tmp_path / "copy.jsonl").read_bytes(), "log.jsonl")
+    assert "restore it as a new ledger" in load.fault((tmp_path / "copy.jsonl").read_bytes(), "log.jsonl")

@@ -64,7 +64,7 @@ def test_midnight_is_a_time_only_where_the_cell_shows_it(load):
         ({"I5": 1250.105}, "row 5, cell I5: amount: '1250.105' is not whole cents"),
         ({"H5": datetime(2026, 1, 2)}, "row 5, cell H5: number: '2026-01-02 00:00:00' is a date"),
         ({"H5": 1234567890123456789}, "row 5, cell H5: number: Excel keeps only 15 digits"),
-        ({"C5": "20/3/2026"}, "row 5, cell C5: at: '20/3/2026' has the day first"),
+        ({"C5": "20/3/2026"}, "row 5, cell C5: dates: '20/3/2026' under at has the day first"),
         ({"XFD1048576": "x"}, "sheet Sheet, cell XFD1048576: it takes the workbook past the limit"),
         ({"CV1": "#x", "A1000000": "x"}, "sheet Sheet, cell A1000000: it takes the workbook past the limit"),
     ],
@@ -95,6 +95,6 @@ def test_two_tables_need_the_option(load, clean):
     other = workbook.copy_worksheet(workbook.active)
     other.title = "Windsor"
     other.delete_rows(6)
-    assert "--sheet" in load.fault(workbook, "facts.xlsx")
+    assert "facts.xlsx: sheet: " in load.fault(workbook, "facts.xlsx")
     assert load(workbook, "facts.xlsx", sheet="windsor").facts == clean[:4]
     assert "did you mean Windsor?" in load.fault(workbook, "facts.xlsx", sheet="Winsor")

@@ -112,7 +112,7 @@ def _import_export(session: LedgerSession, export: Export, dry_run: bool, progre
 
 
 def _flat(entry: AnyEntry) -> dict[str, Any]:
-    said = {"at": entry.fact.at, **given_fields(entry.fact)}
-    if CONFIDENTIAL_FIELD in said:
-        said[CONFIDENTIAL_FIELD] = "(confidential)"
-    return {"type": entry.type, "case": entry.case, "id": entry.id, **said}
+    given = {"at": entry.fact.at, **given_fields(entry.fact)}
+    if CONFIDENTIAL_FIELD in given:
+        given[CONFIDENTIAL_FIELD] = "(confidential)"
+    return {"type": entry.type, "case": entry.case, "id": entry.id, **given}

@@ -54,13 +54,13 @@ def _preview(result: Imported) -> Lines:
     if result.facts:
         yield from ("", "Facts")
     for number, fact in enumerate(result.facts, result.head + 1):
-        said = (
+        values = (
             f"{name}: {', '.join(value) if isinstance(value, tuple) else value}"
             for name, value in fact.items()
             if name not in ("type", "case", "at", "id")
         )
         what = " ".join(filter(None, (fact["at"], fact["case"], fact["type"])))
-        yield wrapped("; ".join([what, *said]), 11, f"  {number:>7}")
+        yield wrapped("; ".join([what, *values]), 11, f"  {number:>7}")
 
 
 def _findings(findings: Sequence[CaseFinding]) -> Lines:

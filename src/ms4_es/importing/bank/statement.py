@@ -8,6 +8,7 @@ from functools import partial
 from itertools import dropwhile, pairwise
 from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
+from unicodedata import normalize
 
 from ms4_es.domain.dates import read_when
 from ms4_es.domain.money import Cents
@@ -122,7 +123,7 @@ class _Reader:
         if self.source.problems:
             raise Refused(self.source.placed(self.source.problems))
         rows = tuple(
-            BankRow(row.date, row.description, row.amount, row.reference, row.where, row.check_number)
+            BankRow(row.date, normalize("NFC", row.description), row.amount, row.reference, row.where, row.check_number)
             for row in self.movements
             if row.amount
         )
