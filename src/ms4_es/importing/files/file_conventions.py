@@ -124,14 +124,18 @@ class Conventions:
     @cached_property
     def _evidence(self) -> _Evidence:
         found = _Evidence()
-        for row in self.rows():
-            for name, value in row.fields.items():
-                if type(value) is str and name not in self.columns.formats:
-                    kind = self.kinds.get(name, "id")
-                    if kind == "money":
-                        self._check_amount(row.where, name, value.strip(), found)
-                    elif kind != "id":
-                        self._check_date(row.where, name, value.strip(), found)
+        kinds = {name: kind for name, kind in self.kinds.items() if kind != "id" and name not in self.columns.formats}
+        previous: dict[str, object] = {}
+        for where, fields in self.rows():
+            for name, value in fields.items():
+                if name not in kinds or type(value) is not str:
+                    continue
+                if kinds[name] == "money":
+                    if not found.point:
+                        self._check_amount(where, name, value.strip(), found)
+                elif value != previous.get(name):
+                    previous[name] = value
+                    self._check_date(where, name, value.strip(), found)
         if self.order is None and (doubt := self._doubt(found)):
             self.source.problems.append(doubt)
         if found.comma and not found.point:
@@ -151,7 +155,7 @@ class Conventions:
                 found.dotted = _Cell(where, name, text)
 
     def _check_amount(self, where: str, name: str, text: str, found: _Evidence) -> None:
-        if found.point or _DECIMAL_POINT.search(text):
+        if _DECIMAL_POINT.search(text):
             found.point = True
         elif not found.comma and _DECIMAL_COMMA.fullmatch(text):
             proves = self.source.separator == ";" or not _SHORT_GROUP.fullmatch(text)

@@ -124,7 +124,8 @@ def _check_spellings(export: Export, absent: list[str]) -> None:
 
 def _repeats(export: Export) -> Iterator[Repeat]:
     for ticket in (ticket for tickets in export.cases.values() for ticket in tickets):
-        first, *others = ticket.rows
+        first = next((row for row in ticket.rows if row.used), ticket.rows[0])
+        others = [row for row in ticket.rows if row is not first]
         earliest = {row.content: row for row in reversed(ticket.rows)} if others else {}
         for row in others:
             if not row.used:
