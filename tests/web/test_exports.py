@@ -14,7 +14,9 @@ def files(month):
 
 def test_a_later_export_is_previewed_with_its_changes(office, clerk):
     clerk.send_form("/import", files=files("january"))
-    assert 'fill in "Date of the export"' in words(clerk.send_form("/import", files=files("march-paid"), do="preview"))
+    assert "if this is a later export, give its date" in words(
+        clerk.send_form("/import", files=files("march-paid"), do="preview")
+    )
     assert "T2 is absent from the source" in words(clerk.send_form("/import", files=files("march-gone"), do="preview"))
     preview = clerk.send_form("/import", files=files("march-paid"), do="preview", exported="2026-03-31")
     assert "paid went from 40.00 to 100.00. Fine paid, $60.00, on Mar 31, 2026" in words(preview)

@@ -1,6 +1,7 @@
 """Commands that bring files in."""
 
 import sys
+from contextlib import ExitStack
 from pathlib import Path
 from typing import Literal
 
@@ -14,29 +15,27 @@ from ms4_es.ledger import Ledger
 LONG_IMPORT = 5000  # facts
 
 
-class _Meter:
-    """Shows a long import's progress: on one line of a terminal, and elsewhere a line for each quarter of a step."""
+class _ProgressBars(ExitStack):
+    """Shows a bar on standard error for each step of a long import."""
 
-    def __init__(self) -> None:
-        self.terminal = sys.stderr.isatty()
-        self.parts = 100 if self.terminal else 4
-        self.long = False
-        self.shown: tuple[str, int] | None = None
+    step = ""
+    done = 0
 
     def __call__(self, step: str, done: int, total: int) -> None:
-        self.long = self.long or total >= LONG_IMPORT
-        if self.long and (now := (step, done * self.parts // total)) != self.shown:
-            self.shown, text = now, f"{step}: {done * 100 // total}%"
-            click.echo(f"\r{text:<30}" if self.terminal else text, err=True, nl=not self.terminal)
-
-    def clear(self) -> None:
-        if self.terminal and self.shown:
-            click.echo(f"\r{'':<30}\r", err=True, nl=False)
+        if total < LONG_IMPORT:
+            return
+        if step != self.step:
+            self.close()
+            bar = click.progressbar(length=total, label=step, file=sys.stderr, update_min_steps=total // 100)
+            self.step, self.done, self.advance = step, 0, self.enter_context(bar).update
+        self.advance(done - self.done)
+        self.done = done
 
 
 @click.command("import", epilog="Example: ms4 import cases.xlsx --dry-run")
 @click.argument("file", type=FILE)
 @click.option("--dry-run", is_flag=True, help="Show what would be stored and found, and store nothing.")
+@click.option("--anyway", metavar="REASON", help="Record the rows that are likely repeats too, and store why.")
 @click.option(
     "--map", "map_file", type=FILE, metavar="MAP", help="A TOML file that turns each ticket's row into facts."
 )
@@ -54,6 +53,7 @@ class _Meter:
 def import_(
     file: Path,
     dry_run: bool,
+    anyway: str | None,
     map_file: Path | None,
     exported: str | None,
     dates: Literal["month-first", "day-first"] | None,
@@ -69,14 +69,17 @@ def import_(
     """
     from ms4_es.cli.text.import_text import report
 
-    meter = _Meter()
-    try:
-        with Ledger(location, operator=operator, read_only=dry_run) as ledger:
-            result = ledger.import_file(
-                file, map=map_file, exported=exported, dates=dates, sheet=sheet, dry_run=dry_run, progress=meter
-            )
-    finally:
-        meter.clear()
+    with _ProgressBars() as bars, Ledger(location, operator=operator, read_only=dry_run) as ledger:
+        result = ledger.import_file(
+            file,
+            map=map_file,
+            exported=exported,
+            dates=dates,
+            sheet=sheet,
+            dry_run=dry_run,
+            anyway=anyway,
+            progress=bars,
+        )
     for note in result.notes:
         tell(f"Note: {note}")
     if as_json:
@@ -111,11 +114,10 @@ def template(out: Path, location: str, operator: str | None) -> None:
     """Write a blank workbook to fill in and import. It offers the ledger's towns, or the built-in ones."""
     from ms4_es.importing.template import template as workbook
     from ms4_es.law.ordinance.pack_file import built_in_packs, read_pack
-    from ms4_es.store.database import is_url
 
     if out.suffix.lower() != ".xlsx":
         raise click.UsageError("the template is a workbook; give --out a name that ends in .xlsx")
-    if is_url(location) or Path(location).exists():
+    if "://" in location or Path(location).exists():
         with Ledger(location, operator=operator, read_only=True) as ledger:
             towns = [*dict.fromkeys(rule.town for rule in ledger.rules())]
     else:

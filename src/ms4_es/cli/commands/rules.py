@@ -11,9 +11,8 @@ import ms4_es
 from ms4_es.cli.options import FILE, as_of_option, common, json_option, known_at_option
 from ms4_es.cli.output import describe_pending, say, say_json
 from ms4_es.documents.exports.tabular import aligned
-from ms4_es.domain.wording import brief, counted, listed
-from ms4_es.errors import LedgerError
-from ms4_es.files import open_file
+from ms4_es.domain.wording import brief, counted, describe_pending, listed
+from ms4_es.importing.files.text import read_text_file
 from ms4_es.law.ordinance.pack_file import PACK_LIMIT, read_new_pack
 from ms4_es.law.ordinance.phrases import BASES, COUNTING
 from ms4_es.ledger import Ledger
@@ -23,15 +22,7 @@ _WIDTH = 100
 
 
 def read_pack_file(path: Path) -> str:
-    with open_file(path) as file:
-        content = file.read(4 * PACK_LIMIT + 4)
-    utf16 = content.startswith((b"\xff\xfe", b"\xfe\xff"))
-    for encoding in ("utf-16",) if utf16 else ("utf-8-sig", "cp1252"):
-        try:
-            return content.decode(encoding).replace("\r\n", "\n").replace("\r", "\n")
-        except UnicodeDecodeError:
-            continue
-    raise LedgerError(f"{path} is not text; save the pack as UTF-8")
+    return read_text_file(path, 4 * PACK_LIMIT)
 
 
 @click.group(epilog="Example: ms4 rules show windsor > windsor.toml")

@@ -1,6 +1,5 @@
 """An import's result as text for a terminal."""
 
-import shlex
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
@@ -21,14 +20,15 @@ def report(result: Imported) -> Lines:
     facts = counted(result.recorded, "fact") + (f" in {counted(len(result.cases), 'case')}" if result.cases else "")
     known = f" Already in the ledger: {result.duplicates:,}." if result.duplicates else ""
     if result.dry_run:
-        yield f"Dry run: nothing was stored. It would record {facts}.{known}"
+        verb = "propose, for a second person's approval," if result.needs_approval else "record"
+        yield f"Dry run: nothing was stored. It would {verb} {facts}.{known}"
         yield from _preview(result)
     elif result.pending:
         yield describe_pending(result.pending)
     else:
         yield f"Recorded {facts}.{known} The last entry is {result.head}."
     yield from _findings(result.findings)
-    yield from _lookalikes(result.lookalikes, dry_run=result.dry_run)
+    yield from _lookalikes(result.lookalikes)
     if result.reconciliation:
         yield from _reconciliation(result.reconciliation)
     elif result.skipped:
@@ -41,6 +41,11 @@ def _rest(count: int, shown: int) -> Lines:
 
 
 def _preview(result: Imported) -> Lines:
+    if result.totals:
+        yield from ("", "Money by column")
+    for money in result.totals:
+        facts = f"{counted(money.facts, 'fact')}, the largest {dollars(money.largest)}"
+        yield f"  {dollars(money.total):>15}  {money.column}, as {money.type} ({facts})"
     for title, counts, most in (("By type", result.types, len(result.types)), ("By case", result.cases, _FEW)):
         if counts:
             yield from ("", title, *(f"  {count:>7,}  {name}" for name, count in [*counts.items()][:most]))
@@ -48,13 +53,13 @@ def _preview(result: Imported) -> Lines:
     if result.facts:
         yield from ("", "Facts")
     for number, fact in enumerate(result.facts, result.head + 1):
-        said = (
+        values = (
             f"{name}: {', '.join(value) if isinstance(value, tuple) else value}"
             for name, value in fact.items()
             if name not in ("type", "case", "at", "id")
         )
         what = " ".join(filter(None, (fact["at"], fact["case"], fact["type"])))
-        yield wrapped("; ".join([what, *said]), 11, f"  {number:>7}")
+        yield wrapped("; ".join([what, *values]), 11, f"  {number:>7}")
 
 
 def _findings(findings: Sequence[CaseFinding]) -> Lines:
@@ -73,21 +78,11 @@ def _findings(findings: Sequence[CaseFinding]) -> Lines:
         yield from (f"  {count:>7,}  {code} ({level})" for (code, level), count in counts.most_common())
 
 
-def _lookalikes(found: Sequence[Lookalike], *, dry_run: bool) -> Lines:
-    if not found:
-        return
-    yield from ("", "Rows that are like an entry already stored, and may count twice")
-    for each in found[:_MANY]:
-        edits = (f"{e.field} is {quoted(e.given or '')} here and {quoted(e.stored or '')} there" for e in each.edits)
-        yield f"  {each.where}: {each.type} in case {each.case} is like entry {each.like}" + "".join(
-            f"; {e}" for e in edits
-        )
-        changes = [shlex.quote(f"{edit.field}={edit.given or ''}") for edit in each.edits]
-        steps = [] if dry_run else [f"`ms4 record EntryVoided --entry {each.entry}`"]
-        steps += [f"`ms4 correct {each.like} {' '.join(changes)}`"] if changes else []
-        yield f"    If the two are one: {', then '.join(steps) or 'remove the row'}"
-    yield from _rest(len(found), _MANY)
-    yield "Each needs --reason and --approved-by. A row that matches its entry's correction adds nothing."
+def _lookalikes(found: Sequence[Lookalike]) -> Lines:
+    if found:
+        yield from ("", "Likely repeats, let in for the reason that you gave")
+        yield from (f"  {lookalike.where}: {lookalike.reason}" for lookalike in found[:_MANY])
+        yield from _rest(len(found), _MANY)
 
 
 def _skipped(rows: Sequence[Skipped]) -> Lines:
@@ -101,25 +96,26 @@ def _skipped(rows: Sequence[Skipped]) -> Lines:
 def _reconciliation(result: Reconciliation) -> Lines:
     yield from ("", f"Reconciliation: {counted(result.rows, 'row')}, {counted(result.tickets, 'ticket')}")
     for repeat in result.repeats:
-        how = f", BUT DIFFERS in {listed(repeat.differs)}; only {repeat.first} was used" if repeat.differs else ""
+        how = f", BUT DIFFERS in {listed(repeat.differs)}; this row was not used" if repeat.differs else ""
         yield f"  {repeat.where}: ticket {repeat.ticket} repeats {repeat.first}{how}"
     for change in result.changes:
-        yield f"  {change.where}: {change.told}"
+        yield f"  {change.where}: {change.description}"
     for value in result.unmatched[:_FEW]:
         yield f"  {value.column} is {quoted(value.value)} in {counted(value.rows, 'row')}, which no `equals` names"
     yield from _rest(len(result.unmatched), _FEW)
-    for each in result.differences:
-        if each.where != ABSENT:
-            theirs = "gives no balance" if each.theirs is None else f"says {dollars(each.theirs)}"
-            gap = f"{dollars(abs(each.difference))} {'more' if each.difference > 0 else 'less'} here"
-            yield f"  {each.where}: case {each.case} owes {dollars(each.ours)} here, and the source {theirs} ({gap})"
+    for difference in result.differences:
+        if difference.where != ABSENT:
+            theirs = "gives no balance" if difference.theirs is None else f"says {dollars(difference.theirs)}"
+            gap = f"{dollars(abs(difference.difference))} {'more' if difference.difference > 0 else 'less'} here"
+            owes = f"case {difference.case} owes {dollars(difference.ours)} here"
+            yield f"  {difference.where}: {owes}, and the source {theirs} ({gap})"
     for gone in sorted(result.absent, key=lambda absence: not absence.ours)[:_MANY]:
         yield f"  ticket {gone.ticket} is absent from the source; case {gone.case} owes {dollars(gone.ours)} here"
     yield from _rest(len(result.absent), _MANY)
-    yield from _totals(result)
+    yield from _summary(result)
 
 
-def _totals(result: Reconciliation) -> Lines:
+def _summary(result: Reconciliation) -> Lines:
     differing = sum(bool(repeat.differs) for repeat in result.repeats)
     yield f"Repeated rows, which add nothing: {len(result.repeats):,}, of which {differing:,} with other values."
     if result.changes:
