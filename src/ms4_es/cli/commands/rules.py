@@ -11,7 +11,6 @@ import ms4_es
 from ms4_es.cli.options import FILE, as_of_option, common, json_option, known_at_option
 from ms4_es.cli.output import describe_pending, say, say_json
 from ms4_es.documents.exports.tabular import aligned
-from ms4_es.domain.wording import brief, counted, describe_pending, listed
 from ms4_es.importing.files.text import read_text_file
 from ms4_es.law.ordinance.pack_file import PACK_LIMIT, read_new_pack
 from ms4_es.law.ordinance.phrases import BASES, COUNTING
