@@ -44,13 +44,17 @@ def postgres_programs():
 
 
 class Postgres:
-    def __init__(self, folder, settings):
+    def __init__(self, folder, settings, primary=None):
         self.programs, self.folder, self.names = postgres_programs(), folder, itertools.count()
         self.user = _ACCOUNT
-        self.run("initdb", "-U", "postgres", "-A", "trust", "-E", "UTF8", "--no-sync")
+        if primary:
+            self.run("pg_basebackup", "-h", primary.folder, "-U", "postgres", "-R", "-c", "fast", "--no-sync")
+        else:
+            self.run("initdb", "-U", "postgres", "-A", "trust", "-E", "UTF8", "--no-sync")
         with (folder / "data" / "postgresql.conf").open("a") as file:
             file.write(f"listen_addresses = ''\nunix_socket_directories = '{folder}'\n{settings}")
-        (folder / "data" / "pg_hba.conf").write_text("local all postgres trust\nlocal all all password\n")
+        access = "local all,replication postgres trust\nlocal all all password\n"
+        (folder / "data" / "pg_hba.conf").write_text(access)
 
     def run(self, name, *arguments):
         command = [self.programs / name, "-D", self.folder / "data", *arguments]
@@ -88,14 +92,19 @@ def _folder(parent=None):
 
 
 @contextmanager
-def postgres(settings="", parent=None):
+def postgres(settings="", parent=None, primary=None):
     with _folder(parent) as folder:
-        server = Postgres(folder, settings)
+        server = Postgres(folder, settings, primary)
         server.control("start")
         try:
             yield server
         finally:
             server.control("stop", "-m", "immediate")
+
+
+def standby(primary):
+    """A hot standby that tells the primary what its readers still need."""
+    return postgres("hot_standby_feedback = on\nwal_receiver_status_interval = 1\n", primary=primary)
 
 
 @contextmanager
@@ -126,7 +135,7 @@ def _accepts(port):
 
 
 @contextmanager
-def pgbouncer(server, connections):
+def pgbouncer(server, connections, settings=""):
     """In transaction mode, with that many connections to each database. Yields the port."""
     with _folder() as folder, reserved_port() as port:
         (folder / "users").write_text(f'"postgres" "{PASSWORD}"\n')
@@ -134,7 +143,7 @@ def pgbouncer(server, connections):
             f"[databases]\n* = host={server.folder}\n"
             f"[pgbouncer]\nlisten_addr = 127.0.0.1\nlisten_port = {port}\nunix_socket_dir =\n"
             f"auth_type = plain\nauth_file = {folder / 'users'}\n"
-            f"pool_mode = transaction\ndefault_pool_size = {connections}\n"
+            f"pool_mode = transaction\ndefault_pool_size = {connections}\n{settings}"
         )
         with listening([program("pgbouncer"), "--quiet", folder / "pgbouncer.ini"], port, user=_ACCOUNT):
             yield port

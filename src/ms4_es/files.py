@@ -17,20 +17,20 @@ from typing import IO, Any
 DATABASE_MARK = b"SQLite format 3\x00"
 SIDE_FILES = ("-journal", "-wal", "-shm")
 WAL_INDEX_MARK = (3_007_000).to_bytes(4, sys.byteorder)  # SQLite locks its -shm file too
-_kept: dict[tuple[int, int], int] = {}  # descriptors, by device and inode
+_left_open: dict[tuple[int, int], int] = {}  # descriptors, by device and inode
 
 
 def open_file(path: Path) -> IO[bytes]:
     """Opens a file, a pipe or a device for reading. Use it in place of `open`, `read_bytes` and `read_text`."""
     if os.name != "posix" or not S_ISREG((found := path.stat()).st_mode):
         return path.open("rb")
-    if (descriptor := _kept.get((found.st_dev, found.st_ino))) is None:
+    if (descriptor := _left_open.get((found.st_dev, found.st_ino))) is None:
         descriptor = os.open(path, os.O_RDONLY)
         start = os.pread(descriptor, len(DATABASE_MARK), 0)
         if not start.startswith((DATABASE_MARK, WAL_INDEX_MARK)) and not is_side_file(path):
             return os.fdopen(descriptor, "rb")
         found = os.fstat(descriptor)
-        _kept[found.st_dev, found.st_ino] = descriptor
+        _left_open[found.st_dev, found.st_ino] = descriptor
     return io.BufferedReader(_Borrowed(descriptor))
 
 

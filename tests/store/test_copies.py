@@ -53,10 +53,35 @@ def test_a_backup_is_a_whole_ledger_and_replaces_nothing(ledger, export, tmp_pat
             overwrite(tmp_path / "copy.ms4")
 
 
-def test_an_export_may_withhold_complainants(ledger, export, tmp_path):
+def test_names_are_in_a_third_file_and_a_restore_never_drops_them_unasked(ledger, export, tmp_path):
+    assert [name for name, content in contents(export.parent).items() if b"neighbour" in content] == [
+        "log.jsonl.confidential"
+    ]
+    restore = "restore", export, "--ledger", tmp_path / "restored.ms4"
+    export.with_name("log.jsonl.confidential").write_bytes(b"")
+    assert "belongs to another export" in run_ms4(*restore).err
     ledger.export(export, confidential=False)
-    restored = Ledger.restore(export, tmp_path / "restored.ms4")
+    assert len(contents(export.parent)) == 2 and run_ms4("verify", export).code == 0
+    ran = run_ms4(*restore)
+    assert ran.code == 1 and "--without-confidential" in ran.err and not (tmp_path / "restored.ms4").exists()
+    assert run_ms4(*restore, "--without-confidential").code == 0
+    restored = Ledger(tmp_path / "restored.ms4")
     assert restored.verify() == ledger.verify() and secrets(restored) == []
+
+
+def test_an_export_in_an_older_format_restores_with_its_names(tmp_path):
+    assert secrets(Ledger.restore(ROOT / "tests" / "format2" / "ledger.jsonl", tmp_path / "restored.ms4"))
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="on Windows a file has its folder's permissions")
+def test_only_its_owner_can_read_a_new_ledger_backup_export_or_key(ledger, export):
+    folder = export.parent
+    Ledger.create(folder / "new.ms4")
+    Ledger.restore(export, folder / "restored.ms4")
+    ledger.backup(folder / "copy.ms4")
+    ledger.checkpoint(key_file=folder / "town.key")
+    modes = [file.stat().st_mode & 0o777 for file in folder.iterdir() if file.is_file()]
+    assert modes == [0o600] * 7
 
 
 def test_the_standard_library_recomputes_an_exports_root(ledger, export):
@@ -131,10 +156,10 @@ def test_a_mangled_export_is_refused_clearly_and_leaves_no_ledger(ledger, export
 
 
 def test_a_newer_format_says_to_upgrade(export, location):
-    sql(location, "UPDATE ledger_format SET format = 3")
-    export.write_bytes(export.read_bytes().replace(b'{"format":1', b'{"format":3'))
+    sql(location, "UPDATE ledger_format SET format = 4")
+    export.write_bytes(export.read_bytes().replace(b'{"format":3', b'{"format":4'))
     for source in (location, export):
-        with pytest.raises(LedgerError, match=r"format 3.*upgrade"):
+        with pytest.raises(LedgerError, match=r"format 4.*upgrade"):
             Ledger(source)
 
 

@@ -1,16 +1,20 @@
 """A purge destroys what an entry keeps beside the log, everywhere in the database, and changes nothing else."""
 
+import os
 import random
 import shutil
+import subprocess
+import sys
 import zipfile
 from pathlib import Path
 
 import pytest
 
 from ms4_es import Attachment, Damaged, Ledger, NotFound, Refused, Unavailable
+from ms4_es.documents.packet import dossier
 from ms4_es.integrity.purge import purge
 from ms4_es.ledger import session_of
-from ms4_es.store import sqlite
+from ms4_es.store import sqlite, transfer
 from tests.store.conftest import sql
 from tests.store.test_postgres import roles  # noqa: F401
 from tests.store.test_readers import long_read, on_sqlite
@@ -45,14 +49,14 @@ def traces(location, request):
 
 def test_nothing_is_left_in_the_files_and_no_answer_or_root_moves(ledger, location, request, caplog):
     if "://" in location:
-        sql(location, "ALTER TABLE confidential ALTER value SET STATISTICS -1")  # as release 1 left it
+        sql(location, "ALTER TABLE confidential ALTER value SET STATISTICS -1")
         sql(location, "INSERT INTO confidential VALUES ('a', 'a', 'a'), ('b', 'b', 'b'); ANALYZE confidential")
     before = ledger.statement("X-1", known_at=9), ledger.replay(known_at=9).root
     assert traces(location, request) == (True, True)
     assert ledger.purge("photo/1", **GROUNDS).entry == 10 and traces(location, request) == (False, True)
     assert ledger.purge(9, **GROUNDS).kind == "confidential" and traces(location, request) == (False, False)
     assert (ledger.statement("X-1", known_at=9), ledger.replay(known_at=9).root) == before
-    assert "traces" not in caplog.text and sql(location, "SELECT format FROM ledger_format") == [(2,)]
+    assert "traces" not in caplog.text
 
 
 def test_a_purged_ledger_verifies_and_is_copied_and_repeats_bring_nothing_back(ledger, location, tmp_path):
@@ -63,9 +67,8 @@ def test_a_purged_ledger_verifies_and_is_copied_and_repeats_bring_nothing_back(l
     assert sql(location, "SELECT 1 FROM attachments UNION SELECT 2 FROM confidential") == []
     sound = ledger.verify()
     assert ledger.backup(tmp_path / "copy.ms4") == ledger.export(tmp_path / "log.jsonl") == sound
-    assert zipfile.ZipFile(tmp_path / "log.jsonl.companion.zip").namelist() == ["leaves", "confidential.jsonl"]
+    assert zipfile.ZipFile(tmp_path / "log.jsonl.companion.zip").namelist() == ["leaves", "confidential.sha256"]
     assert Ledger.restore(tmp_path / "log.jsonl", tmp_path / "new.ms4").verify() == sound
-    assert sql(tmp_path / "new.ms4", "SELECT format FROM ledger_format") == [(2,)]
 
 
 @on_sqlite
@@ -108,7 +111,7 @@ def test_what_is_refused_destroys_nothing(ledger, location):
             ledger.purge(entry, **grounds)
     with pytest.raises(ZeroDivisionError), session_of(ledger).database.writing():
         purge(session_of(ledger), 8, **GROUNDS).entry / 0
-    assert ledger.verify().entries == 9 and sql(location, "SELECT format FROM ledger_format") == [(1,)]
+    assert ledger.verify().entries == 9
     with pytest.raises(Refused, match="can't be undone"):
         ledger.record(fact("EntryVoided", "2026-12-01", None, entry=ledger.purge(8, **GROUNDS).entry, **GROUNDS))
     (test,) = [each for each in ledger.audit().tests if each.name == "purges"]
@@ -134,10 +137,42 @@ def test_a_ledger_of_release_1_can_be_purged(tmp_path):
 
 
 @on_sqlite
-def test_a_writers_role_purges_and_raises_the_format_and_a_reporters_cannot(roles, caplog):  # noqa: F811
+def test_a_writers_role_purges_and_scrubs_and_a_reporters_cannot(roles, caplog):  # noqa: F811
     writer = Ledger(roles[0], operator="clerk")
     writer.import_facts([COMPLAINT])
     with pytest.raises(Unavailable):
         Ledger(roles[1], operator="reporter").purge(4, **GROUNDS)
-    assert writer.purge(4, **GROUNDS).entry == writer.verify().entries == 5 and "as the owner" in caplog.text
-    assert sql(roles[0], "SELECT format, (SELECT COUNT(*) FROM confidential) FROM ledger_format") == [(2, 0)]
+    assert writer.purge(4, **GROUNDS).entry == writer.verify().entries == 5 and "may remain" not in caplog.text
+    assert sql(roles[0], "SELECT COUNT(*) FROM confidential") == [(0,)]
+
+
+@on_sqlite
+@pytest.mark.slow
+def test_no_temporary_copy_leaves_the_ledgers_folder(ledger, location, tmp_path):
+    ledger.attach("X-1", [Attachment("large.jpg", random.Random(2).randbytes(8_000_000))])
+    (elsewhere := tmp_path / "elsewhere").mkdir()
+    os.utime(elsewhere, (0, 0))  # a file that is created and deleted there would change this
+    command = [sys.executable, "-m", "ms4_es", "purge", "8", "--reason", "Ordered", "--approved-by", "Town attorney"]
+    subprocess.run([*command, "--ledger", location], env=os.environ | {"SQLITE_TMPDIR": str(elsewhere)}, check=True)
+    assert elsewhere.stat().st_mtime == 0
+
+
+@pytest.mark.slow
+def test_a_purge_during_a_packet_or_an_export_is_no_damage(ledger, location, tmp_path, monkeypatch):
+    def purge_after(module, name, entry):
+        check = getattr(module, name)
+
+        def check_then_purge(*arguments, **options):
+            monkeypatch.setattr(module, name, check)
+            result = check(*arguments, **options)
+            Ledger(location, operator="clerk").purge(entry, **GROUNDS)
+            return result
+
+        monkeypatch.setattr(module, name, check_then_purge)
+
+    purge_after(dossier, "checked_tree", 8)
+    ran = run_ms4("packet", "X-1", "--out", tmp_path / "packet.zip", "--ledger", location)
+    assert ran.code == 0, ran.err
+    assert run_ms4("verify", tmp_path / "packet.zip").code == 0
+    purge_after(transfer, "check_log", ledger.attach("X-2", [Attachment("other.jpg", b"made up")]).head)
+    assert ledger.export(tmp_path / "log.jsonl") == Ledger(tmp_path / "log.jsonl").verify() == ledger.verify()

@@ -198,6 +198,9 @@ def test_a_ledger_on_a_share_or_with_two_names_keeps_the_rollback_journal(ledger
     ledger.import_facts(windsor_cited())
     with monkeypatch.context() as patch:
         patch.setattr(hazards, "on_a_share", lambda _: True)
+        with pytest.raises(Unavailable, match=r"network share.*nothing was written"):
+            pay(path)
+        patch.setenv("MS4_ALLOW_NETWORK_SHARE", "1")
         pay(path)
         assert "network share" in caplog.text and sql(path, "PRAGMA journal_mode") == [("delete",)]
     assert pay(path) == 9 and sql(path, "PRAGMA journal_mode") == [("wal",)]

@@ -2,7 +2,6 @@
 
 import os
 import random
-import shutil
 import sqlite3
 import threading
 from contextlib import closing
@@ -14,7 +13,6 @@ import pytest
 from ms4_es import Attachment, Damaged, Ledger
 from ms4_es.access.accounts import Accounts
 from ms4_es.ledger import session_of
-from ms4_es.store import side_check
 from ms4_es.store.atomic_files import new_file
 from tests.store.conftest import sql
 from tests.support import ROOT, fact, run_ms4, windsor_cited
@@ -32,6 +30,7 @@ SQLITE_MEDDLING = {
         "CREATE TRIGGER attachments_no_delete BEFORE delete ON attachments BEGIN SELECT 1; END"
     ),
     "trigger swallow is not": "CREATE TRIGGER swallow BEFORE INSERT ON Stored_Events BEGIN SELECT RAISE(IGNORE); END",
+    "trigger spy is not": "CREATE TRIGGER spy AFTER INSERT ON proposal_enclosures BEGIN SELECT 1; END",
     "index one is not": "CREATE UNIQUE INDEX one ON projection_receipts (town)",
     "index projection_cases_case is missing": "DROP INDEX projection_cases_case",
     "table confidential was changed": "ALTER TABLE confidential ADD COLUMN more",
@@ -42,6 +41,7 @@ POSTGRES_MEDDLING = {
     "function ms4_refuse was changed": (
         "CREATE OR REPLACE FUNCTION ms4_refuse() RETURNS trigger LANGUAGE plpgsql AS 'BEGIN RETURN NULL; END'"
     ),
+    "trigger spy is not": "CREATE TRIGGER spy AFTER INSERT ON proposal_enclosures EXECUTE FUNCTION ms4_refuse()",
     "rule swallow is not": "CREATE RULE swallow AS ON INSERT TO stored_events DO INSTEAD NOTHING",
     "row security of projection_cases": "ALTER TABLE projection_cases ENABLE ROW LEVEL SECURITY",
     "inheriting table more": "CREATE TABLE more () INHERITS (projection_postings)",
@@ -69,7 +69,7 @@ def test_meddling_is_named_and_mended(ledger, sound, location, tmp_path):
     """Only the last is a flaw of structure, which is named before all others."""
     for named, statements in (POSTGRES_MEDDLING if "://" in location else SQLITE_MEDDLING).items():
         script(location, statements)
-        with pytest.raises(Damaged, match=f"{named}.*ms4 repair"):
+        with pytest.raises(Damaged, match=f"{named}.*a repair"):
             ledger.verify()
     with pytest.raises(Damaged, match=named):
         ledger.backup(tmp_path / "copy.ms4")
@@ -84,7 +84,7 @@ def test_replay_and_audit_name_a_changed_view_and_project_restores_it(ledger, so
         ran = run_ms4(command, "--ledger", location)
         assert ran.code == 1 and "ms4_v1_balances_as_of" in ran.out + ran.err
     ran = run_ms4("project", *option, "--ledger", location)
-    assert ran.code == 0 and "Mended: the view ms4_v1_balances_as_of was changed" in ran.err
+    assert ran.code == 0 and "Fixed: the view ms4_v1_balances_as_of was changed" in ran.err
     assert sql(location, BALANCE) == [(150000,)] and ledger.verify() == sound
 
 
@@ -122,8 +122,7 @@ def overwrite(path, at, content):
 
 @on_sqlite
 @pytest.mark.parametrize("harm", ["index", "cut", "cut pages"])
-def test_a_damaged_file_is_built_anew_in_place(ledger, sound, path, tmp_path, harm, monkeypatch):
-    monkeypatch.setattr(side_check, "LARGE", 0)  # so that the file is checked beside the log
+def test_a_damaged_file_is_built_anew_in_place(ledger, sound, path, tmp_path, harm):
     script(path, "CREATE TABLE ours (x); INSERT INTO ours VALUES (7)")
     Accounts(session_of(ledger)).add("Pat", "clerk", "a made-up password")
     sound = ledger.verify()
@@ -135,7 +134,7 @@ def test_a_damaged_file_is_built_anew_in_place(ledger, sound, path, tmp_path, ha
         os.truncate(path, path.stat().st_size - (3000 if harm == "cut" else 20_000))
     for command in (["verify"], ["backup", "--out", tmp_path / "copy.ms4"]):
         ran = run_ms4(*command, "--ledger", path)
-        assert ran.code == 1 and "damaged" in ran.err and "ms4 repair" in ran.err
+        assert ran.code == 1 and "damaged" in ran.err and "repair" in ran.err
     inode, ran = path.stat().st_ino, run_ms4("repair", "--ledger", path)
     assert ran.code == 0 and "ledger.ms4.damaged-1" in ran.out and "Lost" not in ran.out
     assert ledger.verify() == sound and path.stat().st_ino == inode
@@ -168,7 +167,7 @@ def test_a_repair_names_an_entry_that_only_an_index_remembers(ledger, sound, pat
 @on_sqlite
 def test_random_damage_is_mended_or_the_file_is_left_as_it_was(sound, path, tmp_path):
     chance, whole, outcomes = random.Random(5), path.read_bytes(), set()
-    log_at = [whole.index(b'{"format":1,"entry":%d,' % number) for number in (1, 5, 8)]
+    log_at = [whole.index(b'{"format":3,"entry":%d,' % number) for number in (1, 5, 8)]
     for round, at in enumerate([*log_at, *(chance.randrange(4096, len(whole)) // 4096 * 4096 for _ in range(4))]):
         copy = tmp_path / f"{round}.ms4"
         copy.write_bytes(harmed := whole[:at] + chance.randbytes(40) + whole[at + 40 :])
@@ -177,17 +176,6 @@ def test_random_damage_is_mended_or_the_file_is_left_as_it_was(sound, path, tmp_
         except Damaged:
             outcomes.add(copy.read_bytes() == harmed)
     assert outcomes == {sound.root, True}
-
-
-def test_a_ledger_of_release_1_is_sound_and_is_brought_up_to_date(tmp_path):
-    path = shutil.copy(ROOT / "tests" / "format1" / "ledger.ms4", tmp_path / "old.ms4")
-    ledger, before = Ledger(path), path.read_bytes()
-    sound = ledger.verify()
-    assert ledger.replay().mismatches == () and path.read_bytes() == before
-    ledger.project()
-    assert ledger.verify() == sound and sql(path, "SELECT format FROM ledger_format") == [(1,)]
-    with pytest.raises(sqlite3.IntegrityError, match="append-only"):
-        sql(path, "REPLACE INTO stored_events SELECT * FROM stored_events")
 
 
 @pytest.mark.parametrize("location", ["postgres"], indirect=True)
@@ -219,5 +207,5 @@ def test_a_repair_says_so_when_the_list_of_tables_is_itself_damaged(ledger, soun
     Accounts(session_of(ledger)).add("Pat", "clerk", "a made-up password")
     overwrite(path, path.read_bytes().index(b"tableaccountsaccounts") - reach, bytes(reach + 60))
     done = Ledger.repair(path)
-    assert any("list of tables" in each and "ms4 user list" in each for each in done.lost)
+    assert any("list of tables" in each and "accounts" in each for each in done.lost)
     assert ledger.verify().entries == done.entries

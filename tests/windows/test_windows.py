@@ -54,7 +54,7 @@ def test_a_files_read_only_attribute_stops_a_write_and_no_read(ms4, path):
 
 
 @pytest.mark.skipif("MS4_TEST_SHARE" not in os.environ, reason=r"set MS4_TEST_SHARE to a \\server\share of your own")
-def test_a_backup_goes_to_a_share_and_a_live_ledger_there_is_warned_of(ms4, monkeypatch):
+def test_a_backup_goes_to_a_share_and_a_live_ledger_there_is_not_written(ms4, monkeypatch):
     monkeypatch.setattr(os.path, "realpath", lambda path, **_: str(Path(path).absolute()))  # Wine's finds a drive
     with tempfile.TemporaryDirectory(dir=os.environ["MS4_TEST_SHARE"]) as folder:
         copy = Path(folder, "monday #1.ms4")
@@ -62,7 +62,7 @@ def test_a_backup_goes_to_a_share_and_a_live_ledger_there_is_warned_of(ms4, monk
         for ran in (ms4("backup", "--out", copy), ms4("verify", copy)):
             assert (ran.code, "network share" in ran.err) == (0, False), ran.err
         paid = ms4(*PAY, "--ledger", copy)
-        assert paid.code == 0 and "network share" in paid.err
+        assert paid.code == 1 and "network share" in paid.err
 
 
 def permissions(path):

@@ -126,3 +126,9 @@ def test_a_damaged_record_is_not_taken_for_none(ledger, tmp_path):
     next((tmp_path / "key.signed").glob("*.checkpoint")).write_text("")
     with pytest.raises(Damaged, match="what this key last signed"):
         ledger.checkpoint(key_file=tmp_path / "key")
+
+
+def test_a_key_moves_once_to_the_platforms_settings_folder(ledger, key, tmp_path, monkeypatch):
+    monkeypatch.setattr("platformdirs.user_config_path", lambda *_, **__: tmp_path / "Library" / "ms4")
+    signed = ledger.checkpoint()
+    assert signed.verifier_key == key and "Library" in signed.key_file and not (tmp_path / "settings/ms4").exists()

@@ -4,6 +4,7 @@ from hashlib import sha256
 from pathlib import Path
 
 import pytest
+from asn1crypto import cms, tsp, x509
 from rfc3161_client import decode_timestamp_response
 
 from ms4_es import Damaged, Ledger, LedgerError
@@ -118,3 +119,26 @@ def test_a_timestamp_catches_a_clock_that_is_or_was_far_ahead(ms4, ledger, clock
     assert "entry 7 claims" in signed.cautions[0]
     told = ms4("verify", "--checkpoint", "a", "--key", signed.verifier_key).out
     assert "Warning: Entries 4 to 7 claim" in told and "clock was ahead" in told
+
+
+def test_a_token_that_holds_an_attribute_certificate_is_read(ledger, authority):
+    signed = ledger.checkpoint(timestamp=authority.url)
+    reply = tsp.TimeStampResp.load(b64decode(signed.timestamp))
+    content = reply["time_stamp_token"]["content"]
+    issued = content["certificates"][0].chosen
+    name = [x509.GeneralName("directory_name", issued.issuer)]
+    information = {
+        "version": "v2",
+        "holder": {"entity_name": name},
+        "issuer": cms.AttCertIssuer("v2_form", {"issuer_name": name}),
+        "signature": issued["signature_algorithm"],
+        "serial_number": 1,
+        "att_cert_validity_period": {"not_before_time": real_time(), "not_after_time": real_time()},
+        "attributes": [],
+    }
+    fields = {"ac_info": information, "signature_algorithm": issued["signature_algorithm"], "signature": b"made up"}
+    body = cms.AttributeCertificateV2(fields).dump()[1:]
+    for tag in (b"\xa1", b"\xa2"):  # some authorities put version 2 under the tag of version 1
+        content["certificates"].append(cms.CertificateChoices.load(tag + body))
+    found = timestamp_on(read_note(signed.note), reply.dump(), roots_in(authority.roots))
+    assert body in reply.dump() and (found.at, found.checked) == (signed.attestations[0].at, True)

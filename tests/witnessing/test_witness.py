@@ -214,3 +214,10 @@ def test_one_party_that_is_down_or_answers_nonsense_does_not_stop_another(ledger
         ledger.checkpoint(out=tmp_path / "a", witnesses=[down, *(f"{address}/{each}" for each in answers), witness.url])
     assert str(raised.value).count("\n") == 5
     assert ledger.verify(checkpoint_files=tmp_path / "a", key=key, witness_keys=witness.key).checkpoint_size == 3
+
+
+@pytest.mark.parametrize("conflict", [b"", b"3\n", b"Conflict\n"])
+def test_a_409_for_another_root_at_the_same_size_is_named_as_a_fork(ms4, conflict):
+    with serving(lambda _, body: (409, b"3\n" if body.startswith(b"old 0") else conflict)) as url:
+        ran = ms4("checkpoint", "--out", "a", "--witness", url)
+    assert ran.code == 1 and "refused a fork" in ran.err

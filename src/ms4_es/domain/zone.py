@@ -4,7 +4,11 @@ An instant counts milliseconds since 1970, and a day is a date's ordinal. Record
 last millisecond of a day stands for "the end of that day": after every time in it, and before the next midnight.
 """
 
-from datetime import UTC, date, datetime
+import io
+import struct
+from bisect import bisect_left
+from collections.abc import Mapping, Sequence
+from datetime import UTC, date, datetime, timedelta
 from functools import cache, lru_cache
 from pathlib import Path
 from zoneinfo import ZoneInfo
@@ -17,6 +21,7 @@ When = date | datetime
 
 HOUR: Instant = 3_600_000
 DAY: Instant = 24 * HOUR
+_SECOND = timedelta(seconds=1)
 FIRST_YEAR, LAST_YEAR = 1970, 2099
 HORIZON: Instant = int(datetime(LAST_YEAR + 1, 1, 2, tzinfo=UTC).timestamp()) * 1000  # later than any accepted time
 
@@ -102,11 +107,67 @@ class Zone:
 
 @cache
 def zone_named(name: str) -> Zone:
-    """Reads the `tzdata` package and never the machine's own tables, so that machines agree."""
+    """The zone as the `tzdata` package has it today. A town's zone comes from its adoptions: see `adopted_zone`."""
     names = Path(tzdata.__file__).with_name("zones").read_text(encoding="ascii").split()
-    # Where file names have no case, release 1 adopted a zone however it was capitalised.
-    spelt = name if name in names else next((each for each in names if each.lower() == name.lower()), None)
-    if spelt is None:
+    # A stored pack may spell its zone with other capitals.
+    spelled = name if name in names else next((known for known in names if known.lower() == name.lower()), None)
+    if spelled is None:
         raise ValueError(f"{name!r} is no time zone; use a name such as America/New_York")
-    with Path(tzdata.__file__).with_name("zoneinfo").joinpath(spelt).open("rb") as file:
-        return Zone(spelt, ZoneInfo.from_file(file, key=spelt))
+    with Path(tzdata.__file__).with_name("zoneinfo").joinpath(spelled).open("rb") as file:
+        return Zone(spelled, ZoneInfo.from_file(file, key=spelled))
+
+
+@cache
+def write_out_offsets(name: str) -> Mapping[str, str]:
+    """Each change of the zone's clocks: the first local time with the new offset, and its abbreviation."""
+    info, day = zone_named(name).info, DAY // 1000
+
+    def clock(second: int) -> tuple[timedelta | None, str | None]:
+        moment = datetime.fromtimestamp(second, info)
+        return moment.utcoffset(), moment.tzname()
+
+    changes, current = [0], clock(0)
+    for start in range(0, HORIZON // 1000, day):
+        if (later := clock(start + day)) != current:
+            current = later
+            changes.append(start + bisect_left(range(start, start + day), True, key=lambda at: clock(at) == current))
+    return {datetime.fromtimestamp(second, info).isoformat(): clock(second)[1] or "" for second in changes}
+
+
+def adopted_zone(name: str, adoptions: Sequence[tuple[date, Mapping[str, str] | None]]) -> Zone:
+    """A town's zone, from each adoption's effective date and offsets, in order of date.
+
+    Each day takes its offset from the adoption in force on it. Adoptions that hold no offsets take those of the first
+    one that does. If none does, the `tzdata` package answers.
+    """
+    stored = tuple((effective, tuple(offsets.items())) for effective, offsets in adoptions if offsets)
+    return _spliced(name, stored) if stored else zone_named(name)
+
+
+@lru_cache(maxsize=64)
+def _spliced(name: str, adoptions: tuple[tuple[date, tuple[tuple[str, str], ...]], ...]) -> Zone:
+    changes: dict[int, tuple[int, str]] = {}  # by the second from which they hold: the offset, and its abbreviation
+    for effective, offsets in adoptions:
+        moments = [(datetime.fromisoformat(written), abbreviation) for written, abbreviation in offsets]
+        new = {int(at.timestamp()): ((at.utcoffset() or timedelta()) // _SECOND, text) for at, text in moments}
+        if changes:
+            start = Zone(name, _zone_info(name, changes)).start_of(effective.toordinal()) // 1000
+            in_force = new[max((second for second in new if second <= start), default=min(new))]
+            earlier = {second: clock for second, clock in changes.items() if second < start}
+            new = earlier | {start: in_force} | {second: clock for second, clock in new.items() if second > start}
+        changes = new
+    return Zone(name, _zone_info(name, changes))
+
+
+def _zone_info(name: str, changes: Mapping[int, tuple[int, str]]) -> ZoneInfo:
+    """ZoneInfo is quick, but reads only the TZif format (RFC 8536), so the changes are packed into that."""
+    clocks, records, abbreviations = [*dict.fromkeys(changes.values())], b"", b""
+    for offset, abbreviation in clocks:
+        records += struct.pack(">lBB", offset, 0, len(abbreviations))
+        abbreviations += abbreviation.encode() + b"\0"
+    header = struct.Struct(">5s15x6l")
+    empty_version_1 = header.pack(b"TZif2", 0, 0, 0, 0, 0, 0)
+    counts = header.pack(b"TZif2", 0, 0, 0, len(changes), len(clocks), len(abbreviations))
+    transitions = struct.pack(f">{len(changes)}q", *changes) + bytes(map(clocks.index, changes.values()))
+    content = empty_version_1 + counts + transitions + records + abbreviations + b"\n\n"
+    return ZoneInfo.from_file(io.BytesIO(content), key=name)

@@ -12,21 +12,23 @@ from ms4_es.store.atomic_files import new_file
 from ms4_es.store.codec import decode
 from ms4_es.store.merkle import Tree
 from ms4_es.store.opening import new_log, open_log
+from ms4_es.store.schema import erasable_tables
 from ms4_es.store.sqlite import SQLite
 
-_PRECIOUS = {
+_NEVER_OVERWRITTEN = {
     DATABASE_MARK: "a ledger",
     WAL_INDEX_MARK: "part of a ledger",
     b"PRIVATE+KEY+": "a signing key",
     b'{"format":': "an export",
+    b'{"commitment":': "an export's confidential file",
 }
 
 
-def _refuse_to_overwrite(path: Path, but: str = "") -> None:
+def _refuse_to_overwrite(path: Path, unless: str = "") -> None:
     """Output files replace older ones, but nothing that may be the only copy of the history."""
     start = first_bytes(path)
-    for mark, what in _PRECIOUS.items():
-        if start.startswith(mark) and what != but:
+    for mark, what in _NEVER_OVERWRITTEN.items():
+        if start.startswith(mark) and what != unless:
             raise LedgerError(f"{path} is {what}, and is left as it is; choose another name")
 
 
@@ -39,16 +41,17 @@ def _require_blobs(session: LedgerSession) -> None:
 
 def export(session: LedgerSession, path: Path, *, confidential: bool = True) -> Verification:
     _require_blobs(session)
-    _refuse_to_overwrite(path, but="an export")
+    _refuse_to_overwrite(path, unless="an export")
+    _refuse_to_overwrite(transfer.confidential_of(path), unless="an export's confidential file")
     _refuse_to_overwrite(transfer.companion_of(path))
     tree = Tree(transfer.export(session.log, path, confidential=confidential))
     return Verification(session.origin(), tree.size, tree.root.hex(), True, None)
 
 
-def restore(source: Path, location: str, clock: Clock, *, live: bool = True) -> None:
-    """The new ledger appears only if every entry and attachment checks, and every entry can be read."""
-    with new_log(location, live=live) as log:
-        transfer.load(source, log, need_attachments=True)
+def restore(source: Path, location: str, clock: Clock, *, without_confidential: bool = False) -> None:
+    """The new ledger appears only if every entry and attachment verifies, and every entry can be read."""
+    with new_log(location) as log:
+        transfer.load(source, log, restoring=True, confidential=not without_confidential)
         session = LedgerSession(log, clock, "")
         checked_tree(session)
         for line in log.lines():
@@ -58,20 +61,30 @@ def restore(source: Path, location: str, clock: Clock, *, live: bool = True) -> 
 
 
 def backup(session: LedgerSession, path: Path) -> Verification:
-    """A verified SQLite ledger from one snapshot, taken while others write."""
+    """Write a verified SQLite ledger from one snapshot, which is taken while others write."""
     _require_blobs(session)
     with new_file(path) as draft:
         if isinstance(session.database, SQLite):
             session.database.copy_to(draft)
         else:
             verify(session)
-            exported, copy = draft.with_suffix(".jsonl"), draft.with_suffix(".ms4")
-            export(session, exported)
-            restore(exported, str(copy), session.clock, live=False)
+            _copy_tables(session, copy := draft.with_suffix(".ms4"))
             copy.replace(draft)
         log = open_log(str(draft), read_only=True, checked=False)
-        log.database.label = session.database.label  # a flaw in the copy is the ledger's own
+        log.database.label = session.database.label  # a flaw in the copy came from the ledger
         return verify(LedgerSession(log, session.clock, session.operator))
+
+
+def _copy_tables(session: LedgerSession, path: Path) -> None:
+    """Copy a PostgreSQL ledger into a new SQLite file."""
+    source = session.database
+    with new_log(str(path), live=False) as log, source.reading():
+        for page in session.log.pages():
+            log.database.insert_entries(page)
+        for table in filter(source.has_table, erasable_tables()):
+            for row in source.stream(f"SELECT * FROM {table}"):
+                log.database.query(f"INSERT INTO {table} VALUES ({', '.join('?' * len(row))})", row)
+        create_tables(LedgerSession(log, session.clock, session.operator))
 
 
 def write_output(path: Path, content: bytes) -> None:
@@ -79,5 +92,5 @@ def write_output(path: Path, content: bytes) -> None:
     if path.exists() and not path.is_file() and not path.is_dir():  # a pipe or a device
         path.write_bytes(content)  # never a ledger
         return
-    with new_file(path, replace=True) as draft:
+    with new_file(path, replace=True, private=False) as draft:
         draft.write_bytes(content)

@@ -11,7 +11,7 @@ from pathlib import Path
 from ms4_es.domain.wording import counted
 from ms4_es.errors import LedgerError
 from ms4_es.integrity.checkpoints import head_in
-from ms4_es.integrity.key_folder import put
+from ms4_es.integrity.keys import put
 from ms4_es.integrity.settings_folder import first_writable
 from ms4_es.integrity.signing import SigningKey
 from ms4_es.integrity.take_checkpoint import Parties, take
@@ -67,17 +67,17 @@ class Schedule:
         self.last = Round(self.session.clock(), taken.checkpoint.size, taken.checkpoint.cautions, failures)
         return self.last
 
-    def start(self, tell: Callable[[str], None]) -> None:
-        tell(f"Taking a checkpoint every {self.interval}, into {self.folder}. The verifier key: {self.verifier_key}")
-        threading.Thread(target=self._run, args=(tell,), daemon=True).start()
+    def start(self, report: Callable[[str], None]) -> None:
+        report(f"Taking a checkpoint every {self.interval}, into {self.folder}. The verifier key: {self.verifier_key}")
+        threading.Thread(target=self._run, args=(report,), daemon=True).start()
 
-    def _run(self, tell: Callable[[str], None]) -> None:
-        told: set[str] = set()
+    def _run(self, report: Callable[[str], None]) -> None:
+        reported: set[str] = set()
         for last, pause in self.rounds():
             now = {*last.troubles, *(f"{url}: {error}" for url, error in last.failures.items())}
-            for trouble in sorted(now - told):
-                tell(f"Scheduled checkpoint: {trouble}")
-            told = now
+            for problem in sorted(now - reported):
+                report(f"Scheduled checkpoint: {problem}")
+            reported = now
             time.sleep(pause.total_seconds())
 
     def rounds(self) -> Iterator[tuple[Round, timedelta]]:

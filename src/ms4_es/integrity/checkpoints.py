@@ -142,13 +142,13 @@ def read_note(note: str) -> Head:
 
 
 def _malformed(why: str) -> LedgerError:
-    return LedgerError(f"that is not a checkpoint: {why}; give the file exactly as `ms4 checkpoint` wrote it")
+    return LedgerError(f"that is not a checkpoint: {why}; give the file exactly as it was written")
 
 
 def town_key(text: str) -> VerifierKey:
     if key := VerifierKey.read(text, {ED25519: 32}):
         return key
-    raise LedgerError("that is not a verifier key; give the whole line that `ms4 checkpoint` printed: name+id+key")
+    raise LedgerError("that is not a verifier key; give the whole line that came with the checkpoint: name+id+key")
 
 
 def check_signature(head: Head, *verifier_keys: str) -> str:
@@ -161,7 +161,7 @@ def check_signature(head: Head, *verifier_keys: str) -> str:
             for _, blob in key.signatures_on(head):
                 Ed25519PublicKey.from_public_bytes(key.public).verify(blob[4:], head.body.encode())
     except (InvalidSignature, ValueError):
-        raise Damaged("the checkpoint's signature is wrong, so it was changed; get it again from its keeper") from None
+        raise Damaged("the checkpoint's signature is wrong, so it was changed; get it again from its sender") from None
     return str(signers[0])
 
 

@@ -1,18 +1,15 @@
 """Lawful erasure: destroys what an entry keeps beside the log. The entry, and so every hash and root, stays."""
 
 from dataclasses import dataclass, replace
-from functools import partial
 from typing import TYPE_CHECKING, Literal
 
-from ms4_es.advisories import advise
 from ms4_es.domain.answer import MayWait
 from ms4_es.domain.entry import AnyEntry, Entry
 from ms4_es.domain.events import ContentPurged, EvidenceAttached
 from ms4_es.domain.wording import listed
-from ms4_es.errors import LedgerError, NotFound, Problem, Refused
+from ms4_es.errors import NotFound, Problem, Refused
 from ms4_es.integrity import admin_actions
 from ms4_es.session import LedgerSession
-from ms4_es.store.database import Database
 from ms4_es.store.lookups.own_entries import digest_in, purges
 from ms4_es.store.side_tables.erasure import destroy
 
@@ -57,7 +54,6 @@ def purge(session: LedgerSession, reference: int | str, reason: str, approved_by
                 return Purge(pending, kind, (), (), duplicate=False, pending=pending)
         for digest in {digest_in(entry) for entry in [target, *now]} - {digest_in(entry) for entry in kept}:
             destroy(database, digest or "")
-        database.after_commit("scrub", partial(_scrub, database, target.entry))
         return Purge(
             entry=purges(database)[target.entry].entry,
             kind=kind,
@@ -88,19 +84,6 @@ def _holding_the_same(session: LedgerSession, target: AnyEntry) -> list[AnyEntry
         digests |= {each for each, value in sealed.items() if value == sealed.get(digest_in(target) or "")}
     others = session.log.of_type(target.type, session.log.head())
     return [other for other in others if digest_in(other) in digests and other.entry != target.entry]
-
-
-def _scrub(database: Database, entry: int) -> None:
-    try:
-        obstacle = database.scrub()
-    except LedgerError as error:
-        obstacle = str(error)
-    if obstacle:
-        advise(
-            "storage",
-            f"The purge is recorded, but traces may remain in the database's free space: {obstacle}. To clear them, "
-            f"purge entry {entry} again.",
-        )
 
 
 def describe_still_held(done: Purge) -> str:

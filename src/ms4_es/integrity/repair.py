@@ -1,4 +1,4 @@
-"""Rebuilds all that the log can give, and brings an earlier release's ledger up to date."""
+"""Rebuilds everything that can be derived from the log."""
 
 from contextlib import suppress
 from dataclasses import dataclass
@@ -8,14 +8,16 @@ from functools import partial
 from ms4_es.advisories import advise
 from ms4_es.domain.answer import Answer
 from ms4_es.errors import Damaged, Unavailable
-from ms4_es.integrity.database_check import described
+from ms4_es.integrity.upgrade import upgrade
+from ms4_es.integrity.verify import checked_tree, verify
 from ms4_es.reports.projector import catch_up, create_tables
 from ms4_es.reports.registry import projection_names, tables_of
 from ms4_es.session import LedgerSession
-from ms4_es.store import guards, soundness, views
+from ms4_es.store import soundness, views
 from ms4_es.store.flaws import Flaw
 from ms4_es.store.opening import open_log
-from ms4_es.store.schema import check_format
+from ms4_es.store.schema import stored_format
+from ms4_es.store.soundness import describe_flaws
 from ms4_es.store.sqlite import SQLite
 
 
@@ -25,7 +27,7 @@ class Repair(Answer):
     root: str  # in hexadecimal
     mended: tuple[str, ...]
     lost: tuple[str, ...]  # what could not be read, or left only a trace
-    original: str | None  # where the damaged file was kept, if it had to be built anew
+    original: str | None  # where the damaged file was saved, if it had to be rebuilt
 
 
 @dataclass(frozen=True, slots=True)
@@ -36,20 +38,18 @@ class _Work:
 
 
 def project(session: LedgerSession, *, rebuild: bool = False) -> int:
-    """Puts back changed triggers and views too, and says so. With `rebuild`, it mends the whole file."""
+    """Bring the projections up to date, and restore changed triggers and views. `rebuild` also fixes the file."""
     work = _fix_structure(session) if rebuild else _Work([])
     flaws, head = _fix_the_rest(session, rebuild=rebuild)
-    if mended := work.flaws + flaws:
-        kept = f" The file as it was is in {work.original}." if work.original else ""
+    if fixed := work.flaws + flaws:
+        original = f" The file as it was is in {work.original}." if work.original else ""
         lost = f" Lost: {'; '.join(work.lost)}." if work.lost else ""
-        advise("storage", f"Mended: {described(mended)}.{kept}{lost}")
+        advise("storage", f"Fixed: {describe_flaws(fixed)}.{original}{lost}")
     return head
 
 
 def repair(location: str) -> Repair:
-    """Nothing changes unless the log is whole."""
-    from ms4_es.integrity.verify import checked_tree, verify
-
+    """Nothing changes unless the log is intact."""
     session = LedgerSession(open_log(location, checked=False), partial(datetime.now, UTC), "")
     work = _fix_structure(session)
     if not work.original:
@@ -62,7 +62,7 @@ def repair(location: str) -> Repair:
 def _fix_structure(session: LedgerSession) -> _Work:
     database = session.database
     try:
-        check_format(database)
+        stored_format(database)
         flaws = soundness.structure_flaws(database)
     except Damaged:
         if not isinstance(database, SQLite):
@@ -73,10 +73,10 @@ def _fix_structure(session: LedgerSession) -> _Work:
 
         saved = rebuild_file(database, lambda log: create_tables(LedgerSession(log, session.clock, session.operator)))
         return _Work(flaws, tuple(saved.lost), str(saved.original))
-    if beyond := [flaw for flaw in flaws if not flaw.fix]:
-        raise Damaged(f"{described(beyond)}; `ms4 export` the ledger, and `ms4 restore` it into a new schema")
+    if unfixable := [flaw for flaw in flaws if not flaw.fix]:
+        raise Damaged(f"{describe_flaws(unfixable)}; export the ledger, and restore it into a new schema")
     if flaws:
-        with database.writing():
+        with database.skipping_upgrade(), database.writing():
             soundness.fix(database, soundness.structure_flaws(database))
     return _Work(flaws)
 
@@ -85,16 +85,15 @@ def _fix_the_rest(session: LedgerSession, *, rebuild: bool) -> tuple[list[Flaw],
     database = session.database
     if flaws := soundness.definition_flaws(database):
         try:
-            with database.writing():
+            with database.skipping_upgrade(), database.writing():
                 soundness.fix(database, soundness.definition_flaws(database))
         except Unavailable as error:
-            raise Unavailable(f"{described(flaws)}, and that can't be mended: {error}") from None
-    elif not guards.are_current(database):
-        with suppress(Unavailable), database.writing():  # on PostgreSQL it is left for the owner
-            guards.put_up(database)
+            raise Unavailable(f"{describe_flaws(flaws)}, and that can't be fixed: {error}") from None
+    upgrade(database)
     # A stray trigger may have changed any row.
     head = catch_up(session, tables_of(projection_names()), rebuild=rebuild or bool(flaws))
-    if not views.made_here(database):
+    if not views.are_current(database):
         with suppress(Unavailable), database.writing():
             views.ensure_views(database)
+    database.finish_purges()
     return flaws, head

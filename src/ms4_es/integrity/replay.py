@@ -74,7 +74,7 @@ class _Task:
 
     def __call__(self, case_ids: Sequence[str], among: Cases) -> _Tally:
         """`among` reaches to the next job's first case, so that rows of a case which does not exist are seen too."""
-        tally, store, ridden = _Tally(), Tables(self.session.database), list[CaseFile]()
+        tally, store, for_rider = _Tally(), Tables(self.session.database), list[CaseFile]()
         with self.session.database.reading():
             tables = self.tables if store.positions() == self.positions else ()
             rows: dict[Table, list[Row]] = {table: [] for table in tables}
@@ -86,12 +86,12 @@ class _Task:
                 for table, ours in rows.items():
                     ours += rows_of(table, current, table.stored)
                 tally.compared += len(current)
-                ridden += files if self.rider else ()
+                for_rider += files if self.rider else ()
             for table, ours in rows.items():
                 if not store.holds_exactly(table.name, table.columns, among, ours):
                     differing = _differing(ours, store.history(table.name, among)) - self.behind
                     tally.mismatches += [Mismatch(case, table.name) for case in differing]
-        tally.examined = self.rider and self.rider.examine(ridden)
+        tally.examined = self.rider and self.rider.examine(for_rider)
         return tally
 
 
@@ -130,7 +130,7 @@ def replay(
         )
         edges = pairwise([None, *(group[0] for group in groups[1:]), None])
         jobs: list[Callable[[], Any]] = [partial(_root, session, head, position)]
-        results = run_all(jobs + [partial(task, *each) for each in zip(groups, edges, strict=True)])
+        results = run_all(jobs + [partial(task, group, edge) for group, edge in zip(groups, edges, strict=True)])
         root, tallies = next(results), list[_Tally]()
         for tally in results:
             tallies.append(tally)

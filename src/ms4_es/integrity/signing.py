@@ -1,4 +1,4 @@
-"""A key signs one history of a ledger. The last head that it signed is kept beside it, where no restore reaches."""
+"""A key signs one history of a ledger. The last head that it signed is saved beside it, and survives a restore."""
 
 import os
 from collections.abc import Iterator
@@ -7,7 +7,7 @@ from pathlib import Path
 
 from ms4_es.errors import Damaged, LedgerError
 from ms4_es.integrity.checkpoints import Head, Signer, check_extends, head_in
-from ms4_es.integrity.key_folder import load_key, locked, put
+from ms4_es.integrity.keys import load_key, locked, put
 from ms4_es.integrity.settings_folder import file_name_for, first_writable, in_settings
 from ms4_es.integrity.verify import checked_tree
 from ms4_es.session import LedgerSession
@@ -30,7 +30,7 @@ class SigningKey:
             yield
 
     def admit(self, session: LedgerSession, tree: Tree) -> None:
-        """Refuses a tree that is not of the history signed so far. Else it is recorded, before anything is signed."""
+        """Refuse a tree that does not extend what this key has signed. Otherwise record it, before it is signed."""
         with self.turn("signing"):
             records = [folder / self._record for folder in self._folders if os.path.isfile(folder / self._record)]  # noqa: PTH113
             signed = [self._check(session, tree, record) for record in records]
@@ -55,8 +55,8 @@ class SigningKey:
             raise Damaged(
                 f"the key {self.path} has signed {last.size:,} entries of this ledger ({record}), and this copy "
                 f"{fault}. A key never signs two histories, so nothing was signed. If this is an old copy, use the "
-                "live ledger. If it was restored and the later entries are lost, run `ms4 checkpoint --new-key` with "
-                "a new --out, and tell everyone who holds a checkpoint"
+                "live ledger. If it was restored and the later entries are lost, sign with a new key into "
+                "a new file, and tell everyone who holds a checkpoint"
             ) from None
         return last.size
 

@@ -11,7 +11,7 @@ from pathlib import Path
 from ms4_es.errors import Damaged, LedgerError, Unavailable
 from ms4_es.integrity.backup import write_output
 from ms4_es.integrity.checkpoints import Head, check_extends, head_in, read_note
-from ms4_es.integrity.key_folder import put
+from ms4_es.integrity.keys import put
 from ms4_es.integrity.settings_folder import first_writable
 from ms4_es.integrity.signing import SigningKey
 from ms4_es.integrity.verify import Checkpoint, checked_tree, default_key_file
@@ -62,8 +62,8 @@ class Taken:
         failed = {url: error for url, error in self.answers.items() if isinstance(error, LedgerError)}
         if failed:
             kind = Damaged if any(isinstance(error, Damaged) for error in failed.values()) else Unavailable
-            told = "".join(f"\n  {url}: {error}" for url, error in failed.items())
-            raise kind(f"the checkpoint is signed, but not everyone who was asked has witnessed it:{told}")
+            details = "".join(f"\n  {url}: {error}" for url, error in failed.items())
+            raise kind(f"the checkpoint is signed, but not everyone who was asked has witnessed it:{details}")
 
 
 def take(
@@ -71,7 +71,7 @@ def take(
 ) -> Taken:
     """A party that fails does not stop the others, and whatever was obtained is written."""
     origin, retired = session.origin(), None
-    tree = checked_tree(session)  # first, so that a damaged ledger or a wrong --out makes and retires no key
+    tree = checked_tree(session)  # first, so that a damaged ledger or a wrong output path makes and retires no key
     _replaced(session, out, tree)
     key_file = key_file or default_key_file(origin)
     if new_key and key_file.exists():
@@ -87,7 +87,7 @@ def take(
         head, reply, answers = _ask(parties, signed, tree)
         fresh = [answer for answer in answers.values() if isinstance(answer, Attestation)]
         try:
-            kept_in = _keep(session, head, reply) if fresh else None
+            kept_in = _save_copy(session, head, reply) if fresh else None
         finally:
             if out:
                 head, reply = _write(session, out, old, head, reply)
@@ -115,7 +115,7 @@ def _replaced(session: LedgerSession, out: Path | None, tree: Tree) -> Head | No
     except Damaged as error:
         raise Damaged(
             f"{out} is left as it is, since {error}. After a restore from a backup, keep that file, "
-            "and run `ms4 checkpoint --new-key` with a new --out"
+            "and sign with a new key into a new file"
         ) from None
     return old
 
@@ -138,14 +138,15 @@ def _ask(parties: Parties, signed: Head, tree: Tree) -> tuple[Head, bytes | None
     return head, reply, answers
 
 
-def _keep(session: LedgerSession, head: Head, reply: bytes | None) -> Path | None:
-    """Of those that the same parties witnessed at one size, only the first and the last bound any entry's time."""
+def _save_copy(session: LedgerSession, head: Head, reply: bytes | None) -> Path | None:
+    """Save a copy for the audit. Of those with one size and the same witnesses, only the first and last matter."""
     if folder := first_writable(checkpoint_files.town_folders(session)):
-        said = attestations_of(head, reply)
+        attestations = attestations_of(head, reply)
         mark = sha256(
-            repr([head.root, *sorted((attestation.kind, attestation.by) for attestation in said)]).encode()
+            repr([head.root, *sorted((attestation.kind, attestation.by) for attestation in attestations)]).encode()
         ).hexdigest()[:8]
-        path = folder / f"{head.size:09}-{max(each.at for each in said):%Y%m%dT%H%M%SZ}-{mark}{checkpoint_files.SUFFIX}"
+        latest = max(attestation.at for attestation in attestations)
+        path = folder / f"{head.size:09}-{latest:%Y%m%dT%H%M%SZ}-{mark}{checkpoint_files.SUFFIX}"
         if reply:
             put(checkpoint_files.timestamp_file(path), reply)
         put(path, head.note.encode())
@@ -158,7 +159,7 @@ def _keep(session: LedgerSession, head: Head, reply: bytes | None) -> Path | Non
 def _write(
     session: LedgerSession, out: Path, old: Head | None, head: Head, reply: bytes | None
 ) -> tuple[Head, bytes | None]:
-    """What was said of the old checkpoint stays while it applies, and never lies beside one that it does not fit."""
+    """Keep the old checkpoint's cosignatures and timestamp if they still apply. Otherwise set its timestamp aside."""
     old_reply, beside = checkpoint_files.timestamp_beside(out), checkpoint_files.timestamp_file(out)
     if old and old.body == head.body:
         head = old.with_signatures(head.signatures)
@@ -202,6 +203,6 @@ def _clock_cautions(session: LedgerSession, fresh: Sequence[Attestation], asked:
         ) > attestation.at + TOLERANCE:
             yield (
                 f"entry {attestation.size} claims to have been recorded at {in_utc(claimed)}, ahead of {outside}; "
-                "a clock was wrong then, and `ms4 audit` names the entries"
+                "a clock was wrong then, and the audit names the entries"
             )
             return

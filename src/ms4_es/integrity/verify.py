@@ -1,16 +1,20 @@
 """Verification, checkpoints and proofs."""
 
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from ms4_es.advisories import advise
 from ms4_es.domain.answer import Answer
-from ms4_es.errors import LedgerError, NotFound
-from ms4_es.integrity.database_check import whole_file_checked
+from ms4_es.errors import Damaged, LedgerError, NotFound
 from ms4_es.integrity.settings_folder import file_name_for, settings_folder
 from ms4_es.integrity.witnesses.attestations import Attestation, Interval, Misdated, intervals, misdated
 from ms4_es.integrity.witnesses.verifier_inputs import NOTHING, Brought
 from ms4_es.session import LedgerSession
+from ms4_es.store.lookups.recorded_times import clock_behind
 from ms4_es.store.merkle import Tree
+from ms4_es.store.schema import is_older
+from ms4_es.store.soundness import definition_flaws, describe_flaws, structure_flaws
 from ms4_es.store.verifying.checking import check_log
 from ms4_es.workers import run_all
 
@@ -63,10 +67,25 @@ def checked_tree(session: LedgerSession, size: int | None = None, *, log_only: b
 
 
 def verify(session: LedgerSession, brought: Brought = NOTHING) -> Verification:
+    """Check the log and the database around it. A fault in the log is more serious, so it is raised first."""
     if brought != NOTHING and not (brought.checkpoints and brought.keys):
         raise LedgerError("a checkpoint and its verifier key go together; give both")
-    with whole_file_checked(session):
-        return _held_against(session, brought) if brought.checkpoints else _verified(session)[1]
+    database = session.database
+    with ThreadPoolExecutor(1) as pool:
+        structure = pool.submit(structure_flaws, database)
+        result = _verified_against(session, brought) if brought.checkpoints else _verified(session)[1]
+        flaws = structure.result() or definition_flaws(database)
+    if warning := clock_behind(session.log, session.clock(), session.log.head()):
+        advise("clock", warning)
+    if flaws:
+        raise Damaged(
+            f"{database.label} is damaged: {describe_flaws(flaws)}. Its log is intact, so a repair rebuilds the rest"
+        )
+    if is_older(database):
+        advise("storage", f"{database.label} is in an older format, so its SQL views were not checked.")
+    if pending := database.pending_scrubs():
+        advise("storage", f"Traces of what entry {pending[-1]} purged may remain in free space. A repair clears them.")
+    return result
 
 
 def _verified(session: LedgerSession) -> tuple[Tree, Verification]:
@@ -74,7 +93,7 @@ def _verified(session: LedgerSession) -> tuple[Tree, Verification]:
     return tree, Verification(session.origin(), tree.size, tree.root.hex(), session.log.has_blobs, None)
 
 
-def _held_against(session: LedgerSession, brought: Brought) -> Verification:
+def _verified_against(session: LedgerSession, brought: Brought) -> Verification:
     """The checkpoints are read first, so that one taken meanwhile is not mistaken for entries that were cut off."""
     from ms4_es.integrity.checkpoints import check_extends
     from ms4_es.integrity.witnesses.evidence import Examiner
@@ -84,10 +103,12 @@ def _held_against(session: LedgerSession, brought: Brought) -> Verification:
     tree, found = _verified(session)
     for checkpoint in checkpoints:
         check_extends(found.origin, tree, checkpoint.head)
-    said = tuple(dict.fromkeys(attestation for checkpoint in checkpoints for attestation in checkpoint.attestations))
-    bounds = intervals([attestation for attestation in said if attestation.checked] or said, tree.size)
+    attestations = tuple(
+        dict.fromkeys(attestation for checkpoint in checkpoints for attestation in checkpoint.attestations)
+    )
+    bounds = intervals([attestation for attestation in attestations if attestation.checked] or attestations, tree.size)
     size, wrong = max(checkpoint.head.size for checkpoint in checkpoints), tuple(misdated(session, bounds))
-    return replace(found, checkpoint_size=size, attestations=said, intervals=tuple(bounds), misdated=wrong)
+    return replace(found, checkpoint_size=size, attestations=attestations, intervals=tuple(bounds), misdated=wrong)
 
 
 def default_key_file(origin: str) -> Path:

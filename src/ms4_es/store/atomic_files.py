@@ -4,6 +4,7 @@ import os
 import re
 import shutil
 import sys
+import time
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
@@ -12,12 +13,16 @@ from ms4_es.errors import LedgerError
 from ms4_es.files import is_side_file
 
 _PREFIX = ".ms4-"
+_LOCK = "held"
 _CONTENTS = re.compile(r"draft.*|held|tmp\w{8}|\.ms4-.*")  # a folder with anything else in it is not ours
 
 
 @contextmanager
-def new_file(path: Path, *, replace: bool = False) -> Iterator[Path]:
-    """Yields an empty draft, which takes the name `path` once it is whole and on disk."""
+def new_file(path: Path, *, replace: bool = False, private: bool = True) -> Iterator[Path]:
+    """Yield an empty draft, which takes the name `path` once it is complete and on disk.
+
+    Only its owner can read a `private` file. Any other is no more open than the file that it replaces.
+    """
     if path.is_dir() or (path.exists() and not replace):
         raise _taken(path)
     if is_side_file(path):
@@ -28,6 +33,10 @@ def new_file(path: Path, *, replace: bool = False) -> Iterator[Path]:
         raise LedgerError(f"the folder {path.parent} can't be written to; choose another, or check its permissions")
     with draft_beside(path, replace=replace) as draft:
         yield draft
+        if private:
+            draft.chmod(0o600)
+        elif os.name == "posix" and path.exists():
+            draft.chmod(draft.stat().st_mode & (path.stat().st_mode | 0o600))
 
 
 @contextmanager
@@ -39,10 +48,16 @@ def draft_beside(path: Path, *, replace: bool) -> Iterator[Path]:
         yield draft
         with draft.open("rb+") as file:
             os.fsync(file.fileno())
-        _replace(path, draft) if replace else _claim(path, draft)
+        if replace:
+            _replace(path, draft)
+        else:
+            _claim(path, draft)
     if os.name == "posix":
-        with _descriptor_of(path.parent) as descriptor:
+        descriptor = os.open(path.parent, os.O_RDONLY)  # never a ledger
+        try:
             os.fsync(descriptor)
+        finally:
+            os.close(descriptor)
 
 
 def _replace(path: Path, draft: Path) -> None:
@@ -75,50 +90,26 @@ def _taken(path: Path) -> LedgerError:
 @contextmanager
 def hidden_folder(parent: Path) -> Iterator[Path]:
     """On Windows it inherits its parent's permissions, which a file moved out of it keeps."""
-    while True:
-        folder = parent / f"{_PREFIX}{os.urandom(8).hex()}"
-        folder.mkdir(0o777 if sys.platform == "win32" else 0o700)
-        with ExitStack() as stack:
-            stack.callback(shutil.rmtree, folder, ignore_errors=True)
-            with suppress(OSError):  # the file system has no locks, so nobody will take it for abandoned
-                _hold(folder, stack)
-            if folder.exists():  # else another process cleared it before it was held
-                yield folder
-                return
+    from filelock import FileLock
+
+    folder = parent / f"{_PREFIX}{os.urandom(8).hex()}"
+    folder.mkdir(0o777 if sys.platform == "win32" else 0o700)
+    with ExitStack() as stack:
+        stack.callback(shutil.rmtree, folder, ignore_errors=True)
+        with suppress(OSError):  # the file system has no locks, so nobody will take the folder for abandoned
+            stack.enter_context(FileLock(folder / _LOCK))
+        yield folder
 
 
 def _clear_abandoned(parent: Path) -> None:
-    """A killed process leaves its folder, but not its hold on it."""
+    """A killed process leaves its folder, but loses its lock. A folder with no draft may be about to be locked."""
+    from filelock import FileLock
+
     for folder in parent.glob(f"{_PREFIX}*"):
-        with suppress(OSError), ExitStack() as stack:
-            if not folder.is_symlink() and all(_CONTENTS.fullmatch(path.name) for path in folder.iterdir()):
-                _seize(folder, stack)
+        with suppress(OSError):  # which includes the lock's timeout
+            names = {path.name for path in folder.iterdir()}
+            started = names - {_LOCK} or time.time() - folder.stat().st_mtime > 60
+            if started and not folder.is_symlink() and all(map(_CONTENTS.fullmatch, names)):
+                with FileLock(folder / _LOCK, timeout=0):
+                    pass
                 shutil.rmtree(folder)
-
-
-@contextmanager
-def _descriptor_of(folder: Path) -> Iterator[int]:
-    descriptor = os.open(folder, os.O_RDONLY)
-    try:
-        yield descriptor
-    finally:
-        os.close(descriptor)
-
-
-if sys.platform == "win32":  # where an open file can't be deleted
-    import time
-
-    def _hold(folder: Path, stack: ExitStack) -> None:
-        stack.enter_context((folder / "held").open("wb"))
-
-    def _seize(folder: Path, stack: ExitStack) -> None:
-        (folder / "held").unlink(missing_ok=time.time() - folder.stat().st_mtime > 60)
-
-else:
-    import fcntl
-
-    def _hold(folder: Path, stack: ExitStack) -> None:
-        fcntl.flock(stack.enter_context(_descriptor_of(folder)), fcntl.LOCK_EX)
-
-    def _seize(folder: Path, stack: ExitStack) -> None:
-        fcntl.flock(stack.enter_context(_descriptor_of(folder)), fcntl.LOCK_EX | fcntl.LOCK_NB)

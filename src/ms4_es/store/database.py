@@ -12,14 +12,14 @@ from typing import Any, Literal
 from eventsourcing.persistence import ApplicationRecorder, StoredEvent
 
 from ms4_es.advisories import advise
-from ms4_es.errors import Unavailable
+from ms4_es.errors import LedgerError, Unavailable
 
 Rows = list[tuple[Any, ...]]
 LOCK_WAIT = 120.0  # seconds; a large import holds the write lock for a long time
 PATIENCE = 1.0  # seconds that a write waits before it says so
 LOG_COLUMNS = "originator_id, originator_version, topic, state, notification_id, id, leaf"
 INSERT_ENTRY = f"INSERT INTO stored_events ({LOG_COLUMNS}) VALUES (?, ?, ?, ?, ?, ?, ?)"
-_FORMAT_DIGIT = len('{"format":')  # its place in an entry's line
+_SCRUB_RETRY = 600  # seconds before another write tries a scrub that failed
 
 
 @dataclass(frozen=True)
@@ -40,14 +40,14 @@ class Wait:
 
     def __init__(self, label: str, limit: float) -> None:
         self.label, self.limit, self.began = label, limit, time.monotonic()
-        self.silent = limit <= 2 * PATIENCE  # its caller has another way
+        self.silent = limit <= 2 * PATIENCE  # a short wait means that the write is optional
 
     @property
     def left(self) -> float:
         return self.limit - (time.monotonic() - self.began)
 
-    def go_on(self) -> None:
-        """Call it after each try that fails."""
+    def check(self) -> None:
+        """Call it after each failed try. It warns once, and raises when the time is up."""
         if self.left <= 0:
             raise self.too_long(self.label)
         if not self.silent and self.limit - self.left >= PATIENCE:
@@ -68,6 +68,7 @@ class Database(ABC):
 
     def __init__(self, *, read_only: bool) -> None:
         self.read_only = read_only
+        self.upgrade: Callable[[bool], None] | None = None  # runs before the first write, given whether it is optional
         self._current = threading.local()
 
     @abstractmethod
@@ -78,7 +79,7 @@ class Database(ABC):
     def _query(self, sql: str, parameters: Sequence[Any]) -> Rows: ...
 
     def query(self, sql: str, parameters: Sequence[Any] = ()) -> Rows:
-        """In the caller's transaction, or else in a read of its own."""
+        """Run in the caller's transaction, or else in a new read."""
         if self.in_transaction:
             return self._query(sql, parameters)
         with self.reading():
@@ -88,30 +89,59 @@ class Database(ABC):
     def execute_many(self, sql: str, rows: Iterable[Sequence[Any]]) -> None: ...
 
     @abstractmethod
+    def stream(self, sql: str) -> Iterator[tuple[Any, ...]]:
+        """Yield rows one at a time, inside the caller's transaction."""
+
+    @abstractmethod
     def has_table(self, name: str) -> bool: ...
 
     @abstractmethod
     def define_view(self, name: str, select: str) -> None:
-        """In place of any view of that name."""
+        """Create the view, replacing any of that name."""
 
     @abstractmethod
     def scrub(self) -> str | None:
         """Clears deleted attachments and values from free space, outside a transaction, or says what prevents it."""
 
+    def pending_scrubs(self) -> list[int]:
+        """The purges, by entry number, whose traces may still be in the database's free space."""
+        with self.reading():
+            rows = self.query("SELECT DISTINCT entry FROM pending_scrubs") if self.has_table("pending_scrubs") else []
+        return sorted(entry for (entry,) in rows)
+
+    def finish_purges(self) -> None:
+        """Scrub if a purge needs it, outside a transaction. A failure is an advisory, since the purge is stored."""
+        try:
+            if not (pending := self.pending_scrubs()):
+                return
+            with self.writing():
+                self.query("UPDATE pending_scrubs SET retry_at = ?", [int(time.time()) + _SCRUB_RETRY])
+            if (obstacle := self.scrub()) is None:
+                with self.writing():
+                    self.query("DELETE FROM pending_scrubs WHERE entry <= ?", [pending[-1]])
+                return
+        except LedgerError as error:
+            obstacle = str(error)
+        advise(
+            "storage",
+            f"The purge is recorded, but traces may remain in the database's free space: {obstacle}. A later write "
+            "will clear them. To try sooner, purge the same entry again.",
+        )
+
+    def is_owner(self) -> bool:
+        """Whether this connection may change the ledger's tables and triggers."""
+        return True
+
     def own_time(self) -> datetime | None:
-        """By the database's clock, if it has one of its own."""
+        """The time by the database server's clock, if there is a server."""
         return None
 
     def insert_entries(self, rows: Sequence[Sequence[Any]]) -> None:
-        """The only way into the log. The first entry of a later format raises the ledger's, in the same write."""
+        """The only way into the log."""
         self.execute_many(INSERT_ENTRY, rows)
         self._current.appended = True
-        newest = max((row[3][_FORMAT_DIGIT] for row in rows), default=ord("1")) - ord("0")
-        if newest > 1 and self.query("SELECT MAX(format) FROM ledger_format")[0][0] < newest:
-            self._raise_format(newest)
-
-    def _raise_format(self, number: int) -> None:
-        self.query("UPDATE ledger_format SET format = ?", [number])
+        if self.query("SELECT 1 FROM pending_scrubs WHERE retry_at <= ?", [int(time.time())]):
+            self.after_commit("scrub", self.finish_purges)
 
     @property
     def appended(self) -> bool:
@@ -119,7 +149,7 @@ class Database(ABC):
         return bool(self._current.appended)
 
     def after_commit(self, name: str, action: Callable[[], None]) -> None:
-        """Has it done when the caller's transaction is stored, once for each name."""
+        """Run the action after the caller's transaction commits, once for each name."""
         self._current.afterwards[name] = action
 
     @property
@@ -134,8 +164,21 @@ class Database(ABC):
         return self._joined(write=False, wait=LOCK_WAIT)
 
     def writing(self, wait: float = LOCK_WAIT) -> AbstractContextManager[None]:
+        """The first write upgrades an older ledger. One with a short `wait` is optional, and is refused instead."""
         self.require_writable()
+        if self.upgrade and not self.in_transaction and not getattr(self._current, "skips_upgrade", False):
+            self.upgrade(wait <= 2 * PATIENCE)
+            self.upgrade = None
         return self._joined(write=True, wait=wait)
+
+    @contextmanager
+    def skipping_upgrade(self) -> Iterator[None]:
+        """For the upgrade's own writes."""
+        self._current.skips_upgrade = True
+        try:
+            yield
+        finally:
+            self._current.skips_upgrade = False
 
     def require_writable(self) -> None:
         if self.read_only:
@@ -162,9 +205,9 @@ class Database(ABC):
         """Runs SQL that ends in `IN` for any number of values."""
         wanted, rows = [*values], []
         for start in range(0, len(wanted), 500):
-            some = wanted[start : start + 500]
+            batch = wanted[start : start + 500]
             rows += self.query(
-                f"{sql} ({', '.join('?' * len(some))}){order and ' ORDER BY ' + order}", [*parameters, *some]
+                f"{sql} ({', '.join('?' * len(batch))}){order and ' ORDER BY ' + order}", [*parameters, *batch]
             )
         return rows
 

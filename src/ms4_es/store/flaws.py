@@ -1,25 +1,24 @@
-"""What can be wrong with a ledger's database although its log is whole."""
+"""What can be wrong with a ledger's database although its log is intact."""
 
 from collections.abc import Callable, Iterator, Mapping
 from typing import NamedTuple
 
 from ms4_es.store import guards, views
 from ms4_es.store.database import Database
-from ms4_es.store.schema import TABLES
+from ms4_es.store.schema import all_tables, is_older, missing_side_tables, table_definitions
 from ms4_es.store.tables import Tables, index_of
+
+CHANGED, MISSING, STRAY = "was changed", "is missing", "is not the ledger's own"
 
 
 class Flaw(NamedTuple):
     kind: str  # such as "view"
     name: str
     fault: str  # such as "was changed"
-    fix: str = ""  # SQL, where making the guards and views again does not mend it
+    fix: str = ""  # SQL, for a flaw that reinstalling the tables, triggers and views does not fix
 
     def __str__(self) -> str:
         return " ".join(part for part in ("the", self.kind, self.name, self.fault) if part)
-
-
-CHANGED, MISSING, STRAY = "was changed", "is missing", "is not the ledger's own"
 
 
 def identifier(name: str) -> str:
@@ -27,42 +26,58 @@ def identifier(name: str) -> str:
 
 
 def is_ours(relation: str) -> bool:
-    return relation in (*TABLES, "town_days", "accounts") or relation.startswith(("projection_", "account_", "ms4_v1_"))
+    return relation in (*all_tables(), "town_days") or relation.startswith(("projection_", "ms4_v1_"))
+
+
+def tables_to_compare(database: Database) -> dict[str, str]:
+    """The definitions of the log's tables, and of the side tables that exist."""
+    missing = missing_side_tables(database)
+    return {name: sql for name, sql in table_definitions(database).items() if name not in missing}
 
 
 def trigger_flaws(database: Database, found: Mapping[tuple[str, str], str]) -> Iterator[Flaw]:
     """`found` has each trigger's definition, by its table and name."""
-    edition, ours = guards.edition_of(database), guards.triggers(database)
-    for name, trigger in ours.items():
-        if (trigger.table, name) not in found:
-            yield from [Flaw("trigger", name, MISSING)] if trigger.edition <= edition else []
-        elif found[trigger.table, name] != trigger.sql:
-            yield Flaw("trigger", name, CHANGED)
-    for table, name in found:
-        if is_ours(table) and (name not in ours or ours[name].table != table):
+    expected, older = guards.triggers(database), is_older(database)
+    for name, trigger in expected.items():
+        if (trigger.table, name) in found:
+            if found[trigger.table, name] != trigger.sql:
+                yield Flaw("trigger", name, CHANGED)
+        elif not (older and name.endswith("_no_replace")):
+            yield Flaw("trigger", name, MISSING)
+    for (table, name), sql in found.items():
+        if older and sql == guards.OLD_FORMAT_TRIGGER:
+            continue
+        if is_ours(table) and (name not in expected or expected[name].table != table):
             on = f" ON {identifier(table)}" if database.dialect == "postgres" else ""
             yield Flaw("trigger", name, STRAY, f"DROP TRIGGER {identifier(name)}{on}")
 
 
-def view_flaws(database: Database, kinds: Mapping[str, str], is_as: Callable[[str, str], bool]) -> Iterator[Flaw]:
-    """`kinds` says which names are a "view" and which a "table". `is_as` compares a stored view with a SELECT."""
-    made, current, first = views.made_here(database), views.definitions(database), views.first_definitions(database)
-    for name, select in current.items():
-        if name not in kinds:
-            yield from [Flaw("view", name, MISSING)] if made or (made is False and name in first) else []
-        elif kinds[name] != "view":
+def view_flaws(database: Database, kinds: Mapping[str, str], matches: Callable[[str, str], bool]) -> Iterator[Flaw]:
+    """`kinds` says which names are a "view" and which a "table". `matches` compares a stored view with a SELECT.
+
+    The views of a ledger in an older format have other definitions, so they are not compared. The temporary copy of
+    an export has neither projections nor views.
+    """
+    has_projections = any(name.startswith(("projection_", "ms4_v1_")) for name in kinds)
+    compare = has_projections and not is_older(database)
+    for name, select in views.definitions(database).items():
+        if kinds.get(name, "view") != "view":
             yield Flaw("view", name, f"was replaced by a {kinds[name]}", f"DROP {kinds[name]} {name}")
-        elif not is_as(name, select) and (made or name not in first or not is_as(name, first[name])):
+        elif compare and name not in kinds:
+            yield Flaw("view", name, MISSING)
+        elif compare and not matches(name, select):
             yield Flaw("view", name, CHANGED)
     for name, kind in kinds.items():
-        if kind != "table" and is_ours(name) and not name.startswith(("ms4_v1_", "account_")):
+        if kind != "table" and is_ours(name) and not name.startswith("ms4_v1_"):
             cascade = " CASCADE" if database.dialect == "postgres" else ""
             yield Flaw("table", name, f"was replaced by a {kind}", f"DROP {kind} {identifier(name)}{cascade}")
 
 
-def missing_indexes(database: Database) -> Iterator[Flaw]:
-    """Those of the disposable tables. The log's own belong to its table's definition."""
-    wanted = dict(map(index_of, Tables(database).positions()))
+def missing_tables_and_indexes(database: Database) -> Iterator[Flaw]:
+    """Side tables, and the projections' indexes. The log's indexes are part of its table's definition."""
+    if not is_older(database):
+        yield from (Flaw("table", name, MISSING) for name in missing_side_tables(database))
+    indexes = dict(map(index_of, Tables(database).positions()))
     if database.has_table("town_days"):
-        wanted["town_days_day"] = views.DAYS_INDEX
-    return (Flaw("index", name, MISSING, sql) for name, sql in wanted.items() if not database.has_table(name))
+        indexes["town_days_day"] = views.DAYS_INDEX
+    yield from (Flaw("index", name, MISSING, sql) for name, sql in indexes.items() if not database.has_table(name))

@@ -3,13 +3,12 @@
 from typing import NamedTuple
 
 from ms4_es.store.database import Database
+from ms4_es.store.schema import SIDE_TABLE_COMMENT, content_columns
 
 APPEND_ONLY = ("stored_events", "attachments", "confidential")
-PURGEABLE = {"attachments": "content", "confidential": "value"}
 _REFUSAL = "the ledger is append-only: void an entry instead"
-_EDITION = 2  # of the guards, kept in SQLite's user_version
-# REPLACE deletes the rows in its way without firing their triggers. A file may be offered twice.
-_IN_THE_WAY = {
+# REPLACE deletes the rows in its way without firing their triggers. The same file may be inserted twice.
+_CONFLICTS = {
     "stored_events": (
         "notification_id = NEW.notification_id",
         "id = NEW.id",
@@ -18,10 +17,21 @@ _IN_THE_WAY = {
     "attachments": ("rowid = NEW.rowid", "sha256 = NEW.sha256 AND content IS NOT NEW.content"),
     "confidential": ("rowid = NEW.rowid", "commitment = NEW.commitment"),
 }
-# These two run with their owner's rights, for a role that may only append. Each keeps to the ledger's own schema.
-_RAISE_FORMAT = """ BEGIN
-    UPDATE ledger_format SET format = get_byte(NEW.state, 10) - 48 WHERE format < get_byte(NEW.state, 10) - 48;
-    RETURN NULL;
+# A PostgreSQL ledger in an older format may have this trigger, which the upgrade drops.
+OLD_FORMAT_TRIGGER = (
+    "CREATE TRIGGER stored_events_format AFTER INSERT ON stored_events "
+    "FOR EACH ROW WHEN ((get_byte(new.state, 10) <> 49)) EXECUTE FUNCTION ms4_raise_format()"
+)
+# CLUSTER rewrites a table as VACUUM FULL does, but may run in a function. It needs an index, and any will do.
+_SCRUB = f""" BEGIN
+    IF wanted NOT IN ('attachments', 'confidential')
+       AND obj_description(to_regclass(quote_ident(wanted)), 'pg_class') IS DISTINCT FROM '{SIDE_TABLE_COMMENT}' THEN
+        RAISE EXCEPTION 'that table holds nothing that can be purged';
+    END IF;
+    EXECUTE format('LOCK TABLE %I NOWAIT', wanted);
+    EXECUTE format('CREATE INDEX ms4_scrub_order ON %I ((1))', wanted);
+    EXECUTE format('CLUSTER %I USING ms4_scrub_order', wanted);
+    DROP INDEX ms4_scrub_order;
 END """
 _DESTROY = """ BEGIN
     IF NOT EXISTS (SELECT FROM stored_events WHERE topic = 'ContentPurged.1'
@@ -40,78 +50,63 @@ END """
 class Trigger(NamedTuple):
     table: str
     sql: str  # as the database gives it back
-    edition: int = 1
 
 
 class Function(NamedTuple):
     arguments: str
     returns: str
     body: str
-    edition: int = 1  # those of the second have their owner's rights
+    as_owner: bool = False  # it runs with its owner's rights, for a role that may only append
 
 
 FUNCTIONS = {
     "ms4_refuse": Function("", "trigger", f" BEGIN RAISE EXCEPTION '{_REFUSAL}'; END "),
-    "ms4_raise_format": Function("", "trigger", _RAISE_FORMAT, 2),
-    "ms4_destroy": Function("wanted text", "void", _DESTROY, 2),
+    "ms4_destroy": Function("wanted text", "void", _DESTROY, as_owner=True),
+    "ms4_scrub": Function("wanted text", "void", _SCRUB, as_owner=True),
 }
 
 
 def triggers(database: Database) -> dict[str, Trigger]:
     found: dict[str, Trigger] = {}
 
-    def add(table: str, ending: str, event: str, action: str, edition: int = 1) -> None:
-        name = f"{table}_{ending}"
-        found[name] = Trigger(table, f"CREATE TRIGGER {name} {event} ON {table} {action}", edition)
+    def add(table: str, suffix: str, event: str, action: str) -> None:
+        name = f"{table}_{suffix}"
+        found[name] = Trigger(table, f"CREATE TRIGGER {name} BEFORE {event} ON {table} {action}")
 
-    if database.dialect == "postgres":
-        for table in APPEND_ONLY:
-            add(
-                table,
-                "append_only",
-                "BEFORE DELETE OR UPDATE OR TRUNCATE",
-                "FOR EACH STATEMENT EXECUTE FUNCTION ms4_refuse()",
-            )
-        later = "FOR EACH ROW WHEN ((get_byte(new.state, 10) <> 49)) EXECUTE FUNCTION ms4_raise_format()"
-        add("stored_events", "format", "AFTER INSERT", later, 2)
-        return found
     refuse = f"BEGIN SELECT RAISE(ABORT, '{_REFUSAL}'); END"
     for table in APPEND_ONLY:
-        add(table, "no_update", "BEFORE update", refuse)
-        add(table, "no_delete", "BEFORE delete", refuse)
-        taken = " OR ".join(f"EXISTS (SELECT 1 FROM {table} WHERE {test})" for test in _IN_THE_WAY[table])
-        add(table, "no_replace", "BEFORE insert", f"WHEN {taken} {refuse}", 2)
+        if database.dialect == "postgres":
+            add(
+                table, "append_only", "DELETE OR UPDATE OR TRUNCATE", "FOR EACH STATEMENT EXECUTE FUNCTION ms4_refuse()"
+            )
+        else:
+            conflict = " OR ".join(f"EXISTS (SELECT 1 FROM {table} WHERE {test})" for test in _CONFLICTS[table])
+            add(table, "no_update", "update", refuse)
+            add(table, "no_delete", "delete", refuse)
+            add(table, "no_replace", "insert", f"WHEN {conflict} {refuse}")
     return found
 
 
-def edition_of(database: Database) -> int:
-    """Release 1 made the first, which is no fault."""
-    if database.dialect == "sqlite":
-        return _EDITION if database.query("PRAGMA user_version")[0][0] >= _EDITION else 1
-    ours = "SELECT proname FROM pg_proc WHERE pronamespace = quote_ident(current_schema())::regnamespace AND proname IN"
-    return max((FUNCTIONS[name].edition for (name,) in database.query_in(ours, FUNCTIONS)), default=1)
+def install(database: Database) -> None:
+    """Create or replace every trigger and function, inside the caller's write."""
+    if database.dialect == "postgres":
+        _install_functions(database)
+        for table, column, _ in content_columns():  # the planner's statistics would quote their values
+            database.query(f"ALTER TABLE {table} ALTER {column} SET STATISTICS 0")
+    for name, trigger in triggers(database).items():
+        on = f" ON {trigger.table}" if database.dialect == "postgres" else ""
+        database.query(f"DROP TRIGGER IF EXISTS {name}{on}")
+        database.query(trigger.sql)
 
 
-def are_current(database: Database) -> bool:
-    return edition_of(database) == _EDITION
-
-
-def put_up(database: Database) -> None:
-    """Makes every guard as this release defines it, inside the caller's write."""
-    postgres = database.dialect == "postgres"
-    for name, function in FUNCTIONS.items() if postgres else ():
-        schema = database.query("SELECT quote_ident(current_schema())")[0][0]
-        rights = f"SECURITY DEFINER SET search_path = {schema}, pg_temp" if function.edition > 1 else ""
+def _install_functions(database: Database) -> None:
+    database.query("DROP FUNCTION IF EXISTS ms4_raise_format CASCADE")
+    schema = database.query("SELECT quote_ident(current_schema())")[0][0]
+    for name, function in FUNCTIONS.items():
+        rights = f"SECURITY DEFINER SET search_path = {schema}, pg_temp" if function.as_owner else ""
         database.query(
             f"CREATE OR REPLACE FUNCTION {name}({function.arguments}) RETURNS {function.returns} LANGUAGE plpgsql "
             f"{rights} AS $${function.body}$$"
         )
-        if rights:
+        if function.as_owner:
             database.query(f"REVOKE ALL ON FUNCTION {name} FROM PUBLIC")
-    for name, trigger in triggers(database).items():
-        database.query(f"DROP TRIGGER IF EXISTS {name}{f' ON {trigger.table}' if postgres else ''}")
-        database.query(trigger.sql)
-    if not postgres:
-        database.query(f"PRAGMA user_version = {_EDITION}")
-    for table, column in PURGEABLE.items() if postgres else ():  # the planner's statistics would quote their values
-        database.query(f"ALTER TABLE {table} ALTER {column} SET STATISTICS 0")

@@ -1,27 +1,50 @@
 """Opens a ledger, or makes a new one so that it appears whole or not at all."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from ms4_es.errors import LedgerError, Unavailable
+from ms4_es.store import guards
 from ms4_es.store.atomic_files import new_file
-from ms4_es.store.database import is_url
+from ms4_es.store.database import Database, is_url
 from ms4_es.store.log import Log
-from ms4_es.store.schema import check_format, create_schema
+from ms4_es.store.schema import FORMAT, LOG_TABLES, create_side_tables, needs_upgrade, stored_format, table_definitions
 from ms4_es.store.sqlite import SQLite
 
 if TYPE_CHECKING:
     from ms4_es.store.postgres import Postgres
 
 
-def open_log(location: str, *, read_only: bool = False, checked: bool = True) -> Log:
-    """Only a repair opens it without checking its format, which may be past reading."""
+def open_log(
+    location: str, *, read_only: bool = False, checked: bool = True, upgrade: Callable[[Database], None] | None = None
+) -> Log:
+    """Only a repair opens it without checking its format, which may be unreadable.
+
+    `upgrade` is called before the first write to a ledger in an older format. Without it, that write is refused.
+    """
     database = _postgres(location, read_only) if is_url(location) else SQLite(Path(location), read_only=read_only)
+
+    def before_first_write(optional: bool) -> None:
+        if needs_upgrade(database):
+            if optional or upgrade is None:
+                raise Unavailable(f"{database.label} is in an older format; repair the ledger to upgrade it")
+            upgrade(database)
+
     if checked:
-        check_format(database)
+        stored_format(database)
+        database.upgrade = before_first_write
     return Log(database)
+
+
+def create_schema(database: Database) -> None:
+    """Create an empty ledger's tables and triggers, inside the caller's write."""
+    for name in LOG_TABLES:
+        database.query(table_definitions(database)[name])
+    database.query("INSERT INTO ledger_format VALUES (?)", [FORMAT])
+    create_side_tables(database)
+    guards.install(database)
 
 
 @contextmanager

@@ -1,40 +1,43 @@
-"""Checks a ledger's database against this release's definitions, and puts them back."""
+"""Checks a ledger's database against this release's definitions, and restores them."""
 
-from collections.abc import Callable, Iterable
-from typing import NamedTuple
+from collections.abc import Iterable, Sequence
 
 from ms4_es.store import guards, views
 from ms4_es.store.database import Database
 from ms4_es.store.flaws import Flaw
+from ms4_es.store.schema import create_side_tables
 
-
-class _Inspection(NamedTuple):
-    structure: Callable[[Database], list[Flaw]]
-    definitions: Callable[[Database], list[Flaw]]
-
-
-def _inspection(database: Database) -> _Inspection:
-    if database.dialect == "postgres":
-        from ms4_es.store.postgres.inspection import definition_flaws, structure_flaws
-    else:
-        from ms4_es.store.sqlite.inspection import definition_flaws, structure_flaws
-    return _Inspection(structure_flaws, definition_flaws)
+_MOST_NAMED = 8
 
 
 def structure_flaws(database: Database) -> list[Flaw]:
-    """In its pages, its indexes and the log's tables. It reads the whole database."""
-    return _inspection(database).structure(database)
+    """Check the pages, the indexes and the tables' columns. This reads the whole database."""
+    if database.dialect == "postgres":
+        from ms4_es.store.postgres.inspection import structure_flaws as find
+    else:
+        from ms4_es.store.sqlite.inspection import structure_flaws as find
+    return find(database)
 
 
 def definition_flaws(database: Database) -> list[Flaw]:
-    """Triggers, views and indexes that were changed or dropped, and strays that alter what it does. It is quick."""
-    return _inspection(database).definitions(database)
+    """Find triggers, views and indexes that were changed, dropped or added. This is quick."""
+    if database.dialect == "postgres":
+        from ms4_es.store.postgres.inspection import definition_flaws as find
+    else:
+        from ms4_es.store.sqlite.inspection import definition_flaws as find
+    return find(database)
 
 
 def fix(database: Database, flaws: Iterable[Flaw]) -> None:
-    """Inside the caller's write. The views are left for `ensure_views`, since their tables may be yet to make."""
+    """Call it inside a write. The views are left for `ensure_views`, since their tables may not exist yet."""
     for flaw in flaws:
         if flaw.fix:
             database.query(flaw.fix)
-    guards.put_up(database)
-    views.disown(database)
+    create_side_tables(database)
+    guards.install(database)
+    views.mark_outdated(database)
+
+
+def describe_flaws(flaws: Sequence[Flaw]) -> str:
+    more = [f"and {len(flaws) - _MOST_NAMED} more"] if len(flaws) > _MOST_NAMED else []
+    return "; ".join([*map(str, flaws[:_MOST_NAMED]), *more])

@@ -41,7 +41,7 @@ class Tables:
         return {name: (signature, entry) for name, signature, entry in sound}
 
     def claim(self) -> None:
-        """Fails at once for a role that may not write the tables."""
+        """Create the table of positions if needed. This fails at once for a role that may not write projections."""
         if not self.database.has_table("projection_positions"):
             columns = "name {key} PRIMARY KEY, signature TEXT NOT NULL, entry {number} NOT NULL"
             self.database.query(f"CREATE TABLE projection_positions ({columns.format(**column_types(self.database))})")
@@ -64,9 +64,9 @@ class Tables:
                 self.database.query(f"ALTER TABLE {table} ADD COLUMN {column}")
             return
         self.database.query(f"DROP TABLE IF EXISTS {table}{' CASCADE' if self.database.dialect == 'postgres' else ''}")
-        own = ", ".join(declared)
+        extra = ", ".join(declared)
         common = "case_id {key} NOT NULL, town TEXT NOT NULL, since {number} NOT NULL, until {number} NOT NULL"
-        self.database.query(f"CREATE TABLE {table} ({common.format(**types)}, {own})")
+        self.database.query(f"CREATE TABLE {table} ({common.format(**types)}, {extra})")
         self.database.query(index_of(name)[1])
 
     def replace(self, name: str, case_ids: Iterable[str], rows: Sequence[Sequence[Any]]) -> None:
@@ -77,12 +77,12 @@ class Tables:
 
     def holding(self, name: str, columns: Columns, nows: Mapping[str, int], cases: Cases = ALL_CASES) -> Rows:
         """The case, town and own columns of the rows that hold at each town's instant."""
-        own, (among, bounds) = ", ".join(f'"{column}"' for column in columns), _among(cases)
+        names, (among, bounds) = ", ".join(f'"{column}"' for column in columns), _among(cases)
         rows: Rows = []
         for now in set(nows.values()):
             towns = [town for town, at in nows.items() if at == now]
             rows += self.database.query(
-                f"SELECT case_id, town, {own} FROM {table_name(name)} "
+                f"SELECT case_id, town, {names} FROM {table_name(name)} "
                 f"WHERE {among} AND until > ? AND since <= ? AND town IN ({', '.join('?' * len(towns))})",
                 [*bounds, now, now, *towns],
             )
@@ -93,11 +93,11 @@ class Tables:
         return self.database.query(f"SELECT * FROM {table_name(name)} WHERE {among}", bounds)
 
     def holds_exactly(self, name: str, columns: Columns, cases: Cases, rows: Rows) -> bool:
-        """A quick yes, where SQLite writes its rows as the same JSON. A no proves nothing: compare their `history`."""
+        """Compare quickly, as JSON that SQLite writes. False proves nothing, so then compare their `history`."""
         if self.database.dialect != "sqlite":
             return False
-        own, (among, bounds) = ", ".join(f'"{column}"' for column in columns), _among(cases)
-        listed = f"CAST(json_group_array(json_array(case_id, town, since, until, {own})) AS BLOB)"
+        names, (among, bounds) = ", ".join(f'"{column}"' for column in columns), _among(cases)
+        listed = f"CAST(json_group_array(json_array(case_id, town, since, until, {names})) AS BLOB)"
         try:
             return self.database.query(f"SELECT {listed} FROM {table_name(name)} WHERE {among}", bounds) == [
                 (encode(rows),)

@@ -8,7 +8,6 @@ from ms4_es.cli.options import FILE, common, json_option, key_file_option
 from ms4_es.cli.output import say, say_json, tell, wrapped
 from ms4_es.cli.witness_options import brought_options, parties_options
 from ms4_es.files import first_bytes
-from ms4_es.store.side_check import head_start
 
 
 @click.command(epilog="Example: ms4 verify ledger.jsonl --checkpoint 2025.checkpoint --key VERIFIER_KEY")
@@ -51,7 +50,6 @@ def verify(
         return
     if proofs:
         raise click.UsageError("--proof is for a packet; a ledger or an export is its own proof, so leave it out")
-    click.get_current_context().with_resource(head_start(subject))  # before the imports, which leave a processor idle
     from ms4_es.cli.text.verified_text import describe_verification
     from ms4_es.ledger import Ledger, session_of
 
@@ -115,7 +113,10 @@ def checkpoint(
     for caution in signed.cautions:
         tell(f"Warning: {caution}.")
     tell(f"Signed {signed.size:,} entries into {out}. The private key is in {signed.key_file}. The verifier key:")
-    say_json(signed.to_dict()) if as_json else say(signed.verifier_key)
+    if as_json:
+        say_json(signed.to_dict())
+    else:
+        say(signed.verifier_key)
     taken.raise_failures()
 
 

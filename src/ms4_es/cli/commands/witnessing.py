@@ -1,4 +1,4 @@
-"""Commands for an outside witness, such as an auditor or a neighbouring town. They need no ledger."""
+"""Commands for an outside witness, such as an auditor or a neighboring town. They need no ledger."""
 
 from datetime import UTC, datetime
 from pathlib import Path
@@ -41,9 +41,11 @@ def serve(keys: tuple[str, ...], folder: Path | None, name: str | None, port: in
     from ms4_es.web.witness import application
 
     with listen(host, port) as listener:
-        own = Witness(folder or settings_folder() / "witness", lambda: datetime.now(UTC), keys, name)
-        if not own.keys:
+        cosigner = Witness(folder or settings_folder() / "witness", lambda: datetime.now(UTC), keys, name)
+        if not cosigner.keys:
             tell("Warning: it knows no ledger yet, so it will refuse every checkpoint. Name one with --key.")
-        tell(f"Witnessing {counted(len(own.keys), 'ledger')} in {own.folder} until you press Ctrl+C. Address and key:")
-        say(f"http://{f'[{host}]' if ':' in host else host}:{listener.getsockname()[1]}\n{own.signer.verifier_key}")
-        run_app(application(own, tell), listener)
+        ledgers = counted(len(cosigner.keys), "ledger")
+        tell(f"Witnessing {ledgers} in {cosigner.folder} until you press Ctrl+C. Address and key:")
+        say(f"http://{f'[{host}]' if ':' in host else host}:{listener.getsockname()[1]}")
+        say(cosigner.signer.verifier_key)
+        run_app(application(cosigner, tell), listener)

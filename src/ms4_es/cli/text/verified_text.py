@@ -58,12 +58,12 @@ def describe_verification(result: Verification, asked: AnyEntry | None) -> Itera
         yield f"Warning: {len(wrong) - MOST_SHOWN:,} more runs of entries are misdated. `ms4 audit` names them all."
 
 
-def _describe_interval(each: Interval) -> str:
-    before, by = each.not_before, each.existed_by
+def _describe_interval(interval: Interval) -> str:
+    before, by = interval.not_before, interval.existed_by
     if before and by and before.at > by.at:
         before = None  # it was shown less than the whole ledger, so it bounds nothing
     bounds = [f"existed by {attested(by)}" if by else "", f"not before {attested(before)}" if before else ""]
-    lead = f"{run_named(each)}{'' if by else ' came'}"
+    lead = f"{run_named(interval)}{'' if by else ' came'}"
     return f"{lead} {', and '.join(filter(None, bounds))}."
 
 

@@ -58,13 +58,14 @@ class OfficeClosed(Event):
 
 
 class RulesAdopted(Event):
-    """A town's rule pack was adopted, with its holidays written out as dates."""
+    """A town's rule pack was adopted, with its holidays and its time zone's rules written out."""
 
     stage = Stage.OBSERVE
     town: Annotated[Token, Help("The town")]
     effective: Annotated[Date, Help("The first day on which it applies")]
     pack: Annotated[Text, Help("The pack's TOML text")]
     holidays: Annotated[dict[str, str], Help("Each holiday's date and name")]
+    zone_offsets: Annotated[dict[str, str] | None, Help("Each change of the zone's clocks, and its new name")] = None
 
 
 class LedgerCreated(Event):

@@ -55,9 +55,10 @@ def in_utc(moment: datetime) -> str:
     return stamp(moment)[:19].replace("T", " ") + " UTC"
 
 
-def attested(each: Attestation, *, flagged: bool = True) -> str:
+def attested(attestation: Attestation, *, flagged: bool = True) -> str:
     """Such as: 2026-03-01 09:00:00 UTC (timestamp by Example TSA)."""
-    return f"{in_utc(each.at)} ({each.kind} by {each.by}{'' if each.checked or not flagged else ', not checked'})"
+    flag = ", not checked" if flagged and not attestation.checked else ""
+    return f"{in_utc(attestation.at)} ({attestation.kind} by {attestation.by}{flag})"
 
 
 def run_named(run: Interval | Misdated) -> str:
@@ -90,7 +91,7 @@ def misdated(session: LedgerSession, found: Iterable[Interval]) -> Iterator[Misd
         lines = enumerate(session.log.lines(interval.first - 1, interval.last), interval.first)
         claims = ((number, match[1].decode()) for number, line in lines if (match := _RECORDED_AT.search(line)))
         judged = ((before if at < floor else after if at > ceiling else None, number, at) for number, at in claims)
-        for against, run in groupby(judged, key=lambda each: each[0]):
+        for against, run in groupby(judged, key=lambda row: row[0]):
             if against:
                 (_, first, at), *rest = run
                 fault: Literal["backdated", "ahead"] = "backdated" if against is before else "ahead"

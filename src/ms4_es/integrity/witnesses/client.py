@@ -14,12 +14,12 @@ from ms4_es.integrity.witnesses.checkpoint_files import MOST_REPLY
 from ms4_es.integrity.witnesses.cosignatures import time_of
 from ms4_es.store.merkle import Tree
 
-PATIENCE = 15  # seconds, for each step of an exchange and for the reply's body
+TIMEOUT = 15  # seconds, for each step of an exchange and for the reply's body
 MOST_COSIGNATURES = 8  # from one witness
 _TRIES = 4
 _REFUSALS = {
-    403: "does not trust this key; give its keeper the verifier key",
-    404: "does not know this ledger; give its keeper the verifier key, or check the address",
+    403: "does not trust this key; give its operator the verifier key",
+    404: "does not know this ledger; give its operator the verifier key, or check the address",
 }
 
 
@@ -56,11 +56,13 @@ def ask_witness(prefix: str, head: Head, tree: Tree) -> list[Signature]:
         status, reply = _post(f"{prefix.rstrip('/')}/add-checkpoint", body, "text/plain; charset=utf-8")
         if status == 200:
             return _cosignatures(head, reply)
-        if status == 422:
+        size = int(reply) if re.fullmatch(rb"\d{1,18}\n?", reply) else None
+        # Version 1.0.0 answers 409 to another root at the same size, and later versions answer 422.
+        if status == 422 or (status == 409 and old == head.size and size in (None, old)):
             raise Damaged(f"it refused a fork: the first {old:,} entries are not those that it cosigned before")
-        if status != 409 or not re.fullmatch(rb"\d{1,18}\n?", reply):
+        if status != 409 or size is None:
             raise Unavailable(f"it {_REFUSALS.get(status, f'answered with the status {status}; try again later')}")
-        if (old := int(reply)) > head.size:
+        if (old := size) > head.size:
             raise Damaged(f"it refused a rollback: it has cosigned {old:,} entries, and this ledger has {head.size:,}")
     raise Unavailable("it kept changing the size that it last saw; try again")
 
@@ -71,11 +73,11 @@ def _cosignatures(head: Head, reply: bytes) -> list[Signature]:
         signed = read_note(f"{head.body}\n{reply.decode()}")
     except (LedgerError, UnicodeError):
         signed = Head(head.origin, head.size, head.root)
-    own = {(name, blob[:4]) for name, blob in head.signatures}
+    town_keys = {(name, blob[:4]) for name, blob in head.signatures}
     found = [
         signature
         for signature in signed.signatures
-        if time_of(signature) and (signature[0], signature[1][:4]) not in own
+        if time_of(signature) and (signature[0], signature[1][:4]) not in town_keys
     ]
     if signed.body != head.body or not 0 < len(found) <= MOST_COSIGNATURES:
         raise Unavailable("its answer is no cosignature; check the address")
@@ -92,8 +94,8 @@ def _post(url: str, body: bytes, content_type: str) -> tuple[int, bytes]:
         opener.add_handler(urllib.request.ProxyHandler())
     request = urllib.request.Request(url, body, {"Content-Type": content_type, "User-Agent": "ms4-es"})
     try:
-        with opener.open(request, timeout=PATIENCE) as response:
-            reply, deadline = b"", time.monotonic() + PATIENCE
+        with opener.open(request, timeout=TIMEOUT) as response:
+            reply, deadline = b"", time.monotonic() + TIMEOUT
             while chunk := response.read1(MOST_REPLY):
                 if len(reply := reply + chunk) > MOST_REPLY or time.monotonic() > deadline:
                     raise Unavailable("its answer is too long or too slow; check the address")

@@ -35,13 +35,13 @@ def cosign(signer: Signer, head: Head, seconds: int) -> Signature:
 def cosignatures_on(
     head: Head, trusted: Sequence[VerifierKey] = ()
 ) -> Iterator[tuple[Attestation, VerifierKey | None]]:
-    """Each, with the trusted key that made it. Raises Damaged if one in a trusted key's name is wrong."""
+    """Yield each cosignature with its trusted key, if any. Raise Damaged if one in a trusted name is wrong."""
     for signature in head.signatures:
         seconds, key = (
             time_of(signature),
             next((key for key in trusted if signature in key.signatures_on(head)), None),
         )
-        if key and not (seconds and _holds(key, head, seconds, signature[1][12:])):
+        if key and not (seconds and _is_valid(key, head, seconds, signature[1][12:])):
             raise Damaged(f"the cosignature of {key.name} is wrong, so it was changed; get it again from the witness")
         if seconds:
             at = datetime.fromtimestamp(seconds, UTC)
@@ -52,12 +52,12 @@ def _message(head: Head, seconds: int) -> bytes:
     return f"cosignature/v1\ntime {seconds}\n{head.body}".encode()
 
 
-def _holds(key: VerifierKey, head: Head, seconds: int, signature: bytes) -> bool:
+def _is_valid(key: VerifierKey, head: Head, seconds: int, signature: bytes) -> bool:
     try:
         if key.kind == COSIGNING:
             Ed25519PublicKey.from_public_bytes(key.public).verify(signature, _message(head, seconds))
         else:
-            name, origin = (bytes([len(each)]) + each for each in (key.name.encode(), head.origin.encode()))
+            name, origin = (bytes([len(text)]) + text for text in (key.name.encode(), head.origin.encode()))
             message = b"subtree/v1\n\0" + name + seconds.to_bytes(8) + origin + bytes(8) + head.size.to_bytes(8)
             mldsa = import_module("cryptography.hazmat.primitives.asymmetric.mldsa")
             mldsa.MLDSA44PublicKey.from_public_bytes(key.public).verify(signature, message + head.root)

@@ -47,10 +47,10 @@ class Examiner:
             from ms4_es.integrity.witnesses.timestamps import roots_in
 
             self.roots = roots_in(brought.timestamp_roots)
-        self._heard: set[object] = set()  # the witnesses' keys, and the authority, whose word has been found
+        self._attesters: set[object] = set()  # the witnesses' keys, and the authority, that have attested so far
 
     def all_brought(self, origin: str) -> Iterator[Witnessed]:
-        """Each checkpoint that was named must bear the word of everyone trusted. A folder need only hold it somewhere.
+        """Each checkpoint that was named needs every trusted party. In a folder, any checkpoint will do.
 
         In a folder, other ledgers' checkpoints are passed over, since a witness may serve several.
         """
@@ -59,14 +59,14 @@ class Examiner:
         for path in self.brought.paths:
             if not path.is_dir():
                 yield self._demanding(head_in(path), path)
-            elif own := {
+            elif heads := {
                 file: head for file in checkpoint_files.checkpoints_in(path) if (head := head_in(file)).origin == origin
             }:
-                yield from (self.examine(head, path) for path, head in own.items())
+                yield from (self.examine(head, path) for path, head in heads.items())
             else:
                 raise NotFound(f"{path} holds no checkpoint of {origin}: it is another ledger, or was replaced")
         if self.brought.checkpoints:
-            self._demand(self._heard, "no checkpoint there has a")
+            self._demand(self._attesters, "no checkpoint there has a")
 
     def examine(self, head: Head, path: Path | None, *, any_key: bool = False) -> Witnessed:
         try:
@@ -76,20 +76,20 @@ class Examiner:
             stamped = _stamped(head, checkpoint_files.timestamp_beside(path) if path else None, self.roots)
         except Damaged as error:
             raise Damaged(f"{path}: {error}" if path else str(error)) from None
-        self._heard |= {key for _, key in cosigned} | {_AN_AUTHORITY for _ in stamped}
+        self._attesters |= {key for _, key in cosigned} | {_AN_AUTHORITY for _ in stamped}
         return Witnessed(head, (*stamped, *(attestation for attestation, _ in cosigned)), path)
 
     def _demanding(self, head: Head, path: Path | None) -> Witnessed:
-        before, self._heard = self._heard, set()
+        before, self._attesters = self._attesters, set()
         found = self.examine(head, path)
-        self._demand(self._heard, f"{path or 'the checkpoint'} has no")
-        self._heard |= before
+        self._demand(self._attesters, f"{path or 'the checkpoint'} has no")
+        self._attesters |= before
         return found
 
-    def _demand(self, heard: set[object], lack: str) -> None:
-        if missing := next((key for key in self.witnesses if key not in heard), None):
+    def _demand(self, attesters: set[object], lack: str) -> None:
+        if missing := next((key for key in self.witnesses if key not in attesters), None):
             raise Damaged(
                 f"{lack} cosignature of the witness {missing.name} with that key; ask the witness for its copy"
             )
-        if self.roots and _AN_AUTHORITY not in heard:
+        if self.roots and _AN_AUTHORITY not in attesters:
             raise LedgerError(f"{lack} timestamp; put FILE.tsr beside the checkpoint's FILE")

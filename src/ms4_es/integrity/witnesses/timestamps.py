@@ -3,8 +3,9 @@
 from collections.abc import Sequence
 from hashlib import sha256
 from pathlib import Path
-from typing import NamedTuple
+from typing import ClassVar
 
+from asn1crypto import cms, core, tsp
 from cryptography import x509
 from cryptography.exceptions import InvalidSignature, UnsupportedAlgorithm
 from cryptography.hazmat.primitives import hashes
@@ -25,11 +26,8 @@ from ms4_es.integrity.witnesses.attestations import Attestation
 
 MOST_ROOTS = 4 * 2**20  # bytes
 _SHA256 = x509.ObjectIdentifier("2.16.840.1.101.3.4.2.1")
-_DIGESTS = {  # by the contents of their object identifiers
-    bytes.fromhex(f"6086480165030402{number:02}"): kind
-    for number, kind in enumerate((hashes.SHA256(), hashes.SHA384(), hashes.SHA512()), 1)
-}
-_RSA_PSS = bytes.fromhex("2a864886f70d01010a")
+_DIGESTS = {"sha256": hashes.SHA256(), "sha384": hashes.SHA384(), "sha512": hashes.SHA512()}
+_RSA_PSS = "1.2.840.113549.1.1.10"
 _UNREADABLE = (ValueError, LookupError, TypeError, AttributeError, OverflowError, x509.InvalidVersion)
 
 
@@ -57,19 +55,19 @@ def timestamp_on(
 ) -> Attestation:
     """Raises Damaged unless the reply is whole and is over this checkpoint. Only `roots` can show who made it."""
     try:
-        status, *token = _parts(_parts(reply)[0].content)
-        if _parts(status.content)[0].content not in (b"\0", b"\1") or not token:
-            raise _unfit("is a refusal: the authority did not grant the request")
-        signed_data = _parts(_parts(_parts(token[0].content)[1].content)[0].content)
-        response = decode_timestamp_response(_sorted(token[0], signed_data))
+        parsed = _Reply.load(reply)
+        if parsed["status"]["status"].native not in ("granted", "granted_with_mods"):
+            raise _unusable("is a refusal: the authority did not grant the request")
+        signed_data = parsed["time_stamp_token"]["content"]
+        response = decode_timestamp_response(_normalized(signed_data))
         stamped = response.tst_info
         imprint = stamped.message_imprint.hash_algorithm, stamped.message_imprint.message
         if imprint != (_SHA256, sha256(head.three_lines.encode()).digest()):
-            raise _unfit("is not over this checkpoint")
+            raise _unusable("is not over this checkpoint")
         if nonce is not None and stamped.nonce != nonce:
-            raise _unfit("answers another request")
+            raise _unusable("answers another request")
         certificate = _certificate_of(response, roots)
-        _check_whole(signed_data, certificate)
+        _check_signature(signed_data, certificate)
         if roots:
             VerifierBuilder(tsa_certificate=certificate, roots=[*roots]).build().verify(response, imprint[1])
         if not 1970 < stamped.gen_time.year < 9000:
@@ -84,46 +82,32 @@ def timestamp_on(
             "give the authority's root, with any intermediate certificate that the reply lacks"
         ) from None
     except InvalidSignature:
-        raise _unfit("has a wrong signature, so it was changed") from None
+        raise _unusable("has a wrong signature, so it was changed") from None
     except (*_UNREADABLE, UnsupportedAlgorithm):
-        raise _unfit("is not an RFC 3161 reply, or is damaged") from None
+        raise _unusable("is not an RFC 3161 reply, or is damaged") from None
 
 
-def _unfit(why: str) -> Damaged:
+def _unusable(why: str) -> Damaged:
     return Damaged(f"the timestamp {why}; get it again from whoever gave it")
 
 
-class _Element(NamedTuple):
-    whole: bytes
-    content: bytes
+class _Reply(core.Sequence):  # type: ignore[misc]
+    """asn1crypto's TimeStampResp requires the token, which a refusal lacks."""
+
+    _fields: ClassVar = [("status", tsp.PKIStatusInfo), ("time_stamp_token", cms.ContentInfo, {"optional": True})]
 
 
-def _parts(der: bytes) -> list[_Element]:
-    """The ASN.1 elements that are laid end to end in these bytes."""
-    found, at = [], 0
-    while at < len(der):
-        start, length = at + 2, der[at + 1]
-        if length & 0x80:
-            start += length & 0x7F
-            length = int.from_bytes(der[at + 2 : start])
-        if start + length > len(der):
-            raise ValueError
-        found.append(_Element(der[at : start + length], der[start : start + length]))
-        at = start + length
-    return found
+def _normalized(signed_data: cms.SignedData) -> bytes:
+    """The token as a granted reply that has only X.509 certificates, in DER's order, as rfc3161-client requires.
 
-
-def _sorted(token: _Element, signed_data: list[_Element]) -> bytes:
-    """The token as a granted reply, with its certificates in DER's order, which the library demands.
-
-    Authorities send them in any order, and no signature covers that order, or the reply's status.
+    Authorities send certificates in any order, and some add attribute certificates. No signature covers that list.
     """
-    content = token.whole
-    for certificates in (element.content for element in signed_data if element.whole[0] == 0xA0):
-        content = content.replace(certificates, b"".join(sorted(part.whole for part in _parts(certificates))), 1)
-    content = b"\x30\x03\x02\x01\x00" + content
-    width = (len(content).bit_length() + 7) // 8
-    return bytes([0x30, 0x80 | width]) + len(content).to_bytes(width) + content
+    certificates = [choice for choice in signed_data["certificates"] or () if choice.name == "certificate"]
+    names = ("version", "digest_algorithms", "encap_content_info", "signer_infos")
+    fields = {name: signed_data[name] for name in names}
+    content = cms.SignedData({**fields, "certificates": sorted(certificates, key=lambda choice: choice.dump())})
+    token = cms.ContentInfo({"content_type": "signed_data", "content": content})
+    return bytes(_Reply({"status": {"status": "granted"}, "time_stamp_token": token}).dump())
 
 
 def _certificate_of(response: TimeStampResponse, given: Sequence[x509.Certificate]) -> x509.Certificate:
@@ -131,21 +115,21 @@ def _certificate_of(response: TimeStampResponse, given: Sequence[x509.Certificat
     for certificate in (*map(x509.load_der_x509_certificate, response.signed_data.certificates), *given):
         if (certificate.issuer, certificate.serial_number) == (signer.issuer, signer.serial_number):
             return certificate
-    raise _unfit("lacks its authority's certificate")
+    raise _unusable("lacks its authority's certificate")
 
 
-def _check_whole(signed_data: list[_Element], certificate: x509.Certificate) -> None:
-    """Against the certificate inside it, which shows damage with no root at hand. Rarer algorithms need the roots."""
-    _, _, digest_name, attributes, algorithm, signature, *_ = _parts(_parts(signed_data[-1].content)[0].content)
-    digest, key = _DIGESTS.get(_parts(digest_name.content)[0].content), certificate.public_key()
-    if digest is None or _parts(algorithm.content)[0].content == _RSA_PSS:
+def _check_signature(signed_data: cms.SignedData, certificate: x509.Certificate) -> None:
+    """Check against the token's certificate, which shows damage without a root. Rarer algorithms need the roots."""
+    signer = signed_data["signer_infos"][0]
+    digest, key = _DIGESTS.get(signer["digest_algorithm"]["algorithm"].native), certificate.public_key()
+    if digest is None or signer["signature_algorithm"]["algorithm"].dotted == _RSA_PSS:
         return
+    signed = signer["signed_attrs"].untag().dump()  # RFC 5652, 5.4: they are signed under the tag of a set
     hashed = hashes.Hash(digest)
-    hashed.update(_parts(_parts(signed_data[2].content)[1].content)[0].content)
-    if hashed.finalize() not in attributes.content:
+    hashed.update(bytes(signed_data["encap_content_info"]["content"]))
+    if hashed.finalize() not in signed:
         raise InvalidSignature
-    signed = b"\x31" + attributes.whole[1:]  # RFC 5652, 5.4: they are signed under the tag of a set
     if isinstance(key, rsa.RSAPublicKey):
-        key.verify(signature.content, signed, padding.PKCS1v15(), digest)
+        key.verify(signer["signature"].native, signed, padding.PKCS1v15(), digest)
     elif isinstance(key, ec.EllipticCurvePublicKey):
-        key.verify(signature.content, signed, ec.ECDSA(digest))
+        key.verify(signer["signature"].native, signed, ec.ECDSA(digest))

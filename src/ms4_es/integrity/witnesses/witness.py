@@ -1,7 +1,7 @@
 """Being a witness (c2sp.org/tlog-witness): it cosigns a ledger's checkpoint only if that extends the last one.
 
 Its folder is all that it remembers. Each ledger has a subfolder there with the latest checkpoint, and the first and
-last cosigned at each size, which are the ones that bound the entries' times. `ms4 audit --checkpoint` reads them.
+last cosigned at each size, which are the ones that bound the entries' times. The audit reads them.
 """
 
 import re
@@ -27,7 +27,7 @@ from ms4_es.integrity.checkpoints import (
     text_in,
     town_key,
 )
-from ms4_es.integrity.key_folder import load_key, locked, put
+from ms4_es.integrity.keys import load_key, locked, put
 from ms4_es.integrity.witnesses.checkpoint_files import LATEST, SUFFIX
 from ms4_es.integrity.witnesses.cosignatures import COSIGNING, cosign
 from ms4_es.session import Clock
@@ -41,7 +41,7 @@ class Reply(NamedTuple):
     status: int
     text: str
     media_type: str = "text/plain; charset=utf-8"
-    alarm: str = ""  # for the witness's keeper
+    alarm: str = ""  # for the witness's operator
 
 
 class Witness:
@@ -53,7 +53,7 @@ class Witness:
         self.folder, self.clock = folder, clock
         self.signer = load_key(folder / "witness.key", name or f"witness/{secrets.token_hex(4)}", COSIGNING)
         if name not in (None, self.signer.key.name):
-            raise LedgerError(f"the witness in {folder} is named {self.signer.key.name}; leave out --name")
+            raise LedgerError(f"the witness in {folder} is named {self.signer.key.name}; leave out the name")
         self.keys: dict[str, list[VerifierKey]] = {}
         with locked(folder / "witness.lock"):
             listed = folder / "trusted.txt"
@@ -76,7 +76,7 @@ class Witness:
             return Reply(403, "The checkpoint has no good signature from a key that this witness trusts.\n")
         if old > head.size:
             return Reply(400, "The old size is above the checkpoint's.\n")
-        head = replace(head, signatures=tuple(each for key in keys for each in key.signatures_on(head)[:1]))
+        head = replace(head, signatures=tuple(line for key in keys for line in key.signatures_on(head)[:1]))
         with locked(self.folder / "witness.lock"):
             return self._advance(self.folder / sha256(head.origin.encode()).hexdigest(), old, proof, head)
 

@@ -9,7 +9,7 @@ from functools import cached_property
 from ms4_es.domain.case import voids_in
 from ms4_es.domain.entry import AnyEntry
 from ms4_es.domain.events import OfficeClosed, RulesAdopted
-from ms4_es.domain.zone import Day, Instant, zone_named
+from ms4_es.domain.zone import Day, Instant, adopted_zone
 from ms4_es.law.ordinance.calendar import Calendar
 from ms4_es.law.ordinance.pack import Pack, Step
 from ms4_es.law.ordinance.pack.steps import types_in
@@ -43,7 +43,8 @@ class Town:
         }
         self.adoptions = [by_date[effective] for effective in sorted(by_date)]
         self.id = self.adoptions[0].pack.town
-        self.zone = zone_named(self.adoptions[0].pack.zone)
+        offsets = [(adoption.effective, adoption.fact.zone_offsets) for adoption in self.adoptions]
+        self.zone = adopted_zone(self.adoptions[-1].pack.zone, offsets)
         self.starts = [self.zone.start_of(adoption.effective.toordinal()) for adoption in self.adoptions]
         steps = [item for adoption in self.adoptions for item in adoption.pack.steps.items()]
         self.rules = RULES | {name: step.terms for name, step in steps}  # every deadline that it may have
@@ -94,4 +95,4 @@ def towns_of(entries: Iterable[AnyEntry]) -> dict[str, Town]:
     grouped: dict[str, list[AnyEntry]] = {}
     for entry in entries:
         grouped.setdefault(entry.town or "", []).append(entry)
-    return {name: Town(own) for name, own in grouped.items()}
+    return {name: Town(town_entries) for name, town_entries in grouped.items()}

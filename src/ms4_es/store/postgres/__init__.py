@@ -11,7 +11,9 @@ import psycopg
 from eventsourcing.persistence import StoredEvent
 from eventsourcing.postgres import PostgresApplicationRecorder, PostgresDatastore
 from psycopg.conninfo import conninfo_to_dict
+from psycopg.pq import Conninfo
 from psycopg.rows import DictRow, dict_row, tuple_row
+from psycopg.sql import Identifier, Literal
 
 from ms4_es.advisories import advise
 from ms4_es.errors import Damaged, LedgerError, Unavailable
@@ -19,6 +21,7 @@ from ms4_es.store.database import LOCK_WAIT, PATIENCE, Database, Rows, StoredEnt
 from ms4_es.store.postgres.scrubbing import scrub
 
 _BAD_URL = "the ledger's URL can't be read; write postgresql://USER@HOST/DATABASE, with special characters %-encoded"
+_SEARCH_PATH_OPTION = re.compile(r"(?<!\S)(?:-c\s*|--)search[_-]path=((?:\\.|\S)*)", re.IGNORECASE)
 
 
 class Postgres(Database):
@@ -36,12 +39,14 @@ class Postgres(Database):
             raise LedgerError(_BAD_URL)
         self.label = f"the PostgreSQL database {name or '(default)'} at {host or 'this machine'}"
         self._lock = 0
-        self.spellings: dict[str, str] = {}  # views, as the server writes them
+        self.spellings: dict[str, set[str]] = {}  # each view's SELECT, in the ways that the server writes it
+        self.set_search_path = _take_search_path(self._settings)
         with self.reading():
             self.schema, encoding = self.query("SELECT current_schema(), current_setting('server_encoding')")[0]
         self._encoding = encoding
         if self.schema is None:
             raise LedgerError(f"{self.label} has no schema that this role may use; create one, and grant USAGE on it")
+        self.set_search_path = f"SET LOCAL search_path = {Identifier(self.schema).as_string()}"
         self._lock = int.from_bytes(hashlib.sha256(f"ms4:{self.schema}".encode()).digest()[:8], "big", signed=True)
         self.recorder = _Recorder(_Datastore(self))
 
@@ -59,18 +64,23 @@ class Postgres(Database):
         else:
             cursor.executemany(sql.replace("?", "%s"), rows)
 
+    def stream(self, sql: str) -> Iterator[tuple[Any, ...]]:
+        with self.connection.cursor("ms4_rows", row_factory=tuple_row, binary=True) as cursor:
+            cursor.itersize = 4  # a row may hold a large file
+            yield from cursor.execute(sql)
+
     def has_table(self, name: str) -> bool:
         return self.query("SELECT to_regclass(format('%%I.%%I', current_schema(), ?::text))", [name])[0][0] is not None
 
     def define_view(self, name: str, select: str) -> None:
-        """One that is replaced keeps its grants. One whose columns were changed can only be made anew."""
+        """A replaced view keeps its grants. If its columns have changed, it must be dropped and created again."""
         try:
             with self.connection.transaction():
                 self.query(f"CREATE OR REPLACE VIEW {name} AS {select}")
         except psycopg.errors.InvalidTableDefinition:
             self.query(f"DROP VIEW {name} CASCADE")
             self.query(f"CREATE VIEW {name} AS {select}")
-            advise("storage", f"The view {name} was made anew. Run the grants again, and remake your own views on it.")
+            advise("storage", f"The view {name} was recreated. Run the grants again, and recreate any views on it.")
 
     def own_time(self) -> datetime:
         return datetime.fromtimestamp(self.query("SELECT EXTRACT(EPOCH FROM clock_timestamp())::float8")[0][0], UTC)
@@ -90,14 +100,9 @@ class Postgres(Database):
                 "`createdb --encoding UTF8 --template template0`"
             )
 
-    def _raise_format(self, number: int) -> None:
-        """A trigger does it for a role that may only append, once the owner has brought the ledger up to date."""
-        if not self.query("SELECT has_table_privilege('ledger_format', 'UPDATE')")[0][0]:
-            raise Unavailable(
-                f"this entry needs format {number}, and {self.label} is not yet ready for it; have its owner run "
-                "`ms4 project`, and try again"
-            )
-        super()._raise_format(number)
+    def is_owner(self) -> bool:
+        sql = "SELECT pg_has_role(relowner, 'USAGE') FROM pg_class WHERE oid = 'stored_events'::regclass"
+        return bool(self.query(sql)[0][0])
 
     def connect(self) -> psycopg.Connection[DictRow]:
         """It prepares no statement, since behind a pooler the next transaction may have another server."""
@@ -111,12 +116,12 @@ class Postgres(Database):
                 connection.execute(
                     f"BEGIN ISOLATION LEVEL READ COMMITTED; SET LOCAL lock_timeout = {_milliseconds(turn)}; "
                     f"SET LOCAL synchronous_commit = on; SELECT pg_advisory_xact_lock({self._lock}); "
-                    f"SET LOCAL lock_timeout = {_milliseconds(waiting.limit)}"
+                    f"SET LOCAL lock_timeout = {_milliseconds(waiting.limit)}; {self.set_search_path}"
                 )
                 return
             except psycopg.errors.LockNotAvailable:
                 connection.execute("ROLLBACK")
-                waiting.go_on()
+                waiting.check()
                 turn = waiting.left
 
     @contextmanager
@@ -125,7 +130,7 @@ class Postgres(Database):
             if write:
                 self._begin_write(connection, wait)
             else:
-                connection.execute("BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY")
+                connection.execute(f"BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY; {self.set_search_path}")
             yield connection
             connection.execute("COMMIT")
 
@@ -146,14 +151,28 @@ class Postgres(Database):
             return Unavailable(f"{self.label} is not available ({cause}); try again, with the same ids if recording")
         if isinstance(error, psycopg.errors.UntranslatableCharacter):
             return Unavailable(
-                f"{self.label} has the encoding {self._encoding}, which can't hold that text ({cause}); `ms4 export` "
-                "the ledger, and `ms4 restore` it into a database whose encoding is UTF8"
+                f"{self.label} has the encoding {self._encoding}, which can't hold that text ({cause}); export "
+                "the ledger, and restore it into a database whose encoding is UTF8"
             )
-        return Damaged(f"{self.label} gave an error ({cause}); run `ms4 verify`")
+        return Damaged(f"{self.label} gave an error ({cause}); verify the ledger")
+
+
+def _take_search_path(settings: dict[str, Any]) -> str:
+    """Remove the search path from the startup options, and return SQL that sets it for one transaction.
+
+    A pooler refuses startup options or silently drops them, and its connections keep what other clients have set.
+    """
+    default = next(option.val for option in Conninfo.get_defaults() if option.keyword == b"options")  # PGOPTIONS
+    options = settings.get("options", (default or b"").decode())
+    if not (paths := _SEARCH_PATH_OPTION.findall(options)):
+        return "SET LOCAL search_path TO DEFAULT"
+    settings["options"] = _SEARCH_PATH_OPTION.sub("", options).strip()
+    path = re.sub(r"\\(.)", r"\1", paths[-1])
+    return f"SELECT set_config('search_path', {Literal(path).as_string()}, true)"
 
 
 def _milliseconds(seconds: float) -> int:
-    return max(1, int(seconds * 1000))  # zero would mean for ever
+    return max(1, int(seconds * 1000))  # zero would mean forever
 
 
 class _Datastore(PostgresDatastore):

@@ -12,15 +12,11 @@ from ms4_es.store import flaws, guards
 from ms4_es.store.database import Database
 from ms4_es.store.flaws import Flaw, identifier
 from ms4_es.store.postgres import Postgres
-from ms4_es.store.schema import table_definitions
+from ms4_es.store.schema import is_older
 
 _HERE = "quote_ident(current_schema())::regnamespace"
+_MOST_SPELLINGS = 5
 _KINDS = {"r": "table", "v": "view", "m": "materialized view", "f": "foreign table", "p": "table"}
-_KEYS = {
-    "stored_events": ("PRIMARY KEY (notification_id)", "UNIQUE (id)", "UNIQUE (originator_id, originator_version)"),
-    "attachments": ("PRIMARY KEY (sha256)",),
-    "confidential": ("PRIMARY KEY (commitment)",),
-}
 # What hides, adds, diverts or refuses rows without changing any definition: its kind, its query, and how it is undone.
 _STRAYS = (
     (
@@ -58,14 +54,22 @@ _STRAYS = (
 
 
 def structure_flaws(database: Database) -> list[Flaw]:
-    """The log's columns and keys, and that each key's index finds every row."""
+    """Check the tables' columns and keys, and that each key's index finds every row."""
     with database.reading():
         database.query(
             "SET LOCAL enable_hashjoin = off; SET LOCAL enable_mergejoin = off; SET LOCAL enable_material = off; "
             "SET LOCAL enable_seqscan = off; SET LOCAL jit = off"
         )
-        found = [flaw for table, sql in table_definitions(database).items() for flaw in _table(database, table, sql)]
-        return found or [index for table in _KEYS for index in _indexes(database, table)]
+        tables = flaws.tables_to_compare(database)
+        found = [flaw for table, sql in tables.items() for flaw in _table(database, table, sql)]
+        return found or [flaw for table, sql in tables.items() for flaw in _indexes(database, table, sql)]
+
+
+def _keys(sql: str) -> list[str]:
+    """The keys in a table's definition, as PostgreSQL spells them."""
+    on_columns = re.findall(r"(\w+) (?:TEXT|BIGINT|BYTEA)[^,]*?(PRIMARY KEY|UNIQUE)", sql)
+    on_table = re.findall(r",\s*((?:PRIMARY KEY|UNIQUE) \([^)]*\))", sql)
+    return [*(f"{kind} ({column})" for column, kind in on_columns), *on_table]
 
 
 def _table(database: Database, table: str, sql: str) -> Iterator[Flaw]:
@@ -80,15 +84,15 @@ def _table(database: Database, table: str, sql: str) -> Iterator[Flaw]:
     keys = database.query(
         "SELECT pg_get_constraintdef(oid) FROM pg_constraint WHERE conrelid = to_regclass(?)", [table]
     )
-    for key in _KEYS.get(table, ()):
+    for key in _keys(sql):
         if (key,) not in keys:
             yield Flaw("table", table, f"lacks its {key}", f"ALTER TABLE {table} ADD {key}")
 
 
-def _indexes(database: Database, table: str) -> Iterator[Flaw]:
+def _indexes(database: Database, table: str, sql: str) -> Iterator[Flaw]:
     if not database.query("SELECT has_table_privilege(?, 'SELECT')", [table])[0][0]:
         return
-    for key in _KEYS[table]:
+    for key in _keys(sql):
         columns = key.partition("(")[2].rstrip(")").split(", ")
         same = " AND ".join(f"b.{column} = a.{column}" for column in columns)
         # Asking for a row's place reads the table itself, and OFFSET keeps the look-up a look-up.
@@ -108,18 +112,22 @@ def definition_flaws(database: Database) -> list[Flaw]:
         return [
             *_functions(database),
             *flaws.trigger_flaws(database, _triggers(database)),
-            *flaws.view_flaws(database, kinds, speller.is_as),
-            *flaws.missing_indexes(database),
+            *flaws.view_flaws(database, kinds, speller.matches),
+            *flaws.missing_tables_and_indexes(database),
             *_strays(database),
         ]
 
 
 def _functions(database: Database) -> Iterator[Flaw]:
     sql = f"SELECT proname::text, prosrc, prosecdef FROM pg_proc WHERE pronamespace = {_HERE} AND proname IN"
-    found, edition = database.query_in(sql, guards.FUNCTIONS), guards.edition_of(database)
+    found = database.query_in(sql, guards.FUNCTIONS)
     for name, function in guards.FUNCTIONS.items():
-        if function.edition <= edition and (name, function.body, function.edition > 1) not in found:
-            yield Flaw("function", name, flaws.CHANGED if any(row[0] == name for row in found) else flaws.MISSING)
+        if (name, function.body, function.as_owner) in found:
+            continue
+        if any(row[0] == name for row in found):
+            yield Flaw("function", name, flaws.CHANGED)
+        elif not is_older(database):
+            yield Flaw("function", name, flaws.MISSING)
 
 
 def _triggers(database: Database) -> dict[tuple[str, str], str]:
@@ -142,31 +150,35 @@ def _strays(database: Database) -> Iterator[Flaw]:
 
 
 class _Speller:
-    """PostgreSQL gives a view back in its own words, so ours is put into those by a temporary view, never committed."""
+    """Compares views. PostgreSQL rewrites a view's SQL, so ours goes through a temporary view that is rolled back."""
 
     def __init__(self, database: Postgres, stored: Mapping[str, str], stack: ExitStack) -> None:
         self.database, self.stored, self.stack = database, stored, stack
         self.connection: psycopg.Connection[Any] | None = None
         self.forbidden = False
 
-    def is_as(self, name: str, select: str) -> bool:
-        known = self.database.spellings
-        if self.forbidden or known.get(select) == self.stored[name]:
-            return True
+    def matches(self, name: str, select: str) -> bool:
+        """Each dump and reload rewrites the SQL once more, until it stops changing. Any of those spellings matches."""
+        known = self.database.spellings.setdefault(select, set())
         try:
-            known[select] = self._spell(select)
+            for _ in range(_MOST_SPELLINGS):
+                if self.forbidden or self.stored[name] in known:
+                    return True
+                known.add(select := self._spell(select))
         except (psycopg.errors.InsufficientPrivilege, psycopg.errors.FeatureNotSupported):  # the second, on a standby
             self.forbidden = True
             advise("storage", "The views' definitions were not checked: that needs the right to make temporary views.")
             return True
-        except psycopg.ProgrammingError:  # what it reads is gone, or has other columns
+        except psycopg.ProgrammingError:  # a table that it reads is gone, or has other columns
             return False
-        return known[select] == self.stored[name]
+        return self.stored[name] in known
 
     def _spell(self, select: str) -> str:
         self.connection = self.connection or self.stack.enter_context(self.database.connect())
         try:
-            self.connection.execute(f"BEGIN READ WRITE; CREATE TEMPORARY VIEW ms4_expected AS {select}")
+            self.connection.execute(
+                f"BEGIN READ WRITE; {self.database.set_search_path}; CREATE TEMPORARY VIEW ms4_expected AS {select}"
+            )
             return str(self.connection.execute("SELECT pg_get_viewdef('ms4_expected') AS sql").fetchall()[0]["sql"])
         finally:
             self.connection.execute("ROLLBACK")

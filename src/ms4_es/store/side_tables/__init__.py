@@ -1,1 +1,1 @@
-"""What is kept beside the log, outside its hashes, and can therefore be changed or erased."""
+"""Tables beside the log. They are outside its hashes, so their rows can be changed or erased."""

@@ -5,14 +5,8 @@ from typing import Literal, NamedTuple
 from unicodedata import normalize
 
 from ms4_es.store.database import Database
-from ms4_es.store.schema import column_types
 
 PassKind = Literal["session", "token"]
-_TABLES = {
-    "accounts": "login {key} PRIMARY KEY, name TEXT NOT NULL, role TEXT NOT NULL, password_hash TEXT NOT NULL",
-    "account_passes": "digest {key} PRIMARY KEY, login {key} NOT NULL, kind TEXT NOT NULL, expires {number} NOT NULL",
-    "account_failures": "subject {key} NOT NULL, expires {number} NOT NULL",
-}
 
 
 def as_bytes(text: str) -> bytes:
@@ -37,7 +31,7 @@ class AccountTables:
         self.database = database
 
     def exist(self) -> bool:
-        return self.database.has_table("accounts")
+        return bool(self._accounts("LIMIT 1"))
 
     def all(self) -> list[AccountRow]:
         return self._accounts("ORDER BY login")
@@ -50,9 +44,6 @@ class AccountTables:
         return next(iter(self._accounts(held, digest, kind, now)), None)
 
     def put(self, account: AccountRow) -> None:
-        if not self.exist():
-            for name, columns in _TABLES.items():
-                self.database.query(f"CREATE TABLE {name} ({columns.format(**column_types(self.database))})")
         self.database.query("DELETE FROM accounts WHERE login = ?", [account.login])
         self.database.query("INSERT INTO accounts VALUES (?, ?, ?, ?)", [*account])
 
@@ -83,4 +74,5 @@ class AccountTables:
 
     def _accounts(self, clause: str, *parameters: object) -> list[AccountRow]:
         sql = f"SELECT login, name, role, password_hash FROM accounts {clause}"
-        return [AccountRow(*row) for row in self.database.query(sql, parameters)] if self.exist() else []
+        rows = self.database.query(sql, parameters) if self.database.has_table("accounts") else []
+        return [AccountRow(*row) for row in rows]

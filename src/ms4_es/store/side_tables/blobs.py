@@ -1,4 +1,4 @@
-"""What is kept beside the log and named in it by a hash: attachments and confidential values."""
+"""Attachments and confidential values, which are stored beside the log and named in it by a hash."""
 
 import secrets
 from collections.abc import Iterable
@@ -45,14 +45,14 @@ class Blobs:
         return [Secret(*row) for row in self.database.query("SELECT * FROM confidential ORDER BY commitment")]
 
     def keep_file(self, content: bytes) -> str:
-        """After the entry that names it. A retry of an entry whose file was purged does not bring it back."""
+        """Call it after appending the entry that names the file. A retry does not bring a purged file back."""
         digest = sha256(content).hexdigest()
         if not self._is_purged(digest):
             self.database.query("INSERT INTO attachments VALUES (?, ?) ON CONFLICT DO NOTHING", [digest, content])
         return digest
 
     def _is_purged(self, digest: str) -> bool:
-        """From every entry that names it."""
+        """Whether it was purged from every entry that names it."""
         purged = {number for number, purge in purges(self.database).items() if purge.fact.digest == digest}
         sql = "SELECT state FROM stored_events WHERE topic = ?"
         attached = (

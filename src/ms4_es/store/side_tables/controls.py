@@ -6,7 +6,6 @@ from hashlib import sha256
 from ms4_es.domain.events import ControlsAdopted, ControlsEnded
 from ms4_es.store.database import Database
 from ms4_es.store.lookups.own_entries import own_entries
-from ms4_es.store.schema import column_types
 
 
 def controls_in_force(database: Database, known_at: int = 2**62) -> ControlsAdopted | None:
@@ -34,14 +33,8 @@ class Enclosures:
     def __init__(self, database: Database) -> None:
         self.database = database
 
-    def create(self) -> None:
-        if not self.database.has_table("proposal_enclosures"):
-            columns = "proposal {number} NOT NULL, digest {key} NOT NULL, content {bytes} NOT NULL"
-            self.database.query(f"CREATE TABLE proposal_enclosures ({columns.format(**column_types(self.database))})")
-
     def keep(self, proposal: int, contents: Iterable[bytes]) -> None:
         if rows := [(proposal, sha256(fromkey).hexdigest(), fromkey) for fromkey in dict.fromkeys(contents)]:
-            self.create()
             self.database.execute_many("INSERT INTO proposal_enclosures VALUES (?, ?, ?)", rows)
 
     def of(self, proposal: int) -> dict[str, bytes]:

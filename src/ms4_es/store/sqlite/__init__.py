@@ -1,10 +1,11 @@
 """A ledger in one SQLite file, in WAL mode, so that readers and the writer never wait for each other.
 
-A backup, a ledger on a network share, and one that only release 1 has written use the rollback journal instead.
+A backup uses the rollback journal instead, and so does a ledger in a place where WAL mode is unsafe.
 """
 
 import os
 import sqlite3
+import threading
 import time
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager, suppress
@@ -20,16 +21,17 @@ from ms4_es.files import WAL_INDEX_MARK, first_bytes, is_side_file
 from ms4_es.store.database import Database, Rows, StoredEntry, Wait
 from ms4_es.store.schema import not_a_ledger
 from ms4_es.store.sqlite.connecting import BUSY, FORBIDDEN, TOUCH, code_of, connect
-from ms4_es.store.sqlite.hazards import hazard_at
+from ms4_es.store.sqlite.hazards import check_place
 from ms4_es.store.sqlite.wal import WriteAheadLog, may_write
 
 _TURN = 0.05  # seconds between tries for the write lock
 _SHORT_READ = 0.5  # seconds that a write, once stored, waits for readers before it leaves its pages in the -wal file
 _SCRUB_TRIES = 30
+_TEMP_FOLDER_LOCK = threading.Lock()  # SQLite's temporary folder is one setting for the whole process
 _IMMUTABLE = "mode=ro&immutable=1"
 
 
-class _Overtaken(Unavailable):
+class _ChangedWhileReading(Unavailable):
     """The file changed under a reader that could take no lock."""
 
 
@@ -41,7 +43,7 @@ class SQLite(Database):
         self.label = str(path)
         self.path = path.resolve()
         if not self.path.exists():
-            raise NotFound(f"there is no ledger at {path}; check --ledger and MS4_LEDGER, or start one with `ms4 init`")
+            raise NotFound(f"there is no ledger at {path}; check the path, or start a new ledger")
         if not self.path.is_file():
             raise LedgerError(f"{path} is not a file; name the ledger's own file, such as {path / 'ledger.ms4'}")
         if is_side_file(self.path) or first_bytes(self.path).startswith(WAL_INDEX_MARK):
@@ -57,7 +59,7 @@ class SQLite(Database):
     def query(self, sql: str, parameters: Sequence[Any] = ()) -> Rows:
         try:
             return super().query(sql, parameters)
-        except _Overtaken:
+        except _ChangedWhileReading:
             return super().query(sql, parameters)
 
     def _query(self, sql: str, parameters: Sequence[Any]) -> Rows:
@@ -66,6 +68,9 @@ class SQLite(Database):
 
     def execute_many(self, sql: str, rows: Iterable[Sequence[Any]]) -> None:
         self.connection.executemany(sql, rows)
+
+    def stream(self, sql: str) -> Iterator[tuple[Any, ...]]:
+        yield from self.connection.execute(sql)
 
     def has_table(self, name: str) -> bool:
         return bool(self.query("SELECT 1 FROM sqlite_master WHERE name = ?", [name]))
@@ -77,17 +82,28 @@ class SQLite(Database):
     def scrub(self) -> str | None:
         """Deleting zeroes a row's own pages. Older copies of it may lie in other pages, and in the -wal file."""
         with self.writing():
-            for statement in ("COMMIT", "VACUUM", "BEGIN IMMEDIATE"):
-                self.query(statement)
+            self.query("COMMIT")
+            self._vacuum()
+            self.query("BEGIN IMMEDIATE")
         for _ in range(_SCRUB_TRIES):
-            # A write starts the -wal file anew, and cuts it to its own one page, only once all before it is folded.
+            # A write restarts the -wal file, and truncates it to one page, only when all earlier pages are folded in.
             with self.writing():
                 self.query(f"PRAGMA user_version = {self.query('PRAGMA user_version')[0][0]}")
                 page = self.query("PRAGMA page_size")[0][0]
             if self.wal.size() < 2 * page:
                 return None
             time.sleep(2 * _TURN)
-        return "another program is still reading the ledger as it was, and must end first"
+        return "another program is still reading the ledger as it was"
+
+    def _vacuum(self) -> None:
+        """VACUUM builds a temporary copy of the whole ledger, which must not leave the ledger's folder."""
+        folder = str(self.path.parent).replace("'", "''")
+        with _TEMP_FOLDER_LOCK:
+            self.connection.executescript(f"PRAGMA cache_size = -2048; PRAGMA temp_store_directory = '{folder}'")
+            try:
+                self.query("VACUUM")
+            finally:
+                self.query("PRAGMA temp_store_directory = ''")
 
     def copy_to(self, path: Path) -> None:
         """One snapshot of the whole file, taken while others write. The copy needs no side files."""
@@ -104,10 +120,10 @@ class SQLite(Database):
     def _read(self, wait: float) -> Iterator[sqlite3.Connection]:
         with ExitStack() as stack:
             if self._protected:
-                unaided = not self.wal.is_there() and self.wal.is_in_use()
-                options = _IMMUTABLE if unaided and not self.wal.holds_pages() else "mode=ro&readonly_shm=1"
+                no_side_files = not self.wal.exists() and self.wal.is_in_use()
+                options = _IMMUTABLE if no_side_files and not self.wal.holds_pages() else "mode=ro&readonly_shm=1"
             else:  # A reader that may write rolls back what a killed writer left half done.
-                options = "mode=ro" if self.wal.is_there() and self.wal.is_kept() else "mode=rw"
+                options = "mode=ro" if self.wal.exists() and self.wal.stays_on_disk() else "mode=rw"
                 stack.callback(self._settle_after_reading)
             try:
                 connection = self._begin_read(options, wait, stack)
@@ -137,7 +153,7 @@ class SQLite(Database):
             yield
         finally:
             if state() != before or not began_clean:
-                raise _Overtaken(f"{self.label} was written while this account was reading it; try again")
+                raise _ChangedWhileReading(f"{self.label} was written while this account was reading it; try again")
 
     def _settle_after_reading(self) -> None:
         """This reader, or one that has since gone, may have kept a write out of the ledger's own file."""
@@ -153,7 +169,7 @@ class SQLite(Database):
     def _write(self, wait: float) -> Iterator[sqlite3.Connection]:
         waiting = Wait(self.label, wait)
         while (connection := self._try_to_write()) is None:
-            waiting.go_on()
+            waiting.check()
             time.sleep(_TURN)
         try:
             connection.execute(f"PRAGMA busy_timeout = {int(wait * 1000)}")
@@ -191,7 +207,7 @@ class SQLite(Database):
             return connection
 
     def _settle_after_writing(self, connection: sqlite3.Connection) -> None:
-        """The write is stored, so nothing here may fail it."""
+        """The write has committed, so nothing here may raise."""
         appended = self.appended
         try:
             if self.wal.settle(connection, _SHORT_READ if appended else 0):
@@ -202,11 +218,11 @@ class SQLite(Database):
         if appended:
             advise(
                 "storage",
-                f"{cause}, the newest entries are in {self.wal.file.name}. To copy the ledger, use `ms4 backup`.",
+                f"{cause}, the newest entries are in {self.wal.file.name}. To copy the ledger, make a backup.",
             )
 
     def _journal_mode(self) -> str:
-        hazard = hazard_at(self.path) if self._live else None
+        hazard = check_place(self.path) if self._live else None
         if hazard and not self._warned:
             self._warned = True
             advise("storage", f"{self.label} {hazard}")
@@ -230,15 +246,13 @@ class SQLite(Database):
                     f"{self.label} can't be written ({error}); the disk may be full. Free some space and try again"
                 ) from None
             if getattr(error, "sqlite_errorcode", 0) == sqlite3.SQLITE_READONLY_ROLLBACK:
-                raise Unavailable(f"a write to {self.label} was cut short; have its owner run `ms4 verify`") from None
+                raise Unavailable(f"a write to {self.label} was cut short; have its owner verify the ledger") from None
             if code in FORBIDDEN:
                 raise Unavailable(
                     f"{self.label} can't be opened ({error}); check its permissions, its folder's, and those of any "
                     "-wal and -shm files beside it"
                 ) from None
-            raise Damaged(
-                f"{self.label} is damaged ({error}); run `ms4 verify`, then `ms4 repair`, or restore a backup"
-            ) from error
+            raise Damaged(f"{self.label} is damaged ({error}); repair the ledger, or go back to a backup") from error
 
 
 class _Datastore(SQLiteDatastore):

@@ -6,11 +6,10 @@ import sqlite3
 from ms4_es.store import flaws
 from ms4_es.store.database import Database
 from ms4_es.store.flaws import Flaw
-from ms4_es.store.schema import table_definitions
 
 
 def structure_flaws(database: Database) -> list[Flaw]:
-    """Every page, index and table of the log. Only a new file mends these."""
+    """Check every page, index and table. These flaws are fixed only by rebuilding the file."""
     with database.reading():
         try:
             database.query("PRAGMA cache_size = -16384")  # it looks each row up in each index
@@ -20,8 +19,8 @@ def structure_flaws(database: Database) -> list[Flaw]:
                 raise
             return [Flaw("file", "", f"fails SQLite's integrity check ({error})")]
         stored: dict[str, str] = dict(database.query("SELECT name, sql FROM sqlite_master WHERE type = 'table'"))
+        wanted = flaws.tables_to_compare(database)
     lines = [line for text in found for line in text.splitlines() if not line.startswith("***")]
-    wanted = table_definitions(database)
     return [
         *([Flaw("file", "", f"fails SQLite's integrity check ({'; '.join(lines[:2])})")] if found else []),
         *(Flaw("table", name, flaws.CHANGED) for name, sql in wanted.items() if not _same(stored.get(name, ""), sql)),
@@ -43,12 +42,12 @@ def definition_flaws(database: Database) -> list[Flaw]:
         return [
             *flaws.trigger_flaws(database, triggers),
             *flaws.view_flaws(database, kinds, lambda name, sql: _same(views[name], f"CREATE VIEW {name} AS {sql}")),
-            *flaws.missing_indexes(database),
+            *flaws.missing_tables_and_indexes(database),
             *strays,
         ]
 
 
 def _same(stored: str, wanted: str) -> bool:
-    """Spacing aside, outside quotes."""
+    """Compare SQL, ignoring spacing outside quotes."""
     words = re.compile(r"'[^']*'|[^\s']+")
     return words.findall(stored) == words.findall(wanted)

@@ -1,7 +1,7 @@
 """The write-ahead log and its index: the -wal and -shm files beside a ledger.
 
 Left to itself, SQLite keeps commits in the -wal file for a while, where a plain copy misses them, and gives both files
-to whoever opens the ledger first, which may be an account that can only read it. Both are put right here.
+to whoever opens the ledger first, which may be an account that can only read it. This module prevents both.
 """
 
 import os
@@ -34,7 +34,7 @@ class WriteAheadLog:
             return code_of(error) == sqlite3.SQLITE_CANTOPEN
         return False
 
-    def is_there(self) -> bool:
+    def exists(self) -> bool:
         return self.index.exists() and self.file.exists()
 
     def size(self) -> int:
@@ -46,8 +46,8 @@ class WriteAheadLog:
     def holds_pages(self) -> bool:
         return self.size() > 0
 
-    def is_kept(self) -> bool:
-        """The side files stay if other accounts can reach the ledger: theirs then neither need make them, nor can."""
+    def stays_on_disk(self) -> bool:
+        """The side files stay if other accounts can read the ledger, so that those accounts need not create them."""
         if os.name != "posix" or not self.ledger.stat().st_mode & 0o044:
             return False
         return all(folder.stat().st_mode & 0o011 for folder in self.ledger.parents)
@@ -68,10 +68,10 @@ class WriteAheadLog:
                 raise
         return bool(not busy and frames == folded)
 
-    def settle(self, connection: sqlite3.Connection, patience: float) -> bool:
-        """Folds, outside a transaction. A writer that has the lock by now does it instead, as it starts."""
+    def settle(self, connection: sqlite3.Connection, timeout: float) -> bool:
+        """Call `fold`, outside a transaction. If another writer has the lock by now, that writer folds instead."""
         connection.execute("PRAGMA busy_timeout = 0")
-        deadline = time.monotonic() + patience
+        deadline = time.monotonic() + timeout
         while self.holds_pages():
             try:
                 connection.execute("BEGIN IMMEDIATE")
@@ -94,7 +94,7 @@ class WriteAheadLog:
         with closing(connection), suppress(sqlite3.Error, OSError):
             if connection.in_transaction:
                 connection.execute("ROLLBACK")
-            if self.is_there() and self.is_kept():
+            if self.exists() and self.stays_on_disk():
                 if self.holds_pages() and not self._empty(connection):
                     connection.close()  # the try left it a lock that keeps new readers out
                 with closing(connect(self.ledger, "mode=ro", wait=1)) as last:
@@ -102,7 +102,7 @@ class WriteAheadLog:
                     connection.close()
 
     def _empty(self, connection: sqlite3.Connection) -> bool:
-        """Only with no other connection open, so that the checkpoint races nothing."""
+        """Truncate the -wal file, but only if no other connection is open, so that the checkpoint races nothing."""
         try:
             connection.executescript(
                 "PRAGMA busy_timeout = 0; PRAGMA locking_mode = EXCLUSIVE; BEGIN IMMEDIATE; ROLLBACK; "
@@ -117,7 +117,7 @@ class WriteAheadLog:
         if os.name == "posix":
             wanted = self.ledger.stat()
             for side in (self.file, self.index):
-                with suppress(OSError):  # it is another's
+                with suppress(OSError):  # another account owns it
                     found = side.lstat()
                     if stat.S_ISREG(found.st_mode) and found.st_mode != wanted.st_mode:
                         side.chmod(stat.S_IMODE(wanted.st_mode))
@@ -149,4 +149,5 @@ class WriteAheadLog:
         from ms4_es.store.atomic_files import draft_beside
 
         with draft_beside(self.file, replace=True) as draft:
+            shutil.copymode(self.ledger, draft)
             shutil.copyfile(self.file, draft)  # SQLite holds no lock on this one

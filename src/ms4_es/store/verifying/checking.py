@@ -1,4 +1,4 @@
-"""Checks a stored log: each row against its own bytes, and what entries name in the vault."""
+"""Checks a stored log: each row against its bytes, and the attachments and confidential values that it names."""
 
 from collections.abc import Callable, Iterable, Sequence
 from functools import partial
@@ -13,7 +13,7 @@ from ms4_es.store.log import Log
 from ms4_es.store.lookups.own_entries import digest_in, purges
 from ms4_es.store.merkle import SIZE
 from ms4_es.store.side_tables.blobs import Blobs
-from ms4_es.store.verifying.integrity import BrokenEntry, Walk
+from ms4_es.store.verifying.chain import BrokenEntry, Walk
 
 PART = 10_000  # entries
 
@@ -55,7 +55,7 @@ def _joined(parts: Iterable[Part]) -> bytes | None:
 
 
 def _check_in_one_read(log: Log, blobs: "_BlobCheck | None", after: int, through: int, head: int) -> Part:
-    """Each new connection would parse the whole schema again."""
+    """Use one connection, since a new one parses the whole schema again."""
     with log.database.reading():
         return _check_part(log, blobs, after, through, head)
 
@@ -98,7 +98,7 @@ class _BlobCheck:
                 raise BrokenEntry(entry.entry, f"has an attachment, {fact.filename}, that was {fault}")
 
     def _is_purged(self, number: int) -> bool:
-        """The purge may have come since this check began."""
+        """Read the purges again, since one may have been recorded after this check began."""
         if number not in self.purged:
             self.purged = {*purges(self.blobs.database)}
         return number in self.purged

@@ -31,54 +31,44 @@ _DIALECTS = {
 }
 
 
-def source(pattern: str = "*.sql") -> str:
-    return "\n".join(path.read_text("utf-8") for path in sorted(Path(__file__).parent.glob(pattern)))
+def source() -> str:
+    return "\n".join(path.read_text("utf-8") for path in sorted(Path(__file__).parent.glob("*.sql")))
 
 
 @cache
-def _written(pattern: str = "*.sql") -> dict[str, str]:
+def _written() -> dict[str, str]:
     """Each view comes after those that it reads."""
-    found = dict(re.findall(r"CREATE VIEW (\w+) AS(.*?);", re.sub(r"--.*", "", source(pattern)), re.DOTALL))
-    reads = {name: [each for each in re.findall(r"\w+", select) if each in found] for name, select in found.items()}
+    found = dict(re.findall(r"CREATE VIEW (\w+) AS(.*?);", re.sub(r"--.*", "", source()), re.DOTALL))
+    reads = {name: [word for word in re.findall(r"\w+", select) if word in found] for name, select in found.items()}
     return {name: found[name] for name in TopologicalSorter(reads).static_order()}
-
-
-def _in_dialect(database: Database, pattern: str = "*.sql") -> dict[str, str]:
-    return {name: select.format(**_DIALECTS[database.dialect]) for name, select in _written(pattern).items()}
 
 
 def definitions(database: Database) -> dict[str, str]:
     """Each view's SELECT."""
-    selects = _in_dialect(database)
+    selects = {name: select.format(**_DIALECTS[database.dialect]) for name, select in _written().items()}
     return {name: typed(name, select) for name, select in selects.items()} if database.dialect == "sqlite" else selects
-
-
-def first_definitions(database: Database) -> dict[str, str]:
-    return _in_dialect(database, "earlier/release1.sql")
 
 
 def _signature() -> str:
     return sha256(repr(_written()).encode()).hexdigest()
 
 
-def made_here(database: Database) -> bool | None:
-    """Whether this release made the ledger's views. None if none were ever made."""
-    if not database.has_table("projection_positions"):
-        return None
-    made = database.query("SELECT signature FROM projection_positions WHERE name = ?", [_NAME])
-    return made == [(_signature(),)] if made else None
+def are_current(database: Database) -> bool:
+    """Whether the ledger's views were created from this release's definitions."""
+    sql = "SELECT signature FROM projection_positions WHERE name = ?"
+    return database.has_table("projection_positions") and database.query(sql, [_NAME]) == [(_signature(),)]
 
 
-def disown(database: Database) -> None:
-    """Has `ensure_views` make them again."""
-    if made_here(database):
+def mark_outdated(database: Database) -> None:
+    """Make `ensure_views` create them again."""
+    if are_current(database):
         Tables(database).move(_NAME, "", 0)
 
 
 def ensure_views(database: Database, *, anew: bool = False) -> None:
     """Makes them if any is missing or was made by another release. It needs the built-in projections' tables."""
     needed = ["town_days", *([TYPES_TABLE] if database.dialect == "sqlite" else []), *_written()]
-    if made_here(database) and not anew and all(map(database.has_table, needed)):
+    if are_current(database) and not anew and all(map(database.has_table, needed)):
         return
     days = "town {key} NOT NULL, day {key} NOT NULL, starts {number} NOT NULL, ends {number} NOT NULL"
     columns = f"{days.format(**column_types(database))}, PRIMARY KEY (town, ends)"

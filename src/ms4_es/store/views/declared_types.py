@@ -8,8 +8,8 @@ import re
 
 TYPES_TABLE = "projection_declared_types"
 CREATE_TYPES = f"CREATE TABLE IF NOT EXISTS {TYPES_TABLE} (a_text TEXT, a_bigint BIGINT)"
-_WHOLE = re.compile(r".*_cents|entry|instant|current_to|head|periods|open|continuing|prior_period|reversed|offence")
-_WHOLE_IN = {"ms4_v1_daily_violations": "cited"}
+_INTEGER = re.compile(r".*_cents|entry|instant|current_to|head|periods|open|continuing|prior_period|reversed|offence")
+_INTEGER_IN = {"ms4_v1_daily_violations": "cited"}
 _INDEXED = ("case_id", "as_of", "entry")  # these are stored columns, and a cast would hide their indexes
 _COMPUTED_CASE = ("ms4_v1_bookings", "ms4_v1_journal", "ms4_v1_changes")
 _UNCOMPUTED = ("ms4_v1_entries", "ms4_v1_cases")
@@ -18,7 +18,7 @@ _UNCOMPUTED = ("ms4_v1_entries", "ms4_v1_cases")
 def _columns(select: str) -> list[str]:
     while (flatter := re.sub(r"\([^()]*\)", "", select)) != select:
         select = flatter
-    return [re.findall(r"\w+", each)[-1] for each in re.split(r"\bFROM\b", select)[0].split(",")]
+    return [re.findall(r"\w+", column)[-1] for column in re.split(r"\bFROM\b", select)[0].split(",")]
 
 
 def typed(view: str, select: str) -> str:
@@ -26,7 +26,7 @@ def typed(view: str, select: str) -> str:
         return select
     declared, cast = [], []
     for name in _columns(select):
-        kind = "bigint" if _WHOLE.fullmatch(name) or _WHOLE_IN.get(view) == name else "text"
+        kind = "bigint" if _INTEGER.fullmatch(name) or _INTEGER_IN.get(view) == name else "text"
         stored = name in _INDEXED and not (name == "case_id" and view in _COMPUTED_CASE)
         declared.append(f"a_{kind} AS {name}")
         cast.append(name if stored else f"CAST({name} AS {kind})")

@@ -1,9 +1,7 @@
-"""Private keys, and the small files that must stay in step with them, whoever else is at work."""
+"""Private keys, and the locks and small files that go with them."""
 
 import os
 import re
-import sys
-import time
 from base64 import b64encode
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -36,7 +34,6 @@ def _create_key(path: Path, signer: Signer) -> None:
     path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
     try:
         with new_file(path) as draft:
-            draft.chmod(0o600)
             draft.write_bytes(f"PRIVATE+KEY+{signer.key.name}+{signer.key.id.hex()}+{seed}\n".encode())
     except LedgerError:
         if not path.is_file():  # else another signer made one first, and both use that
@@ -44,38 +41,19 @@ def _create_key(path: Path, signer: Signer) -> None:
 
 
 def put(path: Path, content: bytes) -> None:
-    """Whole, and on disk before it returns."""
-    with new_file(path, replace=True) as draft:
+    """Write a small public file atomically. It is on disk when this returns."""
+    with new_file(path, replace=True, private=False) as draft:
         draft.write_bytes(content)
 
 
 @contextmanager
 def locked(path: Path) -> Iterator[None]:
-    """One thread of one process at a time. The system frees the lock if its holder is killed."""
-    descriptor = os.open(path, os.O_RDWR | os.O_CREAT, 0o600)  # never a ledger
-    deadline = time.monotonic() + LONGEST_WAIT
+    """Admit one thread of one process at a time. The system frees the lock if its holder is killed."""
+    from filelock import FileLock, Timeout
+
     try:
-        while not _took_lock(descriptor):
-            if time.monotonic() > deadline:
-                raise Unavailable(f"another program has held {path} for {LONGEST_WAIT} seconds; try again")
-            time.sleep(0.01)
+        lock = FileLock(path, timeout=LONGEST_WAIT, mode=0o600).acquire(poll_interval=0.01)
+    except Timeout:
+        raise Unavailable(f"another program has held {path} for {LONGEST_WAIT} seconds; try again") from None
+    with lock:
         yield
-    finally:
-        os.close(descriptor)
-
-
-def _took_lock(descriptor: int) -> bool:
-    try:
-        if sys.platform == "win32":
-            import msvcrt
-
-            msvcrt.locking(descriptor, msvcrt.LK_NBLCK, 1)
-        else:
-            import fcntl
-
-            fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
-    except OSError as error:
-        if sys.platform == "win32" or isinstance(error, BlockingIOError):  # Windows has no one error for "taken"
-            return False
-        raise
-    return True

@@ -35,7 +35,7 @@ class BrokenEntry(Damaged):
 
 
 class Walk:
-    """Checks what lines say of each other. With the line `before` them, they may come from the middle of a log."""
+    """Checks that lines link to one another. Given the line `before` them, they may start in the middle of a log."""
 
     def __init__(self, before: bytes = b"") -> None:
         self.before = before
@@ -54,7 +54,7 @@ class Walk:
             found = _ENVELOPE.match(line.decode("latin-1"))
             if found is None:
                 raise _unreadable(number, line)
-            claimed, kind, transaction, version, recorded_at, link, town, case, name, own = found.groups()
+            claimed, kind, transaction, version, recorded_at, link, town, case, name, named_stream = found.groups()
             if int(claimed) != number:
                 how = "was removed or moved" if int(claimed) > number else "was displaced by one inserted or moved"
                 raise BrokenEntry(number, f"{how}: entry {claimed} stands in its place")
@@ -72,8 +72,8 @@ class Walk:
             if "\\" in name or (case and "\\" in case):
                 name, case = _unescaped(number, name), case and _unescaped(number, case)
             stream = CASE_STREAM + case if case is not None else stream_of(town, None)
-            if own:
-                stream = _unescaped(number, own) if "\\" in own else own
+            if named_stream:
+                stream = _unescaped(number, named_stream) if "\\" in named_stream else named_stream
             if stream not in versions:
                 versions[stream] = assumed[stream] = int(version) - 1 if self.before else 0
             versions[stream] = expected = versions[stream] + 1
