@@ -21,6 +21,7 @@ GROUNDS = {"reason": "Ordered", "approved_by": "Town attorney"}
 def url(postgres, monkeypatch):
     """A writer's URL. Entry 4 has the complainant."""
     monkeypatch.setattr(scrubbing, "_TRIES", 3)
+    monkeypatch.setattr("ms4_es.store.database._SCRUB_RETRY", 0)
     name = postgres.new_database()
     Ledger.create(postgres.url(name)).record(opening("2026-03-04", type="ComplaintReceived", complainant=NAME))
     postgres.grant_as_documented(name)
@@ -37,7 +38,6 @@ def name_is_on_disk(postgres, url):
 def test_a_write_in_another_database_delays_the_scrub_until_a_later_write(postgres, url, caplog, monkeypatch, foreseen):
     if not foreseen:  # only the check of the outcome can tell
         monkeypatch.setattr(scrubbing, "_OLDER_TRANSACTIONS", "SELECT 1 WHERE false")
-    monkeypatch.setattr("ms4_es.store.database._SCRUB_RETRY", 0)
     ledger = Ledger(url, operator="clerk")
     with psycopg.connect(postgres.url("postgres")) as other:
         other.execute("SELECT txid_current()")

@@ -52,7 +52,7 @@ def test_a_write_goes_through_a_long_read_and_says_where_it_is(ledger, path, tmp
     ledger.import_facts(windsor_cited())
     with long_read(path) as job:
         ran = run_ms4("record", "FinePaid", "X-1", "--at", "2026-03-12", "--amount", "5", "--ledger", path)
-        assert ran.code == 0 and "ledger.ms4-wal" in ran.err and "ms4 backup" in ran.err
+        assert ran.code == 0 and "ledger.ms4-wal" in ran.err and "make a backup" in ran.err
         assert ledger.statement("X-1").money.paid == 5 and ledger.backup(tmp_path / "backup.ms4").entries == 8
         assert job.execute("SELECT COUNT(*) FROM ms4_v1_entries").fetchall() == [(7,)]
     assert ledger.head() == copied_head(path, tmp_path) == 8

@@ -41,7 +41,7 @@ def by_packet(ledger, key):
 def test_a_backup_that_is_shorter_as_long_or_longer_is_refused(ledger, backup, tmp_path, first, then):
     first(ledger, key := tmp_path / "town.key")
     for amount, fault in [("1", "has only 7"), ("2", "other entries"), ("3", "other entries")]:
-        with pytest.raises(Damaged, match=f"{fault}.*--new-key"):
+        with pytest.raises(Damaged, match=f"{fault}.*a new key"):
             then(backup, key)
         pay(backup, amount)
     then(ledger, key)

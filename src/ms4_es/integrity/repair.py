@@ -95,5 +95,6 @@ def _fix_the_rest(session: LedgerSession, *, rebuild: bool) -> tuple[list[Flaw],
     if not views.are_current(database):
         with suppress(Unavailable), database.writing():
             views.ensure_views(database)
-    database.finish_purges()
+    if rebuild or database.scrub_is_due():
+        database.finish_purges()
     return flaws, head

@@ -14,6 +14,10 @@ from ms4_es.session import LedgerSession
 from ms4_es.store.merkle import Tree
 
 
+class NeedsNewKey(Damaged):
+    """The ledger does not extend what was signed, as after a restore that lost entries."""
+
+
 class SigningKey:
     def __init__(self, path: Path, origin: str) -> None:
         self.path, self.origin = path, origin
@@ -52,7 +56,7 @@ class SigningKey:
             check_extends(self.origin, whole, Head(self.origin, tree.size, tree.root))
         except Damaged:
             fault = f"has only {session.log.head():,}" if last.size > whole.size else "has other entries in their place"
-            raise Damaged(
+            raise NeedsNewKey(
                 f"the key {self.path} has signed {last.size:,} entries of this ledger ({record}), and this copy "
                 f"{fault}. A key never signs two histories, so nothing was signed. If this is an old copy, use the "
                 "live ledger. If it was restored and the later entries are lost, sign with a new key into "

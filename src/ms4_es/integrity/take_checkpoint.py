@@ -13,7 +13,7 @@ from ms4_es.integrity.backup import write_output
 from ms4_es.integrity.checkpoints import Head, check_extends, head_in, read_note
 from ms4_es.integrity.keys import put
 from ms4_es.integrity.settings_folder import first_writable
-from ms4_es.integrity.signing import SigningKey
+from ms4_es.integrity.signing import NeedsNewKey, SigningKey
 from ms4_es.integrity.verify import Checkpoint, checked_tree, default_key_file
 from ms4_es.integrity.witnesses import checkpoint_files
 from ms4_es.integrity.witnesses.attestations import Attestation, attested, in_utc
@@ -113,7 +113,7 @@ def _replaced(session: LedgerSession, out: Path | None, tree: Tree) -> Head | No
     try:
         check_extends(session.origin(), tree, old)
     except Damaged as error:
-        raise Damaged(
+        raise NeedsNewKey(
             f"{out} is left as it is, since {error}. After a restore from a backup, keep that file, "
             "and sign with a new key into a new file"
         ) from None

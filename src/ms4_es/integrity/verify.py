@@ -1,8 +1,11 @@
 """Verification, checkpoints and proofs."""
 
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
+from functools import cache, partial
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from ms4_es.advisories import advise
 from ms4_es.domain.answer import Answer
@@ -15,8 +18,11 @@ from ms4_es.store.lookups.recorded_times import clock_behind
 from ms4_es.store.merkle import Tree
 from ms4_es.store.schema import is_older
 from ms4_es.store.soundness import definition_flaws, describe_flaws, structure_flaws
-from ms4_es.store.verifying.checking import check_log
+from ms4_es.store.verifying.checking import Part, check_log
 from ms4_es.workers import run_all
+
+if TYPE_CHECKING:
+    from ms4_es.integrity.witnesses.evidence import Witnessed
 
 LIMITS = (
     "Without a checkpoint kept by someone else, this can't show that the newest entries were not cut off, or that the "
@@ -72,9 +78,19 @@ def verify(session: LedgerSession, brought: Brought = NOTHING) -> Verification:
         raise LedgerError("a checkpoint and its verifier key go together; give both")
     database = session.database
     with ThreadPoolExecutor(1) as pool:
-        structure = pool.submit(structure_flaws, database)
-        result = _verified_against(session, brought) if brought.checkpoints else _verified(session)[1]
-        flaws = structure.result() or definition_flaws(database)
+        structure = cache(partial(pool.submit, structure_flaws, database))
+
+        def run_beside_structure_check(jobs: Sequence[Callable[[], Part]]) -> Iterator[Part]:
+            for part in run_all(jobs):
+                structure()  # not sooner, since run_all forks its workers only while there is no other thread
+                yield part
+
+        checkpoints = _read_checkpoints(session, brought) if brought.checkpoints else []
+        tree = Tree(check_log(session.log, session.log.head(), run_all=run_beside_structure_check))
+        result = Verification(session.origin(), tree.size, tree.root.hex(), session.log.has_blobs, None)
+        if checkpoints:
+            result = _compare(session, tree, result, checkpoints)
+        flaws = structure().result() or definition_flaws(database)
     if warning := clock_behind(session.log, session.clock(), session.log.head()):
         advise("clock", warning)
     if flaws:
@@ -88,19 +104,17 @@ def verify(session: LedgerSession, brought: Brought = NOTHING) -> Verification:
     return result
 
 
-def _verified(session: LedgerSession) -> tuple[Tree, Verification]:
-    tree = checked_tree(session)
-    return tree, Verification(session.origin(), tree.size, tree.root.hex(), session.log.has_blobs, None)
-
-
-def _verified_against(session: LedgerSession, brought: Brought) -> Verification:
-    """The checkpoints are read first, so that one taken meanwhile is not mistaken for entries that were cut off."""
-    from ms4_es.integrity.checkpoints import check_extends
+def _read_checkpoints(session: LedgerSession, brought: Brought) -> "list[Witnessed]":
+    """Call it before reading the log, so that a checkpoint taken meanwhile is not mistaken for missing entries."""
     from ms4_es.integrity.witnesses.evidence import Examiner
 
     checked_tree(session, 1, log_only=True)  # the entry that gives the origin
-    checkpoints = [*Examiner(brought).all_brought(session.origin())]
-    tree, found = _verified(session)
+    return [*Examiner(brought).all_brought(session.origin())]
+
+
+def _compare(session: LedgerSession, tree: Tree, found: Verification, checkpoints: "list[Witnessed]") -> Verification:
+    from ms4_es.integrity.checkpoints import check_extends
+
     for checkpoint in checkpoints:
         check_extends(found.origin, tree, checkpoint.head)
     attestations = tuple(

@@ -109,6 +109,10 @@ class Database(ABC):
             rows = self.query("SELECT DISTINCT entry FROM pending_scrubs") if self.has_table("pending_scrubs") else []
         return sorted(entry for (entry,) in rows)
 
+    def scrub_is_due(self) -> bool:
+        """A scrub is costly, so one that failed is not tried again at once."""
+        return bool(self.query("SELECT 1 FROM pending_scrubs WHERE retry_at <= ?", [int(time.time())]))
+
     def finish_purges(self) -> None:
         """Scrub if a purge needs it, outside a transaction. A failure is an advisory, since the purge is stored."""
         try:
@@ -140,7 +144,7 @@ class Database(ABC):
         """The only way into the log."""
         self.execute_many(INSERT_ENTRY, rows)
         self._current.appended = True
-        if self.query("SELECT 1 FROM pending_scrubs WHERE retry_at <= ?", [int(time.time())]):
+        if self.scrub_is_due():
             self.after_commit("scrub", self.finish_purges)
 
     @property

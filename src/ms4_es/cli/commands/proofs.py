@@ -94,13 +94,17 @@ def checkpoint(
     With no --key-file, the key is kept in your own settings folder. Give the checkpoint to someone outside the office.
     A timestamp is written beside it, as FILE.tsr. If an outside party fails, the rest is written, and it exits with 1.
     """
+    from ms4_es.integrity.signing import NeedsNewKey
     from ms4_es.integrity.take_checkpoint import Parties, take
     from ms4_es.integrity.witnesses.attestations import attested
     from ms4_es.ledger import Ledger, session_of
 
     parties = Parties(timestamp, witnesses)
     with Ledger(location, operator=operator, read_only=True) as ledger:
-        taken = take(session_of(ledger), key_file, parties, out, new_key=new_key)
+        try:
+            taken = take(session_of(ledger), key_file, parties, out, new_key=new_key)
+        except NeedsNewKey as error:
+            raise NeedsNewKey(f"{error}. To do that, run `ms4 checkpoint --new-key` with a new --out") from None
     signed = taken.checkpoint
     if taken.retired:
         tell(
