@@ -10,7 +10,7 @@ from ms4_es.store import guards
 from ms4_es.store.atomic_files import new_file
 from ms4_es.store.database import Database, is_url
 from ms4_es.store.log import Log
-from ms4_es.store.schema import FORMAT, LOG_TABLES, create_side_tables, needs_upgrade, stored_format, table_definitions
+from ms4_es.store.schema import create_schema, needs_upgrade, stored_format
 from ms4_es.store.sqlite import SQLite
 
 if TYPE_CHECKING:
@@ -38,15 +38,6 @@ def open_log(
     return Log(database)
 
 
-def create_schema(database: Database) -> None:
-    """Create an empty ledger's tables and triggers, inside the caller's write."""
-    for name in LOG_TABLES:
-        database.query(table_definitions(database)[name])
-    database.query("INSERT INTO ledger_format VALUES (?)", [FORMAT])
-    create_side_tables(database)
-    guards.install(database)
-
-
 @contextmanager
 def new_log(location: str, *, live: bool = True) -> Iterator[Log]:
     """Yields an empty log inside the transaction that creates it. A file that is not `live` is a copy to read."""
@@ -57,6 +48,7 @@ def new_log(location: str, *, live: bool = True) -> Iterator[Log]:
             if server.has_table("ledger_format"):
                 raise LedgerError(f"{server.label} already holds a ledger; name another database or schema")
             create_schema(server)
+            guards.install(server)
             yield Log(server)
         return
     with new_file(Path(location)) as draft:
@@ -64,6 +56,7 @@ def new_log(location: str, *, live: bool = True) -> Iterator[Log]:
         database.label = location
         with database.writing():
             create_schema(database)
+            guards.install(database)
             yield Log(database)
     if live:
         with suppress(Unavailable), SQLite(Path(location)).writing():

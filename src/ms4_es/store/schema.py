@@ -66,6 +66,14 @@ def missing_side_tables(database: Database) -> list[str]:
     return [name for name in SIDE_TABLES if not database.has_table(name)]
 
 
+def create_schema(database: Database) -> None:
+    """Create an empty ledger's tables, inside the caller's write."""
+    for name in LOG_TABLES:
+        database.query(table_definitions(database)[name])
+    database.query("INSERT INTO ledger_format VALUES (?)", [FORMAT])
+    create_side_tables(database)
+
+
 def create_side_tables(database: Database) -> None:
     """Create those that are missing, inside the caller's write."""
     for name in missing_side_tables(database):

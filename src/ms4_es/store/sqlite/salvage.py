@@ -13,12 +13,12 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from ms4_es.errors import Damaged
+from ms4_es.store import guards
 from ms4_es.store.atomic_files import hidden_folder, new_file
 from ms4_es.store.database import LOCK_WAIT, LOG_COLUMNS, Wait
 from ms4_es.store.flaws import identifier
 from ms4_es.store.log import PAGE, Log
-from ms4_es.store.opening import create_schema
-from ms4_es.store.schema import FORMAT, LOG_TABLES, SIDE_TABLES, newer_format, not_a_ledger
+from ms4_es.store.schema import FORMAT, LOG_TABLES, SIDE_TABLES, create_schema, newer_format, not_a_ledger
 from ms4_es.store.sqlite import SQLite
 from ms4_es.store.sqlite.connecting import BUSY, code_of, connect
 from ms4_es.store.verifying.checking import check_log
@@ -78,6 +78,7 @@ def _exclusive(database: SQLite) -> Iterator[sqlite3.Connection]:
 def _fill(label: str, old: sqlite3.Connection, log: Log, create_projections: Callable[[Log], None]) -> list[str]:
     database = log.database
     create_schema(database)
+    guards.install(database)
     try:
         objects = old.execute("SELECT type, name, tbl_name, sql FROM sqlite_master ORDER BY type <> 'table'").fetchall()
         if not any(name in LOG_TABLES for _, name, _, _ in objects):
