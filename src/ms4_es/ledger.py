@@ -14,6 +14,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Concatenate, Literal, ParamSpec, Self, TypeVar
 
 from ms4_es.session import Actor, AsOf, Clock, KnownAt, LedgerSession, named
+from ms4_es.store.database import Database
 from ms4_es.store.log import Log
 from ms4_es.store.opening import new_log, open_log
 
@@ -77,7 +78,7 @@ class Ledger:
         if self.is_export:
             log = self._resources.enter_context(opened_export(Path(where)))
         else:
-            log = open_log(where, read_only=read_only)
+            log = open_log(where, read_only=read_only, upgrade=_upgrade)
         self.operator, self._location = _operator(operator), where
         actor = Actor(self.operator, token=(token or os.environ.get("MS4_TOKEN", "")).strip() or None)
         self._session = LedgerSession(log, clock or _system_clock, actor)
@@ -101,11 +102,13 @@ class Ledger:
         return cls(location, operator=operator, clock=clock)
 
     @classmethod
-    def restore(cls, export: Location, location: Location, *, operator: str | None = None) -> Self:
-        """Makes a new ledger from an export and its companion file, with the same root."""
+    def restore(
+        cls, export: Location, location: Location, *, operator: str | None = None, without_confidential: bool = False
+    ) -> Self:
+        """Makes a new ledger from an export and the files beside it, with the same root."""
         from ms4_es.integrity import backup
 
-        backup.restore(Path(export), os.fspath(location), _system_clock)
+        backup.restore(Path(export), os.fspath(location), _system_clock, without_confidential=without_confidential)
         return cls(location, operator=operator)
 
     def close(self) -> None:
@@ -664,7 +667,7 @@ class Ledger:
     # Copies, repair and erasure
 
     def export(self, path: Location, *, confidential: bool = True) -> Verification:
-        """Writes the log as JSON Lines, and beside it a companion file with attachments and confidential values."""
+        """Writes the log as JSON Lines, its attachments to a companion file, and names to a third file."""
         from ms4_es.integrity import backup
 
         return backup.export(self._session, Path(path), confidential=confidential)
@@ -734,6 +737,12 @@ class Ledger:
     def label(self) -> str:
         """Internal. Names the ledger in messages, and never holds a password."""
         return self._session.database.label
+
+
+def _upgrade(database: Database) -> None:
+    from ms4_es.integrity.upgrade import upgrade
+
+    upgrade(database)
 
 
 def _system_clock() -> datetime:

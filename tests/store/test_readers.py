@@ -51,7 +51,7 @@ def test_a_write_goes_through_a_long_read_and_says_where_it_is(ledger, path, tmp
     ledger.import_facts(windsor_cited())
     with long_read(path) as job:
         ran = run_ms4("record", "FinePaid", "X-1", "--at", "2026-03-12", "--amount", "5", "--ledger", path)
-        assert ran.code == 0 and "ledger.ms4-wal" in ran.err and "ms4 backup" in ran.err
+        assert ran.code == 0 and "ledger.ms4-wal" in ran.err and "make a backup" in ran.err
         assert ledger.statement("X-1").money.paid == 5 and ledger.backup(tmp_path / "backup.ms4").entries == 8
         assert job.execute("SELECT COUNT(*) FROM ms4_v1_entries").fetchall() == [(7,)]
     assert ledger.head() == copied_head(path, tmp_path) == 8
@@ -197,6 +197,9 @@ def test_a_ledger_on_a_share_or_with_two_names_keeps_the_rollback_journal(ledger
     ledger.import_facts(windsor_cited())
     with monkeypatch.context() as patch:
         patch.setattr(hazards, "on_a_share", lambda _: True)
+        with pytest.raises(Unavailable, match=r"network share.*nothing was written"):
+            pay(path)
+        patch.setenv("MS4_ALLOW_NETWORK_SHARE", "1")
         pay(path)
         assert "network share" in caplog.text and sql(path, "PRAGMA journal_mode") == [("delete",)]
     assert pay(path) == 9 and sql(path, "PRAGMA journal_mode") == [("wal",)]

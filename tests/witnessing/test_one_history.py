@@ -40,7 +40,7 @@ def by_packet(ledger, key):
 def test_a_backup_that_is_shorter_as_long_or_longer_is_refused(ledger, backup, tmp_path, first, then):
     first(ledger, key := tmp_path / "town.key")
     for amount, fault in [("1", "has only 7"), ("2", "other entries"), ("3", "other entries")]:
-        with pytest.raises(Damaged, match=f"{fault}.*--new-key"):
+        with pytest.raises(Damaged, match=f"{fault}.*a new key"):
             then(backup, key)
         pay(backup, amount)
     then(ledger, key)
@@ -125,3 +125,9 @@ def test_a_damaged_record_is_not_taken_for_none(ledger, tmp_path):
     next((tmp_path / "key.signed").glob("*.checkpoint")).write_text("")
     with pytest.raises(Damaged, match="what this key last signed"):
         ledger.checkpoint(key_file=tmp_path / "key")
+
+
+def test_a_key_moves_once_to_the_platforms_settings_folder(ledger, key, tmp_path, monkeypatch):
+    monkeypatch.setattr("platformdirs.user_config_path", lambda *_, **__: tmp_path / "Library" / "ms4")
+    signed = ledger.checkpoint()
+    assert signed.verifier_key == key and "Library" in signed.key_file and not (tmp_path / "settings/ms4").exists()

@@ -93,7 +93,6 @@ class Transaction:
 
     def adopt_controls(self, routine_days: int = ROUTINE_DAYS, note: str | None = None) -> None:
         """Switches the two-person rule on, and first lists any account that the log does not know."""
-        Enclosures(self.session.database).create()
         adopted = e.ControlsAdopted(at=self.now(), routine_days=routine_days, note=note)
         before = replace(self, writer=replace(self.writer, role=None, routine_days=None))
         before.record_access(*unlisted_accounts(self.session.database, adopted.at), adopted)

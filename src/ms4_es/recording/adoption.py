@@ -10,6 +10,7 @@ from ms4_es.access.proposals import Request
 from ms4_es.domain.answer import Answer
 from ms4_es.domain.entry import AnyEntry
 from ms4_es.domain.events import LedgerCreated, RulesAdopted
+from ms4_es.domain.zone import write_out_offsets
 from ms4_es.errors import Problem, Refused
 from ms4_es.law.ordinance.pack_file import read_new_pack, read_pack, write_out_holidays
 from ms4_es.session import LedgerSession
@@ -49,7 +50,10 @@ def adoption_of(text: str, effective: date | None, at: str) -> RulesAdopted:
     if effective.year > pack.holidays.through:
         raise Refused([Problem("", "holidays.through", f"the calendar ends before {effective}; raise it")])
     holidays = write_out_holidays(pack, effective)
-    return RulesAdopted(at=at, town=pack.town, effective=effective.isoformat(), pack=text, holidays=holidays)
+    offsets = dict(write_out_offsets(pack.zone))
+    return RulesAdopted(
+        at=at, town=pack.town, effective=effective.isoformat(), pack=text, holidays=holidays, zone_offsets=offsets
+    )
 
 
 def adopt(session: LedgerSession, text: str, effective: date | None = None) -> int:
@@ -85,10 +89,11 @@ def entry_adopting(tx: Transaction, text: str, effective: date | None) -> AnyEnt
     if date.fromisoformat(fact.effective).toordinal() > town.calendar.last + 1:
         raise Refused([Problem("", "effective", "it would leave days with no calendar; give an earlier date")])
     for adoption in town.adoptions:
-        if (adoption.fact.effective, adoption.fact.pack, adoption.fact.holidays) == (
+        if (adoption.fact.effective, adoption.fact.pack, adoption.fact.holidays, adoption.fact.zone_offsets) == (
             fact.effective,
             fact.pack,
             fact.holidays,
+            fact.zone_offsets,
         ):
             return adoption.entry
     return tx.entries([fact], town=pack.town, version=len(town.entries) + 1)[0]

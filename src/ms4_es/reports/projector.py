@@ -117,7 +117,8 @@ def catch_up(
             behind = [table for table in tables if table in anew or seen[table.name][1] < head]
             if not behind:
                 return head
-            stale = stale_cases(session, 0 if anew else min(seen[table.name][1] for table in behind), head)
+            since = 0 if anew else min(seen[table.name][1] for table in behind)
+            stale = stale_cases(session, since, head)
             towns = session.towns(head)
         rows = ready if ready and (ready.head, ready.tables) == (head, behind) else ReadyRows(behind, head)
         ready, done = None, {case for case_ids, _ in rows.parts for case in case_ids}
@@ -145,7 +146,8 @@ def catch_up(
                 # On PostgreSQL only their owner may replace views, or tamper with them.
                 views.ensure_views(database, anew=rebuild and database.dialect == "sqlite")
                 for town in towns.values():
-                    if rebuild or views.days_held(database, town.id) != town.calendar.last - town.calendar.first + 1:
+                    adopted = any(adoption.entry > since for adoption in town.adoptions)  # its zone may have changed
+                    if adopted or views.days_held(database, town.id) != town.calendar.last - town.calendar.first + 1:
                         views.replace_days(database, town.id, _days_of(town))
                 return head
 
