@@ -9,7 +9,7 @@ from ms4_es.law.case_file import CasePosition
 from ms4_es.law.time.runs import Run, once, total
 from ms4_es.reports.projection import Projection, Reader, Row, Snapshot
 from ms4_projections.cases import CASES, cases_opened
-from ms4_projections.parties import PARTIES
+from ms4_projections.parties import PARTIES, name_of
 from ms4_projections.postings import POSTINGS, columns_of, run_of
 
 _AGES = (365, 180, 90, 60, 30)  # each band is older than this many days; the last band is the rest
@@ -117,8 +117,7 @@ def _by_debtor(reader: Reader, ages: Sequence[int], due_at: DueAt) -> Iterator[R
     for case, town, *_ in cases_opened(reader):
         for debtor, figures in sorted(aged.get(case, {}).items()):
             if any(figures):
-                name = " and ".join(filter(None, (names.get((case, party)) for party in debtor.split(","))))
-                yield case, town, debtor, name or None, *figures
+                yield case, town, debtor, name_of(names, case, debtor), *figures
 
 
 def _overdue(reader: Reader) -> Iterable[Row]:

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 
 from ms4_es.domain.zone import HORIZON
 from ms4_es.law.case_file import CasePosition
-from ms4_es.law.time.deadlines import status_at
+from ms4_es.law.time.deadlines import is_renewed, status_at
 from ms4_es.reports.projection import Projection, Reader, Row, Snapshot
 from ms4_projections.violations import iso_day
 
@@ -28,6 +28,7 @@ def _rows(position: CasePosition) -> Iterable[Row]:
             deadline.trigger.entry,
             deadline.stayed_until,
             deadline.debtor,
+            deadline.renewed_until,
         )
 
 
@@ -44,6 +45,7 @@ DEADLINES = Snapshot(
         "entry": int,
         "stayed_until": int,
         "debtor": str,
+        "renewed_until": int,
     },
     _rows,
 )
@@ -52,15 +54,18 @@ DEADLINES = Snapshot(
 def deadlines_wanted(reader: Reader) -> Iterator[tuple[int, Row]]:
     """Each deadline as its report row, after the instant at which it falls due."""
     question = reader.question
-    for case, town, rule, due, due_at, outcome, expired, moot_until, owed_by, *rest, stayed_until, _ in reader.rows(
-        DEADLINES
-    ):
-        status = status_at(reader.nows[town], expired, outcome, due_at, moot_until, stayed_until)
-        if question.wants(due) and (not question.status or status in question.status):
-            yield (
-                due_at or HORIZON,
-                (case, town, rule, due, status, owed_by, reader.towns[town].rules[rule].title, *rest),
-            )
+    for row in reader.rows(DEADLINES):
+        case, town, rule, due, due_at, outcome, expired, moot_until, owed_by, *rest, stayed_until, _, renewed_until = (
+            row
+        )
+        now, zone = reader.nows[town], reader.towns[town].zone
+        dates = [(due, due_at, status := status_at(now, expired, outcome, due_at, moot_until, stayed_until))]
+        if is_renewed(status, renewed_until, now):
+            dates.append((iso_day(zone.day_of(now)), zone.end_of(zone.day_of(now)), "open"))
+        for due, due_at, status in dates:
+            if question.wants(due) and (not question.status or status in question.status):
+                title = reader.towns[town].rules[rule].title
+                yield due_at or HORIZON, (case, town, rule, due, status, owed_by, title, *rest)
 
 
 def _answer(reader: Reader) -> Iterable[Row]:

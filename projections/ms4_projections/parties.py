@@ -1,6 +1,6 @@
 """What each person owes in each case. A joint bill is in the row of each who owes it, so the rows have no total."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 
 from ms4_es.law.case_file import CasePosition
 from ms4_es.law.receivables.postings import Totals
@@ -18,6 +18,11 @@ def _rows(position: CasePosition) -> Iterable[Row]:
 
 _PERSON = ("party", "name", "role", "respondent_id", "address")
 PARTIES = Snapshot("parties", dict.fromkeys((*_PERSON, "debtors"), str), _rows)
+
+
+def name_of(names: Mapping[tuple[str, str], str | None], case: str, debtor: str) -> str | None:
+    """A debtor's name, from the names by case and party. A joint bill has the names of all who owe it."""
+    return " and ".join(filter(None, (names.get((case, party)) for party in debtor.split(",")))) or None
 
 
 def _answer(reader: Reader) -> Iterable[Row]:

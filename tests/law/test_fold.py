@@ -2,6 +2,7 @@
 
 import os
 from datetime import date
+from decimal import Decimal
 from random import Random
 
 import pytest
@@ -10,17 +11,19 @@ from msgspec.structs import asdict, replace
 from ms4_es import Refused
 from ms4_es.domain import events as e
 from ms4_es.domain.case import Case
+from ms4_es.domain.case.parties import Debtors
 from ms4_es.domain.zone import DAY
 from ms4_es.law.case_file import CaseFile
 from ms4_es.law.receivables.allocation import allocate
 from ms4_es.law.receivables.postings import totals_of
 from ms4_es.law.record import CaseRecord
 from ms4_es.law.review import findings_at
+from ms4_es.law.standing import STANDINGS, Sums
 from ms4_es.law.statement.build import deadline_of
 from ms4_es.law.statement.next_steps import next_steps
 from ms4_es.ledger import session_of
 from ms4_es.reports.projector import stale_cases
-from tests.law.walks import PACKS, Walked
+from tests.law.walks import PACKS, Walked, in_sql_at
 
 WALKS = [(packs, seed) for seed in range(int(os.environ.get("MS4_TEST_WALKS", "1"))) for packs in PACKS]
 
@@ -192,3 +195,49 @@ def test_a_closure_redoes_every_case_that_it_changes_and_none_that_it_cannot(wal
             last = max([other.acts[-1].day, *[each.due.day for each in other.latest.deadlines if each.due]])
             assert other.town is file.town and other.acts[0].day <= day <= last + 10, other.case.id
         redone({"type": "EntryVoided", "entry": entry, "reason": "It was open", "approved_by": "director"})
+
+
+def test_the_standings_add_up_to_what_is_unpaid_and_none_is_negative(walked):
+    for file in files(walked):
+        for now in instants(file):
+            position = file.at(now)
+            for party in position.parties:
+                portions = [(portion.run, portion.ground.course) for portion in position.portions[party.record.debtor]]
+                sums = Sums(file.town, now, portions).by_standing.values()
+                assert min(sums) >= 0 and sum(sums) == max(0, party.account.totals(now).balance), (file.case.id, now)
+
+
+def test_nothing_that_is_entered_after_a_decision_changes_its_sum(walked):
+    for file in files(walked):
+        first = {}
+        for count, entry in enumerate(file.case.entries, 1):
+            if entry.entry == entry.transaction[1] and (first or type(entry.fact) is e.DecisionEntered):
+                known = CaseFile(Case(file.case.entries[:count]), file.town)
+                for adjustment in known.latest.account.adjustments:
+                    if type(adjustment.act.fact) is e.DecisionEntered and "," not in Debtors(known.acts).of(
+                        adjustment.act.fact
+                    ):
+                        assert first.setdefault(adjustment.act.entry, adjustment.fixed_at) == adjustment.fixed_at
+
+
+def test_the_statement_the_report_and_sql_give_one_standing(walked):
+    ledger = walked.ledger
+    ledger.project()
+    for days in (1, 380, 800):
+        day = str(date.fromordinal(max(file.acts[-1].day for file in files(walked)) + days))
+        rows = ledger.report("standing", as_of=day).to_dicts()
+        for file in files(walked):
+            stated = ledger.statement(file.case.id, as_of=day).standing
+            for name in STANDINGS:
+                assert getattr(stated, name) == sum(Decimal(row[name]) for row in rows if row["case"] == file.case.id)
+        expected = [
+            (
+                row["case"],
+                row["party"],
+                *[Decimal(row[name]) * 100 for name in (*STANDINGS, "unpaid")],
+                row["next_barred_on"],
+                Decimal(row["next_barred"]) * 100,
+            )
+            for row in rows
+        ]
+        assert sorted((row[0], *row[2:]) for row in in_sql_at(ledger, "ms4_v1_standing", day)) == expected

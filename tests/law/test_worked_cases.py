@@ -26,6 +26,8 @@ def test_worked_case(file, ms4, tmp_path):
         options += [f"--reading={name}={value}" for name, value in expect.get("readings", {}).items()]
         statement = ms4("show", "X-1", "--json", *options).json
         assert expect.get("money", {}).items() <= statement["money"].items(), expect.get("why")
+        if "standing" in expect:
+            assert {name: sum for name, sum in statement["standing"].items() if sum != "0.00"} == expect["standing"]
         balances = {each["id"]: each["money"]["balance"] for each in statement["parties"]}
         assert expect.get("parties", {}).items() <= balances.items()
         periods = {each["id"]: each["continuing"] for each in statement["violations"]}

@@ -2,11 +2,13 @@
 
 import random
 from contextlib import suppress
-from datetime import timedelta
+from datetime import date, timedelta
 
 from ms4_es import Ledger, LedgerError
 from ms4_es.domain.catalog import FACT_TYPES, fields_of
+from ms4_es.domain.zone import zone_named
 from ms4_es.ledger import session_of
+from ms4_es.store import views
 from tests import storm
 from tests.law.facts import NORWICH, WINDSOR, changed, table
 
@@ -97,3 +99,11 @@ class Walked:
         session, head = session_of(self.ledger), self.ledger.head()
         towns = session.towns(head)
         self.cases = [(case, towns[case.town]) for case in session.log.cases(session.log.case_ids(head), head)]
+
+
+def in_sql_at(ledger, view, day):
+    """A view's rows as they would be at the end of a day in Connecticut."""
+    database, now = session_of(ledger).database, zone_named("America/New_York").through(date.fromisoformat(day))
+    with database.reading():
+        clock = views._DIALECTS[database.dialect]["now"]
+        return database.query(views.definitions(database)[view].replace(clock, f"CAST({now} AS BIGINT)"))

@@ -41,7 +41,7 @@ def test_each_kind_of_expectation_can_fail(old, new, key):
 
 
 @pytest.mark.parametrize(
-    ("old", "new", "key", "mend"),
+    ("old", "new", "key", "fix"),
     [
         ("counts_from", "count_from", "daily.count_from", "did you mean counts_from"),
         ('"violation"', '"violations"', "daily.counts_from", "did you mean violation"),
@@ -65,7 +65,7 @@ def test_each_kind_of_expectation_can_fail(old, new, key):
         ("steps.sample", "steps.payment", "steps.payment", "[periods]"),
     ],
 )
-def test_an_error_names_the_key_and_the_mend(old, new, key, fix):
+def test_an_error_names_the_key_and_the_fix(old, new, key, fix):
     assert old in PACKS["everytown"]
     with pytest.raises(Refused) as refusal:
         read_new_pack(PACKS["everytown"].replace(old, new, 1))

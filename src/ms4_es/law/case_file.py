@@ -1,7 +1,7 @@
 """A case under its town's law. Every amount, deadline and finding is asked of a `CaseFile`."""
 
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from operator import attrgetter
 
 from msgspec import Struct
@@ -11,10 +11,11 @@ from ms4_es.domain import events as e
 from ms4_es.domain.case import Case
 from ms4_es.domain.case.chronology import AnyFact, place
 from ms4_es.domain.case.found import HEARING_FINDINGS
-from ms4_es.domain.case.parties import Debtors
 from ms4_es.domain.case.scenario import Scenario
 from ms4_es.domain.case.standing import Appeal
+from ms4_es.domain.money import Cents
 from ms4_es.domain.zone import Day, Instant
+from ms4_es.law.decisions import as_first_recorded, may_have_changed, names_no_sum, town_when
 from ms4_es.law.derived import derived
 from ms4_es.law.enforcement.citations import Citation
 from ms4_es.law.enforcement.violations import Violations
@@ -23,10 +24,11 @@ from ms4_es.law.parties import deadlines_of_all, owes, positions_in, violations_
 from ms4_es.law.position import PartyPosition
 from ms4_es.law.procedure.index import deadlines_of
 from ms4_es.law.receivables.account import CaseAccount, cash_in
-from ms4_es.law.receivables.as_found import as_found
 from ms4_es.law.receivables.postings import Posting, Totals, restated
 from ms4_es.law.record import CaseRecord
-from ms4_es.law.time.deadlines import DeadlineState
+from ms4_es.law.standing import Portion, with_liens
+from ms4_es.law.time.deadlines import DeadlineState, renewed
+from ms4_es.law.versions import after_findings
 
 _AT = attrgetter("at")
 
@@ -37,27 +39,14 @@ class CasePosition(Struct, frozen=True, eq=False, dict=True):
     case: Case
     record: CaseRecord  # of all its facts, as found
     parties: Sequence[PartyPosition]  # one for each debtor
+    reaching_back: Sequence[Instant] = ()  # after findings of fact: the times of the facts that do, in any version
 
     @classmethod
     def of(cls, case: Case, record: CaseRecord) -> "CasePosition":
-        """A finding of fact reaches back, so each is a new fold, whose accounts are joined to those before it."""
-        position, scenario = cls(case, record, positions_in(record)), Scenario()
-        for finding in record.of(*HEARING_FINDINGS):
-            scenario |= Scenario.found(finding.entry, finding.fact)
-            acts = place(scenario.applied((act.entry, act.fact) for act in record.acts), record.zone)
-            readings = {**scenario.readings, **(record.chosen_readings or {})}
-            found = replace(record, chosen_readings=readings, debtors=Debtors(record.acts)).anew(acts)
-            ruling = next(act for act in found.acts if act.fact is finding.fact)
-            earlier = {act.entry for act in record.acts if act.index <= finding.index}
-            accounts = {party.record.debtor: party.account for party in position.parties}
-            parties = [
-                replace(
-                    party, account=as_found(accounts[party.record.debtor], party.account, party.record, ruling, earlier)
-                )
-                for party in positions_in(found)
-            ]
-            position = cls(case, found, parties)
-        return position
+        parties = positions_in(record)
+        if findings := record.of(*HEARING_FINDINGS):
+            return cls(case, *after_findings(record, parties, findings))
+        return cls(case, record, parties)
 
     @derived
     def violations(self) -> Violations:
@@ -99,12 +88,29 @@ class CasePosition(Struct, frozen=True, eq=False, dict=True):
 
     def owed_by(self, party: str) -> "CasePosition":
         """Only what concerns one party: its own account first, and then those that it owes jointly."""
-        return CasePosition(
-            self.case, self.record, [position for position in self.parties if owes(party, position, self.record)]
-        )
+        own = [self._by_debtor[party]] if party in self._by_debtor else []
+        joint = [position for position in self._joint if owes(party, position, self.record)]
+        return CasePosition(self.case, self.record, own + joint)
+
+    @derived
+    def _by_debtor(self) -> dict[str, PartyPosition]:
+        return {party.record.debtor: party for party in self.parties}
+
+    @derived
+    def _joint(self) -> list[PartyPosition]:
+        return [party for party in self.parties if "," in party.record.debtor]
+
+    @derived
+    def _roles(self) -> dict[str, str]:
+        return {act.fact.party: act.fact.role for act in self.record.of(e.PartyAdded)}
 
     def role_of(self, party: str) -> str:
-        return next((act.fact.role for act in self.record.of(e.PartyAdded) if act.fact.party == party), "respondent")
+        return self._roles.get(party, "respondent")
+
+    @derived
+    def portions(self) -> Mapping[str, Sequence[Portion]]:
+        """What each debtor has unpaid, with its standing. Ask this of the whole case, since a lien is shared."""
+        return with_liens(self.parties)
 
     @property
     def people(self) -> Sequence[PartyPosition]:
@@ -116,6 +122,11 @@ class CasePosition(Struct, frozen=True, eq=False, dict=True):
         if e.PartyAdded not in self.record.by_type:
             return deadlines_of(self.parties[0])
         return [*deadlines_of_all([(party.record.debtor, deadlines_of(party)) for party in self.parties])]
+
+    def deadlines_at(self, now: Instant) -> list[DeadlineState]:
+        """With those that fall due again each day."""
+        again = (renewed(self.record.town, deadline, now) for deadline in self.deadlines if deadline.renewed_until)
+        return [*self.deadlines, *filter(None, again)]
 
     @property
     def closed_by(self) -> AnyFact | None:
@@ -147,7 +158,40 @@ class CaseFile:
         self.case = case
         self.town = town
         self.acts = place(scenario.applied(case.live()), town.zone) if scenario else case.acts(town.zone)
-        self._empty = CaseRecord.empty(town, case.opening_particulars(), scenario.readings if scenario else None)
+        self._opening = CaseRecord.empty(town, case.opening_particulars(), scenario.readings if scenario else None)
+        self._supposed = scenario is not None and scenario != Scenario()
+
+    @derived
+    def _empty(self) -> CaseRecord:
+        assessed = self._assessed({}, self.acts)
+        return replace(self._opening, assessed=assessed) if assessed else self._opening
+
+    def _assessed(self, sums: dict[int, Cents | None], acts: Sequence[AnyFact]) -> dict[int, Cents]:
+        """What each decision that names no sum was worth when it was recorded, where anything since may bear on it.
+
+        `sums` has those that are already worked out, under the entry that first recorded each.
+        """
+        assessed = {}
+        for act in acts:
+            if not (names_no_sum(act.fact) and (first := as_first_recorded(self.case, act.entry))):
+                continue
+            if self._supposed or may_have_changed(self.case, self.town, acts, act, first):
+                if first.entry not in sums:
+                    sums[first.entry] = None
+                    known = Case([entry for entry in self.case.entries if entry.entry <= first.transaction[1]])
+                    sums[first.entry] = CaseFile(known, town_when(self.town, first))._fixed_by(first.entry, sums)
+                if (amount := sums[first.entry]) is not None:
+                    assessed[act.entry] = amount
+        return assessed
+
+    def _fixed_by(self, decision: int, sums: dict[int, Cents | None]) -> Cents | None:
+        place = next((act.index for act in self.acts if act.entry == decision), None)
+        if place is None:
+            return None
+        acts = self.acts[: place + 1]
+        record = replace(self._opening, assessed=self._assessed(sums, acts)).after(acts)
+        adjustments = CasePosition.of(self.case, record).account.adjustments
+        return next((adjustment.fixed_at for adjustment in adjustments if adjustment.act.entry == decision), None)
 
     def _after(self, acts: Sequence[AnyFact]) -> CasePosition:
         return CasePosition.of(self.case, self._empty.after(acts))
@@ -175,6 +219,10 @@ class CaseFile:
         points = [deadline.due for deadline in self.latest.deadlines]
         points += [charge.accrual.start for charge in self.latest.account.charges if charge.accrual]
         points += [each.due for charge in self.latest.account.charges for each in charge.late]
+        for deadline in self.latest.deadlines:
+            period = deadline.counted[0] if deadline.renewed_until and deadline.counted else None
+            if period and (period.runs_on or period.unit == "business_days"):
+                return self.town.zone.day_of(deadline.renewed_until)
         return max([self.acts[-1].day, *[point.counted_to for point in points if point]])
 
     def _restatements(self) -> Iterator[tuple[Instant, CasePosition]]:
@@ -189,6 +237,4 @@ class CaseFile:
 
     def _reaching_back(self) -> list[Instant]:
         latest = self.latest
-        if latest.record.of(*HEARING_FINDINGS):  # which facts reach back then differs from one version to the next
-            return sorted({act.at for act in self.acts})
-        return sorted({act.at for party in latest.parties for act in party.reaching_back()})
+        return sorted({*latest.reaching_back, *(act.at for party in latest.parties for act in party.reaching_back())})

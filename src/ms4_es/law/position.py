@@ -56,6 +56,7 @@ class PartyPosition(Struct, frozen=True, eq=False, dict=True):
     citations: Sequence[Citation]
     cited_periods: Sequence[CitedPeriod]
     account: CaseAccount
+    as_found: "PartyPosition | None" = None  # after findings of fact: as if the facts had been recorded that way
 
     @classmethod
     def of(cls, record: CaseRecord) -> "PartyPosition":

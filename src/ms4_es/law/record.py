@@ -12,6 +12,7 @@ from ms4_es.domain import events as e
 from ms4_es.domain.case.chronology import AnyFact, DatedFact, F
 from ms4_es.domain.case.parties import IDENTIFYING, RESPONDENT, Debtors, Particulars, named_in
 from ms4_es.domain.case.standing import Appeal, Decision, appeals_in
+from ms4_es.domain.money import Cents
 from ms4_es.domain.zone import Zone
 from ms4_es.law.ordinance.pack import Pack, Readings
 from ms4_es.law.ordinance.town import Town
@@ -35,6 +36,7 @@ class CaseRecord(Struct, frozen=True, eq=False):
     particulars: Particulars
     debtor: str = RESPONDENT
     debtors: Debtors | None = None  # whose each fact is as recorded, once findings have made these facts differ
+    assessed: Mapping[int, Cents] = {}  # by entry: the sum of each decision that named none, as it was when recorded
     acts: tuple[AnyFact, ...] = ()
     by_type: Mapping[type[e.Event], Filed] = {}
     sightings: Mapping[str, DatedFact[e.Sighting]] = {}  # each violation's first
@@ -93,9 +95,8 @@ class CaseRecord(Struct, frozen=True, eq=False):
 
     def anew(self, acts: Sequence[AnyFact]) -> "CaseRecord":
         """The same case with other facts."""
-        return replace(
-            CaseRecord.empty(self.town, self.opening, self.chosen_readings, self.debtor), debtors=self.debtors
-        ).after(acts)
+        empty = CaseRecord.empty(self.town, self.opening, self.chosen_readings, self.debtor)
+        return replace(empty, debtors=self.debtors, assessed=self.assessed).after(acts)
 
     def readings(self) -> Readings:
         """A case keeps the readings in force at its first citation."""

@@ -47,12 +47,13 @@ def nothing_new_while_closed(position: CasePosition) -> Iterator[Found]:
 RULES_OF_THE_CASE = (deadlines_certain, closed_with_nothing_outstanding, nothing_new_while_closed)
 
 
-def findings_at(position: CasePosition, now: Instant) -> Findings:
-    """In the order of the acts at fault."""
-    found = [each for party in position.parties for each in _put(RULES_OF_PROCEDURE, party)]
+def findings_at(position: CasePosition, now: Instant, party: str | None = None) -> Findings:
+    """In the order of the acts at fault. With `party`, those of the other parties' accounts are left out."""
+    owed = position.owed_by(party) if party else position
+    found = [result for account in owed.parties for result in _put(RULES_OF_PROCEDURE, account)]
     found += _put((*RULES_ACROSS_PARTIES, *RULES_OF_THE_CASE), position)
     findings: Findings = {}
-    for result, section in sorted([*found, *_overpaid(position, now)], key=lambda item: item[0].act.index):
+    for result, section in sorted([*found, *_overpaid(owed, now)], key=lambda item: item[0].act.index):
         if (key := (result.code, result.act.entry, result.about)) not in findings:
             findings[key] = result.finding(result.cite or position.record.pack(result.act).cited(section))
     return findings
@@ -72,7 +73,7 @@ def _overpaid(position: CasePosition, now: Instant) -> Iterator[tuple[Found, Non
             last, *earlier = reversed(acts or [adjustment.act for adjustment in party.account.adjustments])
             who, whose = (
                 (f"Party {party.record.debtor}", "its own")
-                if len(position.parties) > 1
+                if e.PartyAdded in position.record.by_type
                 else ("The case", "the respondent's")
             )
             message = f"{who} has a credit of {dollars(-balance)}, which is {whose} to have back."

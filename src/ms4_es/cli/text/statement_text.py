@@ -6,10 +6,18 @@ from ms4_es.cli.output import wrapped
 from ms4_es.domain.catalog import title_of
 from ms4_es.domain.money import dollars
 from ms4_es.domain.wording import brief, counted, plain, sentence, spoken
+from ms4_es.law.standing import STANDINGS
 from ms4_es.law.statement.model import Deadline, Explanation, Finding, Line, Statement
 
 Lines = Iterator[str]
 _PENDING = ("missed", "open", "stayed", "waiting")
+_MEANINGS = {
+    "claimed": "it can still be contested",
+    "contested": "an appeal is undecided",
+    "established": "it can no longer be contested, or a decision fixed it",
+    "secured": "a judgment or a lien stands for it",
+    "barred": "the town let a time limit pass",
+}
 
 
 def heading(statement: Statement) -> Lines:
@@ -34,6 +42,8 @@ def heading(statement: Statement) -> Lines:
 def owed(statement: Statement) -> str:
     balance = statement.money.balance
     text = f"Credit: {dollars(-balance)}" if balance < 0 else f"Owed: {dollars(balance)}"
+    if statement.unpaid and statement.credit:
+        text = f"Owed: {dollars(statement.unpaid)}, with a credit of {dollars(statement.credit)} in another account"
     text += f" ({dollars(statement.money.written_off)} written off)" if statement.money.written_off else ""
     running = [violation.accruing for violation in statement.violations if violation.accruing]
     return f"{text}, and rising by {dollars(sum(running[1:], running[0]))} each period" if running else text
@@ -57,6 +67,8 @@ def describe_deadline(deadline: Deadline) -> str:
     who = f"{deadline.owed_by} may" if deadline.kind == "right" else deadline.owed_by
     subject = f" ({deadline.subject})" if deadline.subject else ""
     what = f"{sentence(who)}: {deadline.title.lower()}{subject}, {describe_due(deadline)}"
+    if deadline.still_unpaid:
+        what += f"; its own fine is paid, and {dollars(deadline.still_unpaid)} is still unpaid"
     return wrapped(f"{what} [{deadline.rule}; {deadline.law}, {deadline.basis}]", 11, f"  {deadline.status}")
 
 
@@ -83,6 +95,8 @@ def _violations(statement: Statement, *, working: bool) -> Lines:
     for each in statement.violations:
         state = plain(each.status) + (f" {brief(each.corrected)}" if each.corrected else "")
         periods = f"; {counted(each.continuing, 'period')} charged" if each.continuing else ""
+        if each.continuing_as_found is not None:
+            periods = f"; {counted(each.continuing_as_found, 'period')} as found (the town had {each.continuing:,})"
         what = f"{each.title}, seen {brief(each.observed)}: {state}{periods} [{each.law}, {each.basis}]"
         yield wrapped(what + (f" {each.description}" if each.description else ""), 6, f"  {each.id}. ")
         yield from _working(each.working if working else (), 6)
@@ -96,7 +110,11 @@ def _timeline(statement: Statement) -> Lines:
         marks += [f"estimated: {', '.join(entry.estimated)}"] if entry.estimated else []
         marks += [f"took off {dollars(entry.reduced.amount)}"] if entry.reduced else []
         void = f"VOIDED by entry {entry.voided_by}: " if entry.voided else ""
-        yield wrapped(f"{void}{entry.summary} [{'; '.join(marks)}]", 33, f"  {entry.entry:>6}  {brief(entry.at)} ")
+        text = entry.summary
+        if entry.as_found:
+            source = "The town's version" if entry.found_by else "The finding"
+            text = f"AS FOUND: {entry.as_found}. {source}, {brief(entry.at)}: {entry.summary}"
+        yield wrapped(f"{void}{text} [{'; '.join(marks)}]", 33, f"  {entry.entry:>6}  {brief(entry.happened)} ")
 
 
 def _reductions(statement: Statement) -> Lines:
@@ -117,11 +135,27 @@ def _sum(statement: Statement) -> str:
     return wrapped(f"Balance: {parts} - paid {dollars(money.paid)}", 17, f"  {dollars(money.balance):>13}")
 
 
+def _standing(statement: Statement, *, working: bool) -> Lines:
+    for name in STANDINGS:
+        if amount := getattr(statement.standing, name):
+            yield wrapped(f"{sentence(name)}: {_MEANINGS[name]}", 17, f"  {dollars(amount):>13}")
+        for line in statement.standing_lines if working else ():
+            if line.standing == name:
+                days = brief(line.since) + (f" to {brief(line.until)}" if line.until != line.since else "")
+                yield wrapped(f"{line.title}: {dollars(line.amount)} ({days}; {line.law}, {line.basis})", 17, "")
+                yield from _working(line.working, 17)
+    if statement.next_barred_on:
+        coming = f"{dollars(statement.next_barred)} will be barred on {spoken(statement.next_barred_on)}"
+        yield wrapped(f"{coming}, unless the town acts before that day.", 2)
+
+
 def summary(statement: Statement) -> Lines:
     yield from heading(statement)
     yield from ("", owed(statement))
     if statement.lines:
         yield from (*map(_money_line, statement.lines), _sum(statement))
+    yield from _section("The same balance, on the facts as found", map(_money_line, statement.lines_as_found))
+    yield from _section("Standing of what is unpaid", _standing(statement, working=False))
     yield from ("", *due_next(statement))
     yield from _section("Findings", finding_lines(statement.findings))
     yield from _section("Violations", _violations(statement, working=False))
@@ -144,6 +178,9 @@ def explanation(explained: Explanation) -> Lines:
     yield from _section("How each date was reached", deadlines)
     money = [line for each in statement.lines for line in (_money_line(each), *_working(each.working, 17))]
     yield from _section("How each dollar was reached", [*money, _sum(statement)])
+    found = [text for line in statement.lines_as_found for text in (_money_line(line), *_working(line.working, 17))]
+    yield from _section("The same balance, on the facts as found", found)
+    yield from _section("Standing of what is unpaid", _standing(statement, working=True))
     yield from _section("What each reduction undid, when it was entered", _reductions(statement))
     yield from _section("Findings, which change no amount", finding_lines(statement.findings))
     yield from _section("If an open question were read the other way", _alternatives(explained))

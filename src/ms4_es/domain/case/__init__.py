@@ -16,6 +16,7 @@ from ms4_es.domain.entry import AnyEntry, Entry
 from ms4_es.domain.zone import Instant, Zone
 
 MOST_ENTRIES = 5000  # in one case. A stored case with more still opens
+MOST_PARTIES = 100  # in one case, the respondent included. A stored case with more still opens
 _WINDING_UP = (e.Cash, e.CaseClosed, e.EntryVoided)  # a full case still takes these, one at a time
 
 
@@ -64,6 +65,11 @@ class Case:
         new = {draft.entry: draft for draft in drafts}
         voiding = {draft.fact.entry for draft in drafts if type(draft.fact) is e.EntryVoided}
         kept = [(number, fact) for number, fact in self.live() if number not in voiding]
+        if added := [draft for draft in drafts if type(draft.fact) is e.PartyAdded and not draft.replaces]:
+            count = 1 + len(added) + sum(type(fact) is e.PartyAdded for _, fact in kept)
+            if count > MOST_PARTIES:
+                message = f"it would have {count:,} parties, and the limit is {MOST_PARTIES}; go on in a new case"
+                return Outcome({}, {}, [Objection(added[-1].entry, "case", message)])
         placed = place([*kept, *((d.entry, d.fact) for d in drafts if type(d.fact) is not e.EntryVoided)], zone)
         objections = [*voided_already(self.entries, drafts)] if voiding else []
 

@@ -26,6 +26,7 @@ class DatedFact(Struct, Generic[E], frozen=True, eq=False, gc=False):
     day: Day
     earliest: Instant
     latest: Instant
+    found_in: int = 0  # the last finding of fact that changed or supplied it
 
     @property
     def timed(self) -> bool:

@@ -22,6 +22,7 @@ _Number = Annotated[Name | None, Help("The citation or bill, if it concerns that
 _Docket = Annotated[Name | None, Help("The court's docket number")]
 _HearingAt = Annotated[Moment, Help("When the hearing is to be held")]
 _Officer = Annotated[Name, Help("The hearing officer")]
+_Agreed = Annotated[Flag | None, Help("Yes, if the respondent agreed to it before the time set for the hearing")]
 _Side = Literal["town", "respondent"]
 _FoundOtherwise = Annotated[EntryNumber, Help("The id or number of the entry that is found otherwise")]
 _Particulars = Annotated[Text, Help("The fields as found, as a JSON object in their stored form")]
@@ -89,6 +90,7 @@ class HearingHeld(InAppeal):
     officer_role: Annotated[
         Literal["independent", "police", "town_employee"] | None, Help("The officer's tie to the town")
     ] = None
+    respondent_agreed: _Agreed = None
 
 
 class AppearanceEntered(InAppeal):
@@ -112,7 +114,7 @@ class ExhibitRuled(InAppeal):
 
 
 class DecisionEntered(InAppeal):
-    """A hearing officer or a court decided. It fixes what is owed up to its own time."""
+    """A hearing officer or a court decided. It fixes what is owed up to its own time, and that sum holds."""
 
     stage = Stage.DECIDE
     outcome: Annotated[Literal["liable", "not_liable", "default"], Help("The result")]
@@ -121,6 +123,7 @@ class DecisionEntered(InAppeal):
     daily_amount: Annotated[MoneyOrZero | None, Help("The daily fine from now on")] = None
     corrected_at: Annotated[Moment | None, Help("When it finds that the violations were corrected")] = None
     number: _Number = None
+    respondent_agreed: _Agreed = None
 
 
 class DecisionVacated(Event):

@@ -7,8 +7,9 @@ Side = Literal["town", "respondent"]
 Level = Literal["unlawful", "advice", "respondent", "note"]
 # What someone must do, what they may do, or a time that only has to pass, as while a record is kept.
 DeadlineKind = Literal["duty", "right", "wait"]
-# A respondent's period of calendar days runs on past a closed last day. The town's does not.
-RunsOn = Literal["no", "yes", "in_court"]
+# A respondent's period of calendar days runs on past a closed last day. The town's does not, except that the last
+# day for a filing with a Connecticut court clerk does (Conn. Gen. Stat. § 51-347c).
+RunsOn = Literal["no", "yes", "in_court", "at_the_clerks"]
 
 
 class DeadlineRule(NamedTuple):
@@ -83,6 +84,13 @@ FINDINGS: dict[str, tuple[Level, str]] = {
     "default_premature": ("unlawful", "A default was entered with no lapsed request and no failure to appear"),
     "default_exceeds_notice": ("unlawful", "A default is for more than the demand notice stated"),
     "filing_premature": ("unlawful", "An assessment went to court while the respondent could still appeal"),
+    "filing_late": ("unlawful", "An assessment was filed in court after its time"),
+    "filing_without_assessment": (
+        "unlawful",
+        "A filing or a judgment has no assessment before it, or no notice of one",
+    ),
+    "demand_late": ("unlawful", "A demand notice was sent when every unpaid fine was barred"),
+    "decision_before_hearing": ("unlawful", "A hearing was opened or decided before the time for which it was set"),
     "termination_without_notice": ("unlawful", "Access was terminated with no notice beforehand"),
     "step_skipped": ("unlawful", "An act came without a step that the town's pack puts before it"),
     "step_premature": ("unlawful", "An act came before a right or a waiting period in the town's pack had run"),
@@ -100,6 +108,8 @@ FINDINGS: dict[str, tuple[Level, str]] = {
     "receipt_unknown": ("unlawful", "A returned payment names a receipt that the case lacks, or has returned already"),
     "write_off_excessive": ("unlawful", "A write-off is for more than was on the books"),
     "no_prior_warning": ("advice", "A citation had no written warning before it"),
+    "changed_after_decision": ("advice", "Later entries would give another sum than the one that a decision assessed"),
+    "barred_fine_assessed": ("advice", "A decision fixed fines that had been barred"),
     "accrued_during_late_check": ("advice", "Fines accrued while the town's check of a report was overdue"),
     "order_without_deadline": ("advice", "An order states no deadline"),
     "cost_hearing_distant": ("advice", "A hearing on costs was scheduled in time, but for a day after the period"),

@@ -7,7 +7,7 @@ from ms4_es.law.findings import Rule
 from ms4_es.law.ordinance.town import Town
 from ms4_es.law.position import Parties, PartyPosition
 from ms4_es.law.procedure import steps
-from ms4_es.law.procedure.collecting import bills, collection, fines, installments, liens, receipts
+from ms4_es.law.procedure.collecting import bills, collection, demand, fines, installments, liens, receipts
 from ms4_es.law.procedure.enforcing import (
     abatement,
     citations,
@@ -30,6 +30,7 @@ DEADLINES: Sources = {
     **steps.standard("elimination"),
     remediation.schedule_deadlines: {e.ScheduleSet},
     collection.payment_deadlines: {e.CitationIssued},
+    demand.demand_deadlines: {e.CitationIssued},
     hearing.hearing_requests: {e.CitationIssued, e.DemandNoticeSent},
     hearing.hearing_dates: {e.AppealFiled, e.HearingScheduled},
     court.court_deadlines: {e.DecisionEntered, e.AssessmentNoticeSent},
@@ -64,6 +65,8 @@ RULES_OF_PROCEDURE: tuple[Rule[PartyPosition], ...] = (
     hearing.officer_independent,
     court.court_appeal_in_time,
     court.filed_after_the_time_to_appeal,
+    court.filed_in_time,
+    court.filed_after_an_assessment,
     bills.protest_in_time,
     bills.cost_hearing_soon,
     powers.power_in_the_ordinance,
@@ -78,6 +81,10 @@ RULES_OF_PROCEDURE: tuple[Rule[PartyPosition], ...] = (
     default_judgment.default_within_the_demand,
     installments.installments_within_the_limit,
     hearing.decision_on_an_appeal,
+    hearing.not_before_its_time,
+    demand.demand_in_time,
+    demand.nothing_barred_is_assessed,
+    fines.decision_holds,
     fines.assessment_within_the_charges,
     fines.no_fine_if_corrected_in_time,
     fines.write_off_within_the_receivable,

@@ -61,8 +61,9 @@ def posted(record: CaseRecord, charges: Sequence[Charge], adjustments: Sequence[
         kind, run = KINDS[type(paid.fact)], once(paid.at, amount)
         postings.append(Posting(debtor, "paid", kind, paid.entry, run, paid.at, paid.fact.number))
     written = [*write_offs(record, postings)] if e.DebtWrittenOff in record.by_type else ()
-    for act, kind, amount, _ in written:
+    for act, kind, amount, _, following in written:
         postings += [Posting(debtor, "written_off", kind, act.entry, once(act.at, amount), act.at)] if amount else []
+        postings += following
     return CaseAccount(charges, adjustments, cash, postings, written)
 
 

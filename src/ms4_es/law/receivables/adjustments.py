@@ -8,10 +8,19 @@ from msgspec.structs import replace
 
 from ms4_es.domain.case.chronology import AnyFact, DatedFact, is_a
 from ms4_es.domain.case.standing import ON_FINES, Decision, concerned_by, same_subject
-from ms4_es.domain.events import CitationWithdrawn, CostsBilled, DecisionEntered, DecisionVacated, FineWaived
+from ms4_es.domain.events import (
+    CitationIssued,
+    CitationWithdrawn,
+    CostsBilled,
+    DecisionEntered,
+    DecisionVacated,
+    DemandNoticeSent,
+    FineWaived,
+)
 from ms4_es.domain.money import Cents, cents
-from ms4_es.domain.zone import HORIZON
+from ms4_es.domain.zone import HORIZON, Instant
 from ms4_es.law.receivables.charges import Charge, ChargeKind
+from ms4_es.law.receivables.demands import covered_spans, fines_due
 from ms4_es.law.record import CaseRecord
 
 Shares = Mapping[Charge, Cents]
@@ -26,6 +35,9 @@ class Adjustment(Struct, frozen=True, eq=False):
     stood_at: Cents = 0  # for a decision: what was owed in its scope, payments aside
     fixed_at: Cents = 0  # and what it made that
     excess: Cents = 0  # what a waiver named beyond what was owed, or a decision beyond what was charged
+    scope: Sequence[Charge] = ()  # the charges that a decision concerns
+    demand: AnyFact | None = None  # the notice whose fines a default assessed, leaving the rest as they were
+    would_fix: Cents | None = None  # what the entries now give for a decision that named no sum, if that differs
 
 
 class _Adjusted(Struct, frozen=True):
@@ -38,7 +50,8 @@ class _Adjusted(Struct, frozen=True):
     waived_since: Shares = {}
     restored: Shares = {}  # what a vacated daily amount had kept from being charged
     excesses: Mapping[AnyFact, Cents] = {}
-    fixed: tuple[Cents, Cents] = (0, 0)  # what the last act found owed, and what it made that, if it was a decision
+    fixed_through: Mapping[Charge, Instant] = {}  # the time of the last decision that fixed all of a charge
+    decision: Adjustment | None = None  # the last act, if it was one, less its shares
 
     def standing(self, act: AnyFact) -> list[Charge]:
         return [
@@ -73,9 +86,10 @@ def adjusted(record: CaseRecord, charges: Sequence[Charge]) -> tuple[Sequence[Ch
             state = _Adjusted(state.charges, excesses=state.excesses)
             for earlier in acts[:place]:
                 state = state if earlier.entry in vacated else _after(record, state, earlier)
-        state = _after(record, replace(state, fixed=(0, 0)), act)
+        state = _after(record, replace(state, decision=None), act)
         shares = {c: change for c in state.charges if (change := state.shares.get(c, 0) - before.get(c, 0))}
-        adjustments.append(Adjustment(act, shares, sum(shares.values()), *state.fixed))
+        adjustment = state.decision or Adjustment(act, {}, 0)
+        adjustments.append(replace(adjustment, shares=shares, amount=sum(shares.values())))
     return state.charges, [
         replace(adjustment, excess=state.excesses.get(adjustment.act, 0)) for adjustment in adjustments
     ]
@@ -141,6 +155,8 @@ def _scope(record: CaseRecord, standing: list[Charge], decision: Decision) -> li
 def _decide(record: CaseRecord, state: _Adjusted, decision: Decision) -> _Adjusted:
     """A court starts again from what was charged. Any other decision starts from what the last one fixed."""
     fact, scope = decision.fact, _scope(record, state.standing(decision), decision)
+    if demands := _demands_defaulted_on(record, decision):
+        return _default(record, state, decision, scope, demands)
     carried, waived = (state.restored, state.waived) if fact.kind == "court" else (state.decided, state.waived_since)
     gross = {charge: charge.gross(decision.at) for charge in scope}
     upheld = {c: max(0, gross[c] + carried.get(c, 0)) for c in scope if c.violation not in fact.dismissed}
@@ -151,6 +167,7 @@ def _decide(record: CaseRecord, state: _Adjusted, decision: Decision) -> _Adjust
         fixed = cents(fact.amount)
     else:
         fixed = max(0, sum(upheld.values()) - sum(waived.get(charge, 0) for charge in scope))
+    would_fix, fixed = fixed, record.assessed.get(decision.entry, fixed)
     left, shares = fixed, {**state.shares}
     for charge in scope:
         part = min(left, upheld.get(charge, 0))
@@ -163,6 +180,67 @@ def _decide(record: CaseRecord, state: _Adjusted, decision: Decision) -> _Adjust
     allowed = sum(gross[charge] + state.restored.get(charge, 0) for charge in upheld)
     if fact.amount and fixed > allowed:
         state = replace(state, excesses={decision: fixed - allowed, **state.excesses})
-    decided = {**state.decided, **{charge: shares[charge] for charge in scope}}
-    waived_since = {**state.waived_since, **dict.fromkeys(scope, 0)}
-    return replace(state, shares=shares, decided=decided, waived_since=waived_since, fixed=(stood_at, fixed))
+    made = Adjustment(
+        decision, {}, 0, stood_at, fixed, scope=scope, would_fix=would_fix if would_fix != fixed else None
+    )
+    state = replace(state, fixed_through={**state.fixed_through, **dict.fromkeys(scope, decision.at)})
+    return _decided(state, shares, made)
+
+
+def _decided(state: _Adjusted, shares: Shares, decision: Adjustment) -> _Adjusted:
+    decided = {**state.decided, **{charge: shares.get(charge, 0) for charge in decision.scope}}
+    waived_since = {**state.waived_since, **dict.fromkeys(decision.scope, 0)}
+    return replace(state, shares=shares, decided=decided, waived_since=waived_since, decision=decision)
+
+
+def _demands_defaulted_on(record: CaseRecord, decision: Decision) -> list[AnyFact]:
+    """The notices before a default that names no sum, where the pack's procedure has such a notice."""
+    fact, pack = decision.fact, record.pack(decision)
+    if (fact.outcome, fact.kind) != ("default", "hearing") or fact.amount:
+        return []
+    if "demand_notice" not in pack.periods and pack.hearings.requested_after != "demand_notice":
+        return []
+    return [demand for demand in record.of(DemandNoticeSent) if demand.index < decision.index]
+
+
+def _default(
+    record: CaseRecord, state: _Adjusted, decision: Decision, scope: list[Charge], demands: list[AnyFact]
+) -> _Adjusted:
+    """Assess what the notices covered. Fines that were barred, or charged since, are neither assessed nor forgiven."""
+    shares = {**state.shares}
+    demanded = {charge: _demanded(record, state, charge, decision, demands) for charge in scope}
+    upheld = {charge: amount for charge, amount in demanded.items() if charge.violation not in decision.fact.dismissed}
+    would_fix = sum(upheld.values())
+    left = fixed = record.assessed.get(decision.entry, would_fix)
+    for charge in scope:
+        part = min(left, upheld.get(charge, 0))
+        shares[charge] = (
+            shares.get(charge, 0) + part - upheld[charge] if charge in upheld else -charge.gross(decision.at)
+        )
+        left -= part
+    if left:
+        state, last = (state, ([*upheld] or scope)[-1]) if scope else state.bearer(record, "citation", decision)
+        shares[last] = shares.get(last, 0) + left
+    differs = would_fix if would_fix != fixed else None
+    made = Adjustment(decision, {}, 0, sum(demanded.values()), fixed, 0, scope, demands[-1], differs)
+    return _decided(state, shares, made)
+
+
+def _demanded(record: CaseRecord, state: _Adjusted, charge: Charge, decision: AnyFact, demands: list[AnyFact]) -> Cents:
+    """What is owed of a charge that a notice covered or an earlier decision fixed. Reductions take the oldest first."""
+    citation = charge.act
+    if not is_a(citation, CitationIssued):
+        return max(0, state.owed(charge, decision))
+    notices = [demand for demand in demands if demand.may_follow(citation)]
+    spans = [*covered_spans(record, fines_due(record, citation), notices, daily=charge.kind == "daily")]
+    fixed_through = state.fixed_through.get(charge, 0)
+    covered = charge.gross(fixed_through) + sum(
+        charge.gross(through) - charge.gross(max(after, fixed_through))
+        for after, through, _ in spans
+        if through > fixed_through
+    )
+    if not covered:
+        return 0
+    through = max([fixed_through, *[through for _, through, _ in spans]])
+    share = state.shares.get(charge, 0)
+    return covered + share if share > 0 else max(0, min(covered, charge.gross(through) + share))

@@ -48,6 +48,7 @@ class PaymentAllocation(Struct, frozen=True, eq=False, gc=False):
     parts: Mapping[DatedFact[Cash], Mapping[Debt, Cents]]  # where each payment went
     credits: Mapping[DatedFact[Cash], Cents]  # what is left of those not used up
     covers: Mapping[str, Cover]
+    debt_of: Mapping[Charge, Debt]
 
     @property
     def credit(self) -> Cents:
@@ -75,7 +76,9 @@ def allocate(
     for _ in worked(sheet, record, account, through):
         pass
     sheet.spend(now)
-    return PaymentAllocation(sheet.runs, sheet.adjusted, sheet.paid, sheet.parts, sheet.credits, sheet.covers)
+    return PaymentAllocation(
+        sheet.runs, sheet.adjusted, sheet.paid, sheet.parts, sheet.credits, sheet.covers, sheet.debt_of
+    )
 
 
 def worked(

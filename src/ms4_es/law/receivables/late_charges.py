@@ -1,5 +1,6 @@
 """Late penalties and interest. Each depends only on what was unpaid before it falls."""
 
+from bisect import bisect_right
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
@@ -55,7 +56,7 @@ def _unpaid(arrears: Arrears, payable: Payable, due: TimePoint) -> list[Unpaid]:
 
 def _unpaid_at(history: Sequence[Unpaid], now: Instant) -> Cents:
     """A document that is dated after its own deadline is unpaid from the first."""
-    return next((amount for act, amount in reversed(history) if act.at <= now), history[0].amount)
+    return history[bisect_right(history, now, 1, key=lambda unpaid: unpaid.act.at) - 1].amount
 
 
 def _penalties(

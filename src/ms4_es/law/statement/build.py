@@ -1,8 +1,10 @@
 """Turns an position into a `Statement`, with all of its working in words."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 from datetime import date, datetime
+from typing import Any
 
 from msgspec.structs import asdict
 
@@ -10,7 +12,7 @@ from ms4_es.domain.case import Case
 from ms4_es.domain.case.parties import is_personal, members
 from ms4_es.domain.case.scenario import Scenario
 from ms4_es.domain.events import PartyReleased
-from ms4_es.domain.money import cents, decimal
+from ms4_es.domain.money import cents, decimal, dollars
 from ms4_es.domain.wording import listed, quoted, suggestion
 from ms4_es.domain.zone import HORIZON, Instant, When, Zone
 from ms4_es.errors import Problem, Refused
@@ -23,6 +25,7 @@ from ms4_es.law.receivables.allocation import allocate
 from ms4_es.law.receivables.charges import Charge
 from ms4_es.law.record import CaseRecord
 from ms4_es.law.review import findings_at
+from ms4_es.law.standing import Sums
 from ms4_es.law.statement.lines import allocations_of, lines_of
 from ms4_es.law.statement.model import (
     ENGINE,
@@ -31,11 +34,14 @@ from ms4_es.law.statement.model import (
     Deadline,
     Explanation,
     Party,
+    Standing,
+    StandingLine,
     Statement,
     Violation,
     money_of,
 )
 from ms4_es.law.statement.next_steps import next_steps
+from ms4_es.law.statement.standing_lines import standing_lines
 from ms4_es.law.statement.timeline import timeline_of
 from ms4_es.law.time.deadlines import DeadlineState
 from ms4_es.law.time.periods import when_of
@@ -57,9 +63,10 @@ def state(
     scenario = (scenario or Scenario()) | Scenario(readings=readings or {})
     file = CaseFile(case, town, scenario)
     position = whole = file.at(now)
-    findings, timeline = [*findings_at(whole, now).values()], [*timeline_of(file, scenario, now)]
     if party is not None:
         position = whole.owed_by(known_party(whole, party))
+    findings, timeline = [*findings_at(whole, now, party).values()], timeline_of(file, whole.record, scenario, now)
+    if party is not None:
         timeline = [entry for entry in timeline if entry.party is None or party in members(entry.party)]
         shown = {entry.entry for entry in timeline}
         findings = [finding for finding in findings if finding.entries[0] in shown]
@@ -69,7 +76,14 @@ def state(
     for each in position.parties:
         for charge in [charge for charge in each.account.charges if charge.kind == "daily"]:
             daily[charge.violation][each.record.debtor] = charge
+    owing, people = _owing(whole, position, now), position.people
+    alone = len(people) == 1 and (party is not None or len(position.parties) == 1)
+    found = {own.as_found: allocate(own.record, own.as_found.account, now) for own in position.parties if own.as_found}
+    periods_found = Counter[str | None]()
+    for own in found:
+        periods_found.update({c.violation: c.periods(now) for c in own.account.charges if c.kind == "daily"})
     return Statement(
+        **owing,
         case=case.id,
         town=town.id,
         town_name=town.pack_at(now).name,
@@ -83,15 +97,47 @@ def state(
         lines=(*lines_of(allocations, now),),
         allocations=tuple(part for allocation in allocations.values() for part in allocations_of(allocation)),
         violations=tuple(
-            _violation(record, violation, [*daily[violation.id].values()], now)
+            _violation(
+                record, violation, [*daily[violation.id].values()], now, periods_found[violation.id] if found else None
+            )
             for violation in position.violations.values()
         ),
-        deadlines=tuple(deadline_of(record, deadline, now) for deadline in ordered(position.deadlines)),
+        deadlines=tuple(
+            _with_unpaid(deadline_of(record, deadline, now), owing["standing_lines"])
+            for deadline in ordered(position.deadlines_at(now))
+        ),
         findings=(*findings,),
         next_steps=next_steps(position, now),
         timeline=(*timeline,),
-        parties=tuple(party_of(whole, party, now) for party in position.people),
+        parties=tuple(party_of(whole, own, now, owing if alone else None) for own in people),
+        lines_as_found=(*lines_of(found, now),),
     )
+
+
+def _owing(whole: CasePosition, owed: CasePosition, now: Instant) -> dict[str, Any]:
+    """The fields of `Owing`, for some of a case's accounts."""
+    portions = {party.record.debtor: whole.portions[party.record.debtor] for party in owed.parties}
+    courses = [(portion.run, portion.ground.course) for own in portions.values() for portion in own]
+    sums = Sums(whole.record.town, now, courses)
+    balances = [party.account.totals(now).balance for party in owed.parties]
+    return {
+        "unpaid": decimal(sum(max(0, balance) for balance in balances)),
+        "credit": decimal(sum(max(0, -balance) for balance in balances)),
+        "standing": Standing(*map(decimal, sums.by_standing.values())),
+        "standing_lines": (*standing_lines(whole.record, portions, now),),
+        "next_barred_on": date.fromordinal(sums.next_barred_on) if sums.next_barred_on else None,
+        "next_barred": decimal(sums.next_barred),
+    }
+
+
+def _with_unpaid(deadline: Deadline, lines: Sequence[StandingLine]) -> Deadline:
+    """A citation's own fine meets its time to pay, which must not read as if nothing more were owed."""
+    if deadline.rule != "payment" or deadline.status not in ("met", "late"):
+        return deadline
+    if unpaid := sum(cents(str(line.amount)) for line in lines if line.entry == deadline.entries[0]):
+        note = f"{dollars(unpaid)} is still unpaid on this citation, in daily fines or other charges."
+        return replace(deadline, working=(*deadline.working, note), still_unpaid=decimal(unpaid))
+    return deadline
 
 
 def known_party(position: CasePosition, party: str) -> str:
@@ -100,13 +146,22 @@ def known_party(position: CasePosition, party: str) -> str:
     return party
 
 
-def party_of(position: CasePosition, own: PartyPosition, now: Instant) -> Party:
+def party_of(position: CasePosition, own: PartyPosition, now: Instant, owing: dict[str, Any] | None = None) -> Party:
     id, who = own.record.debtor, own.record.particulars
     role = position.role_of(id)
     released = next((when_of(act, own.record.zone) for act in own.record.of(PartyReleased)), None)
-    money = money_of(position.owed_by(id).totals(now))
+    owed = position.owed_by(id)
+    money = money_of(owed.totals(now))
     return Party(
-        id, who.respondent, role, who.respondent_kind, who.respondent_address, who.respondent_id, released, money
+        id,
+        who.respondent,
+        role,
+        who.respondent_kind,
+        who.respondent_address,
+        who.respondent_id,
+        released,
+        money,
+        **(owing or _owing(position, owed, now)),
     )
 
 
@@ -157,7 +212,7 @@ def deadline_of(record: CaseRecord, deadline: DeadlineState, now: Instant) -> De
         verdict = {"met": "Met: ", "late": "Done late: "}.get(status, "See: ")
         working.append(f"{verdict}{record.told(deadline.answer)}.")
     elif status == "moot" and deadline.moot_until:
-        working.append("No fine is unpaid, so it is not needed.")
+        working.append("No fine that needs it is unpaid.")
     elif status in ("missed", "lapsed"):
         working.append("That time has passed, and nothing on record answers it.")
     return Deadline(
@@ -178,7 +233,10 @@ def deadline_of(record: CaseRecord, deadline: DeadlineState, now: Instant) -> De
     )
 
 
-def _violation(record: CaseRecord, violation: ViolationState, daily: Sequence[Charge], now: Instant) -> Violation:
+def _violation(
+    record: CaseRecord, violation: ViolationState, daily: Sequence[Charge], now: Instant, as_found: int | None
+) -> Violation:
+    continuing = sum(charge.periods(now) for charge in daily)
     coming = [first for charge in daily for first in [run.each for run in charge.runs if run.end - run.step > now][:1]]
     working = [f"{record.told(violation.seen)}.", violation.ruling, *filter(None, [violation.cite.note])]
     if violation.corrected_by:
@@ -195,7 +253,8 @@ def _violation(record: CaseRecord, violation: ViolationState, daily: Sequence[Ch
         observed=when_of(violation.seen, record.zone),
         corrected=record.zone.read(violation.corrected_on) if violation.corrected_on else None,
         citations=tuple(act.fact.number for act in violation.citations),
-        continuing=sum(charge.periods(now) for charge in daily),
+        continuing=continuing,
+        continuing_as_found=None if as_found == continuing else as_found,
         accruing=decimal(sum(coming)) if coming else None,
         spans=tuple(span for charge in daily for span in _spans(charge, record.zone, now)),
         working=(*working,),

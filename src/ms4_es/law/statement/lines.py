@@ -20,11 +20,12 @@ from ms4_es.law.receivables.accrual import Accrual, Stretch
 from ms4_es.law.receivables.adjustments import Adjustment
 from ms4_es.law.receivables.allocation import Debt, PaymentAllocation
 from ms4_es.law.receivables.charges import Charge, immunity_at
+from ms4_es.law.receivables.postings import totals_of
 from ms4_es.law.record import CaseRecord
 from ms4_es.law.statement.late_lines import interest_working, penalty_working
 from ms4_es.law.statement.model import Allocation, Line
 from ms4_es.law.time.periods import when_of
-from ms4_es.law.time.runs import total
+from ms4_es.law.time.runs import fallen_due, total
 
 _PERIODS = {"24_hours": "period", "calendar_day": "day", "week": "week"}
 _WRITE_OFFS = {
@@ -86,6 +87,9 @@ def _lines(position: PartyPosition, allocation: PaymentAllocation, now: Instant)
         if charge.accrual:
             noun = _PERIODS[charge.accrual.rule.unit]
             title = f"Daily fines, violation {charge.violation}: {counted(charge.periods(now), noun)}"
+            periods = sum(fallen_due(run.first, run.step, run.times, now) for run in charge.accrual.runs)
+            if charge.found_by and not charge.capped_by and periods != charge.periods(now):
+                title += f" as the town recorded them, {periods:,} as found"
             working = [*_daily_working(position, charge, charge.accrual, now), *_as_recorded(record, charge)]
             add(act, "fines", "daily", title, charge.gross(now), charge.cite, working)
         elif charge.kind in ("bill", "cost") and charge.runs:
@@ -118,9 +122,12 @@ def _lines(position: PartyPosition, allocation: PaymentAllocation, now: Instant)
         title = _CASH_TITLES[kind] + (f", receipt {receipt}" if receipt else "")
         working = [f"{record.told(cash)}.", *_payment_working(allocation, cash)]
         add(cash, "paid", kind, title, amount, record.pack(cash).unsettled, working)
-    for act, kind, amount, _ in account.write_offs:
+    for act, kind, amount, _, following in account.write_offs:
         title, meaning = _WRITE_OFFS[kind]
         add(act, "written_off", kind, title, amount, record.pack(act).unsettled, [f"{record.told(act)}.", meaning])
+        if since := totals_of(following, now).written_off:
+            why = "The whole debt was written off, so what it goes on to bear is written off with it (reading)."
+            add(act, "written_off", kind, "Written off with it since", since, record.pack(act).unsettled, [why])
     return found
 
 
@@ -262,10 +269,19 @@ def _adjustment_working(adjustment: Adjustment) -> tuple[str, list[str]]:
         how = "since the respondent is not liable"
     elif fact.amount:
         how = "the sum that it names"
+    elif adjustment.would_fix is not None:
+        how = "which is what the record gave when the decision was entered. No later entry changes that (reading)"
+    elif adjustment.demand:
+        how = "the fines not dismissed"
     else:
         how = f"the {what} not dismissed, less earlier waivers"
         how += "" if fact.kind == "court" else " and as any earlier decision left them"
     working = [f"Payments aside, the {what} before it then stood at {dollars(adjustment.stood_at)}."]
+    if adjustment.demand:
+        working = [
+            f"Payments aside, the demand notice in entry {adjustment.demand.entry} covered "
+            f"{dollars(adjustment.stood_at)}. Any other fine is neither assessed nor forgiven (reading)."
+        ]
     if fact.dismissed:
         working.append(f"It dismisses {violations_named(fact.dismissed)}.")
     working.append(f"It fixes them at {dollars(adjustment.fixed_at)}, {how}.")

@@ -12,8 +12,9 @@ from ms4_es.law.ordinance.pack import Basis
 from ms4_es.law.ordinance.rules import DeadlineKind, Side
 from ms4_es.law.ordinance.rules import Status as Status
 from ms4_es.law.receivables.postings import Totals
+from ms4_es.law.standing import StandingName
 
-ENGINE = 2  # raise it whenever a change corrects an answer: stored projections then rebuild themselves
+ENGINE = 3  # raise it whenever a change corrects an answer: stored projections then rebuild themselves
 
 
 @dataclass(frozen=True, slots=True)
@@ -50,6 +51,7 @@ class Deadline:
     working: tuple[str, ...]
     party: str | None = None  # whose process it is part of. A joint bill's has several ids, with commas between
     kind: DeadlineKind = "duty"
+    still_unpaid: Decimal | None = None  # for a citation whose own fine is paid: its daily fines and other charges
 
 
 @dataclass(frozen=True, slots=True)
@@ -77,6 +79,7 @@ class Violation:
     accruing: Decimal | None  # the next period's fine, while fines still run
     spans: tuple[AccrualSpan, ...]
     working: tuple[str, ...]
+    continuing_as_found: int | None = None  # where findings of fact give another number of periods
 
 
 @dataclass(frozen=True, slots=True)
@@ -93,6 +96,34 @@ class Line:
     basis: Basis
     working: tuple[str, ...]
     party: str = "1"
+
+
+@dataclass(frozen=True, slots=True)
+class Standing:
+    """How far what is unpaid can be enforced. The five sums add up to it."""
+
+    claimed: Decimal  # the respondent can still contest it, or that time has not begun
+    contested: Decimal  # a request for a hearing, a protest or an appeal on it is undecided
+    established: Decimal  # the right to contest it lapsed, or a decision fixed it
+    secured: Decimal  # by a judgment or a lien
+    barred: Decimal  # the town let a limit pass
+
+
+@dataclass(frozen=True, slots=True)
+class StandingLine:
+    """Unpaid amounts of one charge that have one standing. They were charged from `since` through `until`."""
+
+    standing: StandingName
+    kind: str
+    title: str
+    amount: Decimal
+    since: date
+    until: date
+    entry: int
+    law: str
+    basis: Basis
+    working: tuple[str, ...]
+    party: str
 
 
 @dataclass(frozen=True, slots=True)
@@ -141,10 +172,29 @@ class TimelineEntry:
     party: str | None = None  # none for a fact that concerns everyone
     found_by: tuple[int, ...] = ()  # the findings of fact that say otherwise
     reduced: Reduced | None = None
+    found_at: date | datetime | None = None  # when it is found to have happened, where `at` does not say that
+    as_found: str | None = None  # the fact as found. `summary` is then the town's version, or the finding itself
+
+    @property
+    def happened(self) -> date | datetime:
+        """Its time as found, by which a timeline is ordered."""
+        return self.found_at or self.at
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Owing:
+    """What a case or a party has unpaid. A credit in one account never covers a debt in another."""
+
+    unpaid: Decimal
+    credit: Decimal  # the balance is `unpaid` less this
+    standing: Standing
+    standing_lines: tuple[StandingLine, ...]
+    next_barred_on: date | None  # the first day on which more is barred, if nothing is done
+    next_barred: Decimal
 
 
 @dataclass(frozen=True, slots=True)
-class Party:
+class Party(Owing):
     """One person's part in a case. A joint bill is in the money of each who owes it, and once in the case's."""
 
     id: str
@@ -158,7 +208,7 @@ class Party:
 
 
 @dataclass(frozen=True, slots=True)
-class Statement(Answer):
+class Statement(Owing, Answer):
     case: str
     town: str
     town_name: str
@@ -186,6 +236,7 @@ class Statement(Answer):
     timeline: tuple[TimelineEntry, ...]
     parties: tuple[Party, ...]
     reductions: tuple[Reduced, ...] = ()  # those by the town's packs and closures too
+    lines_as_found: tuple[Line, ...] = ()  # after findings of fact: the same balance, from the facts as found alone
 
 
 @dataclass(frozen=True, slots=True)

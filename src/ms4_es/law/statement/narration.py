@@ -64,6 +64,13 @@ def describe_finding(finding: HearingFinding) -> str:
     return f"what entry {finding.entry} records {describe_changes(changes_found(finding))}"
 
 
+def describe_found(fact: Event, *, supplied: bool) -> str:
+    """A fact as a hearing officer found it. `supplied` says that the town has no entry of it."""
+    if supplied and isinstance(fact, ReinspectionPassed):
+        return f"Correction made: {violations_named(fact.violations)}"
+    return summary(fact)
+
+
 def describe_omission(fact: Event) -> str:
     """A fact that has no entry. Nobody contends that the town came to look, only that the violation had ended."""
     when = describe_value("when", fact.at)

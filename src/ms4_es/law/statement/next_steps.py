@@ -77,8 +77,13 @@ def _steps(position: CasePosition, now: Instant) -> Iterator[type[e.Event]]:
             yield from (e.PlanApproved, e.PlanRejected)
     if any(appeal.ended is None for appeal in position.appeals):
         yield from (e.HearingHeld, e.DecisionEntered)
-    if balance := position.totals(now).balance:
-        yield e.FinePaid if balance > 0 else e.RefundIssued
+    for party in position.parties:
+        if balance := party.account.totals(now).balance:
+            yield e.FinePaid if balance > 0 else e.RefundIssued
+    if any(
+        deadline.rule == "demand_notice" and deadline.status(now) == "open" for deadline in position.deadlines_at(now)
+    ):
+        yield from [e.DemandNoticeSent] if e.DemandNoticeSent in record.by_type or record.decisions else []
     if not any(outstanding(position, now)):
         yield e.CaseClosed
 

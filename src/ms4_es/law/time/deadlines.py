@@ -46,6 +46,7 @@ class DeadlineState(Struct, frozen=True, eq=False, gc=False):
     stayed_until: Instant = 0  # as until a continued hearing's time, or an installment's
     debtor: str = RESPONDENT
     own: DeadlineRule | None = None  # for a step, which a pack may have declared
+    renewed_until: Instant = 0  # once it is missed, it falls due again each day until then, for later daily fines
 
     @property
     def terms(self) -> DeadlineRule:
@@ -72,6 +73,20 @@ class DeadlineState(Struct, frozen=True, eq=False, gc=False):
 
     def noting(self, *notes: Working | str) -> "DeadlineState":
         return replace(self, notes=self.notes + notes)
+
+
+def is_renewed(status: Status, renewed_until: Instant, now: Instant) -> bool:
+    return status == "missed" and now < renewed_until
+
+
+def renewed(town: Town, deadline: DeadlineState, now: Instant) -> DeadlineState | None:
+    """While fines are being barred a day at a time, the notice that would save the rest is due today."""
+    if not is_renewed(deadline.status(now), deadline.renewed_until, now):
+        return None
+    today = town.zone.day_of(now)
+    why = "The oldest fines are barred, and later ones follow in turn. A notice sent today saves the rest (reading)."
+    due = TimePoint(town.zone.end_of(today), today, False, lambda: [why])
+    return replace(deadline, due=due, counted=None, renewed_until=0)
 
 
 def period_deadline(

@@ -8,6 +8,7 @@ from msgspec import Struct
 
 from ms4_es.domain.case.chronology import AnyFact
 from ms4_es.domain.catalog import title_of
+from ms4_es.domain.events import ReinspectionPassed
 from ms4_es.domain.wording import MONTHS, listed, spoken
 from ms4_es.domain.zone import HOUR, Day, Instant, When, Zone
 from ms4_es.law.ordinance.calendar import PastCalendar, months_after
@@ -17,6 +18,7 @@ from ms4_es.law.ordinance.rules import RunsOn
 from ms4_es.law.ordinance.town import Town
 
 Working = Callable[[], list[str]]
+_COURTS = ("in_court", "at_the_clerks")
 
 
 class TimePoint(Struct, frozen=True, eq=False, gc=False):
@@ -49,7 +51,13 @@ def when_of(act: AnyFact, zone: Zone) -> When:
 
 def told(act: AnyFact, zone: Zone) -> str:
     """An act in words: "Notice served on Friday, March 6, 2026 at 10:00 AM EST (entry 4)"."""
-    return f"{title_of(type(act.fact).__name__)} on {spoken(when_of(act, zone))} (entry {act.entry})"
+    title, source = title_of(type(act.fact).__name__), f"entry {act.entry}"
+    if act.found_in == act.entry:  # the town has no entry of it, so nobody came to look
+        title = "Correction made" if type(act.fact) is ReinspectionPassed else title
+        source = f"as found in entry {act.entry}"
+    elif act.found_in:
+        source += f", as found in entry {act.found_in}"
+    return f"{title} on {spoken(when_of(act, zone))} ({source})"
 
 
 def describe_day(day: Day) -> str:
@@ -79,8 +87,8 @@ def point_given(act: AnyFact, until: str, zone: Zone) -> TimePoint:
 def period_end(span: Span, start: TimePoint, town: Town, runs_on: RunsOn = "no") -> TimePoint | None:
     """None where the town's calendar does not reach it, rather than a guess at holidays."""
     if type(span) is Period and span.runs_on is not None:
-        runs_on = "no" if not span.runs_on else runs_on if runs_on == "in_court" else "yes"
-    zone, calendar, court = town.zone, town.calendar, runs_on == "in_court"
+        runs_on = "no" if not span.runs_on else runs_on if runs_on in _COURTS else "yes"
+    zone, calendar, court = town.zone, town.calendar, runs_on in _COURTS
     if span.unit == "hours":
         at = start.end + span.length * HOUR
         hours = partial(_hours_working, span, start, at, zone)
@@ -114,7 +122,7 @@ def _hours_working(span: Span, start: TimePoint, at: Instant, zone: Zone) -> lis
 
 
 def _days_working(span: Span, start: TimePoint, last: Day, day: Day, town: Town, runs_on: RunsOn) -> list[str]:
-    court, lines = runs_on == "in_court", start.working()
+    court, lines = runs_on in _COURTS, start.working()
 
     def closed(first: Day, final: Day) -> dict[Day, str]:
         return {each: why for each in range(first, final + 1) if (why := town.calendar.why_closed(each, court=court))}
@@ -133,6 +141,11 @@ def _days_working(span: Span, start: TimePoint, last: Day, day: Day, town: Town,
             lines.append(f"Counted: {listed(days)}.")
         if skipped:
             lines.append(f"Skipped: {with_reasons(skipped)}.")
+    elif day != last and runs_on == "at_the_clerks":
+        lines.append(
+            f"The court clerk's office is closed on {with_reasons(closed(last, day - 1))}, so the last day to file is "
+            f"{describe_day(day)} (Conn. Gen. Stat. § 51-347c)."
+        )
     elif day != last:
         whose = "This" if type(span) is Period and span.runs_on else "A respondent's"
         lines.append(

@@ -39,6 +39,11 @@ class Run(NamedTuple):
     def before(self, instant: Instant) -> "Run":
         return Run(self.first, self.step, fallen_due(self.first, self.step, self.times, instant - 1), *self[3:])
 
+    def after(self, instant: Instant) -> "Run":
+        gone = fallen_due(self.first, self.step, self.times, instant)
+        carry = (self.carry + self.part * gone) % PARTS
+        return Run(self.first + gone * self.step, self.step, self.times - gone, self.each, self.part, carry)
+
     def within(self, other: "Run") -> "Run":
         """The amounts that another run on the same steps has too."""
         first = max(self.first, other.first)

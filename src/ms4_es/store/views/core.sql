@@ -93,7 +93,16 @@ SELECT case_id, town, rule, subject, due, not_before,
             WHEN due_at IS NULL OR {now} <= due_at THEN 'open' ELSE expired END AS status,
        owed_by, law, basis, entry, due_at AS instant,
        CAST(SUBSTR(due, 1, 10) AS {date}) AS due_date, {utc} AS due_utc
-FROM projection_deadlines WHERE since <= {now} AND until > {now};
+FROM (
+    SELECT case_id, town, rule, subject, due, not_before, moot_until, stayed_until, outcome, due_at, expired, owed_by, law,
+           basis, entry
+    FROM projection_deadlines WHERE since <= {now} AND until > {now}
+    UNION ALL  -- while fines are being barred a day at a time, the notice that would save the rest is due today
+    SELECT p.case_id, p.town, rule, subject, d.day, not_before, 0, 0, outcome, d.ends, expired, owed_by, law, basis, entry
+    FROM projection_deadlines p CROSS JOIN town_days d
+    WHERE p.renewed_until > {now} AND p.due_at < {now} AND p.since <= {now} AND p.moot_until <= {now}
+      AND d.town = p.town AND d.ends >= {now} AND d.ends < {now} + 90000000 AND d.starts <= {now}
+) AS dated;
 
 -- The facts that count and the dated deadlines. Order a case by `instant`. For a fact's fields, join
 -- `ms4_v1_entries` on `entry`. A deadline's `entry` is the one that set it off.

@@ -106,6 +106,7 @@ class LatePenalty(Cite):
 class Interest(Cite):
     percent: Percent  # a year
     on: tuple[Debt, ...] = ("bill",)
+    secured_by_lien: bool = False  # a lien for a bill stands for its interest too
 
 
 class Installments(Cite):

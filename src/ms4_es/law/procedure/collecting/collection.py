@@ -1,27 +1,23 @@
-"""The time to pay a citation (Windsor § 3-176(d)(1)), and the demand that follows (Conn. Gen. Stat. § 7-152c(c))."""
+"""The time to pay a citation (Windsor § 3-176(d)(1))."""
 
 from collections.abc import Iterator
 
 from msgspec.structs import replace
 
-from ms4_es.domain import events as e
-from ms4_es.domain.case.standing import ON_FINES, Appeal, same_subject
+from ms4_es.domain.case.standing import Appeal
 from ms4_es.domain.zone import HORIZON, Instant
 from ms4_es.law.enforcement.citations import Citation, contest_of
 from ms4_es.law.enforcement.service_of_process import deadline_from
 from ms4_es.law.position import PartyPosition
 from ms4_es.law.receivables.allocation import Cover
-from ms4_es.law.time.deadlines import DeadlineState, counted_deadline, period_deadline
+from ms4_es.law.time.deadlines import DeadlineState, counted_deadline
 
 
 def payment_deadlines(position: PartyPosition) -> Iterator[DeadlineState]:
     record = position.record
     for citation in position.citations:
         if payment := deadline_from(record, "payment", citation.served, citation.subject):
-            contest = contest_of(record, citation)
-            yield _time_to_pay(position, payment, citation, contest)
-            if demand := period_deadline(record.town, "demand_notice", citation.act, payment.due, citation.subject):
-                yield _time_to_demand(position, demand, citation, contest)
+            yield _time_to_pay(position, payment, citation, contest_of(record, citation))
 
 
 def _time_to_pay(
@@ -68,25 +64,3 @@ def met_by_payment(deadline: DeadlineState, cover: Cover, contest: Appeal | None
     met = deadline.done(cover.act, contest.filed.earliest).noting(covered)
     stayed = "An appeal had stayed it before it fell due, so the payment was not late (reading)."
     return met.noting(stayed) if cover.act.earliest > due.at else met
-
-
-def _time_to_demand(
-    position: PartyPosition, demand: DeadlineState, citation: Citation, contest: Appeal | None
-) -> DeadlineState:
-    if sent := position.record.first_after(citation.act, e.DemandNoticeSent):
-        return demand.done(sent)
-    if citation.withdrawn:
-        return demand.settled("moot", "The citation was withdrawn.", citation.withdrawn)
-    decided = [
-        act
-        for act in position.record.decisions
-        if act.fact.kind in ON_FINES
-        and act.index > citation.act.index
-        and same_subject(act.fact.number, citation.number)
-    ]
-    if contest or decided:
-        return demand.settled(
-            "moot", "Only an uncontested citation needs one.", contest.filed if contest else decided[0]
-        )
-    needed = demand.noting("It is needed for as long as any fine is unpaid, daily fines too.")
-    return replace(needed, moot_until=position.fines_paid_until)

@@ -122,6 +122,18 @@ def assessment_within_the_charges(position: PartyPosition) -> Iterator[Found]:
             yield Found("assessment_excessive", message, each.act, amount=each.excess)
 
 
+@case_rule("sections.decision", e.DecisionEntered)
+def decision_holds(position: PartyPosition) -> Iterator[Found]:
+    """The entries still give the sum that a decision assessed."""
+    for decision in position.account.adjustments:
+        if decision.would_fix is not None and decision.act.entry not in position.record.vacated:
+            message = (
+                f"The decision assessed {dollars(decision.fixed_at)}. What is now on record would give "
+                f"{dollars(decision.would_fix)}. The decision holds: to change its sum, vacate it or waive a part."
+            )
+            yield Found("changed_after_decision", message, decision.act, amount=decision.would_fix - decision.fixed_at)
+
+
 @case_rule("periods.cure", e.CitationIssued)
 def no_fine_if_corrected_in_time(position: PartyPosition) -> Iterator[Found]:
     """No fine stands for a violation that was corrected within its cure period."""
@@ -146,7 +158,8 @@ def no_fine_if_corrected_in_time(position: PartyPosition) -> Iterator[Found]:
 @case_rule(None, e.DebtWrittenOff)
 def write_off_within_the_receivable(position: PartyPosition) -> Iterator[Found]:
     """No more is written off than is owed and still on the books."""
-    for act, _, amount, excess in position.account.write_offs:
-        if excess:
+    for act, _, _, excess, _ in position.account.write_offs:
+        if excess and is_a(act, e.DebtWrittenOff):
+            amount = cents(act.fact.amount) - excess
             message = f"The write-off is {dollars(excess)} more than the {dollars(amount)} that was on the books."
             yield Found("write_off_excessive", message, act, amount=excess)

@@ -6,7 +6,7 @@ from datetime import date
 from msgspec.structs import replace
 
 from ms4_es.domain import events as e
-from ms4_es.domain.case.chronology import DatedFact
+from ms4_es.domain.case.chronology import AnyFact, DatedFact
 from ms4_es.domain.money import Cents, cents, dollars
 from ms4_es.law.findings import Found, rule
 from ms4_es.law.ordinance.pack import Cite
@@ -14,6 +14,7 @@ from ms4_es.law.position import Parties, PartyPosition
 from ms4_es.law.procedure.collecting.bills import Bill, bills_in
 from ms4_es.law.procedure.collecting.installments import agreements_in
 from ms4_es.law.receivables.allocation import allocate
+from ms4_es.law.record import CaseRecord
 from ms4_es.law.time.deadlines import DeadlineState
 from ms4_es.law.time.periods import describe_day
 
@@ -52,7 +53,16 @@ def _release(position: PartyPosition, duty: DeadlineState) -> DeadlineState:
     bills = [bill.fact.number for bill in record.of(e.CostsBilled) if lien.may_follow(bill)]
     if any(number not in position.allocation.covers for number in bills):
         return duty.settled("waiting", "It is due once the abatement costs are paid.")
+    if _secures_interest(record, lien):
+        now = record.acts[-1].at
+        if any(position.allocation.unpaid(now, "interest", number=number) for number in bills):
+            return duty.settled("waiting", "It is due once the interest on the abatement costs is paid too.")
     return duty.noting("No abatement costs are owed, so the release is due now.")
+
+
+def _secures_interest(record: CaseRecord, lien: AnyFact) -> bool:
+    interest = record.pack(lien).collections.interest
+    return interest is not None and interest.secured_by_lien
 
 
 def _billed(case: Parties, lien: Lien) -> Iterator[tuple[Bill, Cents, bool]]:
@@ -68,10 +78,12 @@ def _billed(case: Parties, lien: Lien) -> Iterator[tuple[Bill, Cents, bool]]:
 @rule("sections.lien", e.LienRecorded)
 def lien_within_costs(lien: Lien, case: Parties) -> Iterator[Found]:
     """A lien secures only unpaid abatement costs."""
-    stood = [party.as_things_stood(lien) for party in case.parties]
-    unpaid = sum(
-        allocate(party.record, party.account, lien.at, through=lien).unpaid(lien.at, "bill") for party in stood
-    )
+    unpaid = 0
+    for party in [party.as_things_stood(lien) for party in case.parties if e.CostsBilled in party.record.by_type]:
+        allocation = allocate(party.record, party.account, lien.at, through=lien)
+        unpaid += allocation.unpaid(lien.at, "bill")
+        for bill in party.record.of(e.CostsBilled) if _secures_interest(case.record, lien) else ():
+            unpaid += allocation.unpaid(case.record.zone.end_of(lien.day), "interest", number=bill.fact.number)
     if (amount := cents(lien.fact.amount)) > unpaid:
         message = f"The lien is for {dollars(amount)}. It secures only unpaid abatement costs: {dollars(unpaid)}."
         yield Found("lien_excessive", message, lien, amount=amount - unpaid)

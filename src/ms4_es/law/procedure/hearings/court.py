@@ -8,19 +8,21 @@ from msgspec.structs import replace
 
 from ms4_es.domain import events as e
 from ms4_es.domain.case.chronology import AnyFact, is_a
-from ms4_es.domain.case.standing import Appeal
+from ms4_es.domain.case.standing import ON_FINES, Appeal
 from ms4_es.law.enforcement.citations import latest_standing
-from ms4_es.law.findings import Found, case_rule
+from ms4_es.law.findings import Found, case_rule, rule
+from ms4_es.law.ordinance.rules import RULES
 from ms4_es.law.position import PartyPosition
 from ms4_es.law.procedure.hearings.appeals import exercised, late_appeals
 from ms4_es.law.record import CaseRecord
-from ms4_es.law.time.deadlines import DeadlineState, period_deadline
-from ms4_es.law.time.periods import describe_day
+from ms4_es.law.time.deadlines import DeadlineState, counted_deadline, period_deadline
+from ms4_es.law.time.periods import TimePoint, describe_day
 
 
 class _Assessment(Struct, frozen=True):
     """One hearing's decision, whose first notice starts both periods."""
 
+    first: AnyFact  # the decision, or a step that has none before it
     right: DeadlineState
     filing: DeadlineState | None
     appeals: list[Appeal]
@@ -51,7 +53,7 @@ def _assessment(record: CaseRecord, acts: list[AnyFact], following: AnyFact | No
     if right is None:
         return None
     right = right.noting("It runs from the first notice of the assessment. A second does not restart it.")
-    filing = period_deadline(record.town, "court_filing", trigger, start)
+    filing = _filing_period(record, trigger, start)
     if filing and right.due:
         note = f"It may be filed from {describe_day(right.due.day + 1)}, once the time to appeal has ended."
         filing = replace(filing.noting(note), not_before=right.due.day + 1)
@@ -63,7 +65,28 @@ def _assessment(record: CaseRecord, acts: list[AnyFact], following: AnyFact | No
         and (not following or appeal.filed.index < following.index)
     ]
     filed = next((act for act in acts if type(act.fact) in (e.AssessmentFiled, e.JudgmentEntered)), None)
-    return _Assessment(right, filing, appeals, filed, record.vacating_of(first))
+    if following and not filed and notice and not record.vacating_of(first):  # several may be filed as one record
+        filed = record.first_after(following, e.AssessmentFiled, e.JudgmentEntered)
+    return _Assessment(first, right, filing, appeals, filed, record.vacating_of(first))
+
+
+def _filing_period(record: CaseRecord, trigger: AnyFact, start: TimePoint | None) -> DeadlineState | None:
+    """In Connecticut the last day runs on past a day when the clerk's office is closed (Conn. Gen. Stat. § 51-347c)."""
+    pack = record.town.pack_at(start.at if start else trigger.at)
+    if (period := pack.periods.get("court_filing")) is None:
+        return None
+    terms = RULES["court_filing"]
+    if (pack.holidays.country, pack.holidays.subdivision) == ("US", "CT"):
+        terms = terms._replace(runs_on="at_the_clerks")
+    return counted_deadline(record.town, DeadlineState("court_filing", period, trigger, own=terms), period, start)
+
+
+def filing_missed(record: CaseRecord, decision: AnyFact) -> DeadlineState | None:
+    """The time to file a decision's assessment, unless a timely filing or an appeal to the court has answered it."""
+    for assessment in _assessments(record) if e.AssessmentNoticeSent in record.by_type else ():
+        if assessment.first is decision and assessment.filing and not latest_standing(assessment.appeals):
+            return None if assessment.filing.done(assessment.filed).outcome == "met" else assessment.filing
+    return None
 
 
 def court_deadlines(position: PartyPosition) -> Iterator[DeadlineState]:
@@ -113,3 +136,36 @@ def filed_after_the_time_to_appeal(position: PartyPosition) -> Iterator[Found]:
             message = f"{position.record.told(filed)} came while the respondent could still appeal."
             lawful = date.fromordinal(filing.not_before)
             yield Found("filing_premature", message, filed, cite=filing.cite, lawful_from=lawful)
+
+
+@case_rule("periods.court_filing", e.AssessmentFiled)
+def filed_in_time(position: PartyPosition) -> Iterator[Found]:
+    """An assessment is filed before its time runs out."""
+    for assessment in _assessments(position.record):
+        filing, filed = assessment.filing, assessment.filed
+        if not (filing and filing.due and filed and type(filed.fact) is e.AssessmentFiled):
+            continue
+        if filed.soonest > filing.due.at and not latest_standing(assessment.appeals):
+            message = f"{position.record.told(filed)} came after the last day to file, {describe_day(filing.due.day)}."
+            yield Found("filing_late", message, filed, [filing.trigger], cite=filing.cite)
+
+
+@rule("periods.court_filing", e.AssessmentFiled, e.JudgmentEntered)
+def filed_after_an_assessment(act: AnyFact, position: PartyPosition) -> Iterator[Found]:
+    """A filing or a judgment follows an assessment, and the mailing of its notice."""
+    record = position.record
+    if "court_filing" not in record.pack(act).periods:
+        return
+    assessments = [
+        decision
+        for decision in record.of(e.DecisionEntered)
+        if decision.fact.kind in ON_FINES and decision.fact.outcome != "not_liable" and act.may_follow(decision)
+        if not ((vacating := record.vacating_of(decision)) and vacating.index < act.index)
+    ]
+    if not assessments:
+        yield Found("filing_without_assessment", f"{record.told(act)}, and nothing had been assessed.", act)
+    elif all(decision.fact.kind != "court" for decision in assessments):
+        notice = record.first_after(assessments[0], e.AssessmentNoticeSent)
+        if not (notice and act.may_follow(notice)):
+            message = f"{record.told(act)}, and no notice of the assessment had been mailed."
+            yield Found("filing_without_assessment", message, act, assessments[:1])

@@ -197,3 +197,37 @@ def decision_on_an_appeal(decision: Decision, position: PartyPosition) -> Iterat
     if fact.outcome != "default" and not any(pending):
         message = f"{position.record.told(decision)}, and no appeal of its kind ({plain(fact.kind)}) was undecided."
         yield Found("decision_without_appeal", message, decision)
+
+
+@rule("periods.hearing", e.HearingHeld, e.DecisionEntered)
+def not_before_its_time(act: DatedFact[e.HearingHeld | e.DecisionEntered], position: PartyPosition) -> Iterator[Found]:
+    """A hearing is not opened or decided before its time, unless the appeal was withdrawn or the respondent agreed."""
+    record, notice = position.record, None
+    for step in record.of(e.HearingScheduled, e.HearingContinued, e.HearingHeld, e.AppealWithdrawn):
+        if step.index < act.index and step.fact.kind == act.fact.kind:
+            if isinstance(step.fact, (e.HearingScheduled, e.HearingContinued)):
+                notice, set_for = step, step.fact.hearing_at
+            elif isinstance(step.fact, e.AppealWithdrawn):
+                notice = notice if _is_still_contested(record, step, act) else None
+            elif isinstance(step.fact, e.HearingHeld) and step.fact.respondent_agreed:
+                notice = None
+    if notice and not act.fact.respondent_agreed and act.latest < record.zone.span(set_for)[0]:
+        noticed = record.zone.read(set_for)
+        message = (
+            f"{record.told(act)} came before the time set for the hearing, {spoken(noticed)}. "
+            "If the respondent agreed to that, say so in the entry."
+        )
+        yield Found("decision_before_hearing", message, act, [notice], lawful_from=noticed)
+
+
+def _is_still_contested(
+    record: CaseRecord, withdrawal: AnyFact, act: DatedFact[e.HearingHeld | e.DecisionEntered]
+) -> bool:
+    """Whether a withdrawal left an appeal of what a later hearing or decision is about."""
+    number = act.fact.number if isinstance(act.fact, e.DecisionEntered) else None
+    appeals = appeals_in([earlier for earlier in record.acts if earlier.index <= withdrawal.index])
+    return any(
+        appeal.kind == act.fact.kind and same_subject(number, appeal.filed.fact.number)
+        for appeal in appeals
+        if not appeal.on(number or "").ended
+    )

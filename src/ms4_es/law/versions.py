@@ -1,0 +1,66 @@
+"""A case after findings of fact. Each finding begins a new version of the facts, which is worked out whole."""
+
+from collections.abc import Sequence
+
+from msgspec.structs import replace
+
+from ms4_es.domain import events as e
+from ms4_es.domain.case.chronology import AnyFact, DatedFact, place
+from ms4_es.domain.case.parties import Debtors
+from ms4_es.domain.case.scenario import Scenario
+from ms4_es.domain.zone import Instant
+from ms4_es.law.parties import positions_in
+from ms4_es.law.position import PartyPosition
+from ms4_es.law.receivables.as_found import AccountHistory
+from ms4_es.law.record import CaseRecord
+
+
+def after_findings(
+    recorded: CaseRecord, parties: Sequence[PartyPosition], findings: Sequence[DatedFact[e.HearingFinding]]
+) -> tuple[CaseRecord, list[PartyPosition], list[Instant]]:
+    """The record as found, each debtor's position, and the times of the facts that reach back in an earlier version."""
+    order = {act.entry: act.index for act in recorded.acts}
+
+    def precedes(act: AnyFact, finding: AnyFact) -> bool:
+        return order[act.entry] <= order[finding.entry]
+
+    histories = {party.record.debtor: AccountHistory(party.account, precedes) for party in parties}
+    empty, facts = replace(recorded, debtors=Debtors(recorded.acts)), _bearing_on_money(recorded)
+    scenario, found, found_in, reaching_back = Scenario(), recorded, dict[int, int](), set[Instant]()
+    for finding in findings:
+        reaching_back.update(act.at for party in parties for act in party.reaching_back())
+        scenario |= Scenario.found(finding.entry, finding.fact)
+        found_in[getattr(finding.fact, "entry", finding.entry)] = finding.entry
+        if finding is findings[-1]:
+            acts = place(scenario.applied((act.entry, act.fact) for act in recorded.acts), recorded.zone)
+            acts = tuple(_marked(act, found_in) for act in acts)
+        else:
+            acts = place(scenario.applied(facts), recorded.zone)
+        readings = {**scenario.readings, **(recorded.chosen_readings or {})}
+        found = replace(empty, chosen_readings=readings).anew(acts)
+        parties = positions_in(found)
+        moved = [histories[party.record.debtor].add(finding, party.account) for party in parties]
+        if any(moved):
+            reaching_back.add(finding.at)
+    joined = [
+        replace(party, account=histories[party.record.debtor].account(party.record), as_found=party)
+        for party in parties
+    ]
+    return found, joined, sorted(reaching_back)
+
+
+def _bearing_on_money(record: CaseRecord) -> list[tuple[int, e.Event]]:
+    """The facts without the findings, except a day's last one where that places a fact that has no time."""
+    untimed = {act.day for act in record.acts if not (act.timed or isinstance(act.fact, e.HearingFinding))}
+    last = {act.day: act for act in record.acts if act.timed and isinstance(act.fact, e.HearingFinding)}
+    return [
+        (act.entry, act.fact)
+        for act in record.acts
+        if not isinstance(act.fact, e.HearingFinding) or (act.day in untimed and last.get(act.day) is act)
+    ]
+
+
+def _marked(act: AnyFact, found_in: dict[int, int]) -> AnyFact:
+    if act.entry in found_in and not isinstance(act.fact, e.HearingFinding):
+        return replace(act, found_in=found_in[act.entry])
+    return act
