@@ -11,7 +11,7 @@ from ms4_es import Ledger
 from ms4_es.law.ordinance.pack_file import built_in_packs
 
 Facts = Iterator[dict[str, Any]]
-_INTEREST = '\n[collections.interest]\npercent = "8"\non = ["citation", "bill"]\nlaw = "Made-up § 1"\nbasis = "text"\n'
+_INTEREST = '\n[collections.interest]\npercent = "8"\non = ["bill"]\nlaw = "Made-up § 1"\nbasis = "text"\n'
 
 
 def _fact(kind: str, day: int, **fields: Any) -> dict[str, Any]:

@@ -16,6 +16,7 @@ from tests.support import ROOT, Clock, fact, run_ms4
 FROZEN = ROOT / "tests" / "format1"
 CORRECTIONS = json.loads((ROOT / "tests" / "format1-corrections.json").read_text(encoding="utf-8"))
 SECOND = ROOT / "tests" / "format2"  # the first ledger, carried on
+SECOND_CORRECTIONS = json.loads((ROOT / "tests" / "format2-corrections.json").read_text(encoding="utf-8"))
 
 
 def answers_in(folder):
@@ -52,6 +53,21 @@ def as_first_answered(statement):
     return statement
 
 
+def as_second_answered(asked, statement):
+    """Undo the changes that are recorded as corrections, which must be there."""
+    for correction in [correction for correction in SECOND_CORRECTIONS if correction["asked"] == asked]:
+        if added := correction.get("added_deadline"):
+            [deadline] = [deadline for deadline in statement["deadlines"] if added.items() <= deadline.items()]
+            statement["deadlines"].remove(deadline)
+        if moved := correction.get("moved_entry"):
+            order = [entry["entry"] for entry in statement["timeline"]]
+            assert order[order.index(moved["entry"]) + 1] == moved["before"]
+            entry = statement["timeline"].pop(order.index(moved["entry"]))
+            earlier = [other["entry"] for other in statement["timeline"]].index(moved["was_after"])
+            statement["timeline"].insert(earlier + 1, entry)
+    return statement
+
+
 @pytest.mark.parametrize("form", ["ledger.ms4", "ledger.jsonl", "restored.ms4"])
 @pytest.mark.parametrize("format", ["format1", "format2"])
 def test_each_format_verifies_and_gives_the_same_answers(format, form, tmp_path):
@@ -68,7 +84,8 @@ def test_each_format_verifies_and_gives_the_same_answers(format, form, tmp_path)
         assert (checked.root, checked.attachments_checked) == (answers["root"], True)
         assert frozen.replay().mismatches == ()
         for asked, expected in answers["statements"]:
-            assert holds(expected, as_first_answered(frozen.statement(**asked).to_dict())) == expected, asked
+            statement = as_second_answered(asked, as_first_answered(frozen.statement(**asked).to_dict()))
+            assert holds(expected, statement) == expected, asked
         for asked, expected in answers["reports"]:
             assert holds(expected, frozen.report(**asked).to_dicts()) == expected, asked
 

@@ -92,25 +92,30 @@ def sides(due):
     return last.isoformat(), (last + timedelta(seconds=1)).isoformat()
 
 
+def first(seen, rule):
+    """Later daily fines need demand notices of their own, which are listed after the first."""
+    return seen.all(rule)[:1] if rule == "demand_notice" else seen.all(rule)
+
+
 @each_period
 def test_it_is_open_through_its_last_second(given, rule, facts, due, answer):
     then, (last, after) = given(*facts), sides(due)
     assert then(last).all(rule) == then(due).all(rule) == [(due, "open")]
     right = rule in ("hearing_request", "cost_protest", "court_appeal")
-    assert then(after).all(rule) == [(due, "lapsed" if right else "missed")]
+    assert first(then(after), rule) == [(due, "lapsed" if right else "missed")]
 
 
 @each_period
 @pytest.mark.parametrize(("side", "status"), [(0, "met"), (1, "late")])
 def test_an_answer_in_the_last_second_is_in_time(given, rule, facts, due, answer, side, status):
     seen = given(*facts, {"case": "X-1", "at": sides(due)[side], **answer})("2028-01-01")
-    assert seen.all(rule) == [(due, status)]
+    assert first(seen, rule) == [(due, status)]
     assert ("appeal_late" in seen.codes) == (answer["type"] == "AppealFiled" and status == "late")
 
 
 @each_period
 def test_an_answer_with_no_time_on_the_last_day_is_in_time(given, rule, facts, due, answer):
-    assert given(*facts, {"case": "X-1", "at": due[:10], **answer})("2028-01-01").all(rule) == [(due, "met")]
+    assert first(given(*facts, {"case": "X-1", "at": due[:10], **answer})("2028-01-01"), rule) == [(due, "met")]
 
 
 def test_every_rule_with_a_date_is_in_the_table():

@@ -143,7 +143,11 @@ def test_day_fifteen_is_only_advice_in_windsor(given):
 
 
 def test_a_default_may_not_exceed_the_demand(given):
-    seen = given(*W, fact("DemandNoticeSent", "2026-04-01", amount="6000"), decided("2026-04-20T12:00", "default"))()
+    seen = given(
+        *W,
+        fact("DemandNoticeSent", "2026-04-01", amount="6000"),
+        decided("2026-04-20T12:00", "default", amount="10750"),
+    )()
     assert seen.finding("default_exceeds_notice")["amount"] == "4750.00"
 
 

@@ -84,10 +84,14 @@ def test_a_decision_is_not_early_after_a_withdrawal_or_an_agreed_hearing_or_on_t
     assert "decision_before_hearing" not in given(*SET, *facts)().codes
 
 
-def test_the_sum_and_the_timeline_are_given_as_found_beside_the_towns_version(given):
-    made = {"fact_type": "ReinspectionPassed", "found_at": "2026-03-12T12:00", "particulars": '{"violations": ["1"]}'}
-    omission = fact("OmissionFound", "2026-04-20T11:00", officer="Example Officer", reason="Testimony", **made)
-    seen = given(*CORRECTED, found("2026-04-20T10:00", 5, found_at="2026-03-07T10:00"), omission)().data
+def test_the_sum_and_the_timeline_are_given_as_found_beside_the_towns_version(given, ledger):
+    then = given(*CORRECTED)
+    contentions = [
+        {"name": "served later", "entry": 5, "changes": {"at": "2026-03-07T10:00"}},
+        {"name": "stopped sooner", "fact": {"type": "ReinspectionPassed", "at": "2026-03-12T12:00"}},
+    ]
+    ledger.adopt_version("X-1", contentions, officer="Example Officer", reason="Testimony", at="2026-04-20T11:00")
+    seen = then().data
     assert [(line["title"], line["amount"]) for line in seen["lines_as_found"]] == [
         ("Citation C-1", "250.00"),
         ("Daily fines, violation 1: 2 periods", "500.00"),

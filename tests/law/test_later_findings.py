@@ -57,7 +57,8 @@ def corrected(at):
 )
 def test_it_is_found(given, facts, code, amount):
     seen = given(*facts)()
-    assert (seen.codes, seen.finding(code)["amount"]) == ({code}, amount)
+    also = {"decision_before_hearing"} if code == "default_premature" else set()
+    assert (seen.codes, seen.finding(code)["amount"]) == ({code, *also}, amount)
 
 
 @pytest.mark.parametrize(

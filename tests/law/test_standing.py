@@ -1,6 +1,5 @@
 """The standing of what is unpaid. Citation C-1 of March 10, 2026 is due on March 24, and daily fines run at 11:00."""
 
-
 import pytest
 
 from ms4_es.law.standing import STANDINGS
@@ -18,6 +17,7 @@ from tests.law.facts import (
     decided,
     lien,
     paid,
+    passed,
     table,
     vacated,
 )
@@ -117,11 +117,17 @@ def test_a_citation_whose_own_fine_is_paid_says_what_is_still_unpaid(given):
 
 
 @pytest.mark.parametrize(
-    "limit", ['12, unit = "months"', '1, unit = "months"', '45, unit = "days"', '9, unit = "business_days"']
+    "limit",
+    [
+        '12, unit = "months"',
+        '1, unit = "months"',
+        '45, unit = "days"',
+        pytest.param('9, unit = "business_days"', marks=pytest.mark.slow),
+    ],
 )
-def test_the_statement_the_report_and_sql_agree_under_any_limit(given, ledger, path, limit):
+def test_the_statement_the_report_and_sql_agree_under_any_limit(given, ledger, limit):
     ledger.adopt(changed(WINDSOR, demand_notice=('{ length = 12, unit = "months"', f"{{ length = {limit}")))
-    then = given(*CITED, paid("2026-03-16", "400"))
+    then = given(*CITED, paid("2026-03-16", "400"), passed("2029-01-05T12:00"))
     ledger.project()
     for day in ("2026-03-20", "2026-06-30", "2026-11-01", "2027-02-28", "2027-03-01", "2027-03-25", "2029-02-28"):
         seen, [row] = then(day), ledger.report("standing", as_of=day).to_dicts()

@@ -12,11 +12,12 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from ms4_es.domain import events as e
-from ms4_es.domain.case.chronology import AnyFact, DatedFact, is_a
+from ms4_es.domain.case.chronology import AnyFact, is_a
 from ms4_es.domain.case.standing import Appeal
 from ms4_es.domain.money import Cents, cents
 from ms4_es.domain.zone import HORIZON, Day, Instant
-from ms4_es.law.enforcement.citations import appeals_of
+from ms4_es.law.derived import derived
+from ms4_es.law.enforcement.citations import Citation, appeals_of
 from ms4_es.law.enforcement.service_of_process import deadline_from, served
 from ms4_es.law.ordinance.pack import Cite
 from ms4_es.law.ordinance.town import Town
@@ -102,7 +103,7 @@ def _next_barred(town: Town, run: Run, course: Course, now: Instant) -> tuple[Da
 def portions_of(position: PartyPosition) -> Sequence[Portion]:
     """One account's unpaid charges, as found, with those that are still to come. Liens are left to `with_liens`."""
     position = position.as_found or position
-    if "portions" not in vars(position):
+    if "portions" not in vars(position):  # cached as `derived` would, since a position can't import this module
         vars(position)["portions"] = [*_portions(position)]
     portions: Sequence[Portion] = vars(position)["portions"]
     return portions
@@ -112,13 +113,14 @@ def _portions(position: PartyPosition) -> Iterator[Portion]:
     record = position.record
     if not (position.account.charges or position.account.cash):
         return
-    documents: dict[AnyFact, _Citation] = {}
+    citations: dict[AnyFact, Citation] = {citation.act: citation for citation in position.citations}
+    documents: dict[AnyFact, _CitedFines] = {}
     for charge, runs, raised_by in unpaid_runs(record, position.account, position.allocation):
         act = charge.act
         if raised_by and raised_by in record.decisions:
             ground = _assessed(position, raised_by)
-        elif is_a(act, e.CitationIssued):
-            citation = documents.get(act) or documents.setdefault(act, _Citation(position, act))
+        elif act in citations:
+            citation = documents.get(act) or documents.setdefault(act, _CitedFines(position, citations[act]))
             if charge.kind == "daily":
                 yield from citation.daily_portions(charge, runs)
                 continue
@@ -188,27 +190,36 @@ def _decisions_on(position: PartyPosition, subject: AnyFact | Charge) -> list[Ad
     ]
 
 
-class _Citation:
+class _CitedFines:
     """What has been done about one citation's fines. Its costs and late charges follow its own fine."""
 
-    def __init__(self, position: PartyPosition, act: DatedFact[e.CitationIssued]) -> None:
-        record = position.record
-        self.position, self.act, self.due = position, act, fines_due(record, act)
-        self.barred_at = barred_from(record.town, self.due)
-        citation = next(citation for citation in position.citations if citation.act is act)
-        self.pending = [appeal for appeal in appeals_of(record, citation) if not appeal.ended]
+    def __init__(self, position: PartyPosition, citation: Citation) -> None:
+        record, act = position.record, citation.act
+        self.position, self.citation, self.act = position, citation, act
+        self.due = fines_due(record, citation.served)
+        self.pending = [appeal for appeal in appeals_of(record, citation) if not appeal.ended] if record.appeals else []
         self.demands = [demand for demand in record.of(e.DemandNoticeSent) if demand.may_follow(act)]
-        self.right: DeadlineState | None = None
-        self.needs_demand = record.pack(act).hearings.requested_after == "demand_notice"
-        if self.needs_demand:
-            self.right = period_deadline(record.town, "hearing_request", act, None)
-            self.needs_demand = self.right is not None
-        else:
-            self.right = deadline_from(record, "hearing_request", citation.served, "")
-        self.right = self.right or deadline_from(record, "payment", citation.served, "")
+        pack = record.pack(act)
+        self.needs_demand = pack.hearings.requested_after == "demand_notice" and "hearing_request" in pack.periods
         self.judgments = record.of(e.JudgmentEntered)  # only one with no decision before it stands by itself
         if self.judgments and (decided := record.of(e.DecisionEntered)):
             self.judgments = [judgment for judgment in self.judgments if judgment.index < decided[0].index]
+
+    @derived
+    def barred_at(self) -> Instant:
+        return barred_from(self.position.record.town, self.due)
+
+    @derived
+    def uncontested(self) -> Ground:
+        """The ground of a fine that nothing has been done about."""
+        record, service = self.position.record, self.citation.served
+        if self.needs_demand:
+            right = period_deadline(record.town, "hearing_request", self.act, None)
+        else:
+            right = deadline_from(record, "hearing_request", service, "") or deadline_from(
+                record, "payment", service, ""
+            )
+        return _lapsing(right, record.pack(self.act).unsettled)
 
     def ground_of_its_fine(self) -> Ground:
         decisions = _decisions_on(self.position, self.act)
@@ -270,7 +281,7 @@ class _Citation:
             right = period_deadline(record.town, "hearing_request", demand, record.point(demand))
             ground = _lapsing(right, record.pack(demand).unsettled)
         else:
-            ground = _lapsing(self.right, record.pack(self.act).unsettled)
+            ground = self.uncontested
         if demand:
             return ground
         if rolling:

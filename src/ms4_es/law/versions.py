@@ -11,8 +11,11 @@ from ms4_es.domain.case.scenario import Scenario
 from ms4_es.domain.zone import Instant
 from ms4_es.law.parties import positions_in
 from ms4_es.law.position import PartyPosition
+from ms4_es.law.receivables.account import CaseAccount
 from ms4_es.law.receivables.as_found import AccountHistory
 from ms4_es.law.record import CaseRecord
+
+_NO_ACCOUNT = CaseAccount((), (), (), ())
 
 
 def after_findings(
@@ -39,9 +42,11 @@ def after_findings(
         readings = {**scenario.readings, **(recorded.chosen_readings or {})}
         found = replace(empty, chosen_readings=readings).anew(acts)
         parties = positions_in(found)
-        moved = [histories[party.record.debtor].add(finding, party.account) for party in parties]
-        if any(moved):
-            reaching_back.add(finding.at)
+        accounts = {party.record.debtor: party.account for party in parties}
+        for debtor in {*histories, *accounts}:  # a finding may strike out a joint bill, or change who owes it
+            history = histories.setdefault(debtor, AccountHistory(_NO_ACCOUNT, precedes))
+            if history.add(finding, accounts.get(debtor, _NO_ACCOUNT)):
+                reaching_back.add(finding.at)
     joined = [
         replace(party, account=histories[party.record.debtor].account(party.record), as_found=party)
         for party in parties

@@ -19,6 +19,7 @@ from ms4_es.domain.events import (
 )
 from ms4_es.domain.money import Cents, cents
 from ms4_es.domain.zone import HORIZON, Instant
+from ms4_es.law.enforcement.service_of_process import served
 from ms4_es.law.receivables.charges import Charge, ChargeKind
 from ms4_es.law.receivables.demands import covered_spans, fines_due
 from ms4_es.law.record import CaseRecord
@@ -232,7 +233,11 @@ def _demanded(record: CaseRecord, state: _Adjusted, charge: Charge, decision: An
     if not is_a(citation, CitationIssued):
         return max(0, state.owed(charge, decision))
     notices = [demand for demand in demands if demand.may_follow(citation)]
-    spans = [*covered_spans(record, fines_due(record, citation), notices, daily=charge.kind == "daily")]
+    spans = [
+        *covered_spans(
+            record, fines_due(record, served(record, citation, "citation")), notices, daily=charge.kind == "daily"
+        )
+    ]
     fixed_through = state.fixed_through.get(charge, 0)
     covered = charge.gross(fixed_through) + sum(
         charge.gross(through) - charge.gross(max(after, fixed_through))

@@ -3,19 +3,22 @@
 from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 
-from ms4_es.domain import events as e
-from ms4_es.domain.case.chronology import AnyFact, DatedFact
+from ms4_es.domain.case.chronology import AnyFact
 from ms4_es.domain.zone import HORIZON, Instant
-from ms4_es.law.enforcement.service_of_process import deadline_from, served
+from ms4_es.law.enforcement.service_of_process import Served, start_of
+from ms4_es.law.ordinance.rules import RULES
 from ms4_es.law.ordinance.town import Town
 from ms4_es.law.record import CaseRecord
 from ms4_es.law.time.periods import TimePoint, describe_day, period_end
 
 
-def fines_due(record: CaseRecord, citation: DatedFact[e.CitationIssued]) -> TimePoint | None:
+def fines_due(record: CaseRecord, citation: Served) -> TimePoint | None:
     """When a citation falls due. It is None until its time to pay has begun."""
-    payment = deadline_from(record, "payment", served(record, citation, "citation"), "")
-    return payment.due if payment else record.point(citation)
+    start = start_of(record, record.pack(citation.document).periods.get("payment"), citation)
+    period = record.town.pack_at(start.at if start else citation.document.at).periods.get("payment")
+    if period is None:
+        return record.point(citation.document)
+    return start and period_end(period, start, record.town, RULES["payment"].runs_on)
 
 
 def due_on_its_day(town: Town, charged: Instant) -> TimePoint:

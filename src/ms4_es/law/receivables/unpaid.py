@@ -18,6 +18,8 @@ Owed = tuple[Charge, Sequence[Run], AnyFact | None]  # with the act that added t
 def unpaid_runs(record: CaseRecord, account: CaseAccount, allocation: PaymentAllocation) -> list[Owed]:
     """At any time until the next fact, these add up to the balance, or to nothing while there is a credit."""
     now, credit = record.acts[-1].at, allocation.credit
+    if account.totals(HORIZON).balance <= 0:
+        return []
     shares: dict[Charge, Cents] = {}
     raised_by: dict[Charge, AnyFact] = {}
     for adjustment in account.adjustments:
@@ -35,8 +37,9 @@ def unpaid_runs(record: CaseRecord, account: CaseAccount, allocation: PaymentAll
             owed, credit = _less(owed, cut), credit - share - cut
         debts[allocation.debt_of[charge]] += owed
     unpaid: list[Owed] = []
+    charged = set(allocation.debt_of.values())
     for debt, owed in debts.items():
-        if not owed:  # a payment was refunded and then bounced, so the refund is owed back
+        if debt not in charged:  # a payment was refunded and then bounced, so the refund is owed back
             runs = [once(debt.act.at, allocation.adjusted[debt])]
             owed = [(Charge("cost", debt.act, record.pack(debt.act).unsettled, runs), runs, None)]
         if paid := allocation.paid[debt]:
@@ -62,7 +65,7 @@ def _less(owed: list[Owed], amount: Cents) -> list[Owed]:
         since = min(run.first for run in every)
         reached = bisect_left(range(HORIZON), True, since, key=lambda now: total(every, now) > amount)
     amount -= total(every, reached - 1)
-    left = []
+    left: list[Owed] = []
     for charge, runs, by in owed:
         rest = []
         for run in runs:
@@ -74,4 +77,4 @@ def _less(owed: list[Owed], amount: Cents) -> list[Owed]:
             if run.times:
                 rest.append(run)
         left.append((charge, rest, by))
-    return [*left]
+    return left

@@ -115,8 +115,8 @@ def _lines(position: PartyPosition, allocation: PaymentAllocation, now: Instant)
             cite = pack.section("decision") if kind in ("decision", "vacated", "finding") else pack.unsettled
             if isinstance(each.act.fact, e.DecisionEntered) and each.act.fact.kind == "abatement_cost":
                 cite = pack.periods.get("cost_hearing") or cite
-            title, why = _adjustment_working(each)
-            add(each.act, "adjustments", kind, title, each.amount, cite, [f"{record.told(each.act)}.", *why])
+            title, reasons = _adjustment_working(each)
+            add(each.act, "adjustments", kind, title, each.amount, cite, [f"{record.told(each.act)}.", *reasons])
     for cash, amount in account.cash:
         kind, receipt = KINDS[type(cash.fact)], cash.fact.receipt
         title = _CASH_TITLES[kind] + (f", receipt {receipt}" if receipt else "")

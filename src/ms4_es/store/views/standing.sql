@@ -60,7 +60,7 @@ FROM (
                     FROM projection_standing s JOIN (
                         SELECT town, day, starts,
                                CAST(SUBSTR(day, 1, 4) AS BIGINT) * 12 + CAST(SUBSTR(day, 6, 2) AS BIGINT) - 1 AS months
-                        FROM town_days WHERE starts <= {now} AND ends >= {now}
+                        FROM town_days WHERE starts <= {now} AND ends >= {now} AND ends < {now} + 90000000
                     ) AS today ON today.town = s.town
                     WHERE s.since <= {now} AND s.first <= {now}
                 ) AS edged

@@ -29,8 +29,9 @@ def demand_deadlines(position: PartyPosition) -> Iterator[DeadlineState]:
             undemanded.setdefault(portion.charge.act, []).append(portion)
     for citation in position.citations:
         fines = undemanded.get(citation.act, [])
-        first = period_deadline(record.town, "demand_notice", citation.act, fines_due(record, citation.act))
-        answered = first and _answered(record, replace(first, subject=citation.subject), citation)
+        due = fines[0].ground.due if fines else fines_due(record, citation.served)
+        first = period_deadline(record.town, "demand_notice", citation.act, due, citation.subject)
+        answered = first and _answered(record, first, citation)
         if answered:
             yield answered
             fines = _not_barred(record, fines, _last_chance(record, answered))
@@ -38,7 +39,7 @@ def demand_deadlines(position: PartyPosition) -> Iterator[DeadlineState]:
         if fines:
             yield from _for_the_oldest(record, citation, fines, subject)
         elif first and not answered:
-            yield replace(first, subject=subject, moot_until=HORIZON)
+            yield replace(first, moot_until=HORIZON)
 
 
 def _answered(record: CaseRecord, demand: DeadlineState, citation: Citation) -> DeadlineState | None:
@@ -95,7 +96,7 @@ def _sums_before(position: PartyPosition, act: AnyFact) -> Sums:
 
 def _may_be_barred(position: PartyPosition, act: AnyFact) -> bool:
     record = position.record
-    dues = (fines_due(record, citation.act) for citation in position.citations)
+    dues = (fines_due(record, citation.served) for citation in position.citations)
     return any(barred_from(record.town, due) <= act.at for due in dues) or any(
         notice.index < act.index for notice in record.of(e.AssessmentNoticeSent)
     )
