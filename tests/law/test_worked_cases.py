@@ -5,6 +5,7 @@ import tomllib
 
 import pytest
 
+from ms4_es.domain.catalog import FACT_TYPES
 from tests.support import OPENING, ROOT
 
 CASES = sorted((ROOT / "tests" / "cases").rglob("*.toml"))
@@ -13,7 +14,10 @@ CASES = sorted((ROOT / "tests" / "cases").rglob("*.toml"))
 @pytest.mark.parametrize("file", CASES, ids=lambda file: file.stem)
 def test_worked_case(file, ms4, tmp_path):
     case = tomllib.loads(file.read_text(encoding="utf-8"))
-    facts = [each if each["type"] == "OfficeClosed" else {"case": "X-1", **each} for each in case["facts"]]
+    facts = [
+        ({"town": case["town"]} if FACT_TYPES[fact["type"]].of_town else {"case": "X-1"}) | fact
+        for fact in case["facts"]
+    ]
     facts[0] = {"town": case["town"], **OPENING, **facts[0]}
     if "pack" in case:
         assert ms4("rules", "adopt", ROOT / case["pack"]).code == 0
