@@ -8,8 +8,8 @@ from ms4_es.domain.money import Cents
 from ms4_es.domain.zone import HORIZON, Instant
 from ms4_es.law.case_file import CasePosition
 from ms4_es.law.ordinance.town import Town
+from ms4_es.law.procedure.collecting.standing import STANDINGS, Course, StandingName, Sums, standing_at
 from ms4_es.law.receivables.demands import barred_from, due_on_its_day
-from ms4_es.law.standing import STANDINGS, Course, StandingName, Sums, standing_at
 from ms4_es.law.time.runs import Run, total
 from ms4_es.reports.projection import Projection, Reader, Row, Snapshot
 from ms4_projections.cases import CASES, cases_opened

@@ -14,11 +14,11 @@ from ms4_es.domain.case import Case
 from ms4_es.domain.case.parties import Debtors
 from ms4_es.domain.zone import DAY
 from ms4_es.law.case_file import CaseFile
+from ms4_es.law.procedure.collecting.standing import STANDINGS, Sums
 from ms4_es.law.receivables.allocation import allocate
 from ms4_es.law.receivables.postings import totals_of
 from ms4_es.law.record import CaseRecord
 from ms4_es.law.review import findings_at
-from ms4_es.law.standing import STANDINGS, Sums
 from ms4_es.law.statement.build import deadline_of
 from ms4_es.law.statement.next_steps import next_steps
 from ms4_es.ledger import session_of

@@ -2,7 +2,7 @@
 
 import pytest
 
-from ms4_es.law.standing import STANDINGS
+from ms4_es.law.procedure.collecting.standing import STANDINGS
 from tests.law.facts import (
     ABATED,
     CITED,

@@ -22,11 +22,11 @@ from ms4_es.law.enforcement.violations import Violations
 from ms4_es.law.ordinance.town import Town
 from ms4_es.law.parties import deadlines_of_all, owes, positions_in, violations_of_all
 from ms4_es.law.position import PartyPosition
+from ms4_es.law.procedure.collecting.standing import Portion, with_liens
 from ms4_es.law.procedure.index import deadlines_of
 from ms4_es.law.receivables.account import CaseAccount, cash_in
 from ms4_es.law.receivables.postings import Posting, Totals, restated
 from ms4_es.law.record import CaseRecord
-from ms4_es.law.standing import Portion, with_liens
 from ms4_es.law.time.deadlines import DeadlineState, renewed
 from ms4_es.law.versions import after_findings
 

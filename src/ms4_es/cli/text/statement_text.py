@@ -6,7 +6,7 @@ from ms4_es.cli.output import wrapped
 from ms4_es.domain.catalog import title_of
 from ms4_es.domain.money import dollars
 from ms4_es.domain.wording import brief, counted, plain, sentence, spoken
-from ms4_es.law.standing import STANDINGS
+from ms4_es.law.procedure.collecting.standing import STANDINGS
 from ms4_es.law.statement.model import Deadline, Explanation, Finding, Line, Statement
 
 Lines = Iterator[str]

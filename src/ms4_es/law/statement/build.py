@@ -21,11 +21,11 @@ from ms4_es.law.enforcement.violations import ViolationState
 from ms4_es.law.ordinance.rules import READINGS
 from ms4_es.law.ordinance.town import Town
 from ms4_es.law.position import PartyPosition
+from ms4_es.law.procedure.collecting.standing import Sums
 from ms4_es.law.receivables.allocation import allocate
 from ms4_es.law.receivables.charges import Charge
 from ms4_es.law.record import CaseRecord
 from ms4_es.law.review import findings_at
-from ms4_es.law.standing import Sums
 from ms4_es.law.statement.lines import allocations_of, lines_of
 from ms4_es.law.statement.model import (
     ENGINE,

@@ -11,8 +11,8 @@ from ms4_es.law.findings import Finding as Finding
 from ms4_es.law.ordinance.pack import Basis
 from ms4_es.law.ordinance.rules import DeadlineKind, Side
 from ms4_es.law.ordinance.rules import Status as Status
+from ms4_es.law.procedure.collecting.standing import StandingName
 from ms4_es.law.receivables.postings import Totals
-from ms4_es.law.standing import StandingName
 
 ENGINE = 3  # raise it whenever a change corrects an answer: stored projections then rebuild themselves
 

@@ -9,9 +9,9 @@ from ms4_es.domain.money import decimal
 from ms4_es.domain.wording import counted, spoken
 from ms4_es.domain.zone import HORIZON, Instant
 from ms4_es.law.ordinance.pack import Cite, Period
+from ms4_es.law.procedure.collecting.standing import STANDINGS, Ground, Portion, StandingName, standing_at
 from ms4_es.law.receivables.charges import Charge
 from ms4_es.law.record import CaseRecord
-from ms4_es.law.standing import STANDINGS, Ground, Portion, StandingName, standing_at
 from ms4_es.law.statement.model import StandingLine
 from ms4_es.law.time.periods import describe_day, describe_span
 from ms4_es.law.time.runs import Run, total

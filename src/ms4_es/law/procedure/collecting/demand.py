@@ -12,9 +12,9 @@ from ms4_es.domain.zone import HORIZON, Instant
 from ms4_es.law.enforcement.citations import Citation, contest_of
 from ms4_es.law.findings import Found, rule
 from ms4_es.law.position import PartyPosition
+from ms4_es.law.procedure.collecting.standing import Portion, Sums, portions_of
 from ms4_es.law.receivables.demands import barred_from, barred_through, due_on_its_day, fines_due
 from ms4_es.law.record import CaseRecord
-from ms4_es.law.standing import Portion, Sums, portions_of
 from ms4_es.law.time.deadlines import DeadlineState, period_deadline
 
 
