@@ -11,6 +11,7 @@ from statistics import median
 
 from bench import inputs
 from bench.cases import long_case
+from bench.growth import growth
 from bench.pages import pages
 from bench.timing import MS4, Command, Row, against, in_turn, peak_megabytes, reported, seconds
 from bench.whatif import rival_versions
@@ -118,6 +119,7 @@ PARTS = {
     "peers": beside_the_peers,
     "import": importing,
     "case": one_long_case,
+    "growth": growth,
     "pages": pages,
     "whatif": rival_versions,
     "scale": at_scale,

@@ -4,6 +4,7 @@ import json
 from dataclasses import fields, is_dataclass
 from datetime import date
 from decimal import Decimal
+from functools import cache
 from typing import Any, Literal
 
 from msgspec.json import encode
@@ -19,9 +20,15 @@ def as_json(value: Any) -> Any:
         return value.isoformat()
     if isinstance(value, dict):
         return {key: as_json(item) for key, item in value.items()}
-    if is_dataclass(value):
-        return {field.name: as_json(getattr(value, field.name)) for field in fields(value)}
+    kind: type = type(value)
+    if (names := _field_names(kind)) is not None:
+        return {name: as_json(getattr(value, name)) for name in names}
     return [as_json(item) for item in value]
+
+
+@cache
+def _field_names(kind: type) -> list[str] | None:
+    return [field.name for field in fields(kind)] if is_dataclass(kind) else None
 
 
 def compact_ascii(data: Any, order: Literal["sorted"] | None = None) -> bytes:
