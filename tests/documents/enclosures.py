@@ -46,6 +46,18 @@ def stamped(words):
     return stamp
 
 
+def with_bad_ligature(read_as="FFFD"):
+    """It shows "Mrs. Griffin", but its font maps "ffi" wrongly, as mail printed to PDF from an office program can."""
+
+    def remap(writer):
+        for font in writer.pages[0]["/Resources"]["/Font"].values():
+            cmap = font.get_object()["/ToUnicode"].get_object()
+            assert b"<006600660069>" in cmap.get_data()
+            cmap.set_data(cmap.get_data().replace(b"<006600660069>", f"<{read_as}>".encode()))
+
+    return report("Suds from the drain again. Please keep my name out of it.\n\nMrs. Griffin", change=remap)
+
+
 def scan():
     """A camera's JPEG, EXIF and all, as the one image on a page."""
     output = io.BytesIO()

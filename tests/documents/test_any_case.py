@@ -8,8 +8,6 @@ import pytest
 from ms4_es import Ledger
 from ms4_es.documents.notices.recorded import decision_letters, decisions_in
 from ms4_es.documents.packet.dossier import gather
-from ms4_es.documents.packet.public.marks import Marks
-from ms4_es.documents.packet.public.redaction import public_copy
 from ms4_es.documents.packet.record import record_blocks
 from ms4_es.documents.packet.tabs import Binder
 from ms4_es.documents.rendering.content import Part
@@ -20,32 +18,43 @@ from tests import storm
 
 
 @pytest.fixture(scope="module", params=range(int(os.environ.get("MS4_TEST_SEEDS", "1"))))
-def dossiers(request, tmp_path_factory):
+def walked(request, tmp_path_factory):
     path = tmp_path_factory.mktemp("walk") / "walk.ms4"
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(
             storm, "LATER", {name: each for name, each in storm.LATER.items() if not EVENT_TYPES[name].of_town}
         )
         storm.build(path, request.param, 14, later=True)
-    session = session_of(Ledger(path))
-    cases = session.log.case_ids(session.log.head())
-    return [gather(session, case, "2031-01-01", None, reveal_complainant=False, key_file=None) for case in cases]
+    return Ledger(path, operator="clerk")
 
 
-def test_every_field_that_can_be_marked_leaves_the_figures_alone_and_the_record_whole(dossiers):
-    for dossier in dossiers:
-        facts = [each.fact for each in dossier.case.entries]
-        values = {(name, getattr(fact, name)): "A reason" for fact in facts for name in markable_fields(fact)}
-        public = public_copy(dossier, Marks(values=values))
+def dossiers_of(ledger, audience="parties"):
+    session = session_of(ledger)
+    return [
+        gather(session, case, "2031-01-01", None, audience=audience) for case in session.log.case_ids(ledger.head())
+    ]
+
+
+def test_every_field_that_can_be_marked_leaves_the_figures_alone_and_the_record_whole(walked):
+    whole = dossiers_of(walked)
+    for dossier in whole:
+        marks = {
+            (name, getattr(entry.fact, name)): entry.entry
+            for entry in dossier.case.entries
+            for name in markable_fields(entry.fact)
+        }
+        for (name, _), entry in marks.items():
+            walked.withhold(dossier.case.id, "A reason", entry=entry, field=name)
+    for dossier, public in zip(whole, dossiers_of(walked, "public"), strict=True):
         assert (public.statement.premises, public.statement.money) == ("[withheld]", dossier.statement.money)
-        for each in (dossier, public):
-            assert Part("Custodian's certificate", new_page=True) in [*record_blocks(each, Binder(each))]
+        for copy in (dossier, public):
+            assert Part("Custodian's certificate", new_page=True) in [*record_blocks(copy, Binder(copy))]
 
 
-def test_the_sum_worked_out_for_a_decision_is_the_one_that_it_names(dossiers):
+def test_the_sum_worked_out_for_a_decision_is_the_one_that_it_names(walked):
     letters = [
         letter
-        for each in dossiers
+        for each in dossiers_of(walked)
         for entry in decisions_in(each.case, each.town)
         for letter in decision_letters(each.case, each.town, each.statement.known_at, entry)
     ]

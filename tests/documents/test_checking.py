@@ -113,7 +113,7 @@ def test_the_signature_covers_the_pdf(made, zipped):
         ("entries.jsonl", b'"250.00"}', b'"950.00"}', "entry 12 is not in the checkpoint's log"),
         ("statement.json", b'"paid": "250.00"', b'"paid": "0.00"', "'money' differs"),
         (EXHIBIT, b"Made", b"Fake", "not the file that the ledger recorded"),
-        ("proofs.json", b'"format": 1', b'"format": 2', "upgrade ms4-es"),
+        ("proofs.json", b'"format": 1', b'"format": 3', "upgrade ms4-es"),
     ],
 )
 def test_a_forgery_with_a_new_manifest_fails(made, zipped, name, old, new, fault):

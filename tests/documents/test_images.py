@@ -5,8 +5,8 @@ from pathlib import Path
 import pytest
 from PIL import Image, ImageCms, PngImagePlugin
 
-from ms4_es.documents.rendering import images
-from ms4_es.documents.rendering.images import Unshowable, pictures_in
+from ms4_es.media import images
+from ms4_es.media.images import Unshowable, pictures_in
 from ms4_es.recording.corrections import Attachment
 from tests.documents.samples import PHOTOGRAPHER, everything_in, photograph, png, text_of
 from tests.support import windsor_cited

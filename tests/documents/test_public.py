@@ -7,7 +7,7 @@ from hashlib import sha256
 import pytest
 
 from ms4_es import Ledger, LedgerError, Refused
-from ms4_es.documents.packet.public.phrases import phrases_for, phrases_for_name, withhold
+from ms4_es.privacy.names import phrases_for, phrases_for_name, withhold
 from ms4_es.recording.corrections import Attachment
 from tests.documents.enclosures import report, scan, stamped
 from tests.documents.samples import PHOTOGRAPHER, everything_in, photograph, png, seen, text_of
@@ -25,7 +25,7 @@ FILES = {
     "form.pdf": report("A form", change=stamped("M. Reyes")),
     "lab.pdf": report("Nitrate result"),
     "scan.pdf": scan(),
-    "minutes.docx": b"PK made up, by Okonkwo",
+    "minutes.docx": b"PK made up",
     "informant.png": png(),
 }
 
@@ -42,6 +42,11 @@ FILES = {
         ("Ann Lee", "The Lees, annlee.png, ALee; a fleet, planned", "The [].png, []; a fleet, planned"),
         ("J\u00f8rn M\u00fcller", "Jorn or Mueller or MULLER", "[] or [] or []"),
         ("Pat O'Brien", "OBrien or O\u2019Brien or Brien", "[] or [] or []"),
+        (NAME, "mrsreyes, and M.O. or M. O. R. at 5 P.M.", "[], and []. or []. at 5 P.M."),
+        ("Sample, Chris", "chris SAMPLE, on Christmas; C.S. too", "[], on Christmas; []. too"),
+        ("May Brown", "brown water may run on May 5", "brown water may run on May 5"),
+        ("May Brown", "Brown; per brown; brown called; brown_1.jpg", "[]; per []; [] called; []_1.jpg"),
+        ("A neighbor", "A neighbor saw the neighbor's hose", "A neighbor saw the neighbor's hose"),
         ("Ann Street", "Ms Street rang", "Ms [] rang"),
         ("Dr. Li, 14 Elm St, (860) 555-0100", "Dr Li of Main St: 555 0100, line 14", "Dr [] of Main St: [], line 14"),
         ("\u738b\u5c0f\u660e", "\u636e\u738b\u5148\u751f\u8bf4", "\u636e[]\u5148\u751f\u8bf4"),
@@ -79,6 +84,8 @@ def asked(tmp_path_factory):
     ledger.withhold(CASE, "Okonkwo's telephone", phrase="555-0100")
     ledger.withhold(CASE, "A home address", phrase="9 Hidden Lane")
     ledger.withhold(CASE, "Counsel's advice", entry="second", field="cause")
+    for exhibit in attached:
+        ledger.release(CASE, exhibit=exhibit)
     return ledger
 
 
@@ -88,7 +95,7 @@ def archive(asked):
 
 
 def test_nothing_withheld_survives_in_any_file_of_the_zip(asked, archive):
-    full = everything_in(asked.packet(CASE, format="zip"))
+    full = everything_in(asked.packet(CASE, format="zip", reveal_complainant=True))
     assert len({each.lower() for each in SECRETS.findall(full)}) >= 8
     for name in archive.namelist():
         assert not SECRETS.findall(name.encode() + everything_in(archive.read(name)).replace(b"\0", b"")), name
@@ -139,7 +146,7 @@ def test_a_mark_follows_a_correction_and_a_void_lifts_it(ledger, ms4, tmp_path):
     ledger.record(seen(description="First words"))
     mark = ms4("withhold", "X-1", "--entry", 4, "--field", "Description", "--reason", "Pending case", "--json").json
     ledger.correct(4, {"description": "Second words"}, **GROUNDS)
-    assert "Read it before it goes out" in ms4("packet", "X-1", "--public", "--out", "copy.html").err
+    assert "as withheld" in ms4("packet", "X-1", "--public", "--out", "copy.html").err
     assert not re.search("(First|Second) words", (tmp_path / "copy.html").read_text())
     ledger.record(fact("EntryVoided", "2026-12-01", entry=mark["entries"][0], **GROUNDS))
     assert b"Second words" in ledger.packet("X-1", format="html", public=True)

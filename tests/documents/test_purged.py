@@ -39,15 +39,51 @@ def test_every_document_says_what_was_purged_and_shows_none_of_it(purged):
 def test_the_zip_still_verifies_without_the_files(purged, ms4, tmp_path):
     assert (ms4("packet", "X-1", "--out", "p.zip").code, ms4("verify", "p.zip").code) == (0, 0)
     archive = zipfile.ZipFile(io.BytesIO((tmp_path / "p.zip").read_bytes()))
-    assert not [name for name in archive.namelist() if "/" in name] and not GONE.search(archive.read("packet.html"))
+    assert not [name for name in archive.namelist() if "/" in name]
+    assert not [name for name in archive.namelist() if GONE.search(archive.read(name)) and name != "check.html"]
 
 
-def test_a_purged_name_holds_back_all_free_text_until_staff_have_read_the_case(ledger, ms4, tmp_path):
+def complained(ledger):
     ledger.record(opening("2026-03-04", type="ComplaintReceived", complainant="Okonkwo", description="Okonkwo: suds"))
-    ledger.withhold("X-1", "Marked before the purge", entry=4, field="complainant")
+    ledger.record(fact("NoteAdded", "2026-03-05", note="Foam at the outfall"))
+
+
+def pages_of(ledger):
+    return [ledger.packet("X-1", format="html", public=public).decode() for public in (False, True)]
+
+
+def test_a_purge_stores_where_the_name_was_and_no_word_of_it(ledger):
+    complained(ledger)
+    ledger.attach("X-1", [Attachment("call.txt", b"Okonkwo rang"), Attachment("lab.txt", b"Nitrate")], at="2026-03-05")
+    ledger.purge(4, reason="Mrs. Okonkwo asked", approved_by="supervisor")
+    stored = next(ledger.entries(after=7))["fact"]
+    assert (stored["named_in"], stored["reason"]) == (["4.description", "6.file"], "Mrs. [withheld] asked")
+    assert all("Foam at the outfall" in page and "Okonkwo" not in page for page in pages_of(ledger))
+    assert [exhibit.state for exhibit in ledger.review("X-1").exhibits] == ["withheld", "searched"]
+
+
+def test_text_typed_after_a_purge_waits_until_someone_has_read_it(ledger, ms4):
+    complained(ledger)
     ledger.purge(4, **GROUNDS)
-    assert "was purged and can't be looked for" in ms4("packet", "X-1", "--public", "--out", "copy.html").err
-    assert not re.search("Okonkwo|suds", (tmp_path / "copy.html").read_text())
+    ledger.record(fact("NoteAdded", "2026-03-06", note="Okonkwo rang about oil"))
+    assert "withheld until someone reads it" in ms4("packet", "X-1", "--out", "copy.html").err
+    assert not re.search("Okonkwo|about oil", "".join(pages_of(ledger)))
+    assert "Entry 7, note: Okonkwo rang about oil" in ms4("release", "X-1").out
+    ledger.withhold("X-1", "In confidence", phrase="Okonkwo")
+    assert ms4("release", "X-1", "--text-through", 8).code == 0
+    ledger.record(fact("NoteAdded", "2026-03-07", note="Later still"))
+    for page in pages_of(ledger):
+        assert "[withheld] rang about oil" in page and not re.search("Okonkwo|Later still", page)
+
+
+def test_a_purge_that_searched_nothing_holds_back_all_free_text_until_staff_have_read_the_case(ledger, monkeypatch):
+    monkeypatch.setattr("ms4_es.privacy.redactor.before_purge", lambda session, entry, grounds: (None, grounds))
+    complained(ledger)
+    ledger.attach("X-1", [Attachment("okonkwo.txt", b"Okonkwo rang")], at="2026-03-05")
+    ledger.withhold("X-1", "Okonkwo asked", entry=4, field="complainant")
+    ledger.purge(4, reason="Okonkwo asked", approved_by="supervisor")
+    for public in (False, True):
+        assert not re.search(rb"(?i)okonkwo|suds", everything_in(ledger.packet("X-1", format="zip", public=public)))
     ledger.withhold("X-1", "In confidence", phrase="Okonkwo")
     ledger.withhold("X-1", "In confidence", entry=4, field="complainant")
-    assert b"[withheld]: suds" in ledger.packet("X-1", format="html", public=True)
+    assert all("[withheld]: suds" in page and "Okonkwo" not in page for page in pages_of(ledger))

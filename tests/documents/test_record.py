@@ -8,8 +8,8 @@ from pypdf.annotations import Text
 
 from ms4_es import Ledger, Refused
 from ms4_es.documents.packet import tabs
-from ms4_es.documents.rendering import pdf_embed
-from ms4_es.documents.rendering.images import Unshowable
+from ms4_es.media import pdf_embed
+from ms4_es.media.images import Unshowable
 from ms4_es.recording.corrections import Attachment
 from tests.documents.enclosures import locked, report, scan, stamped, turned
 from tests.documents.samples import PHOTOGRAPHER, everything_in, photograph, seen, text_of

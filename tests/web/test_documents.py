@@ -1,5 +1,8 @@
-from tests.documents.samples import text_of
-from tests.support import fact, windsor_cited
+import json
+
+from ms4_es import Attachment
+from tests.documents.samples import PHOTOGRAPHER, photograph, png, text_of
+from tests.support import fact, opening, windsor_cited
 from tests.web.office import words
 
 
@@ -14,13 +17,45 @@ def test_a_reader_gets_the_decision_and_the_record_from_the_cases_page_and_the_a
 
 
 def test_a_clerk_marks_a_field_and_the_public_copy_leaves_it_out(office, clerk):
-    address = "/withhold?case=X-1"
-    assert "Entry 4, respondent: Example LLC" in words(clerk.get(address))
-    assert "needs it" in words(clerk.send_form(address, entry="#4 respondent"))
-    assert clerk.send_form(address, entry="#4 respondent", reason="A minor").status_code == 303
+    assert "Entry 4: 1 " in words(clerk.get("/exhibits?case=X-1"))
+    address = "/withhold?case=X-1&entry=4"
+    assert "Respondent: Example LLC" in words(clerk.get(address))
+    assert "needs it" in words(clerk.send_form(address, field="respondent", reach="public"))
+    assert clerk.send_form(address, field="respondent", reach="public", reason="A minor").status_code == 303
     for asked in ("yes", "true", ""):
         copy = clerk.get(f"/packets/X-1?format=html&public={asked}")
         assert "Example LLC" not in copy.text and "A minor" in copy.text
+
+
+def test_a_clerk_looks_at_each_exhibit_and_releases_or_withholds_it(office, clerk):
+    files = [Attachment("drain.jpg", photograph()), Attachment("form.png", png(20, 20))]
+    drain, form = office.ledger.attach("X-1", files, at="2026-03-11").entries
+    assert f'<img src="/exhibits/{drain}?page=1"' in clerk.get("/exhibits?case=X-1").text
+    shown = clerk.get(f"/exhibits/{drain}")
+    assert shown.headers["content-type"] == "image/jpeg" and PHOTOGRAPHER.encode() not in shown.content
+    assert clerk.send_form("/exhibits?case=X-1", exhibit=f"#{drain}").status_code == 303
+    assert "attached no file" in words(clerk.send_form("/exhibits?case=X-1", exhibit="#4"))
+    assert clerk.send_form(f"/withhold?case=X-1&exhibit={form}", reason="A face", reach="everywhere").status_code == 303
+    listed = office.job("clerk").get("/api/v1/exhibits/X-1").json()["exhibits"][-2:]
+    assert [(one["state"], one["to_parties"]) for one in listed] == [("released", "released"), ("withheld", "withheld")]
+
+
+def test_a_job_releases_an_exhibit_once(office):
+    [exhibit] = office.ledger.attach("X-1", [Attachment("drain.jpg", photograph())], at="2026-03-11").entries
+    job, body = office.job("clerk"), {"case": "X-1", "exhibit": exhibit, "id": "r-1"}
+    sent = (body, body, {"case": "X-1"}, body | {"exibit": 1}, {"case": "X-1", "text_through": "4"}, [])
+    assert [job.post("/api/v1/releases", json=one).status_code for one in sent] == [201, 200, 422, 422, 422, 422]
+
+
+def test_the_link_for_the_other_side_and_its_page_do_not_name_the_complainant(office, reader):
+    office.ledger.record(opening("2026-03-04", type="ComplaintReceived", complainant="Ada Okonkwo"))
+    office.ledger.record(
+        fact("ReinspectionFailed", "2026-03-12", note="With Okonkwo", by="Mrs. Okonkwo"), anyway="A test"
+    )
+    contentions = json.dumps([{"name": "Okonkwo is wrong", "entry": office.ledger.head(), "without": True}])
+    page = reader.get("/whatif/X-1", params={"contentions": contentions}, follow_redirects=True)
+    for seen in (page, reader.get(str(page.url).replace("%5Bwithheld%5D", "Okonkwo"), follow_redirects=True)):
+        assert "[withheld] is wrong" in seen.text and "okonkwo" not in f"{seen.url}{seen.text}".lower()
 
 
 def test_a_job_marks_a_phrase_once_and_the_files_name_gives_nothing_away(office):

@@ -76,6 +76,13 @@ def _describe_contents(result: PacketCheck) -> Iterator[str]:
             yield "statement.json is what those entries give. The PDF and the HTML are checked by their hashes only."
         else:
             yield "Another revision of the law engine made statement.json, so it was not worked out again."
+    if result.redacted:
+        yield (
+            f"Given by hash alone, since some words are withheld: {entries_listed(result.redacted)}. Each hash is "
+            "proven. The redacted copies are not, so what they say, and any exhibit they name, is the town's word."
+        )
+    for number in result.withheld_exhibits:
+        yield f"The original of exhibit {number} is withheld. A cleaned copy, if there is one, is not proven."
     for number, purge in result.purged.items():
         unproven = "The packet says that it was purged, which only the full export can confirm"
         yield f"Exhibit {number} is absent. {f'Entry {purge}, which is proven, purged it' if purge else unproven}."

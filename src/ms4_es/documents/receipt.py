@@ -1,6 +1,7 @@
 """The printed receipt. A reprint shows all that has become of its money since."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 from ms4_es.accounting.receipts import Receipt, ReceiptUse
 from ms4_es.documents.rendering.content import (
@@ -21,6 +22,7 @@ from ms4_es.documents.rendering.content import (
 from ms4_es.documents.rendering.pdf import to_pdf
 from ms4_es.domain.money import dollars
 from ms4_es.domain.wording import brief, sentence, spoken
+from ms4_es.privacy.redactor import Redactor
 from ms4_es.session import LedgerSession
 
 _COLUMNS = (Column("Date", 4), Column("What", 12), Column("Amount", 4, right=True))
@@ -29,12 +31,19 @@ _USES = {"payment": "Paid on case {}", "returned": "Taken back from case {}", "r
 
 def printed(session: LedgerSession, receipt: Receipt) -> bytes:
     town = session.town(receipt.town, receipt.known_at)
+    for case in dict.fromkeys(use.case for use in receipt.uses if use.case):
+        receipt = _redacted(receipt, Redactor(session, case))
     pack, title = town.pack_at(town.zone.through(receipt.at)), f"Receipt {receipt.receipt}"
     head = pack.letterhead
     top = Letterhead(pack.name, (*filter(None, (head.office, ", ".join(head.address), head.contact)),), title)
     footer = f"{title}, entry {receipt.entry}, as known at entry {receipt.known_at}"
     day = town.zone.local(town.zone.through(receipt.at)).date()
     return to_pdf(Document(title, pack.name, day, footer, (top, *_body(receipt))))
+
+
+def _redacted(receipt: Receipt, redactor: Redactor) -> Receipt:
+    payer = redactor.addressee(receipt.payer)
+    return replace(redactor.value(receipt), payer=payer, status=receipt.status, tender=receipt.tender)
 
 
 def _body(receipt: Receipt) -> Iterator[Block]:

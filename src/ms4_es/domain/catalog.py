@@ -32,6 +32,7 @@ _OWN_COMMAND = {
     "RulesAdopted": "ms4 rules adopt",
     "EvidenceAttached": "ms4 attach",
     "WithholdingMarked": "ms4 withhold",
+    **dict.fromkeys(("ExhibitReleased", "TextReleased"), "ms4 release"),
     **dict.fromkeys(("DetailsFound", "OmissionFound", "ReadingTaken"), "ms4 adopt-version"),
 }
 FACT_TYPES = {name: kind for name, kind in EVENT_TYPES.items() if name not in _OWN_COMMAND}

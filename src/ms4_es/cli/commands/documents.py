@@ -36,9 +36,11 @@ _EXAMPLES = {
 @click.argument("case")
 @click.option("--out", type=FILE, required=True, help="Where to write it: a .pdf, .html or .zip file.")
 @when_options
-@click.option("--reveal-complainant", is_flag=True, help="Print who complained, which is otherwise withheld.")
+@click.option("--reveal-complainant", is_flag=True, help="Name who complained. Otherwise the name appears nowhere.")
 @click.option("--record", is_flag=True, help="Make the record on appeal: one PDF, with notices and exhibits inside.")
-@click.option("--public", is_flag=True, help="Make the copy for a records request. `ms4 withhold` marks what it omits.")
+@click.option(
+    "--public", is_flag=True, help="Make the copy for a records request. See `ms4 release` and `ms4 withhold`."
+)
 @key_file_option
 @common
 def packet(

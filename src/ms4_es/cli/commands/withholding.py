@@ -1,10 +1,16 @@
-"""The command that marks what a public copy withholds."""
+"""The commands that withhold things from documents, and release them."""
+
+from typing import TYPE_CHECKING
 
 import click
 
 from ms4_es.cli.commands.recording import recording
 from ms4_es.cli.options import common, json_option
+from ms4_es.cli.output import say, say_json, tell
 from ms4_es.ledger import Ledger
+
+if TYPE_CHECKING:
+    from ms4_es.documents.withholding import Review
 
 
 @click.command(epilog='Example: ms4 withhold W-2026-001 --phrase "555-0100" --reason "A home telephone number"')
@@ -13,6 +19,7 @@ from ms4_es.ledger import Ledger
 @click.option("--field", help="The field of that entry, such as description.")
 @click.option("--phrase", help="Words to withhold wherever they were typed in the case.")
 @click.option("--reason", required=True, help="Why, with the law relied on. The public copy prints it.")
+@click.option("--everywhere", is_flag=True, help="Also keep it out of packets, notices and all else that goes out.")
 @click.option("--id", help="Your own id for the mark, which makes a retry safe.")
 @json_option
 @common
@@ -22,6 +29,7 @@ def withhold(
     field: str | None,
     phrase: str | None,
     reason: str,
+    everywhere: bool,
     id: str | None,
     as_json: bool,
     location: str,
@@ -33,5 +41,58 @@ def withhold(
     """
     with Ledger(location, operator=operator) as ledger:
         recording(
-            ledger, lambda: ledger.withhold(case, reason, entry=entry, field=field, phrase=phrase, id=id), as_json
+            ledger,
+            lambda: ledger.withhold(
+                case, reason, entry=entry, field=field, phrase=phrase, id=id, everywhere=everywhere
+            ),
+            as_json,
         )
+
+
+@click.command(epilog="Example: ms4 release W-2026-001 --exhibit 12")
+@click.argument("case")
+@click.option("--exhibit", help="The id or number of the exhibit that you looked at.")
+@click.option("--text-through", type=int, help="After a name is purged, the last entry whose text you read.")
+@click.option("--id", help="Your own id for the release, which makes a retry safe.")
+@json_option
+@common
+def release(
+    case: str,
+    exhibit: str | None,
+    text_through: int | None,
+    id: str | None,
+    as_json: bool,
+    location: str,
+    operator: str | None,
+) -> None:
+    """Release an image or a PDF for a case's public copy, once you have looked at it.
+
+    With no option, it lists the exhibits and what waits to be read. `ms4 evidence` saves a file to look at. To take a
+    release back, void its entry or withhold the exhibit.
+    """
+    listing = exhibit is None and text_through is None
+    with Ledger(location, operator=operator, read_only=listing) as ledger:
+        if listing:
+            _list(ledger.review(case), as_json)
+            return
+        recording(ledger, lambda: ledger.release(case, exhibit=exhibit, text_through=text_through, id=id), as_json)
+        for one in ledger.review(case).exhibits if exhibit else ():
+            if one.state == "withheld" and one.released:
+                tell(f"Note: exhibit {one.entry} is released, but stays withheld. {' '.join(one.reasons)}")
+
+
+def _list(review: "Review", as_json: bool) -> None:
+    from ms4_es.documents.exports.tabular import aligned
+
+    if as_json:
+        say_json(review.to_dict())
+        return
+    rows = [(one.entry, one.state, one.to_parties, one.filename, " ".join(one.reasons)) for one in review.exhibits]
+    headings = ("exhibit", "public copy", "packet", "file", "why")
+    for line in aligned(headings, rows, [True, False, False, False, False]) if rows else ["The case has no exhibits."]:
+        say(line)
+    if review.unread:
+        say("\nThis text could not be searched for the complainant's name, so no document holds it yet:")
+        for text in review.unread:
+            say(f"  Entry {text.entry}, {text.field}: {text.text}")
+        say(f"Withhold whatever names the complainant. Then release the rest with --text-through {review.known_at}.")

@@ -8,6 +8,7 @@ from ms4_es.domain.case.corrections import first_entries
 from ms4_es.domain.zone import When
 from ms4_es.law.case_file import CaseFile
 from ms4_es.law.procedure.hearings.docket import MATTERS, hearings_in
+from ms4_es.privacy.redactor import Redactors
 from ms4_es.reports.projection import Report
 from ms4_es.session import LedgerSession
 
@@ -20,7 +21,7 @@ class HearingDate(NamedTuple):
     cancelled: bool
 
 
-def hearing_dates(report: Report, session: LedgerSession) -> dict[str, HearingDate]:
+def hearing_dates(report: Report, session: LedgerSession, redactors: Redactors) -> dict[str, HearingDate]:
     """Each under the key of its deadline, so that a calendar which holds that moves it to the real time."""
     steps = (
         entry for name in ("HearingScheduled", "HearingHeld") for entry in session.log.of_type(name, report.known_at)
@@ -28,9 +29,11 @@ def hearing_dates(report: Report, session: LedgerSession) -> dict[str, HearingDa
     wanted = {step.case for step in steps if report.town in (None, step.town) and report.case in (None, step.case)}
     dates: dict[str, HearingDate] = {}
     for case in session.log.cases(filter(None, wanted), report.known_at):
+        found: dict[str, HearingDate] = {}
         for known_at in sorted({void.transaction[0] - 1 for void in case.voids.values()}):
-            dates |= {key: hearing._replace(cancelled=True) for key, hearing in _dates(report, session, case, known_at)}
-        dates |= _dates(report, session, case, report.known_at)
+            found |= {key: hearing._replace(cancelled=True) for key, hearing in _dates(report, session, case, known_at)}
+        found |= _dates(report, session, case, report.known_at)
+        dates |= redactors.value(case.id, found)
     return dates
 
 

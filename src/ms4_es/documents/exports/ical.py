@@ -19,6 +19,7 @@ from ms4_es.domain.case.corrections import first_entries
 from ms4_es.errors import LedgerError
 from ms4_es.law.statement.build import state
 from ms4_es.law.statement.model import Deadline
+from ms4_es.privacy.redactor import Redactors
 from ms4_es.reports.projection import Report
 from ms4_es.reports.today import named_rows
 from ms4_es.session import LedgerSession
@@ -30,9 +31,10 @@ def calendar(report: Report, session: LedgerSession | None) -> bytes:
     if report.name not in ("deadlines", "docket") or session is None:
         raise LedgerError("only the deadlines report and the docket can be a calendar; choose table, csv, json or xlsx")
     with session.database.reading():
-        origin, hearings = session.origin(), hearing_dates(report, session)
+        redactors = Redactors(session)
+        origin, hearings = session.origin(), hearing_dates(report, session, redactors)
         rows = _deadlines(report, session) if report.name == "deadlines" else {}
-    events = [_event(report, f"{origin}/{key}", row) for key, row in rows.items() if key not in hearings]
+    events = [_event(report, f"{origin}/{key}", redactors.row(row)) for key, row in rows.items() if key not in hearings]
     for key, hearing in hearings.items():
         if (report.start or date.min).toordinal() <= hearing.when.toordinal() <= (report.end or date.max).toordinal():
             events.append(_hearing(report, f"{origin}/{key}", hearing))

@@ -10,7 +10,6 @@ from ms4_es.documents.notices.draft import Letter, day_of, parties_served
 from ms4_es.documents.notices.kinds import DESCRIPTION, NOTICES, NoticeKind
 from ms4_es.documents.notices.recorded import chosen_decision, decision_letters
 from ms4_es.documents.notices.stamps import Stamp, details_of, stamp_in
-from ms4_es.documents.purged import printable
 from ms4_es.documents.rendering.content import Block, Document, Letterhead, clipped
 from ms4_es.domain.values import is_blank, read_text
 from ms4_es.domain.wording import listed, quoted, suggestion
@@ -20,6 +19,8 @@ from ms4_es.law.ordinance.pack import Pack
 from ms4_es.law.ordinance.town import Town
 from ms4_es.law.statement.build import state
 from ms4_es.law.statement.model import Finding
+from ms4_es.privacy.names import MARKER
+from ms4_es.privacy.redactor import UNREAD_CAUTION, Redactor
 from ms4_es.recording.batch import Batch
 from ms4_es.recording.corrections import Attachment
 from ms4_es.recording.submissions.submission import Submission
@@ -37,6 +38,8 @@ _STAND_INS = {
     "daily_amount": "1",
     "hearing_at": "2099-01-01 12:00",
 }
+_REDACTED = f"Words that name the complainant are printed as {MARKER}. Check that the notice still says all it must."
+_UNSEARCHED = "The complainant's name was purged, so what you typed for this notice could not be searched for it."
 
 
 @dataclass(frozen=True, slots=True)
@@ -68,12 +71,16 @@ def draft(session: LedgerSession, kind: str, case: str, fields: Mapping[str, obj
         raise NotFound(f"there is no notice {quoted(kind)}; {suggestion(kind, NOTICES)}")
     stops: tuple[Finding, ...]
     with session.database.reading():
+        redactor, (stored, town, head) = Redactor(session, case), session.case(case)
         if recorded := _on_record(session, kind, case, fields):
             fact, fields, stops = recorded.sending, {"entry": recorded.entry}, ()
-            stored, town, head = session.case(case)
-            letters = decision_letters(printable(session, stored), town, head, recorded.entry)
+            letters = decision_letters(redactor.case(stored), redactor.town(town), head, recorded.entry)
         else:
-            letters, fact, stops = _prepare(session, NOTICES[kind], case, fields)
+            letters, fact, stops = _prepare(session, NOTICES[kind], case, fields, redactor)
+    for letter in letters:  # a bill for costs is made out to the owner, who may be the one who complained
+        if letter.statement.owner and (kind == "costs" or letter.fields.get("kind") == "abatement_cost"):
+            owner = state(stored, town, letter.entry.at, head).owner
+            letter.statement = replace(letter.statement, owner=owner and redactor.addressee(owner))
     letter, blocks = letters[0], (*_written(NOTICES[kind], letters),)
     if missing := dict.fromkeys(problem for letter in letters for problem in letter.missing.values()):
         raise Refused(missing)
@@ -81,11 +88,16 @@ def draft(session: LedgerSession, kind: str, case: str, fields: Mapping[str, obj
         fact["amount"] = str(letter.statement.money.balance)
     case, dated = letter.statement.case, day_of(letter.entry.at)
     settled = {name: fact[name] for name in _settled_in(kind) if name in fact}
+    settled = {name: value for name, value in settled.items() if redactor.value(value) == value}
     settled |= {"decision": recorded and recorded.entry} if kind == "decision" else {}
-    stamp = Stamp(details_of(NOTICES[kind], case, fields), letter.entry.at.isoformat(), settled)
+    stamp = Stamp(details_of(NOTICES[kind], stored.id, fields), letter.entry.at.isoformat(), settled)
     title = f"{letter.title}, case {case}"
     document = Document(title, letter.pack.name, dated, clipped(title, 110), blocks, stamp.text)
-    pdf, cautions = to_pdf(document), _cautions(letter, shown=is_showable(document))
+    pdf, cautions = to_pdf(document), [*_cautions(letter, shown=is_showable(document))]
+    if any(MARKER in str(block) for block in blocks):
+        cautions.append(UNREAD_CAUTION if redactor.unread_text() else _REDACTED)
+    if redactor.name_is_gone and not recorded:
+        cautions.append(_UNSEARCHED)
     return Notice(pdf, fact, _attachment(NOTICES[kind], case, dated, pdf), stops, (*cautions,))
 
 
@@ -117,7 +129,9 @@ def as_drafted(
         return None
     settled = {name: stamp.settled[name] for name in _settled_in(kind) if name in stamp.settled}
     fact = {"type": NOTICES[kind].fact_type, "case": stored.id, **given, **settled, "at": at.isoformat()}
-    attachment = _attachment(NOTICES[kind], stored.id, day_of(town.zone.read(stamp.at)), pdf)
+    attachment = _attachment(
+        NOTICES[kind], Redactor(session, case).text(stored.id), day_of(town.zone.read(stamp.at)), pdf
+    )
     return Notice(pdf, recorded.sending if recorded else fact, attachment, (), ())
 
 
@@ -154,7 +168,7 @@ def _time_of(session: LedgerSession, town: Town, fields: Mapping[str, Any]) -> W
 
 
 def _prepare(
-    session: LedgerSession, kind: NoticeKind, case: str, fields: Mapping[str, object]
+    session: LedgerSession, kind: NoticeKind, case: str, fields: Mapping[str, object], redactor: Redactor
 ) -> tuple[list[Letter], dict[str, Any], tuple[Finding, ...]]:
     stored, town, head = session.case(case)
     given, description = _given(kind, fields)
@@ -176,12 +190,16 @@ def _prepare(
     if entry.voided:
         raise Refused([Problem("", "id", f"it belongs to entry {entry.entry}, which was voided; give a new one")])
     fact |= {name: entry.fields[name] for name in _SETTLED if name in entry.fields}
+    redactor.unread.discard(entry.entry)  # whoever drafts a notice is reading what they type for it
+    served, town = redactor.case(served), redactor.town(town)
     if kind.name == "decision":
-        return decision_letters(printable(session, served), town, head, entry.entry), fact, (*batch.stops,)
+        return decision_letters(served, town, head, entry.entry), fact, (*batch.stops,)
+    entry = next(line for line in state(served, town, at, head).timeline if line.entry == entry.entry)
+    description = description and redactor.text(description)
     statements = {party: state(served, town, at, head, party=party) for party in parties_served(entry)}
     letters = [
-        Letter(kind.title, pack, town.zone, own, entry, description, party, missing={**lacking})
-        for party, own in statements.items()
+        Letter(kind.title, pack, town.zone, statement, entry, description, party, missing={**lacking})
+        for party, statement in statements.items()
     ]
     return letters, fact, (*batch.stops,)
 

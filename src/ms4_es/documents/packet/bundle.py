@@ -4,27 +4,30 @@ import io
 import json
 import re
 import textwrap
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from hashlib import sha256
 from pathlib import Path
 from zipfile import ZipFile, ZipInfo
 
-from ms4_es.documents.packet.dossier import Dossier, Proven, exhibits_in
+from ms4_es.documents.packet.dossier import Dossier, exhibits_in
 from ms4_es.documents.packet.proofs import HOW_TO_CHECK, LIMITS
 from ms4_es.errors import LedgerError
 from ms4_es.integrity.checkpoints import Head
+from ms4_es.privacy.files import cleaned
 
-FORMAT = 1
+FORMAT, REDACTED_FORMAT = 1, 2  # a checker that knows only the first must not call a redacted packet damaged
 MOST_BYTES, MOST_MEMBERS = 2**31 - 1, 20_000
 MANIFEST, SEAL = "SHA256SUMS", "SHA256SUMS.note"
 CHECKPOINT, ENTRIES, PROOFS, STATEMENT = "checkpoint.txt", "entries.jsonl", "proofs.json", "statement.json"
-CHECKER, WITHHELD = "check.html", "withheld.json"
+CHECKER, WITHHELD, REDACTED = "check.html", "withheld.json", "redacted.jsonl"
 _MEMBERS = f"""\
 packet.pdf, packet.html  The packet, to read.
 {CHECKER}               A page that checks this zip in a browser, offline.
 exhibits/                Each exhibit, under the number of its entry.
+copies/                  A cleaned copy of an exhibit whose original is withheld.
 {STATEMENT}           The statement and its other readings, as data.
 {ENTRIES}            The stored entries, one to a line.
+{REDACTED}           Redacted copies of the entries given by hash alone.
 {PROOFS}              Each entry's path to the checkpoint's root.
 {CHECKPOINT}           The ledger's origin, size and root.
 {MANIFEST}               Each file's hash, for `sha256sum -c`.
@@ -32,9 +35,9 @@ exhibits/                Each exhibit, under the number of its entry.
 """
 
 
-def exhibit_name(entry: int, filename: str) -> str:
+def exhibit_name(entry: int, filename: str, folder: str = "exhibits") -> str:
     """A name that is safe to unpack anywhere."""
-    return f"exhibits/{entry}-{re.sub(r'[^A-Za-z0-9.]+', '-', filename)[-80:].lstrip('-').rstrip('.')}"
+    return f"{folder}/{entry}-{re.sub(r'[^A-Za-z0-9.]+', '-', filename)[-80:].lstrip('-').rstrip('.')}"
 
 
 def manifest_of(hashes: Mapping[str, str]) -> bytes:
@@ -51,24 +54,35 @@ def bundle(dossier: Dossier, documents: dict[str, bytes]) -> bytes:
     members = documents | {
         "README.txt": _readme().encode(),
         STATEMENT: _json(dossier.explanation.to_dict()),
-        ENTRIES: b"".join(proof.line + b"\n" for proof in dossier.proven),
-        PROOFS: proofs_of(dossier, dossier.proven),
+        ENTRIES: b"".join(proof.line + b"\n" for proof in dossier.proven if not proof.redacted),
+        PROOFS: proofs_of(dossier),
     }
+    if redacted := b"".join(proof.line + b"\n" for proof in dossier.proven if proof.redacted):
+        members[REDACTED] = redacted
     for entry in exhibits_in(dossier.statement):
-        if entry.entry in dossier.exhibits:
-            members[exhibit_name(entry.entry, entry.fields["filename"])] = dossier.exhibits[entry.entry]
+        number, name = entry.entry, entry.fields["filename"]
+        if number in dossier.copied:
+            copies = cleaned(dossier.exhibits[number], name)
+            members |= {exhibit_name(number, copy, "copies"): content for copy, content in copies}
+        elif number in dossier.exhibits:
+            members[exhibit_name(number, name)] = dossier.exhibits[number]
     return sealed_zip(dossier, members)
 
 
-def proofs_of(dossier: Dossier, proven: Sequence[Proven] = ()) -> bytes:
-    """It lists the exhibits that were purged, so that their absence is stated. A public copy has its own list."""
+def proofs_of(dossier: Dossier) -> bytes:
+    """It also lists what was purged or withheld, so that each absence is stated. A public copy has its own list."""
+    exhibits = [] if dossier.public else [entry.entry for entry in exhibits_in(dossier.statement)]
+    absent = [number for number in exhibits if number not in dossier.exhibits or number in dossier.copied]
+    leaves = {str(proof.entry): proof.leaf.hex() for proof in dossier.proven if proof.redacted}
+    purged = [number for number in absent if number in dossier.purged]
+    withheld = [number for number in absent if number not in dossier.purged]
     proofs = {
-        "format": FORMAT,
+        "format": REDACTED_FORMAT if leaves or withheld else FORMAT,
         "verifier_key": dossier.signer.verifier_key if dossier.signer else None,
-        "paths": {str(proof.entry): [node.hex() for node in proof.path] for proof in proven},
+        "paths": {str(proof.entry): [node.hex() for node in proof.path] for proof in dossier.proven},
     }
-    purged = [entry.entry for entry in exhibits_in(dossier.statement) if entry.entry not in dossier.exhibits]
-    return _json(proofs | ({"purged": purged} if purged and proven else {}))
+    absences = {"purged": purged, "leaves": leaves, "withheld_exhibits": withheld}
+    return _json(proofs | {name: value for name, value in absences.items() if value})
 
 
 def sealed_zip(dossier: Dossier, members: Mapping[str, bytes]) -> bytes:

@@ -53,7 +53,7 @@ _STATUSES = (
 
 def cover(dossier: Dossier) -> Iterator[Block]:
     statement, known = dossier.statement, spoken(dossier.known_time.replace(microsecond=0))
-    title = "Hearing packet" if dossier.withheld is None else "Public copy"
+    title = "Public copy" if dossier.public else "Hearing packet"
     yield Cover(statement.town_name, title, f"Case {statement.case}")
     yield facts(
         *describe_parties(statement),
@@ -78,10 +78,10 @@ def summary(conduct: Statement) -> Iterator[Block]:
         ("Stage", sentence(conduct.status)),
     )
     yield from _short("Violations", [*map(_violation_in_brief, conduct.violations)], 4, "None is on record.")
-    told = [cell(f"{brief(day_of(step.at))}. {clipped(step.summary, 75)} (entry {step.entry})") for step in steps]
-    if len(told) > 10:
-        told[4:-5] = [cell(small(f"{len(told) - 9} more steps, in the chronology"))]
-    yield from _short("Main steps", told, 10, "The town has served nothing yet.")
+    lines = [cell(f"{brief(day_of(step.at))}. {clipped(step.summary, 75)} (entry {step.entry})") for step in steps]
+    if len(lines) > 10:
+        lines[4:-5] = [cell(small(f"{len(lines) - 9} more steps, in the chronology"))]
+    yield from _short("Main steps", lines, 10, "The town has served nothing yet.")
     for party, heading in (("respondent", "The respondent's lapses"), ("town", "The town's lapses")):
         level = "unlawful" if party == "town" else "respondent"
         lapses = [finding.message for finding in conduct.findings if finding.level == level]
@@ -171,7 +171,7 @@ def exhibits_part(dossier: Dossier, conduct: Statement) -> Iterator[Block]:
     if exhibits_in(conduct):
         yield Paragraph(
             "Each has the number of its entry. Images are shown below as copies, with no camera data. The packet's zip "
-            "holds each file:"
+            "holds each file that is not withheld:"
         )
         yield from exhibit_blocks(dossier, conduct)
     else:

@@ -13,6 +13,8 @@ from ms4_es.documents.packet.bundle import (
     FORMAT,
     MANIFEST,
     PROOFS,
+    REDACTED,
+    REDACTED_FORMAT,
     SEAL,
     STATEMENT,
     WITHHELD,
@@ -61,26 +63,30 @@ class PacketCheck(Answer):
     attestations: tuple[Attestation, ...]  # that checkpoint's timestamps and cosignatures
     public_copy: bool  # it withholds the stored entries, so none is proven
     purged: dict[int, int | None]  # exhibits that it says were destroyed, and any proven entry that records that
+    redacted: tuple[int, ...]  # entries given by hash: each is proven to exist, but its redacted copy is not proven
+    withheld_exhibits: tuple[int, ...]  # left out, or given only as cleaned copies
 
 
 def check_packet(path: Path, brought: Brought = NOTHING, prover: Prover = lambda *_: None) -> PacketCheck:
     """Raises Damaged at the first fault."""
     if brought.trusts_outsiders and not brought.checkpoints:
         raise LedgerError("a packet bears no cosignature or timestamp; give a witnessed one with --checkpoint")
-    hashes, files = unpack(path, (*_NEEDED, ENTRIES, SEAL))
+    hashes, files = unpack(path, (*_NEEDED, ENTRIES, REDACTED, SEAL))
     public = WITHHELD in hashes and ENTRIES not in hashes
     if absent := [name for name in (*_NEEDED, *([ENTRIES] if not public else [])) if name not in files]:
         raise unfit(f"it has no {absent[0]}, so it is no packet or is not whole")
     _check_manifest(files[MANIFEST], {name: each for name, each in hashes.items() if name not in (MANIFEST, SEAL)})
     try:
         proofs, statement = json.loads(files[PROOFS]), json.loads(files[STATEMENT])
-        if proofs["format"] != FORMAT:
+        if proofs["format"] not in (FORMAT, REDACTED_FORMAT):
             raise LedgerError(f"the packet is in format {quoted(proofs['format'])}; upgrade ms4-es to check it")
         head, purged = read_note(files[CHECKPOINT].decode()), tuple(map(int, proofs.get("purged", ())))
         signed_by = _check_signatures(head, files, brought, proofs["verifier_key"])
-        entries = [] if public else _proven(head, files[ENTRIES], proofs["paths"])
+        leaves = {int(number): bytes.fromhex(leaf) for number, leaf in proofs.get("leaves", {}).items()}
+        withheld = tuple(map(int, proofs.get("withheld_exhibits", ())))
+        entries = [] if public else _proven(head, files, proofs["paths"], leaves)
         if not public:
-            _check_statement(head, entries, statement, hashes, purged)
+            _check_statement(head, entries, statement, hashes, (*purged, *withheld))
         case, recomputed = str(statement["case"]), not public and statement["engine"] == ENGINE
     except (ArithmeticError, AssertionError, AttributeError, LookupError, RecursionError, TypeError, ValueError):
         raise unfit("its checkpoint, entries, proofs or statement are not in the form that a packet has") from None
@@ -105,7 +111,9 @@ def check_packet(path: Path, brought: Brought = NOTHING, prover: Prover = lambda
         beyond_checkpoint=tuple(entry.entry for entry in entries if size is not None and entry.entry > size),
         attestations=tuple(attestation for checkpoint in outside for attestation in checkpoint.attestations),
         public_copy=public,
-        purged={number: _purges(entries).get(number) for number in purged},
+        purged={number: _purges([one for one in entries if one.entry not in leaves]).get(number) for number in purged},
+        redacted=tuple(entry.entry for entry in entries if entry.entry in leaves),
+        withheld_exhibits=withheld,
     )
 
 
@@ -154,10 +162,18 @@ def _check_against(head: Head, outside: Head, prover: Prover) -> None:
         )
 
 
-def _proven(head: Head, lines: bytes, paths: dict[str, list[str]]) -> list[AnyEntry]:
+def _proven(
+    head: Head, files: dict[str, bytes], paths: dict[str, list[str]], leaves: dict[int, bytes]
+) -> list[AnyEntry]:
+    """An entry in `leaves` is proven by that hash, and read from its redacted copy."""
+    stored, copies = (files.get(name, b"").splitlines()[::-1] for name in (ENTRIES, REDACTED))
+    if len(copies) != len(leaves) or len(stored) + len(copies) != len(paths):
+        raise unfit("an entry was removed or repeated")
     entries = []
-    for line, (number, path) in zip(lines.removesuffix(b"\n").split(b"\n"), paths.items(), strict=True):
-        if not includes(head.root, head.size, int(number) - 1, leaf_hash(line), [*map(bytes.fromhex, path)]):
+    for number, path in paths.items():
+        line = copies.pop() if int(number) in leaves else stored.pop()
+        leaf = leaves.get(int(number)) or leaf_hash(line)
+        if not includes(head.root, head.size, int(number) - 1, leaf, [*map(bytes.fromhex, path)]):
             raise unfit(f"entry {int(number)} is not in the checkpoint's log, so it or its proof was changed")
         entries.append(decode(line))
         if entries[-1].entry != int(number):
@@ -173,30 +189,30 @@ def _purges(entries: list[AnyEntry]) -> dict[int, int]:
 
 
 def _check_statement(
-    head: Head, entries: list[AnyEntry], stated: dict[str, Any], hashes: dict[str, str], purged: Sequence[int]
+    head: Head, entries: list[AnyEntry], stated: dict[str, Any], hashes: dict[str, str], excused: Sequence[int]
 ) -> None:
     """Each entry counts its place in its case or town, so a gap shows, but not a lost tail."""
-    own = [entry for entry in entries[1:] if entry.case == stated["case"]]
-    rules = [entry for entry in entries[1:] if entry.case is None and entry.town == own[-1].town]
-    if len(own) + len(rules) + len(_purges(entries)) + 1 != len(entries) or stated["known_at"] != head.size:
+    in_case = [entry for entry in entries[1:] if entry.case == stated["case"]]
+    rules = [entry for entry in entries[1:] if entry.case is None and entry.town == in_case[-1].town]
+    if len(in_case) + len(rules) + len(_purges(entries)) + 1 != len(entries) or stated["known_at"] != head.size:
         raise unfit("its statement is not about its entries")
-    for stream in (own, rules):
+    for stream in (in_case, rules):
         if gap := next((entry for version, entry in enumerate(stream, 1) if entry.version != version), None):
             raise unfit(f"an entry before entry {gap.entry} was left out")
     attached = {
         exhibit_name(e.entry, e.fact.filename): (e.entry, e.fact.sha256)
-        for e in own
+        for e in in_case
         if type(e.fact) is EvidenceAttached
     }
     for name in hashes:
         if name.startswith("exhibits/") and (name not in attached or attached[name][1] != hashes[name]):
             raise unfit(f"{quoted(name)} is not the file that the ledger recorded")
     if stated["engine"] == ENGINE:
-        case, town = Case(own), Town(rules)
+        case, town = Case(in_case), Town(rules)
         statement = with_reductions(state(case, town, read_stored(stated["as_of"]), head.size), case, town)
         again = explain(case, town, statement).to_dict()
         if differing := [name for name in again | stated if again.get(name) != stated.get(name)]:
             raise unfit(f"its statement is not what its entries give ({quoted(differing[0])} differs)")
-    absent = {number for name, (number, _) in attached.items() if name not in hashes} - {*purged}
-    if removed := [each["entry"] for each in stated["timeline"] if each["entry"] in absent and not each["voided"]]:
+    absent = {number for name, (number, _) in attached.items() if name not in hashes} - {*excused}
+    if removed := [line["entry"] for line in stated["timeline"] if line["entry"] in absent and not line["voided"]]:
         raise unfit(f"exhibit {removed[0]} was removed")

@@ -45,7 +45,7 @@ class Sides:
 
 
 def sides_of(statement: Statement, case: Case) -> Sides:
-    """A citation, bill or decision is on both sides: as conduct, it is told without its amounts."""
+    """A citation, bill or decision is on both sides: as conduct, it is given without its amounts."""
     facts = {entry.entry: entry.fact for entry in case.entries} | dict(case.live())
     paying: set[int] = set()
     for _ in range(2):  # then the files attached to those entries, and the voids of either
@@ -55,7 +55,7 @@ def sides_of(statement: Statement, case: Case) -> Sides:
     conduct = replace(
         statement,
         timeline=tuple(
-            replace(entry, summary=_told(facts[entry.entry]))
+            replace(entry, summary=_describe(facts[entry.entry]))
             for entry in statement.timeline
             if entry.entry not in paying
         ),
@@ -79,7 +79,7 @@ def sides_of(statement: Statement, case: Case) -> Sides:
     return Sides(conduct, money)
 
 
-def _told(fact: Event) -> str:
+def _describe(fact: Event) -> str:
     """What a mark hides is not pointed out to the other side."""
     return "Marked for the public copy" if isinstance(fact, WithholdingMarked) else summary(_without_amounts(fact))
 

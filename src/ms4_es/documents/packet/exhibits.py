@@ -1,6 +1,5 @@
 """A case's exhibits in a packet. An exhibit takes the number of its entry, which never changes."""
 
-import codecs
 from collections.abc import Iterable, Iterator, Mapping
 
 from ms4_es.documents.packet.dossier import Dossier, exhibits_in
@@ -18,14 +17,12 @@ from ms4_es.documents.rendering.content import (
     small,
     strong,
 )
-from ms4_es.documents.rendering.images import Unshowable, pictures_in
 from ms4_es.documents.rendering.rulings import describe_ruling, rulings_in
 from ms4_es.domain.wording import counted
 from ms4_es.law.statement.model import Statement, TimelineEntry
+from ms4_es.media.images import Unshowable, pictures_in
 
 MOST_IMAGE_BYTES = 40 * 2**20  # shown on each side of the packet; the rest are only listed
-MOST_TEXT_BYTES = 2**20
-_TEXT_FILES = (".txt", ".csv", ".tsv", ".log", ".md")  # mail, RTF and web pages encode words in ways of their own
 
 
 def exhibit_blocks(dossier: Dossier, side: Statement) -> Iterator[Block]:
@@ -34,10 +31,10 @@ def exhibit_blocks(dossier: Dossier, side: Statement) -> Iterator[Block]:
     shown: list[Photograph] = []
     for entry in exhibits_in(side):
         try:
-            own = photographs_of(dossier, entry) if entry.entry in dossier.exhibits else []
-            if (size := sum(len(photograph.content) for photograph in own)) > room:
+            photographs = photographs_of(dossier, entry) if entry.entry in dossier.exhibits else []
+            if (size := sum(len(photograph.content) for photograph in photographs)) > room:
                 raise Unshowable(f"a packet shows only {MOST_IMAGE_BYTES // 2**20} MiB of images")
-            shown, room = shown + own, room - size
+            shown, room = shown + photographs, room - size
         except Unshowable as why:
             faults[entry.entry] = f"It is not shown, since {why}."
     yield exhibit_table(dossier, exhibits_in(side), faults)
@@ -72,7 +69,9 @@ def absence_of(dossier: Dossier, entry: TimelineEntry) -> str | None:
         return None
     if entry.entry in dossier.purged:
         return f"Purged by entry {dossier.purged[entry.entry]}. The ledger no longer holds this file."
-    return "Withheld from this public copy. Part 1 gives the reason."
+    if dossier.public:
+        return "Withheld from this public copy. Part 1 gives the reason."
+    return " ".join(["Withheld.", *dossier.reasons_for(entry.entry)])
 
 
 def photographs_of(dossier: Dossier, entry: TimelineEntry) -> list[Photograph]:
@@ -83,17 +82,6 @@ def photographs_of(dossier: Dossier, entry: TimelineEntry) -> list[Photograph]:
         Photograph(picture.content, picture.format, f"Exhibit {entry.entry}{page}: {caption_of(entry, 300)}")
         for picture, page in zip(pictures, pages, strict=True)
     ]
-
-
-def text_in(content: bytes, filename: str) -> str | None:
-    """The words of a plain text file, in whichever encoding Windows saved it."""
-    if not filename.lower().endswith(_TEXT_FILES) or len(content) > MOST_TEXT_BYTES:
-        return None
-    try:
-        text = content.decode("utf-16" if content[:2] in (codecs.BOM_LE, codecs.BOM_BE) else "utf-8-sig")
-    except UnicodeDecodeError:
-        text = content.decode("cp1252", errors="replace")
-    return None if "\0" in text else text
 
 
 def caption_of(entry: TimelineEntry, most: int) -> str:

@@ -21,7 +21,7 @@ from ms4_es.documents.rendering.content import (
     strong,
 )
 from ms4_es.domain.catalog import title_of
-from ms4_es.store.merkle import leaf_hash
+from ms4_es.domain.wording import entries_listed
 
 LIMITS = (
     "The proofs show that these entries are in the log. Only the full export shows that none was left out. "
@@ -65,12 +65,18 @@ def proofs_part(dossier: Dossier) -> Iterator[Block]:
         "They cover the ledger's first entry, the town's rules and closures, and every entry of this case that was "
         "known. Paths share their hashes, so each path names them by their numbers in the list that follows:"
     )
+    if redacted := [proof.entry for proof in dossier.proven if proof.redacted]:
+        yield Paragraph(
+            f"Some words are withheld from {entries_listed(redacted)}. The zip gives such an entry by its hash, which "
+            "is proven, and as a redacted copy, which is not. The town can show the whole entry to the hearing "
+            "officer or the court, who can compare it with that hash."
+        )
     nodes = {node: at for at, node in enumerate(dict.fromkeys(n for proof in dossier.proven for n in proof.path), 1)}
-    own = {entry.entry for entry in dossier.case.entries}
+    in_case = {entry.entry for entry in dossier.case.entries}
     rows = (
         (
-            cell(str(proof.entry), None if proof.entry in own else small(title_of(proof.type))),
-            cell(code(leaf_hash(proof.line).hex())),
+            cell(str(proof.entry), None if proof.entry in in_case else small(title_of(proof.type))),
+            cell(code(proof.leaf.hex())),
             cell(small(", ".join(str(nodes[node]) for node in proof.path))),
         )
         for proof in dossier.proven

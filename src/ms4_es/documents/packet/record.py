@@ -10,7 +10,7 @@ from ms4_es.documents.packet.case import chronology_part, law_parts, money_part,
 from ms4_es.documents.packet.conduct_and_money import sides_of
 from ms4_es.documents.packet.dossier import Dossier, exhibits_in
 from ms4_es.documents.packet.parties import describe_parties, whose
-from ms4_es.documents.packet.public.parts import withheld_part
+from ms4_es.documents.packet.public import withheld_part
 from ms4_es.documents.packet.rules import rules_part
 from ms4_es.documents.packet.tables import dated
 from ms4_es.documents.packet.tabs import Binder
@@ -33,9 +33,9 @@ from ms4_es.documents.rendering.content import (
     facts,
     small,
 )
-from ms4_es.documents.rendering.pdf_embed import is_pdf
 from ms4_es.domain.wording import brief, listed, plain, sentence, spoken
 from ms4_es.law.statement.model import Statement, TimelineEntry
+from ms4_es.media.pdf_embed import is_pdf
 
 _NOTICES = (
     *("NoticeServed", "CitationIssued", "CitationServed", "DemandNoticeSent", "HearingScheduled"),
@@ -51,7 +51,7 @@ def record_blocks(dossier: Dossier, binder: Binder) -> Iterator[Block]:
     filed = {copy.entry for copies in (*decided.values(), *served.values()) for copy in copies}
     yield from _cover(dossier, [entry for entry in live if entry.entry in decided])
     yield Index()
-    if dossier.withheld is not None:
+    if dossier.public:
         yield from withheld_part(dossier)
     yield from chronology_part(dossier, sides.conduct)
     yield from _decisions(dossier, binder, decided)
@@ -68,7 +68,7 @@ def record_blocks(dossier: Dossier, binder: Binder) -> Iterator[Block]:
 
 def _cover(dossier: Dossier, decisions: list[TimelineEntry]) -> Iterator[Block]:
     statement, known = dossier.statement, spoken(dossier.known_time.replace(microsecond=0))
-    title = "Record on appeal" if dossier.withheld is None else "Record on appeal: public copy"
+    title = "Record on appeal: public copy" if dossier.public else "Record on appeal"
     appeals = [entry for entry in _of_type(statement, "AppealFiled") if entry.fields["kind"] == "court"]
     dockets = dict.fromkeys(entry.fields.get("docket") for entry in statement.timeline if not entry.voided)
     yield Cover(statement.town_name, title, f"Case {statement.case}")
@@ -133,7 +133,8 @@ def _decisions(dossier: Dossier, binder: Binder, decided: dict[int, list[Timelin
             dated(entry.at),
             cell(_decided(statement, entry), small(entry.summary)),
             cell(
-                "Written out from the ledger" if entry in unsent else None, _kept(decided[entry.entry], entry in unsent)
+                "Written out from the ledger" if entry in unsent else None,
+                _describe_copies(decided[entry.entry], entry in unsent),
             ),
         )
         for entry in entries
@@ -159,7 +160,7 @@ def _notices(binder: Binder, notices: list[TimelineEntry], served: dict[int, lis
             cell(str(notice.entry)),
             dated(notice.at),
             cell(notice.summary, small(whose(binder.dossier.statement, notice.party) or "")),
-            cell(_kept(served[notice.entry])),
+            cell(_describe_copies(served[notice.entry])),
         )
         for notice in notices
     )
@@ -173,9 +174,9 @@ def _papers(what: str, rows: Iterable[tuple[Cell, ...]]) -> Table:
     return Table((Column("Entry", 8), Column("Dated", 15), Column(what, 50), Column("Copy that follows", 27)), (*rows,))
 
 
-def _kept(copies: Iterable[TimelineEntry], written_out: bool = False) -> str:
+def _describe_copies(copies: Iterable[TimelineEntry], written_out: bool = False) -> str:
     if numbers := [str(copy.entry) for copy in copies]:
-        return f"Exhibit{'s' * (len(numbers) > 1)} {listed(numbers)}"
+        return f"{'Exhibits' if len(numbers) > 1 else 'Exhibit'} {listed(numbers)}"
     return "" if written_out else "None. The ledger holds no PDF of it"
 
 
@@ -200,6 +201,6 @@ def _certificate(dossier: Dossier, statement: Statement, binder: Binder) -> Iter
     yield Heading("Checking this record")
     yield Paragraph(
         "The root below is a hash that changes if any entry of the ledger does. The hearing packet's zip, made at "
-        f"entry {statement.known_at}, has the same root, the original files, and a proof of each entry."
+        f"entry {statement.known_at}, has the same root, the files, and a proof of each entry."
     )
     yield facts(("Root", code(head.root.hex())), ("Checkpoint", cell(*map(code, dossier.checkpoint.splitlines()))))

@@ -12,13 +12,13 @@ from ms4_es.documents.packet.exhibits import (
     exhibit_table,
     photographs_of,
     rulings_on,
-    text_in,
 )
 from ms4_es.documents.rendering.content import Block, Callout, Line, Listing, Tab, cell, clipped, small
-from ms4_es.documents.rendering.images import Unshowable
-from ms4_es.documents.rendering.pdf_embed import flattened, has_undrawn, is_pdf, sheets_of
 from ms4_es.domain.wording import brief
 from ms4_es.law.statement.model import TimelineEntry
+from ms4_es.media.images import Unshowable
+from ms4_es.media.pdf_embed import flattened, has_undrawn, is_pdf, sheets_of
+from ms4_es.privacy.files import text_in
 
 MOST_PAGES, MOST_BYTES = 3000, 300 * 2**20  # of all the exhibits in one record
 MOST_LINES = 5000  # of a text file
@@ -58,7 +58,7 @@ class Binder:
         if is_pdf(content, name):
             sheets = sheets_of(pdf := flattened(content))
             self._make_room(len(sheets), len(pdf))
-            about = (*tab.about, *cell(Line(_UNDRAWN * has_undrawn(content), "alert")))
+            about = (*tab.about, *cell(Line(_UNDRAWN if has_undrawn(content) else "", "alert")))
             return [replace(tab, about=about, pdf=pdf, sheets=sheets)]
         if (text := text_in(content, name)) is None:
             raise Unshowable("it is no image, PDF or short plain text")

@@ -62,7 +62,7 @@ def _compile(document: Document, typeface: Typeface) -> bytes:
         if not enclosures:
             return pdf
         frames = json.loads(compiler.query("<frame>", field="value"))
-    from ms4_es.documents.rendering.pdf_embed import Frame, enclosed
+    from ms4_es.media.pdf_embed import Frame, enclosed
 
     return enclosed(pdf, [Frame(**frame) for frame in frames], enclosures)
 

@@ -124,7 +124,7 @@ from ms4_es.domain.events.remedies import (
 )
 from ms4_es.domain.events.reporting import AnnualReportFiled, DischargeLocated
 from ms4_es.domain.events.steps import StepTaken
-from ms4_es.domain.events.withholding import WithholdingMarked
+from ms4_es.domain.events.withholding import ExhibitReleased, TextReleased, WithholdingMarked
 
 __all__ = [
     "AbatementCompleted",
@@ -176,6 +176,7 @@ __all__ = [
     "Event",
     "EvidenceAttached",
     "ExemptionGranted",
+    "ExhibitReleased",
     "ExhibitRuled",
     "FactFound",
     "FinePaid",
@@ -237,6 +238,7 @@ __all__ = [
     "Stage",
     "StepTaken",
     "TerminationNoticeServed",
+    "TextReleased",
     "ViolationFound",
     "WarrantIssued",
     "WarrantSought",

@@ -3,7 +3,7 @@
 from typing import Annotated
 
 from ms4_es.domain.events.base import Approver, Event, Reason, Stage
-from ms4_es.domain.fields import EntryNumber, Help, Name
+from ms4_es.domain.fields import EntryNumber, Help, Name, Names
 
 
 class ClockCorrected(Event):
@@ -23,3 +23,4 @@ class ContentPurged(Event):
     digest: Annotated[Name, Help("The hash by which that entry names it")]
     reason: Reason
     approved_by: Approver
+    named_in: Annotated[Names | None, Help("For a name, each field and file that holds it, such as 7.note")] = None

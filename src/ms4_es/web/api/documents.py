@@ -1,4 +1,4 @@
-"""The part of the API that gives documents, and marks what a public copy withholds."""
+"""The part of the API that gives documents, and withholds and releases what they hold."""
 
 from typing import Annotated, Any
 
@@ -6,6 +6,7 @@ from fastapi import Query
 from fastapi.responses import Response
 
 from ms4_es.documents.packet.assembly import FORMATS
+from ms4_es.documents.withholding import Review
 from ms4_es.domain.wording import suggestion
 from ms4_es.errors import Problem, Refused
 from ms4_es.recording.outcome import Recorded
@@ -16,12 +17,12 @@ from ms4_es.web.bodies import Json
 from ms4_es.web.pages.documents import decision_download, packet_download
 
 router = core.new_router()
-_MARK = {name: {"type": "string"} for name in ("case", "reason", "entry", "field", "phrase", "id")}
-_MARK_BODY = {"application/json": {"schema": {"type": "object", "required": ["case", "reason"], "properties": _MARK}}}
+_MARK = {**dict.fromkeys(("case", "reason", "entry", "field", "phrase", "id"), "string"), "everywhere": "boolean"}
+_RELEASE = {**dict.fromkeys(("case", "exhibit", "id"), "string"), "text_through": "integer"}
 
 
 def _giving(*media_types: str) -> dict[int | str, dict[str, Any]]:
-    return {200: {"content": {each: {"schema": {"type": "string", "format": "binary"}} for each in media_types}}}
+    return {200: {"content": {kind: {"schema": {"type": "string", "format": "binary"}} for kind in media_types}}}
 
 
 @router.get("/packets/{case:path}", response_class=Response, responses=_giving(*FORMATS.values()))
@@ -50,19 +51,41 @@ def decision(
     return decision_download(visit, case, entry, party)
 
 
-@router.post(
-    "/withholdings",
-    status_code=201,
-    response_model=Recorded,
-    responses={200: {"model": Recorded, "description": "Recorded before, under the same id"}},
-    openapi_extra={"requestBody": {"required": True, "content": _MARK_BODY}},
-)
+def _recording(types: dict[str, str], *required: str) -> dict[str, Any]:
+    """The options of a route that takes one flat object, and records it."""
+    properties = {name: {"type": kind} for name, kind in types.items()}
+    body = {"application/json": {"schema": {"type": "object", "required": [*required], "properties": properties}}}
+    return {
+        "status_code": 201,
+        "response_model": Recorded,
+        "responses": {200: {"model": Recorded, "description": "Recorded before, under the same id"}},
+        "openapi_extra": {"requestBody": {"required": True, "content": body}},
+    }
+
+
+def _fields(body: object, types: dict[str, str], what: str) -> dict[str, Any]:
+    if not isinstance(body, dict):
+        raise Refused([Problem("", "", f"{what} is one flat object, with a case")])
+    if unknown := sorted(body.keys() - types):
+        raise Refused(
+            Problem("", name[:60], f"{what} has no such field; {suggestion(name, types)}") for name in unknown
+        )
+    return {"case": "", **body}
+
+
+@router.post("/withholdings", **_recording(_MARK, "case", "reason"))
 def withhold(visit: Clerk, mark: Json) -> Response:
     """Marks an exhibit (`entry`), one `field` of an entry, or a `phrase`, to be kept out of the public copy."""
-    if not isinstance(mark, dict):
-        raise Refused([Problem("", "", "a mark is one flat object, with a case and a reason")])
-    if unknown := sorted(mark.keys() - _MARK):
-        raise Refused(
-            Problem("", name[:60], f"a mark has no such field; {suggestion(name, _MARK)}") for name in unknown
-        )
-    return core.as_recorded(visit.ledger.withhold(**{"case": "", "reason": "", **mark}))
+    return core.as_recorded(visit.ledger.withhold(**{"reason": "", **_fields(mark, _MARK, "a mark")}))
+
+
+@router.post("/releases", **_recording(_RELEASE, "case"))
+def release(visit: Clerk, body: Json) -> Response:
+    """Releases an `exhibit` that a person has looked at, or the text that they read through an entry."""
+    return core.as_recorded(visit.ledger.release(**_fields(body, _RELEASE, "a release")))
+
+
+@router.get("/exhibits/{case:path}")
+def exhibits(visit: Clerk, case: str) -> Review:
+    """Each exhibit with its state, and any text that waits to be read."""
+    return visit.ledger.review(case)

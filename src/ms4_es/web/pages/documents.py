@@ -1,27 +1,30 @@
-"""A case's packets and written decisions, and marking what its public copy withholds."""
+"""A case's packets and written decisions, and the page that withholds and releases its exhibits."""
+
+from collections.abc import Sequence
+from uuid import uuid4
 
 from fastapi import APIRouter
 from fastapi.responses import Response
 
 from ms4_es.access.roles import require
 from ms4_es.documents.packet import assembly
-from ms4_es.documents.purged import printable
 from ms4_es.documents.rendering.content import clipped
-from ms4_es.documents.withholding import markable_fields
-from ms4_es.domain.catalog import CONFIDENTIAL_FIELD
-from ms4_es.domain.events import EvidenceAttached, WithholdingMarked
+from ms4_es.documents.withholding import Review
+from ms4_es.errors import Problem, Refused
 from ms4_es.recording.outcome import Recorded
 from ms4_es.web.auth import Clerk, Reader, Visit
 from ms4_es.web.bodies import Upload
 from ms4_es.web.forms.fields import Control, Options, label_of
 from ms4_es.web.forms.flow import Form, Sent, answer, show
-from ms4_es.web.responses.rendering import chosen_format, download
+from ms4_es.web.responses.links import link
+from ms4_es.web.responses.rendering import chosen_format, download, go_to, page
 
 router = APIRouter()
 _INTRO = (
-    "Choose an exhibit or a field, or else type a phrase. The public copy leaves it out, and lists it with your "
-    "reason. The complainant's name is withheld without a mark. To lift a mark, void its entry."
+    "The public copy leaves it out, and lists it with your reason. The complainant's name is withheld without a mark. "
+    "To lift a mark, void its entry."
 )
+_REACHES = {"public": "The public copy", "everywhere": "Every document, since it identifies the complainant"}
 
 
 def packet_download(
@@ -77,6 +80,37 @@ def decision(visit: Reader, case: str) -> Response:
     return decision_download(visit, case, visit.asked("entry"), visit.asked("party"))
 
 
+@router.get("/exhibits")
+def exhibits_page(visit: Clerk) -> Response:
+    return _exhibits(visit)
+
+
+@router.post("/exhibits")
+def release(visit: Clerk, posted: Upload) -> Response:
+    case, exhibit, through = visit.asked("case") or "", posted.text("exhibit"), posted.text("text_through")
+    try:
+        read = int(through) if through.isdecimal() and len(through) < 19 else None
+        visit.ledger.release(case, exhibit=exhibit, text_through=read, id=posted.text("_id") or None)
+    except Refused as error:
+        return _exhibits(visit, error.problems)
+    return go_to(link("/exhibits", case=case) + (f"#exhibit-{exhibit.lstrip('#')}" if exhibit else ""))
+
+
+@router.get("/exhibits/{number}")
+def exhibit_preview(visit: Clerk, number: int, page: int = 1) -> Response:
+    """It is drawn again from the file, so none of the file's own bytes or scripts reach the browser."""
+    content, media_type = visit.ledger.exhibit_preview(number, max(1, page))
+    if media_type == "application/pdf":
+        return download(content, f"exhibit-{number}.pdf", media_type)
+    return Response(content, media_type=media_type)
+
+
+def _exhibits(visit: Visit, problems: Sequence[Problem] = ()) -> Response:
+    review = visit.ledger.review(visit.asked("case") or "")
+    status = 422 if problems else 200
+    return page(visit.request, "documents/exhibits", status, review=review, problems=problems, form_id=uuid4())
+
+
 @router.get("/withhold")
 def withhold_page(visit: Clerk) -> Response:
     return show(visit, _form(visit))
@@ -88,29 +122,47 @@ def withhold(visit: Clerk, posted: Upload) -> Response:
 
 
 def _form(visit: Visit) -> Form:
-    statement = visit.ledger.statement(visit.asked("case") or "")
+    """For the exhibit or the entry that the address names, or else for a phrase."""
+    statement, exhibit, entry = (
+        visit.ledger.statement(visit.asked("case") or ""),
+        *map(visit.asked, ("exhibit", "entry")),
+    )
     controls = [
-        Control("entry", "Exhibit or field", "select", options=_markable(visit, statement.case)),
-        Control("phrase", "Phrase", "line", help="Found wherever it was typed, in any capitals, accents or spacing"),
         Control("reason", "Reason", "text", True, "Why it is withheld, with the law relied on. The copy prints this"),
+        Control("reach", "Withhold it from", "select", True, options=_REACHES),
     ]
+    if exhibit:
+        title = f"Withhold exhibit {exhibit}"
+    elif entry:
+        title = f"Withhold a field of entry {entry}"
+        controls.insert(
+            0, Control("field", "Field", "select", True, options=_fields(visit.ledger.review(statement.case), entry))
+        )
+    else:
+        title = "Withhold a phrase"
+        found = "Found wherever it was typed, in any capitals, accents or spacing"
+        controls.insert(0, Control("phrase", "Phrase", "line", True, found))
 
     def record(sent: Sent) -> Recorded:
-        (entry, _, field), phrase = str(sent.fields["entry"]).partition(" "), str(sent.fields["phrase"])
-        reason = str(sent.fields["reason"])
-        return visit.ledger.withhold(statement.case, reason, entry=entry, field=field, phrase=phrase, id=sent.id)
+        given = {name: str(value) for name, value in sent.fields.items()}
+        return visit.ledger.withhold(
+            statement.case,
+            given["reason"],
+            entry=f"#{exhibit or entry}" if exhibit or entry else None,
+            field=given.get("field"),
+            phrase=given.get("phrase"),
+            everywhere=given["reach"] == "everywhere",
+            id=sent.id,
+        )
 
-    return Form("Withhold from the public copy", _INTRO, controls, record, None, statement, button="Withhold")
+    back = link("/exhibits", case=statement.case)
+    return Form(
+        title, _INTRO, controls, record, None, statement, {"reach": ["public"]}, "Withhold", leads_to=lambda _: back
+    )
 
 
-def _markable(visit: Visit, case: str) -> Options:
-    with visit.session.database.reading():
-        entries = printable(visit.session, visit.session.case(case)[0]).entries
-    options = {}
-    for entry in entries:
-        if isinstance(entry.fact, EvidenceAttached):
-            options[f"#{entry.entry}"] = f"Exhibit {entry.entry}: {clipped(entry.fact.filename, 50)}"
-        for name in [] if isinstance(entry.fact, WithholdingMarked) else markable_fields(entry.fact):
-            value = "to give your own reason" if name == CONFIDENTIAL_FIELD else clipped(getattr(entry.fact, name), 50)
-            options[f"#{entry.entry} {name}"] = f"Entry {entry.entry}, {label_of(name).lower()}: {value}"
-    return options
+def _fields(review: Review, entry: str) -> Options:
+    texts = (text for text in review.markable if str(text.entry) == entry)
+    return {
+        text.field: f"{label_of(text.field)}: {clipped(text.text, 60) or 'to give your own reason'}" for text in texts
+    }

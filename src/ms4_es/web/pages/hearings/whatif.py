@@ -1,4 +1,7 @@
-"""Rival versions of a case: what each contention changes, every combination, and two of them drawn."""
+"""Rival versions of a case: what each contention changes, every combination, and two of them drawn.
+
+The page and its address go to the other side, so both are made from the redacted case.
+"""
 
 from dataclasses import dataclass, field
 from decimal import Decimal
@@ -14,7 +17,7 @@ from ms4_es.hearings.adopting import entered_since, unfindable
 from ms4_es.hearings.answers import Version, WhatIf
 from ms4_es.hearings.sensitivity import Combination, unlawful_in
 from ms4_es.hearings.wording import describe_change, describe_weight, describe_worth, findings_named
-from ms4_es.integrity.purge import without_purged
+from ms4_es.importing.contentions import contentions_in
 from ms4_es.law.ordinance.rules import READINGS
 from ms4_es.law.statement.model import Statement
 from ms4_es.web.auth import Reader
@@ -42,7 +45,7 @@ class Outcome:
 def whatif(visit: Reader, case: str) -> Response:
     weighing = Weighing(visit, case)
     contest, problems = weighing.contest, list[Problem]()
-    statement = without_purged(visit.session, contest.statement(()))
+    statement = contest.statement(())
     form, values = Contesting.asked(weighing, statement), dict[str, list[str]]()
     if form and visit.asked("do"):
         values = values_asked(visit.request)
@@ -55,7 +58,11 @@ def whatif(visit: Reader, case: str) -> Response:
         except Refused as error:
             problems = form.problems(error)
     drawn = {lane: weighing.chosen(lane) for lane in ("upper", "lower")}
-    if not (weighing.is_pinned or form):
+    typed = contentions_in(visit.asked("contentions") or "[]", "contentions.json")
+    names_someone = (
+        weighing.redactor.value(typed) != typed and weighing.redactor.value(weighing.given) == weighing.given
+    )
+    if not form and (names_someone or not weighing.is_pinned):
         return go_to(weighing.link(None, **{n: letters_of(each) or RECORD for n, each in drawn.items() if each}))
     try:
         answer = contest.answer()

@@ -10,7 +10,7 @@ import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Literal
 
 from pypdf import PageObject, PdfReader, PdfWriter, Transformation
 from pypdf.errors import FileNotDecryptedError
@@ -24,16 +24,15 @@ from pypdf.generic import (
     StreamObject,
 )
 
-from ms4_es.documents.rendering.content import Sheet
-from ms4_es.documents.rendering.images import Unshowable
-from ms4_es.documents.rendering.pdf_sanitize import scrub
+from ms4_es.media.images import Unshowable
+from ms4_es.media.pdf_sanitize import scrub
 
 MOST_PAGES = 500
 MOST_CONTENT = 200 * 2**20  # bytes of drawing instructions in one file, once unpacked
 _HIDDEN = 2 | 32  # an annotation's flags: Hidden and NoView
 Box = tuple[float, float, float, float]
 
-logging.getLogger("pypdf").addHandler(logging.NullHandler())  # or it prints each flaw that it mends
+logging.getLogger("pypdf").addHandler(logging.NullHandler())  # or it prints each flaw that it repairs
 
 
 @dataclass(frozen=True, slots=True)
@@ -95,7 +94,7 @@ def _is_undrawn(note: Any) -> bool:
     return "/AP" not in note or (note.get("/Subtype") != "/FreeText" and bool(note.get("/Contents")))
 
 
-def sheets_of(pdf: bytes) -> tuple[Sheet, ...]:
+def sheets_of(pdf: bytes) -> tuple[Literal["portrait", "landscape"], ...]:
     pages = PdfReader(io.BytesIO(pdf)).pages
     return tuple("landscape" if page.mediabox.width > page.mediabox.height else "portrait" for page in pages)
 

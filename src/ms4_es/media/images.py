@@ -1,13 +1,16 @@
 """Makes the copy of a photograph that a document shows: upright, in sRGB, and with nothing in it but its pixels."""
 
+import html
 import io
 import warnings
+from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache
 from typing import Literal
 
 from PIL import Image, ImageCms, ImageOps, UnidentifiedImageError
+from PIL.ExifTags import IFD
 
 MOST_PIXELS = 120_000_000
 MOST_FRAMES = 50  # the pages of a scanned TIFF
@@ -47,6 +50,43 @@ def pictures_in(content: bytes, filename: str = "") -> list[Picture]:
         if isinstance(error, UnidentifiedImageError) and not filename.lower().endswith(_SUFFIXES):
             return []
         raise Unshowable("the image could not be read") from None
+
+
+def pages_in(content: bytes) -> int:
+    """How many pictures an image would give, without drawing them. Another kind of file gives none."""
+    try:
+        with warnings.catch_warnings(action="ignore"), Image.open(io.BytesIO(content), formats=_formats()) as image:
+            return getattr(image, "n_frames", 1) if image.format == "TIFF" else 1
+    except Exception:  # each decoder has its own ways to fail
+        return 0
+
+
+def metadata_in(content: bytes) -> list[str] | None:
+    """All the text in an image's EXIF, XMP, comments and other tags. None if they can't be read."""
+    try:
+        with warnings.catch_warnings(action="ignore"), Image.open(io.BytesIO(content), formats=_formats()) as image:
+            values: list[object] = [getattr(image, "text", None), getattr(image, "applist", None)]
+            for page in range(min(getattr(image, "n_frames", 1), MOST_FRAMES)):
+                image.seek(page)
+                exif = image.getexif()
+                values += [{**image.info}, {**exif}, exif.get_ifd(IFD.Exif), exif.get_ifd(IFD.GPSInfo)]
+            return [*_texts(values)]
+    except Exception:  # each decoder has its own ways to fail
+        return None
+
+
+def _texts(value: object) -> Iterator[str]:
+    """Tags don't say how their bytes are encoded, so each likely way is tried."""
+    if isinstance(value, str):
+        yield html.unescape(value)
+        yield value.encode("latin-1", "ignore").decode(errors="ignore")  # Pillow reads UTF-8 tags as Latin-1
+    elif isinstance(value, bytes):
+        yield from (
+            html.unescape(value.decode(code, "replace")) for code in ("utf-8", "cp1252", "utf-16-le", "utf-16-be")
+        )
+    elif isinstance(value, dict | list | tuple):
+        for item in value.items() if isinstance(value, dict) else value:
+            yield from _texts(item)
 
 
 @cache

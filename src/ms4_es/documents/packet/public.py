@@ -6,12 +6,12 @@ from itertools import groupby
 from ms4_es.documents.exports.text import json_text
 from ms4_es.documents.packet.bundle import PROOFS, STATEMENT, WITHHELD, exhibit_name, proofs_of, sealed_zip
 from ms4_es.documents.packet.dossier import Dossier, exhibits_in
-from ms4_es.documents.packet.public.files import cleaned
-from ms4_es.documents.packet.public.phrases import MARKER
 from ms4_es.documents.rendering.content import Block, Column, Paragraph, Part, Table, cell, code, facts, small
 from ms4_es.domain.answer import as_json
 from ms4_es.domain.catalog import title_of
 from ms4_es.domain.wording import sentence
+from ms4_es.privacy.files import cleaned
+from ms4_es.privacy.names import MARKER
 
 _NO_PROOFS = (
     "This copy holds no stored entries and no proofs, since their hashes would confirm a guess at what is withheld. "
@@ -34,7 +34,7 @@ guess at what is withheld. `ms4 verify` checks its files and its signature.
 
 
 def withheld_part(dossier: Dossier) -> Iterator[Block]:
-    types, withheld = {entry.entry: entry.type for entry in dossier.case.entries}, dossier.withheld or ()
+    types, withheld = {entry.entry: entry.type for entry in dossier.case.entries}, dossier.withheld
     yield Part("What is withheld", new_page=True)
     if withheld:
         yield Paragraph(
@@ -44,10 +44,10 @@ def withheld_part(dossier: Dossier) -> Iterator[Block]:
         rows = (
             (
                 cell(str(entry or ""), small(title_of(types[entry]) if entry else "")),
-                cell(*(sentence(item.what) for item in own)),
+                cell(*(sentence(item.what) for item in items)),
                 cell(reason),
             )
-            for (entry, reason), own in groupby(withheld, key=lambda item: (item.entry, item.reason))
+            for (entry, reason), items in groupby(withheld, key=lambda item: (item.entry, item.reason))
         )
         yield Table((Column("Entry", 19), Column("What", 36), Column("Reason", 45)), (*rows,))
     else:

@@ -1,5 +1,6 @@
 """What a PDF holds but does not show: removing it where it can be removed, and reading what is left."""
 
+import html
 import io
 import re
 from collections.abc import Iterator
@@ -8,11 +9,14 @@ from typing import Any
 from pypdf import PdfReader, PdfWriter
 from pypdf.generic import ContentStream, DictionaryObject, IndirectObject, NameObject, NumberObject, StreamObject
 
-from ms4_es.documents.rendering.images import Unshowable
+from ms4_es.media.images import Unshowable, metadata_in
 
 _UNSEEN = ("/Metadata", "/PieceInfo", "/StructParent", "/StructParents", "/AF", "/OPI", "/Alternates", "/PTEX.FileName")
 _NEEDED = (0xE0, 0xEE)  # of a JPEG's application segments, JFIF and Adobe say how to read its colors
 _END_OF_SCAN = re.compile(rb"\xff[^\x00\xd0-\xd7\xff]")
+# What a badly mapped ligature is read as: a control, private or replacement character, or a stand-in from Calibri.
+_BAD_GLYPH = r"[\x00-\x08\x0b\x0e-\x1f\x7f-\x9f\ue000-\uf8ff\u019e\u019f\u01a9\u01ab]"
+_GARBLED = re.compile(rf"\ufffd|[^\W\d]{_BAD_GLYPH}|{_BAD_GLYPH}{{2}}|{_BAD_GLYPH}[a-z]|[a-z]\u014c")
 
 
 def scrub(writer: PdfWriter) -> None:
@@ -47,6 +51,38 @@ def texts_in(pdf: bytes) -> Iterator[str]:
                 yield stream
     except Exception:  # pypdf raises whatever a flaw in the file leads to
         raise Unshowable("the PDF is damaged") from None
+
+
+def is_garbled(pdf: bytes, text: str) -> bool:
+    """Whether the `text` read from a PDF's pages may differ from what a person sees there."""
+    fonts = (item for item in _objects_in(PdfReader(io.BytesIO(pdf)).root_object) if isinstance(item, DictionaryObject))
+    unmapped = any(font.get("/Subtype") in ("/Type0", "/Type3") and "/ToUnicode" not in font for font in fonts)
+    return unmapped or bool(_GARBLED.search(text))
+
+
+def hidden_texts_in(pdf: bytes) -> list[str] | None:
+    """The words in a PDF's metadata, and in that of its photographs.
+
+    None if it may hide more than can be read: earlier revisions, attached files, comments or form fields.
+    """
+    try:
+        reader, texts = PdfReader(io.BytesIO(pdf)), list[str]()
+        if pdf.count(b"%%EOF") > 1 or reader.is_encrypted:
+            return None
+        places = [(number, age) for age, numbers in reader.xref.items() for number in numbers if number]
+        places += [(number, 0) for number in reader.xref_objStm]
+        for item in _objects_in([IndirectObject(number, age, reader) for number, age in places]):
+            if isinstance(item, DictionaryObject) and ("/EF" in item or "/AP" in item or "/XFA" in item):
+                return None
+            if isinstance(item, StreamObject) and item.get("/Type") == "/Metadata":
+                texts.append(html.unescape(item.get_data().decode(errors="replace")))
+            elif isinstance(item, StreamObject) and "/DCT" in str(item.get("/Filter")):
+                texts += metadata_in(item.get_data()) or ()
+            elif _is_text(item):
+                texts.append(item)
+    except Exception:  # as above
+        return None
+    return texts
 
 
 def _is_text(value: object) -> bool:

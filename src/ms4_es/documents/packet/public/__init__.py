@@ -1,1 +1,0 @@
-"""The copy of a packet that answers a records request."""

@@ -1,0 +1,1 @@
+"""Reads the images and PDFs that people attach, and makes copies without their metadata."""
