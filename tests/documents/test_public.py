@@ -47,6 +47,7 @@ FILES = {
         ("May Brown", "brown water may run on May 5", "brown water may run on May 5"),
         ("May Brown", "Brown; per brown; brown called; brown_1.jpg", "[]; per []; [] called; []_1.jpg"),
         ("A neighbor", "A neighbor saw the neighbor's hose", "A neighbor saw the neighbor's hose"),
+        ("A woman walking her dog", "Kept walking by the dog park", "Kept walking by the dog park"),
         ("Ann Street", "Ms Street rang", "Ms [] rang"),
         ("Dr. Li, 14 Elm St, (860) 555-0100", "Dr Li of Main St: 555 0100, line 14", "Dr [] of Main St: [], line 14"),
         ("\u738b\u5c0f\u660e", "\u636e\u738b\u5148\u751f\u8bf4", "\u636e[]\u5148\u751f\u8bf4"),

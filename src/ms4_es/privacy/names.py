@@ -79,7 +79,9 @@ def phrases_for_name(name: str, reason: str) -> list[Phrase]:
     initialed = [text for one, other in pairs if len(other) > 2 for text in (one[0] + other, other + one[0])]
     numbers = [digits[-count:] for digits in map(folded, _TELEPHONE.findall(name)) for count in (len(digits), 10, 7)]
     phrases = [phrase for text in (*whole, *parts, *joined, *numbers) for phrase in phrases_for(text, reason)]
-    phrases = [replace(one, form="everyday") if _EVERYDAY.fullmatch(one.letters) else one for one in phrases]
+    described = re.match("(An?|The) [a-z]", name)  # as in "A woman walking her dog"
+    everyday = {folded(part) for part in parts if _EVERYDAY.fullmatch(folded(part)) or (described and part.islower())}
+    phrases = [replace(phrase, form="everyday") if phrase.letters in everyday else phrase for phrase in phrases]
     phrases += [Phrase(folded(text), reason, "titled") for text in titled]
     phrases += [Phrase(folded(text), reason, "initialed") for text in initialed]
     phrases += [Phrase(text, reason, "initials") for text in sorted(initials - {*_ABBREVIATIONS}) if len(text) > 1]
