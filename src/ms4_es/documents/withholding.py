@@ -12,7 +12,7 @@ from ms4_es.errors import NotFound, Problem, Refused
 from ms4_es.integrity.purge import attached_file
 from ms4_es.media.images import Unshowable, pages_in, pictures_in
 from ms4_es.media.pdf_embed import flattened, is_pdf
-from ms4_es.privacy.files import Kind, kind_of
+from ms4_es.privacy.files import Kind, kind_of, text_in
 from ms4_es.privacy.redactor import Redactor, State
 from ms4_es.recording import pipeline
 from ms4_es.recording.outcome import Recorded
@@ -99,14 +99,16 @@ def review(session: LedgerSession, case: str) -> Review:
 
 
 def preview(session: LedgerSession, entry: int, page: int = 1) -> tuple[bytes, str]:
-    """An exhibit as a public copy would hold it, with its media type. An image gives one page at a time."""
+    """An exhibit without its metadata, for staff to look at, and its media type. An image gives one page at a time."""
     name, content = attached_file(session, entry)
     try:
         if pictures := pictures_in(content, name)[page - 1 : page]:
             return pictures[0].content, f"image/{pictures[0].format}"
         if is_pdf(content, name):
             return flattened(content), "application/pdf"
-        raise Unshowable("it is no image or PDF, or has no such page")
+        if (text := text_in(content, name)) is not None:
+            return text.encode(), "text/plain; charset=utf-8"
+        raise Unshowable("it is no image, PDF or short plain text, or has no such page")
     except Unshowable as why:
         raise NotFound(f"exhibit {entry} can't be shown here, since {why}; download it") from None
 
