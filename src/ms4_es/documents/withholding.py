@@ -1,5 +1,6 @@
 """What staff decide about a case's documents: marks that withhold, releases, and the list of what awaits them."""
 
+from contextlib import suppress
 from dataclasses import dataclass
 
 from ms4_es.domain.answer import Answer
@@ -8,7 +9,7 @@ from ms4_es.domain.entry import AnyEntry
 from ms4_es.domain.events import Event, EvidenceAttached, ExhibitReleased, TextReleased, WithholdingMarked
 from ms4_es.domain.values import is_blank
 from ms4_es.domain.wording import listed, normalized, quoted
-from ms4_es.errors import NotFound, Problem, Refused
+from ms4_es.errors import Problem, Refused
 from ms4_es.integrity.purge import attached_file
 from ms4_es.media.images import Unshowable, pages_in, pictures_in
 from ms4_es.media.pdf_embed import flattened, is_pdf
@@ -99,18 +100,19 @@ def review(session: LedgerSession, case: str) -> Review:
 
 
 def preview(session: LedgerSession, entry: int, page: int = 1) -> tuple[bytes, str]:
-    """An exhibit without its metadata, for staff to look at, and its media type. An image gives one page at a time."""
+    """An exhibit for staff to look at, and its media type.
+
+    An image gives one page at a time. A file that can't be drawn again is given as it is.
+    """
     name, content = attached_file(session, entry)
-    try:
+    with suppress(Unshowable):
         if pictures := pictures_in(content, name)[page - 1 : page]:
             return pictures[0].content, f"image/{pictures[0].format}"
         if is_pdf(content, name):
             return flattened(content), "application/pdf"
         if (text := text_in(content, name)) is not None:
             return text.encode(), "text/plain; charset=utf-8"
-        raise Unshowable("it is no image, PDF or short plain text, or has no such page")
-    except Unshowable as why:
-        raise NotFound(f"exhibit {entry} can't be shown here, since {why}; download it") from None
+    return content, "application/octet-stream"
 
 
 def markable_fields(fact: Event) -> list[str]:

@@ -98,10 +98,12 @@ def release(visit: Clerk, posted: Upload) -> Response:
 
 @router.get("/exhibits/{number}")
 def exhibit_preview(visit: Clerk, number: int, page: int = 1) -> Response:
-    """It is drawn again from the file, so none of the file's own bytes or scripts reach the browser."""
+    """The browser shows only an image that was drawn again, or plain text. Anything else is a download."""
     content, media_type = visit.ledger.exhibit_preview(number, max(1, page))
     if media_type == "application/pdf":
         return download(content, f"exhibit-{number}.pdf", media_type)
+    if media_type == "application/octet-stream":
+        return download(content, f"exhibit-{number}")
     return Response(content, media_type=media_type)
 
 
