@@ -3,13 +3,16 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check
 
-.PHONY: demo test test-windows soak check bench docs lock
+.PHONY: demo test test-slow test-windows soak check bench docs lock
 
 demo: .venv/.runs
 	$(BIN)/ms4 demo --ledger demo.ms4
 
 test: .venv/.develops
-	$(BIN)/python -m pytest -n auto
+	$(BIN)/python -m pytest -n auto -m "not slow"
+
+test-slow: .venv/.develops
+	$(BIN)/python -m pytest -n auto -m slow
 
 test-windows:
 	PYTHON=$(PYTHON) tests/windows/under-wine

@@ -1,7 +1,8 @@
-"""Everything that a program may rely on, a line each. `python -m tests.surface` adds what is new to the snapshot."""
+"""What the manual lets a program rely on, a line each. `python -m tests.surface` adds what is new to the snapshot."""
 
 import dataclasses
 import inspect
+import re
 import sqlite3
 import tempfile
 import typing
@@ -22,9 +23,12 @@ from ms4_es.law.ordinance.rules import FINDINGS, READINGS, RULES
 from ms4_es.reports.registry import BUILT_IN, projection
 from ms4_es.web.app import application
 from ms4_es.web.site import Site
+from tests.support import ROOT
 
 RELEASED = sorted(Path(__file__).parent.glob("format*/surface.txt"))  # each has what its release added
 SNAPSHOT = Path(__file__).with_name("surface-unreleased.txt")
+REQUIRES = re.compile(r"(.*) requires \((.*)\)")
+MANUAL = {word for page in (ROOT / "docs").rglob("*.md") for word in re.findall(r"\w+", page.read_text("utf-8"))}
 
 
 def signature(name, function):
@@ -56,7 +60,8 @@ def python():
     exported = [getattr(ms4_es, name) for name in ms4_es.__all__]
     yield from (f"python ms4_es.{name}" for name in ms4_es.__all__)
     for name in dir(Ledger):
-        if name == "__init__" or not name.startswith("_"):
+        internal = name.startswith("_") or (inspect.getdoc(getattr(Ledger, name)) or "").startswith("Internal.")
+        if name == "__init__" or not internal:
             yield from signature(f"Ledger.{name}", getattr(Ledger, name))
     yield from signature("define_projection", ms4_es.define_projection)
     yield from signature("Attachment", ms4_es.Attachment)
@@ -84,7 +89,8 @@ def commands(command=cli, path="ms4"):
 def served(path):
     site = Site(str(path), host="127.0.0.1", port=8000)
     app = application(site)
-    yield from (f"route {method} {route.path}" for route in iter_route_contexts(app.routes) for method in route.methods)
+    for route in iter_route_contexts(app.routes):
+        yield from (f"route {method} {route.path}" for method in route.methods)
     for address, methods in app.openapi()["paths"].items():
         for method, operation in methods.items():
             for each in operation.get("parameters", ()):
@@ -125,18 +131,49 @@ def names():
     yield from (f"audit {each.name}" for each in checks())
 
 
+def is_in_the_manual(line):
+    """The pages' own routes are no promise, and nor is a field or a parameter that the manual never names."""
+    kind, *words = line.split()
+    if kind == "route":
+        return words[1].startswith("/api/")
+    if kind == "python" and words[1:2] != ["requires"]:
+        name = words[2] if words[1:2] == ["takes"] else words[0].rpartition(".")[2].removesuffix("()")
+        return name in MANUAL
+    return True
+
+
 def current():
     with tempfile.TemporaryDirectory() as folder:
         Ledger.create(path := Path(folder, "ledger.ms4"), packs=[])
-        return {*python(), *commands(), *served(path), *views(path), *pack_keys(), *names()}
+        return {
+            *filter(is_in_the_manual, (*python(), *commands(), *served(path), *views(path), *pack_keys(), *names()))
+        }
 
 
 def lines_of(*paths):
-    return {line for path in paths if path.exists() for line in path.read_text(encoding="utf-8").splitlines()}
+    lines = (line for path in paths if path.exists() for line in path.read_text(encoding="utf-8").splitlines())
+    return {*filter(is_in_the_manual, lines)}
 
 
 def promised():
     return lines_of(*RELEASED, SNAPSHOT)
+
+
+def broken(promised, current):
+    """The promised lines that no longer hold. Something that was required may become optional."""
+    required = dict(map(_required, filter(REQUIRES.fullmatch, current)))
+    for line in sorted(promised - current):
+        if REQUIRES.fullmatch(line):
+            name, before = _required(line)
+            if name in required and required[name] <= before:
+                continue
+        if not any(now.startswith(f"{line} = ") for now in current):
+            yield line
+
+
+def _required(line):
+    name, names = REQUIRES.fullmatch(line).groups()
+    return name, {*filter(None, names.split(", "))}
 
 
 if __name__ == "__main__":

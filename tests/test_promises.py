@@ -27,7 +27,7 @@ ANSWERS = answers_in(FROZEN)
 
 def test_the_promised_surface_is_all_there_and_nothing_is_added_by_accident():
     current, promised = surface.current(), surface.promised()
-    assert sorted(promised - current) == [], "a promise is broken"
+    assert [*surface.broken(promised, current)] == [], "a promise is broken"
     assert sorted(current - promised) == [], "if these are meant to last, run `python -m tests.surface`"
 
 

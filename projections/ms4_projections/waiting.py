@@ -2,13 +2,11 @@
 
 from collections.abc import Iterable
 
-from ms4_es.domain.events import EvidenceAttached, NoteAdded, WithholdingMarked
+from ms4_es.domain.events import NO_LEGAL_EFFECT
 from ms4_es.law.case_file import CasePosition
 from ms4_es.law.procedure.unanswered import WAITS, waits_in
 from ms4_es.law.review import outstanding
 from ms4_es.reports.projection import Projection, Reader, Row, Snapshot
-
-_OF_NO_EFFECT = (NoteAdded, EvidenceAttached, WithholdingMarked)
 
 
 def _rows(position: CasePosition) -> Iterable[Row]:
@@ -22,7 +20,7 @@ def _rows(position: CasePosition) -> Iterable[Row]:
         entries = [entry for entry in position.case.entries if entry.entry > closing.entry or entry.entry in later]
         last, voids = record.acts[-1], position.case.voids.values()
         counting = {act.entry for act in record.acts} | {void.entry for void in voids}
-        news = [entry for entry in entries if not isinstance(entry.fact, _OF_NO_EFFECT) and entry.entry in counting]
+        news = [entry for entry in entries if not isinstance(entry.fact, NO_LEGAL_EFFECT) and entry.entry in counting]
         if news and any(outstanding(position, last.at)):
             yield news[-1].fact.at[:10], news[-1].entry, "closed_unfinished", None, record.particulars.premises
 

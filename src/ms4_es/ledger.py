@@ -28,6 +28,7 @@ if TYPE_CHECKING:
     from ms4_es.audit.diff import Restatement
     from ms4_es.audit.results import Audit
     from ms4_es.documents.notices.drafting import Notice
+    from ms4_es.documents.withholding import Review
     from ms4_es.domain.zone import When
     from ms4_es.hearings.answers import WhatIf
     from ms4_es.importing.import_file import Imported
@@ -38,6 +39,7 @@ if TYPE_CHECKING:
     from ms4_es.integrity.verify import Checkpoint, Proof, Verification
     from ms4_es.law.ordinance.sentences import PackInWords
     from ms4_es.law.statement.model import Explanation, Statement
+    from ms4_es.privacy.redactor import Redactor
     from ms4_es.recording.adoption import AdoptedRules
     from ms4_es.recording.corrections import Attachment
     from ms4_es.recording.outcome import Preview, Recorded
@@ -505,11 +507,43 @@ class Ledger:
         field: str | None = None,
         phrase: str | None = None,
         id: str | None = None,
+        everywhere: bool = False,
     ) -> Recorded:
-        """Marks an exhibit (`entry`), one `field` of an entry, or a `phrase`, to be kept out of the public copy."""
+        """Marks an exhibit (`entry`), one `field` of an entry, or a `phrase`, to be kept out of the public copy.
+
+        With `everywhere`, it is kept out of every document that leaves the office.
+        """
         from ms4_es.documents import withholding
 
-        return withholding.mark(self._session, case, reason, entry=entry, field=field, phrase=phrase, id=id)
+        return withholding.mark(
+            self._session, case, reason, entry=entry, field=field, phrase=phrase, id=id, everywhere=everywhere
+        )
+
+    def release(
+        self, case: str, *, exhibit: int | str | None = None, text_through: int | None = None, id: str | None = None
+    ) -> Recorded:
+        """Records that you looked at an `exhibit`, or read the case's text through an entry, and that it may go out."""
+        from ms4_es.documents import withholding
+
+        return withholding.release(self._session, case, exhibit=exhibit, text_through=text_through, id=id)
+
+    def review(self, case: str) -> Review:
+        """Each exhibit with its state, and any text that waits to be read."""
+        from ms4_es.documents import withholding
+
+        return withholding.review(self._session, case)
+
+    def exhibit_preview(self, entry: int, page: int = 1) -> tuple[bytes, str]:
+        """Internal. An exhibit for staff to look at, and its media type. It is not redacted."""
+        from ms4_es.documents import withholding
+
+        return withholding.preview(self._session, entry, page)
+
+    def redactor(self, case: str) -> Redactor:
+        """Internal. Takes a case's complainants out of any text or value, and says whether some text names one."""
+        from ms4_es.privacy.redactor import Redactor
+
+        return Redactor(self._session, case)
 
     def notice(self, kind: str, case: str, fields: Fact | None = None) -> Notice:
         """Drafts a notice, or the written decision. Once it is served, record its `fact` with its `attachment`."""

@@ -15,7 +15,7 @@ from ms4_es.documents.packet.bundle import CHECKER, MANIFEST, SEAL, bundle, chec
 from ms4_es.documents.packet.dossier import gather
 from ms4_es.integrity.witnesses.witness import Witness
 from tests.documents.test_checking import members_of, without, without_entry
-from tests.support import Clock, fact, run_ms4, session_of, windsor_cited
+from tests.support import Clock, fact, opening, run_ms4, session_of, windsor_cited
 from tests.web.test_browser import WCAG, axe, browser  # noqa: F401
 from tests.witnessing.outside import serving, through
 
@@ -60,9 +60,10 @@ def town(tmp_path_factory):
     ]:
         (folder / f"{name}.proof").write_text(json.dumps(source.prove(since=old, size=size).to_dict()), "utf-16")
     signed = members_of(ledger.packet("X-1", format="zip", known_at=9, key_file=key_file))
-    dossier = gather(session_of(ledger), "X-1", None, 9, reveal_complainant=False, key_file=None)
+    dossier = gather(session_of(ledger), "X-1", None, 9)
     unsigned, purged = (
-        members_of(bundle(each, {"packet.pdf": b"%PDF"})) for each in (dossier, replace(dossier, exhibits={}))
+        members_of(bundle(each, {"packet.pdf": b"%PDF"}))
+        for each in (dossier, replace(dossier, exhibits={}, purged={8: 99}))
     )
     keys = {"key": key, "other_key": other_key, "witness_key": witness.signer.verifier_key}
     return SimpleNamespace(folder=folder, signed=signed, unsigned=unsigned, purged=purged, **keys)
@@ -140,6 +141,18 @@ def test_a_packet_of_release_1_still_checks(both):
     assert both(RELEASE_1.read_bytes(), RELEASE_1_KEY)[0] == "passed"
     altered = without(members_of(RELEASE_1.read_bytes()), "exhibits/8-note.txt")
     assert both(zipped(altered, rehash=True), RELEASE_1_KEY)[0] == "failed"
+
+
+def test_an_entry_given_by_its_hash_checks_in_both(both, ledger):
+    ledger.record(opening("2026-03-04", type="ComplaintReceived", complainant="Okonkwo", description="Okonkwo rang"))
+    ledger.attach("X-1", [Attachment("call.txt", b"Okonkwo again")], at="2026-03-05")
+    members = members_of(ledger.packet("X-1", format="zip"))
+    verdict, *said = both(zipped(members))
+    assert verdict == "open" and all("Given by hash alone" in words and "exhibit 5" in words for words in said)
+    proofs = json.loads(members["proofs.json"])
+    proofs["leaves"]["4"] = proofs["leaves"]["5"]
+    assert both(zipped(members | {"proofs.json": json.dumps(proofs).encode()}, rehash=True))[0] == "failed"
+    assert both(zipped(without(members, "redacted.jsonl"), rehash=True))[0] == "failed"
 
 
 def test_every_alteration_fails_in_both(both, town):

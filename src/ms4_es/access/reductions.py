@@ -24,7 +24,6 @@ from ms4_es.session import LedgerSession
 from ms4_es.store.lookups.streams import streams_named
 from ms4_es.workers import chunks
 
-NO_LEGAL_EFFECT = (e.NoteAdded, e.EvidenceAttached, e.WithholdingMarked)
 _YEAR = 365 * 24 * HOUR
 
 
@@ -92,7 +91,7 @@ def reductions_of(session: LedgerSession, entries: Sequence[AnyEntry]) -> Iterat
 def reductions_by(new: Sequence[AnyEntry], before: CaseFile | None, after: CaseFile) -> list[Reduction]:
     """The reductions in one case. Each new negative adjustment is one, and whatever else was lost is one more."""
     now = instant_of(datetime.fromisoformat(new[0].recorded_at))
-    acting = [entry for entry in new if not isinstance(entry.fact, NO_LEGAL_EFFECT)] or [*new]
+    acting = [entry for entry in new if not isinstance(entry.fact, e.NO_LEGAL_EFFECT)] or [*new]
     payments = [entry for entry in acting if type(entry.fact) is e.FinePaid]
     judge = _Judge(now, paid=bool(payments), timely=all(routine.is_timely(entry, after) for entry in payments))
     earlier, position = before.at(now) if before else None, after.at(now)

@@ -6,7 +6,6 @@ from functools import lru_cache
 from itertools import groupby
 
 from ms4_es.access.reductions import (
-    NO_LEGAL_EFFECT,
     Reduction,
     cash_reductions,
     changes_the_law,
@@ -15,6 +14,7 @@ from ms4_es.access.reductions import (
 )
 from ms4_es.domain.case import Case
 from ms4_es.domain.entry import AnyEntry
+from ms4_es.domain.events import NO_LEGAL_EFFECT
 from ms4_es.domain.events.books import DEPOSITS, RECEIPTS
 from ms4_es.domain.money import decimal
 from ms4_es.law.case_file import CaseFile

@@ -34,6 +34,7 @@ COMMANDS = {
         "approve": "controls:approve",
         "reject": "controls:reject",
         "withhold": "withholding:withhold",
+        "release": "withholding:release",
         "purge": "custody:purge",
     },
     "For cashiers and the finance office": {

@@ -19,7 +19,7 @@ from ms4_es.recording.retries import first_attempt
 from ms4_es.session import AsOf, KnownAt, LedgerSession
 
 _CHARGING = (e.Opening, e.CitationIssued, e.CostsBilled, e.CostCharged, e.JudgmentEntered)
-_OF_NO_EFFECT = (e.AppearanceEntered, e.ExhibitRuled, e.EvidenceAttached, e.NoteAdded, e.WithholdingMarked)
+_OF_NO_EFFECT = (e.AppearanceEntered, e.ExhibitRuled, *e.NO_LEGAL_EFFECT)
 
 
 def adopt_version(

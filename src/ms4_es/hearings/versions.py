@@ -1,13 +1,14 @@
 """Prices every combination of some contentions. Nothing is stored."""
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from datetime import datetime
 from functools import reduce
 from itertools import combinations
 from operator import or_
 
+from ms4_es.domain.case import Case
 from ms4_es.domain.case.chronology import AnyFact
 from ms4_es.domain.case.consistency import impossibilities
 from ms4_es.domain.case.found import FOUND_OTHERWISE, HEARING_FINDINGS, finding_otherwise
@@ -43,9 +44,11 @@ class Contest:
         as_of: AsOf = None,
         known_at: KnownAt = None,
         party: str | None = None,
+        shown: Callable[[Case], Case] = lambda case: case,
     ) -> None:
         with session.database.reading():
             self.case, self.town, self.known_at = session.case(case, known_at)
+            self.case = shown(self.case)
             asked = session.as_of(as_of, self.town.zone)
             self.contentions = read_contentions(session, self.case, self.town, self.known_at, contentions)
         self.now = self.town.zone.through(asked)

@@ -50,7 +50,16 @@ def purge(tx: "Transaction", reference: int | str, reason: str, approved_by: str
     kept = [entry for entry in alike if entry not in now]
     kind: Kind = "attachment" if type(target.fact) is EvidenceAttached else "confidential"
     if now:
-        facts = [ContentPurged(entry=entry.entry, digest=digest_in(entry) or "", **grounds) for entry in now]
+        named_in = None
+        if kind == "confidential":
+            from ms4_es.privacy.redactor import before_purge
+
+            named_in, grounds = before_purge(session, target, grounds, tx.writer.name)
+            reason = grounds["reason"]
+        facts = [
+            ContentPurged(entry=entry.entry, digest=digest_in(entry) or "", named_in=named_in, **grounds)
+            for entry in now
+        ]
         summary = f"Purge what entry {target.entry}, in case {target.case}, keeps beside the log"
         request = Request("purge", f"{summary}; reason: {reason}", [{"entry": target.entry, "reason": reason}])
         if pending := tx.commit(tx.entries(facts), lambda: request):

@@ -188,7 +188,9 @@ class RepeatCheck:
             return False
         changes, same_day = edits(filing, entry), filing.fields["at"][:10] == entry.fact.at[:10]
         names = {edit.field for edit in changes}
-        if any(edit.field in ("receipt", "number", "party") and edit.stored and edit.given for edit in changes):
+        if "party" in names or any(
+            edit.field in ("receipt", "number") and edit.stored and edit.given for edit in changes
+        ):
             return entry.transaction in imports and len(names) == 1
         return (entry.transaction in imports and (same_day or len(names) <= 2)) or (
             same_day and _one_slip(filing, names)

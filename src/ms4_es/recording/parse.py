@@ -14,17 +14,15 @@ from ms4_es.domain.cashiering.shares import read_shares
 from ms4_es.domain.catalog import CASE_FIELDS, FACT_TYPES, fact_type, fields_of
 from ms4_es.domain.coordinates import read_degrees
 from ms4_es.domain.events import (
+    NO_LEGAL_EFFECT,
     AccountMapped,
     DischargeLocated,
     EntryVoided,
     Event,
-    EvidenceAttached,
-    NoteAdded,
     OfficeClosed,
     Opening,
     ReceiptTaken,
     Sighting,
-    WithholdingMarked,
 )
 from ms4_es.domain.values import is_blank, read_name, read_value
 from ms4_es.domain.wording import listed, normalized, quoted, suggestion
@@ -33,7 +31,7 @@ from ms4_es.workers import Progress
 
 ID_LIMIT = 200
 # The time of these has no legal effect, so it may be left out.
-NOW_BY_DEFAULT = (EntryVoided, OfficeClosed, NoteAdded, AccountMapped, EvidenceAttached, WithholdingMarked)
+NOW_BY_DEFAULT = (EntryVoided, OfficeClosed, AccountMapped, *NO_LEGAL_EFFECT)
 _SET_BY_LEDGER = ("recorded_at", "operator", "channel", "transaction", "version", "format", "previous", "part_of")
 
 

@@ -15,6 +15,7 @@ from ms4_es.errors import Problem, Refused, Unavailable
 from ms4_es.law.case_file import CaseFile, CasePosition
 from ms4_es.law.ordinance.town import Town
 from ms4_es.law.statement.model import Status
+from ms4_es.privacy.redactor import Redactors
 from ms4_es.reports.periods import POSITIONS, as_of_for, in_words, notes_on_dates, read_period
 from ms4_es.reports.projection import EXTENTS, History, Projection, Question, Report, Row, Snapshot, Table, TypedRows
 from ms4_es.reports.projector import catch_up, position_of, rows_of, stale_cases
@@ -176,6 +177,9 @@ def report(
         )
         reader = TableReader(session, question, chosen.tables, stored=stored)
         rows, notes = _typed(chosen, chosen.answer(reader)), (*notes_on_dates(chosen, question), *chosen.notes(reader))
+        if chosen.name.startswith("annual"):  # it goes to the state
+            redactors = Redactors(session)
+            rows = [tuple(redactors.row(dict(zip(chosen.columns, row, strict=True))).values()) for row in rows]
     return Report(
         name=chosen.name,
         title=chosen.title,

@@ -132,6 +132,10 @@ class Database(ABC):
             "will clear them. To try sooner, purge the same entry again.",
         )
 
+    def last_written(self) -> datetime | None:
+        """When the file was last changed, if the ledger is a file."""
+        return None
+
     def is_owner(self) -> bool:
         """Whether this connection may change the ledger's tables and triggers."""
         return True

@@ -2,6 +2,8 @@
 
 from datetime import datetime
 
+from msgspec.structs import replace
+
 from ms4_es.domain.case.chronology import place
 from ms4_es.domain.case.found import FOUND_OTHERWISE, omitted_fact
 from ms4_es.domain.case.parties import Debtors, is_personal
@@ -42,6 +44,9 @@ def timeline_of(file: CaseFile, found: CaseRecord, scenario: Scenario, now: Inst
         entry, void = entries.get(act.entry), case.voids.get(act.entry)
         as_stored = entry and act.entry not in scenario.changes and not isinstance(act.fact, EvidenceAttached)
         fact = entry.fact if entry and as_stored else act.fact  # a file follows a correction
+        approver = entry and entry.channel != "import" and entry.authority and entry.authority.approver
+        if approver and hasattr(fact, "approved_by"):  # format 2 also stored a name that the proposer typed
+            fact = replace(fact, approved_by=approver)
         version, told = as_found.get(act.entry), None
         if version:
             told = describe_found(version.fact, supplied=version.found_in == act.entry)

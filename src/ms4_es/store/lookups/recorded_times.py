@@ -74,11 +74,18 @@ def clock_against_the_database(log: Log, now: datetime) -> str | None:
 
 
 def clock_ahead(log: Log, now: datetime) -> str | None:
-    """Why this clock seems to be ahead. Every later entry would bear its time, so a write stops for that."""
+    """Why this clock seems to be ahead. Every later entry would bear its time, so a write stops for that.
+
+    A database server has a clock to compare. A file shows only a long silence. That counts if the file itself was not
+    written meanwhile, as a restored copy is, or if it comes to about whole years.
+    """
     if theirs := log.database.own_time():
         return clock_against_the_database(log, now) if now > theirs else None
     silence = now - time_of(_entry(log, head)) if (head := log.head()) else timedelta()
-    if silence > _LONG_SILENCE and any_under(log.database, CASE_STREAM):  # one that was only set up may lie unused
+    if silence <= _LONG_SILENCE or not any_under(log.database, CASE_STREAM):  # one that was only set up may lie unused
+        return None
+    written = log.database.last_written() or now
+    if now - written > _LONG_SILENCE or silence.days % 365 <= 65 or silence.days % 365 >= 360:
         return f"This clock says {told(now)}, {counted(silence.days, 'day')} after the last entry. Check the year."
     return None
 

@@ -4,6 +4,7 @@ import json
 from collections.abc import Iterable, Sequence
 from typing import Any
 
+from ms4_es.domain.case import Case
 from ms4_es.hearings.contentions import MOST_CONTENTIONS
 from ms4_es.hearings.sensitivity import Combination
 from ms4_es.hearings.versions import Contest
@@ -21,6 +22,7 @@ def letters_of(chosen: Combination) -> str:
 
 class Weighing:
     def __init__(self, visit: Visit, case: str) -> None:
+        self.redactor = visit.ledger.redactor(case)  # the page and its address go to the other side
         self.visit, self._case = visit, case
         self.contest = self.with_contentions(contentions_in(visit.asked("contentions") or "[]", "contentions.json"))
         self.given = [contention.as_given() for contention in self.contest.contentions]
@@ -28,7 +30,11 @@ class Weighing:
     def with_contentions(self, contentions: Iterable[object]) -> Contest:
         asked = self.visit.asked
         question = {"as_of": self.visit.asked_as_of(), "known_at": asked("known_at"), "party": asked("party")}
-        return self.visit.ledger.ask(Contest, self._case, contentions, **question)
+        redacted = self.redactor.value([*contentions])
+        return self.visit.ledger.ask(Contest, self._case, redacted, shown=self._shown, **question)
+
+    def _shown(self, case: Case) -> Case:
+        return self.redactor.case(case, keep_number=True)
 
     @property
     def is_pinned(self) -> bool:
