@@ -3,12 +3,14 @@
 import tomllib
 from collections.abc import Iterator
 from contextlib import suppress
+from dataclasses import replace
 from datetime import UTC, datetime, time, timedelta
 from functools import partial
 from pathlib import Path
 from typing import Any
 
 from ms4_es.accounting import closing
+from ms4_es.advisories import listening
 from ms4_es.domain.zone import zone_named
 from ms4_es.errors import LedgerError
 from ms4_es.law.ordinance.pack_file import built_in_packs
@@ -61,7 +63,11 @@ def _enter(session: LedgerSession, fact: dict[str, Any]) -> None:
         [corrections.Attachment("lab-report.txt", fact.pop("file").encode(), "Lab report")] if "file" in fact else []
     )
     submissions = corrections.with_evidence(fact, files)
-    pipeline.record(session, pipeline.RecordFacts(submissions, anyway, [file.content for file in files]))
+    command = pipeline.RecordFacts(submissions, anyway, [file.content for file in files])
+    if session.actor and fact.get("approved_by") == session.actor.name:  # a planted fault, which only an import takes
+        command = replace(command, is_import=True)
+    with listening(lambda *_: None):
+        pipeline.record(session, command)
 
 
 def _story(now: datetime, planted: bool) -> Iterator[tuple[datetime, dict[str, Any]]]:
