@@ -26,6 +26,12 @@ SIDE_TABLES = {
     "account_passes": "digest {key} PRIMARY KEY, login {key} NOT NULL, kind TEXT NOT NULL, expires {number} NOT NULL",
     "account_failures": "subject {key} NOT NULL, expires {number} NOT NULL",
     "proposal_enclosures": "proposal {number} NOT NULL, digest {key} NOT NULL, content {bytes} NOT NULL",
+    "notice_drafts": """
+        digest {key} PRIMARY KEY, case_id TEXT NOT NULL, kind {key} NOT NULL, owner TEXT NOT NULL, form TEXT NOT NULL,
+        typed TEXT NOT NULL, downloaded {number} NOT NULL, sequence {number} NOT NULL, pdf {bytes} NOT NULL""",
+    "saved_items": """
+        owner {key} NOT NULL, kind {key} NOT NULL, digest {key} NOT NULL, expires {number} NOT NULL,
+        sequence {number} NOT NULL, name TEXT NOT NULL, content {bytes} NOT NULL, PRIMARY KEY (owner, kind, digest)""",
     "pending_scrubs": "entry {number} NOT NULL, retry_at {number} NOT NULL",
 }
 SIDE_TABLE_COMMENT = "ms4 side table"  # on PostgreSQL, examples/grants.sql and ms4_scrub find the tables by it
