@@ -27,14 +27,17 @@ HEARINGS = Snapshot(
 
 
 def _answer(reader: Reader) -> Iterable[Row]:
-    """By time, place and officer. Those with no time come last, the longest awaited first."""
+    """By time, place and officer. Those with no time come last, the longest awaited first.
+
+    No choice of days hides a hearing that is overdue or was never scheduled.
+    """
     found = []
     for case, town, starts_at, over_at, outcome, party, kind, at, place, officer, *rest in reader.rows(HEARINGS):
-        if reader.question.wants(at):
-            status = hearing_status(outcome, over_at, reader.nows[town])
+        status = hearing_status(outcome, over_at, reader.nows[town])
+        if status in ("overdue", "unscheduled") or reader.question.wants(at):
             order = (starts_at or HORIZON, place or "", officer or "", rest[-2], case, rest[-1])
             found.append((order, (case, town, party, kind, at, place, officer, status, *rest)))
-    return [row for _, row in sorted(found, key=lambda each: each[0])]
+    return [row for _, row in sorted(found, key=lambda item: item[0])]
 
 
 PROJECTION = Projection(

@@ -26,7 +26,7 @@ def _rows(position: CasePosition) -> Iterable[Row]:
 
 
 UNANSWERED = Snapshot(
-    "unanswered", {"began": str, "entry": int, "what": str, "party": str, "premises": str}, _rows, revision=2
+    "unanswered", {"began": str, "entry": int, "what": str, "party": str, "premises": str}, _rows, revision=3
 )
 
 

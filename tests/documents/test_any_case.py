@@ -56,7 +56,7 @@ def test_the_sum_worked_out_for_a_decision_is_the_one_that_it_names(walked):
         letter
         for each in dossiers_of(walked)
         for entry in decisions_in(each.case, each.town)
-        for letter in decision_letters(each.case, each.town, each.statement.known_at, entry)
+        for letter in decision_letters(each.case, each.town, entry)
     ]
     named = [each for each in letters if "amount" in each.fields]
     assert letters and [each.assessed for each in named] == [Decimal(each.fields["amount"]) for each in named]

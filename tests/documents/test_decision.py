@@ -6,6 +6,7 @@ import pytest
 from ms4_es import Refused
 from ms4_es.recording.corrections import Attachment
 from tests.documents.samples import seen, text_of
+from tests.hearings import contested
 from tests.support import fact, norwich_cited, windsor_cited
 
 HELD = fact("HearingHeld", "2026-04-22T10:00", officer="A. Example", appeared=True)
@@ -35,9 +36,18 @@ def test_it_has_each_part_in_order(heard):
     parts = (
         *("Example LLC", r"liable for violations 1 and 2. \$1,500.00 is assessed", "Proceedings", "demanded a hearing"),
         *("Appearances", "A. Example.*appeared", "Exhibits", "Lab result", "Findings of fact", "Floor drain"),
-        *("Sections applied", r"3-169\(b\)", r"7-152c\(e\) \(assumed\)", "Reasons The work began promptly", "Working"),
-        *(r"8 times \$250.00", "Order", r"Violation 2 is uncorrected. It adds \$10.00", r"\$1,400.00 is owed"),
-        *("Right of appeal", "within 30 days", "A. Example, Hearing officer"),
+        *("Conclusions", r"3-169\(b\)", "The work began promptly", "The sum", r"8 days . \$250.00 \$2,000.00"),
+        *(
+            r"Reduced by this decision -\$12,250.00",
+            "Order",
+            r"the \$1,400.00 of it that is unpaid by Friday, April 24",
+        ),
+        *(
+            r"Violation 2 is uncorrected. It adds \$10.00",
+            "Right of appeal",
+            "within 30 days",
+            "A. Example, Hearing officer",
+        ),
     )
     assert re.search(".*".join(parts), written(heard))
 
@@ -50,8 +60,8 @@ def test_appearances_and_the_last_ruling_on_each_exhibit_are_in_the_decision_and
     heard.record(ruled | {"entry": lab, "ruling": "admitted", "offered_by": "town"})
     heard.record(ruled | {"entry": video, "ruling": "excluded", "reason": "Of another site"})
     decided(heard, outcome="not_liable")
-    rulings = r"lab.txt.*Admitted, offered by the town.*video.txt[^A]*Excluded \(entry 17\): Of another site"
-    assert re.search(f"B. Sample Counsel, for the respondent.*{rulings}", written(heard))
+    rulings = r"lab.txt.*Admitted, offered by the town.*2 video.txt[^A]*Excluded: Of another site"
+    assert re.search(f"B. Sample, counsel, for the respondent.*{rulings}", written(heard))
     assert re.search(r"Exhibit 13. video.txt Excluded", text_of(heard.packet("X-1", record=True), page=1))
 
 
@@ -59,7 +69,7 @@ def test_appearances_and_the_last_ruling_on_each_exhibit_are_in_the_decision_and
     ("fields", "words"),
     [
         # 2 citations and 8 periods, with the 45 periods of violation 2 that had ended when April 24 began
-        ({"outcome": "liable"}, r"\$13,750.00 is assessed.*\$13,750.00 is owed"),
+        ({"outcome": "liable"}, r"\$13,750.00 is assessed.*shall pay \$13,750.00 by"),
         ({"outcome": "liable", "dismissed": "2"}, r"violation 1. \$2,250.00 is assessed.*Violation 2 is dismissed"),
         ({"outcome": "default", "amount": "900"}, r"liable by default.*\$900.00 is assessed"),
         ({"outcome": "not_liable"}, "not liable.*Violations 1 and 2 are dismissed.*This decision enters none"),
@@ -105,7 +115,9 @@ def test_a_decision_on_costs_names_the_owner_and_invents_no_appeal(ledger):
             fact("DecisionEntered", "2026-05-01", kind="abatement_cost", outcome="liable", amount="1200"),
         ]
     )
-    words = r"Example Holdings.*\$1,200.00 is assessed.*No hearing is on record.*\$1,300.00 is owed.*no further appeal"
+    words = (
+        r"Example Holdings.*\$1,200.00 is assessed.*No hearing is on.*pay \$1,200.00 by \w+, June 1.*no further appeal"
+    )
     assert re.search(words, written(ledger))
 
 
@@ -115,3 +127,58 @@ def test_serving_a_new_decision_records_it_with_its_pdf_once(heard, ms4, tmp_pat
     decision, attached = heard.entries(after=11)
     assert (decision["type"], decision["fact"]["amount"]) == ("DecisionEntered", "50.00")
     assert attached["fact"]["sha256"] == sha256((tmp_path / "d.pdf").read_bytes()).hexdigest()
+    assert heard.notice("decision", "X-1").pdf == (tmp_path / "d.pdf").read_bytes()
+
+
+def test_no_later_entry_void_or_closure_changes_a_byte(heard, clock):
+    lab = heard.attach("X-1", [Attachment("lab.txt", b"Made up")], at="2026-04-01").entries[0]
+    decided(heard, outcome="liable")
+    pdf, grounds = heard.notice("decision", "X-1").pdf, {"reason": "A slip", "approved_by": "supervisor"}
+    for change in (
+        lambda: heard.record(fact("ReinspectionFailed", "2026-04-01T09:00", violations="2"), anyway="A test"),
+        lambda: heard.attach("X-1", [Attachment("late.txt", b"Made up later")], at="2026-04-02"),
+        lambda: heard.record(fact("FinePaid", "2026-04-03", amount="100")),
+        lambda: heard.record(fact("RespondentIdentified", "2026-04-03", respondent="Renamed LLC"), anyway="A test"),
+        lambda: heard.record({"type": "EntryVoided", "entry": lab, **grounds}),
+        lambda: heard.correct(9, {"at": "2026-03-30T09:00"}, anyway="A test", **grounds),
+        lambda: heard.record({"type": "OfficeClosed", "town": "windsor", "at": "2026-03-09", "date": "2026-03-09"}),
+    ):
+        clock.advance(days=1)
+        change()
+        assert heard.notice("decision", "X-1").pdf == pdf
+    assert "changed_after_decision" in [finding.code for finding in heard.statement("X-1").findings]
+    record = text_of(heard.packet("X-1", record=True))
+    assert (
+        "$13,750.00 is assessed" in record
+        and "late.txt"
+        not in record.partition("So ordered")[0].partition("Appearances")[2].partition("Findings of fact")[0]
+    )
+
+
+def test_correcting_its_wording_changes_that_and_nothing_else(heard):
+    first = decided(heard, outcome="liable", by="A. Exampel")
+    before = written(heard)
+    heard.correct(9, {"at": "2026-03-30T09:00"}, reason="A slip", approved_by="supervisor", anyway="A test")
+    heard.correct(first, {"by": "A. Example"}, reason="Spelling", approved_by="supervisor", anyway="A test")
+    assert written(heard) == before.replace("Exampel", "Example")
+
+
+def test_the_sum_and_the_facts_are_as_found_in_the_decision_and_the_record(ledger):
+    ledger.import_facts(contested.heard())
+    ledger.adopt_version("X-1", [contested.STOPPED_SOONER], at="2026-12-01T11:00:07", **contested.OFFICER)
+    decided(ledger, "2026-12-01T11:30:09", outcome="liable")
+    text = written(ledger)
+    assert re.search(r"Oct 17, 2026 12:00 PM. The respondent corrected violation 1. The town has no record", text)
+    assert re.search(
+        r"violation 1 \$250.00 Daily fines, violation 1: 5 days . \$250.00 \$1,250.00 Assessed \$1,500.00", text
+    )
+    assert not re.search(r"\(assumed\)|\d:\d\d:\d\d|10 (periods|days)", text)
+    record = text_of(ledger.packet("X-1", record=True))
+    assert re.search(r"Oct 17, 2026 12:00 PM EDT As found: Correction made.*Oct 22, 2026", record)
+    assert "5 as found" in record and "10 charged" not in record
+
+
+@pytest.mark.parametrize("fields", [{"amount": "0"}, {"dismissed": "1,2"}])
+def test_nobody_is_liable_for_nothing(heard, fields):
+    decided(heard, outcome="liable", **fields)
+    assert "$0.00" not in (text := written(heard)) and "No fines are assessed" in text

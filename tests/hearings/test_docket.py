@@ -46,7 +46,7 @@ def test_each_hearing_is_on_its_own_day_with_its_place_and_officer(week):
         ("C", "2026-12-04T09:30:00-05:00", "The library", "Example Officer", "scheduled"),
         ("E", None, None, None, "unscheduled"),
     ]
-    assert docket(week, "case", start="2026-12-03", end="2026-12-04") == [("A",), ("C",)]
+    assert docket(week, "case", start="2026-12-03", end="2026-12-04") == [("D",), ("A",), ("C",), ("E",)]
     assert docket(week, "status", as_of="2026-11-09") == [("unscheduled",)] * 5
 
 
@@ -113,7 +113,8 @@ def test_a_calendar_has_each_hearing_once_at_its_real_time_and_follows_it(week, 
     ]
     a, b, c = (next(key for key, each in before.items() if each["summary"].startswith(case)) for case in "ABC")
     assert before[c]["location"] == "The library"
-    assert standing(start="2026-12-03", end="2026-12-03").keys() == {a}
+    on_the_day = standing(start="2026-12-03", end="2026-12-03").keys()
+    assert a in on_the_day and len(on_the_day) == (2 if name == "docket" else 1)  # the docket keeps the overdue one
     week.record(fact("HearingContinued", "2026-12-01", "A", hearing_at="2026-12-15"))
     week.record(fact("AppealWithdrawn", "2026-12-01", "B"))
     for kind in ("HearingContinued", "HearingScheduled"):

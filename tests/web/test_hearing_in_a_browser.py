@@ -86,11 +86,13 @@ def test_an_officer_takes_a_case_from_the_docket_to_the_record(office, open_page
     page.get_by_label("Outcome").select_option(label="Liable")
     fill(page, Reasons="The discharge went on after the time to correct it.")
     press(page, "Record")
+    assert "$750.00 is assessed" in text_of(downloaded(page, lambda: press(page, "Download the draft (PDF)")))
+    press(page, "Record")
     expect(page.locator("#decision")).to_contain_text("Liable: $750.00 is assessed")
 
     decision = text_of(downloaded(page, lambda: follow(page, "Written decision (PDF)")))
     record = text_of(downloaded(page, lambda: follow(page, "Record on appeal (PDF)")))
-    for said in ("$750.00 is assessed", "Sam Sample", "Nobody vouches for it", "October 12, 2026", "plumber"):
+    for said in ("$750.00 is assessed", "Sam Sample", "Nobody vouches for it", "Oct 12, 2026", "plumber"):
         assert said in decision and said in record, said
     assert faults == []
     assert [row["what"] for row in ledger.report("waiting", case="H-1").to_dicts()] == ["assessment_unsent"]

@@ -1,15 +1,20 @@
 """The docket, Today, rival versions and adopting one, through the pages and the API."""
 
 import html
+import io
 import json
 import re
+from hashlib import sha256
 from urllib.parse import urlencode
 
 import pytest
+from openpyxl import load_workbook
 
+from ms4_es.store.side_tables.saved_work import Draft, DraftTable
+from tests.documents.samples import text_of
 from tests.hearings.contested import OFFICER, SERVED_LATER, STOPPED_SOONER, appealed, heard, scheduled
-from tests.support import fact, opening
-from tests.web.office import hidden, words
+from tests.support import fact, opening, session_of
+from tests.web.office import PASSWORD, hidden, words
 
 TWO = json.dumps([SERVED_LATER, STOPPED_SOONER])
 WHATIF = f"/whatif/H-1?{urlencode({'contentions': TWO})}"
@@ -132,3 +137,74 @@ def test_the_case_as_known_then_is_as_it_stood_then(office, reader, clock):
     assert "As of Tuesday, December 1, 2026 at 12:00 PM" in words(then)
     offered = reader.get(address(reader.get("/cases/X-1?known_at=7"), "Show it as it stood on Dec 1"))
     assert words(offered) == words(then) != words(reader.get("/cases/X-1?known_at=7"))
+
+
+def test_an_officer_rules_in_their_own_name_after_a_draft_and_can_correct_it(office):
+    office.site.accounts.add("Other Officer", "hearing-officer", PASSWORD)
+    office.sessions = office.sessions | {"other": office.site.accounts.sign_in("Other Officer", PASSWORD, "test")}
+    officer, step = office.signed_in("other"), "/hearings/H-1?step=DecisionEntered"
+    assert 'value="Other Officer"' in officer.get(step).text
+    head, draft = office.ledger.head(), officer.send_form(step, outcome="liable")
+    assert office.ledger.head() == head and "Download the draft" in draft.text
+    as_another = officer.send_form(step, outcome="liable", by="clerk", do="preview")
+    assert as_another.status_code == 403 and "rule in the name of" in words(as_another)
+    officer.send_form(step, hidden(draft), outcome="liable")
+    assert office.last_entry()["fact"]["by"] == "Other Officer"
+    assert re.findall(r'href="/entries/(\d+)/correct"', officer.get("/hearings/H-1").text) == [str(head + 1)]
+
+
+def test_the_docket_keeps_what_is_late_and_its_downloads_follow_the_officer(office, reader, clock):
+    office.ledger.import_facts(
+        [
+            *(row for case in "ABCD" for row in appealed(case, case)),
+            scheduled("2026-12-03T14:00", "A", place="Room 1", officer="Sample Officer"),
+            scheduled("2026-12-03T09:00", "B", place="Room 2"),
+            scheduled("2026-11-30T09:00", "C"),
+        ]
+    )
+    week = words(reader.get(address(reader.get("/docket"), "This week")))
+    assert re.search("Overdue.*Nov 30.*9:00 AM.*Room 2.*2:00 PM.*Room 1.*Never scheduled", week)
+    chosen = reader.get("/docket?officer=Sample+Officer")
+    assert reader.get(address(chosen, "Calendar")).text.count("BEGIN:VEVENT") == 1
+    sheet = load_workbook(io.BytesIO(reader.get(address(chosen, "Excel")).content)).worksheets[0]
+    assert {row[0] for row in sheet.values} & {*"ABCD"} == {"A"}
+    clock.advance(hours=13)
+    office.sessions = office.sessions | {"later": office.site.accounts.sign_in("clerk", PASSWORD, "test")}
+    assert re.search("Heard, and not yet decided.*H-1", words(office.signed_in("later").get("/docket")))
+
+
+def test_the_case_page_shows_standing_and_no_credit_hides_a_debt(office, clerk):
+    office.ledger.import_facts(
+        [
+            fact("ReinspectionPassed", "2026-03-13T09:00"),
+            fact("FinePaid", "2026-03-14", amount="400"),
+            fact("PartyAdded", "2026-03-15", party="2", name="Fictional Paving", role="contractor"),
+            fact("FinePaid", "2026-03-16", amount="600", party="2"),
+        ]
+    )
+    page = clerk.get("/cases/X-1")
+    assert re.search(r"Owed \$600.00 A credit of \$600.00.*Claimed \$600.00.*will be barred on", words(page))
+    assert 'id="standing-claimed"' in page.text and "$600.00 is still unpaid" in words(page)
+    assert "$600.00" in words(clerk.get("/cases?q=X-1"))
+    assert clerk.get(address(page, "Send a demand notice")).status_code == 200
+    assert "Claimed" in office.ledger.packet("X-1", format="html").decode()
+    statement = office.job("read-only").get("/api/v1/papers/statement/X-1?party=2")
+    assert "you have a credit of $600.00" in text_of(statement.content)
+
+
+def test_a_party_sees_only_its_own_findings(office, reader):
+    other = fact("NoticeServed", "2026-10-10T10:00", "H-1", method="hand", party="2", id="theirs")
+    added = fact("PartyAdded", "2026-10-09", "H-1", party="2", name="Fictional Paving", role="contractor")
+    office.ledger.import_facts([added, other])
+    office.ledger.adopt_version("H-1", [SERVED_LATER | {"entry": "theirs"}], anyway="A test", **OFFICER)
+    assert "No finding departs" in words(reader.get("/hearings/H-1?party=1"))
+
+
+def test_a_draft_that_is_never_served_is_on_today(office):
+    pdf = b"%PDF- made up"
+    draft = Draft(sha256(pdf).hexdigest(), "H-1", "demand", "clerk", "form", {}, office.ledger.now())
+    session = session_of(office.ledger)
+    with session.database.writing():
+        DraftTable(session.database).put(draft, pdf)
+    [task] = [task for task in office.ledger.today().lists["waiting"] if task.draft]
+    assert (task.case, task.notice, task.draft) == ("H-1", "demand", draft.key)

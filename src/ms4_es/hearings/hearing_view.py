@@ -52,7 +52,8 @@ def sitting_in(session: LedgerSession, case_id: str, party: str | None, kind: st
         case, town, known_at = session.case(case_id)
         as_of = session.as_of(None, town.zone)
     now = town.zone.through(as_of)
-    position = CaseFile(case, town).at(now)
+    file = CaseFile(case, town)
+    position = file.at(now)
     records = {party.record.debtor: party.record for party in position.parties}
     matters = {
         (debtor, each): any(appeal.kind == each for appeal in pending_appeals(record))
@@ -79,6 +80,8 @@ def sitting_in(session: LedgerSession, case_id: str, party: str | None, kind: st
     over_at = town.zone.span(set_for)[1] if set_for else None
     rulings = {act.fact.entry: shown.get(act.entry) for act in record.of(e.ExhibitRuled) if act.fact.kind == kind}
     found_otherwise = {finding: entry for entry in shown.values() for finding in entry.found_by}
+    files = [entry for entry in shown.values() if entry.type == "EvidenceAttached"]
+    findings = [act for act in file.acts if isinstance(act.fact, HEARING_FINDINGS) and act.entry in shown]
     made = {"at": town.zone.store(as_of), "kind": kind, "party": members(party)[0], "outcome": "liable"}
     decision = convert(made, e.DecisionEntered)
     decided = CaseFile(case, town, Scenario(assumed=((known_at + 1, decision),))).at(now)
@@ -96,11 +99,8 @@ def sitting_in(session: LedgerSession, case_id: str, party: str | None, kind: st
         officer=hearing.officer if hearing else None,
         steps=own(e.AppealFiled, e.HearingScheduled, e.HearingContinued, e.HearingHeld, e.AppealWithdrawn),
         appearances=own(e.AppearanceEntered),
-        exhibits=[(entry, rulings.get(entry.entry)) for entry in shown.values() if entry.type == "EvidenceAttached"],
-        findings=[
-            (shown[act.entry], describe_finding(act.fact), found_otherwise.get(act.entry))
-            for act in record.of(*HEARING_FINDINGS)
-        ],
+        exhibits=[(entry, rulings.get(entry.entry)) for entry in files if entry.fields.get("entry") in (None, *shown)],
+        findings=[(shown[act.entry], describe_finding(act.fact), found_otherwise.get(act.entry)) for act in findings],
         decisions=[
             (entry, _assessed(position, entry.entry, kind))
             for entry in own(e.DecisionEntered)

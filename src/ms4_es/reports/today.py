@@ -1,18 +1,27 @@
 """The day's work: all that waits on the town, and what respondents owe soon. It reads only the stored projections."""
 
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
-from datetime import date, datetime
+from datetime import date, datetime, timedelta
+from decimal import Decimal
 from typing import Any
 
 from ms4_es.access.proposals import waiting
 from ms4_es.domain.answer import Answer
+from ms4_es.domain.money import dollars
+from ms4_es.domain.wording import brief
+from ms4_es.law.ordinance.town import Town
 from ms4_es.law.procedure.hearings.docket import MATTERS
+from ms4_es.reports.drafts import waiting_drafts
 from ms4_es.reports.projection import Report
 from ms4_es.reports.query import report
 from ms4_es.session import AsOf, LedgerSession
 
-SOON_DAYS = 14
+SOON_DAYS, BARRED_DAYS = 14, 90
+SAVED_BY = {"demand_notice": "demand", "court_filing": "filing"}  # each limit that bars, and the paper that meets it
+SAVING_STEPS = {"demand": "Send a demand notice", "filing": "File the assessment in court"}
 LISTS = {
+    "barred": f"To be barred within {BARRED_DAYS} days, unless the town acts",
     "hearings": f"Hearings overdue, or within {SOON_DAYS} days",
     "waiting": "Waiting on the town, with no deadline",
     "town_overdue": "Overdue from the town",
@@ -20,11 +29,14 @@ LISTS = {
     "respondent_overdue": "Overdue from respondents",
     "respondent_due": f"Due from respondents within {SOON_DAYS} days",
 }
+Places = Mapping[str, tuple[str, str]]  # each case's town and premises
 
 
 @dataclass(frozen=True, slots=True)
 class Task:
-    """`when` is its due date, a hearing's time, or the day since which it has waited."""
+    """`when` is its due date, a hearing's time, the day since which it has waited, or the first day on
+    which `amount` is barred.
+    """
 
     case: str
     town: str
@@ -33,8 +45,11 @@ class Task:
     detail: str
     when: date | datetime | None
     overdue: bool = False
-    party: str | None = None  # these two name a hearing
+    party: str | None = None  # with `kind`, it names a hearing
     kind: str | None = None
+    amount: Decimal | None = None  # what will be barred
+    notice: str | None = None  # the kind of paper to draft, or of the draft that waits
+    draft: str | None = None  # that draft's key
 
 
 @dataclass(frozen=True, slots=True)
@@ -76,11 +91,59 @@ def today(session: LedgerSession, *, town: str | None = None, as_of: AsOf = None
         towns, approvals = session.towns(deadlines.known_at), len(waiting(session, cases.known_at))
     for row in named_rows(deadlines):
         case, kind, missed = row["case"], towns[row["town"]].rules[row["rule"]].kind, row["status"] == "missed"
-        near = row["due"].toordinal() <= last_day if row["due"] else kind == "duty"
+        when = row["due"] or row["not_before"]  # a lien has a first day, and no last
+        near = when.toordinal() <= last_day if when else kind == "duty"
         on_the_docket = row["rule"] == "hearing" and (case in unheard or not missed)
         if near and case in premises and kind != "wait" and not on_the_docket:
             title = row["title"] + (" (a right)" if kind == "right" else "")
-            task = Task(case, row["town"], premises[case], title, row["subject"], row["due"], missed)
+            since = "" if row["due"] or not when else f"from {brief(when)}"
+            detail = ", ".join(filter(None, (row["subject"], since)))
+            task = Task(case, row["town"], premises[case], title, detail, row["due"], missed)
             lists[f"{row['owed_by']}_{'overdue' if missed else 'due'}"].append(task)
-    ordered = {name: (*(reversed(own) if name.endswith("overdue") else own),) for name, own in lists.items()}
+    places = {row[0]: (row[1], row[4]) for row in cases.rows}
+    lists["barred"] += _to_be_barred(report(session, "standing", **asked), deadlines, places, towns)
+    lists["barred"].sort(key=_day)
+    lists["waiting"] += _unserved(session, places, towns, cases.as_of)
+    lists["waiting"].sort(key=_day)
+    ordered = {name: (*(reversed(tasks) if name.endswith("overdue") else tasks),) for name, tasks in lists.items()}
     return Today(cases.as_of, cases.known_at, len(cases.rows), open_cases, approvals, ordered)
+
+
+def _day(task: Task) -> int:
+    return task.when.toordinal() if task.when else 0
+
+
+def _to_be_barred(standing: Report, deadlines: Report, places: Places, towns: Mapping[str, Town]) -> Iterator[Task]:
+    limits: dict[tuple[str, int], list[dict[str, Any]]] = {}
+    for row in named_rows(deadlines):
+        if row["rule"] in SAVED_BY and row["due"]:
+            limits.setdefault((row["case"], row["due"].toordinal() + 1), []).append(row)
+    for row in named_rows(standing):
+        case, day, party = row["case"], row["next_barred_on"], row["party"]
+        if not day or day.toordinal() > standing.as_of.toordinal() + BARRED_DAYS:
+            continue
+        due = limits.get((case, day.toordinal()), [])
+        due = [limit for limit in due if limit["subject"].endswith(f"party {party}")] or due
+        paper: str | None = SAVED_BY[due[0]["rule"]] if due else "demand"
+        step, town = SAVING_STEPS[paper or ""], towns[row["town"]]
+        if paper == "demand" and town.pack_at(town.zone.through(day)).hearings.requested_after != "demand_notice":
+            paper = None  # the ledger drafts none for this town
+        yield Task(
+            case,
+            *places[case],
+            title=f"{step} by {brief(day - timedelta(days=1))}, or lose {dollars(row['next_barred'])}",
+            detail=f"{row['name'] or f'Party {party}'} owes {dollars(row['unpaid'])} in all",
+            when=day,
+            party=party,
+            amount=row["next_barred"],
+            notice=paper,
+        )
+
+
+def _unserved(session: LedgerSession, places: Places, towns: Mapping[str, Town], as_of: date) -> Iterator[Task]:
+    for draft in waiting_drafts(session):
+        if place := places.get(draft.case):
+            day = draft.downloaded.astimezone(towns[place[0]].zone.info).date()
+            if day.toordinal() <= as_of.toordinal():
+                title, detail = f"Serve or discard the draft: {draft.kind}", f"downloaded by {draft.owner}"
+                yield Task(draft.case, *place, title, detail, day, notice=draft.kind, draft=draft.key)

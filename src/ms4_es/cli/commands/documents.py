@@ -12,7 +12,8 @@ from ms4_es.cli.commands.recording import field_option, given, read_attachment, 
 from ms4_es.cli.options import FILE, anyway_option, common, json_option, key_file_option, when_options
 from ms4_es.cli.output import FORECAST, tell, write_file
 from ms4_es.documents.notices.kinds import NOTICES, NoticeKind
-from ms4_es.domain.wording import quoted, suggestion
+from ms4_es.documents.notices.stating import PAPERS, PaperKind, cases_to_gather
+from ms4_es.domain.wording import listed, quoted, suggestion
 from ms4_es.errors import Refused
 from ms4_es.files import first_bytes
 from ms4_es.integrity.verify import key_for_packets
@@ -135,6 +136,43 @@ def _command_for(kind: NoticeKind) -> click.Command:
     return click.command(kind.name, params=params, help=about, epilog=f"Example: {example}")(callback)
 
 
+def _command_for_paper(kind: PaperKind) -> click.Command:
+    def run(
+        case: str,
+        out: Path | None,
+        location: str,
+        operator: str | None,
+        serve: bool = False,
+        anyway: str | None = None,
+        as_json: bool = False,
+        **values: Any,
+    ) -> None:
+        if out and out.suffix.lower() != ".pdf":
+            raise click.UsageError("a paper is a PDF; end --out with .pdf")
+        with Ledger(location, operator=operator, read_only=not serve) as ledger:
+            made = ledger.notice(kind.name, case, given(values))
+            write_file(path := out or Path(made.attachment.filename), made.pdf)
+            if serve:
+                say_recorded(ledger, ledger.file_assessments(case, given(values), anyway=anyway)[1], as_json)
+            tell(f"Wrote {path}." if serve else f"Wrote {path}, and recorded nothing.")
+            alone = kind.name == "filing" and not (serve or values["cases"])
+            if alone and (others := ledger.ask(cases_to_gather, case, values["party"])):
+                tell(f"Note: The same person's {listed(others)} can go in this record, for one fee. Add --cases.")
+            for caution in made.cautions:
+                tell(f"Note: {caution}")
+
+    callback = click.option("--out", type=FILE, help="Where to write the PDF. Default: a name made from the case's.")(
+        common(run)
+    )
+    if kind.name == "filing":
+        serve = click.option("--serve", is_flag=True, help="Also record it as filed, in each of its cases.")
+        retry = click.option("--id", help="Your own id for the entries, which makes a retry of --serve safe.")
+        callback = serve(retry(anyway_option(json_option(callback))))
+    params = [click.Argument(["case"]), *(field_option(spec, required=False) for spec in kind.fields)]
+    example = f"Example: ms4 notice {kind.name} CASE --out {kind.name}.pdf"
+    return click.command(kind.name, params=params, help=f"{kind.title}. {kind.about}", epilog=example)(callback)
+
+
 def _draft_at(out: Path, ledger: Ledger, kind: NoticeKind, case: str, fields: dict[str, Any]) -> "Notice | None":
     """A draft of this notice that is already at --out is what was served, so it is never drafted again."""
     from ms4_es.documents.notices.drafting import as_drafted
@@ -153,11 +191,14 @@ def _draft_at(out: Path, ledger: Ledger, kind: NoticeKind, case: str, fields: di
 
 class _Kinds(click.Group):
     def list_commands(self, ctx: click.Context) -> list[str]:
-        return [*NOTICES]
+        return [*NOTICES, *PAPERS]
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command:
+        if cmd_name in PAPERS:
+            return _command_for_paper(PAPERS[cmd_name])
         if cmd_name not in NOTICES:
-            raise click.UsageError(f"there is no notice {quoted(cmd_name)}; {suggestion(cmd_name, NOTICES)}", ctx)
+            fix = suggestion(cmd_name, self.list_commands(ctx))
+            raise click.UsageError(f"there is no notice {quoted(cmd_name)}; {fix}", ctx)
         return _command_for(NOTICES[cmd_name])
 
 
@@ -167,7 +208,7 @@ class _Kinds(click.Group):
     epilog=f"Example: ms4 notice citation W-2026-001 {_EXAMPLES['citation']} --out citation.pdf",
 )
 def notice() -> None:
-    """Draft a notice or citation as a PDF. `ms4 notice KIND --help` lists its fields.
+    """Draft a notice, citation or other paper as a PDF. `ms4 notice KIND --help` lists its fields.
 
     A missing required item is named, and no notice is made. With --serve it is recorded too.
     """

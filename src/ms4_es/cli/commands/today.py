@@ -1,5 +1,6 @@
 """The day's work as a digest, for a terminal or for a scheduled job to mail."""
 
+import shlex
 from collections.abc import Iterator
 
 import click
@@ -7,6 +8,7 @@ import click
 from ms4_es.cli.options import common, json_option
 from ms4_es.cli.output import say, say_json
 from ms4_es.documents.exports.text import harmless
+from ms4_es.domain.money import dollars
 from ms4_es.domain.wording import brief, counted, quoted, spoken
 from ms4_es.errors import Problem, Refused
 from ms4_es.ledger import Ledger
@@ -31,7 +33,7 @@ def today(
     location: str,
     operator: str | None,
 ) -> None:
-    """List the day's work: hearings, all that waits on the town, and what is overdue or due soon."""
+    """List the day's work: what will be barred, hearings, what waits on the town, and what is overdue or due."""
     with Ledger(location, operator=operator) as ledger:
         day = ledger.today(town=town, as_of=as_of)
     if as_json:
@@ -46,7 +48,9 @@ def _headline(day: Today) -> str:
     hearings = day.lists["hearings"]
     overdue = len(day.lists["town_overdue"]) + sum(hearing.overdue for hearing in hearings)
     coming = counted(sum(not hearing.overdue for hearing in hearings), "hearing")
-    return f"{overdue:,} overdue from the town, {len(day.lists['waiting']):,} waiting, {coming} soon"
+    barred = sum(task.amount or 0 for task in day.lists["barred"])
+    warning = f"{dollars(barred)} to be barred, " if barred else ""
+    return f"{warning}{overdue:,} overdue from the town, {len(day.lists['waiting']):,} waiting, {coming} soon"
 
 
 def _digest(day: Today, most: int) -> Iterator[str]:
@@ -56,15 +60,18 @@ def _digest(day: Today, most: int) -> Iterator[str]:
     for name, tasks in day.lists.items():
         if tasks:
             yield f"\n{LISTS[name]} ({len(tasks):,})"
-            yield from (line for task in tasks[:most] for line in _told(task, name))
+            yield from (line for task in tasks[:most] for line in _describe(task, name))
         if len(tasks) > most:
             yield f"  And {len(tasks) - most:,} more."
 
 
-def _told(task: Task, name: str) -> tuple[str, str]:
-    lead = "since " if name == "waiting" else "not held on " if task.kind and task.overdue else ""
-    when = lead + brief(task.when) if task.when else "no set date"
-    return f"  {task.title}, {when}", "    " + " · ".join(filter(None, (task.case, task.premises, task.detail)))
+def _describe(task: Task, name: str) -> Iterator[str]:
+    lead = {"waiting": "since ", "barred": "barred on "}.get(name, "not held on " if task.kind and task.overdue else "")
+    yield f"  {task.title}, {lead + brief(task.when) if task.when else 'no set date'}"
+    yield "    " + " · ".join(filter(None, (task.case, task.premises, task.detail)))
+    if name == "barred" and task.notice:
+        party = [] if task.party in (None, "1") else ["--party", task.party]
+        yield "    " + shlex.join(["ms4", "notice", task.notice, task.case, *party, "--out", f"{task.notice}.pdf"])
 
 
 def _message(day: Today, to: tuple[str, ...], body: str) -> bytes:

@@ -7,7 +7,7 @@ from ms4_es.domain.case import Case
 from ms4_es.domain.case.corrections import first_entries
 from ms4_es.domain.zone import When
 from ms4_es.law.case_file import CaseFile
-from ms4_es.law.procedure.hearings.docket import MATTERS, hearings_in
+from ms4_es.law.procedure.hearings.docket import MATTERS, hearing_status, hearings_in
 from ms4_es.privacy.redactor import Redactors
 from ms4_es.reports.projection import Report
 from ms4_es.session import LedgerSession
@@ -19,6 +19,7 @@ class HearingDate(NamedTuple):
     description: str
     place: str | None
     cancelled: bool
+    overdue: bool
 
 
 def hearing_dates(report: Report, session: LedgerSession, redactors: Redactors) -> dict[str, HearingDate]:
@@ -31,7 +32,10 @@ def hearing_dates(report: Report, session: LedgerSession, redactors: Redactors) 
     for case in session.log.cases(filter(None, wanted), report.known_at):
         found: dict[str, HearingDate] = {}
         for known_at in sorted({void.transaction[0] - 1 for void in case.voids.values()}):
-            found |= {key: hearing._replace(cancelled=True) for key, hearing in _dates(report, session, case, known_at)}
+            found |= {
+                key: hearing._replace(cancelled=True, overdue=False)
+                for key, hearing in _dates(report, session, case, known_at)
+            }
         found |= _dates(report, session, case, report.known_at)
         dates |= redactors.value(case.id, found)
     return dates
@@ -44,13 +48,22 @@ def _dates(report: Report, session: LedgerSession, case: Case, known_at: int) ->
     parties = CaseFile(then, town).at(town.zone.through(report.as_of)).parties
     for record in (party.record for party in parties):
         for hearing in hearings_in(record):
-            if hearing.hearing_at:
+            chosen = {"Place": hearing.place, "Officer": hearing.officer}  # as the docket's page can narrow it
+            if hearing.hearing_at and all(report.asked.get(name, value) == value for name, value in chosen.items()):
+                status = hearing_status(
+                    hearing.outcome, town.zone.span(hearing.hearing_at)[1], town.zone.through(report.as_of)
+                )
                 who = record.particulars
                 summary = f"{case.id}: {MATTERS[hearing.kind]}{f' ({hearing.outcome})' if hearing.outcome else ''}"
                 about = "\n".join(
                     filter(None, (who.respondent, who.premises, hearing.officer and f"Before {hearing.officer}"))
                 )
                 date = HearingDate(
-                    town.zone.read(hearing.hearing_at), summary, about, hearing.place, hearing.outcome == "cancelled"
+                    town.zone.read(hearing.hearing_at),
+                    summary,
+                    about,
+                    hearing.place,
+                    status == "cancelled",
+                    status == "overdue",
                 )
                 yield f"{firsts[hearing.trigger.entry]}/hearing/1", date

@@ -36,7 +36,10 @@ def calendar(report: Report, session: LedgerSession | None) -> bytes:
         rows = _deadlines(report, session) if report.name == "deadlines" else {}
     events = [_event(report, f"{origin}/{key}", redactors.row(row)) for key, row in rows.items() if key not in hearings]
     for key, hearing in hearings.items():
-        if (report.start or date.min).toordinal() <= hearing.when.toordinal() <= (report.end or date.max).toordinal():
+        wanted = (
+            (report.start or date.min).toordinal() <= hearing.when.toordinal() <= (report.end or date.max).toordinal()
+        )
+        if wanted or (hearing.overdue and report.name == "docket"):
             events.append(_hearing(report, f"{origin}/{key}", hearing))
     return calendar_of(report.name, events)
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from ms4_es.documents.notices.consequences import PERIODS
 from ms4_es.documents.notices.draft import Letter, day_of
 from ms4_es.documents.notices.proceedings import Proceedings
-from ms4_es.documents.rendering.balance_table import account_table, cited
+from ms4_es.documents.notices.sums import Assessment, sum_table
 from ms4_es.documents.rendering.content import (
     Blanks,
     Block,
@@ -21,8 +21,9 @@ from ms4_es.documents.rendering.content import (
     small,
     strong,
 )
-from ms4_es.domain.money import dollars
-from ms4_es.domain.wording import listed, plain, sentence, spoken, violations_named
+from ms4_es.domain.money import decimal, dollars
+from ms4_es.domain.wording import listed, sentence, spoken, violations_named
+from ms4_es.law.ordinance.pack import PeriodName
 from ms4_es.law.statement.model import Violation
 from ms4_es.law.time.periods import describe_span
 
@@ -31,30 +32,34 @@ _MATTERS = {
     "suspension": "Petition about access to the storm sewer system",
     "order": "Appeal of an order",
 }
-_BASES = (
-    "Beside each section is its basis. Text: the section says so. Reading: it is open, and this is the answer taken. "
-    "Assumed: it rests on a text that the town has yet to confirm."
-)
+# For each matter with a sum: the period that a pack may allow for paying after a decision, and the deadline it sets.
+_TIME_TO_PAY: dict[str, tuple[PeriodName, str]] = {
+    "hearing": ("payment_after_decision", "payment"),
+    "abatement_cost": ("cost_after_decision", "cost_payment"),
+}
 
 
 def decision(letter: Letter) -> Iterator[Block]:
     letter.need("kind", letter.fields["kind"] != "court", "a court writes its own decision; attach that")
-    heard = Proceedings(letter)
+    heard, assessment = Proceedings(letter), Assessment(letter, letter.entry.entry)
     yield from _caption(letter, heard)
-    yield Callout(_result(letter, heard))
+    yield Callout(_result(letter, heard, assessment))
     for title, blocks in (
         ("Proceedings", heard.steps()),
         ("Appearances", heard.appearances()),
         ("Exhibits", heard.exhibits()),
         ("Findings of fact", heard.findings()),
-        ("Sections applied", _sections(letter, heard)),
-        ("Working", _working(letter)),
-        ("Order", [Items(tuple(map(cell, _orders(letter, heard))), numbered=True)]),
+        ("Conclusions", _conclusions(letter, heard)),
+        ("The sum", _sum(letter, assessment)),
+        ("Order", [Items(tuple(map(cell, _orders(letter, heard, assessment))), numbered=True)]),
         ("Right of appeal", _right_of_appeal(letter)),
     ):
-        yield Heading(title)
-        yield from blocks
+        if written := [*blocks]:
+            yield Heading(title)
+            yield from written
     yield Blanks("So ordered:", (", ".join(filter(None, [heard.officer, "Hearing officer"])), "Date signed"))
+    if letter.assumed:
+        yield Paragraph(f"The town's rules assume that its own procedure follows {listed(letter.assumed)}.", "small")
 
 
 def _caption(letter: Letter, heard: Proceedings) -> Iterator[Block]:
@@ -62,7 +67,9 @@ def _caption(letter: Letter, heard: Proceedings) -> Iterator[Block]:
     statement, kind = letter.statement, letter.fields["kind"]
     name, address = letter.addressee(to_owner=kind == "abatement_cost" and bool(statement.owner))
     numbers = [citation.fields["number"] for citation in heard.citations]
-    matter = f"Citation{'s' * (len(numbers) > 1)} {listed(numbers)}" if numbers else "The violations below"
+    matter = (
+        f"{'Citations' if len(numbers) > 1 else 'Citation'} {listed(numbers)}" if numbers else "The violations below"
+    )
     parcel = f" (parcel {statement.parcel_id})" if statement.parcel_id else ""
     yield Letterhead(letter.pack.name, ("Before the hearing officer", letter.pack.ordinance), "Decision")
     yield facts(
@@ -75,102 +82,112 @@ def _caption(letter: Letter, heard: Proceedings) -> Iterator[Block]:
     )
 
 
-def _result(letter: Letter, heard: Proceedings) -> str:
+def _result(letter: Letter, heard: Proceedings, assessment: Assessment) -> str:
     kind, outcome = letter.fields["kind"], letter.fields["outcome"]
     default = " by default" if outcome == "default" else ""
-    if kind not in ("hearing", "abatement_cost"):
+    if kind not in _TIME_TO_PAY:
         ruling = "granted" if outcome == "not_liable" else f"denied{default}"
         return f"The {'appeal' if kind == 'order' else 'petition'} is {ruling}."
     what = "the costs of abatement" if kind == "abatement_cost" else "the violations charged"
+    upheld = [violation.id for violation in heard.violations if not _is_dismissed(letter, violation)]
     if outcome == "not_liable":
         return f"The respondent is not liable for {what}. Nothing is assessed."
-    if kind == "hearing":
-        what = violations_named(violation.id for violation in heard.violations if not _is_dismissed(letter, violation))
-    return f"The respondent is liable{default} for {what}. {_assessed(letter)} is assessed."
-
-
-def _assessed(letter: Letter) -> str:
-    return dollars(letter.assessed or 0)
+    if kind == "hearing" and heard.violations and not upheld and not assessment.amount:
+        return "Every violation charged is dismissed. Nothing is assessed."
+    if kind == "hearing" and upheld:
+        what = violations_named(upheld)
+    if not assessment.amount:
+        return f"The respondent is answerable{default} for {what}, but no sum is assessed."
+    return f"The respondent is liable{default} for {what}. {dollars(assessment.amount)} is assessed."
 
 
 def _is_dismissed(letter: Letter, violation: Violation) -> bool:
     return violation.status == "dismissed" or violation.id in letter.fields.get("dismissed", ())
 
 
-def _sections(letter: Letter, heard: Proceedings) -> Iterator[Block]:
+def _conclusions(letter: Letter, heard: Proceedings) -> Iterator[Block]:
     pack, kind = letter.pack, letter.fields["kind"]
     rows = [
         (
             cell(strong(f"Violation {violation.id}: {violation.title}"), violation.description),
-            cell(cited(violation.law, violation.basis)),
+            cell(violation.law),
             cell(strong("Dismissed" if _is_dismissed(letter, violation) else "Upheld")),
         )
         for violation in heard.violations
     ]
     if rows and kind == "hearing":
-        yield Table((Column("Charge", 50), Column("Section", 36), Column("Ruling", 14)), (*rows,))
-    rules = {
-        "The fine": pack.fine if kind == "hearing" and heard.citations else None,
-        "Daily fines": pack.daily if kind == "hearing" and heard.citations else None,
-        "Abatement costs": pack.periods.get("cost_hearing") if kind == "abatement_cost" else None,
-        "The appeal": pack.sections.get("appeal") if kind != "abatement_cost" else None,
-        "Default": pack.sections.get("default") if letter.fields["outcome"] == "default" else None,
-        "This decision": pack.section("decision") if kind != "abatement_cost" else None,
-    }
-    yield facts(*((label, cited(letter.law(cite), cite.basis)) for label, cite in rules.items() if cite))
-    yield Paragraph(_BASES, "small")
+        yield Table((Column("Charge", 54), Column("Section", 32), Column("Ruling", 14)), (*rows,))
+    if letter.fields["outcome"] == "default" and (default := pack.sections.get("default")):
+        faulty = any(finding.code == "default_premature" for finding in letter.statement.findings)
+        found = "" if faulty else "I find that the respondent had proper notice, and is liable. "
+        yield Paragraph(f"{found}This decision is entered by default ({letter.law(default)}).")
     if reasons := letter.fields.get("note"):
-        yield Heading("Reasons")
         yield Paragraph(reasons)
-    if raised := [finding for finding in letter.statement.findings if finding.level == "unlawful"]:
-        yield Heading("Points that the ledger raises")
-        yield Paragraph("The ledger's own checks found these. They are no ruling, and change no amount:")
-        yield Items(tuple(cell(finding.message, small(cited(finding.law, finding.basis))) for finding in raised))
 
 
-def _working(letter: Letter) -> Iterator[Block]:
-    if letter.statement.lines:
-        yield account_table(letter.statement, "Balance on this decision", working=True)
-    else:
-        yield Paragraph("No fine or cost has been charged.")
-    if letter.statement.money.paid:
-        yield Paragraph("A payment is shown only to reach the balance. It is no evidence of conduct.", "small")
-
-
-def _orders(letter: Letter, heard: Proceedings) -> Iterator[str]:
-    fields, pack, balance = letter.fields, letter.pack, letter.statement.money.balance
-    kind, liable = fields["kind"], fields["outcome"] != "not_liable"
-    if kind not in ("hearing", "abatement_cost"):
-        yield _result(letter, heard)
+def _sum(letter: Letter, assessment: Assessment) -> Iterator[Block]:
+    if not assessment.amount:
         return
-    if kind == "hearing" and (
-        dismissed := [violation.id for violation in heard.violations if _is_dismissed(letter, violation)]
-    ):
+    pack, rows = letter.pack, assessment.rows()
+    yield sum_table(rows, "Assessed")
+    if letter.fields["kind"] == "hearing":
+        daily = any(violation.spans for violation in letter.statement.violations)
+        laws = [letter.law(rule) for rule in (pack.fine, pack.daily if daily else None) if rule]
+        yield Paragraph(f"The fines are those of {listed(dict.fromkeys(laws))}, on the facts found above.", "small")
+
+
+def _orders(letter: Letter, heard: Proceedings, assessment: Assessment) -> Iterator[str]:
+    pack, kind = letter.pack, letter.fields["kind"]
+    if kind not in _TIME_TO_PAY:
+        yield _result(letter, heard, assessment)
+        return
+    violations = heard.violations if kind == "hearing" else []
+    if dismissed := [violation.id for violation in violations if _is_dismissed(letter, violation)]:
         yield f"{sentence(violations_named(dismissed))} {'are' if len(dismissed) > 1 else 'is'} dismissed."
-    what = "fines" if kind == "hearing" else "costs of abatement"
-    if liable:
-        yield f"{_assessed(letter)} is assessed against the respondent, as the whole of the {what} up to this decision."
+    what, unpaid = "fines" if kind == "hearing" else "costs of abatement", assessment.unpaid()
+    section = (pack.periods.get("cost_hearing") if kind == "abatement_cost" else None) or pack.section("decision")
+    if assessment.amount:
+        scope = "that the town's notice demanded" if assessment.is_on_a_demand else "up to this decision"
+        yield (
+            f"{dollars(assessment.amount)} is assessed against the respondent, as the whole of the {what} {scope} "
+            f"({letter.law(section)})."
+        )
+        yield _order_to_pay(letter, assessment.amount, unpaid) if unpaid else "Nothing of that sum is left to pay."
     else:
-        yield f"No {what} are assessed."
-    for violation in heard.violations if kind == "hearing" else ():
+        yield f"No {what} are assessed ({letter.law(section)})."
+    for violation in violations:
         if violation.accruing and pack.daily:
             rate = f"{dollars(violation.accruing)} for each {PERIODS[pack.daily.unit]}"
             yield f"Violation {violation.id} is uncorrected. It adds {rate} until it is corrected."
-    if balance > 0:
-        yield f"With the respondent's other charges and payments, {dollars(balance)} is owed. {_where_to_pay(letter)}"
-    elif balance < 0:
-        yield f"With the respondent's other charges and payments, {dollars(-balance)} is overpaid."
-    elif liable:
-        yield "With the respondent's other charges and payments, nothing is left to pay."
+    if (others := letter.statement.unpaid - decimal(unpaid)) > 0:
+        yield f"The town's other charges, of {dollars(others)}, are neither assessed nor forgiven by this decision."
+    if letter.statement.credit:
+        yield f"The respondent has overpaid {dollars(letter.statement.credit)}."
 
 
-def _where_to_pay(letter: Letter) -> str:
-    head = letter.pack.letterhead
-    period = letter.pack.periods.get("cost_after_decision") if letter.fields["kind"] == "abatement_cost" else None
-    when = (
-        f"Pay the costs within {describe_span(period)} after this decision ({letter.law(period)}). " if period else ""
-    )
-    return when + (letter.where_to_pay() if head.payable_to and head.remit_to else "")
+def _order_to_pay(letter: Letter, assessed: int, unpaid: int) -> str:
+    """Where the pack allows no further time, an assessment is due on the day of its entry."""
+    pack, (name, rule) = letter.pack, _TIME_TO_PAY[letter.fields["kind"]]
+    what = dollars(unpaid) if unpaid == assessed else f"the {dollars(unpaid)} of it that is unpaid"
+    day, period, filing = day_of(letter.entry.at), pack.periods.get(name), pack.periods.get("court_filing")
+    dues = [
+        day_of(deadline.due)
+        for deadline in letter.statement.deadlines
+        if deadline.rule == rule and deadline.status == "open" and deadline.due
+    ]
+    if period and dues:
+        when = f"by {spoken(max(dues))} ({letter.law(period)})."
+    elif period:
+        when = f"within {describe_span(period)} after this decision ({letter.law(period)})."
+    elif filing and rule == "payment":
+        when = (
+            f"by {spoken(day)}, the day of this decision. If it is not paid then, notice of the assessment will be "
+            f"mailed, and it may later be filed in court for judgment ({letter.law(filing)})."
+        )
+    else:
+        when = f"by {spoken(max([day, *dues]))}."
+    where = f" {letter.where_to_pay()}" if pack.letterhead.payable_to and pack.letterhead.remit_to else ""
+    return f"The respondent shall pay {what} {when}{where}"
 
 
 def _right_of_appeal(letter: Letter) -> Iterator[Block]:
@@ -183,9 +200,9 @@ def _right_of_appeal(letter: Letter) -> Iterator[Block]:
         if fields["outcome"] == "not_liable":
             yield Paragraph(f"{right} This decision enters none.")
         else:
-            yield Callout(f"{right} The town sends that notice apart from this decision. A second adds no time.")
+            yield Callout(f"{right} That notice is sent apart from this decision.")
     else:
         yield Paragraph(
-            f"The rules of the {letter.pack.name}, as its ledger holds them, set out no further appeal from a decision "
-            f"of this kind ({plain(fields['kind'])}). That takes away no right of appeal that other law gives."
+            f"The rules of the {letter.pack.name} set out no further appeal from a decision of this kind. "
+            "That takes away no right of appeal that other law gives."
         )

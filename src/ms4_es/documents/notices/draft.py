@@ -1,9 +1,9 @@
 """A notice as it is written: what the law engine says of its case, and the passages that notices share."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from datetime import date, datetime, time, timedelta
-from decimal import Decimal
 from typing import Any
 
 from ms4_es.documents.rendering.balance_table import account_table
@@ -16,18 +16,23 @@ from ms4_es.documents.rendering.content import (
     Letterhead,
     Paragraph,
     cell,
+    clipped,
     facts,
     small,
     strong,
 )
 from ms4_es.domain.case import Case
 from ms4_es.domain.case.parties import RESPONDENT, members
-from ms4_es.domain.wording import plain, spoken
-from ms4_es.domain.zone import When, Zone
+from ms4_es.domain.wording import listed, plain, spoken
+from ms4_es.domain.zone import Instant, When, Zone
 from ms4_es.errors import Problem
+from ms4_es.law.case_file import CaseFile, CasePosition
 from ms4_es.law.ordinance.pack import Cite, Pack, PeriodName
-from ms4_es.law.statement.model import Deadline, Statement, TimelineEntry, Violation
+from ms4_es.law.ordinance.town import Town
+from ms4_es.law.statement.build import state
+from ms4_es.law.statement.model import Deadline, Finding, Statement, TimelineEntry, Violation
 from ms4_es.law.time.periods import describe_span
+from ms4_es.recording.corrections import Attachment
 
 _METHODS = {
     "hand": "By hand",
@@ -38,6 +43,23 @@ _METHODS = {
     "business_address": "By delivery to your business address",
     "statutory_agent": "By delivery to your statutory agent",
 }
+
+
+@dataclass(frozen=True, slots=True)
+class Notice:
+    pdf: bytes
+    fact: dict[str, Any]  # to record when it is served. It is empty for a paper that records nothing
+    attachment: Attachment
+    stops: tuple[Finding, ...]  # the findings that would need a reason before it could be recorded
+    cautions: tuple[str, ...]  # for whoever sends it. The notice itself does not show them
+
+
+def file_name(kind: str, case: str, dated: date) -> str:
+    return re.sub(r"[^A-Za-z0-9]+", "-", f"{kind} {clipped(case, 60)} {dated}") + ".pdf"
+
+
+def to_the_minute(when: When) -> When:
+    return when.replace(second=0, microsecond=0) if isinstance(when, datetime) else when
 
 
 def day_of(when: When) -> date:
@@ -58,10 +80,11 @@ class Letter:
     zone: Zone
     statement: Statement  # of its party alone, at the notice's own time, with the notice served
     entry: TimelineEntry
-    description: str | None
-    party: str = RESPONDENT
-    case: Case = field(default_factory=Case)  # for a decision, whose exhibits may be dated after it
-    assessed: Decimal | None = None  # by a decision
+    party: str
+    position: CasePosition  # that party's accounts, its own first
+    now: Instant
+    description: str | None = None
+    goes_to: str | None = None  # "owner" or "respondent", once its opening is written
     missing: dict[str, Problem] = field(default_factory=dict)
     assumed: list[str] = field(default_factory=list)  # the sections that it cites and the pack only assumes
 
@@ -124,26 +147,26 @@ class Letter:
             return statement.owner, statement.owner_address
         return statement.respondent, statement.respondent_address
 
-    def opening(self, *, to_owner: bool = False, addressed: bool = False) -> Iterator[Block]:
+    def opening(self, *, to_owner: bool = False, addressed: bool = False, served: bool = True) -> Iterator[Block]:
         """The letterhead, and who and where it is about. A notice that is not handed over needs an address."""
         statement, head, method = self.statement, self.pack.letterhead, self.fields.get("method")
         role = "owner" if self.goes_to_owner(to_owner) else "respondent"
-        fix = f"record it with `ms4 record {role.title()}Identified`, dated no later than the notice"
+        fix, self.goes_to = f"record who the {role} is, dated no later than the notice", role
         if self.earlier("PartyAdded"):
             fix += ", or name the party to bill" if role == "owner" else f", for party {self.party}"
         name, address = self.addressee(to_owner=to_owner)
         name = self.need(role, name, f"the notice must name the {role}; {fix}")
-        if addressed or method != "hand":
+        if addressed or (served and method != "hand"):
             self.need(f"{role}_address", address, f"the notice must give the {role}'s address; {fix}")
         lines = (head.office, ", ".join(head.address), head.contact)
         number = self.fields.get("number")
         yield Letterhead(self.pack.name, (*filter(None, lines),), f"{self.title} {number}" if number else self.title)
         parcel = f" (parcel {statement.parcel_id})" if statement.parcel_id else ""
         yield facts(
-            ("To", cell(strong(name), address, small(self.describe_party() * (role != "owner")))),
+            ("To", cell(strong(name), address, small("" if role == "owner" else self.describe_party()))),
             ("Premises", statement.premises + parcel),
             ("Case", statement.case),
-            ("Date", spoken(self.entry.at if method == "hand" else day_of(self.entry.at))),
+            ("Date", spoken(to_the_minute(self.entry.at) if method == "hand" else day_of(self.entry.at))),
             ("Served", _METHODS.get(method or "")),
         )
 
@@ -184,7 +207,9 @@ class Letter:
         )
 
     def account(self) -> Iterator[Block]:
-        yield account_table(self.statement, f"Balance at {describe_end(self.statement.as_of)}", working=False)
+        yield account_table(
+            self.statement, f"Balance at {describe_end(to_the_minute(self.statement.as_of))}", working=False
+        )
 
     def where_to_pay(self) -> str:
         return f"Make payment out to {self.office('payable_to')}, and send it to {self.office('remit_to')}."
@@ -192,7 +217,8 @@ class Letter:
     def right_to_contest(self) -> Iterator[Block]:
         yield Heading("Your right to a hearing")
         yield Paragraph(
-            f"You may contest your liability before a hearing officer. To do so, deliver or mail a written demand "
+            f"You may contest your liability before a hearing officer. To do so, "
+            f"deliver a written demand, in person or by mail, "
             f"{self.within('hearing_request')} to {self.office('appeals_to')}.{self.ends('hearing_request')}"
         )
         yield Paragraph(
@@ -219,6 +245,34 @@ class Letter:
     def signature(self) -> Blanks:
         signer = ", ".join(filter(None, [self.fields.get("by"), self.pack.letterhead.signer]))
         return Blanks(f"For the {self.pack.name}:", (signer or "Signature", "Date signed"))
+
+
+def letter_for(
+    title: str, case: Case, town: Town, known_at: int, entry: TimelineEntry, party: str, when: When | None = None
+) -> Letter:
+    """The letter to one party, from the case as of the entry's time, or as of `when`."""
+    statement, now = state(case, town, when or entry.at, known_at, party=party), town.zone.through(when or entry.at)
+    position = CaseFile(case, town).at(now).owed_by(party)
+    return Letter(title, town.pack_at(now), town.zone, statement, entry, party, position, now)
+
+
+def cautions_for(letter: Letter, *, shown: bool) -> Iterator[str]:
+    pack = f"the pack of the {letter.pack.name}"
+    if letter.pack.letterhead.basis == "assumed":
+        yield f"The letterhead and addresses in {pack} are assumed. Confirm them before you send this."
+    if letter.describe_party() and not letter.fields.keys() & {"party", "parties"}:
+        yield f"The case has several parties, and this is for party {letter.entry.party}. Name another if it is theirs."
+    if letter.assumed:
+        yield f"The notice cites {listed(letter.assumed)}, which {pack} only assumes. Have that confirmed."
+    if not shown:
+        yield (
+            "This machine's fonts lack some characters, so each is printed as its Unicode number, such as [U+6C34]. "
+            "If they belong to a name, install a font for its script, such as one of Noto's, and draft it again."
+        )
+    for finding in letter.statement.findings:  # an officer is also told what the ledger raises against earlier acts
+        own = finding.entries[0] == letter.entry.entry
+        if (not own and letter.entry.type == "DecisionEntered") if finding.level == "unlawful" else own:
+            yield f"{finding.message} ({finding.law})"
 
 
 def parties_served(entry: TimelineEntry) -> list[str]:

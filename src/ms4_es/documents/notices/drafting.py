@@ -1,16 +1,20 @@
 """Drafts a notice from the case as it would stand once the notice is served. It stores nothing."""
 
-import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 from datetime import date
 from typing import Any
 
-from ms4_es.documents.notices.draft import Letter, day_of, parties_served
+from ms4_es.access.policy import identify
+from ms4_es.access.roles import OFFICER
+from ms4_es.documents.notices.draft import Letter, Notice, cautions_for, day_of, file_name, letter_for, parties_served
 from ms4_es.documents.notices.kinds import DESCRIPTION, NOTICES, NoticeKind
-from ms4_es.documents.notices.recorded import chosen_decision, decision_letters
+from ms4_es.documents.notices.recorded import as_known_then, chosen_decision, decision_letters, kept_copy
 from ms4_es.documents.notices.stamps import Stamp, details_of, stamp_in
+from ms4_es.documents.notices.stating import PAPERS, paper
+from ms4_es.documents.notices.sums import demanded, sum_of
 from ms4_es.documents.rendering.content import Block, Document, Letterhead, clipped
+from ms4_es.domain.money import decimal
 from ms4_es.domain.values import is_blank, read_text
 from ms4_es.domain.wording import listed, quoted, suggestion
 from ms4_es.domain.zone import When
@@ -18,10 +22,11 @@ from ms4_es.errors import NotFound, Problem, Refused
 from ms4_es.law.ordinance.pack import Pack
 from ms4_es.law.ordinance.town import Town
 from ms4_es.law.statement.build import state
-from ms4_es.law.statement.model import Finding
+from ms4_es.law.statement.model import Finding, Statement
 from ms4_es.privacy.names import MARKER
 from ms4_es.privacy.redactor import UNREAD_CAUTION, Redactor
 from ms4_es.recording import pipeline
+from ms4_es.recording.addressees import OWNER, mark_for
 from ms4_es.recording.corrections import Attachment
 from ms4_es.recording.parse import Submission
 from ms4_es.session import LedgerSession, named
@@ -42,15 +47,6 @@ _REDACTED = f"Words that name the complainant are printed as {MARKER}. Check tha
 _UNSEARCHED = "The complainant's name was purged, so what you typed for this notice could not be searched for it."
 
 
-@dataclass(frozen=True, slots=True)
-class Notice:
-    pdf: bytes
-    fact: dict[str, Any]  # to record when it is served
-    attachment: Attachment
-    stops: tuple[Finding, ...]  # the findings that would need a reason before it could be recorded
-    cautions: tuple[str, ...]  # for whoever sends it. The notice itself does not show them
-
-
 def kinds_for(session: LedgerSession, case: str) -> list[NoticeKind]:
     """The notices that the case's town provides for today."""
     pack = pack_today(session, case)
@@ -67,38 +63,50 @@ def draft(session: LedgerSession, kind: str, case: str, fields: Mapping[str, obj
     """Raises Refused, naming each required item that is missing. An `id` among the fields makes a retry safe."""
     from ms4_es.documents.rendering.pdf import is_showable, to_pdf
 
+    if kind in PAPERS:
+        return paper(session, kind, case, fields)
     if kind not in NOTICES:
-        raise NotFound(f"there is no notice {quoted(kind)}; {suggestion(kind, NOTICES)}")
+        raise NotFound(f"there is no notice {quoted(kind)}; {suggestion(kind, [*NOTICES, *PAPERS])}")
     stops: tuple[Finding, ...]
     with session.database.reading():
-        redactor, (stored, town, head) = Redactor(session, case), session.case(case)
+        redactor, (stored, town, head), kept = Redactor(session, case), session.case(case), None
         if recorded := _on_record(session, kind, case, fields):
             fact, fields, stops = recorded.sending, {"entry": recorded.entry}, ()
-            letters = decision_letters(redactor.case(stored), redactor.town(town), head, recorded.entry)
+            town = session.town(as_known_then(stored, town, recorded.entry)[0].town, head)  # it may have moved since
+            letters = decision_letters(redactor.case(stored), redactor.town(town), recorded.entry)
+            stored, town, _ = as_known_then(stored, town, recorded.entry)
+            kept = kept_copy(session, case, recorded.entry)
         else:
             letters, fact, stops = _prepare(session, NOTICES[kind], case, fields, redactor)
+    whole = state(stored, town, letters[0].entry.at, head)
     for letter in letters:  # a bill for costs is made out to the owner, who may be the one who complained
         if letter.statement.owner and (kind == "costs" or letter.fields.get("kind") == "abatement_cost"):
-            owner = state(stored, town, letter.entry.at, head).owner
-            letter.statement = replace(letter.statement, owner=owner and redactor.addressee(owner))
+            letter.statement = replace(letter.statement, owner=whole.owner and redactor.addressee(whole.owner))
     letter, blocks = letters[0], (*_written(NOTICES[kind], letters),)
     if missing := dict.fromkeys(problem for letter in letters for problem in letter.missing.values()):
         raise Refused(missing)
     if kind == "demand":
-        fact["amount"] = str(letter.statement.money.balance)
+        fact["amount"] = str(decimal(sum_of(demanded(letter))))
     case, dated = letter.statement.case, day_of(letter.entry.at)
     settled = {name: fact[name] for name in _settled_in(kind) if name in fact}
     settled = {name: value for name, value in settled.items() if redactor.value(value) == value}
     settled |= {"decision": recorded and recorded.entry} if kind == "decision" else {}
-    stamp = Stamp(details_of(NOTICES[kind], stored.id, fields), letter.entry.at.isoformat(), settled)
+    details = details_of(NOTICES[kind], stored.id, fields)
+    stamp = Stamp(details, letter.entry.at.isoformat(), settled, [*_addressees(letters, whole)])
     title = f"{letter.title}, case {case}"
     document = Document(title, letter.pack.name, dated, clipped(title, 110), blocks, stamp.text)
-    pdf, cautions = to_pdf(document), [*_cautions(letter, shown=is_showable(document))]
+    pdf, cautions = kept or to_pdf(document), [*cautions_for(letter, shown=is_showable(document))]
     if any(MARKER in str(block) for block in blocks):
         cautions.append(UNREAD_CAUTION if redactor.unread_text() else _REDACTED)
     if redactor.name_is_gone and not recorded:
         cautions.append(_UNSEARCHED)
     return Notice(pdf, fact, _attachment(NOTICES[kind], case, dated, pdf), stops, (*cautions,))
+
+
+def _addressees(letters: list[Letter], whole: Statement) -> Iterator[str]:
+    names = {party.id: party.name for party in whole.parties} | {OWNER: whole.owner}
+    for party in (OWNER if letter.goes_to == "owner" else letter.party for letter in letters if letter.goes_to):
+        yield mark_for(party, names[party])
 
 
 def _written(kind: NoticeKind, letters: list[Letter]) -> Iterator[Block]:
@@ -159,8 +167,7 @@ def _settled_in(kind: str) -> tuple[str, ...]:
 
 
 def _attachment(kind: NoticeKind, case: str, dated: date, pdf: bytes) -> Attachment:
-    name = re.sub(r"[^A-Za-z0-9]+", "-", f"{kind.name} {clipped(case, 60)} {dated}")
-    return Attachment(f"{name}.pdf", pdf, f"{kind.title}, as it was sent")
+    return Attachment(file_name(kind.name, case, dated), pdf, f"{kind.title}, as it was sent")
 
 
 def _time_of(session: LedgerSession, town: Town, fields: Mapping[str, Any]) -> When:
@@ -173,6 +180,8 @@ def _prepare(
     stored, town, head = session.case(case)
     given, description = _given(kind, fields)
     fact: dict[str, Any] = {"type": kind.fact_type, "case": stored.id, **_as_first_tried(session, given), **kind.fixed}
+    if kind.name == "decision" and "by" not in fact and session.actor and session.actor.signed_in:
+        fact |= {"by": writer.name} if (writer := identify(session)).role == OFFICER else {}
     at = _time_of(session, town, fact)
     fact["at"] = at.isoformat()
     start = town.zone.span(fact["at"])[0]
@@ -192,13 +201,17 @@ def _prepare(
     redactor.unread.discard(entry.entry)  # whoever drafts a notice is reading what they type for it
     served, town = redactor.case(served), redactor.town(town)
     if kind.name == "decision":
-        return decision_letters(served, town, head, entry.entry), fact, (*batch.stops,)
+        return decision_letters(served, town, entry.entry), fact, (*batch.stops,)
     entry = next(line for line in state(served, town, at, head).timeline if line.entry == entry.entry)
     description = description and redactor.text(description)
-    statements = {party: state(served, town, at, head, party=party) for party in parties_served(entry)}
     letters = [
-        Letter(kind.title, pack, town.zone, statement, entry, description, party, missing={**lacking})
-        for party, statement in statements.items()
+        replace(
+            letter_for(kind.title, served, town, head, entry, party),
+            pack=pack,
+            description=description,
+            missing={**lacking},
+        )
+        for party in parties_served(entry)
     ]
     return letters, fact, (*batch.stops,)
 
@@ -237,21 +250,3 @@ def _given(kind: NoticeKind, fields: Mapping[str, object]) -> tuple[dict[str, ob
     except ValueError as error:
         raise Refused([Problem("", DESCRIPTION.name, str(error))]) from None
     return given, description
-
-
-def _cautions(letter: Letter, *, shown: bool) -> Iterator[str]:
-    pack = f"the pack of the {letter.pack.name}"
-    if letter.pack.letterhead.basis == "assumed":
-        yield f"The letterhead and addresses in {pack} are assumed. Confirm them before you send this."
-    if letter.describe_party() and not letter.fields.keys() & {"party", "parties"}:
-        yield f"The case has several parties, and this is for party {letter.entry.party}. Name another if it is theirs."
-    if letter.assumed:
-        yield f"The notice cites {listed(letter.assumed)}, which {pack} only assumes. Have that confirmed."
-    if not shown:
-        yield (
-            "This machine's fonts lack some characters, so each is printed as its Unicode number, such as [U+6C34]. "
-            "If they belong to a name, install a font for its script, such as one of Noto's, and draft it again."
-        )
-    for finding in letter.statement.findings:
-        if finding.entries[0] == letter.entry.entry and finding.level != "unlawful":
-            yield f"{finding.message} ({finding.law})"

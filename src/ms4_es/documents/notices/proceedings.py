@@ -1,8 +1,9 @@
 """What led to a decision: the steps, who appeared, the exhibits and the facts found."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
+from typing import Any
 
-from ms4_es.documents.notices.draft import Letter, day_of
+from ms4_es.documents.notices.draft import Letter, day_of, to_the_minute
 from ms4_es.documents.rendering.content import (
     Block,
     Cell,
@@ -13,11 +14,14 @@ from ms4_es.documents.rendering.content import (
     cell,
     small,
     stopped,
-    strong,
 )
-from ms4_es.documents.rendering.rulings import describe_ruling, findings_of_fact, rulings_in
-from ms4_es.domain.events import EvidenceAttached
+from ms4_es.documents.rendering.rulings import rulings_in
+from ms4_es.domain.case.parties import members
+from ms4_es.domain.catalog import given_fields
+from ms4_es.domain.events import Event, EvidenceAttached, ReinspectionPassed
 from ms4_es.domain.wording import brief, plain, sentence, spoken, violations_named
+from ms4_es.domain.zone import When
+from ms4_es.law.ordinance.rules import READINGS
 from ms4_es.law.statement.model import TimelineEntry
 
 _STEPS = {
@@ -29,13 +33,13 @@ _STEPS = {
     "DeliveryFailed": "{number} came back undelivered.",
     "DemandNoticeSent": "The town sent notice of the unpaid citation, and of the right to a hearing.",
     "TerminationNoticeServed": "The town served notice that access to the storm sewer system would end.",
-    "AppealFiled": "The respondent {appeal}.",
-    "AppealWithdrawn": "The respondent withdrew the appeal.",
+    "AppealFiled": "{who} {appeal}.",
+    "AppealWithdrawn": "{who} withdrew the appeal.",
     "HearingScheduled": "The town gave notice of a hearing on {hearing_at}.",
     "HearingContinued": "The hearing was continued to {hearing_at}.",
     "HearingHeld": "The hearing was held, before {officer}.",
     "DecisionEntered": "An earlier decision was entered: {outcome}.",
-    "DecisionVacated": "The decision in entry {entry} was vacated.",
+    "DecisionVacated": "An earlier decision was vacated.",
 }
 _APPEALS = {
     "hearing": "demanded a hearing",
@@ -63,6 +67,7 @@ _CONDUCT = {
     "ComplianceReported": "The respondent reported in writing that it had corrected {violations}.",
     "ReinspectionFailed": "A re-inspection found {violations} uncorrected.",
     "ReinspectionPassed": "A re-inspection found {violations} corrected.",
+    "Corrected": "The respondent corrected {violations}.",
     "AbatementCompleted": "The town finished abating {violations}.",
     "PartyReleased": "The respondent's tie to the premises ended: {reason}",
     "AccrualExcused": "The town excused the time from {since} to {until}.",
@@ -89,26 +94,34 @@ class Proceedings:
         self.hearings = [entry for entry in letter.earlier("HearingHeld") if entry.fields["kind"] == self.kind]
         sitting = [*letter.earlier("FactFound"), *letter.earlier("ExhibitRuled"), *self.hearings]
         self.officer: str | None = letter.fields.get("by") or (sitting[-1].fields["officer"] if sitting else None)
+        self._as_found = {act.entry: act.fact for act in letter.position.record.acts if act.found_in}
+        self._entries = {entry.entry: entry for entry in self.live}
 
     def steps(self) -> Iterator[Block]:
-        steps = [self._told(entry, _STEPS) for entry in self.live if entry.type in _STEPS]
+        """Those of this matter. One that the officer found otherwise is among the findings of fact."""
+        steps = [
+            cell(self._recorded(entry))
+            for entry in self.live
+            if entry.type in _STEPS and not entry.found_by and self._is_in_this_matter(entry)
+        ]
         yield Items((*steps,)) if steps else Paragraph("No citation, appeal or hearing is on record.")
+
+    def _is_in_this_matter(self, entry: TimelineEntry) -> bool:
+        if entry.type == "CostsBilled":
+            return bool(self.kind == "abatement_cost")
+        return entry.fields.get("kind", self.kind) in (self.kind, "court")
 
     def appearances(self) -> Iterator[Block]:
         for hearing in self.hearings:
-            came = "appeared" if hearing.fields["appeared"] else "did not appear"
-            yield Paragraph(f"On {spoken(hearing.at)}, before {hearing.fields['officer']}, the respondent {came}.")
-        rows = [
-            (
-                cell(brief(day_of(entry.at))),
-                cell(entry.fields["name"]),
-                cell(f"{sentence(entry.fields['capacity'])}, for the {entry.fields['side']}"),
-            )
+            came, when = "appeared" if hearing.fields["appeared"] else "did not appear", spoken(day_of(hearing.at))
+            yield Paragraph(f"On {when}, before {hearing.fields['officer']}, the respondent {came}.")
+        people = dict.fromkeys(
+            f"{entry.fields['name']}, {entry.fields['capacity']}, for the {entry.fields['side']}"
             for entry in self.letter.earlier("AppearanceEntered")
             if entry.fields["kind"] == self.kind
-        ]
-        if rows:
-            yield Table((Column("Date", 16), Column("Who appeared", 44), Column("As", 40)), (*rows,))
+        )
+        if people:
+            yield Items(tuple(map(cell, people)))
         elif not self.hearings:
             yield Paragraph("No hearing is on record, and so no appearance.")
 
@@ -117,53 +130,83 @@ class Proceedings:
         statement, rulings = self.letter.statement, rulings_in(self.letter.statement)
         own = {None, *(entry.entry for entry in statement.timeline)} - {self.letter.entry.entry}
         on_file = {entry.entry for entry in self.live if entry.fields.get("entry") in own}
-        rows = [
-            (
-                cell(str(number)),
-                cell(fact.description or fact.filename, small(fact.filename if fact.description else "")),
-                cell(brief(day_of(self.letter.zone.read(fact.at)))),
-                cell(*(describe_ruling(statement, entry) for entry in rulings.get(number, ())))
-                or cell(small("None on record")),
-            )
-            for number, fact in self.letter.case.live()
+        files = [
+            (number, fact)
+            for number, fact in self.letter.position.case.live()
             if isinstance(fact, EvidenceAttached) and (number in on_file or number in rulings)
         ]
-        columns = (Column("Exhibit", 10), Column("What it is", 40), Column("Dated", 15), Column("Ruling", 35))
-        if not rows:
-            yield Paragraph("No exhibit is on record.")
-        elif rulings:
-            yield Table(columns, (*rows,))
-        else:
-            yield Paragraph("These were on file. No ruling that admits or excludes any of them is on record:")
-            yield Table(columns[:3], tuple(row[:3] for row in rows))
+        rows = [
+            (
+                cell(str(place)),
+                cell(fact.description or fact.filename, small(f"Exhibit {number} in the record")),
+                cell(brief(day_of(self.letter.zone.read(fact.at)))),
+                cell(*map(_describe_ruling, rulings.get(number, ()))) or cell("Not ruled on"),
+            )
+            for place, (number, fact) in enumerate(files, 1)
+        ]
+        columns = (Column("No.", 7), Column("What it is", 42), Column("Dated", 16), Column("Ruling", 35))
+        yield Table(columns, (*rows,)) if rows else Paragraph("No exhibit is on record.")
 
     def findings(self) -> Iterator[Block]:
-        found = [*findings_of_fact(self.letter.statement, self.letter.zone)]
+        """The facts in the order found. Where one departs from the town's record, it says how and why."""
+        found = [finding for entry in self.live if (finding := self._finding(entry))]
         if corrected := self.letter.fields.get("corrected_at"):
             names = violations_named(violation.id for violation in self.violations if violation.status != "dismissed")
-            found.append(cell(f"The correction of {names} was made on {spoken(self.letter.zone.read(corrected))}."))
-        if found:
-            yield Items((*found,), numbered=True)
-            yield Paragraph("Apart from what is found above, the decision takes these facts from the town's record:")
-        else:
-            yield Paragraph("No finding departs from the town's record. The decision takes these facts from it:")
-        conduct = tuple(self._told(entry, _CONDUCT) for entry in self.live if entry.type in _CONDUCT)
-        yield Items(conduct, numbered=not found)
+            found.append(cell(f"{_at(self.letter.zone.read(corrected))}. The respondent corrected {names}."))
+        for reading in self.letter.earlier("ReadingTaken"):
+            answer = READINGS[reading.fields["reading"]][reading.fields["answer"]]
+            found.append(cell(f"The ordinance leaves a question open. I read it so that {answer}.", _reason(reading)))
+        yield Items((*found,), numbered=True) if found else Paragraph("No fact about conduct is on record.")
 
-    def _told(self, entry: TimelineEntry, sentences: dict[str, str]) -> Cell:
-        fields, zone = dict(entry.fields), self.letter.zone
-        fields |= {name: brief(zone.read(fields[name])) for name in ("hearing_at", "since", "until") if name in fields}
+    def _finding(self, entry: TimelineEntry) -> Cell:
+        fact, reasons = (
+            self._as_found.get(entry.entry),
+            [_reason(self._entries[n]) for n in entry.found_by if n in self._entries],
+        )
+        if entry.type == "OmissionFound" and fact:
+            return cell(self._found(entry, fact), small("The town has no record of this."), _reason(entry))
+        if entry.found_by and fact:
+            return cell(self._found(entry, fact), small(f"The town's version: {self._recorded(entry)}"), *reasons)
+        if entry.found_by:
+            return cell(f"This, which the town recorded, did not happen: {self._recorded(entry)}", *reasons)
+        return cell(self._recorded(entry)) if entry.type in _CONDUCT else ()
+
+    def _recorded(self, entry: TimelineEntry) -> str:
+        return f"{_at(entry.at)}. {self._sentence(entry, entry.type, entry.fields) or stopped(entry.summary)}"
+
+    def _found(self, entry: TimelineEntry, fact: Event) -> str:
+        """Nobody finds that the town came to look, only that the violation had ended."""
+        supplied = entry.type == "OmissionFound" and isinstance(fact, ReinspectionPassed)
+        text = self._sentence(entry, "Corrected" if supplied else type(fact).__name__, given_fields(fact))
+        return f"{_at(entry.happened)}. {text or stopped(entry.as_found or '')}"
+
+    def _sentence(self, entry: TimelineEntry, type_name: str, given: Mapping[str, Any]) -> str | None:
+        if not (wording := _STEPS.get(type_name) or _CONDUCT.get(type_name)):
+            return None
+        fields, zone = dict(given), self.letter.zone
+        fields |= {name: _at(zone.read(fields[name])) for name in ("hearing_at", "since", "until") if name in fields}
+        joint = members(entry.party or "")
+        actor = fields.get("party") or joint[0] if joint[1:] else self.letter.party
         fields |= {
             "violations": violations_named(fields.get("violations", ())),
             "method": _SERVED.get(method := fields.get("method", ""), f"by {plain(method)}"),
             "notice": "an order" if fields.get("kind") == "order" else "a notice to correct",
             "appeal": _APPEALS.get(fields.get("kind", "")),
             "outcome": plain(fields.get("outcome", "")),
+            "who": "The respondent" if actor == self.letter.party else f"Party {actor}, who shares the bill,",
         }
-        said = [
-            stopped(sentences[entry.type].format_map(fields)),
-            stopped(fields.get("description", "")),
-            f"(Entry {entry.entry})",
-        ]
-        otherwise = strong("Found otherwise: see the findings of fact.") if entry.found_by else None
-        return cell(f"{brief(entry.at)}. {' '.join(filter(None, said))}", otherwise)
+        return f"{stopped(wording.format_map(fields))} {stopped(fields.get('description', ''))}".strip()
+
+
+def _at(when: When) -> str:
+    return brief(to_the_minute(when))
+
+
+def _reason(finding: TimelineEntry) -> str:
+    return stopped(f"Reason: {finding.fields['reason']}")
+
+
+def _describe_ruling(ruling: TimelineEntry) -> str:
+    fields = ruling.fields
+    offered = f", offered by the {fields['offered_by']}" if "offered_by" in fields else ""
+    return sentence(fields["ruling"]) + offered + (f": {fields['reason']}" if "reason" in fields else "")

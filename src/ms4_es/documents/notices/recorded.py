@@ -1,21 +1,22 @@
-"""Writes out a decision that is already on record, from the case as it stood when the decision was made."""
+"""Writes out a decision that is already on record, from the case as it was known when the decision was stored."""
 
 from collections.abc import Mapping
-from dataclasses import replace
-from decimal import Decimal
+from hashlib import sha256
 from typing import Any
 
 from msgspec import structs
 
-from ms4_es.documents.notices.draft import Letter, parties_served
+from ms4_es.documents.notices.draft import Letter, letter_for, parties_served
+from ms4_es.documents.notices.stamps import stamp_in
 from ms4_es.domain.case import Case
 from ms4_es.domain.case.parties import Debtors, members
-from ms4_es.domain.events import DecisionEntered, DecisionVacated
+from ms4_es.domain.events import DecisionEntered, DecisionVacated, EvidenceAttached
 from ms4_es.domain.wording import listed
 from ms4_es.errors import Problem, Refused
+from ms4_es.law.decisions import as_first_recorded, town_when
 from ms4_es.law.ordinance.town import Town
 from ms4_es.law.statement.build import state
-from ms4_es.law.statement.model import Statement
+from ms4_es.privacy.redactor import Redactor
 from ms4_es.recording.references import find_entry
 from ms4_es.session import LedgerSession, named
 
@@ -44,39 +45,50 @@ def chosen_decision(session: LedgerSession, case: Case, town: Town, fields: Mapp
     vacated = {fact.entry for fact in facts.values() if isinstance(fact, DecisionVacated)}
     debtors, party = Debtors(case.acts(town.zone)), named("party", fields["party"]) if "party" in fields else None
     standing = [decision for decision in decisions if decision not in vacated]
-    if standing := [each for each in standing if party is None or party in members(debtors.of(facts[each]))]:
+    if standing := [entry for entry in standing if party is None or party in members(debtors.of(facts[entry]))]:
         return standing[-1]
     where = f"for party {party}" if party else "in this case"
     fix = "give its outcome, or record DecisionEntered first"
     raise Refused([Problem("", "outcome", f"no decision of a hearing officer stands {where}; {fix}")])
 
 
-def decision_letters(case: Case, town: Town, known_at: int, entry: int) -> list[Letter]:
+def as_known_then(case: Case, town: Town, decision: int) -> tuple[Case, Town, int]:
+    """The case and the rules as they were once a decision was stored, and the entry that first recorded it.
+
+    A correction of its wording alone is no new decision, so only that wording is put in.
+    """
+    first = as_first_recorded(case, decision)
+    assert first is not None
+    corrected = next(entry.fact for entry in case.entries if entry.entry == decision)
+    entries = [
+        structs.replace(entry, fact=corrected) if entry is first else entry
+        for entry in case.entries
+        if entry.entry <= first.transaction[1]
+    ]
+    return Case(entries), town_when(town, first), first.entry
+
+
+def decision_letters(case: Case, town: Town, entry: int) -> list[Letter]:
     """One for each party that it concerns.
 
     A decision with a date and no time is taken where the ledger places it, and not at the end of its day.
     """
-    decided = next(act.at for act in case.acts(town.zone) if act.entry == entry)
-    when, pack, letters = town.zone.local(decided), town.pack_at(decided), []
+    case, town, entry = as_known_then(case, town, entry)
+    when = town.zone.local(next(act.at for act in case.acts(town.zone) if act.entry == entry))
+    known_at = case.entries[-1].entry
     own = next(line for line in state(case, town, when, known_at).timeline if line.entry == entry)
-    for party in parties_served(own):
-        statement = state(case, town, when, known_at, party=party)
-        assessed = _charged(statement) - _charged(state(_not_liable(case, entry), town, when, known_at, party=party))
-        statement = replace(statement, as_of=own.at)
-        letters.append(Letter("Decision", pack, town.zone, statement, own, None, party, case, assessed))
-    return letters
+    return [letter_for("Decision", case, town, known_at, own, party, when) for party in parties_served(own)]
 
 
-def _not_liable(case: Case, entry: int) -> Case:
-    """The sum that a decision fixes is what it leaves charged, beyond what this outcome would have left."""
-    cleared = {"outcome": "not_liable", "amount": None}
-    return Case(
-        [
-            structs.replace(stored, fact=structs.replace(stored.fact, **cleared)) if stored.entry == entry else stored
-            for stored in case.entries
-        ]
-    )
-
-
-def _charged(statement: Statement) -> Decimal:
-    return statement.money.balance + statement.money.paid
+def kept_copy(session: LedgerSession, case: str, entry: int) -> bytes | None:
+    """The ledger's own PDF that was stored with an entry, unless it is purged or has words that are withheld."""
+    stored, _, _ = session.case(case)
+    transaction = session.entry(entry).transaction
+    for attached in stored.entries:
+        fact = attached.fact
+        if isinstance(fact, EvidenceAttached) and fact.entry == entry and attached.transaction == transaction:
+            content = session.blobs.file(fact.sha256)
+            if isinstance(content, bytes) and sha256(content).hexdigest() == fact.sha256 and stamp_in(content):
+                verdict = Redactor(session, case).file(attached, content)
+                return verdict.content if verdict.original else None
+    return None

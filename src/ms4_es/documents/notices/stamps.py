@@ -2,7 +2,7 @@
 
 import io
 import json
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import asdict, dataclass
 from hashlib import sha256
@@ -19,11 +19,12 @@ class Stamp:
     details: str  # a hash of what was asked for, its time aside
     at: str
     settled: dict[str, Any]  # the fields that the ledger filled in, as the notice states them
+    addressees: Sequence[str] = ()  # a mark for each, which recording compares with the case
 
     @property
     def text(self) -> str:
         text = json.dumps(asdict(self), sort_keys=True)
-        return text if len(text) <= _LONGEST else ""
+        return text if len(text) <= _LONGEST else " ".join(self.addressees)
 
 
 def details_of(kind: NoticeKind, case: str, fields: Mapping[str, object]) -> str:

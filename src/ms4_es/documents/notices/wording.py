@@ -11,9 +11,10 @@ from ms4_es.documents.notices.consequences import (
     still_accruing,
 )
 from ms4_es.documents.notices.draft import Letter, day_of, describe_end
+from ms4_es.documents.notices.sums import Assessment, demanded, sum_of, sum_table
 from ms4_es.documents.rendering.content import Block, Callout, Heading, Paragraph, facts, strong
 from ms4_es.domain.case.standing import ON_FINES
-from ms4_es.domain.money import cents, dollars
+from ms4_es.domain.money import cents, decimal, dollars
 from ms4_es.domain.wording import counted, listed, spoken
 from ms4_es.law.ordinance.pack import Pack
 from ms4_es.law.statement.model import TimelineEntry
@@ -130,12 +131,12 @@ def _daily_warning(letter: Letter) -> Iterator[Block]:
         )
 
 
-def _citations(letter: Letter) -> list[TimelineEntry]:
+def standing_citations(letter: Letter) -> list[TimelineEntry]:
     withdrawn = {entry.fields["number"] for entry in letter.earlier("CitationWithdrawn")}
     return [entry for entry in letter.earlier("CitationIssued") if entry.fields["number"] not in withdrawn]
 
 
-def _cited(letter: Letter) -> Iterator[Block]:
+def cited_violations(letter: Letter) -> Iterator[Block]:
     if cited := [
         violation
         for violation in letter.statement.violations
@@ -145,17 +146,22 @@ def _cited(letter: Letter) -> Iterator[Block]:
 
 
 def demand(letter: Letter) -> Iterator[Block]:
-    citations, balance = _citations(letter), letter.statement.money.balance
+    """The four items of Conn. Gen. Stat. § 7-152c(c), for the sum that this notice covers."""
+    citations, rows = standing_citations(letter), demanded(letter)
     letter.need("citation", citations, "a demand follows a citation, and none stands at that time; record it first")
-    letter.need("amount", balance > 0 or not citations, "nothing is owed at that time, so there is nothing to demand")
+    why = "all that is unpaid is barred, assessed already or a bill" if letter.statement.unpaid else "nothing is owed"
+    letter.need("amount", rows or not citations, f"{why} at that time, so there is nothing to demand")
     yield from letter.opening()
     named = listed(f"{citation.fields['number']} of {spoken(day_of(citation.at))}" for citation in citations)
-    yield Paragraph(f"Our records show {dollars(balance)} unpaid after citation{'s' * (len(citations) > 1)} {named}.")
-    yield from _cited(letter)
+    noun = "citations" if len(citations) > 1 else "citation"
+    yield Paragraph(f"Our records show {dollars(sum_of(rows))} unpaid after {noun} {named}.")
+    yield from cited_violations(letter)
     yield Heading("The amount due")
-    yield from letter.account()
+    yield sum_table(rows, "Due under this notice")
+    if (others := letter.statement.unpaid - decimal(sum_of(rows))) > 0:
+        yield Paragraph(f"Your account also shows {dollars(others)} that this notice does not demand.")
     yield from still_accruing(letter)
-    yield Paragraph(letter.where_to_pay())
+    yield Paragraph(f"To admit liability with no hearing, pay that amount in full. {letter.where_to_pay()}")
     yield from letter.right_to_contest()
 
 
@@ -175,7 +181,7 @@ def hearing(letter: Letter) -> Iterator[Block]:
         if default := pack.sections.get("default"):
             law = letter.law(default)
             yield Callout(f"If you do not appear, an assessment may be entered against you by default ({law}).")
-        yield from _cited(letter)
+        yield from cited_violations(letter)
 
 
 def assessment(letter: Letter) -> Iterator[Block]:
@@ -192,10 +198,14 @@ def assessment(letter: Letter) -> Iterator[Block]:
         return
     decision = decisions[-1]
     how = " by default" if decision.fields["outcome"] == "default" else ""
-    total = f" of {dollars(cents(decision.fields['amount']))}" if "amount" in decision.fields else ""
+    made = Assessment(letter, decision.entry)
+    total = f" of {dollars(made.amount)}" if made.amount else ""
     law = letter.law(pack.section("decision"))
     yield Heading("The assessment")
     yield Paragraph(f"On {spoken(day_of(decision.at))}, an assessment{total} was entered against you{how} ({law}).")
+    if made.amount:
+        yield Callout(f"Of that assessment, {dollars(made.unpaid())} is unpaid.")
+    yield Heading("Your whole account")
     yield from letter.account()
     yield from still_accruing(letter)
     yield Paragraph(letter.where_to_pay())

@@ -8,6 +8,7 @@ from ms4_es.documents.packet.exhibits import exhibit_blocks
 from ms4_es.documents.packet.parties import SUMS, describe_parties, each_partys_money, parts_of, sums_of
 from ms4_es.documents.packet.tables import (
     deadline_table,
+    describe_entry,
     describe_lapse,
     entry_table,
     finding_table,
@@ -35,6 +36,7 @@ from ms4_es.documents.rendering.content import (
 )
 from ms4_es.documents.rendering.drawing import party_named, timeline_svg
 from ms4_es.documents.rendering.rulings import findings_of_fact
+from ms4_es.documents.rendering.standing import standing_blocks
 from ms4_es.domain.money import dollars
 from ms4_es.domain.wording import brief, counted, listed, plain, sentence, spoken
 from ms4_es.law.statement.model import Deadline, Statement, Violation
@@ -43,7 +45,7 @@ _STEPS = (
     *("NoticeServed", "PlanApproved", "PlanRejected", "ReinspectionFailed", "ReinspectionPassed", "CitationIssued"),
     *("CitationWithdrawn", "AbatementCompleted", "DemandNoticeSent", "AppealFiled", "HearingScheduled"),
     *("DecisionEntered", "DecisionVacated", "JudgmentEntered", "CaseClosed"),
-    *("PartyReleased", "FactFound"),
+    *("PartyReleased", "FactFound", "OmissionFound"),
 )
 _STATUSES = (
     "Waiting: it has not started. Open: it is running. Met: done in time. Late: done after it was due. Missed: a duty "
@@ -78,7 +80,10 @@ def summary(conduct: Statement) -> Iterator[Block]:
         ("Stage", sentence(conduct.status)),
     )
     yield from _short("Violations", [*map(_violation_in_brief, conduct.violations)], 4, "None is on record.")
-    lines = [cell(f"{brief(day_of(step.at))}. {clipped(step.summary, 75)} (entry {step.entry})") for step in steps]
+    lines = [
+        cell(f"{brief(day_of(step.happened))}. {clipped(describe_entry(step), 75)} (entry {step.entry})")
+        for step in steps
+    ]
     if len(lines) > 10:
         lines[4:-5] = [cell(small(f"{len(lines) - 9} more steps, in the chronology"))]
     yield from _short("Main steps", lines, 10, "The town has served nothing yet.")
@@ -194,9 +199,19 @@ def money_part(dossier: Dossier, money: Statement, exhibits: Iterable[Block]) ->
     yield Table(tuple(Column(title, 20, right=True) for title in SUMS), (sums_of(sums),))
     yield from map(Paragraph, parts_of(sums))
     yield from each_partys_money(money)
+    if money.unpaid and money.credit:
+        yield Paragraph(
+            f"{dollars(money.unpaid)} is owed. A credit of {dollars(money.credit)} in another account does not pay it.",
+            "strong",
+        )
+    yield from standing_blocks(money)
+    if money.lines_as_found:
+        yield Heading("Charges and payments, on the facts as found")
+        yield account_table(money, "Balance", working=True)
     if money.lines:
-        yield Heading("Charges and payments")
-        yield account_table(money, f"Balance at {describe_end(money.as_of)}", working=True)
+        yield Heading("The same, as the books have it" if money.lines_as_found else "Charges and payments")
+        label = f"Balance at {describe_end(money.as_of)}"
+        yield account_table(money, label, working=not money.lines_as_found, as_booked=True)
     if written_off := [line for line in money.lines if line.account == "written_off"]:
         yield Heading("Written off")
         yield lines_table(written_off, ("Off the town's books, and still owed", sums.written_off), working=True)

@@ -1,5 +1,6 @@
 """Keeps money apart from conduct, since a payment is no evidence of what anyone did."""
 
+import re
 from dataclasses import dataclass, replace
 
 from msgspec.structs import replace as replace_fields
@@ -32,6 +33,7 @@ _MONEY_FACTS = (
     InstallmentsAgreed,
     DebtWrittenOff,
 )
+_DOLLARS = re.compile(r"\$[\d,]+\.\d\d")
 _TO_PAY = ("payment", "installment", "cost_payment", "lien_release")
 _ENDED_BY_PAYMENT = ("demand_notice", "hearing_request", "court_filing", "lien")
 
@@ -55,7 +57,11 @@ def sides_of(statement: Statement, case: Case) -> Sides:
     conduct = replace(
         statement,
         timeline=tuple(
-            replace(entry, summary=_describe(facts[entry.entry]))
+            replace(
+                entry,
+                summary=_describe(facts[entry.entry]),
+                as_found=entry.as_found and _DOLLARS.sub("(amount)", entry.as_found),
+            )
             for entry in statement.timeline
             if entry.entry not in paying
         ),

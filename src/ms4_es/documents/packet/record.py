@@ -142,10 +142,10 @@ def _decisions(dossier: Dossier, binder: Binder, decided: dict[int, list[Timelin
     yield _papers("Decision", rows) if entries else Paragraph("No decision is on record.")
     for entry in entries:
         copies = decided[entry.entry]
-        for letter in (
-            decision_letters(dossier.case, dossier.town, statement.known_at, entry.entry) if entry in unsent else ()
-        ):
-            about = small(f"Written out from entry {entry.entry} and those before it. This copy is unsigned.")
+        for letter in decision_letters(dossier.case, dossier.town, entry.entry) if entry in unsent else ():
+            about = small(
+                f"Written out from entry {entry.entry} and what was known when it was stored. This copy is unsigned."
+            )
             party = whose(statement, letter.party) or ""
             yield Tab("Decision of the hearing officer", brief(day_of(entry.at)), cell(about), party)
             yield from (block for block in decision(letter) if not isinstance(block, Blanks))

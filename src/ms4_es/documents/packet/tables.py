@@ -13,13 +13,14 @@ from ms4_es.documents.rendering.content import (
     Table,
     cell,
     small,
+    stopped,
     strong,
 )
 from ms4_es.documents.rendering.drawing import party_named
-from ms4_es.domain.catalog import CONFIDENTIAL_FIELD
+from ms4_es.domain.catalog import CONFIDENTIAL_FIELD, title_of
 from ms4_es.domain.wording import brief, clock_time, entries_listed, listed, plain, sentence, spoken
 from ms4_es.domain.zone import When
-from ms4_es.law.statement.model import Deadline, Finding, TimelineEntry
+from ms4_es.law.statement.model import NEVER_HAPPENED, Deadline, Finding, TimelineEntry
 
 _LEVELS = {"unlawful": "Against the town", "advice": "Advice", "respondent": "Against the respondent", "note": "Note"}
 _CHANNELS = {"record": "", "import": ", by import", "web": ", on the web"}
@@ -35,13 +36,22 @@ def dated(when: When) -> Cell:
     return cell(brief(when))
 
 
+def describe_entry(entry: TimelineEntry) -> str:
+    if entry.as_found == NEVER_HAPPENED:
+        return f"{NEVER_HAPPENED}: {title_of(entry.type).lower()}"
+    return f"As found: {entry.as_found}" if entry.as_found else entry.summary
+
+
 def entry_table(dossier: Dossier, entries: Iterable[TimelineEntry]) -> Table:
     columns = Column("Entry", 8), Column("Happened", 14), Column("What", 56), Column("Entered", 22)
     rows = (
         (
             cell(str(entry.entry)),
-            dated(entry.at),
-            cell(Line(entry.summary, "struck" if entry.voided else "plain"), *map(small, _remarks(dossier, entry))),
+            dated(entry.happened),
+            cell(
+                Line(describe_entry(entry), "struck" if entry.voided else "plain"),
+                *map(small, _remarks(dossier, entry)),
+            ),
             cell(brief(entry.recorded_at.replace(second=0)), small(f"{entry.operator}{_CHANNELS[entry.channel]}")),
         )
         for entry in entries
@@ -52,6 +62,9 @@ def entry_table(dossier: Dossier, entries: Iterable[TimelineEntry]) -> Table:
 def _remarks(dossier: Dossier, entry: TimelineEntry) -> Iterator[str]:
     if party := whose(dossier.statement, entry.party):
         yield f"{party}."
+    if entry.as_found:
+        source = "The town's version" if entry.found_by else "The finding"
+        yield stopped(f"{source}, {brief(entry.at)}: {entry.summary}")
     if entry.found_by:
         yield f"The hearing officer found otherwise, in {entries_listed(entry.found_by)}."
     if void := dossier.case.voids.get(entry.entry):
@@ -78,7 +91,12 @@ def deadline_table(deadlines: Iterable[Deadline]) -> Table:
                 *(dated(deadline.due) if deadline.due else cell("No date")),
                 *cell(small(f"From {brief(deadline.not_before)}") if deadline.not_before else None),
             ),
-            cell(Line(deadline.status, "alert" if is_lapse(deadline) else "strong")),
+            cell(
+                Line(
+                    "part unpaid" if deadline.still_unpaid else deadline.status,
+                    "alert" if is_lapse(deadline) else "strong",
+                )
+            ),
             cell(*deadline.working, small(cited(deadline.law, deadline.basis))),
         )
         for deadline in deadlines

@@ -13,9 +13,10 @@ def cited(law: str, basis: Basis) -> str:
     return f"{law} ({basis})"
 
 
-def account_table(statement: Statement, total: str, *, working: bool) -> Table:
-    """Each line as it moves the balance. So a payment is negative, and a write-off is not there."""
-    lines = [line for line in statement.lines if line.account != "written_off"]
+def account_table(statement: Statement, total: str, *, working: bool, as_booked: bool = False) -> Table:
+    """Each line as it moves the balance, on the facts as found. A payment is negative, and a write-off is not there."""
+    shown = statement.lines if as_booked else statement.lines_as_found or statement.lines
+    lines = [line for line in shown if line.account != "written_off"]
     return lines_table(lines, (total, statement.money.balance), working=working)
 
 

@@ -11,7 +11,7 @@ from ms4_es.documents.rendering.content import clipped
 from ms4_es.documents.rendering.scale import Scale, day_number
 from ms4_es.domain.catalog import title_of
 from ms4_es.domain.wording import MONTHS, brief, counted, plain
-from ms4_es.law.statement.model import Deadline, Statement, Status, TimelineEntry, Violation
+from ms4_es.law.statement.model import NEVER_HAPPENED, Deadline, Statement, Status, TimelineEntry, Violation
 
 WIDTH, LEFT, RIGHT, ROW = 800, 232, 716, 19
 INK, MUTED, RULE, BAND = "#1b2430", "#55606e", "#d5dae1", "#eef1f5"
@@ -85,13 +85,13 @@ def timeline_svg(statement: Statement) -> str:
     """One self-contained image, as wide as its container."""
     acts = [entry for entry in statement.timeline if entry.type not in _UNDRAWN]
     now = day_number(statement.as_of, 0.999)
-    times = {entry.entry: day_number(entry.at) for entry in statement.timeline}
+    times = {entry.entry: day_number(entry.happened) for entry in statement.timeline}
     periods = [_period(deadline, times, now) for deadline in statement.deadlines]
     accruing = [violation for violation in statement.violations if violation.spans]
     rows: defaultdict[str, list[TimelineEntry]] = defaultdict(list)
     for act in acts:
-        rows[title_of(act.type) + (", voided" if act.voided else "")].append(act)
-    days = [now]
+        rows[_label_of(act)].append(act)
+    days = [now, *(day_number(act.at) for act in acts if act.found_at and act.found_by)]
     for own in rows.values():  # a long run of like acts, such as monthly samples, claims no room of its own
         days += [times[entry.entry] for entry in (own if len(own) <= 5 else (own[0], own[-1]))]
     days += [day for period in periods for day in (period.start, period.end, period.answered) if day]
@@ -112,6 +112,18 @@ def timeline_svg(statement: Statement) -> str:
         f'<rect width="{WIDTH}" height="{canvas.y + 12:.0f}" fill="#ffffff"/>'
         f"{''.join([*_axis(scale, now, bottom), *canvas.parts])}</svg>"
     )
+
+
+def _label_of(act: TimelineEntry) -> str:
+    if act.voided or not act.as_found:
+        return title_of(act.type) + (", voided" if act.voided else "")
+    if act.as_found == NEVER_HAPPENED:
+        return f"{title_of(act.type)}, found not so"
+    return f"{act.as_found.partition(':')[0]}, as found"
+
+
+def _periods_of(violation: Violation) -> int:
+    return violation.continuing if violation.continuing_as_found is None else violation.continuing_as_found
 
 
 def party_named(deadline: Deadline) -> str | None:
@@ -163,9 +175,17 @@ def _acts(canvas: _Canvas, rows: dict[str, list[TimelineEntry]]) -> None:
     canvas.heading("Acts")
     for label, own in rows.items():
         canvas.row(label)
-        places = [canvas.x(day_number(act.at)) for act in own]
+        places = [canvas.x(day_number(act.happened)) for act in own]
         for act, x, following in zip(own, places, [*places[1:], WIDTH], strict=True):
-            canvas.dot(x, voided=act.voided)
+            if act.found_at and act.found_by:
+                canvas.add(
+                    "path",
+                    d=f"M{canvas.x(day_number(act.at)):.1f} {canvas.y}H{x:.1f}",
+                    stroke=MUTED,
+                    stroke_dasharray="1.5 2",
+                )
+                canvas.dot(canvas.x(day_number(act.at)), voided=True)
+            canvas.dot(x, voided=act.voided or act.as_found == NEVER_HAPPENED)
             if following - x > 13 + 7 * len(str(act.entry)):
                 canvas.text(x + 6, str(act.entry), 11, MUTED)
         if len(own) > 1:
@@ -191,7 +211,8 @@ def _periods(canvas: _Canvas, heading: str, periods: list[_Period]) -> None:
             canvas.bar(period.start, period.end, stroke, fill, dashes)
             if period.answered:
                 canvas.diamond(canvas.x(period.answered))
-        canvas.text(WIDTH, row[0].deadline.status, 12, stroke, font_weight="bold", text_anchor="end")
+        status = "part unpaid" if row[0].deadline.still_unpaid else row[0].deadline.status
+        canvas.text(WIDTH, status, 12, stroke, font_weight="bold", text_anchor="end")
         canvas.y += ROW
 
 
@@ -210,7 +231,12 @@ def _accruals(canvas: _Canvas, violations: list[Violation]) -> None:
         for span in violation.spans:
             look = (INK, "#47546a", "none") if span.charged else (MUTED, "#ffffff", "2 2")
             canvas.bar(day_number(span.since), day_number(span.until), *look)
-        canvas.text(WIDTH, f"{violation.continuing:,} charged", 11, text_anchor="end")
+        canvas.text(
+            WIDTH,
+            f"{_periods_of(violation):,} {'charged' if violation.continuing_as_found is None else 'as found'}",
+            11,
+            text_anchor="end",
+        )
         canvas.y += ROW
 
 
@@ -219,9 +245,9 @@ def _legend(canvas: _Canvas, *, shortened: bool) -> None:
     canvas.dot(5)
     canvas.text(15, "an act, with its entry number", 11, MUTED)
     canvas.dot(205, voided=True)
-    canvas.text(215, "a voided entry", 11, MUTED)
-    canvas.diamond(325)
-    canvas.text(335, "the act that answered a period", 11, MUTED)
+    canvas.text(215, "voided, or not as found", 11, MUTED)
+    canvas.diamond(358)
+    canvas.text(368, "what answered a period", 11, MUTED)
     canvas.add("rect", x=530, y=canvas.y - 5, width=16, height=10, fill="none", stroke=MUTED, stroke_dasharray="2 2")
     canvas.text(552, "not started, or not charged", 11, MUTED)
     canvas.y += 16
@@ -234,9 +260,9 @@ def _legend(canvas: _Canvas, *, shortened: bool) -> None:
 
 
 def _description(acts: list[TimelineEntry], deadlines: tuple[Deadline, ...], accruing: list[Violation]) -> str:
-    span = f", from {brief(acts[0].at)} to {brief(acts[-1].at)}" if acts else ""
+    span = f", from {brief(acts[0].happened)} to {brief(acts[-1].happened)}" if acts else ""
     sentences = [f"{counted(len(acts), 'act')}{span}."]
     for each in deadlines:
         sentences.append(f"{each.title}{f', due {brief(each.due)}' if each.due else ''}: {plain(each.status)}.")
-    sentences += [f"Violation {each.id}: {counted(each.continuing, 'period')} of daily fines." for each in accruing]
+    sentences += [f"Violation {each.id}: {counted(_periods_of(each), 'period')} of daily fines." for each in accruing]
     return " ".join(sentences)

@@ -149,6 +149,9 @@ class AssessmentFiled(Event):
     stage = Stage.ASSESS
     docket: _Docket = None
     party: Party = None
+    filed_with: Annotated[
+        Name | None, Help("The case that bears the court's costs, if this one was gathered into its record")
+    ] = None
 
 
 class JudgmentEntered(Event):

@@ -91,6 +91,7 @@ FINDINGS: dict[str, tuple[Level, str]] = {
     ),
     "demand_late": ("unlawful", "A demand notice was sent when every unpaid fine was barred"),
     "decision_before_hearing": ("unlawful", "A hearing was opened or decided before the time for which it was set"),
+    "appearance_contradicted": ("unlawful", "Someone appeared for a respondent who is recorded as not appearing"),
     "termination_without_notice": ("unlawful", "Access was terminated with no notice beforehand"),
     "step_skipped": ("unlawful", "An act came without a step that the town's pack puts before it"),
     "step_premature": ("unlawful", "An act came before a right or a waiting period in the town's pack had run"),

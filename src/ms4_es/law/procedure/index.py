@@ -82,6 +82,7 @@ RULES_OF_PROCEDURE: tuple[Rule[PartyPosition], ...] = (
     installments.installments_within_the_limit,
     hearing.decision_on_an_appeal,
     hearing.not_before_its_time,
+    hearing.appearance_agrees,
     demand.demand_in_time,
     demand.nothing_barred_is_assessed,
     fines.decision_holds,

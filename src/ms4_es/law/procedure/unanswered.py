@@ -5,7 +5,9 @@ from typing import NamedTuple
 
 from ms4_es.domain import events as e
 from ms4_es.domain.case.chronology import AnyFact
+from ms4_es.law.enforcement.service_of_process import served
 from ms4_es.law.enforcement.violations import Violations, ViolationState
+from ms4_es.law.ordinance.pack import PeriodName
 from ms4_es.law.position import PartyPosition
 from ms4_es.law.procedure.hearings.docket import awaiting_since, hearings_in, pending_appeals
 from ms4_es.law.record import CaseRecord
@@ -15,12 +17,17 @@ WAITS = {
     "appeal_unscheduled": "Schedule the hearing",
     "hearing_undecided": "Decide the appeal that was heard",
     "assessment_unsent": "Send notice of the assessment",
+    "delivery_unconfirmed": "Confirm the delivery, or serve it again",
     "plan_unanswered": "Answer the plan",
     "failure_uncited": "Act on the failed re-inspection",
     "report_unchecked": "Check the reported correction",
     "violation_unnoticed": "Act on the violation",
     "complaint_uninspected": "Look into the complaint",
     "closed_unfinished": "Reopen: something has come up since it was closed",
+}
+_STARTED_BY: dict[str, tuple[PeriodName, ...]] = {
+    "citation": ("payment", "hearing_request"),
+    "bill": ("cost_payment", "cost_protest"),
 }
 _PLAN = (e.PlanSubmitted, e.PlanApproved, e.PlanRejected, e.ScheduleSet)
 _ENFORCING = (e.NoticeServed, e.CitationIssued, e.ScheduleSet, e.PlanApproved, e.SourceConfirmed)
@@ -35,7 +42,7 @@ class Wait(NamedTuple):
 
 def waits_in(record: CaseRecord, violations: Violations, parties: Sequence[PartyPosition]) -> list[Wait]:
     """`record` and `violations` are those of the whole case."""
-    waits = [wait for party in parties for wait in _in_appeals(party)]
+    waits = [wait for party in parties for wait in (*_in_appeals(party), *_undelivered(party))]
     waits += [
         wait for violation in violations.values() if not violation.dismissed_by for wait in _of_violation(violation)
     ]
@@ -46,11 +53,25 @@ def waits_in(record: CaseRecord, violations: Violations, parties: Sequence[Party
     return [*dict.fromkeys(waits)]
 
 
+def _undelivered(party: PartyPosition) -> Iterator[Wait]:
+    """A mailed citation or bill whose time to pay or to contest can't start until it is known to have arrived."""
+    record = party.record
+    papers = [citation.served for citation in party.citations if not citation.withdrawn]
+    for paper in (*papers, *(served(record, bill, "bill") for bill in record.of(e.CostsBilled))):
+        act = paper.document
+        if paper.received or record.first_after(act, e.AppealFiled, e.DecisionEntered):
+            continue
+        periods = record.pack(act).periods
+        waits = any(name in periods and periods[name].runs_from == "receipt" for name in _STARTED_BY[paper.paper])
+        if waits and party.account.totals(record.acts[-1].at).balance > 0:
+            yield Wait("delivery_unconfirmed", paper.attempts[-1], record.debtor)
+
+
 def _in_appeals(party: PartyPosition) -> Iterator[Wait]:
     """A court keeps its own docket."""
     record = party.record
     if record.appeals:
-        last = {each.kind: each for each in hearings_in(record) if each.kind != "court"}
+        last = {hearing.kind: hearing for hearing in hearings_in(record) if hearing.kind != "court"}
         for appeal in pending_appeals(record):
             if (hearing := last.get(appeal.kind)) and hearing.hearing_at is None:
                 yield Wait("appeal_unscheduled", hearing.trigger, record.debtor)

@@ -7,7 +7,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from ms4_es.domain.case.chronology import AnyFact
-from ms4_es.domain.events import CostCharged, CostsBilled, JudgmentEntered
+from ms4_es.domain.events import AssessmentFiled, CostCharged, CostsBilled, JudgmentEntered
 from ms4_es.domain.money import Cents, cents
 from ms4_es.domain.zone import HORIZON, Day, Instant
 from ms4_es.law.enforcement.citations import Citation, CitedPeriod
@@ -130,8 +130,16 @@ def _costs(record: CaseRecord) -> Iterator[Charge]:
             yield Charge("bill", act, cite, [once(act.at, cents(fact.amount))], fact.number)
         elif isinstance(fact, CostCharged):
             yield Charge("cost", act, pack.unsettled, [once(act.at, cents(fact.amount))])
-        elif fee := pack.hearings.court_costs:
+        elif (fee := pack.hearings.court_costs) and not _was_gathered(record, act):
             yield Charge("cost", act, fee, [once(act.at, cents(fee.amount))])
+
+
+def _was_gathered(record: CaseRecord, judgment: AnyFact) -> bool:
+    """One record of several cases bears the court's costs once, in its first case."""
+    filings = [
+        filing for filing in record.of(AssessmentFiled) if filing.index < judgment.index or filing.day == judgment.day
+    ]
+    return bool(filings and filings[-1].fact.filed_with)
 
 
 def _capped(cap: Cap, charges: list[Charge]) -> list[Charge]:

@@ -1,6 +1,6 @@
 """Turns an position into a `Statement`, with all of its working in words."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from datetime import date, datetime
@@ -79,9 +79,10 @@ def state(
     owing, people = _owing(whole, position, now), position.people
     alone = len(people) == 1 and (party is not None or len(position.parties) == 1)
     found = {own.as_found: allocate(own.record, own.as_found.account, now) for own in position.parties if own.as_found}
-    periods_found = Counter[str | None]()
+    daily_found = defaultdict[str | None, dict[str, Charge]](dict)
     for own in found:
-        periods_found.update({c.violation: c.periods(now) for c in own.account.charges if c.kind == "daily"})
+        for charge in [charge for charge in own.account.charges if charge.kind == "daily"]:
+            daily_found[charge.violation][own.record.debtor] = charge
     return Statement(
         **owing,
         case=case.id,
@@ -98,7 +99,11 @@ def state(
         allocations=tuple(part for allocation in allocations.values() for part in allocations_of(allocation)),
         violations=tuple(
             _violation(
-                record, violation, [*daily[violation.id].values()], now, periods_found[violation.id] if found else None
+                record,
+                violation,
+                [*daily[violation.id].values()],
+                now,
+                [*daily_found[violation.id].values()] if found else None,
             )
             for violation in position.violations.values()
         ),
@@ -234,9 +239,10 @@ def deadline_of(record: CaseRecord, deadline: DeadlineState, now: Instant) -> De
 
 
 def _violation(
-    record: CaseRecord, violation: ViolationState, daily: Sequence[Charge], now: Instant, as_found: int | None
+    record: CaseRecord, violation: ViolationState, daily: Sequence[Charge], now: Instant, found: Sequence[Charge] | None
 ) -> Violation:
     continuing = sum(charge.periods(now) for charge in daily)
+    as_found = None if found is None else sum(charge.periods(now) for charge in found)
     coming = [first for charge in daily for first in [run.each for run in charge.runs if run.end - run.step > now][:1]]
     working = [f"{record.told(violation.seen)}.", violation.ruling, *filter(None, [violation.cite.note])]
     if violation.corrected_by:
@@ -256,7 +262,9 @@ def _violation(
         continuing=continuing,
         continuing_as_found=None if as_found == continuing else as_found,
         accruing=decimal(sum(coming)) if coming else None,
-        spans=tuple(span for charge in daily for span in _spans(charge, record.zone, now)),
+        spans=tuple(
+            span for charge in (daily if found is None else found) for span in _spans(charge, record.zone, now)
+        ),
         working=(*working,),
     )
 

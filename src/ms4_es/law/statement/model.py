@@ -15,6 +15,7 @@ from ms4_es.law.procedure.collecting.standing import StandingName
 from ms4_es.law.receivables.postings import Totals
 
 ENGINE = 3  # raise it whenever a change corrects an answer: stored projections then rebuild themselves
+NEVER_HAPPENED = "Found never to have happened"  # an entry's `as_found`
 
 
 @dataclass(frozen=True, slots=True)

@@ -34,7 +34,7 @@ def standing_lines(record: CaseRecord, portions: Mapping[str, Sequence[Portion]]
         first, last = min(run.first for run in runs), max(run.end - run.step for run in runs)
         since, until = (date.fromordinal(record.zone.day_of(instant)) for instant in (first, last))
         if amount := total(runs, now):
-            title = _title(charge, sum(run.times for run in runs))
+            title = title_of_charge(charge, sum(run.times for run in runs))
             if e.PartyAdded in record.by_type:
                 title += f" (part{'ies' if ',' in debtor else 'y'} {debtor})"
             about = charge.kind, title, decimal(amount), since, until, charge.act.entry
@@ -42,7 +42,7 @@ def standing_lines(record: CaseRecord, portions: Mapping[str, Sequence[Portion]]
     return sorted(lines, key=lambda line: (STANDINGS.index(line.standing), line.since))
 
 
-def _title(charge: Charge, amounts: int) -> str:
+def title_of_charge(charge: Charge, amounts: int) -> str:
     if charge.kind == "daily":
         return f"{counted(amounts, 'daily fine')}, violation {charge.violation}"
     if charge.late:

@@ -13,7 +13,7 @@ from ms4_es.domain.events import Event, EvidenceAttached, OmissionFound
 from ms4_es.domain.zone import Instant
 from ms4_es.law.case_file import CaseFile
 from ms4_es.law.record import CaseRecord
-from ms4_es.law.statement.model import TimelineEntry
+from ms4_es.law.statement.model import NEVER_HAPPENED, TimelineEntry
 from ms4_es.law.statement.narration import describe_found, summary
 from ms4_es.law.time.periods import when_of
 
@@ -51,7 +51,7 @@ def timeline_of(file: CaseFile, found: CaseRecord, scenario: Scenario, now: Inst
         if version:
             told = describe_found(version.fact, supplied=version.found_in == act.entry)
         elif act.entry in findings:
-            told = "Found never to have happened"
+            told = NEVER_HAPPENED
         shown = TimelineEntry(
             entry=act.entry,
             type=type(fact).__name__,

@@ -14,10 +14,11 @@ from ms4_es.web.api import core
 from ms4_es.web.api.core import AsOf, KnownAt
 from ms4_es.web.auth import Clerk, Reader
 from ms4_es.web.bodies import Json
-from ms4_es.web.pages.documents import decision_download, packet_download
+from ms4_es.web.pages.documents import decision_download, packet_download, paper_download
 
 router = core.new_router()
 _MARK = {**dict.fromkeys(("case", "reason", "entry", "field", "phrase", "id"), "string"), "everywhere": "boolean"}
+_FILING = dict.fromkeys(("case", "cases", "party", "at", "docket", "by", "id", "anyway"), "string")
 _RELEASE = {**dict.fromkeys(("case", "exhibit", "id"), "string"), "text_through": "integer"}
 
 
@@ -51,6 +52,25 @@ def decision(
     return decision_download(visit, case, entry, party)
 
 
+@router.get("/papers/{kind}/{case:path}", response_class=Response, responses=_giving("application/pdf"))
+def paper(
+    visit: Reader,
+    kind: str,
+    case: str,
+    party: Annotated[str | None, Query(description="Whose it is. Default: party 1")] = None,
+    as_of: AsOf = None,
+    payoff: Annotated[str | None, Query(description="For a statement: the day of the pay-off")] = None,
+    confirm: Annotated[bool, Query(description="For a statement: an auditor's confirmation letter")] = False,
+    auditor: Annotated[str | None, Query(description="Where a confirmation is returned")] = None,
+    at: Annotated[str | None, Query(description="For a filing: its day")] = None,
+    cases: Annotated[str | None, Query(description="For a filing: other cases, with commas between")] = None,
+    by: Annotated[str | None, Query(description="Who signs a certificate or a filing")] = None,
+) -> Response:
+    """A `statement` of account, the `certificate` that no hearing was demanded, or a court `filing`."""
+    fields = {"party": party, "as_of": as_of, "payoff": payoff, "confirm": confirm or None, "auditor": auditor}
+    return paper_download(visit, kind, case, fields | {"at": at, "cases": cases, "by": by})
+
+
 def _recording(types: dict[str, str], *required: str) -> dict[str, Any]:
     """The options of a route that takes one flat object, and records it."""
     properties = {name: {"type": kind} for name, kind in types.items()}
@@ -71,6 +91,14 @@ def _fields(body: object, types: dict[str, str], what: str) -> dict[str, Any]:
             Problem("", name[:60], f"{what} has no such field; {suggestion(name, types)}") for name in unknown
         )
     return {"case": "", **body}
+
+
+@router.post("/filings", **_recording(_FILING, "case"))
+def file_assessments(visit: Clerk, body: Json) -> Response:
+    """Records the filing of one certified record in `case`, and in the same person's other `cases`, all or none."""
+    fields = _fields(body, _FILING, "a filing")
+    case, anyway = fields.pop("case"), fields.pop("anyway", None)
+    return core.as_recorded(visit.ledger.file_assessments(str(case), fields, anyway=anyway)[1])
 
 
 @router.post("/withholdings", **_recording(_MARK, "case", "reason"))

@@ -30,7 +30,7 @@ _TYPES = {"array": list, "object": dict, "integer": int, "string": str}
 
 @router.get("/today", response_model=Today)
 def today(visit: Reader, town: str | None = None, as_of: AsOf = None) -> Response:
-    """Hearings that are near or overdue, all that waits on the town, and the deadlines that are missed or near."""
+    """What will be barred, hearings, all that waits on the town, and the deadlines that are missed or near."""
     return core.as_response(visit.ledger.today(town=town, as_of=as_of).to_dict())
 
 

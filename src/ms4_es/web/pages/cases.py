@@ -1,6 +1,8 @@
 """The list of cases, and one case."""
 
+from collections import defaultdict
 from datetime import datetime
+from decimal import Decimal
 
 from fastapi import APIRouter
 from fastapi.responses import Response
@@ -8,6 +10,7 @@ from markupsafe import Markup
 
 from ms4_es.approvals import waiting_on
 from ms4_es.documents.rendering.drawing import timeline_svg
+from ms4_es.documents.rendering.standing import segments_of
 from ms4_es.errors import Problem, Refused
 from ms4_es.integrity.purge import without_purged
 from ms4_es.law.statement.model import Statement
@@ -15,11 +18,12 @@ from ms4_es.reports import lookups
 from ms4_es.reports.history import balance_history
 from ms4_es.reports.query import CASE_STATUSES
 from ms4_es.reports.search import cases_matching
-from ms4_es.reports.today import named_rows
+from ms4_es.reports.today import BARRED_DAYS, SAVING_STEPS, named_rows
 from ms4_es.web.auth import Reader, Visit
 from ms4_es.web.forms.fields import split_when
 from ms4_es.web.pages.charts import balance_chart
 from ms4_es.web.pages.notices import notices_offered, waiting_drafts
+from ms4_es.web.pages.papers import collection_papers, paper_link, saving_papers
 from ms4_es.web.responses.links import paged
 from ms4_es.web.responses.rendering import page
 
@@ -35,7 +39,10 @@ def cases(visit: Reader) -> Response:
         matching = visit.ledger.ask(cases_matching, said, town)
         rows = [row for row in rows if row["case"] in matching]
     rows.sort(key=lambda row: (row["opened"], row["case"]), reverse=True)
-    balances = {row[0]: row[-1] for row in visit.ledger.report("balances", town=town).rows}
+    unpaid = defaultdict[str, Decimal](Decimal)  # one party's credit never hides another's debt
+    for row in named_rows(visit.ledger.report("standing", town=town)):
+        unpaid[row["case"]] += row["unpaid"]
+    balances = {row[0]: row[-1] for row in visit.ledger.report("balances", town=town).rows} | unpaid
     context = {"balances": balances, "towns": visit.ledger.ask(lookups.town_names), "statuses": CASE_STATUSES}
     return page(visit.request, "cases/cases", found=paged(visit.request, rows, PAGE_SIZE), **context)
 
@@ -54,6 +61,12 @@ def case_page(visit: Reader, case: str) -> Response:
         "alternatives": explained.alternatives,
         "drawing": Markup(timeline_svg(statement)),
         "chart": balance_chart(visit.ledger.ask(balance_history, statement, party)),
+        "segments": segments_of(statement),
+        "saving": saving_papers(statement),
+        "saving_steps": SAVING_STEPS,
+        "barred_days": BARRED_DAYS,
+        "papers": collection_papers(visit, statement),
+        "paper_link": paper_link,
         "forecast": visit.ledger.is_forecast(statement.as_of, statement.town),
         "notices": notices_offered(visit, statement),
         "proposals": visit.ledger.ask(waiting_on, case=statement.case),

@@ -1,15 +1,17 @@
 """A case's packets and written decisions, and the page that withholds and releases its exhibits."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from uuid import uuid4
 
 from fastapi import APIRouter
 from fastapi.responses import Response
 
+from ms4_es.documents.notices.stating import PAPERS
 from ms4_es.documents.packet import assembly
 from ms4_es.documents.rendering.content import clipped
 from ms4_es.documents.withholding import Review
-from ms4_es.errors import Problem, Refused
+from ms4_es.domain.wording import quoted, suggestion
+from ms4_es.errors import NotFound, Problem, Refused
 from ms4_es.recording.outcome import Recorded
 from ms4_es.web.auth import Clerk, Reader, Visit
 from ms4_es.web.bodies import Upload
@@ -56,6 +58,18 @@ def packet_download(
 def decision_download(visit: Visit, case: str, entry: str | None, party: str | None) -> Response:
     written = visit.ledger.notice("decision", case, {"entry": entry, "party": party})
     return download(written.pdf, written.attachment.filename, "application/pdf")
+
+
+def paper_download(visit: Visit, kind: str, case: str, fields: Mapping[str, object]) -> Response:
+    if kind not in PAPERS:
+        raise NotFound(f"there is no paper {quoted(kind)}; {suggestion(kind, PAPERS)}")
+    made = visit.ledger.notice(kind, case, fields)
+    return download(made.pdf, made.attachment.filename, "application/pdf")
+
+
+@router.get("/papers/{kind}/{case:path}")
+def paper(visit: Reader, kind: str, case: str) -> Response:
+    return paper_download(visit, kind, case, dict(visit.request.query_params))
 
 
 @router.get("/packets/{case:path}")

@@ -7,8 +7,9 @@ from ms4_es.documents.exports.totals import totals_of
 from ms4_es.domain.wording import quoted, suggestion
 from ms4_es.errors import NotFound
 from ms4_es.reports import lookups
-from ms4_es.reports.today import LISTS, SOON_DAYS, today
+from ms4_es.reports.today import BARRED_DAYS, LISTS, SOON_DAYS, today
 from ms4_es.web.auth import Reader
+from ms4_es.web.pages.papers import paper_link
 from ms4_es.web.responses.links import paged
 from ms4_es.web.responses.rendering import page
 
@@ -23,6 +24,8 @@ def overview(visit: Reader) -> Response:
     context = {
         "day": visit.ledger.ask(today, town=town),
         "balance": totals_of(visit.ledger.report("balances", town=town))[-1],
+        "paper_link": paper_link,
+        "barred_days": BARRED_DAYS,
         "towns": visit.ledger.ask(lookups.town_names),
     }
     return page(visit.request, "today/overview", town=town, soon=SOON_DAYS, shown=SHOWN, **context)
@@ -34,4 +37,6 @@ def whole_list(visit: Reader, name: str) -> Response:
         raise NotFound(f"Today has no list {quoted(name)}; {suggestion(name, LISTS)}")
     town = visit.asked("town")
     found = paged(visit.request, visit.ledger.ask(today, town=town).lists[name], PAGE_SIZE)
-    return page(visit.request, "today/today_list", title=LISTS[name], name=name, found=found, town=town)
+    return page(
+        visit.request, "today/today_list", title=LISTS[name], name=name, found=found, town=town, paper_link=paper_link
+    )

@@ -179,6 +179,23 @@ def officer_independent(held: DatedFact[e.HearingHeld], position: PartyPosition)
         yield Found("officer_ineligible", f"The hearing officer, {fact.officer}, {why}.", held, issued)
 
 
+@rule("sections.decision", e.AppearanceEntered)
+def appearance_agrees(entered: DatedFact[e.AppearanceEntered], position: PartyPosition) -> Iterator[Found]:
+    """Nobody appears for the respondent at a hearing for which the respondent did not appear."""
+    fact = entered.fact
+    that_day = [
+        held for held in position.record.of(e.HearingHeld) if (held.day, held.fact.kind) == (entered.day, fact.kind)
+    ]
+    speaks_for = fact.side == "respondent" and fact.capacity in ("party", "counsel", "representative")
+    if speaks_for and that_day and not any(held.fact.appeared for held in that_day):
+        message = (
+            f"{fact.name} appeared for the respondent on {describe_day(entered.day)}, but the hearing's entry says "
+            "that the respondent did not appear. Correct whichever is wrong."
+        )
+        earlier, later = sorted((entered, that_day[-1]), key=lambda act: act.entry)
+        yield Found("appearance_contradicted", message, later, [earlier])
+
+
 @rule("sections.decision", e.DecisionEntered)
 def decision_on_an_appeal(decision: Decision, position: PartyPosition) -> Iterator[Found]:
     """A decision, other than a default, answers an undecided appeal of its kind."""

@@ -12,7 +12,7 @@ from ms4_es.web.auth import Recorder, Visit
 from ms4_es.web.bodies import Upload
 from ms4_es.web.forms.fields import Control
 from ms4_es.web.forms.flow import Form, Sent, answer, show
-from ms4_es.web.pages.hearings.hearing_view import back_to_the_hearing
+from ms4_es.web.pages.hearings.hearing_view import back_to_the_hearing, who_rules
 from ms4_es.web.pages.hearings.sensitivity import LETTERS, Weighing
 
 router = APIRouter()
@@ -57,9 +57,7 @@ def _form(visit: Visit, weighing: Weighing) -> Form:
             anyway=sent.anyway,
         )
 
-    officer = None if visit.account.acts_as("clerk") else visit.account.name
-    if sitting := visit.ledger.ask(sitting_in, contest.case.id, contest.party, visit.asked("kind")):
-        officer = sitting.officer or officer
+    officer = who_rules(visit, visit.ledger.ask(sitting_in, contest.case.id, contest.party, visit.asked("kind")))
     intro = (
         f"As of {brief(contest.as_of)}, this version owes {dollars(version.money.balance)}, against "
         f"{dollars(recorded.money.balance)} on the record. Each contention becomes a finding, and the written decision "

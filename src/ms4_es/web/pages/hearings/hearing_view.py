@@ -8,6 +8,7 @@ from uuid import uuid4
 from fastapi import APIRouter
 from fastapi.responses import Response
 
+from ms4_es.documents.notices.drafting import Notice
 from ms4_es.domain import events as e
 from ms4_es.domain.catalog import FACT_TYPES, fields_of
 from ms4_es.domain.money import dollars
@@ -23,6 +24,7 @@ from ms4_es.web.responses.links import case_link
 from ms4_es.web.responses.rendering import go_to, page
 
 router = APIRouter()
+_AGREED = {"label": "The respondent agreed to an earlier time", "seldom": True}
 # Each step's title, the part of the page that shows it, and how it words some of its fields.
 _STEPS: dict[str, tuple[str, str, dict[str, dict[str, Any]]]] = {
     "HearingScheduled": ("Schedule the hearing", "hearing", {"at": {"label": "Notice mailed"}}),
@@ -30,7 +32,11 @@ _STEPS: dict[str, tuple[str, str, dict[str, dict[str, Any]]]] = {
     "HearingHeld": (
         "Open the hearing",
         "hearing",
-        {"appeared": {"label": "The respondent appeared", "help": ""}, "officer_role": {"label": "Officer's role"}},
+        {
+            "appeared": {"label": "The respondent appeared", "help": ""},
+            "officer_role": {"label": "Officer's role"},
+            "respondent_agreed": _AGREED,
+        },
     ),
     "AppearanceEntered": ("Enter an appearance", "appearances", {}),
     "ExhibitRuled": ("Rule on an exhibit", "exhibits", {"entry": {"label": "Exhibit", "help": ""}}),
@@ -41,6 +47,7 @@ _STEPS: dict[str, tuple[str, str, dict[str, dict[str, Any]]]] = {
             "by": {"label": "Hearing officer", "seldom": False, "help": ""},
             "note": {"label": "Reasons", "seldom": False, "help": "The written decision prints them"},
             "amount": {"seldom": True, "help": "Leave it empty, and the amount follows from the facts as found"},
+            "respondent_agreed": _AGREED,
             "dismissed": {"help": "Tick any violation that is dismissed"},
             "number": {"label": "Only one citation or bill", "seldom": True},
         },
@@ -58,7 +65,12 @@ def hearing_page(visit: Reader, case: str) -> Response:
         return page(visit.request, "hearings/no_hearing", case=case)
     if step := visit.asked("step"):
         return show(visit, _form(visit, sitting, step))
-    context = {"matters": MATTERS, "capacities": fields_of(e.AppearanceEntered)["capacity"].choices, "new_id": uuid4}
+    context: dict[str, Any] = {
+        "matters": MATTERS,
+        "capacities": fields_of(e.AppearanceEntered)["capacity"].choices,
+        "new_id": uuid4,
+    }
+    context["officer"] = who_rules(visit, sitting) or visit.account.name
     return page(visit.request, "hearings/hearing", sitting=sitting, statement=sitting.statement, **context)
 
 
@@ -68,6 +80,8 @@ def record_step(visit: Recorder, case: str, posted: Upload) -> Response:
     if not sitting:
         raise Refused([Problem("", "", "the case has no such appeal or hearing; record the appeal first")])
     form = _form(visit, sitting, step)
+    if form.draft and posted.text("_do") == "record" and not posted.text("_shown"):  # the officer sees a draft first
+        posted = replace(posted, values=posted.values | {"_do": ["preview"]})
     return back_to_the_hearing(visit, form, posted, sitting.statement.case, _STEPS[step][1])
 
 
@@ -107,11 +121,33 @@ def _form(visit: Visit, sitting: Sitting, step: str) -> Form:
     for control in controls:
         if value := _suggested(visit, sitting, kind).get(control.name):
             values |= control.holding(value)
-    return Form(title, intro, controls, record, preview, statement, values)
+    form = Form(title, intro, controls, record, preview, statement, values)
+    if kind is not e.DecisionEntered or sitting.kind == "court":
+        return form
+
+    def written(fact: dict[str, object], _: Sent) -> Notice:
+        if not fact["outcome"]:  # or else it would write out a decision on record
+            raise Refused([Problem("", "outcome", "it is missing; choose one")])
+        fields = {name: value for name, value in fact.items() if name not in ("type", "case")}
+        return visit.ledger.notice("decision", statement.case, fields)
+
+    intro += " Read the draft before you record it: once recorded, its sum and its text hold."
+    return replace(form, intro=intro, draft=using(written), paper="draft")
+
+
+def who_rules(visit: Visit, sitting: Sitting | None) -> str | None:
+    """An officer rules in their own name. A clerk enters the rulings of the officer before whom it is set."""
+    if not visit.account.acts_as("clerk"):
+        return visit.account.name
+    return sitting.officer if sitting else None
 
 
 def _suggested(visit: Visit, sitting: Sitting, kind: type[e.Event]) -> dict[str, str | None]:
-    officer = sitting.officer or (None if visit.account.acts_as("clerk") else visit.account.name)
+    officer = (
+        sitting.officer
+        if kind in (e.HearingScheduled, e.HearingContinued) and sitting.officer
+        else who_rules(visit, sitting)
+    )
     if kind is e.HearingHeld and sitting.status == "overdue" and (set_for := sitting.hearing_at):
         return {"officer": officer, "at": set_for.isoformat()}
     return {"by": officer} if kind is e.DecisionEntered else {"officer": officer, "place": sitting.place}
