@@ -91,7 +91,9 @@ def test_one_record_gathers_one_persons_cases_for_one_fee(ledger, ms4):
         with pytest.raises(Refused, match=fault):
             ledger.notice("filing", "X-1", fields)
     assert "X-2 can go in this record" in ms4("notice", "filing", "X-1").err
-    notice, _ = ledger.file_assessments("X-1", {"cases": "X-2", "at": "2026-06-01"})
+    notice, _ = ledger.file_assessments("X-1", {"cases": "X-2", "at": "2026-06-01", "id": "once"})
+    again = ms4("notice", "filing", "X-1", "--cases", "X-2", "--id", "once", "--serve", "--json")
+    assert again.json["recorded"] == 0
     assert re.search(
         r"\$1,600.00 Court costs \$8.00 Judgment sought \$1,608.00.*case X-1.*case X-2", text_of(notice.pdf)
     )

@@ -96,11 +96,11 @@ def test_an_order_sets_its_deadline_and_warns_of_the_towns_work(noticed):
     assert notice.fact["kind"] == "order"
 
 
-def test_a_demand_states_and_records_the_balance_at_its_own_date(ledger):
+def test_a_demand_states_and_records_the_sum_that_it_covers(ledger):
     ledger.import_facts([seen(), *windsor_cited()[1:], fact("FinePaid", "2026-03-20", amount="100")])
     notice = ledger.notice("demand", "X-1", {"at": "2026-04-01"})
-    assert notice.fact["amount"] == "5900.00"  # $250, and 23 periods, less $100
-    says(notice, "$5,900.00 unpaid", "-$100.00", "Monday, April 13, 2026", "no further notice")
+    assert notice.fact["amount"] == "5650.00"  # $250, and the 22 periods that had ended when the day began, less $100
+    says(notice, "$5,650.00 unpaid", "C-1 $150.00", "Monday, April 13, 2026", "no further notice")
 
 
 def test_hearing_and_assessment_notices_take_their_dates_from_the_law(ledger):

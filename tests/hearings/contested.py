@@ -12,11 +12,12 @@ OFFICER = {"officer": "Example Officer", "reason": "The delivery log"}
 
 
 def appealed(case="X-1", prefix=""):
+    number = "C-1" if case == "X-1" else f"C-{case}"  # a town uses a number once
     return [
         opening("2026-10-08T09:00", case=case),
         fact("NoticeServed", "2026-10-09T10:00", case, method="hand", id=f"{prefix}notice"),
         fact("ReinspectionFailed", "2026-10-13T09:00", case),
-        fact("CitationIssued", "2026-10-13T14:00", case, number="C-1", method="hand"),
+        fact("CitationIssued", "2026-10-13T14:00", case, number=number, method="hand"),
         fact("ReinspectionPassed", "2026-10-22T11:00", case),
         fact("DemandNoticeSent", "2026-11-05", case),
         fact("AppealFiled", "2026-11-09", case),
@@ -27,9 +28,9 @@ def scheduled(hearing_at, case="X-1", at="2026-11-10", **fields):
     return fact("HearingScheduled", at, case, hearing_at=hearing_at, **fields)
 
 
-def heard():
+def heard(case="X-1"):
     return [
-        *appealed(),
-        scheduled("2026-12-01T10:00", place="Room 2"),
-        fact("HearingHeld", "2026-12-01T10:00", officer="Example Officer", appeared=True),
+        *appealed(case),
+        scheduled("2026-12-01T10:00", case, place="Room 2"),
+        fact("HearingHeld", "2026-12-01T10:00", case, officer="Example Officer", appeared=True),
     ]

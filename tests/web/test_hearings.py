@@ -12,6 +12,7 @@ from openpyxl import load_workbook
 
 from ms4_es.store.side_tables.saved_work import Draft, DraftTable
 from tests.documents.samples import text_of
+from tests.documents.test_collecting import assessed
 from tests.hearings.contested import OFFICER, SERVED_LATER, STOPPED_SOONER, appealed, heard, scheduled
 from tests.support import fact, opening, session_of
 from tests.web.office import PASSWORD, hidden, words
@@ -22,7 +23,7 @@ WHATIF = f"/whatif/H-1?{urlencode({'contentions': TWO})}"
 
 @pytest.fixture(autouse=True)
 def _heard(office):
-    office.ledger.import_facts([each | {"case": "H-1"} for each in heard()])
+    office.ledger.import_facts(heard("H-1"))
 
 
 def address(response, text):
@@ -111,22 +112,25 @@ def test_the_form_adopts_once_and_not_after_the_facts_have_changed(office, super
     for _ in range(2):
         assert supervisor.send_form(adopt, values).headers["location"] == "/hearings/H-1#findings"
     statement = office.ledger.statement("H-1")
-    assert [each.fields["reason"] for each in statement.timeline[-2:]] == ["The log", "The invoice"]
+    assert [each.fields["reason"] for each in statement.timeline if "reason" in each.fields] == [
+        "The invoice",
+        "The log",
+    ]
     assert statement.money.balance == 750
-    assert "Found otherwise, in entry 18" in words(supervisor.get("/cases/H-1"))
+    assert "Found otherwise in entry 18" in words(supervisor.get("/cases/H-1"))
     assert "weigh it again" in words(supervisor.send_form(adopt, values | {"_id": "another"}))
 
 
 def test_the_api_weighs_and_adopts(office):
-    reader, clerk = office.job("read-only"), office.job("clerk")
+    reader, supervisor = office.job("read-only"), office.job("supervisor")
     weighed = reader.get("/api/v1/whatif/H-1", params={"contentions": TWO}).json()
     assert weighed == office.ledger.whatif("H-1", json.loads(TWO)).to_dict()
     body = {"contentions": json.loads(TWO), "known_at": weighed["known_at"], "id": "ruling", **OFFICER}
     for client, change, status in (
         (reader, {}, 403),
-        *((clerk, change, 422) for change in ({"reason": 7}, {"reason": {}}, {"oficer": ""}, {"officer": None})),
-        (clerk, {}, 201),
-        (clerk, {}, 200),
+        *((supervisor, change, 422) for change in ({"reason": 7}, {"reason": {}}, {"oficer": ""}, {"officer": None})),
+        (supervisor, {}, 201),
+        (supervisor, {}, 200),
     ):
         assert client.post("/api/v1/findings/H-1", json=body | change).status_code == status, change
 
@@ -146,7 +150,7 @@ def test_an_officer_rules_in_their_own_name_after_a_draft_and_can_correct_it(off
     assert 'value="Other Officer"' in officer.get(step).text
     head, draft = office.ledger.head(), officer.send_form(step, outcome="liable")
     assert office.ledger.head() == head and "Download the draft" in draft.text
-    as_another = officer.send_form(step, outcome="liable", by="clerk", do="preview")
+    as_another = officer.send_form(step, outcome="liable", by="front desk", do="preview")
     assert as_another.status_code == 403 and "rule in the name of" in words(as_another)
     officer.send_form(step, hidden(draft), outcome="liable")
     assert office.last_entry()["fact"]["by"] == "Other Officer"
@@ -169,7 +173,7 @@ def test_the_docket_keeps_what_is_late_and_its_downloads_follow_the_officer(offi
     sheet = load_workbook(io.BytesIO(reader.get(address(chosen, "Excel")).content)).worksheets[0]
     assert {row[0] for row in sheet.values} & {*"ABCD"} == {"A"}
     clock.advance(hours=13)
-    office.sessions = office.sessions | {"later": office.site.accounts.sign_in("clerk", PASSWORD, "test")}
+    office.sessions = office.sessions | {"later": office.site.accounts.sign_in("front desk", PASSWORD, "test")}
     assert re.search("Heard, and not yet decided.*H-1", words(office.signed_in("later").get("/docket")))
 
 
@@ -208,3 +212,14 @@ def test_a_draft_that_is_never_served_is_on_today(office):
         DraftTable(session.database).put(draft, pdf)
     [task] = [task for task in office.ledger.today().lists["waiting"] if task.draft]
     assert (task.case, task.notice, task.draft) == ("H-1", "demand", draft.key)
+
+
+def test_a_clerk_gathers_cases_for_the_court_on_the_page(office, clerk):
+    for case in ("X-2", "X-3"):
+        assessed(office.ledger, case)
+    filing = address(clerk.get("/cases/X-2"), "Certified record of assessment")
+    assert 'value="X-3"' in clerk.get(filing).text
+    form = hidden(clerk.get(filing)) | {"cases": "X-3"}
+    assert [clerk.send_form(filing, form).status_code for _ in range(2)] == [303, 303]
+    [filed] = [entry for entry in office.ledger.statement("X-3").timeline if entry.type == "AssessmentFiled"]
+    assert filed.fields["filed_with"] == "X-2"

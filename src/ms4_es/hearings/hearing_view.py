@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from msgspec import convert
 
 from ms4_es.domain import events as e
-from ms4_es.domain.case.found import HEARING_FINDINGS
 from ms4_es.domain.case.parties import RESPONDENT, members
 from ms4_es.domain.case.scenario import Scenario
 from ms4_es.domain.case.standing import ON_FINES
@@ -81,7 +80,7 @@ def sitting_in(session: LedgerSession, case_id: str, party: str | None, kind: st
     rulings = {act.fact.entry: shown.get(act.entry) for act in record.of(e.ExhibitRuled) if act.fact.kind == kind}
     found_otherwise = {finding: entry for entry in shown.values() for finding in entry.found_by}
     files = [entry for entry in shown.values() if entry.type == "EvidenceAttached"]
-    findings = [act for act in file.acts if isinstance(act.fact, HEARING_FINDINGS) and act.entry in shown]
+    findings = [(act.entry, act.fact) for act in file.acts if isinstance(act.fact, e.HearingFinding)]
     made = {"at": town.zone.store(as_of), "kind": kind, "party": members(party)[0], "outcome": "liable"}
     decision = convert(made, e.DecisionEntered)
     decided = CaseFile(case, town, Scenario(assumed=((known_at + 1, decision),))).at(now)
@@ -100,7 +99,11 @@ def sitting_in(session: LedgerSession, case_id: str, party: str | None, kind: st
         steps=own(e.AppealFiled, e.HearingScheduled, e.HearingContinued, e.HearingHeld, e.AppealWithdrawn),
         appearances=own(e.AppearanceEntered),
         exhibits=[(entry, rulings.get(entry.entry)) for entry in files if entry.fields.get("entry") in (None, *shown)],
-        findings=[(shown[act.entry], describe_finding(act.fact), found_otherwise.get(act.entry)) for act in findings],
+        findings=[
+            (shown[entry], describe_finding(fact), found_otherwise.get(entry))
+            for entry, fact in findings
+            if entry in shown
+        ],
         decisions=[
             (entry, _assessed(position, entry.entry, kind))
             for entry in own(e.DecisionEntered)

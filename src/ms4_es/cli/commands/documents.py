@@ -150,10 +150,15 @@ def _command_for_paper(kind: PaperKind) -> click.Command:
         if out and out.suffix.lower() != ".pdf":
             raise click.UsageError("a paper is a PDF; end --out with .pdf")
         with Ledger(location, operator=operator, read_only=not serve) as ledger:
-            made = ledger.notice(kind.name, case, given(values))
+            fields = given(values)
+            if serve:  # the file is written first, and only if nothing stops the filing
+                fields.setdefault("at", ledger.now().replace(microsecond=0).isoformat())
+                made, _ = ledger.file_assessments(case, fields, anyway=anyway, dry_run=True)
+            else:
+                made = ledger.notice(kind.name, case, fields)
             write_file(path := out or Path(made.attachment.filename), made.pdf)
             if serve:
-                say_recorded(ledger, ledger.file_assessments(case, given(values), anyway=anyway)[1], as_json)
+                say_recorded(ledger, ledger.file_assessments(case, fields, anyway=anyway)[1], as_json)
             tell(f"Wrote {path}." if serve else f"Wrote {path}, and recorded nothing.")
             alone = kind.name == "filing" and not (serve or values["cases"])
             if alone and (others := ledger.ask(cases_to_gather, case, values["party"])):

@@ -41,7 +41,7 @@ def statement_of_account(letter: Letter) -> Iterator[Block]:
     if letter.fields.get("confirm"):
         yield from _confirmation(letter)
         return
-    yield Callout(f"At {describe_end(to_the_minute(statement.as_of))}, {_balance(letter)}.")
+    yield Callout(f"As of {describe_end(to_the_minute(statement.as_of))}, {_balance(letter)}.")
     if statement.lines:
         yield Heading("How the balance is made up")
         yield account_table(statement, "Balance", working=True)
@@ -93,6 +93,8 @@ def _contesting(letter: Letter) -> Iterator[Block]:
     rights = [d for d in statement.deadlines if d.rule in _RIGHTS and d.status in ("open", "waiting")]
     for text in dict.fromkeys(map(_describe_right, rights)):
         yield Paragraph(text)
+    if statement.standing.claimed and not rights:
+        yield Paragraph(f"You can still contest {dollars(statement.standing.claimed)} of this.")
     yield Paragraph(f"To use any right that you have before the town, or to report a mistake, write to {office}.")
 
 
@@ -109,7 +111,7 @@ def _confirmation(letter: Letter) -> Iterator[Block]:
         f"The auditors of the {letter.pack.name} are examining its accounts. Please compare the balance below with "
         "your own records, and reply directly to them. This is not a request for payment."
     )
-    yield Callout(f"The town's records show that at {when}, {_balance(letter)}.")
+    yield Callout(f"The town's records show that as of {when}, {_balance(letter)}.")
     if letter.statement.lines:
         yield account_table(letter.statement, "Balance", working=False)
     yield letter.signature()

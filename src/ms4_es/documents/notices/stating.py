@@ -22,7 +22,7 @@ from ms4_es.recording import corrections, pipeline
 from ms4_es.recording.corrections import Attachment
 from ms4_es.recording.outcome import Recorded
 from ms4_es.recording.parse import Submission
-from ms4_es.session import LedgerSession
+from ms4_es.session import LedgerSession, named
 
 MOST_CASES = 100  # in one record of assessment
 _PARTY = FieldSpec("party", "name", False, "Whose it is, where the case has several parties; by default, party 1")
@@ -91,17 +91,20 @@ def paper(session: LedgerSession, name: str, case: str, fields: Mapping[str, obj
 
 
 def file_assessments(
-    session: LedgerSession, case: str, fields: Mapping[str, object], *, anyway: str | None = None
+    session: LedgerSession, case: str, fields: Mapping[str, object], *, anyway: str | None = None, dry_run: bool = False
 ) -> tuple[Notice, Recorded]:
     """Records the filing in each case, all or none. The first case keeps the PDF, and bears the court's costs."""
     given = _given(PAPERS["filing"], fields)
+    key = None if is_blank(fields.get("id")) else named("id", fields["id"])
     with session.database.reading():
-        notice, (first, *others) = _filing(session, case, given)
-    key = None if is_blank(fields.get("id")) else str(fields["id"]).strip()
+        known_at = None
+        if key and (tried := session.log.with_ids([key]).get(key)):  # a retry is made from what the first attempt saw
+            known_at, given = tried.transaction[0] - 1, given | {"at": tried.fact.at}
+        notice, (first, *others) = _filing(session, case, given | {"known_at": known_at})
     facts = corrections.with_evidence(first | {"id": key}, [notice.attachment])
     for number, fact in enumerate(others, 2):
         facts.append(Submission(fact | {"filed_with": first["case"], "id": key and f"{key}/{number}"}))
-    return notice, pipeline.record(session, pipeline.RecordFacts(facts, anyway, [notice.pdf]))
+    return notice, pipeline.record(session, pipeline.RecordFacts(facts, anyway, [notice.pdf], dry_run=dry_run))
 
 
 def cases_to_gather(session: LedgerSession, case: str, party: str | None = None) -> list[str]:
@@ -133,7 +136,7 @@ def _given(kind: PaperKind, fields: Mapping[str, object]) -> dict[str, Any]:
 
 
 def _letter(session: LedgerSession, kind: PaperKind, case: str, given: Mapping[str, Any]) -> Letter:
-    redactor, (stored, town, head) = Redactor(session, case), session.case(case)
+    redactor, (stored, town, head) = Redactor(session, case), session.case(case, given.get("known_at"))
     field = "at" if "at" in given else "as_of"
     when = town.zone.read(town.zone.store(session.when(given.get(field, "now"), field, town.zone)))
     if not kind.provided_by(town.pack_at(town.zone.through(when))):

@@ -138,12 +138,13 @@
     row-gutter: 0.62em,
     ..it.rows.map(((label, value)) => (text(fill: muted, words(label)), lines(value))).flatten(),
   ),
-  Table: it => ruled(
+  // A small table, such as a sum, stays on one page.
+  Table: it => block(breakable: it.rows.len() > 6 or it.rows.flatten().map(item => item.text.len()).sum(default: 0) > 400, ruled(
     it.columns.map(column => column.share * 1fr),
     it.columns.map(column => column.title),
     it.rows.map(row => row.map(own => table.cell(breakable: not is-short(row), lines(own)))).flatten(),
     align: it.columns.map(column => if column.right { right } else { left }),
-  ),
+  )),
   Drawing: it => layout(room => {
     let drawn = image(it.file, alt: it.alt, width: room.width)
     if measure(drawn).height > 8.2in { image(it.file, alt: it.alt, height: 8.2in) } else { drawn }
