@@ -13,6 +13,7 @@ from bench import inputs
 from bench.cases import long_case
 from bench.growth import growth
 from bench.pages import pages
+from bench.release import beside_the_last_release
 from bench.timing import MS4, Command, Row, against, in_turn, peak_megabytes, reported, seconds
 from bench.whatif import rival_versions
 from ms4_es import Ledger
@@ -98,7 +99,7 @@ def at_scale(folder: Path, count: int, runs: int) -> Iterator[Row]:
     importing_libraries = "from pydantic import BaseModel; import eventsourcing.application, eventsourcing.sqlite"
     for name, *rest in (
         ("show", "C-000007", *AS_OF),
-        ("record", "FinePaid", "C-000007", "--at", "2025-12-01", "--amount", "1"),
+        ("record", "FinePaid", "C-000007", "--at", "2025-12-01", "--amount", "1", "--anyway", "It is timed again."),
     ):
         commands: list[Command] = [[MS4, name, *rest, "--ledger", path] for path in copies]
         few, many, libraries = seconds(*commands, [sys.executable, "-c", importing_libraries], runs=3 * runs)
@@ -118,6 +119,7 @@ def at_scale(folder: Path, count: int, runs: int) -> Iterator[Row]:
 PARTS = {
     "peers": beside_the_peers,
     "import": importing,
+    "release": beside_the_last_release,
     "case": one_long_case,
     "growth": growth,
     "pages": pages,

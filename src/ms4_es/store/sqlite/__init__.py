@@ -275,6 +275,11 @@ class _Datastore(SQLiteDatastore):
 
 
 class _Recorder(SQLiteApplicationRecorder):
+    def __init__(self, datastore: SQLiteDatastore) -> None:
+        super().__init__(datastore)
+        # The library reads notifications by a column named rowid, which SQLite would name after our primary key.
+        self.events_table_name = "(SELECT notification_id AS rowid, * FROM stored_events)"
+
     def _insert_events(self, c: SQLiteCursor, stored_events: Sequence[StoredEvent], **_: Any) -> None:
         database = cast(_Datastore, self.datastore).database
         database.insert_entries([cast(StoredEntry, event).row for event in stored_events])
