@@ -22,7 +22,7 @@ def test_a_reader_follows_the_log_from_where_it_left_off(application, ledger):
     reader = NotificationLogReader(application.notification_log, section_size=3)
     assert [notification.id for notification in reader.read(start=1)] == [1, 2, 3, 4, 5, 6, 7]
     ledger.record({"type": "NoteAdded", "case": "W-2", "at": "2026-03-07", "note": "Called."})
-    entries = [application.mapper.to_domain_event(notification) for notification in reader.select(start=7)]
+    entries = [application.mapper.to_domain_event(notification) for notification in next(reader.select(start=7))]
     assert [(entry.entry, entry.type) for entry in entries] == [(7, "NoticeServed"), (8, "NoteAdded")]
     assert application.recorder.max_notification_id() == 8
 
