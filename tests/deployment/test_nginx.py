@@ -4,6 +4,7 @@ import re
 import ssl
 import subprocess
 import sys
+import time
 from contextlib import ExitStack, contextmanager
 from types import SimpleNamespace
 
@@ -12,9 +13,10 @@ import pytest
 
 from ms4_es import Ledger
 from tests import servers
-from tests.support import ROOT, run_ms4, windsor_cited
-from tests.web.office import PASSWORD, hidden
+from tests.support import ROOT, fact, run_ms4, session_of, windsor_cited
+from tests.web.office import PASSWORD, hidden, words
 
+pytestmark = pytest.mark.slow
 [SAMPLE] = re.findall(r"With nginx:\s*```text\n(.*?)```", (ROOT / "docs" / "web.md").read_text("utf-8"), re.DOTALL)
 SEARCHED = "Madeupname"
 
@@ -29,7 +31,7 @@ def keys(tmp_path_factory):
 
 
 @contextmanager
-def nginx(sample, folder, keys, port, upstream):
+def nginx(sample, folder, keys, port, upstream, second=None):
     """Only ports and paths are changed. Around the sample are logs like those that Debian's nginx.conf sets."""
     for theirs, ours in {
         "listen 443": f"listen 127.0.0.1:{port}",
@@ -38,6 +40,9 @@ def nginx(sample, folder, keys, port, upstream):
         "/var/log/nginx": folder,
     }.items():
         sample = sample.replace(theirs, str(ours))
+    if second:  # requests then go to the two servers in turn
+        both = f"upstream both {{ server 127.0.0.1:{upstream}; server 127.0.0.1:{second}; }}"
+        sample = both + sample.replace(f"http://127.0.0.1:{upstream}", "http://both")
     spools = "".join(f"{each}_temp_path {folder};" for each in ("client_body", "proxy", "fastcgi", "uwsgi", "scgi"))
     (folder / "nginx.conf").write_text(
         f"daemon off; master_process off; pid {folder}/pid; error_log {folder}/error.log; events {{}}\n"
@@ -86,6 +91,47 @@ def test_a_clerk_signs_in_with_a_secure_cookie_and_a_job_records_with_a_token(si
         over_nginx_default_limit = payment + " " * 2**21
         assert client.post("/api/v1/facts", content=over_nginx_default_limit, headers=headers).status_code == 201
     assert [each["operator"] for each in Ledger(site.url).entries() if each["type"] == "FinePaid"] == ["front desk"]
+
+
+def test_two_servers_on_one_ledger_behave_as_one(site, postgres, keys, tmp_path, monkeypatch):
+    ledger = Ledger(postgres.url(site.url.rpartition("/")[2]))  # past the pool, whose two connections the servers need
+    payment = "/record/FinePaid?case=X-1"
+    ledger.record(fact("RespondentIdentified", "2026-03-05", respondent="Example LLC", respondent_address="1 Road"))
+    monkeypatch.setenv("XDG_CONFIG_HOME", str(tmp_path / "another machine"))
+    with ExitStack() as stack:
+        port, second = (stack.enter_context(servers.reserved_port()) for _ in range(2))
+        serve = [sys.executable, "-m", "ms4_es", "serve", "--ledger", site.url, "--port", second]
+        stack.enter_context(servers.listening([*serve, "--url", f"https://127.0.0.1:{site.port}"], second))
+        stack.enter_context(nginx(SAMPLE, tmp_path, keys, port, site.upstream, second))
+        client = stack.enter_context(browser(keys, port))
+        assert sign_in(client).status_code == 303
+
+        # Each request goes to the server that did not get the one before.
+        paid, file = {"at": "2026-04-01", "amount": "7"}, {"_files": ("stub.txt", b"a made-up scan")}
+        saved = client.post(payment, data=paid | {"_token": "from an earlier sign-in"}, files=file)
+        assert "stub.txt" in words(client.get(f"/unsent/{hidden(saved)['_saved']}"))
+        preview = client.post(payment, data=paid | hidden(saved) | {"_do": "resume"})
+        assert client.post(payment, data=paid | hidden(preview) | {"_do": "record"}).status_code == 303
+        assert client.get(f"/entries/{ledger.head()}/file").content == b"a made-up scan"
+
+        demand = "/notices/demand?case=X-1"
+        form = hidden(client.get(demand)) | {"at": "2026-04-02"}
+        pdf = client.post(demand, data=form | {"_do": "download"}).content
+        assert "not yet recorded as served" in words(client.get("/cases/X-1"))
+        client.get("/static/icon.svg")
+        assert client.post(demand, data=form | {"_do": "record"}).status_code == 303
+        assert client.get(f"/entries/{ledger.head()}/file").content == pdf
+
+        form, head = hidden(client.get(payment)) | {"at": "2026-04-03", "amount": "9", "_do": "record"}, ledger.head()
+        with session_of(ledger).database.writing():
+            waiting = client.post(payment, data=form).headers["location"]
+            assert [client.get(waiting).status_code for _ in range(2)] == [202, 202]
+        for _ in range(100):
+            if 202 not in [(answer := client.get(waiting)).status_code, (other := client.get(waiting)).status_code]:
+                break
+            time.sleep(0.1)
+        assert answer.headers["location"] == other.headers["location"] == f"/cases/X-1?recorded={head + 1}"
+        assert ledger.head() == head + 1
 
 
 def test_failed_sign_ins_lock_their_own_address_whatever_it_claims_to_be(site, keys):

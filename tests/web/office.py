@@ -27,8 +27,6 @@ class Server:
         await self.app(scope, receive, send)
 
     def serve(self, path, clock, **options):
-        if self.app:
-            self.app.state.site.held.close()
         site = Site(str(path), clock=clock, host="127.0.0.1", port=self.port, operator="local operator", **options)
         app = application(site)
         if _ROUTES:  # they know no site, and FastAPI takes half a second to prepare them

@@ -54,6 +54,7 @@ def test_a_session_ends_at_sign_out_and_after_twelve_hours(office, clerk, reader
     assert reader.get("/").status_code == 303
 
 
+@pytest.mark.slow
 def test_failed_sign_ins_lock_a_name_for_a_while(office, clock):
     client = office.client()
     wrong = [client.sign_in(NAMES["clerk"], "wrong") for _ in range(accounts.FAILURES_BY_NAME)]
@@ -82,6 +83,7 @@ def test_a_new_role_a_new_password_and_a_removal_hold_at_once(office, clerk, sup
     assert [office.job(role).get("/api/v1/entries").status_code for role in ("clerk", "supervisor")] == [401, 401]
 
 
+@pytest.mark.slow
 def test_staff_change_their_own_password(office, reader):
     new = {"password": "another made-up password", "again": "another made-up password"}
     assert "current password is wrong" in words(reader.send_form("/password", new, current="wrong"))
@@ -100,6 +102,7 @@ def test_no_secret_is_stored_plainly_and_no_account_is_exported(office, path, tm
     assert not any(b"$argon2" in (tmp_path / name).read_bytes() for name in ("log.jsonl", "restored.ms4"))
 
 
+@pytest.mark.slow
 def test_every_form_needs_its_token_and_the_api_takes_no_cookie_for_recording(office, supervisor):
     others = hidden(office.signed_in("clerk").get("/"))["_token"]
     for (method, _), (address, _) in ROUTES.items():

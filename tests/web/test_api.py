@@ -94,7 +94,7 @@ def test_a_misspelt_parameter_is_refused_and_nothing_is_recorded(job):
     before = job.get("/api/v1/entries").text
     payment = fact("FinePaid", "2026-03-12", amount="1")
     answers = [
-        job.post("/api/v1/facts?dry_run=true", json=payment),
+        job.post("/api/v1/facts?dryrun=true", json=payment),
         job.post("/api/v1/imports?dry-run=true", json=[payment]),
         job.get("/api/v1/reports/balances?as-of=2026-06-30"),
     ]

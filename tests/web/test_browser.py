@@ -15,8 +15,10 @@ from tests.support import ROOT, fact, opening, windsor_cited
 from tests.web.office import NAMES, PASSWORD, ROLES
 from tests.web.routes import ROUTES, is_absent, may
 
+pytestmark = pytest.mark.slow
 LONG_NAME = "Example Consolidated Holdings " * 4 + "X" * 80
 QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic"]
+SLOW_PAGES = ("/packets", "/reports", "/audit")
 WCAG = {"runOnly": ["wcag2a", "wcag2aa", "wcag21a", "wcag21aa"]}
 SEND = """async ([method, address, token]) => {
     const body = method == "POST" ? new URLSearchParams({_token: token}) : undefined;
@@ -165,6 +167,44 @@ def test_each_role_signs_in_by_keyboard_and_meets_each_route(open_page, role):
             if method == "POST" and address.startswith("/api/"):
                 expected = {401}  # recording there takes a token, and never the cookie
             assert page.evaluate(SEND, [method, address, token]) in expected, (method, address)
+
+
+@pytest.mark.parametrize(
+    ("role", "offered", "hidden"),
+    [("inspector", "Reinspection passed", "Fine paid"), ("cashier", "Fine paid", "Reinspection passed")],
+)
+def test_an_inspector_and_a_cashier_are_offered_only_what_they_can_use(office, open_page, role, offered, hidden):
+    receipt = {"town": "windsor", "at": "2026-04-01", "receipt": "R-1"}
+    taken = {"type": "ReceiptTaken", "payer": "Example LLC", "tender": "cash", "amount": "50", "applied": ["X-1=20"]}
+    office.ledger.record(receipt | taken)
+    refund = receipt | {"type": "ReceiptRefunded", "amount": "30", "reason": "Paid too much"}
+    for proposed in (refund, fact("FineWaived", "2026-04-01", amount="10", reason="Hardship")):
+        assert office.job("clerk").post("/api/v1/facts", json=proposed).status_code == 202
+    office.site.accounts.set_role(NAMES["clerk"], role)
+    page, links = open_page("clerk"), set()
+    waiting = ("/cases/X-1", "/books/receipt?town=windsor&number=R-1")
+    others = ("/", "/cases", "/books", "/approvals", "/entries/7", "/entries/8", "/ledger", "/record?case=X-1")
+    for address in (*waiting, *(["/record"] if role == "inspector" else []), *others):
+        page.goto(address)
+        expect(page.get_by_text("Waiting for approval:")).to_have_count(int(address in waiting))
+        links |= {*page.evaluate("[...document.links].map(link => link.getAttribute('href'))")}
+    expect(page.locator("main")).to_contain_text(offered)
+    expect(page.locator("main")).not_to_contain_text(hidden)
+    client = office.signed_in("clerk")
+    followed = [link for link in sorted(links) if link.startswith("/") and not link.startswith(SLOW_PAGES)]
+    assert [link for link in followed if client.get(link).status_code == 403] == []
+
+
+def test_a_note_that_names_the_complainant_is_reworded(office, open_page):
+    office.ledger.record(fact("ComplaintReceived", "2026-03-01", complainant="Maria Sample"))
+    page = open_page("clerk", java_script_enabled=False)
+    page.goto("/record/NoteAdded?case=X-1")
+    page.get_by_label("Note").fill("Mrs. Sample called again")
+    press(page, "Record")
+    expect(page.get_by_role("alert")).to_contain_text("The log keeps what you type for good")
+    press(page, "Use this wording")
+    press(page, "Record")
+    expect(page.get_by_role("status")).to_contain_text("The complainant called again")
 
 
 def every_kind_of_page(page, ledger):

@@ -67,6 +67,7 @@ def test_serve_refuses_what_cannot_work(ms4, blank, ledger):
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="Windows can't send Ctrl+C to one process")
+@pytest.mark.slow
 def test_serve_prints_a_link_that_works_and_stops_quietly(path):
     command = [sys.executable, "-m", "ms4_es", "serve", "--port", "0", "--ledger", path]
     with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True) as server:

@@ -23,7 +23,7 @@ def test_a_form_that_must_wait_says_so_and_is_then_recorded_once(office, supervi
         waiting = supervisor.get(sent.headers["location"])
         assert waiting.status_code == 202 and "waiting its turn" in words(waiting) and waiting.headers["refresh"]
         assert "script-src" not in waiting.headers["content-security-policy"]
-        assert clerk.get(sent.headers["location"]).status_code == 403  # it is nobody else's
+        assert "What was wrong" in words(clerk.get(sent.headers["location"]))  # anyone else gets the empty form
     monkeypatch.setattr(advising, "GRACE", 60)
     for _ in range(2):
         assert "recorded=9" in supervisor.get(sent.headers["location"]).headers["location"]
@@ -44,9 +44,13 @@ def test_a_supervisor_purges_a_file_and_no_page_shows_it_again(office, superviso
     assert "content purged" in words(
         supervisor.get(supervisor.send_form("/entries/8/purge", GROUNDS).headers["location"])
     )
-    for address in ("/entries/8", "/cases/X-1", "/cases/X-1?known_at=8"):
+    for address in (
+        *("/entries/8", "/entries/8/void", "/cases/X-1", "/cases/X-1?known_at=8"),
+        *("/reports/timeline", "/reports/timeline?known_at=8", "/exhibits?case=X-1"),
+    ):
         page = words(clerk.get(address))
-        assert "purged" in page and "outfall.jpg" not in page
+        assert "purged" in page.lower() and "outfall.jpg" not in page, address
+    assert "outfall" not in str(office.ledger.steps("X-1"))
     assert clerk.get("/entries/8/file").status_code == 404
 
 

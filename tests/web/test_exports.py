@@ -47,6 +47,6 @@ def test_an_edited_row_is_recorded_only_once_it_is_said_to_be_new(office, clerk)
     rows = "type,case,at,amount\nFinePaid,X-1,2026-04-01,{}\n"
     clerk.send_form("/import", files={"file": ("facts.csv", rows.format(101))})
     asked = clerk.send_form("/import", files={"file": ("facts.csv", rows.format(110))})
-    assert "is like entry 9; amount is 110.00 here and 101.00 there" in words(asked)
+    assert "amount is '110.00' here and '101.00' there (entry 9" in words(asked)
     assert office.ledger.head() == 9 and "Nothing is stored yet" in words(asked)
-    assert "Recorded 1 fact" in words(clerk.send_form("/import", hidden(asked), alike="1"))
+    assert "Recorded 1 fact" in words(clerk.send_form("/import", hidden(asked), _anyway="A second check"))

@@ -1,6 +1,8 @@
 import json
 import re
 
+import pytest
+
 from ms4_es.domain.catalog import CASE_FIELDS, FACT_TYPES, fields_of
 from tests.support import ROOT, fact, opening, windsor_cited
 from tests.web.office import NAMES, hidden, words
@@ -12,6 +14,7 @@ ADDRESSED = {"respondent": "Example LLC", "respondent_address": "1 Example Road"
 PHOTO = {"_files": ("stub.png", b"a made-up scan")}
 
 
+@pytest.mark.slow
 def test_every_type_of_fact_has_a_form_with_all_of_its_fields(supervisor):
     offered = re.findall(r'href="/record/(\w+)\?case', supervisor.get("/record?case=X-1").text)
     assert set(offered) == {name for name, kind in FACT_TYPES.items() if not kind.of_town} - {"EntryVoided"}

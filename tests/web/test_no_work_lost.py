@@ -6,6 +6,7 @@ import pytest
 from playwright.sync_api import expect
 
 from ms4_es.web import bodies
+from tests.documents.samples import seen
 from tests.support import fact, norwich_cited, opening, run_ms4
 from tests.web import test_browser
 from tests.web.office import NAMES, PASSWORD, hidden, words
@@ -17,7 +18,8 @@ SCAN = {"name": "stub.txt", "mimeType": "text/plain", "buffer": b"a made-up scan
 FILE = {"_files": ("stub.txt", SCAN["buffer"])}
 
 
-def test_only_what_was_previewed_is_recorded_and_a_slip_is_queried(office, open_page):
+@pytest.mark.slow
+def test_only_what_was_previewed_is_recorded_and_a_slip_is_pointed_out(office, open_page):
     page = open_page("clerk", java_script_enabled=False)
     page.goto(PAYMENT)
     fill(page, "2026-04-01 2:00", Amount="10")
@@ -39,12 +41,14 @@ def test_only_what_was_previewed_is_recorded_and_a_slip_is_queried(office, open_
     assert page.locator("#field-category-list option[value='water line flushing']").count() == 1
     fill(page, "2026-04-01", Case_number="x-1", Town="Town of Windsor", Premises="2 Lane", Category="fire fighting")
     press(page, "Record")
-    expect(page.locator("#queries")).to_contain_text(re.compile("case X-1 already.*may exempt firefighting", re.S))
-    page.get_by_label("I have checked").check()
-    press(page, "Record")
+    expect(page.locator("#stops")).to_contain_text("case X-1 already")
+    expect(page.locator("#preview")).to_contain_text("may exempt firefighting")
+    page.get_by_label("Reason to go on anyway").fill("The county's own number")
+    press(page, "Record anyway")
     expect(page.get_by_role("status")).to_contain_text("Recorded as entry 10")
 
 
+@pytest.mark.slow
 def test_a_form_and_its_file_outlast_the_sign_in_and_the_server(office, open_page, server, path, clock):
     page = open_page("clerk", java_script_enabled=False)
     page.goto(PAYMENT)
@@ -53,7 +57,7 @@ def test_a_form_and_its_file_outlast_the_sign_in_and_the_server(office, open_pag
     clock.advance(hours=60)
     server.serve(path, clock)
     press(page, "Record")
-    expect(page.get_by_role("status")).to_contain_text("Your form is kept")
+    expect(page.get_by_role("status")).to_contain_text("Your form is saved")
     server.serve(path, clock)
     fill(page, Name=NAMES["clerk"], Password=PASSWORD)
     press(page, "Sign in")
@@ -63,9 +67,10 @@ def test_a_form_and_its_file_outlast_the_sign_in_and_the_server(office, open_pag
     press(page, "Record")
     expect(page.get_by_role("status")).to_contain_text("Recorded as entry 9")
     assert office.ledger.attachment(office.last_entry()["fact"]["sha256"]) == SCAN["buffer"]
-    assert server.app.state.site.held.latest(NAMES["clerk"], "form") is None
+    assert server.app.state.site.saved_work.newest(NAMES["clerk"], "form") is None
 
 
+@pytest.mark.slow
 def test_a_case_that_was_opened_in_the_wrong_town_moves_with_its_number(office, open_page):
     office.ledger.record(opening("2026-04-01T09:00", case="X-2"))
     page = open_page("supervisor", java_script_enabled=False)
@@ -94,14 +99,14 @@ def test_files_over_the_limits_are_named_and_the_rest_is_kept(office, clerk, mon
     monkeypatch.setattr(bodies, "UPLOAD_LIMIT", 2**16)
     files = [("_files", (f"{n}.txt", b"x" * (2**16 if n == 3 else n + 1))) for n in range(22)]
     refused = clerk.send_form(PAYMENT, PAID, files=files, note="kept")
-    assert refused.status_code == 413 and "Add 3.txt and 21.txt apart" in words(refused)
+    assert refused.status_code == 413 and "Add 3.txt and 21.txt separately" in words(refused)
     assert refused.text.count('name="_files_held"') == 20 and "kept</textarea>" in resumed(clerk, refused).text
 
 
 def test_a_stranger_stores_nothing_and_another_account_reads_nothing(office, clerk, supervisor):
     stranger = office.client(cookies={office.site.cookie: "made up"})
     assert "unsent" not in stranger.post(PAYMENT, data=PAID, files=FILE).headers["location"]
-    key = hidden(clerk.post(PAYMENT, data=PAID, files=FILE))["_unsent"]
+    key = hidden(clerk.post(PAYMENT, data=PAID, files=FILE))["_saved"]
     assert (supervisor.get(f"/unsent/{key}").status_code, clerk.get(f"/unsent/{key}").status_code) == (404, 200)
 
 
@@ -112,23 +117,20 @@ def test_a_file_chosen_twice_or_sent_twice_is_stored_once(office, clerk, address
     places = [clerk.send_form(address, form, files=again).headers["location"] for _ in range(3)]
     assert places == ["/cases/X-1?recorded=9", *["/cases/X-1?already=9"] * 2]
     assert [each["type"] for each in office.ledger.entries(after=8)].count("EvidenceAttached") == 1
-    assert "in this case already, as entry" in words(clerk.send_form("/attach?case=X-1", files=FILE))
 
 
-def test_what_looks_like_a_repeat_is_queried(office, clerk):
-    office.ledger.import_facts(
-        [opening("2026-03-01", case="X-2"), fact("FinePaid", "2026-04-01", amount="10", receipt="R-1")]
-    )
-    head, cited = office.ledger.head(), {"at": "2026-04-01", "number": "c 1", "method": "hand", "_anyway": "Served"}
+def test_a_likely_repeat_is_stopped_until_a_reason_is_given(office, clerk):
+    office.ledger.import_facts([seen(case="X-2"), fact("FinePaid", "2026-04-01", amount="10", receipt="R-1")])
+    head, cited = office.ledger.head(), {"at": "2026-04-01", "number": "c 1", "method": "hand"}
     for address, values, said in [
-        (PAYMENT, PAID, "Fine paid is recorded for that day already, as entry 10"),
-        ("/record/FinePaid?case=X-2", PAID | {"receipt": "R-1"}, "receipt R-1 is used already, in case X-1"),
-        ("/record/CitationIssued?case=X-2", cited, "number C-1 is used already, in case X-1"),
-        ("/notices/citation?case=X-2", cited, "number C-1 is used already, in case X-1"),
+        (PAYMENT, PAID, "'Fine paid' is recorded for that day already (entry 10"),
+        ("/record/FinePaid?case=X-2", PAID | {"receipt": "R-1"}, "Receipt R-1 is used already, in case X-1"),
+        ("/record/CitationIssued?case=X-2", cited, "Citation C-1 is used already, in case X-1"),
+        ("/notices/citation?case=X-2", cited, "Citation C-1 is used already, in case X-1"),
     ]:
-        asked = clerk.send_form(address, values, _sure="yes")
-        assert asked.status_code == 409 and said in words(asked) and office.ledger.head() == head
-    assert clerk.send_form(PAYMENT, PAID, receipt="R-2").status_code == 303
+        asked = clerk.send_form(address, values)
+        assert asked.status_code == 409 and said in words(asked) and office.ledger.head() == head, words(asked)
+    assert clerk.send_form(PAYMENT, PAID, _anyway="A second check").status_code == 303
 
 
 def test_a_preview_is_shown_again_when_a_colleague_has_changed_the_case(office, clerk):

@@ -72,6 +72,7 @@ def test_a_time_still_to_come_is_labelled(reader):
 
 
 @pytest.mark.parametrize("case", ["/a/../50% #1?&x=é/", MARKUP])
+@pytest.mark.slow
 def test_any_printable_id_and_any_text_stay_text(office, supervisor, case):
     first = opening("2026-11-30T09:00", case=case, premises=MARKUP, respondent=MARKUP, description=f"{MARKUP}\u202e")
     office.ledger.record(first, attachments=[Attachment("<script>.txt", b"made up")])
@@ -89,6 +90,7 @@ def test_any_printable_id_and_any_text_stay_text(office, supervisor, case):
     assert supervisor.get(case_link(case, "api/v1/cases")).json()["case"] == case
 
 
+@pytest.mark.slow
 def test_every_report_shows_and_downloads_as_the_command_line_writes_it(reader, ms4):
     for name in BUILT_IN:
         assert reader.get(f"/reports/{name}").status_code == 200
@@ -113,7 +115,7 @@ def test_a_mistake_in_an_address_gets_a_page_that_names_it(supervisor):
         "/cases/X-2": (404, "no case 'X-2'"),
         "/cases/%00%ff": (422, "not text"),
         "/cases/X-1?as_of=soon": (422, "is no date"),
-        "/cases/X-1?known_at=2": (404, "As known at"),
+        "/cases/X-1?known_at=2": (404, "ask what was known later"),
         "/cases?status=odd": (422, "is no status"),
         "/?town=atlantis": (404, "no town"),
         "/packets/X-1?format=doc": (422, "pdf, html or zip"),

@@ -1,3 +1,5 @@
+import pytest
+
 from ms4_es import Ledger
 from ms4_es.access.accounts import Accounts
 from tests.store import conftest as store
@@ -7,6 +9,7 @@ from tests.web.office import PASSWORD, words
 postgres = store.server
 
 
+@pytest.mark.slow
 def test_the_documented_grants_are_enough_to_sign_in_record_and_manage_accounts(office, server, postgres, clock):
     database = postgres.new_database()
     owner = Ledger.create(postgres.url(database), operator="setup", clock=clock)

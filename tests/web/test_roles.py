@@ -12,7 +12,7 @@ APPROVED = {"reason": "made up", "approved_by": "treasurer"}
 SUPERVISED = [
     fact("fine waived", "2026-04-01", amount="10", **APPROVED),
     fact("ACCRUAL_EXCUSED", "2026-04-01", since="2026-03-20", until="2026-03-21", **APPROVED),
-    fact("entry-voided", "2026-04-01", entry="8", **APPROVED),
+    fact("entry-voided", "2026-04-01", entry="7", **APPROVED),
 ]
 
 
@@ -21,6 +21,7 @@ def test_the_table_of_routes_is_the_applications_own(office):
     assert {(method, route.path) for route in routes for method in route.methods - {"HEAD"}} == ROUTES.keys()
 
 
+@pytest.mark.slow
 def test_no_data_route_answers_without_a_sign_in(office):
     strangers = [office.client(), office.client(cookies={office.site.cookie: office.tokens["supervisor"]})]
     strangers.append(office.client(headers={"Authorization": f"Bearer {office.sessions['supervisor']}"}))
@@ -34,6 +35,7 @@ def test_no_data_route_answers_without_a_sign_in(office):
             assert "Example" not in response.text
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("role", ROLES)
 def test_each_role_reaches_its_own_routes_and_no_other(office, role):
     browser, job = office.signed_in(role), office.job(role)
@@ -51,20 +53,23 @@ def test_each_role_reaches_its_own_routes_and_no_other(office, role):
 
 
 @pytest.mark.parametrize("supervised", SUPERVISED, ids=lambda each: each["type"])
-def test_a_clerk_cannot_waive_excuse_or_void_by_any_way_in(office, clerk, supervised):
-    head, job = office.ledger.head(), office.job("clerk")
+def test_a_clerks_waiver_excuse_or_void_waits_for_approval_by_any_way_in(office, clerk, supervised):
+    job, before = office.job("clerk"), office.ledger.statement("X-1")
     rows = [fact("FinePaid", "2026-04-01", amount="5"), supervised]
-    file = {"file": ("facts.json", json.dumps(rows))}
-    answers = [
-        clerk.send_form(f"/record/{supervised['type']}?case=X-1", supervised),
-        clerk.send_form("/import", files=file, do="preview"),
-        clerk.send_form("/import", files=file),
-        job.post("/api/v1/facts?anyway=because", json=supervised),
-        job.post("/api/v1/imports", json=rows),
+    ways = [
+        lambda: job.post("/api/v1/facts", json=supervised),
+        lambda: job.post("/api/v1/imports", json=rows),
+        lambda: clerk.send_form("/import", files={"file": ("facts.json", json.dumps(rows))}),
     ]
-    assert [each.status_code for each in answers] == [403] * 5
-    assert all("needs a supervisor" in each.text for each in answers)
-    assert office.ledger.head() == head
+    if supervised["type"] != "entry-voided":
+        ways.append(lambda: clerk.send_form(f"/record/{supervised['type']}?case=X-1", supervised))
+    for send in ways:
+        assert send().status_code in (202, 303)
+        [proposal] = office.ledger.controls().waiting
+        assert "Waiting for approval" in words(clerk.get("/cases/X-1"))
+        clerk.send_form(f"/approvals/{proposal}", do="reject", reason="Withdrawn")
+    after = office.ledger.statement("X-1")
+    assert (after.money, after.timeline) == (before.money, before.timeline)
     assert office.job("supervisor").post("/api/v1/imports", json=rows).json()["recorded"] == 2
 
 
@@ -89,5 +94,5 @@ def test_only_a_supervisor_sees_the_complainant_and_only_on_asking(office, clerk
 def test_one_account_cannot_use_a_file_that_another_uploaded(office, clerk, supervisor):
     file = {"file": ("facts.json", json.dumps([fact("FinePaid", "2026-04-01", amount="5")]))}
     held = hidden(clerk.send_form("/import", files=file, do="preview"))["file_held"]
-    assert "no longer kept" in words(supervisor.send_form("/import", file_held=held))
+    assert "no longer saved" in words(supervisor.send_form("/import", file_held=held))
     assert office.ledger.head() == 8

@@ -26,6 +26,7 @@ def test_with_no_address_nobody_is_asked_and_the_page_says_so(office, reader):
     assert reader.get("/ledger?download=checkpoint").status_code == 404
 
 
+@pytest.mark.slow
 def test_recording_goes_on_while_a_witness_hangs_and_the_page_follows_its_state(office, reader, witness):
     asked, released = threading.Event(), threading.Event()
 
@@ -94,6 +95,7 @@ def test_staff_download_the_proof_that_a_packets_check_asks_for(office, reader):
     assert [reader.get(f"/ledger/proof?packet=3&checkpoint={each}").status_code for each in (99, "x")] == [404, 422]
 
 
+@pytest.mark.slow
 def test_the_command_takes_checkpoints_again_and_again(ms4, witness):
     assert ms4("serve", "--checkpoint-every", "10").code == 2
     assert "no web address" in ms4("serve", "--port", 0, "--witness", "auditor").err

@@ -9,6 +9,7 @@ from ms4_es.domain.entry import AnyEntry, Entry
 from ms4_es.domain.events import ContentPurged, EvidenceAttached
 from ms4_es.domain.wording import listed
 from ms4_es.errors import NotFound, Problem, Refused
+from ms4_es.integrity.saved_work import SavedWork
 from ms4_es.session import LedgerSession, reason_in
 from ms4_es.store.lookups.own_entries import digest_in, purges
 from ms4_es.store.side_tables.erasure import destroy
@@ -19,9 +20,8 @@ if TYPE_CHECKING:
 
 Kind = Literal["attachment", "confidential"]
 OUT_OF_REACH = (
-    "A purge can't reach backups, exports, packets or copies made before it, a database server's own logs and "
-    "replicas, or what the disk keeps of deleted data. Nor can it change the entry: a file's name, caption, size and "
-    "hash stay in the log, though pages and packets no longer print the name or caption."
+    "A purge can't reach copies made before it, such as backups, exports, packets and a database server's logs. "
+    "A file's name and caption stay in the stored entry, though no page, report or packet shows them."
 )
 
 
@@ -47,7 +47,7 @@ def purge(tx: "Transaction", reference: int | str, reason: str, approved_by: str
     alike = [entry for entry in _holding_the_same(session, target) if entry.entry not in before]
     voided = session.case(target.case or "")[0].voids
     now = [target, *(entry for entry in alike if entry.entry in voided)] if target.entry not in before else []
-    kept = [entry for entry in alike if entry not in now]
+    remaining = [entry for entry in alike if entry not in now]
     kind: Kind = "attachment" if type(target.fact) is EvidenceAttached else "confidential"
     if now:
         named_in = None
@@ -64,13 +64,18 @@ def purge(tx: "Transaction", reference: int | str, reason: str, approved_by: str
         request = Request("purge", f"{summary}; reason: {reason}", [{"entry": target.entry, "reason": reason}])
         if pending := tx.commit(tx.entries(facts), lambda: request):
             return Purge(pending, kind, (), (), duplicate=False, pending=pending)
-    for digest in {digest_in(entry) for entry in [target, *now]} - {digest_in(entry) for entry in kept}:
+    saved_work = SavedWork(session)
+    if kind == "attachment":
+        saved_work.purge_file(digest_in(target) or "")
+    elif name := session.blobs.reveal(digest_in(target) or ""):
+        saved_work.purge_name(name, target.case or "")
+    for digest in {digest_in(entry) for entry in [target, *now]} - {digest_in(entry) for entry in remaining}:
         destroy(database, digest or "")
     return Purge(
         entry=purges(database)[target.entry].entry,
         kind=kind,
         purged=tuple(entry.entry for entry in now or [target]),
-        still_held_by=tuple(entry.entry for entry in kept),
+        still_held_by=tuple(entry.entry for entry in remaining),
         duplicate=not now,
     )
 
@@ -90,13 +95,13 @@ def _holding_the_same(session: LedgerSession, target: AnyEntry) -> list[AnyEntry
     digests = {digest_in(target)}
     if type(target.fact) is not EvidenceAttached:
         sealed = {secret.commitment: secret.value for secret in session.blobs.secrets()}
-        digests |= {each for each, value in sealed.items() if value == sealed.get(digest_in(target) or "")}
+        digests |= {commitment for commitment, value in sealed.items() if value == sealed.get(digest_in(target) or "")}
     others = session.log.of_type(target.type, session.log.head())
     return [other for other in others if digest_in(other) in digests and other.entry != target.entry]
 
 
 def describe_still_held(done: Purge) -> str:
-    others = listed(f"entry {each}" for each in done.still_held_by)
+    others = listed(f"entry {number}" for number in done.still_held_by)
     return f"The ledger still holds the same for {others}. To be rid of it, purge that too."
 
 

@@ -209,7 +209,8 @@ class _Text:
             case "titled":
                 found = whole and unbroken
             case "initialed":
-                found = whole and not (self._is_article(start) or self._is_article(end - 1))
+                possessive = word.endswith(("'s", "\u2019s"))  # that "s" is no initial, and the name is found alone
+                found = whole and not (possessive or self._is_article(start) or self._is_article(end - 1))
             case "everyday" if not packed:
                 as_name = not word.islower() or _BEFORE_A_NAME.search(before) or _AFTER_A_NAME.match(rest)
                 found = whole and bool(as_name) and not _DATE.match(word + rest)

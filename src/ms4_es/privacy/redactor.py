@@ -47,10 +47,10 @@ _SHORTEST = 4  # a value with fewer letters, such as "A1", is not looked for ins
 # Other entries refer to these, so two different values must stay different.
 _KEYS = ("number", "violation", "violations", "dismissed", "party", "parties", "receipt", "prior_citations")
 _STAFF = ("operator", "approver", "approved_by", "officer", "by")
-_ADDRESSES = ("premises", "respondent_address", "owner_address", "address", "place")
+ADDRESSES = ("premises", "respondent_address", "owner_address", "address", "place")
 # These say who, where and which. No notice makes sense without them, so they are given even in an unread entry.
 _CAPTION = (
-    *(*_KEYS, *_ADDRESSES, "case", "respondent", "owner", "parcel_id", "provision", "docket"),
+    *(*_KEYS, *ADDRESSES, "case", "respondent", "owner", "parcel_id", "provision", "docket"),
     *("operator", "approver", "approved_by", "officer"),
 )
 _LEDGERS_ID = re.compile(r"(h1-[0-9a-f]{32}|[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12})([-/]\d+)*")
@@ -114,7 +114,7 @@ class Redactor:
 
     def text(self, text: str) -> str:
         """Any text about this case, with what is withheld replaced by a marker."""
-        return withhold(text, [*self._phrases, *self._unread_phrases], self._spared)[0]
+        return withhold(text, [*self._phrases, *self._unread_phrases], self.spared)[0]
 
     def value(self, value: T) -> T:
         """The same for every string inside a dataclass, a mapping, a list or a tuple."""
@@ -134,8 +134,12 @@ class Redactor:
 
     def names_complainant(self, text: str) -> bool:
         """Whether some typed text holds the name of one of the case's complainants, as far as the ledger can tell."""
-        phrases = [phrase for phrase in self._phrases if phrase.reason == self._reason]
-        return bool(withhold(text, phrases, self._spared)[1])
+        return bool(withhold(text, self.name_phrases, self.spared)[1])
+
+    @property
+    def name_phrases(self) -> list[Phrase]:
+        """Each way of writing a complainant's name that is looked for."""
+        return [phrase for phrase in self._phrases if phrase.reason == self._reason]
 
     def also_withhold(self, secret: str, reason: str) -> None:
         """Adds something else that this reader must not see. Text loses it, and a PDF that has it is left out."""
@@ -188,7 +192,7 @@ class Redactor:
         elif text in self._named_texts:
             left, reasons = MARKER, [self._reason]
         else:
-            left, reasons = withhold(text, self._phrases, self._spared, run_together=field in ("filename", "id"))
+            left, reasons = withhold(text, self._phrases, self.spared, run_together=field in ("filename", "id"))
         number = entry.entry if entry.case or isinstance(entry.fact, e.ContentPurged) else None
         what = _DESCRIBED.get(field) or (f"its {plain(field)}" if number else f"the {plain(field)} of a town's entry")
         if field == "case":
@@ -228,14 +232,14 @@ class Redactor:
         return all(even_if_complainant and names.begins_with_name(name, known) for known in full)
 
     @cached_property
-    def _spared(self) -> list[Phrase]:
+    def spared(self) -> list[Phrase]:
         """Other people's names, and streets, which may share a word with the complainant's name."""
         spared = set[str]()
         for entry in self._case.entries if self._names or self._named_in else ():
             for typed in typed_in(entry):
                 if typed.text in self._named_texts:
                     continue
-                if typed.field in _ADDRESSES:
+                if typed.field in ADDRESSES:
                     spared.update(names.streets_in(typed.text))
                 elif _is_party_field(entry, typed) or typed.field == "owner":
                     name = names.without_remark(typed.text)
@@ -271,7 +275,7 @@ class Redactor:
         if reasons := self._reasons_in(found.shown):
             if found.kind != "text":
                 return Verdict("withheld", reasons=reasons)
-            content = withhold(found.shown[0], self._phrases, self._spared)[0].encode()
+            content = withhold(found.shown[0], self._phrases, self.spared)[0].encode()
         if found.kind == "other" and public:
             why = f"It could not be searched and cleaned, since {found.unreadable}. Ask the town for it."
             return Verdict("withheld", reasons=(why,))
@@ -296,7 +300,7 @@ class Redactor:
         return self.text(cast(e.WithholdingMarked, mark.fact).reason)
 
     def _reasons_in(self, texts: Iterable[str]) -> tuple[str, ...]:
-        return tuple(withhold(" | ".join(texts), self._phrases, self._spared)[1])
+        return tuple(withhold(" | ".join(texts), self._phrases, self.spared)[1])
 
     @cached_property
     def _released(self) -> set[int]:

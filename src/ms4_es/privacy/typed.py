@@ -12,7 +12,7 @@ from ms4_es.domain.entry import AnyEntry
 # The ledger fills these in, or checks them against a closed list.
 _NOT_TYPED = (
     *(CONFIDENTIAL_FIELD, "sha256", "digest", "named_in", "fact_type", "field"),
-    *("pack", "holidays", "origin", "latitude", "longitude"),
+    *("pack", "holidays", "zone_offsets", "origin", "latitude", "longitude"),
 )
 
 

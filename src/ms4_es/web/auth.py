@@ -85,8 +85,6 @@ def _to_write(role: str | None = None) -> Callable[[Request], Visit]:
         found = _visit(request)
         if role or found.account.role == READ_ONLY:
             found.account.require(role or "clerk")
-        if not is_api(request):
-            found.site.note_visitor(secret_of(request), found.account)
         return found
 
     return visit

@@ -8,6 +8,7 @@ from decimal import Decimal
 from typing import Annotated, Any
 
 from fastapi import Depends, Request
+from starlette.concurrency import run_in_threadpool
 from starlette.exceptions import HTTPException
 from starlette.types import Message
 
@@ -31,7 +32,7 @@ class Posted:
         return "".join(self.values.get(name, [])[-1:])
 
 
-class Unsent(LedgerError):
+class FormNotAccepted(LedgerError):
     """A form that was read whole, and can't be acted on as it is."""
 
     def __init__(self, why: str, status: int, posted: Posted) -> None:
@@ -83,12 +84,12 @@ def takes_files(request: Request) -> bool:
 
 
 async def whole_form(request: Request) -> tuple[Posted, str | None]:
-    """With words for the files that were left out, if any were."""
+    """The form, and a message about any files that were left out."""
     left_out: list[str] = []
     posted = await _parts(request, UPLOAD_LIMIT, left_out)
     limit = f"a form takes {MOST_FILES} files and {UPLOAD_LIMIT // 2**20} MiB at a time"
     more = [counted(len(left_out) - 5, "more file")] if left_out[5:] else []
-    return posted, f"{limit}. Add {listed(left_out[:5] + more)} apart" if left_out else None
+    return posted, f"{limit}. Add {listed(left_out[:5] + more)} separately" if left_out else None
 
 
 def _is_ours(request: Request, posted: Posted) -> bool:
@@ -111,10 +112,10 @@ async def _upload(visit: Recorder) -> Posted:
         return await _form(visit.request, UPLOAD_LIMIT)
     posted, left_out = await whole_form(visit.request)
     if not _is_ours(visit.request, posted):
-        raise Unsent(", and ".join(filter(None, ["it is from an earlier sign-in", left_out])), 403, posted)
+        raise FormNotAccepted(", and ".join(filter(None, ["it is from an earlier sign-in", left_out])), 403, posted)
     if left_out:
-        raise Unsent(left_out, 413, posted)
-    visit.site.held.discard(visit.account.name, posted.values.get("_unsent", []), "form")
+        raise FormNotAccepted(left_out, 413, posted)
+    await run_in_threadpool(visit.site.saved_work.discard, visit.account.name, "form", posted.values.get("_saved", []))
     return posted
 
 

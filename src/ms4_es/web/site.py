@@ -3,22 +3,21 @@
 import secrets
 from collections.abc import Callable
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import datetime, timedelta
 from ipaddress import IPv4Address, IPv6Address, ip_address
 from pathlib import Path
 from urllib.parse import urlsplit
 
 from ms4_es.access import controls
-from ms4_es.access.roles import Account
+from ms4_es.access.roles import READ_ONLY, Account, login_of
 from ms4_es.domain.wording import quoted
 from ms4_es.errors import Damaged, LedgerError
 from ms4_es.integrity.checkpoint_schedule import Schedule
 from ms4_es.integrity.verify import Verification, key_for_packets
 from ms4_es.ledger import Ledger
-from ms4_es.recording.corrections import Attachment
 from ms4_es.web.background_audits import Audits
-from ms4_es.web.notice_drafts import Drafts
-from ms4_es.web.pending_uploads import PendingUploads
+
+_LONGEST_RUN = timedelta(days=90)  # of a server whose link signed someone in, for saving their forms afterward
 
 
 @dataclass(frozen=True)
@@ -47,8 +46,7 @@ class Site:
             raise LedgerError(f"{location} is an export; make a ledger from it with `ms4 restore`, and serve that")
         self.accounts = self.ledger.accounts()
         self.audits = Audits(self.ledger, location)
-        self.drafts = Drafts(self.ledger, location)
-        self.held = PendingUploads(self.ledger.now, self.drafts.folder)
+        self.saved_work = self.ledger.saved_work()
         self.url = _public(url) if url else f"http://{f'[{host}]' if ':' in host else host}:{port}"
         self.secure = self.url.startswith("https:")
         self.cookie = "__Host-ms4" if self.secure else f"ms4-{port}"  # browsers share cookies between ports
@@ -58,6 +56,7 @@ class Site:
         local = url is None and _is_loopback(host)
         if not (local or self.accounts.all()):
             raise LedgerError("nobody could sign in, since the ledger has no accounts; add one with `ms4 user add`")
+        self.saved_work.move_in(location)
         key = secrets.token_urlsafe(32)
         self.link = f"{self.url}/sign-in?key={key}" if local else None
         self._keys = [key] if local else []
@@ -73,13 +72,14 @@ class Site:
 
     def use_link(self, key: str) -> str | None:
         """The local operator's session, which lasts while this process does. Only the first to ask gets it."""
-        if not any(_same(key, each) for each in self._keys):
+        if not any(_same(key, unused) for unused in self._keys):
             return None
         try:
             self._keys.pop()
         except IndexError:
             return None
         self._local_secret = secrets.token_urlsafe(32)
+        self.saved_work.note_visitor(self._local_secret, self.ledger.operator, _LONGEST_RUN)
         return self._local_secret
 
     def is_local(self, secret: str) -> bool:
@@ -93,14 +93,13 @@ class Site:
             return Account(self.ledger.operator, "read-only" if self.under_controls() else "supervisor")
         return self.accounts.holder(secret, "session") if secret else None
 
-    def note_visitor(self, secret: str, account: Account) -> None:
-        """Whose browser this is, for a form that it may send once the sign-in has ended."""
-        self.held.hold(secret, Attachment(account.name, b""), "visitor")
-
     def last_visitor(self, secret: str) -> str | None:
-        noted = secret and self.held.fetch(secret, self.held.latest(secret, "visitor") or "", "visitor")
-        known = {account.name for account in self.accounts.all()} | ({self.ledger.operator} if self.link else set())
-        return noted.filename if noted and noted.filename in known else None
+        """Whose browser this is, for a form that it sends after the sign-in has ended."""
+        login = self.saved_work.last_visitor(secret) if secret else None
+        names = [account.name for account in self.accounts.all() if account.role != READ_ONLY]
+        if self.link:
+            names.append(self.ledger.operator)
+        return next((name for name in names if login_of(name) == login), None)
 
     def sign_out(self, secret: str) -> None:
         if self.is_local(secret):

@@ -4,9 +4,11 @@ from hashlib import sha256
 from typing import Literal, NamedTuple
 from unicodedata import normalize
 
+from ms4_es.domain.zone import HOUR
 from ms4_es.store.database import Database
 
-PassKind = Literal["session", "token"]
+PassKind = Literal["session", "token", "visitor"]  # a visitor's pass signs nobody in. It says whose browser this is
+REMEMBERED_FOR = 4 * 24 * HOUR  # after a session ends, its browser may still have a form saved
 
 
 def as_bytes(text: str) -> bytes:
@@ -25,7 +27,7 @@ class AccountRow(NamedTuple):
 
 
 class AccountTables:
-    """Methods run inside the caller's transaction. Times are instants, and a pass is kept only as its digest."""
+    """Methods run inside the caller's transaction. Times are instants, and a pass is stored only as its digest."""
 
     def __init__(self, database: Database) -> None:
         self.database = database
@@ -40,8 +42,15 @@ class AccountTables:
         return next(iter(self._accounts("WHERE login = ?", login)), None)
 
     def holding(self, digest: str, kind: PassKind, now: int) -> AccountRow | None:
-        held = "WHERE login IN (SELECT login FROM account_passes WHERE digest = ? AND kind = ? AND expires > ?)"
-        return next(iter(self._accounts(held, digest, kind, now)), None)
+        clause = "WHERE login IN (SELECT login FROM account_passes WHERE digest = ? AND kind = ? AND expires > ?)"
+        return next(iter(self._accounts(clause, digest, kind, now)), None)
+
+    def last_holder(self, digest: str, now: int) -> str | None:
+        """The login that used this browser lately, whether or not it is still signed in."""
+        sql = "SELECT login FROM account_passes WHERE digest = ? AND kind <> 'token' AND expires > ?"
+        exists = self.database.has_table("account_passes")
+        rows = self.database.query(sql, [digest, now - REMEMBERED_FOR]) if exists else []
+        return rows[0][0] if rows else None
 
     def put(self, account: AccountRow) -> None:
         self.database.query("DELETE FROM accounts WHERE login = ?", [account.login])
@@ -69,8 +78,8 @@ class AccountTables:
         self.database.query("DELETE FROM account_failures WHERE subject = ? AND expires >= ?", [subject, since])
 
     def sweep(self, now: int) -> None:
-        for table in ("account_passes", "account_failures"):
-            self.database.query(f"DELETE FROM {table} WHERE expires <= ?", [now])
+        self.database.query("DELETE FROM account_passes WHERE expires <= ?", [now - REMEMBERED_FOR])
+        self.database.query("DELETE FROM account_failures WHERE expires <= ?", [now])
 
     def _accounts(self, clause: str, *parameters: object) -> list[AccountRow]:
         sql = f"SELECT login, name, role, password_hash FROM accounts {clause}"

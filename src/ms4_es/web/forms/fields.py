@@ -136,7 +136,7 @@ def as_required_by(pack: Pack, specs: Iterable[FieldSpec], type_name: str) -> li
 
 def known_in(statement: Statement, type_name: str) -> dict[str, Options]:
     """What a case offers for the fields that name its parts."""
-    violations = {each.id: f"{each.id}. {each.title} ({plain(each.status)})" for each in statement.violations}
+    violations = {found.id: f"{found.id}. {found.title} ({plain(found.status)})" for found in statement.violations}
     live = [entry for entry in statement.timeline if not entry.voided]
     served = [entry for entry in live if entry.type in ("CitationIssued", "CostsBilled")]
     numbers = {entry.fields["number"]: entry.summary for entry in served}

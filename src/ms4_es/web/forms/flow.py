@@ -1,6 +1,7 @@
 """The one flow of every form that records: show, preview, stop until a reason is given, and record once."""
 
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from hashlib import sha256
 from uuid import uuid4
@@ -10,6 +11,7 @@ from fastapi.responses import Response
 from ms4_es.access.controls import must_name_approver
 from ms4_es.documents.notices.drafting import Notice
 from ms4_es.errors import Forbidden, Problem, Refused, Unavailable
+from ms4_es.integrity.saved_work import BRIEF_WAIT, key_for
 from ms4_es.law.statement.model import Deadline, Finding, Statement
 from ms4_es.recording.corrections import Attachment
 from ms4_es.recording.duplicates import FORM_ID
@@ -18,11 +20,12 @@ from ms4_es.reports import lookups
 from ms4_es.web.auth import Visit
 from ms4_es.web.bodies import UPLOAD_LIMIT, Posted
 from ms4_es.web.forms.fields import Control, Values, check_times
+from ms4_es.web.forms.wording import REASON, Suggestion, reworded, suggestions_for
 from ms4_es.web.responses.failures import problems_of, status_of
 from ms4_es.web.responses.links import case_link, link
 from ms4_es.web.responses.rendering import download, go_to, page
 
-_LET_GO = "a file that you chose earlier is no longer kept; choose it again"
+_FILE_IS_GONE = "a file that you chose earlier is no longer saved; choose it again"
 
 
 @dataclass(frozen=True)
@@ -45,6 +48,7 @@ class Form:
     button: str = "Record"
     takes_files: bool = False
     draft: Callable[[Sent], Notice] | None = None
+    unlogged: Sequence[str] = ()  # the controls whose text does not go into the log as it was typed
     leads_to: Callable[[Sent], str] | None = None  # an address with a query; by default, the case's or the entry's
 
 
@@ -52,7 +56,8 @@ class Form:
 class _State:
     values: Values
     id: str = field(default_factory=lambda: _form_id(""))
-    held: dict[str, Attachment] = field(default_factory=dict)
+    files: dict[str, Attachment] = field(default_factory=dict)  # by key
+    suggestions: Sequence[Suggestion] = ()  # other words for text that names a complainant
     problems: Sequence[Problem] = ()
     stops: Sequence[Finding] = ()
     preview: Preview | None = None
@@ -79,46 +84,68 @@ def show(visit: Visit, form: Form) -> Response:
 
 
 def answer(visit: Visit, form: Form, posted: Posted) -> Response:
-    form = _for(visit, form)
+    form, action = _for(visit, form), posted.text("_do")
     state = _State(posted.values, _form_id(posted.text("_id")))
     try:
-        hold_files(visit, posted, "_files", state.held)
-        check_times(form.controls, posted.values)
-        fields = {control.name: control.read(posted.values) for control in form.controls}
-        files = {sha256(attachment.content).digest(): attachment for attachment in reversed(state.held.values())}
-        sent = Sent(fields, state.id, posted.text("_anyway").strip() or None, [*files.values()][::-1])
+        _gather_files(visit, posted, "_files", state.files)
+        state = _with_suggestions(visit, form, state, accept=action == "reword")
+        check_times(form.controls, state.values)
+        fields = {control.name: control.read(state.values) for control in form.controls}
+        files = {sha256(attachment.content).digest(): attachment for attachment in reversed(state.files.values())}
+        sent = Sent(fields, state.id, str(REASON.read(state.values)) or None, [*files.values()][::-1])
         state = replace(
             state, shown=_digest(fields, sorted(files), len(form.statement.timeline) if form.statement else 0)
         )
-        if posted.text("_do") == "record":
+        if action == "record":
             return _record(visit, form, posted, sent, state)
         if form.draft:
             notice = form.draft(sent)
-            if posted.text("_do") == "download" and (sent.anyway or not notice.stops):
+            if action == "download" and (sent.anyway or not notice.stops):
                 return download(notice.pdf, notice.attachment.filename, "application/pdf")
             state = replace(state, notice=notice, stops=notice.stops)
-        return _page(visit, form, _previewed(form, sent, state))
+        return _send_back(visit, form, _previewed(form, sent, state))
     except (Forbidden, Unavailable) as error:
+        with suppress(Unavailable):  # the ledger may still be busy, and the sender has waited once already
+            visit.site.saved_work.save(visit.account.name, "file", state.files, BRIEF_WAIT)
         return _page(visit, form, replace(state, problems=problems_of(error)), status_of(error))
     except Refused as error:
         state = replace(state, problems=error.problems)
         if entry := recorded_as(visit, state.id):
-            if error.problems == (Problem("", "_files", _LET_GO),):  # as its files are, once it is recorded
+            if error.problems == (Problem("", "_files", _FILE_IS_GONE),):  # recording it deleted its pending files
                 return _done(visit, Recorded(0, 1, entry, (entry,), (), ()))
             state = replace(state, id=_form_id(""), problems=(), sent_before=entry)
-        return _page(visit, form, state, status_of(error))
+        return _send_back(visit, form, state, status_of(error))
+
+
+def _with_suggestions(visit: Visit, form: Form, state: _State, *, accept: bool) -> _State:
+    case = form.statement.case if form.statement else visit.asked("case")
+    logged = [control for control in form.controls if control.name not in form.unlogged]
+    suggestions = suggestions_for(visit, case, logged, state.values, state.files)
+    if not accept:
+        return replace(state, suggestions=suggestions)
+    values, files = reworded(suggestions, state.values, state.files)
+    visit.site.saved_work.discard(visit.account.name, "file", state.files.keys() - files.keys())
+    return replace(state, values=values, files=files)
 
 
 def _record(visit: Visit, form: Form, posted: Posted, sent: Sent, state: _State) -> Response:
-    """After a preview, it records only what that showed."""
-    if form.preview and posted.text("_shown") not in ("", state.shown) and not recorded_as(visit, sent.id):
-        return _page(visit, form, replace(_previewed(form, sent, state), changed=True), 409)
+    """After a preview, it records only what that showed. Advice about wording is shown once before it records."""
+    changed = bool(form.preview) and posted.text("_shown") not in ("", state.shown)
+    advised = posted.text("_advised").split()
+    unadvised = any(suggestion.token not in advised for suggestion in state.suggestions)
+    if (changed or unadvised) and not recorded_as(visit, sent.id):
+        return _send_back(visit, form, replace(_previewed(form, sent, state), changed=changed), 409)
     try:
         result = form.record(sent)
     except Unlawful as error:
-        return _page(visit, form, replace(_previewed(form, sent, state), stops=error.findings), status_of(error))
-    visit.site.held.discard(visit.account.name, state.held)
+        return _send_back(visit, form, replace(_previewed(form, sent, state), stops=error.findings), status_of(error))
+    visit.site.saved_work.discard(visit.account.name, "file", posted.values.get("_files_held", []))
     return _done(visit, result, form.leads_to(sent) if form.leads_to else None)
+
+
+def _send_back(visit: Visit, form: Form, state: _State, status: int = 200) -> Response:
+    _save_files(visit, state.files)
+    return _page(visit, form, state, status)
 
 
 def _previewed(form: Form, sent: Sent, state: _State) -> _State:
@@ -131,13 +158,30 @@ def _digest(*parts: object) -> str:
 
 
 def hold_files(visit: Visit, posted: Posted, name: str, into: dict[str, Attachment]) -> None:
-    """Gathers the files that an earlier sending of the form left here, and those chosen now."""
-    held, owner = visit.site.held, visit.account.name
-    earlier = {key: held.fetch(owner, key) for key in posted.values.get(f"{name}_held", [])}
+    """Gathers a form's files by key, and saves them for the next time that it is sent."""
+    try:
+        _gather_files(visit, posted, name, into)
+    finally:
+        _save_files(visit, into)
+
+
+def _gather_files(visit: Visit, posted: Posted, name: str, into: dict[str, Attachment]) -> None:
+    """The files saved when the form was last sent, and those chosen now."""
+    saved_work, owner = visit.site.saved_work, visit.account.name
+    earlier = {key: saved_work.fetch(owner, "file", key) for key in posted.values.get(f"{name}_held", [])}
     into.update({key: file for key, file in earlier.items() if file})
-    into.update({held.hold(owner, file): file for file in posted.files.get(name, [])})
+    into.update({key_for(file): file for file in posted.files.get(name, [])})
     if None in earlier.values():
-        raise Refused([Problem("", name, _LET_GO)])
+        raise Refused([Problem("", name, _FILE_IS_GONE)])
+
+
+def _save_files(visit: Visit, files: dict[str, Attachment]) -> None:
+    """A ledger that can't be written to still shows the page. The form then asks for its files again."""
+    saved_work, owner = visit.site.saved_work, visit.account.name
+    with suppress(Unavailable):
+        saved_work.save(
+            owner, "file", {key: file for key, file in files.items() if not saved_work.fetch(owner, "file", key)}
+        )
 
 
 def recorded_as(visit: Visit, form_id: str) -> int | None:

@@ -7,6 +7,7 @@ from ms4_es import approvals
 from ms4_es.access.controls import CONTROLS_OFF
 from ms4_es.access.roles import login_of
 from ms4_es.errors import LedgerError, Problem, Refused
+from ms4_es.privacy.purged import proposed_without_purged_names
 from ms4_es.web.auth import Reader, Recorder, Supervisor, Visit
 from ms4_es.web.bodies import SmallForm
 from ms4_es.web.responses.failures import problems_of, status_of
@@ -70,10 +71,10 @@ def _proposal(visit: Visit, number: int, error: Exception | None = None, reason:
     context = {
         "proposal": review.proposal,
         "decision": review.decision,
-        "facts": review.facts,
+        "facts": visit.ledger.ask(proposed_without_purged_names, review.facts),
         "changes": review.pack_changes,
         "why_not": review.why_not,
-        "own": login_of(visit.account.name) == login_of(review.proposal.operator),
+        "is_sender": login_of(visit.account.name) == login_of(review.proposal.operator),
         "reason": reason,
         "shown": SHOWN,
         "problems": _faults(error),

@@ -10,6 +10,7 @@ from ms4_es.domain.events import Opening
 from ms4_es.errors import Problem, Refused
 from ms4_es.integrity import purge
 from ms4_es.law.statement.narration import describe_value, summary
+from ms4_es.privacy.purged import without_purged_names
 from ms4_es.recording import corrections
 from ms4_es.recording.outcome import Preview, Recorded
 from ms4_es.reports import lookups
@@ -29,22 +30,17 @@ _VOID = (
 @router.get("")
 def entry_page(visit: Reader, number: int) -> Response:
     details = visit.ledger.ask(lookups.entry_details, number)
-    entry, zone = details.entry, details.zone
+    [entry], zone = visit.ledger.ask(without_purged_names, [details.entry]), details.zone
     if entry.type in ("ProposalMade", "ProposalContinued"):
         return go_to(f"/approvals/{number if entry.type == 'ProposalMade' else entry.transaction[0]}")
-    approver = entry.authority and entry.authority.approver  # the page names that account, and no typed name
+    hidden = {"pack", "holidays", "zone_offsets", "lines", "named_in"}
+    if entry.authority and entry.authority.approver:  # the page names that account, and no typed name
+        hidden.add("approved_by")
     specs, given = fields_of(type(entry.fact)), {"at": zone.store(zone.read(entry.fact.at)), **given_fields(entry.fact)}
     fields = {
         label_of(name): "Withheld" if name == CONFIDENTIAL_FIELD else describe_value(specs[name].kind, value)
         for name, value in given.items()
-        if name
-        not in (
-            "pack",
-            "holidays",
-            "lines",
-            *(("approved_by",) if approver else ()),
-            *(("filename", "description") if details.purge else ()),
-        )
+        if name not in hidden
     }
     context = {
         "recorded_at": details.recorded_at,
@@ -83,7 +79,7 @@ def correct(visit: Recorder, number: int, posted: Upload) -> Response:
 
 
 def _void_form(visit: Visit, number: int) -> Form:
-    entry = visit.ledger.ask(lookups.entry, number)
+    [entry] = visit.ledger.ask(without_purged_names, [visit.ledger.ask(lookups.entry, number)])
     visit.account.require_type(entry.type)
 
     def fact(sent: Sent) -> dict[str, object]:
@@ -150,7 +146,7 @@ def _correction_form(visit: Visit, number: int) -> Form:
 
 
 def _grounds(sent: Sent) -> tuple[str, str | None]:
-    """The void's reason and approver, whose controls have names apart from the fact's own fields."""
+    """The void's reason and approver, whose controls have names that no field of a fact has."""
     if empty := [control.name for control in _VOID if not sent.fields.get(control.name, "not asked")]:
         raise Refused(Problem("", name, "a void needs it; fill it in") for name in empty)
     return str(sent.fields["_reason"]), str(sent.fields.get("_approved_by", "")) or None

@@ -25,7 +25,7 @@ from ms4_es.web.uploads import saved
 
 router = APIRouter(prefix="/import")
 SHOWN = 50  # of the findings, skipped rows and differences
-Held = dict[str, dict[str, Attachment]]  # for the file and for the map
+Files = dict[str, dict[str, Attachment]]  # for the file and for the map
 _ORDERS = {"month-first": "Month first: March 6", "day-first": "Day first: June 3"}
 FILE_CONTROLS = (
     Control("dates", "Order of dates", "select", help="How to read 3/6/2026. By default, month first", options=_ORDERS),
@@ -48,26 +48,28 @@ def blank_workbook(visit: Recorder) -> Response:
 
 @router.post("")
 def import_file(visit: Recorder, posted: Upload) -> Response:
-    held: Held = {"file": {}, "map": {}}
+    chosen: Files = {"file": {}, "map": {}}
     try:
-        for name, files in held.items():
+        for name, files in chosen.items():
             hold_files(visit, posted, name, files)
-            held[name] = dict([*files.items()][-1:])  # a new choice replaces the one before
+            chosen[name] = dict([*files.items()][-1:])  # a new choice replaces the one before
         if posted.text("_do") == "draft":
-            return _draft(visit, posted, held)
-        result = _imported(visit, posted, held)
+            return _draft(visit, posted, chosen)
+        result = _imported(visit, posted, chosen)
     except (Refused, NotFound, Forbidden) as error:
-        return _form(visit, posted, held, error)
+        return _form(visit, posted, chosen, error)
     if result.pending:
         return go_to(f"/approvals/{result.pending}?proposed=yes")
-    return page(visit.request, "imports/imported", result=result, held=held, posted=posted, shown=SHOWN, absent=ABSENT)
+    return page(
+        visit.request, "imports/imported", result=result, held=chosen, posted=posted, shown=SHOWN, absent=ABSENT
+    )
 
 
-def _imported(visit: Visit, posted: Posted, held: Held) -> Imported:
+def _imported(visit: Visit, posted: Posted, chosen: Files) -> Imported:
     options: dict[str, Any] = {
         control.name: control.read(posted.values) or None for control in (*FILE_CONTROLS, _EXPORTED)
     }
-    with saved(_chosen(held)) as paths:
+    with saved(_by_field(chosen)) as paths:
         run = partial(visit.ledger.import_file, paths["file"], map=paths.get("map"), **options)
         if posted.text("_do") == "record":
             with suppress(Unlawful):  # the preview then shows what stopped it, and asks for a reason
@@ -75,19 +77,19 @@ def _imported(visit: Visit, posted: Posted, held: Held) -> Imported:
         return run(dry_run=True, anyway="to list the likely repeats")
 
 
-def _draft(visit: Visit, posted: Posted, held: Held) -> Response:
-    with saved(_chosen(held)) as paths:
+def _draft(visit: Visit, posted: Posted, chosen: Files) -> Response:
+    with saved(_by_field(chosen)) as paths:
         text = visit.ledger.draft_map(
             paths["file"], town=posted.text("town") or None, sheet=posted.text("sheet") or None
         )
     return download(text.encode(), "map.toml", "application/toml")
 
 
-def _chosen(held: Held) -> dict[str, Attachment]:
-    return {name: file for name, files in held.items() for file in files.values()}
+def _by_field(chosen: Files) -> dict[str, Attachment]:
+    return {name: file for name, files in chosen.items() for file in files.values()}
 
 
-def _form(visit: Visit, posted: Posted, held: Held, error: Exception | None = None) -> Response:
+def _form(visit: Visit, posted: Posted, chosen: Files, error: Exception | None = None) -> Response:
     status, problems = (status_of(error), problems_of(error)) if error else (200, ())
     town = Control(
         "town",
@@ -103,4 +105,4 @@ def _form(visit: Visit, posted: Posted, held: Held, error: Exception | None = No
         "values": posted.values,
         "limit": UPLOAD_LIMIT // 2**20,
     }
-    return page(visit.request, "imports/import", status, problems=problems, held=held, **context)
+    return page(visit.request, "imports/import", status, problems=problems, held=chosen, **context)

@@ -2,28 +2,31 @@
 
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from hashlib import sha256
 from typing import Any
 
 from fastapi import APIRouter
 from fastapi.responses import Response
 
+from ms4_es.advisories import advise
 from ms4_es.documents.notices.drafting import NOTICES, Notice, NoticeKind, as_drafted, kinds_for, pack_today
+from ms4_es.domain.case.parties import RESPONDENT
 from ms4_es.domain.events import EvidenceAttached
-from ms4_es.domain.wording import brief, quoted, suggestion
-from ms4_es.errors import NotFound, Problem, Refused
-from ms4_es.law.statement.model import Statement
-from ms4_es.recording.outcome import Recorded
-from ms4_es.reports import lookups
+from ms4_es.domain.wording import brief, listed, quoted, suggestion
+from ms4_es.errors import NotFound, Problem, Refused, Unavailable
+from ms4_es.law.statement.model import Finding, Party, Statement
+from ms4_es.recording.outcome import LIKELY_REPEAT, LikelyRepeat, Recorded
+from ms4_es.reports import drafts, lookups
+from ms4_es.reports.drafts import Draft
 from ms4_es.web.auth import Recorder, Visit
 from ms4_es.web.bodies import Posted, Upload
-from ms4_es.web.forms.fields import Control, as_required_by, controls_for, known_in
-from ms4_es.web.forms.flow import Form, Sent, answer, show
-from ms4_es.web.notice_drafts import Draft
+from ms4_es.web.forms.fields import Control, Values, as_required_by, controls_for, known_in
+from ms4_es.web.forms.flow import Form, Sent, answer, recorded_as, show
 from ms4_es.web.responses.links import case_link
 from ms4_es.web.responses.rendering import download, go_to
 
 router = APIRouter()
-# It is required, since "now" would differ between the notice that is downloaded and the one that is kept.
+# It is required, since "now" would differ between the notice that is downloaded and the one that is recorded.
 _WHEN = Control("at", "When", "when", True, "The day it is served or mailed, and the time if you know it")
 _FOR_DECISION: dict[str, dict[str, Any]] = {
     "at": {"help": "The day it is decided. For a decision on record, the day it is sent"},
@@ -36,8 +39,12 @@ _INTRO = (
     "served, record it: the PDF that you downloaded is attached to the entry."
 )
 _RESUMED = (
-    '{} downloaded this draft on {}. "Record as served" keeps that very PDF, whatever has been entered since. '
+    '{} downloaded this draft{} on {}. "Record as served" attaches that same PDF, whatever has been entered since. '
     "If it was served at another time than it states, give the true time."
+)
+_DISCARDED = (
+    "someone has recorded or discarded that draft; the case's page lists its files and drafts. To send a new notice, "
+    "check it and download it"
 )
 _OTHER_DETAILS = (
     "these details are not those of the draft that was downloaded. Put them back to record that draft, or check the "
@@ -50,6 +57,7 @@ class WaitingDraft:
     """A draft as the case's page lists it."""
 
     kind: NoticeKind
+    title: str
     key: str
     owner: str
     downloaded: str
@@ -64,20 +72,31 @@ def notices_offered(visit: Visit, statement: Statement) -> list[tuple[NoticeKind
 
 
 def waiting_drafts(visit: Visit, case: str) -> list[WaitingDraft]:
-    drafts = visit.site.drafts.waiting(case)
-    return [WaitingDraft(NOTICES[draft.kind], draft.key, draft.owner, _downloaded(visit, draft)) for draft in drafts]
+    waiting = visit.ledger.ask(drafts.waiting_drafts, case)
+    if not waiting:
+        return []
+    statement = visit.ledger.statement(case)
+    return [
+        WaitingDraft(
+            kind, kind.title + _addressed_to(statement, draft.values), draft.key, draft.owner, _when(visit, draft)
+        )
+        for draft in waiting
+        if visit.account.may_record((kind := NOTICES[draft.kind]).fact_type)
+    ]
 
 
 @router.get("/notices/{name}")
 def notice_page(visit: Recorder, name: str) -> Response:
     desk = _Desk(visit, name)
-    if visit.asked("draft") and not desk.chosen:
+    waiting = [draft for draft in desk.drafts if draft.key not in desk.served]
+    if visit.asked("draft") and desk.chosen not in waiting:
         raise NotFound("that draft was recorded or discarded; the case's page lists its files and drafts")
     if desk.chosen and visit.asked("format") == "pdf":
-        return download(desk.chosen.pdf, f"{name}-{desk.statement.case}-draft.pdf", "application/pdf")
+        filename = desk.file_name(f"{name}-{desk.statement.case}-draft.pdf", desk.chosen.values)
+        return download(desk.pdf_of(desk.chosen), filename, "application/pdf")
     form = desk.form()
-    if resumed := desk.chosen or next((draft for draft in desk.drafts if draft.owner == visit.account.name), None):
-        intro = _RESUMED.format(resumed.owner, _downloaded(visit, resumed))
+    if resumed := desk.chosen or next((draft for draft in waiting if draft.owner == visit.account.name), None):
+        intro = _RESUMED.format(resumed.owner, _addressed_to(desk.statement, resumed.values), _when(visit, resumed))
         form = replace(form, intro=intro, values=resumed.values | {"_draft": [resumed.key]})
     return show(visit, form)
 
@@ -87,30 +106,42 @@ def send_notice(visit: Recorder, name: str, posted: Upload) -> Response:
     desk = _Desk(visit, name, posted)
     if posted.text("_do") != "discard":
         return answer(visit, desk.form(), posted)
-    if desk.chosen:
-        visit.site.drafts.discard(desk.chosen)
+    if desk.chosen and desk.chosen.key not in desk.served:
+        visit.site.saved_work.discard_draft(desk.chosen)
     return go_to(f"{case_link(desk.statement.case)}#documents")
 
 
 class _Desk:
-    """One kind of notice in one case, with its drafts."""
+    """One kind of notice in one case, with its drafts. A served draft stays, to catch a second recording."""
 
     def __init__(self, visit: Visit, name: str, posted: Posted | None = None) -> None:
         self.visit, self.posted = visit, posted or Posted({}, {})
         self.statement: Statement = visit.ledger.statement(visit.asked("case") or "")
-        kinds = {kind.name: kind for kind in visit.ledger.ask(kinds_for, self.statement.case)}
+        case = self.statement.case
+        kinds = {kind.name: kind for kind in visit.ledger.ask(kinds_for, case)}
         if name not in kinds:
             raise NotFound(f"this town has no notice {quoted(name)}; {suggestion(name, kinds)}")
         self.kind = kinds[name]
         visit.account.require_type(self.kind.fact_type)
-        self.drafts = [draft for draft in visit.site.drafts.waiting(self.statement.case) if draft.kind == name]
+        self.drafts = [draft for draft in visit.ledger.ask(drafts.recent_drafts, case) if draft.kind == name]
+        self.served = visit.ledger.ask(drafts.served_files, case)
         self.key = visit.asked("draft") or self.posted.text("_draft")
         self.chosen = next((draft for draft in self.drafts if draft.key == self.key), None)
+
+    def pdf_of(self, draft: Draft) -> bytes:
+        if (pdf := self.visit.ledger.ask(drafts.draft_pdf, draft.key)) is None:
+            raise Refused([Problem("", "", _DISCARDED)])
+        return pdf
+
+    def file_name(self, name: str, values: Values) -> str:
+        """Where a case has several parties, it says whose notice this is."""
+        parties = "".join(f"-party-{party.id}" for party in _parties(self.statement, values))
+        return f"{name.removesuffix('.pdf')}{parties}.pdf"
 
     def form(self) -> Form:
         known = known_in(self.statement, self.kind.fact_type)
         parties = {
-            each.id: f"{each.id}. {each.name or 'Not identified'} ({each.role})" for each in self.statement.parties
+            party.id: f"{party.id}. {party.name or 'Not identified'} ({party.role})" for party in self.statement.parties
         }
         specs = [field for field in self.kind.fields if len(parties) > 1 or field.name not in ("party", "parties")]
         known |= {"party": parties, "parties": parties}
@@ -125,42 +156,59 @@ class _Desk:
             controls = [replace(control, **_FOR_DECISION.get(control.name, {})) for control in controls]
         intro = f"{self.kind.effect(pack)} {_INTRO}"
         form = Form(self.kind.title, intro, controls, self._record, None, self.statement, draft=self._draft)
-        return replace(form, button="Record as served", takes_files=True)
+        return replace(form, button="Record as served", takes_files=True, unlogged=["description"])
 
     def _draft(self, sent: Sent) -> Notice:
         visit, case = self.visit, self.statement.case
         notice = visit.ledger.notice(self.kind.name, case, sent.fields | {"id": sent.id})
         if self.posted.text("_do") == "download" and (sent.anyway or not notice.stops):
             typed = {name: value for name, value in self.posted.values.items() if not name.startswith("_")}
-            owner, now = visit.account.name, visit.ledger.now()
-            visit.site.drafts.keep(Draft(case, self.kind.name, owner, sent.id, typed, now, notice.pdf))
-        return notice
+            key, now = sha256(notice.pdf).hexdigest(), visit.ledger.now()
+            try:
+                draft = Draft(key, case, self.kind.name, visit.account.name, sent.id, typed, now)
+                visit.site.saved_work.save_draft(draft, notice.pdf)
+            except Unavailable as error:
+                advise("storage", f"A notice for case {case} was downloaded, but its draft was not saved: {error}.")
+        return self._named_by_party(notice)
+
+    def _named_by_party(self, notice: Notice) -> Notice:
+        filename = self.file_name(notice.attachment.filename, self.posted.values)
+        return replace(notice, attachment=replace(notice.attachment, filename=filename))
 
     def _record(self, sent: Sent) -> Recorded:
-        served = self._downloaded(sent) or self._draft(sent)
-        files = [served.attachment, *sent.files]
-        recorded = self.visit.ledger.record(served.fact, anyway=sent.anyway, attachments=files)
-        for draft in self.drafts:
-            if draft.pdf == served.pdf or draft.form == sent.id:
-                self.visit.site.drafts.discard(draft)
-        return recorded
+        downloaded = self._downloaded(sent)
+        notice = self._named_by_party(downloaded) if downloaded else self._draft(sent)
+        with self.visit.site.saved_work.locked():
+            if not (sent.anyway or recorded_as(self.visit, sent.id)):
+                self._check_not_served(notice)
+            files = [notice.attachment, *sent.files]
+            return self.visit.ledger.record(notice.fact, anyway=sent.anyway, attachments=files)
+
+    def _check_not_served(self, notice: Notice) -> None:
+        """The same PDF is a likely repeat, whatever day it is said to be served on."""
+        ask = self.visit.ledger.ask
+        if number := ask(drafts.served_files, self.statement.case).get(sha256(notice.pdf).hexdigest()):
+            details = ask(lookups.entry_details, number)
+            served, operator = brief(details.zone.read(details.entry.fact.at)), details.entry.operator
+            message = f"This notice is recorded already, as served on {served} (entry {number}, by {operator})."
+            raise LikelyRepeat([Finding(LIKELY_REPEAT, "unlawful", "", "reading", message, (number,))])
 
     def _downloaded(self, sent: Sent) -> Notice | None:
-        """The last draft downloaded from this form, or the one that it resumed. Else one with just these details."""
+        """A draft that this form downloaded or resumed, the newest first. Or else any with exactly these details."""
         fields, ask, case = sent.fields | {"id": sent.id}, self.visit.ledger.ask, self.statement.case
-        own = [draft.pdf for draft in self.drafts if draft.form == sent.id] + [
-            draft.pdf for draft in [self.chosen] if draft
-        ]
-        if own := self._recorded_before(sent) or own:
-            found = (ask(as_drafted, self.kind.name, case, fields, pdf, at_any_time=True) for pdf in own)
+        from_this_form = [draft for draft in self.drafts if draft.form == sent.id]
+        if self.chosen:
+            from_this_form.append(self.chosen)
+        if pdfs := self._recorded_before(sent) or [self.pdf_of(draft) for draft in from_this_form]:
+            found = (ask(as_drafted, self.kind.name, case, fields, pdf, at_any_time=True) for pdf in pdfs)
             if notice := next(filter(None, found), None):
                 return notice
             raise Refused([Problem("", "", _OTHER_DETAILS)])
         if self.key:
-            fix = "the case's page lists its files and drafts. To send a new notice, check it and download it"
-            raise Refused([Problem("", "", f"someone has recorded or discarded that draft; {fix}")])
+            raise Refused([Problem("", "", _DISCARDED)])
         others = sorted(self.drafts, key=lambda draft: draft.owner != self.visit.account.name)
-        return next(filter(None, (ask(as_drafted, self.kind.name, case, fields, other.pdf) for other in others)), None)
+        found = (ask(as_drafted, self.kind.name, case, fields, self.pdf_of(draft)) for draft in others)
+        return next(filter(None, found), None)
 
     def _recorded_before(self, sent: Sent) -> list[bytes]:
         """When a form is sent twice, its draft is in the ledger by then."""
@@ -171,6 +219,17 @@ class _Desk:
         return []
 
 
-def _downloaded(visit: Visit, draft: Draft) -> str:
+def _parties(statement: Statement, values: Values) -> list[Party]:
+    """Those whom a notice is for, if the case has several."""
+    chosen = [*filter(None, values.get("party", []) + values.get("parties", []))] or [RESPONDENT]
+    return [party for party in statement.parties if party.id in chosen] if len(statement.parties) > 1 else []
+
+
+def _addressed_to(statement: Statement, values: Values) -> str:
+    names = [party.name or f"party {party.id}" for party in _parties(statement, values)]
+    return f" for {listed(names)}" if names else ""
+
+
+def _when(visit: Visit, draft: Draft) -> str:
     zone = visit.ledger.ask(lookups.zone_of_case, draft.case)
     return brief(draft.downloaded.astimezone(zone.info).replace(second=0))

@@ -21,7 +21,7 @@ from ms4_es.web.responses.rendering import page
 
 router = APIRouter()
 _CASE = FieldSpec("case", "name", True, "Your own number for the case, such as W-2026-014. It can't be changed")
-_GROUPS = {  # each starts at its stage, and runs to the next
+_GROUPS = {  # a group starts at its stage, and runs to the next
     Stage.COMPLAIN: "Finding and investigating",
     Stage.NOTICE: "Notices, orders and plans",
     Stage.REPORT: "Reports and re-inspections",
@@ -36,15 +36,16 @@ _GROUPS = {  # each starts at its stage, and runs to the next
 @router.get("/record")
 def choose(visit: Recorder) -> Response:
     case = visit.asked("case")
-    kinds = sorted(FACT_TYPES.values(), key=lambda kind: kind.stage)
+    allowed = [kind for name, kind in FACT_TYPES.items() if visit.account.may_record(name)]
+    kinds = sorted(allowed, key=lambda kind: kind.stage)
     if case is None:
         visit.account.require_type("DischargeObserved")
         return page(visit.request, "cases/new_case", kinds=[kind for kind in kinds if issubclass(kind, Opening)])
     offered = [kind for kind in kinds if not (kind.of_town or kind is EntryVoided)]
     by_stage = groupby(offered, key=lambda kind: max(stage for stage in _GROUPS if stage <= kind.stage))
     statement = visit.ledger.statement(case)
-    groups = {"Likely next": [FACT_TYPES[name] for name in statement.next_steps]}
-    groups |= {_GROUPS[stage]: [*own] for stage, own in by_stage}
+    groups = {"Likely next": [FACT_TYPES[name] for name in statement.next_steps if visit.account.may_record(name)]}
+    groups |= {_GROUPS[stage]: [*of_stage] for stage, of_stage in by_stage}
     return page(visit.request, "cases/choose", statement=statement, groups=groups)
 
 

@@ -38,17 +38,21 @@ def sign_in(request: Request, posted: SmallForm) -> Response:
 
 
 def _first_page(request: Request, name: str) -> str:
-    unsent = site_of(request).held.latest(name, "form")
-    return f"/unsent/{unsent}" if unsent and _next(request) == "/" else _next(request)
+    saved = site_of(request).saved_work.newest(name, "form")
+    return f"/unsent/{saved}" if saved and _next(request) == "/" else _next(request)
 
 
 @router.post("/sign-out")
 def sign_out(visit: Reader, _: SmallForm) -> Response:
     visit.site.sign_out(secret_of(visit.request))
+    return _signed_out(visit, "/sign-in")
+
+
+def _signed_out(visit: Visit, address: str) -> Response:
+    """The browser is still known as theirs, since a form may be open in another tab."""
     secret = secrets.token_urlsafe(32)
-    if visit.account.role != "read-only":  # a form may be open in another tab
-        visit.site.note_visitor(secret, visit.account)
-    return _with_cookie(visit.request, go_to("/sign-in"), secret)
+    visit.site.saved_work.note_visitor(secret, visit.account.name)
+    return _with_cookie(visit.request, go_to(address), secret)
 
 
 @router.get("/password")
@@ -70,7 +74,7 @@ def change_password(visit: Reader, posted: SmallForm) -> Response:
         return _password_form(visit, Refused([Problem("", "", "the current password is wrong; type it again")]))
     except (LockedOut, Refused) as error:
         return _password_form(visit, error)
-    return go_to("/sign-in?changed=yes")
+    return _signed_out(visit, "/sign-in?changed=yes")
 
 
 def _password_form(visit: Visit, error: Exception | None = None) -> Response:

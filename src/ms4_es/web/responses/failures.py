@@ -13,7 +13,7 @@ from ms4_es.domain.answer import as_json
 from ms4_es.errors import Damaged, Forbidden, LedgerError, NotFound, Problem, Refused, Unavailable
 from ms4_es.recording.outcome import Unlawful
 from ms4_es.web.auth import NotSignedIn, is_api
-from ms4_es.web.bodies import Unsent
+from ms4_es.web.bodies import FormNotAccepted
 from ms4_es.web.middleware import HEADERS
 from ms4_es.web.responses import saved_forms
 from ms4_es.web.responses.links import changed, link
@@ -55,7 +55,7 @@ def problems_of(error: Exception) -> tuple[Problem, ...]:
 
 def _answer(request: Request, error: Exception) -> Response:
     if isinstance(error, RequestValidationError):
-        error = Refused(Problem("", str(each["loc"][-1]), each["msg"]) for each in error.errors())
+        error = Refused(Problem("", str(fault["loc"][-1]), fault["msg"]) for fault in error.errors())
     status, problems = status_of(error), problems_of(error)
     if is_api(request):
         body = {
@@ -76,12 +76,12 @@ def _answer(request: Request, error: Exception) -> Response:
 
 
 async def _signing_in_first(request: Request, error: Exception) -> Response:
-    kept = None if is_api(request) else await saved_forms.kept_until_sign_in(request)
-    return kept or await run_in_threadpool(_answer, request, error)
+    saved = None if is_api(request) else await saved_forms.save_until_sign_in(request)
+    return saved or await run_in_threadpool(_answer, request, error)
 
 
 def handle_failures(app: FastAPI) -> None:
-    app.add_exception_handler(Unsent, saved_forms.save_and_explain)
+    app.add_exception_handler(FormNotAccepted, saved_forms.save_and_explain)
     app.add_exception_handler(NotSignedIn, _signing_in_first)
     for kind in (LedgerError, HTTPException, RequestValidationError, ClientDisconnect, Exception):
         app.add_exception_handler(kind, _answer)

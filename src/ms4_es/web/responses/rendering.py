@@ -24,7 +24,7 @@ from ms4_es.web.auth import Visit, form_token, secret_of, site_of
 from ms4_es.web.responses.links import case_link, changed, link, own_path
 
 
-def told(message: object) -> str:
+def as_sentence(message: object) -> str:
     """A message from the ledger, as a sentence on a page."""
     text = str(message)
     starts_with_name = not re.match(r"[a-z']+[ ,;]", text)  # such as a file's, whose spelling must stay
@@ -47,7 +47,8 @@ _TEMPLATES = Environment(
     trim_blocks=True,
     lstrip_blocks=True,
 )
-_TEMPLATES.filters.update(brief=brief, spoken=spoken, dollars=dollars, counted=counted, listed=listed, told=told)
+_TEMPLATES.filters.update(brief=brief, spoken=spoken, dollars=dollars, counted=counted, listed=listed)
+_TEMPLATES.filters.update(as_sentence=as_sentence, told=as_sentence)
 _TEMPLATES.filters.update(words=lambda token: sentence(plain(token)), sentence=sentence, title_of=title_of, cell=_cell)
 _TEMPLATES.filters.update(heading_of=heading_of)
 _TEMPLATES.globals.update(link=link, case_link=case_link, changed=changed, own_path=own_path)
@@ -71,7 +72,7 @@ def go_to(address: str) -> RedirectResponse:
 
 
 def download(content: bytes, filename: str, media_type: str = "application/octet-stream") -> Response:
-    name = "".join(each if each.isprintable() and each not in '/\\:*?"<>|' else "_" for each in filename)[-150:]
+    name = "".join(char if char.isprintable() and char not in '/\\:*?"<>|' else "_" for char in filename)[-150:]
     fallback = re.sub(r"[^A-Za-z0-9._-]", "_", name)
     disposition = f"attachment; filename=\"{fallback}\"; filename*=UTF-8''{quote(name, safe='')}"
     return Response(content, media_type=media_type, headers={"Content-Disposition": disposition})
