@@ -50,6 +50,16 @@ def test_reasons_and_receipts_get_the_advice_too(office, supervisor, address, fo
     assert ADVICE in words(supervisor.send_form(address, form)) and office.ledger.head() == 9
 
 
+@pytest.mark.usefixtures("_complaint")
+def test_the_reason_for_rejecting_a_proposal_gets_it_too(office, supervisor):
+    waiver = fact("FineWaived", "2026-04-01", amount="10", reason="Hardship")
+    address = f"/approvals/{office.job('clerk').post('/api/v1/facts', json=waiver).json()['pending']}"
+    advised = supervisor.send_form(address, do="reject", reason="Maria objects")
+    assert ADVICE in words(advised) and office.ledger.controls().waiting
+    assert 'value="The complainant objects"' in supervisor.send_form(address, do="reword", reason="Maria objects").text
+    assert supervisor.send_form(address, hidden(advised), do="reject", reason="Maria objects").status_code == 303
+
+
 @pytest.mark.parametrize(
     ("typed", "suggested"),
     [

@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 
 Kind = Literal["attachment", "confidential"]
 OUT_OF_REACH = (
-    "A purge can't reach copies made before it, such as backups, exports, packets and a database server's logs. "
+    "A purge can't reach backups, exports, packets or other copies made before it, or a database server's logs. "
     "A file's name and caption stay in the stored entry, though no page, report or packet shows them."
 )
 

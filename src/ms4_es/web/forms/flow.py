@@ -20,7 +20,7 @@ from ms4_es.reports import lookups
 from ms4_es.web.auth import Visit
 from ms4_es.web.bodies import UPLOAD_LIMIT, Posted
 from ms4_es.web.forms.fields import Control, Values, check_times
-from ms4_es.web.forms.wording import REASON, Suggestion, reworded, suggestions_for
+from ms4_es.web.forms.wording import REASON, Suggestion, are_all_seen, reworded, suggestions_for
 from ms4_es.web.responses.failures import problems_of, status_of
 from ms4_es.web.responses.links import case_link, link
 from ms4_es.web.responses.rendering import download, go_to, page
@@ -120,7 +120,7 @@ def answer(visit: Visit, form: Form, posted: Posted) -> Response:
 def _with_suggestions(visit: Visit, form: Form, state: _State, *, accept: bool) -> _State:
     case = form.statement.case if form.statement else visit.asked("case")
     logged = [control for control in form.controls if control.name not in form.unlogged]
-    suggestions = suggestions_for(visit, case, logged, state.values, state.files)
+    suggestions = suggestions_for(visit, [case], logged, state.values, state.files)
     if not accept:
         return replace(state, suggestions=suggestions)
     values, files = reworded(suggestions, state.values, state.files)
@@ -131,9 +131,7 @@ def _with_suggestions(visit: Visit, form: Form, state: _State, *, accept: bool) 
 def _record(visit: Visit, form: Form, posted: Posted, sent: Sent, state: _State) -> Response:
     """After a preview, it records only what that showed. Advice about wording is shown once before it records."""
     changed = bool(form.preview) and posted.text("_shown") not in ("", state.shown)
-    advised = posted.text("_advised").split()
-    unadvised = any(suggestion.token not in advised for suggestion in state.suggestions)
-    if (changed or unadvised) and not recorded_as(visit, sent.id):
+    if (changed or not are_all_seen(state.suggestions, posted)) and not recorded_as(visit, sent.id):
         return _send_back(visit, form, replace(_previewed(form, sent, state), changed=changed), 409)
     try:
         result = form.record(sent)

@@ -8,6 +8,7 @@ from ms4_es.integrity.saved_work import key_for
 from ms4_es.privacy.rewording import Rewording
 from ms4_es.recording.corrections import Attachment
 from ms4_es.web.auth import Visit
+from ms4_es.web.bodies import Posted
 from ms4_es.web.forms.fields import Control, Values
 
 REASON = Control("_anyway", "Reason to go on anyway", "line")
@@ -27,12 +28,16 @@ class Suggestion:
 
 
 def suggestions_for(
-    visit: Visit, case: str | None, controls: Sequence[Control], values: Values, files: Mapping[str, Attachment]
+    visit: Visit,
+    cases: Sequence[str | None],
+    controls: Sequence[Control],
+    values: Values,
+    files: Mapping[str, Attachment],
 ) -> list[Suggestion]:
     typed = [control for control in (*controls, REASON) if control.widget in ("line", "text")]
     fields = {control.name: str(control.read(values)) for control in typed}
     paid_on = [text for name, text in fields.items() if name.startswith("case_")]  # a receipt names its cases
-    rewording = visit.ledger.ask(Rewording, filter(None, [case, *paid_on]), fields)
+    rewording = visit.ledger.ask(Rewording, filter(None, [*cases, *paid_on]), fields)
     labels = {control.name: control.label for control in typed if not control.name.startswith("case_")}
     found = [
         Suggestion(name, labels[name], fields[name], wording)
@@ -43,6 +48,10 @@ def suggestions_for(
         if wording := rewording.of_file_name(file.filename):
             found.append(Suggestion(key, "File name", file.filename, wording))
     return found
+
+
+def are_all_seen(suggestions: Sequence[Suggestion], posted: Posted) -> bool:
+    return all(suggestion.token in posted.text("_advised").split() for suggestion in suggestions)
 
 
 def reworded(

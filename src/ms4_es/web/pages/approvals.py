@@ -1,5 +1,7 @@
 """The queue of proposals, and the two-person rule itself."""
 
+from collections.abc import Sequence
+
 from fastapi import APIRouter
 from fastapi.responses import Response
 
@@ -10,12 +12,15 @@ from ms4_es.errors import LedgerError, Problem, Refused
 from ms4_es.privacy.purged import proposed_without_purged_names
 from ms4_es.web.auth import Reader, Recorder, Supervisor, Visit
 from ms4_es.web.bodies import SmallForm
+from ms4_es.web.forms.fields import Control
+from ms4_es.web.forms.wording import Suggestion, are_all_seen, reworded, suggestions_for
 from ms4_es.web.responses.failures import problems_of, status_of
 from ms4_es.web.responses.rendering import go_to, page
 
 router = APIRouter(prefix="/approvals")
 SHOWN = 50  # of a proposal's facts and cases
 DECIDED_SHOWN = 10
+_REASON = Control("reason", "Reason", "line")
 
 
 @router.get("")
@@ -54,6 +59,12 @@ def proposal_page(visit: Reader, number: int) -> Response:
 
 @router.post("/{number}")
 def decide(visit: Recorder, number: int, posted: SmallForm) -> Response:
+    if posted.text("_do") in ("reject", "reword"):
+        suggestions = suggestions_for(visit, visit.ledger.proposal(number).cases[:SHOWN], [_REASON], posted.values, {})
+        if posted.text("_do") == "reword":
+            return _proposal(visit, number, reason=str(_REASON.read(reworded(suggestions, posted.values, {})[0])))
+        if not are_all_seen(suggestions, posted):
+            return _proposal(visit, number, reason=posted.text("reason"), suggestions=suggestions)
     try:
         if posted.text("_do") == "approve":
             visit.ledger.approve(number, amount=posted.text("_amount"), anyway=posted.text("_anyway").strip() or None)
@@ -66,7 +77,9 @@ def decide(visit: Recorder, number: int, posted: SmallForm) -> Response:
     return go_to(f"/approvals/{number}")
 
 
-def _proposal(visit: Visit, number: int, error: Exception | None = None, reason: str = "") -> Response:
+def _proposal(
+    visit: Visit, number: int, error: Exception | None = None, reason: str = "", suggestions: Sequence[Suggestion] = ()
+) -> Response:
     review = visit.ledger.ask(approvals.review, number, visit.account)
     context = {
         "proposal": review.proposal,
@@ -76,6 +89,7 @@ def _proposal(visit: Visit, number: int, error: Exception | None = None, reason:
         "why_not": review.why_not,
         "is_sender": login_of(visit.account.name) == login_of(review.proposal.operator),
         "reason": reason,
+        "suggestions": suggestions,
         "shown": SHOWN,
         "problems": _faults(error),
     }

@@ -33,7 +33,8 @@ def purge_by_form(visit: Supervisor, number: int, posted: Upload) -> Response:
 
 def _form(visit: Visit, number: int) -> Form:
     entry = visit.ledger.ask(purgeable, number)
-    what = "file" if type(entry.fact) is EvidenceAttached else "complainant's name"
+    is_file = type(entry.fact) is EvidenceAttached
+    what = "file" if is_file else "complainant's name"
 
     def record(sent: Sent) -> Recorded:
         reason, approved_by = (str(sent.fields.get(ground.name) or "") for ground in _GROUNDS)
@@ -51,4 +52,8 @@ def _form(visit: Visit, number: int) -> Form:
         )
 
     intro = f"This destroys the {what} of entry {number}, in case {entry.case}. It can't be undone. {OUT_OF_REACH}"
-    return Form(f"Purge entry {number}", intro, _GROUNDS, record, None, button="Purge for good")
+    statement = visit.ledger.statement(entry.case or "")
+    unlogged = [] if is_file else ["reason"]  # the purge itself takes the name out of its reason
+    return Form(
+        f"Purge entry {number}", intro, _GROUNDS, record, None, statement, button="Purge for good", unlogged=unlogged
+    )
