@@ -29,7 +29,7 @@ def _own_settings(monkeypatch, tmp_path):
 def blank(tmp_path_factory):
     """A new ledger's file, to copy."""
     path = tmp_path_factory.mktemp("blank") / "ledger.ms4"
-    Ledger.create(path, operator="setup", clock=lambda: Clock()().replace(year=2020))
+    Ledger.create(path, operator="setup", clock=lambda: Clock()().replace(year=2020)).project()
     return path
 
 

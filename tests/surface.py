@@ -95,7 +95,6 @@ def served(path):
         for method, operation in methods.items():
             for each in operation.get("parameters", ()):
                 yield f"route {method.upper()} {address} takes {each['name']}" + " (required)" * each["required"]
-    site.held.close()
 
 
 def views(path):

@@ -36,6 +36,7 @@ if TYPE_CHECKING:
     from ms4_es.integrity.purge import Purge
     from ms4_es.integrity.repair import Repair
     from ms4_es.integrity.replay import Replay
+    from ms4_es.integrity.saved_work import SavedWork
     from ms4_es.integrity.verify import Checkpoint, Proof, Verification
     from ms4_es.law.ordinance.sentences import PackInWords
     from ms4_es.law.statement.model import Explanation, Statement
@@ -724,6 +725,7 @@ class Ledger:
         from ms4_es.access.commit import transaction
         from ms4_es.integrity.purge import purge
 
+        self.saved_work().move_in(self._location)
         with transaction(self._session) as tx:
             return purge(tx, entry, reason, approved_by)
 
@@ -752,6 +754,12 @@ class Ledger:
         from ms4_es.access.accounts import Accounts
 
         return Accounts(self._session)
+
+    def saved_work(self) -> SavedWork:
+        """Internal. The web application's drafts, saved forms and pending uploads."""
+        from ms4_es.integrity.saved_work import SavedWork
+
+        return SavedWork(self._session)
 
     def start_controls_if_due(self) -> None:
         """Internal. Adopts the two-person rule if there are two supervisors, and it was never ended."""

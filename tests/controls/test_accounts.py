@@ -68,7 +68,7 @@ def test_a_minted_account_is_no_second_person_on_either_side(staff):
     assert not staff.sock.record(NOTE).pending
     for proposer, approver in [("boss", "puppet"), ("boss", "grandpuppet"), ("sock", "boss"), ("boss", "deputy")]:
         with pytest.raises(Forbidden, match="may be on both sides"):
-            getattr(staff, approver).approve(getattr(staff, proposer).record(WAIVER).pending)
+            getattr(staff, approver).approve(getattr(staff, proposer).record(WAIVER, anyway="Again").pending)
 
 
 def test_someone_independent_confirms_an_account(staff):

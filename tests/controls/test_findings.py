@@ -13,8 +13,7 @@ VERSION = [
 
 @pytest.mark.parametrize("who", ["officer", "clerk"])
 def test_an_officers_findings_wait_for_nobody_and_a_clerks_wait_whole(staff, who):
-    staff.clerk.record(fact("AppealFiled", "2026-03-17"))
-    staff.boss.adopt_controls()
+    staff.boss.approve(staff.clerk.record(fact("AppealFiled", "2026-03-17")).pending)
     before, priced = staff.balance(), staff.clerk.whatif("X-1", VERSION).versions[-1].money.balance
     made = getattr(staff, who).adopt_version("X-1", VERSION, officer="Example Officer", reason="The log")
     assert bool(made.pending) == (who == "clerk")

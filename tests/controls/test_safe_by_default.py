@@ -134,6 +134,7 @@ def is_weaker(before, after):
     return False
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seed", range(int(os.environ.get("MS4_TEST_SEEDS", "2"))))
 def test_nothing_on_a_random_walk_weakens_a_debt_without_a_row_in_the_register(tmp_path, seed):
     rng, now, weakened = random.Random(seed), storm.START, 0

@@ -48,8 +48,9 @@ def test_the_operator_is_the_tokens_account_whatever_is_typed(staff, ledger, mon
         ledger.record(PAID)
     monkeypatch.setenv("MS4_TOKEN", "ms4_made_up")
     with pytest.raises(Forbidden, match="no account's"):
-        ledger.record(PAID)
+        Ledger(staff.path, clock=staff.clock).record(PAID)
     monkeypatch.setenv("MS4_TOKEN", staff.tokens["deputy"])
+    ledger = Ledger(staff.path, operator="clerk", clock=staff.clock)
     assert "pending" not in ledger.record(PAID).to_dict()
     assert ledger.statement("X-1").timeline[-1].operator == "deputy"
 
@@ -132,7 +133,7 @@ def test_corrections_voids_refunds_and_write_offs_wait(staff):
         boss.record(fact("DebtWrittenOff", TODAY, amount="1000", **GROUNDS)),
         boss.record(fact("AccrualExcused", TODAY, since="2026-12-02", until="2027-12-02", **GROUNDS)),
     ]
-    assert [staff.deputy.approve(each.pending).amount for each in asked] == [90, 20, 5, 1000, 0]
+    assert [staff.deputy.approve(each.pending).amount for each in asked] == [90, 30, 5, 1000, 0]
     money = boss.statement("X-1").money
     assert (money.paid, money.written_off) == (5, 1000)
 
@@ -177,7 +178,7 @@ def test_a_purge_waits(staff):
 
 def test_setting_the_clock_back_waits(staff, clock):
     clock.advance(days=365)
-    (ahead,) = staff.clerk.record(fact("NoteAdded", TODAY, note="x")).entries
+    (ahead,) = staff.clerk.record(fact("NoteAdded", TODAY, note="x"), anyway="The year is right").entries
     clock.advance(days=-365)
     staff.deputy.approve(staff.boss.correct_clock(ahead, **GROUNDS).pending)
     assert next(staff.boss.entries(after=staff.boss.verify().entries - 1))["recorded_at"] < "2027"

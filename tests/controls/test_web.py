@@ -41,38 +41,21 @@ def visitor(server, site, with_staff):
         yield visit
 
 
-def test_without_controls_a_clerks_form_lowers_nothing_beyond_the_routine(visitor, ledger):
-    clerk, head = visitor("clerk"), ledger.head()
-    for name, fraud in FRAUDS.items():
-        response = clerk.fill_in(fraud, _anyway="because")
-        assert response.status_code in (403, 422) and ledger.head() == head, name
-        assert "needs a supervisor" in words(response) or "name a second person" in words(response), name
-    assert "needs a supervisor" in words(clerk.fill_in(FRAUDS["an inspection dated back"], "preview"))
-    assert "Recorded as entry" in words(clerk.fill_in(fact("ReinspectionPassed", "2026-11-29")))
-
-
-def test_without_controls_the_api_records_what_it_did_and_a_form_stops_at_a_later_finding(visitor):
-    decision, boss = FRAUDS["not liable, with no appeal"], visitor("boss")
-    assert boss.fill_in(decision).status_code == 409
-    assert boss.fill_in(WAIVER | {"approved_by": "Boss"}).status_code == 422
-    assert boss.post("/api/v1/facts", json=WAIVER | {"approved_by": "Boss", "at": "2026-11-01"}).status_code == 201
-    assert visitor("clerk").post("/api/v1/facts", json=decision).status_code == 201
-
-
 def test_under_controls_every_fraud_waits_by_form_and_by_api(staff, visitor):
     clerk, before = visitor("clerk"), staff.balance()
     for name, fraud in (FRAUDS | {"a waiver": WAIVER}).items():
         sent = clerk.post("/api/v1/facts?anyway=because", json=fraud)
         assert (sent.status_code, sent.json()["pending"]) == (202, staff.clerk.head()), name
         assert "Sent for approval" in words(clerk.fill_in(fraud, _anyway="because")), name
-    assert clerk.post("/api/v1/imports", json=[WAIVER]).status_code == 202
+    assert clerk.post("/api/v1/imports", json=[WAIVER]).status_code == 409  # it waits already
+    assert clerk.post("/api/v1/imports", json=[WAIVER | {"amount": "7"}]).status_code == 202
     assert (
         clerk.post(
             "/api/v1/imports/file", files={"file": ("f.csv", "type,case,at\nReinspectionPassed,X-1,2026-11-01")}
         ).status_code
         == 202
     )
-    assert "wait for a second person" in words(clerk.fill_in(WAIVER, "preview"))
+    assert "wait for a second person" in words(clerk.fill_in(WAIVER | {"amount": "8"}, "preview"))
     assert staff.balance() == before
 
 
@@ -122,8 +105,10 @@ def test_a_large_ledgers_audit_shows_progress_and_then_its_kept_result(visitor, 
     reader, head = visitor("clerk"), ledger.head()
     first = reader.get("/audit")
     assert first.headers["refresh"] == "2" and "<progress" in first.text
-    assert site.audits.ask(Asked(None, None, None))[1].ended.wait(60)
-    ledger.record(FRAUDS["an inspection dated back"])
+    site.audits.ask(Asked(None, None, None))[1].wait()
+    with monkeypatch.context() as alone:
+        alone.setattr("ms4_es.access.policy.two_person_rule_applies", lambda session: False)
+        ledger.record(FRAUDS["an inspection dated back"])
     kept = words(reader.get("/audit"))
     assert f"known at entry {head}" in kept and "result of Dec 1, 2026 12:00 PM" in kept
     assert "does not cover the 1 entry recorded since" in kept and "took off" not in kept

@@ -77,7 +77,7 @@ def test_text_typed_after_a_purge_waits_until_someone_has_read_it(ledger, ms4):
 
 
 def test_a_purge_that_searched_nothing_holds_back_all_free_text_until_staff_have_read_the_case(ledger, monkeypatch):
-    monkeypatch.setattr("ms4_es.privacy.redactor.before_purge", lambda session, entry, grounds: (None, grounds))
+    monkeypatch.setattr("ms4_es.privacy.redactor.before_purge", lambda session, entry, grounds, by: (None, grounds))
     complained(ledger)
     ledger.attach("X-1", [Attachment("okonkwo.txt", b"Okonkwo rang")], at="2026-03-05")
     ledger.withhold("X-1", "Okonkwo asked", entry=4, field="complainant")

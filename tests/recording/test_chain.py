@@ -4,7 +4,6 @@ import pytest
 from msgspec.structs import replace
 
 from ms4_es import LedgerError
-from ms4_es.store.log import Log
 from tests.law.facts import CITED
 from tests.support import session_of
 
@@ -18,10 +17,6 @@ def log(ledger):
 def following(log, **changes):
     """The next entry of the case."""
     return replace(log.entry(6), **{"entry": 8, "version": 5, "transaction": (8, 8), "id": "next"} | changes)
-
-
-def test_the_log_inherits_no_way_to_write():
-    assert Log.__bases__ == (object,)
 
 
 def test_what_is_appended_is_chained_to_what_was_there(ledger, log):

@@ -11,6 +11,7 @@ from pathlib import Path
 import pytest
 
 from ms4_es import Attachment, Damaged, Ledger, NotFound, Refused, Unavailable
+from ms4_es.access.commit import transaction
 from ms4_es.documents.packet import dossier
 from ms4_es.integrity.purge import purge
 from ms4_es.store import sqlite, transfer
@@ -108,8 +109,8 @@ def test_what_is_refused_destroys_nothing(ledger, location):
     ]:
         with pytest.raises((Refused, NotFound), match=error):
             ledger.purge(entry, **grounds)
-    with pytest.raises(ZeroDivisionError), session_of(ledger).database.writing():
-        purge(session_of(ledger), 8, **GROUNDS).entry / 0
+    with pytest.raises(ZeroDivisionError), transaction(session_of(ledger)) as tx:
+        purge(tx, 8, **GROUNDS).entry / 0
     assert ledger.verify().entries == 9
     with pytest.raises(Refused, match="can't be undone"):
         ledger.record(fact("EntryVoided", "2026-12-01", None, entry=ledger.purge(8, **GROUNDS).entry, **GROUNDS))

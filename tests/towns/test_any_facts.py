@@ -37,6 +37,7 @@ def walked(rng, case, town):
 
 
 @pytest.mark.parametrize("seed", range(int(os.environ.get("MS4_TEST_SEEDS", 1))))
+@pytest.mark.slow
 def test_the_stream_of_postings_agrees_with_each_moment(ledger, clock, seed):
     rng, session, late = Random(seed), session_of(ledger), 0
     clock.now = START.replace(year=2035)

@@ -67,8 +67,8 @@ ROUTES = {
             "/books/reconcile": ("/books/reconcile", CLERK),
             "/import": ("/import", CLERK),
             "/entries/{number}/purge": ("/entries/8/purge", SUPERVISOR),
-            "/entries/{number}/void": ("/entries/7/void", SUPERVISOR),
-            "/entries/{number}/correct": ("/entries/7/correct", SUPERVISOR),
+            "/entries/{number}/void": ("/entries/7/void", CLERK),
+            "/entries/{number}/correct": ("/entries/7/correct", CLERK),
         }.items()
     },
     ("GET", "/api/v1/cases/{case:path}"): ("/api/v1/cases/X-1", READER),

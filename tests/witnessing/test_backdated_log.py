@@ -80,7 +80,7 @@ def test_a_timestamp_shows_a_clock_behind_and_a_clock_ahead(ms4, ledger, clock, 
     clock.now = real_time() - timedelta(hours=1)
     ledger.import_facts(windsor_cited())
     clock.advance(days=365)
-    ledger.record(fact("FinePaid", "2026-03-11", amount="250"))
+    ledger.record(fact("FinePaid", "2026-03-11", amount="250"), anyway="The year is right")
     assert ms4("checkpoint", "--out", "a", "--timestamp", authority.url).code == 0
     test = backdated_log(ledger, timestamp_roots=authority.roots)
     assert at_fault(test) == [("X-1", (4, 5, 6, 7)), ("X-1", (8,))] and "clock was ahead" in test.faults[1].message

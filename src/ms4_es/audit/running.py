@@ -28,10 +28,10 @@ class StoredProjections(Check):
         self.examined = replayed.compared
         for each in replayed.mismatches:
             what = "table" if each.case else "table, view or trigger"
-            self.fault(each.case or None, f"The stored {what} {each.table} differs. `ms4 project --rebuild` mends it.")
+            self.fault(each.case or None, f"The stored {what} {each.table} differs. Rebuild the projections.")
         if replayed.compared < replayed.cases:
             behind = counted(replayed.cases - replayed.compared, "case")
-            self.note = f"No stored projection is current for {behind}. `ms4 project` stores them."
+            self.note = f"No stored projection is current for {behind}. Bring the projections up to date."
 
 
 def checks(late_after_days: int = 30) -> list[Check]:

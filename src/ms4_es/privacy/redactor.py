@@ -53,7 +53,7 @@ _CAPTION = (
     *(*_KEYS, *ADDRESSES, "case", "respondent", "owner", "parcel_id", "provision", "docket"),
     *("operator", "approver", "approved_by", "officer"),
 )
-_LEDGERS_ID = re.compile(r"(h1-[0-9a-f]{32}|[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12})([-/]\d+)*")
+_LEDGERS_ID = re.compile(r"(h1-[0-9a-f]{32}|(auto-|form-)?[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12})([-/]\d+)*")
 _SUFFIX = re.compile(r"(?i)\.(txt|csv|tsv|log|md|pdf|jpe?g|png|hei[cf]|avif|webp|tiff?|gif|bmp|docx?|xlsx?|eml)$")
 _REPORTS_OWN = ("town", "section", "status", "rule", "title", "owed_by", "law", "basis", "field")
 _THE_PURGE = "purge."  # begins a place in the purge's own entry, which has no number yet

@@ -9,7 +9,7 @@ from ms4_es.access.commit import GENERATED_ID
 from ms4_es.access.policy import NOT_YET_APPROVED
 from ms4_es.access.proposals import Payload, Request
 from ms4_es.domain.catalog import CONFIDENTIAL_FIELD, EVENT_TYPES, FACT_TYPES
-from ms4_es.domain.events import Event
+from ms4_es.domain.events import Event, EvidenceAttached
 from ms4_es.domain.events.controls import Action
 from ms4_es.domain.wording import counted
 from ms4_es.errors import LedgerError
@@ -57,7 +57,9 @@ def payload_for(change: Change) -> tuple[list[dict[str, Any]], list[bytes]]:
 
 
 def _describe(fact: Event) -> str:
-    """It names no approver, since that is whoever approves the proposal."""
+    """It names no approver, since that is whoever approves the proposal, and no file, which may be purged."""
+    if isinstance(fact, EvidenceAttached):
+        return "A file attached"
     unapproved = replace(fact, approved_by=None) if hasattr(fact, "approved_by") else fact
     return f"{summary(unapproved)[:300]} ({describe_value('when', fact.at)})"
 

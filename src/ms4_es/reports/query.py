@@ -15,6 +15,7 @@ from ms4_es.errors import Problem, Refused, Unavailable
 from ms4_es.law.case_file import CaseFile, CasePosition
 from ms4_es.law.ordinance.town import Town
 from ms4_es.law.statement.model import Status
+from ms4_es.privacy.purged import without_purged_names
 from ms4_es.privacy.redactor import Redactors
 from ms4_es.reports.periods import POSITIONS, as_of_for, in_words, notes_on_dates, read_period
 from ms4_es.reports.projection import EXTENTS, History, Projection, Question, Report, Row, Snapshot, Table, TypedRows
@@ -61,7 +62,7 @@ class TableReader:
         return rows
 
     def entries(self, numbers: Iterable[int]) -> Iterable[AnyEntry]:
-        return self.session.log.entries(numbers)
+        return without_purged_names(self.session, self.session.log.entries(numbers))
 
     def of_type(self, name: str) -> Iterable[AnyEntry]:
         return self.session.log.of_type(name, self.question.known_at)

@@ -11,6 +11,7 @@ from ms4_es.domain.zone import Instant
 from ms4_es.law.statement.build import state
 from ms4_es.law.statement.model import Deadline, Money
 from ms4_es.law.statement.narration import summary
+from ms4_es.privacy.purged import without_purged_names
 from ms4_es.session import AsOf, KnownAt, LedgerSession
 
 
@@ -34,7 +35,7 @@ def steps(session: LedgerSession, case_id: str, as_of: AsOf = None, known_at: Kn
     """After each entry, the case as of the latest fact known by then, or as of `as_of` if that is given."""
     case, town, _ = session.case(case_id, known_at)
     latest: tuple[Instant, str] = (0, "")
-    for count, entry in enumerate(case.entries, 1):
+    for count, entry in enumerate(without_purged_names(session, case.entries), 1):
         if type(entry.fact) is not EntryVoided:  # a void counts at every date
             latest = max(latest, (town.zone.span(entry.fact.at)[1], entry.fact.at))
         known = [*case.entries[:count], *([case.voids[entry.replaces]] if entry.replaces else [])]

@@ -49,7 +49,6 @@ def application(site: Site) -> FastAPI:
     @asynccontextmanager
     async def lifespan(_: FastAPI) -> AsyncIterator[None]:
         yield
-        site.held.close()
         site.audits.close()
 
     app = FastAPI(

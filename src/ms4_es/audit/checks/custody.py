@@ -29,7 +29,7 @@ class Clocks(Check):
         if ahead := dated_ahead(session.log, session.clock(), known_at):
             message = (
                 f"The clock is behind {entries_named(ahead)}, dated up to {told(time_of(session.entry(known_at)))}. "
-                f"If this clock is right, `ms4 correct-clock {ahead[0]}` is the way back."
+                f"If this clock is right, correct the ledger's clock from entry {ahead[0]}."
             )
             self.fault(None, message, *dict.fromkeys([ahead[0], ahead[-1]]))
 

@@ -50,7 +50,7 @@ class UnlawfulActs(Check):
 
 
 class Overrides(Check):
-    """Entries that a guard stopped, and that were recorded with `--anyway`."""
+    """Entries that a guard stopped, and that were recorded anyway, with a reason."""
 
     name, title = "overrides", "No guard was overridden"
 

@@ -18,7 +18,7 @@ _FAILED = ("missed", "late", "lapsed")
 
 
 class LateEntries(Check):
-    """Entries recorded more than 30 days (`--late-after`) after their fact. Those that cure a missed deadline, follow
+    """Entries recorded more than 30 days (by default) after their fact. Those that cure a missed deadline, follow
     an appeal or lower a balance come first. A case that was imported whole is history, and is only counted."""
 
     name, title = "late_entries", "Entries were made soon after the fact"

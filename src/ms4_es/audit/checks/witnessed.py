@@ -27,7 +27,7 @@ from ms4_es.store.sqlite import SQLite
 if TYPE_CHECKING:
     from ms4_es.integrity.witnesses.evidence import Witnessed
 
-_OWN = "Bring your own with --checkpoint, such as a witness's folder."
+_OWN = "An auditor can supply other checkpoints, such as a witness's folder."
 
 
 class BackdatedLog(Check):
@@ -115,6 +115,6 @@ def _reach(said: list[Attestation], known_at: int, *, own: bool) -> Iterator[str
     if covered < known_at:
         yield f"No witness has yet seen the last {counted(known_at - covered, 'entry', 'entries')}."
     if unchecked := sum(not attestation.checked for attestation in said):
-        yield f"Of those times, {unchecked:,} could be forged; --witness-key and --timestamp-roots check them."
+        yield f"Of those times, {unchecked:,} could be forged; witnesses' keys and timestamp roots check them."
     if not own:
         yield f"These are only the checkpoints that the town chose to keep. {_OWN}"

@@ -128,7 +128,7 @@ class Letter:
         """The letterhead, and who and where it is about. A notice that is not handed over needs an address."""
         statement, head, method = self.statement, self.pack.letterhead, self.fields.get("method")
         role = "owner" if self.goes_to_owner(to_owner) else "respondent"
-        fix = f"record it with `ms4 record {role.title()}Identified`, dated no later than the notice"
+        fix = f'record it as "{role.title()} identified", dated no later than the notice'
         if self.earlier("PartyAdded"):
             fix += ", or name the party to bill" if role == "owner" else f", for party {self.party}"
         name, address = self.addressee(to_owner=to_owner)

@@ -111,7 +111,7 @@ def _readme() -> str:
 def _zipped(members: dict[str, bytes]) -> bytes:
     """Stored without compression, whose bytes would differ from one version of zlib to another."""
     if len(members) > MOST_MEMBERS or sum(map(len, members.values())) > MOST_BYTES:
-        raise LedgerError("the exhibits are too many or too large for one zip; use a PDF, and `ms4 evidence` for files")
+        raise LedgerError("the exhibits are too many or too large for one zip; use a PDF, and save the files singly")
     output = io.BytesIO()
     with ZipFile(output, "w") as archive:
         for name, content in members.items():

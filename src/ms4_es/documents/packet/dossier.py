@@ -161,7 +161,7 @@ def _exhibit(session: LedgerSession, entry: TimelineEntry) -> bytes:
     content = session.blobs.file(entry.fields["sha256"])
     if not isinstance(content, bytes) or sha256(content).hexdigest() != entry.fields["sha256"]:
         raise Damaged(
-            f"the attachment of entry {entry.entry} is missing or was changed; run `ms4 verify`. "
+            f"the attachment of entry {entry.entry} is missing or was changed; verify the ledger. "
             "An export needs its companion file beside it"
         )
     return content

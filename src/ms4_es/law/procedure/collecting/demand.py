@@ -25,7 +25,7 @@ def demand_deadlines(position: PartyPosition) -> Iterator[DeadlineState]:
         return
     undemanded: dict[AnyFact, list[Portion]] = {}
     for portion in portions_of(position):
-        if portion.ground.undemanded and portion.charge.kind in ("citation", "daily"):
+        if portion.ground.undemanded:
             undemanded.setdefault(portion.charge.act, []).append(portion)
     for citation in position.citations:
         fines = undemanded.get(citation.act, [])
