@@ -151,7 +151,8 @@ class Letter:
         """The letterhead, and who and where it is about. A notice that is not handed over needs an address."""
         statement, head, method = self.statement, self.pack.letterhead, self.fields.get("method")
         role = "owner" if self.goes_to_owner(to_owner) else "respondent"
-        fix, self.goes_to = f"record who the {role} is, dated no later than the notice", role
+        self.goes_to = role
+        fix = f'record it as "{role.title()} identified", dated no later than the notice'
         if self.earlier("PartyAdded"):
             fix += ", or name the party to bill" if role == "owner" else f", for party {self.party}"
         name, address = self.addressee(to_owner=to_owner)
