@@ -1,5 +1,6 @@
 """Taking one person's assessments to court, as one certified record."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 from fastapi import APIRouter
@@ -21,13 +22,14 @@ def filing_page(visit: Recorder, case: str) -> Response:
 
 @router.post("/filings/{case:path}")
 def file(visit: Recorder, case: str, posted: Upload) -> Response:
-    return answer(visit, _form(visit, case), posted)
+    return answer(visit, _form(visit, case, posted.values.get("cases", [])), posted)
 
 
-def _form(visit: Visit, case: str) -> Form:
+def _form(visit: Visit, case: str, chosen: Sequence[str] = ()) -> Form:
+    """The cases that were chosen stay on the form, though they may have been filed since."""
     visit.account.require_type("AssessmentFiled")
     kind, statement, party = PAPERS["filing"], visit.ledger.statement(case), visit.asked("party")
-    others = {name: name for name in visit.ledger.ask(cases_to_gather, case, party)}
+    others = {name: name for name in (*visit.ledger.ask(cases_to_gather, case, party), *chosen)}
     specs = [spec for spec in kind.fields if spec.name != "party" and (others or spec.name != "cases")]
     controls = [
         replace(control, label="Hearing officer", seldom=False) if control.name == "by" else control
