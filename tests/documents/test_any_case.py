@@ -7,12 +7,14 @@ import pytest
 
 from ms4_es import Ledger
 from ms4_es.documents.notices.recorded import decision_letters, decisions_in
+from ms4_es.documents.notices.sums import Assessment
 from ms4_es.documents.packet.dossier import gather
 from ms4_es.documents.packet.record import record_blocks
 from ms4_es.documents.packet.tabs import Binder
 from ms4_es.documents.rendering.content import Part
 from ms4_es.documents.withholding import markable_fields
 from ms4_es.domain.catalog import EVENT_TYPES
+from ms4_es.domain.money import decimal
 from tests import storm
 from tests.support import session_of
 
@@ -59,4 +61,5 @@ def test_the_sum_worked_out_for_a_decision_is_the_one_that_it_names(walked):
         for letter in decision_letters(each.case, each.town, entry)
     ]
     named = [each for each in letters if "amount" in each.fields]
-    assert letters and [each.assessed for each in named] == [Decimal(each.fields["amount"]) for each in named]
+    assessed = [decimal(Assessment(letter, letter.entry.entry).amount) for letter in named]
+    assert letters and assessed == [Decimal(each.fields["amount"]) for each in named]
