@@ -552,6 +552,14 @@ class Ledger:
 
         return draft(self._session, kind, case, fields or {})
 
+    def file_assessments(
+        self, case: str, fields: Fact | None = None, *, anyway: str | None = None, dry_run: bool = False
+    ) -> tuple[Notice, Recorded]:
+        """Makes the certified record of assessment, and records its filing in each of its `cases`, all or none."""
+        from ms4_es.documents.notices.stating import file_assessments
+
+        return file_assessments(self._session, case, fields or {}, anyway=anyway, dry_run=dry_run)
+
     # Approvals and the two-person rule
 
     def controls(self, *, known_at: KnownAt = None) -> Controls:

@@ -131,6 +131,7 @@ def check_scope(session: LedgerSession, writer: Writer, entries: Sequence[AnyEnt
                 f"entry {voided.entry} is {voided.operator}'s, and a hearing officer corrects only their own"
             )
     for entry in entries if account.role == OFFICER else ():
+        _check_who_ruled(session, account, entry.fact)
         if type(entry.fact) is e.EntryVoided or entry.replaces:
             continue
         case, town, _ = session.case(entry.case or "")
@@ -139,6 +140,15 @@ def check_scope(session: LedgerSession, writer: Writer, entries: Sequence[AnyEnt
                 f'a hearing officer records "{title_of(entry.type)}" only in a pending appeal to the town, and case '
                 f"{case.id} has none that it fits; check its time, kind and party, or have the appeal recorded"
             )
+
+
+def _check_who_ruled(session: LedgerSession, account: Account, fact: e.Event) -> None:
+    """An officer may set a hearing before another, but never rules in the name of another's account."""
+    name = fact.by if type(fact) is e.DecisionEntered else getattr(fact, "officer", None)
+    if not name or isinstance(fact, (e.HearingScheduled, e.HearingContinued)):
+        return
+    if login_of(name) != login_of(account.name) and AccountTables(session.database).named(login_of(name)):
+        raise Forbidden(f"{account.name} can't rule in the name of {name}; name the officer who ruled")
 
 
 def _check_approvers(entries: Sequence[AnyEntry]) -> None:

@@ -8,12 +8,13 @@ from msgspec.structs import replace
 from ms4_es.access.commit import Transaction
 from ms4_es.access.policy import NOT_YET_APPROVED
 from ms4_es.access.proposals import Waiting
+from ms4_es.access.roles import OFFICER
 from ms4_es.domain.case import Case, voided_already
 from ms4_es.domain.case.resolution import lost_details
 from ms4_es.domain.catalog import CONFIDENTIAL_FIELD, fields_of
 from ms4_es.domain.dates import read_when
 from ms4_es.domain.entry import AnyEntry, Entry, stream_of
-from ms4_es.domain.events import CitationIssued, CostsBilled, EntryVoided, FinePaid, Opening
+from ms4_es.domain.events import CitationIssued, CostsBilled, DecisionEntered, EntryVoided, FinePaid, Opening
 from ms4_es.domain.zone import Instant, instant_of
 from ms4_es.errors import Refused
 from ms4_es.law import prior_offenses
@@ -100,6 +101,8 @@ class Change:
             if word := filing.relative_time:
                 first = first_attempt(self.session, waiting, filing.id)
                 filing.fields["at"] = read_when(first) if first else self.session.when(word, "at")
+            if writer.role == OFFICER and filing.kind is DecisionEntered:
+                filing.fields.setdefault("by", writer.name)
             spec = fields_of(filing.kind).get("approved_by")
             if spec and spec.required and "approved_by" not in filing.fields:
                 if writer.needs_approvals or writer.approval:

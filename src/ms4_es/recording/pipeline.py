@@ -14,6 +14,7 @@ from ms4_es.errors import Problem
 from ms4_es.law.findings import Finding
 from ms4_es.law.statement.build import state
 from ms4_es.recording import legality, proposal_payload, retries
+from ms4_es.recording.addressees import misaddressed
 from ms4_es.recording.change import Change
 from ms4_es.recording.duplicates import RepeatCheck
 from ms4_es.recording.outcome import CLOCK_AHEAD, LIKELY_REPEAT, LikelyRepeat, Preview, Recorded, Skipped, Unlawful
@@ -103,6 +104,8 @@ def _check(
         and (doubt := clock_ahead(session.log, session.clock()))
     ):
         change.stops.append(Finding(CLOCK_AHEAD, "unlawful", "", "reading", doubt, ()))
+    if command.files and not command.is_import:
+        change.stops += misaddressed(change.entries, command.files, change.cases(), change.towns)
     legality.review(change, command.progress, with_rows=command.is_import and not command.dry_run)
     return change, None
 

@@ -50,6 +50,7 @@ class Form:
     draft: Callable[[Sent], Notice] | None = None
     unlogged: Sequence[str] = ()  # the controls whose text does not go into the log as it was typed
     leads_to: Callable[[Sent], str] | None = None  # an address with a query; by default, the case's or the entry's
+    paper: str = "notice"  # what its draft is called
 
 
 @dataclass(frozen=True)

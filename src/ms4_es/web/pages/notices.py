@@ -95,9 +95,12 @@ def notice_page(visit: Recorder, name: str) -> Response:
         filename = desk.file_name(f"{name}-{desk.statement.case}-draft.pdf", desk.chosen.values)
         return download(desk.pdf_of(desk.chosen), filename, "application/pdf")
     form = desk.form()
-    if resumed := desk.chosen or next((draft for draft in waiting if draft.owner == visit.account.name), None):
+    mine = (draft for draft in waiting if draft.owner == visit.account.name and not visit.asked("party"))
+    if resumed := desk.chosen or next(mine, None):
         intro = _RESUMED.format(resumed.owner, _addressed_to(desk.statement, resumed.values), _when(visit, resumed))
         form = replace(form, intro=intro, values=resumed.values | {"_draft": [resumed.key]})
+    elif party := visit.asked("party"):
+        form = replace(form, values={"party": [party]})
     return show(visit, form)
 
 
