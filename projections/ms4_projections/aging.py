@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 
+from ms4_es.domain.events.closing import AGE_BANDS
 from ms4_es.domain.money import Cents
 from ms4_es.domain.zone import HORIZON, Instant
 from ms4_es.law.case_file import CasePosition
@@ -13,9 +14,8 @@ from ms4_projections.parties import PARTIES, name_of
 from ms4_projections.postings import POSTINGS, columns_of, run_of
 
 _AGES = (365, 180, 90, 60, 30)  # each band is older than this many days; the last band is the rest
-_OLDER = ("days_31_60", "days_61_90", "days_91_180", "days_181_365", "over_365")
 _SUMS = ("credit", "balance", "written_off", "receivable")
-_SINCE_CHARGED, _SINCE_DUE = ("days_0_30", *_OLDER, *_SUMS), ("not_due", "days_1_30", *_OLDER, *_SUMS)
+_SINCE_CHARGED, _SINCE_DUE = (*AGE_BANDS, *_SUMS), ("not_due", "days_1_30", *AGE_BANDS[1:], *_SUMS)
 _ABOUT = columns_of("account", "kind", "entry", "debtor")
 DueAt = Callable[[str, str, int], Instant]  # of a case, a town, and the entry of a citation or bill
 
@@ -77,12 +77,18 @@ class _Account:
         return [*reversed(bands), -credit, balance, self.written_off, balance - self.written_off]
 
 
-def _aged(reader: Reader, ages: Sequence[int], due_at: DueAt) -> dict[str, dict[str, list[Cents]]]:
-    """The figures of each case, by debtor. One party's credit never covers another's debt."""
+def band_edges(reader: Reader, ages: Sequence[int] = _AGES) -> dict[str, list[Instant]]:
+    """In each town, the last instant of each age band, oldest first."""
     edges = {}
     for town, now in reader.nows.items():
         zone = reader.towns[town].zone
         edges[town] = [*(zone.end_of(zone.day_of(now) - age - 1) for age in ages), now]
+    return edges
+
+
+def _aged(reader: Reader, ages: Sequence[int], due_at: DueAt) -> dict[str, dict[str, list[Cents]]]:
+    """The figures of each case, by debtor. One party's credit never covers another's debt."""
+    edges = band_edges(reader, ages)
     accounts: defaultdict[str, dict[str, _Account]] = defaultdict(dict)
 
     def account_of(case: str, town: str, debtor: str) -> _Account:

@@ -31,10 +31,19 @@ def test_the_reports_of_one_period_tie(demo, period):
     assert {total(demo[0].report(name, period=period), column) for name, column in columns.items()} == {70_600}
 
 
-def test_the_old_flags_keep_their_meaning_and_say_it(demo):
-    ran = run_ms4("report", "aging", "--from", "2026-01-01", "--to", "2026-06-30", "--json", "--ledger", demo[1])
-    assert "W-2025-014" not in ran.out and "the day on which they opened" in ran.err
+@pytest.mark.parametrize(
+    "name", ["aging", "balances", "standing", "valuation", "receipts", "deadlines", "roll-forward"]
+)
+def test_from_and_to_are_the_period(demo, name):
+    by_days = demo[0].report(name, start="2025-07-01", end="2026-06-30")
+    assert by_days == demo[0].report(name, period="FY2026") and by_days.rows
+
+
+def test_cases_are_chosen_by_when_they_opened_and_a_bad_period_is_refused(demo):
+    asked = "report", "aging", "--from", "2026-01-01", "--to", "2026-06-30", "--json", "--ledger", demo[1]
+    assert "W-2025-014" in run_ms4(*asked).out and "W-2025-014" not in run_ms4(*asked, "--opened", "2026").out
     for question, cause in [
+        ({"opened": "2026"}, "does not take it"),
         ({"period": "last year"}, "is no period"),
         ({"period": "2026-07-01..2026-06-30"}, "swap them"),
         ({"period": "2026", "start": "2026-02-01"}, "one or the other"),

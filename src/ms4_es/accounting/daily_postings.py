@@ -1,18 +1,20 @@
 """The journal has a posting for each day of a daily fine, but is worked out in stretches of equal days."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from datetime import date
 from itertools import pairwise
 from typing import NamedTuple
 
-from ms4_es.domain.events.books import ClosedLines
+from ms4_es.domain.events.closing import ClosedLine
 from ms4_es.domain.money import Cents
 from ms4_es.domain.zone import DAY, HORIZON, Day, Instant, Zone
 from ms4_es.law.time.runs import Run, total
 
 OWN_DAY = 0
 REVERSED, PRIOR = "reversed", "prior"
+# Only a close posts to these: two contra accounts of the receivable, and the offset to revenue that balances them.
+UNENFORCEABLE, ALLOWANCE, PROVISION = "unenforceable", "allowance", "provision"
 
 
 class Subject(NamedTuple):
@@ -107,13 +109,24 @@ def iso(day: Day) -> str:
     return date.fromordinal(day).isoformat()
 
 
-def stored(stretch: Stretch) -> ClosedLines:
+def stored(stretch: Stretch) -> ClosedLine:
     """As a close holds it. This is part of the stored format."""
     subject, mark, booked, first, days, cents = stretch
-    return *subject, mark, iso(booked) if booked else "", iso(first), days, cents
+    return ClosedLine(*subject, mark, iso(booked) if booked else "", iso(first), days, cents)
 
 
-def restored(lines: ClosedLines) -> Stretch:
-    mark, booked, first, days, cents = lines[8:]
-    on = date.fromisoformat(booked).toordinal() if booked else OWN_DAY
-    return Stretch(Subject(*lines[:8]), mark, on, date.fromisoformat(first).toordinal(), days, cents)
+def restored(line: ClosedLine) -> Stretch:
+    subject = Subject(
+        line.entry, line.kind, line.party, line.violation, line.case, line.receipt, line.debit, line.credit
+    )
+    booked = date.fromisoformat(line.booked).toordinal() if line.booked else OWN_DAY
+    return Stretch(subject, line.mark, booked, date.fromisoformat(line.first).toordinal(), line.days, line.cents)
+
+
+def balances(stretches: Iterable[Stretch]) -> Counter[str]:
+    """Each account's debits less its credits."""
+    sums: Counter[str] = Counter()
+    for stretch in stretches:
+        sums[stretch.subject.debit] += stretch.cents * stretch.days
+        sums[stretch.subject.credit] -= stretch.cents * stretch.days
+    return sums

@@ -55,6 +55,10 @@ class JournalLines(TypedRows):
         self.periods = periods
         self._length = 2 * sum(stretch.days for period in periods for stretch in period.stretches)
 
+    @property
+    def stretches(self) -> list[Stretch]:
+        return [stretch for period in self.periods for stretch in period.stretches]
+
     @cached_property
     def _forms(self) -> list[_Form]:
         return [_form(period.town, period.codes, stretch) for period in self.periods for stretch in period.stretches]
@@ -116,9 +120,7 @@ class JournalLines(TypedRows):
     @property
     def debits(self) -> Any:
         """Their sum, which is also that of the credits."""
-        return decimal(
-            sum(abs(stretch.cents) * stretch.days for period in self.periods for stretch in period.stretches)
-        )
+        return decimal(sum(abs(stretch.cents) * stretch.days for stretch in self.stretches))
 
     def written(self, write: Writer) -> Iterator[str]:
         """Each day's text. A stretch is written once, for a day that no user's text names, and then only dated."""

@@ -1,7 +1,8 @@
 """Closed months and open ones.
 
 A close holds its own lines, so neither a late fact nor a later release's arithmetic can change them. Whatever the
-entries now give for closed days, less all that the closes hold, is booked on the first open day.
+entries now give for closed days, less all that the closes hold, is booked on the first open day. The valuation
+is the close's own estimate, which no entry gives, so only the next close changes it.
 """
 
 from collections.abc import Iterator, Mapping, Sequence
@@ -9,7 +10,7 @@ from datetime import date
 from itertools import chain
 from typing import NamedTuple
 
-from ms4_es.accounting.daily_postings import PRIOR, Stretch, booked_within, netted, restored
+from ms4_es.accounting.daily_postings import PRIOR, PROVISION, Stretch, booked_within, netted, restored
 from ms4_es.domain.events import BooksClosed
 from ms4_es.domain.zone import Day
 
@@ -27,9 +28,9 @@ def periods_of(
     town: str, current: Sequence[Stretch], closes: Sequence[BooksClosed], codes: Mapping[str, str], today: Day
 ) -> Iterator[Period]:
     """`current` is all that the entries give through today, as if no month were closed."""
-    held = [[*map(restored, close.lines)] for close in closes]
-    for close, own in zip(closes, held, strict=True):
-        yield Period(town, close.codes, booked_within(own, 0, today), closed=True)
+    closed = [[*map(restored, close.lines)] for close in closes]
+    for close, stretches in zip(closes, closed, strict=True):
+        yield Period(town, close.codes, booked_within(stretches, 0, today), closed=True)
     if not closes:
         yield Period(town, codes, netted(current), closed=False)
     elif today >= (opens := date.fromisoformat(closes[-1].through).toordinal() + 1):
@@ -38,7 +39,8 @@ def periods_of(
         )
         reported = (
             Stretch(stretch.subject, PRIOR, opens, stretch.first, stretch.days, -stretch.cents)
-            for stretch in chain(*held)
+            for stretch in chain(*closed)
+            if stretch.subject.debit != PROVISION
         )
         yield Period(
             town, codes, netted(chain(now_known, reported, booked_within(current, opens, today))), closed=False

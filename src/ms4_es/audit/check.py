@@ -92,7 +92,7 @@ class Check:
     """
 
     name: ClassVar[str]
-    title: ClassVar[str]
+    title: ClassVar[str]  # the subject, in words that suit a pass and a failure alike
     counts: ClassVar[tuple[str, ...]] = ("examined",)
 
     def __init__(self) -> None:
@@ -118,8 +118,9 @@ class Check:
     def finish(self) -> None:
         """For tests that compare cases with each other."""
 
-    def fault(self, case: str | None, message: str, *entries: int) -> None:
-        self.faults.append(Fault(case, entries, message))
+    def fault(self, case: str | None, message: str, *entries: int, gist: str = "") -> None:
+        """`gist` says what makes it the same fault, where the message also quotes figures of other cases."""
+        self.faults.append(Fault(case, entries, message, id=gist))
 
     def result(self) -> AuditTest:
         self.finish()

@@ -60,13 +60,13 @@ REDUCTIONS = Projection(
 def _approvals(reader: Reader) -> Iterator[Row]:
     session, question = cast(TableReader, reader).session, reader.question
     for made in proposals.waiting(session, question.known_at):
-        found, held = approvals.described(session, made, question.known_at), proposals.payload_of(session, made)
+        found, payload = approvals.described(session, made, question.known_at), proposals.payload_of(session, made)
         cases = {*found.cases, *(effect.case for effect in found.effects)} - {None}
-        towns = {each["town"] for each in held if "town" in each}
+        towns = {item["town"] for item in payload if "town" in item}
         towns |= {case.town for case in session.log.cases(found.cases, question.known_at)}
         at = session.home_zone().store(found.recorded_at)
         if question.wants(at) and question.case in (None, *cases) and question.town in (None, *towns):
-            kind = _only({each["type"] for each in held if "type" in each})
+            kind = _only({item["type"] for item in payload if "type" in item})
             what = found.entry, _only(cases), _only(towns), kind, cents(str(found.amount)), at, found.operator
             yield *what, found.action, found.summary, found.obstacle
 

@@ -1,6 +1,8 @@
 """Runs every audit test, in the one pass over the cases that a replay makes. It only reads."""
 
 from collections.abc import Sequence
+from dataclasses import replace
+from datetime import date, datetime, timedelta
 from functools import partial
 
 from ms4_es.access.proposals import decisions
@@ -9,11 +11,14 @@ from ms4_es.audit.checks import cashiering, custody, enforcement, money, people,
 from ms4_es.audit.checks.lateness import LateEntries
 from ms4_es.audit.checks.like_cases import LikeCases
 from ms4_es.audit.checks.witnessed import BackdatedLog
-from ms4_es.audit.results import Audit
+from ms4_es.audit.results import Audit, AuditTest, Fault
+from ms4_es.audit.reviews import OF_THE_WHOLE_LEDGER, reviews_known, with_ids, without_reviewed
 from ms4_es.domain.wording import counted
+from ms4_es.domain.zone import When
 from ms4_es.integrity.replay import Replay, Rider, replay
 from ms4_es.integrity.witnesses.verifier_inputs import NOTHING, Brought
 from ms4_es.law.case_file import CaseFile
+from ms4_es.reports import periods
 from ms4_es.session import AsOf, KnownAt, LedgerSession
 from ms4_es.store.side_tables.controls import controlled_spans
 from ms4_es.workers import Progress, sparing_the_collector
@@ -22,16 +27,17 @@ from ms4_es.workers import Progress, sparing_the_collector
 class StoredProjections(Check):
     """Stored rows, at any date, that differ from a fresh replay. Rows that are only behind the log are not compared."""
 
-    name, title = "projections", "Stored projections equal a replay"
+    name, title = "projections", "Stored projections, against a replay"
 
     def take(self, replayed: Replay) -> None:
         self.examined = replayed.compared
-        for each in replayed.mismatches:
-            what = "table" if each.case else "table, view or trigger"
-            self.fault(each.case or None, f"The stored {what} {each.table} differs. `ms4 project --rebuild` mends it.")
+        for mismatch in replayed.mismatches:
+            what = "table" if mismatch.case else "table, view or trigger"
+            fix = "Find out who changed it, then have the stored projections rebuilt."
+            self.fault(mismatch.case or None, f"The stored {what} {mismatch.table} differs. {fix}")
         if replayed.compared < replayed.cases:
             behind = counted(replayed.cases - replayed.compared, "case")
-            self.note = f"No stored projection is current for {behind}. `ms4 project` stores them."
+            self.note = f"No stored projection is current for {behind}. Running any report on the ledger stores them."
 
 
 def checks(late_after_days: int = 30) -> list[Check]:
@@ -54,38 +60,78 @@ def audit(
     late_after_days: int,
     brought: Brought = NOTHING,
     progress: Progress | None = None,
+    period: str | None = None,
 ) -> Audit:
-    running = checks(late_after_days)
-
-    def gather(found: Sequence[Check], done: int, total: int) -> None:
-        for check, part in zip(running, found, strict=True):
-            check.merge(part)
-        if progress:
-            progress("Testing cases", done, total)
-
+    """A period is tested at its end and on its eve, in the one pass, to tell its faults from earlier ones."""
     try:
-        scope = _scope(session, as_of, known_at, town)
+        span = periods.read_period(session, period, town, known_at) if period else periods.Span()
+        scope = _scope(session, periods.as_of_for(session, span.end, session.as_of(as_of)), known_at, town)
     except Exception:
         replay(session, as_of, known_at)  # damage is the better explanation, where there is any
         raise
-    rider = Rider(partial(_examine, scope, late_after_days), gather)
+    scopes = [scope, replace(scope, as_of=span.start - timedelta(days=1))] if span.start else [scope]
+    runs = [checks(late_after_days) for _ in scopes]
+
+    def gather(found: Sequence[Sequence[Check]], done: int, total: int) -> None:
+        for running, parts in zip(runs, found, strict=True):
+            for check, part in zip(running, parts, strict=True):
+                check.merge(part)
+        if progress:
+            progress("Testing cases", done, total)
+
+    rider = Rider(partial(_examine, scopes, late_after_days), gather)
     replayed = replay(session, scope.as_of, scope.known_at, with_days=True, rider=rider)
+    for check in runs[0]:
+        if isinstance(check, StoredProjections):
+            check.take(replayed)
+        elif isinstance(check, BackdatedLog):
+            check.take(session, scope.known_at, scope.towns if town else None, brought)
+    tests, *on_the_eve = (_conclude(session, *pair) for pair in zip(scopes, runs, strict=True))
+    if span.start:
+        tests = [_in_period(session, *pair, span.start, span.end) for pair in zip(tests, on_the_eve[0], strict=True)]
+    return Audit(
+        as_of=replayed.as_of,
+        known_at=scope.known_at,
+        passed=all(test.result != "failed" for test in tests),
+        tests=tuple(tests),
+        town=next(iter(scope.towns)) if town else None,
+        period=periods.describe_period(span, periods.last_fiscal_month(session, town, known_at)) or None,
+    )
+
+
+def _conclude(session: LedgerSession, scope: Scope, running: Sequence[Check]) -> list[AuditTest]:
     with sparing_the_collector():
         cashiering.show_books(session, running, scope.towns.values(), scope.as_of, scope.known_at)
         for check in running:
-            if isinstance(check, StoredProjections):
-                check.take(replayed)
-            elif isinstance(check, BackdatedLog):
-                check.take(session, scope.known_at, scope.towns if town else None, brought)
             check.see_ledger(session, scope)
-        tests = tuple(check.result() for check in running)
-    passed = all(test.result != "failed" for test in tests)
-    return Audit(replayed.as_of, scope.known_at, passed, tests, next(iter(scope.towns)) if town else None)
+        reviews = reviews_known(session, scope.known_at)
+        return [without_reviewed(with_ids(session, check.result(), scope.known_at), reviews) for check in running]
 
 
-def _scope(session: LedgerSession, as_of: AsOf, known_at: KnownAt, town: str | None) -> Scope:
+def _in_period(session: LedgerSession, test: AuditTest, before: AuditTest, start: date, end: date | None) -> AuditTest:
+    """A fault is the period's if it did not exist on the eve, or if one of its entries was made in the period."""
+    if test.name in OF_THE_WHOLE_LEDGER:
+        return test
+    old, zone = {fault.id for fault in (*before.faults, *before.reviewed)}, session.home_zone().info
+
+    def is_new(fault: Fault) -> bool:
+        return fault.id not in old or any(
+            start <= datetime.fromisoformat(entry.recorded_at).astimezone(zone).date() <= (end or date.max)
+            for entry in session.log.entries(fault.entries)
+            if entry.channel != "import" or test.name == LateEntries.name  # an import of history only carries it
+        )
+
+    narrowed = test.with_faults(filter(is_new, test.faults))
+    if others := len(test.faults) - len(narrowed.faults):
+        narrowed = replace(
+            narrowed, note=f"{test.note} Still open from other periods: {counted(others, 'fault')}.".strip()
+        )
+    return replace(narrowed, reviewed=tuple(filter(is_new, test.reviewed)))
+
+
+def _scope(session: LedgerSession, when: When, known_at: KnownAt, town: str | None) -> Scope:
     with session.database.reading():
-        when, position = session.as_of(as_of), session.position(known_at)
+        position = session.position(known_at)
         towns = [session.town(town, position)] if town else session.towns(position).values()
         decided = decisions(session.database, position).items()
         approvers = {number: entry.operator for number, entry in decided if entry.type == "ProposalApproved"}
@@ -93,8 +139,12 @@ def _scope(session: LedgerSession, as_of: AsOf, known_at: KnownAt, town: str | N
         return Scope(when, position, {town.id: town for town in towns}, spans, approvers)
 
 
-def _examine(scope: Scope, late_after_days: int, files: Sequence[CaseFile]) -> list[Check]:
+def _examine(scopes: Sequence[Scope], late_after_days: int, files: Sequence[CaseFile]) -> list[list[Check]]:
     """It may run in another process."""
+    return [_examine_at(scope, late_after_days, files) for scope in scopes]
+
+
+def _examine_at(scope: Scope, late_after_days: int, files: Sequence[CaseFile]) -> list[Check]:
     nows = {name: town.zone.through(scope.as_of) for name, town in scope.towns.items()}
     subjects = [Subject(file, nows[file.town.id], scope) for file in files if file.town.id in nows]
     running = checks(late_after_days)

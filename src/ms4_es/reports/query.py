@@ -16,7 +16,9 @@ from ms4_es.law.case_file import CaseFile, CasePosition
 from ms4_es.law.ordinance.town import Town
 from ms4_es.law.statement.model import Status
 from ms4_es.privacy.redactor import Redactors
-from ms4_es.reports.periods import POSITIONS, as_of_for, in_words, notes_on_dates, read_period
+from ms4_es.reports import periods
+from ms4_es.reports.as_closed import as_closed
+from ms4_es.reports.periods import POSITIONS, Span
 from ms4_es.reports.projection import EXTENTS, History, Projection, Question, Report, Row, Snapshot, Table, TypedRows
 from ms4_es.reports.projector import catch_up, position_of, rows_of, stale_cases
 from ms4_es.reports.registry import BUILT_IN, projection, tables_of
@@ -144,42 +146,54 @@ def report(
     year: int | None = None,
     opening_known_at: KnownAt = None,
     period: str | None = None,
+    opened: str | None = None,
     stored: bool = True,
 ) -> Report:
+    """`start` and `end` are another way to give `period`. Without `known_at`, a closed period is as it was closed."""
     chosen = projection(name)
     words = [status] if isinstance(status, str) else status
-    statuses = frozenset(each.strip().lower() for word in words for each in word.split(",") if each.strip())
+    statuses = frozenset(part.strip().lower() for word in words for part in word.split(",") if part.strip())
     _check_options(chosen, statuses, year, opening_known_at)
+    if opened and chosen.name not in POSITIONS:
+        raise Refused([Problem("", "opened", f"the {chosen.name} report does not take it; leave it out")])
+    if period and (start or end):
+        raise Refused([Problem("", "period", "it takes the place of the dates; give one or the other")])
     if stored and known_at is None and not session.database.read_only:
         with suppress(Unavailable):  # lag is no error: what can't be stored is worked out in memory
             catch_up(session, tables_of([*BUILT_IN, name]), wait=_PATIENCE)
     with sparing_the_collector(), session.database.reading():
-        when, dates = session.as_of(as_of), (session.day(start, "from"), session.day(end, "to"))
-        covered = read_period(session, period) if period else (None, None)
-        for first, last in (dates, covered):
-            if first and last and first > last:
-                raise Refused([Problem("", "to", f"{last} is before {first}; swap them")])
-        if any(covered):
-            if chosen.name not in POSITIONS and any(dates):
-                raise Refused([Problem("", "period", "it takes the place of the dates; give one or the other")])
-            when = as_of_for(session, covered[1], when, given=as_of is not None and chosen.name not in POSITIONS)
-            dates = dates if chosen.name in POSITIONS else covered
+        when, position = session.as_of(as_of), periods.is_position(chosen.name)
+        span = (
+            periods.read_period(session, period, town, known_at) if period else periods.read_dates(session, start, end)
+        )
+        if as_of is None or position:
+            when = periods.as_of_for(session, span.end, when)
+        dates = Span() if position else span
+        if opened:
+            dates = periods.read_period(session, opened, town, known_at, "opened")
         question = Question(
             as_of=when,
             known_at=session.position(known_at),
             town=session.town(town, session.log.head()).id if town else None,
             case=session.case(case)[0].id if case else None,
-            start=dates[0],
-            end=dates[1],
+            start=dates.start,
+            end=dates.end,
             status=statuses,
             year=year,
             opening_known_at=None if opening_known_at is None else session.position(opening_known_at),
         )
-        reader = TableReader(session, question, chosen.tables, stored=stored)
-        rows, notes = _typed(chosen, chosen.answer(reader)), (*notes_on_dates(chosen, question), *chosen.notes(reader))
-        if chosen.name.startswith("annual"):  # it goes to the state
-            redactors = Redactors(session)
-            rows = [tuple(redactors.row(dict(zip(chosen.columns, row, strict=True))).values()) for row in rows]
+        answer = partial(_answer, session, chosen, span, stored=stored)
+        found = answer(question)
+        return as_closed(session, chosen, question, found, answer) if known_at is None else found
+
+
+def _answer(session: LedgerSession, chosen: Projection, span: Span, question: Question, *, stored: bool) -> Report:
+    reader = TableReader(session, question, chosen.tables, stored=stored)
+    rows = _typed(chosen, chosen.answer(reader))
+    if chosen.name.startswith("annual"):  # it goes to the state
+        redactors = Redactors(session)
+        rows = [tuple(redactors.row(dict(zip(chosen.columns, row, strict=True))).values()) for row in rows]
+    last_month = periods.last_fiscal_month(session, question.town, question.known_at) if any(span) else None
     return Report(
         name=chosen.name,
         title=chosen.title,
@@ -190,10 +204,10 @@ def report(
         totals=chosen.totals,
         town=question.town,
         case=question.case,
-        start=question.start or covered[0],
-        end=question.end or covered[1],
-        asked=in_words(chosen, question, covered),
-        notes=notes,
+        start=span.start,
+        end=span.end,
+        asked=periods.in_words(chosen, question, span, last_month),
+        notes=(*periods.notes_on_dates(chosen, span), *chosen.notes(reader)),
     )
 
 

@@ -12,7 +12,7 @@ from ms4_es.store.lookups.recorded_times import dated_ahead, time_of, told
 class Clocks(Check):
     """Entries whose time of recording is still to come, and each correction of the clock, to be reviewed."""
 
-    name, title = "clock", "Entries were recorded under a sound clock"
+    name, title = "clock", "The clock that dated the entries"
 
     def see_ledger(self, session: LedgerSession, scope: Scope) -> None:
         known_at = scope.known_at
@@ -29,7 +29,7 @@ class Clocks(Check):
         if ahead := dated_ahead(session.log, session.clock(), known_at):
             message = (
                 f"The clock is behind {entries_named(ahead)}, dated up to {told(time_of(session.entry(known_at)))}. "
-                f"If this clock is right, `ms4 correct-clock {ahead[0]}` is the way back."
+                f"If this clock is right, have a supervisor correct the ledger's clock from entry {ahead[0]}."
             )
             self.fault(None, message, *dict.fromkeys([ahead[0], ahead[-1]]))
 
@@ -37,7 +37,7 @@ class Clocks(Check):
 class Purges(Check):
     """Purges of a file whose entry was not voided, so that a case lacks evidence that it still lists."""
 
-    name, title = "purges", "No evidence that still counts was purged"
+    name, title = "purges", "Purges of evidence that still counts"
 
     def see_ledger(self, session: LedgerSession, scope: Scope) -> None:
         known_at = scope.known_at

@@ -3,10 +3,13 @@
 from ms4_es.audit.check import GRACE_DAYS, Check, Scope, Subject
 from ms4_es.domain import events as e
 from ms4_es.domain.catalog import title_of
+from ms4_es.domain.entry import AnyEntry
+from ms4_es.domain.events.books import CLOSES
 from ms4_es.domain.wording import brief, listed, violations_named
 from ms4_es.law import prior_offenses
 from ms4_es.law.enforcement.violations import covered
 from ms4_es.session import LedgerSession
+from ms4_es.store.lookups.streams import stream_entries
 
 _LOOKS = (
     e.InspectionMade,
@@ -21,7 +24,7 @@ _LOOKS = (
 class TownDeadlines(Check):
     """The town's own dated duties that were missed, or done late."""
 
-    name, title = "town_deadlines", "The town met its own deadlines"
+    name, title = "town_deadlines", "Deadlines that the town missed"
 
     def see(self, subject: Subject) -> None:
         for deadline in subject.position.deadlines:
@@ -40,7 +43,7 @@ class TownDeadlines(Check):
 class UnlawfulActs(Check):
     """Findings that an act of the town was unlawful. Advice is left out."""
 
-    name, title = "findings", "No act of the town has a finding against it"
+    name, title = "findings", "Findings against the town's acts"
 
     def see(self, subject: Subject) -> None:
         self.examined += len(subject.position.record.acts)
@@ -50,22 +53,31 @@ class UnlawfulActs(Check):
 
 
 class Overrides(Check):
-    """Entries that a guard stopped, and that were recorded with `--anyway`."""
+    """Entries and closes that were stopped, and were then recorded anyway, with a reason."""
 
-    name, title = "overrides", "No guard was overridden"
+    name, title = "overrides", "Entries recorded although they were stopped"
 
     def see(self, subject: Subject) -> None:
         for entry in subject.entries:
-            self.examined += entry.channel != "import"
-            if entry.override:
-                message = f"{title_of(entry.type)}, recorded anyway by {entry.operator}: {entry.override}"
-                self.fault(subject.case, message, entry.entry)
+            self._see_entry(entry)
+
+    def see_ledger(self, session: LedgerSession, scope: Scope) -> None:
+        for town in scope.towns.values():
+            for close in stream_entries(session.database, CLOSES + town.id, scope.known_at):
+                if type(close.fact) is e.BooksClosed and close.fact.through <= scope.as_of.isoformat():
+                    self._see_entry(close)
+
+    def _see_entry(self, entry: AnyEntry) -> None:
+        self.examined += entry.channel != "import"
+        if entry.override:
+            message = f"{title_of(entry.type)}, recorded anyway by {entry.operator}: {entry.override}"
+            self.fault(entry.case, message, entry.entry)
 
 
 class Complaints(Check):
     """Complaints over 14 days old with no inspection, sighting or sample after them."""
 
-    name, title = "complaints", "Complaints were inspected"
+    name, title = "complaints", "Complaints with no inspection"
 
     def see(self, subject: Subject) -> None:
         record = subject.position.record
@@ -78,7 +90,7 @@ class Complaints(Check):
 class FailedReinspections(Check):
     """Re-inspections that failed after the cure period, over 14 days ago, with no citation of that violation."""
 
-    name, title = "uncited_failures", "Failed re-inspections were cited"
+    name, title = "uncited_failures", "Failed re-inspections with no citation"
 
     def see(self, subject: Subject) -> None:
         record = subject.position.record
@@ -115,7 +127,7 @@ class FailedReinspections(Check):
 class OffenceNumbers(Check):
     """Where fines are tiered: a citation whose offence number is not what the ledger's earlier citations now give."""
 
-    name, title = "offence_numbers", "Offence numbers agree with earlier citations"
+    name, title = "offence_numbers", "Offense numbers, against earlier citations"
 
     def see_ledger(self, session: LedgerSession, scope: Scope) -> None:
         history = prior_offenses.History()

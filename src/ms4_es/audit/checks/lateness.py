@@ -18,10 +18,10 @@ _FAILED = ("missed", "late", "lapsed")
 
 
 class LateEntries(Check):
-    """Entries recorded more than 30 days (`--late-after`) after their fact. Those that cure a missed deadline, follow
+    """Entries recorded more than 30 days, by default, after their fact. Those that cure a missed deadline, follow
     an appeal or lower a balance come first. A case that was imported whole is history, and is only counted."""
 
-    name, title = "late_entries", "Entries were made soon after the fact"
+    name, title = "late_entries", "Entries made long after the fact"
     counts = ("examined", "history")
 
     def __init__(self, days: int) -> None:
@@ -32,7 +32,7 @@ class LateEntries(Check):
 
     def see(self, subject: Subject) -> None:
         case, zone = subject.file.case, subject.file.town.zone
-        told_already = {case.voids[entry.replaces].entry for entry in case.entries if entry.replaces}
+        corrections = {case.voids[entry.replaces].entry for entry in case.entries if entry.replaces}
         positions: dict[int, CasePosition] = {}
         for entry in subject.live:
             recorded, day = _instant(entry.recorded_at), zone.day_of(subject.took_effect(entry))
@@ -41,7 +41,7 @@ class LateEntries(Check):
                 self.history += 1
                 continue
             self.examined += 1
-            if days > self.days and type(entry.fact) is not EvidenceAttached and entry.entry not in told_already:
+            if days > self.days and type(entry.fact) is not EvidenceAttached and entry.entry not in corrections:
                 effects = _effects(subject.file, entry, recorded, positions)
                 what = f"{title_of(entry.type)}, with effect from {date.fromordinal(day)},"
                 how = "imported into a known case" if entry.channel == "import" else "entered"

@@ -44,7 +44,7 @@ class LikeCases(Check):
     the same kind of violation and offence. An officer whose citations are reduced three times as often as the
     others'. Someone who makes three times as many reductions as the next person, or for three times the dollars."""
 
-    name, title = "like_cases", "Like cases were treated alike"
+    name, title = "like_cases", "Unequal treatment of like cases"
 
     def __init__(self) -> None:
         super().__init__()
@@ -95,7 +95,7 @@ class LikeCases(Check):
                     f"Citation {fine.number} fines {dollars(fine.amount)} for: {fine.kind[1]}. "
                     f"The median of {len(fines):,} like fines is {usual}."
                 )
-                self.fault(fine.case, message, fine.entry)
+                self.fault(fine.case, message, fine.entry, gist=f"{fine.number} fines {fine.amount}")
 
     def _compare_officers(self, cited: list[_Cited]) -> None:
         all_reduced = sum(bool(citation.reductions) for citation in cited)
@@ -108,9 +108,8 @@ class LikeCases(Check):
                         f"Of {counted(len(own), 'case')} that {own[0].officer} cited, {reduced:,} were reduced. "
                         f"Of the other officers' {others:,}, it was {all_reduced - reduced:,}."
                     )
-                    self.fault(
-                        None, message, *[entry for citation in own for entry in citation.reductions][:_MOST_NAMED]
-                    )
+                    entries = [entry for citation in own for entry in citation.reductions]
+                    self.fault(None, message, *entries[:_MOST_NAMED], gist=f"{own[0].officer} cited {entries}")
 
     def _compare_reducers(self, reduced: list[_Reduced]) -> None:
         people = _grouped(reduced, lambda reduction: normalized(reduction.person))
@@ -124,7 +123,8 @@ class LikeCases(Check):
                     f"{own[0].person} made {len(own):,} reductions, of {dollars(sums[place])} in all. "
                     f"Nobody else made more than {count:,}, or took off more than {dollars(amount)}."
                 )
-                self.fault(None, message, *[reduction.entry for reduction in own][:_MOST_NAMED])
+                entries = [reduction.entry for reduction in own]
+                self.fault(None, message, *entries[:_MOST_NAMED], gist=f"{own[0].person} made {entries}")
 
 
 def _person(entry: AnyEntry) -> str:
@@ -134,6 +134,6 @@ def _person(entry: AnyEntry) -> str:
 
 def _grouped(items: Iterable[T], key: Callable[[T], Hashable]) -> list[list[T]]:
     groups: defaultdict[Hashable, list[T]] = defaultdict(list)
-    for each in items:
-        groups[key(each)].append(each)
+    for item in items:
+        groups[key(item)].append(item)
     return [*groups.values()]

@@ -30,7 +30,7 @@ def _hands(entry: AnyEntry, other: AnyEntry) -> dict[str, str]:
 class Approvals(Check):
     """Voids, waivers and excused days whose approver is their own operator or actor, or is a word such as "n/a"."""
 
-    name, title = "approvals", "Voids, waivers and excused days have a second person's approval"
+    name, title = "approvals", "Approval of voids, waivers and excused days"
 
     def see(self, subject: Subject) -> None:
         self._see_entries(subject.live)
@@ -54,7 +54,7 @@ class SeparateDuties(Check):
     """One person who took a payment in a case, and made or approved a waiver, excuse, void, withdrawal, return or
     refund in it, or any other reduction beyond the routine."""
 
-    name, title = "separate_duties", "Nobody both takes payment and adjusts the case"
+    name, title = "separate_duties", "One person taking payment and adjusting the case"
 
     def see(self, subject: Subject) -> None:
         payments = [entry for entry in subject.entries if type(entry.fact) is e.FinePaid]
@@ -79,7 +79,7 @@ class SeparateDuties(Check):
 class HearingOfficers(Check):
     """A hearing officer who issued any citation in the same town."""
 
-    name, title = "hearing_officers", "No hearing officer has issued citations"
+    name, title = "hearing_officers", "Hearing officers who issue citations"
 
     def __init__(self) -> None:
         super().__init__()

@@ -27,7 +27,7 @@ class UnapprovedReductions(Check):
     """Reductions beyond the routine that name no second person, or name whoever made them. A reduction is any
     transaction that lowers a debt or the town's cash, or makes a debt harder to collect, whatever its type."""
 
-    name, title = "unapproved_reductions", "Every reduction has a second person"
+    name, title = "unapproved_reductions", "Reductions with no second person"
     counts = ("examined", "typed")
 
     def __init__(self) -> None:
@@ -83,7 +83,7 @@ class TwoPersonRule(Check):
     that one person alone made or confirmed; and proposals that have waited over 14 days. With controls never on, it
     can't be tested."""
 
-    name, title = "controls", "The two-person rule was in force, and kept"
+    name, title = "controls", "Lapses in the two-person rule"
 
     def see(self, subject: Subject) -> None:
         self._see_entries(subject.file.case.entries, subject.scope)

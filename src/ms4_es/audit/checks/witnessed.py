@@ -27,19 +27,19 @@ from ms4_es.store.sqlite import SQLite
 if TYPE_CHECKING:
     from ms4_es.integrity.witnesses.evidence import Witnessed
 
-_OWN = "Bring your own with --checkpoint, such as a witness's folder."
+_OWN = "Bring checkpoints of your own, such as a witness's folder."
 
 
 class BackdatedLog(Check):
     """Entries that claim a time more than ten minutes before a witnessed checkpoint that lacks them, or after one that
     has them; and checkpoints that the ledger no longer extends. It uses the town's kept checkpoints, and yours."""
 
-    name, title = "backdated_log", "Times of recording agree with outside witnesses"
+    name, title = "backdated_log", "Times of recording, against outside witnesses"
 
     def take(self, session: LedgerSession, known_at: int, towns: Collection[str] | None, brought: Brought) -> None:
         """With `towns`, it names only their entries."""
         if brought.trusts_outsiders and not brought.checkpoints and not _kept(session):
-            raise LedgerError("there is no witnessed checkpoint to check with that; give one with --checkpoint")
+            raise LedgerError("there is no witnessed checkpoint to check with that; bring one too")
         found = [*self._sound(session, brought)] if brought.checkpoints or _kept(session) else []
         said = [*dict.fromkeys(attestation for checkpoint in found for attestation in checkpoint.attestations)]
         if not said:
@@ -115,6 +115,6 @@ def _reach(said: list[Attestation], known_at: int, *, own: bool) -> Iterator[str
     if covered < known_at:
         yield f"No witness has yet seen the last {counted(known_at - covered, 'entry', 'entries')}."
     if unchecked := sum(not attestation.checked for attestation in said):
-        yield f"Of those times, {unchecked:,} could be forged; --witness-key and --timestamp-roots check them."
+        yield f"Of those times, {unchecked:,} could be forged; witnesses' keys and timestamp roots check them."
     if not own:
         yield f"These are only the checkpoints that the town chose to keep. {_OWN}"

@@ -1,22 +1,25 @@
-"""Commands that test the history. None of them changes the ledger."""
+"""Commands that test the history. Only the review of a fault changes the ledger."""
 
 import shlex
 import sys
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
 from ms4_es.cli.options import FILE, as_of_option, common, json_option, when_options
-from ms4_es.cli.output import FORECAST, say, say_json, send, tell, wrapped
+from ms4_es.cli.output import FORECAST, describe_pending, say, say_json, send, tell, wrapped
 from ms4_es.cli.text.statement_text import describe_deadline
 from ms4_es.cli.witness_options import brought_options
 from ms4_es.documents.exports.tabular import aligned
 from ms4_es.domain.money import dollars
-from ms4_es.domain.wording import brief, counted, spoken
+from ms4_es.domain.wording import brief, counted, entries_listed, spoken
 from ms4_es.integrity.replay import Replay
 from ms4_es.ledger import Ledger
 from ms4_es.reports.steps import Step
+
+if TYPE_CHECKING:
+    from ms4_es.audit.results import Audit
 
 
 @click.command(epilog="Example: ms4 replay ledger.jsonl --as-of 2026-06-30")
@@ -75,13 +78,17 @@ def _describe_step(step: Step) -> str:
     return "\n".join([*lines, *map(describe_deadline, step.deadlines)])
 
 
-@click.command(epilog="Example: ms4 audit --format csv --out audit.csv")
+_late_after_option = click.option(
+    "--late-after", type=click.IntRange(min=0), default=30, metavar="DAYS", help="When an entry is late. Default: 30."
+)
+
+
+@click.command(epilog="Example: ms4 audit --period FY2026 --out audit.csv")
 @click.argument("source", required=False)
 @when_options
 @click.option("--town", help="Only this town.")
-@click.option(
-    "--late-after", type=click.IntRange(min=0), default=30, metavar="DAYS", help="When an entry is late. Default: 30."
-)
+@click.option("--period", help="Only the faults of this period: FY2026, 2026, 2026-06 or FIRST..LAST.")
+@_late_after_option
 @click.option(
     "--format",
     type=click.Choice(["table", "csv", "json", "xlsx"]),
@@ -96,6 +103,7 @@ def audit(
     as_of: str | None,
     known_at: str | None,
     town: str | None,
+    period: str | None,
     late_after: int,
     format: str | None,
     out: Path | None,
@@ -108,13 +116,12 @@ def audit(
     operator: str | None,
 ) -> None:
     """Run the audit tests on a ledger or an export. It exits with 1 if any fails."""
-    from ms4_es.audit.results import RESULTS
-
     with Ledger(source or location, operator=operator, read_only=True) as ledger:
         result = ledger.audit(
             as_of=as_of,
             known_at=known_at,
             town=town,
+            period=period,
             late_after_days=late_after,
             checkpoint_files=checkpoints,
             key=keys,
@@ -126,21 +133,56 @@ def audit(
     if as_json and not out:
         say_json(result.to_dict())
     elif not as_table:
-        rows = [(test.name, RESULTS[test.result], test.examined, len(test.faults), test.title) for test in result.tests]
-        say(
-            "\n".join(
-                aligned(("test", "result", "examined", "faults", "that"), rows, (False, False, True, True, False))
-            )
-        )
-        for test in result.tests:
-            if test.faults or (
-                test.note and (test.examined or test.name in ("projections", "backdated_log", "controls"))
-            ):
-                say("\n" + wrapped(f"{test.name}: {test.note}".strip()))
-            for fault in test.faults:
-                entries = f" [entries {', '.join(map(str, fault.entries))}]" if fault.entries else ""
-                say(wrapped(f"{fault.case or 'no case'}: {fault.message}{entries}", 4, "  -"))
+        _say_audit(result)
     sys.exit(0 if result.passed else 1)
+
+
+def _say_audit(result: "Audit") -> None:
+    from ms4_es.audit.results import RESULTS
+
+    if result.period:
+        say(f"Period: {result.period}")
+    rows = [(test.name, RESULTS[test.result], test.examined, len(test.faults), test.title) for test in result.tests]
+    say(
+        "\n".join(aligned(("test", "result", "examined", "faults", "subject"), rows, (False, False, True, True, False)))
+    )
+    for test in result.tests:
+        worth_noting = test.examined or test.name in ("projections", "backdated_log", "controls")
+        if test.faults or test.reviewed or (test.note and worth_noting):
+            say("\n" + wrapped(f"{test.name}: {test.note}".strip()))
+        for fault in (*test.faults, *test.reviewed):
+            entries = f" [entries {', '.join(map(str, fault.entries))}]" if fault.entries else ""
+            state = fault.review or f"[fault {fault.id}]"
+            say(wrapped(f"{fault.case or 'no case'}: {fault.message}{entries} {state}", 4, "  -"))
+
+
+@click.command(
+    epilog='Example: ms4 review-fault 3f2a9c41d07be655 --reason "Ticket 17 was spoiled" --approved-by director'
+)
+@click.argument("faults", metavar="FAULT...", nargs=-1, required=True)
+@click.option("--reason", required=True, help="What was looked into, and why the fault is accepted.")
+@click.option("--approved-by", help="The second person. It is not needed where the review becomes a proposal.")
+@click.option("--period", help="The period whose audit found it, if today's audit does not.")
+@click.option("--town", help="The town whose audit found it, if the audit of all towns does not.")
+@as_of_option
+@_late_after_option
+@json_option
+@common
+def review_fault(late_after: int, as_json: bool, location: str, operator: str | None, **review: Any) -> None:
+    """Mark audit faults as reviewed, so that they no longer fail the audit.
+
+    FAULT is the id that `ms4 audit` prints. A mark covers that fault only, and lapses if the fault changes.
+    """
+    with Ledger(location, operator=operator) as ledger:
+        done = ledger.review_faults(**review, late_after_days=late_after)
+    if as_json:
+        say_json(done.to_dict())
+    elif done.pending:
+        say(describe_pending(done.pending))
+    elif done.entries:
+        say(f"Recorded {entries_listed(done.entries)}: {counted(len(done.entries), 'fault')} marked as reviewed")
+    else:
+        say("Nothing was stored. That was reviewed before.")
 
 
 @click.command(epilog="Example: ms4 sample citations --size 25 --seed 20260630 --known-at 2026-06-30")
@@ -149,8 +191,10 @@ def audit(
 @click.option("--seed", required=True, help="Any number or words. Choose it once the ledger's last entry is fixed.")
 @when_options
 @click.option("--town", help="Only this town.")
-@click.option("--from", "start", metavar="DATE", help="The first day wanted.")
-@click.option("--to", "end", metavar="DATE", help="The last day wanted.")
+@click.option("--by", metavar="COLUMN", help="Draw in proportion to the dollars in this column.")
+@click.option("--period", help="FY2026, 2026, 2026-06 or FIRST..LAST.")
+@click.option("--from", "start", metavar="DATE", help="The period's first day, in place of --period.")
+@click.option("--to", "end", metavar="DATE", help="The period's last day.")
 @click.option("--status", multiple=True, help="Only these, for a report that takes it.")
 @click.option(
     "--format", type=click.Choice(["table", "csv", "json", "xlsx"]), help="Default: as --out ends, else table."

@@ -22,10 +22,9 @@ from ms4_es.reports import lookups
 @click.option(
     "--period", help="What happened in it, or how things stood at its end: FY2026, 2026, 2026-06 or FIRST..LAST."
 )
-@click.option(
-    "--from", "start", metavar="DATE", help="The first day wanted. For balances and aging, the day a case opened."
-)
-@click.option("--to", "end", metavar="DATE", help="The last day wanted.")
+@click.option("--from", "start", metavar="DATE", help="The period's first day, in place of --period.")
+@click.option("--to", "end", metavar="DATE", help="The period's last day.")
+@click.option("--opened", metavar="PERIOD", help="For balances, aging and lists of cases: only cases opened then.")
 @click.option("--status", multiple=True, help="For deadlines, cases and receipt-book: only these, such as open,missed.")
 @click.option("--year", type=int, help="For annual: the calendar year. Default: that of --as-of.")
 @click.option(
@@ -48,9 +47,12 @@ def report(
 ) -> None:
     """Print a projection.
 
-    NAME is balances, daily-violations, timeline, deadlines, cases, parties, aging, aging-by-party, overdue, receipts,
-    receipt-book, day-sheet, journal, journal-summary, roll-forward, annual, annual-discharges, annual-changes, places,
-    docket, waiting, citations, violations, reductions, approvals, index, or a town's own.
+    NAME is balances, daily-violations, timeline, deadlines, cases, parties, aging, aging-by-party, overdue, standing,
+    valuation, allowance-rates, receipts, receipt-book, day-sheet, undeposited, reconciliations, journal,
+    journal-summary, roll-forward, adjustments, annual, annual-discharges, annual-changes, places, docket, waiting,
+    citations, violations, reductions, approvals, index, or a town's own.
+
+    A closed period is given as it was closed. With --known-at now, it takes in what was entered since.
 
     Deadlines and the docket can also be a calendar (--format ics), the journal can be in hledger's and Ledger's syntax
     (--format ledger), and a report of cases can go on a map (--format geojson).
@@ -66,7 +68,7 @@ def report(
 
 @click.command(epilog="Example: ms4 project --follow")
 @click.option("--follow", is_flag=True, help="Keep going until stopped.")
-@click.option("--rebuild", is_flag=True, help="Work out every row again, and mend the file, triggers and views.")
+@click.option("--rebuild", is_flag=True, help="Work out every row again, and repair the file, triggers and views.")
 @click.option("--every", type=click.FloatRange(0.05, 86400), default=1.0, help="With --follow: seconds between looks.")
 @common
 def project(follow: bool, rebuild: bool, every: float, location: str, operator: str | None) -> None:

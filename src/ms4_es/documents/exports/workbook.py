@@ -6,10 +6,12 @@ A program reads the plain form, whose first row has the columns' names. A workpa
 import io
 from collections.abc import Sequence
 from datetime import date, datetime
+from decimal import Decimal
 from typing import Any
 
 import xlsxwriter
 
+from ms4_es.documents.exports.formulas import Formula, result_of
 from ms4_es.documents.exports.text import shown
 from ms4_es.documents.exports.totals import totals_of
 from ms4_es.documents.exports.workpaper import heading_of, particulars
@@ -20,14 +22,15 @@ from ms4_es.session import LedgerSession
 
 _MOST_ROWS = 1_048_500  # and some for a workpaper's heading
 _CELL, _PIECE = 32_767, 16_000  # what a cell holds, in UTF-16; and so many characters always fit
-_FORMATS = {"money": '"$"#,##0.00;-"$"#,##0.00', "count": "0", "text": "@"}
-_FORMATS |= {"date": "yyyy-mm-dd", "time": "yyyy-mm-dd hh:mm"}
+FORMATS = {"money": '"$"#,##0.00;-"$"#,##0.00', "count": "0", "decimal": "0.00", "text": "@"}
+FORMATS |= {"date": "yyyy-mm-dd", "time": "yyyy-mm-dd hh:mm"}
 
 
-class _Book:
-    def __init__(self, out: io.BytesIO) -> None:
+class Book:
+    def __init__(self, out: io.BytesIO, title: str, day: date) -> None:
         self.book = xlsxwriter.Workbook(out, {"in_memory": True, "remove_timezone": True})
-        self.styles = {kind: self.book.add_format({"num_format": code}) for kind, code in _FORMATS.items()}
+        self.book.set_properties({"title": title, "created": datetime(day.year, day.month, day.day)})
+        self.styles = {kind: self.book.add_format({"num_format": code}) for kind, code in FORMATS.items()}
         self.bold = self.book.add_format({"bold": True})
         self.continued: list[list[str]] = []
 
@@ -36,10 +39,13 @@ class _Book:
             sheet.write_string(row, column, self._fitted(value), self.styles["text"])
         elif isinstance(value, date):  # a time is the town's own, since Excel has no zones
             sheet.write_datetime(row, column, value, self.styles["time" if isinstance(value, datetime) else "date"])
+        elif isinstance(value, Formula):
+            sheet.write_formula(row, column, value.text, self.styles[kind], value.value)
         elif type(value) is bool:
             sheet.write_boolean(row, column, value)
         elif value is not None:
-            sheet.write_number(row, column, value, self.styles[kind])
+            has_decimals = kind == "count" and isinstance(value, Decimal)
+            sheet.write_number(row, column, value, self.styles["decimal" if has_decimals else kind])
 
     def _fitted(self, text: str) -> str:
         if len(text) <= _PIECE or len(text.encode("utf-16-le", "replace")) <= 2 * _CELL:
@@ -56,7 +62,7 @@ class _Book:
             sheet.write_string(top, column, heading, self.book.add_format(style))
             for row, values in enumerate(rows, top + 1):
                 self.write(sheet, row, column, values[column], kind)
-            widest = max((len(shown(value)) for value in {values[column] for values in rows}), default=0)
+            widest = max((len(shown(value)) for value in {result_of(values[column]) for values in rows}), default=0)
             sheet.set_column(column, column, min(60, max(len(heading) + 2, widest + 2 * (kind == "money"), 12) + 2))
         sheet.autofilter(top, 0, top + len(rows), len(headings) - 1)
 
@@ -74,19 +80,22 @@ class _Book:
         self.book.close()
 
 
-def workbook(report: Report, session: LedgerSession | None = None, *, workpaper: bool = False) -> bytes:
+def require_room(report: Report) -> None:
     if len(report.rows) > _MOST_ROWS:
         fix = "narrow it, or use csv"
         raise LedgerError(f"a sheet holds about a million rows, and the report has {len(report.rows):,}; {fix}")
-    book = _Book(out := io.BytesIO())
-    book.book.set_properties({"title": report.title, "created": datetime(*report.as_of.timetuple()[:3])})
+
+
+def workbook(report: Report, session: LedgerSession | None = None, *, workpaper: bool = False) -> bytes:
+    require_room(report)
+    book = Book(out := io.BytesIO(), report.title, report.as_of)
     said = [*particulars(report, session).items(), *(("Note", note) for note in report.notes)]
     (_workpaper if workpaper else _plain)(book, book.book.add_worksheet(report.name[:31]), report, said)
     book.close()
     return out.getvalue()
 
 
-def _plain(book: _Book, sheet: Any, report: Report, said: Sequence[tuple[str, str]]) -> None:
+def _plain(book: Book, sheet: Any, report: Report, said: Sequence[tuple[str, str]]) -> None:
     book.table(sheet, 0, report, [*report.columns])
     sheet.freeze_panes(1, 0)
     about = book.book.add_worksheet("about")
@@ -98,14 +107,14 @@ def _plain(book: _Book, sheet: Any, report: Report, said: Sequence[tuple[str, st
     book.labelled(about, 0, [*((label, text, "text") for label, text in texts), *totals])
 
 
-def _workpaper(book: _Book, sheet: Any, report: Report, said: Sequence[tuple[str, str]]) -> None:
+def _workpaper(book: Book, sheet: Any, report: Report, said: Sequence[tuple[str, str]]) -> None:
     sheet.write_string(0, 0, report.title, book.book.add_format({"bold": True, "font_size": 14}))
     book.labelled(sheet, 1, [(label, text, "text") for label, text in said])
     book.table(sheet, top := len(said) + 2, report, [*map(heading_of, report.columns)])
     last = top + len(report.rows) + 2  # after an empty row, which keeps it out of the filter
     for column, (kind, total) in enumerate(zip(report.columns.values(), totals_of(report), strict=True)):
         if total is not None:
-            style = book.book.add_format({"bold": True, "top": 1, "num_format": _FORMATS[kind]})
+            style = book.book.add_format({"bold": True, "top": 1, "num_format": FORMATS[kind]})
             sheet.write_number(last, column, total, style)
         elif report.totals and not column:
             sheet.write_string(last, 0, "Total", book.bold)

@@ -51,7 +51,7 @@ FROM (
 ) AS postings WHERE amount <> 0;
 
 -- The journal up to now: the lines of `ms4 report journal`, with `prior_period` as 1 or 0. `source` names the case, the
--- receipt or the deposits that a line comes from.
+-- receipt, the deposits or the closes that a line comes from.
 CREATE VIEW ms4_v1_journal AS
 SELECT CAST(entry AS TEXT) || ':' || kind || ':' || COALESCE(party || ':', '') || COALESCE(violation || ':', '')
        || effective || CASE WHEN mark <> '' THEN ':' || booked || ':' || mark
@@ -76,7 +76,8 @@ FROM (
                b.amount_cents AS amount
         FROM ms4_v1_bookings b LEFT JOIN projection_town_books o ON o.case_id = 'closes:' || b.town
         UNION ALL
-        SELECT COALESCE('case:' || c.own_case, 'receipt:' || c.town || ':' || c.receipt, 'deposits:' || c.town),
+        SELECT COALESCE('case:' || c.own_case, 'receipt:' || c.town || ':' || c.receipt,
+                        CASE c.debited WHEN 'provision' THEN c.case_id ELSE 'deposits:' || c.town END),
                c.own_case, c.town, c.entry, c.kind, c.party, c.violation, c.receipt, c.debited, c.credited,
                CASE held WHEN 1 THEN c.debited_code END, CASE held WHEN 1 THEN c.credited_code END,
                CASE held WHEN 1 THEN c.mark ELSE 'prior' END,
@@ -84,6 +85,7 @@ FROM (
         FROM projection_closed_lines c CROSS JOIN projection_town_books o CROSS JOIN town_days d
         CROSS JOIN (SELECT 1 AS held UNION ALL SELECT -1) AS both_ways
         WHERE o.case_id = c.case_id AND d.town = c.town AND d.day >= c.first_day AND d.day <= c.last_day
+          AND (held = 1 OR c.debited <> 'provision')
     ) AS amounts
     WINDOW posting AS (  -- SQLite passes a filter on `source` or `case_id` through a window, and not through GROUP BY
         PARTITION BY source, case_id, town, entry, kind, party, violation, receipt, debited, credited, debited_code,
@@ -96,7 +98,7 @@ CREATE VIEW ms4_v1_changes AS
 SELECT entry, source, CASE WHEN SUBSTR(source, 1, 5) = 'case:' THEN SUBSTR(source, 6) END AS case_id
 FROM (
     SELECT notification_id AS entry, originator_id AS source FROM stored_events
-    WHERE SUBSTR(originator_id, 1, 5) IN ('case:', 'recei', 'depos')
+    WHERE SUBSTR(originator_id, 1, 5) IN ('case:', 'recei', 'depos', 'close')
     UNION ALL
     SELECT k.entry, 'case:' || x.case_id FROM projection_town_books k CROSS JOIN projection_extents x
     WHERE x.town = k.town AND (k.kind = 'rules' OR k.kind = 'closure' AND x.opened <= k.value

@@ -30,9 +30,11 @@ def sample(
     town: str | None = None,
     start: Annotated[str | None, Query(alias="from")] = None,
     end: Annotated[str | None, Query(alias="to")] = None,
+    period: Annotated[str | None, Query(description="FY2026, 2026, 2026-06 or FIRST..LAST")] = None,
+    by: Annotated[str | None, Query(description="Draw in proportion to the dollars in this column")] = None,
 ) -> Response:
     """Rows of a report, as `ms4 sample` draws them. The header `MS4-Known-At` has the entry to cite."""
-    narrowing = {"town": town, "start": start, "end": end}
+    narrowing: dict[str, Any] = {"town": town, "start": start, "end": end, "period": period, "by": by}
     found = visit.ledger.sample(name, size=size, seed=seed, as_of=as_of, known_at=known_at, **narrowing)
     return core.as_response(found.to_dicts(), core.labels(visit, found.as_of, found.known_at))
 

@@ -1,24 +1,47 @@
 """The audit tests, and the state of the ledger itself."""
 
+from typing import Any
+
 from fastapi import APIRouter
 from fastapi.responses import Response
 
 from ms4_es.audit.results import RESULTS
+from ms4_es.audit.reviews import OF_THE_WHOLE_LEDGER
+from ms4_es.documents.exports.tabular import MEDIA_TYPES
 from ms4_es.domain.case import voids_in
 from ms4_es.domain.events import OfficeClosed
 from ms4_es.domain.zone import read_stored
+from ms4_es.errors import NotFound, Problem, Refused
 from ms4_es.integrity.verify import LIMITS
+from ms4_es.recording.outcome import Recorded
 from ms4_es.reports import lookups
 from ms4_es.reports.registry import projection
-from ms4_es.web.auth import Reader
+from ms4_es.web.auth import Clerk, Reader, Visit
 from ms4_es.web.background_audits import AT_ONCE, Asked, Run
+from ms4_es.web.bodies import Upload
+from ms4_es.web.forms.fields import Control
+from ms4_es.web.forms.flow import Form, Sent, answer, show
 from ms4_es.web.pages.proofs import checkpoint_download, witnessing_shown
+from ms4_es.web.pages.reports import fiscal_years
 from ms4_es.web.responses.links import changed
-from ms4_es.web.responses.rendering import go_to, page, report_download
+from ms4_es.web.responses.rendering import download, go_to, page, report_download
 
 router = APIRouter()
 FAULTS_SHOWN = 25  # of each test; the downloads hold them all
-_SAMPLED = ("citations", "violations", "reductions", "receipts", "cases", "balances")
+# The reports that can be sampled, each with its column for a draw by dollars.
+_SAMPLED = {
+    "citations": "net",
+    "violations": None,
+    "reductions": "amount",
+    "receipts": "amount",
+    "cases": None,
+    "balances": "balance",
+    "valuation": "gross",
+}
+_GROUNDS = (
+    Control("reason", "Why it is accepted", "text", required=True, help="What you looked into, and what you found"),
+    Control("approved_by", "Approved by", "line", required=True, help="The second person who reviewed it"),
+)
 
 
 @router.get("/audit")
@@ -49,6 +72,8 @@ def audit(visit: Reader) -> Response:
         "kept": head > AT_ONCE,
         "since": head - found.known_at if found and not asked.known_at else 0,
         "reports": [*map(projection, _SAMPLED)],
+        "years": fiscal_years(visit, asked.town),
+        "never_reviewed": OF_THE_WHOLE_LEDGER,
     }
     response = page(visit.request, "proofs/audit", audit=found, results=RESULTS, shown=FAULTS_SHOWN, **context)
     if not found:
@@ -60,10 +85,49 @@ def audit(visit: Reader) -> Response:
 def sample(visit: Reader) -> Response:
     size, seed = visit.asked("size") or "", visit.asked("seed") or ""
     asked = {name: visit.asked(name) for name in Asked._fields}
-    found = visit.ledger.sample(
-        visit.asked("report") or "", size=int(size) if size.isdecimal() and len(size) < 10 else 0, seed=seed, **asked
-    )
+    name, rows = visit.asked("report") or "", int(size) if size.isdecimal() and len(size) < 10 else 0
+    by = _SAMPLED.get(name) if visit.asked("by_dollars") else None
+    if visit.asked("by_dollars") and not by:
+        raise Refused([Problem("", "", "that report has no one amount for a row; draw its rows with equal chances")])
+    found = visit.ledger.sample(name, size=rows, seed=seed, by=by, **asked)
     return report_download(visit, found, visit.asked("format") or "xlsx")
+
+
+@router.get("/audit/workpapers")
+def workpapers(visit: Reader) -> Response:
+    town, period = visit.asked("town") or "", visit.asked("period") or ""
+    content = visit.ledger.workpapers(town=town, period=period, known_at=visit.asked("known_at"))
+    return download(content, f"workpapers-{town}-{period}.xlsx", MEDIA_TYPES["xlsx"])
+
+
+@router.get("/audit/review")
+def review_page(visit: Clerk) -> Response:
+    return show(visit, _review_form(visit))
+
+
+@router.post("/audit/review")
+def review(visit: Clerk, posted: Upload) -> Response:
+    return answer(visit, _review_form(visit), posted)
+
+
+def _review_form(visit: Visit) -> Form:
+    asked, id = Asked(*map(visit.asked, Asked._fields))._replace(known_at=None), visit.asked("fault") or ""
+    last = visit.site.audits.ask(asked)[0] if visit.ledger.head() > AT_ONCE else None
+    found = last.audit if last and last.audit else visit.ledger.audit(**asked._asdict())
+    faults = {fault.id: fault for test in found.tests for fault in (*test.faults, *test.reviewed)}
+    if not (fault := faults.get(id)):
+        raise NotFound("that fault has changed, or is gone; run the audit again")
+
+    def record(sent: Sent) -> Recorded:
+        reason, approved_by = (str(sent.fields.get(control.name) or "") for control in _GROUNDS)
+        which: dict[str, Any] = {"town": asked.town, "period": asked.period, "as_of": asked.as_of}
+        done = visit.ledger.review_faults([id], reason=reason, approved_by=approved_by, **which)
+        entries = done.entries or (fault.review.entry if fault.review else visit.ledger.head(),)
+        return Recorded(len(done.entries), int(not done.entries), entries[0], entries, (), (), pending=done.pending)
+
+    about = f"{fault.case}: {fault.message}" if fault.case else fault.message
+    intro = f"The audit found: {about} Once reviewed, it no longer fails the audit, unless it changes."
+    return Form("Mark a fault as reviewed", intro, _GROUNDS, record, button="Mark as reviewed")
 
 
 @router.get("/ledger")

@@ -12,7 +12,7 @@ from ms4_es.documents.exports.workpaper import particulars
 from ms4_es.domain.wording import brief
 from ms4_es.errors import Problem, Refused
 from ms4_es.reports import lookups
-from ms4_es.reports.periods import POSITIONS, fiscal_year, fiscal_year_of, read_period
+from ms4_es.reports.periods import POSITIONS, fiscal_year, last_fiscal_month, read_period
 from ms4_es.reports.projection import Report
 from ms4_es.reports.query import statuses_of
 from ms4_es.reports.registry import projection, projection_names
@@ -40,14 +40,14 @@ def _shared(visit: Visit) -> dict[str, Any]:
 
 def asked_report(visit: Visit, name: str) -> Report:
     asked, year = visit.asked, visit.asked("year")
+    first, last = asked("opened_from"), asked("opened_to")
     if year and not (year.isdecimal() and len(year) == 4):
         raise Refused([Problem("", "year", "give four digits, such as 2026")])
     return visit.ledger.report(
         name,
         **_shared(visit),
         case=asked("case"),
-        start=asked("opened_from"),
-        end=asked("opened_to"),
+        opened=f"{first or ''}..{last or ''}" if first or last else None,
         status=visit.request.query_params.getlist("status"),
         year=int(year) if year else None,
         opening_known_at=asked("opening_known_at"),
@@ -62,7 +62,7 @@ def _with_dates(visit: Visit) -> Response | None:
     """A period that is named becomes its dates, so that the address has one way to say it."""
     if not (named := visit.asked("period")):
         return None
-    start, end = visit.ledger.ask(read_period, named)
+    start, end = visit.ledger.ask(read_period, named, visit.asked("town"), visit.asked("known_at"))
     return go_to(changed(visit.request, period=None, to=end, **{"from": start}))
 
 
@@ -78,21 +78,27 @@ def _ties(visit: Visit) -> list[tuple[str, str, Decimal]]:
     return [(name, report.title, _total(report, columns[name])) for name, report in reports.items()]
 
 
+def fiscal_years(visit: Visit, town: str | None) -> dict[str, str]:
+    """The years to choose from, latest first. Each says when it ends, unless the towns differ."""
+    today, month = visit.ledger.now().date(), visit.ledger.ask(last_fiscal_month, town)
+    latest = today.year + (today.month > (month or 1))
+    years = range(latest, latest - _YEARS_OFFERED, -1)
+    return {f"FY{year}": f"{year}, to {brief(fiscal_year(year, month)[1])}" if month else str(year) for year in years}
+
+
 @router.get("/reports")
 def reports(visit: Reader) -> Response:
     if redirect := _with_dates(visit):
         return redirect
     now, dated = visit.ledger.now(), bool(visit.asked("from") or visit.asked("to"))
     recent: dict[str, Any] = {} if dated else {"period": None, "start": (now - RECENT).date()}
-    daily, last = visit.ledger.report("daily-violations", **_shared(visit) | recent), fiscal_year_of(now.date())
+    daily = visit.ledger.report("daily-violations", **_shared(visit) | recent)
     context = {
         "projections": [*map(projection, projection_names())],
         "charts": daily_charts(daily),
         "towns": visit.ledger.ask(lookups.town_names),
         "days": None if dated else RECENT.days,
-        "years": {
-            f"FY{year}": f"{year}, to {brief(fiscal_year(year)[1])}" for year in range(last, last - _YEARS_OFFERED, -1)
-        },
+        "years": fiscal_years(visit, visit.asked("town")),
         "period": daily.asked.get("Period") if dated else None,
         "ties": _ties(visit) if dated else (),
         "carried": _carried(visit),
@@ -120,8 +126,9 @@ def report_page(visit: Reader, name: str) -> Response:
         "forecast": visit.ledger.is_forecast(report.as_of),
         "said": visit.ledger.ask(lambda session: particulars(report, session)),
         "formats": formats | ({"geojson": "GeoJSON"} if report.name in _MAPPED else {}),
-        "pinned": clocks,
+        "pinned": clocks if report.reproducible else None,
         "clocks": clocks if any(map(visit.asked, ("as_of", "known_at", "to"))) else {},
         "carried": _carried(visit),
+        "head": visit.ledger.head(),
     }
     return page(visit.request, "reports/report", report=report, **context)
