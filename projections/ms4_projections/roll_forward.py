@@ -74,7 +74,8 @@ def _totals(reader: Reader) -> dict[tuple[str, str], Totals]:
 
 def _as_reported(reader: Reader, period: _Period) -> dict[tuple[str, str], Totals]:
     """The opening balances: those of the close that covers the period's eve, where a town has one."""
-    question, reported = reader.question, {}
+    question = reader.question
+    reported: dict[tuple[str, str], Totals] = {}
     closes = {stream[0].town: close_covering(stream, period.eve) for stream in reader.streams(CLOSES)}
     totals_at = cache(lambda known_at: _totals(reader.at(period.at_start.question.as_of, known_at)))
     for town in reader.towns:

@@ -109,7 +109,7 @@ def test_interest_and_a_late_penalty_are_booked_to_the_cent(ledger, path):
 def test_a_late_correction_is_booked_in_the_first_open_month(books, path):
     entry = books.record(taken()).entries[0]
     head, root = books.head(), books.verify().root
-    done = books.close_books(town="norwich", through="2026-03-31")
+    done = books.close_books(town="norwich", through="2026-03-31", anyway="It is in the safe")
     assert (done.entry, done.root, done.totals["cash"], done.totals["receivable"]) == (head + 1, root, 250, 0)
     march = journal(books, town="norwich", end="2026-03-31")
     books.correct(entry, {"applied": "A=100,B=60"}, **GROUNDS)
@@ -119,7 +119,7 @@ def test_a_late_correction_is_booked_in_the_first_open_month(books, path):
         ("2026-04-01", "2026-03-10", True)
     }
     assert accounts(april) == {"receivable": 40, "unapplied": -40}
-    assert books.close_books(town="norwich", through="2026-05-31").prior_period == len(april) // 2
+    assert books.close_books(town="norwich", through="2026-05-31", anyway="Still there").prior_period == len(april) // 2
     books.record(void(books.receipt("R-1").entry))
     lines = journal(books, town="norwich")
     assert lines[: len(march + april)] == march + april and accounts(lines) == {"receivable": 200, "fines": -200}
@@ -164,7 +164,7 @@ def test_a_close_trusts_no_stored_table_and_a_long_one_survives_an_export(books,
     assert books.close_books(town="windsor", through="2026-04-30").entry < books.head()
     books.export(tmp_path / "log.jsonl")
     with Ledger(tmp_path / "log.jsonl", clock=session_of(books).clock) as exported:
-        assert journal(exported, town="windsor") == lines
+        assert [line for line in journal(exported, town="windsor") if line["case"]] == lines
 
 
 def test_the_audit_finds_a_closed_line_that_was_changed_for_sql(books, path):
@@ -212,8 +212,10 @@ def walked(request, tmp_path_factory):
         through = str(now.date().replace(day=1) - timedelta(days=1))
         if seen["steps"] % 15 == 0 and now.day > 1 and through > closed.get(walk.town, [""])[0]:
             before = journal(ledger, town=walk.town, end=through)
-            ledger.close_books(town=walk.town, through=through)
-            closed[walk.town] = through, before
+            entry = ledger.close_books(town=walk.town, through=through, anyway="A made-up walk").entry
+            after = journal(ledger, town=walk.town, end=through)
+            assert [line for line in after if line["entry"] != entry] == before  # it adds only its valuation
+            closed[walk.town] = through, after
         if seen["steps"] % 50 == 0:
             follow(ledger)
         take(walk, ledger, step, now)
@@ -257,6 +259,9 @@ def test_on_a_random_walk_closed_lines_stay_and_sql_agrees(walked):
     assert len(closed) == 2 and any(each["prior_period"] for each in lines) and not seen["wrong"]
     for town, (through, before) in closed.items():
         assert journal(ledger, town=town, end=through) == before
+        sums = accounts(before)
+        net = sum(sums.get(account, 0) for account in ("receivable", "unenforceable", "allowance"))
+        assert net == total(ledger, "valuation", "net", town=town, end=through)
     for debit, credit in zip(lines[::2], lines[1::2], strict=True):
         assert (debit["id"], debit["debit"]) == (credit["id"], credit["credit"]) and Decimal(debit["debit"]) > 0
     assert len({each["id"] for each in lines}) * 2 == len(lines)

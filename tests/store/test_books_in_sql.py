@@ -23,11 +23,12 @@ def test_the_journal_view_is_the_report_across_a_close_and_a_change_of_the_clock
     )
     ledger.import_facts(desk)
     for town in ("windsor", "norwich"):
-        ledger.close_books(town=town, through="2026-03-31")
+        ledger.close_books(town=town, through="2026-03-31", anyway="A made-up month")
     head = ledger.project()
     ledger.record({"type": "AccountMapped", "at": "2026-06-01", "town": "windsor", "account": "fines", "code": "4100"})
     ledger.record(fact("AccrualExcused", "2026-01-05", "M", since="2025-11-01", until="2025-11-03", **GROUNDS))
     lines = Ledger(location).report("journal").to_dicts()
+    assert any(line["account"] == "unenforceable" for line in lines)
     assert any(each["prior_period"] for each in lines) and sorted(sql(location, JOURNAL), key=str) == as_in_sql(lines)
     assert sql(location, f"SELECT DISTINCT case_id FROM ms4_v1_changes WHERE entry > {head + 1}") == [("M",)]
 

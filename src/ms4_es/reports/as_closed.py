@@ -70,7 +70,7 @@ def as_closed(
 
 def _total(report: Report, rows: Sequence[Row], column: str) -> Decimal:
     index = [*report.columns].index(column)
-    return sum((row[index] or 0 for row in rows), Decimal(0))
+    return Decimal(sum(row[index] or 0 for row in rows))
 
 
 def _describe_changes(current: Report, closed: Sequence[Row]) -> str:

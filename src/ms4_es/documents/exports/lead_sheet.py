@@ -2,7 +2,7 @@
 
 import io
 from collections.abc import Iterator, Sequence
-from datetime import timedelta
+from datetime import datetime, timedelta
 from decimal import Decimal
 from typing import Any, NamedTuple
 
@@ -42,6 +42,9 @@ def workpapers(session: LedgerSession, town_name: str, period: str, known_at: Kn
         raise Refused([Problem("", "period", "it needs a first and a last day; give both, or a name such as FY2026")])
     if start >= today:
         raise Refused([Problem("", "period", f"it begins on {brief(start)}, and no day of it has ended; check it")])
+    if known_at is not None:  # so that it comes out the same on any later day
+        recorded = datetime.fromisoformat(session.entry(head).recorded_at).astimezone(town.zone.info).date()
+        today = min(today, max(recorded, end + timedelta(days=1)))
     schedules = Schedules(session, town, start, min(end, today - timedelta(days=1)), today, head)
     for schedule in schedules.in_order():
         require_room(schedule.report)
@@ -173,7 +176,7 @@ class _LeadSheet:
         period = periods.describe_period(periods.Span(papers.start, papers.end), last_month)
         yield f"{town.adoptions[-1].pack.name}, {period}"
         state = f"As closed by entry {close.entry}" if close else "The period is not closed"
-        yield f"{state}. Prepared on {brief(papers.today)}, on what was known at entry {papers.head}."
+        yield f"{state}. Later events are through {brief(papers.today)}, as known at entry {papers.head}."
         yield f"Root of entries 1 to {papers.head}: {checked_tree(session, papers.head, log_only=True).root.hex()}"
 
     def _write_ties(self, ties: Sequence[Tie]) -> None:

@@ -47,8 +47,8 @@ class Schedules:
 
     def _report(self, name: str, **question: Any) -> Report:
         """From the entries alone, so that a stored table that was tampered with can't get into the workbook."""
-        question = {"end": self.end, "known_at": self.known_at(self.end)} | question
-        return report(self.session, name, town=self.town.id, stored=False, **question)
+        defaults: dict[str, Any] = {"end": self.end, "known_at": self.known_at(self.end)}
+        return report(self.session, name, town=self.town.id, stored=False, **defaults | question)
 
     def _made(self, title: str, columns: dict[str, ColumnKind], rows: list[Row], *totals: str) -> Report:
         return Report(title, title, self.today, self.head, columns, rows, totals)
