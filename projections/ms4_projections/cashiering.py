@@ -4,11 +4,12 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
+from ms4_es.accounting.cash_book import cash_books
 from ms4_es.accounting.cash_movements import movements_of
-from ms4_es.domain.cashiering.deposits import Deposits
-from ms4_es.domain.cashiering.items import live_items
+from ms4_es.domain.cashiering.items import live_items, of_kind
+from ms4_es.domain.cashiering.payments import NO_TENDER, originals_of
 from ms4_es.domain.entry import AnyEntry
-from ms4_es.domain.events import Cash, ReceiptTaken
+from ms4_es.domain.events import Cash, DepositMade, ReceiptTaken
 from ms4_es.domain.events.books import DEPOSITS, RECEIPTS, receipt_stream
 from ms4_es.domain.money import Cents, cents
 from ms4_es.domain.values import natural
@@ -19,7 +20,7 @@ from ms4_projections.receipts import voided_cash
 
 _AMOUNTS = ("amount", "applied", "refunded", "returned", "unapplied", "voided")
 _DAYS_FIGURES = ("receipts", "taken", "returned", "refunded", "net", "undeposited", "voided")
-_NO_TENDER = "unstated"  # of a payment that was recorded in its case, under no receipt that the town took
+_BANK = "(the bank)"  # in place of a cashier, since a returned payment comes out of no drawer
 
 
 class _Receipt(NamedTuple):
@@ -44,7 +45,9 @@ def _receipts(reader: Reader) -> Iterator[_Receipt]:
     parts: defaultdict[tuple[str, str], list[tuple[str, str, str, Cents]]] = defaultdict(list)
     for case, town, _, _, at, receipt, kind, _, amount, _ in reader.rows(CASH):
         parts[town, receipt].append((kind, case, at[:10], amount))
-    deposits = {own[0].town: Deposits(live_items(own)).holding for own in reader.streams(DEPOSITS)}
+    slips = [item for entries in reader.streams(DEPOSITS) for item in of_kind(live_items(entries), DepositMade)]
+    deposits = {(slip.fact.town, number): slip for slip in reversed(slips) for number in slip.fact.receipts}
+    originals = originals_of(entry for entries in reader.streams(RECEIPTS) for entry in entries)
     for entries in reader.streams(RECEIPTS):
         movements = [*movements_of(entries)]
         takings: list[AnyEntry] = [entry for entry in entries if type(entry.fact) is ReceiptTaken]
@@ -54,14 +57,14 @@ def _receipts(reader: Reader) -> Iterator[_Receipt]:
             continue
         own = parts[fact.town, fact.receipt] if movements else []
         later = [movement for movement in movements[1:] if happened(fact.town, movement.fact.at)]
-        applied, deposit = sum(x[3] for x in own if x[0] == "payment"), deposits.get(fact.town, {}).get(fact.receipt)
+        applied, deposit = sum(x[3] for x in own if x[0] == "payment"), deposits.get((fact.town, fact.receipt))
         bounces = [
             (movement.fact.at[:10], movement.cents - applied) for movement in later if movement.kind == "rest_returned"
         ]
         yield _Receipt(
             fact=fact,
             entry=entry,
-            cashier=fact.by or takings[0].operator,
+            cashier=fact.by or originals[entry].operator,
             void=not movements,
             deposit=deposit.fact.deposit if deposit and happened(fact.town, deposit.fact.at) else None,
             applied=applied,
@@ -98,6 +101,7 @@ def _day_sheet(reader: Reader) -> Iterable[Row]:
         raise Refused([Problem("", "case", "a day sheet is of the whole drawer; leave the case out")])
     sheet: defaultdict[tuple[str, ...], Counter[str]] = defaultdict(Counter)
     taken = set()
+    waiting = {payment.entry for book in cash_books(reader) for payment in book.undeposited}
     for receipt in _receipts(reader):
         fact, amount = receipt.fact, cents(receipt.fact.amount)
         drawer = fact.town, receipt.cashier, fact.tender
@@ -105,24 +109,28 @@ def _day_sheet(reader: Reader) -> Iterable[Row]:
             sheet[fact.at[:10], *drawer].update(voided=amount)
             continue
         taken.add((fact.town, fact.receipt))
-        undeposited = 0 if receipt.deposit or receipt.bounced else amount
+        undeposited = amount if receipt.entry in waiting else 0
         sheet[fact.at[:10], *drawer].update(receipts=1, taken=amount, undeposited=undeposited)
-        for name, own in (("refunded", receipt.refunds), ("returned", receipt.returns)):
-            for day, part in own:
-                sheet[day, *drawer][name] += part
+        for day, part in receipt.refunds:
+            sheet[day, *drawer]["refunded"] += part
+        for day, part in receipt.returns:
+            sheet[day, fact.town, _BANK, fact.tender]["returned"] += part
     rows = [row for row in reader.rows(CASH) if reader.question.wants(row[4])]
     rows = [row for row in rows if row[6] == "refund" or (row[1], row[5]) not in taken]
-    operators = {entry.entry: entry.operator for entry in reader.entries(row[3] for row in rows)}
+    originals = reader.case_cash().originals if rows else {}
     for _, town, _, entry, at, _, kind, _, amount, by in rows:
-        name = {"payment": "taken", "refund": "refunded", "returned": "returned"}[kind]
-        own_day = sheet[at[:10], town, by or operators[entry], _NO_TENDER]
-        own_day.update({name: abs(amount), "receipts": int(kind == "payment")})
+        cashier = _BANK if kind == "returned" else by or (originals[entry].operator if entry in originals else "")
+        figures = sheet[at[:10], town, cashier, NO_TENDER]
+        if kind == "payment":
+            figures.update(receipts=1, taken=amount, undeposited=amount if entry in waiting else 0)
+        else:
+            figures["refunded" if kind == "refund" else "returned"] -= amount
     streams = {own[0].stream for own in reader.streams(RECEIPTS)}
     for voided, _, replacement in voided_cash(reader):
         cash: Cash = voided.fact
         of_a_receipt = receipt_stream(voided.town or "", cash.receipt or "") in streams
         if replacement is None and voided.type == "FinePaid" and not of_a_receipt:
-            sheet[cash.at[:10], voided.town or "", cash.by or voided.operator, _NO_TENDER]["voided"] += cents(
+            sheet[cash.at[:10], voided.town or "", cash.by or voided.operator, NO_TENDER]["voided"] += cents(
                 cash.amount
             )
     for key, sums in sorted(sheet.items()):

@@ -9,6 +9,7 @@ from ms4_es.accounting.chart import codes_in, sides_of
 from ms4_es.accounting.daily_postings import OWN_DAY, PRIOR, Stretch, Subject, booked_within, iso, of_posting
 from ms4_es.accounting.journal import JournalLines
 from ms4_es.accounting.periods import Period, periods_of
+from ms4_es.domain.cashiering.deposits import over_or_short
 from ms4_es.domain.cashiering.items import live_items, of_kind
 from ms4_es.domain.events import BooksClosed, DepositMade, Event
 from ms4_es.domain.events.books import CHARTS, CLOSES, DEPOSITS, RECEIPTS
@@ -44,8 +45,10 @@ def _stretches(reader: Reader) -> dict[str, list[Stretch]]:
         book(fact.town, kind, entry, fact.receipt, fact, amount - applied[key] * (kind == "rest_returned"))
     for made in (item for own in reader.streams(DEPOSITS) for item in of_kind(live_items(own), DepositMade)):
         if (slip := made.fact).discrepancy:
-            over = cents(slip.amount) - sum(taken.get((slip.town, number), 0) for number in slip.receipts)
+            over = over_or_short(slip, sum(taken.get((slip.town, number), 0) for number in slip.receipts))
             book(slip.town, "over_short", made.entry, "", slip, over)
+        if slip.fee:
+            book(slip.town, "card_fee", made.entry, "", slip, cents(slip.fee))
     for row in reader.history(POSTINGS):
         (case, town, owed_from, reversed_at), (account, kind, entry, party, violation) = row[:4], _ABOUT(row)
         receipt = receipt_of.get(entry, "") if account == "paid" else ""

@@ -17,6 +17,7 @@ _OF_KIND = {
     "rest_refunded": ("unapplied", "cash"),
     "rest_returned": ("unapplied", "cash"),
     "over_short": ("cash", "over_short"),
+    "card_fee": ("card_fees", "cash"),
 }
 
 

@@ -1,14 +1,14 @@
-"""Where one receipt stands."""
+"""Where one receipt stands, and a town's cash book."""
 
 import re
 from dataclasses import dataclass
 from datetime import date, datetime
 from decimal import Decimal
 
+from ms4_es.accounting.cash_book import CashBook, cash_books
 from ms4_es.domain import events as e
 from ms4_es.domain.answer import Answer
 from ms4_es.domain.cashiering import receipt as aggregate
-from ms4_es.domain.cashiering.deposits import Deposits
 from ms4_es.domain.cashiering.items import Item, live_items, of_kind
 from ms4_es.domain.entry import AnyEntry
 from ms4_es.domain.events.books import DEPOSITS, receipt_stream
@@ -16,7 +16,9 @@ from ms4_es.domain.money import decimal
 from ms4_es.domain.numbers import DocumentNumber
 from ms4_es.domain.wording import listed, quoted
 from ms4_es.errors import NotFound, Problem, Refused
-from ms4_es.session import LedgerSession, named
+from ms4_es.reports.projection import Question
+from ms4_es.reports.query import TableReader
+from ms4_es.session import AsOf, LedgerSession, named
 from ms4_es.store.lookups.streams import cases_naming, latest_under, spellings, stream_entries, streams_named
 
 _KINDS = {e.FinePaid: "payment", e.PaymentReturned: "returned", e.ReceiptRefunded: "refund"}
@@ -60,6 +62,14 @@ class Receipt(Answer):
     known_at: int
 
 
+def cash_book(session: LedgerSession, town: str, as_of: AsOf = None, known_at: int | None = None) -> CashBook:
+    with session.database.reading():
+        position = session.position(known_at)
+        found = session.town(town, position)
+        question = Question(session.as_of(as_of, found.zone), position, found.id)
+        return next(cash_books(TableReader(session, question, ())))
+
+
 def receipt(session: LedgerSession, number: str, town: str | None = None) -> Receipt:
     number = named("receipt", number)
     with session.database.reading():
@@ -74,7 +84,11 @@ def receipt(session: LedgerSession, number: str, town: str | None = None) -> Rec
             x.case for x in aggregate.shares_of(taken.fact)
         }
         cases = {case.id: case for case in session.log.cases(wanted, head) if case.town == town and own}
-        deposit = Deposits(live_items(stream_entries(session.database, DEPOSITS + town, head))).holding.get(number)
+        slips = of_kind(live_items(stream_entries(session.database, DEPOSITS + town, head)), e.DepositMade)
+        deposit = next((slip for slip in slips if own and number in slip.fact.receipts), None)
+        original = session.entry(taken.entry)
+        while original.replaces:
+            original = session.entry(original.replaces)
     cash = (item for case in cases.values() for item in live_items(case.entries))
     found = aggregate.Receipt(
         number, own + [x for x in cash if isinstance(x.fact, e.Cash) and x.fact.receipt == number]
@@ -83,11 +97,11 @@ def receipt(session: LedgerSession, number: str, town: str | None = None) -> Rec
     def use(item: Item[e.Cash] | Item[e.ReceiptRefunded]) -> ReceiptUse:
         fact, premises = item.fact, cases[item.case].opening_particulars().premises if item.case else None
         named = (fact.number, fact.party) if isinstance(fact, e.Cash) else (None, None)
-        told = _KINDS[type(fact)], zone.read(fact.at), Decimal(fact.amount)
-        return ReceiptUse(item.entry, *told, item.case, premises, *named)
+        what = _KINDS[type(fact)], zone.read(fact.at), Decimal(fact.amount)
+        return ReceiptUse(item.entry, *what, item.case, premises, *named)
 
     uses = [use(item) for group in (found.payments, found.bounces, found.refunds) for item in group]
-    fact, operator = taken.fact, next(entry.operator for entry in entries if entry.entry == taken.entry)
+    fact = taken.fact
     return Receipt(
         town=town,
         receipt=number,
@@ -97,7 +111,7 @@ def receipt(session: LedgerSession, number: str, town: str | None = None) -> Rec
         payer=fact.payer,
         tender=fact.tender,
         reference=fact.reference,
-        taken_by=fact.by or operator,
+        taken_by=fact.by or original.operator,
         entry=taken.entry,
         applied=decimal(found.applied),
         refunded=decimal(found.refunded),

@@ -12,17 +12,21 @@ from msgspec.structs import replace
 
 from ms4_es.domain import events as e
 from ms4_es.domain.case import Case, voided_already
-from ms4_es.domain.cashiering.deposits import Deposits
+from ms4_es.domain.cashiering.bank_rows import explanation_faults
+from ms4_es.domain.cashiering.deposits import Deposit, Deposits
 from ms4_es.domain.cashiering.items import Fault, Item, live_items, of_kind
+from ms4_es.domain.cashiering.payments import Payment
 from ms4_es.domain.cashiering.receipt import NUMBER_LIMIT, Receipt, shares_of
 from ms4_es.domain.events.books import DEPOSITS, RECEIPTS, receipt_stream
+from ms4_es.domain.money import Cents, decimal
 from ms4_es.domain.numbers import DocumentNumber
 from ms4_es.domain.wording import listed, quoted
 from ms4_es.law.ordinance.town import Town
 from ms4_es.recording.parse import Filing, Problems
 from ms4_es.recording.references import target_of
 from ms4_es.session import LedgerSession
-from ms4_es.store.lookups.streams import Streams, any_under, cases_naming, spellings, streams_named
+from ms4_es.store.lookups.payments import case_cash
+from ms4_es.store.lookups.streams import Streams, any_under, cases_naming, spellings, streams_named, streams_under
 
 Items = list[Item[e.Event]]
 
@@ -81,6 +85,7 @@ class Cashiering:
         self.parts: defaultdict[str, Items] = defaultdict(list)  # by stream: the cases' stored facts
         self.voids: dict[int, Filing] = {}  # by the entry that each voids
         self.causes: dict[int, Filing] = {}  # the row that brought about each part
+        self.voided_payments: list[Filing] = []  # the voids of cases' stored payments
         self.counts: Counter[int] = Counter()
         self.opened = {filing.case: filing.town for filing in new if filing.case}
 
@@ -117,6 +122,9 @@ class Cashiering:
                 other.stream = fact.stream
                 if isinstance(fact, e.OfReceipt) and len(fact.receipt) > NUMBER_LIMIT:
                     self.problems.add(other, "receipt", f"use a number of at most {NUMBER_LIMIT} characters")
+                elif type(fact) is e.BankRowsExplained:
+                    for field, message in explanation_faults(fact):
+                        self.problems.add(other, field, message)
                 elif type(fact) is e.AnnualReportFiled and (fact.known_at or 0) > self.head:
                     self.problems.add(other, "known_at", f"the ledger has entries 1 to {self.head}; give one of those")
             elif other.kind is e.EntryVoided:
@@ -129,9 +137,11 @@ class Cashiering:
             filing.stream = subject.stream if isinstance(subject.fact, e.Bookkeeping) else None
             if name := filing.stream or _receipt_named(subject.town, subject.fact):
                 self.filed[name].append(filing)
-        return any(filing.stream for filing in self.new) or bool(
-            self.filed and any_under(self.session.database, RECEIPTS)
-        )
+            if filing.kind is e.EntryVoided and type(subject.fact) is e.FinePaid:
+                self.voided_payments.append(filing)
+        if self.voided_payments or any(filing.stream for filing in self.new):
+            return True
+        return bool(self.filed) and any_under(self.session.database, RECEIPTS)
 
     @staticmethod
     def _voided_by(filing: Filing) -> int:
@@ -183,7 +193,8 @@ class Cashiering:
                 message = f"receipt {quoted(receipt.number)} is needed by entry {listed(map(str, orphans))}"
                 self.problems.add(self.voids[voided[0].entry], "entry", f"{message}; void that first")
         else:
-            self._report(receipt.faults(town.zone), self.filed[name])
+            faults_found = [*receipt.cash_bounces(self.head)] or receipt.faults(town.zone)
+            self._report(faults_found, self.filed[name])
 
     def _apply(self, name: str, old: Item[e.ReceiptTaken] | None) -> None:
         """A correction leaves alone each share that it does not change."""
@@ -239,26 +250,75 @@ class Cashiering:
         return filing
 
     def _check_deposits(self, town: Town, receipts: Iterable[str]) -> None:
-        """The new ones, and those that hold a receipt which the batch corrects, voids or returns."""
+        """The new ones, and those that hold a payment which the batch corrects, voids or returns."""
         name, prefix = DEPOSITS + town.id, receipt_stream(town.id, "")
-        changed = {
-            receipt.removeprefix(prefix): own
+        changed = [
+            filing
             for receipt in receipts
-            if receipt.startswith(prefix)
-            and self.streams[receipt]
-            and (own := [f for f in self.filed[receipt] if f.stream])
-        }
-        if not (changed or name in self.filed):
+            for filing in self.filed[receipt]
+            if receipt.startswith(prefix) and filing.stream
+        ]
+        unpaid = [filing for filing in self.voided_payments if filing.town == town.id]
+        if not (changed or unpaid or name in self.filed):
             return
         self._load([name])
-        deposits = Deposits(self._items(name, self.voids))
-        affected = [d for d in deposits.all if d.entry > self.head or not changed.keys().isdisjoint(d.fact.receipts)]
-        self._load(prefix + number for item in affected for number in item.fact.receipts)
-        for made in affected:
-            causes = [filing for number in made.fact.receipts for filing in changed.get(number, ())]
-            self._report(deposits.faults(made, lambda number: self._receipt(prefix + number), town.zone), causes)
+        items, streams = self._items(name, self.voids), {filing.stream for filing in changed}
+        affected = [
+            made
+            for made in of_kind(items, e.DepositMade)
+            if made.entry > self.head
+            or any(prefix + number in streams for number in made.fact.receipts)
+            or (made.fact.from_cases and (unpaid or any(filing.kind is e.ReceiptTaken for filing in changed)))
+        ]
+        banked = [item for item in of_kind(items, e.PaymentsBanked) if item.entry > self.head]
+        if not (affected or banked):
+            return
+        payments = self._payments(town.id, affected, all_receipts=bool(banked))
+        filled = Deposits(items, payments)
+        for made in (made for made in affected if made.entry > self.head):
+            self._fill_in(self.new[made.entry - self.head - 1], filled.from_cases(made))
+        deposits, entries = Deposits(self._items(name, self.voids), payments), {made.entry for made in affected}
+        for made in (made for made in deposits.all if made.entry in entries):
+            numbers = {prefix + number for number in made.fact.receipts}
+            causes = [filing for filing in changed if filing.stream in numbers] + unpaid + changed
+            faults = deposits.faults(made, lambda payment: self._return_of(prefix, payment), town.zone)
+            self._report(faults, causes, or_else=causes[0] if causes else None)
+        for item in deposits.banked:
+            if item.entry > self.head:
+                self._report(deposits.banking_faults(item), ())
 
-    def _report(self, faults: Iterable[Fault], causes: Sequence[Filing]) -> None:
+    def _payments(self, town: str, deposits: Sequence[Deposit], *, all_receipts: bool) -> list[Payment]:
+        """The receipts that some deposits name, as they would stand, and the cases' payments if they may hold any."""
+        prefix, payments = receipt_stream(town, ""), list[Payment]()
+        names = {prefix + number for made in deposits for number in made.fact.receipts}
+        self._load(names)
+        from_cases = any(made.fact.payments or made.fact.from_cases for made in deposits)
+        if all_receipts or from_cases or not all(self._receipt(name).taken for name in names):
+            stored = case_cash(self.session.log, self.head)
+            payments += [payment for payment in stored.payments(town) if payment.entry not in self.voids]
+            for filing in self.new:
+                if type(fact := filing.fact) is e.FinePaid and filing.town == town and filing.entry not in self.voids:
+                    replaced = stored.originals.get(filing.replaces or 0)
+                    original = replaced.entry if replaced else filing.entry
+                    history = original in stored.history or filing.case not in self.cases
+                    payments.append(Payment.of(filing.entry, original, fact, filing.case)._replace(history=history))
+            self.streams |= streams_under(self.session.database, prefix, self.head)
+            self._load(name for name in self.filed if name.startswith(prefix))
+            names = {name for name in self.streams if name.startswith(prefix)}
+        takings = filter(None, (self._receipt(name).taken for name in names))
+        return payments + [Payment.of(taken.entry, taken.entry, taken.fact) for taken in takings]
+
+    def _return_of(self, prefix: str, payment: Payment) -> Item[e.ReceiptReturned] | None:
+        return None if payment.case else next(iter(self._receipt(f"{prefix}{payment.receipt}").returns), None)
+
+    @staticmethod
+    def _fill_in(deposit: Filing, from_cases: Cents) -> None:
+        if from_cases:
+            deposit.settle(deposit.draft().filled(from_cases=str(decimal(from_cases))))
+        else:
+            deposit.built = replace(deposit.fact, from_cases=None)
+
+    def _report(self, faults: Iterable[Fault], causes: Sequence[Filing], or_else: Filing | None = None) -> None:
         """Reports each error on the newest fact involved, or on the void that caused it."""
         for entries, field, message in faults:
             voids = [cause for cause in causes if cause.kind is e.EntryVoided]
@@ -268,3 +328,5 @@ class Cashiering:
                 self.problems.add(cause, "applied" if shared_out else field, message)
             elif voids:
                 self.problems.add(voids[0], "entry", message)
+            elif or_else:
+                self.problems.add(or_else, "receipt", message)

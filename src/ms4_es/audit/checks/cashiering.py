@@ -1,25 +1,25 @@
-"""Money that was taken and did not reach the bank."""
+"""Money that was taken and did not reach the bank, or went to someone else's debt."""
 
-from collections.abc import Iterable, Sequence
+import re
+from collections.abc import Iterable
 
-from ms4_es.accounting.cash_movements import movements_of
-from ms4_es.audit.check import GRACE_DAYS, Check
-from ms4_es.domain.cashiering.deposits import Deposits
-from ms4_es.domain.cashiering.items import live_items
-from ms4_es.domain.entry import AnyEntry
-from ms4_es.domain.events import ReceiptTaken
-from ms4_es.domain.events.books import DEPOSITS, receipt_stream
-from ms4_es.domain.money import cents, dollars
+from ms4_es.accounting.cash_book import CashBook
+from ms4_es.accounting.receipts import cash_book
+from ms4_es.audit.check import GRACE_DAYS, Check, Subject
+from ms4_es.domain import events as e
+from ms4_es.domain.money import dollars
+from ms4_es.domain.wording import counted, listed, sentence
 from ms4_es.domain.zone import When
 from ms4_es.law.ordinance.town import Town
 from ms4_es.session import LedgerSession
-from ms4_es.store.lookups.streams import stream_entries, streams_under
+
+_NOT_A_NAME = frozenset({"llc", "inc", "co", "corp", "company", "ltd", "the", "and", "of", "mr", "mrs", "ms"})
 
 
 class BooksCheck(Check):
-    """A test that is shown each town's receipts and deposits, before any case."""
+    """A test that is shown each town's cash book, after the cases."""
 
-    def see_books(self, town: Town, now: int, receipts: Iterable[Sequence[AnyEntry]], deposits: Deposits) -> None:
+    def see_books(self, book: CashBook) -> None:
         raise NotImplementedError
 
 
@@ -27,33 +27,75 @@ def show_books(
     session: LedgerSession, checks: Iterable[Check], towns: Iterable[Town], as_of: When, known_at: int
 ) -> None:
     for town in towns:
-        now, database = town.zone.through(as_of), session.database
-        receipts = streams_under(database, receipt_stream(town.id, ""), known_at).values()
-        made = live_items(stream_entries(database, DEPOSITS + town.id, known_at))
-        deposits = Deposits([item for item in made if town.zone.span(item.fact.at)[0] <= now])
+        book = cash_book(session, town.id, as_of, known_at)
         for check in checks:
             if isinstance(check, BooksCheck):
-                check.see_books(town, now, receipts, deposits)
+                check.see_books(book)
 
 
 class ReceiptsDeposited(BooksCheck):
-    """Cash and checks that are in no deposit after 14 days, and deposits that are short of their receipts."""
+    """Payments of any tender that are in no deposit after 14 days, and deposits that are short of their payments."""
 
     name, title = "deposits", "Receipts reached the bank whole"
 
-    def see_books(self, town: Town, now: int, receipts: Iterable[Sequence[AnyEntry]], deposits: Deposits) -> None:
-        zone, amounts = town.zone, {}
-        for entries in receipts:
-            movements = [movement for movement in movements_of(entries) if zone.span(movement.fact.at)[0] <= now]
-            if movements and type(fact := movements[0].fact) is ReceiptTaken:
-                self.examined += 1
-                amounts[fact.receipt], days = cents(fact.amount), zone.day_of(now) - zone.day_of(zone.span(fact.at)[0])
-                bounced = fact.tender == "check" and any(movement.kind == "rest_returned" for movement in movements)
-                in_hand = fact.tender in ("cash", "check") and fact.receipt not in deposits.holding and not bounced
-                if in_hand and days > GRACE_DAYS:
-                    taken = f"{dollars(cents(fact.amount))} by {fact.tender}, was taken {days:,} days ago"
-                    self.fault(None, f"Receipt {fact.receipt}, {taken} and is in no deposit.", movements[0].entry)
-        for made in deposits.all:
-            if (short := sum(amounts.get(receipt, 0) for receipt in made.fact.receipts) - cents(made.fact.amount)) > 0:
+    def __init__(self) -> None:
+        super().__init__()
+        self.apart: list[int] = []
+
+    def see_books(self, book: CashBook) -> None:
+        self.examined += len(book.payments) - len(book.apart)
+        self.apart += [payment.amount for payment in book.apart]
+        for payment in book.undeposited:
+            if (days := book.days_since(payment.at)) > GRACE_DAYS:
+                taken = f"was taken by {payment.operator} {days:,} days ago"
+                self.fault(payment.case, f"{sentence(str(payment))}, {taken} and is in no deposit.", payment.entry)
+        for made in book.deposits:
+            if (short := -book.over_or_short(made)) > 0:
                 message = f"Deposit {made.fact.deposit} is {dollars(short)} short: {made.fact.discrepancy}"
                 self.fault(None, message, made.entry)
+
+    def finish(self) -> None:
+        if self.apart:
+            found = f"{counted(len(self.apart), 'payment')}, for {dollars(sum(self.apart))}"
+            self.note = f"Not tested, as imported history or banked before deposits were tracked: {found}."
+
+
+class PayersMatch(BooksCheck):
+    """Receipts applied to a case in which the payer has no part, which is how a stolen payment is covered up.
+
+    A note on the receipt explains a third party's payment, unless that payer is a party to another case.
+    """
+
+    name, title = "payers", "Each payment went to its payer's own case"
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.names: list[frozenset[str]] = []  # the words of each name in any case
+        self.paid: list[tuple[str, str, str, int, list[str]]] = []  # town, receipt, case, entry, and the case's names
+
+    def see(self, subject: Subject) -> None:
+        fields = ("respondent", "owner")
+        names = [name for entry in subject.live for field in fields if (name := getattr(entry.fact, field, None))]
+        names += [entry.fact.name for entry in subject.live if type(entry.fact) is e.PartyAdded]
+        self.names += map(_words, names)
+        for entry in subject.live if names else ():
+            if type(entry.fact) is e.FinePaid and entry.fact.receipt:
+                self.paid.append((entry.town or "", entry.fact.receipt, subject.case, entry.entry, names))
+
+    def see_books(self, book: CashBook) -> None:
+        receipts = {payment.receipt: payment for payment in book.payments if payment.payer}
+        noted = {entry.entry for entries in book.receipts for entry in entries if entry.fact.note}
+        parties = set(self.names)
+        for town, number, case, entry, names in self.paid:
+            if town == book.town.id and (receipt := receipts.get(number)):
+                self.examined += 1
+                payer = _words(receipt.payer or "")
+                is_party = any(payer <= words or words <= payer for words in map(_words, names))
+                if not is_party and (receipt.entry not in noted or payer in parties):
+                    message = f"Receipt {number} is from {receipt.payer}, and paid the case of"
+                    self.fault(case, f"{message} {listed(dict.fromkeys(names))}.", receipt.entry, entry)
+
+
+def _words(name: str) -> frozenset[str]:
+    words = frozenset(re.findall(r"\w\w+", name.casefold().replace("'", "")))
+    return words - _NOT_A_NAME or frozenset([name.casefold()])

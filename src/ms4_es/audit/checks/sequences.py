@@ -2,18 +2,17 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Mapping
 from itertools import pairwise
 from typing import ClassVar, NamedTuple
 
+from ms4_es.accounting.cash_book import CashBook
 from ms4_es.audit.check import Check, Subject
 from ms4_es.audit.checks.cashiering import BooksCheck
 from ms4_es.domain.case import voids_in
-from ms4_es.domain.cashiering.deposits import Deposits
-from ms4_es.domain.entry import AnyEntry
 from ms4_es.domain.events import CitationIssued, Event, FinePaid, ReceiptTaken
+from ms4_es.domain.numbers import DocumentNumber
 from ms4_es.domain.wording import counted, listed
-from ms4_es.law.ordinance.town import Town
 
 
 class _Use(NamedTuple):
@@ -22,6 +21,23 @@ class _Use(NamedTuple):
     entry: int
     text: str
     voided: bool
+
+
+def _sharing_a_book(numbers: Mapping[int, list[_Use]]) -> list[list[str]]:
+    """Towns share a book if their numbers run among each other's, and no number is used by two of them."""
+    spans: dict[str, tuple[int, int]] = {}
+    for number, uses in sorted(numbers.items()):
+        for use in uses:
+            spans[use.town] = spans.get(use.town, (number,))[0], number
+    if any(len({use.town for use in uses}) > 1 for uses in numbers.values()):
+        return [[town] for town in sorted(spans)]
+    groups: list[list[str]] = []
+    for town, (first, _) in spans.items():
+        if groups and first < max(spans[other][1] for other in groups[-1]):
+            groups[-1].append(town)
+        else:
+            groups.append([town])
+    return groups
 
 
 class _Sequence(Check):
@@ -35,7 +51,7 @@ class _Sequence(Check):
         super().__init__()
         self.uses: list[_Use] = []
         self.unnumbered = 0
-        self.counted: set[tuple[str | None, str]] = set()  # by town: the numbers that the receipt book accounts for
+        self.counted: set[tuple[str, DocumentNumber]] = set()  # by town: the numbers that the receipt book accounts for
 
     def see(self, subject: Subject) -> None:
         for entry in subject.entries:
@@ -49,21 +65,19 @@ class _Sequence(Check):
     def finish(self) -> None:
         if self.unnumbered:
             self.note = f"{counted(self.unnumbered, 'entry', 'entries')} had no number, and could not be tested."
-        series: defaultdict[tuple[str, str], defaultdict[int, list[_Use]]] = defaultdict(lambda: defaultdict(list))
+        series: defaultdict[object, defaultdict[int, list[_Use]]] = defaultdict(lambda: defaultdict(list))
         for use in sorted(self.uses, key=lambda use: use.case is not None):
-            if use.case and (use.town, use.text) in self.counted:
+            if use.case and (use.town, DocumentNumber(use.text)) in self.counted:
                 continue
             self.examined += 1
-            parts = re.fullmatch(r"(.*?)([0-9]{1,18})([^0-9]*)", text := use.text.upper())
-            key, number = ((parts[1], parts[3]), int(parts[2])) if parts else ((text, "\0"), 0)
-            series[key][number].append(use)
+            if parts := re.fullmatch(r"(.*?)([0-9]{1,18})([^0-9]*)", use.text):
+                series[DocumentNumber(f"{parts[1]}0{parts[3]}"), True][int(parts[2])].append(use)
+            else:
+                series[DocumentNumber(use.text), False][0].append(use)
         for numbers in series.values():
-            towns = sorted({use.town for uses in numbers.values() for use in uses})
-            # Towns that have each used one number keep their own books. Otherwise they may share one.
-            apart = any(len({use.town for use in uses}) > 1 for uses in numbers.values())
-            for group in [[town] for town in towns] if apart else [towns]:
-                own = {number: [use for use in uses if use.town in group] for number, uses in sorted(numbers.items())}
-                self._check({number: uses for number, uses in own.items() if uses})
+            for towns in _sharing_a_book(numbers):
+                book = {number: [use for use in uses if use.town in towns] for number, uses in sorted(numbers.items())}
+                self._check({number: uses for number, uses in book.items() if uses})
 
     def _check(self, numbers: dict[int, list[_Use]]) -> None:
         for uses in numbers.values():
@@ -91,10 +105,11 @@ class ReceiptNumbers(_Sequence, BooksCheck):
     name, title = "receipt_numbers", "Receipt numbers have no gap or repeat"
     kind, field = FinePaid, "receipt"
 
-    def see_books(self, town: Town, now: int, receipts: Iterable[Sequence[AnyEntry]], deposits: Deposits) -> None:
-        for entries in receipts:
+    def see_books(self, book: CashBook) -> None:
+        for entries in book.receipts:
             voids = voids_in(entries)
             for entry in entries:
-                if type(fact := entry.fact) is ReceiptTaken and town.zone.span(fact.at)[0] <= now:
-                    self.uses.append(_Use(town.id, None, entry.entry, fact.receipt, entry.entry in voids))
-                    self.counted |= set() if entry.entry in voids else {(town.id, fact.receipt)}
+                if type(fact := entry.fact) is ReceiptTaken and book.happened(fact.at):
+                    self.uses.append(_Use(fact.town, None, entry.entry, fact.receipt, entry.entry in voids))
+                    if entry.entry not in voids:
+                        self.counted.add((fact.town, DocumentNumber(fact.receipt)))

@@ -1,5 +1,6 @@
 """What these aggregates are made of: stored entries, and facts that are about to be."""
 
+import sys
 from collections.abc import Iterable, Sequence
 from typing import Generic, NamedTuple, TypeVar
 
@@ -18,6 +19,7 @@ class Item(Struct, Generic[E], frozen=True, gc=False):
     case: str | None
     fact: E
     caused_by: str | None = None
+    known_at: int = sys.maxsize  # the last entry of its transaction, once it is stored
 
 
 class Fault(NamedTuple):
@@ -31,7 +33,9 @@ class Fault(NamedTuple):
 def live_items(entries: Sequence[AnyEntry]) -> list[Item[Event]]:
     voided = voids_in(entries)
     live = (entry for entry in entries if entry.entry not in voided and type(entry.fact) is not EntryVoided)
-    return [Item(entry.entry, entry.id, entry.case, entry.fact, entry.caused_by) for entry in live]
+    return [
+        Item(entry.entry, entry.id, entry.case, entry.fact, entry.caused_by, entry.transaction[1]) for entry in live
+    ]
 
 
 def of_kind(items: Iterable[Item[Event]], kind: type[F]) -> list[Item[F]]:

@@ -6,7 +6,7 @@ from typing import Any
 
 from ms4_es.domain import events as e
 from ms4_es.domain.cashiering.items import Fault, Item, of_kind
-from ms4_es.domain.cashiering.shares import Share, read_share
+from ms4_es.domain.cashiering.shares import Share, stored_share
 from ms4_es.domain.money import Cents, cents, decimal, dollars
 from ms4_es.domain.wording import listed, quoted
 from ms4_es.domain.zone import Zone
@@ -23,7 +23,7 @@ def _numbers(*groups: Sequence[Item[e.Event]]) -> list[int]:
 
 
 def shares_of(fact: e.ReceiptTaken) -> list[Share]:
-    return [read_share(each) for each in fact.applied]
+    return [*map(stored_share, fact.applied)]
 
 
 class Receipt:
@@ -92,11 +92,20 @@ class Receipt:
             was = f"{dollars(self.amount)} from {quoted(fact.payer)} on {fact.at[:10]}"
             yield Fault(_numbers(self.takings), "receipt", f"{name} is taken already ({was}); use the next number")
         elif len(self.returns) > 1:
-            message = f"{name} was returned already, on {self.returns[0].fact.at[:10]}; if it was paid anew, take anew"
+            message = f"{name} was returned already, on {self.returns[0].fact.at[:10]}; take a new receipt"
             yield Fault(_numbers(self.returns), "receipt", message)
         else:
             yield from self._times(name, self.taken, zone)
             yield from self._amounts(name)
+
+    def cash_bounces(self, after: int) -> Iterator[Fault]:
+        """Cash can't bounce. It looks only at entries after a number, so that an earlier mistake can be corrected."""
+        returns = self.returns or self.bounces
+        if self.taken and self.taken.fact.tender == "cash" and returns:
+            entries = _numbers([self.taken], returns)
+            if entries[-1] > after:
+                fix = "record a refund if it was paid back, or a short deposit if the bank rejected a bill"
+                yield Fault(entries, "receipt", f"receipt {quoted(self.number)} is cash, which can't bounce; {fix}")
 
     def _times(self, name: str, taken: Item[e.ReceiptTaken], zone: Zone) -> Iterator[Fault]:
         for item in (*self.payments, *self.refunds, *self.returns):

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping
+from functools import lru_cache
 from typing import NamedTuple
 
 from ms4_es.domain.fields import LIST_LIMIT
@@ -29,6 +30,11 @@ def read_share(value: object) -> Share:
     return Share(found[1].strip(), read_money(found[2]), found[3], found[4])
 
 
+@lru_cache(maxsize=2**16)
+def stored_share(text: str) -> Share:
+    return read_share(text)
+
+
 def read_shares(value: object) -> tuple[str, ...]:
     """The stored form of a list, a table of cases and amounts, or one text. Raises ValueError."""
     if isinstance(value, Mapping):
@@ -38,14 +44,14 @@ def read_shares(value: object) -> tuple[str, ...]:
     if len(items) > LIST_LIMIT:
         raise ValueError(f"it lists {len(items):,} items, and the limit is {LIST_LIMIT:,}")
     shares: dict[tuple[str | None, ...], Share] = {}
-    for share in (read_share(each) for each in items if not is_blank(each)):
+    for share in (read_share(item) for item in items if not is_blank(item)):
         if shares.setdefault((share.case, share.number, share.party), share) is not share:
             raise ValueError(f"case {share.case} is listed twice; give it one amount")
     return tuple(sorted(map(str, shares.values())))
 
 
 def split_shares(text: str) -> list[str]:
-    """A comma parts two shares only where another `=` follows it, so $1,250 stays whole."""
+    """A comma separates two shares only where another `=` follows it, so $1,250 stays whole."""
     items: list[str] = []
     for line in re.split(r"[;|\n]", text.strip("[]")):
         for place, piece in enumerate(line.rstrip(", ").split(",")):
@@ -53,4 +59,4 @@ def split_shares(text: str) -> list[str]:
                 items[-1] += f",{piece}"
             else:
                 items.append(piece)
-    return [each.strip(" \"'") for each in items]
+    return [item.strip(" \"'") for item in items]

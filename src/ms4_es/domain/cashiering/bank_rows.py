@@ -1,0 +1,46 @@
+"""What a row of a bank's statement is, going by its words."""
+
+import re
+from collections.abc import Iterator
+
+from ms4_es.domain.events import BankRowsExplained
+from ms4_es.domain.money import Cents
+
+_RETURN = re.compile(
+    r" (return\w*|rtn\w*|rtd|ret|retd|nsf|bounced?|charge ?backs?|chgbk|dishonou?red|unpaid|insufficient|revers\w+) "
+)
+_FEE = re.compile(r" (fees?|(service|svc|maintenance|analysis|monthly|bank|item|check) (charges?|chg)(?! back)) ")
+_INTEREST = re.compile(r" (interest|int (paid|earned|pd|credit)) ")
+_MOST_FOR_A_RETURN_FEE = 100_00
+# The town's own deposits and checks are described with these words too.
+_COMMON = re.compile(r"( (deposits?|dep|branch|remote|mobile|counter|teller|customer|credit|debit|checks?|paid|ach))+ ")
+
+
+def words_of(text: str) -> str:
+    """With a space on each side of every word. Banks pad numbers with zeros, and change their punctuation."""
+    words = re.findall(r"[^\W\d_]+|\d+", text.casefold())
+    return f" {' '.join(word.lstrip('0') or '0' for word in words)} "
+
+
+def kind_of(words: str, amount: Cents) -> str | None:
+    """A fee, interest, a return, or None for any other row."""
+    if amount > 0:
+        return "interest" if _INTEREST.search(words) else None
+    if _RETURN.search(words):
+        return "fee" if _FEE.search(words) and -amount <= _MOST_FOR_A_RETURN_FEE else "return"
+    return "fee" if _FEE.search(words) else None
+
+
+def is_common(pattern: str) -> bool:
+    """Whether a pattern fits this ledger's own rows as well as another fund's."""
+    return bool(_COMMON.fullmatch(words_of(pattern)))
+
+
+def explanation_faults(fact: BankRowsExplained) -> Iterator[tuple[str, str]]:
+    words = words_of(fact.pattern)
+    if not words.strip():
+        yield "pattern", "it has no letters or digits; give words from the rows' descriptions"
+    elif bool(fact.date) != bool(fact.amount):
+        yield "amount" if fact.date else "date", "a single row is named by its date and its amount; give both"
+    elif not fact.date and kind_of(words, -1) == "return":
+        yield "pattern", "a returned item is never explained by a pattern; give that one row's date and amount"
