@@ -19,7 +19,7 @@ HELD = fact("HearingHeld", "2026-04-01", "X-2", officer="Town Engineer", appeare
 # The test, facts that fail it, and the entries at fault.
 FAULTY = [
     ("citation_numbers", [*W, W[3] | {"number": "C-3", "at": "2026-03-11"}], (7, 8)),
-    ("citation_numbers", [*W, *windsor_cited("X-2")], (10, 11)),
+    ("citation_numbers", [*W, *(cited | {"case": "X-2"} for cited in W)], (10, 11)),
     ("receipt_numbers", [*W, PAID | {"receipt": "0099"}, PAID | {"receipt": "0101"}], (8, 9)),
     ("receipt_numbers", [*W, PAID | {"receipt": "cash"}, PAID | {"receipt": "CASH"}], (8, 9)),
     ("approvals", [*W, WAIVED | {"approved_by": "Clerk"}], (8,)),
@@ -108,7 +108,7 @@ def test_the_demos_planted_faults_are_found_in_every_format(tmp_path):
     path = tmp_path / "demo.ms4"
     audit = build(str(path), datetime.now(UTC)).audit()
     expected = {each.name for each in checks()} - {"projections", "offence_numbers", "purges", "clock", "backdated_log"}
-    expected -= {"deposits", "like_cases", "controls"}
+    expected -= {"payers", "like_cases", "controls"}
     assert {each.name for each in audit.tests if each.result == "failed"} == expected
     table, rows = (run_ms4("audit", "--ledger", path, "--format", format) for format in ("table", "csv"))
     assert (table.code, rows.code) == (1, 1) and "could not be tested" in table.out
@@ -130,6 +130,6 @@ def test_an_auditor_with_an_export_and_an_old_checkpoint_finds_a_back_dated_waiv
 
 def test_a_later_void_is_audited_with_the_period_that_it_changes(ledger):
     ledger.import_facts([*W, PAID])
-    ledger.record({"type": "EntryVoided", "at": "2026-12-01", "entry": 8, "reason": "None", "approved_by": "clerk"})
+    ledger.record({"type": "EntryVoided", "at": "2026-12-01", "entry": 8, "reason": "None", "approved_by": "n/a"})
     for name in ("approvals", "late_entries"):
         assert [each.entries for each in named(ledger, name, as_of="2026-06-30").faults] == [(9,)]

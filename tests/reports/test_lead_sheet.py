@@ -25,7 +25,12 @@ def workbook(blank, tmp_path_factory):
     ledger.import_facts([opening("2026-06-24", "norwich", case="C"), late, RATES | {"at": "2026-07-01"}])
     ledger.import_facts([taken(amount="60", applied="A=50"), deposited(amount="60")])
     ledger.record(fact("DebtWrittenOff", "2026-05-01", "B", amount="30", **GROUNDS))
-    ledger.close_books(town="norwich", through="2026-06-30")
+    (bank := tmp_path_factory.mktemp("bank") / "march.csv").write_text(
+        "date,description,amount\n2026-03-12,Deposit,60\n"
+    )
+    ledger.reconcile(bank, town="norwich", record=True)
+    months = ledger.close_books(town="norwich", through="2026-06-30").months
+    assert {month.month: month.reconciled for month in months} == {f"2026-0{n}": n == 3 for n in range(3, 7)}
     ledger.record(fact("FineWaived", "2026-06-20", ODD, amount="5", **GROUNDS))
     ledger.record(taken("R-2", "90", "B=80", at="2026-07-06"))
     return ledger.workpapers(town="norwich", period="FY2026")
@@ -48,6 +53,8 @@ def test_the_lead_sheet_goes_from_gross_to_net_and_ties(workbook):
     assert [rows[label][0] for label in labels] == [470, -250, -73.33, 146.67]
     assert rows["Entered into the period since its close, net"][0] == -5
     assert rows["Of what was owed at the period's end, collected since"][0] == 80
+    assert rows["Reconciliations: their differences, to zero"][3] == "Ties"
+    assert any(str(label).startswith("Not reconciled") and "2026-03" not in label for label in rows)
     book = openpyxl.load_workbook(io.BytesIO(workbook))
     assert all(cell.data_type == "f" for cell in book["Lead"]["B"] if cell.value not in (None, "Amount", "This"))
     odd = [cell for sheet in book for row in sheet for cell in row if ODD in str(cell.value)]

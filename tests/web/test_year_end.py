@@ -6,6 +6,7 @@ import re
 import openpyxl
 
 from tests.books.desk import taken
+from tests.support import opening
 from tests.web.office import words
 
 
@@ -36,6 +37,7 @@ def test_only_a_supervisor_sets_the_policies(office, clerk, supervisor):
 
 
 def test_the_audit_page_gives_the_workpapers_and_takes_a_review(office, clerk, reader):
+    office.ledger.import_facts([opening("2026-03-11", type="ComplaintReceived", case="Q")])
     for client, address in ((reader, "/audit/workpapers"), (office.job("read-only"), "/api/v1/workpapers")):
         book = openpyxl.load_workbook(
             io.BytesIO(client.get(f"{address}?town=windsor&period=FY2026").content), data_only=True

@@ -18,6 +18,7 @@ from ms4_es.store.lookups.streams import stream_entries
 
 # The journal holds its closed lines itself. The others must show a late entry, and are no part of the books.
 _ALWAYS_CURRENT = ("journal", "journal-summary", "reductions", "approvals", "reconciliations", "allowance-rates")
+_AGE_COLUMNS = ("days_", "over_")  # a change in these is in the balance too
 _MOST_NAMED = 8
 
 
@@ -83,7 +84,7 @@ def _describe_changes(current: Report, closed: Sequence[Row]) -> str:
     moved = [
         f"{plain(column)} from {dollars(before)} to {dollars(after)}"
         for column in current.totals
-        if current.columns[column] == "money"
+        if current.columns[column] == "money" and not column.startswith(_AGE_COLUMNS)
         if (before := _total(current, closed, column)) != (after := _total(current, current.rows, column))
     ]
     totals = f": {'; '.join(moved)}" if moved else ""

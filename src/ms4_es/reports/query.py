@@ -166,7 +166,7 @@ def report(
         span = (
             periods.read_period(session, period, town, known_at) if period else periods.read_dates(session, start, end)
         )
-        if as_of is None or position:
+        if position or (as_of is None and year is None):  # a year takes the place of the period
             when = periods.as_of_for(session, span.end, when)
         dates = Span() if position else span
         if opened:

@@ -61,6 +61,11 @@ class Schedule:
         value = sum((amount for amount, found in pairs if found == word), Decimal(0))
         return Formula(f'SUMIF({self.cells(key)},"{word}",{self.cells(column)})', value)
 
+    def sum_where_given(self, column: str, key: str) -> Formula:
+        pairs = zip(self.values(column), self.values(key), strict=True)
+        value = sum((amount for amount, found in pairs if found), Decimal(0))
+        return Formula(f'SUMPRODUCT(({self.cells(key)}<>"")*{self.cells(column)})', value)
+
     def sum_of_sizes(self, column: str) -> Formula:
         """Amounts above and below zero don't cancel."""
         return Formula(f"SUMPRODUCT(ABS({self.cells(column)}))", sum(map(abs, self.values(column)), Decimal(0)))

@@ -107,7 +107,8 @@ def _ties(papers: Schedules) -> Iterator[Tie]:
     last_days += papers.cut_off.sum_where("amount", "side", BEFORE)
     yield Tie(f"Cut-off: the receivable {CUT_OFF_DAYS} days before, and its changes", last_days, gross)
     yield Tie("Cut-off: the next period's opening, to this closing", since.sum("opening"), closing)
-    yield Tie("Later receipts, to the next period's payments", papers.later_receipts.sum("amount"), since.sum("paid"))
+    paid_in_cases = papers.later_receipts.sum_where_given("amount", "case")
+    yield Tie("Later receipts in cases, to the next period's payments", paid_in_cases, since.sum("paid"))
 
 
 def _valuation_is_booked(papers: Schedules) -> bool:
