@@ -2,8 +2,10 @@
 
 import re
 
-from tests.books.desk import GROUNDS, taken, void
-from tests.support import windsor_cited
+import pytest
+
+from tests.books.desk import GROUNDS, deposited, taken, void
+from tests.support import fact, norwich_cited, windsor_cited
 from tests.web.office import hidden, words
 
 TAKE = "/record/ReceiptTaken?town=windsor"
@@ -13,14 +15,13 @@ BANK = {"file": ("bank.csv", b"date,description,amount\n2026-03-16,Deposit,1300.
 
 def test_a_check_is_taken_applied_deposited_reconciled_and_closed(office, clerk, supervisor):
     office.ledger.import_facts(windsor_cited("X-2"))
-    sent = CHECK | {"amount": "1,300", "case_1": "X-1", "amount_1": "1,000", "applied": "X-2=200", "_id": "once"}
-    assert "give both" in words(clerk.send_form(TAKE, sent, amount_1=""))
+    sent = CHECK | {"amount": "1,300", "applied": "X-1=1,000\nX-2=200", "_id": "once"}
     shown, again = (words(clerk.get(clerk.send_form(TAKE, sent).headers["location"])) for _ in range(2))
     assert "Recorded as entry" in shown and "Not applied$100.00" in shown and "Nothing was added" in again
     assert 'value="R-10"' in clerk.get(TAKE).text and "<b>Example" not in clerk.get("/books").text
-    rest = {"case": "X-2", "at": "2026-03-13", "amount": "100"}
-    assert clerk.send_form("/books/apply?number=R-09", rest).status_code == 303
-    assert "use $100.00 less" in words(clerk.send_form("/books/apply?number=R-09", rest))
+    rest, apply = {"debt": "X-2 party 1", "at": "2026-03-13", "amount": "100"}, "/books/apply?number=R-09&find=X-2"
+    assert clerk.send_form(apply, rest).status_code == 303
+    assert "use $100.00 less" in words(clerk.send_form(apply, rest))
     assert 'value="R-09" checked' in clerk.get("/record/DepositMade?town=windsor").text
     slip = {"town": "windsor", "at": "2026-03-13", "deposit": "D-1", "receipts": "R-09", "amount": "1300"}
     assert clerk.send_form("/record/DepositMade?town=windsor", slip).status_code == 303
@@ -60,3 +61,56 @@ def test_a_job_does_the_same_through_the_api(office):
     codes = [supervisor.post(f"/api/v1/closes{query}", json=month).status_code for query in ("?dry_run=1", "", "")]
     assert codes == [200, 201, 422]
     assert "\n    cash " in clerk.get("/api/v1/reports/journal?format=ledger&to=2026-03-31").text
+
+
+@pytest.fixture
+def two_parties(office):
+    """In Norwich's case N-1, Example LLC owes $100 and Sample Owner owes $2,700."""
+    owner = fact("PartyAdded", "2026-03-02", "N-1", party="2", name="Sample Owner", role="owner")
+    cost = fact("CostCharged", "2026-03-03", "N-1", amount="2700", reason="Sampling", party="2")
+    office.ledger.import_facts([*norwich_cited("N-1"), owner, cost])
+    return lambda: [(party.unpaid, party.credit) for party in office.ledger.statement("N-1").parties]
+
+
+def test_a_payment_asks_whose_debt_it_is_and_asks_before_a_credit(office, clerk, two_parties):
+    address = clerk.get("/record/FinePaid?case=N-1").headers["location"]
+    assert "Sample Owner owes $2,700.00" in words(clerk.get(address))
+    assert "Sample Owner owes $2,700.00" in words(clerk.get("/record/ReceiptTaken?town=norwich&find=sample+owner"))
+    sent = CHECK | {"amount": "2700", "_id": "once"}
+    assert "tick whose debt" in words(clerk.send_form(address, sent, do="preview"))
+    sent["debts"] = "N-1 party 2"
+    shown = words(clerk.send_form(address, sent, do="preview"))
+    assert "from owing $2,700.00 to $0.00" in shown and "still owes $100.00" in shown
+    assert [clerk.send_form(address, sent).status_code for _ in range(2)] == [303, 303]
+    assert two_parties() == [(100, 0), (0, 0)]
+
+    more = CHECK | {"receipt": "R-10", "amount": "130", "debts": "N-1 party 1"}
+    assert "$30.00 more than is owed" in words(clerk.send_form(address, more))
+    assert "gets a credit of $30.00" in words(clerk.send_form(address, more, over="credit", do="preview"))
+    assert clerk.send_form(address, more, over="hold").status_code == 303
+    rest, apply = {"debt": "N-1 party 2", "at": "2026-03-13"}, "/books/apply?number=R-10&find=N-1"
+    assert "$30.00 more than is owed" in words(clerk.send_form(apply, rest))
+    assert (two_parties(), office.ledger.receipt("R-10").unapplied) == ([(0, 0), (0, 0)], 30)
+
+
+def test_a_check_or_payer_is_found_and_a_short_deposit_shows_on_books(office, clerk, supervisor):
+    office.ledger.record(
+        taken(applied="X-1=100", town="windsor", reference="7714", payer="Sham Paving", at="2026-03-11")
+    )
+    for said in ("7714", "sham"):
+        assert "R-1" in words(clerk.get(f"/books/find?town=windsor&q={said}"))
+        assert "X-1" in words(clerk.get(f"/cases?q={said}", follow_redirects=True))
+    slip = deposited(amount="50", town="windsor", discrepancy="Counted short")
+    assert clerk.send_form("/record/DepositMade?town=windsor", slip).headers["location"].startswith("/approvals/")
+    assert "Waiting for approval" in words(clerk.get("/books?town=windsor"))
+    office.ledger.record(slip, anyway="The supervisor counted it too")
+    assert "Deposit D-1 was $200.00 short" in words(clerk.get("/books?town=windsor"))
+    assert "$200.00 short" in words(clerk.get("/books/deposits?town=windsor"))
+    assert clerk.get("/books/deposit?town=windsor&number=d1&format=pdf").content.startswith(b"%PDF")
+
+
+def test_a_job_signs_a_proof_off_and_reads_it_back(office):
+    clerk = office.job("clerk")
+    signed = clerk.post("/api/v1/reconciliations?town=windsor&record=true", files=BANK)
+    stored = clerk.get(f"/api/v1/reconciliations/{signed.json()['entry']}").json()
+    assert (signed.status_code, stored["signed_by"], stored["difference"]) == (201, "front desk", "1300.00")

@@ -3,10 +3,14 @@
 import re
 from collections import defaultdict, deque
 from collections.abc import Sequence
+from itertools import combinations
 from typing import NamedTuple
 
+from ms4_es.domain.cashiering.bank_rows import words_of
 from ms4_es.domain.money import Cents
 from ms4_es.domain.zone import Day
+
+_MOST_IN_A_ROW, _MOST_CANDIDATES = 5, 12  # of the deposits that a bank may have added together
 
 
 class Expected(NamedTuple):
@@ -15,22 +19,39 @@ class Expected(NamedTuple):
     earliest: Day  # on which the bank may show it
     latest: Day
     names: Sequence[str]  # the numbers by which the bank may name it
+    check: str | None = None  # the number of its check or slip, if the bank would give that
+    kind: str = "deposit"
 
 
 class Posted(NamedTuple):
     amount: Cents
     day: Day
     text: str
+    check: str | None = None
+    kind: str | None = None  # "return", or "other" for a fee or another fund's row
 
 
-def _words(text: str) -> str:
-    """Banks pad numbers with zeros, and change their punctuation."""
-    words = re.findall(r"[^\W\d_]+|\d+", text.casefold())
-    return f" {' '.join(word.lstrip('0') or '0' for word in words)} "
+def _names(item: Expected, row: Posted) -> bool:
+    text = words_of(row.text)
+    return any(words in text for name in item.names if (words := words_of(name)).strip())
+
+
+def _may_be(item: Expected, row: Posted) -> bool:
+    """Whether nothing that the row says of itself rules the item out."""
+    if item.check and row.check:
+        numbers = [re.findall(r"\d+", words_of(text))[-1:] for text in (item.check, row.check)]
+        if all(numbers) and numbers[0] != numbers[1]:
+            return False
+    if row.kind == "return" and item.kind != "return":
+        return False
+    if _names(item, row):
+        return True
+    series = re.fullmatch(r"( \D+ )\d+ ", words_of(item.names[0])) if item.names else None
+    return row.kind != "other" and not (series and re.search(rf"{re.escape(series[1])}\d", words_of(row.text)))
 
 
 def paired(expected: Sequence[Expected], posted: Sequence[Posted]) -> dict[int, int]:
-    """Each matched row's place, with its item's. Amounts agree to the cent.
+    """Each matched row's place, with its item's. Amounts agree to the cent, and references never disagree.
 
     A row that names an item is that item's. Of the rest, as many are matched as can be, each to the nearest day, and
     where there are too few rows the items that come first get them.
@@ -43,13 +64,13 @@ def paired(expected: Sequence[Expected], posted: Sequence[Posted]) -> dict[int, 
             place
             for day in sorted(range(item.earliest, item.latest + 1), key=lambda day: abs(day - item.day))
             for place in rows.get((item.amount, day), ())
+            if _may_be(item, posted[place])
         ]
         for item in expected
     ]
-    texts, named = [_words(row.text) for row in posted], dict[int, int]()
+    named: dict[int, int] = {}
     for index, item in enumerate(expected):
-        names = [words for name in item.names if (words := _words(name)).strip()]
-        naming = (place for place in fitting[index] if place not in named and any(x in texts[place] for x in names))
+        naming = (place for place in fitting[index] if place not in named and _names(item, posted[place]))
         if (found := next(naming, None)) is not None:
             named[found] = index
     holders: dict[int, int] = {}
@@ -58,6 +79,35 @@ def paired(expected: Sequence[Expected], posted: Sequence[Posted]) -> dict[int, 
         if index not in settled:
             _find_a_row(index, fitting, holders, spent)
     return named | holders
+
+
+def matched(expected: Sequence[Expected], posted: Sequence[Posted]) -> dict[int, int]:
+    """Each matched item's place, with its row's. After the pairs, a row may be the sum of several deposits."""
+    found = {index: place for place, index in paired(expected, posted).items()}
+    used, rows = set(found.values()), defaultdict[Day, list[int]](list)
+    for place, row in enumerate(posted):
+        if place not in used and row.amount > 0 and row.kind is None:
+            rows[row.day].append(place)
+    left = [index for index, item in enumerate(expected) if index not in found and item.kind == "deposit"]
+    for day, places in sorted(rows.items()):
+        due = [
+            index for index in left if index not in found and expected[index].earliest <= day <= expected[index].latest
+        ]
+        sums = _sums({index: expected[index].amount for index in due[:_MOST_CANDIDATES]})
+        for place in places if sums else ():
+            for group in sums.get(posted[place].amount, ()):
+                if found.keys().isdisjoint(group) and any(_may_be(expected[index], posted[place]) for index in group):
+                    found |= dict.fromkeys(group, place)
+                    break
+    return found
+
+
+def _sums(amounts: dict[int, Cents]) -> dict[Cents, list[tuple[int, ...]]]:
+    sums = defaultdict[Cents, list[tuple[int, ...]]](list)
+    for size in range(2, _MOST_IN_A_ROW + 1):
+        for group in combinations(amounts, size):
+            sums[sum(amounts[index] for index in group)].append(group)
+    return sums
 
 
 def _find_a_row(index: int, fitting: Sequence[Sequence[int]], holders: dict[int, int], spent: set[int]) -> None:

@@ -1,26 +1,33 @@
-"""Holds a town's deposits and returns against a bank's statement. It stores nothing."""
+"""Proves a town's cash against a bank's statement, and stores the proof when someone signs it off."""
 
 from calendar import monthrange
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
-from datetime import date
+from dataclasses import dataclass, replace
+from datetime import date, timedelta
 from decimal import Decimal
-from typing import Any, NamedTuple
+from hashlib import sha256
+from typing import NamedTuple
 
-from ms4_es.accounting.cash_movements import movements_of
-from ms4_es.accounting.matching import Expected, Posted, paired
-from ms4_es.domain.answer import Answer
-from ms4_es.domain.cashiering.deposits import Deposits
-from ms4_es.domain.cashiering.items import live_items
-from ms4_es.domain.events.books import DEPOSITS, receipt_stream
-from ms4_es.domain.money import decimal
-from ms4_es.domain.wording import counted
+from ms4_es.access.commit import transaction
+from ms4_es.accounting.cash_book import BankItem, CashBook
+from ms4_es.accounting.matching import Expected, Posted, matched
+from ms4_es.accounting.proof import PROBLEMS, CashProof, WorkpaperLine, signed_proofs
+from ms4_es.accounting.receipts import cash_book
+from ms4_es.domain.cashiering.bank_rows import check_in, is_common, kind_of, words_of
+from ms4_es.domain.cashiering.items import live_items, of_kind
+from ms4_es.domain.events import BankReconciled, BankRowsExplained
+from ms4_es.domain.events.books import BANKS, ProofLine
+from ms4_es.domain.money import Cents, cents, decimal, dollars
+from ms4_es.domain.wording import counted, sentence
 from ms4_es.errors import Problem, Refused
-from ms4_es.reports.query import report
 from ms4_es.session import LedgerSession
-from ms4_es.store.lookups.streams import stream_entries, streams_under
+from ms4_es.store.lookups.streams import stream_entries
+from ms4_es.store.transfer import ATTACHMENT_LIMIT
 
 TRANSIT_DAYS, MOST_TRANSIT_DAYS = 7, 90
+REFUND_DAYS = 180  # a payee may hold the town's check until it is stale
+_MOST_LINES = 400  # in a section of the workpaper; the rest are added up in one line
 
 
 @dataclass(frozen=True, slots=True)
@@ -30,6 +37,20 @@ class BankLine:
     reference: str
     amount: Decimal  # above zero for money in
     where: str  # its place in the file
+    check_number: str = ""
+
+
+class BankFile(NamedTuple):
+    """A statement. A balance, or an end of its period, is None if the file does not give it."""
+
+    name: str
+    content: bytes
+    lines: Sequence[BankLine]
+    notes: Sequence[str]
+    opening: Cents | None
+    closing: Cents | None
+    start: date | None
+    end: date | None
 
 
 @dataclass(frozen=True, slots=True)
@@ -39,7 +60,7 @@ class BookItem:
     number: str | None  # the deposit's or the receipt's
     amount: Decimal
     entry: int
-    in_transit: bool  # it is unmatched, and may yet be on the next statement
+    in_transit: bool  # it is unmatched, and still within its days on the period's last day
 
 
 @dataclass(frozen=True, slots=True)
@@ -49,121 +70,321 @@ class Match:
 
 
 @dataclass(frozen=True, slots=True)
-class Reconciliation(Answer):
-    """A bank's statement against a town's books."""
+class Reconciliation(CashProof):
+    """A proof, with every match and all that is unmatched on each side."""
 
-    town: str
-    start: date | None
-    end: date | None
-    known_at: int
-    reconciled: bool  # nothing is unmatched on either side
     matched: tuple[Match, ...]
     only_in_books: tuple[BookItem, ...]
-    only_at_bank: tuple[BankLine, ...]
-    notes: tuple[str, ...]
-
-
-class _Item(NamedTuple):
-    date: date
-    entry: int
-    kind: str
-    amount: Decimal
-    names: tuple[str | None, ...]  # its own number first
-
-    def expected(self, days: int) -> Expected:
-        """A deposit reaches the bank later. A return may be entered by the bank's date, or by that of its notice."""
-        day = self.date.toordinal()
-        earliest = day - days * (self.kind == "return")
-        latest = day + (MOST_TRANSIT_DAYS if self.kind == "refund" else days)  # the payee may hold the town's check
-        return Expected(int(self.amount * 100), day, earliest, latest, [*filter(None, self.names)])
-
-    def told(self, *, in_transit: bool = False) -> BookItem:
-        return BookItem(self.date, self.kind, self.names[0], self.amount, self.entry, in_transit)
+    only_at_bank: tuple[BankLine, ...]  # neither matched nor explained
 
 
 def reconcile(
     session: LedgerSession,
     town: str,
-    lines: Sequence[BankLine],
-    notes: Sequence[str],
+    file: BankFile,
     *,
     start: date | None,
     end: date | None,
     days: int,
+    record: bool = False,
+    known_at: int | None = None,
 ) -> Reconciliation:
-    """The period is by default the whole months of the bank's rows. What is outside it only completes a match."""
+    """With `known_at`, it signs off only if the proof is still what it was at that entry."""
     if not 0 <= days <= MOST_TRANSIT_DAYS:
         raise Refused([Problem("", "days", f"give from 0 to {MOST_TRANSIT_DAYS} days")])
-    if lines:
-        first, last = min(line.date for line in lines), max(line.date for line in lines)
-        start, end = start or first.replace(day=1), end or last.replace(day=monthrange(last.year, last.month)[1])
-    if start and end and start > end:
-        raise Refused([Problem("", "to", f"{end} is before {start}; check the dates, and the file")])
-
-    def within(day: date) -> bool:
-        return (start or day) <= day <= (end or day)
-
-    cash = report(session, "receipts", town=town)
-    town, through = cash.town or town, max((line.date for line in lines), default=date.max)
     with session.database.reading():
-        items = [*_items(session, town, cash.to_dicts(), cash.known_at)]
-    items.sort(key=lambda item: (item.kind == "refund", not within(item.date), item.date, item.entry))
-    posted = [Posted(int(x.amount * 100), x.date.toordinal(), f"{x.reference} / {x.description}") for x in lines]
-    pairs = paired([item.expected(days) for item in items], posted)
-    found = set(pairs.values())
-    left = [item for index, item in enumerate(items) if index not in found]
-    missing = sorted(item for item in left if within(item.date) and item.kind != "refund")
-    strays = tuple(line for place, line in enumerate(lines) if place not in pairs and within(line.date))
-    matches = [Match(items[index].told(), lines[place]) for place, index in sorted(pairs.items())]
-    return Reconciliation(
-        town=town,
-        start=start,
-        end=end,
-        known_at=cash.known_at,
-        reconciled=not (missing or strays),
-        matched=tuple(match for match in matches if within(match.book.date) or within(match.bank.date)),
-        only_in_books=tuple(x.told(in_transit=x.expected(days).latest > through.toordinal()) for x in missing),
-        only_at_bank=strays,
-        notes=(*notes, *_cautions(left, start, end, days)),
-    )
+        found = session.town(town, head := session.log.head())
+        today = session.clock().astimezone(found.zone.info).date()
+        period = _period(file, start, end, today)
+        work = _Work(session, found.id, file, period, days, head if known_at is None else known_at)
+    if not record:
+        return work.result
+    if period[1] > today:
+        raise Refused([Problem("", "to", f"{period[1]} is still to come; end the period by today")])
+    if len(file.content) > ATTACHMENT_LIMIT:
+        raise Refused([Problem("", "file", f"it is over {ATTACHMENT_LIMIT // 2**20} MiB; download a shorter period")])
+    with transaction(session) as tx:
+        tx.writer.require_types(["BankReconciled"])
+        if work.result.known_at != (head := session.log.head()):
+            shown, work = work.result, _Work(session, found.id, file, period, days, head)
+            if known_at is not None and replace(shown, known_at=head) != work.result:
+                raise Refused([Problem("", "", "the books have changed since this proof was shown; check it again")])
+        fact, stored = (
+            work.as_fact(found.zone.store(session.clock())),
+            stream_entries(session.database, BANKS + found.id, head),
+        )
+        entry = stored[-1] if stored else None
+        if not (entry and entry.operator == tx.writer.name and _is_same(entry.fact, fact)):
+            (entry,) = entries = tx.entries([fact], town=found.id, version=len(stored) + 1)
+            tx.commit(entries)
+            session.blobs.keep_file(file.content)
+    return replace(work.result, entry=entry.entry, signed_by=entry.operator, signed_at=found.zone.read(entry.fact.at))
 
 
-def _cautions(left: Sequence[_Item], start: date | None, end: date | None, days: int) -> Iterator[str]:
-    refunds = [
-        item for item in left if item.kind == "refund" and (start or item.date) <= item.date <= (end or item.date)
-    ]
-    if refunds:
-        yield f"{counted(len(refunds), 'refund')} of this period matched no row: not yet cashed, or paid elsewhere"
-    for item in left:
-        if start and item.kind != "refund" and 0 < (start - item.date).days <= days:
-            what = " ".join(filter(None, (item.kind, item.names[0])))
-            yield f"{what} of {item.date} is not in this file, so it should be on the statement before"
+def _is_same(stored: object, new: BankReconciled) -> bool:
+    names = ("start", "end", "sha256", "figures", "lines")
+    return type(stored) is BankReconciled and all(getattr(stored, name) == getattr(new, name) for name in names)
 
 
-def _items(session: LedgerSession, town: str, cash: Sequence[dict[str, Any]], head: int) -> Iterator[_Item]:
-    """A check that bounced is one item, however many cases it had paid."""
-    for made in Deposits(live_items(stream_entries(session.database, DEPOSITS + town, head))).all:
-        slip = made.fact
-        yield _Item(date.fromisoformat(slip.at[:10]), made.entry, "deposit", Decimal(slip.amount), (slip.deposit,))
-    back = [row for row in cash if row["kind"] in ("returned", "refund")]
-    parts = {entry.entry for entry in session.log.entries(row["entry"] for row in back) if entry.caused_by}
-    items: dict[object, _Item] = {}
-    apart: dict[str | None, Decimal] = {}  # what was returned of a receipt, apart from its bounce
-    for row in back:
-        if row["entry"] not in parts:
-            kind, amount = "refund" if row["kind"] == "refund" else "return", Decimal(row["amount"])
-            key = (kind, row["receipt"], row["date"]) if row["receipt"] else row["entry"]
-            item = _Item(date.fromisoformat(row["date"]), row["entry"], kind, amount, (row["receipt"],))
-            items[key] = item._replace(amount=amount + items[key].amount) if key in items else item
-            apart[row["receipt"]] = apart.get(row["receipt"], Decimal(0)) + amount * (kind == "return")
-    yield from items.values()
-    for entries in streams_under(session.database, receipt_stream(town, ""), head).values():
-        check = None
-        for kind, entry, fact, cents in movements_of(entries):
-            day, reference = date.fromisoformat(fact.at[:10]), getattr(fact, "reference", None)
-            if kind == "receipt":
-                check = reference
-            elif kind == "rest_refunded":
-                yield _Item(day, entry, "refund", decimal(-cents), (fact.receipt, reference))
-            elif rest := decimal(-cents) - apart.get(fact.receipt, 0):
-                yield _Item(day, entry, "return", rest, (fact.receipt, check))
+def _period(file: BankFile, start: date | None, end: date | None, today: date) -> tuple[date, date]:
+    """By default it is the one that the file states, or else the whole months of its rows, up to today."""
+    days = [line.date for line in file.lines]
+    first, last = file.start, file.end
+    if days:
+        latest = max(days)
+        first = first or min(days).replace(day=1)
+        last = last or max(latest, min(today, latest.replace(day=monthrange(latest.year, latest.month)[1])))
+    start, end = start or first, end or last
+    if not (start and end):
+        raise Refused([Problem("", "from", "the file has no rows, and states no period; give the first and last day")])
+    if first and last and (start > last or end < first or (file.start or start) > start or (file.end or end) < end):
+        message = f"the file is for {first} to {last}, which does not cover the days asked for; choose their statement"
+        raise Refused([Problem("", "file", message)])
+    if start > end:
+        raise Refused([Problem("", "to", f"{end} is before {start}; check the dates, and the file")])
+    return start, end
+
+
+def _cents(amount: Decimal) -> Cents:
+    return int(amount * 100)
+
+
+class _Row(NamedTuple):
+    line: BankLine
+    posted: Posted
+    figure: str | None  # fees, interest or other_funds, if that explains it
+    reason: str
+
+
+class _Work:
+    """One reconciliation. It starts where the signed proof of the day before ended, if there is one."""
+
+    def __init__(
+        self, session: LedgerSession, town: str, file: BankFile, period: tuple[date, date], days: int, known_at: int
+    ) -> None:
+        self.file, self.days, (self.start, self.end) = file, days, period
+        self.book: CashBook = cash_book(session, town, self.end, known_at)
+        self.notes, self.lines = [*file.notes], list[WorkpaperLine]()
+        signed = [proof for _, proof in signed_proofs(session, town, known_at) if proof.end < str(self.start)]
+        eve = str(self.start - timedelta(days=1))
+        self.previous = next((proof for proof in reversed(signed) if proof.end == eve), None)
+        if signed and not self.previous:
+            self.notes.append(f"the last signed proof ends on {max(proof.end for proof in signed)}, which leaves a gap")
+        self.all_items = self.book.bank_items()
+        stream = live_items(stream_entries(session.database, BANKS + town, known_at))
+        self.rows = [*self._read_rows([item.fact for item in of_kind(stream, BankRowsExplained)])]
+        self.items = [item for item in self.all_items if not (item.apart or self._cleared_before(item))]
+        self.items.sort(key=lambda item: (item.kind == "refund", not self._within(item.date), item.date, item.entry))
+        places = matched([*map(self._expected, self.items)], [row.posted for row in self.rows])
+        self.row_of = {self.items[index]: self.rows[place].line for index, place in sorted(places.items())}
+        used = set(places.values())
+        self.other_rows = [
+            row for place, row in enumerate(self.rows) if place not in used and self._within(row.line.date)
+        ]
+        self.open = sorted(filter(self._is_open, self.items))
+        self.result = self._result(town, known_at)
+
+    def _within(self, day: date) -> bool:
+        return self.start <= day <= self.end
+
+    def _cleared_before(self, item: BankItem) -> bool:
+        """Whether the previous proof shows that it had reached the bank."""
+        if (previous := self.previous) is None or item.original > previous.known_at:
+            return False
+        if item.date < self.start:
+            return item.original not in previous.uncleared
+        return item.original in previous.cleared_early
+
+    def _is_open(self, item: BankItem) -> bool:
+        """Whether it had yet to reach the bank at the start. With no previous proof, earlier items count as cleared."""
+        if line := self.row_of.get(item):
+            return line.date >= self.start
+        return item.date >= self.start or self.previous is not None
+
+    def _expected(self, item: BankItem) -> Expected:
+        """A deposit reaches the bank later. A return may be entered by the bank's date, or by that of its notice."""
+        day = item.date.toordinal()
+        earliest = day - self.days if item.kind == "return" else day
+        latest = day + (REFUND_DAYS if item.kind == "refund" else self.days)
+        names = [name for name in (item.number, item.check) if name]
+        slip = item.number if item.kind == "deposit" and (item.number or "").isdecimal() else None
+        return Expected(item.amount, day, earliest, latest, names, item.check or slip, item.kind)
+
+    def _read_rows(self, explanations: Sequence[BankRowsExplained]) -> Iterator[_Row]:
+        """A pattern never explains a returned item, and nothing explains the return of one of this ledger's checks."""
+        patterns = [(words_of(fact.pattern), fact, is_common(fact.pattern)) for fact in reversed(explanations)]
+        checks = defaultdict[str, set[Cents]](set)
+        for payment in self.book.holdings.payments:
+            if payment.tender == "check" and payment.reference:
+                checks[words_of(payment.reference).strip()].add(payment.amount)
+        for line in self.file.lines:
+            amount, words = _cents(line.amount), words_of(line.description)
+            kind, check = kind_of(words, amount), line.check_number
+            if amount < 0 and not check:
+                numbers = [*words_of(line.reference).split(), *words.split()] if kind == "return" else []
+                check = check_in(words) or next((word for word in numbers if -amount in checks.get(word, ())), "")
+            ours = bool(check) and -amount in checks.get(words_of(check).strip(), ())
+            figure, reason, common = {"fee": "fees", "interest": "interest"}.get(kind or ""), "", False
+            for pattern, fact, fits_ours in patterns if not ours else ():
+                if pattern in words and (
+                    (fact.date, cents(fact.amount)) == (str(line.date), abs(amount))
+                    if fact.amount
+                    else kind != "return"
+                ):
+                    figure, reason, common = "other_funds", fact.reason, fits_ours
+                    break
+            text = f"{line.reference} / {line.description}"
+            posted = Posted(amount, line.date.toordinal(), text, check, "other" if figure and not common else kind)
+            yield _Row(line, posted, figure, reason or ("Bank fees" if figure == "fees" else "Interest"))
+
+    def _opening(self, ours: Cents) -> Cents:
+        """The balance before the period's first day. `ours` is what the ledger had in the bank then."""
+        file = self.file
+        if file.closing is not None:
+            return file.closing - sum(row.posted.amount for row in self.rows if row.line.date >= self.start)
+        if file.opening is not None:
+            return file.opening + sum(row.posted.amount for row in self.rows if row.line.date < self.start)
+        source = "the previous proof's balance" if self.previous else "what the books had banked before"
+        self.notes.append(f"the file states no balance, so the bank's is {source}, plus the file's rows")
+        return _cents(Decimal(self.previous.figures["bank"])) if self.previous else ours
+
+    def _add(self, section: str, day: date | None, description: str, amount: Cents, entry: int | None = None) -> None:
+        self.lines.append(WorkpaperLine(section, day, sentence(description)[:200], decimal(amount), entry))
+
+    def _section_of(self, item: BankItem) -> str | None:
+        line = self.row_of.get(item)
+        if line and line.date <= self.end:
+            return "matched" if item.date <= self.end else "early"
+        if item.date > self.end:
+            return None
+        if line or self._expected(item).latest > self.end.toordinal():
+            return "in_transit" if item.amount > 0 else "outstanding"
+        return "missing"
+
+    def _list_everything(self) -> dict[str, Cents]:
+        """Writes the workpaper's lines. Returns the sum of each section, and of each kind of explained row."""
+        sums = defaultdict[str, Cents](int)
+        for item in self.open:
+            if section := self._section_of(item):
+                line, what = self.row_of.get(item), " ".join(filter(None, (item.kind, item.number)))
+                what += f", check {item.check}" if item.check else ""
+                what += f", at the bank on {line.date} ({line.where})" if line else ""
+                self._add(section, item.date, what, item.amount, item.entry)
+                sums[section] += item.amount
+        for payment in self.book.undeposited:
+            section = "undeposited" if self.book.days_since(payment.at) > self.days else "in_transit"
+            what = f"{payment}, taken by {payment.operator}"
+            self._add(section, payment.day, what, payment.amount, payment.entry)
+            sums[section] += payment.amount
+        explained = defaultdict[str, list[Cents]](list)
+        for line, posted, figure, reason in self.other_rows:
+            if figure:
+                sums[figure] += posted.amount
+                explained[reason].append(posted.amount)
+            else:
+                what = " ".join(filter(None, (line.description, line.reference, f"({line.where})")))
+                self._add("unexplained", line.date, what, posted.amount)
+        for reason, amounts in sorted(explained.items()):
+            self._add("explained", None, f"{reason}: {counted(len(amounts), 'row')}", sum(amounts))
+        return sums
+
+    def _figures(self, sums: dict[str, Cents]) -> dict[str, Cents]:
+        book, still_open = self.book, set(self.open)
+        paid_back = [item for item in self.all_items if item.kind != "deposit" and item.date <= self.end]
+        cash = sum(payment.amount for payment in book.payments) + sum(item.amount for item in paid_back)
+        cash += sum(book.over_or_short(made) - cents(made.fact.fee or "0.00") for made in book.deposits)
+        apart = sum(payment.amount for payment in book.apart) + sum(item.amount for item in paid_back if item.apart)
+        ours = sum(item.amount for item in self.all_items if not (item.apart or item in still_open))
+        opening = self._opening(ours)
+        if self.previous:
+            carried = {name: _cents(Decimal(amount)) for name, amount in self.previous.figures.items()}
+            forward = sum(carried[name] for name in ("brought_forward", "other_funds", "fees", "interest"))
+            if opening != carried["bank"]:
+                self.notes.append(f"the bank opens at {dollars(opening)}, and had closed at {dollars(carried['bank'])}")
+            if carried["difference"]:
+                self.notes.append(
+                    f"the previous proof was signed with a difference of {dollars(carried['difference'])}"
+                )
+        else:
+            forward = opening - ours
+            if forward or ours:
+                self.notes.append(
+                    "no signed proof ends on the day before, so earlier deposits, returns and refunds are assumed "
+                    "to have reached the bank, and the rest of its opening balance to be other money"
+                )
+        figures = {name: sums[name] for name in ("other_funds", "fees", "interest", "early")}
+        figures["brought_forward"] = forward
+        books = cash - apart + sum(figures.values())
+        bank = opening + sum(row.posted.amount for row in self.rows if self._within(row.line.date))
+        figures |= {"bank": bank, "in_transit": sums["in_transit"], "outstanding": -sums["outstanding"]}
+        difference = bank + sums["in_transit"] + sums["outstanding"] - books
+        return figures | {"books": books, "difference": difference, "cash": cash, "apart": apart}
+
+    def _result(self, town: str, known_at: int) -> Reconciliation:
+        self.figures = {name: decimal(amount) for name, amount in self._figures(self._list_everything()).items()}
+
+        def described(item: BankItem) -> BookItem:
+            waiting = item not in self.row_of and self._section_of(item) != "missing"
+            return BookItem(item.date, item.kind, item.number, decimal(item.amount), item.entry, waiting)
+
+        listed = [item for item in self.open if self._section_of(item)]
+        return Reconciliation(
+            town=town,
+            start=self.start,
+            end=self.end,
+            known_at=known_at,
+            reconciled=not (self.figures["difference"] or any(line.section in PROBLEMS for line in self.lines)),
+            lines=tuple(_shortened(self.lines)),
+            notes=tuple(self.notes),
+            filename=self.file.name,
+            sha256=sha256(self.file.content).hexdigest(),
+            entry=None,
+            signed_by=None,
+            signed_at=None,
+            matched=tuple(Match(described(item), self.row_of[item]) for item in listed if item in self.row_of),
+            only_in_books=tuple(described(item) for item in listed if item not in self.row_of),
+            only_at_bank=tuple(row.line for row in self.other_rows if not row.figure),
+            **self.figures,
+        )
+
+    def as_fact(self, at: str) -> BankReconciled:
+        proof, sections = self.result, {item: self._section_of(item) for item in self.open}
+        lines = [
+            ProofLine(
+                line.section, str(line.date) if line.date else None, line.description, str(line.amount), line.entry
+            )
+            for line in proof.lines
+        ]
+        uncleared = [item for item in self.open if sections[item] in ("in_transit", "outstanding", "missing")]
+        early = [
+            item for item in self.all_items if item.date > self.end and sections.get(item, "early") and not item.apart
+        ]
+        return BankReconciled(
+            at=at,
+            town=proof.town,
+            start=str(self.start),
+            end=str(self.end),
+            known_at=proof.known_at,
+            days=self.days,
+            reconciled=proof.reconciled,
+            figures={name: str(amount) for name, amount in self.figures.items()},
+            lines=tuple(lines),
+            notes=proof.notes,
+            uncleared=tuple(item.original for item in uncleared),
+            cleared_early=tuple(item.original for item in early),
+            filename=proof.filename,
+            sha256=proof.sha256,
+            size=len(self.file.content),
+        )
+
+
+def _shortened(lines: Sequence[WorkpaperLine]) -> Iterator[WorkpaperLine]:
+    sections = defaultdict[str, list[WorkpaperLine]](list)
+    for line in lines:
+        sections[line.section].append(line)
+    for section, listed in sections.items():
+        yield from listed[:_MOST_LINES]
+        if rest := listed[_MOST_LINES:]:
+            yield WorkpaperLine(
+                section, None, f"And {len(rest):,} more", sum((line.amount for line in rest), Decimal(0))
+            )

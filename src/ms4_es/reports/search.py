@@ -1,11 +1,17 @@
-"""Finds cases by what a caller says, which is seldom spelt as it was typed."""
+"""Finds cases by what a caller says, which is seldom spelled as it was typed."""
 
 import re
+from collections import defaultdict
 from collections.abc import Callable
 from unicodedata import combining, normalize
 
+from ms4_es.domain.cashiering.items import live_items, of_kind
+from ms4_es.domain.cashiering.receipt import shares_of
+from ms4_es.domain.events import ReceiptTaken
+from ms4_es.domain.events.books import RECEIPTS
 from ms4_es.reports.query import report
 from ms4_es.session import LedgerSession
+from ms4_es.store.lookups.streams import streams_under
 
 MOST_WORDS = 20
 _ALIKE = """
@@ -23,10 +29,26 @@ _PUNCTUATION = re.compile(r"[^\w;]+|_")
 
 
 def cases_matching(session: LedgerSession, said: str, town: str | None = None) -> set[str]:
-    """Those in which each word is somewhere among the case's id, addresses, names and numbers."""
+    """Those in which each word is somewhere among the case's id, addresses, names, numbers, payers and checks."""
+    matches, index = matcher(said), report(session, "index", town=town)
+    paid_by: defaultdict[str, list[str]] = defaultdict(list)
+    with session.database.reading():
+        receipts = streams_under(session.database, RECEIPTS, index.known_at).values()
+    for taken in (item.fact for entries in receipts for item in of_kind(live_items(entries), ReceiptTaken)):
+        for share in shares_of(taken):
+            paid_by[share.case] += [taken.payer, taken.reference or ""]
+    return {row[0] for row in index.rows if matches("; ".join((row[0], *row[2:], *paid_by.get(row[0], ()))))}
+
+
+def matcher(said: str) -> Callable[[str], bool]:
+    """A test of whether a text has each of the words."""
     tests = [_test_for(word) for word in _folded(said).split()[:MOST_WORDS]]
-    texts = ((row[0], _folded("; ".join((row[0], *row[2:])))) for row in report(session, "index", town=town).rows)
-    return {case for case, text in texts if all(test(text) for test in tests)}
+
+    def matches(text: str) -> bool:
+        folded = _folded(text)
+        return all(test(folded) for test in tests)
+
+    return matches
 
 
 def _folded(text: str) -> str:

@@ -48,7 +48,7 @@ class ReceiptsDeposited(BooksCheck):
         for payment in book.undeposited:
             if (days := book.days_since(payment.at)) > GRACE_DAYS:
                 taken = f"was taken by {payment.operator} {days:,} days ago"
-                self.fault(payment.case, f"{sentence(str(payment))}, {taken} and is in no deposit.", payment.entry)
+                self.fault(payment.case, f"{sentence(str(payment))} {taken} and is in no deposit.", payment.entry)
         for made in book.deposits:
             if (short := -book.over_or_short(made)) > 0:
                 message = f"Deposit {made.fact.deposit} is {dollars(short)} short: {made.fact.discrepancy}"

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import sys
-from collections.abc import Sequence
 from decimal import Decimal
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -58,20 +57,25 @@ def receipt(
 @click.command(epilog="Example: ms4 reconcile june.csv --town windsor")
 @click.argument("file", metavar="BANK_FILE", type=FILE)
 @click.option("--town", required=True, help="Whose account it is.")
-@click.option("--from", "start", metavar="DATE", help="The period's first day. Default: that of the first row's month.")
-@click.option("--to", "end", metavar="DATE", help="The period's last day. Default: that of the last row's month.")
+@click.option("--from", "start", metavar="DATE", help="The period's first day. Default: the statement's.")
+@click.option("--to", "end", metavar="DATE", help="The period's last day. Default: the statement's.")
 @click.option("--days", type=int, default=7, help="The most days that anything may be in transit. Default: 7.")
 @click.option("--dates", type=click.Choice(["month-first", "day-first"]), help="How to read 3/6/2026.")
 @click.option("--sheet", metavar="NAME", help="The sheet to read, if a workbook has several tables.")
+@click.option("--record", is_flag=True, help="Sign the proof off, and store it with the bank's file.")
+@click.option("--out", type=FILE, help="Write the workpaper, a PDF, to this file.")
 @json_option
 @common
-def reconcile(file: Path, as_json: bool, location: str, operator: str | None, **options: Any) -> None:
-    """Match deposits and returns to a bank's CSV or workbook.
+def reconcile(file: Path, out: Path | None, as_json: bool, location: str, operator: str | None, **options: Any) -> None:
+    """Prove a town's cash against a bank's statement.
 
-    It stores nothing, and exits with 1 if anything on either side is unmatched.
+    It exits with 1 unless the difference is zero, and nothing is undeposited, missing or unexplained.
     """
     with Ledger(location, operator=operator) as ledger:
         found = ledger.reconcile(file, **options)
+        if out:
+            write_file(out, ledger.printed_reconciliation(found))
+            tell(f"Wrote {out}")
     if as_json:
         say_json(found.to_dict())
     else:
@@ -81,25 +85,21 @@ def reconcile(file: Path, as_json: bool, location: str, operator: str | None, **
 
 
 def _say_reconciliation(found: Reconciliation) -> None:
-    say(f"{found.town}, from {found.start or 'the start'} to {found.end or 'now'}, as known at entry {found.known_at}")
-    matched = [
-        (x.book.date, x.book.kind, x.book.number, x.bank.date, x.bank.where, x.book.amount) for x in found.matched
-    ]
-    _say_side("Matched", ["date", "what", "number", "at the bank", "in the file"], matched)
-    ours = [(x.date, x.kind, x.number, x.entry, "in transit?" * x.in_transit, x.amount) for x in found.only_in_books]
-    _say_side("Only in the books", ["date", "what", "number", "entry", ""], ours)
-    theirs = [(x.date, x.description, x.reference, x.where, x.amount) for x in found.only_at_bank]
-    _say_side("Only at the bank", ["date", "description", "reference", "in the file"], theirs)
+    say(f"{found.town}, from {found.start} to {found.end}, as known at entry {found.known_at}")
+    for _, title, lines in reversed(found.sections()):
+        say(f"\n{title}: {dollars(sum((line.amount for line in lines), Decimal(0)))}")
+        rows = [(line.date, line.description, line.entry, line.amount) for line in lines]
+        table = aligned(["date", "what", "entry", "amount"], rows, [False, False, True, True])
+        say("\n".join(f"  {line}" for line in table))
+    say("\n" + "\n".join(aligned(["proof", "amount"], [step[:2] for step in found.steps()], [False, True])))
     for note in found.notes:
         say(wrapped(f"{note}.", 6, "Note:"))
-    say("\nReconciled." if found.reconciled else f"\nNot reconciled: {len(ours) + len(theirs):,} unmatched.")
-
-
-def _say_side(title: str, headings: list[str], rows: Sequence[Sequence[Any]]) -> None:
-    """Each row ends with its amount."""
-    if rows:
-        say(f"\n{title}: {len(rows):,}, for {dollars(sum(row[-1] for row in rows))}")
-        say("\n".join(f"  {line}" for line in aligned([*headings, "amount"], rows, [*[False] * len(headings), True])))
+    say("\nReconciled." if found.reconciled else "\nNot reconciled.")
+    if found.only_at_bank:
+        command = f"ms4 record BankRowsExplained --town {found.town} --pattern WORDS --reason FUND"
+        say(f"To explain another fund's rows: {command}")
+    if found.entry:
+        say(f"Signed off by {found.signed_by}, as entry {found.entry}.")
 
 
 @click.command(epilog="Example: ms4 close --town windsor --through 2026-06-30")

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 
 from ms4_es.domain.events import BankRowsExplained
 from ms4_es.domain.money import Cents
@@ -16,6 +17,7 @@ _MOST_FOR_A_RETURN_FEE = 100_00
 _COMMON = re.compile(r"( (deposits?|dep|branch|remote|mobile|counter|teller|customer|credit|debit|checks?|paid|ach))+ ")
 
 
+@lru_cache(maxsize=4096)
 def words_of(text: str) -> str:
     """With a space on each side of every word. Banks pad numbers with zeros, and change their punctuation."""
     words = re.findall(r"[^\W\d_]+|\d+", text.casefold())
@@ -29,6 +31,18 @@ def kind_of(words: str, amount: Cents) -> str | None:
     if _RETURN.search(words):
         return "fee" if _FEE.search(words) and -amount <= _MOST_FOR_A_RETURN_FEE else "return"
     return "fee" if _FEE.search(words) else None
+
+
+def check_in(words: str) -> str | None:
+    """The number of the check that a description names."""
+    found = re.search(r" (?:check|chk|ck|cheque|item|serial) (?:no |num |number )?(\d{1,8}) (?!\d)", words)
+    return found[1] if found else None
+
+
+def suggested_pattern(description: str) -> str:
+    """A description's longest run of words with no digits, since those differ from row to row."""
+    runs = re.split(r"\S*\d\S*", description)
+    return " ".join(max(runs, key=len).split())[:100] or description[:100]
 
 
 def is_common(pattern: str) -> bool:

@@ -1,6 +1,7 @@
 """A payment is money that must reach the bank, whether a receipt records it or only a case does."""
 
 from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
+from datetime import date
 from typing import NamedTuple
 
 from ms4_es.domain import events as e
@@ -34,10 +35,18 @@ class Payment(NamedTuple):
     def name(self) -> str:
         return f"receipt {self.receipt}" if self.receipt else f"the payment in entry {self.entry}"
 
+    @property
+    def day(self) -> date:
+        return date.fromisoformat(self.at[:10])
+
+    @property
+    def source(self) -> str:
+        if self.case:
+            return f"paid in case {self.case}"
+        return " ".join(filter(None, (self.tender, self.reference, "from", self.payer)))
+
     def __str__(self) -> str:
-        tender = "" if self.tender == NO_TENDER else f" by {self.tender}"
-        source = f"in case {self.case}" if self.case else f"from {self.payer}"
-        return f"{self.name}, {dollars(self.amount)}{tender} {source}"
+        return f"{self.name} ({dollars(self.amount)}, {self.source})"
 
 
 def originals_of(entries: Iterable[AnyEntry]) -> dict[int, AnyEntry]:

@@ -6,6 +6,7 @@ from fastapi import Query
 from fastapi.responses import Response
 
 from ms4_es.accounting.closing import Close
+from ms4_es.accounting.proof import CashProof
 from ms4_es.accounting.receipts import Receipt
 from ms4_es.accounting.reconciliation import TRANSIT_DAYS, Reconciliation
 from ms4_es.errors import Problem, Refused
@@ -45,11 +46,26 @@ def reconcile(
     days: Annotated[int, Query(description="The most days that anything may be in transit")] = TRANSIT_DAYS,
     dates: Annotated[DateOrder | None, Query(description="How to read 3/6/2026")] = None,
     sheet: Sheet = None,
+    record: Annotated[bool, Query(description="Sign the proof off, and store it with the file")] = False,
 ) -> Response:
-    """Matches deposits and returns to a bank's file. It stores nothing, and `reconciled` says whether all matched."""
+    """Proves a town's cash against a bank's file. `reconciled` says whether everything is accounted for."""
     with saved(files_in(posted, "file")) as paths:
         options: dict[str, Any] = {"start": start, "end": end, "days": days, "dates": dates, "sheet": sheet}
-        return core.as_response(visit.ledger.reconcile(paths["file"], town=town, **options).to_dict())
+        found = visit.ledger.reconcile(paths["file"], town=town, record=record, **options)
+    return core.as_response(found.to_dict(), status=201 if record else 200)
+
+
+@router.get(
+    "/reconciliations/{number}", response_model=CashProof, responses={200: {"content": {"application/pdf": {}}}}
+)
+def reconciliation(
+    visit: Reader, number: int, format: Annotated[str, Query(description="json or pdf")] = "json"
+) -> Response:
+    """A proof that was signed off, by its entry's number."""
+    proof = visit.ledger.reconciliation(number)
+    if chosen_format(format, "json", "pdf") == "pdf":
+        return Response(visit.ledger.printed_reconciliation(proof), media_type="application/pdf")
+    return core.as_response(proof.to_dict())
 
 
 @router.post(

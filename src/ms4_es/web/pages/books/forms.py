@@ -4,29 +4,31 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import get_args
 
+from ms4_es.accounting.cash_book import CashBook
 from ms4_es.accounting.chart import codes_in
-from ms4_es.accounting.receipts import next_receipt_number, number_after
+from ms4_es.accounting.receipts import cash_book, number_after
+from ms4_es.accounting.reconciliation import TRANSIT_DAYS
 from ms4_es.domain import events as e
-from ms4_es.domain.cashiering.shares import split_shares
+from ms4_es.domain.cashiering.deposits import Deposit
 from ms4_es.domain.catalog import fields_of
-from ms4_es.domain.events.books import CHARTS, DEPOSITS, LedgerAccount
-from ms4_es.domain.money import dollars
+from ms4_es.domain.events.books import CHARTS, LedgerAccount
+from ms4_es.domain.money import decimal
 from ms4_es.domain.wording import brief, plain, sentence
-from ms4_es.errors import Problem, Refused
 from ms4_es.recording.outcome import Recorded
 from ms4_es.reports import lookups
 from ms4_es.web.auth import Visit
 from ms4_es.web.forms.fields import Control, Options, controls_for
 from ms4_es.web.forms.flow import Form, Sent
-from ms4_es.web.pages.books.desk import rows_of, today_in, town_asked
+from ms4_es.web.pages.books.desk import today_in, town_asked
+from ms4_es.web.pages.books.payments import taking
 from ms4_es.web.responses.links import link
 
-_PAIRS = 3  # of a case and its amount; more are written as lines
 _MOST_OFFERED = 1000
-Fields = dict[str, object]
 
 
 def books_form(visit: Visit, kind: type[e.Bookkeeping]) -> Form:
+    if kind is e.ReceiptTaken:
+        return taking(visit)
     town = town_asked(visit)
     form = _FORMS[kind](visit, town.id)
     asked = {name: [value] for name in ("receipt", "amount", "year", "known_at") if (value := visit.asked(name))}
@@ -39,55 +41,17 @@ def _controls(visit: Visit, kind: type[e.Event], *names: str, **known: Options) 
     )
 
 
-def _form(
-    visit: Visit,
-    kind: type[e.Event],
-    title: str,
-    controls: Sequence[Control],
-    fields: Callable[[Sent], Fields] = lambda sent: sent.fields,
-) -> Form:
+def _form(visit: Visit, kind: type[e.Event], title: str, controls: Sequence[Control]) -> Form:
     def record(sent: Sent) -> Recorded:
-        return visit.ledger.record({**fields(sent), "type": kind.__name__, "id": sent.id}, anyway=sent.anyway)
+        return visit.ledger.record({**sent.fields, "type": kind.__name__, "id": sent.id}, anyway=sent.anyway)
 
     def after(sent: Sent) -> str:
         town, number = sent.fields["town"], sent.fields.get("receipt")
+        if deposit := sent.fields.get("deposit"):
+            return link("/books/deposit", town=town, number=deposit)
         return link("/books/receipt", town=town, number=number) if number else link("/books", town=town)
 
     return Form(title, kind.__doc__ or "", controls, record, leads_to=after)
-
-
-def _owing(visit: Visit, town: str) -> Options:
-    rows = [row for row in rows_of(visit, "aging", town=town) if row["balance"] > 0][-_MOST_OFFERED:]
-    return {row["case"]: f"{row['respondent'] or 'No name'}: owes {dollars(row['balance'])}" for row in rows}
-
-
-def _taking(visit: Visit, town: str) -> Form:
-    kind, owing = e.ReceiptTaken, _owing(visit, town)
-    controls = _controls(visit, kind, "town", "at", "receipt", "payer", "tender", "reference", "amount")
-    for place in range(1, _PAIRS + 1):
-        first = "Whatever no case gets is held until it is applied or refunded" if place == 1 else ""
-        controls += [
-            Control(f"case_{place}", f"Case {place}", "line", help=first, options=owing),
-            Control(f"amount_{place}", f"Amount for case {place}", "money"),
-        ]
-    more = "One to a line, as W-7=250. To name a citation or a party, write W-7=250 for C-2, or W-7=250 party 2"
-    controls += [
-        Control("applied", "Further cases", "text", help=more, seldom=True),
-        *_controls(visit, kind, "by", "note"),
-    ]
-
-    def fields(sent: Sent) -> Fields:
-        given = dict(sent.fields)
-        pairs = [(n, given.pop(f"case_{n}"), given.pop(f"amount_{n}")) for n in range(1, _PAIRS + 1)]
-        if halves := [
-            f"amount_{n}" if case else f"case_{n}" for n, case, amount in pairs if bool(case) != bool(amount)
-        ]:
-            raise Refused(Problem("", name, "a case and its amount go together; give both") for name in halves)
-        shares = [f"{case}={amount}" for _, case, amount in pairs if case]
-        return given | {"applied": shares + split_shares(str(given["applied"]))}
-
-    values = {"receipt": [visit.ledger.ask(next_receipt_number, town)], "case_1": [visit.asked("case") or ""]}
-    return replace(_form(visit, kind, "Take a payment", controls, fields), values=values)
 
 
 def _returning(visit: Visit, town: str) -> Form:
@@ -102,22 +66,55 @@ def _refunding(visit: Visit, town: str) -> Form:
 
 def _depositing(visit: Visit, town: str) -> Form:
     """The amount is never filled in, since it is to come from counting the money."""
-    waiting = {
-        row[
-            "receipt"
-        ]: f"{row['receipt']}: {dollars(row['amount'])}, {row['tender']}, {row['payer']}, {brief(row['date'])}"
-        for row in rows_of(visit, "receipt-book", town=town, status="taken")[:_MOST_OFFERED]
+    book, settling = visit.ledger.ask(cash_book, town), visit.asked("tender") == "card"
+    offered = [payment for payment in book.undeposited if payment.case or (payment.tender == "card") == settling]
+    labels = {payment: f"{sentence(str(payment))}, {brief(payment.day)}" for payment in offered[:_MOST_OFFERED]}
+    receipts = {payment.receipt or "": label for payment, label in labels.items() if not payment.case}
+    payments = {str(payment.entry): label for payment, label in labels.items() if payment.case}
+    words = {
+        "deposit": ("Settlement number" if settling else "Slip number", ""),
+        "receipts": ("Receipts", ""),
+        "payments": ("Payments recorded only in a case", ""),
+        "amount": ("Amount", "What reached the bank" if settling else "As counted, and written on the slip"),
+        "fee": ("Fee", "What the card processor kept"),
     }
-    own = {"town": {town: visit.ledger.ask(lookups.town_names)[town]}, "receipts": waiting}
-    names = "town", "at", "deposit", "receipts", "amount", "discrepancy", "by", "note"
+    names = ["town", "at", "deposit", "receipts", "payments", "amount", "fee", "discrepancy", "by", "note"]
+    names = [name for name in names if {"payments": payments, "fee": settling}.get(name, True)]
+    known = {"town": _only(visit, town), "receipts": receipts, "payments": payments}
     controls = [
-        replace(control, help="As counted, and written on the slip") if control.name == "amount" else control
-        for control in _controls(visit, e.DepositMade, *names, **own)
+        replace(control, label=words[control.name][0], help=words[control.name][1])
+        if control.name in words
+        else control
+        for control in _controls(visit, e.DepositMade, *names, **known)
     ]
-    made = [x.fact for x in visit.ledger.ask(lookups.stream, DEPOSITS + town)]
-    last = next((fact.deposit for fact in reversed(made) if type(fact) is e.DepositMade), None)
-    values = {"deposit": [number_after(last)], "receipts": [*waiting]}
-    return replace(_form(visit, e.DepositMade, "Make a deposit", controls), values=values)
+    alike = [made.fact.deposit for made in book.holdings.all if _is_settlement(book, made) == settling]
+    ticked = [payment.receipt or "" for payment in labels if payment.tender in ("cash", "check", "card")]
+    values = {"deposit": [number_after(alike[-1] if alike else None)], "receipts": ticked}
+    title = "Record a card settlement" if settling else "Make a deposit"
+    return replace(_form(visit, e.DepositMade, title, controls), values=values)
+
+
+def _is_settlement(book: CashBook, made: Deposit) -> bool:
+    return all(payment.tender == "card" for payment in book.holdings.contents[made.entry])
+
+
+def _only(visit: Visit, town: str) -> Options:
+    return {town: visit.ledger.ask(lookups.town_names)[town]}
+
+
+def _banking(visit: Visit, town: str) -> Form:
+    """It offers the payments that are past their days in transit."""
+    book = visit.ledger.ask(cash_book, town)
+    old = [payment for payment in book.undeposited if book.days_since(payment.at) > TRANSIT_DAYS]
+    names = "town", "at", "through", "amount", "reason", "approved_by", "note"
+    controls = _controls(visit, e.PaymentsBanked, *names, town=_only(visit, town))
+    values = {"through": [str(old[-1].day)], "amount": [str(decimal(sum(p.amount for p in old)))]} if old else {}
+    return replace(_form(visit, e.PaymentsBanked, "Record money that was banked before", controls), values=values)
+
+
+def _explaining(visit: Visit, town: str) -> Form:
+    controls = _controls(visit, e.BankRowsExplained, "town", "pattern", "reason", "date", "amount", "note")
+    return _form(visit, e.BankRowsExplained, "Explain another fund's rows", controls)
 
 
 def _mapping(visit: Visit, town: str) -> Form:
@@ -126,7 +123,7 @@ def _mapping(visit: Visit, town: str) -> Form:
         name: sentence(plain(name)) + (f" (now {codes[name]})" if name in codes else "")
         for name in get_args(LedgerAccount)
     }
-    own = {"town": {town: visit.ledger.ask(lookups.town_names)[town]}, "account": accounts}
+    own = {"town": _only(visit, town), "account": accounts}
     controls = _controls(visit, e.AccountMapped, "town", "account", "code", **own)
     return _form(visit, e.AccountMapped, "Give an account its code", controls)
 
@@ -139,34 +136,9 @@ def _filing(visit: Visit, town: str) -> Form:
     )
 
 
-def applying(visit: Visit) -> Form:
-    visit.account.require_type("FinePaid")
-    receipt = visit.ledger.receipt(visit.asked("number") or "", town=visit.asked("town"))
-    case = Control("case", "Case", "line", required=True, options=_owing(visit, receipt.town))
-    controls = [case, *_controls(visit, e.FinePaid, "at", "amount", "number", "party", "note")]
-    today = visit.ledger.ask(lookups.today_in, receipt.town)
-    here = link("/books/receipt", town=receipt.town, number=receipt.receipt)
-
-    def fields(sent: Sent) -> Fields:
-        if (name := str(sent.fields["case"])) and (other := _town_of(visit, name)) not in (None, receipt.town):
-            raise Refused([Problem("", "case", f"case {name} is in {other}; choose one in {receipt.town}")])
-        return sent.fields | {"receipt": receipt.receipt}
-
-    return replace(
-        _form(visit, e.FinePaid, f"Apply receipt {receipt.receipt}", controls, fields),
-        intro=f"Of {dollars(receipt.amount)} from {receipt.payer}, {dollars(receipt.unapplied)} is not yet applied.",
-        values={"at": [str(today)], "amount": [str(receipt.unapplied)]},
-        leads_to=lambda _: here,
-    )
-
-
-def _town_of(visit: Visit, name: str) -> str | None:
-    case = visit.ledger.ask(lookups.find_case, name)
-    return case.town if case else None
-
-
 _FORMS: dict[type[e.Bookkeeping], Callable[[Visit, str], Form]] = {
-    e.ReceiptTaken: _taking,
+    e.PaymentsBanked: _banking,
+    e.BankRowsExplained: _explaining,
     e.ReceiptReturned: _returning,
     e.ReceiptRefunded: _refunding,
     e.DepositMade: _depositing,

@@ -1,4 +1,4 @@
-"""Holding the books against the bank, and closing them."""
+"""Closing a town's books."""
 
 import re
 from datetime import date, timedelta
@@ -9,62 +9,16 @@ from fastapi import APIRouter
 from fastapi.responses import Response
 
 from ms4_es.accounting.closing import last_close
-from ms4_es.accounting.reconciliation import TRANSIT_DAYS
-from ms4_es.errors import Problem, Refused
-from ms4_es.recording.corrections import Attachment
+from ms4_es.errors import Refused
 from ms4_es.reports import lookups
-from ms4_es.web.auth import Clerk, Reader, Supervisor, Visit
-from ms4_es.web.bodies import Posted, Upload
-from ms4_es.web.forms.fields import Control
-from ms4_es.web.forms.flow import hold_files
+from ms4_es.web.auth import Reader, Supervisor, Visit
+from ms4_es.web.bodies import Upload
 from ms4_es.web.pages.books.desk import today_in, town_asked
-from ms4_es.web.pages.importing import FILE_CONTROLS
 from ms4_es.web.responses.failures import problems_of, status_of
 from ms4_es.web.responses.links import link
 from ms4_es.web.responses.rendering import go_to, page
-from ms4_es.web.uploads import saved
 
 router = APIRouter(prefix="/books")
-_CHOICES = (
-    Control("start", "From", "date", help="By default, the start of the first row's month"),
-    Control("end", "To", "date", help="By default, the end of the last row's month"),
-    Control("days", "Most days in transit", "line", help=f"By default, {TRANSIT_DAYS}"),
-    *FILE_CONTROLS,
-)
-
-
-@router.get("/reconcile")
-def reconcile_page(visit: Clerk) -> Response:
-    return _reconciliation(visit, Posted({}, {}), {})
-
-
-@router.post("/reconcile")
-def reconcile(visit: Clerk, posted: Upload) -> Response:
-    held: dict[str, Attachment] = {}
-    try:
-        hold_files(visit, posted, "file", held)
-        held = dict([*held.items()][-1:])  # a new choice replaces the one before
-        options: dict[str, Any] = {choice.name: value for choice in _CHOICES if (value := choice.read(posted.values))}
-        if not (days := options.pop("days", str(TRANSIT_DAYS))).isdecimal():
-            raise Refused([Problem("", "days", "give a whole number of days")])
-        with saved(dict(zip(["file"], held.values(), strict=False))) as paths:
-            found = visit.ledger.reconcile(paths["file"], town=town_asked(visit).id, days=int(days[:9]), **options)
-    except Refused as error:
-        return _reconciliation(visit, posted, held, status_of(error), problems=problems_of(error))
-    return _reconciliation(visit, posted, held, found=found)
-
-
-def _reconciliation(visit: Visit, posted: Posted, held: object, status: int = 200, **result: object) -> Response:
-    town = town_asked(visit).id
-    context = {
-        "town": town,
-        "name": visit.ledger.ask(lookups.town_names)[town],
-        "choices": _CHOICES,
-        "values": posted.values,
-    }
-    return page(
-        visit.request, "books/reconcile", status, held=held, **{"found": None, "problems": ()} | context | result
-    )
 
 
 @router.get("/close")

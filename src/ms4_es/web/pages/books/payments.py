@@ -1,0 +1,223 @@
+"""The one way to take a payment, and to apply what a receipt has left. Both ask whose debt it is."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from decimal import Decimal
+from typing import NamedTuple
+
+from ms4_es.accounting.receipts import next_receipt_number
+from ms4_es.domain import events as e
+from ms4_es.domain.cashiering.shares import Share, read_shares, stored_share
+from ms4_es.domain.catalog import fields_of
+from ms4_es.domain.money import dollars
+from ms4_es.domain.values import read_money
+from ms4_es.errors import Problem, Refused
+from ms4_es.law.statement.model import Statement
+from ms4_es.recording.outcome import Preview, Recorded
+from ms4_es.reports import lookups
+from ms4_es.reports.search import cases_matching
+from ms4_es.web.auth import Visit
+from ms4_es.web.forms.fields import Control, controls_for
+from ms4_es.web.forms.flow import Form, Sent, recorded_as
+from ms4_es.web.pages.books.desk import town_asked
+from ms4_es.web.responses.links import link
+
+MOST_CASES = 25  # offered at once
+_HOLD, _CREDIT = "hold", "credit"
+Fact = dict[str, object]
+
+
+class Debt(NamedTuple):
+    case: str
+    party: str
+    name: str
+    premises: str
+    unpaid: Decimal
+    credit: Decimal
+    alone: bool  # the case has no other party
+
+    @property
+    def key(self) -> str:
+        return f"{self.case} party {self.party}"
+
+    @property
+    def label(self) -> str:
+        credit = f", and has a credit of {dollars(self.credit)}" if self.credit else ""
+        return f"{self.name} owes {dollars(self.unpaid)}{credit} (case {self.case}, {self.premises})"
+
+
+@dataclass(frozen=True, slots=True)
+class PaymentPreview(Preview):
+    changes: tuple[tuple[Debt, Debt], ...] = ()  # each party of each case that is paid, before and after
+    unapplied: Decimal = Decimal(0)
+
+
+def _debts_in(statement: Statement) -> list[Debt]:
+    alone = len(statement.parties) == 1
+    return [
+        Debt(statement.case, p.id, p.name or f"Party {p.id}", statement.premises, p.unpaid, p.credit, alone)
+        for p in statement.parties
+    ]
+
+
+def _debts_asked(visit: Visit, town: str, otherwise: str | None = None) -> dict[str, Debt]:
+    """Those of the case in the address, or of the cases that its search finds. The cases that owe come first."""
+    case, said = visit.asked("case"), visit.asked("find") or otherwise
+    cases = [case] if case else []
+    if said and not case:
+        found = visit.ledger.ask(cases_matching, said, town)
+        rows = visit.ledger.report("balances", town=town).to_dicts() if len(found) > MOST_CASES else []
+        owing = {row["case"] for row in rows if Decimal(row["balance"]) > 0}
+        cases = sorted(found, key=lambda name: (name not in owing, name))[:MOST_CASES]
+    statements = [statement for statement in map(visit.ledger.statement, cases) if statement.town == town]
+    statements.sort(key=lambda statement: not statement.unpaid)
+    return {debt.key: debt for statement in statements for debt in _debts_in(statement)}
+
+
+def _amount_in(sent: Sent) -> Decimal:
+    try:
+        return Decimal(read_money(sent.fields["amount"]))
+    except ValueError as error:
+        raise Refused([Problem("", "amount", str(error))]) from None
+
+
+def _after(visit: Visit, receipt: Fact, shares: Sequence[Share], case: str) -> Sequence[Debt]:
+    """A case's debts once a receipt has paid its shares."""
+    of_case = [str(share) for share in shares if share.case == case]
+    statement = visit.ledger.preview(receipt | {"applied": of_case}).after if of_case else None
+    return _debts_in(statement or visit.ledger.statement(case))
+
+
+def _shares(visit: Visit, receipt: Fact, sent: Sent, debts: Mapping[str, Debt]) -> list[Share]:
+    """Pays the ticked debts in order. One party's share may settle a joint bill, so each is worked out afresh."""
+    try:
+        shares = [*map(stored_share, read_shares(sent.fields["applied"]))]
+    except ValueError as error:
+        raise Refused([Problem("", "applied", str(error))]) from None
+    ticked = [debt for key, debt in debts.items() if key in _ticks(sent)]
+    left = _amount_in(sent) - sum(Decimal(share.amount) for share in shares)
+    for debt in ticked:
+        unpaid = next(now.unpaid for now in _after(visit, receipt, shares, debt.case) if now.key == debt.key)
+        amount = min(left, unpaid)
+        if debt is ticked[-1] and left > unpaid and _HOLD not in _ticks(sent):
+            if sent.fields["over"] not in (_HOLD, _CREDIT):
+                raise Refused([Problem("", "over", f"it is {dollars(left - unpaid)} more than is owed; choose one")])
+            amount = left if sent.fields["over"] == _CREDIT else unpaid
+        if amount > 0:
+            shares.append(Share(debt.case, str(amount), None, None if debt.alone else debt.party))
+            left -= amount
+    return shares
+
+
+def _ticks(sent: Sent) -> list[str]:
+    ticks = sent.fields["debts"]
+    return ticks if isinstance(ticks, list) else []
+
+
+def _with_changes(preview: Preview, before: Sequence[Debt], after: Sequence[Debt], left: Decimal) -> PaymentPreview:
+    shown = None, None, preview.findings, preview.stops, preview.duplicate, preview.needs_approval
+    return PaymentPreview(*shown, changes=tuple(zip(before, after, strict=False)), unapplied=left)
+
+
+def taking(visit: Visit) -> Form:
+    case = visit.asked("case")
+    town = visit.ledger.statement(case).town if case else town_asked(visit).id
+    debts = _debts_asked(visit, town)
+    specs = fields_of(e.ReceiptTaken)
+    names = "amount", "tender", "reference", "payer", "receipt", "at", "by", "note"
+    options = {key: debt.label for key, debt in debts.items()} | {_HOLD: "Nobody's yet: hold it as unapplied"}
+    over = {_HOLD: "Hold the rest, to apply or refund later", _CREDIT: "Credit the rest to the last party ticked"}
+    exact = "To split it yourself: one to a line, as W-7=250, W-7=250 for C-2, or W-7=250 party 2"
+    labels = {"reference": "Check number", "tender": "Paid by", "receipt": "Receipt number", "by": "Taken by"}
+    controls = [
+        Control("debts", "Whose debt is it?", "ticks", True, "Several are paid in this order", options),
+        *(replace(c, label=labels.get(c.name, c.label)) for c in controls_for((specs[name] for name in names), {})),
+        Control("over", "If it is more than is owed", "select", options=over, seldom=True),
+        Control("applied", "Exact amounts", "text", help=exact, seldom=True),
+    ]
+
+    def fact(sent: Sent) -> tuple[Fact, list[Share]]:
+        receipt = {name: sent.fields[name] for name in names} | {"type": "ReceiptTaken", "town": town, "id": sent.id}
+        earlier = recorded_as(visit, sent.id)
+        if earlier and type(stored := visit.ledger.ask(lookups.entry, earlier).fact) is e.ReceiptTaken:
+            shares = [*map(stored_share, stored.applied)]  # the debts have changed since, by this very payment
+        else:
+            shares = _shares(visit, receipt, sent, debts)
+        return receipt | {"applied": [*map(str, shares)]}, shares
+
+    def preview(sent: Sent) -> Preview:
+        if not (_ticks(sent) or sent.fields["applied"]):
+            raise Refused([Problem("", "debts", "nothing is ticked; tick whose debt this pays")])
+        receipt, shares = fact(sent)
+        found, cases = visit.ledger.preview(receipt), [*dict.fromkeys(share.case for share in shares)]
+        before = [debt for case in cases for debt in _after(visit, receipt, (), case)]
+        after = [debt for case in cases for debt in _after(visit, receipt, shares, case)]
+        return _with_changes(found, before, after, _amount_in(sent) - sum(Decimal(share.amount) for share in shares))
+
+    def record(sent: Sent) -> Recorded:
+        return visit.ledger.record(fact(sent)[0], anyway=sent.anyway)
+
+    values = {
+        "receipt": [visit.ledger.ask(next_receipt_number, town)],
+        "at": [str(visit.ledger.ask(lookups.today_in, town))],
+    }
+    if len(debts) == 1:
+        values |= {"debts": [*debts], "payer": [debt.name for debt in debts.values()]}
+    values |= {name: [value] for name in ("amount", "payer", "tender", "reference") if (value := visit.asked(name))}
+    return Form(
+        "Take a payment",
+        visit.ledger.ask(lookups.town_names)[town],
+        controls,
+        record,
+        preview,
+        values=values,
+        button="Take the payment",
+        leads_to=lambda sent: link("/books/receipt", town=town, number=sent.fields["receipt"]),
+        template="books/payment",
+    )
+
+
+def applying(visit: Visit) -> Form:
+    visit.account.require_type("FinePaid")
+    receipt = visit.ledger.receipt(visit.asked("number") or "", town=visit.asked("town"))
+    debts = _debts_asked(visit, receipt.town, receipt.payer)
+    amount = "By default, what that party owes, or as much of it as the receipt has left"
+    controls = [
+        Control("debt", "Whose debt is it?", "select", True, options={key: debt.label for key, debt in debts.items()}),
+        *controls_for([fields_of(e.FinePaid)["at"]], {}),
+        Control("amount", "Amount", "money", help=amount),
+        Control("over", "If it is more than is owed", "select", options={_CREDIT: "Make a credit"}, seldom=True),
+        *controls_for([fields_of(e.FinePaid)["note"]], {}),
+    ]
+
+    def fact(sent: Sent) -> Fact:
+        if (debt := debts.get(str(sent.fields["debt"]))) is None:
+            raise Refused([Problem("", "debt", "nobody is chosen; choose whose debt this pays")])
+        amount = _amount_in(sent) if sent.fields["amount"] else min(debt.unpaid, receipt.unapplied) or receipt.unapplied
+        earlier = recorded_as(visit, sent.id)
+        if earlier and type(stored := visit.ledger.ask(lookups.entry, earlier).fact) is e.FinePaid:
+            amount = _amount_in(sent) if sent.fields["amount"] else Decimal(stored.amount)
+        elif amount > debt.unpaid and sent.fields["over"] != _CREDIT:
+            message = f"it is {dollars(amount - debt.unpaid)} more than is owed; apply less, or choose to make a credit"
+            raise Refused([Problem("", "over", message)])
+        payment = {"case": debt.case, "party": None if debt.alone else debt.party, "receipt": receipt.receipt}
+        return {"type": "FinePaid", "id": sent.id, "amount": amount, **payment} | {
+            name: sent.fields[name] for name in ("at", "note")
+        }
+
+    def preview(sent: Sent) -> Preview:
+        found = visit.ledger.preview(payment := fact(sent))
+        before, after = (_debts_in(statement) if statement else [] for statement in (found.before, found.after))
+        return _with_changes(found, before, after, receipt.unapplied - Decimal(str(payment["amount"])))
+
+    return Form(
+        f"Apply receipt {receipt.receipt}",
+        f"Of {dollars(receipt.amount)} from {receipt.payer}, {dollars(receipt.unapplied)} is not yet applied.",
+        controls,
+        lambda sent: visit.ledger.record(fact(sent), anyway=sent.anyway),
+        preview,
+        values={"at": [str(visit.ledger.ask(lookups.today_in, receipt.town))]},
+        button="Apply it",
+        leads_to=lambda _: link("/books/receipt", town=receipt.town, number=receipt.receipt),
+        template="books/payment",
+    )
