@@ -33,6 +33,7 @@ def a_year(ledger, clock, year, number):
     ledger.close_books(town="norwich", through=f"{year}-06-30")
 
 
+@pytest.mark.slow
 def test_an_honest_ledger_passes_year_after_year(ledger, clock):
     a_year(ledger, clock, 2026, 1)
     first = faults(ledger, period="FY2026")

@@ -4,10 +4,13 @@ import io
 import re
 
 import openpyxl
+import pytest
 
 from tests.books.desk import taken
 from tests.support import opening
 from tests.web.office import words
+
+pytestmark = pytest.mark.slow
 
 
 def test_the_close_page_closes_only_the_month_that_it_showed(office, supervisor):
