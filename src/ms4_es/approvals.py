@@ -21,7 +21,7 @@ from ms4_es.domain.money import cents, decimal, dollars
 from ms4_es.domain.values import read_money
 from ms4_es.domain.wording import brief, listed
 from ms4_es.errors import Forbidden, LedgerError, NotFound, Problem, Refused
-from ms4_es.integrity import clocks, purge
+from ms4_es.integrity import clocks, purge, reviews
 from ms4_es.law.findings import Finding
 from ms4_es.recording import adoption, pipeline
 from ms4_es.recording.outcome import CaseFinding
@@ -162,6 +162,9 @@ def waiting_on(session: LedgerSession, *, case: str | None = None, stream: str |
         voided = session.log.entries(fact["entry"] for fact in payload if type(fact.get("entry")) is int)
         cases = {fact.get("case") for fact in payload} | {entry.case for entry in voided}
         streams = {f"receipt:{fact.get('town')}:{fact.get('receipt')}" for fact in payload}
+        streams |= {
+            f"deposits:{fact['town']}" for fact in payload if fact.get("type") in ("DepositMade", "PaymentsBanked")
+        }
         for entry in voided:
             streams |= {entry.stream or f"receipt:{entry.town}:{getattr(entry.fact, 'receipt', None)}"}
             cases |= {share.rpartition("=")[0] for share in getattr(entry.fact, "applied", ())}
@@ -283,6 +286,8 @@ def _carry_out(tx: Transaction, made: Made, anyway: str | None) -> tuple[CaseFin
             purge.purge(tx, asked["entry"], asked["reason"])
         case "correct_clock":
             clocks.correct_clock(tx, asked["entry"], asked["reason"])
+        case "review_faults":
+            reviews.record_reviews(tx, proposals.payload_of(tx.session, made))
         case "change_controls" | "end_controls":
             controls.change(tx, made.fact.action, asked)
     return ()

@@ -22,6 +22,7 @@ if TYPE_CHECKING:
     from ms4_es.access.accounts import Accounts
     from ms4_es.access.controls import Controls
     from ms4_es.accounting.closing import Close
+    from ms4_es.accounting.proof import CashProof
     from ms4_es.accounting.receipts import Receipt
     from ms4_es.accounting.reconciliation import Reconciliation
     from ms4_es.approvals import Proposal, Verdict
@@ -36,6 +37,7 @@ if TYPE_CHECKING:
     from ms4_es.integrity.purge import Purge
     from ms4_es.integrity.repair import Repair
     from ms4_es.integrity.replay import Replay
+    from ms4_es.integrity.reviews import FaultReview
     from ms4_es.integrity.verify import Checkpoint, Proof, Verification
     from ms4_es.law.ordinance.sentences import PackInWords
     from ms4_es.law.statement.model import Explanation, Statement
@@ -301,8 +303,12 @@ class Ledger:
         year: int | None = None,
         opening_known_at: KnownAt = None,
         period: str | None = None,
+        opened: str | None = None,
     ) -> Report:
-        """A projection. `start` and `end` are the command line's --from and --to, and `period` is such as FY2026."""
+        """A projection. `period` is such as FY2026, or else give its `start` and `end`.
+
+        Without `known_at`, a closed period is as it was closed. `opened` is a period in which the cases opened.
+        """
         from ms4_es.reports.query import report
 
         narrowing: dict[str, Any] = {"town": town, "case": case, "start": start, "end": end, "status": status}
@@ -314,6 +320,7 @@ class Ledger:
             year=year,
             opening_known_at=opening_known_at,
             period=period,
+            opened=opened,
             **narrowing,
         )
 
@@ -384,31 +391,58 @@ class Ledger:
         days: int = 7,
         dates: Literal["month-first", "day-first"] | None = None,
         sheet: str | None = None,
+        record: bool = False,
+        known_at: int | None = None,
     ) -> Reconciliation:
-        """Matches a town's deposits and returns to a bank's file, allowing some `days` in transit. Stores nothing."""
-        from ms4_es.accounting.reconciliation import BankLine, reconcile
-        from ms4_es.domain.money import decimal
-        from ms4_es.importing.bank.statement import read_bank_statement
+        """Proves a town's cash against a bank's file, allowing some `days` in transit.
 
-        session, read = self._session, read_bank_statement(Path(path), dates=dates, sheet=sheet)
-        lines = [
-            BankLine(row.date, row.description, row.reference, decimal(row.amount), row.where) for row in read.rows
-        ]
-        first, last = session.day(start, "from"), session.day(end, "to")
-        return reconcile(session, named("town", town), lines, read.notes, start=first, end=last, days=days)
+        With `record`, it signs the proof off and stores it with the file. With the `known_at` of a proof that was
+        shown, it does so only if the proof is still the same.
+        """
+        from ms4_es.accounting.reconciliation import reconcile
+        from ms4_es.importing.bank.bank_file import read_bank_file
+
+        session, file = self._session, read_bank_file(Path(path), dates=dates, sheet=sheet)
+        first, last, town = session.day(start, "from"), session.day(end, "to"), named("town", town)
+        return reconcile(session, town, file, start=first, end=last, days=days, record=record, known_at=known_at)
+
+    def reconciliation(self, entry: int) -> CashProof:
+        """A proof that was signed off. `attachment` gives the bank's file by its `sha256`."""
+        from ms4_es.accounting.proof import signed_proof
+
+        return signed_proof(self._session, entry)
+
+    def printed_reconciliation(self, proof: CashProof) -> bytes:
+        """A proof's workpaper, as a PDF."""
+        from ms4_es.documents.banking import printed_proof
+
+        return printed_proof(self._session, proof)
 
     def close_books(
-        self, *, town: str, through: date | str, dry_run: bool = False, totals: Mapping[str, Decimal] | None = None
+        self,
+        *,
+        town: str,
+        through: date | str,
+        dry_run: bool = False,
+        totals: Mapping[str, Decimal] | None = None,
+        anyway: str | None = None,
     ) -> Close:
         """Closes a town's books through a month's end, for good. What is booked by then never changes.
 
-        With the `totals` of a dry run, it closes only if they are still the same.
+        With the `totals` of a dry run, it closes only if they are still the same. Raises Unlawful while money in
+        those months is undeposited, unless `anyway` gives a reason.
         """
         from ms4_es.accounting.closing import close
 
         day = self._session.day(named("through", through) if not isinstance(through, date) else through, "through")
         assert day is not None
-        return close(self._session, named("town", town), day, dry_run=dry_run, totals=totals)
+        return close(self._session, named("town", town), day, dry_run=dry_run, totals=totals, anyway=anyway)
+
+    def workpapers(self, *, town: str, period: str, known_at: KnownAt = None) -> bytes:
+        """The auditor's Excel workbook for a period, with a lead sheet that ties every schedule."""
+        from ms4_es.documents.exports.lead_sheet import workpapers
+
+        return workpapers(self._session, town, period, known_at)
 
     # Hearings
 
@@ -664,6 +698,7 @@ class Ledger:
         as_of: AsOf = None,
         known_at: KnownAt = None,
         town: str | None = None,
+        period: str | None = None,
         late_after_days: int = 30,
         checkpoint_files: Location | Iterable[Location] = (),
         key: str | Iterable[str] | None = None,
@@ -679,18 +714,44 @@ class Ledger:
         from ms4_es.integrity.witnesses.verifier_inputs import Brought
 
         brought = Brought.of(None, checkpoint_files, key, witness_keys, timestamp_roots)
-        return audit(self._session, as_of, known_at, town, late_after_days, brought, progress)
+        return audit(self._session, as_of, known_at, town, late_after_days, brought, progress, period)
+
+    def review_faults(
+        self,
+        faults: str | Iterable[str],
+        *,
+        reason: str,
+        approved_by: str | None = None,
+        as_of: AsOf = None,
+        town: str | None = None,
+        period: str | None = None,
+        late_after_days: int = 30,
+    ) -> FaultReview:
+        """Marks audit faults as reviewed, by their ids. The last four options say which audit found them."""
+        from ms4_es.audit.reviews import mark_reviewed
+
+        found = self.audit(as_of=as_of, town=town, period=period, late_after_days=late_after_days)
+        return mark_reviewed(self._session, found, [faults] if isinstance(faults, str) else faults, reason, approved_by)
 
     def sample(
-        self, name: str, *, size: int, seed: int | str, as_of: AsOf = None, known_at: KnownAt = None, **narrowing: Any
+        self,
+        name: str,
+        *,
+        size: int,
+        seed: int | str,
+        as_of: AsOf = None,
+        known_at: KnownAt = None,
+        by: str | None = None,
+        **narrowing: Any,
     ) -> Report:
         """Rows of a report, the same for the same seed and `known_at`. It is narrowed as `report` is.
 
-        With `known_at`, `as_of` defaults to the time at which that entry was recorded.
+        With `known_at`, `as_of` defaults to the time at which that entry was recorded. With `by`, rows are drawn in
+        proportion to the dollars in that column.
         """
         from ms4_es.audit.sampling import sample
 
-        return sample(self._session, name, size, seed, as_of, known_at, **narrowing)
+        return sample(self._session, name, size, seed, as_of, known_at, by, **narrowing)
 
     def diff(self, earlier: KnownAt, later: KnownAt = None, *, as_of: AsOf = None) -> list[Restatement]:
         """What the entries between two points of knowledge restated. `as_of` defaults to the earlier point's time."""

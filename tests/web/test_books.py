@@ -34,7 +34,7 @@ def test_a_check_is_taken_applied_deposited_reconciled_and_closed(office, clerk,
     assert "have changed since they were shown" in words(stale) and office.ledger.head() == head
     seen = dict(re.findall(r'name="(through|totals)" value="([^"]*)"', stale.text))
     assert "Closed throughMar 31, 2026" in words(
-        supervisor.get(supervisor.send_form(closing, seen).headers["location"])
+        supervisor.get(supervisor.send_form(closing, seen, anyway="Unbanked").headers["location"])
     )
     assert "Root" in words(clerk.get(f"/entries/{head + 1}"))
 
@@ -58,7 +58,10 @@ def test_a_job_does_the_same_through_the_api(office):
     assert clerk.get("/api/v1/receipts/R%2F9").json()["unapplied"] == "1050.00"
     assert clerk.post("/api/v1/reconciliations?town=windsor", files=BANK).json()["reconciled"] is False
     month = {"town": "windsor", "through": "2026-03-31"}
-    codes = [supervisor.post(f"/api/v1/closes{query}", json=month).status_code for query in ("?dry_run=1", "", "")]
+    codes = [
+        supervisor.post(f"/api/v1/closes{query}", json=month).status_code
+        for query in ("?dry_run=1", "?anyway=Unbanked", "")
+    ]
     assert codes == [200, 201, 422]
     assert "\n    cash " in clerk.get("/api/v1/reports/journal?format=ledger&to=2026-03-31").text
 

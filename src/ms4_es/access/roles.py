@@ -24,6 +24,7 @@ _CASH = {
 }
 _SUPERVISORS_ONLY = {
     *("BooksClosed", "AccountMapped", "ContentPurged", "ClockCorrected", "ControlsAdopted", "ControlsEnded"),
+    *("FiscalYearSet", "AllowanceRatesSet"),
 }
 
 # What each role may record. Whether that then waits for approval is for `policy` to say.

@@ -6,6 +6,7 @@ _ANYWAY = "run this again with --anyway REASON"
 _HINTS = {
     "unlawful": f"If it did happen, {_ANYWAY}.",
     "likely_repeat": f"If it is another one, {_ANYWAY}. If a stored entry is wrong, fix that with `ms4 correct`.",
+    "undeposited": f"`ms4 report undeposited` lists it. To close without it, {_ANYWAY}.",
     "clock_ahead": "For instance: ms4 record NoteAdded CASE --note TEXT --anyway REASON",
     "no_account": "Set MS4_TOKEN to your account's token. `ms4 user token NAME --with-password` prints a new one.",
     "no_accounts": "`ms4 user add` adds one.",
@@ -22,7 +23,7 @@ _HINTS = {
     "unreadable_entry": "Run `ms4 verify`.",
     "before_rules": "`ms4 rules show TOWN` prints a pack. Amend it, and run `ms4 rules adopt FILE --effective DATE`.",
 }
-_STOPS = ("unlawful", "likely_repeat")
+_STOPS = ("unlawful", "likely_repeat", "undeposited")
 _OPTIONS = ("dates", "sheet", "map", "exported", "approved_by")
 MOST_PROBLEMS = 1000
 

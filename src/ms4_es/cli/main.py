@@ -40,7 +40,7 @@ COMMANDS = {
     "For cashiers and the finance office": {
         "receipt": "books:receipt",
         "reconcile": "books:reconcile",
-        "close": "books:close",
+        "close": "closing:close",
     },
     "For hearing officers and counsel": {
         "explain": "cases:explain",
@@ -53,6 +53,8 @@ COMMANDS = {
         "replay": "auditing:replay",
         "audit": "auditing:audit",
         "sample": "auditing:sample",
+        "review-fault": "auditing:review_fault",
+        "workpapers": "closing:workpapers",
         "diff": "auditing:diff",
         "prove": "proofs:prove",
         "witness": "witnessing:witness",

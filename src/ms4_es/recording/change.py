@@ -100,6 +100,7 @@ class Change:
             if word := filing.relative_time:
                 first = first_attempt(self.session, waiting, filing.id)
                 filing.fields["at"] = read_when(first) if first else self.session.when(word, "at")
+                self.now = instant_of(self.session.clock())  # a second may have passed, which is not the future
             spec = fields_of(filing.kind).get("approved_by")
             if spec and spec.required and "approved_by" not in filing.fields:
                 if writer.needs_approvals or writer.approval:

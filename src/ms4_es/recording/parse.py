@@ -16,14 +16,18 @@ from ms4_es.domain.coordinates import read_degrees
 from ms4_es.domain.events import (
     NO_LEGAL_EFFECT,
     AccountMapped,
+    AllowanceRatesSet,
+    BankRowsExplained,
     DischargeLocated,
     EntryVoided,
     Event,
     OfficeClosed,
     Opening,
+    PaymentsBanked,
     ReceiptTaken,
     Sighting,
 )
+from ms4_es.domain.events.closing import AGE_BANDS, AccountingPolicy, read_percent
 from ms4_es.domain.values import is_blank, read_name, read_value
 from ms4_es.domain.wording import listed, normalized, quoted, suggestion
 from ms4_es.errors import Problem
@@ -31,7 +35,15 @@ from ms4_es.workers import Progress
 
 ID_LIMIT = 200
 # The time of these has no legal effect, so it may be left out.
-NOW_BY_DEFAULT = (EntryVoided, OfficeClosed, AccountMapped, *NO_LEGAL_EFFECT)
+NOW_BY_DEFAULT = (
+    EntryVoided,
+    OfficeClosed,
+    AccountMapped,
+    BankRowsExplained,
+    PaymentsBanked,
+    AccountingPolicy,
+    *NO_LEGAL_EFFECT,
+)
 _SET_BY_LEDGER = ("recorded_at", "operator", "channel", "transaction", "version", "format", "previous", "part_of")
 
 
@@ -133,6 +145,8 @@ def read_filing(source: Submission, order: int, problems: Problems, *, may_say_n
                 filing.fields[name] = read_shares(value)
             elif kind is DischargeLocated and name in ("latitude", "longitude"):
                 filing.fields[name] = read_degrees(name, value)
+            elif kind is AllowanceRatesSet and name in AGE_BANDS:
+                filing.fields[name] = read_percent(value)
             elif spec := specs.get(name):
                 filing.fields[spec.name] = read_value(spec, value)  # a large file's rows then share their keys
             elif name == "case" or name == "id":

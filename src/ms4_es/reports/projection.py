@@ -9,6 +9,7 @@ from functools import cached_property
 from typing import Any, Literal, Protocol
 
 from ms4_es.domain.answer import as_json
+from ms4_es.domain.cashiering.payments import CaseCash
 from ms4_es.domain.catalog import given_fields
 from ms4_es.domain.entry import AnyEntry
 from ms4_es.domain.zone import HORIZON, Instant, When
@@ -140,6 +141,9 @@ class Reader(Protocol):
     def streams(self, prefix: str) -> Sequence[Sequence[AnyEntry]]:
         """The known entries of the towns' books, for each stream whose id begins so."""
 
+    def case_cash(self) -> CaseCash:
+        """The known payments, returns and refunds of all cases, from the entries themselves."""
+
     def of_all_cases(self) -> "Reader":
         """The same question, without its narrowing to one case."""
 
@@ -179,6 +183,7 @@ class Report:
     end: date | None = None
     asked: Mapping[str, str] = field(default_factory=dict)  # the rest of its question in words, such as its period
     notes: tuple[str, ...] = ()
+    reproducible: bool = True  # asking at its `known_at` gives these rows; not so where towns closed at other entries
 
     def to_dicts(self) -> list[dict[str, Any]]:
         """The same data that the command line prints with `--format json`."""

@@ -14,7 +14,8 @@ BUILT_IN = (
     *("aging", "receipts", "roll-forward", "annual", "parties"),
     *("aging-by-party", "overdue", "receipt-book", "day-sheet", "journal", "journal-summary"),
     *("docket", "waiting", "index", "annual-discharges", "annual-changes", "places"),
-    *("citations", "violations", "standing", *FROM_THE_LOG),
+    *("undeposited", "reconciliations"),
+    *("citations", "violations", "standing", "valuation", "allowance-rates", "adjustments", *FROM_THE_LOG),
 )
 
 

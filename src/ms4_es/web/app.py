@@ -9,6 +9,7 @@ from fastapi.responses import FileResponse
 
 from ms4_es.errors import NotFound
 from ms4_es.web.api import books as books_api
+from ms4_es.web.api import closing as closing_api
 from ms4_es.web.api import controls as controls_api
 from ms4_es.web.api import core
 from ms4_es.web.api import documents as documents_api
@@ -69,6 +70,7 @@ def application(site: Site) -> FastAPI:
     app.include_router(core.router)
     app.include_router(documents_api.router)
     app.include_router(books_api.router)
+    app.include_router(closing_api.router)
     app.include_router(books.router, include_in_schema=False)
     app.include_router(controls_api.router)
     app.include_router(approvals.router, include_in_schema=False)

@@ -25,6 +25,7 @@ class Asked(NamedTuple):
     as_of: str | None
     known_at: str | None
     town: str | None
+    period: str | None
 
 
 @dataclass
@@ -99,5 +100,5 @@ def _audit(location: str, began: datetime, asked: Asked) -> Audit:
 
     offset = began - datetime.now(began.tzinfo)
     ledger = Ledger(location, read_only=True, clock=lambda: datetime.now(began.tzinfo) + offset)
-    found = ledger.audit(as_of=asked.as_of, known_at=asked.known_at, town=asked.town, progress=progress)
+    found = ledger.audit(**asked._asdict(), progress=progress)
     return replace(found, as_of=read_stored(found.as_of.isoformat()))  # a town's zone can't be pickled

@@ -36,7 +36,7 @@ def show_books(
 class ReceiptsDeposited(BooksCheck):
     """Payments of any tender that are in no deposit after 14 days, and deposits that are short of their payments."""
 
-    name, title = "deposits", "Receipts reached the bank whole"
+    name, title = "deposits", "Money taken, against deposits"
 
     def __init__(self) -> None:
         super().__init__()
@@ -66,7 +66,7 @@ class PayersMatch(BooksCheck):
     A note on the receipt explains a third party's payment, unless that payer is a party to another case.
     """
 
-    name, title = "payers", "Each payment went to its payer's own case"
+    name, title = "payers", "Payments applied to another person's case"
 
     def __init__(self) -> None:
         super().__init__()

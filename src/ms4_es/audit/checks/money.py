@@ -13,7 +13,7 @@ _WARNING_DAYS = 60
 class AbatementBilled(Check):
     """Abatement with no bill, once the town's time to bill has passed. Where the law sets none, after 30 days."""
 
-    name, title = "unbilled_abatement", "Abatement was billed"
+    name, title = "unbilled_abatement", "Abatement with no bill"
 
     def see(self, subject: Subject) -> None:
         record = subject.position.record
@@ -36,7 +36,7 @@ class AbatementBilled(Check):
 class Liens(Check):
     """Liens recorded too early or for too much, or not released although the costs are paid."""
 
-    name, title = "liens", "Liens were timely, for the right sum, and released"
+    name, title = "liens", "Timing, sum and release of liens"
 
     def see(self, subject: Subject) -> None:
         record = subject.position.record
@@ -54,7 +54,7 @@ class Liens(Check):
 class Credits(Check):
     """Cases in which more was paid than is owed."""
 
-    name, title = "credits", "Credits were refunded"
+    name, title = "credits", "Credits awaiting a refund"
 
     def see(self, subject: Subject) -> None:
         payments = subject.position.record.of(e.FinePaid)
@@ -67,7 +67,7 @@ class Credits(Check):
 class ExpiringDebts(Check):
     """Unpaid fines within 60 days of the last day to send the demand notice or to file in court, or past it."""
 
-    name, title = "expiring_debts", "No debt is about to pass its time limit"
+    name, title = "expiring_debts", "Debts near or past their time limit"
 
     def see(self, subject: Subject) -> None:
         zone = subject.file.town.zone
@@ -86,7 +86,7 @@ class ExpiringDebts(Check):
 class ClosedOwing(Check):
     """Closed cases that have a balance to pay."""
 
-    name, title = "closed_owing", "No case was closed with money owing"
+    name, title = "closed_owing", "Cases closed with money owing"
 
     def see(self, subject: Subject) -> None:
         if closed := subject.position.closed_by:

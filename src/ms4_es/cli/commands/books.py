@@ -13,7 +13,7 @@ from ms4_es.cli.options import FILE, common, json_option
 from ms4_es.cli.output import say, say_json, tell, wrapped, write_file
 from ms4_es.documents.exports.tabular import aligned
 from ms4_es.domain.money import dollars
-from ms4_es.domain.wording import brief, counted
+from ms4_es.domain.wording import brief
 from ms4_es.ledger import Ledger
 
 if TYPE_CHECKING:
@@ -100,30 +100,3 @@ def _say_reconciliation(found: Reconciliation) -> None:
         say(f"To explain another fund's rows: {command}")
     if found.entry:
         say(f"Signed off by {found.signed_by}, as entry {found.entry}.")
-
-
-@click.command(epilog="Example: ms4 close --town windsor --through 2026-06-30")
-@click.option("--town", required=True, help="Whose books.")
-@click.option("--through", required=True, metavar="DATE", help="The last day of a month that has ended.")
-@click.option("--dry-run", is_flag=True, help="Show the totals, and store nothing.")
-@json_option
-@common
-def close(town: str, through: str, dry_run: bool, as_json: bool, location: str, operator: str | None) -> None:
-    """Close a town's books through a month's end, for good.
-
-    What is booked by then never changes. A late fact is still recorded, and is booked in the first open month.
-    """
-    with Ledger(location, operator=operator) as ledger:
-        done = ledger.close_books(town=town, through=through, dry_run=dry_run)
-    if as_json:
-        say_json(done.to_dict())
-        return
-    verb = "Nothing was stored. This would close" if dry_run else f"Recorded entry {done.entry}: closed"
-    say(f"{verb} the books of {done.town} through {brief(done.through)}")
-    say(f"{counted(done.postings, 'posting')} since the last close, {done.prior_period:,} of them for prior periods")
-    sides = [
-        (name, amount if amount >= 0 else None, -amount if amount < 0 else None) for name, amount in done.totals.items()
-    ]
-    total = ("Total", *(sum((row[side] or 0 for row in sides), Decimal(0)) for side in (1, 2)))
-    say("\n".join(aligned(["account", "debit", "credit"], [*sides, total], [False, True, True])))
-    say(f"Root of entries 1 to {done.known_at}: {done.root}")

@@ -23,10 +23,11 @@ LedgerAccount = Literal[
     "bad_debt",
     "recoveries",
     "over_short",
+    "unenforceable",
+    "allowance",
+    "provision",
     "card_fees",
 ]
-# A stretch of the journal, as `books.stretches.stored` writes it.
-ClosedLines = tuple[int, str, str, str, str, str, str, str, str, str, str, int, int]
 
 
 def receipt_stream(town: str, number: str) -> str:
@@ -172,19 +173,3 @@ class AccountMapped(Bookkeeping):
     @property
     def stream(self) -> str:
         return CHARTS + self.town
-
-
-class BooksClosed(Bookkeeping):
-    """The town closed its books through a month's end. A close with very many lines takes several such entries."""
-
-    stage = Stage.CLOSE
-    through: Annotated[Date, Help("The last day closed")]
-    known_at: Annotated[EntryNumber, Help("The last entry that its lines were worked out from")]
-    root: Annotated[Name, Help("The Merkle root of the entries up to that one")]
-    totals: Annotated[dict[str, str], Help("Each account's balance on that day. A credit is negative")]
-    codes: Annotated[dict[str, str], Help("The town's account codes, as they stood")]
-    lines: Annotated[tuple[ClosedLines, ...], Help("What was booked since the last close")]
-
-    @property
-    def stream(self) -> str:
-        return CLOSES + self.town

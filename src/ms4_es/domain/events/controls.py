@@ -6,7 +6,15 @@ from ms4_es.domain.events.base import Event, Reason, Stage
 from ms4_es.domain.fields import EntryNumber, Help, Is, Name, Text
 
 Action = Literal[
-    "record", "import", "adopt_rules", "purge", "correct_clock", "change_controls", "end_controls", "confirm_account"
+    "record",
+    "import",
+    "adopt_rules",
+    "purge",
+    "correct_clock",
+    "change_controls",
+    "end_controls",
+    "confirm_account",
+    "review_faults",
 ]
 Change = Literal["added", "listed", "role", "password", "token", "token_revoked", "removed"]
 _Held = Annotated[tuple[dict[str, Any], ...], Help("What is proposed, as it will be put to the ledger again")]

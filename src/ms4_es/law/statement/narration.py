@@ -99,6 +99,8 @@ def describe_changes(changes: Mapping[str, Any] | None) -> str:
 
 
 def describe_value(kind: str, value: Any) -> str:
+    if isinstance(value, dict):  # a close's balances, or its codes
+        return "; ".join(f"{plain(name)} {item}" for name, item in value.items()) or "none"
     if kind == "money":
         return dollars(cents(value))
     if kind in ("when", "date"):

@@ -5,22 +5,18 @@ from typing import Annotated, Any
 from fastapi import Query
 from fastapi.responses import Response
 
-from ms4_es.accounting.closing import Close
 from ms4_es.accounting.proof import CashProof
 from ms4_es.accounting.receipts import Receipt
 from ms4_es.accounting.reconciliation import TRANSIT_DAYS, Reconciliation
-from ms4_es.errors import Problem, Refused
 from ms4_es.importing.files.file_conventions import DateOrder
 from ms4_es.web.api import core
 from ms4_es.web.api.imports import Sheet, files_in, taking_files
-from ms4_es.web.auth import Clerk, Reader, Supervisor
-from ms4_es.web.bodies import Json, Parts
+from ms4_es.web.auth import Clerk, Reader
+from ms4_es.web.bodies import Parts
 from ms4_es.web.responses.rendering import chosen_format
 from ms4_es.web.uploads import saved
 
 router = core.new_router()
-_CLOSE: dict[str, Any] = {name: {"type": "string"} for name in ("town", "through")}
-_CLOSE_BODY = {"application/json": {"schema": {"type": "object", "required": [*_CLOSE], "properties": _CLOSE}}}
 
 
 @router.get("/receipts/{number:path}", response_model=Receipt, responses={200: {"content": {"application/pdf": {}}}})
@@ -66,18 +62,3 @@ def reconciliation(
     if chosen_format(format, "json", "pdf") == "pdf":
         return Response(visit.ledger.printed_reconciliation(proof), media_type="application/pdf")
     return core.as_response(proof.to_dict())
-
-
-@router.post(
-    "/closes",
-    status_code=201,
-    response_model=Close,
-    responses={200: {"model": Close, "description": "A dry run"}},
-    openapi_extra={"requestBody": {"required": True, "content": _CLOSE_BODY}},
-)
-def close(visit: Supervisor, body: Json, dry_run: bool = False) -> Response:
-    """Closes a town's books through a month's end, for good."""
-    if not isinstance(body, dict) or body.keys() != _CLOSE.keys():
-        raise Refused([Problem("", "", "send one object, with a town and through")])
-    done = visit.ledger.close_books(**body, dry_run=dry_run)
-    return core.as_response(done.to_dict(), status=200 if dry_run else 201)

@@ -151,12 +151,20 @@ def report(
     year: int | None = None,
     opening_known_at: KnownAt = None,
     period: Annotated[str | None, Query(description="FY2026, 2026, 2026-06 or FIRST..LAST")] = None,
+    opened: Annotated[str | None, Query(description="Only the cases opened in this period")] = None,
     format: Annotated[
         str, Query(description="json, csv, xlsx; ics for deadlines and docket; ledger for journal; geojson")
     ] = "json",
 ) -> Response:
     """A projection, with the options of `ms4 report`."""
-    narrowing: dict[str, Any] = {"town": town, "case": case, "start": start, "end": end, "status": status}
+    narrowing: dict[str, Any] = {
+        "town": town,
+        "case": case,
+        "start": start,
+        "end": end,
+        "status": status,
+        "opened": opened,
+    }
     found = visit.ledger.report(
         name, as_of=as_of, known_at=known_at, year=year, opening_known_at=opening_known_at, period=period, **narrowing
     )

@@ -6,12 +6,12 @@ from fastapi.responses import Response
 from ms4_es.web.auth import Recorder
 from ms4_es.web.bodies import Upload
 from ms4_es.web.forms.flow import answer, show
-from ms4_es.web.pages.books import desk, month_end, reconciling
+from ms4_es.web.pages.books import closing, desk, reconciling
 from ms4_es.web.pages.books.payments import applying
 
 router = APIRouter()
 router.include_router(desk.router)
-router.include_router(month_end.router)
+router.include_router(closing.router)
 router.include_router(reconciling.router)
 
 

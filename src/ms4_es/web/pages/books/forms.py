@@ -8,6 +8,7 @@ from ms4_es.accounting.cash_book import CashBook
 from ms4_es.accounting.chart import codes_in
 from ms4_es.accounting.receipts import cash_book, number_after
 from ms4_es.accounting.reconciliation import TRANSIT_DAYS
+from ms4_es.documents.exports.workpaper import heading_of
 from ms4_es.domain import events as e
 from ms4_es.domain.cashiering.deposits import Deposit
 from ms4_es.domain.catalog import fields_of
@@ -19,7 +20,7 @@ from ms4_es.reports import lookups
 from ms4_es.web.auth import Visit
 from ms4_es.web.forms.fields import Control, Options, controls_for
 from ms4_es.web.forms.flow import Form, Sent
-from ms4_es.web.pages.books.desk import today_in, town_asked
+from ms4_es.web.pages.books.desk import rows_of, today_in, town_asked
 from ms4_es.web.pages.books.payments import taking
 from ms4_es.web.responses.links import link
 
@@ -128,6 +129,19 @@ def _mapping(visit: Visit, town: str) -> Form:
     return _form(visit, e.AccountMapped, "Give an account its code", controls)
 
 
+def _fiscal_year(visit: Visit, town: str) -> Form:
+    return _form(visit, e.FiscalYearSet, "Set the fiscal year", _controls(visit, e.FiscalYearSet, "town", "ends"))
+
+
+def _allowance(visit: Visit, town: str) -> Form:
+    """It starts from the proposed rates, and from the recorded ones where there is no proposal."""
+    rows, kind = rows_of(visit, "allowance-rates", town=town), e.AllowanceRatesSet
+    values = {row["age"]: [row["proposed_percent"] or row["recorded_percent"] or ""] for row in rows}
+    own = {town: visit.ledger.ask(lookups.town_names)[town]}
+    controls = [replace(c, label=heading_of(c.name)) for c in _controls(visit, kind, "town", *values, "note", town=own)]
+    return replace(_form(visit, kind, "Set the allowance rates", controls), values=values)
+
+
 def _filing(visit: Visit, town: str) -> Form:
     controls = _controls(visit, e.AnnualReportFiled, "town", "year", "at", "known_at", "reference", "by", "note")
     return replace(
@@ -143,5 +157,7 @@ _FORMS: dict[type[e.Bookkeeping], Callable[[Visit, str], Form]] = {
     e.ReceiptRefunded: _refunding,
     e.DepositMade: _depositing,
     e.AccountMapped: _mapping,
+    e.FiscalYearSet: _fiscal_year,
+    e.AllowanceRatesSet: _allowance,
     e.AnnualReportFiled: _filing,
 }

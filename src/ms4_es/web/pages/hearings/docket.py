@@ -22,7 +22,7 @@ PAGE_SIZE = 200
 def docket(visit: Reader) -> Response:
     """With no days named, it has all that is still to be heard, and today's hearings that were."""
     start, end = visit.asked("from"), visit.asked("to")
-    report = visit.ledger.report("docket", town=visit.asked("town"), start=start, end=end)
+    report = visit.ledger.report("docket", town=visit.asked("town"), start=start, end=end, as_of="now")
     rows, today = named_rows(report), report.as_of.toordinal()
     choices = {name: sorted({row[name] for row in rows if row[name]}) for name in ("place", "officer")}
     for name in choices:
