@@ -17,6 +17,14 @@ def pytest_xdist_auto_num_workers():
     return min(8, (os.cpu_count() or 1) + 1)
 
 
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """Whatever starts a browser or PostgreSQL is slow, with no need to mark it."""
+    for item in items:
+        if "browser" in item.fixturenames or "postgres" in item.nodeid.lower():
+            item.add_marker(pytest.mark.slow)
+
+
 @pytest.fixture(autouse=True)
 def _own_settings(monkeypatch, tmp_path):
     for name in ("MS4_LEDGER", "MS4_OPERATOR", "MS4_KEY_FILE"):

@@ -19,6 +19,7 @@ EXAMPLES = {path.name: BLOCK.findall(text) for path, text in PAGES.items() if BL
 
 
 @pytest.mark.skipif(not shutil.which("bash") or sys.platform == "win32", reason="the examples are for a POSIX shell")
+@pytest.mark.slow
 @pytest.mark.parametrize("page", EXAMPLES)
 def test_the_examples_run(page, tmp_path):
     shutil.copytree(ROOT / "examples", tmp_path / "examples")
@@ -57,7 +58,9 @@ def test_the_table_of_sections_has_every_section_deadline_and_legal_event():
         "AnnualReportFiled",
         "DischargeLocated",
     }
-    bookkeeping |= {name for name, kind in EVENT_TYPES.items() if kind.__module__.endswith((".books", ".closing", ".controls"))}
+    bookkeeping |= {
+        name for name, kind in EVENT_TYPES.items() if kind.__module__.endswith((".books", ".closing", ".controls"))
+    }
     elsewhere = {"case_closed", "closed_with_outstanding", "calendar_exceeded", "under_minimum"}
     elsewhere |= {"StepTaken", "notice_appeal", "step_skipped", "step_premature", "too_many_installments"}
     named = set(re.findall(r"`(\w+)`", table)) - {"by", "receipts"}

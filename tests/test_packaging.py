@@ -12,6 +12,8 @@ import pytest
 from tests.servers import program
 from tests.support import ROOT
 
+pytestmark = pytest.mark.slow
+
 
 def install(source, target):
     pip = [sys.executable, "-m", "pip", "install", "--quiet", "--no-deps", "--no-build-isolation", "--no-index"]

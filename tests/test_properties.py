@@ -18,6 +18,8 @@ from ms4_es.reports.query import report
 from tests.stories import any_entry, any_fact, lawful_start, moment
 from tests.support import session_of, windsor_cited
 
+pytestmark = pytest.mark.slow
+
 TOWNS = {"A": "windsor", "B": "windsor", "C": "norwich"}
 REPORTS = ("balances", "daily-violations", "timeline", "deadlines", "cases", "aging", "receipts")
 SEEDS = range(int(os.environ.get("MS4_TEST_SEEDS", "5")))

@@ -55,7 +55,7 @@ def test_a_pack_a_void_and_ones_own_approval(ledger):
     rows = [(each["entry"], each["amount"], each["delay_days"]) for each in ledger.report("reductions").to_dicts()]
     assert rows[:2] == [(void, "100.00", 1), (waiver, "400.00", 10)] and rows[2][:2] == (pack, "66732.00")
     assert [each.entries for each in faults(ledger, "unapproved_reductions")] == [(waiver,), (pack,)]
-    assert ledger.statement("X-1").reductions[-1].undid == "fines from $67,000.00 to $268.00"
+    assert ledger.statement("X-1").reductions[-1].undid.startswith("fines from $67,000.00 to $268.00; ")
     assert len(ledger.report("reductions", known_at=waiver).rows) == 2
     assert len(ledger.report("reductions", as_of="2026-11-25").rows) == 1
 

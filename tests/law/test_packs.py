@@ -67,7 +67,7 @@ def test_repeats_within_the_look_back_are_tiered_and_stored(given, ledger):
         "100.00",
     ]
     assert then(case="C").data["timeline"][-1]["fields"]["prior_citations"] == ["A/E-1", "B/E-1"]
-    given(*offence("late", "2024-06-01"))
+    given(*offence("late", "2024-06-01", number="E-2"))
     assert then(case="B").balance == "300.00"  # one case never reprices another
     [test] = [each for each in ledger.audit().tests if each.name == "offence_numbers"]
     assert [each.case for each in test.faults] == ["B", "C"]

@@ -82,7 +82,7 @@ def test_a_broken_row_does_not_blame_the_rows_that_depend_on_it(ledger):
 
 def test_a_back_dated_discharge_never_joins_a_citation_already_served(ledger):
     ledger.import_facts(W)
-    ledger.record(fact("DischargeObserved", "2026-03-05T10:00", violation="new"))
+    ledger.record(fact("DischargeObserved", "2026-03-05T10:00", violation="new"), anyway="It was missed")
     statement = ledger.statement("X-1", as_of="2026-03-14")
     assert [(each.id, each.citations) for each in statement.violations] == [("1", ("C-1",)), ("2", ())]
 
@@ -90,7 +90,7 @@ def test_a_back_dated_discharge_never_joins_a_citation_already_served(ledger):
 def test_a_second_sighting_must_say_which_it_is(ledger):
     ledger.import_facts(W)
     again = fact("DischargeObserved", "2026-03-11T10:00")
-    assert "--violation 1" in refusal(ledger.record, again, anyway="It is no answer")[1]
+    assert "Give the violation as 1" in refusal(ledger.record, again, anyway="It is no answer")[1]
     ledger.record(again | {"violation": "1"})
     ledger.record(fact("ReinspectionPassed", "2026-03-12T10:00"))
     assert "recurrence" in refusal(ledger.record, again | {"violation": "1", "at": "2026-03-13"})[1]

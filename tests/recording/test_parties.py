@@ -38,7 +38,10 @@ RELEASED = fact("PartyReleased", "2026-05-01", party="2", reason="Sold")
         ([added("2026-05-01", "3", role="tenant")], "role"),
         ([paid("2026-05-01", "5", party="2", number="C-1")], "that number is party 1's, not party 2's"),
         ([RELEASED, RELEASED | {"at": "2026-05-02"}], "party 2 is already released"),
-        ([fact("EntryVoided", "2026-05-01", entry=8, reason="Wrong case", approved_by="manager")], "would orphan"),
+        (
+            [fact("EntryVoided", "2026-05-01", entry=8, reason="Wrong case", approved_by="manager")],
+            "without what it needs",
+        ),
         ([agreed("2026-05-01", 0, "2026-06-01")], "count"),
         ([agreed("2026-05-01", 121, "2026-06-01", number="B-1")], "the limit is 120 installments"),
         ([agreed("2026-05-01", 2, "2026-04-30")], "before the fact's own time"),

@@ -42,7 +42,7 @@ def test_correcting_the_first_fact_keeps_its_violation_and_may_mend_the_address(
 def test_a_void_that_would_orphan_facts_is_refused_unless_the_transaction_mends_them(ledger):
     ledger.import_facts([*W, fact("FinePaid", "2026-03-12", amount="100", number="C-1")])
     for entry in (4, 7):
-        with pytest.raises(Refused, match="would orphan entry"):
+        with pytest.raises(Refused, match="would leave entry"):
             ledger.record(void(entry))
     ledger.import_facts([void(7), W[3] | {"at": "2026-03-10T15:00"}])
     assert balance(ledger) == "1400.00"

@@ -37,7 +37,7 @@ def test_a_moved_case_is_as_if_it_had_been_opened_there(ledger, tmp_path, clock)
     assert (cases_in(ledger, "windsor"), cases_in(ledger, "norwich")) == ([], ["X-1"])
     assert (cases_in(ledger, "windsor", known_at=5), cases_in(ledger, "norwich", known_at=5)) == (["X-1"], [])
     moving, voiding = list(ledger.entries(after=5))[:2]
-    assert (moving["format"], moving["moved_from"], "moved_from" in voiding) == (2, "windsor", False)
+    assert (moving["format"], moving["moved_from"], "moved_from" in voiding) == (3, "windsor", False)
     assert ledger.import_facts(IN_WINDSOR).duplicates == 2 and ledger.statement("X-1").town == "norwich"
 
 

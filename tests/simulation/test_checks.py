@@ -15,6 +15,8 @@ from tests.simulation import checks, desks, stores
 from tests.simulation.jobs import DONE, FAILED, REFUSED, SHARED_CASE, Agenda, Backup, History, Question, Write
 from tests.support import fact, windsor_cited
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture(scope="module")
 def original(tmp_path_factory):

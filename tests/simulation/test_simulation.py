@@ -10,6 +10,8 @@ from tests.servers import postgres_programs, program
 from tests.simulation import lost_payment
 from tests.support import ROOT
 
+pytestmark = pytest.mark.slow
+
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="it needs Linux's way of preloading a library")
 
 
