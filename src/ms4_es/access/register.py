@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
-from functools import lru_cache
 from itertools import groupby
 
 from ms4_es.access.reductions import (
@@ -18,6 +17,7 @@ from ms4_es.domain.events import NO_LEGAL_EFFECT
 from ms4_es.domain.events.books import DEPOSITS, RECEIPTS
 from ms4_es.domain.money import decimal
 from ms4_es.law.case_file import CaseFile
+from ms4_es.law.decisions import town_known_at
 from ms4_es.law.ordinance.town import Town
 from ms4_es.law.statement.model import Reduced, Statement
 from ms4_es.session import LedgerSession
@@ -36,7 +36,7 @@ def reductions_in(file: CaseFile) -> Iterator[Reduction]:
     before: CaseFile | None = None
 
     def file_at(count: int, through: int) -> CaseFile:
-        return file if through >= last else CaseFile(Case(case.entries[:count]), _town_at(town, through))
+        return file if through >= last else CaseFile(Case(case.entries[:count]), town_known_at(town, through))
 
     in_order = sorted([*in_town, *of_town], key=lambda entry: entry.entry) if of_town else in_town
     passed = 0  # the last entry so far that the law reads
@@ -51,16 +51,6 @@ def reductions_in(file: CaseFile) -> Iterator[Reduction]:
                 before = after
             passed = end
         known = count
-
-
-def _town_at(town: Town, through: int) -> Town:
-    count = sum(entry.entry <= through for entry in town.entries)
-    return town if count == len(town.entries) else _town_after(town, count)
-
-
-@lru_cache(maxsize=256)
-def _town_after(town: Town, count: int) -> Town:
-    return Town(town.entries[:count])
 
 
 def cash_reductions_in(session: LedgerSession, known_at: int) -> Iterator[Reduction]:

@@ -60,7 +60,11 @@ def may_have_changed(case: Case, town: Town, acts: Sequence[AnyFact], decision: 
 
 def town_when(town: Town, recorded: AnyEntry) -> Town:
     """The town with the packs and closures that were known once an entry's transaction was stored."""
-    count = bisect_right(town.entries, recorded.transaction[1], key=_NUMBER)
+    return town_known_at(town, recorded.transaction[1])
+
+
+def town_known_at(town: Town, known_at: int) -> Town:
+    count = bisect_right(town.entries, known_at, key=_NUMBER)
     return _town_after(town, count) if 0 < count < len(town.entries) else town
 
 
