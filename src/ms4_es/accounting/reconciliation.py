@@ -19,7 +19,7 @@ from ms4_es.domain.cashiering.items import live_items, of_kind
 from ms4_es.domain.events import BankReconciled, BankRowsExplained
 from ms4_es.domain.events.books import BANKS, ProofLine
 from ms4_es.domain.money import Cents, cents, decimal, dollars
-from ms4_es.domain.wording import counted, sentence
+from ms4_es.domain.wording import brief, counted, sentence
 from ms4_es.errors import Problem, Refused
 from ms4_es.session import LedgerSession
 from ms4_es.store.lookups.streams import stream_entries
@@ -268,7 +268,7 @@ class _Work:
             if section := self._section_of(item):
                 line, what = self.row_of.get(item), " ".join(filter(None, (item.kind, item.number)))
                 what += f", check {item.check}" if item.check else ""
-                what += f", at the bank on {line.date} ({line.where})" if line else ""
+                what += f", at the bank on {brief(line.date)} ({line.where})" if line else ""
                 self._add(section, item.date, what, item.amount, item.entry)
                 sums[section] += item.amount
         for payment in self.book.undeposited:

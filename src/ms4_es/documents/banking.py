@@ -39,7 +39,7 @@ def printed_slip(session: LedgerSession, slip: DepositSlip) -> bytes:
         for payment in slip.payments
     )
     totals = [_sum(label, dollars(amount), total=False) for label, amount in slip.totals()]
-    body = [
+    body: list[c.Block] = [
         c.facts(("Date", spoken(slip.date)), ("Prepared by", slip.made_by)),
         c.Table(_PAYMENTS, payments),
         c.Table(_SUMS, (*totals, _sum("Deposited", dollars(slip.amount), total=True))),

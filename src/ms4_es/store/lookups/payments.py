@@ -18,6 +18,6 @@ def case_cash(log: Log, known_at: int) -> CaseCash:
     voided = {entry.fact.entry for entry in entries if type(entry.fact) is EntryVoided}
     cash = [cast(Entry[Cash], entry) for entry in entries if isinstance(entry.fact, Cash)]
     imported = [entry for entry in cash if entry.channel == "import"]
-    opened = dict(log.database.query_in(_FIRST, {entry.originator_id for entry in imported}))
+    opened = dict[str, int](log.database.query_in(_FIRST, {entry.originator_id for entry in imported}))
     history = {entry.entry for entry in imported if opened[entry.originator_id] >= entry.transaction[0]}
     return CaseCash([entry for entry in cash if entry.entry not in voided], originals_of(cash), history)

@@ -93,7 +93,7 @@ def reconcile(visit: Clerk, posted: Upload) -> Response:
     if action == "sign":
         changed = Problem("", "", "the file or the books have changed since the proof was shown; check this one")
         return _page(visit, posted, held, 409, problems=[changed], **result)
-    return _page(visit, posted, held, **result)
+    return _page(visit, posted, held, 200, **result)
 
 
 def _digest(found: Reconciliation) -> str:
