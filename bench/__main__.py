@@ -10,6 +10,7 @@ from pathlib import Path
 from statistics import median
 
 from bench import inputs
+from bench.bank import reconciling
 from bench.cases import long_case
 from bench.growth import growth
 from bench.pages import pages
@@ -122,6 +123,7 @@ PARTS = {
     "growth": growth,
     "pages": pages,
     "whatif": rival_versions,
+    "bank": reconciling,
     "scale": at_scale,
 }
 

@@ -86,6 +86,9 @@ def test_each_format_verifies_and_gives_the_same_answers(format, form, tmp_path)
             statement = as_second_answered(asked, as_first_answered(frozen.statement(**asked).to_dict()))
             assert holds(expected, statement) == expected, asked
         for asked, expected in answers["reports"]:
+            for change in (row for c in SECOND_CORRECTIONS if c["asked"] == asked for row in c.get("changed_rows", ())):
+                [row] = [row for row in expected if (row["date"], row["town"]) == (change["date"], change["town"])]
+                row.update(change["now"])
             assert holds(expected, frozen.report(**asked).to_dicts()) == expected, asked
 
 

@@ -7,6 +7,7 @@ from ms4_es.accounting.cash_movements import movements_of
 from ms4_es.accounting.chart import codes_in
 from ms4_es.accounting.daily_postings import iso, restored
 from ms4_es.domain import events as e
+from ms4_es.domain.cashiering.deposits import over_or_short
 from ms4_es.domain.cashiering.items import live_items, of_kind
 from ms4_es.domain.entry import TOWN_STREAM, AnyEntry
 from ms4_es.domain.events.books import CHARTS, CLOSES, DEPOSITS, RECEIPTS
@@ -21,9 +22,11 @@ def _tills(entries: Sequence[AnyEntry], town: Town) -> Iterable[Row]:
     for kind, entry, fact, amount in movements_of(entries):
         yield town.zone.span(fact.at)[0], HORIZON, kind, entry, fact.at[:10], fact.receipt, amount
     for made in of_kind(live_items(entries), e.DepositMade):
-        if (slip := made.fact).discrepancy:
-            span = town.zone.span(slip.at)[0], HORIZON
-            yield *span, "deposit", made.entry, slip.at[:10], None, cents(slip.amount)
+        slip, span = made.fact, (town.zone.span(made.fact.at)[0], HORIZON)
+        if slip.fee:
+            yield *span, "card_fee", made.entry, slip.at[:10], None, cents(slip.fee)
+        if slip.discrepancy:
+            yield *span, "deposit", made.entry, slip.at[:10], None, over_or_short(slip, 0)
             yield from ((*span, "deposited", made.entry, slip.at[:10], number, 0) for number in slip.receipts)
 
 

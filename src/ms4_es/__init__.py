@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from ms4_es.access.controls import Controls
     from ms4_es.accounting.closing import Close
+    from ms4_es.accounting.proof import CashProof
     from ms4_es.accounting.receipts import Receipt
     from ms4_es.accounting.reconciliation import Reconciliation
     from ms4_es.approvals import Proposal, Verdict
@@ -40,6 +41,7 @@ __all__ = [
     "Attachment",
     "Audit",
     "CaseView",
+    "CashProof",
     "CheckedPack",
     "Checkpoint",
     "ClockCorrection",
@@ -97,6 +99,7 @@ _HOMES = {
     "approvals": ("Proposal", "Verdict"),
     "access.controls": ("Controls",),
     "accounting.closing": ("Close",),
+    "accounting.proof": ("CashProof",),
     "accounting.receipts": ("Receipt",),
     "accounting.reconciliation": ("Reconciliation",),
     "integrity.clocks": ("ClockCorrection",),

@@ -162,6 +162,9 @@ def waiting_on(session: LedgerSession, *, case: str | None = None, stream: str |
         voided = session.log.entries(fact["entry"] for fact in payload if type(fact.get("entry")) is int)
         cases = {fact.get("case") for fact in payload} | {entry.case for entry in voided}
         streams = {f"receipt:{fact.get('town')}:{fact.get('receipt')}" for fact in payload}
+        streams |= {
+            f"deposits:{fact['town']}" for fact in payload if fact.get("type") in ("DepositMade", "PaymentsBanked")
+        }
         for entry in voided:
             streams |= {entry.stream or f"receipt:{entry.town}:{getattr(entry.fact, 'receipt', None)}"}
             cases |= {share.rpartition("=")[0] for share in getattr(entry.fact, "applied", ())}

@@ -22,6 +22,7 @@ if TYPE_CHECKING:
     from ms4_es.access.accounts import Accounts
     from ms4_es.access.controls import Controls
     from ms4_es.accounting.closing import Close
+    from ms4_es.accounting.proof import CashProof
     from ms4_es.accounting.receipts import Receipt
     from ms4_es.accounting.reconciliation import Reconciliation
     from ms4_es.approvals import Proposal, Verdict
@@ -384,18 +385,32 @@ class Ledger:
         days: int = 7,
         dates: Literal["month-first", "day-first"] | None = None,
         sheet: str | None = None,
+        record: bool = False,
+        known_at: int | None = None,
     ) -> Reconciliation:
-        """Matches a town's deposits and returns to a bank's file, allowing some `days` in transit. Stores nothing."""
-        from ms4_es.accounting.reconciliation import BankLine, reconcile
-        from ms4_es.domain.money import decimal
-        from ms4_es.importing.bank.statement import read_bank_statement
+        """Proves a town's cash against a bank's file, allowing some `days` in transit.
 
-        session, read = self._session, read_bank_statement(Path(path), dates=dates, sheet=sheet)
-        lines = [
-            BankLine(row.date, row.description, row.reference, decimal(row.amount), row.where) for row in read.rows
-        ]
-        first, last = session.day(start, "from"), session.day(end, "to")
-        return reconcile(session, named("town", town), lines, read.notes, start=first, end=last, days=days)
+        With `record`, it signs the proof off and stores it with the file. With the `known_at` of a proof that was
+        shown, it does so only if the proof is still the same.
+        """
+        from ms4_es.accounting.reconciliation import reconcile
+        from ms4_es.importing.bank.bank_file import read_bank_file
+
+        session, file = self._session, read_bank_file(Path(path), dates=dates, sheet=sheet)
+        first, last, town = session.day(start, "from"), session.day(end, "to"), named("town", town)
+        return reconcile(session, town, file, start=first, end=last, days=days, record=record, known_at=known_at)
+
+    def reconciliation(self, entry: int) -> CashProof:
+        """A proof that was signed off. `attachment` gives the bank's file by its `sha256`."""
+        from ms4_es.accounting.proof import signed_proof
+
+        return signed_proof(self._session, entry)
+
+    def printed_reconciliation(self, proof: CashProof) -> bytes:
+        """A proof's workpaper, as a PDF."""
+        from ms4_es.documents.banking import printed_proof
+
+        return printed_proof(self._session, proof)
 
     def close_books(
         self, *, town: str, through: date | str, dry_run: bool = False, totals: Mapping[str, Decimal] | None = None

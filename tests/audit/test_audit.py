@@ -108,7 +108,7 @@ def test_the_demos_planted_faults_are_found_in_every_format(tmp_path):
     path = tmp_path / "demo.ms4"
     audit = build(str(path), datetime.now(UTC)).audit()
     expected = {each.name for each in checks()} - {"projections", "offence_numbers", "purges", "clock", "backdated_log"}
-    expected -= {"deposits", "like_cases", "controls"}
+    expected -= {"payers", "like_cases", "controls"}
     assert {each.name for each in audit.tests if each.result == "failed"} == expected
     table, rows = (run_ms4("audit", "--ledger", path, "--format", format) for format in ("table", "csv"))
     assert (table.code, rows.code) == (1, 1) and "could not be tested" in table.out

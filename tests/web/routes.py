@@ -35,6 +35,11 @@ ROUTES = {
     ("POST", "/api/v1/proposals/{number}/reject"): ("/api/v1/proposals/7/reject", CLERK),
     ("GET", "/books"): ("/books", READER),
     ("GET", "/books/receipt"): ("/books/receipt?number=R-1", READER),
+    ("GET", "/books/find"): ("/books/find?q=Example", READER),
+    ("GET", "/books/deposits"): ("/books/deposits", READER),
+    ("GET", "/books/deposit"): ("/books/deposit?number=R-1", READER),
+    ("GET", "/books/reconciliation"): ("/books/reconciliation?entry=7", READER),
+    ("GET", "/api/v1/reconciliations/{number}"): ("/api/v1/reconciliations/7", READER),
     ("GET", "/books/close"): ("/books/close", READER),
     ("POST", "/books/close"): ("/books/close", SUPERVISOR),
     ("GET", "/api/v1/receipts/{number:path}"): ("/api/v1/receipts/R-1", READER),
@@ -57,7 +62,7 @@ ROUTES = {
         for method in ("GET", "POST")
         for route, example in {
             "/password": ("/password", READER),
-            "/record/{type_name}": ("/record/FinePaid?case=X-1", CLERK),
+            "/record/{type_name}": ("/record/ReceiptTaken?town=windsor&case=X-1", CLERK),
             "/attach": ("/attach?case=X-1", CLERK),
             "/notices/{name}": ("/notices/demand?case=X-1", CLERK),
             "/findings/{case:path}": ('/findings/X-1?lower=A&contentions={"name":"a","entry":6,"without":true}', CLERK),
@@ -92,7 +97,8 @@ ROUTES = {
 
 def is_absent(address):
     """Whether it names a receipt, proposal, decision or kept form, of which the office has none."""
-    return any(each in address for each in ("R-1", "/approvals/", "/proposals/", "/decisions/", "/unsent/"))
+    absent = "R-1", "/approvals/", "/proposals/", "/decisions/", "/unsent/", "/reconciliation?", "/reconciliations/"
+    return any(part in address for part in absent)
 
 
 def may(role, least):

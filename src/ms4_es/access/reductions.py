@@ -25,6 +25,7 @@ from ms4_es.store.lookups.streams import streams_named
 from ms4_es.workers import chunks
 
 _YEAR = 365 * 24 * HOUR
+_USUAL_FEE_PERCENT = 5  # a card processor's fee above this, plus 50 cents a receipt, counts as a shortage
 
 
 class Reduction(NamedTuple):
@@ -295,13 +296,19 @@ def cash_reductions(
     `together` is their whole transaction. What it takes back from cases is in those cases' own reductions.
     """
     for entry in new:
-        if type(deposit := entry.fact) is e.DepositMade and deposit.discrepancy:
+        if type(banked := entry.fact) is e.PaymentsBanked:
+            words = f"payments through {banked.through} count as banked, though no deposit holds them"
+            yield _cash_reduction(session, entry, entry, cents(banked.amount), words)
+        if type(deposit := entry.fact) is e.DepositMade and (deposit.discrepancy or deposit.fee):
             names = [receipt_stream(deposit.town, number) for number in deposit.receipts]
             receipts = streams_named(session.database, names, entry.entry)
             for other in (other for other in together if other.stream in names and other.entry > session.log.head()):
                 receipts.setdefault(other.originator_id, []).append(other)
             expected = sum(Receipt("", live_items(entries)).amount for entries in receipts.values())
-            if (short := expected - cents(deposit.amount)) > 0:
+            expected += cents(deposit.from_cases or "0.00")
+            fee = cents(deposit.fee or "0.00")
+            usual_fee = fee if fee <= expected * _USUAL_FEE_PERCENT // 100 + 50 * len(names) else 0
+            if (short := expected - cents(deposit.amount) - usual_fee) > 0:
                 words = (
                     f"deposit {deposit.deposit} is {dollars(cents(deposit.amount))}, its receipts {dollars(expected)}"
                 )

@@ -42,6 +42,7 @@ def checks(late_after_days: int = 30) -> list[Check]:
         *(enforcement.FailedReinspections(), enforcement.OffenceNumbers()),
         *(money.AbatementBilled(), money.Liens(), money.Credits(), money.ExpiringDebts(), money.ClosedOwing()),
         *(custody.Clocks(), custody.Purges(), BackdatedLog(), cashiering.ReceiptsDeposited()),
+        cashiering.PayersMatch(),
         *(reductions.UnapprovedReductions(), LikeCases(), reductions.TwoPersonRule()),
     ]
 

@@ -21,6 +21,7 @@ EVENT_TYPES: dict[str, type[Event]] = {
 # These carry what only the ledger can work out, so each has a command of its own.
 _OWN_COMMAND = {
     "BooksClosed": "ms4 close",
+    "BankReconciled": "ms4 reconcile --record",
     "AccountChanged": "ms4 user",
     **dict.fromkeys(("ControlsAdopted", "ControlsEnded"), "ms4 controls"),
     **dict.fromkeys(("ProposalMade", "ProposalContinued"), "ms4 record"),

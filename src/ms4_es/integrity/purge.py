@@ -10,7 +10,7 @@ from ms4_es.domain.events import ContentPurged, EvidenceAttached
 from ms4_es.domain.wording import listed
 from ms4_es.errors import NotFound, Problem, Refused
 from ms4_es.session import LedgerSession, reason_in
-from ms4_es.store.lookups.own_entries import digest_in, purges
+from ms4_es.store.lookups.own_entries import bank_files, digest_in, purges
 from ms4_es.store.side_tables.erasure import destroy
 
 if TYPE_CHECKING:
@@ -64,7 +64,8 @@ def purge(tx: "Transaction", reference: int | str, reason: str, approved_by: str
         request = Request("purge", f"{summary}; reason: {reason}", [{"entry": target.entry, "reason": reason}])
         if pending := tx.commit(tx.entries(facts), lambda: request):
             return Purge(pending, kind, (), (), duplicate=False, pending=pending)
-    for digest in {digest_in(entry) for entry in [target, *now]} - {digest_in(entry) for entry in kept}:
+    needed = {*map(digest_in, kept), *bank_files(database, session.log.head()).values()}
+    for digest in {digest_in(entry) for entry in [target, *now]} - needed:
         destroy(database, digest or "")
     return Purge(
         entry=purges(database)[target.entry].entry,

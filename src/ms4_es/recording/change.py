@@ -47,7 +47,7 @@ class Change:
     ) -> None:
         self.tx, self.session, self.filings, self.problems = tx, tx.session, filings, problems
         self.is_import, self.progress = is_import, progress
-        self.head, self.now = self.session.log.head(), instant_of(self.session.clock())
+        self.head = self.session.log.head()
         self.towns = self.session.towns(self.head)
         self.secrets: list[Secret] = []
         self.findings: list[CaseFinding] = []
@@ -62,6 +62,7 @@ class Change:
         names = {filing.case for filing in filings if filing.case}
         self.stored = {case.id: case for case in self.session.log.cases(names, self.head)}
         self._fill_in(waiting)
+        self.now = instant_of(self.session.clock())  # after "now" is read, so that it is never in the future
         build_events(self.session, filings, self.stored, self.towns, self.now, problems)
         sound = [filing for filing in filings if not filing.broken]
         new, self.retries = split_retries(self.session, sound, self.stored, problems, derive_ids=is_import)

@@ -16,11 +16,13 @@ from ms4_es.domain.coordinates import read_degrees
 from ms4_es.domain.events import (
     NO_LEGAL_EFFECT,
     AccountMapped,
+    BankRowsExplained,
     DischargeLocated,
     EntryVoided,
     Event,
     OfficeClosed,
     Opening,
+    PaymentsBanked,
     ReceiptTaken,
     Sighting,
 )
@@ -31,7 +33,7 @@ from ms4_es.workers import Progress
 
 ID_LIMIT = 200
 # The time of these has no legal effect, so it may be left out.
-NOW_BY_DEFAULT = (EntryVoided, OfficeClosed, AccountMapped, *NO_LEGAL_EFFECT)
+NOW_BY_DEFAULT = (EntryVoided, OfficeClosed, AccountMapped, BankRowsExplained, PaymentsBanked, *NO_LEGAL_EFFECT)
 _SET_BY_LEDGER = ("recorded_at", "operator", "channel", "transaction", "version", "format", "previous", "part_of")
 
 

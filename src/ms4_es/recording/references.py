@@ -4,6 +4,7 @@ from collections.abc import Mapping
 
 from ms4_es.domain.entry import AnyEntry
 from ms4_es.domain.events import (
+    BankReconciled,
     BooksClosed,
     ClockCorrected,
     ContentPurged,
@@ -19,6 +20,7 @@ from ms4_es.store.log import Log
 
 _MOST_NAMED = 5
 _NEVER_VOIDED = {
+    BankReconciled: "a signed reconciliation stays on record; reconcile that period again",
     BooksClosed: "a closed month stays closed; record the correction, and it is booked in the first open month",
     EntryVoided: "a void can't be voided; record the fact again",
     RulesAdopted: "adopted rules can't be voided; adopt the right pack with the same effective date",

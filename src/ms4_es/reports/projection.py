@@ -9,6 +9,7 @@ from functools import cached_property
 from typing import Any, Literal, Protocol
 
 from ms4_es.domain.answer import as_json
+from ms4_es.domain.cashiering.payments import CaseCash
 from ms4_es.domain.catalog import given_fields
 from ms4_es.domain.entry import AnyEntry
 from ms4_es.domain.zone import HORIZON, Instant, When
@@ -139,6 +140,9 @@ class Reader(Protocol):
 
     def streams(self, prefix: str) -> Sequence[Sequence[AnyEntry]]:
         """The known entries of the towns' books, for each stream whose id begins so."""
+
+    def case_cash(self) -> CaseCash:
+        """The known payments, returns and refunds of all cases, from the entries themselves."""
 
     def of_all_cases(self) -> "Reader":
         """The same question, without its narrowing to one case."""

@@ -7,6 +7,7 @@ from datetime import date
 from functools import cache, partial
 from typing import Any, get_args
 
+from ms4_es.domain.cashiering.payments import CaseCash
 from ms4_es.domain.entry import AnyEntry
 from ms4_es.domain.money import decimal
 from ms4_es.domain.wording import listed, quoted
@@ -21,6 +22,7 @@ from ms4_es.reports.projection import EXTENTS, History, Projection, Question, Re
 from ms4_es.reports.projector import catch_up, position_of, rows_of, stale_cases
 from ms4_es.reports.registry import BUILT_IN, projection, tables_of
 from ms4_es.session import AsOf, KnownAt, LedgerSession
+from ms4_es.store.lookups.payments import case_cash
 from ms4_es.store.lookups.streams import streams_under
 from ms4_es.store.tables import ALL_CASES, Cases, Tables
 from ms4_es.workers import chunks, sparing_the_collector
@@ -71,6 +73,9 @@ class TableReader:
             found = streams_under(self.session.database, prefix, self.question.known_at).values()
             self._streams[prefix] = [each for each in found if each[0].town in self.towns]
         return self._streams[prefix]
+
+    def case_cash(self) -> CaseCash:
+        return case_cash(self.session.log, self.question.known_at)
 
     def of_all_cases(self) -> "TableReader":
         return TableReader(self.session, replace(self.question, case=None), self._tables, stored=self._stored)

@@ -14,6 +14,7 @@ BUILT_IN = (
     *("aging", "receipts", "roll-forward", "annual", "parties"),
     *("aging-by-party", "overdue", "receipt-book", "day-sheet", "journal", "journal-summary"),
     *("docket", "waiting", "index", "annual-discharges", "annual-changes", "places"),
+    *("undeposited", "reconciliations"),
     *("citations", "violations", "standing", *FROM_THE_LOG),
 )
 

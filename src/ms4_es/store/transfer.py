@@ -21,7 +21,7 @@ from ms4_es.files import first_bytes, open_file
 from ms4_es.store.atomic_files import new_file
 from ms4_es.store.database import is_url
 from ms4_es.store.log import PAGE, Log
-from ms4_es.store.lookups.own_entries import digest_in, purges
+from ms4_es.store.lookups.own_entries import bank_files, digest_in, purges
 from ms4_es.store.merkle import SIZE
 from ms4_es.store.opening import new_log, open_log
 from ms4_es.store.side_tables.blobs import Blobs, Secret
@@ -68,7 +68,7 @@ def _export(log: Log, path: Path, confidential: bool) -> bytes:
         with zipfile.ZipFile(drafts.enter_context(new_file(companion_of(path), replace=True)), "w") as companion:
             companion.writestr(zipfile.ZipInfo("leaves"), leaves)
             companion.writestr(zipfile.ZipInfo(_CHECKSUM), sha256(values).hexdigest())
-            for digest in sorted({*_unpurged(log, "EvidenceAttached", head).values()}):
+            for digest in sorted({*_files(log, head).values()}):
                 if (content := blobs.file(digest)) is not None:
                     companion.writestr(zipfile.ZipInfo(f"attachments/{digest}"), content)
         if any(purge.entry > head for purge in purges(log.database).values()):
@@ -79,6 +79,10 @@ def _export(log: Log, path: Path, confidential: bool) -> bytes:
     if not confidential:
         confidential_of(path).unlink(missing_ok=True)  # it belonged to the export that this one replaced
     return leaves
+
+
+def _files(log: Log, head: int) -> dict[int, str]:
+    return _unpurged(log, "EvidenceAttached", head) | bank_files(log.database, head)
 
 
 def _unpurged(log: Log, type_name: str, head: int) -> dict[int, str]:
@@ -111,7 +115,7 @@ def load(source: Path, log: Log, *, restoring: bool, confidential: bool = True) 
         while page := [*islice(rows, PAGE)]:
             _check_ids(log, page)
             log.database.insert_entries(page)
-        attached = _unpurged(log, "EvidenceAttached", log.head())
+        attached = _files(log, log.head())
         if companion:
             for digest in dict.fromkeys(attached.values()):
                 companion.load_file(digest, blobs)

@@ -13,7 +13,7 @@ from ms4_es.domain.wording import normalized
 from ms4_es.session import LedgerSession
 
 _APPROVED = (e.EntryVoided, e.FineWaived, e.AccrualExcused, e.DebtWrittenOff)
-_ADJUSTING = (*_APPROVED, e.CitationWithdrawn, e.RefundIssued, e.PaymentReturned)
+_ADJUSTING = (*_APPROVED, e.CitationWithdrawn, e.RefundIssued)
 
 
 def _approver(entry: AnyEntry) -> str | None:
@@ -51,7 +51,7 @@ class Approvals(Check):
 
 
 class SeparateDuties(Check):
-    """One person who took a payment in a case, and made or approved a waiver, excuse, void, withdrawal, return or
+    """One person who took a payment in a case, and made or approved a waiver, excuse, void, withdrawal or
     refund in it, or any other reduction beyond the routine."""
 
     name, title = "separate_duties", "Nobody both takes payment and adjusts the case"

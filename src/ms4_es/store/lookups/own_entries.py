@@ -4,9 +4,11 @@ from typing import TypeVar, cast
 
 from ms4_es.domain.catalog import CONFIDENTIAL_FIELD
 from ms4_es.domain.entry import LEDGER_STREAM, AnyEntry, Entry
-from ms4_es.domain.events import ContentPurged, Event, EvidenceAttached
+from ms4_es.domain.events import BankReconciled, ContentPurged, Event, EvidenceAttached
+from ms4_es.domain.events.books import BANKS
 from ms4_es.store.codec import decode, topic_of
 from ms4_es.store.database import Database
+from ms4_es.store.lookups.streams import streams_under
 
 E = TypeVar("E", bound=Event)
 
@@ -29,6 +31,12 @@ def next_own_version(database: Database) -> int:
 def purges(database: Database) -> dict[int, Entry[ContentPurged]]:
     """Each purged entry's number, with the entry that records the purge. A purge holds at every `known_at`."""
     return {entry.fact.entry: entry for entry in own_entries(database, ContentPurged)}
+
+
+def bank_files(database: Database, known_at: int) -> dict[int, str]:
+    """The hash of each signed reconciliation's file, by its entry. Such a file is never purged."""
+    entries = (entry for stream in streams_under(database, BANKS, known_at).values() for entry in stream)
+    return {entry.entry: entry.fact.sha256 for entry in entries if type(entry.fact) is BankReconciled}
 
 
 def digest_in(entry: AnyEntry) -> str | None:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from ms4_es.store.codec import decode, topic_of
 from ms4_es.store.database import Database
-from ms4_es.store.lookups.own_entries import digest_in, purges
+from ms4_es.store.lookups.own_entries import bank_files, digest_in, purges
 
 
 class Secret(NamedTuple):
@@ -47,7 +47,7 @@ class Blobs:
     def keep_file(self, content: bytes) -> str:
         """Call it after appending the entry that names the file. A retry does not bring a purged file back."""
         digest = sha256(content).hexdigest()
-        if not self._is_purged(digest):
+        if not self._is_purged(digest) or digest in bank_files(self.database, 2**62).values():
             self.database.query("INSERT INTO attachments VALUES (?, ?) ON CONFLICT DO NOTHING", [digest, content])
         return digest
 

@@ -6,7 +6,7 @@ from hashlib import sha256
 from itertools import chain, tee
 from typing import NamedTuple
 
-from ms4_es.domain.events import EvidenceAttached
+from ms4_es.domain.events import BankReconciled, EvidenceAttached
 from ms4_es.errors import LedgerError
 from ms4_es.store.codec import decode, topic_of
 from ms4_es.store.log import Log
@@ -83,13 +83,14 @@ class _BlobCheck:
         self.purged: set[int] = set()
         self.altered = {secret.commitment for secret in blobs.secrets() if not secret.is_sound}
         self.topics = {topic_of("EvidenceAttached"), *([topic_of("ComplaintReceived")] if self.altered else [])}
+        self.topics.add(topic_of("BankReconciled"))
 
     def check(self, line: bytes) -> None:
         """A confidential value may be withheld, but not altered. An attachment must be there, unless it was purged."""
         entry = decode(line)
         if digest_in(entry) in self.altered:
             raise BrokenEntry(entry.entry, "has a confidential value that was changed")
-        if type(fact := entry.fact) is EvidenceAttached:
+        if isinstance(fact := entry.fact, EvidenceAttached | BankReconciled):
             content = self.blobs.file(fact.sha256)
             if content is None and self._is_purged(entry.entry):
                 return

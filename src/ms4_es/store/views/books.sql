@@ -5,10 +5,10 @@
 CREATE VIEW ms4_v1_bookings AS
 SELECT source, case_id, town, booked, effective, entry, kind, party, violation, receipt, reversed,
        CASE WHEN kind IN ('applied', 'rest_refunded', 'rest_returned') THEN 'unapplied'
-            WHEN kind = 'recovery' THEN 'recoveries' WHEN account = 'paid' THEN 'cash'
+            WHEN kind = 'recovery' THEN 'recoveries' WHEN kind = 'card_fee' THEN 'card_fees' WHEN account = 'paid' THEN 'cash'
             WHEN account = 'written_off' THEN 'bad_debt' ELSE 'receivable' END AS debited,
        CASE WHEN kind = 'penalty' THEN 'penalties' WHEN kind IN ('interest', 'over_short') THEN kind
-            WHEN kind = 'receipt' THEN 'unapplied' WHEN kind IN ('rest_refunded', 'rest_returned') THEN 'cash'
+            WHEN kind = 'receipt' THEN 'unapplied' WHEN kind IN ('rest_refunded', 'rest_returned', 'card_fee') THEN 'cash'
             WHEN account IN ('paid', 'written_off') THEN 'receivable' ELSE account END AS credited,
        CAST(amount AS BIGINT) AS amount_cents
 FROM (

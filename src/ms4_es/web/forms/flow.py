@@ -46,6 +46,7 @@ class Form:
     takes_files: bool = False
     draft: Callable[[Sent], Notice] | None = None
     leads_to: Callable[[Sent], str] | None = None  # an address with a query; by default, the case's or the entry's
+    template: str = "forms/form"
 
 
 @dataclass(frozen=True)
@@ -173,4 +174,4 @@ def _page(visit: Visit, form: Form, state: _State, status: int = 200) -> Respons
     context["only_repeats"] = all(stop.code == LIKELY_REPEAT for stop in state.stops)
     faulty = {problem.field for problem in state.problems}
     unfolded = any(c.seldom and (c.name in faulty or c.read(state.values)) for c in form.controls)
-    return page(visit.request, "forms/form", status, form=form, state=state, unfolded=unfolded, **context)
+    return page(visit.request, form.template, status, form=form, state=state, unfolded=unfolded, **context)

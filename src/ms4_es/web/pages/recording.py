@@ -17,7 +17,8 @@ from ms4_es.web.bodies import Upload
 from ms4_es.web.forms.fields import Control, as_required_by, controls_for, known_in, known_to
 from ms4_es.web.forms.flow import Form, Sent, answer, recorded_as, show
 from ms4_es.web.pages.books.forms import books_form
-from ms4_es.web.responses.rendering import page
+from ms4_es.web.responses.links import link
+from ms4_es.web.responses.rendering import go_to, page
 
 router = APIRouter()
 _CASE = FieldSpec("case", "name", True, "Your own number for the case, such as W-2026-014. It can't be changed")
@@ -50,7 +51,10 @@ def choose(visit: Recorder) -> Response:
 
 @router.get("/record/{type_name}")
 def fact_page(visit: Recorder, type_name: str) -> Response:
-    return show(visit, _fact_form(visit, type_name))
+    form = _fact_form(visit, type_name)
+    if type_name == "FinePaid" and form.statement:
+        return go_to(link("/record/ReceiptTaken", town=form.statement.town, case=form.statement.case))
+    return show(visit, form)
 
 
 @router.post("/record/{type_name}")
