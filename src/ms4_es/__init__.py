@@ -24,6 +24,7 @@ if TYPE_CHECKING:
     from ms4_es.integrity.purge import Purge
     from ms4_es.integrity.repair import Repair
     from ms4_es.integrity.replay import Replay
+    from ms4_es.integrity.reviews import FaultReview
     from ms4_es.integrity.verify import Checkpoint, Proof, Verification
     from ms4_es.law.ordinance.sentences import PackInWords
     from ms4_es.law.statement.model import Explanation, Finding, Statement
@@ -49,6 +50,7 @@ __all__ = [
     "Controls",
     "Damaged",
     "Explanation",
+    "FaultReview",
     "Finding",
     "Forbidden",
     "Imported",
@@ -104,6 +106,7 @@ _HOMES = {
     "accounting.reconciliation": ("Reconciliation",),
     "integrity.clocks": ("ClockCorrection",),
     "integrity.purge": ("Purge",),
+    "integrity.reviews": ("FaultReview",),
     "integrity.repair": ("Repair",),
     "hearings.answers": ("WhatIf",),
     "recording.corrections": ("Attachment",),

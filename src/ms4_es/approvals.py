@@ -15,6 +15,7 @@ from ms4_es.access.reductions import Reduction, reductions_of
 from ms4_es.access.roles import SUPERVISOR, Account, login_of
 from ms4_es.access.roster import Roster, unlisted_accounts
 from ms4_es.domain.answer import Answer
+from ms4_es.domain.cashiering.shares import stored_share
 from ms4_es.domain.entry import AnyEntry
 from ms4_es.domain.events import ProposalApproved, ProposalMade, ProposalRejected
 from ms4_es.domain.money import cents, decimal, dollars
@@ -167,7 +168,7 @@ def waiting_on(session: LedgerSession, *, case: str | None = None, stream: str |
         }
         for entry in voided:
             streams |= {entry.stream or f"receipt:{entry.town}:{getattr(entry.fact, 'receipt', None)}"}
-            cases |= {share.rpartition("=")[0] for share in getattr(entry.fact, "applied", ())}
+            cases |= {stored_share(text).case for text in getattr(entry.fact, "applied", ())}
         if (case and case in cases) or stream in streams:
             found.append(made)
     return found
