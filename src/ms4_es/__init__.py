@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from ms4_es.access.controls import Controls
     from ms4_es.accounting.closing import Close
+    from ms4_es.accounting.proof import CashProof
     from ms4_es.accounting.receipts import Receipt
     from ms4_es.accounting.reconciliation import Reconciliation
     from ms4_es.approvals import Proposal, Verdict
@@ -23,6 +24,7 @@ if TYPE_CHECKING:
     from ms4_es.integrity.purge import Purge
     from ms4_es.integrity.repair import Repair
     from ms4_es.integrity.replay import Replay
+    from ms4_es.integrity.reviews import FaultReview
     from ms4_es.integrity.verify import Checkpoint, Proof, Verification
     from ms4_es.law.ordinance.sentences import PackInWords
     from ms4_es.law.statement.model import Explanation, Finding, Statement
@@ -40,6 +42,7 @@ __all__ = [
     "Attachment",
     "Audit",
     "CaseView",
+    "CashProof",
     "CheckedPack",
     "Checkpoint",
     "ClockCorrection",
@@ -47,6 +50,7 @@ __all__ = [
     "Controls",
     "Damaged",
     "Explanation",
+    "FaultReview",
     "Finding",
     "Forbidden",
     "Imported",
@@ -97,10 +101,12 @@ _HOMES = {
     "approvals": ("Proposal", "Verdict"),
     "access.controls": ("Controls",),
     "accounting.closing": ("Close",),
+    "accounting.proof": ("CashProof",),
     "accounting.receipts": ("Receipt",),
     "accounting.reconciliation": ("Reconciliation",),
     "integrity.clocks": ("ClockCorrection",),
     "integrity.purge": ("Purge",),
+    "integrity.reviews": ("FaultReview",),
     "integrity.repair": ("Repair",),
     "hearings.answers": ("WhatIf",),
     "recording.corrections": ("Attachment",),

@@ -11,7 +11,7 @@ from ms4_es.domain.wording import listed
 from ms4_es.errors import NotFound, Problem, Refused
 from ms4_es.integrity.saved_work import SavedWork
 from ms4_es.session import LedgerSession, reason_in
-from ms4_es.store.lookups.own_entries import digest_in, purges
+from ms4_es.store.lookups.own_entries import bank_files, digest_in, purges
 from ms4_es.store.side_tables.erasure import destroy
 
 if TYPE_CHECKING:
@@ -69,7 +69,8 @@ def purge(tx: "Transaction", reference: int | str, reason: str, approved_by: str
         saved_work.purge_file(digest_in(target) or "")
     elif name := session.blobs.reveal(digest_in(target) or ""):
         saved_work.purge_name(name, target.case or "")
-    for digest in {digest_in(entry) for entry in [target, *now]} - {digest_in(entry) for entry in remaining}:
+    needed = {*map(digest_in, remaining), *bank_files(database, session.log.head()).values()}
+    for digest in {digest_in(entry) for entry in [target, *now]} - needed:
         destroy(database, digest or "")
     return Purge(
         entry=purges(database)[target.entry].entry,

@@ -27,19 +27,19 @@ from ms4_es.store.sqlite import SQLite
 if TYPE_CHECKING:
     from ms4_es.integrity.witnesses.evidence import Witnessed
 
-_OWN = "An auditor can supply other checkpoints, such as a witness's folder."
+_OWN = "Bring checkpoints of your own, such as a witness's folder."
 
 
 class BackdatedLog(Check):
     """Entries that claim a time more than ten minutes before a witnessed checkpoint that lacks them, or after one that
     has them; and checkpoints that the ledger no longer extends. It uses the town's kept checkpoints, and yours."""
 
-    name, title = "backdated_log", "Times of recording agree with outside witnesses"
+    name, title = "backdated_log", "Times of recording, against outside witnesses"
 
     def take(self, session: LedgerSession, known_at: int, towns: Collection[str] | None, brought: Brought) -> None:
         """With `towns`, it names only their entries."""
         if brought.trusts_outsiders and not brought.checkpoints and not _kept(session):
-            raise LedgerError("there is no witnessed checkpoint to check with that; give one with --checkpoint")
+            raise LedgerError("there is no witnessed checkpoint to check with that; bring one too")
         found = [*self._sound(session, brought)] if brought.checkpoints or _kept(session) else []
         said = [*dict.fromkeys(attestation for checkpoint in found for attestation in checkpoint.attestations)]
         if not said:

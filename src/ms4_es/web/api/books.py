@@ -5,21 +5,18 @@ from typing import Annotated, Any
 from fastapi import Query
 from fastapi.responses import Response
 
-from ms4_es.accounting.closing import Close
+from ms4_es.accounting.proof import CashProof
 from ms4_es.accounting.receipts import Receipt
 from ms4_es.accounting.reconciliation import TRANSIT_DAYS, Reconciliation
-from ms4_es.errors import Problem, Refused
 from ms4_es.importing.files.file_conventions import DateOrder
 from ms4_es.web.api import core
 from ms4_es.web.api.imports import Sheet, files_in, taking_files
-from ms4_es.web.auth import Clerk, Reader, Supervisor
-from ms4_es.web.bodies import Json, Parts
+from ms4_es.web.auth import Clerk, Reader
+from ms4_es.web.bodies import Parts
 from ms4_es.web.responses.rendering import chosen_format
 from ms4_es.web.uploads import saved
 
 router = core.new_router()
-_CLOSE: dict[str, Any] = {name: {"type": "string"} for name in ("town", "through")}
-_CLOSE_BODY = {"application/json": {"schema": {"type": "object", "required": [*_CLOSE], "properties": _CLOSE}}}
 
 
 @router.get("/receipts/{number:path}", response_model=Receipt, responses={200: {"content": {"application/pdf": {}}}})
@@ -45,23 +42,23 @@ def reconcile(
     days: Annotated[int, Query(description="The most days that anything may be in transit")] = TRANSIT_DAYS,
     dates: Annotated[DateOrder | None, Query(description="How to read 3/6/2026")] = None,
     sheet: Sheet = None,
+    record: Annotated[bool, Query(description="Sign the proof off, and store it with the file")] = False,
 ) -> Response:
-    """Matches deposits and returns to a bank's file. It stores nothing, and `reconciled` says whether all matched."""
+    """Proves a town's cash against a bank's file. `reconciled` says whether everything is accounted for."""
     with saved(files_in(posted, "file")) as paths:
         options: dict[str, Any] = {"start": start, "end": end, "days": days, "dates": dates, "sheet": sheet}
-        return core.as_response(visit.ledger.reconcile(paths["file"], town=town, **options).to_dict())
+        found = visit.ledger.reconcile(paths["file"], town=town, record=record, **options)
+    return core.as_response(found.to_dict(), status=201 if record else 200)
 
 
-@router.post(
-    "/closes",
-    status_code=201,
-    response_model=Close,
-    responses={200: {"model": Close, "description": "A dry run"}},
-    openapi_extra={"requestBody": {"required": True, "content": _CLOSE_BODY}},
+@router.get(
+    "/reconciliations/{number}", response_model=CashProof, responses={200: {"content": {"application/pdf": {}}}}
 )
-def close(visit: Supervisor, body: Json, dry_run: bool = False) -> Response:
-    """Closes a town's books through a month's end, for good."""
-    if not isinstance(body, dict) or body.keys() != _CLOSE.keys():
-        raise Refused([Problem("", "", "send one object, with a town and through")])
-    done = visit.ledger.close_books(**body, dry_run=dry_run)
-    return core.as_response(done.to_dict(), status=200 if dry_run else 201)
+def reconciliation(
+    visit: Reader, number: int, format: Annotated[str, Query(description="json or pdf")] = "json"
+) -> Response:
+    """A proof that was signed off, by its entry's number."""
+    proof = visit.ledger.reconciliation(number)
+    if chosen_format(format, "json", "pdf") == "pdf":
+        return Response(visit.ledger.printed_reconciliation(proof), media_type="application/pdf")
+    return core.as_response(proof.to_dict())

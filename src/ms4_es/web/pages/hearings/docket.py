@@ -28,7 +28,7 @@ def _day(row: dict[str, Any]) -> date:
 def docket(visit: Reader) -> Response:
     """With no days named, it has all that is still to be heard or decided, and today's hearings that were held."""
     start, end, town = visit.asked("from"), visit.asked("to"), visit.asked("town")
-    report = visit.ledger.report("docket", town=town, start=start, end=end)
+    report = visit.ledger.report("docket", town=town, start=start, end=end, as_of="now")
     rows, today = named_rows(report), date.fromordinal(report.as_of.toordinal())
     choices = {name: sorted({row[name] for row in rows if row[name]}) for name in ("place", "officer")}
     chosen = {name: value for name in choices if (value := visit.asked(name))}
