@@ -48,7 +48,7 @@ _TEMPLATES = Environment(
     lstrip_blocks=True,
 )
 _TEMPLATES.filters.update(brief=brief, spoken=spoken, dollars=dollars, counted=counted, listed=listed)
-_TEMPLATES.filters.update(as_sentence=as_sentence, told=as_sentence)
+_TEMPLATES.filters.update(as_sentence=as_sentence)
 _TEMPLATES.filters.update(words=lambda token: sentence(plain(token)), sentence=sentence, title_of=title_of, cell=_cell)
 _TEMPLATES.filters.update(heading_of=heading_of)
 _TEMPLATES.globals.update(link=link, case_link=case_link, changed=changed, own_path=own_path)
