@@ -27,6 +27,7 @@ from tests.support import ROOT
 
 RELEASED = sorted(Path(__file__).parent.glob("format*/surface.txt"))  # each has what its release added
 SNAPSHOT = Path(__file__).with_name("surface-unreleased.txt")
+ANY_KEYWORDS = " (any keywords)"  # such a parameter has no place
 REQUIRES = re.compile(r"(.*) requires \((.*)\)")
 MANUAL = {word for page in (ROOT / "docs").rglob("*.md") for word in re.findall(r"\w+", page.read_text("utf-8"))}
 
@@ -37,6 +38,7 @@ def signature(name, function):
     yield f"python {name} requires ({', '.join(each.name for each in parameters if each.default is each.empty)})"
     for place, each in enumerate(parameters):
         where = "" if each.kind is each.KEYWORD_ONLY else f" at {place}"
+        where = ANY_KEYWORDS if each.kind is each.VAR_KEYWORD else where
         yield f"python {name} takes {each.name}{where}" + ("" if each.default is each.empty else f" = {each.default!r}")
 
 
@@ -166,6 +168,8 @@ def broken(promised, current):
             name, before = _required(line)
             if name in required and required[name] <= before:
                 continue
+        if line.rpartition(" at ")[0] + ANY_KEYWORDS in current:
+            continue
         if not any(now.startswith(f"{line} = ") for now in current):
             yield line
 

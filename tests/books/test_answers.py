@@ -94,12 +94,12 @@ def test_the_audit_counts_a_receipt_once_and_finds_what_never_reached_the_bank(b
     books.import_facts([*facts, deposited(amount="240", discrepancy="Unexplained")])
     faults = {test.name: [each.message for each in test.faults] for test in books.audit().tests}
     assert faults["receipt_numbers"] == ["1 number missing between R-2 and R-4."]
-    assert [each[:19] for each in faults["deposits"]] == ["Receipt R-2, $9.00 ", "Deposit D-1 is $10."]
+    assert [each[:19] for each in faults["deposits"]] == ["Receipt R-2 ($9.00,", "Deposit D-1 is $10."]
 
 
 def test_the_rest_of_a_receipt_is_no_repeat_of_it(books):
     books.record(taken(applied="A=40"))
-    again = books.record(fact("FinePaid", "2026-03-10", "A", amount="40", receipt="R-1"))
+    again = books.record(fact("FinePaid", "2026-03-10", "A", amount="40", receipt="R-1"), anyway="Again")
     assert [each.finding.code for each in again.findings] == ["receipt_repeated"]
     books.record(void(again.entries[0]))
     assert books.record(fact("FinePaid", "2026-03-15", "A", amount="40", receipt="R-1")).findings == ()

@@ -231,6 +231,7 @@ def walked(request, tmp_path_factory):
     return ledger, path, closed, seen
 
 
+@pytest.mark.slow
 def test_on_a_random_walk_the_receivable_ties_on_every_open_day(walked):
     ledger, _, closed, _ = walked
     for town, (through, _) in closed.items():

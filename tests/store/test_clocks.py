@@ -22,7 +22,7 @@ def leapt(ledger, clock, caplog):
     """Entry 8 was recorded a year ahead, and it is now a day after entry 7."""
     ledger.import_facts(windsor_cited())
     clock.advance(days=365)
-    ledger.record(fact("NoteAdded", clock().isoformat(), note="Called"))
+    ledger.record(fact("NoteAdded", clock().isoformat(), note="Called"), anyway="The year is right")
     clock.now = NOW + timedelta(days=1)
     return ledger
 

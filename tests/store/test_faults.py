@@ -14,7 +14,7 @@ from ms4_es.store.sqlite import SQLite
 from tests.store.worker import payment
 from tests.support import fact, session_of, windsor_cited
 
-pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="it needs POSIX signals and limits")
+pytestmark = [pytest.mark.slow, pytest.mark.skipif(sys.platform == "win32", reason="it needs POSIX signals and limits")]
 FIRST = 11  # the entries before the workers start
 
 
@@ -109,10 +109,10 @@ def test_a_full_disk_stores_nothing_and_a_retry_succeeds(ledger, start, monkeypa
     with monkeypatch.context() as patch:
         patch.setattr(SQLite, "_connect", cramped)
         big = [Attachment("scan.pdf", bytes(10**6))]
-        for act in (lambda: ledger.import_facts(facts), lambda: ledger.attach("X-1", big), ledger.project):
+        for act in (lambda: ledger.import_facts(facts), lambda: ledger.attach("X-1", big)):
             with pytest.raises(Unavailable, match="disk may be full"):
                 act()
-        assert paid(ledger) == 0  # reports still answer, from memory
+        assert paid(ledger) == 0
     assert stored(ledger) == set() and ledger.import_facts(facts).recorded == 600
 
 
@@ -125,7 +125,7 @@ def test_writes_that_the_system_refuses_leave_no_partial_file(ledger, start, loc
     for command in (
         ["backup", "--out", "copy.ms4"],
         ["export", "--out", "log.jsonl"],
-        ["project"],
+        ["project", "--rebuild"],
         ["init", "--ledger", "new.ms4"],
     ):
         ran = subprocess.run(

@@ -128,7 +128,7 @@ def test_no_command_opens_the_ledger_itself_even_through_a_library(aliases, tmp_
                 if Path(arguments[0]).stat().st_ino in watched:
                     openers.add(Path(sys._getframe(1).f_code.co_filename))
 
-    monkeypatch.setattr("ms4_es.files._kept", {})
+    monkeypatch.setattr("ms4_es.files._left_open", {})
     sys.addaudithook(watch)
     try:
         for command in re.split("[;\n]", NAMING_A_FILE.strip()):

@@ -31,7 +31,7 @@ def _impatient(monkeypatch):
 
 
 def pay(path):
-    return Ledger(path, operator="clerk").record(fact("FinePaid", "2026-03-12", amount="1")).head
+    return Ledger(path, operator="clerk").record(fact("FinePaid", "2026-03-12", amount="1"), anyway="Another").head
 
 
 def copied_head(path, tmp_path):
@@ -50,7 +50,9 @@ def long_read(path):
 def test_a_write_goes_through_a_long_read_and_says_where_it_is(ledger, path, tmp_path):
     ledger.import_facts(windsor_cited())
     with long_read(path) as job:
-        ran = run_ms4("record", "FinePaid", "X-1", "--at", "2026-03-12", "--amount", "5", "--ledger", path)
+        ran = run_ms4(
+            "record", "FinePaid", "X-1", "--at", "2026-03-12", "--amount", "5", "--anyway", "Another", "--ledger", path
+        )
         assert ran.code == 0 and "ledger.ms4-wal" in ran.err and "make a backup" in ran.err
         assert ledger.statement("X-1").money.paid == 5 and ledger.backup(tmp_path / "backup.ms4").entries == 8
         assert job.execute("SELECT COUNT(*) FROM ms4_v1_entries").fetchall() == [(7,)]

@@ -145,7 +145,7 @@ def test_a_damaged_file_is_built_anew_in_place(ledger, sound, path, tmp_path, ha
 def test_a_repair_beside_a_writer_loses_nothing(ledger, sound, path):
     overwrite(path, page_of(path, "projection_cases_case"), bytes(100))
     writer = threading.Thread(
-        target=lambda: [ledger.record(fact("FinePaid", "2026-03-12", amount="1")) for _ in range(15)]
+        target=lambda: [ledger.record(fact("FinePaid", "2026-03-12", amount="1", id=f"p-{n}")) for n in range(15)]
     )
     writer.start()
     ledger.project(rebuild=True)

@@ -9,7 +9,6 @@ import sys
 import time
 
 from ms4_es import Ledger, Refused, Unavailable
-from tests.support import session_of
 
 
 def payment(name, number):
@@ -52,7 +51,7 @@ def patiently(act):
 
 def main(location, job, name, count, fuse="0"):
     ledger, numbers = patiently(lambda: Ledger(location, operator=name)), range(int(count))
-    left = light(session_of(ledger).database, int(fuse))
+    left = light(ledger._session.database, int(fuse))
     if job == "import":
         ledger.import_facts(payment(name, number) for number in numbers)
         print(*(f"{name}-{number}" for number in numbers), sep="\n", flush=True)

@@ -41,7 +41,7 @@ class Repeat:
 
 
 @dataclass(frozen=True, slots=True)
-class MissingTicket:
+class Absence:
     """A ticket that an earlier export imported, and that this one lacks."""
 
     ticket: str
@@ -70,7 +70,7 @@ class Reconciliation:
     differences: tuple[Difference, ...]
     repeats: tuple[Repeat, ...]
     exported: date | None = None
-    absent: tuple[MissingTicket, ...] = ()
+    absent: tuple[Absence, ...] = ()
     changes: tuple[Change, ...] = ()
     unmatched: tuple[Unmatched, ...] = ()
 
@@ -102,7 +102,7 @@ def reconcile(session: LedgerSession, export: Export, new: Sequence[AnyEntry], p
         differences=tuple(differences),
         repeats=tuple(sorted(_repeats(export), key=lambda repeat: place_order(repeat.where))),
         exported=export.exported,
-        absent=tuple(MissingTicket(key, case, decimal(balances[case])) for key, case in absent),
+        absent=tuple(Absence(key, case, decimal(balances[case])) for key, case in absent),
         changes=tuple(change for plan in export.plans for change in plan.changes),
         unmatched=export.matcher.unmatched(),
     )
