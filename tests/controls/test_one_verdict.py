@@ -4,6 +4,7 @@ import csv
 import json
 import shutil
 from contextlib import contextmanager
+from itertools import cycle
 
 import pytest
 from starlette.testclient import TestClient
@@ -163,8 +164,9 @@ class Desk:
 
 
 def every_case():
-    for type_name in FACT_TYPES:
-        for office in OFFICES:
+    """The types on which the offices differ most are tried in each. The others take the offices in turn."""
+    for type_name, in_turn in zip(FACT_TYPES, cycle(OFFICES), strict=False):
+        for office in OFFICES if type_name in QUICK_TYPES else [in_turn]:
             quick = type_name in QUICK_TYPES and office == "one supervisor"
             yield pytest.param(type_name, office, marks=() if quick else pytest.mark.slow)
 

@@ -126,12 +126,16 @@ def test_a_case_goes_from_complaint_to_packet_without_javascript(office, open_pa
         ("Reinspection failed", "2026-03-10 9:00 AM", {}),
         ("Citation issued", "2026-03-10 2:00 PM", {"Number": "C-7", "Method": "Hand"}),
         ("Reinspection passed", "2026-03-16 12:00 PM", {}),
-        ("Fine paid", "2026-03-20", {"Amount": "500"}),
     ):
         follow(page, step)
         fill(page, when, **labelled)
         press(page, "Record")
         expect(page.get_by_role("status")).to_contain_text(step)
+    follow(page, "Fine paid")
+    fill(page, "2026-03-20", Amount="500", Receipt_number="R-1")
+    page.select_option("#field-tender", "cash")
+    press(page, "Take the payment")
+    follow(page, "W/7")
     expect(page.locator("#standing")).to_contain_text("$1,500.00")
 
     page.get_by_label("As of", exact=True).fill("2026-03-12")
@@ -210,21 +214,21 @@ def test_a_note_that_names_the_complainant_is_reworded(office, open_page):
 def every_kind_of_page(page, ledger):
     """Yields with each one open, in a ledger that has a long case and a 200-character name."""
     rows = [
-        opening("2026-03-05T09:00", case="L-1", premises=LONG_NAME, respondent=LONG_NAME),
-        *windsor_cited("L-1")[1:],
+        opening("2026-03-05T09:00", case="L-9", premises=LONG_NAME, respondent=LONG_NAME),
+        *windsor_cited("L-9")[1:],
     ]
     rows[0]["respondent_address"] = LONG_NAME
     for month in range(4, 9):
         rows += [
-            fact("ComplianceReported", f"2026-0{month}-01", "L-1"),
-            fact("FinePaid", f"2026-0{month}-02", "L-1", amount="900"),
+            fact("ComplianceReported", f"2026-0{month}-01", "L-9"),
+            fact("FinePaid", f"2026-0{month}-02", "L-9", amount="900"),
         ]
-        rows += [fact("ReinspectionFailed", f"2026-0{month}-09T09:00", "L-1")]
+        rows += [fact("ReinspectionFailed", f"2026-0{month}-09T09:00", "L-9")]
     ledger.import_facts([*rows, *windsor_cited("Y-2")[:2]])
     ledger.record(fact("EntryVoided", "2026-11-01", entry=8, reason="Wrong file", approved_by="treasurer"))
     for address in (
-        *("/", "/cases", "/cases/L-1", "/cases/X-1?as_of=2027-01-01", "/cases/none", "/entries/8", "/record"),
-        *("/record?case=L-1", "/record/DischargeObserved", "/attach?case=L-1", "/entries/7/correct", "/import"),
+        *("/", "/cases", "/cases/L-9", "/cases/X-1?as_of=2027-01-01", "/cases/none", "/entries/8", "/record"),
+        *("/record?case=L-9", "/record/DischargeObserved", "/attach?case=L-9", "/entries/7/correct", "/import"),
         *("/reports", "/reports/daily-violations?to=2026-03-09", "/reports/aging", "/audit", "/ledger", "/password"),
     ):
         page.goto(address)
@@ -236,7 +240,7 @@ def every_kind_of_page(page, ledger):
     fill(page, Amount="")
     press(page, "Preview")
     yield "a preview that is stopped"
-    page.goto("/notices/demand?case=L-1")
+    page.goto("/notices/demand?case=L-9")
     fill(page, "2026-04-01")
     press(page, "Check the notice")
     expect(page.locator("#preview")).to_be_visible()

@@ -18,7 +18,8 @@ PHOTO = {"_files": ("stub.png", b"a made-up scan")}
 def test_every_type_of_fact_has_a_form_with_all_of_its_fields(supervisor):
     offered = re.findall(r'href="/record/(\w+)\?case', supervisor.get("/record?case=X-1").text)
     assert set(offered) == {name for name, kind in FACT_TYPES.items() if not kind.of_town} - {"EntryVoided"}
-    for name in set(offered):
+    assert supervisor.get(PAYMENT).headers["location"] == "/record/ReceiptTaken?town=windsor&case=X-1"
+    for name in set(offered) - {"FinePaid"}:
         form = supervisor.get(f"/record/{name}?case=X-1").text
         missing = {field for field in fields_of(FACT_TYPES[name]) if f'name="{field}"' not in form}
         assert missing <= set(CASE_FIELDS), name
@@ -38,7 +39,7 @@ def test_a_preview_shows_the_change_and_stores_nothing(office, clerk):
 
 
 def test_a_form_sent_twice_records_once_with_its_file(office, clerk):
-    form = hidden(clerk.get(PAYMENT)) | PAID
+    form = hidden(clerk.get("/record/CostCharged?case=X-1")) | PAID
     places = [clerk.send_form(PAYMENT, form, files=PHOTO).headers["location"] for _ in range(2)]
     assert places == ["/cases/X-1?recorded=9", "/cases/X-1?already=9"]
     assert office.ledger.head() == 10
@@ -47,7 +48,7 @@ def test_a_form_sent_twice_records_once_with_its_file(office, clerk):
 
 
 def test_a_recorded_form_that_is_changed_asks_before_it_records_again(office, clerk):
-    form = hidden(clerk.get(PAYMENT)) | PAID
+    form = hidden(clerk.get("/record/CostCharged?case=X-1")) | PAID
     clerk.send_form(PAYMENT, form)
     again = clerk.send_form(PAYMENT, form, amount="7")
     assert "recorded already, as entry 9" in words(again)

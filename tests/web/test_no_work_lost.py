@@ -15,13 +15,15 @@ from tests.web.test_browser import fill, press
 browser, open_page = test_browser.browser, test_browser.open_page
 PAYMENT, PAID = "/record/FinePaid?case=X-1", {"at": "2026-04-01", "amount": "10"}
 SCAN = {"name": "stub.txt", "mimeType": "text/plain", "buffer": b"a made-up scan"}
+COST = "/record/CostCharged?case=X-1"
 FILE = {"_files": ("stub.txt", SCAN["buffer"])}
 
 
 @pytest.mark.slow
 def test_only_what_was_previewed_is_recorded_and_a_slip_is_pointed_out(office, open_page):
     page = open_page("clerk", java_script_enabled=False)
-    page.goto(PAYMENT)
+    page.goto(COST)
+    fill(page, Reason="Sampling")
     fill(page, "2026-04-01 2:00", Amount="10")
     press(page, "Preview")
     expect(page.get_by_role("alert")).to_contain_text("Is 2:00 AM or PM?")
@@ -35,7 +37,7 @@ def test_only_what_was_previewed_is_recorded_and_a_slip_is_pointed_out(office, o
     assert office.ledger.head() == 8
     page.get_by_label("Amount").press("Enter")
     expect(page.get_by_role("status")).to_contain_text("Recorded as entry 9")
-    assert office.last_entry()["fact"] == {"at": "2026-04-01T14:00:00-04:00", "amount": "1000.00"}
+    assert office.last_entry()["fact"] == {"at": "2026-04-01T14:00:00-04:00", "amount": "1000.00", "reason": "Sampling"}
 
     page.goto("/record/DischargeObserved")
     assert page.locator("#field-category-list option[value='water line flushing']").count() == 1
@@ -51,7 +53,8 @@ def test_only_what_was_previewed_is_recorded_and_a_slip_is_pointed_out(office, o
 @pytest.mark.slow
 def test_a_form_and_its_file_outlast_the_sign_in_and_the_server(office, open_page, server, path, clock):
     page = open_page("clerk", java_script_enabled=False)
-    page.goto(PAYMENT)
+    page.goto(COST)
+    fill(page, Reason="Sampling")
     fill(page, "2026-04-01", Amount="12.34")
     page.get_by_label("Files").set_input_files(SCAN)
     clock.advance(hours=60)

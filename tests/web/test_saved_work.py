@@ -80,7 +80,7 @@ def test_the_oldest_uploads_make_room(office, clerk, monkeypatch):
 
 def test_pages_are_shown_while_another_write_holds_the_lock(office, clerk):
     with session_of(office.ledger).database.writing():
-        for address in ("/cases/X-1", PAYMENT, "/notices/demand?case=X-1", "/import"):
+        for address in ("/cases/X-1", "/record/CostCharged?case=X-1", "/notices/demand?case=X-1", "/import"):
             assert clerk.get(address).status_code == 200
         assert clerk.send_form(PAYMENT, PAID, do="preview").status_code == 200
 
