@@ -14,7 +14,7 @@ def test_a_diff_names_each_restated_figure_and_the_entries_that_moved_it(ledger)
     found = {(e.case, e.what): (e.before, e.after, e.entries) for e in ledger.diff(11, 14, as_of="2026-03-14")}
     assert found["X-1", "balance"] == ("1500.00", "1000.00", (13,))
     assert found["X-1", "continuing"] == ("5", "3", (13,)) and found["X-1", "open"] == ("1", "0", (13,))
-    assert found["X-2", "payment (citation C-1)"] == ("open, due 2026-03-24", "open, due 2026-03-25", (14,))
+    assert found["X-2", "payment (citation C-2)"] == ("open, due 2026-03-24", "open, due 2026-03-25", (14,))
     assert ("X-1", "paid") not in found and ("X-2", "balance") not in found
 
 

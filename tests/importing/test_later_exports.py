@@ -18,10 +18,10 @@ PEOPLE = "no,date,fine,paid,due,name,address\nT1,2026-01-05,100,40,60,Example LL
 
 @pytest.fixture
 def bring(load):
-    def bring(text, exported=None, map=MAP):
+    def bring(text, exported=None, map=MAP, anyway=None):
         """Imports it, checks that doing so again adds nothing, and returns what the dry run said."""
-        dry = load(text, map=map, exported=exported)
-        assert load(text, map=map, exported=exported, dry_run=False).recorded == dry.recorded
+        dry = load(text, map=map, exported=exported, anyway=anyway)
+        assert load(text, map=map, exported=exported, anyway=anyway, dry_run=False).recorded == dry.recorded
         assert load(text, map=map, exported=exported).recorded == load(text, map=map).recorded == 0
         return dry
 
@@ -90,7 +90,7 @@ def test_a_ticket_that_left_the_source_is_named(bring, ms4, load):
 
 def test_the_tickets_of_another_map_or_a_later_day_are_not_absent(bring):
     bring(JANUARY)
-    assert bring(GONE, map='case = "B-{no}"\n' + MAP).reconciliation.absent == ()
+    assert bring(GONE, map='case = "B-{no}"\n' + MAP, anyway="Another book").reconciliation.absent == ()
     assert bring(GONE, "2026-01-05").reconciliation.absent == ()
 
 
@@ -104,7 +104,7 @@ def test_keys_that_lost_their_zeros_do_not_bring_every_ticket_in_twice(bring, lo
 def test_a_payment_that_was_entered_in_both_systems_is_named(bring, ledger):
     bring(JANUARY)
     (entry,) = ledger.record(fact("FinePaid", "2026-02-10", "T1", amount="60")).entries
-    assert [(each.case, each.like) for each in bring(PAID, MARCH).lookalikes] == [("T1", entry)]
+    assert [(each.case, each.like) for each in bring(PAID, MARCH, anyway="Both").lookalikes] == [("T1", entry)]
 
 
 def test_a_changed_fine_is_a_charge_or_a_waiver_unless_a_decision_fixes_it(bring):

@@ -5,7 +5,7 @@ import shlex
 
 import pytest
 
-from ms4_es import Unlawful
+from ms4_es import LikelyRepeat, Unlawful
 from tests.importing.samples import swapped
 from tests.support import fact, opening
 
@@ -25,17 +25,19 @@ WHY = ("--reason", "A slip", "--approved-by", "A. Lee")
 )
 def test_an_edited_row_is_named_as_like_its_entry(old, new, like, field, load):
     load(SHEET, dry_run=False)
-    (found,) = load(swapped(SHEET, old, new)).lookalikes
+    with pytest.raises(LikelyRepeat) as stopped:
+        load(swapped(SHEET, old, new))
+    (found,) = stopped.value.lookalikes
     assert (found.like, [each.field for each in found.edits]) == (like, [field])
 
 
 @pytest.mark.parametrize(
     "text",
     [
-        SHEET + "FinePaid,N-1,2026-03-10,,,,,C-1,110,R-1\n",
+        SHEET + "FinePaid,N-1,2026-03-10,,,,,C-1,110,\n",
         f"{HEAD}\nFinePaid,N-1,2026-04-10,,,,,C-1,101,\n",
         f"{HEAD}\nFinePaid,N-1,2026-03-10,,,,,C-1,5,R-2\n",
-        f"{HEAD},id\nFinePaid,N-1,2026-03-10,,,,,C-1,101,R-1,again\n",
+        f"{HEAD},id\nFinePaid,N-1,2026-03-10,,,,,C-1,101,,again\n",
     ],
     ids=["beside the first", "the next month's", "another receipt and sum", "with an id"],
 )
@@ -47,16 +49,15 @@ def test_a_row_that_is_plainly_new_is_not(text, load):
 def test_a_row_is_like_what_was_entered_by_hand(load, ledger):
     load(SHEET, dry_run=False)
     ledger.record(fact("FinePaid", "2026-04-10T09:00", "N-1", amount="7"))
-    assert [
-        each.like for each in ledger.import_facts([fact("FinePaid", "2026-04-10", "N-1", amount="7")]).lookalikes
-    ] == [7]
+    with pytest.raises(LikelyRepeat, match="entry 7"):
+        ledger.import_facts([fact("FinePaid", "2026-04-10", "N-1", amount="7")])
 
 
 @pytest.mark.parametrize("options", [["--dry-run"], []])
-def test_the_printed_commands_mend_it_for_good(options, ms4, load, ledger):
+def test_the_printed_commands_fix_it_for_good(options, ms4, load, ledger):
     load(SHEET, dry_run=False)
-    out = ms4("import", load.write(swapped(SHEET, "101", "110"), "edited.csv"), *options).out
-    for command in re.findall("`ms4 (.*?)`", re.search("If the two are one.*", out)[0]):
+    out = ms4("import", load.write(swapped(SHEET, "101", "110"), "edited.csv"), *options).err
+    for command in re.findall("`ms4 (.*?)`", re.search("If line 4 corrects.*", out)[0]):
         assert ms4(*shlex.split(command), *WHY).code == 0
     assert ms4("import", "edited.csv", "--json").json["recorded"] == 0
     assert ledger.statement("N-1").money.paid == 110
@@ -84,9 +85,9 @@ def test_early_history_gets_one_message_whose_commands_bring_it_in(ms4, load, tm
     text = swapped(SHEET, "2026-03-02", "19990312", "2026-", "2001-")
     fault = load.fault(text)
     assert fault.startswith("line 2: at: 1999-03-12 is before norwich's rules") and "as are 2 other facts" in fault
-    show, adopt = (each.split() for each in re.findall("`ms4 (.*?)`", fault))
-    (tmp_path / show[-1]).write_text(ms4(*show[:-2]).out, "utf-8")
-    assert ms4(*adopt).code == 0
+    assert "effective 1999-03-12" in fault and "ms4 rules adopt" in ms4("import", load.write(text, "old.csv")).err
+    (tmp_path / "earlier.toml").write_text(ms4("rules", "show", "norwich").out, "utf-8")
+    assert ms4("rules", "adopt", "earlier.toml", "--effective", "1999-03-12").code == 0
     assert load(text).recorded == 3
 
 

@@ -7,6 +7,7 @@ from tests.support import fact
 from tests.web.office import hidden, words
 
 NOTE = "/record/NoteAdded?case=X-1"
+CHECK = {"amount": "5", "tender": "check", "payer": "Example LLC", "receipt": "R-1", "at": "2026-04-01"}
 ADVICE = "The log keeps what you type for good"
 
 
@@ -43,7 +44,8 @@ def test_a_new_complaint_and_its_file_are_reworded(office, clerk):
     [
         ("/entries/8/void", {"_reason": "Maria sent the wrong one", "_approved_by": "treasurer"}),
         ("/record/FinePaid?case=X-1", {"at": "2026-04-01", "amount": "5", "_anyway": "Maria says so"}),
-        ("/record/ReceiptTaken?town=windsor", {"case_1": "X-1", "amount_1": "5", "note": "Maria brought it"}),
+        ("/record/ReceiptTaken?town=windsor&find=X-1", {"debts": "X-1 party 1", "note": "Maria brought it"} | CHECK),
+        ("/record/ReceiptTaken?town=windsor", {"applied": "X-1=5", "note": "Maria brought it"} | CHECK),
     ],
 )
 def test_reasons_and_receipts_get_the_advice_too(office, supervisor, address, form):

@@ -1,5 +1,8 @@
 """What the command line adds to an error: the command or option that fixes it, by the error's code."""
 
+import shlex
+from collections.abc import Iterator
+
 from ms4_es.errors import LedgerError, Problem, Refused
 
 _ANYWAY = "run this again with --anyway REASON"
@@ -37,8 +40,15 @@ def describe_error(error: LedgerError) -> str:
         hints = [*map(_hint_for, error.problems[:MOST_PROBLEMS])]
     else:
         message = f"stopped, and nothing was stored.\n{error}" if error.code in _STOPS else str(error)
-        hints = [_HINTS.get(error.code)]
+        hints = [*_corrections(error), _HINTS.get(error.code)]
     return "\n".join([message, *filter(None, dict.fromkeys(hints))])
+
+
+def _corrections(error: LedgerError) -> Iterator[str]:
+    """For each edited row of an import, the command that would make the same edit to its stored entry."""
+    for row in getattr(error, "lookalikes", ())[:MOST_PROBLEMS]:
+        if changes := " ".join(shlex.quote(f"{edit.field}={edit.given or ''}") for edit in row.edits):
+            yield f"If {row.where} corrects entry {row.like}, run `ms4 correct {row.like} {changes}` with --reason."
 
 
 def _hint_for(problem: Problem) -> str | None:

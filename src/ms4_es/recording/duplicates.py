@@ -68,7 +68,10 @@ class RepeatCheck:
         retries: Sequence[Filing],
         cases: Mapping[str, Case],
         waiting: Sequence[Waiting],
+        *,
+        is_import: bool,
     ) -> None:
+        self.is_import = is_import
         self.session, self.new, self.cases, self.head = session, new, cases, session.log.head()
         self.retried = {filing.entry for filing in retries}
         self.voided = {target_of(filing) for filing in new if filing.kind is e.EntryVoided}
@@ -150,10 +153,15 @@ class RepeatCheck:
                     same_day
                     and known.entry not in self.retried
                     and _is_alike(filing, known)
+                    and not self._is_told_apart(filing, known)
                     and not self._was_returned(known)
                 ):
                     when = "was asked for" if known.waiting else "is recorded for that day"
                     yield _lookalike(filing, known, f"{quoted(title_of(known.type))} {when} already")
+
+    def _is_told_apart(self, filing: Filing, known: _Known) -> bool:
+        """An imported row is given an id to say that it is not the stored row, which had none."""
+        return self.is_import and _is_chosen(filing.id) and is_derived(known.id)
 
     def _edited_rows(self) -> Iterator[Lookalike]:
         """An imported row with no id gets a new one when it is edited, and would then count a second time."""
@@ -257,5 +265,8 @@ def _comparable(value: str | Sequence[str]) -> object:
 def _ids_differ(filing: Filing, known: _Known) -> bool:
     """Whether the sender gave each an id of its own. Formats 1 and 2 generated bare UUIDs, so one alone is no sign."""
     ids = [filing.id or "", known.id or ""]
-    chosen = all(id and not id.startswith((GENERATED_ID, FORM_ID)) and not is_derived(id) for id in ids)
-    return chosen and bool(_UUID.match(ids[0])) >= bool(_UUID.match(ids[1]))
+    return all(map(_is_chosen, ids)) and bool(_UUID.match(ids[0])) >= bool(_UUID.match(ids[1]))
+
+
+def _is_chosen(id: str | None) -> bool:
+    return bool(id and not id.startswith((GENERATED_ID, FORM_ID)) and not is_derived(id))

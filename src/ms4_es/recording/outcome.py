@@ -82,8 +82,8 @@ class Unlawful(LedgerError):
 
     code = "unlawful"
 
-    def __init__(self, findings: Iterable[Finding]) -> None:
-        self.findings = tuple(findings)
+    def __init__(self, findings: Iterable[Finding], lookalikes: Iterable[Lookalike] = ()) -> None:
+        self.findings, self.lookalikes = tuple(findings), tuple(lookalikes)
         super().__init__(self.findings)
 
     def __str__(self) -> str:

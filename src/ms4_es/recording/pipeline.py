@@ -61,7 +61,7 @@ def _record(tx: Transaction, command: RecordFacts, filings: list[Filing], proble
         return _outcome(tx, change, pending)
     if change.stops and not command.anyway:
         only_repeats = all(stop.code == LIKELY_REPEAT for stop in change.stops)
-        raise (LikelyRepeat if only_repeats else Unlawful)(change.stops)
+        raise (LikelyRepeat if only_repeats else Unlawful)(change.stops, change.lookalikes)
     change.give_reason(command.anyway)
     if command.dry_run:
         verdict = policy.check(tx.session, tx.writer, change.entries)
@@ -96,7 +96,8 @@ def _check(
     if pending := retries.retried_proposal(waiting, lambda: proposal_payload.payload_for(change)[0]):
         return change, pending
     policy.check_scope(session, tx.writer, change.entries)
-    change.lookalikes = RepeatCheck(session, change.new, change.retries, change.stored, waiting).find()
+    repeats = RepeatCheck(session, change.new, change.retries, change.stored, waiting, is_import=command.is_import)
+    change.lookalikes = repeats.find()
     change.stops += [lookalike.as_stop() for lookalike in change.lookalikes]
     if (
         change.entries
