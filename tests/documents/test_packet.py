@@ -102,7 +102,7 @@ def test_the_same_question_gives_the_same_bytes_later_elsewhere_and_after_more_e
     key, out = tmp_path / "key", tmp_path / "again.zip"
     first = ledger.packet("X-1", format="zip", as_of="2027-01-15", known_at=7, key_file=key)
     clock.advance(days=400)
-    ledger.record(fact("FinePaid", "2026-03-11", amount="250"))
+    ledger.record(fact("FinePaid", "2026-03-11", amount="250"), anyway="The year is right")
     ledger.record({"type": "OfficeClosed", "town": "windsor", "date": "2026-03-12", "at": "2026-03-12"})
     question = ["--as-of", "2027-01-15", "--known-at", "7", "--key-file", key, "--ledger", path, "--out", out]
     elsewhere = os.environ | {"TZ": "Asia/Tokyo", "PYTHONHASHSEED": "7", "SOURCE_DATE_EPOCH": "86400"}
