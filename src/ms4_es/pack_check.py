@@ -114,8 +114,8 @@ def _differences(expected: Expectation, statement: Mapping[str, Any]) -> Iterato
     for rule, fields in expected.deadlines.items():
         found = [{key: each.get(key) for key in fields} for each in statement["deadlines"] if each["rule"] == rule]
         if as_json(fields) not in found:
-            told = listed(", ".join(f"{key} {value}" for key, value in each.items()) for each in found)
-            yield f"deadlines.{rule}", f"the pack gives {told if found else 'no such deadline'}; {fix}"
+            text = listed(", ".join(f"{key} {value}" for key, value in each.items()) for each in found)
+            yield f"deadlines.{rule}", f"the pack gives {text if found else 'no such deadline'}; {fix}"
     codes = {each["code"]: each["message"] for each in statement["findings"]}
     yield from (("findings", f"{code} is not found; {fix}") for code in expected.findings if code not in codes)
     yield from (

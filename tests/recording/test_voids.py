@@ -39,7 +39,7 @@ def test_correcting_the_first_fact_keeps_its_violation_and_may_mend_the_address(
         ledger.correct(8, {"town": "norwich"}, **APPROVAL)
 
 
-def test_a_void_that_would_orphan_facts_is_refused_unless_the_transaction_mends_them(ledger):
+def test_a_void_that_would_orphan_facts_is_refused_unless_the_transaction_fixes_them(ledger):
     ledger.import_facts([*W, fact("FinePaid", "2026-03-12", amount="100", number="C-1")])
     for entry in (4, 7):
         with pytest.raises(Refused, match="would leave entry"):

@@ -10,9 +10,10 @@ from tests.servers import postgres_programs, program
 from tests.simulation import lost_payment
 from tests.support import ROOT
 
-pytestmark = pytest.mark.slow
-
-pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="it needs Linux's way of preloading a library")
+pytestmark = [
+    pytest.mark.slow,
+    pytest.mark.skipif(sys.platform != "linux", reason="it needs Linux's way of preloading a library"),
+]
 
 
 @pytest.mark.parametrize(("store", "faults"), [("sqlite", 80), ("postgres", 40)])

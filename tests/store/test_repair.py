@@ -64,7 +64,7 @@ def sound(ledger):
     return ledger.verify()
 
 
-def test_meddling_is_named_and_mended(ledger, sound, location, tmp_path):
+def test_meddling_is_named_and_fixed(ledger, sound, location, tmp_path):
     """Only the last is a flaw of structure, which is named before all others."""
     for named, statements in (POSTGRES_MEDDLING if "://" in location else SQLITE_MEDDLING).items():
         script(location, statements)
@@ -164,7 +164,7 @@ def test_a_repair_names_an_entry_that_only_an_index_remembers(ledger, sound, pat
 
 
 @on_sqlite
-def test_random_damage_is_mended_or_the_file_is_left_as_it_was(sound, path, tmp_path):
+def test_random_damage_is_fixed_or_the_file_is_left_as_it_was(sound, path, tmp_path):
     chance, whole, outcomes = random.Random(5), path.read_bytes(), set()
     log_at = [whole.index(b'{"format":3,"entry":%d,' % number) for number in (1, 5, 8)]
     for round, at in enumerate([*log_at, *(chance.randrange(4096, len(whole)) // 4096 * 4096 for _ in range(4))]):

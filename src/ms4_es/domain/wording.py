@@ -73,7 +73,7 @@ def normalized(name: str) -> str:
 
 
 def suggestion(name: str, known: Iterable[str], *, most: int = 12) -> str:
-    """The mend for an unknown name: the nearest known one, or the whole list when it is short."""
+    """The fix for an unknown name: the nearest known one, or the whole list when it is short."""
     return _suggestion(name[:200], tuple(known), most)
 
 

@@ -181,7 +181,7 @@ class Contest:
 
 
 def _faults_in(acts: Sequence[AnyFact], contest: Contest) -> Faults:
-    """Each without the mend that recording would offer."""
+    """Each without the fix that recording would offer."""
     facts = {act.entry: act for act in acts if not isinstance(act.fact, HearingFinding)}
     found = (
         impossibility for impossibility in impossibilities(acts, contest.town.zone) if impossibility.entry in facts

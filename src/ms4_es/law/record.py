@@ -16,7 +16,7 @@ from ms4_es.domain.money import Cents
 from ms4_es.domain.zone import Zone
 from ms4_es.law.ordinance.pack import Pack, Readings
 from ms4_es.law.ordinance.town import Town
-from ms4_es.law.time.periods import TimePoint, point_of, told
+from ms4_es.law.time.periods import TimePoint, describe_act, point_of
 
 Filed = tuple[DatedFact[Any], ...]
 _IN_ORDER = attrgetter("index")
@@ -128,5 +128,5 @@ class CaseRecord(Struct, frozen=True, eq=False):
     def point(self, act: AnyFact) -> TimePoint:
         return point_of(act, self.zone)
 
-    def told(self, act: AnyFact) -> str:
-        return told(act, self.zone)
+    def describe(self, act: AnyFact) -> str:
+        return describe_act(act, self.zone)

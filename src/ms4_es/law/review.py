@@ -39,7 +39,7 @@ def nothing_new_while_closed(position: CasePosition) -> Iterator[Found]:
             closed = act if type(act.fact) is e.CaseClosed else None
         elif closed and isinstance(act.fact, (e.Opening, e.NoticeServed, e.CitationIssued)):
             message = (
-                f"{position.record.told(act)} came after the case was closed. Reopen it first, or open a new case."
+                f"{position.record.describe(act)} came after the case was closed. Reopen it first, or open a new case."
             )
             yield Found("case_closed", message, act, [closed])
 

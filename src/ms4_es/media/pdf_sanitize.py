@@ -106,7 +106,7 @@ def _bare_jpeg(jpeg: bytes) -> bytes:
     kept, at = [jpeg[:2]], 2
     while (found := _END_OF_SCAN.search(jpeg, at)) and found[0][1] != 0xD9:
         marker, end = found[0][1], found.end() + int.from_bytes(jpeg[found.end() : found.end() + 2])
-        told = marker == 0xFE or (0xE0 <= marker <= 0xEF and marker not in _NEEDED)
-        kept.append(jpeg[at : found.start() if told else end])
+        is_metadata = marker == 0xFE or (0xE0 <= marker <= 0xEF and marker not in _NEEDED)
+        kept.append(jpeg[at : found.start() if is_metadata else end])
         at = end
     return b"".join([*kept, jpeg[at : found.end() if found else None]])

@@ -97,7 +97,8 @@ class ReadyRows:
 
     def close(self) -> None:
         if self._file:
-            self._file.close()
+            with suppress(OSError):  # on a full disk, closing tries the failed write again
+                self._file.close()
 
 
 def catch_up(
@@ -154,7 +155,7 @@ def catch_up(
 
 def catch_up_after_write(session: LedgerSession, ready: ReadyRows | None = None) -> None:
     """The write is stored whatever happens here. Where this role may not store projections, the next report lags."""
-    with suppress(Unavailable):
+    with suppress(LedgerError):
         catch_up(session, tables_of(BUILT_IN), wait=_PATIENCE, ready=ready)
 
 

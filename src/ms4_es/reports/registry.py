@@ -41,9 +41,7 @@ def projection(name: str) -> Projection:
     try:
         found = point.load()
     except Exception as error:
-        raise LedgerError(
-            f"the projection {name} can't be loaded ({error!r}); mend or uninstall its package"
-        ) from error
+        raise LedgerError(f"the projection {name} can't be loaded ({error!r}); fix or uninstall its package") from error
     if not isinstance(found, Projection):
         raise LedgerError(f"{point.value} is no projection; make it with ms4_es.define_projection")
     return found

@@ -41,5 +41,5 @@ def steps(session: LedgerSession, case_id: str, as_of: AsOf = None, known_at: Kn
         known = [*case.entries[:count], *([case.voids[entry.replaces]] if entry.replaces else [])]
         when = town.zone.read(latest[1]) if as_of is None else session.as_of(as_of, town.zone)
         then = state(Case(known), session.town(entry.town or "", entry.transaction[1]), when, entry.entry)
-        told = entry.entry, entry.type, town.zone.read(entry.fact.at), entry.recorded_at, entry.operator
-        yield Step(*told, summary(entry.fact), then.as_of, then.status, then.money, then.deadlines)
+        heading = entry.entry, entry.type, town.zone.read(entry.fact.at), entry.recorded_at, entry.operator
+        yield Step(*heading, summary(entry.fact), then.as_of, then.status, then.money, then.deadlines)

@@ -6,7 +6,7 @@ from ms4_es.domain.wording import entries_named
 from ms4_es.integrity.purge import describe_purge
 from ms4_es.session import LedgerSession
 from ms4_es.store.lookups.own_entries import own_entries, purges
-from ms4_es.store.lookups.recorded_times import dated_ahead, time_of, told
+from ms4_es.store.lookups.recorded_times import dated_ahead, in_utc, time_of
 
 
 class Clocks(Check):
@@ -21,14 +21,14 @@ class Clocks(Check):
             if entry.entry <= known_at:
                 fact, was = entry.fact, time_of(session.entry(entry.entry - 1))
                 message = (
-                    f"{entry.operator} set the ledger's time back from {told(was)} to {told(time_of(entry))}, for "
+                    f"{entry.operator} set the ledger's time back from {in_utc(was)} to {in_utc(time_of(entry))}, for "
                     f"{entries_named(range(fact.entry, entry.entry))}, on the approval of {fact.approved_by}: "
                     f"{fact.reason}"
                 )
                 self.fault(None, message, fact.entry, entry.entry)
         if ahead := dated_ahead(session.log, session.clock(), known_at):
             message = (
-                f"The clock is behind {entries_named(ahead)}, dated up to {told(time_of(session.entry(known_at)))}. "
+                f"The clock is behind {entries_named(ahead)}, dated up to {in_utc(time_of(session.entry(known_at)))}. "
                 f"If this clock is right, have a supervisor correct the ledger's clock from entry {ahead[0]}."
             )
             self.fault(None, message, *dict.fromkeys([ahead[0], ahead[-1]]))

@@ -120,17 +120,17 @@ def explain(
     if as_json:
         say_json(read.to_dict())
         return
-    told = read.rules
+    rules_in_words = read.rules
     say(f"{read.name}: {read.ordinance}")
     say(fill(f"In force from {brief(read.effective)}. {BASES} {COUNTING.format(zone=read.zone)}", _WIDTH))
-    for topic, own in groupby(enumerate(told, 1), key=lambda item: item[1].topic):
+    for topic, own in groupby(enumerate(rules_in_words, 1), key=lambda item: item[1].topic):
         say(f"\n{topic}")
         for number, rule in own:
             line = f"{rule.text} [{rule.law}; {rule.basis}] {rule.note}"
             say(fill(line, _WIDTH, initial_indent=f"{number:3}. ", subsequent_indent=" " * 5, break_on_hyphens=False))
     say("\nTo confirm")
     for basis, what in (("assumed", "Assumed"), ("reading", "Readings")):
-        numbers = [str(number) for number, rule in enumerate(told, 1) if rule.basis == basis]
+        numbers = [str(number) for number, rule in enumerate(rules_in_words, 1) if rule.basis == basis]
         say(fill(f"{what}: {listed(numbers)}.", _WIDTH, initial_indent=" " * 5, subsequent_indent=" " * 5))
 
 

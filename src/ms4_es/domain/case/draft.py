@@ -26,7 +26,7 @@ class Draft(Struct, frozen=True, gc=False):
 
 
 class Objection(NamedTuple):
-    """Why a case refuses a draft, and the mend."""
+    """Why a case refuses a draft, and the fix."""
 
     entry: int
     field: str

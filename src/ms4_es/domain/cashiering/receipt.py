@@ -131,9 +131,9 @@ class Receipt:
         for case in dict.fromkeys(item.case for item in (*self.payments, *self.bounces)):
             paid = [payment for payment in self.payments if payment.case == case]
             back = [bounce for bounce in self.bounces if bounce.case == case]
-            told = f"{name} paid {dollars(_sum(paid))} to case {case}, and {dollars(_sum(back))} would be taken back"
+            what = f"{name} paid {dollars(_sum(paid))} to case {case}, and {dollars(_sum(back))} would be taken back"
             if _sum(back) > _sum(paid):
-                yield Fault(_numbers(paid, back), "amount", f"{told}; check the amount and the receipt's number")
+                yield Fault(_numbers(paid, back), "amount", f"{what}; check the amount and the receipt's number")
             elif self.returns and _sum(back) < _sum(paid):
-                message = f"{told}, though the whole receipt was returned; void that return first, if it was a mistake"
+                message = f"{what}, though the whole receipt was returned; void that return first, if it was a mistake"
                 yield Fault(_numbers(paid, back, self.returns), "amount", message)

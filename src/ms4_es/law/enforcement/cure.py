@@ -11,7 +11,7 @@ from ms4_es.law.enforcement.service_of_process import Served, served, start_of
 from ms4_es.law.enforcement.violations import ViolationState
 from ms4_es.law.ordinance.pack import Cite
 from ms4_es.law.record import CaseRecord
-from ms4_es.law.time.periods import TimePoint, period_end, point_given, told
+from ms4_es.law.time.periods import TimePoint, describe_act, period_end, point_given
 
 
 class Notice(Struct, frozen=True, eq=False, gc=False):
@@ -89,7 +89,7 @@ def _rejection(record: CaseRecord, act: AnyFact) -> TimePoint:
     return replace(
         point,
         day=zone.day_of(point.end - 1),
-        working=lambda: [f"{told(act, zone)}, which ends the cure period (reading)."],
+        working=lambda: [f"{describe_act(act, zone)}, which ends the cure period (reading)."],
     )
 
 

@@ -12,7 +12,7 @@ from ms4_es.domain.wording import plain
 from ms4_es.law.ordinance.pack import Period, PeriodName, Service, Span
 from ms4_es.law.record import CaseRecord
 from ms4_es.law.time.deadlines import DeadlineState, period_deadline
-from ms4_es.law.time.periods import TimePoint, describe_day, describe_span, period_end, told
+from ms4_es.law.time.periods import TimePoint, describe_act, describe_day, describe_span, period_end
 
 Document = DatedFact[e.NoticeServed] | DatedFact[e.CitationIssued] | DatedFact[e.CostsBilled]
 Attempt = Document | DatedFact[e.CitationServed]
@@ -68,7 +68,9 @@ def _postmark(record: CaseRecord, act: Attempt) -> TimePoint:
     stamped = None if isinstance(act.fact, e.CitationServed) else act.fact.postmarked
     day, zone = date.fromisoformat(stamped).toordinal() if stamped else act.day, record.zone
     extra = f", postmarked {describe_day(day)}" if stamped else ""
-    return TimePoint(zone.end_of(day), day, False, lambda: [f"{told(act, zone)}, by {plain(act.fact.method)}{extra}."])
+    return TimePoint(
+        zone.end_of(day), day, False, lambda: [f"{describe_act(act, zone)}, by {plain(act.fact.method)}{extra}."]
+    )
 
 
 def start_of(record: CaseRecord, period: Period | None, service: Served) -> TimePoint | None:

@@ -10,7 +10,7 @@ from ms4_es.law.ordinance.town import Town
 
 
 def refusals(town: Town, fact: Event) -> Iterator[tuple[str, str]]:
-    """Each field at fault, with the cause and the mend."""
+    """Each field at fault, with the cause and the fix."""
     day, calendar = day_named(fact.at[:10]), town.calendar
     if not calendar.first <= day <= calendar.last:
         first, last = date.fromordinal(calendar.first), date.fromordinal(calendar.last)

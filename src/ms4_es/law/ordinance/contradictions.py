@@ -11,7 +11,7 @@ from ms4_es.law.ordinance.pack import Amounts, Pack, PeriodName, Scale, Step
 from ms4_es.law.ordinance.pack.amounts import thousandths
 from ms4_es.law.ordinance.pack.steps import CORRECTION, Pattern, types_in
 
-Faults = Iterator[tuple[str, str]]  # each key at fault, with the cause and the mend
+Faults = Iterator[tuple[str, str]]  # each key at fault, with the cause and the fix
 
 _NEEDS: dict[PeriodName, PeriodName] = {
     "demand_notice": "payment",
@@ -75,7 +75,7 @@ def _in_a_scale(pack: Pack, key: str, scale: Scale) -> Faults:
         if bool(special.amounts) != bool(scale.amounts):
             yield f"{own}.amounts", f"give amounts both here and in [{key}], or in neither"
         for name in [provision for provision in special.provisions if provision not in pack.provisions]:
-            yield f"{own}.provisions", f"{quoted(name)} is not in [provisions]; add it there, or mend its spelling"
+            yield f"{own}.provisions", f"{quoted(name)} is not in [provisions]; add it there, or fix its spelling"
 
 
 def _in_amounts(key: str, own: Amounts, scale: Scale) -> Faults:

@@ -1,4 +1,4 @@
-"""Says what is wrong with one key of a pack, and how to mend it."""
+"""Says what is wrong with one key of a pack, and how to fix it."""
 
 import re
 from collections.abc import Iterator, Sequence

@@ -55,8 +55,8 @@ def rules_in(pack: Pack) -> Iterator[PackRule]:
         "Powers and other duties": _powers(pack),
         "Notices": _letterhead(pack),
     }
-    for topic, told in topics.items():
-        yield from (PackRule(topic, key, text, cite.law, cite.basis, cite.note) for key, text, cite in told)
+    for topic, sentences in topics.items():
+        yield from (PackRule(topic, key, text, cite.law, cite.basis, cite.note) for key, text, cite in sentences)
 
 
 def _money(stored: str) -> str:
@@ -191,7 +191,7 @@ def _periods(pack: Pack) -> Told:
 
 
 def _facts(patterns: Iterable[Pattern]) -> str:
-    def told(pattern: Pattern) -> str:
+    def describe(pattern: Pattern) -> str:
         fields = [
             f"{'' if values[0] else 'not '}{plain(name)}"
             if isinstance(values[0], bool)
@@ -201,7 +201,7 @@ def _facts(patterns: Iterable[Pattern]) -> str:
         name = "the violation's correction" if pattern.type == CORRECTION else f'"{title_of(pattern.type).lower()}"'
         return f"{name} ({'; '.join(fields)})" if fields else name
 
-    return listed(map(told, patterns), "or")
+    return listed(map(describe, patterns), "or")
 
 
 def _step(name: str, step: Step) -> str:

@@ -15,7 +15,9 @@ STOPS_FINES = "stops daily fines, so the start of its day is used"
 
 
 def time_missing(record: CaseRecord, act: AnyFact, effect: str) -> Found:
-    return Found("time_missing", f"{record.told(act)} has no time. It {effect}.", act, cite=record.pack(act).unsettled)
+    return Found(
+        "time_missing", f"{record.describe(act)} has no time. It {effect}.", act, cite=record.pack(act).unsettled
+    )
 
 
 def caveats(record: CaseRecord, act: AnyFact, span: Span, start: TimePoint, end: TimePoint | None) -> Iterator[Found]:

@@ -83,9 +83,9 @@ def _begun(record: CaseRecord, name: str, step: Step, trigger: AnyFact) -> Deadl
         deadline = counted_deadline(record.town, deadline, step.period, start)
         deadline = deadline if start else deadline.noting("It starts on receipt, and no delivery is on record yet.")
     elif step.as_stated:
-        deadline = deadline.noting(f"{record.told(trigger)} sets no date.")
+        deadline = deadline.noting(f"{record.describe(trigger)} sets no date.")
     else:
-        deadline = deadline.noting(f"{record.told(trigger)}.", "The duty arises at once, and has no stated period.")
+        deadline = deadline.noting(f"{record.describe(trigger)}.", "The duty arises at once, and has no stated period.")
     return deadline.noting(step.remark) if step.remark else deadline
 
 
@@ -147,7 +147,7 @@ def steps_in_their_order(case: Parties) -> Iterator[Found]:
             if not (
                 begun or step.only_if_started or any(_fitting(party.record, step.answers(name)) for party in parties)
             ):
-                message = f"{record.told(act)} came before this step had even begun: {step.title}."
+                message = f"{record.describe(act)} came before this step had even begun: {step.title}."
                 yield Found("step_skipped", message, act, (), name, step, step.out_of_order)
             settled = {
                 deadline.trigger for deadline in begun if deadline.outcome not in (None, "waiting")
@@ -171,13 +171,13 @@ def _bearing_on(then: PartyPosition, name: str, step: Step, act: AnyFact) -> Ite
 
 
 def _too_soon(record: CaseRecord, step: Step, begun: DeadlineState, act: AnyFact) -> Iterator[Found]:
-    told, due = f"{record.told(act)} came before this step", begun.due
+    what, due = f"{record.describe(act)} came before this step", begun.due
     found = Found(
-        "step_skipped", f"{told} was taken: {step.title}.", act, [begun.trigger], begun.rule, step, step.out_of_order
+        "step_skipped", f"{what} was taken: {step.title}.", act, [begun.trigger], begun.rule, step, step.out_of_order
     )
     if step.kind == "duty":
         yield found
     elif due is None or act.latest < due.end:
         until = f", until {spoken(due.when(record.zone))}" if due else ""
-        message, lawful = f"{told} had run its time: {step.title}{until}.", due.following(record.zone) if due else None
+        message, lawful = f"{what} had run its time: {step.title}{until}.", due.following(record.zone) if due else None
         yield replace(found, code="step_premature", message=message, lawful_from=lawful)

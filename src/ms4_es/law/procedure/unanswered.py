@@ -79,9 +79,9 @@ def _in_appeals(party: PartyPosition) -> Iterator[Wait]:
                 held = [act for act in record.of(e.HearingHeld) if act.fact.kind == appeal.kind]
                 yield Wait("hearing_undecided", held[-1] if held else awaiting_since(record, appeal), record.debtor)
     for decision in record.decisions[-1:]:
-        fact, told = decision.fact, record.first_after(decision, e.AssessmentNoticeSent, e.JudgmentEntered)
+        fact, noticed = decision.fact, record.first_after(decision, e.AssessmentNoticeSent, e.JudgmentEntered)
         assesses = fact.kind == "hearing" and fact.outcome != "not_liable"
-        unpaid = assesses and not told and party.account.totals(record.acts[-1].at).balance > 0
+        unpaid = assesses and not noticed and party.account.totals(record.acts[-1].at).balance > 0
         if unpaid and "court_appeal" in record.pack(decision).periods:
             yield Wait("assessment_unsent", decision, record.debtor)
 

@@ -83,7 +83,7 @@ def stayed_through(record: CaseRecord, end: TimePoint, act: AnyFact) -> TimePoin
     """A time that an appeal stayed does not end before the day on which the appeal does."""
     if end.day >= act.day:
         return end
-    return moved_to(record, end, act.day, f"An appeal stayed it until this (reading): {record.told(act)}.")
+    return moved_to(record, end, act.day, f"An appeal stayed it until this (reading): {record.describe(act)}.")
 
 
 def moved_to(record: CaseRecord, end: TimePoint, day: Day, why: str) -> TimePoint:

@@ -215,7 +215,7 @@ def deadline_of(record: CaseRecord, deadline: DeadlineState, now: Instant) -> De
         working.append("That time has passed, and nothing on record answers it.")
     elif deadline.answer and (status == deadline.outcome or deadline.stayed_until):
         verdict = {"met": "Met: ", "late": "Done late: "}.get(status, "See: ")
-        working.append(f"{verdict}{record.told(deadline.answer)}.")
+        working.append(f"{verdict}{record.describe(deadline.answer)}.")
     elif status == "moot" and deadline.moot_until:
         working.append("No fine that needs it is unpaid.")
     elif status in ("missed", "lapsed"):
@@ -232,7 +232,7 @@ def deadline_of(record: CaseRecord, deadline: DeadlineState, now: Instant) -> De
         law=deadline.cite.law,
         basis=deadline.basis,
         entries=(deadline.trigger.entry, deadline.answer.entry) if deadline.answer else (deadline.trigger.entry,),
-        working=(*working,) or (f"{record.told(deadline.trigger)}.",),
+        working=(*working,) or (f"{record.describe(deadline.trigger)}.",),
         party=deadline.debtor if is_personal(deadline.trigger.fact) else None,
         kind=rule.kind,
     )
@@ -244,11 +244,11 @@ def _violation(
     continuing = sum(charge.periods(now) for charge in daily)
     as_found = None if found is None else sum(charge.periods(now) for charge in found)
     coming = [first for charge in daily for first in [run.each for run in charge.runs if run.end - run.step > now][:1]]
-    working = [f"{record.told(violation.seen)}.", violation.ruling, *filter(None, [violation.cite.note])]
+    working = [f"{record.describe(violation.seen)}.", violation.ruling, *filter(None, [violation.cite.note])]
     if violation.corrected_by:
-        working.append(f"Corrected: {record.told(violation.corrected_by)}.")
+        working.append(f"Corrected: {record.describe(violation.corrected_by)}.")
     if violation.dismissed_by:
-        working.append(f"Dismissed: {record.told(violation.dismissed_by)}.")
+        working.append(f"Dismissed: {record.describe(violation.dismissed_by)}.")
     return Violation(
         id=violation.id,
         title=violation.title,

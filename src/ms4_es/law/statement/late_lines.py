@@ -18,7 +18,7 @@ def penalty_working(record: CaseRecord, charge: Charge, now: Instant) -> Iterato
     for penalty in penalties:
         rule, unpaid = penalty.rule, dollars(penalty.unpaid)
         if penalty.returned:
-            yield f"{record.told(penalty.returned)}. So {unpaid} had not been paid in time after all (reading)."
+            yield f"{record.describe(penalty.returned)}. So {unpaid} had not been paid in time after all (reading)."
         else:
             yield from penalty.due.working()
             yield f"When that time ended, {unpaid} was unpaid."

@@ -66,7 +66,7 @@ def _lines(position: PartyPosition, allocation: PaymentAllocation, now: Instant)
 
     for act in fined.keys() - {citation.act for citation in position.citations}:
         if fines := [charge for charge in fined[act] if charge.runs]:  # it is found not to have happened
-            working = [f"{record.told(act)}.", *_as_recorded(record, fines[0])]
+            working = [f"{record.describe(act)}.", *_as_recorded(record, fines[0])]
             add(
                 act,
                 "fines",
@@ -79,7 +79,7 @@ def _lines(position: PartyPosition, allocation: PaymentAllocation, now: Instant)
     for citation in position.citations:
         fines = fined[citation.act]
         amount, rule = sum(charge.gross(now) for charge in fines), record.pack(citation.act).fine
-        working = [f"{record.told(citation.act)}.", *_citation_working(record, citation, fines)]
+        working = [f"{record.describe(citation.act)}.", *_citation_working(record, citation, fines)]
         working += _timing(position, citation)
         add(citation.act, "fines", "citation", f"Citation {citation.number}", amount, rule, working)
     for charge in account.charges:
@@ -94,7 +94,13 @@ def _lines(position: PartyPosition, allocation: PaymentAllocation, now: Instant)
             add(act, "fines", "daily", title, charge.gross(now), charge.cite, working)
         elif charge.kind in ("bill", "cost") and charge.runs:
             add(
-                act, "costs", charge.kind, _cost_title(charge), charge.gross(now), charge.cite, [f"{record.told(act)}."]
+                act,
+                "costs",
+                charge.kind,
+                _cost_title(charge),
+                charge.gross(now),
+                charge.cite,
+                [f"{record.describe(act)}."],
             )
     late: defaultdict[tuple[AnyFact, str], list[Charge]] = defaultdict(list)
     for charge in [charge for charge in account.charges if charge.late and charge.runs and charge.runs[0].first <= now]:
@@ -116,15 +122,15 @@ def _lines(position: PartyPosition, allocation: PaymentAllocation, now: Instant)
             if isinstance(each.act.fact, e.DecisionEntered) and each.act.fact.kind == "abatement_cost":
                 cite = pack.periods.get("cost_hearing") or cite
             title, reasons = _adjustment_working(each)
-            add(each.act, "adjustments", kind, title, each.amount, cite, [f"{record.told(each.act)}.", *reasons])
+            add(each.act, "adjustments", kind, title, each.amount, cite, [f"{record.describe(each.act)}.", *reasons])
     for cash, amount in account.cash:
         kind, receipt = KINDS[type(cash.fact)], cash.fact.receipt
         title = _CASH_TITLES[kind] + (f", receipt {receipt}" if receipt else "")
-        working = [f"{record.told(cash)}.", *_payment_working(allocation, cash)]
+        working = [f"{record.describe(cash)}.", *_payment_working(allocation, cash)]
         add(cash, "paid", kind, title, amount, record.pack(cash).unsettled, working)
     for act, kind, amount, _, following in account.write_offs:
         title, meaning = _WRITE_OFFS[kind]
-        add(act, "written_off", kind, title, amount, record.pack(act).unsettled, [f"{record.told(act)}.", meaning])
+        add(act, "written_off", kind, title, amount, record.pack(act).unsettled, [f"{record.describe(act)}.", meaning])
         if since := totals_of(following, now).written_off:
             why = "The whole debt was written off, so what it goes on to bear is written off with it (reading)."
             add(act, "written_off", kind, "Written off with it since", since, record.pack(act).unsettled, [why])
@@ -206,7 +212,7 @@ def _daily_working(position: PartyPosition, charge: Charge, accrual: Accrual, no
             f"which leaves {dollars(charge.gross(now))} of these."
         )
     if by := accrual.stopped_by:
-        yield f"Counting stops on {spoken(zone.local(accrual.stop))}. {record.told(by)}."
+        yield f"Counting stops on {spoken(zone.local(accrual.stop))}. {record.describe(by)}."
         if type(by.fact) is e.ComplianceReported:
             yield f"{sentence(READINGS['accrual_stop']['report'])} (reading)."
     elif not capped:

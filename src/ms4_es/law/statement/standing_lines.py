@@ -64,7 +64,7 @@ def _limit(record: CaseRecord, ground: Ground, run: Run) -> Period | None:
 def _working(record: CaseRecord, ground: Ground, standing: StandingName, run: Run) -> Iterator[str]:
     barred, right = standing == "barred", ground.right
     if ground.cause and (ground.filing or not barred):
-        yield f"{record.told(ground.cause)}. {_effect(ground.cause)}"
+        yield f"{record.describe(ground.cause)}. {_effect(ground.cause)}"
     elif right and not barred:
         purpose = "pay" if right.rule in ("payment", "cost_payment") else "contest"
         if right.due:

@@ -49,7 +49,7 @@ def when_of(act: AnyFact, zone: Zone) -> When:
     return zone.local(act.at) if act.timed else date.fromordinal(act.day)
 
 
-def told(act: AnyFact, zone: Zone) -> str:
+def describe_act(act: AnyFact, zone: Zone) -> str:
     """An act in words: "Notice served on Friday, March 6, 2026 at 10:00 AM EST (entry 4)"."""
     title, source = title_of(type(act.fact).__name__), f"entry {act.entry}"
     if act.found_in == act.entry:  # the town has no entry of it, so nobody came to look
@@ -66,7 +66,7 @@ def describe_day(day: Day) -> str:
 
 def point_of(act: AnyFact, zone: Zone) -> TimePoint:
     timed = act.earliest == act.latest
-    return TimePoint(act.latest, act.day, timed, lambda: [told(act, zone) + "."], None if timed else act)
+    return TimePoint(act.latest, act.day, timed, lambda: [describe_act(act, zone) + "."], None if timed else act)
 
 
 def point_given(act: AnyFact, until: str, zone: Zone) -> TimePoint:
@@ -77,7 +77,7 @@ def point_given(act: AnyFact, until: str, zone: Zone) -> TimePoint:
 
     def working() -> list[str]:
         return [
-            f"{told(act, zone)} allows until "
+            f"{describe_act(act, zone)} allows until "
             f"{spoken(zone.local(latest)) if timed else f'the end of {describe_day(day)}'}."
         ]
 

@@ -29,7 +29,7 @@ def time_of(entry: AnyEntry) -> datetime:
     return datetime.fromisoformat(entry.recorded_at)
 
 
-def told(moment: datetime) -> str:
+def in_utc(moment: datetime) -> str:
     return f"{moment.astimezone(UTC):%Y-%m-%d %H:%M} UTC"
 
 
@@ -60,7 +60,7 @@ def clock_behind(log: Log, now: datetime, head: int) -> str | None:
     if not (ahead := dated_ahead(log, now, head)):
         return None
     return (
-        f"This clock is behind the ledger, whose last entry is dated {told(time_of(_entry(log, head)))}. New entries "
+        f"This clock is behind the ledger, whose last entry is dated {in_utc(time_of(_entry(log, head)))}. New entries "
         f"bear that time too, and what was known today leaves out {entries_named(ahead)}. If this clock is wrong, set "
         f"it. If it is right, another was ahead: correct the ledger's clock from entry {ahead[0]}."
     )
@@ -69,7 +69,9 @@ def clock_behind(log: Log, now: datetime, head: int) -> str | None:
 def clock_against_the_database(log: Log, now: datetime) -> str | None:
     if (theirs := log.database.own_time()) and abs(now - theirs) > TOLERANCE:
         how = "ahead of" if now > theirs else "behind"
-        return f"This clock says {told(now)}, which is {how} the database's, {told(theirs)}. Set whichever is wrong."
+        return (
+            f"This clock says {in_utc(now)}, which is {how} the database's, {in_utc(theirs)}. Set whichever is wrong."
+        )
     return None
 
 
@@ -86,7 +88,7 @@ def clock_ahead(log: Log, now: datetime) -> str | None:
         return None
     written = log.database.last_written() or now
     if now - written > _LONG_SILENCE or silence.days % 365 <= 65 or silence.days % 365 >= 360:
-        return f"This clock says {told(now)}, {counted(silence.days, 'day')} after the last entry. Check the year."
+        return f"This clock says {in_utc(now)}, {counted(silence.days, 'day')} after the last entry. Check the year."
     return None
 
 

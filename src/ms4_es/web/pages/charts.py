@@ -28,8 +28,8 @@ def balance_chart(history: Sequence[tuple[datetime, Decimal]]) -> Chart | None:
     if not any(balance for _, balance in history):
         return None
     (start, _), (end, last), peak = history[0], history[-1], max(balance for _, balance in history)
-    told = f"The balance from {brief(start.date())} to {brief(end.date())}: at most {dollars(peak)}"
-    return _chart(f"{told}, and {dollars(last)} at the end.", {"Balance": history}, _whole_dollars)
+    caption = f"The balance from {brief(start.date())} to {brief(end.date())}: at most {dollars(peak)}"
+    return _chart(f"{caption}, and {dollars(last)} at the end.", {"Balance": history}, _whole_dollars)
 
 
 def daily_charts(report: Report) -> dict[str, Chart]:
@@ -47,8 +47,10 @@ def daily_charts(report: Report) -> dict[str, Chart]:
             for column, label in _DAILY.items()
         }
         span = f"Violations each day from {brief(starts[0].date())} to {brief(starts[-1].date())}"
-        told = f"{span}: at most {max(row['open'] for row in rows):,} open, and {rows[-1]['open']:,} on the last day."
-        charts[town] = _chart(told, series, "{:,}".format)
+        caption = (
+            f"{span}: at most {max(row['open'] for row in rows):,} open, and {rows[-1]['open']:,} on the last day."
+        )
+        charts[town] = _chart(caption, series, "{:,}".format)
     return charts
 
 

@@ -108,7 +108,7 @@ def demand_in_time(demand: AnyFact, position: PartyPosition) -> Iterator[Found]:
     if _may_be_barred(position, demand):
         sums = _sums_before(position, demand).by_standing
         if 0 < sums["barred"] == sum(sums.values()):
-            message = f"{position.record.told(demand)} came after all {dollars(sums['barred'])} unpaid was barred."
+            message = f"{position.record.describe(demand)} came after all {dollars(sums['barred'])} unpaid was barred."
             yield Found("demand_late", message, demand, amount=sums["barred"])
 
 

@@ -73,7 +73,7 @@ def _installments(position: PartyPosition, act: DatedFact[e.InstallmentsAgreed])
     share, settled = agreed // fact.count, not _unpaid(position, fact.number)
     for place, (day, so_far) in enumerate(installments_of(fact, agreed), 1):
         working = [
-            f"{record.told(act)}: {dollars(agreed)} in {counted(fact.count, 'monthly installment')}.",
+            f"{record.describe(act)}: {dollars(agreed)} in {counted(fact.count, 'monthly installment')}.",
             f"This one is due on {describe_day(day)}, closed or not.",
             f"It is met once {dollars(so_far)} has been paid since the agreement (reading).",
         ]

@@ -101,4 +101,4 @@ def lien_after_the_owners_time(lien: Lien, case: Parties) -> Iterator[Found]:
         lawful = date.fromordinal(max(known)) if early and len(known) == len(early) else None
         why = "the owner's time to protest or pay had not run" if bills else "no costs had been billed"
         why = "installments were agreed, and none was missed" if any(held for *_, held in bills) else why
-        yield Found("lien_premature", f"{case.record.told(lien)}: {why}.", lien, lawful_from=lawful)
+        yield Found("lien_premature", f"{case.record.describe(lien)}: {why}.", lien, lawful_from=lawful)

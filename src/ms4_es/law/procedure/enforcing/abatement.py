@@ -31,7 +31,7 @@ def entry_in_due_time(entry: Entering, case: Parties) -> Iterator[Found]:
     faults = [_too_soon(party.as_things_stood(entry), entry) for party in case.parties]
     if fault := next(filter(None, [each for each in faults if each != _NO_DEADLINE] or faults), None):
         why, lawful = fault
-        message = f"{record.told(entry)}: {why}. If there was immediate danger or a nuisance, give that reason."
+        message = f"{record.describe(entry)}: {why}. If there was immediate danger or a nuisance, give that reason."
         yield Found("abatement_premature", message, entry, level=pack.abatement.early_entry, lawful_from=lawful)
 
 

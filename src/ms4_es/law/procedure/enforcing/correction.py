@@ -142,5 +142,5 @@ def plan_submitted_first(position: PartyPosition) -> Iterator[Found]:
     for act in record.of(e.PlanSubmitted, e.PlanApproved, e.PlanRejected):
         named = set(act.fact.violations)
         if type(act.fact) is e.PlanApproved and named and waiting.isdisjoint(named):
-            yield Found("plan_not_submitted", f"{record.told(act)}, and no plan was waiting for an answer.", act)
+            yield Found("plan_not_submitted", f"{record.describe(act)}, and no plan was waiting for an answer.", act)
         waiting = waiting | named if type(act.fact) is e.PlanSubmitted else waiting - named

@@ -73,7 +73,7 @@ def something_open(position: PartyPosition) -> Iterator[Found]:
     """A notice, citation, report or inspection is about some open violation."""
     for act in position.record.acts if position.violations else ():
         if isinstance(act.fact, e.Covering) and not act.fact.violations and type(act.fact) is not e.AbatementCompleted:
-            message = f"{position.record.told(act)} covers no violation, since none was open. Name those meant."
+            message = f"{position.record.describe(act)} covers no violation, since none was open. Name those meant."
             yield Found("nothing_open", message + " A recurrence is a new violation.", act)
 
 
@@ -83,7 +83,7 @@ def only_what_is_prohibited(act: DatedFact[e.Covering], position: PartyPosition)
     for violation in covered(position.violations, act.fact):
         if violation.exempt:
             code = "exempt_discharge" if type(violation.seen.fact) is e.DischargeObserved else "defence_applies"
-            message = f"{position.record.told(act)} covers violation {violation.id}. {violation.ruling}"
+            message = f"{position.record.describe(act)} covers violation {violation.id}. {violation.ruling}"
             yield Found(code, message, act, [violation.seen], violation.id, violation.cite)
 
 
@@ -103,7 +103,7 @@ def every_violation_named(position: PartyPosition) -> Iterator[Found]:
         ]
         if missed and not each.exempt:
             message = (
-                f"Violation {each.id} was entered after {listed(record.told(act) for act in missed)}, which came later "
+                f"Violation {each.id} was entered after {listed(map(record.describe, missed))}, which came later "
                 "and does not name it. If the paper did name it, correct that entry. If not, serve another."
             )
             yield Found("violation_not_covered", message, each.seen, missed)

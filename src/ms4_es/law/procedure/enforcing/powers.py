@@ -37,7 +37,9 @@ def _section_for(fact: e.Event) -> SectionName | None:
 def power_in_the_ordinance(act: AnyFact, position: PartyPosition) -> Iterator[Found]:
     """Remedies are cumulative, so one that the ordinance lacks is only noted."""
     if (section := _section_for(act.fact)) and section not in position.record.pack(act).sections:
-        message = f"{position.record.told(act)}: the ordinance has no section on this, so it must rest on other law."
+        message = (
+            f"{position.record.describe(act)}: the ordinance has no section on this, so it must rest on other law."
+        )
         yield Found("power_not_in_ordinance", message, act)
 
 
@@ -55,7 +57,9 @@ def access_cut_and_restored_lawfully(position: PartyPosition) -> Iterator[Found]
         elif kind is not e.ReconnectionFound:
             cut = act
         elif cut:
-            message = f"{position.record.told(act)}, with no approval on record. To cite it, record it as a violation."
+            message = (
+                f"{position.record.describe(act)}, with no approval on record. To cite it, record it as a violation."
+            )
             yield Found("reconnected_without_approval", message, act, [cut])
         if kind is e.AccessTerminated and not noticed:
             message = "Outside an emergency, access may be terminated only after notice. Serve one first."
@@ -76,7 +80,7 @@ def petition_heard_first(act: AnyFact, position: PartyPosition) -> Iterator[Foun
 def entry_allowed(act: DatedFact[e.AccessRefused], position: PartyPosition) -> Iterator[Found]:
     """The respondent lets the town in, to inspect or to abate."""
     record, inspection = position.record, act.fact.purpose == "inspection"
-    message = f"{record.told(act)}, for {act.fact.purpose}. To cite it, record it as a violation."
+    message = f"{record.describe(act)}, for {act.fact.purpose}. To cite it, record it as a violation."
     if inspection and record.particulars.premises_use not in ("industrial", "construction"):
         message += " First check that the duty to allow inspection reaches premises of this use."
     yield Found("access_refused", message, act, cite=None if inspection else record.pack(act).section("abatement"))

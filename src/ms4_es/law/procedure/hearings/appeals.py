@@ -47,9 +47,8 @@ def late_appeals(record: CaseRecord, rights: Sequence[Right]) -> Iterator[Found]
     for deadline, appeals in rights:
         for appeal in appeals:
             if appeal.filed not in timely and deadline.due:
-                message = (
-                    f"{record.told(appeal.filed)} came after its deadline, {spoken(deadline.due.when(record.zone))}."
-                )
+                due = spoken(deadline.due.when(record.zone))
+                message = f"{record.describe(appeal.filed)} came after its deadline, {due}."
                 yield Found("appeal_late", message, appeal.filed, cite=deadline.cite)
 
 

@@ -133,7 +133,7 @@ def filed_after_the_time_to_appeal(position: PartyPosition) -> Iterator[Found]:
             and filed.day < filing.not_before
             and not latest_standing(assessment.appeals)
         ):
-            message = f"{position.record.told(filed)} came while the respondent could still appeal."
+            message = f"{position.record.describe(filed)} came while the respondent could still appeal."
             lawful = date.fromordinal(filing.not_before)
             yield Found("filing_premature", message, filed, cite=filing.cite, lawful_from=lawful)
 
@@ -146,7 +146,9 @@ def filed_in_time(position: PartyPosition) -> Iterator[Found]:
         if not (filing and filing.due and filed and type(filed.fact) is e.AssessmentFiled):
             continue
         if filed.soonest > filing.due.at and not latest_standing(assessment.appeals):
-            message = f"{position.record.told(filed)} came after the last day to file, {describe_day(filing.due.day)}."
+            message = (
+                f"{position.record.describe(filed)} came after the last day to file, {describe_day(filing.due.day)}."
+            )
             yield Found("filing_late", message, filed, [filing.trigger], cite=filing.cite)
 
 
@@ -163,9 +165,9 @@ def filed_after_an_assessment(act: AnyFact, position: PartyPosition) -> Iterator
         if not ((vacating := record.vacating_of(decision)) and vacating.index < act.index)
     ]
     if not assessments:
-        yield Found("filing_without_assessment", f"{record.told(act)}, and nothing had been assessed.", act)
+        yield Found("filing_without_assessment", f"{record.describe(act)}, and nothing had been assessed.", act)
     elif all(decision.fact.kind != "court" for decision in assessments):
         notice = record.first_after(assessments[0], e.AssessmentNoticeSent)
         if not (notice and act.may_follow(notice)):
-            message = f"{record.told(act)}, and no notice of the assessment had been mailed."
+            message = f"{record.describe(act)}, and no notice of the assessment had been mailed."
             yield Found("filing_without_assessment", message, act, assessments[:1])

@@ -212,7 +212,7 @@ def decision_on_an_appeal(decision: Decision, position: PartyPosition) -> Iterat
         for appeal in appeals_in(before)
     )
     if fact.outcome != "default" and not any(pending):
-        message = f"{position.record.told(decision)}, and no appeal of its kind ({plain(fact.kind)}) was undecided."
+        message = f"{position.record.describe(decision)}, and no appeal of its kind ({plain(fact.kind)}) was undecided."
         yield Found("decision_without_appeal", message, decision)
 
 
@@ -231,7 +231,7 @@ def not_before_its_time(act: DatedFact[e.HearingHeld | e.DecisionEntered], posit
     if notice and not act.fact.respondent_agreed and act.latest < record.zone.span(set_for)[0]:
         noticed = record.zone.read(set_for)
         message = (
-            f"{record.told(act)} came before the time set for the hearing, {spoken(noticed)}. "
+            f"{record.describe(act)} came before the time set for the hearing, {spoken(noticed)}. "
             "If the respondent agreed to that, say so in the entry."
         )
         yield Found("decision_before_hearing", message, act, [notice], lawful_from=noticed)
