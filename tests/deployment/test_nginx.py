@@ -122,7 +122,7 @@ def test_two_servers_on_one_ledger_behave_as_one(site, postgres, keys, tmp_path,
         assert client.post(demand, data=form | {"_do": "record"}).status_code == 303
         assert client.get(f"/entries/{ledger.head()}/file").content == pdf
 
-        form, head = hidden(client.get(payment)) | {"at": "2026-04-03", "amount": "9", "_do": "record"}, ledger.head()
+        form, head = hidden(client.get(demand)) | {"at": "2026-04-03", "amount": "9", "_do": "record"}, ledger.head()
         with session_of(ledger).database.writing():
             waiting = client.post(payment, data=form).headers["location"]
             assert [client.get(waiting).status_code for _ in range(2)] == [202, 202]

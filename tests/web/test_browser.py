@@ -134,6 +134,7 @@ def test_a_case_goes_from_complaint_to_packet_without_javascript(office, open_pa
     follow(page, "Fine paid")
     fill(page, "2026-03-20", Amount="500", Receipt_number="R-1")
     page.select_option("#field-tender", "cash")
+    press(page, "Preview")
     press(page, "Take the payment")
     follow(page, "W/7")
     expect(page.locator("#standing")).to_contain_text("$1,500.00")
