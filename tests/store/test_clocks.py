@@ -5,7 +5,7 @@ from datetime import timedelta
 
 import pytest
 
-from ms4_es import Damaged, Ledger, Refused
+from ms4_es import Damaged, Ledger, Refused, Unlawful
 from ms4_es.domain.zone import zone_named
 from ms4_es.law.ordinance.pack_file import built_in_packs
 from ms4_es.store.merkle import leaf_hash
@@ -37,8 +37,7 @@ def clock_test(ledger):
 
 @on_sqlite
 def test_a_clock_behind_the_log_is_named_by_each_write_by_verify_and_by_audit(leapt, caplog):
-    assert "365 days after the last entry" in caplog.get_records("setup")[-1].message
-    for act in (lambda: leapt.record(PAYMENT), lambda: leapt.import_facts([PAYMENT]), leapt.verify):
+    for act in (lambda: leapt.record(PAYMENT), lambda: leapt.import_facts([PAYMENT | {"amount": "2"}]), leapt.verify):
         caplog.clear()
         act()
         assert [("behind the ledger" in each and "correct-clock 8" in each) for each in caplog.messages] == [True]
@@ -65,7 +64,7 @@ def test_the_way_back(leapt, clock, caplog, tmp_path):
     done = leapt.correct_clock(8, **GROUNDS)
     assert (done.entry, done.still_to_come) == (10, (8,))
     caplog.clear(), clock.advance(days=1)
-    leapt.record(PAYMENT)
+    leapt.record(PAYMENT | {"amount": "2"})
     assert [known(leapt, days) for days in (0, 1.5, 2, 2.5, 3, 400)] == [7, 7, 10, 10, 11, 11]
     assert [leapt.statement("X-1", as_of="2026-06-30", known_at=each) for each in (7, 8, 9)] == before
     assert leapt.verify() == leapt.export(tmp_path / "log.jsonl") and not caplog.text
@@ -84,11 +83,13 @@ def test_only_a_correction_may_go_back_in_time(leapt, location, meddle):
 
 
 @pytest.mark.parametrize("location", ["postgres"], indirect=True)
-def test_the_databases_own_clock_catches_a_leap(ledger, location, clock, caplog):
+def test_the_databases_own_clock_catches_a_leap(ledger, location, clock):
     ((now,),) = sql(location, "SELECT now()")
     clock.now = now + timedelta(days=2)
-    ledger.record(fact("OfficeClosed", "2020-01-06", None, town="windsor", date="2026-03-12"))
-    assert "ahead of the database's" in caplog.text
+    closure = fact("OfficeClosed", "2020-01-06", None, town="windsor", date="2026-03-12")
+    with pytest.raises(Unlawful, match="ahead of the database's"):
+        ledger.record(closure)
+    ledger.record(closure, anyway="The day is right")
     clock.now = now - timedelta(days=2)
     with pytest.raises(Refused, match="behind the database's"):
         ledger.correct_clock(4, **GROUNDS)

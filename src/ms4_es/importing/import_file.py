@@ -13,7 +13,7 @@ from ms4_es.domain.zone import When
 from ms4_es.errors import Problem, Refused
 from ms4_es.importing.files.file_conventions import DateOrder
 from ms4_es.importing.files.reading import read_file
-from ms4_es.importing.files.source import Source, fact_columns
+from ms4_es.importing.files.source import fact_columns
 from ms4_es.importing.maps.export import Export
 from ms4_es.importing.maps.map_file import read_map
 from ms4_es.importing.maps.reconciling import Reconciliation, reconcile
@@ -25,7 +25,6 @@ from ms4_es.session import LedgerSession
 from ms4_es.workers import Progress, no_progress, sparing_the_collector
 
 MOST_FACTS_SHOWN = 50
-_Outcome = tuple[Recorded, Sequence[AnyEntry], Reconciliation | None]
 
 
 @dataclass(frozen=True, slots=True)
@@ -56,26 +55,35 @@ def import_file(
     """The file is read and parsed before the write lock is taken."""
     ticket_map, day = read_map(mapping) if mapping else None, _export_day(session, exported, mapped=bool(mapping))
     columns, report = ticket_map.columns if ticket_map else fact_columns(), progress or no_progress
-    command = RecordFacts((), anyway, is_import=True, dry_run=dry_run, progress=report)
     with sparing_the_collector():
         source = read_file(path, columns, dates=dates, sheet=sheet, progress=progress)
+        export: Export | None = None
+        summary: dict[str, Any] = {}
+
+        def inspect(entries: Sequence[AnyEntry]) -> None:
+            """It keeps no entry, so that a large import's memory is freed once it is stored."""
+            summary.update(
+                types=dict(Counter(entry.type for entry in entries)),
+                cases=dict(Counter(entry.case for entry in entries if entry.case)),
+                facts=tuple(map(_flat, entries)) if dry_run and len(entries) <= MOST_FACTS_SHOWN else (),
+                reconciliation=reconcile(session, export, entries, report) if export else None,
+                totals=column_totals(entries, export.money_columns() if export else {}) if dry_run else (),
+            )
+
+        command = RecordFacts((), anyway, is_import=True, dry_run=dry_run, progress=report, inspect=inspect)
         try:
-            if export := ticket_map and Export(ticket_map, source, day):
-                outcome = _import_export(session, export, command)
+            if ticket_map:
+                recorded = _import_export(session, export := Export(ticket_map, source, day), command)
             else:
-                outcome = _import_facts(session, source, command)
+                facts = (Submission(row.fields, row.where) for row in source.rows)
+                recorded = record(session, replace(command, facts=facts, unread=source.problems))
         except Refused as error:
             raise Refused(source.placed(error.problems)) from None
-        recorded, entries, reconciliation = outcome
         return Imported(
             **{field.name: getattr(recorded, field.name) for field in fields(recorded)},
+            **summary,
             dry_run=dry_run,
-            types=dict(Counter(entry.type for entry in entries)),
-            cases=dict(Counter(entry.case for entry in entries if entry.case)),
-            facts=tuple(map(_flat, entries)) if dry_run and len(entries) <= MOST_FACTS_SHOWN else (),
             notes=(*source.notes, *([] if source.count else [f"{path.name} has no rows"])),
-            reconciliation=reconciliation,
-            totals=column_totals(entries, export.money_columns() if export else {}) if dry_run else (),
         )
 
 
@@ -91,28 +99,17 @@ def _export_day(session: LedgerSession, exported: When | str | None, *, mapped: 
     return day
 
 
-def _import_facts(session: LedgerSession, source: Source, command: RecordFacts) -> _Outcome:
-    entries: list[AnyEntry] = []
-    facts = (Submission(row.fields, row.where) for row in source.rows)
-    return record(session, replace(command, facts=facts, unread=source.problems, inspect=entries.extend)), entries, None
-
-
-def _import_export(session: LedgerSession, export: Export, command: RecordFacts) -> _Outcome:
+def _import_export(session: LedgerSession, export: Export, command: RecordFacts) -> Recorded:
     """The comparison and the recording share one transaction, so two exports at once can't both add one change."""
-    seen: list[tuple[Sequence[AnyEntry], Reconciliation]] = []
-
-    def inspect(entries: Sequence[AnyEntry]) -> None:
-        seen.append((entries, reconcile(session, export, entries, command.progress)))
-
     with session.database.reading() if command.dry_run else session.database.writing():
         try:
             export.compare(session, command.progress)
             facts = export.submissions()
-            recorded = record(session, replace(command, facts=facts, unread=export.problems, inspect=inspect))
+            recorded = record(session, replace(command, facts=facts, unread=export.problems))
         except Refused as error:
             raise Refused(map(export.locate, error.problems)) from None
     export.source.notes += export.notes()
-    return export.with_known(recorded), *seen[0]
+    return export.with_known(recorded)
 
 
 def _flat(entry: AnyEntry) -> dict[str, Any]:

@@ -25,7 +25,6 @@ from ms4_es.recording.receipts import Cashiering, respell_receipts
 from ms4_es.recording.references import link, target_of
 from ms4_es.recording.retries import first_attempt, split_retries
 from ms4_es.recording.towns import build_events
-from ms4_es.reports.projector import ReadyRows
 from ms4_es.store.side_tables.blobs import Secret, seal
 from ms4_es.workers import Progress
 
@@ -53,7 +52,6 @@ class Change:
         self.secrets: list[Secret] = []
         self.findings: list[CaseFinding] = []
         self.lookalikes: list[Lookalike] = []
-        self.rows: ReadyRows | None = None  # its cases' rows for the projections
         self.stops: list[Finding] = []  # what needs a reason before it is recorded
 
         by_id = {filing.id: filing for filing in reversed(filings) if filing.id}

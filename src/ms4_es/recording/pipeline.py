@@ -24,6 +24,8 @@ from ms4_es.session import LedgerSession, named
 from ms4_es.store.lookups.recorded_times import clock_ahead
 from ms4_es.workers import Progress, no_progress, sparing_the_collector
 
+LARGE_IMPORT = 20_000  # entries; the law is applied to so many once they are stored, on all processors
+
 
 @dataclass(frozen=True, slots=True)
 class RecordFacts:
@@ -43,9 +45,19 @@ def record(session: LedgerSession, command: RecordFacts) -> Recorded:
     """Raises Refused for what is impossible, Forbidden, and Unlawful unless `anyway` gives a reason."""
     command = replace(command, anyway=None if command.anyway is None else named("anyway", command.anyway))
     with sparing_the_collector():
-        filings, problems = _parse(command)
-        with transaction(session, dry_run=command.dry_run, clock_confirmed=bool(command.anyway)) as tx:
-            return _record(tx, command, filings, problems)
+        may_defer = command.is_import and not command.dry_run and not session.database.in_transaction
+        result = _parse_and_record(session, command, may_defer=may_defer)
+        if may_defer and result.recorded >= LARGE_IMPORT:
+            first = result.head - result.recorded + 1
+            return replace(result, findings=legality.review_stored(session, first, result.head, command.progress))
+        return result
+
+
+def _parse_and_record(session: LedgerSession, command: RecordFacts, *, may_defer: bool) -> Recorded:
+    """A function of its own, so that a large import's rows are freed before the law is applied to it."""
+    filings, problems = _parse(command)
+    with transaction(session, dry_run=command.dry_run, clock_confirmed=bool(command.anyway)) as tx:
+        return _record(tx, command, filings, problems, may_defer=may_defer)
 
 
 def record_in(tx: Transaction, command: RecordFacts) -> Recorded:
@@ -53,8 +65,10 @@ def record_in(tx: Transaction, command: RecordFacts) -> Recorded:
     return _record(tx, command, *_parse(command))
 
 
-def _record(tx: Transaction, command: RecordFacts, filings: list[Filing], problems: Problems) -> Recorded:
-    change, pending = _check(tx, command, filings, problems)
+def _record(
+    tx: Transaction, command: RecordFacts, filings: list[Filing], problems: Problems, *, may_defer: bool = False
+) -> Recorded:
+    change, pending = _check(tx, command, filings, problems, may_defer=may_defer)
     if command.inspect:
         command.inspect(change.entries)
     if pending or not change.entries:
@@ -69,8 +83,8 @@ def _record(tx: Transaction, command: RecordFacts, filings: list[Filing], proble
     command.progress("Storing", 0, 1)
     pending = tx.commit(change.entries, lambda: proposal_payload.request_for(change, command.anyway, command.files))
     if not pending:
-        if change.rows:
-            tx.session.database.after_commit("project", partial(catch_up_after_write, tx.session, change.rows))
+        if command.is_import and not (may_defer and len(change.entries) >= LARGE_IMPORT):
+            tx.session.database.after_commit("project", partial(catch_up_after_write, tx.session))
         tx.session.blobs.keep_secrets(change.secrets)
         for content in command.files:
             tx.session.blobs.keep_file(content)
@@ -86,7 +100,7 @@ def _parse(command: RecordFacts) -> tuple[list[Filing], Problems]:
 
 
 def _check(
-    tx: Transaction, command: RecordFacts, filings: list[Filing], problems: Problems
+    tx: Transaction, command: RecordFacts, filings: list[Filing], problems: Problems, *, may_defer: bool = False
 ) -> tuple[Change, int | None]:
     """The new entries with all that stops them, or the waiting proposal that this only sends again."""
     session = tx.session
@@ -107,7 +121,8 @@ def _check(
         change.stops.append(Finding(CLOCK_AHEAD, "unlawful", "", "reading", doubt, ()))
     if command.files and not command.is_import:
         change.stops += misaddressed(change.entries, command.files, change.cases(), change.towns)
-    legality.review(change, command.progress, with_rows=command.is_import and not command.dry_run)
+    if not (may_defer and len(change.entries) >= LARGE_IMPORT):
+        legality.review(change, command.progress)
     return change, None
 
 

@@ -84,8 +84,10 @@ class ReadyRows:
         """`rows` is what `packed_rows` gave for those cases."""
         try:
             self._file = self._file or tempfile.TemporaryFile()  # noqa: SIM115
-            self.parts.append((case_ids, self._file.write(rows)))
+            self._file.seek(sum(size for _, size in self.parts))  # over what a failed write left
+            self._file.write(rows)
             self._file.flush()
+            self.parts.append((case_ids, len(rows)))
         except OSError as error:
             raise Unavailable(f"a temporary file can't be written ({error}); free some space and try again") from None
 
