@@ -49,10 +49,13 @@ def run_all(jobs: Sequence[Callable[[], T]]) -> Iterator[T]:
         if processors < 2 or len(jobs) < _WORTH_SPREADING or threading.active_count() > 1:
             yield from (job() for job in jobs)
             return
+        import ctypes
         import multiprocessing
         from concurrent.futures import ProcessPoolExecutor
 
         _jobs = jobs
+        if release_free_memory := getattr(ctypes.CDLL(None), "malloc_trim", None):  # only glibc has it
+            release_free_memory(0)
         gc.freeze()  # or each worker's collections would copy the pages that it shares with this process
         pool = ProcessPoolExecutor(processors, multiprocessing.get_context("fork"), end_with_parent, (os.getpid(),))
         try:
