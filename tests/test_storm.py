@@ -1,3 +1,5 @@
+import pytest
+
 from ms4_es import Ledger
 from ms4_es.domain.catalog import FACT_TYPES, fields_of
 from tests import storm
@@ -16,6 +18,7 @@ def test_the_walk_gives_each_type_the_fields_that_it_needs_and_no_others():
         assert required <= {*listed, "at", "town"} or name not in storm.TYPES | storm.LATER, name
 
 
+@pytest.mark.slow
 def test_a_seed_gives_the_same_facts_again_and_its_answers_agree(tmp_path):
     paths = [tmp_path / name for name in "ab"]
     for path in paths:

@@ -10,6 +10,8 @@ from ms4_es.audit.running import checks
 from ms4_es.demo.building import build
 from tests.support import NOW, fact, norwich_cited, opening, run_ms4, windsor_cited
 
+pytestmark = pytest.mark.slow
+
 W, N = windsor_cited(), norwich_cited()
 PAID = fact("FinePaid", "2026-03-12", amount="100")
 WAIVED = fact("FineWaived", "2026-03-13", amount="100", reason="Hardship", approved_by="manager")

@@ -12,6 +12,8 @@ from ms4_es.audit.sampling import drawn_by_dollars
 from tests.books.desk import GROUNDS, deposited, taken
 from tests.support import fact, norwich_cited, opening, windsor_cited
 
+pytestmark = pytest.mark.slow
+
 REVIEW = {"reason": "Looked into", "approved_by": "director"}
 
 
@@ -33,7 +35,6 @@ def a_year(ledger, clock, year, number):
     ledger.close_books(town="norwich", through=f"{year}-06-30")
 
 
-@pytest.mark.slow
 def test_an_honest_ledger_passes_year_after_year(ledger, clock):
     a_year(ledger, clock, 2026, 1)
     first = faults(ledger, period="FY2026")

@@ -44,7 +44,7 @@ SPECIAL = {
     "DecisionVacated": {"entry": "#5"},
     "AccrualExcused": {"since": "2026-11-01"},
 }
-QUICK_TYPES = ("FinePaid", "FineWaived", "ReinspectionPassed", "PartyReleased", "DecisionEntered", "AccountMapped")
+KEY_TYPES = ("FinePaid", "FineWaived", "ReinspectionPassed", "PartyReleased", "DecisionEntered", "AccountMapped")
 
 
 @pytest.fixture(scope="module")
@@ -166,8 +166,8 @@ class Desk:
 def every_case():
     """The types on which the offices differ most are tried in each. The others take the offices in turn."""
     for type_name, in_turn in zip(FACT_TYPES, cycle(OFFICES), strict=False):
-        for office in OFFICES if type_name in QUICK_TYPES else [in_turn]:
-            quick = type_name in QUICK_TYPES and office == "one supervisor"
+        for office in OFFICES if type_name in KEY_TYPES else [in_turn]:
+            quick = type_name == "FineWaived" and office == "one supervisor"
             yield pytest.param(type_name, office, marks=() if quick else pytest.mark.slow)
 
 

@@ -18,6 +18,8 @@ from ms4_es.domain.money import decimal
 from tests import storm
 from tests.support import session_of
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture(scope="module", params=range(int(os.environ.get("MS4_TEST_SEEDS", "1"))))
 def walked(request, tmp_path_factory):

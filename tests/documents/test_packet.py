@@ -21,6 +21,8 @@ from ms4_es.recording.corrections import Attachment
 from tests.documents.samples import LONG_NAME, png, record_long_case, seen, text_of
 from tests.support import Clock, fact, norwich_cited, windsor_cited
 
+pytestmark = pytest.mark.slow
+
 HOSTILE = '#panic("x") <script>alert(1)</script> $x$ \U0010fffd \u6c34 \x07 \u202e'
 
 

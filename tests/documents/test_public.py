@@ -13,6 +13,8 @@ from tests.documents.enclosures import report, scan, stamped
 from tests.documents.samples import PHOTOGRAPHER, everything_in, photograph, png, seen, text_of
 from tests.support import Clock, fact, opening, windsor_cited
 
+pytestmark = pytest.mark.slow
+
 NAME, CASE = "Mar\u00eda Okonkwo-Reyes", "Okonkwo-1"
 GROUNDS = {"reason": "Mistyped", "approved_by": "supervisor"}
 SECRETS = re.compile(

@@ -9,6 +9,8 @@ from tests.documents.enclosures import report
 from tests.documents.samples import everything_in, png, text_of
 from tests.support import fact, opening, windsor_cited
 
+pytestmark = pytest.mark.slow
+
 GROUNDS = {"reason": "A court's order", "approved_by": "supervisor"}
 GONE = re.compile(rb"(?i)bedroom|nursery|Okonkwo|<img")
 

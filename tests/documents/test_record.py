@@ -15,6 +15,8 @@ from tests.documents.enclosures import locked, report, scan, stamped, turned
 from tests.documents.samples import PHOTOGRAPHER, everything_in, photograph, seen, text_of
 from tests.support import Clock, fact, windsor_cited
 
+pytestmark = pytest.mark.slow
+
 FILES = {
     "lab.pdf": report("Nitrate result", "Second sheet", change=stamped("RECEIVED LATE")),
     "turned.pdf": report("Site plan", change=turned),

@@ -12,6 +12,8 @@ from tests.documents.samples import PHOTOGRAPHER, photograph, png, seen, text_of
 from tests.documents.test_checking import members_of, without, zipped  # noqa: F401
 from tests.support import fact, opening
 
+pytestmark = pytest.mark.slow
+
 
 def complain(ledger, name, **fields):
     ledger.record(opening("2026-03-04", type="ComplaintReceived", complainant=name, **fields))

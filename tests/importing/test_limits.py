@@ -13,6 +13,8 @@ from ms4_es.importing.template import template
 from tests.importing.samples import CLEAN, EDITS, FACTS, book, damaged, parts_of, swapped, zipped
 from tests.support import ROOT
 
+pytestmark = pytest.mark.slow
+
 SHEET, STRINGS = "xl/worksheets/sheet1.xml", "xl/sharedStrings.xml"
 MAP, TICKETS = ((ROOT / "examples" / "tickets" / name).read_bytes() for name in ("map.toml", "tickets.csv"))
 

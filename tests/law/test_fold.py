@@ -25,6 +25,8 @@ from ms4_es.reports.projector import stale_cases
 from tests.law.walks import PACKS, Walked, in_sql_at
 from tests.support import session_of
 
+pytestmark = pytest.mark.slow
+
 WALKS = [(packs, seed) for seed in range(int(os.environ.get("MS4_TEST_WALKS", "1"))) for packs in PACKS]
 
 

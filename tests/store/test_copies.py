@@ -10,6 +10,8 @@ from ms4_es import Attachment, Damaged, Ledger, LedgerError, NotFound, Unavailab
 from tests.store.conftest import sql
 from tests.support import ROOT, fact, opening, run_ms4, session_of, windsor_cited
 
+pytestmark = pytest.mark.slow
+
 AS_OF = "2026-06-30"
 
 

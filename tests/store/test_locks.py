@@ -16,6 +16,8 @@ from ms4_es import Ledger, LedgerError
 from ms4_es.files import open_file
 from tests.support import run_ms4, session_of, windsor_cited
 
+pytestmark = pytest.mark.slow
+
 SOURCE = Path(ms4_es.__file__).parent
 OPENS = {"open", "FileIO", "read_bytes", "read_text", "write_bytes", "write_text", "copyfile", "copy2"}
 # A draft from `new_file`, a file of the package or of a temporary folder, a member of an open zip, or no file at all.

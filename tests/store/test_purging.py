@@ -20,6 +20,8 @@ from tests.store.test_postgres import roles  # noqa: F401
 from tests.store.test_readers import long_read, on_sqlite
 from tests.support import ROOT, fact, opening, run_ms4, session_of, windsor_cited
 
+pytestmark = pytest.mark.slow
+
 PHOTO = Attachment("bedroom.jpg", random.Random(1).randbytes(30_000), "Another household's window")
 NAME = "A made-up neighbour"
 COMPLAINT = opening("2026-03-04", type="ComplaintReceived", case="X-2", complainant=NAME)
@@ -147,7 +149,6 @@ def test_a_writers_role_purges_and_scrubs_and_a_reporters_cannot(roles, caplog):
 
 
 @on_sqlite
-@pytest.mark.slow
 def test_no_temporary_copy_leaves_the_ledgers_folder(ledger, location, tmp_path):
     ledger.attach("X-1", [Attachment("large.jpg", random.Random(2).randbytes(8_000_000))])
     (elsewhere := tmp_path / "elsewhere").mkdir()
@@ -157,7 +158,6 @@ def test_no_temporary_copy_leaves_the_ledgers_folder(ledger, location, tmp_path)
     assert elsewhere.stat().st_mtime == 0
 
 
-@pytest.mark.slow
 def test_a_purge_during_a_packet_or_an_export_is_no_damage(ledger, location, tmp_path, monkeypatch):
     def purge_after(module, name, entry):
         check = getattr(module, name)

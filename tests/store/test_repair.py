@@ -16,6 +16,8 @@ from ms4_es.store.atomic_files import new_file
 from tests.store.conftest import sql
 from tests.support import ROOT, fact, run_ms4, session_of, windsor_cited
 
+pytestmark = pytest.mark.slow
+
 on_sqlite = pytest.mark.parametrize("location", ["sqlite"], indirect=True)
 BALANCE = "SELECT balance_cents FROM ms4_v1_balances_as_of WHERE as_of = '2026-03-14'"
 NOTHING = "SELECT 0 AS balance_cents"

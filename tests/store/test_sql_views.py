@@ -10,6 +10,8 @@ from tests.store.conftest import sql
 from tests.support import fact, opening, windsor_cited
 from tests.test_properties import appends
 
+pytestmark = pytest.mark.slow
+
 
 def cents(text):
     return int(text.replace(".", ""))

@@ -10,6 +10,8 @@ import pytest
 from ms4_es import Ledger
 from tests.stored_walks.figures import figures
 
+pytestmark = pytest.mark.slow
+
 FOLDER = Path(__file__).parent
 STORED = json.loads(lzma.decompress((FOLDER / "figures.json.xz").read_bytes()))
 CORRECTIONS = tomllib.loads((FOLDER / "corrections.toml").read_text(encoding="utf-8")).get("corrections", [])

@@ -14,6 +14,8 @@ from tests.storm import GAPS, START, Walk
 from tests.support import session_of
 from tests.towns.packs import PACKS
 
+pytestmark = pytest.mark.slow
+
 OWN = {
     "pullman": {"CitationIssued": {"daily_amount": "40"}},
     "templecity": {"CitationIssued": {"amount": "77.77"}},
@@ -37,7 +39,6 @@ def walked(rng, case, town):
 
 
 @pytest.mark.parametrize("seed", range(int(os.environ.get("MS4_TEST_SEEDS", 1))))
-@pytest.mark.slow
 def test_the_stream_of_postings_agrees_with_each_moment(ledger, clock, seed):
     rng, session, late = Random(seed), session_of(ledger), 0
     clock.now = START.replace(year=2035)

@@ -10,6 +10,8 @@ from tests.documents.samples import seen, text_of
 from tests.support import fact, windsor_cited
 from tests.web.office import hidden, words
 
+pytestmark = pytest.mark.slow
+
 ADDRESS = "/notices/citation?case=Y-2"
 FORM = {"at": "2026-03-13", "at_time": "2:00 PM", "number": "C-2", "method": "hand", "_id": "form-1"}
 

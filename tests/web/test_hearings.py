@@ -17,6 +17,8 @@ from tests.hearings.contested import OFFICER, SERVED_LATER, STOPPED_SOONER, appe
 from tests.support import fact, opening, session_of
 from tests.web.office import PASSWORD, hidden, words
 
+pytestmark = pytest.mark.slow
+
 TWO = json.dumps([SERVED_LATER, STOPPED_SOONER])
 WHATIF = f"/whatif/H-1?{urlencode({'contentions': TWO})}"
 

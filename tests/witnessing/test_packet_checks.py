@@ -19,6 +19,8 @@ from tests.support import Clock, fact, opening, run_ms4, session_of, windsor_cit
 from tests.web.test_browser import WCAG, axe, browser  # noqa: F401
 from tests.witnessing.outside import serving, through
 
+pytestmark = pytest.mark.slow
+
 RELEASE_1 = (
     Path(__file__).parent / "release1-packet.zip"
 )  # made by that release, of a made-up case; never write it again

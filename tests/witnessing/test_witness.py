@@ -21,6 +21,8 @@ from ms4_es.store.merkle import Tree, leaf_hash
 from tests.support import NOW, fact, windsor_cited
 from tests.witnessing.outside import serving
 
+pytestmark = pytest.mark.slow
+
 LOG = Signer("example.org/log", Ed25519PrivateKey.from_private_bytes(bytes(32)))
 
 
