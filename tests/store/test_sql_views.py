@@ -66,8 +66,10 @@ def test_the_views_equal_the_reports(ledger, location, seed):
 
 
 def test_a_job_can_tell_how_current_the_views_are_and_follow_the_log(ledger, location):
-    ledger.import_facts(windsor_cited())
-    assert sql(location, "SELECT current_to, head FROM ms4_v1_position") == [(0, 7)]
+    *history, citation = windsor_cited()
+    ledger.import_facts(history)
+    ledger.record(citation)
+    assert sql(location, "SELECT current_to, head FROM ms4_v1_position") == [(6, 7)]
     ledger.report("receipts")
     assert sql(location, "SELECT current_to, head FROM ms4_v1_position") == [(7, 7)]
     lines = sql(location, "SELECT line FROM ms4_v1_entries WHERE entry > 5 ORDER BY entry")

@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 from msgspec.structs import asdict
@@ -140,24 +141,27 @@ class RepeatCheck:
 
     def _same_day(self) -> Iterator[Lookalike]:
         """A payment, waiver, notice or citation like one of the same day. One that waits may be of any day."""
+        groups: defaultdict[tuple[str | None, str | None, type[e.Event]], list[Filing]] = defaultdict(list)
         for filing in self.new:
-            if not issubclass(filing.kind, _EASILY_REPEATED) or filing.replaces:
-                continue
-            entries = case.entries if (case := self.cases.get(filing.case or "")) else ()
-            if filing.stream:
-                entries = stream_entries(self.session.database, filing.stream, self.head)
-            waiting = [known for known in self.waiting[filing.kind.__name__] if known.case == filing.case]
-            for known in (*self._live(entries, filing.kind), *waiting) if entries or waiting else ():
-                same_day = known.waiting or known.fields["at"][:10] == filing.fact.at[:10]
-                if (
-                    same_day
-                    and known.entry not in self.retried
-                    and _is_alike(filing, known)
-                    and not self._is_told_apart(filing, known)
-                    and not self._was_returned(known)
-                ):
-                    when = "was asked for" if known.waiting else "is recorded for that day"
-                    yield _lookalike(filing, known, f"{quoted(title_of(known.type))} {when} already")
+            if issubclass(filing.kind, _EASILY_REPEATED) and not filing.replaces:
+                groups[filing.case, filing.stream, filing.kind].append(filing)
+        for (name, stream, kind), filings in groups.items():
+            entries = case.entries if (case := self.cases.get(name or "")) else ()
+            if stream:
+                entries = stream_entries(self.session.database, stream, self.head)
+            waiting = [known for known in self.waiting[kind.__name__] if known.case == name]
+            by_day: defaultdict[str, list[_Known]] = defaultdict(list)
+            for known in self._live(entries, kind) if entries else ():
+                if known.entry not in self.retried:
+                    by_day[known.fields["at"][:10]].append(known)
+            for filing in filings if by_day or waiting else ():
+                for known in (*by_day[filing.fact.at[:10]], *waiting):
+                    if _is_alike(filing, known) and not (
+                        self._is_told_apart(filing, known) or self._was_returned(known)
+                    ):
+                        when = "was asked for" if known.waiting else "is recorded for that day"
+                        yield _lookalike(filing, known, f"{quoted(title_of(known.type))} {when} already")
+                        break
 
     def _is_told_apart(self, filing: Filing, known: _Known) -> bool:
         """An imported row is given an id to say that it is not the stored row, which had none."""
@@ -251,8 +255,10 @@ def _check_of(receipt: Mapping[str, Any]) -> tuple[object, ...]:
 
 def _is_alike(filing: Filing, known: _Known) -> bool:
     """Whether nothing that both facts state tells them apart."""
+    if _ids_differ(filing, known):
+        return False
     ours = asdict(filing.fact)
-    if _ids_differ(filing, known) or (ours.get("party") or RESPONDENT) != (known.fields.get("party") or RESPONDENT):
+    if (ours.get("party") or RESPONDENT) != (known.fields.get("party") or RESPONDENT):
         return False
     stated = [name for name in _DISTINCTIONS if ours.get(name) and known.fields.get(name)]
     return all(_comparable(ours[name]) == _comparable(known.fields[name]) for name in stated)
@@ -264,9 +270,14 @@ def _comparable(value: str | Sequence[str]) -> object:
 
 def _ids_differ(filing: Filing, known: _Known) -> bool:
     """Whether the sender gave each an id of its own. Formats 1 and 2 generated bare UUIDs, so one alone is no sign."""
-    ids = [filing.id or "", known.id or ""]
-    return all(map(_is_chosen, ids)) and bool(_UUID.match(ids[0])) >= bool(_UUID.match(ids[1]))
+    return _is_chosen(filing.id) and _is_chosen(known.id) and _is_uuid(filing.id) >= _is_uuid(known.id)
 
 
+@lru_cache(maxsize=2**14)
 def _is_chosen(id: str | None) -> bool:
     return bool(id and not id.startswith((GENERATED_ID, FORM_ID)) and not is_derived(id))
+
+
+@lru_cache(maxsize=2**14)
+def _is_uuid(id: str | None) -> bool:
+    return bool(_UUID.match(id or ""))
