@@ -94,7 +94,11 @@ def test_the_audit_counts_a_receipt_once_and_finds_what_never_reached_the_bank(b
     books.import_facts([*facts, deposited(amount="240", discrepancy="Unexplained")])
     faults = {test.name: [each.message for each in test.faults] for test in books.audit().tests}
     assert faults["receipt_numbers"] == ["1 number missing between R-2 and R-4."]
-    assert [each[:19] for each in faults["deposits"]] == ["Receipt R-2 ($9.00,", "Deposit D-1 is $10."]
+    assert [each[:19] for each in faults["deposits"]] == [
+        "Receipt R-2 ($9.00,",
+        "Receipt R-4 ($5.00,",
+        "Deposit D-1 is $10.",
+    ]
 
 
 def test_the_rest_of_a_receipt_is_no_repeat_of_it(books):

@@ -40,7 +40,7 @@ def test_a_clock_behind_the_log_is_named_by_each_write_by_verify_and_by_audit(le
     for act in (lambda: leapt.record(PAYMENT), lambda: leapt.import_facts([PAYMENT | {"amount": "2"}]), leapt.verify):
         caplog.clear()
         act()
-        assert [("behind the ledger" in each and "correct-clock 8" in each) for each in caplog.messages] == [True]
+        assert [("behind the ledger" in each and "clock from entry 8" in each) for each in caplog.messages] == [True]
     assert "entries 8 to 10" in clock_test(leapt).faults[0].message
 
 

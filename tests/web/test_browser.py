@@ -136,7 +136,7 @@ def test_a_case_goes_from_complaint_to_packet_without_javascript(office, open_pa
     page.select_option("#field-tender", "cash")
     press(page, "Preview")
     press(page, "Take the payment")
-    follow(page, "W/7")
+    follow(page, "case W/7")
     expect(page.locator("#standing")).to_contain_text("$1,500.00")
 
     page.get_by_label("As of", exact=True).fill("2026-03-12")
