@@ -40,4 +40,5 @@ def beside_the_last_release(folder: Path, count: int, runs: int) -> Iterator[Row
 
     yield row("Import with its projections", [importing(*pair) for pair in ledgers.items()], 0.8, min(3, runs))
     for name, *rest in (("replay", "--as-of", "2025-12-31"), ("verify",), ("show", "C-000007")):
-        yield row(f"`ms4 {name}`", [[ms4, name, *rest, "--ledger", path] for ms4, path in ledgers.items()], 1, runs)
+        commands: list[Command] = [[ms4, name, *rest, "--ledger", path] for ms4, path in ledgers.items()]
+        yield row(f"`ms4 {name}`", commands, 1, 5 * runs if name == "show" else runs)

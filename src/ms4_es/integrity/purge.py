@@ -9,7 +9,6 @@ from ms4_es.domain.entry import AnyEntry, Entry
 from ms4_es.domain.events import ContentPurged, EvidenceAttached
 from ms4_es.domain.wording import listed
 from ms4_es.errors import NotFound, Problem, Refused
-from ms4_es.integrity.saved_work import SavedWork
 from ms4_es.session import LedgerSession, reason_in
 from ms4_es.store.lookups.own_entries import bank_files, digest_in, purges
 from ms4_es.store.side_tables.erasure import destroy
@@ -64,6 +63,8 @@ def purge(tx: "Transaction", reference: int | str, reason: str, approved_by: str
         request = Request("purge", f"{summary}; reason: {reason}", [{"entry": target.entry, "reason": reason}])
         if pending := tx.commit(tx.entries(facts), lambda: request):
             return Purge(pending, kind, (), (), duplicate=False, pending=pending)
+    from ms4_es.integrity.saved_work import SavedWork  # it loads the write path, which a reader does not need
+
     saved_work = SavedWork(session)
     if kind == "attachment":
         saved_work.purge_file(digest_in(target) or "")
