@@ -19,9 +19,9 @@ def pytest_xdist_auto_num_workers():
 
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
-    """Whatever starts a browser or PostgreSQL is slow, with no need to mark it."""
+    """Whatever starts a browser, a web server or PostgreSQL is slow, with no need to mark it."""
     for item in items:
-        if "browser" in item.fixturenames or "postgres" in item.nodeid.lower():
+        if {"browser", "server"} & {*item.fixturenames} or "postgres" in item.nodeid.lower():
             item.add_marker(pytest.mark.slow)
 
 

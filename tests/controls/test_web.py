@@ -105,7 +105,7 @@ def test_a_large_ledgers_audit_shows_progress_and_then_its_kept_result(visitor, 
     reader, head = visitor("clerk"), ledger.head()
     first = reader.get("/audit")
     assert first.headers["refresh"] == "2" and "<progress" in first.text
-    site.audits.ask(Asked(None, None, None))[1].wait()
+    site.audits.ask(Asked(None, None, None, None))[1].wait()
     with monkeypatch.context() as alone:
         alone.setattr("ms4_es.access.policy.two_person_rule_applies", lambda session: False)
         ledger.record(FRAUDS["an inspection dated back"])
