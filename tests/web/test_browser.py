@@ -143,7 +143,7 @@ def test_a_case_goes_from_complaint_to_packet_without_javascript(office, open_pa
     press(page, "Show")
     assert "as_of=2026-03-12" in page.url
     expect(page.locator("#standing")).to_contain_text("$1,000.00")
-    page.locator("summary", has_text="Daily fines, violation 1").click()
+    page.locator("summary", has_text=re.compile("Daily fines, violation 1")).click()
     expect(page.locator("#money").get_by_text("§ 3-176(c)(1)")).to_be_visible()
     packet = PdfReader(io.BytesIO(downloaded(page, lambda: follow(page, "Hearing packet (PDF)"))))
     text = " ".join(each.extract_text() for each in packet.pages)
