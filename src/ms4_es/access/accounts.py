@@ -7,7 +7,7 @@ from argon2 import PasswordHasher
 from argon2.exceptions import InvalidHashError, VerificationError
 
 from ms4_es.access.commit import transaction
-from ms4_es.access.roles import READ_ONLY, ROLES, SUPERVISOR, Account, login_of
+from ms4_es.access.roles import READ_ONLY, ROLES, SUPERVISOR, TOKEN_DAYS, Account, login_of
 from ms4_es.access.roster import Roster, unlisted_accounts
 from ms4_es.domain.events import AccountChanged, ProposalMade
 from ms4_es.domain.events.controls import Change
@@ -24,12 +24,13 @@ FAILURES_BY_NAME, FAILURES_BY_ADDRESS, FAILURE_MINUTES = 5, 30, 15
 _HASHER = PasswordHasher()
 _HASHING = threading.Semaphore(2)  # each hash takes 64 MiB
 
-_OF_SECRETS = ("password", "token", "token_revoked")
+_OF_SECRETS = ("password", "email", "token", "token_revoked")
 _CHANGES = {
     "added": "was added, as {role}",
     "listed": "was listed, as {role}",
     "role": "was given the role {role}",
     "password": "was given a new password",
+    "email": "was given a new email address",
     "token": "was given a new token",
     "token_revoked": "had its token ended",
     "removed": "was removed",
@@ -58,7 +59,7 @@ class Accounts:
             row = self._row(name)
         return Account(row.name, row.role)
 
-    def add(self, name: str, role: str, password: str) -> Account:
+    def add(self, name: str, role: str, password: str, email: str | None = None) -> Account:
         name = named("name", name)
         if not name.isprintable():
             raise Refused([Problem("", "name", f"{quoted(name)} has characters that can't be shown; type it again")])
@@ -68,6 +69,7 @@ class Accounts:
                 raise LedgerError(f"{name} has an account already; change its role or password")
             self._record(row, "added")
             self._tables.put(row)
+            self._put_email(row, email)
         return Account(name, role)
 
     def set_role(self, name: str, role: str) -> None:
@@ -84,18 +86,34 @@ class Accounts:
             self._tables.end_passes(row.login, "session", "token")
             self._tables.forget_failures(digest_of(f"name:{row.login}"))
 
+    def set_email(self, name: str, email: str | None) -> None:
+        """Single sign-on trusts the address, so changing it counts as handing out a password."""
+        with self._database.writing():
+            self._record(row := self._row(name), "email")
+            self._put_email(row, email)
+
+    def emails(self) -> dict[Account, str]:
+        with self._database.reading():
+            emails = self._tables.emails()
+            return {Account(row.name, row.role): emails[row.login] for row in self._tables.all() if row.login in emails}
+
+    def token_ends(self) -> dict[str, int]:
+        """By login, the instant at which each token expires."""
+        with self._database.reading():
+            return self._tables.token_ends()
+
     def remove(self, name: str) -> None:
         with self._database.writing():
             self._record(row := self._row(name), "removed")
             self._tables.end_passes(row.login, "session", "token")
             self._tables.remove(row.login)
 
-    def new_token(self, name: str) -> str:
-        """An account has one token, so this ends any earlier one."""
+    def new_token(self, name: str, days: int | None = TOKEN_DAYS) -> str:
+        """An account has one token, so this ends any earlier one. With no `days`, it never expires."""
         with self._database.writing():
             self._record(row := self._row(name), "token")
             self._tables.end_passes(row.login, "token")
-            return self._issue(row, "token", HORIZON)
+            return self._issue(row, "token", HORIZON if days is None else self._now() + days * 24 * HOUR)
 
     def revoke_token(self, name: str) -> None:
         with self._database.writing():
@@ -169,6 +187,17 @@ class Accounts:
             payload = ({"account": row.name},)
             ask = ProposalMade(at=fact.at, action="confirm_account", summary=summary, amount="0.00", held=payload)
             self.pending = tx.record_access(fact, ask)
+
+    def _put_email(self, row: AccountRow, email: str | None) -> None:
+        from ms4_es.settings import read_email
+
+        try:
+            email = email and read_email(email).lower()
+        except ValueError as error:
+            raise Refused([Problem("", "email", str(error))]) from None
+        if email and email in (taken for login, taken in self._tables.emails().items() if login != row.login):
+            raise Refused([Problem("", "email", f"another account has {email}; give each person their own")])
+        self._tables.put_email(row.login, email)
 
     def _row(self, name: str) -> AccountRow:
         if row := self._tables.named(_login(name)):

@@ -84,7 +84,9 @@ def identify(session: LedgerSession) -> Writer:
             tables.holding(digest_of(actor.token), "token", now) if actor.token else tables.named(login_of(actor.name))
         )
         if row is None:
-            raise Forbidden("the token or sign-in is no account's, or has been ended; get a new one", code="no_account")
+            raise Forbidden(
+                "the token or sign-in is no account's, or has expired or been ended; get a new one", code="no_account"
+            )
         if controls and (logged := Roster(database).roles.get(row.login)) != row.role:
             raise Forbidden(
                 f"the table of accounts makes {row.name} a {row.role}, but by the log the role is {logged or 'none'}; "

@@ -6,6 +6,7 @@ from ms4_es.domain.catalog import EVENT_TYPES, title_of
 from ms4_es.errors import Forbidden
 
 READ_ONLY, SUPERVISOR, OFFICER = "read-only", "supervisor", "hearing-officer"
+TOKEN_DAYS = 90  # how long a new API token lasts, unless its maker says otherwise
 
 RULINGS = frozenset({"FactFound", "DetailsFound", "OmissionFound", "ReadingTaken", "DecisionEntered"})
 _IN_A_HEARING = {"HearingScheduled", "HearingContinued", "HearingHeld", "AppearanceEntered", "ExhibitRuled"}

@@ -1,7 +1,7 @@
 """Who holds which role, by the log, and who may be acting through someone else's account.
 
-Whoever adds an account, raises its role or hands it a password or a token could use it. So under controls that account
-counts as the same person, until someone independent of both confirms it.
+Whoever adds an account, raises its role or gives it a password, an address or a token could use it. So under
+controls that account counts as the same person, until someone independent of both confirms it.
 """
 
 from ms4_es.access.roles import OFFICER, READ_ONLY, Account, login_of
@@ -56,7 +56,7 @@ class Roster:
             return not Account(login, self.roles.get(login, READ_ONLY)).acts_as(fact.role or READ_ONLY) or (
                 fact.role == OFFICER
             )
-        return fact.change in ("added", "password", "token") and login_of(operator) != login
+        return fact.change in ("added", "password", "email", "token") and login_of(operator) != login
 
 
 def unlisted_accounts(database: Database, at: str) -> list[AccountChanged]:

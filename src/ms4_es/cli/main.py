@@ -67,7 +67,7 @@ COMMANDS = {
     },
     "For administrators": {
         "serve": "serving:serve",
-        "user": "serving:user",
+        "user": "accounts:user",
         "controls": "controls:controls",
         "rules": "rules:rules",
         "checkpoint": "proofs:checkpoint",

@@ -1,14 +1,11 @@
 """The options about outside witnesses that commands share."""
 
-import re
 from datetime import timedelta
 from pathlib import Path
 
 import click
 
 from ms4_es.cli.options import FILE, F
-
-_UNITS = {"s": "seconds", "m": "minutes", "h": "hours", "d": "days"}
 
 
 def parties_options(command: F) -> F:
@@ -44,10 +41,12 @@ def brought_options(command: F) -> F:
 def _interval(_: click.Context, __: click.Parameter, text: str | None) -> timedelta | None:
     if text is None:
         return None
-    found = re.fullmatch(r"([1-9][0-9]{0,5}) ?([smhd])", text.strip().lower())
-    if not found or (every := timedelta(**{_UNITS[found[2]]: int(found[1])})) > timedelta(days=31):
-        raise click.BadParameter("give a whole number and s, m, h or d, such as 30m, up to 31d")
-    return every
+    from ms4_es.settings import read_interval
+
+    try:
+        return read_interval(text)
+    except ValueError as error:
+        raise click.BadParameter(str(error)) from None
 
 
 every_option = click.option(
@@ -55,5 +54,5 @@ every_option = click.option(
     "every",
     metavar="INTERVAL",
     callback=_interval,
-    help="Take a checkpoint this often, such as 30s, 15m or 1d. Default: 1h with --timestamp or --witness, else never.",
+    help="Take a checkpoint this often, such as 30s, 15m or 1d. Default: 1h with --timestamp or --witness, else 1d.",
 )

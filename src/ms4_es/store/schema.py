@@ -24,6 +24,7 @@ LOG_TABLES = {
 SIDE_TABLES = {
     "accounts": "login {key} PRIMARY KEY, name TEXT NOT NULL, role TEXT NOT NULL, password_hash TEXT NOT NULL",
     "account_passes": "digest {key} PRIMARY KEY, login {key} NOT NULL, kind TEXT NOT NULL, expires {number} NOT NULL",
+    "account_emails": "login {key} PRIMARY KEY, email TEXT NOT NULL, subject TEXT NOT NULL",
     "account_failures": "subject {key} NOT NULL, expires {number} NOT NULL",
     "proposal_enclosures": "proposal {number} NOT NULL, digest {key} NOT NULL, content {bytes} NOT NULL",
     "notice_drafts": """

@@ -10,11 +10,11 @@ from urllib.parse import urlsplit
 
 from ms4_es.access import controls
 from ms4_es.access.roles import READ_ONLY, Account, login_of
-from ms4_es.domain.wording import quoted
-from ms4_es.errors import Damaged, LedgerError
+from ms4_es.errors import Damaged, LedgerError, Problem, Refused
 from ms4_es.integrity.checkpoint_schedule import Schedule
 from ms4_es.integrity.verify import Verification, key_for_packets
 from ms4_es.ledger import Ledger
+from ms4_es.settings import Settings, is_loopback, read_origin
 from ms4_es.web.background_audits import Audits
 
 _LONGEST_RUN = timedelta(days=90)  # of a server whose link signed someone in, for saving their forms afterward
@@ -40,20 +40,22 @@ class Site:
         operator: str | None = None,
         key_file: Path | None = None,
         clock: Callable[[], datetime] | None = None,
+        settings: Settings | None = None,
     ) -> None:
+        self.settings = settings or Settings()
         self.ledger = Ledger(location, operator=operator, clock=clock).on_the_web(None)
         if self.ledger.is_export:
             raise LedgerError(f"{location} is an export; make a ledger from it with `ms4 restore`, and serve that")
         self.accounts = self.ledger.accounts()
         self.audits = Audits(self.ledger, location)
         self.saved_work = self.ledger.saved_work()
-        self.url = _public(url) if url else f"http://{f'[{host}]' if ':' in host else host}:{port}"
+        self.url = _origin(url) if url else f"http://{f'[{host}]' if ':' in host else host}:{port}"
         self.secure = self.url.startswith("https:")
         self.cookie = "__Host-ms4" if self.secure else f"ms4-{port}"  # browsers share cookies between ports
         self.check: Check | None = None
         self.schedule: Schedule | None = None
         self._key_file = key_file
-        local = url is None and _is_loopback(host)
+        local = url is None and is_loopback(host)
         if not (local or self.accounts.all()):
             raise LedgerError("nobody could sign in, since the ledger has no accounts; add one with `ms4 user add`")
         self.saved_work.move_in(location)
@@ -68,7 +70,7 @@ class Site:
             name = urlsplit(f"//{host}").hostname or ""
         except ValueError:
             return False
-        return name == urlsplit(self.url).hostname or _is_loopback(name) or bool(not self.link and _address(name))
+        return name == urlsplit(self.url).hostname or is_loopback(name) or bool(not self.link and _address(name))
 
     def use_link(self, key: str) -> str | None:
         """The local operator's session, which lasts while this process does. Only the first to ask gets it."""
@@ -129,18 +131,8 @@ def _address(host: str) -> IPv4Address | IPv6Address | None:
         return None
 
 
-def _is_loopback(host: str) -> bool:
-    address = _address(host)
-    return address.is_loopback if address else host == "localhost"
-
-
-def _public(url: str) -> str:
-    """The origin, as a browser would write it."""
+def _origin(url: str) -> str:
     try:
-        parts = urlsplit(url.strip().lower().rstrip("/"))
-        default_port = {"http": 80, "https": 443}[parts.scheme]
-        if parts.hostname and parts.port != 0 and not (parts.path or parts.query or parts.username):
-            return f"{parts.scheme}://{parts.netloc.removesuffix(f':{default_port}')}"
-    except (KeyError, ValueError):
-        pass
-    raise LedgerError(f"--url {quoted(url)} is no site's address; write it as https://ms4.example.org, with no path")
+        return read_origin(url)
+    except ValueError as error:
+        raise Refused([Problem("", "url", str(error))]) from None

@@ -16,7 +16,7 @@ Action = Literal[
     "confirm_account",
     "review_faults",
 ]
-Change = Literal["added", "listed", "role", "password", "token", "token_revoked", "removed"]
+Change = Literal["added", "listed", "role", "password", "email", "token", "token_revoked", "removed"]
 _Held = Annotated[tuple[dict[str, Any], ...], Help("What is proposed, as it will be put to the ledger again")]
 _Proposal = Annotated[EntryNumber, Help("The proposal")]
 

@@ -245,6 +245,8 @@ def _collections(pack: Pack) -> Told:
             f"A debt may be paid in up to {counted(most.count, 'installment')}.",
             most,
         )
+    if online := pack.hearings.online_requests:
+        yield "hearings.online_requests", "The town takes a demand for a hearing online, as well as on paper.", online
     if fee := pack.hearings.court_costs:
         yield "hearings.court_costs", f"A judgment adds {_money(fee.amount)} in court costs.", fee
 

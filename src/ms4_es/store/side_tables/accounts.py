@@ -56,7 +56,22 @@ class AccountTables:
         self.database.query("DELETE FROM accounts WHERE login = ?", [account.login])
         self.database.query("INSERT INTO accounts VALUES (?, ?, ?, ?)", [*account])
 
+    def emails(self) -> dict[str, str]:
+        exists = self.database.has_table("account_emails")
+        return dict(self.database.query("SELECT login, email FROM account_emails")) if exists else {}
+
+    def put_email(self, login: str, email: str | None) -> None:
+        """It also forgets who the provider of single sign-on said that the earlier address was."""
+        self.database.query("DELETE FROM account_emails WHERE login = ?", [login])
+        if email:
+            self.database.query("INSERT INTO account_emails VALUES (?, ?, '')", [login, email])
+
+    def token_ends(self) -> dict[str, int]:
+        sql = "SELECT login, expires FROM account_passes WHERE kind = 'token'"
+        return dict(self.database.query(sql)) if self.database.has_table("account_passes") else {}
+
     def remove(self, login: str) -> None:
+        self.put_email(login, None)
         self.database.query("DELETE FROM accounts WHERE login = ?", [login])
 
     def add_pass(self, digest: str, login: str, kind: PassKind, expires: int) -> None:

@@ -105,6 +105,7 @@ class Hearings(Part):
     tolerated_day: Length | None = None  # a first hearing on this day after the notice is only advised against
     court_costs: Sum | None = None
     counted_from: Literal["notice_of_hearing", "appeal"] = "notice_of_hearing"  # periods.hearing
+    online_requests: Cite | None = None  # where the town takes a demand for a hearing on a party's own page
 
 
 class Abatement(Part):
