@@ -27,10 +27,11 @@ def pytest_collection_modifyitems(items):
 
 @pytest.fixture(autouse=True)
 def _own_settings(monkeypatch, tmp_path):
-    for name in ("MS4_LEDGER", "MS4_OPERATOR", "MS4_KEY_FILE"):
+    for name in ("MS4_LEDGER", "MS4_OPERATOR", "MS4_KEY_FILE", "MS4_SETTINGS"):
         monkeypatch.delenv(name, raising=False)
     monkeypatch.setenv("MS4_TRACEBACK", "1")
     monkeypatch.setenv("XDG_CONFIG_HOME", str(tmp_path / "settings"))
+    monkeypatch.setenv("XDG_DATA_HOME", str(tmp_path / "data"))
 
 
 @pytest.fixture(scope="session")

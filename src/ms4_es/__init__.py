@@ -29,6 +29,8 @@ if TYPE_CHECKING:
     from ms4_es.law.ordinance.sentences import PackInWords
     from ms4_es.law.statement.model import Explanation, Finding, Statement
     from ms4_es.ledger import Ledger
+    from ms4_es.operations.doctor import Checkup
+    from ms4_es.operations.setup import NewAccount, Setup, SetupResult
     from ms4_es.pack_check import CheckedPack, check_pack
     from ms4_es.recording.adoption import AdoptedRules
     from ms4_es.recording.corrections import Attachment
@@ -45,6 +47,7 @@ __all__ = [
     "CashProof",
     "CheckedPack",
     "Checkpoint",
+    "Checkup",
     "ClockCorrection",
     "Close",
     "Controls",
@@ -57,6 +60,7 @@ __all__ = [
     "Ledger",
     "LedgerError",
     "LikelyRepeat",
+    "NewAccount",
     "NotFound",
     "Notice",
     "PackInWords",
@@ -73,6 +77,8 @@ __all__ = [
     "Replay",
     "Report",
     "Restatement",
+    "Setup",
+    "SetupResult",
     "Statement",
     "Step",
     "Today",
@@ -95,6 +101,8 @@ _HOMES = {
     "law.statement.model": ("Explanation", "Finding", "Statement"),
     "law.ordinance.sentences": ("PackInWords",),
     "ledger": ("Ledger",),
+    "operations.doctor": ("Checkup",),
+    "operations.setup": ("NewAccount", "Setup", "SetupResult"),
     "pack_check": ("CheckedPack", "check_pack"),
     "reports.projection": ("CaseView", "Report", "define_projection"),
     "recording.adoption": ("AdoptedRules",),

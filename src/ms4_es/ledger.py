@@ -10,13 +10,14 @@ from contextlib import ExitStack
 from copy import copy
 from datetime import UTC, date, datetime
 from decimal import Decimal
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Concatenate, Literal, ParamSpec, Self, TypeVar
 
 from ms4_es.session import Actor, AsOf, Clock, KnownAt, LedgerSession, named
 from ms4_es.store.database import Database
 from ms4_es.store.log import Log
-from ms4_es.store.opening import new_log, open_log
+from ms4_es.store.opening import exists, new_log, open_log
 
 if TYPE_CHECKING:
     from ms4_es.access.accounts import Accounts
@@ -42,6 +43,8 @@ if TYPE_CHECKING:
     from ms4_es.integrity.verify import Checkpoint, Proof, Verification
     from ms4_es.law.ordinance.sentences import PackInWords
     from ms4_es.law.statement.model import Explanation, Statement
+    from ms4_es.operations.doctor import Checkup
+    from ms4_es.operations.setup import Setup, SetupResult
     from ms4_es.privacy.redactor import Redactor
     from ms4_es.recording.adoption import AdoptedRules
     from ms4_es.recording.corrections import Attachment
@@ -87,6 +90,7 @@ class Ledger:
         self.operator, self._location = _operator(operator), where
         actor = Actor(self.operator, token=(token or os.environ.get("MS4_TOKEN", "")).strip() or None)
         self._session = LedgerSession(log, clock or _system_clock, actor)
+        log.database.after_append = partial(_project, self._session.acting_as(None))
 
     @classmethod
     def create(
@@ -104,17 +108,46 @@ class Ledger:
         with new_log(os.fspath(location)) as log:
             session = LedgerSession(log, clock or _system_clock, Actor(_operator(operator)))
             adoption.begin(session, built_in_packs() if packs is None else packs)
-        return cls(location, operator=operator, clock=clock)
+        return cls(location, operator=operator, clock=clock)._projected()
+
+    @classmethod
+    def set_up(
+        cls,
+        location: Location,
+        setup: Setup,
+        *,
+        settings: Location | None = None,
+        operator: str | None = None,
+        clock: Clock | None = None,
+    ) -> SetupResult:
+        """Makes a town's ledger ready to use, and starts it if there is none. A bad answer leaves nothing behind."""
+        from ms4_es.operations.setup import make_files, record_answers
+        from ms4_es.recording import adoption
+
+        if exists(where := os.fspath(location)):
+            session = cls(location, operator=operator, clock=clock)._session
+            with session.database.writing():
+                pending = record_answers(session, setup)
+        else:
+            with new_log(where) as log:
+                adoption.begin(session := LedgerSession(log, clock or _system_clock, Actor(_operator(operator))), [])
+                pending = record_answers(session, setup)
+        ledger = cls(location, operator=operator, clock=clock)._projected()
+        return make_files(ledger._session, setup, None if settings is None else Path(settings), pending)
+
+    def _projected(self) -> Self:
+        _project(self._session)
+        return self
 
     @classmethod
     def restore(
         cls, export: Location, location: Location, *, operator: str | None = None, without_confidential: bool = False
     ) -> Self:
-        """Makes a new ledger from an export and the files beside it, with the same root."""
+        """Makes a new ledger from a backup, or from an export and the files beside it, with the same root."""
         from ms4_es.integrity import backup
 
         backup.restore(Path(export), os.fspath(location), _system_clock, without_confidential=without_confidential)
-        return cls(location, operator=operator)
+        return cls(location, operator=operator)._projected()
 
     def close(self) -> None:
         """Removes the temporary copy through which an export is read. Other ledgers need no closing."""
@@ -131,7 +164,7 @@ class Ledger:
     def record(
         self, fact: Fact, *, anyway: str | None = None, attachments: Sequence[Attachment] = (), dry_run: bool = False
     ) -> Recorded:
-        """Records one fact, or proposes it if it needs approval.
+        """Records one fact, or proposes it if it needs approval. A number that is left out is given.
 
         Raises Refused if it is impossible. Raises Unlawful, or LikelyRepeat, unless `anyway` gives a reason.
         """
@@ -447,11 +480,14 @@ class Ledger:
 
     # Hearings
 
-    def today(self, *, town: str | None = None, as_of: AsOf = None) -> Today:
-        """Hearings that are near or overdue, all that waits on the town, and the deadlines that are missed or near."""
+    def today(self, *, town: str | None = None, as_of: AsOf = None, assigned_to: str | None = None) -> Today:
+        """Hearings that are near or overdue, all that waits on the town, and the deadlines that are missed or near.
+
+        With `assigned_to`, it has only that person's cases.
+        """
         from ms4_es.reports.today import today
 
-        return today(self._session, town=town, as_of=as_of)
+        return today(self._session, town=town, as_of=as_of, assigned_to=assigned_to)
 
     def whatif(
         self,
@@ -580,11 +616,14 @@ class Ledger:
 
         return Redactor(self._session, case)
 
-    def notice(self, kind: str, case: str, fields: Fact | None = None) -> Notice:
-        """Drafts a notice, or the written decision. Once it is served, record its `fact` with its `attachment`."""
+    def notice(self, kind: str, case: str, fields: Fact | None = None, *, hold_number: bool = True) -> Notice:
+        """Drafts a notice, or the written decision. Once it is served, record its `fact` with its `attachment`.
+
+        A citation or a bill with no `number` is given the next one, which is held for it unless it is only a preview.
+        """
         from ms4_es.documents.notices.drafting import draft
 
-        return draft(self._session, kind, case, fields or {})
+        return draft(self._session, kind, case, fields or {}, hold_number=hold_number)
 
     def file_assessments(
         self, case: str, fields: Fact | None = None, *, anyway: str | None = None, dry_run: bool = False
@@ -782,6 +821,12 @@ class Ledger:
 
         return backup.backup(self._session, Path(path))
 
+    def doctor(self, *, settings: Location | None = None) -> Checkup:
+        """What is not ready for the town to rely on this ledger, and what to do about it."""
+        from ms4_es.operations.doctor import examine
+
+        return examine(self._session, None if settings is None else Path(settings))
+
     @staticmethod
     def repair(location: Location) -> Repair:
         """Rebuilds all but the log, accounts and attachments, even of a ledger too damaged to open. Raises Damaged."""
@@ -854,6 +899,12 @@ def _upgrade(database: Database) -> None:
     from ms4_es.integrity.upgrade import upgrade
 
     upgrade(database)
+
+
+def _project(session: LedgerSession) -> None:
+    from ms4_es.reports.projector import catch_up_after_write
+
+    catch_up_after_write(session)
 
 
 def _system_clock() -> datetime:

@@ -5,6 +5,7 @@ What the town decides, such as its letterhead, is in the ledger instead. No outs
 
 import os
 import re
+from collections.abc import Mapping
 from datetime import timedelta
 from email.errors import MessageError
 from email.headerregistry import Address
@@ -152,6 +153,11 @@ class Settings(Section):
     checkpoints: Checkpoints = Field(default_factory=Checkpoints)
     mail: Mail | None = None
     single_sign_on: SingleSignOn | None = None
+
+    def overridden(self, **sections: Mapping[str, object]) -> Self:
+        """With the values that a command's options give. None leaves a setting as it is."""
+        given = {name: {key: v for key, v in values.items() if v is not None} for name, values in sections.items()}
+        return self.model_copy(update={name: getattr(self, name).model_copy(update=given[name]) for name in given})
 
 
 def read_settings(path: Path) -> Settings:

@@ -33,7 +33,7 @@ class Seen:
 @pytest.fixture
 def given(ledger, clock, monkeypatch):
     """given(facts)(as_of) is what the ledger then says of case X-1."""
-    monkeypatch.setattr("ms4_es.recording.pipeline.catch_up_after_write", lambda session: None)  # a report does it
+    monkeypatch.setattr("ms4_es.reports.projector.catch_up_after_write", lambda session: None)  # a report does it
     clock.now = datetime(2031, 1, 1, tzinfo=UTC)
 
     def record(*facts):

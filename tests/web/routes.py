@@ -9,6 +9,7 @@ ROUTES = {
     ("GET", "/static/{name}"): ("/static/frame.css", None),
     ("GET", "/api/v1/openapi.json"): ("/api/v1/openapi.json", None),
     ("GET", "/"): ("/", READER),
+    ("GET", "/settings"): ("/settings", SUPERVISOR),
     ("GET", "/cases"): ("/cases", READER),
     ("GET", "/cases/{case:path}"): ("/cases/X-1", READER),
     ("GET", "/packets/{case:path}"): ("/packets/X-1?format=html", READER),

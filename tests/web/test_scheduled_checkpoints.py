@@ -38,7 +38,9 @@ def test_recording_goes_on_while_a_witness_hangs_and_the_page_follows_its_state(
         return 503, b""
 
     with serving(answer) as url:
-        schedule = office.site.schedule = office.site.ledger.ask(schedule_for, None, None, [f"{url}/secret"], None)
+        schedule = office.site.upkeep.schedule = office.site.ledger.ask(
+            schedule_for, None, None, [f"{url}/secret"], None
+        )
         (first := threading.Thread(target=schedule.take_one)).start()
         try:
             assert asked.wait(60)
@@ -81,9 +83,9 @@ def test_between_rounds_only_those_who_failed_are_asked_again(office, witness, c
 
 
 def test_a_round_that_can_sign_nothing_is_shown(office, reader, witness, tmp_path):
-    office.site.schedule = office.site.ledger.ask(schedule_for, None, None, (), timedelta(minutes=90))
+    office.site.upkeep.schedule = office.site.ledger.ask(schedule_for, None, None, (), timedelta(minutes=90))
     next(tmp_path.glob("settings/ms4/*.signed/*.checkpoint")).write_text("damaged")
-    office.site.schedule.take_one()
+    office.site.upkeep.schedule.take_one()
     page = words(reader.get("/ledger"))
     assert "No checkpoint could be signed." in page and "every 90 minutes" in page
 

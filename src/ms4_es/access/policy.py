@@ -21,8 +21,9 @@ from ms4_es.store.side_tables.controls import controls_in_force
 
 NOT_YET_APPROVED = "(not yet approved)"  # stands in `approved_by` until an account approves the proposal
 
-# These wait though no balance falls, since they can keep fines from being charged, or hide what was done.
-_ALWAYS_WAIT = (e.AccrualExcused, e.ReceiptRefunded, e.ContentPurged, e.ClockCorrected)
+# These wait though no balance falls, since they can keep fines from being charged, hide what was done, or
+# send payments elsewhere.
+_ALWAYS_WAIT = (e.AccrualExcused, e.ReceiptRefunded, e.ContentPurged, e.ClockCorrected, e.LetterheadSet)
 _SETTINGS = (e.ControlsAdopted, e.ControlsEnded)
 # Only a supervisor records these without approval, whatever their effect. A correction includes a void.
 _SUPERVISED = (e.FineWaived, e.DebtWrittenOff, e.EntryVoided, e.RulesAdopted)

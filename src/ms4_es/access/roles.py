@@ -17,7 +17,7 @@ _FIELD_WORK = {
     *("SourceConfirmed", "RespondentIdentified", "OwnerIdentified", "PremisesIdentified", "PartyAdded"),
     *("NoticeServed", "PlanSubmitted", "ComplianceReported", "ReinspectionFailed", "ReinspectionPassed"),
     *("CitationIssued", "CitationServed", "DeliveryConfirmed", "DeliveryFailed", "RequirementImposed"),
-    *("RequirementMet", "AccessRefused", "ReconnectionFound", "PremisesEntered", "AbatementCompleted"),
+    *("RequirementMet", "AccessRefused", "ReconnectionFound", "PremisesEntered", "AbatementCompleted", "CaseAssigned"),
 }
 _CASH = {
     *("FinePaid", "PaymentReturned", "RefundIssued"),
@@ -25,7 +25,7 @@ _CASH = {
 }
 _SUPERVISORS_ONLY = {
     *("BooksClosed", "AccountMapped", "ContentPurged", "ClockCorrected", "ControlsAdopted", "ControlsEnded"),
-    *("FiscalYearSet", "AllowanceRatesSet"),
+    *("FiscalYearSet", "AllowanceRatesSet", "LetterheadSet", "NumberSeriesSet"),
 }
 
 # What each role may record. Whether that then waits for approval is for `policy` to say.

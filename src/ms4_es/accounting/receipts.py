@@ -1,6 +1,5 @@
 """Where one receipt stands, and a town's cash book."""
 
-import re
 from dataclasses import dataclass
 from datetime import date, datetime
 from decimal import Decimal
@@ -19,7 +18,7 @@ from ms4_es.errors import NotFound, Problem, Refused
 from ms4_es.reports.projection import Question
 from ms4_es.reports.query import TableReader
 from ms4_es.session import AsOf, LedgerSession, named
-from ms4_es.store.lookups.streams import cases_naming, latest_under, spellings, stream_entries, streams_named
+from ms4_es.store.lookups.streams import cases_naming, spellings, stream_entries, streams_named
 
 _KINDS = {e.FinePaid: "payment", e.PaymentReturned: "returned", e.ReceiptRefunded: "refund"}
 
@@ -137,19 +136,3 @@ def _entries_of(session: LedgerSession, number: str, town: str | None, head: int
         both = listed(stream[0].town or "" for stream in streams)
         raise Refused([Problem("", "town", f"{both} each have a receipt {quoted(number)}; name the town")])
     return streams[0]
-
-
-def number_after(number: str | None) -> str:
-    """The next in its series: R-0042 after R-0041. It is empty if there is nothing to go by."""
-    parts = re.fullmatch(r"(.*?)([0-9]{1,18})([^0-9]*)", number or "")
-    return f"{parts[1]}{int(parts[2]) + 1:0{len(parts[2])}}{parts[3]}" if parts else ""
-
-
-def next_receipt_number(session: LedgerSession, town: str) -> str:
-    """The first free one after the town's latest."""
-    with session.database.reading():
-        head, prefix = session.log.head(), receipt_stream(town, "")
-        number = number_after((latest_under(session.database, prefix) or "").removeprefix(prefix))
-        while number and stream_entries(session.database, prefix + number, head):
-            number = number_after(number)
-    return number

@@ -17,7 +17,7 @@ from ms4_es.workers import sparing_the_collector
 
 # Each command's module and function, under the heading that the help gives it: those who use it most.
 COMMANDS = {
-    "To start": {"demo": "starting:demo", "init": "starting:init"},
+    "To start": {"demo": "starting:demo", "setup": "setup:setup", "doctor": "setup:doctor", "init": "starting:init"},
     "For clerks and inspectors": {
         "today": "today:today",
         "show": "cases:show",

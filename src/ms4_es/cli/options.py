@@ -35,6 +35,12 @@ key_file_option = click.option(
     envvar="MS4_KEY_FILE",
     help="The private signing key, which is made if it does not exist. Default: MS4_KEY_FILE.",
 )
+settings_option = click.option(
+    "--settings",
+    type=click.Path(dir_okay=False, path_type=Path),
+    envvar="MS4_SETTINGS",
+    help="The settings file. Default: MS4_SETTINGS, else the one that `ms4 setup` wrote for this ledger.",
+)
 FILE = click.Path(dir_okay=False, path_type=Path)
 
 

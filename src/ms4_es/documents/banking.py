@@ -9,6 +9,7 @@ from ms4_es.documents.rendering import content as c
 from ms4_es.documents.rendering.pdf import to_pdf
 from ms4_es.domain.money import dollars
 from ms4_es.domain.wording import brief, sentence, spoken
+from ms4_es.reports.office import letterhead
 from ms4_es.session import LedgerSession
 
 _SUMS = (c.Column("", 16), c.Column("Amount", 4, right=True))
@@ -20,7 +21,7 @@ def _document(session: LedgerSession, town: str, title: str, day: date, footer: 
     with session.database.reading():
         found = session.town(town, session.log.head())
     pack = found.pack_at(found.zone.through(day))
-    top = c.Letterhead(pack.name, (*filter(None, [pack.letterhead.office]),), title)
+    top = c.Letterhead(pack.name, (*filter(None, [letterhead(session, pack).office]),), title)
     return to_pdf(c.Document(title, pack.name, day, footer, (top, *body)))
 
 

@@ -23,6 +23,7 @@ from ms4_es.documents.rendering.pdf import to_pdf
 from ms4_es.domain.money import dollars
 from ms4_es.domain.wording import brief, sentence, spoken
 from ms4_es.privacy.redactor import Redactor
+from ms4_es.reports.office import letterhead
 from ms4_es.session import LedgerSession
 
 _COLUMNS = (Column("Date", 4), Column("What", 12), Column("Amount", 4, right=True))
@@ -34,7 +35,7 @@ def printed(session: LedgerSession, receipt: Receipt) -> bytes:
     for case in dict.fromkeys(use.case for use in receipt.uses if use.case):
         receipt = _redacted(receipt, Redactor(session, case))
     pack, title = town.pack_at(town.zone.through(receipt.at)), f"Receipt {receipt.receipt}"
-    head = pack.letterhead
+    head = letterhead(session, pack, receipt.known_at)
     top = Letterhead(pack.name, (*filter(None, (head.office, ", ".join(head.address), head.contact)),), title)
     footer = f"{title}, entry {receipt.entry}, as known at entry {receipt.known_at}"
     day = town.zone.local(town.zone.through(receipt.at)).date()

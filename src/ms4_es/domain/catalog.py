@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from inspect import get_annotations
 from typing import Any, Literal, get_args, get_origin
@@ -41,6 +41,14 @@ FACT_TYPES = {name: kind for name, kind in EVENT_TYPES.items() if name not in _O
 # What describes the case as a whole. A table may repeat these on every row.
 CASE_FIELDS = tuple(name for name in Opening.__struct_fields__ if name not in Event.__struct_fields__)
 CONFIDENTIAL_FIELD = "complainant"
+# The facts that the ledger numbers when no number is typed: each with its series, and the field that holds the number.
+NUMBERED: dict[type[Event], tuple[str, str]] = {
+    **{kind: ("case", "case") for kind in EVENT_TYPES.values() if issubclass(kind, Opening)},
+    events.CitationIssued: ("citation", "number"),
+    events.CostsBilled: ("bill", "number"),
+    events.ReceiptTaken: ("receipt", "receipt"),
+    events.DepositMade: ("deposit", "deposit"),
+}
 
 
 @dataclass(frozen=True)
@@ -92,6 +100,15 @@ def fields_of(kind: type[Event]) -> dict[str, FieldSpec]:
         specs.append(FieldSpec(name, mark.kind, default is NODEFAULT, text, choices, mark.may_be_zero, default))
     specs.sort(key=lambda spec: (spec.name != "at", not spec.required, spec.name in ("by", "note")))
     return {spec.name: spec for spec in specs}
+
+
+def fields_to_ask(kind: type[Event]) -> dict[str, FieldSpec]:
+    """The same for someone who records it now, and so may leave its number to the ledger."""
+    specs, (_, field) = fields_of(kind), NUMBERED.get(kind, ("", ""))
+    if field not in specs:
+        return specs
+    help = f"{specs[field].help}. Leave it out to be given the next one"
+    return specs | {field: replace(specs[field], required=False, help=help)}
 
 
 def given_fields(fact: Event) -> dict[str, Any]:

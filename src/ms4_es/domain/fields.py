@@ -10,6 +10,7 @@ Kind = Literal["name", "text", "token", "when", "date", "money", "flag", "count"
 NAME_LIMIT = 500
 TEXT_LIMIT = 32_767  # the most that a spreadsheet's cell holds
 LIST_LIMIT = 1000
+WEB_ADDRESS = r"https://[A-Za-z0-9.-]+(:[0-9]+)?([/?][!-~]*)?"
 
 
 @dataclass(frozen=True)

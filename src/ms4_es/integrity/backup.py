@@ -2,9 +2,10 @@
 
 from pathlib import Path
 
+from ms4_es.advisories import advise
 from ms4_es.errors import LedgerError
 from ms4_es.files import DATABASE_MARK, WAL_INDEX_MARK, first_bytes
-from ms4_es.integrity.verify import Verification, checked_tree, verify
+from ms4_es.integrity.verify import Verification, checked_tree, default_key_file, verify
 from ms4_es.reports.projector import create_tables
 from ms4_es.session import Clock, LedgerSession
 from ms4_es.store import transfer
@@ -52,6 +53,9 @@ def export(session: LedgerSession, path: Path, *, confidential: bool = True) -> 
 
 def restore(source: Path, location: str, clock: Clock, *, without_confidential: bool = False) -> None:
     """The new ledger appears only if every entry and attachment verifies, and every entry can be read."""
+    if first_bytes(source) == DATABASE_MARK:
+        _restore_backup(source, location, clock)
+        return
     with new_log(location) as log:
         transfer.load(source, log, restoring=True, confidential=not without_confidential)
         session = LedgerSession(log, clock)
@@ -62,6 +66,20 @@ def restore(source: Path, location: str, clock: Clock, *, without_confidential: 
         create_tables(session)
 
 
+def _restore_backup(source: Path, location: str, clock: Clock) -> None:
+    """With its accounts and drafts. The key beside one of the server's backups is put back if this machine has none."""
+    from ms4_es.integrity.signing import KEY_COPY, copy_key
+
+    session = LedgerSession(open_log(str(source), read_only=True), clock)
+    verify(session)
+    _copy_tables(session, location, live=True)
+    saved, own = source.with_name(KEY_COPY), default_key_file(session.origin())
+    if saved.exists() and not own.exists():
+        own.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+        copy_key(saved, own)
+        advise("storage", f"The signing key was restored to {own}.")
+
+
 def backup(session: LedgerSession, path: Path) -> Verification:
     """Write a verified SQLite ledger from one snapshot, which is taken while others write."""
     _require_blobs(session)
@@ -70,17 +88,17 @@ def backup(session: LedgerSession, path: Path) -> Verification:
             session.database.copy_to(draft)
         else:
             verify(session)
-            _copy_tables(session, copy := draft.with_suffix(".ms4"))
+            _copy_tables(session, str(copy := draft.with_suffix(".ms4")), live=False)
             copy.replace(draft)
         log = open_log(str(draft), read_only=True, checked=False)
         log.database.label = session.database.label  # a flaw in the copy is the ledger's own
         return verify(LedgerSession(log, session.clock))
 
 
-def _copy_tables(session: LedgerSession, path: Path) -> None:
-    """Copy a PostgreSQL ledger into a new SQLite file."""
+def _copy_tables(session: LedgerSession, location: str, *, live: bool) -> None:
+    """Copy a ledger into a new one, in either kind of database."""
     source = session.database
-    with new_log(str(path), live=False) as log, source.reading():
+    with new_log(location, live=live) as log, source.reading():
         for page in session.log.pages():
             log.database.insert_entries(page)
         for table in filter(source.has_table, erasable_tables()):

@@ -21,7 +21,7 @@ from ms4_es.integrity.witnesses.attestations import Attestation
 from ms4_es.integrity.witnesses.evidence import attestations_of
 from ms4_es.session import LedgerSession
 
-USUAL, RETRY = timedelta(hours=1), timedelta(minutes=5)
+DAILY, WITNESSED, RETRY = timedelta(days=1), timedelta(hours=1), timedelta(minutes=5)
 _UNITS = {"day": 86400, "hour": 3600, "minute": 60, "second": 1}
 
 
@@ -44,6 +44,8 @@ class Schedule:
             raise LedgerError("checkpoints can't be written beside the ledger or in your settings; check permissions")
         self.folder = folder
         self.last: Round | None = None
+        self.has_tried = threading.Event()
+        self._thread: threading.Thread | None = None
         self.heard: dict[str, Attestation] = {}  # the latest from each address
 
     @property
@@ -68,8 +70,12 @@ class Schedule:
         return self.last
 
     def start(self, report: Callable[[str], None]) -> None:
-        report(f"Taking a checkpoint every {self.interval}, into {self.folder}. The verifier key: {self.verifier_key}")
-        threading.Thread(target=self._run, args=(report,), daemon=True).start()
+        """Starting it again does nothing."""
+        if self._thread is None:
+            where = f"into {self.folder}. The verifier key: {self.verifier_key}"
+            report(f"Taking a checkpoint every {self.interval}, {where}")
+            self._thread = threading.Thread(target=self._run, args=(report,), daemon=True)
+            self._thread.start()
 
     def _run(self, report: Callable[[str], None]) -> None:
         reported: set[str] = set()
@@ -78,6 +84,7 @@ class Schedule:
             for problem in sorted(now - reported):
                 report(f"Scheduled checkpoint: {problem}")
             reported = now
+            self.has_tried.set()
             time.sleep(pause.total_seconds())
 
     def rounds(self) -> Iterator[tuple[Round, timedelta]]:
@@ -97,10 +104,10 @@ def schedule_for(
     authority: str | None,
     witnesses: Sequence[str],
     every: timedelta | None,
-) -> Schedule | None:
-    """None unless it was asked for: no address is built in."""
+) -> Schedule:
+    """Daily, or hourly where someone outside is asked. No address is built in."""
     parties = Parties(authority, witnesses)
-    return Schedule(session, key_file, parties, every or USUAL) if every or parties.urls else None
+    return Schedule(session, key_file, parties, every or (WITNESSED if parties.urls else DAILY))
 
 
 def last_witnessed(session: LedgerSession) -> tuple[Path, list[Attestation]] | None:

@@ -1,6 +1,7 @@
 """Lawful erasure: destroys what an entry keeps beside the log. The entry, and so every hash and root, stays."""
 
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import TYPE_CHECKING, Literal
 
 from ms4_es.access.proposals import Request
@@ -19,7 +20,8 @@ if TYPE_CHECKING:
 
 Kind = Literal["attachment", "confidential"]
 OUT_OF_REACH = (
-    "A purge can't reach backups, exports, packets or other copies made before it, or a database server's logs. "
+    "A purge replaces the server's own backups. It can't reach other backups, exports, packets or copies made before "
+    "it, or a database server's logs. "
     "A file's name and caption stay in the stored entry, though no page, report or packet shows them."
 )
 
@@ -63,7 +65,8 @@ def purge(tx: "Transaction", reference: int | str, reason: str, approved_by: str
         request = Request("purge", f"{summary}; reason: {reason}", [{"entry": target.entry, "reason": reason}])
         if pending := tx.commit(tx.entries(facts), lambda: request):
             return Purge(pending, kind, (), (), duplicate=False, pending=pending)
-    from ms4_es.integrity.saved_work import SavedWork  # it loads the write path, which a reader does not need
+    from ms4_es.integrity.rotation import after_purge
+    from ms4_es.integrity.saved_work import SavedWork  # these load the write path, which a reader does not need
 
     saved_work = SavedWork(session)
     if kind == "attachment":
@@ -73,6 +76,7 @@ def purge(tx: "Transaction", reference: int | str, reason: str, approved_by: str
     needed = {*map(digest_in, remaining), *bank_files(database, session.log.head()).values()}
     for digest in {digest_in(entry) for entry in [target, *now]} - needed:
         destroy(database, digest or "")
+    database.after_commit("backups", partial(after_purge, session))
     return Purge(
         entry=purges(database)[target.entry].entry,
         kind=kind,

@@ -16,8 +16,9 @@ from ms4_es.advisories import advise
 from ms4_es.domain.zone import instant_of
 from ms4_es.errors import Unavailable
 from ms4_es.integrity.settings_folder import file_name_for, in_settings
+from ms4_es.recording import numbering
 from ms4_es.recording.corrections import Attachment
-from ms4_es.reports.drafts import DRAFT_LIFETIME
+from ms4_es.reports.drafts import DRAFT_LIFETIME, waiting_drafts
 from ms4_es.session import LedgerSession
 from ms4_es.store.database import LOCK_WAIT, is_url
 from ms4_es.store.lookups.own_entries import purges
@@ -53,6 +54,9 @@ class SavedWork:
     def discard_draft(self, draft: Draft) -> None:
         with self._database.writing():
             self._drafts.delete(draft.key)
+            holder = _holder_of(draft)
+            if holder and holder not in map(_holder_of, waiting_drafts(self._session, draft.case)):
+                numbering.release(self._session, holder)
 
     def save(self, owner: str, kind: Kind, items: Mapping[str, Attachment], wait: float = LOCK_WAIT) -> None:
         """`items` are by key, as `key_for` gives one."""
@@ -195,3 +199,10 @@ def _words_in(file: Attachment) -> list[str]:
 
     found = contents_of(file.content, file.filename)
     return [*found.shown, *(found.hidden or ())]
+
+
+def _holder_of(draft: Draft) -> str | None:
+    """Under what name a draft holds its number, if the ledger gave it one."""
+    series = {"citation": "citation", "costs": "bill"}.get(draft.kind)
+    fields = {name: ",".join(values) for name, values in draft.values.items()}
+    return numbering.holder_for(series, draft.case, fields) if series and not fields.get("number") else None

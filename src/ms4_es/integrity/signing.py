@@ -6,12 +6,15 @@ from contextlib import contextmanager, nullcontext
 from pathlib import Path
 
 from ms4_es.errors import Damaged, LedgerError
-from ms4_es.integrity.checkpoints import Head, Signer, check_extends, head_in
+from ms4_es.integrity.checkpoints import Head, Signer, check_extends, head_in, text_in
 from ms4_es.integrity.keys import load_key, locked, put
 from ms4_es.integrity.settings_folder import file_name_for, first_writable, in_settings
 from ms4_es.integrity.verify import checked_tree
 from ms4_es.session import LedgerSession
+from ms4_es.store.atomic_files import new_file
 from ms4_es.store.merkle import Tree
+
+KEY_COPY = "signing.key"  # its name in a folder of backups
 
 
 class NeedsNewKey(Damaged):
@@ -79,6 +82,15 @@ class SigningKey:
 
 def _beside(key_file: Path) -> Path:
     return Path(f"{key_file.resolve()}.signed")
+
+
+def copy_key(source: Path, target: Path) -> None:
+    """With its record of what it signed, so that the copy never signs another history either."""
+    _beside(target).mkdir(mode=0o700, parents=True, exist_ok=True)
+    for record in _beside(source).glob("*.checkpoint"):
+        put(_beside(target) / record.name, head_in(record).note.encode())
+    with new_file(target, replace=True) as draft:
+        draft.write_text(text_in(source))
 
 
 def signer_for(session: LedgerSession, key_file: Path, tree: Tree) -> Signer:

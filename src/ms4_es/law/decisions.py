@@ -17,7 +17,7 @@ _NUMBER = attrgetter("entry")
 # When these follow a decision, they change nothing that was owed before it.
 _FORWARD_ONLY = (
     *(e.Cash, e.FineWaived, e.DebtWrittenOff, e.AssessmentNoticeSent, e.AssessmentFiled, e.DemandNoticeSent),
-    *(e.NoteAdded, e.EvidenceAttached, e.CaseClosed),
+    *(*e.NO_LEGAL_EFFECT, e.CaseClosed),
 )
 
 

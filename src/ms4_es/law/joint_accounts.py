@@ -41,7 +41,7 @@ class _Account:
         self._waiting.append(act)
         if type(act.fact) is e.FinePaid:
             self._paid_since += cents(act.fact.amount)
-        elif not isinstance(act.fact, (e.NoteAdded, e.EvidenceAttached)):
+        elif not isinstance(act.fact, e.NO_LEGAL_EFFECT):
             self._position = None
 
     def position(self) -> PartyPosition:

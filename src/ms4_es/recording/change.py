@@ -8,23 +8,34 @@ from msgspec.structs import replace
 from ms4_es.access.commit import Transaction
 from ms4_es.access.policy import NOT_YET_APPROVED
 from ms4_es.access.proposals import Waiting
-from ms4_es.access.roles import OFFICER
+from ms4_es.access.roles import OFFICER, login_of
 from ms4_es.domain.case import Case, voided_already
 from ms4_es.domain.case.resolution import lost_details
 from ms4_es.domain.catalog import CONFIDENTIAL_FIELD, fields_of
 from ms4_es.domain.dates import read_when
 from ms4_es.domain.entry import AnyEntry, Entry, stream_of
-from ms4_es.domain.events import CitationIssued, CostsBilled, DecisionEntered, EntryVoided, FinePaid, Opening
+from ms4_es.domain.events import (
+    CaseAssigned,
+    CitationIssued,
+    CostsBilled,
+    DecisionEntered,
+    EntryVoided,
+    FinePaid,
+    Opening,
+)
+from ms4_es.domain.wording import quoted, suggestion
 from ms4_es.domain.zone import Instant, instant_of
 from ms4_es.errors import Refused
 from ms4_es.law import prior_offenses
 from ms4_es.law.findings import Finding
+from ms4_es.recording.numbering import Numbering
 from ms4_es.recording.outcome import LIKELY_REPEAT, CaseFinding, Lookalike
 from ms4_es.recording.parse import Filing, Problems
 from ms4_es.recording.receipts import Cashiering, respell_receipts
 from ms4_es.recording.references import link, target_of
 from ms4_es.recording.retries import first_attempt, split_retries
 from ms4_es.recording.towns import build_events
+from ms4_es.store.side_tables.accounts import AccountTables
 from ms4_es.store.side_tables.blobs import Secret, seal
 from ms4_es.workers import Progress
 
@@ -58,9 +69,11 @@ class Change:
         for filing in filings:
             if "entry" in filing.fields:
                 link(filing, by_id, self.session.log, problems)
+        self._fill_in(waiting)
+        self.numbering = Numbering(self.session)
+        self.numbering.give(filings, self.towns)
         names = {filing.case for filing in filings if filing.case}
         self.stored = {case.id: case for case in self.session.log.cases(names, self.head)}
-        self._fill_in(waiting)
         self.now = instant_of(self.session.clock())  # after "now" is read, so that it is never in the future
         build_events(self.session, filings, self.stored, self.towns, self.now, problems)
         sound = [filing for filing in filings if not filing.broken]
@@ -102,12 +115,21 @@ class Change:
                 filing.fields["at"] = read_when(first) if first else self.session.when(word, "at")
             if writer.role == OFFICER and filing.kind is DecisionEntered:
                 filing.fields.setdefault("by", writer.name)
+            if filing.kind is CaseAssigned and "to" in filing.fields and not self.is_import:
+                self._find_assignee(filing)
             spec = fields_of(filing.kind).get("approved_by")
             if spec and spec.required and "approved_by" not in filing.fields:
                 if writer.needs_approvals or writer.approval:
                     filing.fields["approved_by"] = NOT_YET_APPROVED
                 else:
                     self.problems.add(filing, "approved_by", "it is missing; name the second person who approved it")
+
+    def _find_assignee(self, filing: Filing) -> None:
+        """Where there are accounts, a case goes only to one of them, under its own spelling."""
+        names, typed = {row.login: row.name for row in AccountTables(self.session.database).all()}, filing.fields["to"]
+        filing.fields["to"] = names.get(login_of(typed), typed)
+        if names and login_of(typed) not in names:
+            self.problems.add(filing, "to", f"there is no account {quoted(typed)}; {suggestion(typed, names.values())}")
 
     def _name_the_approver(self) -> None:
         """The account that approves a proposal replaces any typed name, except in a case's imported history."""

@@ -85,7 +85,8 @@ class RepeatCheck:
     def find(self) -> list[Lookalike]:
         """One for each new fact that is a likely repeat, in the order of the facts."""
         found: dict[int, Lookalike] = {}
-        for check in (self._edited_rows, self._numbers, self._case_numbers, self._checks, self._same_day):
+        checks = self._edited_rows, self._numbers, self._case_numbers, self._checks, self._same_day, self._unnumbered
+        for check in checks:
             for lookalike in check():
                 found.setdefault(lookalike.entry, lookalike)
         return [found[number] for number in sorted(found)]
@@ -137,7 +138,11 @@ class RepeatCheck:
             for filing in filings:
                 if known := checks.get(_check_of(filing.fields)):
                     check = f"{known.fields['tender']} {known.fields['reference']} from {known.fields['payer']}"
-                    yield _lookalike(filing, known, f"{check} was taken already, as receipt {known.fields['receipt']}")
+                    yield _lookalike(
+                        filing,
+                        known,
+                        f"{check} was taken already, as receipt {known.fields.get('receipt', '')}".strip(),
+                    )
 
     def _same_day(self) -> Iterator[Lookalike]:
         """A payment, waiver, notice or citation like one of the same day. One that waits may be of any day."""
@@ -162,6 +167,24 @@ class RepeatCheck:
                         when = "was asked for" if known.waiting else "is recorded for that day"
                         yield _lookalike(filing, known, f"{quoted(title_of(known.type))} {when} already")
                         break
+
+    def _unnumbered(self) -> Iterator[Lookalike]:
+        """A new case or a receipt like one of the same day. A number that the ledger gives tells nothing apart."""
+        for filing in self.new:
+            is_case = filing.numbered == "case" and issubclass(filing.kind, e.Opening)
+            if not (is_case or filing.numbered == "receipt"):
+                continue
+            day, name = filing.fact.at[:10], filing.kind.__name__
+            stored = self.session.log.of_types([name], f'"at":"{day}')
+            same_day = [_Known.stored(entry) for entry in stored if entry.town == filing.town]
+            for known in (*same_day, *self.waiting[name]):
+                if _is_same_matter(asdict(filing.fact), known.fields) and not _ids_differ(filing, known):
+                    stream = f"{CASE_STREAM}{known.case}" if is_case else _stream_of_receipt(known)
+                    live = self._live(stream_entries(self.session.database, stream, self.head), filing.kind)
+                    if known.waiting or any(other.entry == known.entry for other in live):
+                        what = f"case {known.case}" if is_case else f"receipt {known.fields.get('receipt', '')}"
+                        same = "these premises" if is_case else "this payer and sum"
+                        yield _lookalike(filing, known, f"{what} is for {same}, on that day")
 
     def _is_told_apart(self, filing: Filing, known: _Known) -> bool:
         """An imported row is given an id to say that it is not the stored row, which had none."""
@@ -260,8 +283,19 @@ def _is_alike(filing: Filing, known: _Known) -> bool:
     ours = asdict(filing.fact)
     if (ours.get("party") or RESPONDENT) != (known.fields.get("party") or RESPONDENT):
         return False
-    stated = [name for name in _DISTINCTIONS if ours.get(name) and known.fields.get(name)]
+    stated = [name for name in _DISTINCTIONS if ours.get(name) and known.fields.get(name) and name != filing.numbered]
     return all(_comparable(ours[name]) == _comparable(known.fields[name]) for name in stated)
+
+
+def _is_same_matter(ours: Mapping[str, Any], theirs: Mapping[str, Any]) -> bool:
+    """Two checks with different numbers are two payments."""
+    names = ["premises"] if "premises" in ours else ["payer", "amount", "tender"]
+    names += ["reference"] if ours.get("reference") and theirs.get("reference") else []
+    return all(DocumentNumber(ours[name] or "") == DocumentNumber(theirs.get(name) or "") for name in names)
+
+
+def _stream_of_receipt(known: _Known) -> str:
+    return receipt_stream(known.fields["town"], known.fields.get("receipt", ""))
 
 
 def _comparable(value: str | Sequence[str]) -> object:

@@ -63,6 +63,7 @@ class Recorded(MayWait):
     lookalikes: tuple[Lookalike, ...] = field(default=(), kw_only=True)  # likely repeats that were let in by a reason
     needs_approval: bool = field(default=False, kw_only=True)  # it is a proposal or, after a dry run, would be one
     pending: int | None = field(default=None, kw_only=True)  # the proposal; it stands for each fact in `entries`
+    number: str | None = field(default=None, kw_only=True)  # the case's or the paper's, if the ledger gave it
 
 
 @dataclass(frozen=True, slots=True)

@@ -11,7 +11,7 @@ from msgspec import Struct
 
 from ms4_es.domain.case.draft import Draft
 from ms4_es.domain.cashiering.shares import read_shares
-from ms4_es.domain.catalog import CASE_FIELDS, FACT_TYPES, fact_type, fields_of
+from ms4_es.domain.catalog import CASE_FIELDS, FACT_TYPES, NUMBERED, fact_type, fields_of
 from ms4_es.domain.coordinates import read_degrees
 from ms4_es.domain.events import (
     NO_LEGAL_EFFECT,
@@ -21,7 +21,9 @@ from ms4_es.domain.events import (
     DischargeLocated,
     EntryVoided,
     Event,
+    EvidenceAttached,
     OfficeClosed,
+    OfficeSetting,
     Opening,
     PaymentsBanked,
     ReceiptTaken,
@@ -42,6 +44,7 @@ NOW_BY_DEFAULT = (
     BankRowsExplained,
     PaymentsBanked,
     AccountingPolicy,
+    OfficeSetting,
     *NO_LEGAL_EFFECT,
 )
 _SET_BY_LEDGER = ("recorded_at", "operator", "channel", "transaction", "version", "format", "previous", "part_of")
@@ -73,6 +76,7 @@ class Filing(Struct, eq=False):
     broken: bool = False
     declared_new: bool = False  # it says that it is a new violation
     relative_time: str | None = None  # "now" or "today", if that was given for `at`
+    numbered: str | None = None  # the field whose number the ledger gives
     receipt_is_taken: bool = False  # its `receipt` is one that the town took, whose own checks bound it
     part_of: str | None = None  # the id of the fact that caused it
     town: str | None = None
@@ -102,14 +106,12 @@ class Problems(list[tuple[int, Problem]]):
         self.append((filing.order, Problem(filing.where, name, message, code)))
 
 
-def parse(
-    submissions: Iterable[Submission], problems: Problems, progress: Progress, *, may_say_now: bool
-) -> list[Filing]:
+def parse(submissions: Iterable[Submission], problems: Problems, progress: Progress, *, is_live: bool) -> list[Filing]:
     """Reads each submission's fields, and adds every fault to `problems`."""
     filings, untyped = [], []
     count = len(submissions) if isinstance(submissions, Sized) else 0
     for order, source in enumerate(submissions):
-        if filing := read_filing(source, order, problems, may_say_now=may_say_now):
+        if filing := read_filing(source, order, problems, is_live=is_live):
             filings.append(filing)
         else:
             untyped.append((order, source))
@@ -118,8 +120,11 @@ def parse(
     return _allowing_for(untyped, filings) if untyped else filings
 
 
-def read_filing(source: Submission, order: int, problems: Problems, *, may_say_now: bool = False) -> Filing | None:
-    """Reads every field that it can, so that all of a row's faults are reported at once."""
+def read_filing(source: Submission, order: int, problems: Problems, *, is_live: bool = False) -> Filing | None:
+    """Reads every field that it can, so that all of a row's faults are reported at once.
+
+    A fact that `is_live` is not imported history, so it may say "now", and may leave its number to the ledger.
+    """
     if not isinstance(source.fields, Mapping):
         problems.append((order, Problem(source.where, "", "a fact is one flat object, with a type, a case and a time")))
         return None
@@ -132,11 +137,13 @@ def read_filing(source: Submission, order: int, problems: Problems, *, may_say_n
         problems.append((order, Problem(source.where, "type", str(error))))
         return None
     filing, specs = Filing(source.where, source.estimated, source.replaces, kind, order, {}, {}), fields_of(kind)
-    if may_say_now:
+    if is_live:
         word = str(given.get("at", "now" if issubclass(kind, NOW_BY_DEFAULT) else "")).strip().lower()
         if word in ("now", "today"):
             filing.relative_time = word
             given.pop("at", None)
+        if kind in NUMBERED and (field := NUMBERED[kind][1]) not in given and (field != "case" or "town" in given):
+            filing.numbered = field
     for name, value in given.items():
         try:
             if name in CASE_FIELDS and (name not in specs or issubclass(kind, Opening)):
@@ -159,7 +166,7 @@ def read_filing(source: Submission, order: int, problems: Problems, *, may_say_n
         if (
             spec.required
             and name not in given
-            and name != "approved_by"
+            and name not in ("approved_by", filing.numbered)
             and not (name == "at" and filing.relative_time)
         ):
             choices = f": {listed(spec.choices, 'or')}" if spec.choices else ""
@@ -167,11 +174,16 @@ def read_filing(source: Submission, order: int, problems: Problems, *, may_say_n
     if kind.of_town and "case" in given:
         fix = "name the case under `applied`" if kind is ReceiptTaken else "leave the case out"
         problems.add(filing, "case", f"{kind.__name__} belongs to a town, and to no case; {fix}")
-    elif not kind.of_town and kind is not EntryVoided and "case" not in given:
-        problems.add(filing, "case", "it is missing; give the case's id")
+    elif not (kind.of_town or "case" in given or filing.numbered == "case" or _takes_case_from_entry(kind, given)):
+        or_town = ", or a town to open a new case in" if is_live and issubclass(kind, Opening) else ""
+        problems.add(filing, "case", f"it is missing; give the case's id{or_town}")
     if issubclass(kind, Sighting) and filing.fields.get("violation", "").lower() == "new":
         filing.declared_new = bool(filing.fields.pop("violation"))
     return filing
+
+
+def _takes_case_from_entry(kind: type[Event], given: Mapping[str, object]) -> bool:
+    return kind is EntryVoided or (kind is EvidenceAttached and "entry" in given)
 
 
 def _key(value: object) -> str:

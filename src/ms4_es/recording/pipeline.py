@@ -3,7 +3,6 @@
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
-from functools import partial
 
 from ms4_es.access import policy, proposals
 from ms4_es.access.commit import Transaction, transaction
@@ -19,8 +18,8 @@ from ms4_es.recording.change import Change
 from ms4_es.recording.duplicates import RepeatCheck
 from ms4_es.recording.outcome import CLOCK_AHEAD, LIKELY_REPEAT, LikelyRepeat, Preview, Recorded, Skipped, Unlawful
 from ms4_es.recording.parse import Filing, Problems, Submission, parse
-from ms4_es.reports.projector import catch_up_after_write
 from ms4_es.session import LedgerSession, named
+from ms4_es.store.database import PROJECT
 from ms4_es.store.lookups.recorded_times import clock_ahead
 from ms4_es.workers import Progress, no_progress, sparing_the_collector
 
@@ -83,8 +82,9 @@ def _record(
     command.progress("Storing", 0, 1)
     pending = tx.commit(change.entries, lambda: proposal_payload.request_for(change, command.anyway, command.files))
     if not pending:
-        if command.is_import and not (may_defer and len(change.entries) >= LARGE_IMPORT):
-            tx.session.database.after_commit("project", partial(catch_up_after_write, tx.session))
+        if _is_deferred(change, may_defer):
+            tx.session.database.after_commit(PROJECT, lambda: None)  # `review_stored` stores the projections
+        change.numbering.save()
         tx.session.blobs.keep_secrets(change.secrets)
         for content in command.files:
             tx.session.blobs.keep_file(content)
@@ -92,9 +92,13 @@ def _record(
     return _outcome(tx, change, pending)
 
 
+def _is_deferred(change: Change, may_defer: bool) -> bool:
+    return may_defer and len(change.entries) >= LARGE_IMPORT
+
+
 def _parse(command: RecordFacts) -> tuple[list[Filing], Problems]:
     problems = Problems()
-    filings = parse(command.facts, problems, command.progress, may_say_now=not command.is_import)
+    filings = parse(command.facts, problems, command.progress, is_live=not command.is_import)
     problems += [(-1, problem) for problem in command.unread]
     return filings, problems
 
@@ -121,7 +125,7 @@ def _check(
         change.stops.append(Finding(CLOCK_AHEAD, "unlawful", "", "reading", doubt, ()))
     if command.files and not command.is_import:
         change.stops += misaddressed(change.entries, command.files, change.cases(), change.towns)
-    if not (may_defer and len(change.entries) >= LARGE_IMPORT):
+    if not _is_deferred(change, may_defer):
         legality.review(change, command.progress)
     return change, None
 
@@ -178,4 +182,7 @@ def _outcome(tx: Transaction, change: Change, pending: int | None) -> Recorded:
         lookalikes=tuple(change.lookalikes),
         needs_approval=bool(pending),
         pending=pending,
+        number=None
+        if pending
+        else next((f.fields.get(f.numbered, f.case) for f in change.filings if f.numbered), None),
     )

@@ -47,6 +47,8 @@ def payload_for(change: Change) -> tuple[list[dict[str, Any]], list[bytes]]:
             secret = seal(fact.pop(CONFIDENTIAL_FIELD))
             fact["sealed"] = secret.commitment
             secrets.append(secret.salt + secret.value.encode())
+        if filing.numbered:  # it is given on approval, so a rejection leaves no gap
+            del fact[filing.numbered]
         if filing.declared_new:
             fact["violation"] = "new"
         if fact.get("approved_by") == NOT_YET_APPROVED:

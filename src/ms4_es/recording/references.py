@@ -76,6 +76,8 @@ def link(filing: Filing, batch: Mapping[str, Filing], log: Log, problems: Proble
             raise ValueError(_NEVER_VOIDED[kind])
         if filing.kind is EntryVoided and not (sibling or town):
             raise ValueError("an entry about the ledger itself can't be voided; to end a proposal, reject it")
+        if filing.kind is EvidenceAttached and not (case or (sibling and sibling.numbered == "case")):
+            raise ValueError("a file is attached in a case, and that entry is in none; give the case")
         if filing.case not in (None, case):
             owner = f"case {case}" if case else "no case"
             raise ValueError(f"entry {reference} belongs to {owner}, not to {filing.case}; check both")

@@ -1,5 +1,6 @@
 """Settles which town each fact is in, and makes its event under that town's zone and rules."""
 
+import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from datetime import date
 
@@ -14,8 +15,12 @@ from ms4_es.domain.events import (
     DischargeLocated,
     EntryVoided,
     Event,
+    LetterheadSet,
+    NumberSeriesSet,
     Opening,
 )
+from ms4_es.domain.fields import WEB_ADDRESS
+from ms4_es.domain.numbers import NumberPattern
 from ms4_es.domain.wording import counted, quoted, suggestion
 from ms4_es.domain.zone import FIRST_YEAR, Instant
 from ms4_es.law.ordinance.admission import refusals
@@ -82,6 +87,13 @@ def _misfits(town: Town, fact: Event) -> Iterable[tuple[str, str]]:
         return misplaced(fact, town.zone.name)
     if type(fact) is AnnualReportFiled and not FIRST_YEAR <= fact.year < int(fact.at[:4]):
         return [("year", f"give a year that had ended by {fact.at[:10]}, in four digits")]
+    if type(fact) is LetterheadSet and fact.payment_page and not re.fullmatch(WEB_ADDRESS, fact.payment_page):
+        return [("payment_page", "give a whole address that begins with https://")]
+    if type(fact) is NumberSeriesSet:
+        try:
+            NumberPattern.read(fact.pattern, "")
+        except ValueError as error:
+            return [("pattern", str(error))]
     return ()
 
 

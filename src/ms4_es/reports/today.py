@@ -1,18 +1,20 @@
 """The day's work: all that waits on the town, and what respondents owe soon. It reads only the stored projections."""
 
-from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from collections.abc import Container, Iterator, Mapping
+from dataclasses import dataclass, replace
 from datetime import date, datetime, timedelta
 from decimal import Decimal
 from typing import Any
 
 from ms4_es.access.proposals import waiting
+from ms4_es.access.roles import login_of
 from ms4_es.domain.answer import Answer
 from ms4_es.domain.money import dollars
 from ms4_es.domain.wording import brief
 from ms4_es.law.ordinance.town import Town
 from ms4_es.law.procedure.hearings.docket import MATTERS
 from ms4_es.reports.drafts import waiting_drafts
+from ms4_es.reports.office import assignees
 from ms4_es.reports.projection import Report
 from ms4_es.reports.query import report
 from ms4_es.session import AsOf, LedgerSession
@@ -65,12 +67,18 @@ class Today(Answer):
     def day(self) -> date:
         return date.fromordinal(self.as_of.toordinal())
 
+    def of_cases(self, cases: Container[str]) -> "Today":
+        lists = {name: tuple(task for task in tasks if task.case in cases) for name, tasks in self.lists.items()}
+        return replace(self, lists=lists)
+
 
 def named_rows(found: Report) -> list[dict[str, Any]]:
     return [dict(zip(found.columns, row, strict=True)) for row in found.rows]
 
 
-def today(session: LedgerSession, *, town: str | None = None, as_of: AsOf = None) -> Today:
+def today(
+    session: LedgerSession, *, town: str | None = None, as_of: AsOf = None, assigned_to: str | None = None
+) -> Today:
     cases = report(session, "cases", town=town, as_of=as_of)
     asked: dict[str, Any] = {"town": town, "as_of": cases.as_of}
     last_day, lists = cases.as_of.toordinal() + SOON_DAYS, {name: list[Task]() for name in LISTS}
@@ -106,7 +114,11 @@ def today(session: LedgerSession, *, town: str | None = None, as_of: AsOf = None
     lists["waiting"] += _unserved(session, places, towns, cases.as_of)
     lists["waiting"].sort(key=_day)
     ordered = {name: (*(reversed(tasks) if name.endswith("overdue") else tasks),) for name, tasks in lists.items()}
-    return Today(cases.as_of, cases.known_at, len(cases.rows), open_cases, approvals, ordered)
+    whole = Today(cases.as_of, cases.known_at, len(cases.rows), open_cases, approvals, ordered)
+    if assigned_to is None:
+        return whole
+    own = {case for case, name in assignees(session).items() if login_of(name) == login_of(assigned_to.strip())}
+    return replace(whole.of_cases(own), open_cases=sum(row[0] in own and row[2] != "closed" for row in cases.rows))
 
 
 def _day(task: Task) -> int:

@@ -19,6 +19,7 @@ LOCK_WAIT = 120.0  # seconds; a large import holds the write lock for a long tim
 PATIENCE = 1.0  # seconds that a write waits before it says so
 LOG_COLUMNS = "originator_id, originator_version, topic, state, notification_id, id, leaf"
 INSERT_ENTRY = f"INSERT INTO stored_events ({LOG_COLUMNS}) VALUES (?, ?, ?, ?, ?, ?, ?)"
+PROJECT = "project"  # the name of what runs after a commit that appended
 _SCRUB_RETRY = 600  # seconds before another write tries a scrub that failed
 
 
@@ -69,6 +70,7 @@ class Database(ABC):
     def __init__(self, *, read_only: bool) -> None:
         self.read_only = read_only
         self.upgrade: Callable[[bool], None] | None = None  # runs before the first write, given whether it is optional
+        self.after_append: Callable[[], None] | None = None  # brings the projections up to date
         self._current = threading.local()
 
     @abstractmethod
@@ -148,6 +150,8 @@ class Database(ABC):
         """The only way into the log."""
         self.execute_many(INSERT_ENTRY, rows)
         self._current.appended = True
+        if self.after_append:
+            self.after_commit(PROJECT, self.after_append)
         if self.scrub_is_due():
             self.after_commit("scrub", self.finish_purges)
 

@@ -141,6 +141,12 @@ class Log(Application[str]):
         sql = f"SELECT state {_FROM} topic = ? AND notification_id <= ? ORDER BY notification_id"
         return (decode(line) for (line,) in self.database.query(sql, [topic_of(type_name), known_at]))
 
+    def of_types(self, type_names: Iterable[str], mentioning: str = "") -> Sequence[AnyEntry]:
+        """All that are stored, in order. `mentioning` narrows them to those whose stored line has that ASCII text."""
+        holds = "INSTR(state, ?) > 0" if self.database.dialect == "sqlite" else "POSITION(? IN state) > 0"
+        sql, topics = f"SELECT topic, state {_FROM} {holds} AND topic IN", map(topic_of, type_names)
+        return decode_all(self.database.query_in(sql, topics, (mentioning or "{").encode(), order="notification_id"))
+
     def pages(self, after: int = 0, through: int = 2**62) -> Iterator[Rows]:
         """Whole rows, in the order of the log."""
         sql = f"SELECT {LOG_COLUMNS} {_FROM} notification_id > ? AND notification_id <= ? ORDER BY 5 LIMIT {PAGE}"

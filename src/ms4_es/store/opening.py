@@ -38,6 +38,14 @@ def open_log(
     return Log(database)
 
 
+def exists(location: str) -> bool:
+    """Whether a new ledger can't be made there."""
+    if not is_url(location):
+        return Path(location).exists()
+    with (server := _postgres(location, True)).reading():
+        return server.has_table("ledger_format")
+
+
 @contextmanager
 def new_log(location: str, *, live: bool = True) -> Iterator[Log]:
     """Yields an empty log inside the transaction that creates it. A file that is not `live` is a copy to read."""

@@ -36,6 +36,7 @@ from ms4_es.web.pages import (
     recording,
     reports,
     rules,
+    settings,
     signing,
 )
 from ms4_es.web.responses import saved_forms
@@ -94,6 +95,7 @@ def application(site: Site) -> FastAPI:
         proofs,
         people,
         rules,
+        settings,
     ):
         app.include_router(part.router, include_in_schema=False)
     app.add_api_route("/static/{name}", _asset, include_in_schema=False)

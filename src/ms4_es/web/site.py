@@ -11,9 +11,9 @@ from urllib.parse import urlsplit
 from ms4_es.access import controls
 from ms4_es.access.roles import READ_ONLY, Account, login_of
 from ms4_es.errors import Damaged, LedgerError, Problem, Refused
-from ms4_es.integrity.checkpoint_schedule import Schedule
 from ms4_es.integrity.verify import Verification, key_for_packets
 from ms4_es.ledger import Ledger
+from ms4_es.operations.upkeep import Upkeep
 from ms4_es.settings import Settings, is_loopback, read_origin
 from ms4_es.web.background_audits import Audits
 
@@ -38,7 +38,6 @@ class Site:
         port: int,
         url: str | None = None,
         operator: str | None = None,
-        key_file: Path | None = None,
         clock: Callable[[], datetime] | None = None,
         settings: Settings | None = None,
     ) -> None:
@@ -53,8 +52,7 @@ class Site:
         self.secure = self.url.startswith("https:")
         self.cookie = "__Host-ms4" if self.secure else f"ms4-{port}"  # browsers share cookies between ports
         self.check: Check | None = None
-        self.schedule: Schedule | None = None
-        self._key_file = key_file
+        self.upkeep = self.ledger.ask(Upkeep, self.settings, self.url)
         local = url is None and is_loopback(host)
         if not (local or self.accounts.all()):
             raise LedgerError("nobody could sign in, since the ledger has no accounts; add one with `ms4 user add`")
@@ -110,7 +108,7 @@ class Site:
             self.accounts.sign_out(secret)
 
     def signing_key(self) -> Path | None:
-        return self.ledger.ask(key_for_packets, self._key_file)
+        return self.ledger.ask(key_for_packets, self.settings.checkpoints.key_file)
 
     def verify(self) -> Check:
         try:

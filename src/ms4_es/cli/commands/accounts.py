@@ -36,9 +36,9 @@ def _tell_change(accounts: "Accounts", message: str) -> None:
         tell(f"It counts as one person with you until someone independent confirms it: ms4 approve {accounts.pending}")
 
 
-def _password(*, new: bool = True) -> str:
+def read_password(prompt: str = "Password", *, new: bool = True) -> str:
     if sys.stdin.isatty():
-        return str(click.prompt("Password", hide_input=True, confirmation_prompt=new, err=True))
+        return str(click.prompt(prompt, hide_input=True, confirmation_prompt=new, err=True))
     return sys.stdin.buffer.readline().decode(errors="replace").rstrip("\r\n")
 
 
@@ -55,7 +55,7 @@ def _password(*, new: bool = True) -> str:
 @common
 def add(name: str, role: str, email: str | None, location: str, operator: str | None) -> None:
     """Add an account. Its password is asked for, or read from standard input. Entries will bear NAME."""
-    account = (accounts := _accounts(location, operator)).add(name, role, _password(), email)
+    account = (accounts := _accounts(location, operator)).add(name, role, read_password(), email)
     _tell_change(accounts, f"Added {account.name}, as {account.role}.")
 
 
@@ -96,7 +96,7 @@ def email(name: str, address: str, location: str, operator: str | None) -> None:
 def password(name: str, location: str, operator: str | None) -> None:
     """Set a password, which is asked for or read from standard input. It also lifts a lock after failed sign-ins."""
     accounts = _accounts(location, operator)
-    accounts.set_password(accounts.find(name).name, _password())
+    accounts.set_password(accounts.find(name).name, read_password())
     _tell_change(accounts, f"Changed the password of {name}, and ended that account's sign-ins and token.")
 
 
@@ -113,7 +113,7 @@ def token(
     """Print a new API token, with the account's name and role. It ends any earlier one."""
     accounts = _accounts(location, operator)
     if with_password:
-        accounts = accounts.as_holder_of(name, _password(new=False))
+        accounts = accounts.as_holder_of(name, read_password(new=False))
     if revoke:
         accounts.revoke_token(name)
         tell(f"{name} now has no token.")

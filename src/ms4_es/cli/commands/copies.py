@@ -42,7 +42,7 @@ def export(out: Path, withhold_confidential: bool, location: str, operator: str 
 @click.option("--without-confidential", is_flag=True, help="Restore without the complainants' names.")
 @common
 def restore(file: Path, without_confidential: bool, location: str, operator: str | None) -> None:
-    """Make a new ledger from an export, with the same root."""
+    """Make a new ledger from a backup or an export, with the same root."""
     copy = Ledger.restore(file, location, operator=operator, without_confidential=without_confidential).verify()
     say(f"Restored {copy.entries:,} entries. Root: {copy.root}")
 

@@ -106,7 +106,8 @@ def _command_for(kind: NoticeKind) -> click.Command:
             raise click.UsageError("a notice is a PDF; end --out with .pdf")
         if not serve and (anyway or as_json):
             raise click.UsageError("--anyway and --json are about recording; add --serve, or leave them out")
-        with Ledger(location, operator=operator, read_only=not serve) as ledger:
+        is_numbered = kind.series and not values["number"]
+        with Ledger(location, operator=operator, read_only=not (serve or is_numbered)) as ledger:
             drafted = serve and _draft_at(out, ledger, kind, case, given(values))
             drafted = drafted or ledger.notice(kind.name, case, given(values))
 
@@ -120,6 +121,8 @@ def _command_for(kind: NoticeKind) -> click.Command:
             else:
                 write_file(out, drafted.pdf)
                 tell(f"Drafted {out}, and recorded nothing. To record it, add: --at {drafted.fact['at']} --serve")
+                if is_numbered:
+                    tell(f"The number {drafted.fact['number']} is held for it.")
                 for finding in drafted.stops:
                     tell(f"Warning: --serve would be stopped. {describe_finding(finding)}")
             for caution in drafted.cautions:

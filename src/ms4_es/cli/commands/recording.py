@@ -9,8 +9,8 @@ from ms4_es.cli.commands.controls import describe_effects
 from ms4_es.cli.options import FILE, anyway_option, common, json_option, pairs
 from ms4_es.cli.output import describe_pending, say, say_json, wrapped
 from ms4_es.cli.text import statement_text
-from ms4_es.domain.catalog import FACT_TYPES, FieldSpec, fact_type, fields_of, title_of
-from ms4_es.domain.events import EntryVoided, Event
+from ms4_es.domain.catalog import FACT_TYPES, FieldSpec, fact_type, fields_to_ask, title_of
+from ms4_es.domain.events import EntryVoided, Event, Opening
 from ms4_es.domain.money import dollars
 from ms4_es.files import open_file
 from ms4_es.ledger import Ledger
@@ -62,6 +62,8 @@ def say_recorded(ledger: Ledger, result: Recorded, as_json: bool) -> None:
         where = f"case {entry['case']}" if entry["case"] else entry["town"]
         verb = "Recorded" if result.recorded else "Nothing added. Already recorded as"
         say(f"{verb} entry {entry['entry']}: {title_of(entry['type']).lower()}, {where}")
+    if result.number:
+        say(f"Its number is {result.number}.")
     if stream := next((each["stream"] for each in stored if each.get("stream", "").startswith("receipt:")), None):
         from ms4_es.cli.commands.books import say_receipt
 
@@ -84,9 +86,10 @@ def _command_for(kind: type[Event]) -> click.Command:
         files = [read_attachment(path) for path in attach]
         say_recorded(ledger, ledger.record(fact, anyway=anyway, attachments=files), as_json)
 
-    params: list[click.Parameter] = [click.Argument(["case"], required=not (kind.of_town or kind is EntryVoided))]
+    has_own_case = kind.of_town or kind is EntryVoided or issubclass(kind, Opening)
+    params: list[click.Parameter] = [click.Argument(["case"], required=not has_own_case)]
     optional = ("approved_by", "at") if issubclass(kind, NOW_BY_DEFAULT) else ("approved_by",)
-    for spec in fields_of(kind).values():
+    for spec in fields_to_ask(kind).values():
         params.append(field_option(spec, required=spec.required and spec.name not in optional))
     attach = click.option("--attach", type=FILE, multiple=True, help="A file to keep as evidence for it.")
     callback = _id_option(attach(anyway_option(json_option(common(run)))))
@@ -120,6 +123,7 @@ def record() -> None:
     """Record one fact. `ms4 record TYPE --help` lists that type's fields.
 
     An unlawful act is stopped, with its section, and so is a likely repeat. WHEN is a date, a time, "now" or "today".
+    Leave out CASE, and give --town, to open a case under the town's next number.
     """
 
 

@@ -99,7 +99,7 @@ class Letter:
         return value or ""
 
     def office(self, name: str) -> str:
-        fix = "the notice must state it; add it to [letterhead] in the town's pack, and adopt the pack"
+        fix = "the notice must state it; have a supervisor set the town's letterhead"
         return str(self.need(f"letterhead.{name}", getattr(self.pack.letterhead, name), fix))
 
     def law(self, cite: Cite) -> str:
@@ -260,7 +260,7 @@ def letter_for(
 def cautions_for(letter: Letter, *, shown: bool) -> Iterator[str]:
     pack = f"the pack of the {letter.pack.name}"
     if letter.pack.letterhead.basis == "assumed":
-        yield f"The letterhead and addresses in {pack} are assumed. Confirm them before you send this."
+        yield f"The letterhead and addresses in {pack} are assumed. Have a supervisor set the letterhead first."
     if letter.describe_party() and not letter.fields.keys() & {"party", "parties"}:
         yield f"The case has several parties, and this is for party {letter.entry.party}. Name another if it is theirs."
     if letter.assumed:

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from datetime import date
 from typing import Any
 
+from ms4_es.access.commit import transaction
 from ms4_es.access.policy import identify
 from ms4_es.access.roles import OFFICER
 from ms4_es.documents.notices.draft import Letter, Notice, cautions_for, day_of, file_name, letter_for, parties_served
@@ -14,6 +15,7 @@ from ms4_es.documents.notices.stamps import Stamp, details_of, stamp_in
 from ms4_es.documents.notices.stating import PAPERS, paper
 from ms4_es.documents.notices.sums import demanded, sum_of
 from ms4_es.documents.rendering.content import Block, Document, Letterhead, clipped
+from ms4_es.domain.catalog import NUMBERED
 from ms4_es.domain.money import decimal
 from ms4_es.domain.values import is_blank, read_text
 from ms4_es.domain.wording import listed, quoted, suggestion
@@ -28,7 +30,9 @@ from ms4_es.privacy.redactor import UNREAD_CAUTION, Redactor
 from ms4_es.recording import pipeline
 from ms4_es.recording.addressees import OWNER, mark_for
 from ms4_es.recording.corrections import Attachment
+from ms4_es.recording.numbering import Numbering, holder_for
 from ms4_es.recording.parse import Submission
+from ms4_es.reports.office import with_letterhead
 from ms4_es.session import LedgerSession, named
 
 __all__ = ["NOTICES", "Notice", "NoticeKind", "as_drafted", "draft", "kinds_for", "pack_today"]
@@ -59,14 +63,29 @@ def pack_today(session: LedgerSession, case: str) -> Pack:
         return town.pack_at(town.zone.through(session.as_of(None, town.zone)))
 
 
-def draft(session: LedgerSession, kind: str, case: str, fields: Mapping[str, object]) -> Notice:
+def draft(session: LedgerSession, kind: str, case: str, fields: Mapping[str, object], *, hold_number: bool) -> Notice:
     """Raises Refused, naming each required item that is missing. An `id` among the fields makes a retry safe."""
-    from ms4_es.documents.rendering.pdf import is_showable, to_pdf
-
     if kind in PAPERS:
         return paper(session, kind, case, fields)
     if kind not in NOTICES:
         raise NotFound(f"there is no notice {quoted(kind)}; {suggestion(kind, [*NOTICES, *PAPERS])}")
+    while True:
+        notice = _draft(session, kind, case, fields)
+        series, given = NOTICES[kind].series, _as_first_tried(session, _given(NOTICES[kind], fields)[0])
+        if not (hold_number and series) or "number" in given:
+            return notice
+        with transaction(session, start_controls=False) as tx:
+            tx.writer.require_types([NOTICES[kind].fact_type])
+            fact, numbering = notice.fact, Numbering(session)
+            holder, town = holder_for(series, fact["case"], given), session.case(case)[1]
+            if numbering.next(town.id, series, fact["at"][:4], holder).text == fact["number"]:  # else it was just taken
+                numbering.save(holder)
+                return notice
+
+
+def _draft(session: LedgerSession, kind: str, case: str, fields: Mapping[str, object]) -> Notice:
+    from ms4_es.documents.rendering.pdf import is_showable, to_pdf
+
     stops: tuple[Finding, ...]
     with session.database.reading():
         redactor, (stored, town, head), kept = Redactor(session, case), session.case(case), None
@@ -74,10 +93,12 @@ def draft(session: LedgerSession, kind: str, case: str, fields: Mapping[str, obj
             fact, fields, stops = recorded.sending, {"entry": recorded.entry}, ()
             town = session.town(as_known_then(stored, town, recorded.entry)[0].town, head)  # it may have moved since
             letters = decision_letters(redactor.case(stored), redactor.town(town), recorded.entry)
-            stored, town, _ = as_known_then(stored, town, recorded.entry)
+            stored, town, then = as_known_then(stored, town, recorded.entry)
             kept = kept_copy(session, case, recorded.entry)
         else:
             letters, fact, stops = _prepare(session, NOTICES[kind], case, fields, redactor)
+        for letter in letters:
+            letter.pack = with_letterhead(session, letter.pack, then if recorded else head)
     whole = state(stored, town, letters[0].entry.at, head)
     for letter in letters:  # a bill for costs is made out to the owner, who may be the one who complained
         if letter.statement.owner and (kind == "costs" or letter.fields.get("kind") == "abatement_cost"):
@@ -163,7 +184,7 @@ def _on_record(session: LedgerSession, kind: str, case: str, fields: Mapping[str
 
 
 def _settled_in(kind: str) -> tuple[str, ...]:
-    return (*_SETTLED, "amount") if kind == "demand" else _SETTLED
+    return (*_SETTLED, "amount") if kind == "demand" else (*_SETTLED, "number") if NOTICES[kind].series else _SETTLED
 
 
 def _attachment(kind: NoticeKind, case: str, dated: date, pdf: bytes) -> Attachment:
@@ -189,6 +210,9 @@ def _prepare(
     if not kind.provided_by(pack):
         offered = listed((notice.name for notice in NOTICES.values() if notice.provided_by(pack)), "or")
         raise Refused([Problem("", "", f"{town.id}'s rules provide no {kind.name} notice; use {offered}")])
+    if kind.series and "number" not in fact:
+        holder = holder_for(kind.series, stored.id, given)
+        fact["number"] = Numbering(session).next(town.id, kind.series, fact["at"][:4], holder).text
     lacking = {problem.field: problem for problem in _lacking(kind, pack, fact)}
     moment = max(session.clock(), town.zone.local(start))  # a notice may be drafted for a later day
     rehearsal = Submission(fact | {name: _STAND_INS[name] for name in lacking})
@@ -221,7 +245,8 @@ def _as_first_tried(session: LedgerSession, given: dict[str, object]) -> dict[st
     key = named("id", given["id"]) if "id" in given else ""
     if not (first := session.log.with_ids([key]).get(key)):
         return given
-    settled = {name: value for name in ("at", "amount", *_SETTLED) if (value := getattr(first.fact, name, None))}
+    names = "at", "amount", *_SETTLED, *(["number"] if type(first.fact) in NUMBERED else [])
+    settled = {name: value for name in names if (value := getattr(first.fact, name, None))}
     relative = str(given.get("at")).strip().lower() in ("now", "today")
     return settled | given | ({"at": first.fact.at} if relative else {})
 

@@ -7,7 +7,7 @@ from ms4_es.documents.notices import wording
 from ms4_es.documents.notices.decision import decision
 from ms4_es.documents.notices.draft import Letter
 from ms4_es.documents.rendering.content import Block
-from ms4_es.domain.catalog import EVENT_TYPES, FieldSpec, fields_of
+from ms4_es.domain.catalog import EVENT_TYPES, NUMBERED, FieldSpec, fields_of, fields_to_ask
 from ms4_es.domain.wording import listed
 from ms4_es.law.ordinance.pack import Pack, PeriodName
 from ms4_es.law.time.periods import describe_span
@@ -46,6 +46,11 @@ class NoticeKind:
     write: Callable[[Letter], Iterator[Block]]
     fixed: dict[str, str] = field(default_factory=dict)
 
+    @property
+    def series(self) -> str | None:
+        """The series that numbers it, if any."""
+        return NUMBERED.get(EVENT_TYPES[self.fact_type], (None,))[0]
+
     def effect(self, pack: Pack) -> str:
         """What serving it starts, for whoever must choose among the notices."""
         asked_after = {"citation": "citation", "demand_notice": "demand"}.get(pack.hearings.requested_after)
@@ -62,7 +67,7 @@ class NoticeKind:
 
 
 def _fields(fact_type: str, *, needs: tuple[str, ...] = (), without: tuple[str, ...] = ()) -> tuple[FieldSpec, ...]:
-    specs = dict(fields_of(EVENT_TYPES[fact_type]))
+    specs = dict(fields_to_ask(EVENT_TYPES[fact_type]))
     specs["at"] = replace(specs["at"], required=False, help="When it is served or mailed; by default, now")
     specs["by"] = replace(specs["by"], help="Who signs it")
     specs["note"] = replace(specs["note"], help="A note for the ledger, which is not printed")

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from ms4_es.documents.notices import filing, papers
@@ -22,6 +22,7 @@ from ms4_es.recording import corrections, pipeline
 from ms4_es.recording.corrections import Attachment
 from ms4_es.recording.outcome import Recorded
 from ms4_es.recording.parse import Submission
+from ms4_es.reports.office import with_letterhead
 from ms4_es.session import LedgerSession, named
 
 MOST_CASES = 100  # in one record of assessment
@@ -148,7 +149,8 @@ def _letter(session: LedgerSession, kind: PaperKind, case: str, given: Mapping[s
     printed = {name: redactor.text(given[name]) for name in ("by", "auditor") if name in given}
     printed |= {name: str(given[name]) for name in ("party", "payoff", "confirm") if given.get(name)}
     entry = TimelineEntry(0, "", when, session.clock(), False, None, "", "", "", "", printed, None, None, (), party)
-    return letter_for(title, redactor.case(stored), redactor.town(town), head, entry, party)
+    letter = letter_for(title, redactor.case(stored), redactor.town(town), head, entry, party)
+    return replace(letter, pack=with_letterhead(session, letter.pack, head))
 
 
 def _same_person_in(session: LedgerSession, case: str, first: Letter, given: Mapping[str, Any]) -> Letter:

@@ -15,11 +15,14 @@ from ms4_es.errors import Damaged, LedgerError
 from ms4_es.integrity.checkpoints import Head, Signer
 from ms4_es.integrity.signing import signer_for
 from ms4_es.integrity.verify import checked_tree
+from ms4_es.law.decisions import as_first_recorded
+from ms4_es.law.ordinance.pack import Letterhead
 from ms4_es.law.ordinance.town import Town
 from ms4_es.law.statement.build import explain, state
 from ms4_es.law.statement.model import Explanation, Statement, TimelineEntry
 from ms4_es.privacy.names import MARKER
 from ms4_es.privacy.redactor import Audience, Redactor, Verdict, Withheld
+from ms4_es.reports.office import letterhead
 from ms4_es.session import AsOf, KnownAt, LedgerSession
 from ms4_es.store.codec import NO_PREVIOUS, encode
 from ms4_es.store.lookups.own_entries import purges
@@ -60,6 +63,7 @@ class Dossier:
     waiting: tuple[int, ...]  # the exhibits that a person has yet to release
     unread: bool  # whether some text waits for a person too
     public: bool
+    letterheads: dict[int, Letterhead]  # by each decision's entry, as it stood when that was first stored
 
     def reasons_for(self, exhibit: int) -> list[str]:
         return [item.reason for item in self.withheld if item.entry == exhibit and item.what in _WHOLE_EXHIBIT]
@@ -121,6 +125,7 @@ def gather(
         proven.append(Proven(entry.entry, entry.type, leaf_hash(line), tree.inclusion(entry.entry - 1), given, changed))
     shown = {None, *(line.entry for line in statement.timeline), *(void.entry for void in found.voids.values())}
     withheld = (replace(item, reason=redactor.text(item.reason)) for item in redactor.withheld if item.entry in shown)
+    decisions = [entry for entry in stored.entries if entry.type == "DecisionEntered"]
     return Dossier(
         explanation=explain(found, town, statement if public else with_reductions(statement, found, town)),
         case=found,
@@ -137,7 +142,13 @@ def gather(
         waiting=tuple(number for number, verdict in verdicts.items() if verdict.state == "waiting"),
         unread=bool(redactor.unread_text()),
         public=public,
+        letterheads={entry.entry: _letterhead_then(session, stored, stored_town, entry) for entry in decisions},
     )
+
+
+def _letterhead_then(session: LedgerSession, case: Case, town: Town, decision: AnyEntry) -> Letterhead:
+    first = as_first_recorded(case, decision.entry) or decision
+    return letterhead(session, town.pack_at(town.zone.span(decision.fact.at)[0]), first.entry)
 
 
 def _redacted(redactor: Redactor, entry: AnyEntry, verdict: Verdict | None) -> AnyEntry:

@@ -147,6 +147,7 @@ def _decisions(dossier: Dossier, binder: Binder, decided: dict[int, list[Timelin
                 f"Written out from entry {entry.entry} and what was known when it was stored. This copy is unsigned."
             )
             party = whose(statement, letter.party) or ""
+            letter.pack = letter.pack.model_copy(update={"letterhead": dossier.letterheads[entry.entry]})
             yield Tab("Decision of the hearing officer", brief(day_of(entry.at)), cell(about), party)
             yield from (block for block in decision(letter) if not isinstance(block, Blanks))
         for copy in copies:

@@ -46,6 +46,7 @@ from ms4_es.domain.events.hearings import (
     ReadingTaken,
 )
 from ms4_es.domain.events.keeping import (
+    CaseAssigned,
     CaseClosed,
     CaseReopened,
     EntryVoided,
@@ -89,6 +90,7 @@ from ms4_es.domain.events.observation import (
     SpillReported,
     ViolationFound,
 )
+from ms4_es.domain.events.office import LetterheadSet, NumberSeriesSet, OfficeSetting
 from ms4_es.domain.events.parties import PartyAdded, PartyReleased
 from ms4_es.domain.events.payments import (
     AccrualExcused,
@@ -150,6 +152,7 @@ __all__ = [
     "BankRowsExplained",
     "Bookkeeping",
     "BooksClosed",
+    "CaseAssigned",
     "CaseClosed",
     "CaseReopened",
     "Cash",
@@ -200,13 +203,16 @@ __all__ = [
     "InstallmentsAgreed",
     "JudgmentEntered",
     "LedgerCreated",
+    "LetterheadSet",
     "LienRecorded",
     "LienReleased",
     "NoteAdded",
     "NoticeServed",
     "NuisanceDeclared",
+    "NumberSeriesSet",
     "OfReceipt",
     "OfficeClosed",
+    "OfficeSetting",
     "OmissionFound",
     "Opening",
     "OwnerIdentified",
@@ -255,4 +261,4 @@ __all__ = [
 ]
 
 # No amount, date or finding depends on these.
-NO_LEGAL_EFFECT = (NoteAdded, EvidenceAttached, WithholdingMarked, ExhibitReleased, TextReleased)
+NO_LEGAL_EFFECT = (NoteAdded, CaseAssigned, EvidenceAttached, WithholdingMarked, ExhibitReleased, TextReleased)

@@ -24,6 +24,13 @@ class NoteAdded(Event):
     note: Annotated[Text, Help("What happened")]
 
 
+class CaseAssigned(Event):
+    """A member of staff took over the case. It has no legal effect."""
+
+    stage = Stage.CLOSE
+    to: Annotated[Name | None, Help("The name of their account; leave it out to assign the case to nobody")] = None
+
+
 class CaseClosed(Event):
     """The town closed the case."""
 

@@ -102,15 +102,6 @@ def _pattern_for(numbers: Set[DocumentNumber]) -> str:
     return "%".join(["", *digits, ""]) if digits else "%"
 
 
-def latest_under(database: Database, prefix: str) -> str | None:
-    """The id of the stream that was begun last."""
-    sql = "SELECT originator_id FROM stored_events WHERE originator_id >= ? AND originator_id < ?"
-    rows = database.query(
-        f"{sql} AND originator_version = 1 ORDER BY notification_id + 0 DESC LIMIT 1", _bounds(prefix)
-    )
-    return rows[0][0] if rows else None
-
-
 def latest_in(database: Database, name: str) -> AnyEntry | None:
     sql = "SELECT topic, state FROM stored_events WHERE originator_id = ? ORDER BY originator_version DESC LIMIT 1"
     return next(iter(decode_all(database.query(sql, [name]))), None)

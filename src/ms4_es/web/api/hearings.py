@@ -29,9 +29,9 @@ _TYPES = {"array": list, "object": dict, "integer": int, "string": str}
 
 
 @router.get("/today", response_model=Today)
-def today(visit: Reader, town: str | None = None, as_of: AsOf = None) -> Response:
+def today(visit: Reader, town: str | None = None, as_of: AsOf = None, assigned_to: str | None = None) -> Response:
     """What will be barred, hearings, all that waits on the town, and the deadlines that are missed or near."""
-    return core.as_response(visit.ledger.today(town=town, as_of=as_of).to_dict())
+    return core.as_response(visit.ledger.today(town=town, as_of=as_of, assigned_to=assigned_to).to_dict())
 
 
 @router.get("/whatif/{case:path}", response_model=WhatIf)

@@ -27,6 +27,10 @@ _LABELS = {
     "owner_address": "Owner's address",
     "premises_use": "Use of the premises",
     "parcel_id": "Parcel number",
+    "to": "Assign it to",
+    "payable_to": "Checks are payable to",
+    "remit_to": "Payments go to",
+    "appeals_to": "Appeals go to",
 }
 _HELP = {
     "at": "The day it happened, and the time if you know it",
@@ -39,7 +43,7 @@ _HELP = {
 _SUGGESTED = frozenset({"number", "category", "provision"})  # anything else may be typed too
 _SELDOM = frozenset(
     {"by", "note", "postmarked", "daily_amount", "offence", "prior_citations", "circumstances", "respondent_id"}
-    | {"parcel_id", "volume", "cause", "corrected_at"}
+    | {"parcel_id", "volume", "cause", "corrected_at", "case"}
 )
 
 

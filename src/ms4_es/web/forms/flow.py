@@ -34,6 +34,7 @@ class Sent:
     id: str  # made when the form was shown, so that sending it twice records once
     anyway: str | None
     files: list[Attachment]
+    number: str | None = None  # the one that the ledger gave it, once it is recorded
 
 
 @dataclass(frozen=True)
@@ -140,7 +141,7 @@ def _record(visit: Visit, form: Form, posted: Posted, sent: Sent, state: _State)
     except Unlawful as error:
         return _send_back(visit, form, replace(_previewed(form, sent, state), stops=error.findings), status_of(error))
     visit.site.saved_work.discard(visit.account.name, "file", posted.values.get("_files_held", []))
-    return _done(visit, result, form.leads_to(sent) if form.leads_to else None)
+    return _done(visit, result, form.leads_to(replace(sent, number=result.number)) if form.leads_to else None)
 
 
 def _send_back(visit: Visit, form: Form, state: _State, status: int = 200) -> Response:

@@ -16,6 +16,7 @@ from ms4_es.integrity.purge import without_purged
 from ms4_es.law.statement.model import Statement
 from ms4_es.reports import lookups
 from ms4_es.reports.history import balance_history
+from ms4_es.reports.office import assignees
 from ms4_es.reports.query import CASE_STATUSES
 from ms4_es.reports.search import cases_matching
 from ms4_es.reports.today import BARRED_DAYS, SAVING_STEPS, named_rows
@@ -67,6 +68,7 @@ def case_page(visit: Reader, case: str) -> Response:
         "barred_days": BARRED_DAYS,
         "papers": collection_papers(visit, statement),
         "paper_link": paper_link,
+        "assignee": visit.ledger.ask(assignees, statement.case).get(statement.case),
         "forecast": visit.ledger.is_forecast(statement.as_of, statement.town),
         "notices": notices_offered(visit, statement),
         "proposals": visit.ledger.ask(waiting_on, case=statement.case),

@@ -163,8 +163,11 @@ class _Desk:
 
     def _draft(self, sent: Sent) -> Notice:
         visit, case = self.visit, self.statement.case
-        notice = visit.ledger.notice(self.kind.name, case, sent.fields | {"id": sent.id})
-        if self.posted.text("_do") == "download" and (sent.anyway or not notice.stops):
+        action, fields = self.posted.text("_do"), sent.fields | {"id": sent.id}
+        notice = visit.ledger.notice(self.kind.name, case, fields, hold_number=False)
+        if action == "download" and (sent.anyway or not notice.stops):
+            if self.kind.series and not fields["number"]:
+                notice = visit.ledger.notice(self.kind.name, case, fields)
             typed = {name: value for name, value in self.posted.values.items() if not name.startswith("_")}
             key, now = sha256(notice.pdf).hexdigest(), visit.ledger.now()
             try:
@@ -180,8 +183,8 @@ class _Desk:
 
     def _record(self, sent: Sent) -> Recorded:
         downloaded = self._downloaded(sent)
-        notice = self._named_by_party(downloaded) if downloaded else self._draft(sent)
-        with self.visit.site.saved_work.locked():
+        with self.visit.site.saved_work.locked():  # so that nobody takes its number meanwhile
+            notice = self._named_by_party(downloaded) if downloaded else self._draft(sent)
             if not (sent.anyway or recorded_as(self.visit, sent.id)):
                 self._check_not_served(notice)
             files = [notice.attachment, *sent.files]

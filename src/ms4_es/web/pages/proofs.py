@@ -24,7 +24,7 @@ def witnessing_shown(visit: Visit) -> dict[str, object]:
     """What the ledger's page says of checkpoints."""
     zone, last = visit.ledger.ask(lookups.home_zone).info, visit.ledger.ask(last_witnessed)
     return {
-        "schedule": visit.site.schedule,
+        "schedule": visit.site.upkeep.schedule,
         "witnessed": last[1] if last else [],
         "in_town": lambda moment: moment.astimezone(zone).replace(second=0),
         "host_of": lambda url: urlsplit(url).netloc,  # the rest of an address may be a secret

@@ -6,8 +6,8 @@ from itertools import groupby
 from fastapi import APIRouter
 from fastapi.responses import Response
 
-from ms4_es.domain.catalog import CASE_FIELDS, FACT_TYPES, FieldSpec, fact_type, fields_of, title_of
-from ms4_es.domain.events import Bookkeeping, EntryVoided, Event, NoteAdded, OfficeClosed, Opening
+from ms4_es.domain.catalog import CASE_FIELDS, FACT_TYPES, FieldSpec, fact_type, fields_of, fields_to_ask, title_of
+from ms4_es.domain.events import Bookkeeping, CaseAssigned, EntryVoided, Event, NoteAdded, OfficeClosed, Opening
 from ms4_es.domain.events.base import Stage
 from ms4_es.errors import NotFound, Problem, Refused
 from ms4_es.recording.outcome import Preview, Recorded
@@ -21,7 +21,7 @@ from ms4_es.web.responses.links import link
 from ms4_es.web.responses.rendering import go_to, page
 
 router = APIRouter()
-_CASE = FieldSpec("case", "name", True, "Your own number for the case, such as W-2026-014. It can't be changed")
+_CASE = FieldSpec("case", "name", False, "Leave it out to be given the next one. It can't be changed")
 _GROUPS = {  # a group starts at its stage, and runs to the next
     Stage.COMPLAIN: "Finding and investigating",
     Stage.NOTICE: "Notices, orders and plans",
@@ -124,10 +124,14 @@ def _check_unused(visit: Visit, case: str, form_id: str) -> None:
 
 def _case_form(visit: Visit, kind: type[Event], case: str) -> Form:
     statement = visit.ledger.statement(case)
-    specs = [spec for spec in fields_of(kind).values() if not (issubclass(kind, Opening) and spec.name in CASE_FIELDS)]
+    specs = [
+        spec for spec in fields_to_ask(kind).values() if not (issubclass(kind, Opening) and spec.name in CASE_FIELDS)
+    ]
     pack, name = visit.ledger.ask(lookups.packs_today)[statement.town], kind.__name__
-    controls = controls_for(as_required_by(pack, specs, name), known_in(statement, name) | known_to([pack]))
-    if kind is NoteAdded:
+    staff = {account.name: account.name for account in visit.site.accounts.all()} if kind is CaseAssigned else {}
+    known = known_in(statement, name) | known_to([pack]) | {"to": staff}
+    controls = controls_for(as_required_by(pack, specs, name), known)
+    if kind in (NoteAdded, CaseAssigned):
         controls[0] = replace(controls[0], required=False, help="By default, the present time")
     return replace(_form(visit, kind, controls, case=statement.case), statement=statement)
 
@@ -137,7 +141,7 @@ def _opening_form(visit: Visit, kind: type[Event]) -> Form:
     needed = [replace(specs[name], required=True) for name in ("town", "premises")]
     rest = [spec for name, spec in specs.items() if name not in ("town", "premises", "violation")]
     known = {"town": visit.ledger.ask(lookups.town_names)} | known_to(visit.ledger.ask(lookups.packs_today).values())
-    controls = controls_for([_CASE, *needed, *rest], known)
+    controls = controls_for([*needed, *rest, _CASE], known)
     return replace(_form(visit, kind, controls), title=f"New case: {title_of(kind.__name__).lower()}")
 
 

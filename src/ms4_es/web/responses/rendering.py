@@ -63,6 +63,7 @@ def page(request: Request, template: str, status: int = 200, /, **context: Any) 
         "local": site.is_local(secret),
         "token": form_token(secret),
         "check": site.check,
+        "failed_jobs": site.upkeep.failures,
     }
     return HTMLResponse(_TEMPLATES.get_template(f"{template}.html").render(frame | context), status)
 

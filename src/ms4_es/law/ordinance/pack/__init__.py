@@ -9,7 +9,7 @@ from typing import Annotated, Any, Literal
 
 from pydantic import Field, model_validator
 
-from ms4_es.domain.fields import Circumstance, Method, PremisesUse, ReportMethod
+from ms4_es.domain.fields import WEB_ADDRESS, Circumstance, Method, PremisesUse, ReportMethod
 from ms4_es.law.ordinance.pack.amounts import Amounts, Cap, Collections, Daily, Fine, Repeats, Scale, Sum
 from ms4_es.law.ordinance.pack.examples import Example
 from ms4_es.law.ordinance.pack.parts import Basis, Cite, Day, Length, Line, Part, Period, Slug, Span
@@ -140,6 +140,7 @@ class Letterhead(Part):
     payable_to: str = ""
     remit_to: str = ""
     appeals_to: str = ""
+    payment_page: Annotated[str, Field(pattern=rf"^({WEB_ADDRESS})?$")] = ""
     basis: Basis = "assumed"
 
 

@@ -4,21 +4,19 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import get_args
 
-from ms4_es.accounting.cash_book import CashBook
 from ms4_es.accounting.chart import codes_in
-from ms4_es.accounting.receipts import cash_book, number_after
+from ms4_es.accounting.receipts import cash_book
 from ms4_es.accounting.reconciliation import TRANSIT_DAYS
 from ms4_es.documents.exports.workpaper import heading_of
 from ms4_es.domain import events as e
-from ms4_es.domain.cashiering.deposits import Deposit
-from ms4_es.domain.catalog import fields_of
+from ms4_es.domain.catalog import fields_to_ask
 from ms4_es.domain.events.books import CHARTS, LedgerAccount
 from ms4_es.domain.money import decimal
 from ms4_es.domain.wording import brief, plain, sentence
 from ms4_es.recording.outcome import Recorded
-from ms4_es.reports import lookups
+from ms4_es.reports import lookups, office
 from ms4_es.web.auth import Visit
-from ms4_es.web.forms.fields import Control, Options, controls_for
+from ms4_es.web.forms.fields import Control, Options, Values, controls_for
 from ms4_es.web.forms.flow import Form, Sent
 from ms4_es.web.pages.books.desk import rows_of, today_in, town_asked
 from ms4_es.web.pages.books.payments import taking
@@ -38,7 +36,7 @@ def books_form(visit: Visit, kind: type[e.Bookkeeping]) -> Form:
 
 def _controls(visit: Visit, kind: type[e.Event], *names: str, **known: Options) -> list[Control]:
     return controls_for(
-        [fields_of(kind)[name] for name in names], {"town": visit.ledger.ask(lookups.town_names), **known}
+        [fields_to_ask(kind)[name] for name in names], {"town": visit.ledger.ask(lookups.town_names), **known}
     )
 
 
@@ -48,7 +46,7 @@ def _form(visit: Visit, kind: type[e.Event], title: str, controls: Sequence[Cont
 
     def after(sent: Sent) -> str:
         town, number = sent.fields["town"], sent.fields.get("receipt")
-        if deposit := sent.fields.get("deposit"):
+        if deposit := sent.fields.get("deposit") or sent.number:
             return link("/books/deposit", town=town, number=deposit)
         return link("/books/receipt", town=town, number=number) if number else link("/books", town=town)
 
@@ -73,7 +71,7 @@ def _depositing(visit: Visit, town: str) -> Form:
     receipts = {payment.receipt or "": label for payment, label in labels.items() if not payment.case}
     payments = {str(payment.entry): label for payment, label in labels.items() if payment.case}
     words = {
-        "deposit": ("Settlement number" if settling else "Slip number", ""),
+        "deposit": ("Settlement number" if settling else "Slip number", "Leave it out to be given the next one"),
         "receipts": ("Receipts", ""),
         "payments": ("Payments recorded only in a case", ""),
         "amount": ("Amount", "What reached the bank" if settling else "As counted, and written on the slip"),
@@ -88,15 +86,10 @@ def _depositing(visit: Visit, town: str) -> Form:
         else control
         for control in _controls(visit, e.DepositMade, *names, **known)
     ]
-    alike = [made.fact.deposit for made in book.holdings.all if _is_settlement(book, made) == settling]
     ticked = [payment.receipt or "" for payment in labels if payment.tender in ("cash", "check", "card")]
-    values = {"deposit": [number_after(alike[-1] if alike else None)], "receipts": ticked}
+    values = {"receipts": ticked}
     title = "Record a card settlement" if settling else "Make a deposit"
     return replace(_form(visit, e.DepositMade, title, controls), values=values)
-
-
-def _is_settlement(book: CashBook, made: Deposit) -> bool:
-    return all(payment.tender == "card" for payment in book.holdings.contents[made.entry])
 
 
 def _only(visit: Visit, town: str) -> Options:
@@ -133,6 +126,32 @@ def _fiscal_year(visit: Visit, town: str) -> Form:
     return _form(visit, e.FiscalYearSet, "Set the fiscal year", _controls(visit, e.FiscalYearSet, "town", "ends"))
 
 
+def _letterhead(visit: Visit, town: str) -> Form:
+    """It starts from what the town has set. An address that is only assumed has to be typed."""
+    head = visit.ledger.ask(office.letterhead, visit.ledger.ask(lookups.packs_today)[town])
+    names = [name for name in fields_to_ask(e.LetterheadSet) if name not in ("at", "by", "note")]
+    lines = head.model_dump() | {"address": ", ".join(head.address)}
+    unconfirmed = ("address", "remit_to", "appeals_to") if head.basis == "assumed" else ()
+    values = {name: [lines[name]] for name in names if name in lines and name not in unconfirmed}
+    controls = _controls(visit, e.LetterheadSet, *names, town=_only(visit, town))
+    form = _form(visit, e.LetterheadSet, "Change the letterhead", controls)
+    return replace(form, intro="Notices and receipts print this from now on.", values=values, leads_to=_to_settings)
+
+
+def _numbering(visit: Visit, town: str) -> Form:
+    controls = _controls(visit, e.NumberSeriesSet, "town", "series", "pattern", "first", town=_only(visit, town))
+    now = visit.ledger.ask(office.number_series, town).get(visit.asked("series") or "")
+    values: Values = {"series": [now.series], "pattern": [now.pattern]} if now else {}
+    form = _form(visit, e.NumberSeriesSet, "Change a number series", controls)
+    return replace(
+        form, intro="Numbers that were given already stay as they are.", values=values, leads_to=_to_settings
+    )
+
+
+def _to_settings(sent: Sent) -> str:
+    return link("/settings", town=sent.fields["town"])
+
+
 def _allowance(visit: Visit, town: str) -> Form:
     """It starts from the proposed rates, and from the recorded ones where there is no proposal."""
     rows, kind = rows_of(visit, "allowance-rates", town=town), e.AllowanceRatesSet
@@ -158,6 +177,8 @@ _FORMS: dict[type[e.Bookkeeping], Callable[[Visit, str], Form]] = {
     e.DepositMade: _depositing,
     e.AccountMapped: _mapping,
     e.FiscalYearSet: _fiscal_year,
+    e.LetterheadSet: _letterhead,
+    e.NumberSeriesSet: _numbering,
     e.AllowanceRatesSet: _allowance,
     e.AnnualReportFiled: _filing,
 }

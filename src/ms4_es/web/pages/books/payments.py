@@ -5,10 +5,9 @@ from dataclasses import dataclass, replace
 from decimal import Decimal
 from typing import NamedTuple
 
-from ms4_es.accounting.receipts import next_receipt_number
 from ms4_es.domain import events as e
 from ms4_es.domain.cashiering.shares import Share, read_shares, stored_share
-from ms4_es.domain.catalog import fields_of
+from ms4_es.domain.catalog import fields_of, fields_to_ask
 from ms4_es.domain.money import dollars
 from ms4_es.domain.values import read_money
 from ms4_es.errors import Problem, Refused
@@ -123,7 +122,7 @@ def taking(visit: Visit) -> Form:
     case = visit.asked("case")
     town = visit.ledger.statement(case).town if case else town_asked(visit).id
     debts = _debts_asked(visit, town)
-    specs = fields_of(e.ReceiptTaken)
+    specs = fields_to_ask(e.ReceiptTaken)
     names = "amount", "tender", "reference", "payer", "receipt", "at", "by", "note"
     options = {key: debt.label for key, debt in debts.items()} | {_HOLD: "Nobody's yet: hold it as unapplied"}
     over = {_HOLD: "Hold the rest, to apply or refund later", _CREDIT: "Credit the rest to the last party ticked"}
@@ -158,7 +157,6 @@ def taking(visit: Visit) -> Form:
         return visit.ledger.record(fact(sent)[0], anyway=sent.anyway)
 
     values = {
-        "receipt": [visit.ledger.ask(next_receipt_number, town)],
         "at": [str(visit.ledger.ask(lookups.today_in, town))],
     }
     if len(debts) == 1:
@@ -172,7 +170,7 @@ def taking(visit: Visit) -> Form:
         preview,
         values=values,
         button="Take the payment",
-        leads_to=lambda sent: link("/books/receipt", town=town, number=sent.fields["receipt"]),
+        leads_to=lambda sent: link("/books/receipt", town=town, number=sent.number or sent.fields["receipt"]),
         template="books/payment",
     )
 

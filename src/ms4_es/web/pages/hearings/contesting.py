@@ -23,7 +23,7 @@ OFTEN_SAID = {
     "DeliveryConfirmed": "A mailing was received",
     "ExemptionGranted": "The premises were exempt",
 }
-_NO_EVENTS = (e.NoteAdded, e.EvidenceAttached, e.EntryVoided, e.AppearanceEntered, e.ExhibitRuled, e.HearingFinding)
+_NO_EVENTS = (*e.NO_LEGAL_EFFECT, e.EntryVoided, e.AppearanceEntered, e.ExhibitRuled, e.HearingFinding)
 ASSUMABLE = [name for name, kind in FACT_TYPES.items() if not (kind.of_town or issubclass(kind, _NO_EVENTS))]
 _NAME = Control(f"{OWN}title", "Name of the contention", "line", help='A few words, such as "served on the 12th"')
 

@@ -1,0 +1,120 @@
+"""Gives cases, citations, bills, receipts and deposits their numbers, from each town's series.
+
+A number is chosen under the write lock, in the transaction that stores it, so none is skipped or given twice. A series
+begins after the highest number already used, and from there takes the lowest that is free: a number typed from a paper
+book is stepped over, and a voided one is never given again. A notice prints its number before it is recorded, so its
+draft holds that number until it is served or discarded.
+"""
+
+from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
+from functools import cached_property
+from hashlib import sha256
+from itertools import count
+from typing import Any, NamedTuple
+
+from ms4_es.domain import events as e
+from ms4_es.domain.catalog import EVENT_TYPES, NUMBERED, fields_of
+from ms4_es.domain.entry import AnyEntry
+from ms4_es.domain.numbers import NumberPattern
+from ms4_es.domain.values import is_blank, read_value
+from ms4_es.law.ordinance.town import Town
+from ms4_es.recording.parse import Filing
+from ms4_es.reports.office import number_series
+from ms4_es.session import LedgerSession
+
+
+class Number(NamedTuple):
+    text: str
+    series: str  # a town's series in one year
+    serial: int
+
+
+def holder_for(series: str, case: str, fields: Mapping[str, Any]) -> str:
+    """Says which paper a draft is. Drafting it again, in other words, keeps its number."""
+    specs, about = fields_of(e.CitationIssued if series == "citation" else e.CostsBilled), list[object]()
+    for name in ("party", "parties", "violations"):
+        with suppress(ValueError):
+            about += [read_value(specs[name], fields[name])] if name in specs and not is_blank(fields.get(name)) else []
+    return sha256(ascii([series, case, [part for part in about if part != "1"]]).encode()).hexdigest()[:32]
+
+
+class Numbering:
+    """The numbers of one transaction."""
+
+    def __init__(self, session: LedgerSession) -> None:
+        self._session, self._database = session, session.database
+        self._given: list[Number] = []
+
+    def give(self, filings: Sequence[Filing], towns: Mapping[str, Town]) -> None:
+        """Fills in each number that was left out. A retry gets the one that it got before."""
+        wanting = [filing for filing in filings if filing.numbered and not filing.broken]
+        tried = self._session.log.with_ids(filing.id for filing in wanting if filing.id) if wanting else {}
+        for filing in wanting:
+            series, field = NUMBERED[filing.kind]
+            if (first := tried.get(filing.id or "")) and type(first.fact) is filing.kind:
+                number = _number_of(first, field)
+            else:
+                case = self._session.log.case(filing.case, self._session.log.head()) if filing.case else None
+                town = towns.get(case.town if case else filing.header.get("town") or filing.fields.get("town", ""))
+                holder = holder_for(series, case.id, filing.fields) if case else ""
+                number = self._next_or_stand_in(town, series, filing.fields["at"], holder)
+            if field != "case":
+                filing.fields[field] = number
+                continue
+            for own in (filing, *(other for other in filings if other.target is filing)):
+                own.case, own.numbered = number, field
+
+    def _next_or_stand_in(self, town: Town | None, series: str, at: Any, holder: str) -> str:
+        """A fact whose town, case or time is wrong is refused for that, and needs no true number."""
+        with suppress(ValueError):
+            if town:
+                return self.next(town.id, series, town.zone.store(at)[:4], holder).text
+        return "(new)"
+
+    def next(self, town: str, series: str, year: str, holder: str = "") -> Number:
+        """The number that `holder`'s draft holds, or else the first free one."""
+        setting = number_series(self._session, town)[series]
+        pattern, start = NumberPattern.read(setting.pattern, year), setting.first
+        if "YYYY" in setting.pattern and setting.at[:4] != year:
+            start = None
+        name = f"{'' if series == 'case' else town} {series} {pattern.number(start or 0)}"
+        used = pattern.counts_in(self._used(town, series)) | {n.serial for n in self._given if n.series == name}
+        rows = [(serial, held_by) for of, serial, held_by in self._rows if of == name]
+        held = {serial: held_by for serial, held_by in rows if held_by and serial not in used}
+        start = min((serial for serial, _ in rows), default=start or max(used, default=0) + 1)
+        own = [serial for serial, held_by in held.items() if held_by == holder]
+        serial = own[0] if own else next(n for n in count(start) if n not in used and n not in held)
+        self._given.append(Number(pattern.number(serial), name, serial))
+        return self._given[-1]
+
+    def save(self, holder: str = "") -> None:
+        """Inside the write. It notes where each series began, and with `holder`, that a draft holds these numbers."""
+        for number in self._given:
+            row = number.series, number.serial, holder
+            if row not in self._rows and (holder or all(series != number.series for series, _, _ in self._rows)):
+                self._database.query("INSERT INTO given_numbers VALUES (?, ?, ?)", row)
+
+    @cached_property
+    def _rows(self) -> list[tuple[str, int, str]]:
+        exists = self._database.has_table("given_numbers")
+        return self._database.query("SELECT series, serial, holder FROM given_numbers") if exists else []
+
+    def _used(self, town: str, series: str) -> Iterable[str]:
+        """Case numbers are the whole ledger's. A citation and a bill can't share one, since both are paid by it."""
+        log = self._session.log
+        if series == "case":
+            return log.case_ids(log.head())
+        field = next(field for name, field in NUMBERED.values() if name == series)
+        types = [name for name, kind in EVENT_TYPES.items() if NUMBERED.get(kind, ("", ""))[1] == field]
+        types += ["FinePaid"] if series == "receipt" else []
+        return [_number_of(entry, field) for entry in log.of_types(types) if entry.town == town]
+
+
+def release(session: LedgerSession, holder: str) -> None:
+    """Inside the write that discards a draft. The next paper of its kind takes its number."""
+    session.database.query("UPDATE given_numbers SET holder = '' WHERE holder = ?", [holder])
+
+
+def _number_of(entry: AnyEntry, field: str) -> str:
+    return (entry.case if field == "case" else getattr(entry.fact, field)) or ""
