@@ -22,6 +22,7 @@ from pydantic import (
     SecretStr,
     ValidationError,
     ValidationInfo,
+    field_validator,
     model_validator,
 )
 from pydantic_core import ErrorDetails
@@ -74,8 +75,14 @@ def read_interval(text: object) -> timedelta:
 
 def _issuer(url: str) -> str:
     parts = urlsplit(url)
+    if re.search(r"[^!-~]|[@?#{}]|/\.well-known/", url) or parts.port == 0:
+        raise ValueError("give only the issuer's address, with no spaces, braces, password, query or /.well-known part")
     if not parts.hostname or parts.scheme not in (("http", "https") if is_loopback(parts.hostname) else ("https",)):
         raise ValueError(f"{quoted(url)} is no issuer; give the https:// address from your provider")
+    # Entra ID's issuers for many organizations, and for personal accounts, by name and by id.
+    for shared in ("common", "organizations", "consumers", "9188040d-6c67-4c5b-b112-36a304b66dad"):
+        if parts.path.lower().split("/")[1:2] == [shared]:
+            raise ValueError(f"{quoted(shared)} lets in people from outside the town; use your own tenant's id")
     return url
 
 
@@ -144,6 +151,24 @@ class SingleSignOn(Section):
     client_secret: SecretStr
     name: Text = "your work account"  # on the button, after "Sign in with"
     certificates: Certificates | None = None
+
+    @field_validator("client_secret")
+    @classmethod
+    def _is_given(cls, secret: SecretStr) -> SecretStr:
+        if not secret.get_secret_value().strip():
+            raise ValueError("it is empty; give the secret's value from your provider")
+        return secret
+
+    @field_validator("certificates")
+    @classmethod
+    def _can_be_read(cls, path: Path | None) -> Path | None:
+        import ssl
+
+        try:
+            ssl.create_default_context(cafile=path)
+        except OSError:
+            raise ValueError(f"no certificate can be read from {path}; give a PEM file") from None
+        return path
 
 
 class Settings(Section):

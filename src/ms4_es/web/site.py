@@ -51,6 +51,8 @@ class Site:
         self.saved_work = self.ledger.saved_work()
         self.url = _origin(url) if url else f"http://{f'[{host}]' if ':' in host else host}:{port}"
         self.secure = self.url.startswith("https:")
+        if self.settings.single_sign_on and not (self.secure or is_loopback(urlsplit(self.url).hostname or "")):
+            raise Refused([Problem("", "server.url", "single sign-on needs the site's https:// address; give it")])
         self.cookie = "__Host-ms4" if self.secure else f"ms4-{port}"  # browsers share cookies between ports
         self.check: Check | None = None
         self.schedule: Schedule | None = None
