@@ -1,6 +1,6 @@
 """The roles, and the types of entry that each may record or propose."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from ms4_es.domain.catalog import EVENT_TYPES, title_of
 from ms4_es.errors import Forbidden
@@ -52,6 +52,7 @@ def role_for(type_name: str) -> str:
 class Account:
     name: str
     role: str
+    has_password: bool = field(default=True, compare=False)
 
     def acts_as(self, role: str) -> bool:
         """Whether it may record all that the other role may."""
