@@ -6,6 +6,8 @@ CLERK, SUPERVISOR, READER = "clerk", "supervisor", "read-only"
 ROUTES = {
     ("GET", "/sign-in"): ("/sign-in", None),
     ("POST", "/sign-in"): ("/sign-in", None),
+    ("GET", "/sign-in/provider"): ("/sign-in/provider", None),
+    ("GET", "/sign-in/callback"): ("/sign-in/callback", None),
     ("GET", "/static/{name}"): ("/static/frame.css", None),
     ("GET", "/api/v1/openapi.json"): ("/api/v1/openapi.json", None),
     ("GET", "/"): ("/", READER),
