@@ -52,30 +52,32 @@ class Accounts:
 
     def all(self) -> list[Account]:
         with self._database.reading():
-            return [Account(row.name, row.role) for row in self._tables.all()]
+            return [_account(row) for row in self._tables.all()]
 
     def find(self, name: str) -> Account:
         with self._database.reading():
-            row = self._row(name)
-        return Account(row.name, row.role)
+            return _account(self._row(name))
 
-    def add(self, name: str, role: str, password: str, email: str | None = None) -> Account:
+    def add(self, name: str, role: str, password: str | None, email: str | None = None) -> Account:
+        """With no password, the account signs in only by single sign-on, and so needs an address."""
         name = named("name", name)
         if not name.isprintable():
             raise Refused([Problem("", "name", f"{quoted(name)} has characters that can't be shown; type it again")])
-        row = AccountRow(_login(name), name, _role(role), _hashed(password))
+        row = AccountRow(_login(name), name, _role(role), "" if password is None else _hashed(password))
         with self._database.writing():
             if self._tables.named(row.login):
                 raise LedgerError(f"{name} has an account already; change its role or password")
             self._record(row, "added")
             self._tables.put(row)
             self._put_email(row, email)
-        return Account(name, role)
+            self._require_a_supervisors_password()
+        return _account(row)
 
     def set_role(self, name: str, role: str) -> None:
         with self._database.writing():
             self._record(row := self._row(name)._replace(role=_role(role)), "role")
             self._tables.put(row)
+            self._require_a_supervisors_password()
 
     def set_password(self, name: str, password: str) -> None:
         """Also ends the account's sessions and its token, and lifts its lock."""
@@ -87,15 +89,20 @@ class Accounts:
             self._tables.forget_failures(digest_of(f"name:{row.login}"))
 
     def set_email(self, name: str, email: str | None) -> None:
-        """Single sign-on trusts the address, so changing it counts as handing out a password."""
+        """Single sign-on trusts the address, so changing it counts as handing out a password.
+
+        If someone has signed in by the earlier address, this also ends the account's sessions and its token.
+        """
         with self._database.writing():
             self._record(row := self._row(name), "email")
+            if row.login in self._tables.subjects():
+                self._tables.end_passes(row.login, "session", "token")
             self._put_email(row, email)
 
     def emails(self) -> dict[Account, str]:
         with self._database.reading():
             emails = self._tables.emails()
-            return {Account(row.name, row.role): emails[row.login] for row in self._tables.all() if row.login in emails}
+            return {_account(row): emails[row.login] for row in self._tables.all() if row.login in emails}
 
     def token_ends(self) -> dict[str, int]:
         """By login, the instant at which each token expires."""
@@ -107,6 +114,7 @@ class Accounts:
             self._record(row := self._row(name), "removed")
             self._tables.end_passes(row.login, "session", "token")
             self._tables.remove(row.login)
+            self._require_a_supervisors_password()
 
     def new_token(self, name: str, days: int | None = TOKEN_DAYS) -> str:
         """An account has one token, so this ends any earlier one. With no `days`, it never expires."""
@@ -148,6 +156,26 @@ class Accounts:
                     return self._issue(row, "session", now + SESSION_HOURS * HOUR)
         raise WrongPassword("the name or the password is wrong; check both, and try again")
 
+    def sign_in_by_provider(self, subject: str, email: str) -> str:
+        """A new session's secret, for someone whom the provider of single sign-on has identified.
+
+        The address finds the account only the first time. From then on the account and the subject belong to each
+        other, so an address that passes to someone else opens nothing, and one person never holds two accounts.
+        """
+        digest, now = digest_of(subject.encode(errors="backslashreplace").hex()), self._now()  # hex: nothing is folded
+        with self._database.writing():
+            subjects = self._tables.subjects()
+            login = _key_of(digest, subjects) or _key_of(email, self._tables.emails())
+            if not login or not (row := self._tables.named(login)):
+                raise Forbidden(f"no account here has the address {quoted(email)}; ask a supervisor for one")
+            if login not in subjects:
+                self._tables.put_subject(login, digest)
+            elif subjects[login] != digest:
+                fix = "if it is now yours, ask a supervisor to set the account's email address again"
+                raise Forbidden(f"another work account has signed in here as {quoted(email)}; {fix}")
+            self._tables.sweep(now)
+            return self._issue(row, "session", now + SESSION_HOURS * HOUR)
+
     def sign_out(self, secret: str) -> None:
         with self._database.writing():
             self._tables.end_pass(digest_of(secret))
@@ -155,7 +183,7 @@ class Accounts:
     def holder(self, secret: str, kind: PassKind) -> Account | None:
         with self._database.reading():
             row = self._tables.holding(digest_of(secret), kind, self._now())
-            return Account(row.name, row.role) if row else None
+            return _account(row) if row else None
 
     def _record(self, row: AccountRow, change: Change) -> None:
         """Checks who may, and logs the change before the table has it. Under controls it may need confirming."""
@@ -195,9 +223,17 @@ class Accounts:
             email = email and read_email(email).lower()
         except ValueError as error:
             raise Refused([Problem("", "email", str(error))]) from None
+        if not (email or row.password_hash):
+            raise Refused([Problem("", "email", "an account with no password signs in by its address; give it one")])
         if email and email in (taken for login, taken in self._tables.emails().items() if login != row.login):
             raise Refused([Problem("", "email", f"another account has {email}; give each person their own")])
         self._tables.put_email(row.login, email)
+
+    def _require_a_supervisors_password(self) -> None:
+        """A password is how a supervisor gets a token, without which nobody could manage accounts under controls."""
+        supervisors = [row for row in self._tables.all() if row.role == SUPERVISOR]
+        if supervisors and not any(row.password_hash for row in supervisors):
+            raise Forbidden("one supervisor needs a password, to manage the accounts; give a supervisor one first")
 
     def _row(self, name: str) -> AccountRow:
         if row := self._tables.named(_login(name)):
@@ -216,6 +252,14 @@ class Accounts:
 
 def describe_change(fact: AccountChanged) -> str:
     return _CHANGES[fact.change].format(role=fact.role)
+
+
+def _account(row: AccountRow) -> Account:
+    return Account(row.name, row.role, has_password=bool(row.password_hash))
+
+
+def _key_of(value: str, by_login: dict[str, str]) -> str | None:
+    return next((login for login, each in by_login.items() if each == value), None)
 
 
 def _login(name: str) -> str:
@@ -238,7 +282,7 @@ def _hashed(password: str) -> str:
 
 def _matches(row: AccountRow | None, password: str) -> bool:
     with _HASHING:
-        if row is None:  # take as long as for a known name
+        if row is None or not row.password_hash:  # take as long as for a real password
             _HASHER.hash(as_bytes(password))
             return False
         try:

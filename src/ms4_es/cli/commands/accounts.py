@@ -52,10 +52,11 @@ def _password(*, new: bool = True) -> str:
     "A hearing officer only decides appeals.",
 )
 @click.option("--email", metavar="ADDRESS", help="Where their mail goes, and who they are under single sign-on.")
+@click.option("--no-password", is_flag=True, help="The account signs in only by single sign-on. It needs --email.")
 @common
-def add(name: str, role: str, email: str | None, location: str, operator: str | None) -> None:
+def add(name: str, role: str, email: str | None, no_password: bool, location: str, operator: str | None) -> None:
     """Add an account. Its password is asked for, or read from standard input. Entries will bear NAME."""
-    account = (accounts := _accounts(location, operator)).add(name, role, _password(), email)
+    account = (accounts := _accounts(location, operator)).add(name, role, None if no_password else _password(), email)
     _tell_change(accounts, f"Added {account.name}, as {account.role}.")
 
 
@@ -85,7 +86,10 @@ def role(name: str, role: str, location: str, operator: str | None) -> None:
 @click.argument("address")
 @common
 def email(name: str, address: str, location: str, operator: str | None) -> None:
-    """Set where an account's mail goes, and who it is under single sign-on. An empty ADDRESS removes it."""
+    """Set where an account's mail goes, and who it is under single sign-on. An empty ADDRESS removes it.
+
+    If the account has used single sign-on, this ends its sign-ins and token, and its next sign-in is matched afresh.
+    """
     (accounts := _accounts(location, operator)).set_email(name, address.strip() or None)
     _tell_change(accounts, f"The email address of {name} is now {address.strip() or 'not set'}.")
 

@@ -23,7 +23,7 @@ class AccountRow(NamedTuple):
     login: str  # the name, with its case folded
     name: str
     role: str
-    password_hash: str
+    password_hash: str  # empty if the account has no password
 
 
 class AccountTables:
@@ -65,6 +65,14 @@ class AccountTables:
         self.database.query("DELETE FROM account_emails WHERE login = ?", [login])
         if email:
             self.database.query("INSERT INTO account_emails VALUES (?, ?, '')", [login, email])
+
+    def subjects(self) -> dict[str, str]:
+        """By login, who the provider of single sign-on said that each account was, at its first sign-in."""
+        sql = "SELECT login, subject FROM account_emails WHERE subject <> ''"
+        return dict(self.database.query(sql)) if self.database.has_table("account_emails") else {}
+
+    def put_subject(self, login: str, subject: str) -> None:
+        self.database.query("UPDATE account_emails SET subject = ? WHERE login = ?", [subject, login])
 
     def token_ends(self) -> dict[str, int]:
         sql = "SELECT login, expires FROM account_passes WHERE kind = 'token'"
