@@ -2,18 +2,25 @@
 
 import re
 import secrets
+from urllib.parse import quote, unquote
 
 from fastapi import APIRouter, Request
 from fastapi.responses import Response
+from starlette.concurrency import run_in_threadpool
 
 from ms4_es.access.accounts import SHORTEST_PASSWORD, LockedOut, WrongPassword
-from ms4_es.errors import Forbidden, Problem, Refused
+from ms4_es.errors import Forbidden, Problem, Refused, Unavailable
+from ms4_es.web import single_sign_on
 from ms4_es.web.auth import Reader, Visit, form_token, secret_of, site_of
 from ms4_es.web.bodies import SmallForm
 from ms4_es.web.responses.failures import problems_of, status_of
+from ms4_es.web.responses.links import link
 from ms4_es.web.responses.rendering import go_to, page
 
 router = APIRouter()
+_PROVIDER, _CALLBACK = "/sign-in/provider", "/sign-in/callback"
+_SECONDS_AT_PROVIDER = 15 * 60
+_LONGEST_NEXT = 1000  # characters, so that it fits in a cookie when it is quoted
 _USED = "that link has been used, or is from an earlier run; start `ms4 serve` again for a new one"
 
 
@@ -21,7 +28,7 @@ _USED = "that link has been used, or is from an earlier run; start `ms4 serve` a
 def sign_in_page(request: Request, key: str = "") -> Response:
     site = site_of(request)
     if secret := site.use_link(key):
-        return _with_cookie(request, go_to(_first_page(request, site.ledger.operator)), secret)
+        return _with_cookie(request, go_to(_first_page(request, site.ledger.operator, _next(request))), secret)
     if site.signed_in(secret_of(request)):
         return go_to(_next(request))
     return _sign_in_form(request, WrongPassword(_USED) if key else None)
@@ -33,13 +40,53 @@ def sign_in(request: Request, posted: SmallForm) -> Response:
         secret = site_of(request).accounts.sign_in(posted.text("name"), posted.text("password"), _address(request))
     except (WrongPassword, LockedOut, Refused) as error:
         return _sign_in_form(request, error, posted.text("name"))
+    return _signed_in(request, secret, _next(request))
+
+
+@router.get(_PROVIDER)
+async def go_to_provider(request: Request) -> Response:
+    """A link leads here, since the content security policy lets no form end at another site."""
+    site, secret, wanted = site_of(request), secrets.token_urlsafe(32), _next(request)
+    if not (settings := site.settings.single_sign_on):
+        return go_to("/sign-in")
+    try:
+        response = go_to(await single_sign_on.sign_in_address(settings, site.url + _CALLBACK, secret))
+    except Unavailable as error:
+        return await run_in_threadpool(_sign_in_form, request, error)
+    attempt = f"{secret}.{quote(wanted if len(wanted) <= _LONGEST_NEXT else '/', safe='')}"
+    return _with_attempt(request, response, attempt)
+
+
+@router.get(_CALLBACK)
+async def return_from_provider(request: Request) -> Response:
+    site = site_of(request)
+    if not (settings := site.settings.single_sign_on):
+        return go_to("/sign-in")
+    secret, _, quoted_next = request.cookies.get(f"{site.cookie}-attempt", "").partition(".")
+    wanted = _own_page(unquote(quoted_next))
+    try:
+        identity = await single_sign_on.identify(settings, site.url + _CALLBACK, secret, request.query_params)
+        session = await run_in_threadpool(site.accounts.sign_in_by_provider, *identity)
+    except (Forbidden, Unavailable) as error:
+        return await run_in_threadpool(_sign_in_form, request, error, wanted=wanted)
+    return _with_attempt(request, await run_in_threadpool(_signed_in, request, session, wanted), "")
+
+
+def _with_attempt(request: Request, response: Response, attempt: str) -> Response:
+    """This cookie ties a visit to the provider to this browser. An empty `attempt` deletes it."""
+    site, age = site_of(request), _SECONDS_AT_PROVIDER if attempt else 0
+    response.set_cookie(f"{site.cookie}-attempt", attempt, age, httponly=True, samesite="lax", secure=site.secure)
+    return response
+
+
+def _signed_in(request: Request, secret: str, wanted: str) -> Response:
     account = site_of(request).signed_in(secret)
-    return _with_cookie(request, go_to(_first_page(request, account.name if account else "")), secret)
+    return _with_cookie(request, go_to(_first_page(request, account.name if account else "", wanted)), secret)
 
 
-def _first_page(request: Request, name: str) -> str:
+def _first_page(request: Request, name: str, wanted: str) -> str:
     saved = site_of(request).saved_work.newest(name, "form")
-    return f"/unsent/{saved}" if saved and _next(request) == "/" else _next(request)
+    return f"/unsent/{saved}" if saved and wanted == "/" else wanted
 
 
 @router.post("/sign-out")
@@ -57,11 +104,13 @@ def _signed_out(visit: Visit, address: str) -> Response:
 
 @router.get("/password")
 def password_page(visit: Reader) -> Response:
+    _require_password(visit)
     return _password_form(visit)
 
 
 @router.post("/password")
 def change_password(visit: Reader, posted: SmallForm) -> Response:
+    _require_password(visit)
     accounts, name, address = visit.ledger.accounts(), visit.account.name, _address(visit.request)
     if visit.site.is_local(secret_of(visit.request)):
         raise Forbidden("the one-time link has no password to change; use `ms4 user password` for an account")
@@ -77,16 +126,30 @@ def change_password(visit: Reader, posted: SmallForm) -> Response:
     return _signed_out(visit, "/sign-in?changed=yes")
 
 
+def _require_password(visit: Visit) -> None:
+    if not visit.account.has_password:
+        raise Forbidden("your account has no password here, since it uses single sign-on; change it at the provider")
+
+
 def _password_form(visit: Visit, error: Exception | None = None) -> Response:
     status, problems = (status_of(error), problems_of(error)) if error else (200, ())
     return page(visit.request, "accounts/password", status, problems=problems, shortest=SHORTEST_PASSWORD)
 
 
-def _sign_in_form(request: Request, error: Exception | None, name: str = "") -> Response:
+def _sign_in_form(request: Request, error: Exception | None, name: str = "", wanted: str = "") -> Response:
     """Its cookie signs nobody in. It only ties the form to this browser."""
     secret, has_accounts = secret_of(request) or secrets.token_urlsafe(32), bool(site_of(request).accounts.all())
     status, problems = (status_of(error), problems_of(error)) if error else (200, ())
-    context = {"token": form_token(secret), "name": name, "has_accounts": has_accounts, "next": _next(request)}
+    site, wanted = site_of(request), wanted or _next(request)
+    context = {
+        "token": form_token(secret),
+        "name": name,
+        "has_accounts": has_accounts,
+        "next": wanted,
+        "provider": site.settings.single_sign_on and site.settings.single_sign_on.name,
+        # The provider returns to the site's own address, so the attempt's cookie has to be set there.
+        "provider_link": link(site.url + _PROVIDER, next=None if wanted == "/" else wanted),
+    }
     response = page(request, "accounts/sign_in", status, problems=problems, **context)
     return response if secret_of(request) else _with_cookie(request, response, secret)
 
@@ -98,8 +161,11 @@ def _with_cookie(request: Request, response: Response, secret: str) -> Response:
 
 
 def _next(request: Request) -> str:
+    return _own_page(request.query_params.get("next", ""))
+
+
+def _own_page(asked: str) -> str:
     """Where to go after signing in, which is always a page of this site."""
-    asked = request.query_params.get("next", "")
     return asked if re.fullmatch(r"/(?!sign-)[a-z][!-~]*", asked) else "/"
 
 
