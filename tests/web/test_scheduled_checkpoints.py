@@ -21,7 +21,8 @@ def witness(ledger, clock, tmp_path):
 
 
 def test_with_no_address_nobody_is_asked_and_the_page_says_so(office, reader):
-    assert office.site.ledger.ask(schedule_for, None, None, (), None) is None
+    schedule = office.site.ledger.ask(schedule_for, None, None, (), None)
+    assert (schedule.interval, schedule.parties.urls) == ("day", [])
     assert "Never. The times of recording rest on the town's clock alone." in words(reader.get("/ledger"))
     assert reader.get("/ledger?download=checkpoint").status_code == 404
 

@@ -154,6 +154,14 @@ def _mail(_: LedgerSession, settings: Settings) -> Found:
         yield "ready", f"The mail server {settings.mail.host} answers.", None
 
 
+def _single_sign_on(_: LedgerSession, settings: Settings) -> Found:
+    if settings.single_sign_on:
+        from ms4_es.operations.single_sign_on import check_provider  # its libraries are slow to load
+
+        check_provider(settings.single_sign_on)
+        yield "ready", f"The provider {settings.single_sign_on.issuer} answers.", None
+
+
 _CHECKS: dict[str, Callable[[LedgerSession, Settings], Found]] = {
     "ledger": _ledger,
     "towns": _towns,
@@ -163,4 +171,5 @@ _CHECKS: dict[str, Callable[[LedgerSession, Settings], Found]] = {
     "projections": _projections,
     "server": _server,
     "mail": _mail,
+    "single_sign_on": _single_sign_on,
 }
