@@ -12,9 +12,9 @@ import pytest
 from playwright.sync_api import expect
 
 from ms4_es import Forbidden, Ledger, LedgerError, Refused
+from ms4_es.operations import single_sign_on
+from ms4_es.operations.single_sign_on import check_provider, trusted_address
 from ms4_es.settings import Settings, SingleSignOn, read_settings
-from ms4_es.web import single_sign_on
-from ms4_es.web.single_sign_on import check_provider, trusted_address
 from ms4_es.web.site import Site
 from tests.servers import listening, program, reserved_port
 from tests.store import conftest as store

@@ -56,11 +56,9 @@ def read_password(prompt: str = "Password", *, new: bool = True) -> str:
 @common
 def add(name: str, role: str, email: str | None, no_password: bool, location: str, operator: str | None) -> None:
     """Add an account. Its password is asked for, or read from standard input. Entries will bear NAME."""
-<<<<<<< HEAD
-    account = (accounts := _accounts(location, operator)).add(name, role, read_password(), email)
-=======
-    account = (accounts := _accounts(location, operator)).add(name, role, None if no_password else _password(), email)
->>>>>>> sso
+    account = (accounts := _accounts(location, operator)).add(
+        name, role, None if no_password else read_password(), email
+    )
     _tell_change(accounts, f"Added {account.name}, as {account.role}.")
 
 

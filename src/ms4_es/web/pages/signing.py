@@ -10,7 +10,7 @@ from starlette.concurrency import run_in_threadpool
 
 from ms4_es.access.accounts import SHORTEST_PASSWORD, LockedOut, WrongPassword
 from ms4_es.errors import Forbidden, Problem, Refused, Unavailable
-from ms4_es.web import single_sign_on
+from ms4_es.operations import single_sign_on
 from ms4_es.web.auth import Reader, Visit, form_token, secret_of, site_of
 from ms4_es.web.bodies import SmallForm
 from ms4_es.web.responses.failures import problems_of, status_of
