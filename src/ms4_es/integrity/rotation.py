@@ -60,12 +60,12 @@ class Rotation:
         """Takes a backup if the last is a day old or from before a purge, and deletes those no longer wanted."""
         self.folder.mkdir(mode=0o700, parents=True, exist_ok=True)
         with locked(self.folder / "backup.lock"):
-            self._register()
             last, purged = self.latest(), max(own_entry_numbers(self._session.database, ContentPurged), default=0)
             is_due = last is None or last.entries < purged or self._session.clock() - last.at >= EVERY
             if is_due and key_file and key_file.exists():  # first, so that the backup has all that the key has signed
                 copy_key(key_file, self.folder / KEY_COPY)
             taken = self._take() if is_due else None
+            self._register()  # after the backup, since a write upgrades an older ledger
             self._thin(purged)
         return taken
 

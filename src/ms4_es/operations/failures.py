@@ -17,8 +17,9 @@ JOBS = {
 class FailedJob:
     job: str
     server: str  # the machine's name
-    since: datetime
     cause: str
+    since: datetime
+    tried: datetime
 
     @property
     def headline(self) -> str:
@@ -26,10 +27,16 @@ class FailedJob:
 
 
 def failed_jobs(session: LedgerSession) -> list[FailedJob]:
-    database, sql = session.database, "SELECT job, server, since, cause FROM failed_jobs ORDER BY since, job"
+    """A server that has not tried again for a day is taken to be gone."""
+    database, sql = session.database, "SELECT * FROM failed_jobs WHERE tried > ? ORDER BY since, job"
     with database.reading():
-        rows = database.query(sql) if database.has_table("failed_jobs") else []
-    return [FailedJob(job, server, datetime.fromtimestamp(since, UTC), cause) for job, server, since, cause in rows]
+        rows = (
+            database.query(sql, [int(session.clock().timestamp()) - 86400]) if database.has_table("failed_jobs") else []
+        )
+    return [
+        FailedJob(job, server, cause, datetime.fromtimestamp(since, UTC), datetime.fromtimestamp(tried, UTC))
+        for job, server, cause, since, tried in rows
+    ]
 
 
 def save_failures(session: LedgerSession, server: str, failures: list[FailedJob]) -> None:
@@ -37,5 +44,5 @@ def save_failures(session: LedgerSession, server: str, failures: list[FailedJob]
     if {known for known in failed_jobs(session) if known.server == server} != {*failures}:
         with session.database.writing():
             session.database.query("DELETE FROM failed_jobs WHERE server = ?", [server])
-            rows = [(failed.job, server, int(failed.since.timestamp()), failed.cause) for failed in failures]
-            session.database.execute_many("INSERT INTO failed_jobs VALUES (?, ?, ?, ?)", rows)
+            rows = [(f.job, server, f.cause, int(f.since.timestamp()), int(f.tried.timestamp())) for f in failures]
+            session.database.execute_many("INSERT INTO failed_jobs VALUES (?, ?, ?, ?, ?)", rows)

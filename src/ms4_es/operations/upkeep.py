@@ -5,7 +5,7 @@ import threading
 import time
 from collections.abc import Callable
 from contextlib import suppress
-from datetime import datetime, timedelta
+from datetime import timedelta
 
 from ms4_es.errors import LedgerError
 from ms4_es.integrity.checkpoint_schedule import Schedule, schedule_for
@@ -24,11 +24,7 @@ RETRY = timedelta(minutes=5)
 class Upkeep:
     def __init__(self, session: LedgerSession, settings: Settings, url: str) -> None:
         self._session, self._settings, self._url = session, settings, url
-        self._server, self._failures, self._retry_at = (
-            socket.gethostname(),
-            dict[str, FailedJob](),
-            dict[str, datetime](),
-        )
+        self._server, self._failures = socket.gethostname(), dict[str, FailedJob]()
         self._report: Callable[[str], None] = lambda _: None
         self.rotation = Rotation(session, settings.backups.folder)
         self.schedule: Schedule | None = None
@@ -59,16 +55,15 @@ class Upkeep:
         }
         for name, job in jobs.items():
             now = self._session.clock().replace(microsecond=0)
-            if now < self._retry_at.get(name, now) <= now + RETRY:
-                continue
             failures, before = dict(self._failures), self._failures.get(name)
+            if before and timedelta() <= now - before.tried < RETRY:
+                continue
             try:
                 job()
                 failures.pop(name, None)
             except Exception as error:  # whatever it was, the pages must say so, and the other jobs must run
                 cause = str(error) or repr(error)
-                failures[name] = FailedJob(name, self._server, before.since if before else now, cause)
-                self._retry_at[name] = now + RETRY
+                failures[name] = FailedJob(name, self._server, cause, before.since if before else now, now)
                 if not before or before.cause != cause:
                     self._report(f"{JOBS[name]} {cause}")
             self._failures = failures

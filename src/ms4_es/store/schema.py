@@ -35,7 +35,9 @@ SIDE_TABLES = {
         sequence {number} NOT NULL, name TEXT NOT NULL, content {bytes} NOT NULL, PRIMARY KEY (owner, kind, digest)""",
     "given_numbers": "series {key} NOT NULL, serial {number} NOT NULL, holder {key} NOT NULL",
     "backup_folders": "folder TEXT NOT NULL, ledger TEXT NOT NULL",
-    "failed_jobs": "job {key} NOT NULL, server TEXT NOT NULL, since {number} NOT NULL, cause TEXT NOT NULL",
+    "failed_jobs": """
+        job {key} NOT NULL, server TEXT NOT NULL, cause TEXT NOT NULL, since {number} NOT NULL,
+        tried {number} NOT NULL""",
     "sent_mail": "subject {key} PRIMARY KEY, sent {number} NOT NULL",
     "pending_scrubs": "entry {number} NOT NULL, retry_at {number} NOT NULL",
 }
