@@ -1,7 +1,7 @@
 """Each audit test passes on a clean ledger, and has a case that makes it fail."""
 
 import csv
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 
 import pytest
 
@@ -104,6 +104,18 @@ def test_the_demo_without_its_planted_cases_is_clean(tmp_path):
         "backdated_log",
         "controls",
     ]
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("day", ["2026-12-13", "2027-06-22", "2031-03-10"])
+def test_the_demo_is_as_good_on_any_later_day(tmp_path, day):
+    now = datetime.fromisoformat(f"{day}T15:00Z")
+    ledger = Ledger(build(str(tmp_path / "clean.ms4"), now, planted=False).label, clock=lambda: now)
+    assert not [fault for test in ledger.audit().tests for fault in test.faults]
+    assert not [finding for row in ledger.report("cases").rows for finding in ledger.statement(row[0]).findings]
+    [hearing] = ledger.today().lists["hearings"] or ledger.today(as_of=now + timedelta(days=5)).lists["hearings"]
+    assert hearing.when.weekday() < 5 and ledger.today().approvals == 1
+    assert [row["reconciled"] for row in ledger.report("reconciliations").to_dicts()] == [True]
 
 
 def test_the_demos_planted_faults_are_found_in_every_format(tmp_path):

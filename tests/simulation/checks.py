@@ -9,9 +9,10 @@ from hashlib import sha256
 from pathlib import Path
 
 from ms4_es import Ledger, NotFound
+from ms4_es.integrity.rotation import Rotation
 from tests.servers import sql
 from tests.simulation import desks
-from tests.simulation.jobs import DAYS, DONE, REFUSED, REPORTS, SHARED_CASE, Question
+from tests.simulation.jobs import DAYS, DONE, REFUSED, REPORTS, SHARED_CASE, Backup, Question
 from tests.support import fact
 
 BALANCES = "SELECT case_id, balance_cents FROM ms4_v1_balances_as_of WHERE as_of = ?"
@@ -92,6 +93,15 @@ def nothing_else_is_there(after):
             yield f"entry {entry['entry']} ({entry['type']}) was refused or never sent"
 
 
+def given_numbers_have_no_gap_or_double(after):
+    cases = [entry["case"] for entry in after.entries if entry["type"] == "ComplaintReceived"]
+    receipts = [entry["fact"]["receipt"] for entry in after.entries if entry["type"] == "ReceiptTaken"]
+    for prefix, numbers in (("W-2026-", cases), ("WR-2026-", receipts)):
+        counts = [int(number.removeprefix(prefix)) for number in numbers if number.startswith(prefix)]
+        if counts != [*range(1, len(counts) + 1)]:
+            yield f"the series {prefix} runs {counts}"
+
+
 def the_file_is_sound(after):
     yield from unsound(after.location)
 
@@ -109,7 +119,8 @@ def unsound(location):
 
 def backups_are_whole(after):
     """One that was cut short may be missing. One that exists is the start of the log, and lacks nothing earlier."""
-    for backup in after.history.backups:
+    servers_own = [Backup(str(found.path), found.entries, done=True) for found in after.ledger.ask(Rotation).backups()]
+    for backup in (*after.history.backups, *servers_own):
         if not Path(backup.path).exists():
             yield from [f"{backup.path} was acknowledged, and is missing"] * backup.done
             continue
@@ -163,6 +174,7 @@ CHECKS = (
     nothing_is_doubled,
     nothing_is_half_there,
     nothing_else_is_there,
+    given_numbers_have_no_gap_or_double,
     the_file_is_sound,
     backups_are_whole,
     reports_equal_a_replay,

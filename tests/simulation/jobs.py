@@ -94,7 +94,8 @@ class Agenda:
         if chance < 0.2:
             return self.question()
         mark = f"write-{len(self.history.writes)}"
-        write = self.batch(mark) if chance < 0.28 else self.payment(mark) if chance < 0.4 else self.step(mark)
+        makers = (0.28, self.batch), (0.36, self.payment), (0.46, self.numbered), (1, self.step)
+        write = next(make for below, make in makers if chance < below)(mark)
         self.history.writes.append(write)
         if write.kind not in kinds:
             self.retries.append(write)
@@ -125,6 +126,18 @@ class Agenda:
     def payment(self, mark):
         amount = f"{self.rng.randint(1, 900)}.{self.rng.randrange(100):02}"
         return Write("record", mark, [fact("FinePaid", "2026-03-12", SHARED_CASE, amount=amount, id=mark, note=mark)])
+
+    def numbered(self, mark):
+        """A receipt or a new case, whose number the ledger gives."""
+        receipt = {
+            "type": "ReceiptTaken",
+            "amount": "5",
+            "payer": mark,
+            "tender": "cash",
+            "applied": f"{SHARED_CASE}=5",
+        }
+        new = self.rng.choice([receipt, {"type": "ComplaintReceived", "premises": mark}])
+        return Write("record", mark, [new | {"town": "windsor", "at": "2026-03-12", "id": mark, "note": mark}])
 
     def batch(self, mark):
         case = f"I-{len(self.history.writes)}"

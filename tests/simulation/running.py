@@ -47,17 +47,24 @@ def warm_up(office, folder):
     gc.freeze()
 
 
+def keep_settings_in(folder):
+    """The server's signing key and its backups."""
+    os.environ.update(XDG_CONFIG_HOME=f"{folder}/settings", XDG_DATA_HOME=f"{folder}/data")
+
+
 def simulate(name, faults, asked):
     result = {"epochs": 0, "faults": Counter(), "work": Counter(), "types": Counter(), "failed": {}}
     disk = machine.disk()
     logging.disable(logging.WARNING)  # the ledger's advice about the clock and the disk
     with stores.opened(name, disk) as store, servers.reserved_port() as port:
         with tempfile.TemporaryDirectory() as folder, store.ledger(Path(folder)) as location:
+            keep_settings_in(folder)
             warm_up(Office(location, store.token, port, disk.parent), Path(folder))
         while (left := faults - result["faults"].total()) > 0 and len(result["failed"]) < 5:
             seed = asked.seed + result["epochs"]
             with tempfile.TemporaryDirectory() as folder, store.ledger(Path(folder)) as location:
                 Path(folder).chmod(0o755 if seed % 2 else 0o700)  # a ledger that other accounts may read, or not
+                keep_settings_in(folder)
                 epoch = Epoch(seed, store, Office(location, store.token, port, disk.parent), Path(folder))
                 history = epoch.run(min(left, asked.epoch))
                 store.recover()

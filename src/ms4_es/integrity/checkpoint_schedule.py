@@ -1,7 +1,6 @@
 """Takes checkpoints at intervals, on a thread of its own. It holds no lock on the ledger while it waits for anyone."""
 
 import threading
-import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -69,15 +68,15 @@ class Schedule:
         self.last = Round(self.session.clock(), taken.checkpoint.size, taken.checkpoint.cautions, failures)
         return self.last
 
-    def start(self, report: Callable[[str], None]) -> None:
+    def start(self, report: Callable[[str], None], stopping: threading.Event) -> None:
         """Starting it again does nothing."""
         if self._thread is None:
             where = f"into {self.folder}. The verifier key: {self.verifier_key}"
             report(f"Taking a checkpoint every {self.interval}, {where}")
-            self._thread = threading.Thread(target=self._run, args=(report,), daemon=True)
+            self._thread = threading.Thread(target=self._run, args=(report, stopping), daemon=True)
             self._thread.start()
 
-    def _run(self, report: Callable[[str], None]) -> None:
+    def _run(self, report: Callable[[str], None], stopping: threading.Event) -> None:
         reported: set[str] = set()
         for last, pause in self.rounds():
             now = {*last.troubles, *(f"{url}: {error}" for url, error in last.failures.items())}
@@ -85,7 +84,8 @@ class Schedule:
                 report(f"Scheduled checkpoint: {problem}")
             reported = now
             self.has_tried.set()
-            time.sleep(pause.total_seconds())
+            if stopping.wait(pause.total_seconds()):
+                return
 
     def rounds(self) -> Iterator[tuple[Round, timedelta]]:
         """Each round, and the pause after it. Until the next is due, only those who failed are asked again."""

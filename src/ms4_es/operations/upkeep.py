@@ -2,9 +2,8 @@
 
 import socket
 import threading
-import time
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from datetime import timedelta
 
 from ms4_es.errors import LedgerError
@@ -26,6 +25,7 @@ class Upkeep:
         self._session, self._settings, self._url = session, settings, url
         self._server, self._failures = socket.gethostname(), dict[str, FailedJob]()
         self._report: Callable[[str], None] = lambda _: None
+        self._stopping = threading.Event()
         self.rotation = Rotation(session, settings.backups.folder)
         self.schedule: Schedule | None = None
 
@@ -34,10 +34,16 @@ class Upkeep:
         if any(value for _, value in self._settings.checkpoints):
             self.schedule = self._new_schedule()
 
-    def start(self, report: Callable[[str], None]) -> None:
+    @contextmanager
+    def running(self, report: Callable[[str], None]) -> Iterator[None]:
+        """A job that is under way at the end is not waited for, since each leaves nothing half done."""
         self._report = report
         report(f"Backing up each day, into {self.rotation.folder}")
         threading.Thread(target=self._run, daemon=True).start()
+        try:
+            yield
+        finally:
+            self._stopping.set()
 
     def failures(self) -> list[FailedJob]:
         """This server's own are known even when the ledger can't be written to, as on a full disk."""
@@ -71,9 +77,9 @@ class Upkeep:
             save_failures(self._session, self._server, [*self._failures.values()])
 
     def _run(self) -> None:
-        while True:
+        while not self._stopping.is_set():
             self.do_what_is_due()
-            time.sleep(PAUSE.total_seconds())
+            self._stopping.wait(PAUSE.total_seconds())
 
     def _new_schedule(self) -> Schedule:
         asked = self._settings.checkpoints
@@ -82,7 +88,7 @@ class Upkeep:
     def _checkpoint(self) -> None:
         """Checkpoints have a thread of their own, since a witness may be slow. This looks at how the last one went."""
         schedule = self.schedule = self.schedule or self._new_schedule()
-        schedule.start(self._report)
+        schedule.start(self._report, self._stopping)
         schedule.has_tried.wait(PAUSE.total_seconds())
         if (last := schedule.last) and (last.size is None or last.failures):
             raise LedgerError(next(iter([*last.failures.values(), *last.troubles])))

@@ -60,7 +60,7 @@ def _parse_and_record(session: LedgerSession, command: RecordFacts, *, may_defer
 
 
 def record_in(tx: Transaction, command: RecordFacts) -> Recorded:
-    """The same, inside a transaction that is carrying out an approved proposal."""
+    """The same, inside the caller's transaction, such as one that carries out an approved proposal."""
     return _record(tx, command, *_parse(command))
 
 

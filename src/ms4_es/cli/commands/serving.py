@@ -59,5 +59,5 @@ def serve(
             tell(f"Warning: {CONTROLS_OFF} They start by themselves once there are two supervisors.")
         elif site.link and site.under_controls():
             tell("Under controls the link only lets you read. To record, sign in with an account.")
-        site.upkeep.start(tell)
-        run(site, listener)
+        with site.upkeep.running(tell):
+            run(site, listener)
