@@ -18,6 +18,7 @@ pytestmark = pytest.mark.slow
 
 OWN = {
     "pullman": {"CitationIssued": {"daily_amount": "40"}},
+    "sampleburg": {"CitationIssued": {"amount": "77.77"}},
     "templecity": {"CitationIssued": {"amount": "77.77"}},
 }
 
@@ -40,10 +41,10 @@ def walked(rng, case, town):
 
 @pytest.mark.parametrize("seed", range(int(os.environ.get("MS4_TEST_SEEDS", 1))))
 def test_the_stream_of_postings_agrees_with_each_moment(ledger, clock, seed):
-    rng, session, late = Random(seed), session_of(ledger), 0
+    session, late = session_of(ledger), 0
     clock.now = START.replace(year=2035)
     for number, town in enumerate(PACKS):
-        for walk, made in walked(rng, case := f"S-{number}", town):
+        for walk, made in walked(Random(f"{town} {seed}"), case := f"S-{number}", town):
             try:
                 walk.remember(made, None, ledger.import_facts([made]).entries)
             except LedgerError:

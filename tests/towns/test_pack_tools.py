@@ -15,7 +15,7 @@ from tests.towns.packs import FILES, PACKS
 @pytest.mark.parametrize("file", FILES[:-1], ids=lambda file: file.stem)
 def test_an_example_pack_passes_its_own_examples(ms4, file):
     assert "Example passed" in ms4("rules", "check", file).out
-    assert "not that town's whole law" in PACKS[file.stem]
+    assert "not that town's whole law" in PACKS[file.stem] or PACKS[file.stem].startswith("# A made-up town.")
 
 
 def test_a_pack_that_fails_its_example_is_not_adopted(ms4, ledger, tmp_path):

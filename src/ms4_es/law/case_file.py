@@ -138,7 +138,7 @@ class CasePosition(Struct, frozen=True, eq=False, dict=True):
         record = self.record
         if self.closed_by:
             return "closed"
-        if any(appeal.ended is None for appeal in self.appeals):
+        if any(not (appeal.ended or appeal.automatic) for appeal in self.appeals):
             return "contested"
         cited = [citation.act.index for citation in self.citations if not citation.withdrawn]
         decided = [act.index for act in (*record.decisions, *record.of(e.JudgmentEntered))]

@@ -5,11 +5,12 @@ from functools import lru_cache
 from typing import Protocol
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from ms4_es.domain import events as e
 from ms4_es.domain.case import Case
 from ms4_es.domain.case.chronology import AnyFact
-from ms4_es.domain.zone import Instant
+from ms4_es.domain.zone import HORIZON, Instant
 from ms4_es.law.derived import derived
 from ms4_es.law.enforcement.citations import Citation, CitedPeriod, citations_in
 from ms4_es.law.enforcement.cure import Notice, notices_in
@@ -46,6 +47,29 @@ def _retroactive_in(town: Town, appeal_stays: bool, capped: bool) -> frozenset[t
     return frozenset(kinds)
 
 
+def _with_admissions(record: CaseRecord, account: CaseAccount) -> CaseRecord:
+    """A citation that would be heard with no appeal needs no hearing if it is paid in full before one (reading).
+
+    A hearing that the town sets after the payment stands.
+    """
+    held = max((act.index for act in record.of(e.HearingHeld) if act.fact.kind == "hearing"), default=-1)
+    unheard = [
+        appeal for appeal in record.appeals if appeal.automatic and not appeal.ended and appeal.filed.index > held
+    ]
+    if not unheard:
+        return record
+    steps = record.of(e.HearingScheduled, e.HearingContinued)
+    last_set = max((act.index for act in steps if act.fact.kind == "hearing"), default=-1)
+    allocation, admitted = allocate(record, account, record.acts[-1].at), {}
+    for appeal in unheard:
+        debts = [debt for debt in allocation.paid if debt.act is appeal.filed or debt.kind == "daily"]
+        unpaid = allocation.unpaid(HORIZON, "citation", "cost", number=appeal.filed.fact.number)
+        payments = [act for act, parts in allocation.parts.items() if any(parts.get(debt) for debt in debts)]
+        if payments and payments[-1].index > last_set and unpaid <= 0 and allocation.unpaid(HORIZON, "daily") <= 0:
+            admitted[appeal] = replace(appeal, ended=payments[-1])
+    return replace(record, appeals=tuple(admitted.get(appeal, appeal) for appeal in record.appeals))
+
+
 class PartyPosition(Struct, frozen=True, eq=False, dict=True):
     """What one debtor was told and owes. It holds from the record's last fact until the next."""
 
@@ -70,6 +94,8 @@ class PartyPosition(Struct, frozen=True, eq=False, dict=True):
             account = with_late_charges(record, violations, citations, charges)
         else:
             account = account_of(record, charges)
+        if record.appeals and e.FinePaid in record.by_type:
+            record = _with_admissions(record, account)
         return cls(record, readings, violations, notices, citations, periods, account)
 
     def through(self, last: AnyFact) -> "PartyPosition":

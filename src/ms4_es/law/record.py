@@ -75,7 +75,8 @@ class CaseRecord(Struct, frozen=True, eq=False):
         if e.DecisionEntered in by_type:
             vacated = frozenset(act.fact.entry for act in by_type.get(e.DecisionVacated, ()))
             decisions = tuple(act for act in by_type[e.DecisionEntered] if act.entry not in vacated)
-        appeals = appeals_in(acts) if e.AppealFiled in by_type else ()
+        heard = {act for act in by_type.get(e.CitationIssued, ()) if self.pack(act).hearings.every_citation}
+        appeals = appeals_in(acts, heard) if heard or e.AppealFiled in by_type else ()
         return replace(
             self,
             particulars=particulars,
@@ -97,6 +98,10 @@ class CaseRecord(Struct, frozen=True, eq=False):
         """The same case with other facts."""
         empty = CaseRecord.empty(self.town, self.opening, self.chosen_readings, self.debtor)
         return replace(empty, debtors=self.debtors, assessed=self.assessed).after(acts)
+
+    def appeals_among(self, acts: Sequence[AnyFact]) -> tuple[Appeal, ...]:
+        """As some of its facts leave them."""
+        return appeals_in(acts, {appeal.filed for appeal in self.appeals if appeal.automatic})
 
     def readings(self) -> Readings:
         """A case keeps the readings in force at its first citation."""

@@ -92,8 +92,8 @@ def outstanding(position: CasePosition, now: Instant) -> Iterator[str]:
         and (violation.citations or not violation.exempt)
     ]:
         yield f"{violations_named(names)} not confirmed as corrected"
-    if any(appeal.ended is None for appeal in position.appeals):
-        yield "an undecided appeal"
+    undecided = [appeal for appeal in position.appeals if appeal.ended is None]
+    yield from dict.fromkeys("an undecided citation" if each.automatic else "an undecided appeal" for each in undecided)
     duties = (deadline.terms for deadline in position.deadlines if deadline.status(now) in ("open", "missed", "stayed"))
     for terms in dict.fromkeys(duties):
         if terms.kind == "duty":

@@ -19,20 +19,34 @@ from ms4_es.domain.events import (
 
 ON_FINES = ("hearing", "court")  # the kinds of appeal and decision that concern citations
 Decision = DatedFact[DecisionEntered]
+_ENDINGS = (DecisionEntered, AppealWithdrawn, JudgmentEntered, CitationWithdrawn)
 
 
 class Appeal(Struct, frozen=True, eq=False):
-    filed: DatedFact[AppealFiled]
+    """A matter to be heard. Where a town hears every citation, the citation itself begins one."""
+
+    filed: DatedFact[AppealFiled] | DatedFact[CitationIssued]
     ended: AnyFact | None = None  # a decision that stands, a judgment or a withdrawal
     parts: Mapping[str, AnyFact | None] = {}  # each citation or bill, and what ended it
 
     @property
     def kind(self) -> str:
-        return self.filed.fact.kind
+        return self.filed.fact.kind if isinstance(self.filed.fact, AppealFiled) else "hearing"
+
+    @property
+    def automatic(self) -> bool:
+        return type(self.filed.fact) is CitationIssued
+
+    @property
+    def sent_at(self) -> str:
+        """When it was mailed, or else received."""
+        fact = self.filed.fact
+        return (fact.mailed_at if isinstance(fact, AppealFiled) else None) or fact.at
 
     @property
     def withdrawn(self) -> bool:
-        return self.ended is not None and type(self.ended.fact) is AppealWithdrawn
+        """Whether it ended with no ruling."""
+        return self.ended is not None and type(self.ended.fact) not in (DecisionEntered, JudgmentEntered)
 
     def on(self, number: str) -> "Appeal":
         """The appeal as it concerns one citation or bill, which may have been decided before the rest."""
@@ -42,6 +56,9 @@ class Appeal(Struct, frozen=True, eq=False):
     def after(self, act: AnyFact) -> "Appeal":
         """A judgment ends it. A decision or a withdrawal ends it, or the one citation or bill that it names."""
         fact = act.fact
+        if self.automatic and isinstance(fact, AppealWithdrawn | CitationWithdrawn):  # only the town can withdraw it
+            gone = not self.ended and type(fact) is CitationWithdrawn and fact.number in self.parts
+            return Appeal(self.filed, act, self.parts) if gone else self
         if self.ended or not isinstance(fact, DecisionEntered | AppealWithdrawn):
             judged = not self.ended and type(fact) is JudgmentEntered and self.kind in ON_FINES
             return Appeal(self.filed, act, self.parts) if judged else self
@@ -58,13 +75,16 @@ def vacated_in(acts: Sequence[AnyFact]) -> frozenset[int]:
     return frozenset(act.fact.entry for act in acts if type(act.fact) is DecisionVacated)
 
 
-def appeals_in(acts: Sequence[AnyFact]) -> tuple[Appeal, ...]:
+def appeals_in(acts: Sequence[AnyFact], heard: Container[AnyFact] = ()) -> tuple[Appeal, ...]:
+    """`heard` has the citations that are heard with no appeal."""
     appeals: list[Appeal] = []
     vacated = vacated_in(acts)
     for act in acts:
         if is_a(act, AppealFiled):
             appeals.append(Appeal(act, parts=dict.fromkeys(_subjects(act, acts))))
-        elif type(act.fact) in (DecisionEntered, AppealWithdrawn, JudgmentEntered) and act.entry not in vacated:
+        elif is_a(act, CitationIssued) and act in heard:
+            appeals.append(Appeal(act, parts={act.fact.number: None}))
+        elif type(act.fact) in _ENDINGS and act.entry not in vacated:
             appeals = [appeal.after(act) for appeal in appeals]
     return tuple(appeals)
 

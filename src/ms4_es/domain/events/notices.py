@@ -76,6 +76,13 @@ class CitationIssued(Covering):
     )
     prior_citations: Annotated[Names, Help("The earlier citations relied on, each as CASE/NUMBER")] = ()
     party: Party = None
+    grounds: Annotated[Names | None, Help("What the officer found that raises the fine's ceiling, such as harm")] = None
+    missed_deadline: Annotated[
+        Name | None, Help("An earlier missed deadline that raises the ceiling, as CASE/DATE; the ledger proposes it")
+    ] = None
+    cited_before: Annotated[
+        Name | None, Help("An earlier citation that makes a notice needless, as CASE/NUMBER; the ledger proposes it")
+    ] = None
 
 
 class CitationServed(Event):

@@ -9,6 +9,7 @@ from ms4_es.domain.case.standing import ON_FINES, Appeal, same_subject
 from ms4_es.domain.events import CitationIssued, CitationWithdrawn
 from ms4_es.law.enforcement.service_of_process import Served, served
 from ms4_es.law.enforcement.violations import Violations, ViolationState, covered
+from ms4_es.law.ordinance.pack import Scale
 from ms4_es.law.record import CaseRecord
 
 Withdrawal = DatedFact[CitationWithdrawn]
@@ -68,12 +69,30 @@ def citations_in(record: CaseRecord, violations: Violations) -> tuple[Sequence[C
     return citations, periods
 
 
+def raised_ceiling(record: CaseRecord, act: DatedFact[CitationIssued], scale: Scale) -> tuple[int, str]:
+    """How many times as high a citation's grounds make a scale's ceiling, and those grounds with their sections."""
+    fact, rule = act.fact, record.pack(act).higher_ceiling_on(scale)
+    if rule is None:
+        return 1, ""
+    found = [meaning for name, meaning in rule.grounds.items() if name in (fact.grounds or ())]
+    why = [f"the officer found this: {'; '.join(found)} ({rule.law})"] if found else []
+    if fact.missed_deadline and rule.missed_deadline:
+        why.append(f"an earlier deadline, {fact.missed_deadline}, was missed ({rule.missed_deadline.law})")
+    return (rule.times, ", and since ".join(why)) if why else (1, "")
+
+
+def hearing_of(record: CaseRecord, citation: Citation) -> Appeal | None:
+    """Where every citation is heard: the matter that it began by itself."""
+    return next((appeal for appeal in record.appeals if appeal.filed is citation.act), None)
+
+
 def appeals_of(record: CaseRecord, citation: Citation) -> list[Appeal]:
-    """The appeals that contest a citation, withdrawn ones too."""
+    """The appeals that were filed to contest a citation, withdrawn ones too."""
     return [
         appeal.on(citation.number)
         for appeal in record.appeals
         if appeal.kind in ON_FINES
+        and not appeal.automatic
         and appeal.filed.may_follow(citation.act)
         and same_subject(appeal.filed.fact.number, citation.number)
     ]

@@ -6,12 +6,12 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from ms4_es.domain.case.chronology import AnyFact, DatedFact
-from ms4_es.domain.events import NoticeServed, PlanApproved, PlanRejected, PlanSubmitted
+from ms4_es.domain.events import CitationIssued, NoticeServed, PlanApproved, PlanRejected, PlanSubmitted
 from ms4_es.law.enforcement.service_of_process import Served, served, start_of
 from ms4_es.law.enforcement.violations import ViolationState
-from ms4_es.law.ordinance.pack import Cite
+from ms4_es.law.ordinance.pack import Cite, Period
 from ms4_es.law.record import CaseRecord
-from ms4_es.law.time.periods import TimePoint, describe_act, period_end, point_given
+from ms4_es.law.time.periods import TimePoint, describe_act, describe_span, period_end, point_given
 
 
 class Notice(Struct, frozen=True, eq=False, gc=False):
@@ -20,6 +20,7 @@ class Notice(Struct, frozen=True, eq=False, gc=False):
     served: Served
     start: TimePoint | None
     end: TimePoint | None  # of the period that the notice itself allows
+    too_soon: TimePoint | None = None  # the deadline that it states, where the least time allowed ends later
 
 
 class Cure(Struct, frozen=True, eq=False, gc=False):
@@ -42,12 +43,32 @@ def notices_in(record: CaseRecord) -> Sequence[Notice]:
                 pack.periods.get("cure") or pack.section("remediation"),
                 point_given(act, act.fact.until, record.zone),
             )
-            notices.append(Notice(act, cite, served(record, act, "notice"), None, end))
+            notice, least = Notice(act, cite, served(record, act, "notice"), None, end), pack.notices.least_time
+            notices.append(_with_the_least_time(record, notice, end, least) if least else notice)
         elif act.fact.kind == "correction" and (period := pack.periods.get("cure")):
             service = served(record, act, "notice")
             start = start_of(record, period, service)
             notices.append(Notice(act, period, service, start, start and period_end(period, start, record.town, "yes")))
     return notices
+
+
+def _with_the_least_time(record: CaseRecord, notice: Notice, stated: TimePoint, least: Period) -> Notice:
+    """A notice that allows less is held to allow the least time (reading). Until that starts, it has no end."""
+    start = start_of(record, least, notice.served)
+    earliest = start and period_end(least, start, record.town)
+    if earliest is None:
+        return replace(notice, period=least, start=start, end=None)
+    rule = f"A notice must allow at least {describe_span(least)} ({least.law})"
+    if earliest.end <= stated.end:
+        return replace(notice, end=replace(stated, working=lambda: [*stated.working(), f"{rule}, and this one does."]))
+    why = f"{rule}, so the respondent has that long (reading)."
+    end = replace(earliest, working=lambda: [*stated.working(), why, *earliest.working()])
+    return replace(notice, period=least, start=start, end=end, too_soon=stated)
+
+
+def notice_not_needed(record: CaseRecord, citation: DatedFact[CitationIssued]) -> Cite | None:
+    """The rule under which an earlier citation takes the place of a notice."""
+    return record.pack(citation).notices.not_needed_once_cited if citation.fact.cited_before else None
 
 
 def governing(notices: Sequence[Notice], violation: ViolationState, citation: AnyFact | None) -> Notice | None:

@@ -30,3 +30,11 @@ def refusals(town: Town, fact: Event) -> Iterator[tuple[str, str]]:
             )
         if fact.daily_amount and not (pack.daily and not pack.daily.amounts):
             yield "daily_amount", f"{town.id} does not let a citation set the daily fine; leave it out"
+        known = pack.higher_ceiling.grounds if pack.higher_ceiling else {}
+        for ground in [ground for ground in fact.grounds or () if ground not in known]:
+            fix = suggestion(ground, known) if known else "leave it out"
+            yield "grounds", f"{quoted(ground)} is no ground for a higher ceiling in {town.id}; {fix}"
+        if fact.missed_deadline and not pack.missed_deadlines:
+            yield "missed_deadline", f"a missed deadline raises no ceiling in {town.id}; leave it out"
+        if fact.cited_before and not pack.notices.not_needed_once_cited:
+            yield "cited_before", f"an earlier citation takes no notice's place in {town.id}; leave it out"

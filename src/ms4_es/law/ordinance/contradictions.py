@@ -8,7 +8,7 @@ from ms4_es.domain.money import cents
 from ms4_es.domain.wording import quoted, suggestion
 from ms4_es.domain.zone import FIRST_YEAR, zone_named
 from ms4_es.law.ordinance.pack import Amounts, Pack, PeriodName, Scale, Step
-from ms4_es.law.ordinance.pack.amounts import thousandths
+from ms4_es.law.ordinance.pack.amounts import LatePenalty, thousandths
 from ms4_es.law.ordinance.pack.steps import CORRECTION, Pattern, types_in
 
 Faults = Iterator[tuple[str, str]]  # each key at fault, with the cause and the fix
@@ -22,6 +22,7 @@ _NEEDS: dict[PeriodName, PeriodName] = {
 }
 _IN_DAYS: tuple[PeriodName, ...] = ("hearing_notice", "hearing", "schedule_limit")
 TIME_TO_PAY: dict[str, PeriodName] = {"citation": "payment", "bill": "cost_payment"}
+_HOURS = {"hours": 1, "days": 24, "business_days": 24, "months": 720}  # only for comparing two lengths
 
 
 def contradictions(pack: Pack) -> Faults:
@@ -34,6 +35,9 @@ def contradictions(pack: Pack) -> Faults:
     yield from _in_the_periods(pack)
     for key, scale in pack.scales.items():
         yield from _in_a_scale(pack, key, scale)
+    yield from _in_the_higher_ceiling(pack)
+    yield from _in_notices(pack)
+    yield from _where_every_citation_is_heard(pack)
     yield from _in_collections(pack)
     for name, step in pack.steps.items():
         yield from ((f"steps.{name}.{key}", message) for key, message in _in_a_step(pack, step))
@@ -42,8 +46,10 @@ def contradictions(pack: Pack) -> Faults:
 def _in_the_periods(pack: Pack) -> Faults:
     periods = pack.periods
     for name, period in periods.items():
-        if name in _NEEDS and _NEEDS[name] not in periods:
-            yield f"periods.{_NEEDS[name]}", f"periods.{name} depends on it; add it"
+        # Where every citation is heard, `_where_every_citation_is_heard` checks the periods that need `payment`.
+        needs = None if pack.hearings.every_citation and _NEEDS.get(name) == "payment" else _NEEDS.get(name)
+        if needs and needs not in periods:
+            yield f"periods.{needs}", f"periods.{name} depends on it; add it"
         if name in _IN_DAYS and period.unit == "hours":
             yield f"periods.{name}.unit", "this period is counted in whole days; use days, business_days or months"
         if period.in_time_if == "received" and name not in (
@@ -90,19 +96,76 @@ def _in_amounts(key: str, own: Amounts, scale: Scale) -> Faults:
         yield f"{table}.maximum.amount", "it is below one of the amounts or minimums; correct one of them"
 
 
+def _in_the_higher_ceiling(pack: Pack) -> Faults:
+    if (rule := pack.higher_ceiling) is None:
+        return
+    if not (rule.grounds or rule.missed_deadline):
+        yield "higher_ceiling", "say when it applies: give grounds, missed_deadline or both"
+    bounded = [key for key, scale in pack.scales.items() if scale.has_ceiling]
+    if "on" in rule.model_fields_set and rule.on:
+        for key in [key for key in rule.on if key not in bounded]:
+            yield "higher_ceiling.on", f"there is no {key}.maximums to multiply; add that, or take {key} from this list"
+    elif not rule.on:
+        yield "higher_ceiling.on", "name fine, daily or both, or remove the key"
+    elif not bounded:
+        yield "higher_ceiling", "it multiplies fine.maximums or daily.maximums, and the pack has neither; add one"
+
+
+def _in_notices(pack: Pack) -> Faults:
+    cure = pack.periods.get("cure")
+    if least := pack.notices.least_time:
+        if not (cure or pack.daily_from_the_notice):
+            yield "periods.cure", "notices.least_time needs it, as the time to correct where a notice states none"
+        if cure and cure.length * _HOURS[cure.unit] < least.length * _HOURS[least.unit]:
+            yield "notices.least_time", "it is longer than periods.cure; correct one of them"
+        if least.in_time_if == "received":
+            yield "notices.least_time.in_time_if", "only a period in which to appeal has it; remove it"
+    if pack.notices.not_needed_once_cited and not (cure or "warning" in pack.sections):
+        yield (
+            "notices.not_needed_once_cited",
+            "no citation needs a notice without periods.cure or sections.warning; add one of them, or remove this",
+        )
+
+
+def _where_every_citation_is_heard(pack: Pack) -> Faults:
+    hearings, rule = pack.hearings, "hearings.every_citation"
+    if not hearings.every_citation:
+        return
+    asking = {
+        "periods.hearing_request": "hearing_request" in pack.periods,
+        "periods.demand_notice": "demand_notice" in pack.periods,
+        "hearings.requested_after": hearings.requested_after == "demand_notice",
+        "hearings.online_requests": hearings.online_requests is not None,
+    }
+    for key in [key for key, given in asking.items() if given]:
+        yield key, f"under {rule}, nobody has to ask for a hearing; remove one of them"
+    if "payment" in pack.periods:
+        yield "periods.payment", f"under {rule}, nothing is due before the decision; use periods.payment_after_decision"
+
+
+def _in_recurrence(penalty: LatePenalty) -> Faults:
+    for limit in ("most_times", "most_in_all"):
+        if getattr(penalty, limit) and not penalty.every_months:
+            yield limit, "it limits a penalty that recurs; add every_months, or remove it"
+    if penalty.most_in_all and cents(penalty.most_in_all) < cents(penalty.amount or "0.01"):
+        yield "most_in_all", f"it is {'below amount' if penalty.amount else 'zero'}; correct it, or remove it"
+
+
 def _in_collections(pack: Pack) -> Faults:
     debts = {}
     for place, penalty in enumerate(pack.collections.late_penalties):
         debts[penalty.on] = key = f"collections.late_penalties.{place}"
         if (penalty.percent is None) == (penalty.amount is None):
             yield key, "give either percent or amount"
+        yield from ((f"{key}.{name}", message) for name, message in _in_recurrence(penalty))
     if interest := pack.collections.interest:
         debts |= dict.fromkeys(interest.on, "collections.interest")
         if not thousandths(interest.percent) or not interest.on:
             yield "collections.interest", "it charges nothing; give a percent above 0 and what it is on, or remove it"
     for debt, key in debts.items():
-        if TIME_TO_PAY[debt] not in pack.periods:
-            yield f"periods.{TIME_TO_PAY[debt]}", f"{key} needs to know when a {debt} is due; add it"
+        period = "payment_after_decision" if debt == "citation" and pack.hearings.every_citation else TIME_TO_PAY[debt]
+        if period not in pack.periods:
+            yield f"periods.{period}", f"{key} needs to know when a {debt} is due; add it"
 
 
 def _in_a_step(pack: Pack, step: Step) -> Faults:

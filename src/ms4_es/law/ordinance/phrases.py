@@ -1,7 +1,9 @@
 """What each of a pack's periods and sections provides, in words."""
 
+from ms4_es.domain.money import cents, dollars
 from ms4_es.domain.wording import counted, plain
 from ms4_es.law.ordinance.pack import PeriodName, SectionName, Span
+from ms4_es.law.ordinance.pack.amounts import LatePenalty
 
 BASES = (
     "Each rule has a basis. Text: the ordinance says so. Reading: the text is open, and this is the answer chosen. "
@@ -69,3 +71,12 @@ SECTIONS: dict[SectionName, str] = {
 
 def describe_span(span: Span) -> str:
     return counted(span.length, plain(span.unit).removesuffix("s"))
+
+
+def describe_recurrence(penalty: LatePenalty) -> str:
+    """For instance: "each month while any of it is unpaid, up to 6 times"."""
+    every = "each month" if penalty.every_months == 1 else f"every {penalty.every_months} months"
+    limits = [counted(penalty.most_times, "time")] if penalty.most_times else []
+    limits += [dollars(cents(penalty.most_in_all))] if penalty.most_in_all else []
+    most = f", up to {' or '.join(limits)} in all" if limits else ""
+    return f"{every} while any of the {'bill' if penalty.on == 'bill' else 'fine'} itself is unpaid{most}"

@@ -69,6 +69,7 @@ FINDINGS: dict[str, tuple[Level, str]] = {
     "defence_applies": ("unlawful", "A notice or citation covers a violation to which a defence applies"),
     "plan_undecided": ("unlawful", "A citation was issued while a timely plan awaited its answer"),
     "citation_without_notice": ("unlawful", "A citation had no correction notice before it"),
+    "notice_too_short": ("unlawful", "A notice allows less time to correct than the ordinance requires"),
     "citation_premature": ("unlawful", "A citation was issued before the cure period ended"),
     "citation_without_reinspection": ("unlawful", "No re-inspection failed between the cure period and the citation"),
     "citation_unserved": ("unlawful", "A mailed citation or bill came back, and has not been received since"),

@@ -9,8 +9,9 @@ from ms4_es.domain.catalog import title_of
 from ms4_es.domain.money import cents, dollars
 from ms4_es.domain.wording import counted, listed, plain, sentence
 from ms4_es.law.ordinance.pack import Amounts, Basis, Cite, Pack, Period, Scale, Step
+from ms4_es.law.ordinance.pack.amounts import Repeats
 from ms4_es.law.ordinance.pack.steps import CORRECTION, Pattern
-from ms4_es.law.ordinance.phrases import PERIODS, SECTIONS, UNITS, describe_span
+from ms4_es.law.ordinance.phrases import PERIODS, SECTIONS, UNITS, describe_recurrence, describe_span
 from ms4_es.law.ordinance.rules import READINGS
 
 Told = Iterator[tuple[str, str, Cite]]  # a key of the pack, what it provides, and its source
@@ -49,6 +50,7 @@ def rules_in(pack: Pack) -> Iterator[PackRule]:
         "What is prohibited": _prohibitions(pack),
         "Fines": _fines(pack),
         "Service": _service(pack),
+        "Notice before a citation": _notices(pack),
         "Periods": _periods(pack),
         "The town's own steps": ((f"steps.{name}", _step(name, step), step) for name, step in pack.steps.items()),
         "Collection": _collections(pack),
@@ -117,18 +119,66 @@ def _fines(pack: Pack) -> Told:
     yield from _daily_fines(pack)
     if cap := fine.cap:
         yield "fine.cap", f"All the fines together come to at most {_money(cap.amount)} a {cap.per}.", cap
+    yield from _higher_ceiling(pack)
     if pack.tiered:
-        repeats, months = pack.repeats, pack.lookback_months
-        same = " under the same provision" if repeats and repeats.same_provision else ""
-        within = f"within the last {counted(months, 'month')}" if months else "however long ago"
-        only = (
-            " Only those admitted, by payment, or adjudged count."
-            if repeats and repeats.only_admitted_or_adjudged
-            else ""
+        text = f"An offence is a repeat if {_cited_before(pack.repeats, pack.lookback_months)}"
+        yield "repeats", text, pack.repeats or fine
+
+
+def _within(months: int | None) -> str:
+    return f"within the last {counted(months, 'month')}" if months else "however long ago"
+
+
+def _cited_before(rule: Repeats | None, months: int | None) -> str:
+    what = "before" if rule and rule.same_violation_counts else "for another violation"
+    same = " under the same provision" if rule and rule.same_provision else ""
+    text = f"the same respondent was cited {what}{same}, {_within(months)}."
+    if rule and rule.between == "violations":
+        text += (
+            " That time runs from the earlier violation to this one, and not between their citations."
+            " A violation is taken as committed when it was first seen"
+            f"{', and again each time that it is cited anew' * rule.same_violation_counts}."
         )
-        what = "before" if repeats and repeats.same_violation_counts else "for another violation"
-        text = f"An offence is a repeat if the same respondent was cited {what}{same}, {within}.{only}"
-        yield "repeats", f"{text} A citation that was withdrawn or dismissed does not count.", repeats or fine
+    if rule and rule.only_admitted_or_adjudged:
+        text += " Only those admitted, by payment, or adjudged count."
+    return f"{text} A citation that was withdrawn or dismissed does not count."
+
+
+def _higher_ceiling(pack: Pack) -> Told:
+    if (rule := pack.higher_ceiling) is None:
+        return
+    names = {"fine": "fine", "daily": "daily fine"}
+    what = listed(names[key] for key, scale in pack.scales.items() if pack.higher_ceiling_on(scale))
+    found = "; ".join(f"{meaning} ({name})" for name, meaning in rule.grounds.items())
+    when = [f"the officer finds, and the citation states, any of these: {found}"] if found else []
+    when += ["an earlier deadline was missed"] if rule.missed_deadline else []
+    text = f"The ceiling on the {what} is {rule.times} times as high if {'; or if '.join(when)}."
+    yield "higher_ceiling", f"{text} Several grounds raise it only once.", rule
+    if missed := rule.missed_deadline:
+        which = "this or an earlier violation" if missed.same_violation_counts else "an earlier violation"
+        same = " of the same provision" if missed.same_provision else ""
+        text = (
+            f"That ceiling applies if the same respondent missed a deadline to correct {which}{same}, "
+            f"{_within(missed.within_months)}. A deadline counts as missed once the town has found the violation "
+            "still there after it."
+        )
+        yield "higher_ceiling.missed_deadline", text, missed
+
+
+def _notices(pack: Pack) -> Told:
+    if least := pack.notices.least_time:
+        text = (
+            f"A notice may state its own deadline, which must allow at least {describe_span(least)} from its "
+            f"{least.runs_from}. If it allows less, the respondent has that long anyway.{_counting(least)}"
+        )
+        yield "notices.least_time", text, least
+    if rule := pack.notices.not_needed_once_cited:
+        text = f"A citation needs no notice before it if {_cited_before(rule, rule.within_months)}"
+        if "cure" in pack.periods:
+            text += " If a notice is served anyway, its time must run."
+        if pack.daily and pack.daily_from == "cure":
+            text += " With no notice there is no daily fine."
+        yield "notices.not_needed_once_cited", text, rule
 
 
 def _daily_fines(pack: Pack) -> Told:
@@ -171,6 +221,12 @@ def _counting(period: Period) -> str:
 
 
 def _periods(pack: Pack) -> Told:
+    if every := pack.hearings.every_citation:
+        text = (
+            "Every citation is heard, with no appeal being filed, and nothing is due on it before the decision. "
+            "It needs no hearing once it is withdrawn, or is paid in full before one is held."
+        )
+        yield "hearings.every_citation", text, every
     for name, period in pack.periods.items():
         start = period.runs_from
         asked = (
@@ -178,11 +234,14 @@ def _periods(pack: Pack) -> Told:
             if pack.hearings.requested_after == "demand_notice"
             else f"the citation's {start}"
         )
-        heard = "the appeal is received" if pack.hearings.counted_from == "appeal" else "notice of it is mailed"
+        called_for = "the citation is issued" if every else "the appeal is received"
+        heard = called_for if pack.hearings.counted_from == "appeal" else "notice of it is mailed"
         what = "fines, daily ones too," if pack.payment_covers_daily_fines else "fine"
         spill = "hazardous release" if pack.spills.hazardous_only else "release"
         words = {"start": start, "asked": asked, "heard": heard, "what": what, "spill": spill}
         text = PERIODS[name].format(span=describe_span(period), ways=_any_of(pack.spills.notice_by), **words)
+        if name == "payment_after_decision" and every:
+            text = f"The respondent must pay a citation within {describe_span(period)} of the decision on it."
         if name == "cure" and pack.notice_sets_cure:
             text += " A notice that states a deadline sets that instead."
         if name == "hearing_notice" and (day := pack.hearings.tolerated_day):
@@ -231,7 +290,10 @@ def _collections(pack: Pack) -> Told:
     for place, each in enumerate(rules.late_penalties):
         when = f"{describe_span(each.after)} after the time to pay began" if each.after else "when the time to pay ends"
         size = _money(each.amount) if each.amount else f"{each.percent}% of what is unpaid"
-        text = f"If a {each.on} is unpaid {when}, a late penalty of {size} is charged once, on the next day."
+        how = (
+            f"on the next day, and again {describe_recurrence(each)}" if each.every_months else "once, on the next day"
+        )
+        text = f"If a {each.on} is unpaid {when}, a late penalty of {size} is charged {how}."
         yield f"collections.late_penalties.{place}", text, each
     if interest := rules.interest:
         text = (
@@ -254,7 +316,9 @@ def _collections(pack: Pack) -> Told:
 def _powers(pack: Pack) -> Told:
     for name, cite in pack.sections.items():
         advised = name == "abatement" and pack.abatement.early_entry == "advice"
-        if name != "prohibition":
+        if name == "default" and pack.hearings.every_citation:
+            yield "sections.default", "A default needs a failure to appear.", cite
+        elif name != "prohibition":
             yield f"sections.{name}", SECTIONS[name] + " Entering sooner is only advised against." * advised, cite
 
 

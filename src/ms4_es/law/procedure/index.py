@@ -52,6 +52,7 @@ RULES_OF_PROCEDURE: tuple[Rule[PartyPosition], ...] = (
     coverage.only_what_is_prohibited,
     correction.no_notice_to_the_state,
     service.properly_served,
+    correction.notice_allows_enough,
     correction.cure_period_certain,
     fines.daily_fines_certain,
     fines.no_fine_on_the_state,
@@ -113,5 +114,7 @@ def _sources_for(town: Town, present: frozenset[type[e.Event]]) -> list[steps.So
     sources = {**DEADLINES}
     if any("notice_appeal" in adoption.pack.periods for adoption in town.adoptions):
         sources[appeals.notice_appeals] = {e.NoticeServed}
+    if any(adoption.pack.hearings.every_citation for adoption in town.adoptions):
+        sources[hearing.hearing_dates] = {e.CitationIssued, *DEADLINES[hearing.hearing_dates]}
     sources[steps.own_deadlines] = town.starting_own_steps
     return [source for source, on in sources.items() if not on.isdisjoint(present)]

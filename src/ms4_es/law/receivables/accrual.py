@@ -174,7 +174,7 @@ def _uncharged_spans(record: CaseRecord, readings: Readings, period: CitedPeriod
     for appeal in record.appeals if readings.appeal_stays_accrual == "yes" else ():
         filed, ended = appeal.filed, appeal.on(period.first.number).ended
         named = any(same_subject(filed.fact.number, citation.number) for citation in period.citations)
-        if appeal.kind in ON_FINES and named and filed.may_follow(period.violation.seen):
+        if appeal.kind in ON_FINES and named and not appeal.automatic and filed.may_follow(period.violation.seen):
             spans.append(Uncharged(filed.earliest, ended.latest if ended else HORIZON, filed))
     return spans
 

@@ -30,6 +30,7 @@ class Penalty(NamedTuple):
     unpaid: Cents
     amount: Cents
     returned: AnyFact | None  # the return of the payment that had spared it
+    turn: int = 0  # of one that recurs: how many times it fell due before
 
 
 class InterestSpan(NamedTuple):

@@ -3,7 +3,7 @@
 from bisect import bisect_right
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
-from itertools import pairwise
+from itertools import count, pairwise
 
 from ms4_es.domain import events as e
 from ms4_es.domain.case.chronology import AnyFact
@@ -12,6 +12,7 @@ from ms4_es.domain.money import Cents, cents
 from ms4_es.domain.zone import HORIZON, Day, Instant
 from ms4_es.law.enforcement.citations import Citation
 from ms4_es.law.enforcement.violations import Violations
+from ms4_es.law.ordinance.calendar import months_after
 from ms4_es.law.ordinance.pack.amounts import WHOLE, LatePenalty, thousandths
 from ms4_es.law.receivables.account import CaseAccount, account_of
 from ms4_es.law.receivables.arrears import Arrears, Unpaid
@@ -20,7 +21,7 @@ from ms4_es.law.receivables.time_to_pay import Payable, installments_of, last_da
 from ms4_es.law.record import CaseRecord
 from ms4_es.law.time.grid import CalendarGrid
 from ms4_es.law.time.periods import TimePoint, describe_day
-from ms4_es.law.time.runs import PARTS, Run, once
+from ms4_es.law.time.runs import PARTS, Run, as_runs, once
 
 
 def with_late_charges(
@@ -67,18 +68,22 @@ def _penalties(
     for rule in record.pack(act).collections.late_penalties:
         if rule.on == payable.served.paper and (due := last_day_to_pay(record, payable, rule.after)):
             history = _unpaid(arrears, payable, due)
-            penalties += _falling(record, payable, rule, _while_kept(record, account, payable, history, due), history)
+            due = _while_kept(record, account, payable, history, due)
+            penalties += (_recurring if rule.every_months else _falling)(record, payable, rule, due, history)
     penalties.sort(key=lambda penalty: penalty.at)
     shares = defaultdict[str | None, Counter[Instant]](Counter)  # two that fall together are one amount
+    weights, weighed_at = dict[str | None, Cents](), 0
     for penalty in penalties:
-        weights = _weights(violations, account, act, penalty.at)
+        if weighed_at <= record.acts[-1].at:  # after the last fact, the weights stay as they are
+            weights, weighed_at = _weights(violations, account, act, penalty.at), penalty.at
         left, whole = penalty.amount, sum(weights.values())
         for name, weight in weights.items():
             share = left * weight // whole
             left, whole = left - share, whole - weight
             shares[name][penalty.at] += share
+    recurs = any(penalty.rule.every_months for penalty in penalties)
     for name, amounts in shares.items():
-        own = [once(at, amount) for at, amount in amounts.items()]
+        own = as_runs(amounts.items()) if recurs else [once(at, amount) for at, amount in amounts.items()]
         yield Charge("penalty", act, penalties[0].rule, own, act.fact.number, name, payable.withdrawn, late=penalties)
 
 
@@ -91,24 +96,50 @@ def _weights(violations: Violations, account: CaseAccount, act: AnyFact, at: Ins
     return weights or {None: 1}
 
 
-def _falling(
+def _recurring(
     record: CaseRecord, payable: Payable, rule: LatePenalty, due: TimePoint, history: Sequence[Unpaid]
 ) -> Iterator[Penalty]:
+    """On the first one's day of each later month, while the debt is unpaid. The one that reaches the limit is cut."""
+    room, penalties = cents(rule.most_in_all) if rule.most_in_all else None, list[Penalty]()
+    for turn in range(rule.most_times) if rule.most_times else count():
+        at = record.zone.start_of(months_after(due.day + 1, turn * (rule.every_months or 1)))
+        if at >= HORIZON or (at > history[-1].act.at and not history[-1].amount and turn):
+            break
+        penalties += _falling(record, payable, rule, due, history, turn, at)
+    for penalty in sorted(penalties, key=lambda penalty: penalty.at):
+        if room is not None:
+            if not room:
+                return
+            penalty = penalty._replace(amount=min(room, penalty.amount))
+            room -= penalty.amount
+        yield penalty
+
+
+def _falling(
+    record: CaseRecord,
+    payable: Payable,
+    rule: LatePenalty,
+    due: TimePoint,
+    history: Sequence[Unpaid],
+    turn: int = 0,
+    day_starts: Instant = 0,
+) -> Iterator[Penalty]:
     """Once, on the next day. A payment that bounces was none, so what it spared is charged on its return (reading)."""
-    at = max(record.zone.start_of(due.day + 1), payable.act.at)
+    at = max(day_starts or record.zone.start_of(due.day + 1), payable.act.at)
+    ended = day_starts - 1 if turn else due.at
     returns = [
         (max(act.at, at), unpaid, act)
-        for act, unpaid in history
-        if act.at > due.at and type(act.fact) is e.PaymentReturned
+        for act, unpaid in (history if history[-1].act.at > ended else ())
+        if act.at > ended and type(act.fact) is e.PaymentReturned
     ]
     reached = charged = 0
-    for when, unpaid, cause in [(at, _unpaid_at(history, due.at), None), *returns]:
+    for when, unpaid, cause in [(at, _unpaid_at(history, ended), None), *returns]:
         if unpaid > reached:
             amount = (
                 cents(rule.amount) if rule.amount else (unpaid * thousandths(rule.percent or "0") + WHOLE // 2) // WHOLE
             )
             if amount > charged:
-                yield Penalty(rule, due, when, unpaid - reached, amount - charged, cause)
+                yield Penalty(rule, due, when, unpaid - reached, amount - charged, cause, turn)
             reached, charged = unpaid, amount
 
 

@@ -11,7 +11,7 @@ from ms4_es.domain.case.chronology import AnyFact, DatedFact
 from ms4_es.domain.case.standing import Appeal, same_subject
 from ms4_es.domain.money import Cents
 from ms4_es.domain.zone import Day
-from ms4_es.law.enforcement.citations import Citation, appeals_of
+from ms4_es.law.enforcement.citations import Citation, appeals_of, hearing_of
 from ms4_es.law.enforcement.service_of_process import Served, deadline_from, served
 from ms4_es.law.ordinance.calendar import months_after
 from ms4_es.law.ordinance.pack import Span
@@ -28,11 +28,18 @@ class Payable(Struct, frozen=True, eq=False):
     served: Served
     appeals: Sequence[Appeal]
     withdrawn: AnyFact | None = None
+    hearing: Appeal | None = None  # where it is heard with no appeal
 
 
 def payables_in(record: CaseRecord, citations: Sequence[Citation]) -> Iterator[Payable]:
     for citation in citations:
-        yield Payable(citation.act, citation.served, appeals_of(record, citation), citation.withdrawn)
+        yield Payable(
+            citation.act,
+            citation.served,
+            appeals_of(record, citation),
+            citation.withdrawn,
+            hearing_of(record, citation),
+        )
     for bill in record.of(e.CostsBilled):
         yield Payable(bill, served(record, bill, "bill"), protests_of(record, bill))
 
@@ -53,12 +60,14 @@ def last_day_to_pay(record: CaseRecord, payable: Payable, grace: Span | None = N
 
     An appeal made by then stays it. It ends with the appeal's withdrawal, or as the pack says after a decision.
     """
+    if payable.hearing:
+        return _with_grace(record, _after_its_hearing(record, payable.hearing), grace)
     on_a_bill = payable.served.paper == "bill"
     deadline = deadline_from(record, "cost_payment" if on_a_bill else "payment", payable.served, "")
     end = _with_grace(record, deadline.due if deadline else None, grace)
     for appeal in payable.appeals:
-        filed, ended = appeal.filed.fact, appeal.ended
-        if end is None or record.zone.soonest(filed.mailed_at or filed.at) > end.at:
+        ended = appeal.ended
+        if end is None or record.zone.soonest(appeal.sent_at) > end.at:
             break
         if ended is None:
             return None
@@ -70,6 +79,12 @@ def last_day_to_pay(record: CaseRecord, payable: Payable, grace: Span | None = N
         else:
             return None  # the assessment takes the citation's place, and has no time to pay
     return end
+
+
+def _after_its_hearing(record: CaseRecord, hearing: Appeal) -> TimePoint | None:
+    ruling = None if hearing.withdrawn else hearing.ended
+    period = record.pack(ruling).periods.get("payment_after_decision") if ruling else None
+    return period_end(period, record.point(ruling), record.town, "yes") if ruling and period else None
 
 
 def _with_grace(record: CaseRecord, due: TimePoint | None, grace: Span | None) -> TimePoint | None:

@@ -2,11 +2,13 @@
 
 from collections.abc import Iterator, Sequence
 from decimal import Decimal
+from itertools import groupby
 
 from ms4_es.domain.money import cents, dollars
 from ms4_es.domain.wording import counted
 from ms4_es.domain.zone import Instant
 from ms4_es.law.ordinance.pack.amounts import thousandths
+from ms4_es.law.ordinance.phrases import describe_recurrence
 from ms4_es.law.receivables.charges import Charge, InterestSpan, Penalty
 from ms4_es.law.record import CaseRecord
 from ms4_es.law.time.periods import describe_day
@@ -15,7 +17,7 @@ from ms4_es.law.time.runs import PARTS
 
 def penalty_working(record: CaseRecord, charge: Charge, now: Instant) -> Iterator[str]:
     penalties = [penalty for penalty in charge.late if isinstance(penalty, Penalty) and penalty.at <= now]
-    for penalty in penalties:
+    for penalty in [penalty for penalty in penalties if not penalty.rule.every_months]:
         rule, unpaid = penalty.rule, dollars(penalty.unpaid)
         if penalty.returned:
             yield f"{record.describe(penalty.returned)}. So {unpaid} had not been paid in time after all (reading)."
@@ -28,7 +30,38 @@ def penalty_working(record: CaseRecord, charge: Charge, now: Instant) -> Iterato
             else f"{rule.percent}% of that, {dollars(penalty.amount)},"
         )
         yield f"{size} is charged on {describe_day(record.zone.day_of(penalty.at))} ({rule.law})."
+    for rule in dict.fromkeys(penalty.rule for penalty in penalties if penalty.rule.every_months):
+        yield from _recurring(
+            record, [each for each in charge.late if isinstance(each, Penalty) and each.rule == rule], now
+        )
     yield from dict.fromkeys(penalty.rule.note for penalty in penalties if penalty.rule.note)
+
+
+def _recurring(record: CaseRecord, penalties: Sequence[Penalty], now: Instant) -> Iterator[str]:
+    """One rule's, with those that are still to come. Months that are alike share a line."""
+    rule, charged = penalties[0].rule, [penalty for penalty in penalties if penalty.at <= now]
+
+    def day(penalty: Penalty) -> str:
+        return describe_day(record.zone.day_of(penalty.at))
+
+    yield from penalties[0].due.working()
+    size = f"A flat {dollars(cents(rule.amount))}" if rule.amount else f"{rule.percent}% of what is unpaid"
+    yield f"{size} is charged on the next day, and again {describe_recurrence(rule)} ({rule.law})."
+    for (returned, unpaid, amount), group in groupby(charged, lambda each: (each.returned, each.unpaid, each.amount)):
+        alike = [*group]
+        times = f"{len(alike):,} times {dollars(amount)} is {dollars(len(alike) * amount)}"
+        cost = times if alike[1:] else dollars(amount)
+        if returned:
+            yield f"{record.describe(returned)}. So {dollars(unpaid)} had not been paid after all (reading): {cost}."
+        else:
+            when = f"From {day(alike[0])} through {day(alike[-1])}" if alike[1:] else f"On {day(alike[0])}"
+            yield f"{when}, with {dollars(unpaid)} unpaid: {cost}."
+    if coming := penalties[len(charged) :]:
+        yield f"If nothing more is paid, {dollars(coming[0].amount)} is added on {day(coming[0])}."
+    elif charged[-1].turn + 1 == rule.most_times or sum(each.amount for each in charged) == cents(
+        rule.most_in_all or "0"
+    ):
+        yield "The limit is reached, so no more is added."
 
 
 def days_of_interest(record: CaseRecord, charge: Charge, now: Instant) -> Sequence[InterestSpan]:

@@ -9,8 +9,8 @@ from ms4_es.domain.case.chronology import AnyFact, DatedFact
 from ms4_es.domain.money import Cents, cents, decimal, dollars
 from ms4_es.domain.wording import counted, listed, plain, sentence, spoken, violations_named
 from ms4_es.domain.zone import Instant
-from ms4_es.law.enforcement.citations import Citation
-from ms4_es.law.enforcement.cure import cure_under, governing
+from ms4_es.law.enforcement.citations import Citation, raised_ceiling
+from ms4_es.law.enforcement.cure import cure_under, governing, notice_not_needed
 from ms4_es.law.enforcement.violations import amounts_for
 from ms4_es.law.ordinance.pack import Amounts, Cite
 from ms4_es.law.ordinance.rules import READINGS
@@ -80,7 +80,7 @@ def _lines(position: PartyPosition, allocation: PaymentAllocation, now: Instant)
         fines = fined[citation.act]
         amount, rule = sum(charge.gross(now) for charge in fines), record.pack(citation.act).fine
         working = [f"{record.describe(citation.act)}.", *_citation_working(record, citation, fines)]
-        working += _timing(position, citation)
+        working += [*describe_ceilings(record, citation), *_timing(position, citation)]
         add(citation.act, "fines", "citation", f"Citation {citation.number}", amount, rule, working)
     for charge in account.charges:
         act = charge.act
@@ -154,6 +154,11 @@ def _citation_working(record: CaseRecord, citation: Citation, fines: list[Charge
     if fact.offence:
         relied = f", after {listed(fact.prior_citations)}" if fact.prior_citations else ""
         yield f"It is offence number {fact.offence}{relied}."
+        if (repeats := pack.repeats) and repeats.between == "violations" and (months := pack.lookback_months):
+            yield (
+                f"An earlier violation counts if it was committed within {counted(months, 'month')} before this one, "
+                f"whenever each was cited ({repeats.law})."
+            )
     each, names = pack.fine.amount(fact.offence or 1), [charge.violation for charge in fines if charge.violation]
     if each is None:
         yield f"It states a fine of {dollars(cents(fact.amount or '0'))} for {violations_named(names)}."
@@ -174,9 +179,27 @@ def _citation_working(record: CaseRecord, citation: Citation, fines: list[Charge
         yield pack.fine.note
 
 
+def describe_ceilings(record: CaseRecord, citation: Citation) -> Iterator[str]:
+    """Each ceiling that the citation's grounds raise."""
+    pack, offence = record.pack(citation.act), citation.act.fact.offence or 1
+    for key, scale in pack.scales.items():
+        times, why = raised_ceiling(record, citation.act, scale)
+        ceilings = [amounts_for(record, pack, scale, violation).ceiling(offence) for violation in citation.violations]
+        for most in dict.fromkeys(filter(None, ceilings)) if why else ():
+            text = (
+                f"The ceiling on the {'fine' if key == 'fine' else 'daily fine'} for a violation is {times} times "
+                f"{dollars(most)}, or {dollars(times * most)}, since {why}."
+            )
+            if scale.maximum and cents(scale.maximum.amount) < times * most:
+                text += f" {scale.maximum.law} still limits it to {dollars(cents(scale.maximum.amount))}."
+            yield text
+
+
 def _timing(position: PartyPosition, citation: Citation) -> Iterator[str]:
     """That a citation was not early. One that was has a finding."""
     act = citation.act
+    if rule := notice_not_needed(position.record, act):
+        yield f"It needed no notice before it, since the respondent was cited in {act.fact.cited_before} ({rule.law})."
     for violation in citation.fresh:
         notice = governing(position.notices, violation, act)
         cure = cure_under(position.record, notice, violation, before=act) if notice else None

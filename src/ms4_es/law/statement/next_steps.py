@@ -7,6 +7,7 @@ from ms4_es.domain.zone import Instant
 from ms4_es.law.case_file import CasePosition
 from ms4_es.law.enforcement.violations import ViolationState
 from ms4_es.law.ordinance.pack.steps import Step, types_in
+from ms4_es.law.procedure.hearings.docket import hearings_in
 from ms4_es.law.review import outstanding
 
 Steps = tuple[type[e.Event], ...]
@@ -75,6 +76,9 @@ def _steps(position: CasePosition, now: Instant) -> Iterator[type[e.Event]]:
             yield from _TRIGGERS.get(deadline.rule, ())
         elif status == "stayed" and deadline.rule == "cure":
             yield from (e.PlanApproved, e.PlanRejected)
+    for party in position.parties:
+        if any(appeal.automatic for appeal in party.record.appeals):
+            yield from (e.HearingScheduled for hearing in hearings_in(party.record) if not hearing.hearing_at)
     if any(appeal.ended is None for appeal in position.appeals):
         yield from (e.HearingHeld, e.DecisionEntered)
     for party in position.parties:

@@ -107,6 +107,8 @@ def _undemanded(record: CaseRecord, ground: Ground, period: Period, *, barred: b
 def _effect(cause: AnyFact) -> str:
     if isinstance(cause.fact, e.AppealFiled):
         return "That appeal is undecided."
+    if isinstance(cause.fact, e.CitationIssued):
+        return "Every citation is heard, and this one is not yet decided."
     if isinstance(cause.fact, e.DecisionEntered):
         return "That decision fixed it."
     return "That lien stands for it." if isinstance(cause.fact, e.LienRecorded) else "That judgment secures it."

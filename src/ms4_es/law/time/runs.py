@@ -5,9 +5,10 @@ from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from ms4_es.domain.money import Cents
-from ms4_es.domain.zone import HORIZON, Instant
+from ms4_es.domain.zone import DAY, HORIZON, Instant
 
 PARTS = 36_500_000  # in a cent: a day's interest on it at a thousandth of a percent a year. The SQL views have it too
+_FOUR_YEARS = 1461 * DAY
 
 
 def fallen_due(first: Instant, step: int, times: int, now: Instant) -> int:
@@ -58,6 +59,20 @@ class Run(NamedTuple):
 
 def once(at: Instant, amount: Cents) -> Run:
     return Run(at, 1, 1, amount)
+
+
+def as_runs(amounts: Iterable[tuple[Instant, Cents]]) -> list[Run]:
+    """Monthly amounts, in order, as few runs. Months are uneven, but a date comes again after exactly 1,461 days."""
+    runs: list[Run] = []
+    continuing: dict[tuple[Instant, Cents], int] = {}  # each run's place, under what would come next in it
+    for at, amount in amounts:
+        place = continuing.pop((at, amount), len(runs))
+        if place == len(runs):
+            runs.append(Run(at, _FOUR_YEARS, 1, amount))
+        else:
+            runs[place] = Run(runs[place].first, _FOUR_YEARS, runs[place].times + 1, amount)
+        continuing[at + _FOUR_YEARS, amount] = place
+    return runs
 
 
 def total(runs: Iterable[Run], now: Instant) -> Cents:

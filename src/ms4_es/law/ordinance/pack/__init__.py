@@ -10,7 +10,18 @@ from typing import Annotated, Any, Literal
 from pydantic import Field, model_validator
 
 from ms4_es.domain.fields import Circumstance, Method, PremisesUse, ReportMethod
-from ms4_es.law.ordinance.pack.amounts import Amounts, Cap, Collections, Daily, Fine, Repeats, Scale, Sum
+from ms4_es.law.ordinance.pack.amounts import (
+    Amounts,
+    Cap,
+    Collections,
+    Daily,
+    Fine,
+    HigherCeiling,
+    Lookback,
+    Repeats,
+    Scale,
+    Sum,
+)
 from ms4_es.law.ordinance.pack.examples import Example
 from ms4_es.law.ordinance.pack.parts import Basis, Cite, Day, Length, Line, Part, Period, Slug, Span
 from ms4_es.law.ordinance.pack.steps import Step
@@ -106,6 +117,12 @@ class Hearings(Part):
     court_costs: Sum | None = None
     counted_from: Literal["notice_of_hearing", "appeal"] = "notice_of_hearing"  # periods.hearing
     online_requests: Cite | None = None  # where the town takes a demand for a hearing on a party's own page
+    every_citation: Cite | None = None  # where each is heard, with no appeal
+
+
+class Notices(Part):
+    least_time: Period | None = None  # a notice then states its own time to correct, which is at least this
+    not_needed_once_cited: Repeats | None = None
 
 
 class Abatement(Part):
@@ -163,6 +180,8 @@ class Pack(Part):
     spills: Spills = Field(default_factory=Spills)
     letterhead: Letterhead = Field(default_factory=Letterhead)
     repeats: Repeats | None = None
+    higher_ceiling: HigherCeiling | None = None
+    notices: Notices = Field(default_factory=Notices)
     collections: Collections = Field(default_factory=Collections)
     steps: Annotated[dict[Slug, Step], Field(max_length=100)] = {}
     examples: Annotated[tuple[Example, ...], Field(max_length=50)] = ()
@@ -198,6 +217,10 @@ class Pack(Part):
     @cached_property
     def notice_sets_cure(self) -> bool:
         """Whether the deadline that a notice states is the time to correct."""
+        return self.daily_from_the_notice or self.notices.least_time is not None
+
+    @property
+    def daily_from_the_notice(self) -> bool:
         return self.daily is not None and self.daily.counts_from == "notice_deadline"
 
     @cached_property
@@ -208,6 +231,20 @@ class Pack(Part):
     def tiered(self) -> bool:
         """Whether any amount depends on the offence number."""
         return any(amounts.tiered for scale in self.scales.values() for amounts in (scale, *scale.special))
+
+    @property
+    def missed_deadlines(self) -> Lookback | None:
+        """Which missed deadlines raise a ceiling."""
+        return self.higher_ceiling.missed_deadline if self.higher_ceiling else None
+
+    @property
+    def looks_back(self) -> bool:
+        """Whether a citation depends on the respondent's other cases."""
+        return bool(self.tiered or self.missed_deadlines or self.notices.not_needed_once_cited)
+
+    def higher_ceiling_on(self, scale: Scale) -> HigherCeiling | None:
+        rule = self.higher_ceiling
+        return rule if rule and scale.has_ceiling and any(self.scales.get(key) is scale for key in rule.on) else None
 
     def section(self, name: SectionName) -> Cite:
         """A section, or the ordinance as a whole where the pack names none."""

@@ -1,5 +1,7 @@
 """What a pack charges: fines, daily fines, late penalties and interest."""
 
+# ruff: noqa: RUF012 - pydantic copies a default
+
 from decimal import Decimal
 from typing import Annotated, Literal
 
@@ -64,6 +66,10 @@ class Scale(Amounts):
     maximum: Sum | None = None  # whatever the offence, where other law sets it
     special: tuple[Special, ...] = ()  # the first that fits a violation holds
 
+    @property
+    def has_ceiling(self) -> bool:
+        return any(amounts.maximums for amounts in (self, *self.special))
+
 
 class Fine(Scale):
     once_per_violation: bool = False
@@ -87,13 +93,28 @@ class Daily(Scale):
         return self.counts_from == "violation" if chosen is None else chosen
 
 
-class Repeats(Cite):
-    """Which earlier citations make this one a repeat."""
+class Lookback(Cite):
+    """What counts in a respondent's past."""
 
     within_months: Length | None = None
     same_provision: bool = False
     same_violation_counts: bool = False  # citing a continuing violation again makes a repeat
+
+
+class Repeats(Lookback):
+    """Which earlier citations make this one a repeat."""
+
     only_admitted_or_adjudged: bool = False
+    between: Literal["citations", "violations"] = "citations"  # what the window's two ends are
+
+
+class HigherCeiling(Cite):
+    """Multiplies the `maximums`, once, where any of its grounds holds."""
+
+    times: Annotated[int, Field(ge=2, le=100, strict=True)]
+    on: tuple[Literal["fine", "daily"], ...] = ("fine", "daily")
+    grounds: Annotated[dict[Slug, Line], Field(max_length=20)] = {}  # what an officer may find, each in words
+    missed_deadline: Lookback | None = None
 
 
 class LatePenalty(Cite):
@@ -101,6 +122,9 @@ class LatePenalty(Cite):
     percent: Percent | None = None  # of what is unpaid
     amount: Dollars | None = None
     after: Span | None = None  # from where the time to pay starts. By default, when that time ends
+    every_months: Annotated[int, Field(ge=1, le=12, strict=True)] | None = None  # by default, it is charged once
+    most_times: Length | None = None
+    most_in_all: Dollars | None = None
 
 
 class Interest(Cite):

@@ -6,7 +6,7 @@ from msgspec.structs import replace
 
 from ms4_es.domain.case.standing import Appeal
 from ms4_es.domain.zone import HORIZON, Instant
-from ms4_es.law.enforcement.citations import Citation, contest_of
+from ms4_es.law.enforcement.citations import Citation, contest_of, hearing_of
 from ms4_es.law.enforcement.service_of_process import deadline_from
 from ms4_es.law.position import PartyPosition
 from ms4_es.law.receivables.allocation import Cover
@@ -16,8 +16,24 @@ from ms4_es.law.time.deadlines import DeadlineState, counted_deadline
 def payment_deadlines(position: PartyPosition) -> Iterator[DeadlineState]:
     record = position.record
     for citation in position.citations:
-        if payment := deadline_from(record, "payment", citation.served, citation.subject):
+        if hearing := hearing_of(record, citation):
+            yield from _after_its_hearing(position, citation, hearing)
+        elif payment := deadline_from(record, "payment", citation.served, citation.subject):
             yield _time_to_pay(position, payment, citation, contest_of(record, citation))
+
+
+def _after_its_hearing(position: PartyPosition, citation: Citation, hearing: Appeal) -> Iterator[DeadlineState]:
+    """Where every citation is heard, its time to pay starts with the decision."""
+    record, ruling = position.record, None if hearing.withdrawn else hearing.ended
+    if period := record.pack(ruling or citation.act).periods.get("payment_after_decision"):
+        payment = DeadlineState("payment", period, citation.act, None, citation.subject)
+        if ruling:
+            payment = counted_deadline(record.town, payment, period, record.point(ruling))
+        else:
+            payment = replace(
+                payment.noting("Nothing is due until the citation is heard and decided."), outcome="stayed"
+            )
+        yield _time_to_pay(position, payment, citation, None)
 
 
 def _time_to_pay(

@@ -7,7 +7,7 @@ from ms4_es.domain.case.chronology import AnyFact, is_a
 from ms4_es.domain.case.standing import ON_FINES
 from ms4_es.domain.money import Cents, cents, dollars
 from ms4_es.domain.wording import counted, spoken
-from ms4_es.law.enforcement.citations import Citation
+from ms4_es.law.enforcement.citations import Citation, raised_ceiling
 from ms4_es.law.enforcement.cure import cure_under, governing
 from ms4_es.law.enforcement.violations import ViolationState, amounts_for
 from ms4_es.law.findings import Found, case_rule, rule
@@ -86,8 +86,13 @@ def _within_range(
     scales = [amounts_for(record, record.pack(act), scale, violation) for violation in named] or [scale]
     count, ceilings = len(scales), [scale.ceiling(offence) for scale in scales]
     states = f"Citation {citation.number} states a {what} of {dollars(amount)} for {counted(count, 'violation')}."
-    if None not in ceilings and amount > (most := sum(filter(None, ceilings))):
+    times, why = raised_ceiling(record, act, scale)
+    if None not in ceilings and amount > (most := times * sum(filter(None, ceilings))):
         message = f"{states} The most allowed for offence number {offence} is {dollars(most)}{' in all' * (count > 1)}."
+        if why:
+            message += f" That is {times} times the usual ceiling, since {why}."
+        elif higher := record.pack(act).higher_ceiling_on(scale):
+            message += f" It has no ground for the higher ceiling of {higher.law}."
         yield Found("over_cap", message, act, about=what, cite=scales[0], amount=amount - most)
     elif scale.maximum and amount > (most := cents(scale.maximum.amount)) * count:
         message = f"{states} The most allowed is {dollars(most)} a violation. {scale.maximum.note}".strip()

@@ -17,7 +17,7 @@ from ms4_es.domain.case.standing import Appeal
 from ms4_es.domain.money import Cents, cents
 from ms4_es.domain.zone import HORIZON, Day, Instant
 from ms4_es.law.derived import derived
-from ms4_es.law.enforcement.citations import Citation, appeals_of
+from ms4_es.law.enforcement.citations import Citation, appeals_of, hearing_of
 from ms4_es.law.enforcement.service_of_process import deadline_from, served
 from ms4_es.law.ordinance.pack import Cite
 from ms4_es.law.ordinance.town import Town
@@ -50,7 +50,7 @@ class Ground(Struct, frozen=True, eq=False, gc=False):
 
     course: Course
     cite: Cite
-    cause: AnyFact | None = None  # the appeal, decision, judgment or lien
+    cause: AnyFact | None = None  # the appeal, decision, judgment or lien, or a citation that awaits its hearing
     right: DeadlineState | None = None  # the time to contest it, or else to pay it
     filing: DeadlineState | None = None  # the limit that bars an assessment
     undemanded: bool = False  # no demand notice, request for a hearing or decision covers it
@@ -213,6 +213,11 @@ class _CitedFines:
     def uncontested(self) -> Ground:
         """The ground of a fine that nothing has been done about."""
         record, service = self.position.record, self.citation.served
+        if hearing := hearing_of(record, self.citation):
+            rule = record.pack(self.act).hearings.every_citation or record.pack(self.act).unsettled
+            if hearing.ended and not hearing.withdrawn:  # these are daily fines since the ruling
+                return Ground(Course("established"), rule)
+            return Ground(Course("claimed"), rule, self.act)
         if self.needs_demand:
             right = period_deadline(record.town, "hearing_request", self.act, None)
         else:

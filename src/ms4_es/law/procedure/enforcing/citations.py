@@ -6,7 +6,7 @@ from ms4_es.domain import events as e
 from ms4_es.domain.case.chronology import DatedFact
 from ms4_es.domain.wording import spoken
 from ms4_es.domain.zone import Instant
-from ms4_es.law.enforcement.cure import Notice, cure_under, governing
+from ms4_es.law.enforcement.cure import Notice, cure_under, governing, notice_not_needed
 from ms4_es.law.enforcement.violations import ViolationState
 from ms4_es.law.findings import Found, case_rule
 from ms4_es.law.position import PartyPosition
@@ -23,14 +23,16 @@ def cited_in_due_course(position: PartyPosition) -> Iterator[Found]:
         notice = governing(position.notices, violation, period.first.act)
         for citation in period.citations:
             act, pack = citation.act, record.pack(citation.act)
+            needs_notice = not notice_not_needed(record, act)
             if "cure" in pack.periods and notice:
                 yield from _after_the_cure_period(record, notice, violation, act)
-            elif "cure" in pack.periods:
+            elif "cure" in pack.periods and needs_notice:
                 why = "with no correction notice before it. Serve one, and let its period run."
                 yield Found("citation_without_notice", f"{_cites(act, violation)} {why}", act, about=violation.id)
-            elif pack.notice_sets_cure and citation is period.first:
+            elif pack.daily_from_the_notice and citation is period.first:
                 yield from _after_the_stated_deadline(record, notice, violation, act)
-            yield from _after_a_warning(record, violation, act)
+            if needs_notice:
+                yield from _after_a_warning(record, violation, act)
 
 
 def _cites(act: DatedFact[e.CitationIssued], violation: ViolationState) -> str:

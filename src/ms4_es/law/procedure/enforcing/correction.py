@@ -7,7 +7,7 @@ from msgspec.structs import replace
 from ms4_es.domain import events as e
 from ms4_es.domain.case.chronology import AnyFact, DatedFact
 from ms4_es.domain.money import dollars
-from ms4_es.domain.wording import violations_named
+from ms4_es.domain.wording import spoken, violations_named
 from ms4_es.law.enforcement.cure import Cure, Notice, cure_under, governing
 from ms4_es.law.enforcement.violations import ENDINGS, ViolationState, covered, met_by_correction
 from ms4_es.law.findings import Found, case_rule, rule
@@ -16,7 +16,7 @@ from ms4_es.law.position import PartyPosition
 from ms4_es.law.procedure.reckoning import caveats, untimed_rejections
 from ms4_es.law.receivables.charges import immunity_at
 from ms4_es.law.time.deadlines import DeadlineState, period_deadline
-from ms4_es.law.time.periods import TimePoint
+from ms4_es.law.time.periods import TimePoint, describe_span
 
 _LOOKS = (e.ReinspectionFailed, e.ReinspectionPassed)
 
@@ -103,6 +103,23 @@ def no_notice_to_the_state(act: DatedFact[e.NoticeServed], position: PartyPositi
     """The state can get no correction notice."""
     if act.fact.kind == "correction" and immunity_at(position.record, act):
         yield Found("state_respondent", "No correction notice may be issued against the state.", act)
+
+
+@case_rule("periods.cure", e.NoticeServed)
+def notice_allows_enough(position: PartyPosition) -> Iterator[Found]:
+    """The deadline that a notice states allows at least the time that the ordinance requires."""
+    zone = position.record.zone
+    for notice in position.notices:
+        stated, least, start, end = notice.too_soon, notice.period, notice.start, notice.end
+        if not (stated and start and end and isinstance(least, Period)):
+            continue
+        untimed = start.guessed_from if least.unit == "hours" else None  # it may have been served at any hour
+        if stated.end < end.end - (start.end - untimed.earliest if untimed else 0):
+            message = (
+                f"The notice allows until {spoken(stated.when(zone))}, which is less than {describe_span(least)} from "
+                f"its {least.runs_from}. It must allow until {spoken(end.when(zone))}, or later."
+            )
+            yield Found("notice_too_short", message, notice.act, cite=least)
 
 
 @case_rule(None, e.NoticeServed)

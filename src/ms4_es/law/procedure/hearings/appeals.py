@@ -19,8 +19,8 @@ Right = tuple[DeadlineState, Sequence[Appeal]]  # a period in which to appeal, a
 
 def _filed_at(record: CaseRecord, deadline: DeadlineState, appeal: Appeal) -> Instant:
     """A mailed appeal counts from its mailing (reading), unless the pack says that it must be received in time."""
-    fact, on_receipt = appeal.filed.fact, isinstance(deadline.cite, Period) and deadline.cite.in_time_if == "received"
-    return record.zone.soonest(fact.at if on_receipt else fact.mailed_at or fact.at)
+    on_receipt = isinstance(deadline.cite, Period) and deadline.cite.in_time_if == "received"
+    return record.zone.soonest(appeal.filed.fact.at if on_receipt else appeal.sent_at)
 
 
 def _in_time(record: CaseRecord, deadline: DeadlineState, appeal: Appeal) -> bool:

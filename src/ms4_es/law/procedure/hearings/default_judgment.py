@@ -26,6 +26,9 @@ def default_after_a_lapse(decision: Decision, position: PartyPosition) -> Iterat
     if not _is_default(decision, position.record):
         return
     then = position.as_things_stood(decision)
+    if ended_by_it := [appeal for appeal in then.record.appeals if appeal.automatic and appeal.ended is decision]:
+        yield from _absent_from_its_hearing(then.record, decision, ended_by_it[-1].filed)
+        return
     hearings = [act for act in then.record.of(e.HearingHeld) if act.fact.kind == "hearing"]
     if hearings and not hearings[-1].fact.appeared:
         yield from _no_show_in_time(then.record, decision, hearings[-1])
@@ -65,6 +68,20 @@ def default_within_the_demand(decision: Decision, position: PartyPosition) -> It
         if (over := fixed - then.account.totals(demands[-1].at).paid - cents(stated)) > 0:
             message = f"The default is {dollars(over)} above the {dollars(cents(stated))} in the demand notice."
             yield Found("default_exceeds_notice", message, decision, [demands[-1]], amount=over)
+
+
+def _absent_from_its_hearing(record: CaseRecord, decision: Decision, citation: AnyFact) -> Iterator[Found]:
+    """A default from the time set for the hearing is itself the record of a failure to appear (reading)."""
+    steps = record.of(e.HearingScheduled, e.HearingContinued, e.HearingHeld)
+    last = next((act for act in reversed(steps) if act.fact.kind == "hearing" and act.may_follow(citation)), None)
+    if last is None:
+        message = "A default needs a failure to appear, and no hearing on the citation is on record."
+        yield Found("default_premature", message, decision, level="advice")
+    elif isinstance(last.fact, e.HearingHeld) and last.fact.appeared:
+        message = "A default needs a failure to appear, and the respondent appeared."
+        yield Found("default_premature", message, decision, [last])
+    elif isinstance(last.fact, e.HearingHeld):
+        yield from _no_show_in_time(record, decision, last)
 
 
 def _no_show_in_time(record: CaseRecord, decision: Decision, held: AnyFact) -> Iterator[Found]:

@@ -7,7 +7,7 @@ from msgspec.structs import replace
 
 from ms4_es.domain import events as e
 from ms4_es.domain.case.chronology import AnyFact, DatedFact, is_a
-from ms4_es.domain.case.standing import Appeal, Decision, appeals_in, same_subject
+from ms4_es.domain.case.standing import Appeal, Decision, same_subject
 from ms4_es.domain.wording import normalized, plain, spoken
 from ms4_es.domain.zone import read_stored
 from ms4_es.law.enforcement.citations import appeals_of
@@ -15,6 +15,7 @@ from ms4_es.law.enforcement.service_of_process import deadline_from
 from ms4_es.law.findings import Found, case_rule, rule
 from ms4_es.law.position import PartyPosition
 from ms4_es.law.procedure.hearings.appeals import Right, exercised, late_appeals
+from ms4_es.law.procedure.hearings.docket import pending_appeals
 from ms4_es.law.record import CaseRecord
 from ms4_es.law.time.deadlines import DeadlineState, period_deadline
 from ms4_es.law.time.periods import describe_day, describe_span, period_end
@@ -113,7 +114,8 @@ def _held(
     record: CaseRecord, deadline: DeadlineState, renoticed: AnyFact | None, kind: str = "hearing"
 ) -> DeadlineState:
     since, continued = deadline.trigger, False
-    withdrawals = {appeal.ended for appeal in record.appeals if appeal.withdrawn}
+    automatic = [appeal for appeal in record.appeals if appeal.automatic and kind == "hearing"]
+    withdrawals = set() if automatic else {appeal.ended for appeal in record.appeals if appeal.withdrawn}
     for act in record.of(e.HearingScheduled, e.HearingContinued, e.HearingHeld, e.DecisionEntered, e.AppealWithdrawn):
         fact = act.fact
         if act.index <= since.index or fact.kind != kind:
@@ -131,6 +133,8 @@ def _held(
             return deadline.settled("moot", "The appeal was withdrawn.", act)
     if last := _last_withdrawal(record):
         return deadline.settled("moot", "Every citation that it contests was withdrawn.", last)
+    if automatic and automatic[-1].withdrawn and not any(each.kind == kind for each in pending_appeals(record)):
+        return deadline.settled("moot", "No citation is left to hear.", automatic[-1].ended)
     return deadline
 
 
@@ -209,10 +213,15 @@ def decision_on_an_appeal(decision: Decision, position: PartyPosition) -> Iterat
         appeal.kind == fact.kind
         and same_subject(appeal.filed.fact.number, fact.number)
         and not (appeal.ended or appeal.on(fact.number or "").ended)
-        for appeal in appeals_in(before)
+        for appeal in position.record.appeals_among(before)
     )
     if fact.outcome != "default" and not any(pending):
         message = f"{position.record.describe(decision)}, and no appeal of its kind ({plain(fact.kind)}) was undecided."
+        if fact.kind == "hearing" and any(appeal.automatic for appeal in position.record.appeals):
+            message = (
+                f"{position.record.describe(decision)}, and no citation that it concerns awaited one. "
+                "To decide a citation again, vacate the earlier decision first."
+            )
         yield Found("decision_without_appeal", message, decision)
 
 
@@ -242,7 +251,7 @@ def _is_still_contested(
 ) -> bool:
     """Whether a withdrawal left an appeal of what a later hearing or decision is about."""
     number = act.fact.number if isinstance(act.fact, e.DecisionEntered) else None
-    appeals = appeals_in([earlier for earlier in record.acts if earlier.index <= withdrawal.index])
+    appeals = record.appeals_among([earlier for earlier in record.acts if earlier.index <= withdrawal.index])
     return any(
         appeal.kind == act.fact.kind and same_subject(number, appeal.filed.fact.number)
         for appeal in appeals
