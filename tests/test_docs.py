@@ -61,7 +61,7 @@ def test_the_table_of_sections_has_every_section_deadline_and_legal_event():
     bookkeeping |= {
         name for name, kind in EVENT_TYPES.items() if kind.__module__.endswith((".books", ".closing", ".controls"))
     }
-    elsewhere = {"case_closed", "closed_with_outstanding", "calendar_exceeded", "under_minimum"}
+    elsewhere = {"case_closed", "closed_with_outstanding", "calendar_exceeded", "under_minimum", "notice_too_short"}
     elsewhere |= {"StepTaken", "notice_appeal", "step_skipped", "step_premature", "too_many_installments"}
     named = set(re.findall(r"`(\w+)`", table)) - {"by", "receipts"}
     assert named == {*EVENT_TYPES, *RULES, *FINDINGS} - bookkeeping - elsewhere

@@ -176,14 +176,13 @@ class Change:
         self._number(new)
 
     def _propose_offenses(self, new: list[Filing]) -> None:
-        tiered = {name for name, town in self.towns.items() if any(adoption.pack.tiered for adoption in town.adoptions)}
-        wanting = {
-            d.entry: d for d in new if d.town in tiered and d.kind is CitationIssued and "offence" not in d.fields
-        }
+        looking = {name for name, town in self.towns.items() if any(each.pack.looks_back for each in town.adoptions)}
+        wanting = {filing.entry: filing for filing in new if filing.town in looking and filing.kind is CitationIssued}
         if not wanting:
             return
         log, towns = self.session.log, {other.town for other in wanting.values()}
-        cases = {entry.case or "" for entry in log.of_type("CitationIssued", self.head) if entry.town in towns}
+        types = prior_offenses.types_to_read(self.towns[name or ""] for name in towns)
+        cases = {entry.case or "" for name in types for entry in log.of_type(name, self.head) if entry.town in towns}
         current = {case.id: case for case in log.cases(cases, self.head)} | self._with(
             self._entries(new, sealing=False)
         )
@@ -192,11 +191,8 @@ class Change:
             if case.town in towns:
                 history.add(case, self.towns[case.town], case.acts(self.towns[case.town].zone))
         for cited in history.citations:
-            if (filing := wanting.get(cited.act.entry)) and cited.town.pack_at(cited.act.at).tiered:
-                draft, priors = filing.draft(), filing.fields.get("prior_citations")
-                if priors is None:
-                    draft = draft.filled(prior_citations=(priors := history.priors(cited)))
-                filing.settle(draft.filled(offence=len(priors) + 1))
+            if filing := wanting.get(cited.act.entry):
+                filing.settle(filing.draft().filled(**history.proposed(cited, filing.fields)))
 
     def _entries(self, new: list[Filing], *, sealing: bool = True) -> list[AnyEntry]:
         versions = Counter({stream_of(None, case.id): case.version for case in self.stored.values()})

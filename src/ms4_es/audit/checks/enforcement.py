@@ -5,7 +5,7 @@ from ms4_es.domain import events as e
 from ms4_es.domain.catalog import title_of
 from ms4_es.domain.entry import AnyEntry
 from ms4_es.domain.events.books import CLOSES
-from ms4_es.domain.wording import brief, listed, violations_named
+from ms4_es.domain.wording import brief, listed, plain, violations_named
 from ms4_es.law import prior_offenses
 from ms4_es.law.enforcement.violations import covered
 from ms4_es.session import LedgerSession
@@ -132,14 +132,18 @@ class OffenceNumbers(Check):
     def see_ledger(self, session: LedgerSession, scope: Scope) -> None:
         history = prior_offenses.History()
         for town in scope.towns.values():
-            tiered, now = any(adoption.pack.tiered for adoption in town.adoptions), town.zone.through(scope.as_of)
+            tiered, now = any(adoption.pack.looks_back for adoption in town.adoptions), town.zone.through(scope.as_of)
             for case in session.log.cases(
                 session.log.case_ids_in(town.id, scope.known_at) if tiered else (), scope.known_at
             ):
                 history.add(case, town, [act for act in case.acts(town.zone) if act.at <= now])
         for cited in history.citations:
             fact, priors = cited.act.fact, history.priors(cited)
-            self.examined += bool(fact.offence)
+            self.examined += bool(fact.offence or fact.cited_before or fact.missed_deadline)
+            for name, found in history.relied_on(cited).items():
+                if (stated := getattr(fact, name)) and not found:
+                    message = f"Citation {fact.number} relies on {stated} ({plain(name)}), and none on record counts."
+                    self.fault(cited.case, message, cited.act.entry)
             if fact.offence and fact.offence != len(priors) + 1:
                 message = (
                     f"Citation {fact.number} is priced as offence {fact.offence}. "

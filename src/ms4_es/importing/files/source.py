@@ -14,7 +14,7 @@ from ms4_es.errors import Problem
 HELP_SHEET = "Help"  # of the template
 _IDS = (
     *("case", "id", "number", "receipt", "docket", "respondent_id", "entry", "deposit"),
-    *("violation", "violations", "dismissed", "party", "parties", "receipts", "prior_citations"),
+    *("violation", "violations", "dismissed", "party", "parties", "receipts", "prior_citations", "grounds"),
 )
 _UNIT = re.compile(r"\((usd|us\$|dollars|date|optional|required|y/n|yes/no)\)$", re.IGNORECASE)  # none changes a value
 

@@ -39,7 +39,7 @@ _HELP = {
 _SUGGESTED = frozenset({"number", "category", "provision"})  # anything else may be typed too
 _SELDOM = frozenset(
     {"by", "note", "postmarked", "daily_amount", "offence", "prior_citations", "circumstances", "respondent_id"}
-    | {"parcel_id", "volume", "cause", "corrected_at"}
+    | {"parcel_id", "volume", "cause", "corrected_at", "grounds", "missed_deadline", "cited_before"}
 )
 
 
