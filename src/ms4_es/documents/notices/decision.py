@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from ms4_es.documents.notices.consequences import PERIODS
+from ms4_es.documents.notices.consequences import PERIODS, paying_late
 from ms4_es.documents.notices.draft import Letter, day_of
 from ms4_es.documents.notices.proceedings import Proceedings
 from ms4_es.documents.notices.sums import Assessment, sum_table
@@ -52,6 +52,7 @@ def decision(letter: Letter) -> Iterator[Block]:
         ("Conclusions", _conclusions(letter, heard)),
         ("The sum", _sum(letter, assessment)),
         ("Order", [Items(tuple(map(cell, _orders(letter, heard, assessment))), numbered=True)]),
+        ("If you pay late", _paying_late(letter, assessment)),
         ("Right of appeal", _right_of_appeal(letter)),
     ):
         if written := [*blocks]:
@@ -188,6 +189,12 @@ def _order_to_pay(letter: Letter, assessed: int, unpaid: int) -> str:
         when = f"by {spoken(max([day, *dues]))}."
     where = f" {letter.where_to_pay()}" if pack.letterhead.payable_to and pack.letterhead.remit_to else ""
     return f"The respondent shall pay {what} {when}{where}"
+
+
+def _paying_late(letter: Letter, assessment: Assessment) -> Iterator[Block]:
+    """Where every citation is heard, it is the decision that first makes one due."""
+    if letter.pack.hearings.every_citation and letter.fields["kind"] == "hearing" and assessment.unpaid():
+        yield from paying_late(letter, "citation")
 
 
 def _right_of_appeal(letter: Letter) -> Iterator[Block]:

@@ -34,7 +34,7 @@ from ms4_es.session import LedgerSession, named
 __all__ = ["NOTICES", "Notice", "NoticeKind", "as_drafted", "draft", "kinds_for", "pack_today"]
 
 # What the ledger settles is written into the fact, so that it is recorded just as the notice states it.
-_SETTLED = ("violations", "offence", "prior_citations", "kind")
+_SETTLED = ("violations", "offence", "prior_citations", "cited_before", "missed_deadline", "kind")
 # These stand in for missing fields, so that writing can go on and name whatever else is missing. No notice is made.
 _STAND_INS = {
     "number": "(none)",

@@ -53,7 +53,9 @@ class NoticeKind:
         times = [f"{describe_span(pack.periods[rule])} to {_TO_DO[rule]}" for rule in rules if rule in pack.periods]
         told = ([f"Starts {listed(times)}."] if times else []) + [_EFFECTS.get(self.name, "")]
         if pack.notice_sets_cure and self.name == "order":
-            return "Sets the time to correct, after which daily fines run."
+            return "Sets the time to correct" + (
+                ", after which daily fines run." if pack.daily and pack.daily_from == "cure" else "."
+            )
         if "cure" in pack.periods and self.name in ("order", "correction"):
             told.append(
                 "It must come before a citation." if self.name == "correction" else "It starts no time to correct."
@@ -132,7 +134,11 @@ NOTICES = {
             "Notice of hearing",
             "HearingScheduled",
             _fields("HearingScheduled", needs=("place",)),
-            lambda pack: "hearing" in pack.periods or "cost_hearing" in pack.periods or "appeal" in pack.sections,
+            lambda pack: bool(
+                {"hearing", "cost_hearing"} & pack.periods.keys()
+                or "appeal" in pack.sections
+                or pack.hearings.every_citation
+            ),
             wording.hearing,
         ),
         NoticeKind("decision", "Decision", "DecisionEntered", _decision_fields(), bool, decision),

@@ -5,10 +5,12 @@ from datetime import datetime
 
 from ms4_es.documents.notices.consequences import (
     PERIODS,
+    basis_of_a_citation,
     fines_after_the_deadline,
     further_fines,
     paying_late,
     still_accruing,
+    terms_of_a_notice,
 )
 from ms4_es.documents.notices.draft import Letter, day_of, describe_end
 from ms4_es.documents.notices.sums import Assessment, demanded, sum_of, sum_table
@@ -37,6 +39,7 @@ def order(letter: Letter) -> Iterator[Block]:
     yield from letter.remedy(law)
     yield from _remediation_deadline(letter, law)
     yield from fines_after_the_deadline(letter)
+    yield from terms_of_a_notice(letter)
     if "abatement" in letter.pack.sections or not letter.pack.notice_sets_cure:
         yield Paragraph(
             "If you miss that deadline, a government agency or a contractor will do the work, "
@@ -76,6 +79,7 @@ def correction(letter: Letter) -> Iterator[Block]:
     fine = f" and a fine of {dollars(cents(pack.fine.amounts[0]))}" if _one_fine(pack) else ""
     daily = f" Further fines are added for each {PERIODS[pack.daily.unit]} that it goes on." if pack.daily else ""
     yield Paragraph(f"{check}Each violation left uncorrected brings a citation{fine} ({letter.law(pack.fine)}).{daily}")
+    yield from terms_of_a_notice(letter)
     yield from letter.right_to_appeal("notice")
 
 
@@ -95,7 +99,13 @@ def citation(letter: Letter) -> Iterator[Block]:
         yield from _remediation_deadline(letter, letter.law(pack.section("remediation")))
     yield from _fine(letter)
     yield from _daily_warning(letter)
-    if pack.hearings.requested_after == "citation" and "hearing_request" in pack.periods:
+    if every := pack.hearings.every_citation:
+        yield Heading("Your hearing")
+        yield Paragraph(
+            f"This citation will be heard, and you need not ask for that ({letter.law(every)}). You will be told when "
+            "and where. If you pay it in full before then, you admit liability and no hearing is needed."
+        )
+    elif pack.hearings.requested_after == "citation" and "hearing_request" in pack.periods:
         yield from letter.right_to_contest()
     else:
         yield from letter.right_to_appeal("citation")
@@ -110,10 +120,15 @@ def _fine(letter: Letter) -> Iterator[Block]:
     offence = f" It is offence number {letter.fields['offence']}." if "offence" in letter.fields else ""
     yield Heading("The amount due")
     yield Paragraph(f"This citation {imposed} ({letter.law(pack.fine)}).{offence}")
+    yield from basis_of_a_citation(letter)
     yield from letter.account()
     if "payment" in pack.periods:
         when = f"Unless you contest it, your payment must arrive {letter.within('payment')}.{letter.ends('payment')}"
         yield Callout(f"{when} {letter.where_to_pay()}")
+        yield from paying_late(letter, "citation")
+    elif pack.hearings.every_citation and (period := pack.periods.get("payment_after_decision")):
+        when = f"within {describe_span(period)} after the decision ({letter.law(period)})"
+        yield Callout(f"If you are found liable, your payment must arrive {when}. {letter.where_to_pay()}")
         yield from paying_late(letter, "citation")
     else:
         yield Paragraph(letter.where_to_pay())
@@ -171,9 +186,12 @@ def hearing(letter: Letter) -> Iterator[Block]:
     letter.need("hearing_at", isinstance(when, datetime), "the notice must give the hour; add a time to the date")
     on_costs = kind == "abatement_cost"
     rule = pack.periods.get("cost_hearing" if on_costs else "hearing") if on_costs or kind == "hearing" else None
+    every = pack.hearings.every_citation if kind == "hearing" else None
     yield from letter.opening(to_owner=on_costs and "cost_notice" in pack.periods)
     yield Heading("The hearing")
-    yield Paragraph(f"A hearing will be held on {_APPEALS[kind]} ({letter.law(rule or pack.section('appeal'))}).")
+    yield Paragraph(
+        f"A hearing will be held on {_APPEALS[kind]} ({letter.law(every or rule or pack.section('appeal'))})."
+    )
     place = letter.need("place", letter.fields.get("place"), "the notice must say where the hearing is; give the place")
     yield facts(("When", strong(spoken(when))), ("Where", strong(place)), ("Before", letter.fields.get("officer")))
     yield Paragraph(f"You may attend and put your case. Send any question or request to {letter.office('appeals_to')}.")
