@@ -1,7 +1,10 @@
 """A ledger in an older format is read untouched, and is upgraded once: at its first write, or by a repair."""
 
+import lzma
 import shutil
 import sqlite3
+import subprocess
+from hashlib import sha256
 
 import pytest
 
@@ -57,6 +60,28 @@ def test_an_older_ledger_that_lost_a_trigger_is_still_named(frozen):
 
 
 @pytest.mark.slow
+def test_a_postgres_ledger_that_the_last_release_wrote_is_whole(server, clock):
+    """The dump is of a made-up ledger under controls, with a closed month, a purge and a waiting proposal."""
+    url, dump = (
+        server.url(server.new_database()),
+        lzma.decompress((ROOT / "tests/store/format2-postgres.sql.xz").read_bytes()),
+    )
+    subprocess.run(
+        [server.programs / "psql", "-q", "-v", "ON_ERROR_STOP=1", url], input=dump, check=True, capture_output=True
+    )
+    clock.advance(days=31)
+    ledger = Ledger(url, clock=clock)
+    assert ledger.verify().root == "b6d5b1362b034f291737e3ca7d142b610286ad849f5558775aafb537dffc111c"
+    assert str(ledger.statement("X-1").money.balance) == "1000.00" and sql(url, FORMAT) == [(2,)]
+    token = ledger.accounts().as_holder_of("treasurer", "a made-up password").new_token("treasurer")
+    approved = Ledger(url, clock=clock, token=token).approve(19)
+    assert ledger.attachment(sha256(b"A made-up letter.").hexdigest()) == b"A made-up letter."
+    assert (str(approved.amount), sql(url, BALANCES), sql(url, FORMAT)) == ("100.00", [("X-1", 90000)], [(3,)])
+    closed = ledger.report("journal-summary", town="windsor", as_of="2026-03-31").to_dicts()
+    assert {row["account"]: row["credit"] for row in closed}["fines"] == "1250.00"
+    assert sql(url, "SELECT * FROM confidential") == [] and ledger.replay().mismatches == ()
+
+
 def test_on_postgres_only_the_owner_upgrades(server):
     name = server.new_database()
     owner, writer = server.url(name), server.url(name, "ms4_writer")
