@@ -69,7 +69,6 @@ def test_a_postgres_ledger_that_the_last_release_wrote_is_whole(server, clock):
     subprocess.run(
         [server.programs / "psql", "-q", "-v", "ON_ERROR_STOP=1", url], input=dump, check=True, capture_output=True
     )
-    clock.advance(days=31)
     ledger = Ledger(url, clock=clock)
     assert ledger.verify().root == "b6d5b1362b034f291737e3ca7d142b610286ad849f5558775aafb537dffc111c"
     assert str(ledger.statement("X-1").money.balance) == "1000.00" and sql(url, FORMAT) == [(2,)]
