@@ -32,7 +32,7 @@ def test_only_a_supervisor_sets_the_policies(office, clerk, supervisor):
     bands = re.findall(r'name="((?:days|over)_\w+)"', supervisor.get(rates).text)
     assert supervisor.send_form(rates, {"town": "windsor", **dict.fromkeys(bands, "12.5")}).status_code == 303
     assert {row["recorded_percent"] for row in office.ledger.report("allowance-rates", town="windsor").to_dicts()} == {
-        "12.50"
+        12.5
     }
     year = "/record/FiscalYearSet?town=windsor", {"town": "windsor", "ends": "december"}
     assert (clerk.get(year[0]).status_code, supervisor.send_form(*year).status_code) == (403, 303)

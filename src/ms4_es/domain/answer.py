@@ -12,7 +12,7 @@ from msgspec.json import encode
 
 def as_json(value: Any) -> Any:
     """Plain JSON data: amounts as decimal strings, dates and times in ISO 8601."""
-    if value is None or isinstance(value, str | int):
+    if value is None or isinstance(value, str | int | float):
         return value
     if isinstance(value, Decimal):
         return str(value)

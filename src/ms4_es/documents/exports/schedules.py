@@ -81,7 +81,7 @@ class Schedules:
         percents = ("proposed_percent", "recorded_percent")
         rows = [
             tuple(
-                Decimal(value) if value and name in percents else value
+                Decimal(f"{value:.2f}") if value is not None and name in percents else value
                 for name, value in zip(found.columns, row, strict=True)
             )
             for row in found.rows

@@ -136,7 +136,8 @@ def _fiscal_year(visit: Visit, town: str) -> Form:
 def _allowance(visit: Visit, town: str) -> Form:
     """It starts from the proposed rates, and from the recorded ones where there is no proposal."""
     rows, kind = rows_of(visit, "allowance-rates", town=town), e.AllowanceRatesSet
-    values = {row["age"]: [row["proposed_percent"] or row["recorded_percent"] or ""] for row in rows}
+    rates = {row["age"]: (row["proposed_percent"], row["recorded_percent"]) for row in rows}
+    values = {age: [next((f"{rate:.2f}" for rate in both if rate is not None), "")] for age, both in rates.items()}
     own = {town: visit.ledger.ask(lookups.town_names)[town]}
     controls = [replace(c, label=heading_of(c.name)) for c in _controls(visit, kind, "town", *values, "note", town=own)]
     return replace(_form(visit, kind, "Set the allowance rates", controls), values=values)
