@@ -33,7 +33,8 @@ if TYPE_CHECKING:
     from ms4_es.recording.adoption import AdoptedRules
     from ms4_es.recording.corrections import Attachment
     from ms4_es.recording.outcome import LikelyRepeat, Preview, Recorded, Unlawful
-    from ms4_es.reports.projection import CaseView, Report, define_projection
+    from ms4_es.reports.plugins import CaseView, define_projection
+    from ms4_es.reports.projection import Report
     from ms4_es.reports.steps import Step
     from ms4_es.reports.today import Today
 
@@ -96,7 +97,8 @@ _HOMES = {
     "law.ordinance.sentences": ("PackInWords",),
     "ledger": ("Ledger",),
     "pack_check": ("CheckedPack", "check_pack"),
-    "reports.projection": ("CaseView", "Report", "define_projection"),
+    "reports.plugins": ("CaseView", "define_projection"),
+    "reports.projection": ("Report",),
     "recording.adoption": ("AdoptedRules",),
     "approvals": ("Proposal", "Verdict"),
     "access.controls": ("Controls",),

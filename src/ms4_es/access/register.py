@@ -1,6 +1,6 @@
 """The register of reductions: those of every stored transaction, worked out again from the log."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import groupby
 
@@ -24,8 +24,8 @@ from ms4_es.session import LedgerSession
 from ms4_es.store.lookups.streams import streams_under
 
 
-def reductions_in(file: CaseFile) -> Iterator[Reduction]:
-    """Over the case's whole history, the town's entries too, in the order of the log."""
+def reductions_in(file: CaseFile, since: int = 0) -> Iterator[Reduction]:
+    """Those of the case's and its town's entries after number `since`, in the order of the log."""
     case, town = file.case, file.town
     in_town = case.in_its_town()  # it had no money in any other
     first = in_town[0].transaction
@@ -44,7 +44,7 @@ def reductions_in(file: CaseFile) -> Iterator[Reduction]:
         new = [*together]
         count = known + sum(entry.case is not None for entry in new)
         if not all(isinstance(entry.fact, NO_LEGAL_EFFECT) for entry in new):
-            if before is None or count > known or may_touch(new, before):
+            if end > since and (before is None or count > known or may_touch(new, before)):
                 before = file_at(known, start - 1) if known and worked_at < passed else before
                 after, worked_at = file_at(count, end), end
                 yield from reductions_by(new, before, after)
@@ -57,11 +57,16 @@ def cash_reductions_in(session: LedgerSession, known_at: int) -> Iterator[Reduct
     """Those of the towns' receipts and deposits."""
     for prefix in (RECEIPTS, DEPOSITS):
         for entries in streams_under(session.database, prefix, known_at).values():
-            done = 0
-            for (first, last), group in groupby(entries, key=lambda entry: entry.transaction):
-                new = [*group]
-                yield from cash_reductions(session, entries[:done], new, _read_lazily(session, first, last))
-                done += len(new)
+            yield from reductions_of_stream(session, entries)
+
+
+def reductions_of_stream(session: LedgerSession, entries: Sequence[AnyEntry]) -> Iterator[Reduction]:
+    """Those of one receipt, or of one town's deposits."""
+    done = 0
+    for (first, last), group in groupby(entries, key=lambda entry: entry.transaction):
+        new = [*group]
+        yield from cash_reductions(session, entries[:done], new, _read_lazily(session, first, last))
+        done += len(new)
 
 
 def _read_lazily(session: LedgerSession, first: int, last: int) -> Iterator[AnyEntry]:

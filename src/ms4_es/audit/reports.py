@@ -1,4 +1,4 @@
-"""The register of reductions, and the proposals that wait. Both are worked out from the entries, and never stored."""
+"""The register of reductions, and the proposals that wait. Both reports are worked out from the entries alone."""
 
 from collections.abc import Iterator, Set
 from typing import cast
@@ -11,6 +11,7 @@ from ms4_es.domain.money import cents
 from ms4_es.law.case_file import CaseFile
 from ms4_es.reports.projection import Projection, Reader, Row
 from ms4_es.reports.query import TableReader
+from ms4_es.reports.reductions import row_of
 from ms4_es.workers import chunks
 
 
@@ -27,13 +28,9 @@ def _all_reductions(reader: Reader) -> Iterator[Reduction]:
 def _reductions(reader: Reader) -> list[Row]:
     rows: list[Row] = []
     for reduction in _all_reductions(reader):
-        entry, zone = reduction.entry, reader.towns[reduction.town].zone
-        at = entry.fact.at if entry.case else zone.store(zone.read(entry.fact.at))
-        if zone.span(at)[0] <= reader.nows[reduction.town] and reader.question.wants(at):
-            what = entry.entry, reduction.case, reduction.town, entry.type, reduction.amount
-            who = entry.operator, reduction.approver, reduction.authenticated, reduction.routine
-            effect = reduction.delay_days, reduction.undid, reduction.in_a_year
-            rows.append((*what, at, zone.store(reduction.recorded), *who, *effect))
+        since, _, entry, kind, amount, at, *rest = row_of(reduction, reader.towns[reduction.town])
+        if since <= reader.nows[reduction.town] and reader.question.wants(at):
+            rows.append((entry, reduction.case, reduction.town, kind, amount, at, *rest))
     return sorted(rows, key=lambda row: (row[0], row[1] or ""))
 
 
