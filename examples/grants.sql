@@ -1,5 +1,6 @@
 -- Run this as the role that ran `ms4 init`, once the roles ms4_writer and ms4_reporter exist. After an upgrade, run
--- `ms4 repair` as that role and then this again, since a release may add tables and views.
+-- `ms4 repair` as that role and then this again, since a release may add tables and views. Do the same after
+-- installing a plug-in or changing its columns: the loop below finds its table and its view by their names.
 
 -- A writer appends to the log, and can never update or delete it.
 GRANT SELECT ON ledger_format TO ms4_writer;

@@ -6,6 +6,7 @@ import re
 import sys
 import tempfile
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -87,6 +88,7 @@ def tables() -> Blocks:
     )
     yield "## SQL views"
     yield "Money is in whole cents. An `instant` is milliseconds since 1970."
+    yield "A [plug-in](../reporting.md#a-towns-own-projection) adds a view named `ms4_v1_own_NAME`."
     source = views.source()
     with tempfile.TemporaryDirectory() as folder:
         database = Ledger.create(Path(folder, "ledger.ms4"), packs=[]).application().database
@@ -170,6 +172,9 @@ def python() -> Blocks:
             about = f"{inspect.getdoc(Ledger)}\n\n" if name == "__init__" else ""
             yield f"## {title}\n\n`{title}{signature.removesuffix(' -> None')}`\n\n{about}{inspect.getdoc(method)}"
     yield f"## define_projection\n\n{inspect.getdoc(ms4_es.define_projection)}"
+    yield f"## CaseView\n\n{inspect.getdoc(ms4_es.CaseView)}"
+    figures = {name: each for name, each in vars(ms4_es.CaseView).items() if isinstance(each, cached_property)}
+    yield table(("It also has", "Which holds"), [(code([name]), each.__doc__ or "") for name, each in figures.items()])
     errors = [
         each
         for name in ms4_es.__all__

@@ -11,7 +11,7 @@ from ms4_es.domain.wording import counted
 from ms4_es.reports.projection import Projection, Reader, Row
 from ms4_projections.annual_figures import COLUMNS, DISCHARGE_COLUMNS, Span, discharge_table, figures
 from ms4_projections.cases import CASES
-from ms4_projections.places import PLACES
+from ms4_projections.places import COORDINATES, PLACES
 from ms4_projections.timeline import FACTS
 from ms4_projections.violations import VIOLATIONS
 
@@ -50,7 +50,7 @@ def changes_since_filing(reader: Reader, span: Span, filing: Filing) -> Iterator
             yield from ((*key, name, before[name], after[name]) for name in before if before[name] != after[name])
 
 
-def _cells(reader: Reader, span: Span, town: str) -> dict[tuple[str, str | None], dict[str, str | None]]:
+def _cells(reader: Reader, span: Span, town: str) -> dict[tuple[str, str | None], dict[str, object]]:
     """The rows of both tables, each under its item and any one case that it is about."""
     cells: dict[tuple[str, str | None], dict[str, object]] = {}
     repeats: Counter[object] = Counter()
@@ -63,7 +63,7 @@ def _cells(reader: Reader, span: Span, town: str) -> dict[tuple[str, str | None]
     for each in discharge_table(reader, span):
         if each[0] == town:
             cells[f"Discharge {each[2]}", each[1]] = dict(zip(DISCHARGE_COLUMNS, each, strict=True))
-    return {key: {name: None if v is None else str(v) for name, v in row.items()} for key, row in cells.items()}
+    return cells
 
 
 def _changes(reader: Reader) -> Iterator[Row]:
@@ -73,7 +73,7 @@ def _changes(reader: Reader) -> Iterator[Row]:
         asked = Span.asked(question) if question.year or question.start or question.end else span
         if asked.first <= span.last and span.first <= asked.last:
             for change in changes_since_filing(reader, span, filing):
-                yield filing.fact.town, str(filing.fact.year), filing.entry, *change
+                yield filing.fact.town, filing.fact.year, filing.entry, *change
 
 
 def _notes(reader: Reader) -> Iterator[str]:
@@ -104,7 +104,13 @@ PROJECTION = Projection(
 DISCHARGES = Projection(
     "annual-discharges",
     "MS4 annual report: the table of discharges",
-    {**dict.fromkeys(DISCHARGE_COLUMNS, "text"), "found": "when", "eliminated": "when", "days": "count"},
+    {
+        **dict.fromkeys(DISCHARGE_COLUMNS, "text"),
+        **dict.fromkeys(COORDINATES, "number"),
+        "found": "when",
+        "eliminated": "when",
+        "days": "count",
+    },
     _TABLES,
     lambda reader: discharge_table(reader, Span.asked(reader.question)),
     options=("year",),
@@ -114,9 +120,10 @@ CHANGES = Projection(
     "annual-changes",
     "MS4 annual report: changes since filing",
     {
-        **dict.fromkeys(("town", "year"), "text"),
-        "filed_in": "count",
-        **dict.fromkeys(("item", "case", "field", "as_filed", "as_now_known"), "text"),
+        "town": "text",
+        **dict.fromkeys(("year", "filed_in"), "count"),
+        **dict.fromkeys(("item", "case", "field"), "text"),
+        **dict.fromkeys(("as_filed", "as_now_known"), "mixed"),
     },
     _TABLES,
     _changes,

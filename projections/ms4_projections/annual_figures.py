@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from ms4_es.reports.projection import Question, Reader, Row
 from ms4_projections.cases import CASES
-from ms4_projections.places import PLACES, WHERE
+from ms4_projections.places import WHERE, places_by_case
 from ms4_projections.timeline import FACTS
 from ms4_projections.violations import VIOLATIONS
 
@@ -126,7 +126,7 @@ def _discharges(town: str, span: Span, current: list[Row], places: dict[str, str
 
 def discharge_table(reader: Reader, span: Span) -> Iterator[Row]:
     """One row to a discharge. Its place is the last known, since a case is often put on the map only for the report."""
-    located, reader = {row[0]: row[2:] for row in reader.rows(PLACES)}, span.at_its_end(reader)
+    located, reader = places_by_case(reader), span.at_its_end(reader)
     premises = {row[0]: row[4] for row in reader.rows(CASES)}
     for row in _current(reader, span):
         case, town, violation, _, last_open, _, is_discharge, title, found, corrected, *how = row[:13]

@@ -19,7 +19,7 @@ from ms4_es.law.ordinance.calendar import months_after
 from ms4_es.reports.projection import Projection, Reader, Row
 from ms4_projections.postings import POSTINGS, columns_of, run_of
 from ms4_projections.receipts import RECEIPTS as CASH
-from ms4_projections.registers import CLOSED_LINES, TILLS, TOWN_BOOKS
+from ms4_projections.registers import CLOSED_LINES, DEPOSIT_SLIPS, TILLS, TOWN_BOOKS
 
 _ABOUT = columns_of("account", "kind", "entry", "debtor", "violation")
 
@@ -108,7 +108,7 @@ PROJECTION = Projection(
         "prior_period": "flag",
         **dict.fromkeys(("code", "kind", "party", "receipt"), "text"),
     },
-    (POSTINGS, CASH, TILLS, CLOSED_LINES, TOWN_BOOKS),
+    (POSTINGS, CASH, TILLS, DEPOSIT_SLIPS, CLOSED_LINES, TOWN_BOOKS),
     lambda reader: JournalLines([*_periods(reader)]),
     totals=("debit", "credit"),
 )

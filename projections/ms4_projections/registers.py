@@ -30,6 +30,16 @@ def _tills(entries: Sequence[AnyEntry], town: Town) -> Iterable[Row]:
             yield from ((*span, "deposited", made.entry, slip.at[:10], number, 0) for number in slip.receipts)
 
 
+def _deposits(entries: Sequence[AnyEntry], town: Town) -> Iterable[Row]:
+    """A row for each deposit, which has its amount, and one for each receipt or payment that it names."""
+    for made in of_kind(live_items(entries), e.DepositMade):
+        slip = made.fact
+        head = town.zone.span(slip.at)[0], HORIZON, made.entry, slip.deposit, slip.at[:10]
+        yield *head, cents(slip.amount), cents(slip.fee or "0.00"), slip.discrepancy, slip.by, None, None
+        yield from ((*head, None, None, None, None, number, None) for number in slip.receipts)
+        yield from ((*head, None, None, None, None, None, int(each.lstrip("#"))) for each in slip.payments or ())
+
+
 def _closed_lines(entries: Sequence[AnyEntry], town: Town) -> Iterable[Row]:
     for close in of_kind(live_items(entries), e.BooksClosed):
         for subject, mark, booked, first, days, amount in map(restored, close.fact.lines):
@@ -66,6 +76,18 @@ def _town_books(entries: Sequence[AnyEntry], town: Town) -> Iterable[Row]:
 
 TILLS = Register(
     "tills", {"kind": str, "entry": int, "day": str, "receipt": str, "cents": int}, (RECEIPTS, DEPOSITS), _tills
+)
+DEPOSIT_SLIPS = Register(
+    "deposits",
+    {
+        "entry": int,
+        **dict.fromkeys(("deposit", "day"), str),
+        **dict.fromkeys(("cents", "fee"), int),
+        **dict.fromkeys(("discrepancy", "made_by", "receipt"), str),
+        "payment": int,
+    },
+    (DEPOSITS,),
+    _deposits,
 )
 CLOSED_LINES = Register(
     "closed_lines",

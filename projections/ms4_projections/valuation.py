@@ -110,7 +110,7 @@ def _proposed_rates(reader: Reader) -> Iterator[Row]:
     for town in sorted(reader.towns):
         for band in AGE_BANDS:
             whole, part = owed[town, band], collected[town, band]
-            proposed = str(decimal(((whole - part) * _WHOLE + whole // 2) // whole)) if whole else None
+            proposed = decimal(((whole - part) * _WHOLE + whole // 2) // whole) if whole else None
             recorded = (getattr(rates[town].fact, band), rates[town].entry) if town in rates else (None, None)
             yield town, band, whole, part, proposed, *recorded
 
@@ -130,7 +130,7 @@ RATES = Projection(
     {
         **dict.fromkeys(("town", "age"), "text"),
         **dict.fromkeys(("owed", "collected"), "money"),
-        **dict.fromkeys(("proposed_percent", "recorded_percent"), "text"),
+        **dict.fromkeys(("proposed_percent", "recorded_percent"), "number"),
         "entry": "count",
     },
     (CASES, POSTINGS, PORTIONS),

@@ -39,8 +39,8 @@ def test_each_discharge_is_one_row_as_it_stood_at_the_years_end(found):
         "place": "1 Example Road",
         "outfall": "28",
         "receiving_water": "Example Brook",
-        "latitude": "41.8525",
-        "longitude": "-72.6437",
+        "latitude": 41.8525,
+        "longitude": -72.6437,
         "discharge": None,
         "found": "2025-05-01",
         "eliminated": "2025-05-04",
@@ -69,8 +69,8 @@ def test_a_filed_year_shows_what_changed_since(found):
     found.import_facts([opening("2025-11-01T09:00", case="X-4"), opening("2026-09-01T09:00", case="X-5")])
     found.correct(filing, {"reference": "DEEP-1"}, **GROUNDS)
     assert {row[3:] for row in found.report("annual-changes", year=2025).rows if row[5] != "cases"} == {
-        ("Illicit discharges found", None, "count", "2", "3"),
-        ("Discharges still open", None, "count", "1", "2"),
+        ("Illicit discharges found", None, "count", 2, 3),
+        ("Discharges still open", None, "count", 1, 2),
         ("Discharge 1", "X-1", "volume", "5 gallons", "50 gallons"),
         ("Discharge 1", "X-4", "row", "not listed", "listed"),
     }

@@ -114,7 +114,7 @@ def test_the_proposed_rate_is_what_was_not_collected(books):
     rows = books.report("allowance-rates", town="norwich", as_of="2027-04-15").to_dicts()
     assert [
         (row["age"], row["owed"], row["collected"], row["proposed_percent"]) for row in rows if row["proposed_percent"]
-    ] == [("days_31_60", "200.00", "50.00", "75.00")]
+    ] == [("days_31_60", "200.00", "50.00", 75.0)]
 
 
 def test_a_close_stops_while_its_money_is_undeposited(books, ms4):

@@ -55,3 +55,40 @@ def test_the_aging_and_receipts_views_are_the_reports_and_a_due_date_is_a_date(l
         ("2026-03-09", "2026-03-09 15:00:00"),
         ("2026-03-24", "2026-03-25 03:59:59"),
     }
+
+
+def test_parties_places_and_deposits_have_views(ledger, location):
+    owner = fact("PartyAdded", "2026-03-01", "A", party="2", name="Sample Owner", role="owner")
+    bill = fact("CostsBilled", "2026-03-04", "A", number="B-1", amount="700", method="hand", parties="1,2")
+    located = fact("DischargeLocated", "2026-03-06", "B", latitude="41.8525", longitude="-72.6437")
+    ledger.import_facts([*norwich_cited("A"), *norwich_cited("B"), owner, bill, located, taken(applied="B=100")])
+    [paid] = ledger.record(fact("FinePaid", "2026-03-10", "A", amount="20", party="2")).entries
+    [deposit] = ledger.record(deposited(amount="270", payments=str(paid))).entries
+    ledger.project()
+    parties = [(*row[:7], *(int(each * 100) for each in row[8:])) for row in ledger.report("parties").rows]
+    assert sql(location, "SELECT * FROM ms4_v1_parties ORDER BY case_id, party") == parties
+    assert [row[-2] for row in parties] == [78_000, 68_000, 0]
+    assert sql(location, "SELECT case_id, latitude, longitude FROM ms4_v1_places") == [("B", 41.8525, -72.6437)]
+    assert sql(location, "SELECT deposit, date, amount_cents, fee_cents, entry FROM ms4_v1_deposits") == [
+        ("D-1", "2026-03-11", 27_000, 0, deposit)
+    ]
+    assert set(sql(location, "SELECT receipt, payment_entry FROM ms4_v1_deposit_items")) == {
+        ("R-1", None),
+        (None, paid),
+    }
+
+
+def test_the_audit_checks_the_stored_reductions(ledger, location):
+    ledger.import_facts([*norwich_cited("A"), *norwich_cited("B"), taken()])
+    ledger.record(refunded("5"))
+    ledger.record(fact("FineWaived", "2026-03-05", "A", amount="40", **GROUNDS))
+    ledger.project()
+    assert sql(location, "SELECT case_id, amount_cents FROM ms4_v1_reductions ORDER BY entry") == [
+        (None, 500),
+        ("A", 4000),
+    ]
+    for table in ("reductions", "cash_reductions"):
+        sql(location, f"DELETE FROM projection_{table}")
+    assert len(ledger.audit().tests[0].faults) == 2
+    ledger.project(rebuild=True)
+    assert ledger.audit().tests[0].result == "passed"

@@ -69,6 +69,7 @@ def test_a_job_can_tell_how_current_the_views_are_and_follow_the_log(ledger, loc
     *history, citation = windsor_cited()
     ledger.import_facts(history)
     ledger.record(citation)
+    sql(location, "UPDATE projection_positions SET entry = 6 WHERE entry > 6")  # as if that write could not store them
     assert sql(location, "SELECT current_to, head FROM ms4_v1_position") == [(6, 7)]
     ledger.report("receipts")
     assert sql(location, "SELECT current_to, head FROM ms4_v1_position") == [(7, 7)]

@@ -18,6 +18,7 @@ from ms4_es.law.statement.model import ENGINE, Money, money_of
 from ms4_es.reports import registers
 from ms4_es.reports.projection import Register, Row, Table
 from ms4_es.reports.projector import days_differ, files_of, position_of, rows_of, stale_cases
+from ms4_es.reports.reductions import REDUCTIONS
 from ms4_es.reports.registry import projection_names, tables_of
 from ms4_es.session import AsOf, KnownAt, LedgerSession
 from ms4_es.store.soundness import definition_flaws
@@ -108,7 +109,7 @@ def replay(
     with_days: bool = False,
     rider: Rider | None = None,
 ) -> Replay:
-    """Compares every stored row, and with `with_days` the calendar and books behind the SQL views. Raises Damaged."""
+    """Compares the rows that reports read, and with `with_days` those that only SQL views read. Raises Damaged."""
     try:
         with session.database.reading():
             head, when, position = session.log.head(), session.as_of(as_of), session.position(known_at)
@@ -123,7 +124,7 @@ def replay(
             position,
             towns,
             nows,
-            [table for table in tables if table not in books],
+            [table for table in tables if table not in books and (with_days or table is not REDUCTIONS)],
             seen,
             frozenset(behind),
             rider,

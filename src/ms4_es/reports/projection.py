@@ -1,6 +1,5 @@
 """What a projection is: tables derived from each case, and a report that reads them at any date."""
 
-import re
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -10,26 +9,25 @@ from typing import Any, Literal, Protocol
 
 from ms4_es.domain.answer import as_json
 from ms4_es.domain.cashiering.payments import CaseCash
-from ms4_es.domain.catalog import given_fields
 from ms4_es.domain.entry import AnyEntry
 from ms4_es.domain.zone import HORIZON, Instant, When
-from ms4_es.errors import LedgerError
 from ms4_es.law.case_file import CaseFile, CasePosition
 from ms4_es.law.ordinance.town import Town
 from ms4_es.law.statement.model import ENGINE
 
 Row = tuple[Any, ...]
 _LAYOUT = 2  # of all tables
-ColumnKind = Literal["text", "count", "money", "when", "flag"]
+ColumnKind = Literal["text", "count", "number", "money", "when", "flag", "mixed"]  # mixed is text or a number
 
 
 @dataclass(frozen=True, eq=False)
 class Table(ABC):
-    """Rows of text, whole numbers and None. As stored, each starts with its case, its town, `since` and `until`."""
+    """Rows of text, numbers and None. As stored, each starts with its case, its town, `since` and `until`."""
 
     name: str
     columns: Mapping[str, type]
     revision: int = field(default=1, kw_only=True)
+    outlasts_facts: bool = field(default=False, kw_only=True)  # a case may have rows after all its facts are voided
 
     @cached_property
     def shape(self) -> str:
@@ -78,7 +76,8 @@ class Register(Table):
     """Its rows come from a town's own streams, whose ids begin with `under`. Each has that id in place of a case."""
 
     under: tuple[str, ...]
-    rows: Callable[[Sequence[AnyEntry], Town], Iterable[Row]]
+    rows: Callable[..., Iterable[Row]]  # of one stream's entries and its town
+    takes_session: bool = False  # `rows` takes the session before those, to read other entries
 
     def stored(self, file: CaseFile) -> Iterable[Row]:
         return ()
@@ -168,7 +167,7 @@ class Projection:
 
 @dataclass(frozen=True)
 class Report:
-    """Rows of `str`, `int`, `Decimal`, `date`, `datetime` and None, under named columns."""
+    """Rows of `str`, `int`, `float`, `Decimal` (for money), `date`, `datetime` and None, under named columns."""
 
     name: str
     title: str
@@ -188,62 +187,3 @@ class Report:
     def to_dicts(self) -> list[dict[str, Any]]:
         """The same data that the command line prints with `--format json`."""
         return [dict(zip(self.columns, map(as_json, row), strict=True)) for row in self.rows]
-
-
-@dataclass(frozen=True)
-class CaseView:
-    """A case just after one of its facts, as a town's own projection sees it."""
-
-    case: str
-    town: str
-    status: str
-    premises: str
-    respondent: str | None
-    facts: tuple[Mapping[str, Any], ...]  # those that count, in order: `entry`, `type`, `at` and the fields given
-
-
-def define_projection(
-    name: str,
-    *,
-    title: str,
-    columns: Mapping[str, ColumnKind],
-    rows: Callable[[CaseView], Iterable[Sequence[str | int | None]]],
-    revision: int = 1,
-) -> Projection:
-    """A town's own projection, to name in an `ms4_es.projections` entry point.
-
-    `rows` gives a case's rows: money as whole cents, and dates and times as ISO 8601 text. The report adds the columns
-    `case` and `town`. Raise `revision` when `rows` changes, and the stored table is rebuilt.
-    """
-    for each in (name.replace("-", "_"), *columns):
-        if not re.fullmatch(r"[a-z][a-z0-9_]{0,39}", each) or each in ("case", "case_id", "town", "since", "until"):
-            raise LedgerError(f"projection {name}: {each!r} is reserved or not a short lower-case name; rename it")
-    kinds: dict[str, type] = {column: str if kind in ("text", "when") else int for column, kind in columns.items()}
-
-    def table_rows(position: CasePosition) -> Iterable[Row]:
-        for row in rows(_view(position)):
-            fits = [value is None or type(value) is kind for value, kind in zip(row, kinds.values(), strict=True)]
-            if not all(fits):
-                raise TypeError(f"column {[*kinds][fits.index(False)]} got a value of the wrong type")
-            yield tuple(row)
-
-    table = Snapshot(f"own_{name.replace('-', '_')}", kinds, table_rows, revision=revision)
-    dated = next((index for index, kind in enumerate(columns.values(), 2) if kind == "when"), None)
-
-    def answer(reader: Reader) -> Iterable[Row]:
-        found = [row for row in reader.rows(table) if dated is None or reader.question.wants(row[dated])]
-        return sorted(found, key=lambda row: [(value is not None, value) for value in row])
-
-    return Projection(name, title, {"case": "text", "town": "text", **columns}, (table,), answer)
-
-
-def _view(position: CasePosition) -> CaseView:
-    record = position.record
-    facts = tuple(
-        {**given_fields(act.fact), "entry": act.entry, "type": type(act.fact).__name__, "at": act.fact.at}
-        for act in record.acts
-    )
-    particulars = record.particulars
-    return CaseView(
-        position.case.id, record.town.id, position.status, particulars.premises, particulars.respondent, facts
-    )

@@ -14,6 +14,7 @@ from ms4_es.law.case_file import CaseFile
 from ms4_es.law.ordinance.town import Town
 from ms4_es.reports import registers
 from ms4_es.reports.projection import EXTENTS, Register, Row, Table
+from ms4_es.reports.reductions import REDUCTIONS, continued
 from ms4_es.reports.registry import BUILT_IN, tables_of
 from ms4_es.session import LedgerSession
 from ms4_es.store import views
@@ -36,7 +37,7 @@ def rows_of(table: Table, files: Iterable[CaseFile], rows: Callable[[CaseFile], 
     found: list[Row] = []
     for file in files:
         try:
-            found += rows(file) if file.acts else ()
+            found += rows(file) if file.acts or table.outlasts_facts else ()
         except Exception as error:
             raise LedgerError(f"the projection {table.name} failed on case {file.case.id}: {error!r}") from error
     return found
@@ -130,7 +131,7 @@ def catch_up(
             with database.writing(wait):
                 store.claim()
         with closing(rows):
-            jobs = [partial(_project, session, towns, case_ids, head, behind) for case_ids in parts]
+            jobs = [partial(_project, session, towns, case_ids, since, head, behind) for case_ids in parts]
             for case_ids, packed in zip(parts, run_all(jobs), strict=True):
                 rows.add(case_ids, packed)
             with database.writing(wait):
@@ -161,18 +162,28 @@ def catch_up_after_write(session: LedgerSession, ready: ReadyRows | None = None)
         catch_up(session, tables_of(BUILT_IN), wait=_PATIENCE, ready=ready)
 
 
-def packed_rows(tables: Sequence[Table], groups: Iterable[Sequence[CaseFile]]) -> bytes:
+def packed_rows(
+    tables: Sequence[Table],
+    groups: Iterable[Sequence[CaseFile]],
+    reductions: Callable[[CaseFile], Iterable[Row]] = REDUCTIONS.stored,
+) -> bytes:
     rows: dict[Table, list[Row]] = {table: [] for table in tables if not isinstance(table, Register)}
     for files in groups:
         for table, table_rows in rows.items():
-            table_rows += rows_of(table, files, table.stored)
+            table_rows += rows_of(table, files, reductions if table is REDUCTIONS else table.stored)
     return marshal.dumps({table.name: table_rows for table, table_rows in rows.items()})
 
 
 def _project(
-    session: LedgerSession, towns: Mapping[str, Town], case_ids: Sequence[str], head: int, tables: Sequence[Table]
+    session: LedgerSession,
+    towns: Mapping[str, Town],
+    case_ids: Sequence[str],
+    since: int,
+    head: int,
+    tables: Sequence[Table],
 ) -> bytes:
-    return packed_rows(tables, files_of(session, towns, case_ids, head))
+    reductions = continued(session, case_ids, since) if since and REDUCTIONS in tables else REDUCTIONS.stored
+    return packed_rows(tables, files_of(session, towns, case_ids, head), reductions)
 
 
 def _reset(session: LedgerSession, tables: Iterable[Table], seen: Mapping[str, tuple[str, int]]) -> None:
@@ -180,6 +191,8 @@ def _reset(session: LedgerSession, tables: Iterable[Table], seen: Mapping[str, t
         shape = seen.get(table.name, ("", 0))[0].partition(" ")[2]
         kept = shape.count(":") if shape and f"{table.shape},".startswith(f"{shape},") else 0
         Tables(session.database).reset(table.name, table.columns, kept=kept)
+        if shape != table.shape and (own := views.plugin_view(session.database, table.name, table.shape)):
+            session.database.define_view(*own)
 
 
 def create_tables(session: LedgerSession) -> None:

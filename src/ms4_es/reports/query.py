@@ -21,6 +21,7 @@ from ms4_es.privacy.redactor import Redactors
 from ms4_es.reports import periods
 from ms4_es.reports.as_closed import as_closed
 from ms4_es.reports.periods import POSITIONS, Span
+from ms4_es.reports.plugins import PluginTable
 from ms4_es.reports.projection import EXTENTS, History, Projection, Question, Report, Row, Snapshot, Table, TypedRows
 from ms4_es.reports.projector import catch_up, position_of, rows_of, stale_cases
 from ms4_es.reports.registry import BUILT_IN, projection, tables_of
@@ -118,8 +119,9 @@ class TableReader:
         def stored(table: Table) -> list[Row]:
             return store.holding(table.name, table.columns, self.nows, self._among) if position else []
 
-        if any(isinstance(table, Snapshot) for table in self._tables):
+        if any(isinstance(table, Snapshot | PluginTable) for table in self._tables):
             stale |= {case for case, town, _, last_fact, _ in stored(EXTENTS) if last_fact > self.nows[town]}
+        stale |= {row[0] for table in self._tables if isinstance(table, PluginTable) for row in stored(table) if row[2]}
         rows = {table: [row for row in stored(table) if row[0] not in stale] for table in self._tables}
         for files in self._files(stale):
             begun = {
@@ -235,7 +237,8 @@ def _check_options(chosen: Projection, statuses: frozenset[str], year: int | Non
 def _typed(chosen: Projection, rows: Iterable[Row]) -> Sequence[Row]:
     if isinstance(rows, TypedRows):
         return rows
-    readers: dict[str, Callable[[Any], Any]] = {"money": cache(decimal), "when": cache(read_stored), "flag": bool}
+    readers: dict[str, Callable[[Any], Any]] = {"money": cache(decimal), "when": cache(read_stored)}
+    readers |= {"flag": bool, "number": float}
     columns = [
         [None if value is None else readers[kind](value) for value in column] if kind in readers else column
         for kind, column in zip(chosen.columns.values(), zip(*rows, strict=True), strict=False)

@@ -7,8 +7,9 @@ from importlib.metadata import EntryPoint, entry_points
 from ms4_es.domain.wording import listed, quoted, suggestion
 from ms4_es.errors import LedgerError, NotFound
 from ms4_es.reports.projection import EXTENTS, Projection, Table
+from ms4_es.reports.reductions import CASH_REDUCTIONS, REDUCTIONS
 
-FROM_THE_LOG = ("reductions", "approvals")  # these have no tables, and other reports need not load them
+FROM_THE_LOG = ("reductions", "approvals")  # these read no tables, and other reports need not load them
 BUILT_IN = (
     *("balances", "daily-violations", "timeline", "deadlines", "cases"),
     *("aging", "receipts", "roll-forward", "annual", "parties"),
@@ -48,11 +49,10 @@ def projection(name: str) -> Projection:
 
 
 def tables_of(names: Iterable[str]) -> list[Table]:
-    return [
-        *{
-            table.name: table
-            for name in names
-            if name not in FROM_THE_LOG
-            for table in (EXTENTS, *projection(name).tables)
-        }.values()
-    ]
+    return [*{table.name: table for name in names for table in _tables(name)}.values()]
+
+
+def _tables(name: str) -> Iterable[Table]:
+    if name == "reductions":  # only its SQL view reads them
+        return REDUCTIONS, CASH_REDUCTIONS
+    return () if name in FROM_THE_LOG else (EXTENTS, *projection(name).tables)

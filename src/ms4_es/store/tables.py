@@ -57,7 +57,8 @@ class Tables:
     def reset(self, name: str, columns: Columns, *, kept: int) -> None:
         """Empties a table. One that already has the first `kept` columns stays, with the grants on it and its views."""
         table, types = table_name(name), column_types(self.database)
-        declared = [f'"{column}" {types["number"] if kind is int else "TEXT"}' for column, kind in columns.items()]
+        names: dict[type, str] = {int: types["number"], float: "DOUBLE PRECISION", str: "TEXT"}
+        declared = [f'"{column}" {names[kind]}' for column, kind in columns.items()]
         if kept:
             self.database.query(f"DELETE FROM {table}")
             for column in declared[kept:]:
@@ -91,6 +92,9 @@ class Tables:
     def history(self, name: str, cases: Cases) -> Rows:
         among, bounds = _among(cases)
         return self.database.query(f"SELECT * FROM {table_name(name)} WHERE {among}", bounds)
+
+    def of_cases(self, name: str, case_ids: Iterable[str]) -> Rows:
+        return self.database.query_in(f"SELECT * FROM {table_name(name)} WHERE case_id IN", case_ids)
 
     def holds_exactly(self, name: str, columns: Columns, cases: Cases, rows: Rows) -> bool:
         """Compare quickly, as JSON that SQLite writes. False proves nothing, so then compare their `history`."""

@@ -19,7 +19,7 @@ def feature_collection(report: Report, session: LedgerSession | None) -> bytes:
     redactors = Redactors(session)
     for row in report.to_dicts():
         place = places.get(row["case"], {})
-        point = place.get("latitude") and [float(place["longitude"]), float(place["latitude"])]
+        point = None if place.get("latitude") is None else [place["longitude"], place["latitude"]]
         where = {name: place.get(name) for name in ("outfall", "receiving_water")}
         properties = redactors.row(row | {name: row[name] and float(row[name]) for name in money} | where)
         geometry = {"type": "Point", "coordinates": point} if point else None

@@ -111,7 +111,7 @@ def table(report: Report) -> str:
 
 def _table(report: Report, heading: Callable[[str], str] = str) -> Iterator[str]:
     totals = [["Total", *totals_of(report)[1:]]] if report.totals and report.rows else []
-    right = [kind in ("money", "count") for kind in report.columns.values()]
+    right = [kind in ("money", "count", "number") for kind in report.columns.values()]
     frame: list[str] = []
 
     def write(rows: list[Row]) -> list[str]:

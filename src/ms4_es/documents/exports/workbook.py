@@ -23,7 +23,7 @@ from ms4_es.session import LedgerSession
 _MOST_ROWS = 1_048_500  # and some for a workpaper's heading
 _CELL, _PIECE = 32_767, 16_000  # what a cell holds, in UTF-16; and so many characters always fit
 FORMATS = {"money": '"$"#,##0.00;-"$"#,##0.00', "count": "0", "decimal": "0.00", "text": "@"}
-FORMATS |= {"date": "yyyy-mm-dd", "time": "yyyy-mm-dd hh:mm"}
+FORMATS |= {"date": "yyyy-mm-dd", "time": "yyyy-mm-dd hh:mm", "number": "General", "mixed": "General"}
 
 
 class Book:
@@ -58,7 +58,7 @@ class Book:
     def table(self, sheet: Any, top: int, report: Report, headings: Sequence[str]) -> None:
         rows = [*report.rows]
         for column, (heading, kind) in enumerate(zip(headings, report.columns.values(), strict=True)):
-            style = {"bold": True, "bottom": 1, "align": "right" if kind in ("money", "count") else "left"}
+            style = {"bold": True, "bottom": 1, "align": "right" if kind in ("money", "count", "number") else "left"}
             sheet.write_string(top, column, heading, self.book.add_format(style))
             for row, values in enumerate(rows, top + 1):
                 self.write(sheet, row, column, values[column], kind)

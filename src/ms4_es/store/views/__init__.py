@@ -10,7 +10,7 @@ from typing import Any
 
 from ms4_es.store.database import Database, Rows
 from ms4_es.store.schema import column_types
-from ms4_es.store.tables import Tables
+from ms4_es.store.tables import Tables, table_name
 from ms4_es.store.views.declared_types import CREATE_TYPES, TYPES_TABLE, typed
 
 DAYS_INDEX = "CREATE INDEX IF NOT EXISTS town_days_day ON town_days (town, day)"
@@ -44,9 +44,29 @@ def _written() -> dict[str, str]:
 
 
 def definitions(database: Database) -> dict[str, str]:
-    """Each view's SELECT."""
+    """Each view's SELECT, the plug-ins' too."""
     selects = {name: select.format(**_DIALECTS[database.dialect]) for name, select in _written().items()}
-    return {name: typed(name, select) for name, select in selects.items()} if database.dialect == "sqlite" else selects
+    if database.dialect == "sqlite":
+        selects = {name: typed(name, select) for name, select in selects.items()}
+    return selects | _of_plugins(database)
+
+
+def plugin_view(database: Database, table: str, shape: str) -> tuple[str, str] | None:
+    """The name and SELECT of a table's view, if the table is a plug-in's. `shape` lists its columns and their types."""
+    if not re.fullmatch(r"own_[a-z0-9_]+ _outdated:int(,[a-z0-9_]+:[a-z]+)*", f"{table} {shape}"):
+        return None
+    columns = ", ".join(f'"{column.partition(":")[0]}"' for column in shape.split(","))
+    now = _DIALECTS[database.dialect]["now"]
+    select = f"SELECT case_id, town, {columns} FROM {table_name(table)} WHERE since <= {now} AND until > {now}"
+    return f"ms4_v1_{table}", select
+
+
+def _of_plugins(database: Database) -> dict[str, str]:
+    """They follow from the stored tables alone, so they can be checked and restored where no plug-in is installed."""
+    sql = "SELECT name, signature FROM projection_positions WHERE SUBSTR(name, 1, 4) = 'own_'"
+    stored = database.query(sql) if database.has_table("projection_positions") else []
+    shapes = {name: signature.partition(" ")[2] for name, signature in stored if database.has_table(table_name(name))}
+    return dict(filter(None, (plugin_view(database, name, shape) for name, shape in shapes.items())))
 
 
 def _signature() -> str:
@@ -67,7 +87,12 @@ def mark_outdated(database: Database) -> None:
 
 def ensure_views(database: Database, *, anew: bool = False) -> None:
     """Makes them if any is missing or was made by another release. It needs the built-in projections' tables."""
-    needed = ["town_days", *([TYPES_TABLE] if database.dialect == "sqlite" else []), *_written()]
+    needed = [
+        "town_days",
+        *([TYPES_TABLE] if database.dialect == "sqlite" else []),
+        *_written(),
+        *_of_plugins(database),
+    ]
     if are_current(database) and not anew and all(map(database.has_table, needed)):
         return
     days = "town {key} NOT NULL, day {key} NOT NULL, starts {number} NOT NULL, ends {number} NOT NULL"
@@ -75,6 +100,7 @@ def ensure_views(database: Database, *, anew: bool = False) -> None:
     database.query(f"CREATE TABLE IF NOT EXISTS town_days ({columns})")
     database.query(DAYS_INDEX)
     if database.dialect == "sqlite":
+        database.query(f"DROP TABLE IF EXISTS {TYPES_TABLE}")
         database.query(CREATE_TYPES)
     for name, select in definitions(database).items():
         database.define_view(name, select)

@@ -93,7 +93,7 @@ FROM (
 ) AS postings CROSS JOIN (SELECT 1 AS side UNION ALL SELECT -1) AS sides WHERE place = 1 AND amount <> 0;
 
 -- What each entry may have changed, to follow with `WHERE entry > ?`. `source` is as in `ms4_v1_journal`, and `case_id`
--- is set where it is a case. Nothing else changes, except that daily fines and interest go on from day to day.
+-- is set where it is a case. What changes with no entry is in `ms4_v1_time_changes`.
 CREATE VIEW ms4_v1_changes AS
 SELECT entry, source, CASE WHEN SUBSTR(source, 1, 5) = 'case:' THEN SUBSTR(source, 6) END AS case_id
 FROM (
@@ -116,3 +116,27 @@ FROM (
     SELECT s.notification_id, t.case_id FROM stored_events s CROSS JOIN projection_tills t
     WHERE s.topic = 'EntryVoided.1' AND t.kind = 'rest_returned' AND t.entry < s.notification_id
 ) AS changed;
+
+-- Each deposit that was not voided. `amount_cents` reached the bank, after any card processor's `fee_cents`.
+CREATE VIEW ms4_v1_deposits AS
+SELECT town, deposit, day AS date, cents AS amount_cents, fee AS fee_cents, discrepancy, made_by, entry,
+       case_id AS source
+FROM projection_deposits WHERE since <= {now} AND cents IS NOT NULL;
+
+-- What each deposit holds, as its slip names it: a `receipt` by its number, or a case's payment by the number of the
+-- entry that recorded it. `entry` is the deposit's.
+CREATE VIEW ms4_v1_deposit_items AS
+SELECT town, deposit, receipt, payment AS payment_entry, entry, case_id AS source
+FROM projection_deposits WHERE since <= {now} AND cents IS NULL;
+
+-- The rows of `ms4 report reductions`, with `authenticated` and `routine` as 1 or 0. `case_id` is null for cash that no
+-- case holds, and `source` is as in `ms4_v1_journal`.
+CREATE VIEW ms4_v1_reductions AS
+SELECT entry, case_id, town, type, cents AS amount_cents, at, recorded_at, operator, approver, authenticated, routine,
+       delay_days, undid, in_a_year AS in_a_year_cents, CAST(SUBSTR(at, 1, 10) AS {date}) AS at_date,
+       'case:' || case_id AS source
+FROM projection_reductions WHERE since <= {now}
+UNION ALL
+SELECT entry, NULL, town, type, cents, at, recorded_at, operator, approver, authenticated, routine,
+       delay_days, undid, in_a_year, CAST(SUBSTR(at, 1, 10) AS {date}), case_id
+FROM projection_cash_reductions WHERE since <= {now};

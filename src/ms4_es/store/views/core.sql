@@ -15,6 +15,12 @@ CREATE VIEW ms4_v1_cases AS
 SELECT case_id, town, status, opened, premises, respondent
 FROM projection_cases WHERE since <= {now} AND until > {now};
 
+-- Where each case that was located is, in decimal degrees of WGS 84. Other cases have no row.
+CREATE VIEW ms4_v1_places AS
+SELECT case_id, town, outfall, receiving_water, CAST(latitude AS DOUBLE PRECISION) AS latitude,
+       CAST(longitude AS DOUBLE PRECISION) AS longitude
+FROM projection_places WHERE since <= {now};
+
 -- Everything that makes up the balances now, a row for each amount and day. `account` is fines, adjustments, costs or
 -- paid. For daily fines, `date` is the day charged for, and `periods` counts the periods that ended on it.
 -- `booked` is the day on which it became owed: later than `date` for the days before a citation.

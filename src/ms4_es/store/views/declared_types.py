@@ -7,11 +7,15 @@ that reads an empty table. Newer releases of SQLite also want the others cast al
 import re
 
 TYPES_TABLE = "projection_declared_types"
-CREATE_TYPES = f"CREATE TABLE IF NOT EXISTS {TYPES_TABLE} (a_text TEXT, a_bigint BIGINT)"
-_INTEGER = re.compile(r".*_cents|entry|instant|current_to|head|periods|open|continuing|prior_period|reversed|offence")
+CREATE_TYPES = f"CREATE TABLE {TYPES_TABLE} (a_text TEXT, a_bigint BIGINT, a_real REAL)"
+_INTEGER = re.compile(
+    r".*_cents|.*_entry|entry|instant|current_to|head|periods|open|continuing|prior_period|reversed|offence"
+    r"|authenticated|routine|delay_days"
+)
+_REAL = ("latitude", "longitude")
 _INTEGER_IN = {"ms4_v1_daily_violations": "cited"}
 _INDEXED = ("case_id", "as_of", "entry")  # these are stored columns, and a cast would hide their indexes
-_COMPUTED_CASE = ("ms4_v1_bookings", "ms4_v1_journal", "ms4_v1_changes")
+_COMPUTED_CASE = ("ms4_v1_bookings", "ms4_v1_journal", "ms4_v1_changes", "ms4_v1_time_changes", "ms4_v1_reductions")
 _UNCOMPUTED = ("ms4_v1_entries", "ms4_v1_cases")
 
 
@@ -27,6 +31,7 @@ def typed(view: str, select: str) -> str:
     declared, cast = [], []
     for name in _columns(select):
         kind = "bigint" if _INTEGER.fullmatch(name) or _INTEGER_IN.get(view) == name else "text"
+        kind = "real" if name in _REAL else kind
         stored = name in _INDEXED and not (name == "case_id" and view in _COMPUTED_CASE)
         declared.append(f"a_{kind} AS {name}")
         cast.append(name if stored else f"CAST({name} AS {kind})")

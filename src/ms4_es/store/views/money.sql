@@ -46,3 +46,26 @@ FROM (
         GROUP BY a.case_id, a.town, a.debtor, e.age, a.kind, CASE a.kind WHEN 'daily' THEN 0 ELSE a.entry END
     ) AS debts GROUP BY case_id, town, party, age
 ) AS accounts GROUP BY case_id, town, party HAVING MAX(balance) <> 0;
+
+-- What each party to a case owes now, as in `ms4 report parties`. A joint bill is in the row of each who owes it, so
+-- don't add the rows up.
+CREATE VIEW ms4_v1_parties AS
+SELECT case_id, town, party, name, role, respondent_id, address, fines_cents, adjustments_cents, costs_cents, paid_cents,
+       fines_cents + adjustments_cents + costs_cents - paid_cents AS balance_cents, written_off_cents
+FROM (
+    SELECT case_id, town, party, name, role, respondent_id, address,
+           CAST(SUM(CASE WHEN account = 'fines' THEN amount ELSE 0 END) AS BIGINT) AS fines_cents,
+           CAST(SUM(CASE WHEN account = 'adjustments' THEN amount ELSE 0 END) AS BIGINT) AS adjustments_cents,
+           CAST(SUM(CASE WHEN account = 'costs' THEN amount ELSE 0 END) AS BIGINT) AS costs_cents,
+           CAST(SUM(CASE WHEN account = 'paid' THEN amount ELSE 0 END) AS BIGINT) AS paid_cents,
+           CAST(SUM(CASE WHEN account = 'written_off' THEN amount ELSE 0 END) AS BIGINT) AS written_off_cents
+    FROM (
+        SELECT w.case_id, w.town, w.party, w.name, w.role, w.respondent_id, w.address, p.account,
+               p.cents * {least}(p.times, ({now} - p.first) / p.step + 1)
+               + (p.part * {least}(p.times, ({now} - p.first) / p.step + 1) + p.carry) / 36500000 AS amount
+        FROM projection_parties w LEFT JOIN projection_postings p
+          ON p.case_id = w.case_id AND p.since <= {now} AND p.until > {now} AND p.first <= {now}
+         AND REPLACE(' ' || w.debtors || ' ', ' ' || p.debtor || ' ', '') <> ' ' || w.debtors || ' '
+        WHERE w.since <= {now}
+    ) AS amounts GROUP BY case_id, town, party, name, role, respondent_id, address
+) AS sums;
