@@ -87,7 +87,7 @@ def test_each_format_verifies_and_gives_the_same_answers(format, form, tmp_path)
             assert holds(expected, statement) == expected, asked
         for asked, expected in answers["reports"]:
             for change in (row for c in SECOND_CORRECTIONS if c["asked"] == asked for row in c.get("changed_rows", ())):
-                [row] = [row for row in expected if (row["date"], row["town"]) == (change["date"], change["town"])]
+                [row] = [row for row in expected if all(row[name] == change[name] for name in change.keys() - {"now"})]
                 row.update(change["now"])
             assert holds(expected, frozen.report(**asked).to_dicts()) == expected, asked
 
