@@ -11,7 +11,6 @@ from functools import cache
 from pathlib import Path
 
 SKIPPED = {"ms4_v1_balances_as_of"}  # it has a row for each case and each day of the calendar
-CHANGED = "SELECT {0} FROM ms4_v1_changes WHERE entry > ? UNION SELECT {0} FROM ms4_v1_time_changes WHERE instant > ?"
 
 
 def connect(location):
@@ -35,8 +34,8 @@ def update(ledger, copy):
         return (ask("SELECT line FROM ms4_v1_entries WHERE entry = ?", [entry]).fetchone() or [None])[0]
 
     @cache
-    def changed(key, entry, instant):
-        return [value for (value,) in ask(CHANGED.format(key), [entry, instant]) if value is not None]
+    def changed(key, feed, since):
+        return {value for (value,) in ask(f"SELECT DISTINCT {key} FROM {feed}", [since])} - {None}
 
     def replace(view, where="1 = 1", values=()):
         rows = ask(f"SELECT * FROM {view} WHERE {where}", values)
@@ -46,12 +45,21 @@ def update(ledger, copy):
         plain = ([str(value) if isinstance(value, date) else value for value in row] for row in rows)
         return copy.executemany(f"INSERT INTO {view} VALUES ({', '.join('?' * len(columns))})", plain).rowcount
 
-    copy.execute("CREATE TABLE IF NOT EXISTS cursors (name PRIMARY KEY, entry, instant, edition, line)")
+    def replace_keys(view, key, keys, booked_from=None):
+        keys, fetched = sorted(keys), 0
+        for some in (keys[start : start + 500] for start in range(0, len(keys), 500)):
+            where = f"{key} IN ({', '.join('?' * len(some))})"
+            if booked_from:
+                where, some = f"{where} AND booked >= ?", [*some, booked_from]
+            fetched += replace(view, where, some)
+        return fetched
+
+    copy.execute("CREATE TABLE IF NOT EXISTS cursors (name PRIMARY KEY, entry, instant, booked_from, edition, line)")
     kept = {name: cursor for name, *cursor in copy.execute("SELECT * FROM cursors")}
-    cursors = ask("SELECT name, key_column, current_to, instant, edition FROM ms4_v1_cursors").fetchall()
+    cursors = ask("SELECT name, key_column, current_to, instant, booked_from, edition FROM ms4_v1_cursors").fetchall()
     fetched = 0
-    for view, key, entry, instant, edition in (each for each in cursors if each[0] not in SKIPPED):
-        last_entry, last_instant, last_edition, last_line = kept.get(view, [0, 0, None, None])
+    for view, key, entry, instant, day, edition in (each for each in cursors if each[0] not in SKIPPED):
+        last_entry, last_instant, last_day, last_edition, last_line = kept.get(view, [0, 0, None, None, None])
         # Start again on the first run, after an upgrade or a restored backup, or if the database's clock was put back.
         if not key or edition != last_edition or line_of(last_entry) != last_line or instant < last_instant:
             copy.execute(f"DROP TABLE IF EXISTS {view}")
@@ -59,10 +67,11 @@ def update(ledger, copy):
         elif key == "entry":
             fetched += replace(view, "entry > ?", [last_entry])
         else:
-            keys = changed(key, last_entry, last_instant)
-            for some in (keys[start : start + 500] for start in range(0, len(keys), 500)):
-                fetched += replace(view, f"{key} IN ({', '.join('?' * len(some))})", some)
-        copy.execute("REPLACE INTO cursors VALUES (?, ?, ?, ?, ?)", [view, entry, instant, edition, line_of(entry)])
+            by_entries = changed(key, "ms4_v1_changes WHERE entry > ?", last_entry)
+            by_time = changed(key, "ms4_v1_time_changes WHERE instant > ?", last_instant) - by_entries
+            fetched += replace_keys(view, key, by_entries) + replace_keys(view, key, by_time, last_day)
+        cursor = [view, entry, instant, day, edition, line_of(entry)]
+        copy.execute("REPLACE INTO cursors VALUES (?, ?, ?, ?, ?, ?)", cursor)
     return fetched
 
 

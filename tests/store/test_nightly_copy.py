@@ -123,7 +123,8 @@ def test_over_corrections_closes_and_months_from_any_time_zone(ledger, location,
         ledger.close_books(town="windsor", through="2026-04-30", anyway="A made-up month")
         for moment in ("2026-05-13T01:00", "2026-11-01T05:30", "2027-03-30T01:00", "2027-04-02T04:00"):
             fetched = night(moment)
-        assert fetched and filled == copied_views(ledger)
+        assert filled == copied_views(ledger)
+        assert 0 < fetched < sum(rows.total() for rows in reloaded(copy, filled).values()) / 2
         assert sql(copy, "SELECT case_id, town FROM ms4_v1_cases WHERE case_id IN ('MOVED', 'GONE')") == [
             ("MOVED", "norwich")
         ]
@@ -154,6 +155,35 @@ def test_over_a_random_walk_and_the_quiet_years_after_it(tmp_path, monkeypatch, 
     for step in range(24):
         night(last["ledger"], last["now"] + timedelta(hours=31 * step**2))
     assert replay(session_of(last["ledger"]), with_days=True).mismatches == ()
+
+
+def test_whatever_changes_from_one_day_to_the_next_is_in_the_feed(path, clock):
+    """No fine here runs on, since a case with one is fetched every night, whatever else changes."""
+    ledger = Ledger(path, clock=clock)
+    plan = fact("InstallmentsAgreed", "2026-03-04", "N-3", count=3, first_due="2026-04-15", approved_by="director")
+    ledger.import_facts([*windsor_cited(), fact("ReinspectionPassed", "2026-03-30T12:00"), *windsor_cited("X-2")[:2]])
+    ledger.import_facts([*norwich_cited("N-2"), *norwich_cited("N-3"), plan])
+    ledger.project()
+    database, changed = session_of(ledger).database, Counter()
+    with database.reading():
+        selects, before = views.definitions(database), {}
+
+        def at(view, instant):
+            return set(
+                database.query(selects[f"ms4_v1_{view}"].replace(views._DIALECTS["sqlite"]["now"], str(instant)))
+            )
+
+        start, day = int(datetime(2026, 3, 31, 1, tzinfo=UTC).timestamp()) * 1000, 86_400_000
+        for now in range(start, start + 400 * day, day):
+            named = {case for instant, _, case in at("time_changes", now) if instant > now - day}
+            for view in ("deadlines", "standing", "aging"):
+                rows = at(view, now)
+                cases = {row[0] for row in rows ^ before.get(view, rows)}
+                assert cases <= named, (view, (now - start) // day)
+                before[view] = rows
+                changed[view] += len(cases)
+            changed["quiet nights"] += not named
+    assert min(changed.values()) > 5, changed
 
 
 def test_a_settled_case_is_not_fetched_again(ledger, location, clock, monkeypatch):

@@ -2,9 +2,13 @@
 
 -- A row for each view that a job can copy, with the cursor to keep for its next run. Read it before the data, in the
 -- same transaction. `current_to` is the view's last entry, and `instant` is the database's time. Rows are replaced by
--- `key_column`, or all at once where that is null. When `edition` changes, copy the whole view again.
+-- `key_column`, or all at once where that is null. Where `booked_from` is set, time alone will change no row that is
+-- booked before that day. When `edition` changes, copy the whole view again.
 CREATE VIEW ms4_v1_cursors AS
-SELECT name, key_column, current_to, CAST({now} AS BIGINT) AS instant, edition
+SELECT name, key_column, current_to, CAST({now} AS BIGINT) AS instant,
+       CASE WHEN name IN ('ms4_v1_bookings', 'ms4_v1_journal') THEN (
+           SELECT MIN(day) FROM town_days WHERE ends >= {now} AND starts <= {now}
+       ) END AS booked_from, edition
 FROM (
     SELECT 'ms4_v1_' || listed.column1 AS name, listed.column2 AS key_column, p.entry AS current_to,
            SUBSTR(v.signature, 1, 16) || ' ' || p.signature AS edition
