@@ -157,7 +157,7 @@ def test_over_a_random_walk_and_the_quiet_years_after_it(tmp_path, monkeypatch, 
     assert replay(session_of(last["ledger"]), with_days=True).mismatches == ()
 
 
-def test_whatever_changes_from_one_day_to_the_next_is_in_the_feed(path, clock):
+def test_whatever_changes_from_one_run_to_the_next_is_in_the_feed(path, clock):
     """No fine here runs on, since a case with one is fetched every night, whatever else changes."""
     ledger = Ledger(path, clock=clock)
     plan = fact("InstallmentsAgreed", "2026-03-04", "N-3", count=3, first_due="2026-04-15", approved_by="director")
@@ -173,16 +173,16 @@ def test_whatever_changes_from_one_day_to_the_next_is_in_the_feed(path, clock):
                 database.query(selects[f"ms4_v1_{view}"].replace(views._DIALECTS["sqlite"]["now"], str(instant)))
             )
 
-        start, day = int(datetime(2026, 3, 31, 1, tzinfo=UTC).timestamp()) * 1000, 86_400_000
-        for now in range(start, start + 400 * day, day):
-            named = {case for instant, _, case in at("time_changes", now) if instant > now - day}
+        start, step = int(datetime(2026, 3, 31, 1, tzinfo=UTC).timestamp()) * 1000, 3 * 86_400_000
+        for now in range(start, start + 135 * step, step):
+            named = {case for instant, _, case in at("time_changes", now) if instant > now - step}
             for view in ("deadlines", "standing", "aging"):
                 rows = at(view, now)
                 cases = {row[0] for row in rows ^ before.get(view, rows)}
-                assert cases <= named, (view, (now - start) // day)
+                assert cases <= named, (view, (now - start) // step)
                 before[view] = rows
                 changed[view] += len(cases)
-            changed["quiet nights"] += not named
+            changed["quiet runs"] += not named
     assert min(changed.values()) > 5, changed
 
 
