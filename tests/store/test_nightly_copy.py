@@ -96,6 +96,8 @@ def test_over_corrections_closes_and_months_from_any_time_zone(ledger, location,
             ]
         )
         [photo] = ledger.attach("X-1", [Attachment("photo.txt", b"made up")]).entries
+        if "://" in location:
+            sql(location, "ANALYZE")  # as the server would soon do by itself
         night("2026-03-11T01:00")
         [deposit] = ledger.record(deposited(amount="240", discrepancy="Counted short")).entries
         night("2026-03-12T01:00")
@@ -158,10 +160,10 @@ def test_over_a_random_walk_and_the_quiet_years_after_it(tmp_path, monkeypatch, 
 
 
 def test_whatever_changes_from_one_run_to_the_next_is_in_the_feed(path, clock):
-    """No fine here runs on, since a case with one is fetched every night, whatever else changes."""
+    """No fine here runs for long, since a case with one is fetched every night, whatever else changes."""
     ledger = Ledger(path, clock=clock)
     plan = fact("InstallmentsAgreed", "2026-03-04", "N-3", count=3, first_due="2026-04-15", approved_by="director")
-    ledger.import_facts([*windsor_cited(), fact("ReinspectionPassed", "2026-03-30T12:00"), *windsor_cited("X-2")[:2]])
+    ledger.import_facts([*windsor_cited(), fact("ReinspectionPassed", "2026-04-25T12:00"), *windsor_cited("X-2")[:2]])
     ledger.import_facts([*norwich_cited("N-2"), *norwich_cited("N-3"), plan])
     ledger.project()
     database, changed = session_of(ledger).database, Counter()
