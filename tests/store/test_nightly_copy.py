@@ -162,6 +162,10 @@ def test_over_a_random_walk_and_the_quiet_years_after_it(tmp_path, monkeypatch, 
 def test_whatever_changes_from_one_run_to_the_next_is_in_the_feed(path, clock):
     """No fine here runs for long, since a case with one is fetched every night, whatever else changes."""
     ledger = Ledger(path, clock=clock)
+    # With the usual 12 months, fines are barred on the days on which they age, and either would name the case.
+    pack = (ROOT / "src/ms4_es/law/ordinance/packs/windsor.toml").read_text("utf-8")
+    shorter = pack.replace("demand_notice = { length = 12,", "demand_notice = { length = 8,")
+    assert shorter != pack and ledger.adopt(shorter, effective="2026-01-01")
     plan = fact("InstallmentsAgreed", "2026-03-04", "N-3", count=3, first_due="2026-04-15", approved_by="director")
     ledger.import_facts([*windsor_cited(), fact("ReinspectionPassed", "2026-04-25T12:00"), *windsor_cited("X-2")[:2]])
     ledger.import_facts([*norwich_cited("N-2"), *norwich_cited("N-3"), plan])
