@@ -37,7 +37,7 @@ def test_a_reporter_reads_current_answers_and_writes_nothing(roles):
     writer.import_facts(history)
     writer.record(citation)
     assert str(reporter.report("balances", as_of="2026-03-14").rows[0][-1]) == "1500.00"
-    assert sql(roles[1], "SELECT current_to FROM ms4_v1_position") == [(6,)]
+    assert sql(roles[1], "SELECT current_to FROM ms4_v1_position") == [(7,)]
     writer.project(rebuild=True)
     assert sql(roles[1], "SELECT balance_cents FROM ms4_v1_balances_as_of WHERE as_of = '2026-03-14'") == [(150000,)]
     with pytest.raises(Unavailable, match="does not let this role"):

@@ -15,7 +15,7 @@ from ms4_es.law.ordinance.town import Town
 from ms4_es.reports import registers
 from ms4_es.reports.projection import EXTENTS, Register, Row, Table
 from ms4_es.reports.reductions import REDUCTIONS, continued
-from ms4_es.reports.registry import BUILT_IN, tables_of
+from ms4_es.reports.registry import BUILT_IN, projection_names, tables_of
 from ms4_es.session import LedgerSession
 from ms4_es.store import views
 from ms4_es.store.database import LOCK_WAIT
@@ -160,6 +160,20 @@ def catch_up_after_write(session: LedgerSession, ready: ReadyRows | None = None)
     """The write is stored whatever happens here. Where this role may not store projections, the next report lags."""
     with suppress(LedgerError):
         catch_up(session, tables_of(BUILT_IN), wait=_PATIENCE, ready=ready)
+    plugins = []
+    with suppress(LedgerError):
+        plugins = projection_names()[len(BUILT_IN) :]
+    for name in plugins:  # one plug-in's fault stops no other
+        with suppress(LedgerError):
+            tables = tables_of([name])
+            if not session.database.is_owner() and position_of(tables[-1], _positions(session)) is None:
+                continue  # only the owner can make its table
+            catch_up(session, tables, wait=_PATIENCE)
+
+
+def _positions(session: LedgerSession) -> Mapping[str, tuple[str, int]]:
+    with session.database.reading():
+        return Tables(session.database).positions()
 
 
 def packed_rows(
