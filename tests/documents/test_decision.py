@@ -62,7 +62,7 @@ def test_appearances_and_the_last_ruling_on_each_exhibit_are_in_the_decision_and
     decided(heard, outcome="not_liable")
     rulings = r"lab.txt.*Admitted, offered by the town.*2 video.txt[^A]*Excluded: Of another site"
     assert re.search(f"B. Sample, counsel, for the respondent.*{rulings}", written(heard))
-    assert re.search(r"Exhibit 13. video.txt Excluded", text_of(heard.packet("X-1", record=True), page=1))
+    assert re.search(r"Exhibit 2. video.txt Excluded", text_of(heard.packet("X-1", record=True), page=1))
 
 
 @pytest.mark.parametrize(
@@ -92,6 +92,16 @@ def test_it_reads_the_same_after_later_facts_and_an_earlier_one_can_be_named(hea
     decided(heard, "2026-07-01", outcome="not_liable", kind="court")
     assert re.search(r"\$700.00 is assessed.*was vacated", written(heard))
     assert heard.notice("decision", "X-1", {"entry": first}).pdf == pdf
+
+
+def test_exhibits_are_numbered_within_their_case_and_a_void_moves_no_number(heard):
+    files = [Attachment(f"{name}.txt", name.encode()) for name in ("first", "stray", "third")]
+    _, stray, _ = heard.attach("X-1", files, at="2026-04-01").entries
+    heard.record({"type": "EntryVoided", "entry": stray, "reason": "Another case's", "approved_by": "supervisor"})
+    heard.attach("X-1", [Attachment("earlier.txt", b"Dated before the rest")], at="2026-03-06")
+    decided(heard, outcome="liable")
+    assert re.findall(r"(\d+) (\w+)\.txt", written(heard)) == [("1", "first"), ("3", "third"), ("4", "earlier")]
+    assert [exhibit.number for exhibit in heard.review("X-1").exhibits] == [1, 3, 4]
 
 
 def test_what_is_no_officers_decision_is_refused(heard):
@@ -168,7 +178,7 @@ def test_the_sum_and_the_facts_are_as_found_in_the_decision_and_the_record(ledge
     ledger.adopt_version("X-1", [contested.STOPPED_SOONER], at="2026-12-01T11:00:07", **contested.OFFICER)
     decided(ledger, "2026-12-01T11:30:09", outcome="liable")
     text = written(ledger)
-    assert re.search(r"Oct 17, 2026 12:00 PM. The respondent corrected violation 1. The town has no record", text)
+    assert re.search(r"On October 17, 2026, at 12:00 PM, the respondent corrected violation 1. The town has no", text)
     assert re.search(
         r"violation 1 \$250.00 Daily fines, violation 1: 5 days . \$250.00 \$1,250.00 Assessed \$1,500.00", text
     )
@@ -176,6 +186,12 @@ def test_the_sum_and_the_facts_are_as_found_in_the_decision_and_the_record(ledge
     record = text_of(ledger.packet("X-1", record=True))
     assert re.search(r"Oct 17, 2026 12:00 PM EDT As found: Correction made.*Oct 22, 2026", record)
     assert "5 as found" in record and "10 charged" not in record
+    assert "Decision: liable No change" in record and "moot" not in record.lower()
+
+
+def test_the_standing_bar_names_a_sum_that_is_too_small_for_its_segment(heard):
+    decided(heard, outcome="liable", amount="10", daily_amount="250")
+    assert "Established $10.00</text>" in heard.packet("X-1", format="html").decode()
 
 
 @pytest.mark.parametrize("fields", [{"amount": "0"}, {"dismissed": "1,2"}])

@@ -82,7 +82,7 @@ def test_each_party_has_its_own_decision_with_the_findings_that_concern_it(two):
     second, first = (text_of(two.notice("decision", "X-1", {"party": each}).pdf) for each in "21")
     finding = r"entry 9 says .notice served. on Thursday, March 12.*happened on Friday, March 13.*The delivery log"
     assert re.search(
-        r"Example Realty.*\$1,250.00 is assessed.*Mar 13, 2026.*town's version: Mar 12.*delivery log.*4 days", second
+        r"Example Realty.*\$1,250.00 is assessed.*March 13.*town's version: On March 12.*delivery log.*4 days", second
     )
     assert "$100.00 is assessed" in first and not re.search("Realty|delivery log|C-2|as it was sent", first)
     assert re.search(rf"(?s)found otherwise, in entry 14.*Findings of fact.*{finding}", page(two))

@@ -55,4 +55,4 @@ def test_each_partys_decision_tells_its_own_part(ledger):
         if fields["kind"] == "hearing":
             assert "protested" not in text_of(notice.pdf)
     first, second = text_of(notice.pdf).split("Date signed")[:2]
-    assert "Party 2, who shares the bill, protested" in first and "The respondent protested" in second
+    assert "Fictional Paving, who shares the bill, protested" in first and "the respondent protested" in second

@@ -4,11 +4,12 @@ from contextlib import suppress
 from dataclasses import dataclass
 
 from ms4_es.domain.answer import Answer
+from ms4_es.domain.case.exhibits import exhibit_numbers
 from ms4_es.domain.catalog import CONFIDENTIAL_FIELD, fields_of
 from ms4_es.domain.entry import AnyEntry
 from ms4_es.domain.events import Event, EvidenceAttached, ExhibitReleased, TextReleased, WithholdingMarked
 from ms4_es.domain.values import is_blank
-from ms4_es.domain.wording import listed, normalized, quoted
+from ms4_es.domain.wording import listed, normalized, plain, quoted
 from ms4_es.errors import Problem, Refused
 from ms4_es.integrity.purge import attached_file
 from ms4_es.media.images import Unshowable, pages_in, pictures_in
@@ -24,6 +25,7 @@ from ms4_es.store.lookups.own_entries import purges
 
 # These are typed as names, but they only point at something else.
 _POINTERS = ("violation", "party", "provision", "sha256", "fact_type", "particulars")
+_MOST_SHOWN = 2000  # characters
 
 
 @dataclass(frozen=True, slots=True)
@@ -31,6 +33,7 @@ class Exhibit(Answer):
     """An attached file, and whether a public copy holds it."""
 
     entry: int
+    number: int  # as the hearing, the decision and the record call it
     filename: str
     description: str | None
     kind: Kind | None  # None once it is purged
@@ -60,23 +63,53 @@ class Review(Answer):
     known_at: int
 
 
+@dataclass(frozen=True, slots=True)
+class Glance:
+    """Enough of an exhibit to show it on a page."""
+
+    kind: Kind | None  # None once it is purged
+    pages: int = 0  # of an image
+    text: str = ""  # how a text file starts
+    confidential: bool = False  # it is marked as identifying the complainant
+
+
+def glances(session: LedgerSession, case: str) -> dict[int, Glance]:
+    """By entry. Unlike a review, it searches no file."""
+    with session.database.reading():
+        marked, purged, found = Redactor(session, case).marked_files, purges(session.database), {}
+        for number, fact in session.case(case)[0].live():
+            if not isinstance(fact, EvidenceAttached):
+                continue
+            if number in purged or (content := session.blobs.file(fact.sha256)) is None:
+                found[number] = Glance(None)
+            else:
+                text = (text_in(content, fact.filename) or "")[:_MOST_SHOWN]
+                found[number] = Glance(kind_of(content, fact.filename), pages_in(content), text, fact.sha256 in marked)
+    return found
+
+
 def review(session: LedgerSession, case: str) -> Review:
     with session.database.reading():
         stored, _, head = session.case(case)
         public, parties, purged = Redactor(session, case, "public"), Redactor(session, case), purges(session.database)
         live = [entry for entry in stored.entries if entry.entry not in stored.voids]
         releases = {entry.fact.entry: entry.entry for entry in live if isinstance(entry.fact, ExhibitReleased)}
-        exhibits = []
+        exhibits, numbers = [], exhibit_numbers(stored)
         for entry in live:
             if not isinstance(fact := entry.fact, EvidenceAttached):
                 continue
             if entry.entry in purged or (content := session.blobs.file(fact.sha256)) is None:
-                exhibits.append(Exhibit(entry.entry, "(purged)", None, None, 0, "purged", (), None, None, "purged"))
+                exhibits.append(
+                    Exhibit(
+                        entry.entry, numbers[entry.entry], "(purged)", None, None, 0, "purged", (), None, None, "purged"
+                    )
+                )
                 continue
             verdict, mark = public.file(entry, content), public.marked_files.get(fact.sha256)
             exhibits.append(
                 Exhibit(
                     entry=entry.entry,
+                    number=numbers[entry.entry],
                     filename=fact.filename,
                     description=fact.description,
                     kind=kind_of(content, fact.filename),
@@ -170,7 +203,7 @@ def release(
         if not isinstance(found.fact, EvidenceAttached):
             raise Refused([Problem("", "exhibit", f"entry {found.entry} attached no file; name one that did")])
         if found.entry in stored.voids or found.entry in purges(session.database):
-            raise Refused([Problem("", "exhibit", f"exhibit {found.entry} was voided or purged, so no copy holds it")])
+            raise Refused([Problem("", "exhibit", f"entry {found.entry} was voided or purged, so no copy holds it")])
         return pipeline.record(
             session, pipeline.RecordFacts([Submission(fact | {"entry": found.entry}, kind=ExhibitReleased)])
         )
@@ -189,7 +222,7 @@ def _entry_of(session: LedgerSession, case: str, entry: int | str, field: str) -
 def _part_of(session: LedgerSession, case: str, entry: int | str, field: str | None) -> dict[str, object]:
     found = _entry_of(session, case, entry, "entry")
     known = markable_fields(found.fact)
-    fix = f"name its {listed(known, 'or')}" if known else "it holds no typed words"
+    fix = f"name its {listed(map(plain, known), 'or')}" if known else "it holds no typed words"
     if is_blank(field):
         if not isinstance(found.fact, EvidenceAttached):
             raise Refused([Problem("", "field", f"entry {found.entry} is no exhibit, so it needs a field; {fix}")])
@@ -200,5 +233,5 @@ def _part_of(session: LedgerSession, case: str, entry: int | str, field: str | N
         raise Refused([Problem("", "field", f"entry {found.entry} has no {quoted(field)}; {fix}")])
     if name not in known:
         why = "the case's dates and amounts are worked from it, and would give it away"
-        raise Refused([Problem("", "field", f"`{name}` can't be withheld, since {why}; {fix}")])
+        raise Refused([Problem("", "field", f"its {plain(name)} can't be withheld, since {why}; {fix}")])
     return {"entry": found.entry, "field": name}

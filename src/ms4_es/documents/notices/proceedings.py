@@ -1,9 +1,10 @@
 """What led to a decision: the steps, who appeared, the exhibits and the facts found."""
 
 from collections.abc import Iterator, Mapping
+from datetime import datetime
 from typing import Any
 
-from ms4_es.documents.notices.draft import Letter, day_of, to_the_minute
+from ms4_es.documents.notices.draft import Letter, day_of
 from ms4_es.documents.rendering.content import (
     Block,
     Cell,
@@ -16,30 +17,31 @@ from ms4_es.documents.rendering.content import (
     stopped,
 )
 from ms4_es.documents.rendering.rulings import rulings_in
+from ms4_es.domain.case.exhibits import exhibit_numbers
 from ms4_es.domain.case.parties import members
 from ms4_es.domain.catalog import given_fields
 from ms4_es.domain.events import Event, EvidenceAttached, ReinspectionPassed
-from ms4_es.domain.wording import brief, plain, sentence, spoken, violations_named
+from ms4_es.domain.wording import MONTHS, brief, clock_time, plain, sentence, spoken, violations_named
 from ms4_es.domain.zone import When
 from ms4_es.law.ordinance.rules import READINGS
 from ms4_es.law.statement.model import TimelineEntry
 
 _STEPS = {
-    "CitationIssued": "The town issued citation {number} for {violations}, served {method}.",
-    "CitationServed": "{number} was served again, {method}.",
-    "CitationWithdrawn": "The town withdrew citation {number}.",
-    "CostsBilled": "The town billed the costs of abatement, in bill {number}.",
-    "DeliveryConfirmed": "{number} was received.",
-    "DeliveryFailed": "{number} came back undelivered.",
-    "DemandNoticeSent": "The town sent notice of the unpaid citation, and of the right to a hearing.",
-    "TerminationNoticeServed": "The town served notice that access to the storm sewer system would end.",
+    "CitationIssued": "the town issued citation {number} for {violations}, served {method}.",
+    "CitationServed": "{paper} was served again, {method}.",
+    "CitationWithdrawn": "the town withdrew citation {number}.",
+    "CostsBilled": "the town billed the costs of abatement, in bill {number}.",
+    "DeliveryConfirmed": "{paper} was received.",
+    "DeliveryFailed": "{paper} came back undelivered.",
+    "DemandNoticeSent": "the town sent notice of the unpaid citation, and of the right to a hearing.",
+    "TerminationNoticeServed": "the town served notice that access to the storm sewer system would end.",
     "AppealFiled": "{who} {appeal}.",
     "AppealWithdrawn": "{who} withdrew the appeal.",
-    "HearingScheduled": "The town gave notice of a hearing on {hearing_at}.",
-    "HearingContinued": "The hearing was continued to {hearing_at}.",
-    "HearingHeld": "The hearing was held, before {officer}.",
-    "DecisionEntered": "An earlier decision was entered: {outcome}.",
-    "DecisionVacated": "An earlier decision was vacated.",
+    "HearingScheduled": "the town gave notice of a hearing on {hearing_at}.",
+    "HearingContinued": "the hearing was continued to {hearing_at}.",
+    "HearingHeld": "the hearing was held, before {officer}.",
+    "DecisionEntered": "an earlier decision was entered: {outcome}.",
+    "DecisionVacated": "an earlier decision was vacated.",
 }
 _APPEALS = {
     "hearing": "demanded a hearing",
@@ -56,21 +58,21 @@ _SERVED = {
     "statutory_agent": "on the respondent's statutory agent",
 }
 _CONDUCT = {
-    "DischargeObserved": "A discharge was seen (violation {violation}).",
-    "ViolationFound": "A violation of section {provision} was found (violation {violation}).",
-    "SpillDiscovered": "A release was discovered.",
-    "SourceConfirmed": "The town confirmed the source of {violations}.",
-    "NoticeServed": "The town served {notice} on {violations}, {method}.",
-    "PlanSubmitted": "The respondent submitted a plan for correcting {violations}.",
-    "PlanApproved": "The town approved the plan, with time until {until}.",
-    "PlanRejected": "The town rejected the plan.",
-    "ComplianceReported": "The respondent reported in writing that it had corrected {violations}.",
-    "ReinspectionFailed": "A re-inspection found {violations} uncorrected.",
-    "ReinspectionPassed": "A re-inspection found {violations} corrected.",
-    "Corrected": "The respondent corrected {violations}.",
-    "AbatementCompleted": "The town finished abating {violations}.",
-    "PartyReleased": "The respondent's tie to the premises ended: {reason}",
-    "AccrualExcused": "The town excused the time from {since} to {until}.",
+    "DischargeObserved": "a discharge was seen (violation {violation}).",
+    "ViolationFound": "a violation of section {provision} was found (violation {violation}).",
+    "SpillDiscovered": "a release was discovered.",
+    "SourceConfirmed": "the town confirmed the source of {violations}.",
+    "NoticeServed": "the town served {notice} {violations}, {method}.",
+    "PlanSubmitted": "the respondent submitted a plan for correcting {violations}.",
+    "PlanApproved": "the town approved the plan, with time until {until}.",
+    "PlanRejected": "the town rejected the plan.",
+    "ComplianceReported": "the respondent reported in writing that it had corrected {violations}.",
+    "ReinspectionFailed": "a re-inspection found {violations} uncorrected.",
+    "ReinspectionPassed": "a re-inspection found {violations} corrected.",
+    "Corrected": "the respondent corrected {violations}.",
+    "AbatementCompleted": "the town finished abating {violations}.",
+    "PartyReleased": "the respondent's tie to the premises ended: {reason}",
+    "AccrualExcused": "the town excused the time from {since} to {until}.",
 }
 
 
@@ -130,6 +132,7 @@ class Proceedings:
         statement, rulings = self.letter.statement, rulings_in(self.letter.statement)
         own = {None, *(entry.entry for entry in statement.timeline)} - {self.letter.entry.entry}
         on_file = {entry.entry for entry in self.live if entry.fields.get("entry") in own}
+        numbers = exhibit_numbers(self.letter.position.case)
         files = [
             (number, fact)
             for number, fact in self.letter.position.case.live()
@@ -137,14 +140,14 @@ class Proceedings:
         ]
         rows = [
             (
-                cell(str(place)),
-                cell(fact.description or fact.filename, small(f"Exhibit {number} in the record")),
+                cell(str(numbers[number])),
+                cell(fact.description or fact.filename),
                 cell(brief(day_of(self.letter.zone.read(fact.at)))),
                 cell(*map(_describe_ruling, rulings.get(number, ()))) or cell("Not ruled on"),
             )
-            for place, (number, fact) in enumerate(files, 1)
+            for number, fact in sorted(files, key=lambda file: numbers[file[0]])
         ]
-        columns = (Column("No.", 7), Column("What it is", 42), Column("Dated", 16), Column("Ruling", 35))
+        columns = (Column("Exhibit", 9), Column("What it is", 40), Column("Dated", 16), Column("Ruling", 35))
         yield Table(columns, (*rows,)) if rows else Paragraph("No exhibit is on record.")
 
     def findings(self) -> Iterator[Block]:
@@ -152,7 +155,7 @@ class Proceedings:
         found = [finding for entry in self.live if (finding := self._finding(entry))]
         if corrected := self.letter.fields.get("corrected_at"):
             names = violations_named(violation.id for violation in self.violations if violation.status != "dismissed")
-            found.append(cell(f"{_at(self.letter.zone.read(corrected))}. The respondent corrected {names}."))
+            found.append(cell(_dated(self.letter.zone.read(corrected), f"the respondent corrected {names}.")))
         for reading in self.letter.earlier("ReadingTaken"):
             answer = READINGS[reading.fields["reading"]][reading.fields["answer"]]
             found.append(cell(f"The ordinance leaves a question open. I read it so that {answer}.", _reason(reading)))
@@ -172,13 +175,13 @@ class Proceedings:
         return cell(self._recorded(entry)) if entry.type in _CONDUCT else ()
 
     def _recorded(self, entry: TimelineEntry) -> str:
-        return f"{_at(entry.at)}. {self._sentence(entry, entry.type, entry.fields) or stopped(entry.summary)}"
+        return _dated(entry.at, self._sentence(entry, entry.type, entry.fields) or _unworded(entry.summary))
 
     def _found(self, entry: TimelineEntry, fact: Event) -> str:
         """Nobody finds that the town came to look, only that the violation had ended."""
         supplied = entry.type == "OmissionFound" and isinstance(fact, ReinspectionPassed)
         text = self._sentence(entry, "Corrected" if supplied else type(fact).__name__, given_fields(fact))
-        return f"{_at(entry.happened)}. {text or stopped(entry.as_found or '')}"
+        return _dated(entry.happened, text or _unworded(entry.as_found or ""))
 
     def _sentence(self, entry: TimelineEntry, type_name: str, given: Mapping[str, Any]) -> str | None:
         if not (wording := _STEPS.get(type_name) or _CONDUCT.get(type_name)):
@@ -190,16 +193,36 @@ class Proceedings:
         fields |= {
             "violations": violations_named(fields.get("violations", ())),
             "method": _SERVED.get(method := fields.get("method", ""), f"by {plain(method)}"),
-            "notice": "an order" if fields.get("kind") == "order" else "a notice to correct",
+            "notice": "an order on" if fields.get("kind") == "order" else "a notice to correct",
+            "paper": self._paper(fields.get("number")),
             "appeal": _APPEALS.get(fields.get("kind", "")),
             "outcome": plain(fields.get("outcome", "")),
-            "who": "The respondent" if actor == self.letter.party else f"Party {actor}, who shares the bill,",
+            "who": "the respondent" if actor == self.letter.party else f"{self._name_of(actor)}, who shares the bill,",
         }
         return f"{stopped(wording.format_map(fields))} {stopped(fields.get('description', ''))}".strip()
 
+    def _paper(self, number: str | None) -> str:
+        for type_name, noun in (("CitationIssued", "citation"), ("CostsBilled", "bill")):
+            if any(entry.fields["number"] == number for entry in self.letter.earlier(type_name)):
+                return f"{noun} {number}"
+        return f"notice {number}" if number else "the notice"
+
+    def _name_of(self, party: str) -> str:
+        names = {each.fields["party"]: each.fields["name"] for each in self.letter.earlier("PartyAdded")}
+        return str(names.get(party, f"party {party}"))
+
 
 def _at(when: When) -> str:
-    return brief(to_the_minute(when))
+    day = f"{MONTHS[when.month - 1]} {when.day}, {when.year}"
+    return f"{day}, at {clock_time(when.replace(second=0))}" if isinstance(when, datetime) else day
+
+
+def _dated(when: When, clause: str) -> str:
+    return f"On {_at(when)}, {clause}"
+
+
+def _unworded(summary: str) -> str:
+    return stopped(f"this took place: {summary}")
 
 
 def _reason(finding: TimelineEntry) -> str:

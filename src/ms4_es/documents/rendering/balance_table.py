@@ -26,6 +26,6 @@ def lines_table(lines: Iterable[Line], total: tuple[str, Decimal], *, working: b
         amount = line.amount.copy_negate() if line.account == "paid" else line.amount
         steps = line.working if line.kind == "daily" else [" ".join(map(stopped, line.working))]
         what = cell(strong(line.title), *steps, small(cited(line.law, line.basis))) if working else cell(line.title)
-        rows.append((what, cell(dollars(amount))))
+        rows.append((what, cell(dollars(amount) if amount else "No change")))
     rows.append((cell(strong(total[0])), cell(strong(dollars(total[1])))))
     return Table((Column("Item", 85), Column("Amount", 15, right=True)), (*rows,))

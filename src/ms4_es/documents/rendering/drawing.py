@@ -10,7 +10,7 @@ from html import escape
 from ms4_es.documents.rendering.content import clipped
 from ms4_es.documents.rendering.scale import Scale, day_number
 from ms4_es.domain.catalog import title_of
-from ms4_es.domain.wording import MONTHS, brief, counted, plain
+from ms4_es.domain.wording import MONTHS, brief, counted
 from ms4_es.law.statement.model import NEVER_HAPPENED, Deadline, Statement, Status, TimelineEntry, Violation
 
 WIDTH, LEFT, RIGHT, ROW = 800, 232, 716, 19
@@ -27,7 +27,8 @@ _LOOKS: dict[Status, tuple[str, str, str]] = {
     "stayed": ("#63399b", "#e9dff7", "5 2"),
     "moot": (MUTED, "#ffffff", "5 2"),
 }
-_UNDRAWN = ("EntryVoided",)  # a void shows as the crossing out of its entry
+# A void shows as the crossing out of its entry. The others are about copies of the case, and no part of its story.
+_UNDRAWN = ("EntryVoided", "WithholdingMarked", "ExhibitReleased", "TextReleased")
 
 
 @dataclass(frozen=True, slots=True)
@@ -101,7 +102,7 @@ def timeline_svg(statement: Statement) -> str:
     _acts(canvas, rows)
     for party, heading in (("respondent", "The respondent's periods"), ("town", "The town's periods")):
         _periods(canvas, heading, [period for period in periods if period.deadline.owed_by == party])
-    _accruals(canvas, accruing)
+    _accruals(canvas, accruing, shared=len(statement.parties) > 1)
     bottom = canvas.y - 6
     _legend(canvas, shortened=bool(scale.cuts))
     title = f"Timeline of case {statement.case}, as of {brief(statement.as_of)}"
@@ -130,6 +131,10 @@ def party_named(deadline: Deadline) -> str | None:
     """Whose process a deadline is part of, where the case has several parties."""
     named = f"part{'ies' if ',' in (deadline.party or '') else 'y'} {deadline.party}"
     return named if deadline.subject.endswith(named) else None
+
+
+def status_in_words(deadline: Deadline) -> str:
+    return "part unpaid" if deadline.still_unpaid else "not needed" if deadline.status == "moot" else deadline.status
 
 
 def _xml(text: str) -> str:
@@ -211,8 +216,7 @@ def _periods(canvas: _Canvas, heading: str, periods: list[_Period]) -> None:
             canvas.bar(period.start, period.end, stroke, fill, dashes)
             if period.answered:
                 canvas.diamond(canvas.x(period.answered))
-        status = "part unpaid" if row[0].deadline.still_unpaid else row[0].deadline.status
-        canvas.text(WIDTH, status, 12, stroke, font_weight="bold", text_anchor="end")
+        canvas.text(WIDTH, status_in_words(row[0].deadline), 12, stroke, font_weight="bold", text_anchor="end")
         canvas.y += ROW
 
 
@@ -223,9 +227,9 @@ def _fits_after(canvas: _Canvas, last: _Period, period: _Period) -> bool:
     return alike and canvas.x(period.start) > canvas.x(max(last.end, last.answered or 0)) + 6
 
 
-def _accruals(canvas: _Canvas, violations: list[Violation]) -> None:
+def _accruals(canvas: _Canvas, violations: list[Violation], *, shared: bool) -> None:
     if violations:
-        canvas.heading("Periods of daily fines")
+        canvas.heading("Daily fines, all parties together" if shared else "Periods of daily fines")
     for violation in violations:
         canvas.row(f"Violation {clipped(violation.id, 14)}{', still running' if violation.accruing else ''}")
         for span in violation.spans:
@@ -263,6 +267,6 @@ def _description(acts: list[TimelineEntry], deadlines: tuple[Deadline, ...], acc
     span = f", from {brief(acts[0].happened)} to {brief(acts[-1].happened)}" if acts else ""
     sentences = [f"{counted(len(acts), 'act')}{span}."]
     for each in deadlines:
-        sentences.append(f"{each.title}{f', due {brief(each.due)}' if each.due else ''}: {plain(each.status)}.")
+        sentences.append(f"{each.title}{f', due {brief(each.due)}' if each.due else ''}: {status_in_words(each)}.")
     sentences += [f"Violation {each.id}: {counted(_periods_of(each), 'period')} of daily fines." for each in accruing]
     return " ".join(sentences)

@@ -2,8 +2,10 @@
 
 import json
 from collections.abc import Iterator
+from datetime import date
 
 from ms4_es.documents.rendering.content import Cell, cell, small, stopped
+from ms4_es.domain.case.parties import RESPONDENT, members
 from ms4_es.domain.catalog import title_of
 from ms4_es.domain.wording import brief, listed, plain, sentence, spoken
 from ms4_es.domain.zone import Zone
@@ -14,7 +16,7 @@ from ms4_es.law.statement.narration import describe_changes
 def findings_of_fact(statement: Statement, zone: Zone) -> Iterator[Cell]:
     """Each beside what the town recorded, in the order in which they were made."""
     targets = {finding: entry for entry in statement.timeline for finding in entry.found_by}
-    for entry in statement.timeline:
+    for entry in sorted(statement.timeline, key=lambda entry: entry.entry):
         if recorded := targets.get(entry.entry):
             yield _finding(entry, recorded, zone)
         elif entry.type in ("OmissionFound", "ReadingTaken") and not entry.voided:
@@ -41,7 +43,8 @@ def _finding(finding: TimelineEntry, recorded: TimelineEntry, zone: Zone) -> Cel
 
 
 def _found_by(finding: TimelineEntry) -> str:
-    return f"Found by {finding.fields['officer']} on {brief(finding.at)} (entry {finding.entry})"
+    day = date.fromordinal(finding.at.toordinal())
+    return f"Found by {finding.fields['officer']} on {brief(day)} (entry {finding.entry})"
 
 
 def rulings_in(statement: Statement) -> dict[int, list[TimelineEntry]]:
@@ -55,7 +58,9 @@ def rulings_in(statement: Statement) -> dict[int, list[TimelineEntry]]:
 
 def describe_ruling(statement: Statement, ruling: TimelineEntry) -> str:
     fields = ruling.fields
-    whose = f" as to party {ruling.party}" if len(statement.parties) > 1 else ""
+    names = {party.id: party.name for party in statement.parties}
+    named = listed(names.get(party) or f"party {party}" for party in members(ruling.party or RESPONDENT))
+    whose = f" as to {named}" if len(names) > 1 else ""
     offered = f", offered by the {fields['offered_by']}" if "offered_by" in fields else ""
     reason = f": {fields['reason']}" if "reason" in fields else ""
     return f"{fields['ruling'].capitalize()}{whose}{offered} (entry {ruling.entry}){reason}"

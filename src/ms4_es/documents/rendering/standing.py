@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from ms4_es.documents.rendering.balance_table import cited
 from ms4_es.documents.rendering.content import Block, Column, Drawing, Heading, Paragraph, Table, cell, small, strong
-from ms4_es.documents.rendering.drawing import FONTS
+from ms4_es.documents.rendering.drawing import FONTS, INK
 from ms4_es.domain.money import dollars
 from ms4_es.domain.wording import spoken
 from ms4_es.law.statement.model import Owing, StandingLine
@@ -49,7 +49,7 @@ def standing_blocks(owing: Owing) -> Iterator[Block]:
     yield Drawing(_bar(segments), "; ".join(f"{segment.name}, {dollars(segment.amount)}" for segment in segments))
     rows = [
         (
-            cell(strong(segment.name.title()), small(segment.meaning)),
+            cell(strong(segment.name.title()), small(segment.meaning)) if line is segment.lines[0] else (),
             cell(strong(line.title), " ".join(line.working), small(cited(line.law, line.basis))),
             cell(dollars(line.amount)),
         )
@@ -65,13 +65,18 @@ def standing_blocks(owing: Owing) -> Iterator[Block]:
 
 
 def _bar(segments: list[Segment]) -> str:
-    parts = []
-    for segment in segments:
+    """If a segment is too narrow for its name and sum, a key below the bar gives them all."""
+    parts, key, crowded = [], [], False
+    for place, segment in enumerate(segments):
         x, width, label = 7 * segment.start, 7 * segment.width, f"{segment.name.title()} {dollars(segment.amount)}"
         parts.append(f'<rect x="{x:.1f}" width="{width:.1f}" height="28" fill="{segment.color}" stroke="#ffffff"/>')
         if text := next((text for text in (label, segment.name.title()) if 7 * len(text) + 8 < width), None):
             parts.append(f'<text x="{x + width / 2:.1f}" y="19" text-anchor="middle" fill="#ffffff">{text}</text>')
+        left, top, crowded = 233 * (place % 3), 38 + 18 * (place // 3), crowded or text != label
+        key.append(f'<rect x="{left}" y="{top}" width="11" height="11" fill="{segment.color}"/>')
+        key.append(f'<text x="{left + 17}" y="{top + 10}" fill="{INK}">{label}</text>')
+    height = top + 15 if crowded else 28
     return (
-        f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 700 28" font-family="{FONTS}" font-size="13" '
-        f'aria-hidden="true">{"".join(parts)}</svg>'
+        f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 700 {height}" font-family="{FONTS}" font-size="13" '
+        f'aria-hidden="true">{"".join(parts + key if crowded else parts)}</svg>'
     )
