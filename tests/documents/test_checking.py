@@ -123,7 +123,7 @@ def test_a_forgery_with_a_new_manifest_fails(made, zipped, name, old, new, fault
 
 def test_what_is_left_out_shows(made, zipped):
     for members, fault in [
-        (without(made.unsigned, EXHIBIT), "exhibit 11 was removed"),
+        (without(made.unsigned, EXHIBIT), "the file of entry 11 was removed"),
         (without_entry(made.unsigned, 6), "an entry before entry 7 was left out"),
         (without_entry(made.unsigned, 10), "not what its entries give"),
     ]:

@@ -43,7 +43,7 @@ def test_a_packet_shows_each_as_a_copy_and_its_zip_keeps_the_original(ledger):
     for name in ("packet.pdf", "packet.html"):
         assert PHOTOGRAPHER.encode() not in everything_in(archive.read(name))
     assert archive.read("packet.html").count(b"<img") == len(KINDS)
-    assert "Exhibit 8: phone.heic" in text_of(archive.read("packet.pdf"))
+    assert "Exhibit 1: phone.heic" in text_of(archive.read("packet.pdf"))
     assert archive.read("exhibits/8-phone.heic") == KINDS["phone.heic"]
 
 

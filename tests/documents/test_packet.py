@@ -8,6 +8,7 @@ import zipfile
 from contextlib import closing
 from datetime import date
 from hashlib import sha256
+from html import unescape
 
 import pytest
 from pypdf import PdfReader
@@ -35,7 +36,8 @@ def long(tmp_path_factory):
 
 def parts_of(ledger, **question):
     page = ledger.packet("X-1", format="html", **question).decode()
-    return dict(re.findall(r"<h2[^>]*>\d+\. (.*?)</h2>(.*?)(?=<h2|</main>)", page, re.S))
+    parts = re.findall(r"<h2[^>]*>\d+\. (.*?)</h2>(.*?)(?=<h2|</main>)", page, re.S)
+    return {unescape(title): body for title, body in parts}
 
 
 def test_the_pdf_is_pdf_a_with_every_part_and_its_image(long):
@@ -43,7 +45,7 @@ def test_the_pdf_is_pdf_a_with_every_part_and_its_image(long):
     reader, text = PdfReader(io.BytesIO(pdf)), text_of(pdf)
     assert b"<pdfaid:part>2</pdfaid:part>" in reader.xmp_metadata.stream.get_data()
     assert [each.title.partition(" ")[2] for each in reader.outline] == [
-        *("Summary", "Timeline", "Chronology", "Violations and deadlines", "Findings", "Exhibits", "Money"),
+        *("Summary", "Timeline", "Chronology", "Violations and deadlines", "The ledger's checks", "Exhibits", "Money"),
         *("Rules and calendar", "Checkpoint and proofs", "Custodian's certificate"),
     ]
     assert LONG_NAME in text
@@ -55,7 +57,7 @@ def test_the_pdf_is_pdf_a_with_every_part_and_its_image(long):
 
 def test_money_is_kept_out_of_the_parts_on_conduct(long):
     parts = parts_of(long)
-    for name in ("Summary", "Timeline", "Chronology", "Violations and deadlines", "Findings", "Exhibits"):
+    for name in ("Summary", "Timeline", "Chronology", "Violations and deadlines", "The ledger's checks", "Exhibits"):
         assert not re.search(r"\$|Fine paid|receipt|Pay the citation", parts[name]), name
     assert f"${long.statement('X-1').money.balance:,}" in parts["Money"]
     assert "receipt.txt" in parts["Money"]
@@ -68,13 +70,13 @@ def test_a_duty_that_payment_made_needless_does_not_give_the_payment_away(ledger
     ledger.import_facts([*windsor_cited(), *paid])
     parts = parts_of(ledger)
     assert "unpaid" not in parts["Violations and deadlines"]
-    assert "credit" not in parts["Findings"]
+    assert "credit" not in parts["The ledger's checks"]
     assert "No fine is unpaid" in parts["Money"]
     assert "credit of $100.00" in parts["Money"]
 
 
 def test_the_towns_own_lapses_are_findings(long):
-    findings = parts_of(long)["Findings"]
+    findings = parts_of(long)["The ledger's checks"]
     assert "day 9 after its notice" in findings
     assert "Re-inspect, due Sep 18, 2023: done late." in findings
 

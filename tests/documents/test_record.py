@@ -33,7 +33,7 @@ FILES = {
 
 @pytest.fixture(scope="module")
 def appealed(tmp_path_factory):
-    """The notice is exhibit 6, the files are exhibits 11 to 20, and the decision is entry 22."""
+    """The notice is exhibit 1, the files are exhibits 2 to 11, and the decision is entry 22."""
     ledger = Ledger.create(tmp_path_factory.mktemp("appealed") / "a.ms4", operator="clerk", clock=Clock())
     ledger.record(seen())
     notice = ledger.notice("correction", "X-1", {"at": "2026-03-06T10:00", "method": "hand", "remedy": "Stop washing"})
@@ -75,17 +75,17 @@ def test_every_page_is_numbered_in_one_run(pages):
     ("title", "words"),
     [
         ("Decision of the hearing officer", r"\$1,500.00 is assessed.*Right of appeal"),
-        ("Exhibit 6. Notice to correct a violation, as it was sent", "Stop washing.*Your right to appeal"),
-        ("Exhibit 11. lab.pdf", "Nitrate result.*RECEIVED LATE.*page 2 of 2.*Second sheet"),
-        ("Exhibit 12. turned.pdf", "Site plan"),
-        ("Exhibit 13. no copying.pdf", "Opens with no password"),
+        ("Exhibit 1. Notice to correct a violation, as it was sent", "Stop washing.*Your right to appeal"),
+        ("Exhibit 2. lab.pdf", "Nitrate result.*RECEIVED LATE.*page 2 of 2.*Second sheet"),
+        ("Exhibit 3. turned.pdf", "Site plan"),
+        ("Exhibit 4. no copying.pdf", "Opens with no password"),
         pytest.param(
-            "Exhibit 14. locked.pdf", f"{sha256(FILES['locked.pdf']).hexdigest()}.*needs a password", id="locked"
+            "Exhibit 5. locked.pdf", f"{sha256(FILES['locked.pdf']).hexdigest()}.*needs a password", id="locked"
         ),
-        ("Exhibit 15. cut.pdf", "not reproduced, since the PDF is damaged"),
-        ("Exhibit 16. poster.pdf", "Drainage map"),
-        ("Exhibit 19. log.txt", "Pumped at noon, caf\u00e9 drain"),
-        ("Exhibit 20. letter.docx", "not reproduced, since it is no image"),
+        ("Exhibit 6. cut.pdf", "not reproduced, since the PDF is damaged"),
+        ("Exhibit 7. poster.pdf", "Drainage map"),
+        ("Exhibit 10. log.txt", "Pumped at noon, caf\u00e9 drain"),
+        ("Exhibit 11. letter.docx", "not reproduced, since it is no image"),
     ],
 )
 def test_the_index_leads_to_each_paper_or_to_why_it_is_absent(pages, title, words):
@@ -100,7 +100,7 @@ def test_every_page_is_letter_size_and_a_turned_one_lies_on_its_side(record, pag
 
 def test_what_is_missing_is_said_in_the_list_of_notices_and_the_certificate(pages):
     assert re.search("Citation issued: C-1.* None. The ledger holds no PDF of it", " ".join(pages))
-    assert "not reproduced, for the reasons on their pages: 14, 15 and 20" in pages[-1]
+    assert "not reproduced, for the reasons on their pages: 5, 6 and 11" in pages[-1]
 
 
 def test_no_metadata_of_an_exhibit_comes_with_it_and_no_archival_claim_is_made(record):
@@ -144,8 +144,8 @@ def test_a_decision_that_was_sent_is_bound_in_as_it_was_sent(ledger, ms4, tmp_pa
     ledger.attach("X-1", [Attachment("locked.pdf", FILES["locked.pdf"])])
     ran = ms4("packet", "X-1", "--record", "--out", "record.pdf")
     text = text_of((tmp_path / "record.pdf").read_bytes())
-    assert text.count("Nothing is assessed") == 1 and "Exhibit 10. Decision, as it was sent" in text
-    assert "Exhibit 11: It is not reproduced, since the PDF needs a password" in ran.err
+    assert text.count("Nothing is assessed") == 1 and "Exhibit 1. Decision, as it was sent" in text
+    assert "Exhibit 2: It is not reproduced, since the PDF needs a password" in ran.err
 
 
 def test_a_case_with_nothing_in_it_has_a_record_and_only_as_a_pdf(ledger, ms4):

@@ -111,7 +111,7 @@ def test_a_zip_verifies_with_an_entry_given_by_its_hash_and_an_exhibit_cleaned(l
     members = members_of(ledger.packet("X-1", format="zip"))
     assert [name for name in members if "/" in name] == ["copies/5-drain.jpeg", "exhibits/6-map.png"]
     said = " ".join(ms4("verify", zipped(members)).out.split())
-    assert "words are withheld: entry 4." in said and "original of exhibit 5 is withheld" in said
+    assert "words are withheld: entry 4." in said and "original file of entry 5 is withheld" in said
     proofs = json.loads(members["proofs.json"])
     for forged in (
         members | {"proofs.json": json.dumps(proofs | {"leaves": {"4": "0" * 64}}).encode()},

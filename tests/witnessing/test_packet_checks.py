@@ -150,7 +150,7 @@ def test_an_entry_given_by_its_hash_checks_in_both(both, ledger):
     ledger.attach("X-1", [Attachment("call.txt", b"Okonkwo again")], at="2026-03-05")
     members = members_of(ledger.packet("X-1", format="zip"))
     verdict, *said = both(zipped(members))
-    assert verdict == "open" and all("Given by hash alone" in words and "exhibit 5" in words for words in said)
+    assert verdict == "open" and all("Given by hash alone" in words and "file of entry 5" in words for words in said)
     proofs = json.loads(members["proofs.json"])
     proofs["leaves"]["4"] = proofs["leaves"]["5"]
     assert both(zipped(members | {"proofs.json": json.dumps(proofs).encode()}, rehash=True))[0] == "failed"
@@ -175,7 +175,7 @@ def test_every_alteration_fails_in_both(both, town):
         (edited(unsigned, "entries.jsonl", b'"250.00"}', b'"950.00"}'), "Entry 9 is not what the ledger holds"),
         (edited(unsigned, EXHIBIT, b"Made", b"Fake"), "not the file that the ledger recorded"),
         (edited(unsigned, "proofs.json", b'"paths"', b'"other"'), "not in the form"),
-        (zipped(without(unsigned, EXHIBIT), rehash=True), "Exhibit 8 was removed"),
+        (zipped(without(unsigned, EXHIBIT), rehash=True), "The file of entry 8 was removed"),
         (zipped(without(unsigned, "entries.jsonl"), rehash=True), "no entries.jsonl"),
         (zipped(without_entry(unsigned, 6), rehash=True), "before entry 7 was left out"),
         (twice.getvalue(), "twice"),
@@ -224,7 +224,7 @@ def test_the_command_makes_the_proof_itself_where_the_ledger_is_at_hand(town, tm
 
 
 def test_a_purged_exhibit_and_a_public_copy_are_stated(both, town):
-    assert all("Exhibit 8 is absent" in each for each in both(zipped(town.purged))[1:])
+    assert all("The file of entry 8 is absent" in each for each in both(zipped(town.purged))[1:])
     public = zipped(without(town.unsigned, "entries.jsonl") | {"withheld.json": b"[]"}, rehash=True)
     assert all("no entry or exhibit is proven" in each for each in both(public)[1:])
 

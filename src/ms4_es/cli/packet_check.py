@@ -82,10 +82,11 @@ def _describe_contents(result: PacketCheck) -> Iterator[str]:
             "proven. The redacted copies are not, so what they say, and any exhibit they name, is the town's word."
         )
     for number in result.withheld_exhibits:
-        yield f"The original of exhibit {number} is withheld. A cleaned copy, if there is one, is not proven."
+        yield f"The original file of entry {number} is withheld. A cleaned copy, if there is one, is not proven."
     for number, purge in result.purged.items():
         unproven = "The packet says that it was purged, which only the full export can confirm"
-        yield f"Exhibit {number} is absent. {f'Entry {purge}, which is proven, purged it' if purge else unproven}."
+        why = f"Entry {purge}, which is proven, purged it" if purge else unproven
+        yield f"The file of entry {number} is absent. {why}."
 
 
 def _describe_checkpoint(result: PacketCheck) -> Iterator[str]:

@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 
 @click.command(epilog='Example: ms4 withhold W-2026-001 --phrase "555-0100" --reason "A home telephone number"')
 @click.argument("case")
-@click.option("--entry", "--exhibit", help="An exhibit's id or number. With --field, any entry's.")
+@click.option("--entry", "--exhibit", help="The id or number of an exhibit's entry. With --field, of any entry.")
 @click.option("--field", help="The field of that entry, such as description.")
 @click.option("--phrase", help="Words to withhold wherever they were typed in the case.")
 @click.option("--reason", required=True, help="Why, with the law relied on. The public copy prints it.")
@@ -49,7 +49,7 @@ def withhold(
 
 @click.command(epilog="Example: ms4 release W-2026-001 --exhibit 12")
 @click.argument("case")
-@click.option("--exhibit", help="The id or number of the exhibit that you looked at.")
+@click.option("--exhibit", help="The exhibit that you looked at, by its entry's id or number.")
 @click.option("--text-through", type=int, help="After a name is purged, the last entry whose text you read.")
 @click.option("--id", help="Your own id for the release, which makes a retry safe.")
 @json_option
@@ -76,7 +76,7 @@ def release(
         say_recorded(ledger, ledger.release(case, exhibit=exhibit, text_through=text_through, id=id), as_json)
         for one in ledger.review(case).exhibits if exhibit else ():
             if one.state == "withheld" and one.released:
-                tell(f"Note: exhibit {one.entry} is released, but stays withheld. {' '.join(one.reasons)}")
+                tell(f"Note: the file of entry {one.entry} is released, but stays withheld. {' '.join(one.reasons)}")
 
 
 def _list(review: "Review", as_json: bool) -> None:
@@ -85,9 +85,13 @@ def _list(review: "Review", as_json: bool) -> None:
     if as_json:
         say_json(review.to_dict())
         return
-    rows = [(one.entry, one.state, one.to_parties, one.filename, " ".join(one.reasons)) for one in review.exhibits]
-    headings = ("exhibit", "public copy", "packet", "file", "why")
-    for line in aligned(headings, rows, [True, False, False, False, False]) if rows else ["The case has no exhibits."]:
+    rows = [
+        (one.entry, one.state, one.to_parties, one.filename, one.number, " ".join(one.reasons))
+        for one in review.exhibits
+    ]
+    headings = ("entry", "public copy", "packet", "file", "exhibit", "why")
+    right = [heading in ("entry", "exhibit") for heading in headings]
+    for line in aligned(headings, rows, right) if rows else ["The case has no exhibits."]:
         say(line)
     if review.unread:
         say("\nThis text could not be searched for the complainant's name, so no document holds it yet:")

@@ -75,7 +75,7 @@ def _blocks(dossier: Dossier) -> Iterator[Block]:
     yield from parts.summary(sides.conduct)
     yield from parts.timeline_part(sides.conduct)
     yield from parts.chronology_part(dossier, sides.conduct)
-    yield from parts.law_parts(sides.conduct, "Findings")
+    yield from parts.law_parts(sides.conduct)
     yield from parts.exhibits_part(dossier, sides.conduct)
     yield from parts.money_part(dossier, sides.money, exhibit_blocks(dossier, sides.money))
     yield from rules_part(dossier)
@@ -93,13 +93,13 @@ def _document(dossier: Dossier, name: str, blocks: tuple[Block, ...]) -> Documen
 
 
 def _cautions(dossier: Dossier, binder: Binder) -> Iterator[str]:
-    yield from (f"Exhibit {entry}: {why}" for entry, why in binder.left_out.items())
+    yield from (f"Exhibit {number}: {why}" for number, why in binder.left_out.items())
     if dossier.public:
         yield f"The copy lists {counted(len(dossier.withheld), 'thing')} as withheld."
     elif entries := sorted({item.entry for item in dossier.withheld if item.entry}):
         yield f"To keep the complainant's name out, it withholds part of {entries_listed(entries)}."
     if dossier.waiting:
         waiting = listed(map(str, dossier.waiting))
-        yield f"These exhibits are withheld until someone looks at them and releases them: {waiting}."
+        yield f"The files of these entries are withheld until someone looks at them and releases them: {waiting}."
     if dossier.unread:
         yield UNREAD_CAUTION

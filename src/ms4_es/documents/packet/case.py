@@ -49,7 +49,7 @@ _STEPS = (
 )
 _STATUSES = (
     "Waiting: it has not started. Open: it is running. Met: done in time. Late: done after it was due. Missed: a duty "
-    "past due and not done. Lapsed: a right not used. Stayed: on hold. Moot: no longer needed."
+    "past due and not done. Lapsed: a right not used. Stayed: on hold. Not needed: later events ended it."
 )
 
 
@@ -149,8 +149,7 @@ def chronology_part(dossier: Dossier, conduct: Statement) -> Iterator[Block]:
         yield Items(found, numbered=True)
 
 
-def law_parts(conduct: Statement, checks: str) -> Iterator[Block]:
-    """`checks` is the title for what the ledger found, which a judge must not take for the officer's findings."""
+def law_parts(conduct: Statement) -> Iterator[Block]:
     yield Part("Violations and deadlines")
     if conduct.violations:
         yield Table(
@@ -163,7 +162,7 @@ def law_parts(conduct: Statement, checks: str) -> Iterator[Block]:
         yield Paragraph(_STATUSES, "small")
     else:
         yield Paragraph("No deadline on conduct had arisen.")
-    yield Part(checks)
+    yield Part("The ledger's checks")  # a reader must not take these for the officer's findings
     if conduct.findings or _lapses(conduct, "town"):
         yield Paragraph("The ledger's own checks found these. They are no ruling, and they change no amount:")
         yield finding_table(conduct.findings, _lapses(conduct, "town"))
@@ -175,8 +174,8 @@ def exhibits_part(dossier: Dossier, conduct: Statement) -> Iterator[Block]:
     yield Part("Exhibits")
     if exhibits_in(conduct):
         yield Paragraph(
-            "Each has the number of its entry. Images are shown below as copies, with no camera data. The packet's zip "
-            "holds each file that is not withheld:"
+            "Images are shown below as copies, with no camera data. The packet's zip holds each file that is not "
+            "withheld, under the number of its entry:"
         )
         yield from exhibit_blocks(dossier, conduct)
     else:

@@ -215,4 +215,4 @@ def _check_statement(
             raise unfit(f"its statement is not what its entries give ({quoted(differing[0])} differs)")
     absent = {number for name, (number, _) in attached.items() if name not in hashes} - {*excused}
     if removed := [line["entry"] for line in stated["timeline"] if line["entry"] in absent and not line["voided"]]:
-        raise unfit(f"exhibit {removed[0]} was removed")
+        raise unfit(f"the file of entry {removed[0]} was removed")

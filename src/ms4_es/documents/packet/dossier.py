@@ -9,6 +9,7 @@ from msgspec import structs
 
 from ms4_es.access.register import with_reductions
 from ms4_es.domain.case import Case
+from ms4_es.domain.case.exhibits import exhibit_numbers
 from ms4_es.domain.catalog import CONFIDENTIAL_FIELD
 from ms4_es.domain.entry import AnyEntry
 from ms4_es.errors import Damaged, LedgerError
@@ -56,6 +57,7 @@ class Dossier:
     signer: Signer | None
     proven: list[Proven]
     exhibits: dict[int, bytes]  # by entry
+    numbers: dict[int, int]  # each exhibit's, by entry
     complainants: dict[int, str] | None  # by entry; None where they are withheld
     purged: dict[int, int]  # each entry whose file or complainant was destroyed, with the entry that says so
     copied: frozenset[int]  # the exhibits that may go only as cleaned copies
@@ -135,6 +137,7 @@ def gather(
         signer=signer_for(session, key_file, tree) if key_file else None,
         proven=proven,
         exhibits={number: verdict.content for number, verdict in verdicts.items() if verdict.content is not None},
+        numbers=exhibit_numbers(found),
         complainants=complainants,
         purged={number: purge.entry for number, purge in purged.items()},
         copied=frozenset(number for number, verdict in verdicts.items() if verdict.content and not verdict.original),

@@ -1,4 +1,4 @@
-"""A case's exhibits in a packet. An exhibit takes the number of its entry, which never changes."""
+"""A case's exhibits in a packet."""
 
 from collections.abc import Iterable, Iterator, Mapping
 
@@ -44,7 +44,7 @@ def exhibit_blocks(dossier: Dossier, side: Statement) -> Iterator[Block]:
 def exhibit_table(dossier: Dossier, exhibits: Iterable[TimelineEntry], faults: Mapping[int, str]) -> Table:
     rows = (
         (
-            cell(str(exhibit.entry)),
+            cell(str(dossier.numbers[exhibit.entry]), small(f"Entry {exhibit.entry}")),
             dated(exhibit.at),
             cell(
                 exhibit.fields.get("description"),
@@ -55,7 +55,7 @@ def exhibit_table(dossier: Dossier, exhibits: Iterable[TimelineEntry], faults: M
         )
         for exhibit in exhibits
     )
-    return Table((Column("Exhibit", 9), Column("Dated", 14), Column("File", 77)), (*rows,))
+    return Table((Column("Exhibit", 12), Column("Dated", 14), Column("File", 74)), (*rows,))
 
 
 def rulings_on(dossier: Dossier, entry: TimelineEntry) -> Cell:
@@ -78,8 +78,9 @@ def photographs_of(dossier: Dossier, entry: TimelineEntry) -> list[Photograph]:
     """Raises Unshowable."""
     pictures = pictures_in(dossier.exhibits[entry.entry], entry.fields["filename"])
     pages = [f", page {page}" if len(pictures) > 1 else "" for page in range(1, len(pictures) + 1)]
+    number = dossier.numbers[entry.entry]
     return [
-        Photograph(picture.content, picture.format, f"Exhibit {entry.entry}{page}: {caption_of(entry, 300)}")
+        Photograph(picture.content, picture.format, f"Exhibit {number}{page}: {caption_of(entry, 300)}")
         for picture, page in zip(pictures, pages, strict=True)
     ]
 

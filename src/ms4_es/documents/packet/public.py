@@ -34,7 +34,8 @@ guess at what is withheld. `ms4 verify` checks its files and its signature.
 
 
 def withheld_part(dossier: Dossier) -> Iterator[Block]:
-    types, withheld = {entry.entry: entry.type for entry in dossier.case.entries}, dossier.withheld
+    titles, withheld = {entry.entry: title_of(entry.type) for entry in dossier.case.entries}, dossier.withheld
+    titles |= {entry: f"Exhibit {number}" for entry, number in dossier.numbers.items()}
     yield Part("What is withheld", new_page=True)
     if withheld:
         yield Paragraph(
@@ -43,7 +44,7 @@ def withheld_part(dossier: Dossier) -> Iterator[Block]:
         )
         rows = (
             (
-                cell(str(entry or ""), small(title_of(types[entry]) if entry else "")),
+                cell(str(entry or ""), small(titles[entry] if entry else "")),
                 cell(*(sentence(item.what) for item in items)),
                 cell(reason),
             )

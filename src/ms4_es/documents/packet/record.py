@@ -60,7 +60,7 @@ def record_blocks(dossier: Dossier, binder: Binder) -> Iterator[Block]:
     exhibits = [entry for entry in exhibits_in(sides.conduct) if entry.entry not in filed]
     yield from binder.listed(exhibits) if exhibits else [Paragraph("The ledger holds no other exhibit on conduct.")]
     yield from timeline_part(sides.conduct)
-    yield from law_parts(sides.conduct, "The ledger's checks")
+    yield from law_parts(sides.conduct)
     yield from money_part(dossier, sides.money, binder.listed(exhibits_in(sides.money)))
     yield from rules_part(dossier)
     yield from _certificate(dossier, statement, binder)
@@ -82,7 +82,7 @@ def _cover(dossier: Dossier, decisions: list[TimelineEntry]) -> Iterator[Block]:
     )
     yield Paragraph(
         "The page numbers at the foot run through the whole record, the papers bound into it included. An exhibit has "
-        "the number of its entry in the town's ledger. The ledger computes and shows its working; it gives no legal "
+        "the number that it had at the hearing. The ledger computes and shows its working; it gives no legal "
         "advice. Whatever this record says of a time after its last entry is a forecast on those entries.",
         "small",
     )
@@ -134,7 +134,7 @@ def _decisions(dossier: Dossier, binder: Binder, decided: dict[int, list[Timelin
             cell(_decided(statement, entry), small(entry.summary)),
             cell(
                 "Written out from the ledger" if entry in unsent else None,
-                _describe_copies(decided[entry.entry], entry in unsent),
+                _describe_copies(dossier, decided[entry.entry], entry in unsent),
             ),
         )
         for entry in entries
@@ -161,7 +161,7 @@ def _notices(binder: Binder, notices: list[TimelineEntry], served: dict[int, lis
             cell(str(notice.entry)),
             dated(notice.at),
             cell(notice.summary, small(whose(binder.dossier.statement, notice.party) or "")),
-            cell(_describe_copies(served[notice.entry])),
+            cell(_describe_copies(binder.dossier, served[notice.entry])),
         )
         for notice in notices
     )
@@ -175,8 +175,8 @@ def _papers(what: str, rows: Iterable[tuple[Cell, ...]]) -> Table:
     return Table((Column("Entry", 8), Column("Dated", 15), Column(what, 50), Column("Copy that follows", 27)), (*rows,))
 
 
-def _describe_copies(copies: Iterable[TimelineEntry], written_out: bool = False) -> str:
-    if numbers := [str(copy.entry) for copy in copies]:
+def _describe_copies(dossier: Dossier, copies: Iterable[TimelineEntry], written_out: bool = False) -> str:
+    if numbers := [str(dossier.numbers[copy.entry]) for copy in copies]:
         return f"{'Exhibits' if len(numbers) > 1 else 'Exhibit'} {listed(numbers)}"
     return "" if written_out else "None. The ledger holds no PDF of it"
 

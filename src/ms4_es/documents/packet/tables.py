@@ -16,7 +16,7 @@ from ms4_es.documents.rendering.content import (
     stopped,
     strong,
 )
-from ms4_es.documents.rendering.drawing import party_named
+from ms4_es.documents.rendering.drawing import party_named, status_in_words
 from ms4_es.domain.catalog import CONFIDENTIAL_FIELD, title_of
 from ms4_es.domain.wording import brief, clock_time, entries_listed, listed, plain, sentence, spoken
 from ms4_es.domain.zone import When
@@ -62,6 +62,8 @@ def entry_table(dossier: Dossier, entries: Iterable[TimelineEntry]) -> Table:
 def _remarks(dossier: Dossier, entry: TimelineEntry) -> Iterator[str]:
     if party := whose(dossier.statement, entry.party):
         yield f"{party}."
+    if number := dossier.numbers.get(entry.entry) or dossier.numbers.get(entry.fields.get("entry", 0)):
+        yield f"Exhibit {number}."
     if entry.as_found:
         source = "The town's version" if entry.found_by else "The finding"
         yield stopped(f"{source}, {brief(entry.at)}: {entry.summary}")
@@ -93,7 +95,7 @@ def deadline_table(deadlines: Iterable[Deadline]) -> Table:
             ),
             cell(
                 Line(
-                    "part unpaid" if deadline.still_unpaid else deadline.status,
+                    status_in_words(deadline),
                     "alert" if is_lapse(deadline) else "strong",
                 )
             ),

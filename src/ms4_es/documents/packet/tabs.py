@@ -28,7 +28,7 @@ _UNDRAWN = "The file also has comments, form entries or attached files that thes
 class Binder:
     def __init__(self, dossier: Dossier) -> None:
         self.dossier = dossier
-        self.left_out: dict[int, str] = {}  # by entry, with the reason
+        self.left_out: dict[int, str] = {}  # by the exhibit's number, with the reason
         self._pages = self._bytes = 0
 
     def listed(self, exhibits: Sequence[TimelineEntry]) -> Iterator[Block]:
@@ -38,7 +38,7 @@ class Binder:
 
     def tab(self, entry: TimelineEntry, party: str | None = None) -> list[Block]:
         about = cell(*(replace(line, text=clipped(line.text, 200)) for line in describe_file(self.dossier, entry)))
-        title = f"Exhibit {entry.entry}. {caption_of(entry, 110)}"
+        title = f"Exhibit {self.dossier.numbers[entry.entry]}. {caption_of(entry, 110)}"
         rulings = rulings_on(self.dossier, entry)
         remark = "; ".join(filter(None, [party, *(ruling.text.partition(" (entry")[0] for ruling in rulings)]))
         tab = Tab(title, brief(day_of(entry.at)), cell(*rulings, small(f"Dated {brief(entry.at)}"), *about), remark)
@@ -47,7 +47,7 @@ class Binder:
                 return self._bound(tab, entry)
             except Unshowable as error:
                 why = f"It is not reproduced, since {error}. The ledger keeps the file, and the town can supply it."
-        self.left_out[entry.entry] = why
+        self.left_out[self.dossier.numbers[entry.entry]] = why
         return [replace(tab, remark="; ".join(filter(None, [remark, "Not reproduced"]))), Callout(why)]
 
     def _bound(self, tab: Tab, entry: TimelineEntry) -> list[Block]:
