@@ -8,6 +8,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from contextlib import AbstractContextManager, suppress
 from datetime import datetime, timedelta
 from hashlib import sha256
+from itertools import chain
 from pathlib import Path
 from urllib.parse import parse_qs, urlsplit
 
@@ -30,6 +31,7 @@ _LIFETIMES: dict[Kind, timedelta] = {
     "file": timedelta(days=4),  # over a long weekend
     "form": timedelta(days=4),
     "answer": timedelta(minutes=15),
+    "contentions": timedelta(days=180),  # a hearing may be continued, and decided weeks after that
 }
 _LARGEST_SEARCHED = 8 * 2**20  # a purge deletes a larger upload instead of holding the write lock to search it
 _KEY = re.compile(r"[0-9a-f]{32}")
@@ -116,7 +118,7 @@ class SavedWork:
             about = parse_qs(urlsplit(form["address"]).query).get("case", [case])
             if _names(name, [*typed, *about], in_its_case=case in about):
                 self._items.delete(item)
-        for item, file in self._stored("file"):
+        for item, file in chain(self._stored("file"), self._stored("contentions")):
             too_large = len(file.content) > _LARGEST_SEARCHED
             if too_large or _names(name, [file.filename, *_words_in(file)], in_its_case=True):
                 self._items.delete(item)

@@ -11,7 +11,7 @@ from typing import Literal, NamedTuple
 
 from ms4_es.store.database import Database, Rows
 
-Kind = Literal["file", "form", "answer"]
+Kind = Literal["file", "form", "answer", "contentions"]
 MOST_ITEMS, MOST_BYTES = 2000, 2**29  # of each kind. Past these, the oldest are deleted
 
 
