@@ -17,7 +17,7 @@ def test_a_reader_gets_the_decision_and_the_record_from_the_cases_page_and_the_a
 
 
 def test_a_clerk_marks_a_field_and_the_public_copy_leaves_it_out(office, clerk):
-    assert "Entry 4: 1 " in words(clerk.get("/exhibits?case=X-1"))
+    assert "Discharge observed, Mar 5, 2026: 1 " in words(clerk.get("/exhibits?case=X-1"))
     address = "/withhold?case=X-1&entry=4"
     assert "Respondent: Example LLC" in words(clerk.get(address))
     assert "needs it" in words(clerk.send_form(address, field="respondent", reach="public"))

@@ -10,6 +10,7 @@ from urllib.parse import urlencode
 import pytest
 from openpyxl import load_workbook
 
+from ms4_es import Attachment
 from ms4_es.store.side_tables.saved_work import Draft, DraftTable
 from tests.documents.samples import text_of
 from tests.documents.test_collecting import assessed
@@ -74,13 +75,13 @@ def test_a_closed_case_whose_check_bounces_is_back_on_today(office, reader):
 
 def test_the_link_shows_the_other_side_the_same_whatever_is_recorded_later(office, clerk, reader, clock):
     def weighed(response):
-        return words(response).partition("Owed on the record")[2].partition("Working")[0]
+        return words(response).partition("Owed on the record")[2].partition("Working")[0].replace("Adopt ", "")
 
     head, first = office.ledger.head(), clerk.get(WHATIF + "&lower=B", follow_redirects=True)
     assert office.ledger.head() == head and "$1,500.00 -$1,250.00 from the upper" in words(first)
     clock.advance(hours=1)
     office.ledger.record(fact("FinePaid", "2026-11-01", "H-1", amount="100"))
-    again = reader.get(address(first, office.address))
+    again = reader.get(address(first, "its link"))
     assert weighed(again) == weighed(first) and "1 later entry" in words(again)
     fresh = reader.get(address(again, "Weigh the same"), follow_redirects=True)
     assert "Owed on the record$2,650.00" in words(fresh) and "Adopt" not in words(fresh)
@@ -90,8 +91,6 @@ ASKED = [
     ({"contentions": "[{"}, 422, "not JSON"),
     ({"contentions": json.dumps([SERVED_LATER | {"entry": 5}])}, 422, "belongs to case X-1"),
     ({"contest": "5"}, 404, "nothing that can be contested"),
-    ({"contest": "10", "do": "add", "f_at": "2026-10-01", "f_method": "hand"}, 422, "the case opens on"),
-    ({"assume": "ReinspectionPassed", "do": "add", "f_at": "soon"}, 422, "It was not added"),
     ({"contentions": json.dumps([SERVED_LATER | {"name": "<b>x</b>"}])}, 200, "<b>x</b>"),
     ({"contentions": json.dumps([SERVED_LATER | {"changes": {"at": "2026-10-01"}}])}, 200, "It can't be true"),
     ({"contentions": TWO, "as_of": "2026-01-01"}, 200, "0 of 2"),
@@ -102,6 +101,58 @@ def test_the_page_answers_plainly(reader):
     for query, status, said in ASKED:
         response = reader.get("/whatif/H-1", params=query, follow_redirects=True)
         assert response.status_code == status and said in words(response), query
+
+
+def test_a_contention_that_cannot_be_is_sent_back_and_not_saved(reader):
+    for query, typed, said in (
+        ("contest=10", {"f_at": "2026-10-01", "f_method": "hand"}, "the case opens on"),
+        ("assume=ReinspectionPassed", {"f_at": "soon"}, "It was not added"),
+    ):
+        response = reader.send_form(f"/whatif/H-1?{query}", typed)
+        assert response.status_code == 422 and said in words(response)
+    assert "Which contentions matter" not in words(reader.get("/whatif/H-1", follow_redirects=True))
+
+
+def test_each_person_finds_their_own_contentions_weeks_later(office, clerk, reader, clock):
+    def reopened(client):
+        return client.get("/whatif/H-1", follow_redirects=True)
+
+    head = office.ledger.head()
+    added = clerk.send_form(f"{WHATIF}&contest=11", {"do": "without", "f_title": "nobody came"})
+    assert added.status_code == 303 and office.ledger.head() == head
+    assert "nobody came" not in words(reopened(reader))
+    assert "You saved other contentions" in words(clerk.get(WHATIF, follow_redirects=True))
+    clock.advance(days=30)
+    office.sessions = office.sessions | {"later": office.site.accounts.sign_in("front desk", PASSWORD, "test")}
+    clerk = office.signed_in("later")
+    assert "served later; stopped sooner; nobody came" in words(clerk.get("/hearings/H-1"))
+    clerk.send_form(str(reopened(clerk).url), remove="served later")
+    assert "served later" not in words(reopened(clerk))
+    office.ledger.record(
+        {"type": "EntryVoided", "entry": 11, "reason": "A slip", "approved_by": "town engineer"}, anyway="A test"
+    )
+    assert re.search("what they contest: nobody came.*1 of 1", words(reopened(clerk)))
+
+
+def test_a_purge_reaches_saved_contentions(office, clerk):
+    clerk.send_form("/whatif/H-1?contest=11", {"do": "without", "f_title": "Okonkwo saw nobody"})
+    assert "Okonkwo" in words(clerk.get("/hearings/H-1"))
+    complaint = opening("2026-10-07", type="ComplaintReceived", case="H-1", complainant="Ada Okonkwo")
+    office.ledger.purge(office.ledger.record(complaint).entries[0], reason="Asked for", approved_by="town engineer")
+    assert "Okonkwo" not in words(clerk.get("/hearings/H-1"))
+
+
+def test_the_hearing_shows_no_exhibit_that_identifies_the_complainant(office, reader):
+    files = [Attachment("log.txt", b"Pumped at noon"), Attachment("letter.txt", b"From next door")]
+    _, letter = office.ledger.attach("H-1", files, at="2026-11-20").entries
+    office.ledger.withhold("H-1", "A signature", entry=letter, everywhere=True)
+    page = words(reader.get("/hearings/H-1"))
+    assert re.search("Pumped at noon.*Exhibit 1.*not shown here.*Exhibit 2", page) and "next door" not in page
+
+
+def test_scheduling_a_hearing_makes_its_notice(office, clerk):
+    office.ledger.import_facts(appealed("A", "A"))
+    assert clerk.get(address(clerk.get("/docket"), "Schedule it")).headers["location"] == "/notices/hearing?case=A"
 
 
 def test_the_form_adopts_once_and_not_after_the_facts_have_changed(office, supervisor):

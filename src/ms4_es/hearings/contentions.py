@@ -171,14 +171,12 @@ class _Reader:
     def _changes(self, entry: AnyEntry, changes: Mapping[str, object]) -> Changes:
         kind = type(entry.fact)
         if entry.type not in FACT_TYPES or "entry" in fields_of(kind):
-            raise _fault("changes", f"entry {entry.entry} is {entry.type}, which a version can only leave out")
+            raise _fault("changes", f"a version can say of entry {entry.entry} only that it never happened")
         for name in changes:
             if name in ("type", "case", "id", "violation", CONFIDENTIAL_FIELD):
                 raise _fault(name, "no version can change it; leave the entry out, and assume another fact")
             if name not in fields_of(kind):
-                raise _fault(
-                    str(name)[:60], f"{entry.type} has no such field; {suggestion(str(name), fields_of(kind))}"
-                )
+                raise _fault(str(name)[:60], f"its entry has no such field; {suggestion(str(name), fields_of(kind))}")
             if name in CASE_FIELDS and isinstance(entry.fact, e.Opening):
                 fix = "assume a fact of type RespondentIdentified or PremisesIdentified"
                 raise _fault(name, f"it describes the case as a whole; to contest it, {fix}")
@@ -208,7 +206,8 @@ class _Reader:
         problems = Problems()
         filing = read_filing(Submission({**fields, "case": self.case.id}), 0, problems)
         if filing and (filing.kind.of_town or issubclass(filing.kind, e.EntryVoided | e.HearingFinding)):
-            raise _fault("type", f"no version can assume {filing.kind.__name__}; contest a fact of the case itself")
+            title = quoted(title_of(filing.kind.__name__))
+            raise _fault("type", f"no version can assume {title}; contest a fact of the case itself")
         if filing and not problems:
             if "approved_by" in fields_of(filing.kind):  # a contention needs nobody's approval
                 filing.fields.setdefault("approved_by", "(supposed)")

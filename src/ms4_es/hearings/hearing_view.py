@@ -1,10 +1,13 @@
 """Where one party's hearing stands: its date, who appeared, the exhibits, the findings and the decision."""
 
 from dataclasses import dataclass
+from operator import itemgetter
 
 from msgspec import convert
 
 from ms4_es.domain import events as e
+from ms4_es.domain.case.exhibits import exhibit_numbers
+from ms4_es.domain.case.found import FOUND_OTHERWISE, changes_found
 from ms4_es.domain.case.parties import RESPONDENT, members
 from ms4_es.domain.case.scenario import Scenario
 from ms4_es.domain.case.standing import ON_FINES
@@ -15,7 +18,7 @@ from ms4_es.law.case_file import CaseFile, CasePosition
 from ms4_es.law.procedure.hearings.docket import HearingStatus, hearing_status, hearings_in, pending_appeals
 from ms4_es.law.statement.build import state
 from ms4_es.law.statement.model import Statement, TimelineEntry
-from ms4_es.law.statement.narration import describe_finding
+from ms4_es.law.statement.narration import describe_changes, describe_finding
 from ms4_es.session import LedgerSession
 
 
@@ -34,7 +37,7 @@ class Sitting:
     officer: str | None
     steps: list[TimelineEntry]
     appearances: list[TimelineEntry]
-    exhibits: list[tuple[TimelineEntry, TimelineEntry | None]]  # each with the last ruling on it
+    exhibits: list[tuple[int, TimelineEntry, TimelineEntry | None]]  # each with its number and the last ruling on it
     findings: list[tuple[TimelineEntry, str, TimelineEntry | None]]  # each in words, beside the town's entry
     decisions: list[tuple[TimelineEntry, Cents | None]]  # those that stand, with what each assessed
     assessable: Cents | None  # what a decision of liable would now assess
@@ -79,7 +82,10 @@ def sitting_in(session: LedgerSession, case_id: str, party: str | None, kind: st
     over_at = town.zone.span(set_for)[1] if set_for else None
     rulings = {act.fact.entry: shown.get(act.entry) for act in record.of(e.ExhibitRuled) if act.fact.kind == kind}
     found_otherwise = {finding: entry for entry in shown.values() for finding in entry.found_by}
-    files = [entry for entry in shown.values() if entry.type == "EvidenceAttached"]
+    numbers = exhibit_numbers(case)
+    files = [
+        entry for entry in shown.values() if entry.entry in numbers and entry.fields.get("entry") in (None, *shown)
+    ]
     findings = [(act.entry, act.fact) for act in file.acts if isinstance(act.fact, e.HearingFinding)]
     made = {"at": town.zone.store(as_of), "kind": kind, "party": members(party)[0], "outcome": "liable"}
     decision = convert(made, e.DecisionEntered)
@@ -98,11 +104,9 @@ def sitting_in(session: LedgerSession, case_id: str, party: str | None, kind: st
         officer=hearing.officer if hearing else None,
         steps=own(e.AppealFiled, e.HearingScheduled, e.HearingContinued, e.HearingHeld, e.AppealWithdrawn),
         appearances=own(e.AppearanceEntered),
-        exhibits=[(entry, rulings.get(entry.entry)) for entry in files if entry.fields.get("entry") in (None, *shown)],
+        exhibits=sorted(((numbers[each.entry], each, rulings.get(each.entry)) for each in files), key=itemgetter(0)),
         findings=[
-            (shown[entry], describe_finding(fact), found_otherwise.get(entry))
-            for entry, fact in findings
-            if entry in shown
+            (shown[entry], _in_words(fact), found_otherwise.get(entry)) for entry, fact in findings if entry in shown
         ],
         decisions=[
             (entry, _assessed(position, entry.entry, kind))
@@ -111,6 +115,13 @@ def sitting_in(session: LedgerSession, case_id: str, party: str | None, kind: st
         ],
         assessable=_assessed(decided, known_at + 1, kind),
     )
+
+
+def _in_words(finding: e.HearingFinding) -> str:
+    """It stands beside the town's entry, and so need not name that."""
+    if isinstance(finding, FOUND_OTHERWISE):
+        return f"it {describe_changes(changes_found(finding))}"
+    return describe_finding(finding)
 
 
 def _assessed(position: CasePosition, decision: int, kind: str) -> Cents | None:

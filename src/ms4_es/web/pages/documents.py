@@ -1,6 +1,7 @@
 """A case's packets and written decisions, and the page that withholds and releases its exhibits."""
 
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from uuid import uuid4
 
 from fastapi import APIRouter
@@ -10,9 +11,12 @@ from ms4_es.documents.notices.stating import PAPERS
 from ms4_es.documents.packet import assembly
 from ms4_es.documents.rendering.content import clipped
 from ms4_es.documents.withholding import Review
+from ms4_es.domain.case.exhibits import exhibit_numbers
 from ms4_es.domain.wording import quoted, suggestion
-from ms4_es.errors import NotFound, Problem, Refused
+from ms4_es.errors import LedgerError, NotFound, Problem, Refused
+from ms4_es.integrity.keys import load_key
 from ms4_es.recording.outcome import Recorded
+from ms4_es.reports import lookups
 from ms4_es.web.auth import Clerk, Reader, Visit
 from ms4_es.web.bodies import Upload
 from ms4_es.web.forms.fields import Control, Options, label_of
@@ -21,10 +25,7 @@ from ms4_es.web.responses.links import link
 from ms4_es.web.responses.rendering import chosen_format, download, go_to, page
 
 router = APIRouter()
-_INTRO = (
-    "The public copy leaves it out, and lists it with your reason. The complainant's name is withheld without a mark. "
-    "To lift a mark, void its entry."
-)
+_INTRO = "The public copy leaves it out, and lists it with your reason. A supervisor can undo that."
 _REACHES = {"public": "The public copy", "everywhere": "Every document, since it identifies the complainant"}
 
 
@@ -110,20 +111,43 @@ def release(visit: Clerk, posted: Upload) -> Response:
 
 
 @router.get("/exhibits/{number}")
-def exhibit_preview(visit: Clerk, number: int, page: int = 1) -> Response:
+def exhibit_preview(visit: Reader, number: int, page: int = 1) -> Response:
     """The browser shows only an image that was drawn again, or plain text. Anything else is a download."""
     content, media_type = visit.ledger.exhibit_preview(number, max(1, page))
-    if media_type == "application/pdf":
-        return download(content, f"exhibit-{number}.pdf", media_type)
-    if media_type == "application/octet-stream":
-        return download(content, f"exhibit-{number}")
-    return Response(content, media_type=media_type)
+    if not media_type.startswith("application/"):
+        return Response(content, media_type=media_type)
+    case = visit.ledger.ask(lookups.entry, number).case or ""
+    name = f"exhibit-{_numbers(visit, case)[str(number)]}"
+    return download(content, name + ".pdf" * (media_type == "application/pdf"), media_type)
+
+
+def _numbers(visit: Visit, case: str) -> dict[str, int]:
+    """Each exhibit's number, by its entry as an address names that."""
+    found = visit.ledger.ask(lookups.find_case, case)
+    return {str(entry): number for entry, number in exhibit_numbers(found).items()} if found else {}
+
+
+def verifier_key(visit: Visit) -> str | None:
+    """That of the key which signs packets and records. A key that can't be used is reported by their download."""
+    with suppress(LedgerError):
+        if (path := visit.site.signing_key()) and path.exists():
+            return load_key(path, "").verifier_key
+    return None
 
 
 def _exhibits(visit: Visit, problems: Sequence[Problem] = ()) -> Response:
     review = visit.ledger.review(visit.asked("case") or "")
     status = 422 if problems else 200
-    return page(visit.request, "documents/exhibits", status, review=review, problems=problems, form_id=uuid4())
+    timeline = visit.ledger.statement(review.case).timeline
+    context = {
+        "problems": problems,
+        "form_id": uuid4(),
+        "entries": {entry.entry: entry for entry in timeline},
+        "appealed": any(entry.type in ("AppealFiled", "DecisionEntered") and not entry.voided for entry in timeline),
+        "verifier_key": verifier_key(visit),
+        "label_of": label_of,
+    }
+    return page(visit.request, "documents/exhibits", status, review=review, **context)
 
 
 @router.get("/withhold")
@@ -147,11 +171,14 @@ def _form(visit: Visit) -> Form:
         Control("reach", "Withhold it from", "select", True, options=_REACHES),
     ]
     if exhibit:
-        title = f"Withhold exhibit {exhibit}"
+        if not (number := _numbers(visit, statement.case).get(exhibit)):
+            raise NotFound(f"case {statement.case} has no such exhibit; choose one from its list")
+        title = f"Withhold exhibit {number}"
     elif entry:
-        title = f"Withhold a field of entry {entry}"
+        title = f"Withhold part of entry {entry}"
         controls.insert(
-            0, Control("field", "Field", "select", True, options=_fields(visit.ledger.review(statement.case), entry))
+            0,
+            Control("field", "Which part", "select", True, options=_fields(visit.ledger.review(statement.case), entry)),
         )
     else:
         title = "Withhold a phrase"

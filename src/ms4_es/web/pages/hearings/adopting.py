@@ -3,6 +3,7 @@
 from fastapi import APIRouter
 from fastapi.responses import Response
 
+from ms4_es.documents.notices.draft import day_of
 from ms4_es.domain.money import dollars
 from ms4_es.domain.wording import brief
 from ms4_es.errors import Problem, Refused
@@ -12,7 +13,7 @@ from ms4_es.web.auth import Recorder, Visit
 from ms4_es.web.bodies import Upload
 from ms4_es.web.forms.fields import Control
 from ms4_es.web.forms.flow import Form, Sent, answer, show
-from ms4_es.web.pages.hearings.hearing_view import back_to_the_hearing, who_rules
+from ms4_es.web.pages.hearings.hearing_view import back_to_the_hearing, officers, who_rules
 from ms4_es.web.pages.hearings.sensitivity import LETTERS, Weighing
 
 router = APIRouter()
@@ -39,14 +40,20 @@ def _form(visit: Visit, weighing: Weighing) -> Form:
     if not (version.money and recorded.money):
         raise Refused(Problem("", "", why) for why in version.impossible)
     reasons = {
-        each.name: Control(f"reason_{letter}", f"Reason for {letter}: {each.name}", "text", True, each.statement)
+        each.name: Control(
+            f"reason_{letter}",
+            f"Reason for {letter}: {each.name}",
+            "text",
+            True,
+            "" if each.reading else each.statement,
+        )
         for letter, each in ((LETTERS[place], contest.contentions[place]) for place in chosen)
     }
     when = Control("at", "When", "when", help="When the findings were made. By default, the present time", seldom=True)
-    controls = [Control("officer", "Hearing officer", "line", True), *reasons.values(), when]
+    controls = [Control("officer", "Hearing officer", "line", True, options=officers(visit)), *reasons.values(), when]
 
     def record(sent: Sent) -> Recorded:
-        return visit.ledger.adopt_version(
+        recorded = visit.ledger.adopt_version(
             contest.case.id,
             [weighing.given[place] for place in chosen],
             officer=str(sent.fields["officer"]),
@@ -56,13 +63,22 @@ def _form(visit: Visit, weighing: Weighing) -> Form:
             id=sent.id,
             anyway=sent.anyway,
         )
+        if not recorded.pending:
+            adopted = [weighing.given[place] for place in chosen]
+            weighing.save([each for each in weighing.saved()[0] if each not in adopted])
+        return recorded
 
     officer = who_rules(visit, visit.ledger.ask(sitting_in, contest.case.id, contest.party, visit.asked("kind")))
     intro = (
-        f"As of {brief(contest.as_of)}, this version owes {dollars(version.money.balance)}, against "
+        f"As of {brief(day_of(contest.as_of))}, this version owes {dollars(version.money.balance)}, against "
         f"{dollars(recorded.money.balance)} on the record. Each contention becomes a finding, and the written decision "
-        "prints its reason. The town's entries stand beside the findings, and no earlier day's balance changes."
+        "prints its reason."
     )
+    for party in visit.ledger.statement(contest.case.id, known_at=contest.known_at).parties if contest.party else ():
+        before, after = (contest.position(each).owed_by(party.id).totals(contest.now).balance for each in ((), chosen))
+        if party.id != contest.party and before != after:
+            name = party.name or "another party"
+            intro += f" It also changes what {name} owes, from {dollars(before)} to {dollars(after)}."
     values = {"officer": [officer or ""]}
     return Form(
         "Adopt this version", intro, controls, record, None, contest.statement(()), values, "Record the findings"

@@ -8,7 +8,9 @@ from uuid import uuid4
 from fastapi import APIRouter
 from fastapi.responses import Response
 
-from ms4_es.documents.notices.drafting import Notice
+from ms4_es.access.roles import OFFICER
+from ms4_es.documents.notices.drafting import NOTICES, Notice, kinds_for
+from ms4_es.documents.withholding import glances
 from ms4_es.domain import events as e
 from ms4_es.domain.catalog import FACT_TYPES, fields_of
 from ms4_es.domain.money import dollars
@@ -18,23 +20,28 @@ from ms4_es.hearings.hearing_view import Sitting, sitting_in
 from ms4_es.law.procedure.hearings.docket import MATTERS
 from ms4_es.web.auth import Reader, Recorder, Visit
 from ms4_es.web.bodies import Posted, Upload
-from ms4_es.web.forms.fields import Values, controls_for, known_in
+from ms4_es.web.forms.fields import Options, Values, controls_for, known_in
 from ms4_es.web.forms.flow import Form, Sent, answer, show
+from ms4_es.web.pages.documents import verifier_key
+from ms4_es.web.pages.hearings.sensitivity import saved_contentions
+from ms4_es.web.pages.papers import paper_link
 from ms4_es.web.responses.links import case_link
 from ms4_es.web.responses.rendering import go_to, page
 
 router = APIRouter()
 _AGREED = {"label": "The respondent agreed to an earlier time", "seldom": True}
+_OUTCOMES = {"liable": "Liable", "not_liable": "Not liable", "default": "Liable by default"}
 # Each step's title, the part of the page that shows it, and how it words some of its fields.
 _STEPS: dict[str, tuple[str, str, dict[str, dict[str, Any]]]] = {
     "HearingScheduled": ("Schedule the hearing", "hearing", {"at": {"label": "Notice mailed"}}),
     "HearingContinued": ("Continue the hearing", "hearing", {"at": {"label": "Continued on"}}),
     "HearingHeld": (
         "Open the hearing",
-        "hearing",
+        "next",
         {
             "appeared": {"label": "The respondent appeared", "help": ""},
-            "officer_role": {"label": "Officer's role"},
+            "officer": {"label": "Hearing officer", "help": ""},
+            "officer_role": {"label": "The officer's tie to the town", "help": ""},
             "respondent_agreed": _AGREED,
         },
     ),
@@ -42,13 +49,16 @@ _STEPS: dict[str, tuple[str, str, dict[str, dict[str, Any]]]] = {
     "ExhibitRuled": ("Rule on an exhibit", "exhibits", {"entry": {"label": "Exhibit", "help": ""}}),
     "DecisionEntered": (
         "Enter the decision",
-        "decision",
+        "next",
         {
+            "outcome": {"help": "", "options": _OUTCOMES},
             "by": {"label": "Hearing officer", "seldom": False, "help": ""},
             "note": {"label": "Reasons", "seldom": False, "help": "The written decision prints them"},
             "amount": {"seldom": True, "help": "Leave it empty, and the amount follows from the facts as found"},
             "respondent_agreed": _AGREED,
-            "dismissed": {"help": "Tick any violation that is dismissed"},
+            "dismissed": {"label": "Violations dismissed", "help": "Tick any that you dismiss"},
+            "daily_amount": {"label": "Daily fine from now on", "help": ""},
+            "corrected_at": {"label": "Day of correction", "help": "When you find that the violations were corrected"},
             "number": {"label": "Only one citation or bill", "seldom": True},
         },
     ),
@@ -64,8 +74,19 @@ def hearing_page(visit: Reader, case: str) -> Response:
     if not (sitting := _sitting(visit, case)):
         return page(visit.request, "hearings/no_hearing", case=case)
     if step := visit.asked("step"):
+        offered = visit.ledger.ask(kinds_for, case)
+        if step == "HearingScheduled" and sitting.kind != "court" and NOTICES["hearing"] in offered:
+            return go_to(paper_link("hearing", sitting.statement.case, sitting.party_named))  # it makes the notice
         return show(visit, _form(visit, sitting, step))
+    case = sitting.statement.case
+    decided = bool(sitting.decisions) and not sitting.pending
+    reviewed = visit.ledger.review(case).exhibits if decided else ()  # it searches every file, so only now
     context: dict[str, Any] = {
+        "decided": decided,
+        "glances": visit.ledger.ask(glances, case),
+        "unreleased": sum(exhibit.state == "waiting" for exhibit in reviewed),
+        "contentions": [each["name"] for each in saved_contentions(visit, case, sitting.alone)],
+        "verifier_key": verifier_key(visit),
         "matters": MATTERS,
         "capacities": fields_of(e.AppearanceEntered)["capacity"].choices,
         "new_id": uuid4,
@@ -82,7 +103,10 @@ def record_step(visit: Recorder, case: str, posted: Upload) -> Response:
     form = _form(visit, sitting, step)
     if form.draft and posted.text("_do") == "record" and not posted.text("_shown"):  # the officer sees a draft first
         posted = replace(posted, values=posted.values | {"_do": ["preview"]})
-    return back_to_the_hearing(visit, form, posted, sitting.statement.case, _STEPS[step][1])
+    ruled = {f"#{entry.entry}": f"exhibit-{number}" for number, entry, _ in sitting.exhibits}
+    return back_to_the_hearing(
+        visit, form, posted, sitting.statement.case, ruled.get(posted.text("entry"), _STEPS[step][1])
+    )
 
 
 def back_to_the_hearing(visit: Visit, form: Form, posted: Posted, case: str, part: str) -> Response:
@@ -99,10 +123,15 @@ def _form(visit: Visit, sitting: Sitting, step: str) -> Form:
     visit.account.require_type(step)
     kind, statement, (title, _, wording) = FACT_TYPES[step], sitting.statement, _STEPS[step]
     known = known_in(statement, step)
-    known["entry"] = {f"#{entry.entry}": f"{entry.entry}. {entry.fields['filename']}" for entry, _ in sitting.exhibits}
+    known["entry"] = {
+        f"#{entry.entry}": f"{number}. {entry.fields['filename']}" for number, entry, _ in sitting.exhibits
+    }
     specs = [spec for spec in fields_of(kind).values() if spec.name not in ("kind", "party")]
     controls = [replace(control, **wording.get(control.name, {})) for control in controls_for(specs, known)]
     controls[0] = replace(controls[0], required=False, help="By default, the present time")
+    if kind is not e.HearingHeld:
+        controls = [*controls[1:], replace(controls[0], seldom=kind is not e.HearingScheduled)]
+    controls = [replace(each, options=officers(visit)) if each.name in ("officer", "by") else each for each in controls]
     fixed = {"type": step, "case": statement.case, "kind": sitting.kind, "party": sitting.party_named}
 
     def using(act: Callable[[dict[str, object], Sent], Any]) -> Callable[[Sent], Any]:
@@ -121,7 +150,7 @@ def _form(visit: Visit, sitting: Sitting, step: str) -> Form:
     for control in controls:
         if value := _suggested(visit, sitting, kind).get(control.name):
             values |= control.holding(value)
-    form = Form(title, intro, controls, record, preview, statement, values)
+    form = Form(title, intro, controls, record, preview, statement, values, title)
     if kind is not e.DecisionEntered or sitting.kind == "court":
         return form
 
@@ -129,10 +158,17 @@ def _form(visit: Visit, sitting: Sitting, step: str) -> Form:
         if not fact["outcome"]:  # or else it would write out a decision on record
             raise Refused([Problem("", "outcome", "it is missing; choose one")])
         fields = {name: value for name, value in fact.items() if name not in ("type", "case")}
-        return visit.ledger.notice("decision", statement.case, fields)
+        draft = visit.ledger.notice("decision", statement.case, fields)
+        settled = "several parties"  # a hearing is one party's already
+        return replace(draft, cautions=tuple(each for each in draft.cautions if settled not in each))
 
-    intro += " Read the draft before you record it: once recorded, its sum and its text hold."
-    return replace(form, intro=intro, draft=using(written), paper="draft")
+    intro += " You will read a draft first."
+    return replace(form, intro=intro, draft=using(written), template="hearings/decision")
+
+
+def officers(visit: Visit) -> Options:
+    """Offered by name. An officer who has no account can still be typed."""
+    return {account.name: account.name for account in visit.site.accounts.all() if account.role == OFFICER}
 
 
 def who_rules(visit: Visit, sitting: Sitting | None) -> str | None:

@@ -3,11 +3,12 @@
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 
+from ms4_es.documents.rendering.drawing import status_in_words
 from ms4_es.documents.rendering.scale import Scale, day_number
 from ms4_es.domain import events as e
 from ms4_es.domain.case.chronology import AnyFact
 from ms4_es.domain.catalog import title_of
-from ms4_es.domain.wording import MONTHS, brief, counted, plain, sentence
+from ms4_es.domain.wording import MONTHS, brief, counted, sentence
 from ms4_es.domain.zone import When
 from ms4_es.hearings.answers import Version
 from ms4_es.hearings.sensitivity import Combination
@@ -134,7 +135,7 @@ def _periods(statement: Statement) -> Iterator[tuple[Key, Row]]:
         if deadline.due and (since := deadline.not_before or deadline.runs_from):
             start, end = day_number(since, 0 if deadline.not_before else 0.999), day_number(deadline.due, 0.999)
             label = "Time to " + deadline.title[0].lower() + deadline.title[1:]
-            row = Row(label, [], f"to {brief(deadline.due)} · {plain(deadline.status)}")
+            row = Row(label, [], f"to {brief(deadline.due)} · {status_in_words(deadline)}")
             rows.setdefault((1 if deadline.rule in _MAIN_PERIODS else 2, label), row).marks.append(
                 Mark(start, max(start, end), f"period {deadline.status}")
             )

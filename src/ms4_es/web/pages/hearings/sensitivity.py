@@ -1,14 +1,21 @@
-"""What the page of rival versions is asked. Its address holds it all, so a link shows the same."""
+"""What the page of rival versions is asked. Its address holds it all, so a link shows the same.
+
+Each person's last list of contentions is also saved, by case and party, for when they come back.
+"""
 
 import json
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from typing import Any
 
 from ms4_es.domain.case import Case
+from ms4_es.errors import NotFound, Refused, Unavailable
 from ms4_es.hearings.contentions import MOST_CONTENTIONS
 from ms4_es.hearings.sensitivity import Combination
 from ms4_es.hearings.versions import Contest
 from ms4_es.importing.contentions import contentions_in
+from ms4_es.integrity.saved_work import key_for
+from ms4_es.recording.corrections import Attachment
 from ms4_es.web.auth import Visit
 from ms4_es.web.responses.links import case_link
 
@@ -18,6 +25,15 @@ RECORD = "record"  # the version that assumes nothing
 
 def letters_of(chosen: Combination) -> str:
     return "".join(LETTERS[each] for each in chosen)
+
+
+def _key(case: str, party: str | None) -> str:
+    return key_for(Attachment(case, (party or "").encode()))
+
+
+def saved_contentions(visit: Visit, case: str, party: str | None) -> list[Any]:
+    saved = visit.site.saved_work.fetch(visit.account.name, "contentions", _key(case, party))
+    return json.loads(saved.content) if saved else []
 
 
 class Weighing:
@@ -32,6 +48,26 @@ class Weighing:
         question = {"as_of": self.visit.asked_as_of(), "known_at": asked("known_at"), "party": asked("party")}
         redacted = self.redactor.value([*contentions])
         return self.visit.ledger.ask(Contest, self._case, redacted, shown=self._shown, **question)
+
+    def save(self, contentions: Sequence[Any]) -> None:
+        """If the ledger can't be written to, the address still holds them."""
+        text = Attachment("contentions.txt", json.dumps(contentions, ensure_ascii=False).encode())
+        key = _key(self.contest.case.id, self.contest.party)
+        with suppress(Unavailable):
+            self.visit.site.saved_work.save(self.visit.account.name, "contentions", {key: text})
+
+    def saved(self) -> tuple[list[Any], list[str]]:
+        """Those that can be weighed here, and the names of the rest, such as one whose entry has been voided."""
+        saved = saved_contentions(self.visit, self.contest.case.id, self.contest.party)
+        if json.dumps(saved) == json.dumps(self.given):
+            return self.given, []
+        usable, lost = [], []
+        for each in saved:
+            try:
+                usable.append(self.with_contentions([each]).contentions[0].as_given())
+            except (NotFound, Refused):
+                lost.append(self.redactor.text(each["name"]))
+        return usable, lost
 
     def _shown(self, case: Case) -> Case:
         return self.redactor.case(case, keep_number=True)
@@ -59,6 +95,3 @@ class Weighing:
 
     def link(self, contentions: Sequence[Any] | None = None, under: str = "whatif", **more: object) -> str:
         return case_link(self.contest.case.id, under, **(self.state(contentions) | more))
-
-    def link_without(self, place: int) -> str:
-        return self.link([each for other, each in enumerate(self.given) if other != place])

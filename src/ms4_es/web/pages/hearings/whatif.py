@@ -3,15 +3,18 @@
 The page and its address go to the other side, so both are made from the redacted case.
 """
 
+import re
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from decimal import Decimal
+from functools import partial
 from itertools import combinations
 
 from fastapi import APIRouter
 from fastapi.responses import Response
 
 from ms4_es.domain.catalog import title_of
-from ms4_es.domain.wording import plain, sentence
+from ms4_es.domain.wording import sentence
 from ms4_es.errors import Problem, Refused
 from ms4_es.hearings.adopting import entered_since, unfindable
 from ms4_es.hearings.answers import Version, WhatIf
@@ -22,11 +25,11 @@ from ms4_es.law.ordinance.rules import READINGS
 from ms4_es.law.statement.model import Statement
 from ms4_es.reports import lookups
 from ms4_es.web.auth import Reader
-from ms4_es.web.forms.fields import split_when
+from ms4_es.web.bodies import SmallForm
+from ms4_es.web.forms.fields import Values, split_when
 from ms4_es.web.pages.hearings.contesting import ASSUMABLE, OFTEN_SAID, Contesting, contestable, unused
 from ms4_es.web.pages.hearings.lanes import Side, draw
 from ms4_es.web.pages.hearings.sensitivity import LETTERS, RECORD, Weighing, letters_of
-from ms4_es.web.responses.links import values_asked
 from ms4_es.web.responses.rendering import go_to, page
 
 router = APIRouter()
@@ -44,27 +47,45 @@ class Outcome:
 
 @router.get("/whatif/{case:path}")
 def whatif(visit: Reader, case: str) -> Response:
+    """An address that names no contentions opens those that its visitor saved."""
     weighing = Weighing(visit, case)
-    contest, problems = weighing.contest, list[Problem]()
-    statement = contest.statement(())
-    form, values = Contesting.asked(weighing, statement), dict[str, list[str]]()
-    if form and visit.asked("do"):
-        values = values_asked(visit.request)
-        try:
-            taken = [contention.name for contention in contest.contentions]
-            new = form.contention(values, taken, without=visit.asked("do") == "without")
-            longer = weighing.with_contentions([*weighing.given, new])
-            longer.answer()
-            return go_to(weighing.link([contention.as_given() for contention in longer.contentions]) + "#contentions")
-        except Refused as error:
-            problems = form.problems(error)
-    drawn = {lane: weighing.chosen(lane) for lane in ("upper", "lower")}
     typed = contentions_in(visit.asked("contentions") or "[]", "contentions.json")
     names_someone = (
         weighing.redactor.value(typed) != typed and weighing.redactor.value(weighing.given) == weighing.given
     )
-    if not form and (names_someone or not weighing.is_pinned):
-        return go_to(weighing.link(None, **{n: letters_of(each) or RECORD for n, each in drawn.items() if each}))
+    if (names_someone or not weighing.is_pinned) and not (visit.asked("contest") or visit.asked("assume")):
+        drawn = {lane: letters_of(chosen) for lane in ("upper", "lower") if (chosen := weighing.chosen(lane))}
+        return go_to(weighing.link(weighing.given or weighing.saved()[0], **drawn))
+    return _page(weighing)
+
+
+@router.post("/whatif/{case:path}")
+def change(visit: Reader, case: str, posted: SmallForm) -> Response:
+    """Adds a contention or removes one, and saves the list. It records nothing."""
+    weighing = Weighing(visit, case)
+    statement = weighing.contest.statement(())
+    form, taken = Contesting.asked(weighing, statement), [each["name"] for each in weighing.given]
+    contentions = [each for each in weighing.given if each["name"] != posted.text("remove")]
+    try:
+        if form:
+            contentions.append(form.contention(posted.values, taken, without=posted.text("do") == "without"))
+        elif meaning := _other_readings(weighing, statement).get(posted.text("reading")):
+            contentions.append({"name": unused(meaning, taken), "reading": posted.text("reading")})
+        changed = weighing.with_contentions(contentions)
+        if len(contentions) > len(taken):
+            changed.answer()
+    except Refused as error:
+        if not form:
+            raise
+        return _page(weighing, posted.values, form.problems(error))
+    weighing.save(contentions := [contention.as_given() for contention in changed.contentions])
+    return go_to(weighing.link(contentions))
+
+
+def _page(weighing: Weighing, values: Values | None = None, problems: Sequence[Problem] = ()) -> Response:
+    visit, contest = weighing.visit, weighing.contest
+    statement, (saved, lost) = contest.statement(()), weighing.saved()
+    form, drawn = Contesting.asked(weighing, statement), {lane: weighing.chosen(lane) for lane in ("upper", "lower")}
     try:
         answer = contest.answer()
     except Refused:  # as when what made one possible has been removed. The page then says so, and can remove it
@@ -86,18 +107,22 @@ def whatif(visit: Reader, case: str) -> Response:
         "entries": contestable(statement),
         "readings": _other_readings(weighing, statement),
         "often_said": OFTEN_SAID,
-        "assumable": {name: title_of(name) for name in sorted(ASSUMABLE)},
+        "assumable": {name: title_of(name) for name in sorted(ASSUMABLE, key=title_of)},
         "outcomes": _outcomes(versions, whole=len(versions) <= LISTED_WHOLE or bool(visit.asked("all"))),
         "balances": [version.money.balance for version in answer.versions if version.money],
         "widest": _widest(answer),
         "sides": sides,
         "lanes": lanes,
         "drawing": draw(sides) if places else None,
-        "unfindable": [why for each in lower if (why := unfindable(contest.contentions[each]))],
+        "unfindable": {place: why for place in places if (why := unfindable(contest.contentions[place]))},
+        "may_adopt": visit.account.may_record("FactFound") and not news,
+        "by_name": partial(_by_name, statement, bool(contest.party)),
+        "saved": saved,
+        "lost": lost,
         "asked": {"day": day, "time": time},
         "news": news,
         "forecast": visit.ledger.is_forecast(contest.as_of, statement.town),
-        "shared": visit.site.url + weighing.link(None, kind=None, **lanes),
+        "shared": weighing.link(None, kind=None, **lanes),
     }
     words = {
         each.__name__: each for each in (describe_change, findings_named, describe_weight, describe_worth, letters_of)
@@ -107,6 +132,18 @@ def whatif(visit: Reader, case: str) -> Response:
     return page(
         visit.request, "hearings/whatif", status, weighing=weighing, answer=answer, statement=statement, **context
     )
+
+
+def _by_name(statement: Statement, alone: bool, text: str) -> str:
+    """The ledger's titles end in a party's number. On a page about one party it is left out."""
+    names = {party.id: party.name for party in statement.parties}
+
+    def named(found: re.Match[str]) -> str:
+        return f"{found[1]}{names[found[2]]}" if names.get(found[2]) else found[0]
+
+    if alone:
+        return re.sub(r"[,;:] party [^\s,;)]+(?=\)|$)| \(party [^\s,;)]+\)", "", text)
+    return re.sub(r"([,;:] |\()party ([^\s,;)]+)(?=\)|$)", named, text)
 
 
 def _fullest(versions: dict[Combination, Version]) -> Combination:
@@ -136,16 +173,14 @@ def _outcomes(versions: dict[Combination, Version], *, whole: bool) -> list[Outc
     return [record, *sorted(rest, key=lambda outcome: (not outcome.version.money, -(outcome.version.difference or 0)))]
 
 
-def _other_readings(weighing: Weighing, statement: Statement) -> list[tuple[str, str]]:
-    """Each that could be contended, in words, with the address that adds it."""
-    contentions, offered = weighing.contest.contentions, []
-    if any(adoption.pack.daily for adoption in weighing.contest.town.adoptions):
-        for name, meanings in READINGS.items():
-            for answer, meaning in meanings.items():
-                if answer != statement.readings[name] and all(
-                    contention.reading != {name: answer} for contention in contentions
-                ):
-                    title = unused(sentence(f"{plain(name)}: {plain(answer)}"), [each.name for each in contentions])
-                    new = {"name": title, "reading": f"{name}={answer}"}
-                    offered.append((sentence(meaning), weighing.link([*weighing.given, new]) + "#contentions"))
-    return offered
+def _other_readings(weighing: Weighing, statement: Statement) -> dict[str, str]:
+    """Each that could still be contended, with its meaning."""
+    if not any(adoption.pack.daily for adoption in weighing.contest.town.adoptions):
+        return {}
+    taken = [contention.reading for contention in weighing.contest.contentions]
+    return {
+        f"{name}={answer}": sentence(meaning)
+        for name, meanings in READINGS.items()
+        for answer, meaning in meanings.items()
+        if answer != statement.readings[name] and {name: answer} not in taken
+    }
