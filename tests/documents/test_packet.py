@@ -71,7 +71,7 @@ def test_a_duty_that_payment_made_needless_does_not_give_the_payment_away(ledger
     parts = parts_of(ledger)
     assert "unpaid" not in parts["Violations and deadlines"]
     assert "credit" not in parts["The ledger's checks"]
-    assert "No fine is unpaid" in parts["Money"]
+    assert "No fine that needs it is unpaid" in parts["Money"]
     assert "credit of $100.00" in parts["Money"]
 
 
