@@ -69,7 +69,7 @@ def test_a_norwich_citation_has_its_eight_items(ledger):
 def test_every_missing_item_is_named_at_once(ledger):
     ledger.record(opening("2026-03-05", "norwich", respondent=None))
     assert missing(ledger, "citation", {}) == {
-        *("number", "method", "amount", "respondent", "respondent_address", "description", "remedy", "until")
+        *("method", "amount", "respondent", "respondent_address", "description", "remedy", "until")
     }
 
 

@@ -15,7 +15,7 @@ def test_the_digest_is_a_mail_message_with_addresses(ledger, ms4):
         assert said in message.get_content()
     assert ms4("today", "--as-of", "2026-12-01", "--json").json == ledger.today(as_of="2026-12-01").to_dict()
     for address in ("clerk", "", "a@example.org\nBcc: b@example.org"):
-        assert "is no address" in ms4("today", "--to", address).err
+        assert "is no email address" in ms4("today", "--to", address).err
 
 
 def test_search_finds_what_a_caller_says(ledger):
