@@ -12,6 +12,7 @@ from statistics import median
 from bench import inputs
 from bench.bank import reconciling
 from bench.cases import long_case
+from bench.flood import flooded
 from bench.growth import growth
 from bench.pages import pages
 from bench.release import beside_the_last_release
@@ -124,6 +125,7 @@ PARTS = {
     "case": one_long_case,
     "growth": growth,
     "pages": pages,
+    "flood": flooded,
     "whatif": rival_versions,
     "bank": reconciling,
     "scale": at_scale,

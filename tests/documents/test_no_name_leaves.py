@@ -9,6 +9,7 @@ from contextlib import suppress
 from datetime import timedelta
 
 import pytest
+from fastapi.testclient import TestClient
 from PIL import Image, PngImagePlugin
 
 from ms4_es import Attachment, Ledger, LedgerError
@@ -16,6 +17,7 @@ from ms4_es.documents.exports.tabular import render
 from ms4_es.documents.notices.kinds import NOTICES
 from ms4_es.documents.packet.checking import check_packet
 from ms4_es.domain.catalog import EVENT_TYPES, fields_of
+from ms4_es.web.public.app import PublicApp
 from tests import storm
 from tests.documents.enclosures import report, stamped
 from tests.documents.samples import everything_in, png
@@ -92,10 +94,19 @@ def planted_case(path, seed):
     def record(type, **fields):
         return ledger.record({"type": type, "at": now, **fields}, anyway=said()).entries[0]
 
+    ledger.set_public_url("https://stormwater.example.org")
+
     walk.take(ledger, "DischargeObserved", now)
     complaint = record("ComplaintReceived", **case, complainant=NAME, description=said(), id=said())
     record("OfficeClosed", town=walk.town, date="2024-02-05", reason=said())
     record("RespondentIdentified", **case, respondent=f"Example LLC (per {NAME})", respondent_address=said())
+    for address, sent in [
+        (f"{ledger.link('S-1')}?send=plan", {"words": "We will fix it", "violations": ["1", "2", "3"]}),
+        ("/report", {"town": walk.town, "place": said(), "words": said(), "name": NAME}),
+    ]:
+        TestClient(PublicApp(ledger)).post(address, data=sent)
+    for sent in ledger.report("submissions").to_dicts():
+        ledger.refuse_submission(sent["receipt"], reason=said())
     record("DischargeLocated", **case, outfall=said(), receiving_water=said(), latitude="41.8", longitude="-72.6")
     for step in [*storm.CITING.split(), *walk.steps[1:], "AppealFiled", "HearingScheduled", "DecisionEntered"]:
         now += timedelta(hours=rng.choice(storm.GAPS))
@@ -111,6 +122,18 @@ def planted_case(path, seed):
     return ledger, complaint, walk
 
 
+def public_pages(ledger):
+    """Every page that each party's link leads to, and the pages that anyone may see."""
+    named = [party.id for party in ledger.statement("S-1").parties if party.name]
+    for link in ("/", "/report", *(ledger.link("S-1", party=party) for party in named)):
+        client = TestClient(PublicApp(ledger))
+        queries = re.findall(r'href="(\?[^"]+)"', client.get(link).text)
+        for query in ("", f"?on={LATER}", *queries):
+            response = client.get(link + query)
+            assert response.status_code == 200 or query.startswith("?paper="), query
+            yield f"page {link}{query}", response.content
+
+
 def outward(ledger, walk, *, typed):
     for public in (False, True):
         yield f"zip, public {public}", ledger.packet("S-1", format="zip", public=public, as_of=LATER)
@@ -122,6 +145,7 @@ def outward(ledger, walk, *, typed):
         with suppress(LedgerError):
             notice = ledger.notice(kind.name, "S-1", {} if kind.name == "decision" else fields)
             yield f"notice {kind.name}", notice.pdf + notice.attachment.filename.encode()
+    yield from public_pages(ledger)
     yield "receipt", ledger.printed_receipt("R-planted")
     for name, format in [
         *(("deadlines", "ics"), ("docket", "ics"), ("cases", "geojson"), ("annual-discharges", "geojson")),

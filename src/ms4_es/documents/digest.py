@@ -21,6 +21,7 @@ def headline(day: Today) -> str:
     coming = counted(sum(not hearing.overdue for hearing in hearings), "hearing")
     barred = sum(task.amount or 0 for task in day.lists["barred"])
     warning = f"{dollars(barred)} to be barred, " if barred else ""
+    warning += f"{len(sent):,} sent online, " if (sent := day.lists["submissions"]) else ""
     return f"{warning}{overdue:,} overdue from the town, {len(day.lists['waiting']):,} waiting, {coming} soon"
 
 
@@ -38,7 +39,8 @@ def digest(day: Today, most: int = MOST, more: Callable[[Task, str], Iterable[st
 
 
 def _describe(task: Task, name: str) -> Iterator[str]:
-    lead = {"waiting": "since ", "barred": "barred on "}.get(name, "not held on " if task.kind and task.overdue else "")
+    leads = {"waiting": "since ", "barred": "barred on ", "submissions": "sent "}
+    lead = leads.get(name, "not held on " if task.kind and task.overdue else "")
     yield f"  {task.title}, {lead + brief(task.when) if task.when else 'no set date'}"
     yield "    " + " · ".join(filter(None, (task.case, task.premises, task.detail)))
 

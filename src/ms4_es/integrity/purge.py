@@ -65,14 +65,17 @@ def purge(tx: "Transaction", reference: int | str, reason: str, approved_by: str
         request = Request("purge", f"{summary}; reason: {reason}", [{"entry": target.entry, "reason": reason}])
         if pending := tx.commit(tx.entries(facts), lambda: request):
             return Purge(pending, kind, (), (), duplicate=False, pending=pending)
+    from ms4_es.integrity import submissions
     from ms4_es.integrity.rotation import after_purge
     from ms4_es.integrity.saved_work import SavedWork  # these load the write path, which a reader does not need
 
     saved_work = SavedWork(session)
     if kind == "attachment":
         saved_work.purge_file(digest_in(target) or "")
+        submissions.purge_photo(session, digest_in(target) or "")
     elif name := session.blobs.reveal(digest_in(target) or ""):
         saved_work.purge_name(name, target.case or "")
+        submissions.purge_name(session, name, target.case or "")
     needed = {*map(digest_in, remaining), *bank_files(database, session.log.head()).values()}
     for digest in {digest_in(entry) for entry in [target, *now]} - needed:
         destroy(database, digest or "")

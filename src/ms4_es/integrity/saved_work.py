@@ -101,7 +101,7 @@ class SavedWork:
     def purge_file(self, digest: str) -> None:
         self._drafts.delete(digest)
         for item, file in self._stored("file"):
-            if sha256(file.content).hexdigest() == digest:
+            if sha256(file.stored).hexdigest() == digest:
                 self._items.delete(item)
 
     def purge_name(self, name: str, case: str) -> None:

@@ -30,13 +30,13 @@ class Picture:
     format: Literal["png", "jpeg"]
 
 
-def pictures_in(content: bytes, filename: str = "") -> list[Picture]:
+def pictures_in(content: bytes, filename: str = "", *, most_pixels: int | None = None) -> list[Picture]:
     """One for each page of an image, and none for another kind of file. Raises Unshowable."""
     too_large = Unshowable(f"the image has over {MOST_PIXELS // 10**6} million pixels, or over {MOST_FRAMES} pages")
     try:
         with warnings.catch_warnings(action="ignore"), Image.open(io.BytesIO(content), formats=_formats()) as image:
             pages = getattr(image, "n_frames", 1) if image.format == "TIFF" else 1
-            pictures, room = [], MOST_PIXELS
+            pictures, room = [], most_pixels or MOST_PIXELS
             for page in range(pages):
                 if page:
                     image.seek(page)
@@ -59,6 +59,12 @@ def pages_in(content: bytes) -> int:
             return getattr(image, "n_frames", 1) if image.format == "TIFF" else 1
     except Exception:  # each decoder has its own ways to fail
         return 0
+
+
+def suffix_of(image: bytes) -> str:
+    """For naming an image that is known to be readable."""
+    with warnings.catch_warnings(action="ignore"), Image.open(io.BytesIO(image), formats=_formats()) as opened:
+        return {"JPEG": ".jpg", "MPO": ".jpg", "HEIF": ".heic"}.get(opened.format or "", f".{opened.format}".lower())
 
 
 def metadata_in(content: bytes) -> list[str] | None:

@@ -120,6 +120,33 @@ def enclosed(pdf: bytes, frames: Sequence[Frame], enclosures: Sequence[bytes]) -
     return _written(writer)
 
 
+def with_layer(pdf: bytes, frame: Frame, layer: bytes) -> bytes:
+    """Draws another PDF's page in a frame. The change is appended, so the result begins with all the bytes of `pdf`."""
+    writer, page = PdfWriter(io.BytesIO(pdf), incremental=True), PdfReader(io.BytesIO(layer)).pages[0]
+    sheet, box = writer.pages[frame.page - 1], _box(page.mediabox)
+    placing = Transformation().translate(frame.x, float(sheet.mediabox.height) - frame.y - box[3])
+    resources = DictionaryObject(_dictionary(sheet, "/Resources"))
+    forms = DictionaryObject(_dictionary(resources, "/XObject"))
+    forms[NameObject("/Added")] = _form(writer, page, _drawn(page), box)
+    resources[NameObject("/XObject")], sheet[NameObject("/Resources")] = forms, resources
+    _set_contents(
+        writer, sheet, b"\n".join([b"q", _drawn(sheet), b"Q /Artifact BMC", _placed("/Added", placing), b"EMC"])
+    )
+    return _written(writer)
+
+
+def one_letter(pdf: bytes, index: int, count: int) -> bytes | None:
+    """The pages of one letter among several, each of which has a bookmark. None if the bookmarks don't say which."""
+    reader, writer = PdfReader(io.BytesIO(pdf)), PdfWriter()
+    starts = [reader.get_destination_page_number(mark) or 0 for mark in reader.outline if not isinstance(mark, list)]
+    if len(set(starts)) != count or len(starts) != count:
+        return None
+    for page in reader.pages[starts[index] : [*starts, len(reader.pages)][index + 1]]:
+        _add_upright(writer, page, _drawn(page))
+    scrub(writer)
+    return _written(writer)
+
+
 def _keep_layers(writer: PdfWriter, reader: PdfReader) -> None:
     """A layer that is switched off in a drawing stays off."""
     theirs, ours = _dictionary(reader.root_object, "/OCProperties"), _dictionary(writer.root_object, "/OCProperties")

@@ -21,6 +21,7 @@ from ms4_es.domain.case.corrections import first_entries
 from ms4_es.domain.catalog import CONFIDENTIAL_FIELD
 from ms4_es.domain.entry import AnyEntry, Entry
 from ms4_es.domain.events.books import receipt_stream
+from ms4_es.domain.links import PRIVATE_LINK
 from ms4_es.domain.wording import plain
 from ms4_es.law.ordinance.town import Town
 from ms4_es.privacy import names
@@ -29,6 +30,7 @@ from ms4_es.privacy.typed import Typed, retyped, typed_in
 from ms4_es.session import LedgerSession
 from ms4_es.store.lookups.own_entries import purges
 from ms4_es.store.lookups.streams import stream_entries
+from ms4_es.store.side_tables.public import public_site
 
 T = TypeVar("T")
 Audience = Literal["parties", "public", "revealed"]
@@ -43,6 +45,8 @@ UNREAD_CAUTION = (
     "withheld until someone reads it and releases it."
 )
 NOT_RELEASED = "Words in an image or a PDF can't all be searched. Staff have yet to look at it and release it."
+HOLDS_LINK = "It shows the private link to a party's own page."
+MAY_HOLD_LINK = "It may be a scan of a notice with a party's private link. Staff have yet to look at it and release it."
 _SHORTEST = 4  # a value with fewer letters, such as "A1", is not looked for inside other text
 # Other entries refer to these, so two different values must stay different.
 _KEYS = ("number", "violation", "violations", "dismissed", "party", "parties", "receipt", "prior_citations")
@@ -269,9 +273,17 @@ class Redactor:
             return Verdict("withheld", reasons=(self._reason,))
         released = fact.sha256 in self._released_files
         state: State = "released" if released else "searched"
-        if not (public or self._phrases or self.name_is_gone):
+        has_secrets = public or self._phrases or self.name_is_gone
+        if not (has_secrets or self._has_links):
             return Verdict(state, content, original=True)
         found = contents_of(content, fact.filename)
+        if PRIVATE_LINK.search("".join("".join([*found.shown, *(found.hidden or ())]).split())):
+            return Verdict("withheld", reasons=(HOLDS_LINK,))
+        is_scan = found.kind in ("image", "pdf") and not (found.shown and found.shown[0].strip())
+        if is_scan and not released and self._may_show_link(fact):
+            return Verdict("waiting", reasons=(MAY_HOLD_LINK,))
+        if not has_secrets:
+            return Verdict(state, content, original=True)
         if reasons := self._reasons_in(found.shown):
             if found.kind != "text":
                 return Verdict("withheld", reasons=reasons)
@@ -294,6 +306,15 @@ class Redactor:
             return Verdict(state, content, reasons, original=not reasons)
         hides = unsearched or found.hidden is None or f"{entry.entry}.metadata" in self._named_in
         return Verdict(state, content, original=not (public or hides or self._reasons_in(found.hidden or ())))
+
+    @cached_property
+    def _has_links(self) -> bool:
+        return public_site(self._session.database) is not None
+
+    def _may_show_link(self, file: e.EvidenceAttached) -> bool:
+        """Whether it is filed with a served paper, in a case whose packet goes to more than one party."""
+        several = any(isinstance(entry.fact, e.PartyAdded) for entry in self._live)
+        return several and self._has_links and any(isinstance(one.fact, e.SERVED) for one in self._versions(file.entry))
 
     def reason_of(self, mark: AnyEntry) -> str:
         """A mark's reason is typed text too."""

@@ -8,21 +8,25 @@ from typing import Any
 
 from ms4_es.access.proposals import waiting
 from ms4_es.access.roles import login_of
+from ms4_es.access.routine import ROUTINE_DAYS
 from ms4_es.domain.answer import Answer
 from ms4_es.domain.money import dollars
 from ms4_es.domain.wording import brief
+from ms4_es.domain.zone import instant_of
 from ms4_es.law.ordinance.town import Town
 from ms4_es.law.procedure.hearings.docket import MATTERS
 from ms4_es.reports.drafts import waiting_drafts
 from ms4_es.reports.office import assignees
 from ms4_es.reports.projection import Report
 from ms4_es.reports.query import report
+from ms4_es.reports.submissions import open_submissions
 from ms4_es.session import AsOf, LedgerSession
 
 SOON_DAYS, BARRED_DAYS = 14, 90
 SAVED_BY = {"demand_notice": "demand", "court_filing": "filing"}  # each limit that bars, and the paper that meets it
 SAVING_STEPS = {"demand": "Send a demand notice", "filing": "File the assessment in court"}
 LISTS = {
+    "submissions": "Sent online, and waiting to be accepted or refused",
     "barred": f"To be barred within {BARRED_DAYS} days, unless the town acts",
     "hearings": f"Hearings overdue, or within {SOON_DAYS} days",
     "waiting": "Waiting on the town, with no deadline",
@@ -52,6 +56,7 @@ class Task:
     amount: Decimal | None = None  # what will be barred
     notice: str | None = None  # the kind of paper to draft, or of the draft that waits
     draft: str | None = None  # that draft's key
+    submission: str | None = None  # the receipt of what was sent online
 
 
 @dataclass(frozen=True, slots=True)
@@ -113,6 +118,7 @@ def today(
     lists["barred"].sort(key=_day)
     lists["waiting"] += _unserved(session, places, towns, cases.as_of)
     lists["waiting"].sort(key=_day)
+    lists["submissions"] += _sent_online(session, places, towns, town, cases.as_of)
     ordered = {name: (*(reversed(tasks) if name.endswith("overdue") else tasks),) for name, tasks in lists.items()}
     whole = Today(cases.as_of, cases.known_at, len(cases.rows), open_cases, approvals, ordered)
     if assigned_to is None:
@@ -159,3 +165,24 @@ def _unserved(session: LedgerSession, places: Places, towns: Mapping[str, Town],
             if day.toordinal() <= as_of.toordinal():
                 title, detail = f"Serve or discard the draft: {draft.kind}", f"downloaded by {draft.owner}"
                 yield Task(draft.case, *place, title, detail, day, notice=draft.kind, draft=draft.key)
+
+
+def _sent_online(
+    session: LedgerSession, places: Places, towns: Mapping[str, Town], town: str | None, as_of: date
+) -> Iterator[Task]:
+    """Parties' come first, since their fines hang on them. No task holds anything that its sender typed."""
+    for sent in sorted(open_submissions(session), key=lambda sent: sent.party is None):
+        if town and town.strip().lower() != sent.town:
+            continue
+        if instant_of(sent.sent) <= towns[sent.town].zone.through(as_of):
+            case, proposed = sent.case or "", f", proposal {sent.entry}" if sent.entry else ""
+            yield Task(
+                case,
+                *places.get(case, (sent.town, "")),
+                title=sent.title,
+                detail=f"receipt {sent.receipt}{proposed}",
+                when=sent.sent.replace(second=0),
+                overdue=as_of.toordinal() - sent.sent.toordinal() > ROUTINE_DAYS,
+                party=sent.party,
+                submission=sent.receipt,
+            )

@@ -6,7 +6,7 @@ from contextlib import suppress
 from typing import TYPE_CHECKING
 
 import uvicorn
-from fastapi import FastAPI
+from starlette.types import ASGIApp
 
 from ms4_es.domain.wording import quoted
 from ms4_es.errors import LedgerError, Unavailable
@@ -15,13 +15,13 @@ if TYPE_CHECKING:  # a witness needs none of the office's application
     from ms4_es.web.site import Site
 
 
-def listen(host: str, port: int) -> socket.socket:
+def listen(host: str, port: int, option: str = "--port") -> socket.socket:
     """The socket listens before its address is printed, so that the link works as soon as it can be read."""
     try:
         return socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
     except (OSError, TypeError) as error:
         cause = str(getattr(error, "strerror", None) or error).partition(" (while")[0]
-        fix = "choose another --port, or check --host"
+        fix = f"choose another {option}, or check --host"
         raise LedgerError(f"can't listen on {quoted(host)}, port {port} ({cause}); {fix}") from None
 
 
@@ -36,10 +36,16 @@ def run(site: "Site", listener: socket.socket) -> None:
     run_app(application(site), listener)
 
 
-def run_app(app: FastAPI, listener: socket.socket) -> None:
-    """It keeps no access log, since addresses hold the one-time link and the names that staff search for."""
+def run_app(app: ASGIApp, listener: socket.socket, *, public: bool = False) -> None:
+    """It keeps no access log, since addresses hold private links and the names that staff search for."""
     config = uvicorn.Config(
-        app, log_level="warning", access_log=False, server_header=False, timeout_graceful_shutdown=10
+        app,
+        log_level="error" if public else "warning",  # or any stranger could fill the log with malformed requests
+        lifespan="off" if public else "auto",
+        ws="none",
+        access_log=False,
+        server_header=False,
+        timeout_graceful_shutdown=10,
     )
     with suppress(KeyboardInterrupt):
         uvicorn.Server(config).run([listener])

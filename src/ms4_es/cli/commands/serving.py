@@ -1,5 +1,6 @@
 """The command that runs the web application."""
 
+from contextlib import ExitStack
 from datetime import timedelta
 from pathlib import Path
 from typing import Any
@@ -16,6 +17,8 @@ from ms4_es.ledger import Ledger
 @click.option("--port", type=click.IntRange(0, 65535), help="Default: 8000. With 0, any free port.")
 @click.option("--host", help="The address to listen on. Default: this machine only.")
 @click.option("--url", help="The address that staff type, such as https://ms4.example.org behind a TLS proxy.")
+@click.option("--public-port", type=click.IntRange(0, 65535), help="Also serve the public pages, alone, on this port.")
+@click.option("--public-url", help="Their address, which notices then print. The ledger keeps it. '' removes it.")
 @key_file_option
 @parties_options
 @every_option
@@ -38,6 +41,8 @@ def serve(
     """
     from ms4_es.access.controls import CONTROLS_OFF
     from ms4_es.operations.setup import settings_of
+    from ms4_es.privacy.links import set_public_url
+    from ms4_es.web.public.process import serving_the_public
     from ms4_es.web.server import listen, run
     from ms4_es.web.site import Site
 
@@ -45,11 +50,17 @@ def serve(
     with Ledger(location, operator=operator) as ledger:
         chosen = ledger.ask(settings_of, settings).overridden(server=listening, checkpoints=signing)
     server = chosen.server
-    with listen(server.host, server.port) as listener:
+    with listen(server.host, server.port) as listener, ExitStack() as stack:
         port = listener.getsockname()[1]
         site = Site(location, operator=operator, host=server.host, port=port, url=server.url, settings=chosen)
         site.ledger.start_controls_if_due()
         site.upkeep.prepare()
+        public = None
+        if server.public_port is not None:
+            public = stack.enter_context(listen(server.host, server.public_port, "--public-port"))
+        if (server.public_url or "").strip().lower().rstrip("/") == site.url:
+            raise click.UsageError("the public pages need an address of their own; change --public-url or --url")
+        printed = site.ledger.ask(set_public_url, server.public_url) if public or server.public_url is not None else ""
         how = "This link signs you in, and works once" if site.link else "Staff sign in at"
         tell(f"Serving {site.ledger.label} until you press Ctrl+C. {how}:")
         say(site.link or site.url)
@@ -59,5 +70,12 @@ def serve(
             tell(f"Warning: {CONTROLS_OFF} They start by themselves once there are two supervisors.")
         elif site.link and site.under_controls():
             tell("Under controls the link only lets you read. To record, sign in with an account.")
+        if public:
+            stack.enter_context(serving_the_public(location, public, tell))
+            host = f"[{server.host}]" if ":" in server.host else server.host
+            notices = f"Notices print {printed}." if printed else "Notices print no link until you give --public-url."
+            tell(f"The public pages are at http://{host}:{public.getsockname()[1]}/ on this machine. {notices}")
+        if printed.startswith("http:"):
+            tell("Warning: without TLS, parties' links cross the network unencrypted. Give an https:// --public-url.")
         site.upkeep.start(tell)
         run(site, listener)

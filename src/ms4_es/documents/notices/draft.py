@@ -15,6 +15,7 @@ from ms4_es.documents.rendering.content import (
     Items,
     Letterhead,
     Paragraph,
+    PrivateLink,
     cell,
     clipped,
     facts,
@@ -85,6 +86,7 @@ class Letter:
     now: Instant
     description: str | None = None
     goes_to: str | None = None  # "owner" or "respondent", once its opening is written
+    link: str | None = None  # the address of its party's own page, if it is to be printed
     missing: dict[str, Problem] = field(default_factory=dict)
     assumed: list[str] = field(default_factory=list)  # the sections that it cites and the pack only assumes
 
@@ -241,6 +243,17 @@ class Letter:
                 f"You have the right to appeal this {what}, by the procedure that {self.law(section)} names. "
                 + (f"{section.note} " if section.note else "")
                 + f"Write to {self.office('appeals_to')}."
+            )
+
+    def own_page(self) -> Iterator[Block]:
+        """A letter to the owner on record has none, since the owner may not be the party."""
+        if self.link and self.goes_to == "respondent":
+            yield PrivateLink(
+                "Your case online.",
+                "Scan this code, or type the address, to see what you owe and why, and to report that you have "
+                "corrected a violation.",
+                "Keep the address private: anyone who has it can write in your name. The town's file copy omits it.",
+                self.link,
             )
 
     def signature(self) -> Blanks:

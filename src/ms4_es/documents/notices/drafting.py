@@ -16,6 +16,7 @@ from ms4_es.documents.notices.stating import PAPERS, paper
 from ms4_es.documents.notices.sums import demanded, sum_of
 from ms4_es.documents.rendering.content import Block, Document, Letterhead, clipped
 from ms4_es.domain.catalog import NUMBERED
+from ms4_es.domain.links import without_link
 from ms4_es.domain.money import decimal
 from ms4_es.domain.values import is_blank, read_text
 from ms4_es.domain.wording import listed, quoted, suggestion
@@ -25,6 +26,7 @@ from ms4_es.law.ordinance.pack import Pack
 from ms4_es.law.ordinance.town import Town
 from ms4_es.law.statement.build import state
 from ms4_es.law.statement.model import Finding, Statement
+from ms4_es.privacy.links import printed_link
 from ms4_es.privacy.names import MARKER
 from ms4_es.privacy.redactor import UNREAD_CAUTION, Redactor
 from ms4_es.recording import pipeline
@@ -99,6 +101,8 @@ def _draft(session: LedgerSession, kind: str, case: str, fields: Mapping[str, ob
             letters, fact, stops = _prepare(session, NOTICES[kind], case, fields, redactor)
         for letter in letters:
             letter.pack = with_letterhead(session, letter.pack, then if recorded else head)
+        if kind != "decision" and len(letters) == 1:  # a decision never changes, and a joint paper has several readers
+            letters[0].link = printed_link(session, case, letters[0].party, letters[0].now)
     whole = state(stored, town, letters[0].entry.at, head)
     for letter in letters:  # a bill for costs is made out to the owner, who may be the one who complained
         if letter.statement.owner and (kind == "costs" or letter.fields.get("kind") == "abatement_cost"):
@@ -137,6 +141,7 @@ def _written(kind: NoticeKind, letters: list[Letter]) -> Iterator[Block]:
             yield replace(block, new_page=letter is not letters[0]) if isinstance(block, Letterhead) else block
         if kind.name != "decision":
             yield letter.signature()
+            yield from letter.own_page()
 
 
 def as_drafted(
@@ -188,7 +193,7 @@ def _settled_in(kind: str) -> tuple[str, ...]:
 
 
 def _attachment(kind: NoticeKind, case: str, dated: date, pdf: bytes) -> Attachment:
-    return Attachment(file_name(kind.name, case, dated), pdf, f"{kind.title}, as it was sent")
+    return Attachment(file_name(kind.name, case, dated), without_link(pdf), f"{kind.title}, as it was sent")
 
 
 def _time_of(session: LedgerSession, town: Town, fields: Mapping[str, Any]) -> When:

@@ -54,8 +54,9 @@ def statement_of_account(letter: Letter) -> Iterator[Block]:
         yield Heading("How to pay")
         yield Paragraph(f"{letter.where_to_pay()} Write case {statement.case} on it.")
         yield Heading("How to contest it")
-        yield from _contesting(letter)
+        yield from contesting(letter)
     yield Paragraph("This statement is no notice. It starts no time to pay or to contest, and extends none.", "small")
+    yield from letter.own_page()
 
 
 def _balance(letter: Letter) -> str:
@@ -86,7 +87,7 @@ def _rising(letter: Letter) -> Iterator[Block]:
         )
 
 
-def _contesting(letter: Letter) -> Iterator[Block]:
+def contesting(letter: Letter) -> Iterator[Block]:
     statement, office = letter.statement, letter.office("appeals_to")
     if statement.standing.contested:
         yield Paragraph(f"{dollars(statement.standing.contested)} is under an appeal that is not yet decided.")
@@ -102,6 +103,28 @@ def _describe_right(right: Deadline) -> str:
     if right.due:
         return f"You may {_RIGHTS[right.rule]} until {describe_end(right.due)} ({right.law})."
     return f"You may {_RIGHTS[right.rule]}. The time for that has not begun to run out ({right.law})."
+
+
+def hearing_demand(letter: Letter) -> Iterator[Block]:
+    """The party's own letter to the town, ready to sign."""
+    statement, law = letter.statement, letter.law(letter.pack.periods["hearing_request"])
+    citations = [f"{entry.fields['number']} of {spoken(day_of(entry.at))}" for entry in standing_citations(letter)]
+    yield Letterhead(
+        statement.respondent or "", (*filter(None, [statement.respondent_address]),), "Demand for a hearing"
+    )
+    yield facts(
+        ("To", letter.office("appeals_to") or letter.pack.name),
+        ("Case", cell(statement.case, small(letter.describe_party()))),
+        ("Premises", statement.premises),
+        ("Citations" if citations[1:] else "Citation", listed(citations) if citations else None),
+    )
+    yield Paragraph(f"I contest my liability in this case, and I demand a hearing before a hearing officer ({law}).")
+    yield Paragraph("Please send me written notice of the hearing's date, time and place.")
+    yield Blanks("", ("Signature", "Date signed", "Printed name", "Phone, and mailing address if it has changed"))
+    for right in statement.deadlines:
+        if right.rule == "hearing_request" and right.status == "open" and right.due:
+            yield Paragraph(f"The time to demand a hearing runs until {describe_end(right.due)}.", "small")
+    yield Paragraph("Deliver this letter in person, or mail it. Keep a copy, and proof of the date.", "small")
 
 
 def _confirmation(letter: Letter) -> Iterator[Block]:

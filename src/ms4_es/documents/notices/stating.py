@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from datetime import datetime
 from typing import Any
 
 from ms4_es.documents.notices import filing, papers
@@ -13,17 +14,19 @@ from ms4_es.domain.case.parties import RESPONDENT
 from ms4_es.domain.catalog import FieldSpec
 from ms4_es.domain.values import is_blank, read_value
 from ms4_es.domain.wording import brief, listed, suggestion
+from ms4_es.domain.zone import When
 from ms4_es.errors import Problem, Refused
 from ms4_es.law.ordinance.pack import Pack
 from ms4_es.law.statement.build import state
 from ms4_es.law.statement.model import TimelineEntry
+from ms4_es.privacy.links import printed_link
 from ms4_es.privacy.redactor import Redactor
 from ms4_es.recording import corrections, pipeline
 from ms4_es.recording.corrections import Attachment
 from ms4_es.recording.outcome import Recorded
 from ms4_es.recording.parse import Submission
-from ms4_es.reports.office import with_letterhead
-from ms4_es.session import LedgerSession, named
+from ms4_es.reports.office import letterhead, with_letterhead
+from ms4_es.session import AsOf, LedgerSession, named
 
 MOST_CASES = 100  # in one record of assessment
 _PARTY = FieldSpec("party", "name", False, "Whose it is, where the case has several parties; by default, party 1")
@@ -87,6 +90,7 @@ def paper(session: LedgerSession, name: str, case: str, fields: Mapping[str, obj
         if name == "filing":
             return _filing(session, case, given)[0]
         letter = _letter(session, kind, case, given)
+        letter.link = printed_link(session, case, letter.party, letter.now)
     write = papers.certificate if name == "certificate" else papers.statement_of_account
     return _made(kind, [letter], (*write(letter),), [])
 
@@ -148,9 +152,21 @@ def _letter(session: LedgerSession, kind: PaperKind, case: str, given: Mapping[s
     )
     printed = {name: redactor.text(given[name]) for name in ("by", "auditor") if name in given}
     printed |= {name: str(given[name]) for name in ("party", "payoff", "confirm") if given.get(name)}
-    entry = TimelineEntry(0, "", when, session.clock(), False, None, "", "", "", "", printed, None, None, (), party)
-    letter = letter_for(title, redactor.case(stored), redactor.town(town), head, entry, party)
+    letter = letter_for(title, redactor.case(stored), redactor.town(town), head, _no_fact(when, party, printed), party)
     return replace(letter, pack=with_letterhead(session, letter.pack, head))
+
+
+def letter_as_of(session: LedgerSession, case: str, party: str, as_of: AsOf) -> Letter:
+    """Where one party stands, for its own page. An assumed letterhead is not refused, since that page must open."""
+    redactor, (stored, town, head) = Redactor(session, case), session.case(case)
+    entry = _no_fact(session.as_of(as_of, town.zone), party, {})
+    letter = letter_for("", redactor.case(stored), redactor.town(town), head, entry, party)
+    return replace(letter, pack=letter.pack.model_copy(update={"letterhead": letterhead(session, letter.pack)}))
+
+
+def _no_fact(when: When, party: str, printed: dict[str, Any]) -> TimelineEntry:
+    """It stands in for the entry of a paper that records nothing."""
+    return TimelineEntry(0, "", when, datetime.min, False, None, "", "", "", "", printed, None, None, (), party)
 
 
 def _same_person_in(session: LedgerSession, case: str, first: Letter, given: Mapping[str, Any]) -> Letter:

@@ -174,6 +174,16 @@ class Blanks:
     labels: tuple[str, ...]
 
 
+@dataclass(frozen=True, slots=True)
+class PrivateLink:
+    """An address and its QR code. They are drawn in a layer of their own, which the ledger's copy of the PDF lacks."""
+
+    title: str
+    lead: str
+    remark: str
+    address: str
+
+
 Block = (
     Cover
     | Letterhead
@@ -191,6 +201,7 @@ Block = (
     | Drawing
     | Photograph
     | Blanks
+    | PrivateLink
 )
 
 

@@ -52,10 +52,11 @@
 
 // The index finds each part and tab by these marks. Each frame tells where an enclosed page is to be laid.
 #let indexed(..about) = [#metadata(about.named())<indexed>]
-#let frame = block(width: 100%, height: 1fr, above: 0.7em, layout(room => context {
+#let frame-of(height, gap) = block(width: 100%, height: height, above: gap, layout(room => context {
   let (page, x, y) = here().position()
   place([#metadata((page: page, x: x.pt(), y: y.pt(), width: room.width.pt(), height: room.height.pt())) <frame>])
 }))
+#let frame = frame-of(1fr, 0.7em)
 #let ruled(columns, head, cells, ..more) = {
   set text(size: 9.5pt)
   set par(leading: 0.48em)
@@ -155,6 +156,11 @@
     if measure(drawn).width > room.width { image(it.file, alt: it.caption, width: room.width) } else { drawn }
     block(above: 0.6em, text(size: 9.5pt, words(it.caption)))
   })),
+  // The code goes to the left of these words, and the address under them.
+  PrivateLink: it => block(breakable: false, above: 1.1em, {
+    place(pad(left: 1in, text(size: 9.5pt)[#text(fill: accent, strong(it.title)) #it.lead \ #text(fill: muted, it.remark)]))
+    frame-of(0.8in, 0pt)
+  }),
   Blanks: it => block(breakable: false, above: 1.1em, {
     words(it.lead)
     grid(

@@ -1,0 +1,1 @@
+"""What a party or a resident sees and sends, and how staff answer it."""

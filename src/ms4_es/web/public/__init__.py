@@ -1,0 +1,1 @@
+"""The public pages. They are an application of their own, which has none of the staff routes."""
