@@ -10,6 +10,7 @@ from unicodedata import normalize
 from ms4_es.domain.catalog import FieldSpec
 from ms4_es.domain.dates import read_when
 from ms4_es.domain.fields import LIST_LIMIT, NAME_LIMIT, TEXT_LIMIT
+from ms4_es.domain.links import LINK_PATH, PRIVATE_LINK
 from ms4_es.domain.wording import normalized, quoted, suggestion
 
 _AMOUNT = re.compile(
@@ -58,6 +59,8 @@ def read_text(value: object, limit: int = TEXT_LIMIT) -> str:
     text = str(value).strip()
     if len(text) > limit:
         raise ValueError(f"it has {len(text):,} characters, and the limit is {limit:,}; shorten it or attach a file")
+    if LINK_PATH in text and PRIVATE_LINK.search(text):
+        raise ValueError("it holds the link to a party's own page, which must stay out of the ledger; take that out")
     if not text.isascii():
         text = normalize("NFC", text).replace("\xa0", " ")
     if text.isprintable():

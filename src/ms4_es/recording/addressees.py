@@ -16,10 +16,6 @@ from ms4_es.law.ordinance.town import Town
 WRONG_ADDRESSEE = "wrong_addressee"
 OWNER = ""  # in place of a party's id, for a paper that goes to the owner on record
 _MARK = re.compile(rb"ms4-addressee-[0-9a-f]{12}")
-_SERVED = (
-    *(e.NoticeServed, e.CitationIssued, e.CitationServed, e.DemandNoticeSent),
-    *(e.HearingScheduled, e.AssessmentNoticeSent, e.CostsBilled),
-)
 
 
 def mark_for(party: str, name: str | None) -> str:
@@ -31,7 +27,7 @@ def misaddressed(
 ) -> Iterator[Finding]:
     """For each new notice whose attached draft is made out to someone other than the person it would run against."""
     marks = {sha256(file).hexdigest(): found for file in files if (found := _MARK.findall(file))}
-    served = {entry.entry: entry for entry in entries if isinstance(entry.fact, _SERVED)} if marks else {}
+    served = {entry.entry: entry for entry in entries if isinstance(entry.fact, e.SERVED)} if marks else {}
     for entry in entries if served else ():
         fact = entry.fact
         if not (isinstance(fact, e.EvidenceAttached) and fact.sha256 in marks and fact.entry in served):

@@ -10,6 +10,7 @@ from ms4_es.access.commit import new_id
 from ms4_es.domain.catalog import CONFIDENTIAL_FIELD, FACT_TYPES, fields_of, given_fields
 from ms4_es.domain.entry import AnyEntry
 from ms4_es.domain.events import EvidenceAttached
+from ms4_es.domain.links import without_link
 from ms4_es.domain.values import is_blank
 from ms4_es.domain.wording import suggestion
 from ms4_es.errors import Problem, Refused
@@ -26,6 +27,11 @@ class Attachment:
     filename: str
     content: bytes
     description: str | None = None
+
+    @property
+    def stored(self) -> bytes:
+        """The bytes that the ledger keeps: all of them, but for a notice's private link."""
+        return without_link(self.content)
 
 
 def as_submitted(session: LedgerSession, entry: AnyEntry) -> dict[str, Any]:
@@ -92,7 +98,7 @@ def evidence(
             )
             raise Refused([Problem("", "attachment", f"{name} {fault}")])
         fields = {"case": case, "at": at, "id": id and f"{id}/{index}", "entry": entry, "description": file.description}
-        content = {"sha256": sha256(file.content).hexdigest(), "filename": name, "size": len(file.content)}
+        content = {"sha256": sha256(file.stored).hexdigest(), "filename": name, "size": len(file.stored)}
         submissions.append(Submission(fields | content, kind=EvidenceAttached))
     return submissions
 

@@ -117,7 +117,8 @@ def _command_for(kind: NoticeKind) -> click.Command:
                 write_file(out, drafted.pdf)  # first, so that a notice is never recorded and then lost
                 say_recorded(ledger, result := record(), as_json)
                 kept_with = "proposal" if result.pending else "entry"
-                tell(f"Wrote {out}. The ledger keeps the same bytes with the {kept_with}.")
+                but = "" if drafted.attachment.stored == drafted.pdf else ", less the party's private link"
+                tell(f"Wrote {out}. The ledger keeps the same bytes with the {kept_with}{but}.")
             else:
                 write_file(out, drafted.pdf)
                 tell(f"Drafted {out}, and recorded nothing. To record it, add: --at {drafted.fact['at']} --serve")

@@ -169,7 +169,7 @@ class _Desk:
             if self.kind.series and not fields["number"]:
                 notice = visit.ledger.notice(self.kind.name, case, fields)
             typed = {name: value for name, value in self.posted.values.items() if not name.startswith("_")}
-            key, now = sha256(notice.pdf).hexdigest(), visit.ledger.now()
+            key, now = sha256(notice.attachment.stored).hexdigest(), visit.ledger.now()
             try:
                 draft = Draft(key, case, self.kind.name, visit.account.name, sent.id, typed, now)
                 visit.site.saved_work.save_draft(draft, notice.pdf)
@@ -193,7 +193,7 @@ class _Desk:
     def _check_not_served(self, notice: Notice) -> None:
         """The same PDF is a likely repeat, whatever day it is said to be served on."""
         ask = self.visit.ledger.ask
-        if number := ask(drafts.served_files, self.statement.case).get(sha256(notice.pdf).hexdigest()):
+        if number := ask(drafts.served_files, self.statement.case).get(sha256(notice.attachment.stored).hexdigest()):
             details = ask(lookups.entry_details, number)
             served, operator = brief(details.zone.read(details.entry.fact.at)), details.entry.operator
             message = f"This notice is recorded already, as served on {served} (entry {number}, by {operator})."
