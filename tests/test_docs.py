@@ -59,7 +59,9 @@ def test_the_table_of_sections_has_every_section_deadline_and_legal_event():
         "DischargeLocated",
     }
     bookkeeping |= {
-        name for name, kind in EVENT_TYPES.items() if kind.__module__.endswith((".books", ".closing", ".controls"))
+        name
+        for name, kind in EVENT_TYPES.items()
+        if kind.__module__.endswith((".books", ".closing", ".controls", ".public"))
     }
     elsewhere = {"case_closed", "closed_with_outstanding", "calendar_exceeded", "under_minimum"}
     elsewhere |= {"StepTaken", "notice_appeal", "step_skipped", "step_premature", "too_many_installments"}

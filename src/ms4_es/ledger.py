@@ -51,6 +51,7 @@ if TYPE_CHECKING:
     from ms4_es.recording.outcome import Preview, Recorded
     from ms4_es.reports.projection import Report
     from ms4_es.reports.steps import Step
+    from ms4_es.reports.submissions import SubmissionReview
     from ms4_es.reports.today import Today
 
 Location = str | os.PathLike[str]
@@ -171,7 +172,7 @@ class Ledger:
         from ms4_es.recording import corrections
         from ms4_es.recording.pipeline import RecordFacts, record
 
-        facts, files = corrections.with_evidence(fact, attachments), [file.content for file in attachments]
+        facts, files = corrections.with_evidence(fact, attachments), [file.stored for file in attachments]
         return record(self._session, RecordFacts(facts, anyway, files, dry_run=dry_run))
 
     def preview(self, fact: Fact) -> Preview:
@@ -217,7 +218,7 @@ class Ledger:
         from ms4_es.recording.pipeline import RecordFacts, record
 
         facts = corrections.evidence(case, at, attachments, entry=entry, id=id)
-        return record(self._session, RecordFacts(facts, files=[file.content for file in attachments]))
+        return record(self._session, RecordFacts(facts, files=[file.stored for file in attachments]))
 
     def import_facts(self, facts: Iterable[Fact], *, dry_run: bool = False, anyway: str | None = None) -> Recorded:
         """Records facts in any order, all or nothing. Unlawful acts are recorded and reported.
@@ -632,6 +633,55 @@ class Ledger:
         from ms4_es.documents.notices.stating import file_assessments
 
         return file_assessments(self._session, case, fields or {}, anyway=anyway, dry_run=dry_run)
+
+    # The public pages. `report("submissions")` lists what was sent
+
+    def set_public_url(self, url: str) -> None:
+        """Sets the address of the public pages, which notices print. An empty one removes it."""
+        from ms4_es.privacy.links import set_public_url
+
+        set_public_url(self._session, url)
+
+    def link(self, case: str, *, party: str | None = None) -> str:
+        """The address of a party's own page. With no public address set, it is the path."""
+        from ms4_es.public import deciding
+
+        return deciding.link(self._session, case, party)
+
+    def revoke_link(self, case: str, *, party: str | None = None) -> Recorded:
+        """Ends a party's link for good. `link` then gives a new one."""
+        from ms4_es.public import deciding
+
+        return deciding.revoke_link(self._session, case, party)
+
+    def submission(self, receipt: str) -> SubmissionReview:
+        """What a party or a resident sent, without a resident's name."""
+        from ms4_es.reports.submissions import review
+
+        return review(self._session, receipt)
+
+    def accept_submission(
+        self,
+        receipt: str,
+        *,
+        case: str | None = None,
+        place: str | None = None,
+        words: str | None = None,
+        anyway: str | None = None,
+    ) -> Recorded:
+        """Records it at the time that it was sent, with its photos, or proposes that if it needs approval.
+
+        A resident's report opens a case unless it is given one, and its `place` and `words` may be edited.
+        """
+        from ms4_es.public import deciding
+
+        return deciding.accept(self._session, receipt, case=case, place=place, words=words, anyway=anyway)
+
+    def refuse_submission(self, receipt: str, *, reason: str) -> Recorded:
+        """Records that it was refused. The sender sees the reason."""
+        from ms4_es.public import deciding
+
+        return deciding.refuse(self._session, receipt, reason)
 
     # Approvals and the two-person rule
 

@@ -18,6 +18,7 @@ _FIELD_WORK = {
     *("NoticeServed", "PlanSubmitted", "ComplianceReported", "ReinspectionFailed", "ReinspectionPassed"),
     *("CitationIssued", "CitationServed", "DeliveryConfirmed", "DeliveryFailed", "RequirementImposed"),
     *("RequirementMet", "AccessRefused", "ReconnectionFound", "PremisesEntered", "AbatementCompleted", "CaseAssigned"),
+    "SubmissionRefused",
 }
 _CASH = {
     *("FinePaid", "PaymentReturned", "RefundIssued"),

@@ -10,6 +10,7 @@ from ms4_es.audit.check import Check, Scope, Subject
 from ms4_es.audit.checks import cashiering, custody, enforcement, money, people, reductions, sequences
 from ms4_es.audit.checks.lateness import LateEntries
 from ms4_es.audit.checks.like_cases import LikeCases
+from ms4_es.audit.checks.submissions import IgnoredSubmissions
 from ms4_es.audit.checks.witnessed import BackdatedLog
 from ms4_es.audit.results import Audit, AuditTest, Fault
 from ms4_es.audit.reviews import OF_THE_WHOLE_LEDGER, reviews_known, with_ids, without_reviewed
@@ -48,7 +49,7 @@ def checks(late_after_days: int = 30) -> list[Check]:
         *(enforcement.FailedReinspections(), enforcement.OffenceNumbers()),
         *(money.AbatementBilled(), money.Liens(), money.Credits(), money.ExpiringDebts(), money.ClosedOwing()),
         *(custody.Clocks(), custody.Purges(), BackdatedLog(), cashiering.ReceiptsDeposited()),
-        cashiering.PayersMatch(),
+        *(cashiering.PayersMatch(), IgnoredSubmissions()),
         *(reductions.UnapprovedReductions(), LikeCases(), reductions.TwoPersonRule()),
     ]
 

@@ -26,6 +26,8 @@ COMMANDS = {
         "attach": "recording:attach",
         "evidence": "cases:evidence",
         "notice": "documents:notice",
+        "link": "public:link",
+        "submission": "public:submission",
         "import": "intake:import_",
         "template": "intake:template",
         "draft-map": "intake:draft_map",

@@ -17,6 +17,7 @@ from ms4_es.integrity.checkpoint_schedule import schedule_for
 from ms4_es.integrity.rotation import Rotation, usual_folder
 from ms4_es.integrity.settings_folder import file_name_for, settings_folder
 from ms4_es.law.ordinance.pack_file import built_in_packs, read_pack
+from ms4_es.privacy.links import set_public_url
 from ms4_es.recording import adoption
 from ms4_es.recording.parse import Submission
 from ms4_es.recording.pipeline import RecordFacts, record
@@ -98,6 +99,8 @@ def record_answers(session: LedgerSession, setup: Setup) -> int | None:
         Submission(fact | {"town": town}, f"{fact['series']} numbers" if "series" in fact else "") for fact in facts
     ]
     pending = record(session, RecordFacts(submissions)).pending
+    if setup.public_url:
+        set_public_url(session, setup.public_url)
     for account in setup.accounts:
         accounts.add(*account)
     if all(account.role != SUPERVISOR for account in accounts.all()):

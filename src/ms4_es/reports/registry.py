@@ -8,7 +8,7 @@ from ms4_es.domain.wording import listed, quoted, suggestion
 from ms4_es.errors import LedgerError, NotFound
 from ms4_es.reports.projection import EXTENTS, Projection, Table
 
-FROM_THE_LOG = ("reductions", "approvals")  # these have no tables, and other reports need not load them
+FROM_THE_LOG = ("reductions", "approvals", "submissions")  # these have no tables, and other reports need not load them
 BUILT_IN = (
     *("balances", "daily-violations", "timeline", "deadlines", "cases"),
     *("aging", "receipts", "roll-forward", "annual", "parties"),

@@ -37,6 +37,15 @@ SIDE_TABLES = {
     "backup_folders": "folder TEXT NOT NULL, ledger TEXT NOT NULL",
     "failed_jobs": "job {key} NOT NULL, server TEXT NOT NULL, since {number} NOT NULL, cause TEXT NOT NULL",
     "sent_mail": "subject {key} PRIMARY KEY, sent {number} NOT NULL",
+    "public_site": "url TEXT NOT NULL, link_key {key} NOT NULL",
+    "submissions": """
+        receipt {key} PRIMARY KEY, secret {key} NOT NULL UNIQUE, kind {key} NOT NULL, town {key} NOT NULL,
+        case_id {key} NOT NULL, party {key} NOT NULL, person {key} NOT NULL, violations TEXT NOT NULL,
+        sent {number} NOT NULL, digest {key} NOT NULL, photos {number} NOT NULL, is_open {number} NOT NULL,
+        words TEXT NOT NULL, place TEXT NOT NULL, sender TEXT NOT NULL""",
+    "submission_photos": """
+        receipt {key} NOT NULL, ordinal {number} NOT NULL, digest {key} NOT NULL, size {number} NOT NULL,
+        content {bytes} NOT NULL, PRIMARY KEY (receipt, ordinal)""",
     "pending_scrubs": "entry {number} NOT NULL, retry_at {number} NOT NULL",
 }
 SIDE_TABLE_COMMENT = "ms4 side table"  # on PostgreSQL, examples/grants.sql and ms4_scrub find the tables by it

@@ -17,6 +17,7 @@ from ms4_es.web.api import hearings as hearings_api
 from ms4_es.web.api import imports as imports_api
 from ms4_es.web.api import purging as purging_api
 from ms4_es.web.api import rules as rules_api
+from ms4_es.web.api import submissions as submissions_api
 from ms4_es.web.auth import API
 from ms4_es.web.middleware import SecurityHeaders
 from ms4_es.web.pages import (
@@ -38,6 +39,7 @@ from ms4_es.web.pages import (
     rules,
     settings,
     signing,
+    submissions,
 )
 from ms4_es.web.responses import saved_forms
 from ms4_es.web.responses.advising import Advising
@@ -78,6 +80,7 @@ def application(site: Site) -> FastAPI:
     app.include_router(saved_forms.router, include_in_schema=False)
     app.include_router(imports_api.router)
     app.include_router(rules_api.router)
+    app.include_router(submissions_api.router)
     app.include_router(purging_api.router)
     app.include_router(purging.router, include_in_schema=False)
     for part in (
@@ -96,6 +99,7 @@ def application(site: Site) -> FastAPI:
         people,
         rules,
         settings,
+        submissions,
     ):
         app.include_router(part.router, include_in_schema=False)
     app.add_api_route("/static/{name}", _asset, include_in_schema=False)

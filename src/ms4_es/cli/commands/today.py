@@ -47,6 +47,8 @@ def today(
 
 
 def _command_for(task: Task, name: str) -> Iterator[str]:
+    if task.submission:
+        yield f"    ms4 submission show {task.submission}"
     if name == "barred" and task.notice:
         party = [] if task.party in (None, "1") else ["--party", task.party]
         yield "    " + shlex.join(["ms4", "notice", task.notice, task.case, *party, "--out", f"{task.notice}.pdf"])

@@ -103,6 +103,7 @@ from ms4_es.domain.events.payments import (
     PaymentReturned,
     RefundIssued,
 )
+from ms4_es.domain.events.public import LinkRevoked, SubmissionRefused
 from ms4_es.domain.events.remedies import (
     AbatementCompleted,
     Abating,
@@ -206,6 +207,7 @@ __all__ = [
     "LetterheadSet",
     "LienRecorded",
     "LienReleased",
+    "LinkRevoked",
     "NoteAdded",
     "NoticeServed",
     "NuisanceDeclared",
@@ -252,6 +254,7 @@ __all__ = [
     "SpillReported",
     "Stage",
     "StepTaken",
+    "SubmissionRefused",
     "TerminationNoticeServed",
     "TextReleased",
     "ViolationFound",
@@ -261,4 +264,12 @@ __all__ = [
 ]
 
 # No amount, date or finding depends on these.
-NO_LEGAL_EFFECT = (NoteAdded, CaseAssigned, EvidenceAttached, WithholdingMarked, ExhibitReleased, TextReleased)
+NO_LEGAL_EFFECT = (
+    *(NoteAdded, CaseAssigned, EvidenceAttached, WithholdingMarked, ExhibitReleased, TextReleased),
+    *(LinkRevoked, SubmissionRefused),
+)
+# Each of these records that a paper went to a party.
+SERVED = (
+    *(NoticeServed, CitationIssued, CitationServed, DemandNoticeSent),
+    *(HearingScheduled, AssessmentNoticeSent, CostsBilled),
+)

@@ -19,6 +19,7 @@ from ms4_es.reports.history import balance_history
 from ms4_es.reports.office import assignees
 from ms4_es.reports.query import CASE_STATUSES
 from ms4_es.reports.search import cases_matching
+from ms4_es.reports.submissions import open_submissions
 from ms4_es.reports.today import BARRED_DAYS, SAVING_STEPS, named_rows
 from ms4_es.web.auth import Reader, Visit
 from ms4_es.web.forms.fields import split_when
@@ -72,6 +73,7 @@ def case_page(visit: Reader, case: str) -> Response:
         "forecast": visit.ledger.is_forecast(statement.as_of, statement.town),
         "notices": notices_offered(visit, statement),
         "proposals": visit.ledger.ask(waiting_on, case=statement.case),
+        "submissions": visit.ledger.ask(open_submissions, statement.case),
         "drafts": waiting_drafts(visit, statement.case),
         "known_then": _recorded(visit, statement) if known_at and not (as_of or problems) else None,
         "asked": {
