@@ -102,6 +102,7 @@ def test_the_demo_without_its_planted_cases_is_clean(tmp_path):
         "offence_numbers",
         "purges",
         "backdated_log",
+        "submissions",
         "controls",
     ]
 
@@ -110,7 +111,7 @@ def test_the_demos_planted_faults_are_found_in_every_format(tmp_path):
     path = tmp_path / "demo.ms4"
     audit = build(str(path), datetime.now(UTC)).audit()
     expected = {each.name for each in checks()} - {"projections", "offence_numbers", "purges", "clock", "backdated_log"}
-    expected -= {"payers", "like_cases", "controls"}
+    expected -= {"payers", "like_cases", "controls", "submissions"}
     assert {each.name for each in audit.tests if each.result == "failed"} == expected
     table, rows = (run_ms4("audit", "--ledger", path, "--format", format) for format in ("table", "csv"))
     assert (table.code, rows.code) == (1, 1) and "could not be tested" in table.out
