@@ -56,10 +56,13 @@ def test_the_table_of_sections_has_every_section_deadline_and_legal_event():
         "ExhibitReleased",
         "TextReleased",
         "AnnualReportFiled",
+        "CaseAssigned",
         "DischargeLocated",
     }
     bookkeeping |= {
-        name for name, kind in EVENT_TYPES.items() if kind.__module__.endswith((".books", ".closing", ".controls"))
+        name
+        for name, kind in EVENT_TYPES.items()
+        if kind.__module__.endswith((".books", ".closing", ".controls", ".office", ".public"))
     }
     elsewhere = {"case_closed", "closed_with_outstanding", "calendar_exceeded", "under_minimum", "notice_too_short"}
     elsewhere |= {"StepTaken", "notice_appeal", "step_skipped", "step_premature", "too_many_installments"}

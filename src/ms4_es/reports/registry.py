@@ -9,7 +9,7 @@ from ms4_es.errors import LedgerError, NotFound
 from ms4_es.reports.projection import EXTENTS, Projection, Table
 from ms4_es.reports.reductions import CASH_REDUCTIONS, REDUCTIONS
 
-FROM_THE_LOG = ("reductions", "approvals")  # these read no tables, and other reports need not load them
+FROM_THE_LOG = ("reductions", "approvals", "submissions")  # these read no tables, and other reports need not load them
 BUILT_IN = (
     *("balances", "daily-violations", "timeline", "deadlines", "cases"),
     *("aging", "receipts", "roll-forward", "annual", "parties"),

@@ -17,7 +17,7 @@ from ms4_es.ledger import Ledger
 @click.option("--pack", "packs", type=FILE, multiple=True, help="Adopt this pack in place of Windsor's and Norwich's.")
 @common
 def init(packs: tuple[Path, ...], location: str, operator: str | None) -> None:
-    """Create an empty ledger, and adopt the Windsor and Norwich packs."""
+    """Create a bare ledger, with the Windsor and Norwich packs. For a real town, use `ms4 setup`."""
     ledger = Ledger.create(location, packs=[*map(read_pack_file, packs)] or None, operator=operator)
     say(f"Created {ledger.label}, with rules for {listed(rule.town for rule in ledger.rules())}.")
     say("Next: `ms4 record --help`, `ms4 import FILE` or `ms4 serve`.")
@@ -35,12 +35,15 @@ def demo(location: str, operator: str | None) -> None:
     say("\n".join(statement_text.summary(ledger.statement(SHOWN))))
     where = "" if location == "ledger.ms4" else f" --ledger {'URL' if '://' in location else shlex.quote(location)}"
     tips = {
-        "serve": "open it in your browser",
+        "serve --public-port 8001": "open it in your browser",
+        f"link {SHOWN}": "the path of the respondent's own page, on that port",
         f"explain {SHOWN}": "how each date and dollar was reached",
-        "report balances": "what every case owes",
+        "report standing": "what is owed, and how much of it the town can collect",
         "today": "the day's work, and the docket",
         "show N-2026-005": "two parties, a joint bill and a bounced check",
         "report journal-summary --town norwich": "the books, with October closed",
+        "report reconciliations": "October, proved against the bank",
+        "report approvals": "a clerk's waiver that waits for a supervisor",
         "audit": "find the faults planted in this ledger",
         f"packet {SHOWN} --out packet.pdf": "the hearing packet",
     }
