@@ -57,6 +57,7 @@ ROUTES = {
     ("GET", "/audit/sample"): ("/audit/sample?report=citations&size=1&seed=1", READER),
     ("GET", "/unsent/{key}"): ("/unsent/none", READER),
     ("POST", "/unsent/{key}"): ("/unsent/none", READER),
+    ("GET", "/audit/confirmations"): ("/audit/confirmations?period=FY2026", READER),
     ("GET", "/audit/workpapers"): ("/audit/workpapers?town=windsor&period=FY2026", READER),
     ("GET", "/api/v1/workpapers"): ("/api/v1/workpapers?town=windsor&period=FY2026", READER),
     ("GET", "/audit/review"): ("/audit/review?fault=none", CLERK),
