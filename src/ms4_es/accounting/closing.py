@@ -29,7 +29,7 @@ from ms4_es.domain.events import BooksClosed
 from ms4_es.domain.events.books import CLOSES
 from ms4_es.domain.events.closing import ClosedLine
 from ms4_es.domain.money import cents, decimal, dollars
-from ms4_es.domain.wording import counted
+from ms4_es.domain.wording import MONTHS, counted
 from ms4_es.errors import Problem, Refused
 from ms4_es.integrity.verify import checked_tree
 from ms4_es.law.findings import Finding
@@ -58,6 +58,9 @@ class Undeposited(Unlawful):
 class Month:
     month: str  # as 2026-06
     reconciled: bool  # recorded reconciliations that came out right cover each of its days
+
+    def __str__(self) -> str:
+        return f"{MONTHS[int(self.month[5:]) - 1]} {self.month[:4]}"
 
 
 @dataclass(frozen=True, slots=True)

@@ -87,6 +87,10 @@ class CashProof(Answer):
             ("Difference", self.difference, True),
         ]
 
+    @staticmethod
+    def is_problem(section: str) -> bool:
+        return section in PROBLEMS
+
     def sections(self) -> list[tuple[str, str, list[WorkpaperLine]]]:
         """The key, title and lines of each section that has any."""
         found = [(key, title, [line for line in self.lines if line.section == key]) for key, title in SECTIONS.items()]

@@ -15,6 +15,7 @@ from ms4_es.domain.money import decimal
 from ms4_es.domain.numbers import DocumentNumber
 from ms4_es.domain.wording import listed, quoted
 from ms4_es.errors import NotFound, Problem, Refused
+from ms4_es.law.case_file import CaseFile
 from ms4_es.reports.projection import Question
 from ms4_es.reports.query import TableReader
 from ms4_es.session import AsOf, LedgerSession, named
@@ -35,6 +36,7 @@ class ReceiptUse:
     premises: str | None
     number: str | None
     party: str | None
+    debtor: str | None = None  # that party's name
 
 
 @dataclass(frozen=True, slots=True)
@@ -77,7 +79,8 @@ def receipt(session: LedgerSession, number: str, town: str | None = None) -> Rec
         number = entries[0].originator_id.split(":", 2)[2]  # as it was first written
         takings = [Item(entry.entry, entry.id, None, entry.fact) for entry in entries]
         own, town = live_items(entries), entries[0].town or ""
-        zone = session.town(town, head).zone
+        rules = session.town(town, head)
+        zone = rules.zone
         taken = (of_kind(own, e.ReceiptTaken) or of_kind(takings, e.ReceiptTaken))[-1]
         wanted = cases_naming(session.database, "receipt", {DocumentNumber(number)}, head) | {
             x.case for x in aggregate.shares_of(taken.fact)
@@ -92,12 +95,17 @@ def receipt(session: LedgerSession, number: str, town: str | None = None) -> Rec
     found = aggregate.Receipt(
         number, own + [x for x in cash if isinstance(x.fact, e.Cash) and x.fact.receipt == number]
     )
+    names = {
+        (case.id, person.record.debtor): person.record.particulars.respondent
+        for case in cases.values()
+        for person in CaseFile(case, rules).latest.people
+    }
 
     def use(item: Item[e.Cash] | Item[e.ReceiptRefunded]) -> ReceiptUse:
         fact, premises = item.fact, cases[item.case].opening_particulars().premises if item.case else None
         named = (fact.number, fact.party) if isinstance(fact, e.Cash) else (None, None)
         what = _KINDS[type(fact)], zone.read(fact.at), Decimal(fact.amount)
-        return ReceiptUse(item.entry, *what, item.case, premises, *named)
+        return ReceiptUse(item.entry, *what, item.case, premises, *named, names.get((item.case or "", named[1] or "1")))
 
     uses = [use(item) for group in (found.payments, found.bounces, found.refunds) for item in group]
     fact = taken.fact

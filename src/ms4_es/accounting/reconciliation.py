@@ -169,7 +169,8 @@ class _Work:
         eve = str(self.start - timedelta(days=1))
         self.previous = next((proof for proof in reversed(signed) if proof.end == eve), None)
         if signed and not self.previous:
-            self.notes.append(f"the last signed proof ends on {max(proof.end for proof in signed)}, which leaves a gap")
+            last = date.fromisoformat(max(proof.end for proof in signed))
+            self.notes.append(f"the last signed proof ends on {brief(last)}, which leaves a gap")
         self.all_items = self.book.bank_items()
         stream = live_items(stream_entries(session.database, BANKS + town, known_at))
         self.rows = [*self._read_rows([item.fact for item in of_kind(stream, BankRowsExplained)])]

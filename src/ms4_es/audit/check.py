@@ -92,7 +92,7 @@ class Check:
     """
 
     name: ClassVar[str]
-    title: ClassVar[str]  # the subject, in words that suit a pass and a failure alike
+    title: ClassVar[str]  # the fault that it looks for, so that it reads as bad news when the test fails
     counts: ClassVar[tuple[str, ...]] = ("examined",)
 
     def __init__(self) -> None:

@@ -42,6 +42,10 @@ class AuditTest:
     faults: tuple[Fault, ...]
     reviewed: tuple[Fault, ...] = ()  # these don't fail it
 
+    def in_words(self, fault: Fault) -> str:
+        """A fault's message, less the code that a finding's has for programs."""
+        return fault.message.partition(": ")[2] if self.name == "findings" else fault.message
+
     def with_faults(self, faults: Iterable[Fault]) -> Self:
         """The same test, with only some of its faults."""
         remaining = tuple(faults)

@@ -60,27 +60,27 @@ def mark_reviewed(
 ) -> FaultReview:
     """Marks some of an audit's faults, all or none. One that is marked already is passed over."""
     wanted, reason = [*dict.fromkeys(str(id).strip().lower() for id in ids)], reason_in(reason)
-    found = {fault.id: (test.name, fault) for test in audit.tests for fault in (*test.faults, *test.reviewed)}
+    found = {fault.id: (test, fault) for test in audit.tests for fault in (*test.faults, *test.reviewed)}
     _check_ids(wanted, found)
     with transaction(session) as tx:
         done = reviews_known(session, session.log.head())
         marks = [
-            {"fault": fault.id, "test": test, "message": _with_case(fault), "reason": reason}
+            {"fault": fault.id, "test": test.name, "message": with_case(test, fault), "reason": reason}
             for test, fault in (found[id] for id in wanted if id not in done)
         ]
         return record_reviews(tx, marks, approved_by) if marks else FaultReview(tuple(wanted), ())
 
 
-def _check_ids(wanted: Sequence[str], found: Mapping[str, tuple[str, Fault]]) -> None:
+def _check_ids(wanted: Sequence[str], found: Mapping[str, tuple[AuditTest, Fault]]) -> None:
     causes = [] if wanted else ["none is chosen; choose at least one"]
     for id in wanted:
         if id not in found:
             causes.append(f"the audit has no fault {quoted(id)}; it may have changed, or be in another period's audit")
-        elif found[id][0] in OF_THE_WHOLE_LEDGER:
+        elif found[id][0].name in OF_THE_WHOLE_LEDGER:
             causes.append(f"{id} is a sign of tampering, which no review sets aside; find its cause")
     if causes:
         raise Refused(Problem("", "faults", cause) for cause in causes)
 
 
-def _with_case(fault: Fault) -> str:
-    return f"{fault.case}: {fault.message}" if fault.case else fault.message
+def with_case(test: AuditTest, fault: Fault) -> str:
+    return f"{fault.case}: {test.in_words(fault)}" if fault.case else test.in_words(fault)

@@ -27,17 +27,17 @@ from ms4_es.workers import Progress, sparing_the_collector
 class StoredProjections(Check):
     """Stored rows, at any date, that differ from a fresh replay. Rows that are only behind the log are not compared."""
 
-    name, title = "projections", "Stored projections, against a replay"
+    name, title = "projections", "Stored reports that differ from the entries"
 
     def take(self, replayed: Replay) -> None:
         self.examined = replayed.compared
         for mismatch in replayed.mismatches:
             what = "table" if mismatch.case else "table, view or trigger"
-            fix = "Find out who changed it, then have the stored projections rebuilt."
+            fix = "Find out who changed it, then have the stored reports rebuilt."
             self.fault(mismatch.case or None, f"The stored {what} {mismatch.table} differs. {fix}")
         if replayed.compared < replayed.cases:
             behind = counted(replayed.cases - replayed.compared, "case")
-            self.note = f"No stored projection is current for {behind}. Running any report on the ledger stores them."
+            self.note = f"No stored report is current for {behind}. Running any report on the ledger stores them."
 
 
 def checks(late_after_days: int = 30) -> list[Check]:

@@ -61,8 +61,10 @@ def _body(receipt: Receipt) -> Iterator[Block]:
     )
     if receipt.status == "void":
         return
-    rest = cell(), cell(strong("Not applied to any case")), cell(strong(dollars(receipt.unapplied)))
-    yield Table(_COLUMNS, (*map(_row, receipt.uses), rest))
+    label = "Refunded before it bounced, and so owed" if receipt.unapplied < 0 else "Not applied to any case"
+    rest = [(cell(), cell(strong(label)), cell(strong(dollars(abs(receipt.unapplied)))))] if receipt.unapplied else []
+    if rows := (*map(_row, receipt.uses), *rest):
+        yield Table(_COLUMNS, rows)
     if receipt.unapplied > 0:
         yield Paragraph("The town holds what is not applied until it is applied to a case or refunded.")
     if not receipt.returned_at:
@@ -72,6 +74,6 @@ def _body(receipt: Receipt) -> Iterator[Block]:
 
 
 def _row(use: ReceiptUse) -> tuple[Cell, ...]:
-    about = ", ".join(filter(None, (use.premises, use.number, use.party and f"party {use.party}")))
+    about = ", ".join(filter(None, (use.debtor, use.premises, use.number)))
     amount = -use.amount if use.kind == "returned" else use.amount
     return cell(brief(use.at)), cell(_USES[use.kind].format(use.case), small(about)), cell(dollars(amount))

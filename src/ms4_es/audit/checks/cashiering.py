@@ -36,7 +36,7 @@ def show_books(
 class ReceiptsDeposited(BooksCheck):
     """Payments of any tender that are in no deposit after 14 days, and deposits that are short of their payments."""
 
-    name, title = "deposits", "Money taken, against deposits"
+    name, title = "deposits", "Money taken that did not reach the bank"
 
     def __init__(self) -> None:
         super().__init__()

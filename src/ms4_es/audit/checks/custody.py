@@ -12,7 +12,7 @@ from ms4_es.store.lookups.recorded_times import dated_ahead, in_utc, time_of
 class Clocks(Check):
     """Entries whose time of recording is still to come, and each correction of the clock, to be reviewed."""
 
-    name, title = "clock", "The clock that dated the entries"
+    name, title = "clock", "Entries dated by a wrong clock"
 
     def see_ledger(self, session: LedgerSession, scope: Scope) -> None:
         known_at = scope.known_at

@@ -43,7 +43,7 @@ class TownDeadlines(Check):
 class UnlawfulActs(Check):
     """Findings that an act of the town was unlawful. Advice is left out."""
 
-    name, title = "findings", "Findings against the town's acts"
+    name, title = "findings", "Acts of the town that the ordinance does not allow"
 
     def see(self, subject: Subject) -> None:
         self.examined += len(subject.position.record.acts)
@@ -127,7 +127,7 @@ class FailedReinspections(Check):
 class OffenceNumbers(Check):
     """Where fines are tiered: a citation whose offence number is not what the ledger's earlier citations now give."""
 
-    name, title = "offence_numbers", "Offense numbers, against earlier citations"
+    name, title = "offence_numbers", "Citations priced as the wrong offense"
 
     def see_ledger(self, session: LedgerSession, scope: Scope) -> None:
         history = prior_offenses.History()

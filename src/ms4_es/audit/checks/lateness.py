@@ -10,7 +10,7 @@ from ms4_es.domain.catalog import title_of
 from ms4_es.domain.entry import AnyEntry
 from ms4_es.domain.events import AppealFiled, EvidenceAttached
 from ms4_es.domain.money import dollars
-from ms4_es.domain.wording import counted, listed
+from ms4_es.domain.wording import brief, counted, listed, plain
 from ms4_es.domain.zone import Instant, instant_of
 from ms4_es.law.case_file import CaseFile, CasePosition
 
@@ -43,7 +43,7 @@ class LateEntries(Check):
             self.examined += 1
             if days > self.days and type(entry.fact) is not EvidenceAttached and entry.entry not in corrections:
                 effects = _effects(subject.file, entry, recorded, positions)
-                what = f"{title_of(entry.type)}, with effect from {date.fromordinal(day)},"
+                what = f"{title_of(entry.type)}, with effect from {brief(date.fromordinal(day))},"
                 how = "imported into a known case" if entry.channel == "import" else "entered"
                 message = f"{what} was {how} {days:,} days later by {entry.operator}."
                 fault = Fault(case.id, (entry.entry,), message + (f" It {listed(effects)}." if effects else ""))
@@ -79,7 +79,7 @@ def _effects(file: CaseFile, entry: AnyEntry, recorded: Instant, positions: dict
         (deadline.rule, deadline.trigger.entry) for deadline in after.deadlines if deadline.status(recorded) in _FAILED
     }
     if cured := sorted({rule for rule, _ in missed - still}):
-        effects.append(f"cures a missed deadline ({listed(cured)})")
+        effects.append(f"cures a missed deadline ({listed(map(plain, cured))})")
     happened = zone.span(entry.fact.at)[0]
     if any(type(entry.fact) is AppealFiled and zone.span(entry.fact.at)[1] >= happened for entry in earlier):
         effects.append("follows an appeal, and is dated before it")

@@ -36,7 +36,7 @@ class AbatementBilled(Check):
 class Liens(Check):
     """Liens recorded too early or for too much, or not released although the costs are paid."""
 
-    name, title = "liens", "Timing, sum and release of liens"
+    name, title = "liens", "Liens that are too early, too large or not released"
 
     def see(self, subject: Subject) -> None:
         record = subject.position.record
@@ -54,7 +54,7 @@ class Liens(Check):
 class Credits(Check):
     """Cases in which more was paid than is owed."""
 
-    name, title = "credits", "Credits awaiting a refund"
+    name, title = "credits", "Overpayments that were not refunded"
 
     def see(self, subject: Subject) -> None:
         payments = subject.position.record.of(e.FinePaid)

@@ -30,7 +30,7 @@ def _hands(entry: AnyEntry, other: AnyEntry) -> dict[str, str]:
 class Approvals(Check):
     """Voids, waivers and excused days whose approver is their own operator or actor, or is a word such as "n/a"."""
 
-    name, title = "approvals", "Approval of voids, waivers and excused days"
+    name, title = "approvals", "Voids, waivers and excused days with no real approver"
 
     def see(self, subject: Subject) -> None:
         self._see_entries(subject.live)

@@ -95,14 +95,14 @@ class _Sequence(Check):
 class CitationNumbers(_Sequence):
     """Gaps or repeats among citation numbers that share all but their last digits. A voided number is no gap."""
 
-    name, title = "citation_numbers", "Gaps and repeats in citation numbers"
+    name, title = "citation_numbers", "Missing or repeated citation numbers"
     kind, field = CitationIssued, "number"
 
 
 class ReceiptNumbers(_Sequence, BooksCheck):
     """The same, for receipts. One that paid several cases counts once. Payments with none are counted in the note."""
 
-    name, title = "receipt_numbers", "Gaps and repeats in receipt numbers"
+    name, title = "receipt_numbers", "Missing or repeated receipt numbers"
     kind, field = FinePaid, "receipt"
 
     def see_books(self, book: CashBook) -> None:

@@ -34,7 +34,7 @@ class BackdatedLog(Check):
     """Entries that claim a time more than ten minutes before a witnessed checkpoint that lacks them, or after one that
     has them; and checkpoints that the ledger no longer extends. It uses the town's kept checkpoints, and yours."""
 
-    name, title = "backdated_log", "Times of recording, against outside witnesses"
+    name, title = "backdated_log", "Times of recording that outside witnesses contradict"
 
     def take(self, session: LedgerSession, known_at: int, towns: Collection[str] | None, brought: Brought) -> None:
         """With `towns`, it names only their entries."""

@@ -52,6 +52,11 @@ class Schedule:
         index = [*self.report.columns].index(column)
         return Formula(xl_rowcol_to_cell(TABLE_TOP + 1 + row, index), result_of(self.report.rows[row][index]))
 
+    def last(self, column: str) -> Formula:
+        """The last row's cell, for a formula on another sheet."""
+        cell = self.cell(len(self.report.rows) - 1, column)
+        return Formula(f"'{self.name}'!{cell.text}", cell.value)
+
     def sum(self, *columns: str) -> Formula:
         amounts = (amount or 0 for column in columns for amount in self.values(column))
         return Formula(f"SUM({','.join(map(self.cells, columns))})", sum(amounts, Decimal(0)))

@@ -99,6 +99,9 @@ def _ties(papers: Schedules) -> Iterator[Tie]:
         yield Tie("Valuation: the allowance, to the journal", valuation.sum("allowance"), _ZERO - booked("allowance"))
     if (proofs := papers.reconciliations).report.rows:
         yield Tie("Reconciliations: their differences, to zero", proofs.sum_of_sizes("recomputed"), _ZERO)
+        cash = booked("cash") if proofs.values("end")[-1] == papers.end else proofs.last("journal_cash")
+        books = proofs.last("books") - proofs.last("other_money")
+        yield Tie("Last reconciliation: its book balance, to the journal's cash", books, cash)
     for label, column in (("adjustments", "adjusted"), ("write-offs", "write_offs")):
         yield Tie(
             f"Reductions: {label} by entry, to the roll-forward", papers.adjustments.sum(column), roll.sum(column)
@@ -119,6 +122,9 @@ def _valuation_is_booked(papers: Schedules) -> bool:
 
 def _matters(papers: Schedules) -> Iterator[tuple[str, Formula]]:
     yield "Taken by the period's end, and still in no deposit", papers.undeposited.sum("amount")
+    if (proofs := papers.reconciliations).report.rows and proofs.values("end")[-1] < papers.end:
+        cash = papers.accounts.sum_where("closing", "account", "cash")
+        yield "Cash booked in the period after its last reconciliation", cash - proofs.last("journal_cash")
     yield "Entered into the period since its close, net", papers.since.sum("restated")
     yield "Reductions in the register", papers.reductions.sum("amount")
     yield "Of what was owed at the period's end, collected since", papers.since.sum("collected")
@@ -128,7 +134,7 @@ def _notes(papers: Schedules, *, is_interim: bool) -> Iterator[str]:
     if is_interim:
         yield "The period has not ended, so this workbook stops at yesterday."
     months = months_reconciled(papers.reconciliations.report, papers.start, papers.end)
-    if unreconciled := [month.month for month in months if not month.reconciled]:
+    if unreconciled := [str(month) for month in months if not month.reconciled]:
         yield f"Not reconciled to the bank: {listed(unreconciled)}."
     if not _valuation_is_booked(papers):
         yield "No close booked a valuation on the period's last day, so the journal does not hold this net receivable."

@@ -9,9 +9,10 @@ from typing import Any
 
 from ms4_es.accounting.daily_postings import PRIOR, Stretch, balances, booked_within
 from ms4_es.accounting.journal import JournalLines
+from ms4_es.accounting.proof import signed_proofs
 from ms4_es.documents.exports.formulas import Formula, Schedule
 from ms4_es.domain.entry import Entry
-from ms4_es.domain.events import BooksClosed
+from ms4_es.domain.events import BankReconciled, BooksClosed
 from ms4_es.domain.events.closing import AGE_BANDS
 from ms4_es.domain.money import decimal
 from ms4_es.domain.wording import brief
@@ -128,11 +129,23 @@ class Schedules:
         start, end, entry = map([*found.columns].index, ("start", "end", "entry"))
         within = (row for row in found.rows if row[start] <= self.end and row[end] >= self.start)
         latest = {(row[start], row[end]): row for row in sorted(within, key=lambda row: row[entry])}
-        about = "Bank + in transit - outstanding - books = difference. Only the last proof of each period is here."
-        sheet = Schedule("Reconciliations", about, replace(found, rows=[latest[key] for key in sorted(latest)]))
+        about = (
+            "Bank + in transit - outstanding - books = difference. Books - other money = the ledger's cash. "
+            "Only the last proof of each period is here."
+        )
+        proofs = dict(signed_proofs(self.session, self.town.id, self.head))
+        rows = [
+            (*row, _other_money(proofs[row[entry]]), self._cash_on(row[end]))
+            for row in sorted(latest.values(), key=lambda row: (row[end], row[entry]))
+        ]
+        columns: dict[str, ColumnKind] = {**found.columns, "other_money": "money", "journal_cash": "money"}
+        sheet = Schedule("Reconciliations", about, replace(found, columns=columns, rows=rows))
         parts = ("bank", "in_transit", "outstanding", "books")
         cells = ([sheet.cell(row, column) for column in parts] for row in range(len(latest)))
         return sheet.with_column("recomputed", [bank + transit - out - books for bank, transit, out, books in cells])
+
+    def _cash_on(self, day: date) -> Decimal:
+        return decimal(balances(booked_within(self._stretches, 0, day.toordinal()))["cash"])
 
     @cached_property
     def undeposited(self) -> Schedule:
@@ -200,6 +213,12 @@ class Schedules:
             *(self.reconciliations, self.undeposited, self.adjustments, self.reductions),
             *(self.cut_off, self.since, self.later_receipts),
         ]
+
+
+def _other_money(proof: BankReconciled) -> Decimal:
+    """What a proof adds to the ledger's cash to reach its book balance, such as other funds and the bank's fees."""
+    added = ("brought_forward", "other_funds", "fees", "interest", "early")
+    return sum((Decimal(proof.figures[name]) for name in added), -Decimal(proof.figures["apart"]))
 
 
 def _collected(owed: Formula, paid: Formula) -> Formula:

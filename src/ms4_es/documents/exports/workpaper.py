@@ -8,6 +8,17 @@ from ms4_es.session import LedgerSession
 from ms4_es.store.verifying.roots import stored_root
 
 _HEADINGS = {"id": "Id", "at": "When", "over_365": "Over 365 days", "not_due": "Not yet due", "due": "Due"}
+_HEADINGS |= {
+    "operator": "Entered by",
+    "recorded_at": "Entered",
+    "authenticated": "Approver signed in",
+    "delay_days": "Entered days later",
+    "undid": "Effect",
+    "in_a_year": "Effect in a year",
+    "offence": "Offense",
+    "respondent_id": "Respondent's number",
+    "write_offs": "Write-offs",
+}
 
 
 def heading_of(column: str) -> str:

@@ -1,12 +1,12 @@
 """The audit tests, and the state of the ledger itself."""
 
+from datetime import datetime
 from typing import Any
 
 from fastapi import APIRouter
 from fastapi.responses import Response
 
-from ms4_es.audit.results import RESULTS
-from ms4_es.audit.reviews import OF_THE_WHOLE_LEDGER
+from ms4_es.audit.reviews import OF_THE_WHOLE_LEDGER, with_case
 from ms4_es.documents.exports.tabular import MEDIA_TYPES
 from ms4_es.domain.case import voids_in
 from ms4_es.domain.events import OfficeClosed
@@ -16,6 +16,7 @@ from ms4_es.integrity.verify import LIMITS
 from ms4_es.recording.outcome import Recorded
 from ms4_es.reports import lookups
 from ms4_es.reports.registry import projection
+from ms4_es.reports.today import named_rows
 from ms4_es.web.auth import Clerk, Reader, Visit
 from ms4_es.web.background_audits import AT_ONCE, Asked, Run
 from ms4_es.web.bodies import Upload
@@ -23,11 +24,12 @@ from ms4_es.web.forms.fields import Control
 from ms4_es.web.forms.flow import Form, Sent, answer, show
 from ms4_es.web.pages.proofs import checkpoint_download, witnessing_shown
 from ms4_es.web.pages.reports import fiscal_years
-from ms4_es.web.responses.links import changed
-from ms4_es.web.responses.rendering import download, go_to, page, report_download
+from ms4_es.web.responses.links import changed, link, paged
+from ms4_es.web.responses.rendering import as_sentence, download, go_to, page, report_download
 
 router = APIRouter()
 FAULTS_SHOWN = 25  # of each test; the downloads hold them all
+_LETTERS_SHOWN = 50
 # The reports that can be sampled, each with its column for a draw by dollars.
 _SAMPLED = {
     "citations": "net",
@@ -75,7 +77,7 @@ def audit(visit: Reader) -> Response:
         "years": fiscal_years(visit, asked.town),
         "never_reviewed": OF_THE_WHOLE_LEDGER,
     }
-    response = page(visit.request, "proofs/audit", audit=found, results=RESULTS, shown=FAULTS_SHOWN, **context)
+    response = page(visit.request, "proofs/audit", audit=found, shown=FAULTS_SHOWN, **context)
     if not found:
         response.headers["Refresh"] = "2"
     return response
@@ -100,6 +102,22 @@ def workpapers(visit: Reader) -> Response:
     return download(content, f"workpapers-{town}-{period}.xlsx", MEDIA_TYPES["xlsx"])
 
 
+@router.get("/audit/confirmations")
+def confirmations(visit: Reader) -> Response:
+    """Who owed the town at a year's end, the largest first, each with a letter to print."""
+    town, period = visit.asked("town"), visit.asked("period")
+    report = visit.ledger.report("parties", town=town, period=period)
+    owing = sorted((row for row in named_rows(report) if row["balance"] > 0), key=lambda row: -row["balance"])
+    context = {
+        "towns": visit.ledger.ask(lookups.town_names),
+        "years": fiscal_years(visit, town),
+        "day": report.as_of.date() if isinstance(report.as_of, datetime) else report.as_of,
+        "is_past": not isinstance(report.as_of, datetime),
+        "found": paged(visit.request, owing, _LETTERS_SHOWN),
+    }
+    return page(visit.request, "proofs/confirmations", **context)
+
+
 @router.get("/audit/review")
 def review_page(visit: Clerk) -> Response:
     return show(visit, _review_form(visit))
@@ -114,9 +132,10 @@ def _review_form(visit: Visit) -> Form:
     asked, id = Asked(*map(visit.asked, Asked._fields))._replace(known_at=None), visit.asked("fault") or ""
     last = visit.site.audits.ask(asked)[0] if visit.ledger.head() > AT_ONCE else None
     found = last.audit if last and last.audit else visit.ledger.audit(**asked._asdict())
-    faults = {fault.id: fault for test in found.tests for fault in (*test.faults, *test.reviewed)}
-    if not (fault := faults.get(id)):
+    faults = {fault.id: (test, fault) for test in found.tests for fault in (*test.faults, *test.reviewed)}
+    if id not in faults:
         raise NotFound("that fault has changed, or is gone; run the audit again")
+    test, fault = faults[id]
 
     def record(sent: Sent) -> Recorded:
         reason, approved_by = (str(sent.fields.get(control.name) or "") for control in _GROUNDS)
@@ -125,9 +144,10 @@ def _review_form(visit: Visit) -> Form:
         entries = done.entries or (fault.review.entry if fault.review else visit.ledger.head(),)
         return Recorded(len(done.entries), int(not done.entries), entries[0], entries, (), (), pending=done.pending)
 
-    about = f"{fault.case}: {fault.message}" if fault.case else fault.message
+    about = as_sentence(with_case(test, fault))
+    back = link("/audit", town=asked.town, period=asked.period, as_of=asked.as_of, reviewed="yes")
     intro = f"The audit found: {about} Once reviewed, it no longer fails the audit, unless it changes."
-    return Form("Mark a fault as reviewed", intro, _GROUNDS, record, button="Mark as reviewed")
+    return Form("Mark a fault as reviewed", intro, _GROUNDS, record, button="Mark as reviewed", leads_to=lambda _: back)
 
 
 @router.get("/ledger")

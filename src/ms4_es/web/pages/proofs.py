@@ -9,9 +9,10 @@ from fastapi import APIRouter, Query
 from fastapi.responses import Response
 
 from ms4_es.documents.exports.text import json_text
-from ms4_es.errors import NotFound
+from ms4_es.errors import LedgerError, NotFound
 from ms4_es.integrity.checkpoint_schedule import last_witnessed
 from ms4_es.integrity.checkpoints import text_in
+from ms4_es.integrity.keys import load_key
 from ms4_es.integrity.witnesses import checkpoint_files
 from ms4_es.reports import lookups
 from ms4_es.web.auth import Reader, Visit
@@ -20,11 +21,22 @@ from ms4_es.web.responses.rendering import download
 router = APIRouter()
 
 
+def _verifier_key(visit: Visit) -> str | None:
+    """None if there is no key, and empty if it can't be read. Showing the page never makes one."""
+    if not ((path := visit.site.signing_key()) and path.exists()):
+        return None
+    try:
+        return load_key(path, "").verifier_key
+    except (LedgerError, OSError):
+        return ""
+
+
 def witnessing_shown(visit: Visit) -> dict[str, object]:
     """What the ledger's page says of checkpoints."""
     zone, last = visit.ledger.ask(lookups.home_zone).info, visit.ledger.ask(last_witnessed)
     return {
         "schedule": visit.site.upkeep.schedule,
+        "verifier_key": _verifier_key(visit),
         "witnessed": last[1] if last else [],
         "in_town": lambda moment: moment.astimezone(zone).replace(second=0),
         "host_of": lambda url: urlsplit(url).netloc,  # the rest of an address may be a secret

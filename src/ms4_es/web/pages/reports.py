@@ -18,6 +18,7 @@ from ms4_es.reports.query import statuses_of
 from ms4_es.reports.registry import projection, projection_names
 from ms4_es.web.auth import Reader, Visit
 from ms4_es.web.pages.charts import daily_charts
+from ms4_es.web.pages.report_table import table_of, word_for
 from ms4_es.web.responses.links import changed, paged
 from ms4_es.web.responses.rendering import go_to, page, report_download
 
@@ -26,6 +27,7 @@ PAGE_SIZE, MOST_PRINTED = 100, 10_000
 RECENT = timedelta(days=180)
 _YEARS_OFFERED = 12
 _CARRIED = ("town", "from", "to", "as_of", "known_at")  # from one report to the next
+_FOLDED = ("case", "as_of", "known_at", "opening_known_at", "opened_from", "opened_to")
 _FORMATS = {"workpaper": "Excel", "csv": "CSV", "json": "JSON"}
 _OWN_FORMATS = {"ics": ("Calendar", "deadlines", "docket"), "ledger": ("hledger", "journal", "journal-summary")}
 _MAPPED = ("annual-discharges", "places", "cases", "balances", "violations")
@@ -115,14 +117,18 @@ def report_page(visit: Reader, name: str) -> Response:
         return report_download(visit, report, format)
     formats = _FORMATS | {format: own[0] for format, own in _OWN_FORMATS.items() if report.name in own[1:]}
     clocks = {"as_of": report.as_of.isoformat(), "known_at": report.known_at}
+    found = paged(visit.request, report.rows, MOST_PRINTED if visit.asked("rows") == "all" else PAGE_SIZE)
+    towns = visit.ledger.ask(lookups.town_names)
+    statuses = {"missed,open": "Missed or open"} if report.name == "deadlines" else {}
     context = {
-        "found": paged(visit.request, report.rows, MOST_PRINTED if visit.asked("rows") == "all" else PAGE_SIZE),
-        "totals": totals_of(report) if report.totals else None,
+        "found": found,
+        "table": table_of(report, found.rows, towns),
         "charts": daily_charts(report) if report.name == "daily-violations" else {},
         "options": projection(name).options,
+        "unfolded": any(map(visit.asked, _FOLDED)),
         "position": report.name in POSITIONS,
-        "statuses": (*(["missed,open"] if report.name == "deadlines" else []), *statuses_of(report.name)),
-        "towns": visit.ledger.ask(lookups.town_names),
+        "statuses": statuses | {status: word_for(status) for status in statuses_of(report.name)},
+        "towns": towns,
         "forecast": visit.ledger.is_forecast(report.as_of),
         "said": visit.ledger.ask(lambda session: particulars(report, session)),
         "formats": formats | ({"geojson": "GeoJSON"} if report.name in _MAPPED else {}),

@@ -7,6 +7,7 @@ from decimal import Decimal
 from fastapi import APIRouter
 from fastapi.responses import Response
 
+from ms4_es.accounting.chart import titled
 from ms4_es.accounting.closing import Undeposited, describe_undeposited, last_close
 from ms4_es.errors import LedgerError, Refused
 from ms4_es.reports import lookups
@@ -35,7 +36,7 @@ def close(visit: Supervisor, posted: Upload) -> Response:
         done = visit.ledger.close_books(town=town, through=through, totals=shown, anyway=anyway or None)
     except (Refused, Undeposited) as error:
         return _show(visit, through, error, anyway)
-    return go_to(link("/books", town=town, recorded=done.entry))
+    return go_to(link("/books/close", town=town, recorded=done.entry))
 
 
 def _show(visit: Visit, through: str | None, error: LedgerError | None = None, anyway: str = "") -> Response:
@@ -51,6 +52,8 @@ def _show(visit: Visit, through: str | None, error: LedgerError | None = None, a
         "name": visit.ledger.ask(lookups.town_names)[town],
         "months": _open_months(visit.ledger.ask(lookups.today_in, town), closed),
         "last": last,
+        "closed": closed,
+        "balances": titled(trial.totals if trial else last.fact.totals if last else {}),
         "opens": closed and closed + timedelta(days=1),
         "totals": trial and " ".join(f"{account}={amount}" for account, amount in trial.totals.items()),
         "undeposited": describe_undeposited(trial) if trial and trial.undeposited_entries else None,

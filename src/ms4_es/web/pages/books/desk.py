@@ -108,4 +108,11 @@ def receipt(visit: Reader) -> Response:
         return download(visit.ledger.printed_receipt(number, town=town), f"receipt-{number}.pdf", "application/pdf")
     found = visit.ledger.receipt(number, town=town)
     proposals = visit.ledger.ask(waiting_on, stream=receipt_stream(found.town, found.receipt))
-    return page(visit.request, "books/receipt", receipt=found, proposals=proposals)
+    paid = dict.fromkeys((use.case, use.party or "1") for use in found.uses if use.case)
+    debts = [
+        {"case": case, "name": party.name or "The respondent", "unpaid": party.unpaid, "credit": party.credit}
+        for case, debtor in [*paid][:SHOWN]
+        for party in visit.ledger.statement(case).parties
+        if party.id == debtor
+    ]
+    return page(visit.request, "books/receipt", receipt=found, proposals=proposals, debts=debts)

@@ -2,17 +2,17 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
-from typing import get_args
+from typing import Any, get_args
 
-from ms4_es.accounting.chart import codes_in
+from ms4_es.accounting.chart import account_title, codes_in
 from ms4_es.accounting.receipts import cash_book
 from ms4_es.accounting.reconciliation import TRANSIT_DAYS
 from ms4_es.documents.exports.workpaper import heading_of
 from ms4_es.domain import events as e
 from ms4_es.domain.catalog import fields_to_ask
 from ms4_es.domain.events.books import CHARTS, LedgerAccount
-from ms4_es.domain.money import decimal
-from ms4_es.domain.wording import brief, plain, sentence
+from ms4_es.domain.money import decimal, dollars
+from ms4_es.domain.wording import brief, sentence
 from ms4_es.recording.outcome import Recorded
 from ms4_es.reports import lookups, office
 from ms4_es.web.auth import Visit
@@ -31,13 +31,38 @@ def books_form(visit: Visit, kind: type[e.Bookkeeping]) -> Form:
     town = town_asked(visit)
     form = _FORMS[kind](visit, town.id)
     asked = {name: [value] for name in ("receipt", "amount", "year", "known_at") if (value := visit.asked(name))}
-    return replace(form, values={"town": [town.id], "at": [str(today_in(visit, town))], **form.values, **asked})
+    form = replace(form, values={"town": [town.id], "at": [str(today_in(visit, town))], **form.values, **asked})
+    if visit.asked("town") or len(visit.ledger.ask(lookups.town_names)) == 1:
+        name = visit.ledger.ask(lookups.town_names)[town.id]
+        return _settled(replace(form, intro=f"{name}. {form.intro}"), town=town.id)
+    return form
+
+
+def _settled(form: Form, **fields: str) -> Form:
+    """The same form, which no longer asks for what its address has said."""
+
+    def whole(sent: Sent) -> Sent:
+        return replace(sent, fields=sent.fields | fields)
+
+    leads_to = form.leads_to
+    return replace(
+        form,
+        controls=[control for control in form.controls if control.name not in fields],
+        record=lambda sent: form.record(whole(sent)),
+        leads_to=(lambda sent: leads_to(whole(sent))) if leads_to else None,
+    )
 
 
 def _controls(visit: Visit, kind: type[e.Event], *names: str, **known: Options) -> list[Control]:
-    return controls_for(
+    controls = controls_for(
         [fields_to_ask(kind)[name] for name in names], {"town": visit.ledger.ask(lookups.town_names), **known}
     )
+    return [replace(c, label="Date", help="", widget="date") if c.name == "at" else c for c in controls]
+
+
+def _worded(controls: Sequence[Control], **words: tuple[str, str]) -> list[Control]:
+    """Gives controls their own label and help, by name."""
+    return [replace(c, label=words[c.name][0], help=words[c.name][1]) if c.name in words else c for c in controls]
 
 
 def _form(visit: Visit, kind: type[e.Event], title: str, controls: Sequence[Control]) -> Form:
@@ -53,14 +78,27 @@ def _form(visit: Visit, kind: type[e.Event], title: str, controls: Sequence[Cont
     return Form(title, kind.__doc__ or "", controls, record, leads_to=after)
 
 
+def _of_receipt(visit: Visit, town: str, form: Form) -> Form:
+    if not (number := visit.asked("receipt")):
+        return form
+    receipt = visit.ledger.receipt(number, town=town)
+    paid_by = " ".join(filter(None, (receipt.tender, receipt.reference)))
+    about = f"Receipt {receipt.receipt} is for {dollars(receipt.amount)}, by {paid_by} from {receipt.payer}."
+    return _settled(replace(form, intro=f"{about} {form.intro}"), receipt=receipt.receipt)
+
+
 def _returning(visit: Visit, town: str) -> Form:
     controls = _controls(visit, e.ReceiptReturned, "town", "receipt", "at", "reason", "by", "note")
-    return _form(visit, e.ReceiptReturned, "Return a payment that bounced", controls)
+    controls = _worded(controls, at=("Date", "The day that the bank returned it"), reason=("What the bank said", ""))
+    form = _form(visit, e.ReceiptReturned, "Record a payment that bounced", controls)
+    return _of_receipt(visit, town, replace(form, intro="All that it paid will be owed again."))
 
 
 def _refunding(visit: Visit, town: str) -> Form:
-    names = "town", "receipt", "at", "amount", "reason", "approved_by", "reference", "by", "note"
-    return _form(visit, e.ReceiptRefunded, "Refund what is not applied", _controls(visit, e.ReceiptRefunded, *names))
+    names = "town", "receipt", "amount", "at", "reason", "approved_by", "reference", "by", "note"
+    controls = _worded(_controls(visit, e.ReceiptRefunded, *names), reference=("Number of the town's check", ""))
+    form = _form(visit, e.ReceiptRefunded, "Refund what is not applied", controls)
+    return _of_receipt(visit, town, replace(form, intro="Only money that pays no debt can be refunded here."))
 
 
 def _depositing(visit: Visit, town: str) -> Form:
@@ -72,24 +110,27 @@ def _depositing(visit: Visit, town: str) -> Form:
     payments = {str(payment.entry): label for payment, label in labels.items() if payment.case}
     words = {
         "deposit": ("Settlement number" if settling else "Slip number", "Leave it out to be given the next one"),
-        "receipts": ("Receipts", ""),
+        "receipts": ("Receipts", "Untick any that is not in it"),
         "payments": ("Payments recorded only in a case", ""),
-        "amount": ("Amount", "What reached the bank" if settling else "As counted, and written on the slip"),
+        "amount": ("Amount", "What reached the bank" if settling else "Count the money, and type what you counted"),
         "fee": ("Fee", "What the card processor kept"),
+        "discrepancy": ("Why it is over or short", "Only if the amount is not what the receipts add up to"),
+        "by": ("Made by", "Only if it was not you"),
     }
-    names = ["town", "at", "deposit", "receipts", "payments", "amount", "fee", "discrepancy", "by", "note"]
+    names = ["town", "receipts", "payments", "amount", "fee", "at", "discrepancy", "deposit", "by", "note"]
     names = [name for name in names if {"payments": payments, "fee": settling}.get(name, True)]
     known = {"town": _only(visit, town), "receipts": receipts, "payments": payments}
-    controls = [
-        replace(control, label=words[control.name][0], help=words[control.name][1])
-        if control.name in words
-        else control
-        for control in _controls(visit, e.DepositMade, *names, **known)
-    ]
+    changes: dict[str, dict[str, Any]] = {
+        "receipts": {"widget": "ticks", "required": True, **({} if receipts else {"help": "None is waiting"})},
+        "discrepancy": {"widget": "line"},
+        "deposit": {"seldom": True},
+    }
+    controls = _worded(_controls(visit, e.DepositMade, *names, **known), **words)
+    controls = [replace(control, **changes.get(control.name, {})) for control in controls]
     ticked = [payment.receipt or "" for payment in labels if payment.tender in ("cash", "check", "card")]
-    values = {"receipts": ticked}
-    title = "Record a card settlement" if settling else "Make a deposit"
-    return replace(_form(visit, e.DepositMade, title, controls), values=values)
+    form = _form(visit, e.DepositMade, "Record a card settlement" if settling else "Make a deposit", controls)
+    intro = "Enter it from the processor's report." if settling else "You can print the slip once it is recorded."
+    return replace(form, intro=intro, values={"receipts": ticked})
 
 
 def _only(visit: Visit, town: str) -> Options:
@@ -114,7 +155,7 @@ def _explaining(visit: Visit, town: str) -> Form:
 def _mapping(visit: Visit, town: str) -> Form:
     codes = codes_in(visit.ledger.ask(lookups.stream, CHARTS + town))
     accounts = {
-        name: sentence(plain(name)) + (f" (now {codes[name]})" if name in codes else "")
+        name: account_title(name) + (f" (now {codes[name]})" if name in codes else "")
         for name in get_args(LedgerAccount)
     }
     own = {"town": _only(visit, town), "account": accounts}

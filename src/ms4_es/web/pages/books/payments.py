@@ -1,13 +1,14 @@
 """The one way to take a payment, and to apply what a receipt has left. Both ask whose debt it is."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from decimal import Decimal
+from hashlib import sha256
 from typing import NamedTuple
 
 from ms4_es.domain import events as e
-from ms4_es.domain.cashiering.shares import Share, read_shares, stored_share
-from ms4_es.domain.catalog import fields_of, fields_to_ask
+from ms4_es.domain.cashiering.shares import Share, stored_share
+from ms4_es.domain.catalog import fields_to_ask
 from ms4_es.domain.money import dollars
 from ms4_es.domain.values import read_money
 from ms4_es.errors import Problem, Refused
@@ -16,13 +17,25 @@ from ms4_es.recording.outcome import Preview, Recorded
 from ms4_es.reports import lookups
 from ms4_es.reports.search import cases_matching
 from ms4_es.web.auth import Visit
-from ms4_es.web.forms.fields import Control, controls_for
+from ms4_es.web.forms.fields import Control, Values, controls_for
 from ms4_es.web.forms.flow import Form, Sent, recorded_as
 from ms4_es.web.pages.books.desk import town_asked
 from ms4_es.web.responses.links import link
 
 MOST_CASES = 25  # offered at once
 _HOLD, _CREDIT = "hold", "credit"
+_UNKNOWN = "Someone not yet identified"
+_PAPERS = ("CitationIssued", "CostsBilled")
+_WORDS = {  # each field's label and help
+    "amount": ("Amount", ""),
+    "tender": ("Paid by", ""),
+    "reference": ("Check or reference number", ""),
+    "payer": ("Received from", "The name on the check, or of whoever pays"),
+    "at": ("Date", ""),
+    "receipt": ("Receipt number", "Only for a paper receipt. Otherwise the ledger gives the next number"),
+    "by": ("Taken by", "Only if it was not you"),
+    "note": ("Note", ""),
+}
 Fact = dict[str, object]
 
 
@@ -34,6 +47,7 @@ class Debt(NamedTuple):
     unpaid: Decimal
     credit: Decimal
     alone: bool  # the case has no other party
+    papers: tuple[str, ...]  # the numbers of the party's citations and bills
 
     @property
     def key(self) -> str:
@@ -52,16 +66,20 @@ class PaymentPreview(Preview):
 
 
 def _debts_in(statement: Statement) -> list[Debt]:
-    alone = len(statement.parties) == 1
-    return [
-        Debt(statement.case, p.id, p.name or f"Party {p.id}", statement.premises, p.unpaid, p.credit, alone)
-        for p in statement.parties
-    ]
+    alone, debts = len(statement.parties) == 1, []
+    served = [entry for entry in statement.timeline if entry.type in _PAPERS and not entry.voided]
+    for party in statement.parties:
+        papers = tuple(entry.fields["number"] for entry in served if party.id in (entry.party or "1").split(","))
+        name = party.name or _UNKNOWN
+        debts.append(
+            Debt(statement.case, party.id, name, statement.premises, party.unpaid, party.credit, alone, papers)
+        )
+    return debts
 
 
 def _debts_asked(visit: Visit, town: str, otherwise: str | None = None) -> dict[str, Debt]:
     """Those of the case in the address, or of the cases that its search finds. The cases that owe come first."""
-    case, said = visit.asked("case"), visit.asked("find") or otherwise
+    case, said = visit.asked("case"), visit.asked("find") or (None if visit.asked("again") else otherwise)
     cases = [case] if case else []
     if said and not case:
         found = visit.ledger.ask(cases_matching, said, town)
@@ -73,11 +91,32 @@ def _debts_asked(visit: Visit, town: str, otherwise: str | None = None) -> dict[
     return {debt.key: debt for statement in statements for debt in _debts_in(statement)}
 
 
-def _amount_in(sent: Sent) -> Decimal:
+def _amount_in(sent: Sent, name: str = "amount") -> Decimal:
     try:
-        return Decimal(read_money(sent.fields["amount"]))
+        if not sent.fields[name]:
+            raise ValueError("it is empty; give the sum that was paid")
+        return Decimal(read_money(sent.fields[name]))
     except ValueError as error:
-        raise Refused([Problem("", "amount", str(error))]) from None
+        raise Refused([Problem("", name, str(error))]) from None
+
+
+def _controls(*names: str) -> list[Control]:
+    specs, controls = fields_to_ask(e.ReceiptTaken), []
+    for control in controls_for((specs[name] for name in names), {}):
+        label, help = _WORDS[control.name]
+        widget = "date" if control.name == "at" else control.widget
+        seldom = control.name in ("receipt", "by", "note")
+        controls.append(replace(control, label=label, help=help, widget=widget, seldom=seldom))
+    return controls
+
+
+def _parts(debts: Mapping[str, Debt]) -> Iterator[tuple[Control, Share]]:
+    """For a payment that is split by hand: a box for each debt, and for each of a party's several papers."""
+    for debt in debts.values():
+        for number in (None, *(debt.papers if len(debt.papers) > 1 else ())):
+            share = Share(debt.case, "", number, None if debt.alone else debt.party)
+            label = f"{debt.name}, for {number} only" if number else debt.label
+            yield Control(f"part-{sha256(str(share).encode()).hexdigest()[:12]}", label, "money"), share
 
 
 def _after(visit: Visit, receipt: Fact, shares: Sequence[Share], case: str) -> Sequence[Debt]:
@@ -87,14 +126,22 @@ def _after(visit: Visit, receipt: Fact, shares: Sequence[Share], case: str) -> S
     return _debts_in(statement or visit.ledger.statement(case))
 
 
-def _shares(visit: Visit, receipt: Fact, sent: Sent, debts: Mapping[str, Debt]) -> list[Share]:
+def _shares_typed(sent: Sent, debts: Mapping[str, Debt]) -> list[Share]:
+    typed = [(control.name, share) for control, share in _parts(debts) if sent.fields[control.name]]
+    shares = [share._replace(amount=str(_amount_in(sent, name))) for name, share in typed]
+    if not shares:
+        raise Refused([Problem("", "", "no debt has a part of it; give each its amount")])
+    if (total := sum(Decimal(share.amount) for share in shares)) > _amount_in(sent):
+        raise Refused([Problem("", "amount", f"the parts add up to {dollars(total)}, which is more; check them")])
+    return [share for share in shares if Decimal(share.amount)]
+
+
+def _shares_ticked(visit: Visit, receipt: Fact, sent: Sent, debts: Mapping[str, Debt]) -> list[Share]:
     """Pays the ticked debts in order. One party's share may settle a joint bill, so each is worked out afresh."""
-    try:
-        shares = [*map(stored_share, read_shares(sent.fields["applied"]))]
-    except ValueError as error:
-        raise Refused([Problem("", "applied", str(error))]) from None
     ticked = [debt for key, debt in debts.items() if key in _ticks(sent)]
-    left = _amount_in(sent) - sum(Decimal(share.amount) for share in shares)
+    if not (ticked or _HOLD in _ticks(sent)):
+        raise Refused([Problem("", "debts", "nothing is ticked; tick whose debt this pays")])
+    shares, left = list[Share](), _amount_in(sent)
     for debt in ticked:
         unpaid = next(now.unpaid for now in _after(visit, receipt, shares, debt.case) if now.key == debt.key)
         amount = min(left, unpaid)
@@ -119,34 +166,32 @@ def _with_changes(preview: Preview, before: Sequence[Debt], after: Sequence[Debt
 
 
 def taking(visit: Visit) -> Form:
-    case = visit.asked("case")
+    case, split = visit.asked("case"), bool(visit.asked("split"))
     town = visit.ledger.statement(case).town if case else town_asked(visit).id
     debts = _debts_asked(visit, town)
-    specs = fields_to_ask(e.ReceiptTaken)
-    names = "amount", "tender", "reference", "payer", "receipt", "at", "by", "note"
-    options = {key: debt.label for key, debt in debts.items()} | {_HOLD: "Nobody's yet: hold it as unapplied"}
+    payers = {debt.name: "" for debt in debts.values() if debt.name != _UNKNOWN}
+    own = [replace(c, options=payers) if c.name == "payer" else c for c in _controls(*_WORDS)]
+    options = {key: debt.label for key, debt in debts.items()} | {_HOLD: "Nobody's yet: hold it, to apply later"}
+    order = "If you tick several, they are paid in this order" if len(debts) > 1 else ""
     over = {_HOLD: "Hold the rest, to apply or refund later", _CREDIT: "Credit the rest to the last party ticked"}
-    exact = "To split it yourself: one to a line, as W-7=250, W-7=250 for C-2, or W-7=250 party 2"
-    labels = {"reference": "Check number", "tender": "Paid by", "receipt": "Receipt number", "by": "Taken by"}
-    controls = [
-        Control("debts", "Whose debt is it?", "ticks", True, "Several are paid in this order", options),
-        *(replace(c, label=labels.get(c.name, c.label)) for c in controls_for((specs[name] for name in names), {})),
-        Control("over", "If it is more than is owed", "select", options=over, seldom=True),
-        Control("applied", "Exact amounts", "text", help=exact, seldom=True),
-    ]
+    if split:  # the page finds the debts in the first control
+        controls = [replace(own[0], options=options), *(control for control, _ in _parts(debts)), *own[1:]]
+    else:
+        controls = [Control("debts", "Whose debt is it?", "ticks", True, order, options), *own]
+        controls += (
+            [Control("over", "If it is more than is owed", "select", options=over, seldom=True)] if debts else []
+        )
 
     def fact(sent: Sent) -> tuple[Fact, list[Share]]:
-        receipt = {name: sent.fields[name] for name in names} | {"type": "ReceiptTaken", "town": town, "id": sent.id}
+        receipt = {name: sent.fields[name] for name in _WORDS} | {"type": "ReceiptTaken", "town": town, "id": sent.id}
         earlier = recorded_as(visit, sent.id)
         if earlier and type(stored := visit.ledger.ask(lookups.entry, earlier).fact) is e.ReceiptTaken:
             shares = [*map(stored_share, stored.applied)]  # the debts have changed since, by this very payment
         else:
-            shares = _shares(visit, receipt, sent, debts)
+            shares = _shares_typed(sent, debts) if split else _shares_ticked(visit, receipt, sent, debts)
         return receipt | {"applied": [*map(str, shares)]}, shares
 
     def preview(sent: Sent) -> Preview:
-        if not (_ticks(sent) or sent.fields["applied"]):
-            raise Refused([Problem("", "debts", "nothing is ticked; tick whose debt this pays")])
         receipt, shares = fact(sent)
         found, cases = visit.ledger.preview(receipt), [*dict.fromkeys(share.case for share in shares)]
         before = [debt for case in cases for debt in _after(visit, receipt, (), case)]
@@ -156,11 +201,9 @@ def taking(visit: Visit) -> Form:
     def record(sent: Sent) -> Recorded:
         return visit.ledger.record(fact(sent)[0], anyway=sent.anyway)
 
-    values = {
-        "at": [str(visit.ledger.ask(lookups.today_in, town))],
-    }
+    values: Values = {"at": [str(visit.ledger.ask(lookups.today_in, town))], "debts": [] if debts else [_HOLD]}
     if len(debts) == 1:
-        values |= {"debts": [*debts], "payer": [debt.name for debt in debts.values()]}
+        values |= {"debts": [*debts], "payer": [*payers]}
     values |= {name: [value] for name in ("amount", "payer", "tender", "reference") if (value := visit.asked(name))}
     return Form(
         "Take a payment",
@@ -182,10 +225,10 @@ def applying(visit: Visit) -> Form:
     amount = "By default, what that party owes, or as much of it as the receipt has left"
     controls = [
         Control("debt", "Whose debt is it?", "select", True, options={key: debt.label for key, debt in debts.items()}),
-        *controls_for([fields_of(e.FinePaid)["at"]], {}),
+        *_controls("at"),
         Control("amount", "Amount", "money", help=amount),
         Control("over", "If it is more than is owed", "select", options={_CREDIT: "Make a credit"}, seldom=True),
-        *controls_for([fields_of(e.FinePaid)["note"]], {}),
+        *_controls("note"),
     ]
 
     def fact(sent: Sent) -> Fact:
@@ -214,7 +257,10 @@ def applying(visit: Visit) -> Form:
         controls,
         lambda sent: visit.ledger.record(fact(sent), anyway=sent.anyway),
         preview,
-        values={"at": [str(visit.ledger.ask(lookups.today_in, receipt.town))]},
+        values={
+            "at": [str(visit.ledger.ask(lookups.today_in, receipt.town))],
+            "debt": [*debts] if len(debts) == 1 else [],
+        },
         button="Apply it",
         leads_to=lambda _: link("/books/receipt", town=receipt.town, number=receipt.receipt),
         template="books/payment",

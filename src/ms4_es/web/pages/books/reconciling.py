@@ -72,6 +72,8 @@ def reconcile(visit: Clerk, posted: Upload) -> Response:
     try:
         hold_files(visit, posted, "file", held)
         held = dict([*held.items()][-1:])  # a new choice replaces the one before
+        if not held:
+            raise Refused([Problem("", "file", "none is chosen; choose the statement that you downloaded")])
         options: dict[str, Any] = {choice.name: value for choice in _CHOICES if (value := choice.read(posted.values))}
         if not (days := options.pop("days", str(TRANSIT_DAYS))).isdecimal():
             raise Refused([Problem("", "days", "give a whole number of days")])
@@ -84,7 +86,7 @@ def reconcile(visit: Clerk, posted: Upload) -> Response:
                 signed = visit.ledger.reconcile(paths["file"], record=True, known_at=found.known_at, **options)
                 return go_to(link("/books/reconciliation", entry=signed.entry, recorded=signed.entry))
     except Refused as error:
-        return _page(visit, posted, held, status_of(error), problems=problems_of(error))
+        return _page(visit, posted, held, status_of(error), problems=[*map(_at_its_box, problems_of(error))])
     if action == "pdf":
         return download(
             visit.ledger.printed_reconciliation(found), f"reconciliation-{found.end}.pdf", "application/pdf"
@@ -94,6 +96,11 @@ def reconcile(visit: Clerk, posted: Upload) -> Response:
         changed = Problem("", "", "the file or the books have changed since the proof was shown; check this one")
         return _page(visit, posted, held, 409, problems=[changed], **result)
     return _page(visit, posted, held, 200, **result)
+
+
+def _at_its_box(problem: Problem) -> Problem:
+    field = {"from": "start", "to": "end"}.get(problem.field, problem.field)
+    return Problem(problem.where, field, problem.message, problem.code)
 
 
 def _digest(found: Reconciliation) -> str:
@@ -120,6 +127,7 @@ def _page(visit: Visit, posted: Posted, held: object, status: int = 200, **resul
         "town": town,
         "name": visit.ledger.ask(lookups.town_names)[town],
         "choices": _CHOICES,
+        "labels": {"file": "The bank's file"} | {choice.name: choice.label for choice in _CHOICES},
         "values": posted.values,
         "held": held,
         "found": None,
