@@ -14,6 +14,7 @@ from tests.books.desk import GROUNDS, deposited, taken
 from tests.reports.test_closed_periods import RATES
 from tests.support import ROOT, Clock, fact, norwich_cited, opening
 
+CASH_TIE = "Last reconciliation: its book balance, to the journal's cash"
 ODD = '=1+1 "*'
 
 
@@ -54,11 +55,23 @@ def test_the_lead_sheet_goes_from_gross_to_net_and_ties(workbook):
     assert rows["Entered into the period since its close, net"][0] == -5
     assert rows["Of what was owed at the period's end, collected since"][0] == 80
     assert rows["Reconciliations: their differences, to zero"][3] == "Ties"
-    assert any(str(label).startswith("Not reconciled") and "2026-03" not in label for label in rows)
+    assert rows[CASH_TIE] == (60, 60, 0, "Ties")
+    assert any("February 2026, April 2026" in str(label) for label in rows)
     book = openpyxl.load_workbook(io.BytesIO(workbook))
     assert all(cell.data_type == "f" for cell in book["Lead"]["B"] if cell.value not in (None, "Amount", "This"))
     odd = [cell for sheet in book for row in sheet for cell in row if ODD in str(cell.value)]
     assert len(odd) > 3 and {cell.data_type for cell in odd} == {"s"}
+
+
+@pytest.mark.parametrize("period", ["2026-03", "FY2026"])
+def test_cash_that_was_entered_after_the_last_reconciliation_does_not_tie(ledger, tmp_path, period):
+    ledger.import_facts([*norwich_cited("A"), taken(amount="60", applied="A=50"), deposited(amount="60")])
+    rows = "2026-03-12,Deposit,60,5060\n2026-03-31,Service charge,-15,5045\n"
+    (bank := tmp_path / "march.csv").write_text(f"date,description,amount,balance\n{rows}")
+    assert ledger.reconcile(bank, town="norwich", record=True).books == 5045
+    assert not untied(ledger.workpapers(town="norwich", period=period))
+    ledger.record(fact("FinePaid", "2026-03-20", "A", amount="25"))
+    assert untied(ledger.workpapers(town="norwich", period=period)) == {CASH_TIE: (60, 85, -25, "DIFFERS")}
 
 
 def test_a_period_must_have_begun_and_have_both_days(ledger):

@@ -13,12 +13,21 @@ CHECK = {"town": "windsor", "at": "2026-03-12", "receipt": "R-09", "payer": "<b>
 BANK = {"file": ("bank.csv", b"date,description,amount\n2026-03-16,Deposit,1300.00\n")}
 
 
+def parts(page):
+    """The names of a split payment's boxes."""
+    return re.findall(r'name="(part-\w+)"', page.text)
+
+
 def test_a_check_is_taken_applied_deposited_reconciled_and_closed(office, clerk, supervisor):
     office.ledger.import_facts(windsor_cited("X-2"))
-    sent = CHECK | {"amount": "1,300", "applied": "X-1=1,000\nX-2=200", "_id": "once"}
-    shown, again = (words(clerk.get(clerk.send_form(TAKE, sent).headers["location"])) for _ in range(2))
+    split = TAKE + "&find=Example&split=yes"
+    sent = (
+        CHECK | {"amount": "1,300", "_id": "once"} | dict(zip(parts(clerk.get(split)), ("1,000", "200"), strict=True))
+    )
+    assert "Whole amount: The parts add up to $1,200.00" in words(clerk.send_form(split, sent, amount="1100"))
+    shown, again = (words(clerk.get(clerk.send_form(split, sent).headers["location"])) for _ in range(2))
     assert "Recorded as entry" in shown and "Not applied$100.00" in shown and "Nothing was added" in again
-    assert 'value="R-10"' in clerk.get(TAKE).text and "<b>Example" not in clerk.get("/books").text
+    assert "<b>Example" not in clerk.get("/books").text
     rest, apply = {"debt": "X-2 party 1", "at": "2026-03-13", "amount": "100"}, "/books/apply?number=R-09&find=X-2"
     assert clerk.send_form(apply, rest).status_code == 303
     assert "use $100.00 less" in words(clerk.send_form(apply, rest))
@@ -33,7 +42,7 @@ def test_a_check_is_taken_applied_deposited_reconciled_and_closed(office, clerk,
     head, stale = office.ledger.head(), supervisor.send_form(closing, seen)
     assert "have changed since they were shown" in words(stale) and office.ledger.head() == head
     seen = dict(re.findall(r'name="(through|totals)" value="([^"]*)"', stale.text))
-    assert "Closed throughMar 31, 2026" in words(
+    assert "Balances as closed on Mar 31, 2026" in words(
         supervisor.get(supervisor.send_form(closing, seen, anyway="Unbanked").headers["location"])
     )
     assert "Root" in words(clerk.get(f"/entries/{head + 1}"))
@@ -94,6 +103,36 @@ def test_a_payment_asks_whose_debt_it_is_and_asks_before_a_credit(office, clerk,
     rest, apply = {"debt": "N-1 party 2", "at": "2026-03-13"}, "/books/apply?number=R-10&find=N-1"
     assert "$30.00 more than is owed" in words(clerk.send_form(apply, rest))
     assert (two_parties(), office.ledger.receipt("R-10").unapplied) == ([(0, 0), (0, 0)], 30)
+
+
+def test_a_payment_starts_by_finding_who_owes_and_each_error_names_its_own_box(office, clerk, two_parties):
+    first = clerk.get("/record/ReceiptTaken?town=norwich")
+    assert "Who owes the money?" in words(first) and 'name="amount"' not in first.text
+    assert 'value="hold" checked' in clerk.get("/record/ReceiptTaken?town=norwich&hold=yes").text
+    address, sent = "/record/ReceiptTaken?case=N-1", CHECK | {"amount": "50", "debts": "N-1 party 2", "receipt": ""}
+    wrong = [("amount", "abc"), ("amount", "0"), ("amount", ""), ("payer", ""), ("tender", ""), ("at", "2026-01-05")]
+    for name, value in wrong:
+        page = clerk.send_form(address, sent | {name: value})
+        assert re.findall(r'name="(\w+)"[^>]* aria-invalid', page.text) == [name], words(page)
+    assert "tick whose debt" in words(clerk.send_form(address, sent | {"debts": ""}))
+    receipt = clerk.get(clerk.send_form(address, sent).headers["location"])
+    assert "Receipt NR-2026-001" in words(receipt) and "Sample Owner now owes $2,650.00" in words(receipt)
+
+
+def test_a_payer_may_name_the_citation_that_a_payment_is_for(office, clerk):
+    second = fact("CitationIssued", "2026-03-04", "N-1", number="C-7", method="hand", amount="200", until="2026-03-25")
+    office.ledger.import_facts([*norwich_cited("N-1"), second])
+    form = clerk.get(address := "/record/ReceiptTaken?case=N-1&split=yes")
+    assert "Example LLC, for C-7 only" in words(form)
+    assert clerk.send_form(address, CHECK | {"amount": "60", parts(form)[-1]: "60"}).status_code == 303
+    assert [(use.number, use.debtor) for use in office.ledger.receipt("R-09").uses] == [("C-7", "Example LLC")]
+
+
+def test_the_rest_of_a_receipt_goes_to_the_case_that_it_has_paid_already(office, clerk, two_parties):
+    office.ledger.record(taken(amount="90", applied="N-1=40 party 1"))
+    done = clerk.send_form("/books/apply?number=R-1", {"debt": "N-1 party 1", "at": "2026-03-10"})
+    assert done.status_code == 303, words(done)
+    assert two_parties()[0] == (10, 0)
 
 
 def test_a_check_or_payer_is_found_and_a_short_deposit_shows_on_books(office, clerk, supervisor):

@@ -53,10 +53,11 @@ def test_a_month_goes_from_the_counter_to_a_signed_proof_and_a_pocketed_payment_
     def take(who, amount, tender, at, **more):
         page.goto("/books?town=norwich")
         press(page, "Take a payment")
-        page.get_by_label("Name, address or case").fill(who)
+        page.get_by_label("Who owes the money?").fill(who)
         press(page, "Find debts")
         page.get_by_label(f"{who} owes").check()
         page.select_option("#field-tender", tender)
+        page.locator("summary").click()
         fill(page, amount=amount, payer=who, at=at, **more)
         press(page, "Preview")
         expect(page.locator("#preview")).to_contain_text(f"{who}, in case N-1, goes from owing")
@@ -66,6 +67,7 @@ def test_a_month_goes_from_the_counter_to_a_signed_proof_and_a_pocketed_payment_
     def deposit(button, **values):
         page.goto("/books?town=norwich")
         press(page, button)
+        page.locator("summary").click()
         fill(page, **values)
         look()
         press(page, "Record")

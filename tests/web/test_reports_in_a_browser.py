@@ -1,9 +1,12 @@
 """A period, a workpaper and the two clocks, in real Chromium."""
 
+import re
+
 import openpyxl
 from playwright.sync_api import expect
 
-from tests.support import fact
+from ms4_es.reports.registry import projection_names
+from tests.support import fact, run_ms4
 from tests.web.test_browser import browser, follow, open_page, press
 
 __all__ = ["browser", "open_page"]
@@ -55,3 +58,21 @@ def test_the_annual_report_is_filed_from_its_page(open_page, office):
     office.ledger.correct(4, {"at": "2025-12-05T09:00"}, reason="Wrong month", approved_by="director")
     follow(page, "Changes since filing")
     expect(page.get_by_role("row").filter(has_text="Discharge 1")).to_contain_text("not listed")
+
+
+def test_every_report_of_the_demo_fits_a_desktop_and_is_in_words(browser, server, tmp_path):
+    assert run_ms4("demo", "--ledger", tmp_path / "demo.ms4").code == 0
+    site = server.serve(tmp_path / "demo.ms4", None)
+    page = browser.new_page(base_url=server.address, viewport={"width": 1280, "height": 800})
+    page.goto(site.link)
+    faults = {}
+    for name in projection_names():
+        page.goto(f"/reports/{name}")
+        expect(page.locator(".crumb")).to_have_text("Reports")
+        cut_off = page.locator(".scroll").evaluate_all("all => all.some(box => box.scrollWidth > box.clientWidth)")
+        text = page.locator("main").text_content()
+        tokens = re.findall(r"\b[a-z]+_\w+|\b(?:Fine|Citation|Entry)[A-Z]\w+|\b(?:[Mm]oot|None|True|False)\b|`", text)
+        if cut_off or tokens:
+            faults[name] = cut_off, tokens
+    page.close()
+    assert faults == {}

@@ -45,7 +45,10 @@ def test_a_new_complaint_and_its_file_are_reworded(office, clerk):
         ("/entries/8/void", {"_reason": "Maria sent the wrong one", "_approved_by": "treasurer"}),
         ("/record/FinePaid?case=X-1", {"at": "2026-04-01", "amount": "5", "_anyway": "Maria says so"}),
         ("/record/ReceiptTaken?town=windsor&find=X-1", {"debts": "X-1 party 1", "note": "Maria brought it"} | CHECK),
-        ("/record/ReceiptTaken?town=windsor", {"applied": "X-1=5", "note": "Maria brought it"} | CHECK),
+        (
+            "/record/ReceiptTaken?town=windsor&find=X-1&split=yes",
+            {"debts": "X-1 party 1", "note": "Maria brought it"} | CHECK,
+        ),
     ],
 )
 def test_reasons_and_receipts_get_the_advice_too(office, supervisor, address, form):

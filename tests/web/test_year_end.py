@@ -5,6 +5,7 @@ import re
 
 import openpyxl
 import pytest
+from pypdf import PdfReader
 
 from tests.books.desk import taken
 from tests.support import opening
@@ -56,3 +57,25 @@ def test_the_audit_page_gives_the_workpapers_and_takes_a_review(office, clerk, r
     assert [job.post("/api/v1/fault-reviews", json=body).status_code for body in bodies] == [422, 201, 200]
     assert "1 reviewed fault" in words(reader.get("/audit?period=FY2026"))
     assert reader.get("/audit/sample?report=valuation&size=1&seed=1&by_dollars=yes&period=FY2026").status_code == 200
+
+
+def test_a_failed_test_leads_and_reads_as_bad_news(office, reader):
+    office.ledger.record(taken(applied="X-1=100", town="windsor"))
+    shown = words(reader.get("/audit"))
+    assert shown.index("Money taken that did not reach the bank") < shown.index("that found nothing wrong")
+    assert "Failed: 1 found" in shown
+
+
+def test_a_confirmation_letter_is_offered_for_each_balance_at_the_years_end(reader):
+    page = reader.get("/audit/confirmations?period=FY2026")
+    assert "Example LLC, $28,500.00" in words(page) and 'name="as_of" value="2026-06-30"' in page.text
+    address = re.search(r'formaction="([^"]*)"', page.text)[1]
+    letter = reader.get(address, params={"confirm": "yes", "as_of": "2026-06-30", "party": "1", "auditor": ""})
+    assert "you owe $28,500.00" in " ".join(PdfReader(io.BytesIO(letter.content)).pages[0].extract_text().split())
+    assert "Nobody owed anything" in words(reader.get("/audit/confirmations?period=FY2025"))
+
+
+def test_the_verifier_key_is_shown_once_there_is_one_with_no_schedule(office, reader):
+    assert "no signing key yet" in words(reader.get("/ledger")) and office.site.signing_key() is None
+    key = office.ledger.checkpoint().verifier_key
+    assert office.site.upkeep.schedule is None and key in words(reader.get("/ledger"))

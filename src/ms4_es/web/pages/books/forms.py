@@ -57,6 +57,7 @@ def _controls(visit: Visit, kind: type[e.Event], *names: str, **known: Options) 
     controls = controls_for(
         [fields_to_ask(kind)[name] for name in names], {"town": visit.ledger.ask(lookups.town_names), **known}
     )
+    controls = _worded(controls, by=("Done by", "Only if it was not you"))
     return [replace(c, label="Date", help="", widget="date") if c.name == "at" else c for c in controls]
 
 

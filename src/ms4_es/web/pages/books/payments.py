@@ -116,7 +116,8 @@ def _parts(debts: Mapping[str, Debt]) -> Iterator[tuple[Control, Share]]:
         for number in (None, *(debt.papers if len(debt.papers) > 1 else ())):
             share = Share(debt.case, "", number, None if debt.alone else debt.party)
             label = f"{debt.name}, for {number} only" if number else debt.label
-            yield Control(f"part-{sha256(str(share).encode()).hexdigest()[:12]}", label, "money"), share
+            name = f"part-{sha256(str(share).encode()).hexdigest()[:12]}"
+            yield Control(name, label, "money", help="The part that goes to this"), share
 
 
 def _after(visit: Visit, receipt: Fact, shares: Sequence[Share], case: str) -> Sequence[Debt]:
@@ -175,7 +176,11 @@ def taking(visit: Visit) -> Form:
     order = "If you tick several, they are paid in this order" if len(debts) > 1 else ""
     over = {_HOLD: "Hold the rest, to apply or refund later", _CREDIT: "Credit the rest to the last party ticked"}
     if split:  # the page finds the debts in the first control
-        controls = [replace(own[0], options=options), *(control for control, _ in _parts(debts)), *own[1:]]
+        controls = [
+            replace(own[0], label="Whole amount", options=options),
+            *(control for control, _ in _parts(debts)),
+            *own[1:],
+        ]
     else:
         controls = [Control("debts", "Whose debt is it?", "ticks", True, order, options), *own]
         controls += (
