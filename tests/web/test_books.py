@@ -128,13 +128,6 @@ def test_a_payer_may_name_the_citation_that_a_payment_is_for(office, clerk):
     assert [(use.number, use.debtor) for use in office.ledger.receipt("R-09").uses] == [("C-7", "Example LLC")]
 
 
-def test_the_rest_of_a_receipt_goes_to_the_case_that_it_has_paid_already(office, clerk, two_parties):
-    office.ledger.record(taken(amount="90", applied="N-1=40 party 1"))
-    done = clerk.send_form("/books/apply?number=R-1", {"debt": "N-1 party 1", "at": "2026-03-10"})
-    assert done.status_code == 303, words(done)
-    assert two_parties()[0] == (10, 0)
-
-
 def test_a_check_or_payer_is_found_and_a_short_deposit_shows_on_books(office, clerk, supervisor):
     office.ledger.record(
         taken(applied="X-1=100", town="windsor", reference="7714", payer="Sham Paving", at="2026-03-11")

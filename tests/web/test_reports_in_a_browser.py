@@ -70,7 +70,7 @@ def test_every_report_of_the_demo_fits_a_desktop_and_is_in_words(browser, server
         page.goto(f"/reports/{name}")
         expect(page.locator(".crumb")).to_have_text("Reports")
         cut_off = page.locator(".scroll").evaluate_all("all => all.some(box => box.scrollWidth > box.clientWidth)")
-        text = page.locator("main").text_content()
+        text = page.locator("main").inner_text()
         tokens = re.findall(r"\b[a-z]+_\w+|\b(?:Fine|Citation|Entry)[A-Z]\w+|\b(?:[Mm]oot|None|True|False)\b|`", text)
         if cut_off or tokens:
             faults[name] = cut_off, tokens

@@ -12,7 +12,7 @@ _HEADINGS |= {
     "operator": "Entered by",
     "recorded_at": "Entered",
     "authenticated": "Approver signed in",
-    "delay_days": "Entered days later",
+    "delay_days": "Days until entered",
     "undid": "Effect",
     "in_a_year": "Effect in a year",
     "offence": "Offense",

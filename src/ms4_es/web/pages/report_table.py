@@ -12,11 +12,12 @@ from ms4_es.documents.exports.text import shown
 from ms4_es.documents.exports.totals import totals_of
 from ms4_es.documents.exports.workpaper import heading_of
 from ms4_es.domain.catalog import title_of
+from ms4_es.domain.events.closing import AGE_BANDS
 from ms4_es.domain.wording import brief, clock_time, plain, sentence
 from ms4_es.reports.projection import Report, Row
 
-# In pixels: the table's room in a window of 1,280, a character, and the gap between two columns.
-_ROOM, _CHARACTER, _GAP = 1160, 8, 14
+# In pixels: the table's room in a window of 1,280, a character, a bold one, and the gap between two columns.
+_ROOM, _CHARACTER, _BOLD, _GAP = 1160, 8.25, 9, 14
 _WRAPS_AT, _LONGEST_WORD = 18, 24  # characters
 _FOR_PROGRAMS = {
     "journal": "id",
@@ -42,7 +43,9 @@ _LESSER = (
     *("town", "entry", "voided_by", "respondent_id", "address", "law", "basis", "latitude", "longitude", "outfall"),
     *("receiving_water", "method", "violations", "violation", "category", "officer", "offence", "cases", "cashier"),
     *("undid", "authenticated", "routine", "delay_days", "recorded_at", "remedy", "cause", "volume", "role"),
+    *("opening_written_off", "restated_written_off", "recoveries", "write_offs", "written_off", "receivable"),
 )
+_BOTTOM_LINES = ("amount", "balance", "closing", "net", "unpaid")  # these stay the longest
 
 
 class Cell(NamedTuple):
@@ -64,8 +67,10 @@ class Column:
 
     @cached_property
     def style(self) -> str:
-        if self.kind != "text":
-            return "number" if self.kind in ("money", "count") else "date"
+        if self.kind in ("money", "count", "number"):
+            return "number"
+        if self.kind == "when":
+            return "date"
         if self._longest_word > _LONGEST_WORD:
             return "prose"
         return "wraps" if self._longest > _WRAPS_AT else "words"
@@ -79,11 +84,12 @@ class Column:
         return max((len(word) for cell in self.cells for word in cell.text.split()), default=0)
 
     @cached_property
-    def width(self) -> int:
+    def width(self) -> float:
         """The least that it needs, in pixels."""
         body = {"prose": 26, "wraps": max(_WRAPS_AT, self._longest_word)}.get(self.style, self._longest)
         padding = 2 if self.name == "status" else 0  # of its badge
-        return _GAP + _CHARACTER * max(body + padding, len(self.total or ""), *map(len, self.heading.split()))
+        bold = max(len(self.total or ""), *map(len, self.heading.split()))
+        return _GAP + max(_CHARACTER * (body + padding), _BOLD * bold)
 
 
 class Table(NamedTuple):
@@ -112,11 +118,11 @@ def _cell(name: str, value: Any, towns: Mapping[str, str]) -> Cell:
     return Cell(value, shown(words.get(name, word_for if name in _TOKENS else str)(value)))
 
 
-def _says_nothing(report: Report, name: str, towns: Mapping[str, str]) -> bool:
+def _says_nothing(report: Report, name: str, values: Sequence[Any], towns: Mapping[str, str]) -> bool:
     if name == "town":
         return bool(report.town) or len(towns) == 1
     if name == "party":
-        return bool({"name", "respondent"} & report.columns.keys())
+        return bool({"name", "respondent"} & report.columns.keys()) or {*values} <= {None, "1"}
     return name == _FOR_PROGRAMS.get(report.name)
 
 
@@ -127,14 +133,15 @@ def table_of(report: Report, rows: Sequence[Row], towns: Mapping[str, str]) -> T
         values = [row[index] for row in rows]
         if name == "code" and "account" in names:  # an account with no code of the town's has its own name for one
             values = [None if row[index] == row[names.index("account")] else row[index] for row in rows]
-        if not _says_nothing(report, name, towns):
+        if not _says_nothing(report, name, values, towns):
             cells = [_cell(name, value, towns) for value in values]
             columns.append(Column(name, report.columns[name], cells, None if total is None else shown(total)))
-    return _fitted(columns)
+    return _fitted(columns, AGE_BANDS if report.name == "valuation" else ())
 
 
-def _fitted(columns: Sequence[Column]) -> Table:
-    kept, under, empty = [*columns], [], []
+def _fitted(columns: Sequence[Column], always_under: Sequence[str]) -> Table:
+    under, empty = [column for column in columns if column.name in always_under], []
+    kept = [column for column in columns if column not in under]
 
     def is_too_wide() -> bool:
         return sum(column.width for column in kept) > _ROOM
@@ -143,7 +150,7 @@ def _fitted(columns: Sequence[Column]) -> Table:
         empty = [column for column in kept[1:] if _is_empty(column)]
         kept = [column for column in kept if column not in empty]
     lesser = [column for name in _LESSER for column in kept[1:] if column.name == name]
-    others = sorted(kept[:2:-1], key=lambda column: column.total is not None)
+    others = sorted(kept[:2:-1], key=lambda column: (column.name in _BOTTOM_LINES, column.total is not None))
     for column in (*lesser, *(column for column in others if column not in lesser)):
         if is_too_wide():
             kept.remove(column)
