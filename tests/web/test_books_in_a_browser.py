@@ -79,7 +79,7 @@ def test_a_month_goes_from_the_counter_to_a_signed_proof_and_a_pocketed_payment_
     deposit("Make a deposit", at="2026-03-11", deposit="D-1", amount="2800")
     look()
     assert "Check 318" in pdf_behind(page, "Print the slip (PDF)")
-    press(page, "R-2")
+    press(page, "NR-2026-001")
     press(page, "It bounced")
     fill(page, at="2026-03-17")
     press(page, "Record")
