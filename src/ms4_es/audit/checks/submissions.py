@@ -11,7 +11,7 @@ from ms4_es.session import LedgerSession
 class IgnoredSubmissions(Check):
     """Submissions that were neither accepted nor refused after more than three days. An export holds none."""
 
-    name, title = "submissions", "Answers to what the public sent"
+    name, title = "submissions", "Submissions left unanswered"
 
     def see_ledger(self, session: LedgerSession, scope: Scope) -> None:
         for sent in submissions(session, scope.known_at):

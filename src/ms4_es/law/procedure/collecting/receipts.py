@@ -14,8 +14,8 @@ from ms4_es.law.position import Parties
 def each_receipt_once(case: Parties) -> Iterator[Found]:
     """A receipt pays a case once, and a returned payment names a receipt that the case has and has not returned.
 
-    A receipt that the town took may be shared out within a case, and its rest applied on a later day. Its own
-    aggregate keeps those within its amount.
+    A receipt that the town took may be shared out within a case, and its rest applied later. Its own aggregate keeps
+    those within its amount. The same sum again on the same day is taken for a slip.
     """
     parts = {entry.entry for entry in case.case.entries if entry.caused_by}
     paid: dict[DocumentNumber, AnyFact] = {}
@@ -25,7 +25,10 @@ def each_receipt_once(case: Parties) -> Iterator[Found]:
             continue
         key = DocumentNumber(receipt)
         if type(act.fact) is e.FinePaid:
-            of_the_rest = key in paid and paid[key].entry in parts and paid[key].day < act.day
+            first = paid.get(key)
+            of_the_rest = (
+                first and first.entry in parts and (first.day < act.day or first.fact.amount != act.fact.amount)
+            )
             if key in paid and not (act.entry in parts or of_the_rest):
                 message = f"Receipt {receipt} already paid this case, in entry {paid[key].entry}."
                 yield Found("receipt_repeated", message, act, [paid[key]], amount=cents(act.fact.amount))
