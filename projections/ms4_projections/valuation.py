@@ -89,7 +89,8 @@ def _valuation_notes(reader: Reader) -> Iterator[str]:
     yield POLICY
     rates = _recorded_rates(reader)
     for town in sorted(reader.towns.keys() - rates.keys()):
-        yield f"No allowance rates are recorded for {town}, so its allowance is zero. A supervisor records them."
+        name = reader.towns[town].adoptions[-1].pack.name
+        yield f"No allowance rates are recorded for the {name}, so its allowance is zero. A supervisor records them."
 
 
 def _proposed_rates(reader: Reader) -> Iterator[Row]:
