@@ -10,7 +10,7 @@ from unicodedata import normalize
 from ms4_es.domain.catalog import FieldSpec
 from ms4_es.domain.dates import read_when
 from ms4_es.domain.fields import LIST_LIMIT, NAME_LIMIT, TEXT_LIMIT
-from ms4_es.domain.wording import normalized, quoted, suggestion
+from ms4_es.domain.wording import normalized, plain, quoted, suggestion
 
 _AMOUNT = re.compile(
     r"(?:us ?\$|usd|\$)? ?([1-9]\d{0,2}(?:[, ]\d{3})+|\d*)(?:\.(\d*))? ?(?:usd|dollars?|\$)?", re.ASCII
@@ -133,7 +133,7 @@ def _choice(value: object, choices: tuple[str, ...]) -> str:
     for choice in choices:
         if normalized(choice) == normalized(_keyword(text).replace("&", "and")):
             return choice
-    raise ValueError(f"{quoted(text)} is not one of the choices; {suggestion(text, choices)}")
+    raise ValueError(f"{quoted(text)} is not one of the choices; {suggestion(text, map(plain, choices))}")
 
 
 def _items(value: object) -> list[object]:

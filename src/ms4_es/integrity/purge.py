@@ -91,7 +91,7 @@ def purgeable(session: LedgerSession, reference: int | str) -> AnyEntry:
 
     entry = entry_named(session.log, reference)
     if digest_in(entry) is None:
-        cause = f"entry {entry.entry} is {entry.type}, and holds no attachment or confidential value"
+        cause = f"entry {entry.entry} holds no attachment or confidential value"
         raise Refused([Problem("", "entry", f"{cause}; name the entry that attached the file, or the complaint")])
     return entry
 

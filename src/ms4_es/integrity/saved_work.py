@@ -158,6 +158,7 @@ class SavedWork:
                 prefix, owner, key = path.name.split("-")
                 kind: Kind = "form" if prefix == "form" else "file"
                 name, _, content = path.read_bytes().partition(b"\n")  # never a ledger
+                content = content.replace(b'_held": [', b'_kept": [') if kind == "form" else content  # its files' field
                 expires = _expiry(kind, int(path.stat().st_mtime))
                 if expires > self._now() and sha256(content).hexdigest() not in purged:
                     self._items.put(ItemId(owner, kind, key), json.loads(name), content, expires)

@@ -45,7 +45,7 @@ def _changed(session: LedgerSession, entry: AnyEntry, changes: Mapping[str, obje
     known = {"type", "case", "id", *fields_of(type(entry.fact))}
     if unknown := [name for name, value in changes.items() if is_blank(value) and name not in known]:
         raise Refused(
-            [Problem("", unknown[0], f"{entry.type} has no such field; {suggestion(unknown[0], sorted(known))}")]
+            [Problem("", unknown[0], f"this entry has no such field; {suggestion(unknown[0], sorted(known))}")]
         )
     if not changes.keys() - {"id"}:
         raise Refused([Problem("", "", "nothing is changed; name a field and its new value")])
@@ -65,7 +65,7 @@ def correction(
     """A void and its replacement, for one transaction. A blank value removes a field. An `id` makes a retry safe."""
     entry = entry_named(session.log, reference)
     if not is_correctable(entry):
-        raise Refused([Problem("", "entry", f"entry {entry.entry} is {entry.type}, which can't be corrected")])
+        raise Refused([Problem("", "entry", f"entry {entry.entry} is of a kind that can't be corrected")])
     if changes.get("case", entry.case) != entry.case:
         raise Refused([Problem("", "case", "it is fixed; void the entry, and record it in the other case")])
     fields = _changed(session, entry, changes)

@@ -41,7 +41,9 @@ class SecurityHeaders:
         headers = Headers(scope=scope)
         host, origin = headers.get("host", ""), headers.get("origin")
         if not self._site.answers_to(host):
-            return PlainTextResponse("This server does not answer to that name. Start it with --url to give one.", 400)
+            return PlainTextResponse(
+                "This server does not answer to that name. Use the address that it was set up with.", 400
+            )
         ours = (None, self._site.url, f"{urlsplit(self._site.url).scheme}://{host}")
         if scope["method"] not in ("GET", "HEAD") and origin not in ours:
             return PlainTextResponse("That was sent from another site, so nothing was done. Use this site's form.", 403)

@@ -6,6 +6,7 @@ from typing import Any
 import click
 
 from ms4_es.cli.commands.controls import describe_effects
+from ms4_es.cli.hints import own_command
 from ms4_es.cli.options import FILE, anyway_option, common, json_option, pairs
 from ms4_es.cli.output import describe_pending, say, say_json, wrapped
 from ms4_es.cli.text import statement_text
@@ -104,7 +105,7 @@ class _Types(click.Group):
         try:
             return _command_for(fact_type(cmd_name))
         except ValueError as error:
-            raise click.UsageError(str(error), ctx) from None
+            raise click.UsageError(f"{error}. {own_command(str(error)) or ''}".rstrip(". "), ctx) from None
 
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
         """Options may come before the type too."""

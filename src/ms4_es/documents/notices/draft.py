@@ -179,7 +179,7 @@ class Letter:
                 for violation in self.statement.violations
                 if violation.id in self.fields.get("violations", ())
             ]
-            self.need("violations", chosen, "no violation was open at that time; record one, or check `at`")
+            self.need("violations", chosen, "no violation was open at that time; record one, or check the date")
             for violation in chosen:
                 fix = f"the notice must say what violation {violation.id} is, and its entry does not; describe it"
                 self.need("description", self.description or self._nature(violation), fix)
@@ -258,13 +258,12 @@ def letter_for(
 
 
 def cautions_for(letter: Letter, *, shown: bool) -> Iterator[str]:
-    pack = f"the pack of the {letter.pack.name}"
     if letter.pack.letterhead.basis == "assumed":
-        yield f"The letterhead and addresses in {pack} are assumed. Have a supervisor set the letterhead first."
+        yield "The letterhead and its addresses are assumed. Have a supervisor set the letterhead first."
     if letter.describe_party() and not letter.fields.keys() & {"party", "parties"}:
         yield f"The case has several parties, and this is for party {letter.entry.party}. Name another if it is theirs."
     if letter.assumed:
-        yield f"The notice cites {listed(letter.assumed)}, which {pack} only assumes. Have that confirmed."
+        yield f"The notice cites {listed(letter.assumed)}, which the town's rules only assume. Have that confirmed."
     if not shown:
         yield (
             "This machine's fonts lack some characters, so each is printed as its Unicode number, such as [U+6C34]. "

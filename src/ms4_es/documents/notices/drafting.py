@@ -18,7 +18,7 @@ from ms4_es.documents.rendering.content import Block, Document, Letterhead, clip
 from ms4_es.domain.catalog import NUMBERED
 from ms4_es.domain.money import decimal
 from ms4_es.domain.values import is_blank, read_text
-from ms4_es.domain.wording import listed, quoted, suggestion
+from ms4_es.domain.wording import listed, plain, quoted, suggestion
 from ms4_es.domain.zone import When
 from ms4_es.errors import NotFound, Problem, Refused
 from ms4_es.law.ordinance.pack import Pack
@@ -257,7 +257,7 @@ def _lacking(kind: NoticeKind, pack: Pack, fact: dict[str, Any]) -> Iterator[Pro
     for spec in kind.fields:
         needed = spec.required or (kind.name == "citation" and chosen.get(spec.name))
         if needed and spec.name in _STAND_INS and spec.name not in fact:
-            choices = f": {listed(spec.choices, 'or')}" if spec.choices else ""
+            choices = f": {listed(map(plain, spec.choices), 'or')}" if spec.choices else ""
             yield Problem("", spec.name, f"the notice needs it ({spec.help[0].lower()}{spec.help[1:]}{choices})")
 
 

@@ -48,7 +48,7 @@ def chosen_decision(session: LedgerSession, case: Case, town: Town, fields: Mapp
     if standing := [entry for entry in standing if party is None or party in members(debtors.of(facts[entry]))]:
         return standing[-1]
     where = f"for party {party}" if party else "in this case"
-    fix = "give its outcome, or record DecisionEntered first"
+    fix = "give its outcome, or record the decision first"
     raise Refused([Problem("", "outcome", f"no decision of a hearing officer stands {where}; {fix}")])
 
 

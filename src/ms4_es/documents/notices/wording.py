@@ -232,7 +232,7 @@ def _right_to_go_to_court(letter: Letter) -> Iterator[Block]:
 
 def costs(letter: Letter) -> Iterator[Block]:
     pack, done = letter.pack, letter.earlier("AbatementCompleted")
-    letter.need("abatement", done, "no abatement was complete at that time; record AbatementCompleted first")
+    letter.need("abatement", done, 'no abatement was complete at that time; record "Abatement completed" first')
     law = letter.law(pack.periods.get("cost_notice") or pack.section("remediation"))
     yield from letter.opening(to_owner="cost_notice" in pack.periods)
     yield Heading("The work and its cost")

@@ -10,7 +10,7 @@ from html import escape
 from ms4_es.documents.rendering.content import clipped
 from ms4_es.documents.rendering.scale import Scale, day_number
 from ms4_es.domain.catalog import title_of
-from ms4_es.domain.wording import MONTHS, brief, counted, plain
+from ms4_es.domain.wording import MONTHS, brief, counted, in_words
 from ms4_es.law.statement.model import NEVER_HAPPENED, Deadline, Statement, Status, TimelineEntry, Violation
 
 WIDTH, LEFT, RIGHT, ROW = 800, 232, 716, 19
@@ -211,7 +211,7 @@ def _periods(canvas: _Canvas, heading: str, periods: list[_Period]) -> None:
             canvas.bar(period.start, period.end, stroke, fill, dashes)
             if period.answered:
                 canvas.diamond(canvas.x(period.answered))
-        status = "part unpaid" if row[0].deadline.still_unpaid else row[0].deadline.status
+        status = "part unpaid" if row[0].deadline.still_unpaid else in_words(row[0].deadline.status)
         canvas.text(WIDTH, status, 12, stroke, font_weight="bold", text_anchor="end")
         canvas.y += ROW
 
@@ -263,6 +263,6 @@ def _description(acts: list[TimelineEntry], deadlines: tuple[Deadline, ...], acc
     span = f", from {brief(acts[0].happened)} to {brief(acts[-1].happened)}" if acts else ""
     sentences = [f"{counted(len(acts), 'act')}{span}."]
     for each in deadlines:
-        sentences.append(f"{each.title}{f', due {brief(each.due)}' if each.due else ''}: {plain(each.status)}.")
+        sentences.append(f"{each.title}{f', due {brief(each.due)}' if each.due else ''}: {in_words(each.status)}.")
     sentences += [f"Violation {each.id}: {counted(_periods_of(each), 'period')} of daily fines." for each in accruing]
     return " ".join(sentences)

@@ -10,8 +10,9 @@ from ms4_es.domain.case.draft import Objection
 from ms4_es.domain.case.found import FOUND_OTHERWISE, NEVER_FOUND, SERVED, changes_found
 from ms4_es.domain.case.parties import RESPONDENT, Debtors, members, named_in
 from ms4_es.domain.case.standing import ON_FINES
+from ms4_es.domain.catalog import title_of
 from ms4_es.domain.money import cents, dollars
-from ms4_es.domain.wording import listed, quoted
+from ms4_es.domain.wording import listed, plain, quoted
 from ms4_es.domain.zone import Zone
 
 # A fact, what must come before it, and the field in which the two must agree.
@@ -116,7 +117,7 @@ class _Check:
         fact, document = act.fact, self.documents.get(number)
         if isinstance(fact, _NUMBERED):
             if document is not act:
-                yield "number", f"{quoted(number)} is taken in this case; to serve it again, record CitationServed"
+                yield "number", f'{quoted(number)} is taken in this case; to serve it again, record "Citation served"'
             return
         wanted = _MAY_NAME.get(type(fact), (e.CitationIssued, e.CostsBilled))
         if type(fact) is e.DecisionEntered:
@@ -141,7 +142,7 @@ class _Check:
         for party in [each for each in named if each != RESPONDENT]:
             if party not in self.parties:
                 known = listed([RESPONDENT, *self.parties])
-                yield field, f"the case has no party {quoted(party)}; it has {known}. Record PartyAdded first"
+                yield field, f"the case has no party {quoted(party)}; it has {known}. Add the party first"
             elif not act.may_follow(self.parties[party]):
                 yield field, f"party {party} was not added until {self.parties[party].fact.at}; check the times"
         document = self.documents.get(named_in(fact)[1] or "")
@@ -153,7 +154,7 @@ class _Check:
         if found is None or not act.may_follow(found):
             yield "entry", f"entry {fact.entry} is not an earlier fact in this case"
         elif isinstance(found.fact, NEVER_FOUND):
-            yield "entry", f"entry {fact.entry} is {type(found.fact).__name__}; if it is wrong, correct or void it"
+            yield "entry", f"no finding can change entry {fact.entry}; if it is wrong, correct or void it"
         elif isinstance(fact, e.DetailsFound):
             for name in [each for each in changes_found(fact) or () if each not in found.fact.__struct_fields__]:
                 yield "entry", f"entry {fact.entry} has no field {quoted(name)}"
@@ -162,7 +163,7 @@ class _Check:
         elif fact.found_method and not isinstance(found.fact, SERVED):
             yield "found_method", f"entry {fact.entry} is nothing that is served; leave it out"
         if isinstance(fact, e.FactFound) and (fact.happened is False) == bool(fact.found_at or fact.found_method):
-            yield "happened", "say what is found: either found_at or found_method, or else that happened is no"
+            yield "happened", "say what is found: another time or method, or else that it never happened"
 
     def _forerunner(self, act: AnyFact) -> Faults:
         kind, shared = _NEEDS[type(act.fact)]
@@ -170,8 +171,8 @@ class _Check:
         for other in self.acts:
             if type(other.fact) is kind and act.may_follow(other) and value == getattr(other.fact, shared or "", None):
                 return
-        which = f" with {shared} {value}" if shared else ""
-        yield shared or "type", f"no {kind.__name__}{which} comes before it; record that first"
+        which = f" with {shared} {plain(str(value))}" if shared else ""
+        yield shared or "type", f'no "{title_of(kind.__name__)}"{which} comes before it; record that first'
 
     def _time(self, act: AnyFact, name: str, value: str) -> Faults:
         earliest, latest = self.zone.span(value)
@@ -180,7 +181,7 @@ class _Check:
             if earliest > act.latest:
                 yield name, f"{value} is after the fact's own time, {act.fact.at}; check both"
         elif since and latest <= self.zone.span(since)[0]:
-            yield name, f"{value} is not after `since`, {since}; check both"
+            yield name, f"{value} is not after its start, {since}; check both"
         elif latest < act.earliest and type(act.fact) not in _MAY_LOOK_BACK:
             yield name, f"{value} is before the fact's own time, {act.fact.at}; check both"
 
@@ -230,9 +231,12 @@ class _Check:
         elif type(fact) is e.DecisionEntered:
             if fact.amount and cents(fact.amount):
                 if fact.outcome == "not_liable":
-                    yield "amount", "nothing is owed when the outcome is not_liable; leave the amount out"
+                    yield "amount", "nothing is owed when the outcome is not liable; leave the amount out"
                 elif fact.kind not in (*ON_FINES, "abatement_cost"):
-                    yield "amount", f"a decision of kind {fact.kind} fixes no sum; for fines, give kind hearing"
+                    yield "amount", f"a decision of kind {plain(fact.kind)} fixes no sum; for fines, give kind hearing"
             for name in ("dismissed", "daily_amount", "corrected_at"):
                 if getattr(fact, name) and fact.kind not in ON_FINES:
-                    yield name, f"it has no effect in a decision of kind {fact.kind}; for fines, give kind hearing"
+                    yield (
+                        name,
+                        f"it has no effect in a decision of kind {plain(fact.kind)}; for fines, give kind hearing",
+                    )

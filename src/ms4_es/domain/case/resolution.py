@@ -15,7 +15,7 @@ from ms4_es.domain.entry import AnyEntry
 from ms4_es.domain.values import natural
 from ms4_es.domain.wording import normalized, quoted, violations_named
 
-_LATER = "record the change as RespondentIdentified or PremisesIdentified, or correct the case's first entry"
+_LATER = """record the change as "Respondent identified" or "Premises identified", or correct the case's first entry"""
 _WRONG_TOWN = "if it was opened in the wrong town, correct the town of its first entry"
 
 

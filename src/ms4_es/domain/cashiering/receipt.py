@@ -86,7 +86,7 @@ class Receipt:
         name = f"receipt {quoted(self.number)}"
         if self.taken is None:
             if own := _numbers(self.refunds, self.returns):
-                yield Fault(own, "receipt", f"the town has no {name}; check the number, or record ReceiptTaken first")
+                yield Fault(own, "receipt", f"the town has no {name}; check the number, or take the payment first")
         elif len(self.takings) > 1:
             fact = self.taken.fact
             was = f"{dollars(self.amount)} from {quoted(fact.payer)} on {fact.at[:10]}"

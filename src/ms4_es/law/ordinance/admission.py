@@ -14,10 +14,10 @@ def refusals(town: Town, fact: Event) -> Iterator[tuple[str, str]]:
     day, calendar = day_named(fact.at[:10]), town.calendar
     if not calendar.first <= day <= calendar.last:
         first, last = date.fromordinal(calendar.first), date.fromordinal(calendar.last)
-        yield "at", f"{town.id} has rules and a calendar from {first} to {last}; check the date, or adopt a pack for it"
+        yield "at", f"{town.id} has rules and a calendar from {first} to {last}; check the date, or adopt rules for it"
     elif type(fact) is StepTaken:
         if fact.step not in town.own_steps:
-            fix = suggestion(fact.step, town.own_steps) if town.own_steps else "declare it in the pack, or add a note"
+            fix = suggestion(fact.step, town.own_steps) if town.own_steps else "add a note in its place"
             yield "step", f"{town.id} has no step {quoted(fact.step)}; {fix}"
     elif type(fact) is CitationIssued:
         pack = town.pack_at(town.zone.span(fact.at)[0])

@@ -30,7 +30,7 @@ def caveats(record: CaseRecord, act: AnyFact, span: Span, start: TimePoint, end:
 
 def past_the_calendar(record: CaseRecord, act: AnyFact) -> Found:
     year = date.fromordinal(record.town.calendar.last).year
-    message = f"A deadline falls after {year}, where the calendar ends. Adopt a pack with a later `through`."
+    message = f"A deadline falls after {year}, where the calendar ends. Adopt rules whose calendar runs longer."
     return Found("calendar_exceeded", message, act, cite=record.pack(act).unsettled)
 
 

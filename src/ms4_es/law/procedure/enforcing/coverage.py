@@ -33,7 +33,7 @@ def provision_known(position: PartyPosition) -> Iterator[Found]:
     for name, seen in position.record.sightings.items():
         pack = position.record.pack(seen)
         if isinstance(seen.fact, e.ViolationFound) and not provision_named(pack, seen.fact.provision):
-            message = f"Violation {name} names {seen.fact.provision}. The pack knows {listed(pack.provisions)}."
+            message = f"Violation {name} names {seen.fact.provision}. The town's rules know {listed(pack.provisions)}."
             yield Found("unknown_provision", message, seen)
 
 

@@ -50,7 +50,9 @@ def order_has_a_deadline(order: DatedFact[e.NoticeServed], position: PartyPositi
         message = "The order states no deadline. It needs one if it requires abatement or restoration."
         yield Found("order_without_deadline", message, order)
     elif not order.fact.until and (pack := position.record.pack(order)).notice_sets_cure and "cure" not in pack.periods:
-        message = "The notice states no deadline, so no daily fine can run from it. Give its `until`."
+        message = (
+            "The notice states no deadline, so no daily fine can run from it. Give the date by which the work was due."
+        )
         yield Found("order_without_deadline", message, order, cite=pack.daily)
 
 
