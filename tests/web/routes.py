@@ -55,8 +55,8 @@ ROUTES = {
     ("GET", "/api/v1/rules/{town}"): ("/api/v1/rules/windsor", READER),
     ("GET", "/api/v1/samples/{name}"): ("/api/v1/samples/citations?size=1&seed=1", READER),
     ("GET", "/audit/sample"): ("/audit/sample?report=citations&size=1&seed=1", READER),
-    ("GET", "/unsent/{key}"): ("/unsent/none", READER),
-    ("POST", "/unsent/{key}"): ("/unsent/none", READER),
+    ("GET", "/saved-forms/{key}"): ("/saved-forms/none", READER),
+    ("POST", "/saved-forms/{key}"): ("/saved-forms/none", READER),
     ("GET", "/audit/workpapers"): ("/audit/workpapers?town=windsor&period=FY2026", READER),
     ("GET", "/api/v1/workpapers"): ("/api/v1/workpapers?town=windsor&period=FY2026", READER),
     ("GET", "/audit/review"): ("/audit/review?fault=none", CLERK),
@@ -109,7 +109,15 @@ ROUTES = {
 
 def is_absent(address):
     """Whether it names a receipt, proposal, decision or kept form, of which the office has none."""
-    absent = "R-1", "/approvals/", "/proposals/", "/decisions/", "/unsent/", "/reconciliation?", "/reconciliations/"
+    absent = (
+        "R-1",
+        "/approvals/",
+        "/proposals/",
+        "/decisions/",
+        "/saved-forms/",
+        "/reconciliation?",
+        "/reconciliations/",
+    )
     absent += ("fault=none",)
     return any(part in address for part in absent)
 
