@@ -94,7 +94,7 @@ def test_bad_input_names_its_cause_and_stores_nothing(books):
         (taken("R-3", applied="A"), "not CASE=AMOUNT"),
         (taken("R-3", applied="A=1 for C-9"), "case A.*no citation or bill numbered 'C-9'"),
         (taken("R-3", at="2026-01-01"), "the case opens on"),
-        (taken("R-3", case="A"), "name the case under `applied`"),
+        (taken("R-3", case="A"), 'name the case under "applied"'),
         (taken("R" * 101), "at most 100"),
         (returned("R-9"), "has no receipt 'R-9'"),
         (returned("R-2"), "returned already"),

@@ -109,7 +109,7 @@ def test_two_servers_on_one_ledger_behave_as_one(site, postgres, keys, tmp_path,
         # Each request goes to the server that did not get the one before.
         paid, file = {"at": "2026-04-01", "amount": "7"}, {"_files": ("stub.txt", b"a made-up scan")}
         saved = client.post(payment, data=paid | {"_token": "from an earlier sign-in"}, files=file)
-        assert "stub.txt" in words(client.get(f"/unsent/{hidden(saved)['_saved']}"))
+        assert "stub.txt" in words(client.get(f"/saved-forms/{hidden(saved)['_saved']}"))
         preview = client.post(payment, data=paid | hidden(saved) | {"_do": "resume"})
         assert client.post(payment, data=paid | hidden(preview) | {"_do": "record"}).status_code == 303
         assert client.get(f"/entries/{ledger.head()}/file").content == b"a made-up scan"

@@ -78,7 +78,7 @@ def test_a_discharge_voided_in_its_own_file_is_in_no_list(ledger):
     [
         (void(8), "can't be voided"),
         (void(7), "already voided"),
-        (void(2), "adopt the right pack"),
+        (void(2), "adopt the right rules"),
         (void(99), "no entry"),
         (void(5, case="X-2"), "belongs to case X-1"),
     ],

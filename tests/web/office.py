@@ -79,7 +79,7 @@ class Office:
 
 def hidden(response):
     """What a page's form sends back unseen, the files that it holds included."""
-    return dict(re.findall(r'<input type="(?:hidden|checkbox)" name="(_\w+|\w+_held)" value="([^"]*)"', response.text))
+    return dict(re.findall(r'<input type="(?:hidden|checkbox)" name="(_\w+|\w+_kept)" value="([^"]*)"', response.text))
 
 
 def words(response):

@@ -99,6 +99,7 @@ def test_a_case_goes_from_complaint_to_packet_without_javascript(office, open_pa
     page.goto(office.site.link)
     follow(page, "New case")
     follow(page, "Complaint received")
+    page.get_by_text("More details").click()
     fill(page, "2026-03-04", Case_number="W/7", Town="Town of Windsor", Premises="9 Sample Lane")
     fill(page, Respondent="Sample LLC", Complainant="the tenant upstairs")
     press(page, "Record")
@@ -116,22 +117,22 @@ def test_a_case_goes_from_complaint_to_packet_without_javascript(office, open_pa
     press(page, "Record as served")
     assert downloaded(page, page.get_by_role("link", name=re.compile(r"^correction.*\.pdf")).click) == notice
 
-    follow(page, "Record a fact")
-    follow(page, "Citation issued")
+    follow(page, "Record something else")
+    follow(page, "Citation")
     fill(page, "2026-03-10 2:00 PM", Number="C-7", Method="Hand")
-    press(page, "Record")
+    press(page, "Check the notice")
     expect(page.get_by_role("alert")).to_contain_text("no failed re-inspection")
     follow(page, "Cancel")
     for step, when, labelled in (
         ("Reinspection failed", "2026-03-10 9:00 AM", {}),
-        ("Citation issued", "2026-03-10 2:00 PM", {"Number": "C-7", "Method": "Hand"}),
+        ("Citation", "2026-03-10 2:00 PM", {"Number": "C-7", "Method": "Hand"}),
         ("Reinspection passed", "2026-03-16 12:00 PM", {}),
     ):
         follow(page, step)
         fill(page, when, **labelled)
-        press(page, "Record")
+        press(page, "Record as served" if labelled else "Record")
         expect(page.get_by_role("status")).to_contain_text(step)
-    follow(page, "Fine paid")
+    follow(page, "Take a payment")
     fill(page, "2026-03-20", Amount="500", Receipt_number="R-1")
     page.select_option("#field-tender", "cash")
     press(page, "Preview")
@@ -139,6 +140,7 @@ def test_a_case_goes_from_complaint_to_packet_without_javascript(office, open_pa
     follow(page, "case W/7")
     expect(page.locator("#standing")).to_contain_text("$1,500.00")
 
+    page.get_by_text("Look back").click()
     page.get_by_label("As of", exact=True).fill("2026-03-12")
     press(page, "Show")
     assert "as_of=2026-03-12" in page.url
@@ -162,7 +164,7 @@ def test_each_role_signs_in_by_keyboard_and_meets_each_route(open_page, role):
         page.keyboard.type(typed)
     page.keyboard.press("Enter")
     expect(page.get_by_role("heading", level=1)).to_contain_text("Case X-1")
-    expect(page.get_by_role("link", name="Record a fact")).to_have_count(int(may(role, "clerk")))
+    expect(page.get_by_role("link", name="Record something else")).to_have_count(int(may(role, "clerk")))
     token = page.locator("[name=_token]").input_value()
     for (method, _), (address, least) in ROUTES.items():
         if least:
@@ -176,7 +178,7 @@ def test_each_role_signs_in_by_keyboard_and_meets_each_route(open_page, role):
 
 @pytest.mark.parametrize(
     ("role", "offered", "hidden"),
-    [("inspector", "Reinspection passed", "Fine paid"), ("cashier", "Fine paid", "Reinspection passed")],
+    [("inspector", "Reinspection passed", "Take a payment"), ("cashier", "Take a payment", "Reinspection passed")],
 )
 def test_an_inspector_and_a_cashier_are_offered_only_what_they_can_use(office, open_page, role, offered, hidden):
     receipt = {"town": "windsor", "at": "2026-04-01", "receipt": "R-1"}
@@ -235,8 +237,10 @@ def every_kind_of_page(page, ledger):
         page.goto(address)
         yield address
     page.goto("/record/CitationIssued?case=Y-2")
+    page.get_by_text("More details").click()
     fill(page, "2026-03-07", Number="C-2", Method="Hand", Amount="a lot")
-    press(page, "Record")
+    page.get_by_label("Make no letter").check()
+    press(page, "Record as served")
     yield "a form with a fault"
     fill(page, Amount="")
     press(page, "Preview")
@@ -282,4 +286,4 @@ def test_a_printed_case_has_its_working_and_no_controls(open_page):
     page.goto("/cases/X-1")
     text = " ".join(" ".join(each.extract_text().split()) for each in PdfReader(io.BytesIO(page.pdf())).pages)
     assert "72 hours from Friday, March 6, 2026" in text
-    assert not any(each in text for each in ("Sign out", "Record a fact", "As known at"))
+    assert not any(each in text for each in ("Sign out", "Next step", "As known at"))

@@ -10,6 +10,8 @@ def test_a_reader_gets_the_decision_and_the_record_from_the_cases_page_and_the_a
     office.ledger.import_facts([fact("DecisionEntered", "2026-04-24", outcome="liable", amount="1500")])
     page, job = reader.get("/cases/X-1").text, office.job("read-only")
     assert 'href="/decisions/X-1?entry=%239"' in page and '<button name="record" value="yes">' in page
+    public = "/packets/X-1?record=yes&public=yes"
+    assert public.replace("&", "&amp;") in page and reader.get(public).content.startswith(b"%PDF")
     for address, said in (("/decisions/X-1?entry=%239", "$1,500.00 is assessed"), ("/packets/X-1?record=yes", "Index")):
         pdf = reader.get(address).content
         assert said in text_of(pdf)
@@ -68,6 +70,6 @@ def test_a_job_marks_a_phrase_once_and_the_files_name_gives_nothing_away(office)
 
 def test_the_notice_that_the_case_needs_next_comes_first_and_each_says_what_it_starts(office, clerk):
     office.ledger.import_facts(windsor_cited("Y-2")[:1])
-    first = "Draft a notice Notice to correct a violation Starts 72 hours to correct the violation. It must come before"
+    first = "Write a notice Notice to correct a violation Starts 72 hours to correct the violation. It must come before"
     assert first in words(clerk.get("/cases/Y-2")) and "It starts no time to correct" in words(clerk.get("/cases/Y-2"))
-    assert "Draft a notice Notice of unpaid citation Starts 10 days to ask" in words(clerk.get("/cases/X-1"))
+    assert "Write a notice Notice of unpaid citation Starts 10 days to ask" in words(clerk.get("/cases/X-1"))

@@ -82,7 +82,14 @@ def notice(office):
     """The address and the values of a form for a notice to correct, in a case with two parties."""
     paver = {"name": "Example Paving", "role": "contractor", "address": "2 Example Road"}
     office.ledger.import_facts([seen(case="Y-2"), fact("PartyAdded", "2026-03-05T10:00", "Y-2", party="2", **paver)])
-    form = {"at": "2026-03-06", "at_time": "10:00 AM", "method": "hand", "remedy": "Stop it", "_id": "form-1"}
+    form = {
+        "at": "2026-03-06",
+        "at_time": "10:00 AM",
+        "method": "hand",
+        "remedy": "Stop it",
+        "party": "1",
+        "_id": "form-1",
+    }
     return "/notices/correction?case=Y-2", form
 
 

@@ -1,3 +1,4 @@
+import html
 import json
 import re
 
@@ -15,26 +16,66 @@ PHOTO = {"_files": ("stub.png", b"a made-up scan")}
 
 
 @pytest.mark.slow
-def test_every_type_of_fact_has_a_form_with_all_of_its_fields(supervisor):
-    offered = re.findall(r'href="/record/(\w+)\?case', supervisor.get("/record?case=X-1").text)
-    assert set(offered) == {name for name, kind in FACT_TYPES.items() if not kind.of_town} - {"EntryVoided"}
+def test_every_type_of_fact_has_a_form_with_all_of_its_fields(office, supervisor):
+    offered = set(
+        re.findall(r'href="(/(?:record|notices)/\w+\?[^"]*case=X-1)"', supervisor.get("/record?case=X-1").text)
+    )
     assert supervisor.get(PAYMENT).headers["location"] == "/record/ReceiptTaken?town=windsor&case=X-1"
-    for name in set(offered) - {"FinePaid"}:
-        form = supervisor.get(f"/record/{name}?case=X-1").text
-        missing = {field for field in fields_of(FACT_TYPES[name]) if f'name="{field}"' not in form}
-        assert missing <= set(CASE_FIELDS), name
+    office.ledger.record(fact("PartyAdded", "2026-03-05T10:00", party="2", name="Example Paving", role="contractor"))
+    for name in {name for name, kind in FACT_TYPES.items() if not kind.of_town} - {"EntryVoided", "FinePaid"}:
+        form = supervisor.get(f"/record/{name}?case=X-1", follow_redirects=True)
+        assert form.url.raw_path.decode() in offered
+        missing = {field for field in fields_of(FACT_TYPES[name]) if f'name="{field}"' not in form.text}
+        assert missing <= {*CASE_FIELDS, *{"NoticeServed": ["kind"], "PartyAdded": ["party"]}.get(name, [])}, name
 
 
-def test_the_likely_steps_come_first(office, clerk):
-    steps = office.ledger.statement("X-1").next_steps
-    assert tuple(re.findall(r'href="/record/(\w+)\?case', clerk.get("/record?case=X-1").text)[: len(steps)]) == steps
+def next_steps(client, case):
+    card = client.get(f"/cases/{case}").text.partition('<div class="steps">')[2].partition("</div>")[0]
+    return {title: html.unescape(address) for address, title in re.findall(r'href="(.*?)">(.*?)</a>', card)}
+
+
+def test_the_next_step_asks_for_the_respondent_and_then_writes_the_notice_that_starts_the_clock(office, clerk):
+    office.ledger.record(fact("DischargeObserved", "2026-11-30", "Y-2", town="windsor", premises="2 Example Road"))
+    assert [*next_steps(clerk, "Y-2")][:2] == ["Name the respondent", "Notice to correct a violation"]
+    office.ledger.record(fact("RespondentIdentified", "2026-11-30", "Y-2", **ADDRESSED))
+    first = next(iter(next_steps(clerk, "Y-2").values()))
+    assert first == clerk.get("/record/NoticeServed?case=Y-2").headers["location"] == "/notices/correction?case=Y-2"
+
+
+def test_each_party_has_its_own_next_step_and_none_is_chosen_by_default(office, clerk):
+    added = {"at": "2026-03-05", "name": "Example Realty", "role": "owner", "_id": "form-1"}
+    places = [clerk.send_form("/record/PartyAdded?case=X-1", added).headers["location"] for _ in range(2)]
+    assert places == ["/cases/X-1?recorded=9", "/cases/X-1?already=9"]
+    steps = next_steps(clerk, "X-1")
+    assert steps["Notice to correct a violation: Example Realty"] == "/notices/correction?case=X-1&party=2"
+    assert "Notice to correct a violation: Example LLC" not in steps
+    for address in ("/record/CostCharged?case=X-1", "/notices/demand?case=X-1", "/notices/costs?case=X-1"):
+        assert "choose whose it is" in words(clerk.send_form(address, at="2026-04-01", do="preview"))
+    assert '"2" selected>Example Realty (owner)' in clerk.get("/notices/costs?case=X-1").text
+
+
+def test_when_starts_at_the_present_and_its_time_is_not_carried_to_another_day_in_silence(office, clerk):
+    address = "/record/CostCharged?case=X-1"
+    form = clerk.get(address).text
+    assert 'value="2026-12-01"' in form and 'name="at_time" value="12:00 PM"' in form
+    values = {"at": "2026-04-01", "at_time": "12:00 PM", "amount": "5", "reason": "Sampling"}
+    queried = clerk.send_form(address, values, _opened=re.findall(r'name="_opened" value="(.*?)"', form))
+    assert "the time is still 12:00 PM" in words(queried) and office.ledger.head() == 8
+    assert clerk.send_form(address, values | hidden(queried)).status_code == 303
+
+
+def test_a_notice_that_was_written_by_hand_is_recorded_with_no_letter(office, clerk):
+    values = {"at": "2026-04-01", "amount": "500"}
+    assert "works this out itself" in words(clerk.send_form("/notices/demand?case=X-1", values))
+    clerk.send_form("/notices/demand?case=X-1", values, own_paper="yes")
+    assert (office.ledger.head(), office.last_entry()["fact"]) == (9, {"at": "2026-04-01", "amount": "500.00"})
 
 
 def test_a_preview_shows_the_change_and_stores_nothing(office, clerk):
     before = office.ledger.statement("X-1").money.balance
     shown = words(clerk.send_form(PAYMENT, PAID, do="preview"))
     assert f"From ${before:,} to ${before - 1000:,}" in shown
-    assert "pay the citation, by Mar 24, 2026 Late" in shown
+    assert "pay the citation, by Tue, Mar 24, 2026 Late" in shown
     assert office.ledger.head() == 8
 
 
@@ -174,7 +215,8 @@ def test_an_unlawful_notice_is_not_downloaded_without_a_reason(office, clerk):
     office.ledger.import_facts(windsor_cited("Y-2")[:2])
     address, form = "/notices/citation?case=Y-2", {"at": "2026-03-07", "number": "C-2", "method": "hand"}
     form["description"] = "Grey water"
-    assert "The ordinance does not allow this" in words(clerk.send_form(address, form, do="download"))
+    stopped = words(clerk.send_form(address, form, do="download"))
+    assert "The ordinance does not allow this" in stopped and "has all that it must state" not in stopped
     assert clerk.send_form(address, form, do="download", _anyway="Ordered").content.startswith(b"%PDF")
 
 

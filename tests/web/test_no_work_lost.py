@@ -40,6 +40,7 @@ def test_only_what_was_previewed_is_recorded_and_a_slip_is_pointed_out(office, o
     assert office.last_entry()["fact"] == {"at": "2026-04-01T14:00:00-04:00", "amount": "1000.00", "reason": "Sampling"}
 
     page.goto("/record/DischargeObserved")
+    page.get_by_text("More details").click()
     assert page.locator("#field-category-list option[value='water line flushing']").count() == 1
     fill(page, "2026-04-01", Case_number="x-1", Town="Town of Windsor", Premises="2 Lane", Category="fire fighting")
     press(page, "Record")
@@ -103,14 +104,17 @@ def test_files_over_the_limits_are_named_and_the_rest_is_kept(office, clerk, mon
     files = [("_files", (f"{n}.txt", b"x" * (2**16 if n == 3 else n + 1))) for n in range(22)]
     refused = clerk.send_form(PAYMENT, PAID, files=files, note="kept")
     assert refused.status_code == 413 and "Add 3.txt and 21.txt separately" in words(refused)
-    assert refused.text.count('name="_files_held"') == 20 and "kept</textarea>" in resumed(clerk, refused).text
+    assert refused.text.count('name="_files_kept"') == 20 and "kept</textarea>" in resumed(clerk, refused).text
 
 
 def test_a_stranger_stores_nothing_and_another_account_reads_nothing(office, clerk, supervisor):
     stranger = office.client(cookies={office.site.cookie: "made up"})
-    assert "unsent" not in stranger.post(PAYMENT, data=PAID, files=FILE).headers["location"]
+    assert "saved-forms" not in stranger.post(PAYMENT, data=PAID, files=FILE).headers["location"]
     key = hidden(clerk.post(PAYMENT, data=PAID, files=FILE))["_saved"]
-    assert (supervisor.get(f"/unsent/{key}").status_code, clerk.get(f"/unsent/{key}").status_code) == (404, 200)
+    assert (supervisor.get(f"/saved-forms/{key}").status_code, clerk.get(f"/saved-forms/{key}").status_code) == (
+        404,
+        200,
+    )
 
 
 @pytest.mark.parametrize("address", [PAYMENT, "/attach?case=X-1"])
@@ -167,8 +171,7 @@ def test_a_near_miss_is_advice_at_the_command_line(path, category, near):
 
 def test_the_pages_use_plain_words(office, clerk):
     office.ledger.import_facts([*norwich_cited("N-1"), fact("LienRecorded", "2026-04-03", "N-1", amount="900")])
-    for address in ("/record/CitationIssued?case=N-1", "/notices/citation?case=N-1"):
-        assert re.search('name="amount"[^>]* required', clerk.get(address).text)
+    assert re.search('name="amount"[^>]* required', clerk.get("/notices/citation?case=N-1").text)
     assert "lien_" not in words(clerk.get("/audit"))
     assert re.search(r"When ?Dec 1, 2020 12:00 PM", words(clerk.get("/entries/1")))
     assert clerk.get("/record?case=X-1").text.partition("<details")[0].count('href="/record/') <= 8

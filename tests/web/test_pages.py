@@ -12,7 +12,7 @@ from ms4_es.reports.registry import BUILT_IN
 from ms4_es.web.pages.charts import balance_chart
 from ms4_es.web.responses.links import case_link
 from tests.support import fact, opening, session_of
-from tests.web.office import words
+from tests.web.office import NAMES, words
 
 MARKUP = '<script>alert("x")</script>'
 
@@ -41,7 +41,14 @@ def test_cases_are_searched_by_address_name_or_number_and_paged(office, reader):
     assert cases_in(reader.get("/cases?q=lane&page=2")) == [f"P-{n}" for n in range(5, 0, -1)]
     assert 'href="/cases?q=lane&amp;page=2"' in reader.get("/cases?q=lane").text
     assert cases_in(reader.get("/cases?page=999")) == cases_in(reader.get("/cases?page=2"))
-    searches = {"q=sample+17": ["P-17"], "q=CAFÉ+dexample": ["N-1"], "q=c-1": ["X-1"], "q=%25": []}
+    searches = {
+        "q=sample+17": ["P-17"],
+        "q=CAFÉ+dexample": ["N-1"],
+        "q=c-1": ["X-1"],
+        "q=Citation+no.+C-1": ["X-1"],
+        "q=citation": [],
+        "q=%25": [],
+    }
     for query, found in (searches | {"town=norwich": ["N-1"], "status=cited": ["X-1"]}).items():
         assert cases_in(reader.get(f"/cases?{query}")) == found
 
@@ -122,7 +129,7 @@ def test_a_mistake_in_an_address_gets_a_page_that_names_it(supervisor):
         "/reports/none": (404, "no report"),
         "/reports/annual?year=soon": (422, "four digits"),
         "/reports/balances?format=ics": (422, "only the deadlines"),
-        "/entries/x": (422, "integer"),
+        "/entries/x": (422, "a letter in a number"),
         f"/entries/{10**30}": (404, "no entry"),
         "/entries/7/file": (404, "attached no file"),
         "/entries/1/correct": (422, "can't be corrected"),
@@ -172,3 +179,21 @@ def test_a_value_given_twice_stays_in_each_download_and_outlasts_signing_in(offi
     versions = "/whatif/X-1?lower=A&lower=B"  # as the page's own ticks send it
     stranger = office.client().get(versions, follow_redirects=False)
     assert parse_qs(urlsplit(stranger.headers["location"]).query)["next"] == [versions]
+
+
+@pytest.mark.parametrize(
+    ("role", "first"),
+    [("inspector", "/"), ("cashier", "/books"), ("hearing-officer", "/docket"), ("read-only", "/reports")],
+)
+def test_each_role_starts_on_its_own_page_and_can_still_reach_the_others(office, role, first):
+    office.site.accounts.set_role(NAMES["clerk"], role)
+    client = office.client()
+    assert client.sign_in(NAMES["clerk"]).headers["location"] == first
+    links = re.findall(r'href="(/[a-z]*)"', client.get("/password").text.partition('aria-label="Main"')[2])
+    assert links[0] == first and {"/", "/cases", "/docket", "/books", "/reports", "/audit", "/ledger"} <= set(links)
+
+
+def test_my_cases_are_those_assigned_to_me(office, clerk, supervisor):
+    supervisor.send_form("/record/CaseAssigned?case=X-1", to=NAMES["clerk"])
+    assert [cases_in(client.get("/cases?mine=yes")) for client in (clerk, supervisor)] == [["X-1"], []]
+    assert "Tue, Mar 24, 2026" in words(clerk.get("/?mine=yes"))

@@ -93,6 +93,6 @@ def test_only_a_supervisor_sees_the_complainant_and_only_on_asking(office, clerk
 
 def test_one_account_cannot_use_a_file_that_another_uploaded(office, clerk, supervisor):
     file = {"file": ("facts.json", json.dumps([fact("FinePaid", "2026-04-01", amount="5")]))}
-    held = hidden(clerk.send_form("/import", files=file, do="preview"))["file_held"]
-    assert "no longer saved" in words(supervisor.send_form("/import", file_held=held))
+    held = hidden(clerk.send_form("/import", files=file, do="preview"))["file_kept"]
+    assert "no longer saved" in words(supervisor.send_form("/import", file_kept=held))
     assert office.ledger.head() == 8

@@ -23,7 +23,7 @@ GROUNDS = {"reason": "Made up", "approved_by": "town attorney"}
 
 
 def upload(client, name, content):
-    return hidden(client.send_form(PAYMENT, PAID, files={"_files": (name, content)}, do="preview"))["_files_held"]
+    return hidden(client.send_form(PAYMENT, PAID, files={"_files": (name, content)}, do="preview"))["_files_kept"]
 
 
 def save_form(client, note, address=PAYMENT):

@@ -3,6 +3,7 @@
 import shlex
 from collections.abc import Iterator
 
+from ms4_es.domain.catalog import not_typed_in
 from ms4_es.errors import LedgerError, Problem, Refused
 
 _ANYWAY = "run this again with --anyway REASON"
@@ -13,6 +14,7 @@ _HINTS = {
     "clock_ahead": "For instance: ms4 record NoteAdded CASE --note TEXT --anyway REASON",
     "no_account": "Set MS4_TOKEN to your account's token. `ms4 user token NAME --with-password` prints a new one.",
     "no_accounts": "`ms4 user add` adds one.",
+    "is_export": "`ms4 restore` makes one.",
     "unknown_account": "`ms4 user list` lists the accounts.",
     "unknown_case": "`ms4 report cases` lists the cases.",
     "unknown_entry": "`ms4 show CASE` lists a case's entries.",
@@ -26,6 +28,24 @@ _HINTS = {
     "not_yet_known": "Give a later --known-at.",
     "unreadable_entry": "Run `ms4 verify`.",
     "before_rules": "`ms4 rules show TOWN` prints a pack. Amend it, and run `ms4 rules adopt FILE --effective DATE`.",
+}
+_OWN_COMMANDS = {
+    "BooksClosed": "ms4 close",
+    "BankReconciled": "ms4 reconcile --record",
+    "AccountChanged": "ms4 user",
+    **dict.fromkeys(("ControlsAdopted", "ControlsEnded"), "ms4 controls"),
+    **dict.fromkeys(("ProposalMade", "ProposalContinued"), "ms4 record"),
+    "ProposalApproved": "ms4 approve",
+    "ProposalRejected": "ms4 reject",
+    "FaultReviewed": "ms4 review-fault",
+    "ClockCorrected": "ms4 correct-clock",
+    "ContentPurged": "ms4 purge",
+    "LedgerCreated": "ms4 init",
+    "RulesAdopted": "ms4 rules adopt",
+    "EvidenceAttached": "ms4 attach",
+    "WithholdingMarked": "ms4 withhold",
+    **dict.fromkeys(("ExhibitReleased", "TextReleased"), "ms4 release"),
+    **dict.fromkeys(("DetailsFound", "OmissionFound", "ReadingTaken"), "ms4 adopt-version"),
 }
 _STOPS = ("unlawful", "likely_repeat", "undeposited")
 _OPTIONS = ("dates", "sheet", "map", "exported", "approved_by")
@@ -55,4 +75,9 @@ def _corrections(error: LedgerError) -> Iterator[str]:
 def _hint_for(problem: Problem) -> str | None:
     if problem.field in _OPTIONS and not (problem.field == "approved_by" and problem.where):
         return f"The option is --{problem.field.replace('_', '-')}."
-    return _HINTS.get(problem.code)
+    return _HINTS.get(problem.code) or own_command(problem.message)
+
+
+def own_command(message: str) -> str | None:
+    """For a type of entry that can't be typed in as a fact, the command that makes it."""
+    return next((f"Use `{command}`." for name, command in _OWN_COMMANDS.items() if message == not_typed_in(name)), None)

@@ -18,26 +18,15 @@ from ms4_es.domain.wording import normalized, quoted, suggestion
 EVENT_TYPES: dict[str, type[Event]] = {
     name: kind for name in events.__all__ if issubclass(kind := getattr(events, name), Event) and hasattr(kind, "stage")
 }
-# These carry what only the ledger can work out, so each has a command of its own.
-_OWN_COMMAND = {
-    "BooksClosed": "ms4 close",
-    "BankReconciled": "ms4 reconcile --record",
-    "AccountChanged": "ms4 user",
-    **dict.fromkeys(("ControlsAdopted", "ControlsEnded"), "ms4 controls"),
-    **dict.fromkeys(("ProposalMade", "ProposalContinued"), "ms4 record"),
-    "ProposalApproved": "ms4 approve",
-    "ProposalRejected": "ms4 reject",
-    "FaultReviewed": "ms4 review-fault",
-    "ClockCorrected": "ms4 correct-clock",
-    "ContentPurged": "ms4 purge",
-    "LedgerCreated": "ms4 init",
-    "RulesAdopted": "ms4 rules adopt",
-    "EvidenceAttached": "ms4 attach",
-    "WithholdingMarked": "ms4 withhold",
-    **dict.fromkeys(("ExhibitReleased", "TextReleased"), "ms4 release"),
-    **dict.fromkeys(("DetailsFound", "OmissionFound", "ReadingTaken"), "ms4 adopt-version"),
+# These carry what only the ledger can work out, so nobody types them in as facts.
+_LEDGERS_OWN = {
+    *("BooksClosed", "BankReconciled", "AccountChanged", "ControlsAdopted", "ControlsEnded", "FaultReviewed"),
+    *("ProposalMade", "ProposalContinued", "ProposalApproved", "ProposalRejected"),
+    *("ClockCorrected", "ContentPurged", "LedgerCreated", "RulesAdopted"),
+    *("EvidenceAttached", "WithholdingMarked", "ExhibitReleased", "TextReleased"),
+    *("DetailsFound", "OmissionFound", "ReadingTaken"),
 }
-FACT_TYPES = {name: kind for name, kind in EVENT_TYPES.items() if name not in _OWN_COMMAND}
+FACT_TYPES = {name: kind for name, kind in EVENT_TYPES.items() if name not in _LEDGERS_OWN}
 # What describes the case as a whole. A table may repeat these on every row.
 CASE_FIELDS = tuple(name for name in Opening.__struct_fields__ if name not in Event.__struct_fields__)
 CONFIDENTIAL_FIELD = "complainant"
@@ -67,9 +56,13 @@ def fact_type(name: object) -> type[Event]:
     if isinstance(name, str):
         if found := FACT_TYPES.get(name) or _normalized_types().get(normalized(name)):
             return found
-        if name in _OWN_COMMAND:
-            raise ValueError(f"{name} is recorded by `{_OWN_COMMAND[name]}`")
-    raise ValueError(f"{quoted(name)} is no type of fact; {suggestion(str(name), FACT_TYPES)}")
+        if name in _LEDGERS_OWN:
+            raise ValueError(not_typed_in(name))
+    raise ValueError(f"{quoted(name)} is no type of fact; {suggestion(str(name), map(title_of, FACT_TYPES))}")
+
+
+def not_typed_in(type_name: str) -> str:
+    return f"""the ledger itself makes the entry "{title_of(type_name)}", so it can't be typed in as a fact"""
 
 
 @cache

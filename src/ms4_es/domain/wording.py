@@ -31,6 +31,11 @@ def brief(when: When) -> str:
     return f"{day} {clock_time(when)}" if isinstance(when, datetime) else day
 
 
+def with_weekday(when: When) -> str:
+    """For what someone must plan around: Mon, Mar 9, 2026 11:00 AM."""
+    return f"{WEEKDAYS[when.weekday()][:3]}, {brief(when)}"
+
+
 def counted(count: int, noun: str, plural: str = "") -> str:
     return f"{count:,} {noun if count == 1 else plural or noun + 's'}"
 
@@ -51,6 +56,11 @@ def entries_listed(numbers: Sequence[int]) -> str:
 
 def plain(token: str) -> str:
     return token.replace("_", " ")
+
+
+def in_words(token: str) -> str:
+    """A stored status or choice, as a page says it."""
+    return "not needed" if token == "moot" else plain(token)
 
 
 def sentence(text: str) -> str:

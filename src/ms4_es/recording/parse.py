@@ -31,7 +31,7 @@ from ms4_es.domain.events import (
 )
 from ms4_es.domain.events.closing import AGE_BANDS, AccountingPolicy, read_percent
 from ms4_es.domain.values import is_blank, read_name, read_value
-from ms4_es.domain.wording import listed, normalized, quoted, suggestion
+from ms4_es.domain.wording import listed, normalized, plain, quoted, suggestion
 from ms4_es.errors import Problem
 from ms4_es.workers import Progress
 
@@ -131,7 +131,7 @@ def read_filing(source: Submission, order: int, problems: Problems, *, is_live: 
     given = {name: value for name, value in source.fields.items() if not is_blank(value)}
     try:
         if "type" not in given and source.kind is None:
-            raise ValueError("it is missing; name the kind of fact, such as DischargeObserved")
+            raise ValueError('it is missing; name the kind of fact, such as "Discharge observed"')
         kind = source.kind or fact_type(given["type"])
     except ValueError as error:
         problems.append((order, Problem(source.where, "type", str(error))))
@@ -169,11 +169,11 @@ def read_filing(source: Submission, order: int, problems: Problems, *, is_live: 
             and name not in ("approved_by", filing.numbered)
             and not (name == "at" and filing.relative_time)
         ):
-            choices = f": {listed(spec.choices, 'or')}" if spec.choices else ""
-            problems.add(filing, name, f"{kind.__name__} needs it ({spec.help[0].lower()}{spec.help[1:]}{choices})")
+            choices = f": {listed(map(plain, spec.choices), 'or')}" if spec.choices else ""
+            problems.add(filing, name, f"this entry needs it ({spec.help[0].lower()}{spec.help[1:]}{choices})")
     if kind.of_town and "case" in given:
-        fix = "name the case under `applied`" if kind is ReceiptTaken else "leave the case out"
-        problems.add(filing, "case", f"{kind.__name__} belongs to a town, and to no case; {fix}")
+        fix = 'name the case under "applied"' if kind is ReceiptTaken else "leave the case out"
+        problems.add(filing, "case", f"this entry belongs to a town, and to no case; {fix}")
     elif not (kind.of_town or "case" in given or filing.numbered == "case" or _takes_case_from_entry(kind, given)):
         or_town = ", or a town to open a new case in" if is_live and issubclass(kind, Opening) else ""
         problems.add(filing, "case", f"it is missing; give the case's id{or_town}")
@@ -197,7 +197,7 @@ def _unknown(name: str, kind: type[Event]) -> str:
     if name in _SET_BY_LEDGER:
         return "only the ledger sets it; leave it out"
     own = [field for field in fields_of(kind) if field not in CASE_FIELDS or issubclass(kind, Opening)]
-    return f"{kind.__name__} has no such field; {suggestion(str(name), own, most=20)}"
+    return f"this entry has no such field; {suggestion(str(name), own, most=20)}"
 
 
 def _allowing_for(untyped: list[tuple[int, Submission]], filings: list[Filing]) -> list[Filing]:

@@ -23,7 +23,7 @@ _NEVER_VOIDED = {
     BankReconciled: "a signed reconciliation stays on record; reconcile that period again",
     BooksClosed: "a closed month stays closed; record the correction, and it is booked in the first open month",
     EntryVoided: "a void can't be voided; record the fact again",
-    RulesAdopted: "adopted rules can't be voided; adopt the right pack with the same effective date",
+    RulesAdopted: "adopted rules can't be voided; adopt the right rules with the same effective date",
     LedgerCreated: "the ledger's first entry can't be voided",
     ClockCorrected: "a correction of the clock can't be voided",
     ContentPurged: "a purge can't be undone; attach the file again if it is needed",

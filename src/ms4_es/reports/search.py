@@ -25,6 +25,11 @@ _ALIKE = """
 _SPELLINGS = {word: group.split() for group in _ALIKE.split(";") for word in group.split()}
 # These letters are not a plain one with an accent, so decomposing leaves them as they are.
 _LETTERS = str.maketrans({"ł": "l", "ø": "o", "đ": "d", "ı": "i", "æ": "ae", "œ": "oe"})  # noqa: RUF001
+# Someone who asks for "citation no. WC-100" means WC-100.
+_LABEL = re.compile(
+    r"(?<!\S)(?:(?:case|citation|ticket|notice|bill|invoice|receipt|check|deposit|docket|parcel|number|no\.?|#):?\s+)+"
+    r"(?=\S*\d)"
+)
 _PUNCTUATION = re.compile(r"[^\w;]+|_")
 
 
@@ -42,7 +47,8 @@ def cases_matching(session: LedgerSession, said: str, town: str | None = None) -
 
 def matcher(said: str) -> Callable[[str], bool]:
     """A test of whether a text has each of the words."""
-    tests = [_test_for(word) for word in _folded(said).split()[:MOST_WORDS]]
+    words = " ".join(_folded(said).split()[:MOST_WORDS])
+    tests = [_test_for(word) for word in _LABEL.sub("", words).split()]
 
     def matches(text: str) -> bool:
         folded = _folded(text)

@@ -44,7 +44,7 @@ class Site:
         self.settings = settings or Settings()
         self.ledger = Ledger(location, operator=operator, clock=clock).on_the_web(None)
         if self.ledger.is_export:
-            raise LedgerError(f"{location} is an export; make a ledger from it with `ms4 restore`, and serve that")
+            raise LedgerError(f"{location} is an export; make a ledger from it, and serve that", code="is_export")
         self.accounts = self.ledger.accounts()
         self.audits = Audits(self.ledger, location)
         self.saved_work = self.ledger.saved_work()
@@ -57,7 +57,7 @@ class Site:
         self.upkeep = self.ledger.ask(Upkeep, self.settings, self.url)
         local = url is None and is_loopback(host)
         if not (local or self.accounts.all()):
-            raise LedgerError("nobody could sign in, since the ledger has no accounts; add one with `ms4 user add`")
+            raise LedgerError("nobody could sign in, since the ledger has no accounts; add one", code="no_accounts")
         self.saved_work.move_in(location)
         key = secrets.token_urlsafe(32)
         self.link = f"{self.url}/sign-in?key={key}" if local else None

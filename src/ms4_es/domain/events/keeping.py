@@ -28,7 +28,7 @@ class CaseAssigned(Event):
     """A member of staff took over the case. It has no legal effect."""
 
     stage = Stage.CLOSE
-    to: Annotated[Name | None, Help("The name of their account; leave it out to assign the case to nobody")] = None
+    to: Annotated[Name | None, Help("Who takes it over; leave it out to assign the case to nobody")] = None
 
 
 class CaseClosed(Event):
@@ -65,12 +65,12 @@ class OfficeClosed(Event):
 
 
 class RulesAdopted(Event):
-    """A town's rule pack was adopted, with its holidays and its time zone's rules written out."""
+    """A town's rules were adopted, with its holidays and its time zone's changes written out."""
 
     stage = Stage.OBSERVE
     town: Annotated[Token, Help("The town")]
     effective: Annotated[Date, Help("The first day on which it applies")]
-    pack: Annotated[Text, Help("The pack's TOML text")]
+    pack: Annotated[Text, Help("The rules, as TOML text")]
     holidays: Annotated[dict[str, str], Help("Each holiday's date and name")]
     zone_offsets: Annotated[dict[str, str] | None, Help("Each change of the zone's clocks, and its new name")] = None
 

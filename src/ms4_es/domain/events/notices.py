@@ -71,7 +71,7 @@ class CitationIssued(Covering):
     remedy: _Remedy = None
     postmarked: Postmark = None
     daily_amount: Annotated[Money | None, Help("The daily fine, where the officer chooses it")] = None
-    offence: Annotated[Count | None, Help("Which offence this is, where fines are tiered; the ledger proposes it")] = (
+    offence: Annotated[Count | None, Help("Which offense this is, where fines are tiered; the ledger proposes it")] = (
         None
     )
     prior_citations: Annotated[Names, Help("The earlier citations relied on, each as CASE/NUMBER")] = ()

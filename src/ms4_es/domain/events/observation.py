@@ -16,9 +16,9 @@ from ms4_es.domain.fields import (
     Token,
 )
 
-_Kind = Annotated[RespondentKind | None, Help("What kind of person; state includes its staff on duty")]
+_Kind = Annotated[RespondentKind | None, Help("A person, a business or the state, which includes its staff on duty")]
 _Address = Annotated[Name | None, Help("The respondent's mailing address")]
-_Id = Annotated[Name | None, Help("The town's own id for the respondent, which links repeat offences")]
+_Id = Annotated[Name | None, Help("The town's own id for the respondent, which links repeat offenses")]
 _Use = Annotated[PremisesUse | None, Help("How the premises are used; some duties depend on it")]
 _Volume = Annotated[Name | None, Help("Estimated volume, with its unit")]
 _Cause = Annotated[Text | None, Help("The known or suspected cause")]
@@ -45,7 +45,7 @@ class Sighting(Opening):
     violation: Annotated[
         Name | None, Help("An open violation's number if this is a second sighting; 'new' or an unused name if not")
     ] = None
-    circumstances: Annotated[tuple[Circumstance, ...], Help("Facts that bear on an exemption or a defence")] = ()
+    circumstances: Annotated[tuple[Circumstance, ...], Help("Facts that bear on an exemption or a defense")] = ()
 
 
 class ComplaintReceived(Opening):
@@ -53,14 +53,14 @@ class ComplaintReceived(Opening):
 
     stage = Stage.COMPLAIN
     description: Description = None
-    complainant: Annotated[Name | None, Help("Who complained; kept apart from the log, in confidence")] = None
+    complainant: Annotated[Name | None, Help("Who complained; the name is kept in confidence")] = None
 
 
 class DischargeObserved(Sighting):
     """A discharge into the storm system was seen."""
 
     stage = Stage.OBSERVE
-    category: Annotated[Token | None, Help("What was discharged, such as sewage, oil or water_line_flushing")] = None
+    category: Annotated[Token | None, Help("What was discharged, such as sewage, oil or water line flushing")] = None
     volume: _Volume = None
     cause: _Cause = None
 
@@ -133,7 +133,7 @@ class SourceConfirmed(Covering):
 
 
 class RespondentIdentified(Event):
-    """The respondent became known, or their details were corrected. The same person keeps what is left out."""
+    """Who is responsible became known, or their name or address changed."""
 
     stage = Stage.INVESTIGATE
     respondent: Annotated[Name, Help("The person or business held responsible")]

@@ -7,13 +7,15 @@ from ms4_es.domain.fields import Help, Name, RespondentKind
 
 
 class PartyAdded(Event):
-    """Another person is held responsible, with notices, clocks and fines of its own. The respondent is party 1."""
+    """Another person or business is held responsible too, and gets its own notices, deadlines and fines."""
 
     stage = Stage.INVESTIGATE
-    party: Annotated[Name, Help("Its id in this case, such as 2")]
+    party: Annotated[Name, Help("Its id in this case, such as 2; the respondent is party 1")]
     name: Annotated[Name, Help("The person or business")]
     role: Annotated[Literal["owner", "occupant", "contractor", "other"], Help("Its tie to the premises")]
-    kind: Annotated[RespondentKind | None, Help("What kind of person; state includes its staff on duty")] = None
+    kind: Annotated[
+        RespondentKind | None, Help("A person, a business or the state, which includes its staff on duty")
+    ] = None
     address: Annotated[Name | None, Help("Its mailing address")] = None
     respondent_id: Annotated[Name | None, Help("The town's own id for it, which links its cases")] = None
 

@@ -173,7 +173,7 @@ class NuisanceDeclared(Covering):
 
 
 class ReferralMade(Event):
-    """The town referred the case to another authority. Record the costs that it recovers as CostCharged."""
+    """The town referred the case to another authority. Record the costs that it recovers as a cost charged."""
 
     stage = Stage.ACT
     agency: Annotated[Literal["state", "epa", "prosecutor", "other"], Help("To whom")]

@@ -1,4 +1,4 @@
-"""The steps that a town's pack declares for itself."""
+"""The steps that a town's rules declare."""
 
 from typing import Annotated
 
@@ -7,10 +7,10 @@ from ms4_es.domain.fields import Help, Names, Token
 
 
 class StepTaken(Event):
-    """A step of the town's own, such as a conference, was taken. Its pack declares the step."""
+    """A step of the town's own, such as a conference, was taken."""
 
     stage = Stage.ACT
-    step: Annotated[Token, Help("The step's name in the town's pack")]
+    step: Annotated[Token, Help("The step's name in the town's rules")]
     violations: Annotated[Names, Help("The violations it is for; by default all, corrected ones too")] = ()
     description: Description = None
     party: Party = None

@@ -47,7 +47,7 @@ def summary(fact: Event) -> str:
         elif spec.kind == "flag":
             parts.append(plain(name) if value else "did not appear" if name == "appeared" else f"not {plain(name)}")
         else:
-            text = describe_value(spec.kind, value)
+            text = describe_value("token" if name == "field" else spec.kind, value)
             bare = name in _BARE or (name == "note" and spec.required)
             parts.append(text if bare else f"{_LABELS.get(name) or plain(name)} {text}")
     title = title_of(type(fact).__name__)
@@ -93,7 +93,7 @@ def describe_changes(changes: Mapping[str, Any] | None) -> str:
         elif value in (None, (), []):
             parts.append(f"had no {plain(name)}")
         else:
-            told = "yes" if value is True else describe_value(spec_named(name).kind, value) if value else "no"
+            told = describe_value(spec_named(name).kind, value) if value else "no"
             parts.append(f"had “{told}” as its {plain(name)}")
     return listed(parts)
 
@@ -101,10 +101,12 @@ def describe_changes(changes: Mapping[str, Any] | None) -> str:
 def describe_value(kind: str, value: Any) -> str:
     if isinstance(value, dict):  # a close's balances, or its codes
         return "; ".join(f"{plain(name)} {item}" for name, item in value.items()) or "none"
+    if isinstance(value, bool):
+        return "yes" if value else "no"
     if kind == "money":
         return dollars(cents(value))
     if kind in ("when", "date"):
         return brief(read_stored(value))
-    if kind in ("names", "choices"):
-        return listed(map(plain, value) if kind == "choices" else value)
+    if isinstance(value, (tuple, list)):
+        return listed(map(plain if kind == "choices" else str, value))
     return plain(value) if kind in ("choice", "token") else str(value)

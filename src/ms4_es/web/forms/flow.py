@@ -19,7 +19,7 @@ from ms4_es.recording.outcome import LIKELY_REPEAT, Preview, Recorded, Unlawful
 from ms4_es.reports import lookups
 from ms4_es.web.auth import Visit
 from ms4_es.web.bodies import UPLOAD_LIMIT, Posted
-from ms4_es.web.forms.fields import Control, Values, check_times
+from ms4_es.web.forms.fields import OPENED, Control, Values, check_times
 from ms4_es.web.forms.wording import REASON, Suggestion, are_all_seen, reworded, suggestions_for
 from ms4_es.web.responses.failures import problems_of, status_of
 from ms4_es.web.responses.links import case_link, link
@@ -140,7 +140,7 @@ def _record(visit: Visit, form: Form, posted: Posted, sent: Sent, state: _State)
         result = form.record(sent)
     except Unlawful as error:
         return _send_back(visit, form, replace(_previewed(form, sent, state), stops=error.findings), status_of(error))
-    visit.site.saved_work.discard(visit.account.name, "file", posted.values.get("_files_held", []))
+    visit.site.saved_work.discard(visit.account.name, "file", posted.values.get("_files_kept", []))
     return _done(visit, result, form.leads_to(replace(sent, number=result.number)) if form.leads_to else None)
 
 
@@ -169,7 +169,7 @@ def hold_files(visit: Visit, posted: Posted, name: str, into: dict[str, Attachme
 def _gather_files(visit: Visit, posted: Posted, name: str, into: dict[str, Attachment]) -> None:
     """The files saved when the form was last sent, and those chosen now."""
     saved_work, owner = visit.site.saved_work, visit.account.name
-    earlier = {key: saved_work.fetch(owner, "file", key) for key in posted.values.get(f"{name}_held", [])}
+    earlier = {key: saved_work.fetch(owner, "file", key) for key in posted.values.get(f"{name}_kept", [])}
     into.update({key: file for key, file in earlier.items() if file})
     into.update({key_for(file): file for file in posted.files.get(name, [])})
     if None in earlier.values():
@@ -217,5 +217,6 @@ def _page(visit: Visit, form: Form, state: _State, status: int = 200) -> Respons
     context = {"labels": labels, "deadlines": _changed_deadlines(state.preview), "limit": UPLOAD_LIMIT // 2**20}
     context["only_repeats"] = all(stop.code == LIKELY_REPEAT for stop in state.stops)
     faulty = {problem.field for problem in state.problems}
+    context["opened"] = [] if "at" in faulty else state.values.get(OPENED, [])  # so the time is queried only once
     unfolded = any(c.seldom and (c.name in faulty or c.read(state.values)) for c in form.controls)
     return page(visit.request, form.template, status, form=form, state=state, unfolded=unfolded, **context)

@@ -1,6 +1,7 @@
 """The queue of proposals, and the two-person rule itself."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from typing import Any
 
 from fastapi import APIRouter
 from fastapi.responses import Response
@@ -8,11 +9,13 @@ from fastapi.responses import Response
 from ms4_es import approvals
 from ms4_es.access.controls import CONTROLS_OFF
 from ms4_es.access.roles import login_of
+from ms4_es.domain.catalog import CONFIDENTIAL_FIELD, given_fields
 from ms4_es.errors import LedgerError, Problem, Refused
-from ms4_es.privacy.purged import proposed_without_purged_names
+from ms4_es.privacy.purged import proposed_without_purged_names, without_purged_names
+from ms4_es.reports import lookups
 from ms4_es.web.auth import Reader, Recorder, Supervisor, Visit
 from ms4_es.web.bodies import SmallForm
-from ms4_es.web.forms.fields import Control
+from ms4_es.web.forms.fields import Control, described
 from ms4_es.web.forms.wording import Suggestion, are_all_seen, reworded, suggestions_for
 from ms4_es.web.responses.failures import problems_of, status_of
 from ms4_es.web.responses.rendering import go_to, page
@@ -20,6 +23,7 @@ from ms4_es.web.responses.rendering import go_to, page
 router = APIRouter(prefix="/approvals")
 SHOWN = 50  # of a proposal's facts and cases
 DECIDED_SHOWN = 10
+_UNSHOWN = ("type", "id", "sealed", "sha256", "entry", "estimated", "replaces", "approved_by", CONFIDENTIAL_FIELD)
 _REASON = Control("reason", "Reason", "line")
 
 
@@ -85,6 +89,8 @@ def _proposal(
         "proposal": review.proposal,
         "decision": review.decision,
         "facts": visit.ledger.ask(proposed_without_purged_names, review.facts),
+        "in_words": lambda fact: _in_words(visit, fact),
+        "corrected": lambda fact: _corrected(visit, fact),
         "changes": review.pack_changes,
         "why_not": review.why_not,
         "is_sender": login_of(visit.account.name) == login_of(review.proposal.operator),
@@ -94,6 +100,23 @@ def _proposal(
         "problems": _faults(error),
     }
     return page(visit.request, "controls/proposal", status_of(error) if error else 200, **context)
+
+
+def _in_words(visit: Visit, fact: Mapping[str, Any]) -> dict[str, str]:
+    case = fact.get("case") if fact.keys() & {"party", "parties"} else None
+    statement = visit.ledger.statement(case) if case and visit.ledger.ask(lookups.find_case, case) else None
+    shown = {name: value for name, value in fact.items() if name not in _UNSHOWN and value is not None}
+    return described(fact["type"], shown, statement)
+
+
+def _corrected(visit: Visit, fact: Mapping[str, Any]) -> list[tuple[str, str, str]]:
+    """What a correction changes in the entry that it replaces: each label, with the old value and the new."""
+    [entry] = visit.ledger.ask(without_purged_names, [visit.ledger.ask(lookups.entry, fact["replaces"])])
+    stored = {"type": entry.type, "case": entry.case, "at": entry.fact.at, **given_fields(entry.fact)}
+    stored = {name: value for name, value in stored.items() if name in fact or name not in entry.resolved}
+    old, new = _in_words(visit, stored), _in_words(visit, fact)
+    labels = [label for label in old | new if old.get(label) != new.get(label)]
+    return [(label, old.get(label, "nothing"), new.get(label, "nothing")) for label in labels]
 
 
 def _faults(error: Exception | None) -> tuple[Problem, ...]:

@@ -3,11 +3,13 @@
 from collections import defaultdict
 from datetime import datetime
 from decimal import Decimal
+from functools import partial
 
 from fastapi import APIRouter
 from fastapi.responses import Response
 from markupsafe import Markup
 
+from ms4_es.access.roles import login_of
 from ms4_es.approvals import waiting_on
 from ms4_es.documents.rendering.drawing import timeline_svg
 from ms4_es.documents.rendering.standing import segments_of
@@ -21,10 +23,11 @@ from ms4_es.reports.query import CASE_STATUSES
 from ms4_es.reports.search import cases_matching
 from ms4_es.reports.today import BARRED_DAYS, SAVING_STEPS, named_rows
 from ms4_es.web.auth import Reader, Visit
-from ms4_es.web.forms.fields import split_when
+from ms4_es.web.forms.fields import names_of, split_when
 from ms4_es.web.pages.charts import balance_chart
 from ms4_es.web.pages.notices import notices_offered, waiting_drafts
 from ms4_es.web.pages.papers import collection_papers, paper_link, saving_papers
+from ms4_es.web.pages.steps import Steps
 from ms4_es.web.responses.links import paged
 from ms4_es.web.responses.rendering import page
 
@@ -39,13 +42,16 @@ def cases(visit: Reader) -> Response:
     if said := visit.asked("q"):
         matching = visit.ledger.ask(cases_matching, said, town)
         rows = [row for row in rows if row["case"] in matching]
+    assigned = visit.ledger.ask(assignees)
+    if visit.asked("mine"):
+        rows = [row for row in rows if login_of(assigned.get(row["case"], "")) == login_of(visit.account.name)]
     rows.sort(key=lambda row: (row["opened"], row["case"]), reverse=True)
     unpaid = defaultdict[str, Decimal](Decimal)  # one party's credit never hides another's debt
     for row in named_rows(visit.ledger.report("standing", town=town)):
         unpaid[row["case"]] += row["unpaid"]
     balances = {row[0]: row[-1] for row in visit.ledger.report("balances", town=town).rows} | unpaid
     context = {"balances": balances, "towns": visit.ledger.ask(lookups.town_names), "statuses": CASE_STATUSES}
-    return page(visit.request, "cases/cases", found=paged(visit.request, rows, PAGE_SIZE), **context)
+    return page(visit.request, "cases/cases", found=paged(visit.request, rows, PAGE_SIZE), assigned=assigned, **context)
 
 
 @router.get("/cases/{case:path}")
@@ -58,7 +64,10 @@ def case_page(visit: Reader, case: str) -> Response:
         explained, as_of, problems = visit.ledger.explain(case), None, error.problems
     statement = visit.ledger.ask(without_purged, explained.statement)
     day, time = split_when(statement.as_of.isoformat() if as_of else None)
+    may_record = visit.account.may_record("NoteAdded") and not (as_of or known_at)
     context = {
+        "steps": Steps(visit, visit.ledger.statement(case) if party else statement).likely() if may_record else [],
+        "names_of": partial(names_of, statement),
         "alternatives": explained.alternatives,
         "drawing": Markup(timeline_svg(statement)),
         "chart": balance_chart(visit.ledger.ask(balance_history, statement, party)),

@@ -5,18 +5,18 @@ from dataclasses import replace
 from fastapi import APIRouter
 from fastapi.responses import Response
 
-from ms4_es.domain.catalog import CONFIDENTIAL_FIELD, fields_of, given_fields
-from ms4_es.domain.events import Opening
+from ms4_es.domain.catalog import CONFIDENTIAL_FIELD, fields_of, given_fields, title_of
+from ms4_es.domain.events import Opening, PartyAdded
 from ms4_es.errors import Problem, Refused
 from ms4_es.integrity import purge
-from ms4_es.law.statement.narration import describe_value, summary
+from ms4_es.law.statement.narration import summary
 from ms4_es.privacy.purged import without_purged_names
 from ms4_es.recording import corrections
 from ms4_es.recording.outcome import Preview, Recorded
 from ms4_es.reports import lookups
 from ms4_es.web.auth import Reader, Recorder, Visit
 from ms4_es.web.bodies import Upload
-from ms4_es.web.forms.fields import Control, Values, controls_for, known_in, known_to, label_of
+from ms4_es.web.forms.fields import Control, Values, asked_in, controls_for, described, known_in, known_to
 from ms4_es.web.forms.flow import Form, Sent, answer, show
 from ms4_es.web.responses.rendering import download, go_to, page
 
@@ -33,15 +33,12 @@ def entry_page(visit: Reader, number: int) -> Response:
     [entry], zone = visit.ledger.ask(without_purged_names, [details.entry]), details.zone
     if entry.type in ("ProposalMade", "ProposalContinued"):
         return go_to(f"/approvals/{number if entry.type == 'ProposalMade' else entry.transaction[0]}")
-    hidden = {"pack", "holidays", "zone_offsets", "lines", "named_in"}
+    hidden = {"pack", "holidays", "zone_offsets", "lines", "named_in", "uncleared", "cleared_early"}
     if entry.authority and entry.authority.approver:  # the page names that account, and no typed name
         hidden.add("approved_by")
-    specs, given = fields_of(type(entry.fact)), {"at": zone.store(zone.read(entry.fact.at)), **given_fields(entry.fact)}
-    fields = {
-        label_of(name): "Withheld" if name == CONFIDENTIAL_FIELD else describe_value(specs[name].kind, value)
-        for name, value in given.items()
-        if name not in hidden
-    }
+    given = {"at": zone.store(zone.read(entry.fact.at)), **given_fields(entry.fact)}
+    statement = visit.ledger.statement(entry.case) if given.keys() & {"party", "parties"} and entry.case else None
+    fields = described(entry.type, {name: value for name, value in given.items() if name not in hidden}, statement)
     context = {
         "recorded_at": details.recorded_at,
         "void": details.void,
@@ -88,7 +85,7 @@ def _void_form(visit: Visit, number: int) -> Form:
 
     return Form(
         f"Void entry {number}",
-        f"This will stay in the log, struck through, and will count at no date. {summary(entry.fact)}",
+        f"{summary(entry.fact)}. It will stay on record, struck through, as though it had never happened.",
         _VOID,
         lambda sent: visit.ledger.record(fact(sent), anyway=sent.anyway),
         (lambda sent: visit.ledger.preview(fact(sent))) if entry.case else None,
@@ -108,7 +105,9 @@ def _correction_form(visit: Visit, number: int) -> Form:
         if statement
         else {}
     )
-    specs = [spec for name, spec in fields_of(type(entry.fact)).items() if name not in ("town", "violation", "entry")]
+    fixed = ("town", "violation", "entry", *(["party"] if isinstance(entry.fact, PartyAdded) else []))
+    specs = [spec for name, spec in fields_of(type(entry.fact)).items() if name not in fixed]
+    specs = asked_in(statement, specs) if statement else specs
     stored, values = {"at": entry.fact.at, **given_fields(entry.fact)}, Values()
     if statement and isinstance(entry.fact, Opening):
         specs.insert(1, replace(fields_of(Opening)["town"], required=True, help="Another town takes the whole case"))
@@ -141,7 +140,10 @@ def _correction_form(visit: Visit, number: int) -> Form:
         reason, approved_by = _grounds(sent)
         return visit.ledger.preview_correction(number, changes(sent), reason=reason, approved_by=approved_by)
 
-    title, intro = f"Correct entry {number}", f"This will be voided, and recorded again as below. {summary(entry.fact)}"
+    title, intro = (
+        f"Correct entry {number}: {title_of(entry.type).lower()}",
+        "Change what is wrong. The old entry stays on record, struck through.",
+    )
     return Form(title, intro, [*controls, *_VOID], record, preview, statement, values, "Correct")
 
 

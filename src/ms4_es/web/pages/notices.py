@@ -11,6 +11,7 @@ from fastapi.responses import Response
 from ms4_es.advisories import advise
 from ms4_es.documents.notices.drafting import NOTICES, Notice, NoticeKind, as_drafted, kinds_for, pack_today
 from ms4_es.domain.case.parties import RESPONDENT
+from ms4_es.domain.catalog import FACT_TYPES, fields_to_ask
 from ms4_es.domain.events import EvidenceAttached
 from ms4_es.domain.wording import brief, listed, quoted, suggestion
 from ms4_es.errors import NotFound, Problem, Refused, Unavailable
@@ -20,7 +21,17 @@ from ms4_es.reports import drafts, lookups
 from ms4_es.reports.drafts import Draft
 from ms4_es.web.auth import Recorder, Visit
 from ms4_es.web.bodies import Posted, Upload
-from ms4_es.web.forms.fields import Control, Values, as_required_by, controls_for, known_in
+from ms4_es.web.forms.fields import (
+    Control,
+    Values,
+    as_required_by,
+    asked_in,
+    check_party,
+    controls_for,
+    known_in,
+    starting_at,
+    with_party_chosen,
+)
 from ms4_es.web.forms.flow import Form, Sent, answer, recorded_as, show
 from ms4_es.web.responses.links import case_link
 from ms4_es.web.responses.rendering import download, go_to
@@ -34,10 +45,14 @@ _FOR_DECISION: dict[str, dict[str, Any]] = {
     "note": {"label": "Reasons", "seldom": False},
     "entry": {"label": "Decision on record"},
 }
-_INTRO = (
-    "Check the notice and download it, which records nothing. The draft then waits on the case's page. Once it is "
-    "served, record it: the PDF that you downloaded is attached to the entry."
+_INTRO = "Check it and download it first. Once it is served, record it, here or from the case's page."
+_OWN_PAPER = Control(
+    "own_paper",
+    "Written by hand or elsewhere?",
+    "ticks",
+    options={"yes": "Make no letter, and only record it. You can add a copy under Files"},
 )
+_ONLY_RECORDED = "Only for one that was written by hand or elsewhere"
 _RESUMED = (
     '{} downloaded this draft{} on {}. "Record as served" attaches that same PDF, whatever has been entered since. '
     "If it was served at another time than it states, give the true time."
@@ -95,12 +110,12 @@ def notice_page(visit: Recorder, name: str) -> Response:
         filename = desk.file_name(f"{name}-{desk.statement.case}-draft.pdf", desk.chosen.values)
         return download(desk.pdf_of(desk.chosen), filename, "application/pdf")
     form = desk.form()
-    mine = (draft for draft in waiting if draft.owner == visit.account.name and not visit.asked("party"))
+    party = visit.asked("party")
+    own = (draft for draft in waiting if draft.owner == visit.account.name)
+    mine = (draft for draft in own if not party or draft.values.get("party") == [party])
     if resumed := desk.chosen or next(mine, None):
         intro = _RESUMED.format(resumed.owner, _addressed_to(desk.statement, resumed.values), _when(visit, resumed))
         form = replace(form, intro=intro, values=resumed.values | {"_draft": [resumed.key]})
-    elif party := visit.asked("party"):
-        form = replace(form, values={"party": [party]})
     return show(visit, form)
 
 
@@ -126,6 +141,9 @@ class _Desk:
             raise NotFound(f"this town has no notice {quoted(name)}; {suggestion(name, kinds)}")
         self.kind = kinds[name]
         visit.account.require_type(self.kind.fact_type)
+        in_letter = {spec.name for spec in self.kind.fields} | self.kind.fixed.keys()
+        self.of_fact = fields_to_ask(FACT_TYPES[self.kind.fact_type])
+        self.not_in_letter = [spec for name, spec in self.of_fact.items() if name not in in_letter]
         self.drafts = [draft for draft in visit.ledger.ask(drafts.recent_drafts, case) if draft.kind == name]
         self.served = visit.ledger.ask(drafts.served_files, case)
         self.key = visit.asked("draft") or self.posted.text("_draft")
@@ -142,28 +160,46 @@ class _Desk:
         return f"{name.removesuffix('.pdf')}{parties}.pdf"
 
     def form(self) -> Form:
-        known = known_in(self.statement, self.kind.fact_type)
-        parties = {
-            party.id: f"{party.id}. {party.name or 'Not identified'} ({party.role})" for party in self.statement.parties
-        }
-        specs = [field for field in self.kind.fields if len(parties) > 1 or field.name not in ("party", "parties")]
-        known |= {"party": parties, "parties": parties}
-        pack = self.visit.ledger.ask(pack_today, self.statement.case)
-        controls = [
-            _WHEN if control.name == "at" else replace(control, seldom=control.seldom and control.name != "party")
-            for control in controls_for(
-                as_required_by(pack, specs, "CitationIssued" if self.kind.name == "citation" else ""), known
-            )
-        ]
-        if self.kind.name == "decision":
+        """It writes the letter and records it, or only records one that was written elsewhere."""
+        kind, statement, ask = self.kind, self.statement, self.visit.ledger.ask
+        pack, known = ask(pack_today, statement.case), known_in(statement, kind.fact_type)
+        specs = as_required_by(pack, asked_in(statement, kind.fields), kind.fact_type)
+        controls = [_WHEN if control.name == "at" else control for control in controls_for(specs, known)]
+        if kind.name == "citation" and pack.fine.amounts:  # the ordinance sets the fine
+            controls = [replace(control, seldom=control.seldom or control.name == "amount") for control in controls]
+        if kind.name == "decision":
             controls = [replace(control, **_FOR_DECISION.get(control.name, {})) for control in controls]
-        intro = f"{self.kind.effect(pack)} {_INTRO}"
-        form = Form(self.kind.title, intro, controls, self._record, None, self.statement, draft=self._draft)
-        return replace(form, button="Record as served", takes_files=True, unlogged=["description"])
+        else:
+            rest = [replace(c, seldom=True, help=_ONLY_RECORDED) for c in controls_for(self.not_in_letter, known)]
+            controls = [*with_party_chosen(kind.fact_type, controls), *rest, _OWN_PAPER]
+        values = starting_at(self.visit.ledger.now().astimezone(ask(lookups.town, statement.town).zone.info))
+        values["party"] = [self.visit.asked("party") or (_owner_in(statement) if kind.name == "costs" else "")]
+        form = Form(kind.title, f"{kind.effect(pack)} {_INTRO}", controls, self._record, None, statement, values)
+        form = replace(form, button="Record as served", takes_files=True)
+        if _OWN_PAPER not in controls or not _OWN_PAPER.read(self.posted.values):
+            return replace(form, draft=self._draft, unlogged=["description"])
+        return replace(form, record=self._record_only, preview=lambda sent: self.visit.ledger.preview(self._fact(sent)))
+
+    def _fact(self, sent: Sent) -> dict[str, object]:
+        check_party(self.statement, self.kind.fact_type, sent.fields)
+        fields = {name: value for name, value in sent.fields.items() if name in self.of_fact}
+        fields["note"] = " ".join(str(sent.fields.get(name, "")) for name in ("description", "note")).strip()
+        return {**fields, **self.kind.fixed, "type": self.kind.fact_type, "case": self.statement.case, "id": sent.id}
+
+    def _record_only(self, sent: Sent) -> Recorded:
+        return self.visit.ledger.record(self._fact(sent), anyway=sent.anyway, attachments=sent.files)
+
+    def _letter_fields(self, sent: Sent) -> dict[str, object]:
+        if given := [spec.name for spec in self.not_in_letter if sent.fields.get(spec.name)]:
+            raise Refused(Problem("", name, "the letter works this out itself; leave it empty") for name in given)
+        if self.kind.name != "decision":
+            check_party(self.statement, self.kind.fact_type, sent.fields)
+        names = {spec.name for spec in self.kind.fields}
+        return {name: value for name, value in sent.fields.items() if name in names} | {"id": sent.id}
 
     def _draft(self, sent: Sent) -> Notice:
         visit, case = self.visit, self.statement.case
-        action, fields = self.posted.text("_do"), sent.fields | {"id": sent.id}
+        action, fields = self.posted.text("_do"), self._letter_fields(sent)
         notice = visit.ledger.notice(self.kind.name, case, fields, hold_number=False)
         if action == "download" and (sent.anyway or not notice.stops):
             if self.kind.series and not fields["number"]:
@@ -201,7 +237,7 @@ class _Desk:
 
     def _downloaded(self, sent: Sent) -> Notice | None:
         """A draft that this form downloaded or resumed, the newest first. Or else any with exactly these details."""
-        fields, ask, case = sent.fields | {"id": sent.id}, self.visit.ledger.ask, self.statement.case
+        fields, ask, case = self._letter_fields(sent), self.visit.ledger.ask, self.statement.case
         from_this_form = [draft for draft in self.drafts if draft.form == sent.id]
         if self.chosen:
             from_this_form.append(self.chosen)
@@ -223,6 +259,12 @@ class _Desk:
             if entry and isinstance(entry.fact, EvidenceAttached):
                 return [self.visit.ledger.attachment(entry.fact.sha256)]
         return []
+
+
+def _owner_in(statement: Statement) -> str:
+    """The party to whom a bill for costs goes, if just one is the owner."""
+    owners = [party.id for party in statement.parties if party.role == "owner" and not party.released]
+    return owners[0] if len(owners) == 1 else ""
 
 
 def _parties(statement: Statement, values: Values) -> list[Party]:

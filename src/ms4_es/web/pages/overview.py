@@ -4,7 +4,7 @@ from fastapi import APIRouter
 from fastapi.responses import Response
 
 from ms4_es.documents.exports.totals import totals_of
-from ms4_es.domain.wording import quoted, suggestion
+from ms4_es.domain.wording import quoted
 from ms4_es.errors import NotFound
 from ms4_es.reports import lookups
 from ms4_es.reports.today import BARRED_DAYS, LISTS, SOON_DAYS, Today
@@ -38,7 +38,7 @@ def overview(visit: Reader) -> Response:
 @router.get("/today/{name}")
 def whole_list(visit: Reader, name: str) -> Response:
     if name not in LISTS:
-        raise NotFound(f"Today has no list {quoted(name)}; {suggestion(name, LISTS)}")
+        raise NotFound(f"Today has no list {quoted(name)}; choose one from its page")
     town = visit.asked("town")
     found = paged(visit.request, _today(visit).lists[name], PAGE_SIZE)
     return page(

@@ -15,7 +15,7 @@ from ms4_es.web.forms.flow import Form, Sent, answer, show
 router = APIRouter()
 _GROUNDS = (
     Control(
-        "reason", "Why it must go", "text", required=True, help="This stays in the log, so don't repeat the content"
+        "reason", "Why it must go", "text", required=True, help="This stays on record, so don't repeat the content"
     ),
     Control("approved_by", "Approved by", "line", required=True, help="The second person who approved it"),
 )

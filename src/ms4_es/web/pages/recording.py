@@ -1,27 +1,53 @@
 """A form for each type of fact, and for attaching files."""
 
+from collections.abc import Callable
 from dataclasses import replace
-from itertools import groupby
+from itertools import count, groupby
 
 from fastapi import APIRouter
 from fastapi.responses import Response
 
+from ms4_es.access.roles import READ_ONLY
 from ms4_es.domain.catalog import CASE_FIELDS, FACT_TYPES, FieldSpec, fact_type, fields_of, fields_to_ask, title_of
-from ms4_es.domain.events import Bookkeeping, CaseAssigned, EntryVoided, Event, NoteAdded, OfficeClosed, Opening
+from ms4_es.domain.events import (
+    Bookkeeping,
+    CaseAssigned,
+    EntryVoided,
+    Event,
+    NoteAdded,
+    OfficeClosed,
+    Opening,
+    PartyAdded,
+    RespondentIdentified,
+)
 from ms4_es.domain.events.base import Stage
 from ms4_es.errors import NotFound, Problem, Refused
+from ms4_es.law.statement.model import Statement
 from ms4_es.recording.outcome import Preview, Recorded
 from ms4_es.reports import lookups
+from ms4_es.reports.office import assignees
 from ms4_es.web.auth import Recorder, Visit
 from ms4_es.web.bodies import Upload
-from ms4_es.web.forms.fields import Control, as_required_by, controls_for, known_in, known_to
+from ms4_es.web.forms.fields import (
+    Control,
+    Values,
+    as_required_by,
+    asked_in,
+    check_party,
+    controls_for,
+    known_in,
+    known_to,
+    starting_at,
+    with_party_chosen,
+)
 from ms4_es.web.forms.flow import Form, Sent, answer, recorded_as, show
 from ms4_es.web.pages.books.forms import books_form
-from ms4_es.web.responses.links import link
+from ms4_es.web.pages.steps import NO_LETTER, WITH_LETTERS, Steps
 from ms4_es.web.responses.rendering import go_to, page
 
 router = APIRouter()
 _CASE = FieldSpec("case", "name", False, "Leave it out to be given the next one. It can't be changed")
+_ASKED_FIRST = ("town", "premises", "at", "hazardous", "provision", "description", "category", "complainant")
 _GROUPS = {  # a group starts at its stage, and runs to the next
     Stage.COMPLAIN: "Finding and investigating",
     Stage.NOTICE: "Notices, orders and plans",
@@ -45,16 +71,20 @@ def choose(visit: Recorder) -> Response:
     offered = [kind for kind in kinds if not (kind.of_town or kind is EntryVoided)]
     by_stage = groupby(offered, key=lambda kind: max(stage for stage in _GROUPS if stage <= kind.stage))
     statement = visit.ledger.statement(case)
-    groups = {"Likely next": [FACT_TYPES[name] for name in statement.next_steps if visit.account.may_record(name)]}
-    groups |= {_GROUPS[stage]: [*of_stage] for stage, of_stage in by_stage}
+    steps = Steps(visit, statement)
+    groups = {"Likely next": steps.likely()}
+    for stage, of_stage in by_stage:
+        groups[_GROUPS[stage]] = [step for kind in of_stage for step in steps.recording(kind.__name__)]
     return page(visit.request, "cases/choose", statement=statement, groups=groups)
 
 
 @router.get("/record/{type_name}")
 def fact_page(visit: Recorder, type_name: str) -> Response:
     form = _fact_form(visit, type_name)
-    if type_name == "FinePaid" and form.statement:
-        return go_to(link("/record/ReceiptTaken", town=form.statement.town, case=form.statement.case))
+    if form.statement:
+        [step, *_] = Steps(visit, form.statement).recording(fact_type(type_name).__name__, visit.asked("party"))
+        if not step.address.startswith(f"/record/{fact_type(type_name).__name__}?"):
+            return go_to(step.address)
     return show(visit, form)
 
 
@@ -92,9 +122,11 @@ def _fact_form(visit: Visit, type_name: str) -> Form:
     raise NotFound(f'"{title_of(kind.__name__)}" belongs to a case; open the case, and record it from there')
 
 
-def _form(visit: Visit, kind: type[Event], controls: list[Control], **fixed: object) -> Form:
+def _form(
+    visit: Visit, kind: type[Event], controls: list[Control], unasked: Callable[[Sent], dict[str, object]] | None = None
+) -> Form:
     def fact(sent: Sent) -> dict[str, object]:
-        fields = {**sent.fields, **fixed, "type": kind.__name__, "id": sent.id}
+        fields = {**sent.fields, **(unasked(sent) if unasked else {}), "type": kind.__name__, "id": sent.id}
         if sent.fields.get("case"):
             _check_unused(visit, str(sent.fields["case"]), sent.id)
         return fields
@@ -123,26 +155,57 @@ def _check_unused(visit: Visit, case: str, form_id: str) -> None:
 
 
 def _case_form(visit: Visit, kind: type[Event], case: str) -> Form:
-    statement = visit.ledger.statement(case)
-    specs = [
-        spec for spec in fields_to_ask(kind).values() if not (issubclass(kind, Opening) and spec.name in CASE_FIELDS)
-    ]
-    pack, name = visit.ledger.ask(lookups.packs_today)[statement.town], kind.__name__
-    staff = {account.name: account.name for account in visit.site.accounts.all()} if kind is CaseAssigned else {}
+    statement, name = visit.ledger.statement(case), kind.__name__
+    unasked = CASE_FIELDS if issubclass(kind, Opening) else ("party",) if kind is PartyAdded else ()
+    specs = asked_in(statement, (spec for spec in fields_to_ask(kind).values() if spec.name not in unasked))
+    pack = visit.ledger.ask(lookups.packs_today)[statement.town]
+    accounts = visit.site.accounts.all() if kind is CaseAssigned else []
+    staff = {account.name: f"{account.name} ({account.role})" for account in accounts if account.role != READ_ONLY}
     known = known_in(statement, name) | known_to([pack]) | {"to": staff}
-    controls = controls_for(as_required_by(pack, specs, name), known)
+    controls = with_party_chosen(name, controls_for(as_required_by(pack, specs, name), known))
     if kind in (NoteAdded, CaseAssigned):
-        controls[0] = replace(controls[0], required=False, help="By default, the present time")
-    return replace(_form(visit, kind, controls, case=statement.case), statement=statement)
+        controls[0] = replace(controls[0], required=False, seldom=True, help="By default, the present time")
+
+    def rest(sent: Sent) -> dict[str, object]:
+        check_party(statement, name, sent.fields)
+        return {"case": statement.case} | ({"party": _new_party(statement, sent.id)} if kind is PartyAdded else {})
+
+    form = replace(_form(visit, kind, controls, rest), statement=statement, values=_filled_in(visit, kind, statement))
+    if kind is CaseAssigned:
+        intro = 'Whoever has the case finds its work on Today, under "Mine".'
+        return replace(form, title="Assign the case", intro=intro, button="Assign", preview=None, takes_files=False)
+    if kind is PartyAdded:
+        return replace(form, title="Add a party")
+    return replace(form, intro=f"{form.intro} {NO_LETTER}") if name in WITH_LETTERS else form
+
+
+def _new_party(statement: Statement, form_id: str) -> str:
+    """The next number that no party has had. A form that is sent twice gets the same one."""
+    added = {entry.id: entry.fields["party"] for entry in statement.timeline if entry.type == "PartyAdded"}
+    return str(added.get(form_id) or next(number for number in count(2) if str(number) not in added.values()))
+
+
+def _filled_in(visit: Visit, kind: type[Event], statement: Statement) -> Values:
+    if kind is CaseAssigned:
+        return {"to": [visit.ledger.ask(assignees, statement.case).get(statement.case, "")]}
+    if kind is NoteAdded:
+        return {}
+    values = starting_at(visit.ledger.now().astimezone(visit.ledger.ask(lookups.town, statement.town).zone.info))
+    values["party"] = [visit.asked("party") or ""]
+    chosen = [party for party in statement.parties if party.id == visit.asked("party") or len(statement.parties) == 1]
+    if kind is RespondentIdentified and chosen:  # the other details stay empty, since another person inherits none
+        values["respondent"] = [chosen[0].name or ""]
+    return values
 
 
 def _opening_form(visit: Visit, kind: type[Event]) -> Form:
-    specs = fields_of(kind)
-    needed = [replace(specs[name], required=True) for name in ("town", "premises")]
-    rest = [spec for name, spec in specs.items() if name not in ("town", "premises", "violation")]
-    known = {"town": visit.ledger.ask(lookups.town_names)} | known_to(visit.ledger.ask(lookups.packs_today).values())
-    controls = controls_for([*needed, *rest, _CASE], known)
-    return replace(_form(visit, kind, controls), title=f"New case: {title_of(kind.__name__).lower()}")
+    specs, towns = fields_of(kind), visit.ledger.ask(lookups.town_names)
+    names = dict.fromkeys(name for name in (*_ASKED_FIRST, *specs) if name in specs and name != "violation")
+    asked = [replace(specs[name], required=True) if name in ("town", "premises") else specs[name] for name in names]
+    controls = controls_for([*asked, _CASE], {"town": towns} | known_to(visit.ledger.ask(lookups.packs_today).values()))
+    values = starting_at(visit.ledger.now().astimezone(visit.ledger.ask(lookups.home_zone).info))
+    values["town"] = [*towns] if len(towns) == 1 else []
+    return replace(_form(visit, kind, controls), title=f"New case: {title_of(kind.__name__).lower()}", values=values)
 
 
 def _closure_form(visit: Visit) -> Form:

@@ -15,13 +15,14 @@ from ms4_es.web.auth import Reader, Visit, form_token, secret_of, site_of
 from ms4_es.web.bodies import SmallForm
 from ms4_es.web.responses.failures import problems_of, status_of
 from ms4_es.web.responses.links import link
+from ms4_es.web.responses.menus import first_page
 from ms4_es.web.responses.rendering import go_to, page
 
 router = APIRouter()
 _PROVIDER, _CALLBACK = "/sign-in/provider", "/sign-in/callback"
 _SECONDS_AT_PROVIDER = 15 * 60
 _LONGEST_NEXT = 1000  # characters, so that it fits in a cookie when it is quoted
-_USED = "that link has been used, or is from an earlier run; start `ms4 serve` again for a new one"
+_USED = "that link has been used, or is from an earlier run; start the server again for a new one"
 
 
 @router.get("/sign-in")
@@ -81,12 +82,13 @@ def _with_attempt(request: Request, response: Response, attempt: str) -> Respons
 
 def _signed_in(request: Request, secret: str, wanted: str) -> Response:
     account = site_of(request).signed_in(secret)
-    return _with_cookie(request, go_to(_first_page(request, account.name if account else "", wanted)), secret)
+    address = _first_page(request, account.name if account else "", wanted)
+    return _with_cookie(request, go_to(first_page(account) if account and address == "/" else address), secret)
 
 
 def _first_page(request: Request, name: str, wanted: str) -> str:
     saved = site_of(request).saved_work.newest(name, "form")
-    return f"/unsent/{saved}" if saved and wanted == "/" else wanted
+    return f"/saved-forms/{saved}" if saved and wanted == "/" else wanted
 
 
 @router.post("/sign-out")
@@ -113,7 +115,7 @@ def change_password(visit: Reader, posted: SmallForm) -> Response:
     _require_password(visit)
     accounts, name, address = visit.ledger.accounts(), visit.account.name, _address(visit.request)
     if visit.site.is_local(secret_of(visit.request)):
-        raise Forbidden("the one-time link has no password to change; use `ms4 user password` for an account")
+        raise Forbidden("the one-time link has no password to change; sign in to an account first")
     try:
         if posted.text("password") != posted.text("again"):
             raise Refused([Problem("", "", "the two new passwords differ; type them again")])

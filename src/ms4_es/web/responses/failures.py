@@ -54,7 +54,9 @@ def problems_of(error: Exception) -> tuple[Problem, ...]:
 
 
 def _answer(request: Request, error: Exception) -> Response:
-    if isinstance(error, RequestValidationError):
+    if isinstance(error, RequestValidationError) and not is_api(request):
+        error = Refused([Problem("", "", "this address has a mistake in it, such as a letter in a number; check it")])
+    elif isinstance(error, RequestValidationError):
         error = Refused(Problem("", str(fault["loc"][-1]), fault["msg"]) for fault in error.errors())
     status, problems = status_of(error), problems_of(error)
     if is_api(request):

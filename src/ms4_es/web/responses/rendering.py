@@ -17,11 +17,13 @@ from ms4_es.documents.exports.text import harmless, shown
 from ms4_es.documents.exports.workpaper import file_name, heading_of
 from ms4_es.domain.catalog import title_of
 from ms4_es.domain.money import dollars
-from ms4_es.domain.wording import brief, counted, listed, plain, quoted, sentence, spoken
+from ms4_es.domain.wording import brief, counted, in_words, listed, quoted, sentence, spoken, with_weekday
 from ms4_es.errors import Problem, Refused
 from ms4_es.reports.projection import Report
 from ms4_es.web.auth import Visit, form_token, secret_of, site_of
+from ms4_es.web.forms.fields import label_of
 from ms4_es.web.responses.links import case_link, changed, link, own_path
+from ms4_es.web.responses.menus import menus
 
 
 def as_sentence(message: object) -> str:
@@ -48,11 +50,13 @@ _TEMPLATES = Environment(
     lstrip_blocks=True,
 )
 _TEMPLATES.filters.update(brief=brief, spoken=spoken, dollars=dollars, counted=counted, listed=listed)
-_TEMPLATES.filters.update(as_sentence=as_sentence)
-_TEMPLATES.filters.update(words=lambda token: sentence(plain(token)), sentence=sentence, title_of=title_of, cell=_cell)
+_TEMPLATES.filters.update(as_sentence=as_sentence, with_weekday=with_weekday, label_of=label_of)
+_TEMPLATES.filters.update(
+    words=lambda token: sentence(in_words(token)), sentence=sentence, title_of=title_of, cell=_cell
+)
 _TEMPLATES.filters.update(heading_of=heading_of)
 _TEMPLATES.globals.update(link=link, case_link=case_link, changed=changed, own_path=own_path)
-_TEMPLATES.globals.update(role_for=role_for)
+_TEMPLATES.globals.update(role_for=role_for, menus=menus)
 
 
 def page(request: Request, template: str, status: int = 200, /, **context: Any) -> HTMLResponse:

@@ -16,7 +16,7 @@ from ms4_es.web.bodies import FormNotAccepted, Posted, SmallForm, takes_files, w
 from ms4_es.web.responses.links import changed, link
 from ms4_es.web.responses.rendering import go_to, page
 
-router = APIRouter(prefix="/unsent/{key}")
+router = APIRouter(prefix="/saved-forms/{key}")
 _ENDED = "your sign-in had ended when you sent it"
 
 
@@ -35,7 +35,7 @@ async def save_until_sign_in(request: Request) -> Response | None:
             key = await run_in_threadpool(
                 _save, request, owner, posted, ", and ".join(filter(None, [_ENDED, left_out]))
             )
-            return go_to(link("/sign-in", next=f"/unsent/{key}"))
+            return go_to(link("/sign-in", next=f"/saved-forms/{key}"))
     return None
 
 
@@ -45,7 +45,7 @@ def _save(request: Request, owner: str, posted: Posted, why: str) -> str:
     with saved_work.locked():
         for name, files in posted.files.items():
             saved_work.save(owner, "file", by_key := {key_for(file): file for file in files})
-            values[f"{name}_held"] = [*values.get(f"{name}_held", []), *by_key]
+            values[f"{name}_kept"] = [*values.get(f"{name}_kept", []), *by_key]
         saved_work.discard(owner, "form", posted.values.get("_saved", []))
         form = Attachment("form", json.dumps({"address": changed(request), "values": values, "why": why}).encode())
         saved_work.save(owner, "form", {key_for(form): form})
@@ -76,4 +76,4 @@ def _page(request: Request, key: str, status: int = 200) -> Response:
 
 
 def _file_keys(values: dict[str, list[str]]) -> list[str]:
-    return [key for name, keys in values.items() if name.endswith("_held") for key in keys]
+    return [key for name, keys in values.items() if name.endswith("_kept") for key in keys]

@@ -1,0 +1,99 @@
+"""What someone can do in a case, each with the address of its one form."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from typing import Self
+
+from ms4_es.documents.notices.drafting import NOTICES, kinds_for, pack_today
+from ms4_es.documents.notices.stating import papers_for
+from ms4_es.domain.catalog import FACT_TYPES, fields_of, title_of
+from ms4_es.law.statement.model import Party, Statement
+from ms4_es.web.auth import Visit
+from ms4_es.web.forms.fields import name_of
+from ms4_es.web.pages.papers import paper_link
+from ms4_es.web.responses.links import case_link, link
+
+MOST_PARTIES = 6  # in a larger case, the next steps are not worked out for each party
+WITH_LETTERS = {kind.fact_type for kind in NOTICES.values() if kind.name != "decision"} | {"TerminationNoticeServed"}
+NO_LETTER = "This only records it: the ledger writes no such letter for this town."
+_AT_THE_HEARING = ("HearingHeld", "HearingContinued", "DecisionEntered")
+
+
+@dataclass(frozen=True)
+class Step:
+    title: str
+    about: str
+    address: str
+
+    def titled(self, title: str) -> Self:
+        return replace(self, title=title)
+
+
+class Steps:
+    """Those that one account may take in one case."""
+
+    def __init__(self, visit: Visit, statement: Statement) -> None:
+        self._visit, self._statement = visit, statement
+        self._pack = visit.ledger.ask(pack_today, statement.case)
+        self._letters = [kind for kind in visit.ledger.ask(kinds_for, statement.case) if kind.name != "decision"]
+        self._writes_filings = any(kind.name == "filing" for kind in visit.ledger.ask(papers_for, statement.case))
+        self._cites_at_once = all(
+            kind.fact_type != "NoticeServed" for kind in self._letters
+        )  # the citation is the notice
+
+    def recording(self, type_name: str, party: str | None = None) -> list[Step]:
+        """A payment is recorded by taking it, and a notice by the form that also writes it."""
+        case, account = self._statement.case, self._visit.account
+        if not account.may_record(type_name):
+            return []
+        if type_name == "FinePaid":
+            address = link("/record/ReceiptTaken", town=self._statement.town, case=case)
+            return [Step("Take a payment", "Records it, and makes the receipt.", address)]
+        letters = [
+            Step(kind.title, kind.effect(self._pack), link(f"/notices/{kind.name}", case=case, party=party))
+            for kind in self._letters
+            if kind.fact_type == type_name and account.may_record("EvidenceAttached")
+        ]
+        address = link(f"/record/{type_name}", case=case, party=party)
+        about = f"{FACT_TYPES[type_name].__doc__} {NO_LETTER if type_name in WITH_LETTERS else ''}"
+        return letters or [Step(title_of(type_name), about.strip(), address)]
+
+    def likely(self) -> list[Step]:
+        """The most likely comes first. No notice can go out until it is known who is responsible."""
+        statement, steps = self._statement, [*self._by_the_law()]
+        if statement.status != "closed" and not statement.respondent:
+            named = self.recording("RespondentIdentified", "1" if len(statement.parties) > 1 else None)
+            place = 0 if statement.violations else len(steps)
+            steps[place:place] = [step.titled("Name the respondent") for step in named]
+        return [*dict.fromkeys(steps)]
+
+    def _by_the_law(self) -> Iterator[Step]:
+        statement = self._statement
+        if not 1 < len(statement.parties) <= MOST_PARTIES:
+            for type_name in statement.next_steps:
+                yield from self._first_for(statement, type_name)
+            return
+        own = [(party, self._visit.ledger.statement(statement.case, party=party.id)) for party in statement.parties]
+        ranked = [(rank, name, party, view) for party, view in own for rank, name in enumerate(view.next_steps)]
+        for _, type_name, party, view in sorted(ranked, key=lambda item: item[0]):
+            if "party" not in fields_of(FACT_TYPES[type_name]) or type_name == "FinePaid":
+                yield from self._first_for(statement, type_name) if type_name in statement.next_steps else ()
+            elif not party.released or party.unpaid:
+                yield from (
+                    step.titled(f"{step.title}: {name_of(party)}") for step in self._first_for(view, type_name, party)
+                )
+
+    def _first_for(self, statement: Statement, type_name: str, party: Party | None = None) -> list[Step]:
+        if type_name == "NoticeServed" and "CitationIssued" in statement.next_steps and self._cites_at_once:
+            return []
+        steps = self.recording(type_name, party.id if party else None)[:1]
+        appeals = [entry for entry in statement.timeline if entry.type == "AppealFiled" and not entry.voided]
+        if steps and type_name in _AT_THE_HEARING and appeals and appeals[-1].fields["kind"] != "court":
+            address = case_link(statement.case, "hearings", party=party and party.id)
+            return [Step("Hold the hearing", "Appearances, exhibits and the decision.", address)]
+        if steps and type_name == "AssessmentFiled" and self._writes_filings:
+            address = paper_link("filing", statement.case, party.id if party else None)
+            return [
+                Step("File the assessment in court", "Makes the record for the court, and records its filing.", address)
+            ]
+        return steps
