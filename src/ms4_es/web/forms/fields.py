@@ -16,38 +16,10 @@ from ms4_es.law.ordinance.pack import Pack
 from ms4_es.law.ordinance.rules import RULES
 from ms4_es.law.statement.model import Party, Statement
 from ms4_es.law.statement.narration import describe_changes, describe_value
+from ms4_es.web.responses.labels import label_of as label_of
 
 Values = dict[str, list[str]]
 Options = dict[str, str]  # each value, and its label
-_LABELS = {
-    "at": "When",
-    "by": "Done or seen by",
-    "case": "Case number",
-    "hearing_at": "Hearing date",
-    "mailed_at": "Mailed",
-    "corrected_at": "Corrected",
-    "respondent_kind": "Kind of respondent",
-    "respondent_address": "Respondent's address",
-    "owner_address": "Owner's address",
-    "premises_use": "Use of the premises",
-    "parcel_id": "Parcel number",
-    "respondent_id": "The town's ID for them",
-    "another": "Is this another person?",
-    "party": "For whom",
-    "parties": "Owed jointly by",
-    "offence": "Offense",
-    "fact_type": "What happened",
-    "sha256": "The file's fingerprint",
-    "known_at": "As known at",
-    "series": "What is numbered",
-    "first": "Go on from",
-    "signer": "Signed by",
-    "payment_page": "Page for paying online",
-    "to": "Assign it to",
-    "payable_to": "Checks are payable to",
-    "remit_to": "Payments go to",
-    "appeals_to": "Appeals go to",
-}
 _HELP = {
     "at": "The day it happened, and the time if you know it",
     "violations": "Leave all unticked to cover every violation that was open at the time",
@@ -125,10 +97,6 @@ def starting_at(now: datetime) -> Values:
     """The values that fill in When."""
     day, time = f"{now:%Y-%m-%d}", clock_time(now.replace(second=0))
     return {"at": [day], "at_time": [time], OPENED: [day, time]}
-
-
-def label_of(name: str) -> str:
-    return _LABELS.get(name) or sentence(plain(name))
 
 
 def split_when(text: str | None) -> tuple[str, str]:

@@ -21,7 +21,7 @@ from ms4_es.domain.wording import brief, counted, in_words, listed, quoted, sent
 from ms4_es.errors import Problem, Refused
 from ms4_es.reports.projection import Report
 from ms4_es.web.auth import Visit, form_token, secret_of, site_of
-from ms4_es.web.forms.fields import label_of
+from ms4_es.web.responses.labels import label_of
 from ms4_es.web.responses.links import case_link, changed, link, own_path
 from ms4_es.web.responses.menus import menus
 
