@@ -43,7 +43,7 @@ def test_today_and_the_docket_have_each_hearing_on_its_own_day_and_what_waits(of
         ]
     )
     today = words(reader.get("/"))
-    assert re.search("A · 1 Example Road · Room 1 Dec 3, 2026 2:00 PM.*B · .* Dec 4, 2026 9:30 AM", today)
+    assert re.search("A · 1 Example Road · Room 1 Thu, Dec 3, 2026 2:00 PM.*B · .* Dec 4, 2026 9:30 AM", today)
     assert re.search("Look into the complaint D · 4 Sample Lane.*Schedule the hearing C.*Decide the appeal", today)
     assert "Hold the hearing" not in today
     docket = words(reader.get("/docket"))
