@@ -126,7 +126,7 @@ def test_a_case_goes_from_complaint_to_packet_without_javascript(office, open_pa
     for step, when, labelled in (
         ("Reinspection failed", "2026-03-10 9:00 AM", {}),
         ("Citation", "2026-03-10 2:00 PM", {"Number": "C-7", "Method": "Hand"}),
-        ("Reinspection passed", "2026-03-16 12:00 PM", {}),
+        ("Reinspection passed", "2026-03-16 12:30 PM", {}),
     ):
         follow(page, step)
         fill(page, when, **labelled)
