@@ -19,7 +19,7 @@ from ms4_es.domain.catalog import NUMBERED
 from ms4_es.domain.links import without_link
 from ms4_es.domain.money import decimal
 from ms4_es.domain.values import is_blank, read_text
-from ms4_es.domain.wording import listed, quoted, suggestion
+from ms4_es.domain.wording import listed, plain, quoted, suggestion
 from ms4_es.domain.zone import When
 from ms4_es.errors import NotFound, Problem, Refused
 from ms4_es.law.ordinance.pack import Pack
@@ -189,7 +189,7 @@ def _on_record(session: LedgerSession, kind: str, case: str, fields: Mapping[str
 
 
 def _settled_in(kind: str) -> tuple[str, ...]:
-    return (*_SETTLED, "amount") if kind == "demand" else (*_SETTLED, "number") if NOTICES[kind].series else _SETTLED
+    return (*_SETTLED, *{"demand": ["amount"], "citation": ["number"], "costs": ["number", "party"]}.get(kind, []))
 
 
 def _attachment(kind: NoticeKind, case: str, dated: date, pdf: bytes) -> Attachment:
@@ -215,6 +215,8 @@ def _prepare(
     if not kind.provided_by(pack):
         offered = listed((notice.name for notice in NOTICES.values() if notice.provided_by(pack)), "or")
         raise Refused([Problem("", "", f"{town.id}'s rules provide no {kind.name} notice; use {offered}")])
+    if kind.name == "costs" and not fact.keys() & {"party", "parties"}:
+        fact |= _owner_among_parties(state(stored, town, at, head))
     if kind.series and "number" not in fact:
         holder = holder_for(kind.series, stored.id, given)
         fact["number"] = Numbering(session).next(town.id, kind.series, fact["at"][:4], holder).text
@@ -245,6 +247,12 @@ def _prepare(
     return letters, fact, (*batch.stops,)
 
 
+def _owner_among_parties(statement: Statement) -> dict[str, str]:
+    """With no owner on record, a bill for costs goes to the one party whose role is owner."""
+    owners = [party.id for party in statement.parties if party.role == "owner" and not party.released]
+    return {"party": owners[0]} if len(owners) == 1 and not statement.owner else {}
+
+
 def _as_first_tried(session: LedgerSession, given: dict[str, object]) -> dict[str, object]:
     """A retry under the same id keeps the time, and all else, that the first attempt settled."""
     key = named("id", given["id"]) if "id" in given else ""
@@ -262,7 +270,7 @@ def _lacking(kind: NoticeKind, pack: Pack, fact: dict[str, Any]) -> Iterator[Pro
     for spec in kind.fields:
         needed = spec.required or (kind.name == "citation" and chosen.get(spec.name))
         if needed and spec.name in _STAND_INS and spec.name not in fact:
-            choices = f": {listed(spec.choices, 'or')}" if spec.choices else ""
+            choices = f": {listed(map(plain, spec.choices), 'or')}" if spec.choices else ""
             yield Problem("", spec.name, f"the notice needs it ({spec.help[0].lower()}{spec.help[1:]}{choices})")
 
 
