@@ -97,7 +97,7 @@ def test_a_forecast_is_labelled_and_its_json_is_free_of_the_clock(ms4, ledger):
         (["attach", "X-1", "missing.jpg"], 1, "missing.jpg"),
         (["verify", "--key", "k"], 1, "give both"),
         (["prove", "--entry", "0"], 1, "from 1 to 7"),
-        (["restore", "ledger.ms4", "--ledger", "new.ms4"], 1, "not an export"),
+        (["restore", "ledger.ms4"], 1, "already exists"),
         (["init"], 1, "already exists"),
         (["demo"], 1, "already exists"),
     ],
@@ -118,7 +118,7 @@ def test_every_command_has_an_example_and_every_type_lists_its_fields(ms4):
 
 def test_the_demo_can_be_run_again(ms4):
     first, second = (ms4("demo", "--ledger", "demo.ms4") for _ in range(2))
-    assert ("Built" in first.err, "Using" in second.err, "ms4 serve --ledger demo.ms4" in second.out) == (True,) * 3
+    assert ("Built" in first.err, "Using" in second.err, "ms4 today --ledger demo.ms4" in second.out) == (True,) * 3
 
 
 def test_a_job_follows_the_log(ms4, ledger):

@@ -107,3 +107,4 @@ def test_the_rest_of_a_receipt_is_no_repeat_of_it(books):
     assert [each.finding.code for each in again.findings] == ["receipt_repeated"]
     books.record(void(again.entries[0]))
     assert books.record(fact("FinePaid", "2026-03-15", "A", amount="40", receipt="R-1")).findings == ()
+    assert books.record(fact("FinePaid", "2026-03-10", "A", amount="5", receipt="R-1")).findings == ()

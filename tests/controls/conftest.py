@@ -32,7 +32,7 @@ def with_staff(blank, tmp_path_factory):
         patch.setattr(users, "_HASHER", QUICK)
         for name, role in STAFF.items():
             accounts.add(name, role, PASSWORD)
-    return path, {name: accounts.new_token(name) for name in STAFF}
+    return path, {name: accounts.new_token(name, days=None) for name in STAFF}
 
 
 @pytest.fixture

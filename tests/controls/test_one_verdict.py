@@ -64,7 +64,7 @@ def offices(blank, tmp_path_factory):
             names |= {"deputy": "supervisor"} if supervisors == 2 else {}
             for name, role in names.items():
                 accounts.add(name, role, PASSWORD)
-            tokens = {name: accounts.new_token(name) for name in names}
+            tokens = {name: accounts.new_token(name, days=None) for name in names}
             sessions = {name: accounts.sign_in(name, PASSWORD, "test") for name in names}
             if office == "under controls":
                 Ledger(path, clock=clock, token=tokens["supervisor"]).adopt_controls()

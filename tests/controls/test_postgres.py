@@ -22,7 +22,7 @@ def staff(server, clock):
     accounts = Accounts(session_of(owner))
     for name, role in STAFF.items():
         accounts.add(name, role, PASSWORD)
-    tokens = {name: accounts.new_token(name) for name in STAFF}
+    tokens = {name: accounts.new_token(name, days=None) for name in STAFF}
     Ledger(url, clock=clock, token=tokens["boss"]).adopt_controls()
     server.grant_as_documented(database, "web.md", "controls.md")
     return Staff(server.url(database, "ms4_writer"), clock, tokens)

@@ -35,7 +35,7 @@ def furnish(location):
     ledger.import_facts(windsor_cited(SHARED_CASE))
     with patch.object(sys, "stdin", io.TextIOWrapper(io.BytesIO(b"a made-up password\n"))):
         added = run_ms4("user", "add", "job", "--role", "supervisor", "--ledger", location)
-    token = run_ms4("user", "token", "job", "--ledger", location)
+    token = run_ms4("user", "token", "job", "--never-expires", "--ledger", location)
     assert (added.code, token.code) == (0, 0), added.err + token.err
     return ledger.project(), token.out.strip()
 

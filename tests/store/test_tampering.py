@@ -7,7 +7,7 @@ from ms4_es import Attachment, Damaged
 from ms4_es.store.merkle import leaf_hash
 from ms4_es.store.verifying import checking
 from tests.store.conftest import sql
-from tests.support import fact, opening, run_ms4, windsor_cited
+from tests.support import fact, opening, run_ms4, session_of, windsor_cited
 
 AT = "WHERE notification_id ="
 
@@ -111,7 +111,7 @@ def test_only_a_checkpoint_catches_a_truncated_or_rewritten_ledger(ledger, lines
 
 
 def test_replay_finds_a_changed_projection_but_not_lag(ledger, lines, location):
-    ledger.project()
+    session_of(ledger).database.after_append = None  # as for a role that may not store projections
     ledger.record(fact("NoteAdded", "2026-03-20", "X-2", note="Called"))
     assert (ledger.replay().compared, ledger.replay().mismatches) == (1, ())
     sql(location, "UPDATE projection_postings SET cents = 1 WHERE kind = 'payment'")

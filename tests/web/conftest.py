@@ -25,7 +25,7 @@ def staffed(blank, tmp_path_factory):
     for role, name in NAMES.items():
         accounts.add(name, role, PASSWORD)
     sessions = {role: accounts.sign_in(name, PASSWORD, "setup") for role, name in NAMES.items()}
-    return path, sessions, {role: accounts.new_token(name) for role, name in NAMES.items()}
+    return path, sessions, {role: accounts.new_token(name, days=None) for role, name in NAMES.items()}
 
 
 @pytest.fixture

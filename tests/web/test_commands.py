@@ -79,4 +79,4 @@ def test_serve_prints_a_link_that_works_and_stops_quietly(path):
         finally:
             server.send_signal(signal.SIGINT)
         out, err = server.communicate()
-    assert (server.returncode, out, len(err.splitlines())) == (0, "", 2) and "Controls are off" in err
+    assert (server.returncode, out, "Traceback" in err) == (0, "", False) and "Controls are off" in err

@@ -43,6 +43,8 @@ _OWN_COMMANDS = {
     "LedgerCreated": "ms4 init",
     "RulesAdopted": "ms4 rules adopt",
     "EvidenceAttached": "ms4 attach",
+    "LinkRevoked": "ms4 link --revoke",
+    "SubmissionRefused": "ms4 submission refuse",
     "WithholdingMarked": "ms4 withhold",
     **dict.fromkeys(("ExhibitReleased", "TextReleased"), "ms4 release"),
     **dict.fromkeys(("DetailsFound", "OmissionFound", "ReadingTaken"), "ms4 adopt-version"),

@@ -134,7 +134,7 @@ def party_named(deadline: Deadline) -> str | None:
 
 
 def status_in_words(deadline: Deadline) -> str:
-    return "part unpaid" if deadline.still_unpaid else "not needed" if deadline.status == "moot" else deadline.status
+    return "part unpaid" if deadline.still_unpaid else in_words(deadline.status)
 
 
 def _xml(text: str) -> str:

@@ -1,9 +1,10 @@
 """Whether each payment is entered once."""
 
 from collections.abc import Iterator
+from typing import Any
 
 from ms4_es.domain import events as e
-from ms4_es.domain.case.chronology import AnyFact
+from ms4_es.domain.case.chronology import AnyFact, DatedFact
 from ms4_es.domain.money import cents
 from ms4_es.domain.numbers import DocumentNumber
 from ms4_es.law.findings import Found, case_rule
@@ -18,7 +19,7 @@ def each_receipt_once(case: Parties) -> Iterator[Found]:
     those within its amount. The same sum again on the same day is taken for a slip.
     """
     parts = {entry.entry for entry in case.case.entries if entry.caused_by}
-    paid: dict[DocumentNumber, AnyFact] = {}
+    paid: dict[DocumentNumber, DatedFact[Any]] = {}
     returned: dict[DocumentNumber, AnyFact] = {}
     for act in case.record.of(e.FinePaid, e.PaymentReturned):
         if not (receipt := act.fact.receipt):
