@@ -10,7 +10,7 @@ from html import escape
 from ms4_es.documents.rendering.content import clipped
 from ms4_es.documents.rendering.scale import Scale, day_number
 from ms4_es.domain.catalog import title_of
-from ms4_es.domain.wording import MONTHS, brief, counted
+from ms4_es.domain.wording import MONTHS, brief, counted, in_words
 from ms4_es.law.statement.model import NEVER_HAPPENED, Deadline, Statement, Status, TimelineEntry, Violation
 
 WIDTH, LEFT, RIGHT, ROW = 800, 232, 716, 19
