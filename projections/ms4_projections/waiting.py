@@ -18,11 +18,12 @@ def _rows(position: CasePosition) -> Iterable[Row]:
     elif position.case.entries[-1].entry != closing.entry or record.acts[-1] is not closing:
         later = {act.entry for act in record.acts[closing.index + 1 :]}
         entries = [entry for entry in position.case.entries if entry.entry > closing.entry or entry.entry in later]
-        last, voids = record.acts[-1], position.case.voids.values()
-        counting = {act.entry for act in record.acts} | {void.entry for void in voids}
-        news = [entry for entry in entries if not isinstance(entry.fact, NO_LEGAL_EFFECT) and entry.entry in counting]
-        if news and any(outstanding(position, last.at)):
-            yield news[-1].fact.at[:10], news[-1].entry, "closed_unfinished", None, record.particulars.premises
+        no_effect = {entry.entry for entry in position.case.entries if isinstance(entry.fact, NO_LEGAL_EFFECT)}
+        counting = {act.entry for act in record.acts} - no_effect
+        counting |= {void.entry for voided, void in position.case.voids.items() if voided not in no_effect}
+        changes = [entry for entry in entries if entry.entry in counting]
+        if changes and any(outstanding(position, record.last_at)):
+            yield changes[-1].fact.at[:10], changes[-1].entry, "closed_unfinished", None, record.particulars.premises
 
 
 UNANSWERED = Snapshot(

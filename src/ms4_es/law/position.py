@@ -60,7 +60,7 @@ def _with_admissions(record: CaseRecord, account: CaseAccount) -> CaseRecord:
         return record
     steps = record.of(e.HearingScheduled, e.HearingContinued)
     last_set = max((act.index for act in steps if act.fact.kind == "hearing"), default=-1)
-    allocation, admitted = allocate(record, account, record.acts[-1].at), {}
+    allocation, admitted = allocate(record, account, record.last_at), {}
     for appeal in unheard:
         debts = [debt for debt in allocation.paid if debt.act is appeal.filed or debt.kind == "daily"]
         unpaid = allocation.unpaid(HORIZON, "citation", "cost", number=appeal.filed.fact.number)
@@ -108,7 +108,7 @@ class PartyPosition(Struct, frozen=True, eq=False, dict=True):
 
     @derived
     def allocation(self) -> PaymentAllocation:
-        return allocate(self.record, self.account, self.record.acts[-1].at if self.record.acts else 0)
+        return allocate(self.record, self.account, self.record.last_at)
 
     @derived
     def arrears(self) -> Arrears:
@@ -116,7 +116,7 @@ class PartyPosition(Struct, frozen=True, eq=False, dict=True):
 
     @derived
     def fines_paid_until(self) -> Instant:
-        return self.allocation.fines_paid_until(self.record.acts[-1].at)
+        return self.allocation.fines_paid_until(self.record.last_at)
 
     def reaching_back(self) -> Iterator[AnyFact]:
         """The facts that may have changed what was owed before them. Any other only adds to the postings."""

@@ -13,7 +13,7 @@ from ms4_es.domain.case.chronology import AnyFact, DatedFact, F
 from ms4_es.domain.case.parties import IDENTIFYING, RESPONDENT, Debtors, Particulars, named_in
 from ms4_es.domain.case.standing import Appeal, Decision, appeals_in
 from ms4_es.domain.money import Cents
-from ms4_es.domain.zone import Zone
+from ms4_es.domain.zone import Instant, Zone
 from ms4_es.law.ordinance.pack import Pack, Readings
 from ms4_es.law.ordinance.town import Town
 from ms4_es.law.time.periods import TimePoint, describe_act, point_of
@@ -103,10 +103,18 @@ class CaseRecord(Struct, frozen=True, eq=False):
         """As some of its facts leave them."""
         return appeals_in(acts, {appeal.filed for appeal in self.appeals if appeal.automatic})
 
+    @property
+    def last_at(self) -> Instant:
+        """The time of the last fact that has a legal effect. Fines run on, so a later note must not stand in for it."""
+        for act in reversed(self.acts):
+            if not isinstance(act.fact, e.NO_LEGAL_EFFECT):
+                return act.at
+        return 0
+
     def readings(self) -> Readings:
         """A case keeps the readings in force at its first citation."""
-        fixed_by = self.by_type.get(e.CitationIssued) or self.acts[-1:]
-        readings = self.town.pack_at(fixed_by[0].at if fixed_by else 0).readings
+        citations = self.by_type.get(e.CitationIssued)
+        readings = self.town.pack_at(citations[0].at if citations else self.last_at).readings
         return readings.model_copy(update=self.chosen_readings) if self.chosen_readings else readings
 
     def of(self, *kinds: type[F]) -> Sequence[DatedFact[F]]:

@@ -17,7 +17,7 @@ from ms4_es.domain.zone import Instant, Zone
 
 MOST_ENTRIES = 5000  # in one case. A stored case with more still opens
 MOST_PARTIES = 100  # in one case, the respondent included. A stored case with more still opens
-_WINDING_UP = (e.Cash, e.CaseClosed, e.EntryVoided)  # a full case still takes these, one at a time
+_WINDING_UP = (e.Cash, e.CaseClosed, e.EntryVoided, *e.CLERICAL)  # a full case still takes these, one at a time
 
 
 class Outcome(NamedTuple):

@@ -15,7 +15,7 @@ SERVED = (e.NoticeServed, e.CitationIssued, e.CostsBilled, e.CitationServed, e.T
 # Money and rulings are undone by facts of their own, and bookkeeping by a correction.
 NEVER_FOUND = (
     *(e.Cash, e.FineWaived, e.DebtWrittenOff, e.InstallmentsAgreed, e.DecisionEntered, e.DecisionVacated),
-    *(e.HearingFinding, e.PartyAdded, e.EvidenceAttached, e.ExhibitRuled),
+    *(e.HearingFinding, e.PartyAdded, e.EvidenceAttached, e.ExhibitRuled, *e.CLERICAL),
 )
 Changes = Mapping[str, Any] | None  # other values for a fact's fields, in stored form. None: it never happened
 Wording = tuple[type[e.HearingFinding], dict[str, Any]]  # a finding, less its time, its officer and its reason

@@ -263,11 +263,10 @@ __all__ = [
     "WithholdingMarked",
 ]
 
+# These record how the office handles a case, and say nothing of what happened in it.
+CLERICAL = (CaseAssigned, WithholdingMarked, ExhibitReleased, TextReleased, LinkRevoked, SubmissionRefused)
 # No amount, date or finding depends on these.
-NO_LEGAL_EFFECT = (
-    *(NoteAdded, CaseAssigned, EvidenceAttached, WithholdingMarked, ExhibitReleased, TextReleased),
-    *(LinkRevoked, SubmissionRefused),
-)
+NO_LEGAL_EFFECT = (NoteAdded, EvidenceAttached, *CLERICAL)
 # Each of these records that a paper went to a party.
 SERVED = (
     *(NoticeServed, CitationIssued, CitationServed, DemandNoticeSent),

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from ms4_es.domain.catalog import FACT_TYPES, fields_of
-from ms4_es.domain.events import CitationIssued, CostsBilled, NoticeServed
+from ms4_es.domain.events import CLERICAL, CitationIssued, CostsBilled, NoticeServed
 from ms4_es.domain.money import cents
 from ms4_es.domain.wording import quoted, suggestion
 from ms4_es.domain.zone import FIRST_YEAR, zone_named
@@ -191,6 +191,9 @@ def _in_a_step(pack: Pack, step: Step) -> Faults:
 def _in_a_pattern(pack: Pack, pattern: Pattern) -> Iterator[str]:
     if pattern.type not in FACT_TYPES or pattern.type in ("OfficeClosed", "EntryVoided"):
         yield f"{quoted(pattern.type)} is no type of fact in a case; {suggestion(pattern.type, FACT_TYPES)}"
+        return
+    if FACT_TYPES[pattern.type] in CLERICAL:
+        yield f"{pattern.type} has no legal effect, so no step can depend on it; use StepTaken"
         return
     specs = fields_of(FACT_TYPES[pattern.type])
     fields = {name: spec for name, spec in specs.items() if spec.kind in ("choice", "token", "name", "flag")}

@@ -63,7 +63,7 @@ def _undelivered(party: PartyPosition) -> Iterator[Wait]:
             continue
         periods = record.pack(act).periods
         waits = any(name in periods and periods[name].runs_from == "receipt" for name in _STARTED_BY[paper.paper])
-        if waits and party.account.totals(record.acts[-1].at).balance > 0:
+        if waits and party.account.totals(record.last_at).balance > 0:
             yield Wait("delivery_unconfirmed", paper.attempts[-1], record.debtor)
 
 
@@ -81,7 +81,7 @@ def _in_appeals(party: PartyPosition) -> Iterator[Wait]:
     for decision in record.decisions[-1:]:
         fact, noticed = decision.fact, record.first_after(decision, e.AssessmentNoticeSent, e.JudgmentEntered)
         assesses = fact.kind == "hearing" and fact.outcome != "not_liable"
-        unpaid = assesses and not noticed and party.account.totals(record.acts[-1].at).balance > 0
+        unpaid = assesses and not noticed and party.account.totals(record.last_at).balance > 0
         if unpaid and "court_appeal" in record.pack(decision).periods:
             yield Wait("assessment_unsent", decision, record.debtor)
 

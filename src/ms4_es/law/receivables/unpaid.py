@@ -17,7 +17,7 @@ Owed = tuple[Charge, Sequence[Run], AnyFact | None]  # with the act that added t
 
 def unpaid_runs(record: CaseRecord, account: CaseAccount, allocation: PaymentAllocation) -> list[Owed]:
     """At any time until the next fact, these add up to the balance, or to nothing while there is a credit."""
-    now, credit = record.acts[-1].at, allocation.credit
+    now, credit = record.last_at, allocation.credit
     if account.totals(HORIZON - 1).balance <= 0:
         return []
     shares: dict[Charge, Cents] = {}

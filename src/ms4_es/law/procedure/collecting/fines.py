@@ -150,7 +150,7 @@ def no_fine_if_corrected_in_time(position: PartyPosition) -> Iterator[Found]:
         if violation.corrected_by and end and violation.soonest_corrected <= end.at:
             fines = [c for c in account.charges if c.is_fine and c.violation == violation.id and c.act is citation]
             shares = sum(adjustment.shares.get(charge, 0) for adjustment in account.adjustments for charge in fines)
-            if (standing := sum(charge.gross(record.acts[-1].at) for charge in fines) + shares) > 0:
+            if (standing := sum(charge.gross(record.last_at) for charge in fines) + shares) > 0:
                 message = (
                     f"Violation {violation.id} was corrected on {spoken(record.zone.read(violation.corrected_on))}, "
                     f"within its cure period, and {dollars(standing)} in fines stands for it."

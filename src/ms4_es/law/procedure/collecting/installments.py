@@ -50,7 +50,7 @@ def installment_deadlines(position: PartyPosition) -> Iterator[DeadlineState]:
 
 
 def _unpaid(position: PartyPosition, number: str | None) -> Cents:
-    now = position.record.acts[-1].at
+    now = position.record.last_at
     return (
         position.allocation.unpaid(now, *get_args(ChargeKind), number=number)
         if number

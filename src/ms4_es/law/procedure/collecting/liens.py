@@ -54,7 +54,7 @@ def _release(position: PartyPosition, duty: DeadlineState) -> DeadlineState:
     if any(number not in position.allocation.covers for number in bills):
         return duty.settled("waiting", "It is due once the abatement costs are paid.")
     if _secures_interest(record, lien):
-        now = record.acts[-1].at
+        now = record.last_at
         if any(position.allocation.unpaid(now, "interest", number=number) for number in bills):
             return duty.settled("waiting", "It is due once the interest on the abatement costs is paid too.")
     return duty.noting("No abatement costs are owed, so the release is due now.")

@@ -111,7 +111,7 @@ def penalty_waived_for_work(order: AnyFact, position: PartyPosition) -> Iterator
     """Work done in place of a penalty is followed by a waiver."""
     record = position.record
     done = record.first_after(order, e.CompensatoryActionCompleted)
-    if done and (unpaid := position.allocation.unpaid(record.acts[-1].at, "citation", "daily", "penalty")) > 0:
+    if done and (unpaid := position.allocation.unpaid(record.last_at, "citation", "daily", "penalty")) > 0:
         message = f"The work was in place of a penalty, and {dollars(unpaid)} in fines stands until it is waived."
         yield Found(
             "penalty_not_waived", message, done, cite=record.pack(order).section("compensatory_action"), amount=unpaid
