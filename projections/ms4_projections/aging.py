@@ -37,7 +37,7 @@ def _dues(position: CasePosition) -> Iterable[Row]:
         if deadline.rule in ("payment", "cost_payment"):
             due = HORIZON if deadline.outcome == "stayed" or deadline.due is None else deadline.due.at
             if deadline.outcome == "moot" and deadline.answer:
-                due = max(due % HORIZON, deadline.answer.at)
+                due = deadline.answer.at if due == HORIZON else max(due, deadline.answer.at)
             yield deadline.trigger.entry, due, deadline.stayed_until
 
 

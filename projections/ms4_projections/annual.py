@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from ms4_es.domain.case.corrections import first_entries
 from ms4_es.domain.cashiering.items import live_items, of_kind
 from ms4_es.domain.events import AnnualReportFiled
 from ms4_es.domain.events.reporting import FILINGS
@@ -26,9 +27,7 @@ def filings(reader: Reader) -> list[Filing]:
     """Each town's latest for each year, since an amended report takes the place of the first."""
     latest = {}
     for entries in reader.streams(FILINGS):
-        firsts: dict[int, int] = {}  # a corrected filing was still run when it was first entered
-        for entry in entries:
-            firsts[entry.entry] = firsts.get(entry.replaces or 0, entry.entry)
+        firsts = first_entries(entries)  # a corrected filing was still run when it was first entered
         for filed in sorted(of_kind(live_items(entries), AnnualReportFiled), key=lambda item: item.fact.at):
             fact = filed.fact
             if reader.towns[fact.town].zone.span(fact.at)[0] <= reader.nows[fact.town]:
@@ -40,12 +39,12 @@ def filings(reader: Reader) -> list[Filing]:
 def changes_since_filing(reader: Reader, span: Span, filing: Filing) -> Iterator[Row]:
     """What differs between the report as it was known when it was filed, and as it is known now."""
     then, now = (
-        _cells(each, span, filing.fact.town) for each in (reader.at(reader.question.as_of, filing.known_at), reader)
+        _cells(source, span, filing.fact.town) for source in (reader.at(reader.question.as_of, filing.known_at), reader)
     )
     for key in dict.fromkeys([*then, *now]):
         before, after = then.get(key), now.get(key)
         if before is None or after is None:
-            yield *key, "row", *("listed" if each else "not listed" for each in (before, after))
+            yield *key, "row", *("listed" if source else "not listed" for source in (before, after))
         else:
             yield from ((*key, name, before[name], after[name]) for name in before if before[name] != after[name])
 
@@ -60,9 +59,9 @@ def _cells(reader: Reader, span: Span, town: str) -> dict[tuple[str, str | None]
             cells[f"Complaint {repeats[key]} of {row['date']}", row["cases"]] = row
         elif row["section"] != "each discharge":
             cells[row["item"], None] = row
-    for each in discharge_table(reader, span):
-        if each[0] == town:
-            cells[f"Discharge {each[2]}", each[1]] = dict(zip(DISCHARGE_COLUMNS, each, strict=True))
+    for discharge in discharge_table(reader, span):
+        if discharge[0] == town:
+            cells[f"Discharge {discharge[2]}", discharge[1]] = dict(zip(DISCHARGE_COLUMNS, discharge, strict=True))
     return cells
 
 

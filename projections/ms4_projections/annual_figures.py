@@ -96,7 +96,7 @@ def _complaints(town: str, span: Span, facts: list[Row], places: dict[str, str])
         if kind in _RESPONSES:
             responses[case].append((at[:10], _RESPONSES[kind]))
     complaints = [
-        (at[:10], case, *next((each for each in responses[case] if each[0] >= at[:10]), (None, None)))
+        (at[:10], case, *next((item for item in responses[case] if item[0] >= at[:10]), (None, None)))
         for case, _, _, _, at, kind, *_ in facts
         if kind == "ComplaintReceived" and span.holds(at)
     ]
@@ -104,7 +104,7 @@ def _complaints(town: str, span: Span, facts: list[Row], places: dict[str, str])
     yield _row(
         town, "complaints", "Complaints responded to", [complaint[1] for complaint in complaints if complaint[2]]
     )
-    for day, case, answered, how in sorted(complaints, key=lambda each: each[:2]):
+    for day, case, answered, how in sorted(complaints, key=lambda item: item[:2]):
         details = {"place": places[case], "date": day, "ended": answered, "days": _days(day, answered), "action": how}
         yield _row(town, "each complaint", "Complaint", [case], **details)
 

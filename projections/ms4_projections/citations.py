@@ -60,10 +60,10 @@ def _charged(reader: Reader, column: int) -> Counter[tuple[str, object, str]]:
 
 def _citations(reader: Reader) -> Iterable[Row]:
     charged = _charged(reader, _ENTRY)
-    for case, town, number, entry, at, *told, adjusted in sorted(reader.rows(CITATIONS), key=lambda row: row[:4]):
+    for case, town, number, entry, at, *details, adjusted in sorted(reader.rows(CITATIONS), key=lambda row: row[:4]):
         if reader.question.wants(at):
             amounts = [charged[case, entry, kind] for kind in _PARTS]
-            yield case, town, number, at, *told, *amounts, adjusted, sum(amounts) + adjusted, entry
+            yield case, town, number, at, *details, *amounts, adjusted, sum(amounts) + adjusted, entry
 
 
 _AMOUNTS = ("fine", "daily_fines", "costs", "adjustments", "net")
@@ -93,9 +93,11 @@ def _violations(reader: Reader) -> Iterable[Row]:
         own = dict(zip(names, row, strict=True))
         if reader.question.wants(own["observed"]):
             case, name = own["case"], own["violation"]
-            told = (own[each] for each in ("observed", "category", "title", "officer", "status", "cited", "corrected"))
+            details = (
+                own[column] for column in ("observed", "category", "title", "officer", "status", "cited", "corrected")
+            )
             amounts = (charged[case, name, kind] for kind in ("periods", "citation", "daily"))
-            yield case, own["town"], name, premises.get(case), *told, *amounts, own["entry"]
+            yield case, own["town"], name, premises.get(case), *details, *amounts, own["entry"]
 
 
 BY_VIOLATION = Projection(

@@ -54,7 +54,7 @@ def _answer(reader: Reader) -> Iterable[Row]:
         end = min(today[town], question.end.toordinal() if question.end else today[town])
         running = [0, 0, 0, 0]
         for day in range(min(earliest, start), end + 1):
-            running = [so_far + each.changes[day] for so_far, each in zip(running, steps, strict=True)]
+            running = [so_far + figure.changes[day] for so_far, figure in zip(running, steps, strict=True)]
             if day >= start:
                 rows.append((iso_day(day), town, *running))
     return sorted(rows)

@@ -42,7 +42,7 @@ def _stretches(reader: Reader) -> dict[str, list[Stretch]]:
     taken: dict[tuple[str, str], Cents] = {}
     for kind, entry, fact, amount in (movement for own in reader.streams(RECEIPTS) for movement in movements_of(own)):
         taken.setdefault(key := (fact.town, fact.receipt), amount)
-        book(fact.town, kind, entry, fact.receipt, fact, amount - applied[key] * (kind == "rest_returned"))
+        book(fact.town, kind, entry, fact.receipt, fact, amount - applied[key] if kind == "rest_returned" else amount)
     for made in (item for own in reader.streams(DEPOSITS) for item in of_kind(live_items(own), DepositMade)):
         if (slip := made.fact).discrepancy:
             over = over_or_short(slip, sum(taken.get((slip.town, number), 0) for number in slip.receipts))

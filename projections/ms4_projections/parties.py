@@ -12,7 +12,7 @@ from ms4_projections.postings import ACCOUNTS, POSTINGS, totals_by_debtor
 def _rows(position: CasePosition) -> Iterable[Row]:
     for own in position.people:
         party, who = own.record.debtor, own.record.particulars
-        debtors = " ".join([each.record.debtor for each in position.owed_by(party).parties])
+        debtors = " ".join([account.record.debtor for account in position.owed_by(party).parties])
         yield party, who.respondent, position.role_of(party), who.respondent_id, who.respondent_address, debtors
 
 

@@ -76,4 +76,4 @@ def _totals(reader: Reader, key: Callable[[Row], Any]) -> dict[Any, Totals]:
     sums: defaultdict[Any, list[int]] = defaultdict(lambda: [0] * len(SIDES))
     for row in reader.rows(POSTINGS):
         sums[key(row)][place[row[2]]] += total((_RUN(row),), nows[row[1]])
-    return {each: Totals(*own) for each, own in sums.items()}
+    return {group: Totals(*own) for group, own in sums.items()}

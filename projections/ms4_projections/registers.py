@@ -37,14 +37,14 @@ def _deposits(entries: Sequence[AnyEntry], town: Town) -> Iterable[Row]:
         head = town.zone.span(slip.at)[0], HORIZON, made.entry, slip.deposit, slip.at[:10]
         yield *head, cents(slip.amount), cents(slip.fee or "0.00"), slip.discrepancy, slip.by, None, None
         yield from ((*head, None, None, None, None, number, None) for number in slip.receipts)
-        yield from ((*head, None, None, None, None, None, int(each.lstrip("#"))) for each in slip.payments or ())
+        yield from ((*head, None, None, None, None, None, int(payment.lstrip("#"))) for payment in slip.payments or ())
 
 
 def _closed_lines(entries: Sequence[AnyEntry], town: Town) -> Iterable[Row]:
     for close in of_kind(live_items(entries), e.BooksClosed):
         for subject, mark, booked, first, days, amount in map(restored, close.fact.lines):
             codes = [close.fact.codes.get(account, account) for account in subject[6:]]
-            about = [each or None for each in subject]
+            about = [value or None for value in subject]
             yield (
                 0,
                 HORIZON,

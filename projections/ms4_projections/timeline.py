@@ -36,9 +36,9 @@ def _files_moved(reader: Reader, facts: Mapping[int, Event]) -> dict[int, Event]
 def _answer(reader: Reader) -> Iterable[Row]:
     facts = [row for row in reader.rows(FACTS) if reader.question.wants(row[4])]
     stored = {entry.entry: entry.fact for entry in reader.entries(row[6] for row in facts)}
-    told = {entry: summary(fact) for entry, fact in (stored | _files_moved(reader, stored)).items()}
+    summaries = {entry: summary(fact) for entry, fact in (stored | _files_moved(reader, stored)).items()}
     found = [
-        ((case, instant, 0, place, ""), (case, at, "fact", kind, "recorded", None, town, told.get(entry), entry))
+        ((case, instant, 0, place, ""), (case, at, "fact", kind, "recorded", None, town, summaries.get(entry), entry))
         for case, town, instant, place, at, kind, entry in facts
     ]
     for instant, (case, town, rule, due, status, _, title, subject, _, law, _, entry) in deadlines_wanted(reader):

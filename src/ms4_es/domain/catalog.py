@@ -80,7 +80,9 @@ def title_of(type_name: str) -> str:
 def fields_of(kind: type[Event]) -> dict[str, FieldSpec]:
     """An event's fields in the order to ask for them: `at`, what is required, the rest, then `by` and `note`."""
     specs = []
-    annotations = {name: each for base in reversed(kind.__mro__) for name, each in get_annotations(base).items()}
+    annotations = {
+        name: annotation for base in reversed(kind.__mro__) for name, annotation in get_annotations(base).items()
+    }
     defaults = dict(zip(reversed(kind.__struct_fields__), reversed(kind.__struct_defaults__), strict=False))
     for name in kind.__struct_fields__:
         parts = [*_parts(annotations[name])]

@@ -14,11 +14,11 @@ _ANGLE = re.compile(rf"([+-])? ?{_PART} ?(?:\u00b0 ?(?:{_PART} ?['\u2032] ?(?:{_
 
 
 def read_degrees(axis: str, value: object) -> str:
-    """Decimal degrees, to seven places: about a centimetre. Raises ValueError."""
+    """Decimal degrees, to seven places: about a centimeter. Raises ValueError."""
     (limit, sides), text = _AXES[axis], read_name(value)
     found = _ANGLE.fullmatch(text.upper().replace("\u2212", "-"))
     if found and not (found[1] and found[5]) and (found[5] or "") in sides:
-        whole, minutes, seconds = (Decimal(each or 0) for each in found.group(2, 3, 4))
+        whole, minutes, seconds = (Decimal(part or 0) for part in found.group(2, 3, 4))
         degrees = round(whole + minutes / 60 + seconds / 3600, 7).normalize()
         if degrees <= limit and minutes < 60 and seconds < 60:
             return f"{'-' if degrees and (found[1] == '-' or found[5] == sides[1]) else ''}{degrees:f}"

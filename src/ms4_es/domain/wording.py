@@ -91,7 +91,7 @@ def suggestion(name: str, known: Iterable[str], *, most: int = 12) -> str:
 def _suggestion(name: str, known: tuple[str, ...], most: int) -> str:
     from difflib import get_close_matches
 
-    names = {normalized(each): each for each in known}
+    names = {normalized(choice): choice for choice in known}
     if near := get_close_matches(normalized(name), names, 1, 0.7):
         return f"did you mean {names[near[0]]}?"
     return f"use {listed(names.values(), 'or')}" if 0 < len(names) <= most else "check its spelling"

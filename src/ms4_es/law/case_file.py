@@ -218,7 +218,7 @@ class CaseFile:
         """The last day on which a closure of the town's offices could change any answer."""
         points = [deadline.due for deadline in self.latest.deadlines]
         points += [charge.accrual.start for charge in self.latest.account.charges if charge.accrual]
-        points += [each.due for charge in self.latest.account.charges for each in charge.late]
+        points += [late.due for charge in self.latest.account.charges for late in charge.late]
         for deadline in self.latest.deadlines:
             period = deadline.counted[0] if deadline.renewed_until and deadline.counted else None
             if period and (period.runs_on or period.unit == "business_days"):

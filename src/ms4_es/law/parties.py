@@ -90,10 +90,14 @@ def deadlines_of_all(own: Sequence[tuple[str, Sequence[DeadlineState]]]) -> Iter
     """Each party's, marked as whose. A duty that a shared fact sets off is listed once, answered if anyone did."""
     shared: dict[tuple[str, AnyFact], DeadlineState] = {}
     for debtor, deadlines in own:
-        for each in deadlines:
-            if is_personal(each.trigger.fact):
+        for deadline in deadlines:
+            if is_personal(deadline.trigger.fact):
                 whose = f"part{'ies' if ',' in debtor else 'y'} {debtor}"
-                yield replace(each, debtor=debtor, subject=f"{each.subject}, {whose}" if each.subject else whose)
-            elif (key := (each.rule, each.trigger)) not in shared or (each.outcome and not shared[key].outcome):
-                shared[key] = each
+                yield replace(
+                    deadline, debtor=debtor, subject=f"{deadline.subject}, {whose}" if deadline.subject else whose
+                )
+            elif (key := (deadline.rule, deadline.trigger)) not in shared or (
+                deadline.outcome and not shared[key].outcome
+            ):
+                shared[key] = deadline
     yield from shared.values()

@@ -1,4 +1,4 @@
-"""What a citation takes from the respondent's other cases: its offence number, an earlier citation, a missed deadline.
+"""What a citation takes from the respondent's other cases: its offense number, an earlier citation, a missed deadline.
 
 A citation stores them. The ledger proposes them when recording and the audit checks them, so that one case never
 reprices another.

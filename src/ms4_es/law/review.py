@@ -93,7 +93,9 @@ def outstanding(position: CasePosition, now: Instant) -> Iterator[str]:
     ]:
         yield f"{violations_named(names)} not confirmed as corrected"
     undecided = [appeal for appeal in position.appeals if appeal.ended is None]
-    yield from dict.fromkeys("an undecided citation" if each.automatic else "an undecided appeal" for each in undecided)
+    yield from dict.fromkeys(
+        "an undecided citation" if matter.automatic else "an undecided appeal" for matter in undecided
+    )
     duties = (deadline.terms for deadline in position.deadlines if deadline.status(now) in ("open", "missed", "stayed"))
     for terms in dict.fromkeys(duties):
         if terms.kind == "duty":

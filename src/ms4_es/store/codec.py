@@ -28,7 +28,7 @@ def topic_of(type_name: str) -> str:
 
 
 def encode(entry: AnyEntry, previous: bytes) -> bytes:
-    """The keys' order is part of the format: `integrity` reads the envelope without parsing the rest."""
+    """The keys' order is part of the format: `verifying.chain` reads the envelope without parsing the rest."""
     data: dict[str, Any] = {
         "format": FORMAT,
         "entry": entry.entry,
@@ -66,7 +66,7 @@ def decode(line: bytes) -> AnyEntry:
 
 
 def decode_all(rows: Sequence[tuple[str, bytes]]) -> list[AnyEntry]:
-    """Topics and their lines. It goes by the topics, which `integrity` checks against the lines."""
+    """Topics and their lines. It goes by the topics, which `verifying.chain` checks against the lines."""
     try:
         return [_READERS[topic](line) for topic, line in rows]
     except (*_UNREADABLE, LedgerError):

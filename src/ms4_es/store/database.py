@@ -224,5 +224,10 @@ class Database(ABC):
         return rows
 
 
+def prefix_bounds(prefix: str) -> list[str]:
+    """The range of the stream ids that begin with a prefix, which ends with a colon."""
+    return [prefix, prefix[:-1] + ";"]  # a semicolon is the character after a colon
+
+
 def is_url(location: str) -> bool:
     return "://" in location

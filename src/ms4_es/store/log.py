@@ -16,17 +16,13 @@ from ms4_es.domain.entry import CASE_STREAM, TOWN_STREAM, AnyEntry
 from ms4_es.domain.events import Opening
 from ms4_es.errors import Damaged, LedgerError
 from ms4_es.store.codec import NO_PREVIOUS, EntryMapper, decode, decode_all, topic_of
-from ms4_es.store.database import LOG_COLUMNS, Database, Rows
+from ms4_es.store.database import LOG_COLUMNS, Database, Rows, prefix_bounds
 
 PAGE = 2500
 _FROM = "FROM stored_events WHERE"
 _PREFIXED = "originator_id >= ? AND originator_id < ?"
 _OPENINGS = ", ".join(f"'{topic_of(name)}'" for name, kind in EVENT_TYPES.items() if issubclass(kind, Opening))
 _CASE, _VERSION = attrgetter("case"), attrgetter("version")
-
-
-def _range(prefix: str) -> list[str]:
-    return [prefix, prefix[:-1] + ";"]  # a semicolon is the character after a colon
 
 
 class CaseRepository(Repository[str]):
@@ -83,10 +79,10 @@ class Log(Application[str]):
             f"SELECT originator_id, originator_version {_FROM} originator_id IN", {*streams} - opened
         ):
             versions[stream] = max(version, versions[stream])
-        for number, (stream, each) in enumerate(zip(streams, entries, strict=True), self.head() + 1):
+        for number, (stream, new) in enumerate(zip(streams, entries, strict=True), self.head() + 1):
             versions[stream] += 1
-            if each.entry != number or each.version != versions[stream]:
-                raise LedgerError(f"entry {each.entry} would leave a gap in the log or in {stream}; nothing was stored")
+            if new.entry != number or new.version != versions[stream]:
+                raise LedgerError(f"entry {new.entry} would leave a gap in the log or in {stream}; nothing was stored")
 
     def head(self) -> int:
         return self.database.query("SELECT MAX(notification_id) FROM stored_events")[0][0] or 0
@@ -112,7 +108,7 @@ class Log(Application[str]):
     def cases(self, case_ids: Iterable[str], known_at: int) -> Iterator[Case]:
         """Many cases at once, in the order of their ids. Those that don't exist are left out."""
         sql = f"SELECT topic, state {_FROM} notification_id + 0 <= ? AND originator_id IN"
-        streams = sorted(CASE_STREAM + each for each in case_ids)
+        streams = sorted(CASE_STREAM + case_id for case_id in case_ids)
         rows = self.database.query_in(sql, streams, known_at, order="originator_id, originator_version")
         return (_checked([*own]) for _, own in groupby(decode_all(rows), key=_CASE))
 
@@ -123,7 +119,7 @@ class Log(Application[str]):
             rows = self.database.query(sql, [after, known_at])
         else:
             sql = f"SELECT originator_id {_FROM} {_PREFIXED} AND originator_version = 1 AND notification_id + 0 <= ?"
-            rows = self.database.query(sql, [*_range(CASE_STREAM), known_at])
+            rows = self.database.query(sql, [*prefix_bounds(CASE_STREAM), known_at])
         return sorted(stream.removeprefix(CASE_STREAM) for (stream,) in rows if stream.startswith(CASE_STREAM))
 
     def case_ids_in(self, town: str, known_at: int) -> list[str]:
@@ -134,7 +130,7 @@ class Log(Application[str]):
         return sorted(stream.removeprefix(CASE_STREAM) for stream, line in latest.items() if mark in line)
 
     def town_lines(self, known_at: int) -> list[bytes]:
-        rows = self.database.query(f"SELECT notification_id, state {_FROM} {_PREFIXED}", _range(TOWN_STREAM))
+        rows = self.database.query(f"SELECT notification_id, state {_FROM} {_PREFIXED}", prefix_bounds(TOWN_STREAM))
         return [line for number, line in sorted(rows) if number <= known_at]
 
     def of_type(self, type_name: str, known_at: int) -> Iterator[AnyEntry]:

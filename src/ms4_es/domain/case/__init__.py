@@ -102,7 +102,7 @@ class Case:
         return Outcome(new, {act.entry: act.at for act in placed if act.entry in new}, objections)
 
     def _contradictions(self, acts: Sequence[AnyFact], new: Mapping[int, Draft], zone: Zone) -> Iterator[Objection]:
-        """A fault that appears in an older entry is laid to the void, or else the new fact, that caused it."""
+        """Report a fault in an older entry on the void, or else the new fact, that caused it."""
         faults = [*impossibilities(acts, zone)]
         if any(fault.entry not in new for fault in faults):
             old = {fault[:2] for fault in impossibilities(self.acts(zone), zone)}

@@ -65,13 +65,13 @@ def place(facts: Iterable[tuple[int, Event]], zone: Zone) -> tuple[AnyFact, ...]
             placed.append((at, fact.stage, number, fact, day, at, at))
     if untimed:
         timed_on: dict[Day, list[_Placed]] = {day: [] for _, _, day in untimed}
-        for each in placed:
-            if each[4] in timed_on:
-                timed_on[each[4]].append(each)
+        for item in placed:
+            if item[4] in timed_on:
+                timed_on[item[4]].append(item)
         for number, fact, day in untimed:
             at = start = zone.start_of(day)
             if timed_on[day]:
                 at = max((other[0] for other in timed_on[day] if other[1] < fact.stage), default=start)
             placed.append((at, fact.stage, number, fact, day, start, zone.start_of(day + 1) - 1))
     placed.sort()
-    return tuple([DatedFact(index, *each) for index, each in enumerate(placed)])
+    return tuple([DatedFact(index, *item) for index, item in enumerate(placed)])

@@ -139,7 +139,7 @@ class _Check:
             elif not re.fullmatch(r"[\w.-]{1,20}", fact.party):
                 yield field, f"{quoted(fact.party)} can't be a party's id; use up to 20 letters and digits, such as 2"
             return
-        for party in [each for each in named if each != RESPONDENT]:
+        for party in [id for id in named if id != RESPONDENT]:
             if party not in self.parties:
                 known = listed([RESPONDENT, *self.parties])
                 yield field, f"the case has no party {quoted(party)}; it has {known}. Add the party first"
@@ -156,7 +156,9 @@ class _Check:
         elif isinstance(found.fact, NEVER_FOUND):
             yield "entry", f"no finding can change entry {fact.entry}; if it is wrong, correct or void it"
         elif isinstance(fact, e.DetailsFound):
-            for name in [each for each in changes_found(fact) or () if each not in found.fact.__struct_fields__]:
+            for name in [
+                changed for changed in changes_found(fact) or () if changed not in found.fact.__struct_fields__
+            ]:
                 yield "entry", f"entry {fact.entry} has no field {quoted(name)}"
         elif fact.found_at and act.at < self.zone.span(fact.found_at)[0] <= act.latest:
             yield "at", "what is found happened on the finding's own day, so give the finding its time too"
@@ -196,7 +198,7 @@ class _Check:
         if amount > (most := received if bounced else paid):
             whose = f" by party {payer}" if self.debtors else ""
             yield "amount", f"only {dollars(most)} had been paid{whose} by then; record the payment first"
-        self.paid[payer] = max(0, received - bounced * amount), max(0, paid - amount)
+        self.paid[payer] = max(0, received - amount if bounced else received), max(0, paid - amount)
 
     def _own_terms(self, act: AnyFact) -> Faults:
         fact = act.fact

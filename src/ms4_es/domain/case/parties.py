@@ -102,7 +102,7 @@ class Debtors:
             self._charged.add(debtor)
             self._last_billed |= dict.fromkeys(members(debtor), debtor) if isinstance(fact, e.CostsBilled) else {}
         elif isinstance(fact, e.InstallmentsAgreed) and not fact.number:
-            owed = [each for each in self._charged if (fact.party or RESPONDENT) in members(each)]
+            owed = [account for account in self._charged if (fact.party or RESPONDENT) in members(account)]
             self.in_doubt |= {act.entry} if len(owed) > 1 else set()
 
     def of(self, fact: Event) -> str:

@@ -41,13 +41,13 @@ def carry_details(
     objections = []
     for draft in drafts:
         for name, value in draft.details.items():
-            held = town if name == "town" and stored else opening.get(name) or carried.get(name)
-            if held is None and carrier and (draft is carrier or (name, normalized(value)) not in known):
+            current = town if name == "town" and stored else opening.get(name) or carried.get(name)
+            if current is None and carrier and (draft is carrier or (name, normalized(value)) not in known):
                 carried[name] = value
-            elif held == value or draft.entry in voided:
+            elif current == value or draft.entry in voided:
                 continue
-            elif normalized(held or "") != normalized(value) and (name, normalized(value)) not in known:
-                has = f"the case has {quoted(held)}" if held else "the case has none"
+            elif normalized(current or "") != normalized(value) and (name, normalized(value)) not in known:
+                has = f"the case has {quoted(current)}" if current else "the case has none"
                 fix = _WRONG_TOWN if name == "town" else _LATER
                 objections.append(Objection(draft.entry, name, f"{has}, not {quoted(value)}; {fix}"))
     if carrier is None:

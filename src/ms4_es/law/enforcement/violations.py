@@ -95,17 +95,17 @@ def _discharge(record: CaseRecord, seen: DatedFact[e.Sighting], category: str | 
     if exemption is None:
         return Classification(title, pack.section("prohibition"), "No exemption covers it, so it is prohibited.")
     known = {*seen.fact.circumstances, *(["permit"] if "state_permit" in seen.fact.circumstances else [])}
-    if lacking := [require for require in exemption.requires if require not in known]:
+    if lacking := [required for required in exemption.requires if required not in known]:
         ruling = f"It is prohibited: its exemption needs {listed(map(plain, lacking))}, which is not on record."
         return Classification(title, exemption, ruling)
-    if barring := [each for each in exemption.unless if each in known]:
+    if barring := [circumstance for circumstance in exemption.unless if circumstance in known]:
         return Classification(title, exemption, f"It is prohibited, being {listed(map(plain, barring))}.")
     caveat = f", since it is not recorded as {listed(map(plain, exemption.unless), 'or')}" if exemption.unless else ""
     return Classification(title, exemption, f"A discharge of {plain(category or '')} is exempt{caveat}.", exempt=True)
 
 
 def _other_violation(record: CaseRecord, pack: Pack, fact: e.ViolationFound) -> Classification:
-    """It may reach only some premises, and have defences (Windsor §§ 3-172, 3-173; Norwich §§ 21-143, 21-144)."""
+    """It may reach only some premises, and have defenses (Windsor §§ 3-172, 3-173; Norwich §§ 21-143, 21-144)."""
     provision, use = provision_named(pack, fact.provision), record.particulars.premises_use
     if provision is None:
         cite = Cite(law=fact.provision, basis="assumed")
@@ -113,10 +113,10 @@ def _other_violation(record: CaseRecord, pack: Pack, fact: e.ViolationFound) -> 
     if provision.reaches and use and use not in provision.reaches:
         ruling = f"The section reaches only {listed(provision.reaches)} premises, and these are {use}."
         return Classification(provision.title, provision, ruling, exempt=True)
-    if defences := [defence for defence in provision.defences if defence in fact.circumstances]:
-        ruling = f"It has a defence: {listed(map(plain, defences))}."
+    if defenses := [defense for defense in provision.defences if defense in fact.circumstances]:
+        ruling = f"It has a defense: {listed(map(plain, defenses))}."
         return Classification(provision.title, provision, ruling, exempt=True)
-    ruling = "No defence is on record."
+    ruling = "No defense is on record."
     if provision.reaches and not use:
         ruling = f"The section reaches only {listed(provision.reaches)} premises, and their use is not on record."
     return Classification(provision.title, provision, ruling)

@@ -49,8 +49,8 @@ def read_new_pack(text: str) -> Pack:
 
 
 def _unfit_to_adopt(pack: Pack) -> Faults:
-    if (spelt := zone_named(pack.zone).name) != pack.zone:
-        yield "zone", f"{pack.zone!r} is no time zone; write it as {spelt}"
+    if (spelled := zone_named(pack.zone).name) != pack.zone:
+        yield "zone", f"{pack.zone!r} is no time zone; write it as {spelled}"
     for name in [step for step in pack.steps if step in RULES]:
         yield f"steps.{name}", "a standard deadline has this name; give it under [periods] or [sections], or rename it"
     for number, example in enumerate(pack.examples):
@@ -67,13 +67,13 @@ def advice_on(pack: Pack) -> Iterator[str]:
     daily = pack.daily
     if not (daily or pack.fine.levied):
         yield "It has no [fine] and no [daily], so it fines nobody."
-    if daily and pack.fine.levied and pack.daily_from == "citation" and daily.fine_covers_its_period is None:
-        begun = pack.readings.part_period == "charged"
-        yield from ["A citation's day bears both fines. To charge it once, set daily.fine_covers_its_period."] * begun
+    from_its_day = pack.daily_from == "citation" and pack.readings.part_period == "charged"
+    if daily and pack.fine.levied and from_its_day and daily.fine_covers_its_period is None:
+        yield "A citation's day bears both fines. To charge it once, set daily.fine_covers_its_period."
     if daily and daily.unit == "calendar_day" and "part_period" not in pack.readings.model_fields_set:
         yield 'Only whole calendar days are charged. If a part of one counts, set readings.part_period = "charged".'
     if pack.repeats and not pack.tiered:
-        yield "No amount depends on the offence number, so [repeats] changes nothing."
+        yield "No amount depends on the offense number, so [repeats] changes nothing."
     if not (pack.holidays.country or pack.holidays.add):
         yield "It has no holidays. Give holidays.country and holidays.subdivision."
 

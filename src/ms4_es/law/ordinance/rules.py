@@ -66,7 +66,7 @@ FINDINGS: dict[str, tuple[Level, str]] = {
     ),
     "state_respondent": ("unlawful", "The state was given a correction notice or a fine"),
     "exempt_discharge": ("unlawful", "A notice or citation covers an exempt discharge"),
-    "defence_applies": ("unlawful", "A notice or citation covers a violation to which a defence applies"),
+    "defence_applies": ("unlawful", "A notice or citation covers a violation to which a defense applies"),
     "plan_undecided": ("unlawful", "A citation was issued while a timely plan awaited its answer"),
     "citation_without_notice": ("unlawful", "A citation had no correction notice before it"),
     "notice_too_short": ("unlawful", "A notice allows less time to correct than the ordinance requires"),

@@ -14,7 +14,7 @@ from ms4_es.law.ordinance.pack.steps import CORRECTION, Pattern
 from ms4_es.law.ordinance.phrases import PERIODS, SECTIONS, UNITS, describe_recurrence, describe_span
 from ms4_es.law.ordinance.rules import READINGS
 
-Told = Iterator[tuple[str, str, Cite]]  # a key of the pack, what it provides, and its source
+Sentences = Iterator[tuple[str, str, Cite]]  # a key of the pack, what it provides, and its source
 
 
 @dataclass(frozen=True, slots=True)
@@ -69,34 +69,40 @@ def _any_of(tokens: Iterable[str]) -> str:
     return listed(map(plain, tokens), "or")
 
 
-def _prohibitions(pack: Pack) -> Told:
+def _prohibitions(pack: Pack) -> Sentences:
     yield "sections.prohibition", SECTIONS["prohibition"], pack.section("prohibition")
-    for category, each in pack.exempt.items():
-        needs = f" if the record shows {listed(map(plain, each.requires))}" if each.requires else ""
-        unless = f", unless it is {_any_of(each.unless)}" if each.unless else ""
-        yield f"exempt.{category}", f"A discharge of the category {plain(category)} is exempt{needs}{unless}.", each
+    for category, exemption in pack.exempt.items():
+        needs = f" if the record shows {listed(map(plain, exemption.requires))}" if exemption.requires else ""
+        unless = f", unless it is {_any_of(exemption.unless)}" if exemption.unless else ""
+        yield (
+            f"exempt.{category}",
+            f"A discharge of the category {plain(category)} is exempt{needs}{unless}.",
+            exemption,
+        )
     for name, provision in pack.provisions.items():
         reach = f" It reaches only {listed(provision.reaches)} premises." if provision.reaches else ""
-        defence = f" It has a defence: {_any_of(provision.defences)}." if provision.defences else ""
-        yield f"provisions.{name}", f"This is a violation of {name}: {provision.title}.{reach}{defence}", provision
+        defense = f" It has a defense: {_any_of(provision.defences)}." if provision.defences else ""
+        yield f"provisions.{name}", f"This is a violation of {name}: {provision.title}.{reach}{defense}", provision
 
 
-def _by_offence(amounts: tuple[str, ...]) -> str:
+def _by_offense(amounts: tuple[str, ...]) -> str:
     if len(amounts) == 1:
         return _money(amounts[0])
     first, *middle, last = map(_money, amounts)
     then = f", then {', then '.join(middle)}" if middle else ""
-    return f"{first} for a first offence{then}, and {last} for each after that"
+    return f"{first} for a first offense{then}, and {last} for each after that"
 
 
 def _amounts(own: Amounts) -> str:
     bounds = [
-        f"{word} {_by_offence(each)}" for word, each in (("at least", own.minimums), ("at most", own.maximums)) if each
+        f"{word} {_by_offense(tiers)}"
+        for word, tiers in (("at least", own.minimums), ("at most", own.maximums))
+        if tiers
     ]
-    return _by_offence(own.amounts) if own.amounts else "; ".join(["what the citation states", *bounds])
+    return _by_offense(own.amounts) if own.amounts else "; ".join(["what the citation states", *bounds])
 
 
-def _exceptions(key: str, name: str, scale: Scale) -> Told:
+def _exceptions(key: str, name: str, scale: Scale) -> Sentences:
     for place, rule in enumerate(scale.special):
         what = [f"a discharge of {_any_of(rule.categories)}"] if rule.categories else []
         what += [f"a violation of {listed(rule.provisions, 'or')}"] if rule.provisions else []
@@ -110,7 +116,7 @@ def _exceptions(key: str, name: str, scale: Scale) -> Told:
         yield f"{key}.maximum", f"No {name} may be above {_money(most.amount)} a violation.", most
 
 
-def _fines(pack: Pack) -> Told:
+def _fines(pack: Pack) -> Sentences:
     fine = pack.fine
     once = " A violation that is cited again is not fined again." if fine.once_per_violation and fine.amounts else ""
     levied = f"The fine for each violation on a citation is {_amounts(fine)}.{once}"
@@ -121,7 +127,7 @@ def _fines(pack: Pack) -> Told:
         yield "fine.cap", f"All the fines together come to at most {_money(cap.amount)} a {cap.per}.", cap
     yield from _higher_ceiling(pack)
     if pack.tiered:
-        text = f"An offence is a repeat if {_cited_before(pack.repeats, pack.lookback_months)}"
+        text = f"An offense is a repeat if {_cited_before(pack.repeats, pack.lookback_months)}"
         yield "repeats", text, pack.repeats or fine
 
 
@@ -134,17 +140,17 @@ def _cited_before(rule: Repeats | None, months: int | None) -> str:
     same = " under the same provision" if rule and rule.same_provision else ""
     text = f"the same respondent was cited {what}{same}, {_within(months)}."
     if rule and rule.between == "violations":
+        again = ", and again each time that it is cited anew" if rule.same_violation_counts else ""
         text += (
             " That time runs from the earlier violation to this one, and not between their citations."
-            " A violation is taken as committed when it was first seen"
-            f"{', and again each time that it is cited anew' * rule.same_violation_counts}."
+            f" A violation is taken as committed when it was first seen{again}."
         )
     if rule and rule.only_admitted_or_adjudged:
         text += " Only those admitted, by payment, or adjudged count."
     return f"{text} A citation that was withdrawn or dismissed does not count."
 
 
-def _higher_ceiling(pack: Pack) -> Told:
+def _higher_ceiling(pack: Pack) -> Sentences:
     if (rule := pack.higher_ceiling) is None:
         return
     names = {"fine": "fine", "daily": "daily fine"}
@@ -165,7 +171,7 @@ def _higher_ceiling(pack: Pack) -> Told:
         yield "higher_ceiling.missed_deadline", text, missed
 
 
-def _notices(pack: Pack) -> Told:
+def _notices(pack: Pack) -> Sentences:
     if least := pack.notices.least_time:
         text = (
             f"A notice may state its own deadline, which must allow at least {describe_span(least)} from its "
@@ -181,7 +187,7 @@ def _notices(pack: Pack) -> Told:
         yield "notices.not_needed_once_cited", text, rule
 
 
-def _daily_fines(pack: Pack) -> Told:
+def _daily_fines(pack: Pack) -> Sentences:
     if (daily := pack.daily) is None:
         return
     start = {
@@ -193,15 +199,16 @@ def _daily_fines(pack: Pack) -> Told:
         f"Once a violation is cited, the fine for each {UNITS[daily.unit]} from {start} until it is corrected is "
         f"{_amounts(daily)}."
     )
-    spared = f" A {UNITS[daily.unit]} that a citation's own fine is for is not charged again."
-    yield "daily", text + spared * (daily.spares_cited_periods and pack.fine.levied), daily
+    if daily.spares_cited_periods and pack.fine.levied:
+        text += f" A {UNITS[daily.unit]} that a citation's own fine is for is not charged again."
+    yield "daily", text, daily
     yield from _exceptions("daily", "daily fine", daily)
     for name, value in pack.readings.model_dump().items():
         if name != "accrual_start" or pack.daily_from == "cure":
             yield f"readings.{name}", f"{sentence(READINGS[name][value])}.", Cite(law=daily.law, basis="reading")
 
 
-def _service(pack: Pack) -> Told:
+def _service(pack: Pack) -> Sentences:
     for paper, service in pack.service.items():
         text = f"A {paper} may be served by {_any_of(service.in_person + service.by_mail)}."
         if service.not_for_individuals:
@@ -220,7 +227,7 @@ def _counting(period: Period) -> str:
     )
 
 
-def _periods(pack: Pack) -> Told:
+def _periods(pack: Pack) -> Sentences:
     if every := pack.hearings.every_citation:
         text = (
             "Every citation is heard, with no appeal being filed, and nothing is due on it before the decision. "
@@ -274,7 +281,7 @@ def _step(name: str, step: Step) -> str:
             f"{'Otherwise it' if step.as_stated else 'It'} runs for {describe_span(period)}{start}.{_counting(period)}"
         )
     if answers := step.answers(name):
-        parts.append(f"It is met by {_facts(answers)}{', even from before its start' * step.earlier_counts}.")
+        parts.append(f"It is met by {_facts(answers)}{', even from before its start' if step.earlier_counts else ''}.")
     if step.moot_by:
         parts.append(f"It is not needed after {_facts(step.moot_by)}.")
     if step.before:
@@ -285,16 +292,22 @@ def _step(name: str, step: Step) -> str:
     return " ".join(parts)
 
 
-def _collections(pack: Pack) -> Told:
+def _collections(pack: Pack) -> Sentences:
     rules = pack.collections
-    for place, each in enumerate(rules.late_penalties):
-        when = f"{describe_span(each.after)} after the time to pay began" if each.after else "when the time to pay ends"
-        size = _money(each.amount) if each.amount else f"{each.percent}% of what is unpaid"
-        how = (
-            f"on the next day, and again {describe_recurrence(each)}" if each.every_months else "once, on the next day"
+    for place, penalty in enumerate(rules.late_penalties):
+        when = (
+            f"{describe_span(penalty.after)} after the time to pay began"
+            if penalty.after
+            else "when the time to pay ends"
         )
-        text = f"If a {each.on} is unpaid {when}, a late penalty of {size} is charged {how}."
-        yield f"collections.late_penalties.{place}", text, each
+        size = _money(penalty.amount) if penalty.amount else f"{penalty.percent}% of what is unpaid"
+        how = (
+            f"on the next day, and again {describe_recurrence(penalty)}"
+            if penalty.every_months
+            else "once, on the next day"
+        )
+        text = f"If a {penalty.on} is unpaid {when}, a late penalty of {size} is charged {how}."
+        yield f"collections.late_penalties.{place}", text, penalty
     if interest := rules.interest:
         text = (
             f"An overdue {listed(interest.on, 'or')} bears simple interest of {interest.percent}% a year, from the day "
@@ -313,16 +326,17 @@ def _collections(pack: Pack) -> Told:
         yield "hearings.court_costs", f"A judgment adds {_money(fee.amount)} in court costs.", fee
 
 
-def _powers(pack: Pack) -> Told:
+def _powers(pack: Pack) -> Sentences:
     for name, cite in pack.sections.items():
-        advised = name == "abatement" and pack.abatement.early_entry == "advice"
         if name == "default" and pack.hearings.every_citation:
             yield "sections.default", "A default needs a failure to appear.", cite
+        elif name == "abatement" and pack.abatement.early_entry == "advice":
+            yield "sections.abatement", f"{SECTIONS[name]} Entering sooner is only advised against.", cite
         elif name != "prohibition":
-            yield f"sections.{name}", SECTIONS[name] + " Entering sooner is only advised against." * advised, cite
+            yield f"sections.{name}", SECTIONS[name], cite
 
 
-def _letterhead(pack: Pack) -> Told:
+def _letterhead(pack: Pack) -> Sentences:
     head = pack.letterhead
     parts = {
         "Notices come from": ", ".join(filter(None, (head.office, *head.address))),

@@ -12,7 +12,7 @@ from ms4_es.domain.zone import Instant
 from ms4_es.law.enforcement.service_of_process import start_after
 from ms4_es.law.enforcement.violations import met_by_correction
 from ms4_es.law.findings import Found, case_rule
-from ms4_es.law.ordinance.pack.steps import CORRECTION, Pattern, Patterns, Step, spelt_out, types_in
+from ms4_es.law.ordinance.pack.steps import CORRECTION, Pattern, Patterns, Step, spelled_out, types_in
 from ms4_es.law.ordinance.standard_steps import COURSES
 from ms4_es.law.position import Parties, PartyPosition
 from ms4_es.law.record import CaseRecord
@@ -30,7 +30,7 @@ def standard(*names: str) -> dict[Source, set[type[e.Event]]]:
 
 
 def _starts(name: str) -> Patterns:
-    return tuple(Pattern.model_construct(**each) for each in spelt_out(COURSES[name]["starts"]))
+    return tuple(Pattern.model_construct(**keys) for keys in spelled_out(COURSES[name]["starts"]))
 
 
 def own_deadlines(position: PartyPosition) -> Iterator[DeadlineState]:
@@ -141,7 +141,7 @@ def steps_in_their_order(case: Parties) -> Iterator[Found]:
     """What a step must come before waits until the step is taken, or until a right or a waiting period has run."""
     record = case.record
     for act in record.of(*record.town.awaiting_own_steps):
-        for name, step in [each for each in record.pack(act).steps.items() if _fits(each[1].before, act)]:
+        for name, step in [item for item in record.pack(act).steps.items() if _fits(item[1].before, act)]:
             parties = [party.as_things_stood(act) for party in case.parties if _concerns(party, act)]
             begun = [deadline for party in parties for deadline in _bearing_on(party, name, step, act)]
             if not (

@@ -73,15 +73,15 @@ def accrual_of(
     if counts_from == "cure":
         notice = governing(notices, period.violation, period.first.act)
         cure = cure_under(record, notice, period.violation) if notice else None
-        if held := _why_held(pack, cure):
-            return Accrual(period, rule, cure, held)
+        if why_held := _why_held(pack, cure):
+            return Accrual(period, rule, cure, why_held)
     if counts_from == "violation":
         start: TimePoint | None = _first_seen(record, rule, period)
     else:
         start = _counting_starts(readings, period, cure)
     if start is None:
-        held = "Daily fines count from the citation's receipt, and no delivery is on record yet."
-        return Accrual(period, rule, cure, held)
+        why_held = "Daily fines count from the citation's receipt, and no delivery is on record yet."
+        return Accrual(period, rule, cure, why_held)
     in_advance = readings.part_period == "charged"
     if rule.unit == "calendar_day":
         grid: Grid = CalendarGrid(start.end, record.zone, in_advance=in_advance)
@@ -96,7 +96,7 @@ def accrual_of(
     runs, restored = _runs(grid, stretches), {}
     for rate in rates:
         if vacating := rate.vacating:
-            others = [each for each in rates if each is not rate]
+            others = [other for other in rates if other is not rate]
             without = _runs(grid, _stretches(record, period, grid, last, others, uncharged))
             decided = (act.at for act in record.decisions if act.index < vacating.index and act.fact.kind in ON_FINES)
             before, after = (total(without, at) - total(runs, at) for at in (max(decided, default=0), vacating.at))
@@ -198,16 +198,16 @@ def _stretches(
 ) -> list[Stretch]:
     skips = [(*grid.overlapping(since, until), act) for since, until, act in uncharged]
     cuts = [grid.owed_by(start - 1) + 1 for start in record.town.starts[1:]]
-    for each in rates:
-        cuts += each.first, each.ended
+    for decided in rates:
+        cuts += decided.first, decided.ended
     for first, final, _ in skips:
         cuts += first, final + 1
     stretches: list[Stretch] = []
     for first, following in pairwise(sorted({1, last + 1, *[cut for cut in cuts if 1 <= cut <= last]})):
         rate, cause = None, None
-        for each in rates:
-            if each.first <= first < each.ended:
-                rate, cause = each.amount, each.decision
+        for decided in rates:
+            if decided.first <= first < decided.ended:
+                rate, cause = decided.amount, decided.decision
         if rate is None:
             rate, cause = _ordinance_rate(record, period, grid.owed_at(first)), None
         for since, final, act in skips:

@@ -38,7 +38,7 @@ class Cover(NamedTuple):
     """How a citation or bill came to have nothing unpaid."""
 
     act: AnyFact
-    paid: bool  # as against cancelled, or never owed
+    paid: bool  # as against canceled, or never owed
 
 
 class PaymentAllocation(Struct, frozen=True, eq=False, gc=False):

@@ -52,13 +52,13 @@ class Arrears(Struct, frozen=True, eq=False):
         """From the document's own act on. Where it bills its daily fines too, those up to `due` are counted."""
         own = self.changes.get(document) or {document: 0}
         if document not in self.with_daily or not self.daily:
-            return [Unpaid(*each) for each in own.items()]
+            return [Unpaid(*change) for change in own.items()]
         history, fine = [], 0
         by_then = {charge: charge.gross(due) for charge in self.daily[-1].shares}
         for fines in [fines for fines in self.daily if fines.act.index >= document.index]:
             fine = own.get(fines.act, fine)
             history.append(Unpaid(fines.act, fine + _unpaid_daily(fines, document, due, by_then)))
-        return history or [Unpaid(*each) for each in own.items()]
+        return history or [Unpaid(*change) for change in own.items()]
 
 
 def _unpaid_daily(fines: _DailyFines, citation: AnyFact, due: Instant, by_then: Mapping[Charge, Cents]) -> Cents:

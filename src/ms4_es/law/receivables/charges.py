@@ -93,9 +93,11 @@ def charges_in(
                 charges.append(Charge("citation", act, rule, [once(act.at, amount)], number, name, citation.withdrawn))
             for violation in citation.fresh:
                 period = begun[citation, violation]
-                if each := accrual_of(record, readings, notices, period):
+                if accrual := accrual_of(record, readings, notices, period):
                     charges.append(
-                        Charge("daily", act, each.rule, each.runs, number, violation.id, period.withdrawn, each)
+                        Charge(
+                            "daily", act, accrual.rule, accrual.runs, number, violation.id, period.withdrawn, accrual
+                        )
                     )
         if act.fact.costs:
             runs = [once(act.at, cents(act.fact.costs))]

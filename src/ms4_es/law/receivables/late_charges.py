@@ -158,9 +158,9 @@ def _while_kept(
             continue
         owed = _unpaid_at(history, act.at) if fact.number else account.totals(act.at).balance
         since = [
-            each
-            for each in account.cash
-            if each[0].index > act.index and same_subject(fact.number, each[0].fact.number)
+            payment
+            for payment in account.cash
+            if payment[0].index > act.index and same_subject(fact.number, payment[0].fact.number)
         ]
         for day, so_far in installments_of(fact, cents(fact.amount) if fact.amount else owed):
             if sum(amount for act, amount in since if act.day <= day) < so_far:

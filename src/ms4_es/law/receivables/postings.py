@@ -91,7 +91,7 @@ def restated(stream: Sequence[Posting], postings: Sequence[Posting], at: Instant
         for old in sorted(standing.get(series, ()), key=lambda posting: posting.run.first):
             both = old.run if start <= old.run.first and old.run.end <= end else old.run.within(run)
             if both is not old.run:
-                rest += [replace(old, run=each) for each in old.run.without(run)]
+                rest += [replace(old, run=remainder) for remainder in old.run.without(run)]
             if both.times:
                 kept += _newly_owed(new, start, both.first, at)
                 counts = old.counts_until if old.counts_until < at else max(at, new.counts_until)

@@ -1,4 +1,4 @@
-"""Turns an position into a `Statement`, with all of its working in words."""
+"""Turns a position into a `Statement`, with all of its working in words."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
@@ -73,9 +73,9 @@ def state(
     record, first = position.record, position.parties[0]
     allocations = {party: allocate(party.record, party.account, now) for party in position.parties}
     daily = defaultdict[str | None, dict[str, Charge]](dict)  # each violation's latest charge against each party
-    for each in position.parties:
-        for charge in [charge for charge in each.account.charges if charge.kind == "daily"]:
-            daily[charge.violation][each.record.debtor] = charge
+    for account in position.parties:
+        for charge in [charge for charge in account.account.charges if charge.kind == "daily"]:
+            daily[charge.violation][account.record.debtor] = charge
     owing, people = _owing(whole, position, now), position.people
     alone = len(people) == 1 and (party is not None or len(position.parties) == 1)
     found = {own.as_found: allocate(own.record, own.as_found.account, now) for own in position.parties if own.as_found}
@@ -146,7 +146,7 @@ def _with_unpaid(deadline: Deadline, lines: Sequence[StandingLine]) -> Deadline:
 
 
 def known_party(position: CasePosition, party: str) -> str:
-    if party not in (known := [party.record.debtor for party in position.people]):
+    if party not in (known := [person.record.debtor for person in position.people]):
         raise Refused([Problem("", "party", f"the case had no party {quoted(party)} by then; it has {listed(known)}")])
     return party
 
@@ -279,5 +279,5 @@ def _spans(charge: Charge, zone: Zone, now: Instant) -> Iterator[AccrualSpan]:
                 count = min(count, left)
                 left -= max(count, 0)
             if count > 0:
-                since, until = (zone.local(grid.boundary(first - 1 + each)) for each in (0, count))
+                since, until = (zone.local(grid.boundary(first - 1 + offset)) for offset in (0, count))
                 yield AccrualSpan(since, until, count, rate is not None)

@@ -32,7 +32,7 @@ def penalty_working(record: CaseRecord, charge: Charge, now: Instant) -> Iterato
         yield f"{size} is charged on {describe_day(record.zone.day_of(penalty.at))} ({rule.law})."
     for rule in dict.fromkeys(penalty.rule for penalty in penalties if penalty.rule.every_months):
         yield from _recurring(
-            record, [each for each in charge.late if isinstance(each, Penalty) and each.rule == rule], now
+            record, [other for other in charge.late if isinstance(other, Penalty) and other.rule == rule], now
         )
     yield from dict.fromkeys(penalty.rule.note for penalty in penalties if penalty.rule.note)
 
@@ -47,7 +47,9 @@ def _recurring(record: CaseRecord, penalties: Sequence[Penalty], now: Instant) -
     yield from penalties[0].due.working()
     size = f"A flat {dollars(cents(rule.amount))}" if rule.amount else f"{rule.percent}% of what is unpaid"
     yield f"{size} is charged on the next day, and again {describe_recurrence(rule)} ({rule.law})."
-    for (returned, unpaid, amount), group in groupby(charged, lambda each: (each.returned, each.unpaid, each.amount)):
+    for (returned, unpaid, amount), group in groupby(
+        charged, lambda month: (month.returned, month.unpaid, month.amount)
+    ):
         alike = [*group]
         times = f"{len(alike):,} times {dollars(amount)} is {dollars(len(alike) * amount)}"
         cost = times if alike[1:] else dollars(amount)
@@ -58,7 +60,7 @@ def _recurring(record: CaseRecord, penalties: Sequence[Penalty], now: Instant) -
             yield f"{when}, with {dollars(unpaid)} unpaid: {cost}."
     if coming := penalties[len(charged) :]:
         yield f"If nothing more is paid, {dollars(coming[0].amount)} is added on {day(coming[0])}."
-    elif charged[-1].turn + 1 == rule.most_times or sum(each.amount for each in charged) == cents(
+    elif charged[-1].turn + 1 == rule.most_times or sum(month.amount for month in charged) == cents(
         rule.most_in_all or "0"
     ):
         yield "The limit is reached, so no more is added."
@@ -76,7 +78,7 @@ def interest_working(record: CaseRecord, charge: Charge, now: Instant) -> Iterat
     yield from spans[0].due.working() if spans else ()
     for span in spans:
         parts = span.principal * thousandths(span.rule.percent) * span.days
-        exact = f"{Decimal(f'{parts * 100 // PARTS}e-4'):,.4f}{'...' * bool(parts * 100 % PARTS)}"
+        exact = f"{Decimal(f'{parts * 100 // PARTS}e-4'):,.4f}{'...' if parts * 100 % PARTS else ''}"
         yield (
             f"From {describe_day(span.first)} through {describe_day(span.last)}: {counted(span.days, 'day')} on "
             f"{dollars(span.principal)} at {span.rule.percent}% a year, over 365, is ${exact}"

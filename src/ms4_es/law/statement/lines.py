@@ -115,14 +115,22 @@ def _lines(position: PartyPosition, allocation: PaymentAllocation, now: Instant)
             working = [*interest_working(record, charge, now), *_as_recorded(record, charge)]
             days = counted(charge.periods(now), "day")
             add(act, "costs", kind, f"Interest on {what}: {days}", amount, charge.cite, working, charge.runs[0].first)
-    for each in account.adjustments:
-        if each.shares or each.stood_at or each.fixed_at:
-            kind, pack = KINDS[type(each.act.fact)], record.pack(each.act)
+    for adjustment in account.adjustments:
+        if adjustment.shares or adjustment.stood_at or adjustment.fixed_at:
+            kind, pack = KINDS[type(adjustment.act.fact)], record.pack(adjustment.act)
             cite = pack.section("decision") if kind in ("decision", "vacated", "finding") else pack.unsettled
-            if isinstance(each.act.fact, e.DecisionEntered) and each.act.fact.kind == "abatement_cost":
+            if isinstance(adjustment.act.fact, e.DecisionEntered) and adjustment.act.fact.kind == "abatement_cost":
                 cite = pack.periods.get("cost_hearing") or cite
-            title, reasons = _adjustment_working(each)
-            add(each.act, "adjustments", kind, title, each.amount, cite, [f"{record.describe(each.act)}.", *reasons])
+            title, reasons = _adjustment_working(adjustment)
+            add(
+                adjustment.act,
+                "adjustments",
+                kind,
+                title,
+                adjustment.amount,
+                cite,
+                [f"{record.describe(adjustment.act)}.", *reasons],
+            )
     for cash, amount in account.cash:
         kind, receipt = KINDS[type(cash.fact)], cash.fact.receipt
         title = _CASH_TITLES[kind] + (f", receipt {receipt}" if receipt else "")
@@ -153,14 +161,14 @@ def _citation_working(record: CaseRecord, citation: Citation, fines: list[Charge
         return
     if fact.offence:
         relied = f", after {listed(fact.prior_citations)}" if fact.prior_citations else ""
-        yield f"It is offence number {fact.offence}{relied}."
+        yield f"It is offense number {fact.offence}{relied}."
         if (repeats := pack.repeats) and repeats.between == "violations" and (months := pack.lookback_months):
             yield (
                 f"An earlier violation counts if it was committed within {counted(months, 'month')} before this one, "
                 f"whenever each was cited ({repeats.law})."
             )
-    each, names = pack.fine.amount(fact.offence or 1), [charge.violation for charge in fines if charge.violation]
-    if each is None:
+    set_fine, names = pack.fine.amount(fact.offence or 1), [charge.violation for charge in fines if charge.violation]
+    if set_fine is None:
         yield f"It states a fine of {dollars(cents(fact.amount or '0'))} for {violations_named(names)}."
     elif not pack.fine.levied:
         yield "A citation bears no fine of its own."
@@ -171,11 +179,11 @@ def _citation_working(record: CaseRecord, citation: Citation, fines: list[Charge
         for scale, ids in alike.items():
             rate, law = scale.amount(fact.offence or 1) or 0, "" if scale is pack.fine else f" ({scale.law})"
             yield f"{sentence(violations_named(ids))} at {dollars(rate)} each{law}: {dollars(rate * len(ids))}."
-    if each is not None and (again := [name for name in fact.violations if name not in names]):
+    if set_fine is not None and (again := [name for name in fact.violations if name not in names]):
         yield f"It adds no fine for {violations_named(again)}, cited before, but bills daily fines so far (reading)."
     if cap := next((charge.capped_by for charge in fines if charge.capped_by), None):
         yield f"Fines are capped at {dollars(cents(cap.amount))} a {cap.per} ({cap.law})."
-    if pack.fine.note and each is None:
+    if pack.fine.note and set_fine is None:
         yield pack.fine.note
 
 

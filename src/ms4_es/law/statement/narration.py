@@ -11,7 +11,9 @@ from ms4_es.domain.wording import brief, listed, plain, violations_named
 from ms4_es.domain.zone import read_stored
 from ms4_es.law.ordinance.rules import READINGS
 
-_UNSAID = frozenset({"at", "sha256", "size", "pack", "holidays", "lines", "totals", "codes", CONFIDENTIAL_FIELD})
+_UNSAID = frozenset(
+    {"at", "sha256", "size", "pack", "holidays", "zone_offsets", "lines", "totals", "codes", CONFIDENTIAL_FIELD}
+)
 _BARE = frozenset({"description", "number", "amount", "outcome", "category", "requirement", "filename", "parameter"})
 _LABELS = {
     "method": "by",
@@ -93,8 +95,8 @@ def describe_changes(changes: Mapping[str, Any] | None) -> str:
         elif value in (None, (), []):
             parts.append(f"had no {plain(name)}")
         else:
-            told = describe_value(spec_named(name).kind, value) if value else "no"
-            parts.append(f"had “{told}” as its {plain(name)}")
+            described = describe_value(spec_named(name).kind, value) if value else "no"
+            parts.append(f"had “{described}” as its {plain(name)}")
     return listed(parts)
 
 

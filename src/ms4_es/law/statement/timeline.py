@@ -47,11 +47,11 @@ def timeline_of(file: CaseFile, found: CaseRecord, scenario: Scenario, now: Inst
         approver = entry and entry.channel != "import" and entry.authority and entry.authority.approver
         if approver and hasattr(fact, "approved_by"):  # format 2 also stored a name that the proposer typed
             fact = replace(fact, approved_by=approver)
-        version, told = as_found.get(act.entry), None
+        version, description = as_found.get(act.entry), None
         if version:
-            told = describe_found(version.fact, supplied=version.found_in == act.entry)
+            description = describe_found(version.fact, supplied=version.found_in == act.entry)
         elif act.entry in findings:
-            told = NEVER_HAPPENED
+            description = NEVER_HAPPENED
         shown = TimelineEntry(
             entry=act.entry,
             type=type(fact).__name__,
@@ -70,7 +70,7 @@ def timeline_of(file: CaseFile, found: CaseRecord, scenario: Scenario, now: Inst
             party=party_of(fact),
             found_by=(*findings.get(act.entry, ()),),
             found_at=when_of(version, zone) if version and version.fact.at != act.fact.at else None,
-            as_found=told,
+            as_found=description,
         )
         placed = version or act
         timeline.append(((placed.at, placed.stage, placed.entry), shown))

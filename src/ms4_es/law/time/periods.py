@@ -125,10 +125,14 @@ def _days_working(span: Span, start: TimePoint, last: Day, day: Day, town: Town,
     court, lines = runs_on in _COURTS, start.working()
 
     def closed(first: Day, final: Day) -> dict[Day, str]:
-        return {each: why for each in range(first, final + 1) if (why := town.calendar.why_closed(each, court=court))}
+        return {
+            ordinal: why
+            for ordinal in range(first, final + 1)
+            if (why := town.calendar.why_closed(ordinal, court=court))
+        }
 
     def with_reasons(days: dict[Day, str]) -> str:
-        return listed(f"{_month_day(each)} ({why})" for each, why in days.items())
+        return listed(f"{_month_day(ordinal)} ({why})" for ordinal, why in days.items())
 
     lines.append(
         f"Counting from the day after {_month_day(start.day)}, "
@@ -137,7 +141,7 @@ def _days_working(span: Span, start: TimePoint, last: Day, day: Day, town: Town,
     if span.unit == "business_days":
         skipped = closed(start.day + 1, last)
         if span.length > 1:
-            days = (_month_day(each) for each in range(start.day + 1, last + 1) if each not in skipped)
+            days = (_month_day(ordinal) for ordinal in range(start.day + 1, last + 1) if ordinal not in skipped)
             lines.append(f"Counted: {listed(days)}.")
         if skipped:
             lines.append(f"Skipped: {with_reasons(skipped)}.")

@@ -93,11 +93,11 @@ def clock_ahead(log: Log, now: datetime) -> str | None:
 
 
 def next_recorded_at(log: Log, now: datetime) -> str:
-    """Never before the last entry's. Any doubt about the clock is told once the caller's transaction ends."""
+    """Never before the last entry's. Any doubt about the clock is reported once the caller's transaction ends."""
     if not (head := log.head()):
         return stamp(now)
     last = _entry(log, head)
-    doubts = [each for each in (clock_against_the_database(log, now), clock_behind(log, now, head)) if each]
+    doubts = [warning for warning in (clock_against_the_database(log, now), clock_behind(log, now, head)) if warning]
     if doubt := " ".join(doubts):
         log.database.after_commit("clock", partial(advise, "clock", doubt))
     return max(stamp(now), last.recorded_at)

@@ -7,7 +7,7 @@ from typing import Literal
 from ms4_es.domain.entry import AnyEntry
 from ms4_es.domain.numbers import DocumentNumber
 from ms4_es.store.codec import decode_all, topic_of
-from ms4_es.store.database import Database
+from ms4_es.store.database import Database, prefix_bounds
 from ms4_es.store.tables import Tables, table_name
 
 Streams = dict[str, list[AnyEntry]]
@@ -27,10 +27,6 @@ def _grouped(rows: Sequence[tuple[str, bytes]]) -> Streams:
     return streams
 
 
-def _bounds(prefix: str) -> list[str]:
-    return [prefix, prefix[:-1] + ";"]  # a semicolon is the character after a colon
-
-
 def streams_named(database: Database, names: Iterable[str], known_at: int) -> Streams:
     return _grouped(database.query_in(f"{_SELECT} IN", names, known_at, order=_ORDER))
 
@@ -38,7 +34,7 @@ def streams_named(database: Database, names: Iterable[str], known_at: int) -> St
 def streams_under(database: Database, prefix: str, known_at: int) -> Streams:
     """Those whose ids begin with a prefix, which ends with a colon."""
     sql = f"{_SELECT} >= ? AND originator_id < ? ORDER BY {_ORDER}"
-    return _grouped(database.query(sql, [known_at, *_bounds(prefix)]))
+    return _grouped(database.query(sql, [known_at, *prefix_bounds(prefix)]))
 
 
 def streams_mentioning(database: Database, prefix: str, texts: Set[str], known_at: int) -> Iterable[list[AnyEntry]]:
@@ -47,7 +43,7 @@ def streams_mentioning(database: Database, prefix: str, texts: Set[str], known_a
         return streams_under(database, prefix, known_at).values() if texts else ()
     holds = "INSTR(state, ?) > 0" if database.dialect == "sqlite" else "POSITION(? IN state) > 0"
     sql = f"SELECT DISTINCT originator_id FROM stored_events WHERE originator_id >= ? AND originator_id < ? AND {holds}"
-    names = [name for (name,) in database.query(sql, [*_bounds(prefix), min(texts).encode()])]
+    names = [name for (name,) in database.query(sql, [*prefix_bounds(prefix), min(texts).encode()])]
     return streams_named(database, names, known_at).values()
 
 
@@ -57,7 +53,7 @@ def stream_entries(database: Database, name: str, known_at: int) -> list[AnyEntr
 
 def any_under(database: Database, prefix: str) -> bool:
     sql = "SELECT 1 FROM stored_events WHERE originator_id >= ? AND originator_id < ? LIMIT 1"
-    return bool(database.query(sql, _bounds(prefix)))
+    return bool(database.query(sql, prefix_bounds(prefix)))
 
 
 def changed_streams(database: Database, prefix: str, after: int, through: int) -> list[str]:
@@ -90,7 +86,7 @@ def spellings(database: Database, prefix: str, numbers: Set[DocumentNumber]) -> 
         "AND originator_version = 1 AND originator_id LIKE ?"
     )
     found: dict[DocumentNumber, list[str]] = {}
-    for (stream,) in database.query(sql, [*_bounds(prefix), _pattern_for(numbers)]):
+    for (stream,) in database.query(sql, [*prefix_bounds(prefix), _pattern_for(numbers)]):
         if (number := DocumentNumber(stream.removeprefix(prefix))) in numbers:
             found.setdefault(number, []).append(number.text)
     return found

@@ -34,7 +34,7 @@ class Enclosures:
         self.database = database
 
     def keep(self, proposal: int, contents: Iterable[bytes]) -> None:
-        if rows := [(proposal, sha256(fromkey).hexdigest(), fromkey) for fromkey in dict.fromkeys(contents)]:
+        if rows := [(proposal, sha256(content).hexdigest(), content) for content in dict.fromkeys(contents)]:
             self.database.execute_many("INSERT INTO proposal_enclosures VALUES (?, ?, ?)", rows)
 
     def of(self, proposal: int) -> dict[str, bytes]:

@@ -230,7 +230,7 @@ class Pack(Part):
 
     @property
     def tiered(self) -> bool:
-        """Whether any amount depends on the offence number."""
+        """Whether any amount depends on the offense number."""
         return any(amounts.tiered for scale in self.scales.values() for amounts in (scale, *scale.special))
 
     @property

@@ -30,7 +30,7 @@ class Cap(Sum):
 
 
 class Amounts(Cite):
-    """An amount for each violation. Lists go by offence number, and the last item holds for later offences."""
+    """An amount for each violation. Lists go by offense number, and the last item holds for later offenses."""
 
     amounts: tuple[Dollars, ...] = ()  # without any, each citation states its own
     minimums: tuple[Dollars, ...] = ()
@@ -63,7 +63,7 @@ class Special(Amounts):
 
 
 class Scale(Amounts):
-    maximum: Sum | None = None  # whatever the offence, where other law sets it
+    maximum: Sum | None = None  # whatever the offense, where other law sets it
     special: tuple[Special, ...] = ()  # the first that fits a violation holds
 
     @property

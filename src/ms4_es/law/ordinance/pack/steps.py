@@ -22,7 +22,7 @@ class Pattern(Part):
 
     @cached_property
     def values(self) -> dict[str, list[Any]]:
-        return {name: each if isinstance(each, list) else [each] for name, each in (self.model_extra or {}).items()}
+        return {name: value if isinstance(value, list) else [value] for name, value in (self.model_extra or {}).items()}
 
     def fits(self, fact: Event) -> bool:
         if type(fact).__name__ != self.type:
@@ -30,13 +30,13 @@ class Pattern(Part):
         return all(getattr(fact, name) in allowed for name, allowed in self.values.items())
 
 
-def spelt_out(given: object) -> list[Any]:
+def spelled_out(given: object) -> list[Any]:
     """One fact needs no list, and a type alone needs no table."""
     several = given if isinstance(given, list | tuple) else [given]
-    return [{"type": each} if isinstance(each, str) else each for each in several]
+    return [{"type": item} if isinstance(item, str) else item for item in several]
 
 
-Patterns = Annotated[tuple[Pattern, ...], BeforeValidator(spelt_out)]
+Patterns = Annotated[tuple[Pattern, ...], BeforeValidator(spelled_out)]
 
 
 def types_in(patterns: Patterns) -> tuple[type[Event], ...]:

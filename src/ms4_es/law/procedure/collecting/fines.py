@@ -60,8 +60,8 @@ def fine_as_the_ordinance_sets(position: PartyPosition) -> Iterator[Found]:
         elif fact.amount:
             yield from _as_set(position, citation, cents(fact.amount))
         if pack.daily and fact.daily_amount:
-            for each in [[violation] for violation in citation.violations] or [[]]:
-                yield from _within_range(position, citation, pack.daily, cents(fact.daily_amount), each, "daily fine")
+            for named in [[violation] for violation in citation.violations] or [[]]:
+                yield from _within_range(position, citation, pack.daily, cents(fact.daily_amount), named, "daily fine")
 
 
 def _as_set(position: PartyPosition, citation: Citation, stated: Cents) -> Iterator[Found]:
@@ -88,7 +88,8 @@ def _within_range(
     states = f"Citation {citation.number} states a {what} of {dollars(amount)} for {counted(count, 'violation')}."
     times, why = raised_ceiling(record, act, scale)
     if None not in ceilings and amount > (most := times * sum(filter(None, ceilings))):
-        message = f"{states} The most allowed for offence number {offence} is {dollars(most)}{' in all' * (count > 1)}."
+        in_all = " in all" if count > 1 else ""
+        message = f"{states} The most allowed for offense number {offence} is {dollars(most)}{in_all}."
         if why:
             message += f" That is {times} times the usual ceiling, since {why}."
         elif higher := record.pack(act).higher_ceiling_on(scale):
@@ -100,31 +101,29 @@ def _within_range(
     floors = [scale.minimum(offence) or 0 for scale in scales]
     if amount < sum(floors):
         least = f"{dollars(floors[0])} a violation" if len({*floors}) == 1 else f"{dollars(sum(floors))} in all"
-        message = f"{states} The least allowed for this offence is {least}."
+        message = f"{states} The least allowed for this offense is {least}."
         yield Found("under_minimum", message, act, about=what, cite=scales[0], amount=sum(floors) - amount)
 
 
 @case_rule(None, e.FineWaived)
 def waiver_within_what_is_owed(position: PartyPosition) -> Iterator[Found]:
     """No more is forgiven than was charged."""
-    for each in position.account.adjustments:
-        if each.excess and is_a(each.act, e.FineWaived):
-            message = (
-                f"The waiver of {dollars(cents(each.act.fact.amount))} is {dollars(each.excess)} more than was owed."
-            )
-            yield Found("waiver_excessive", message, each.act, amount=each.excess)
+    for waiver in position.account.adjustments:
+        if waiver.excess and is_a(waiver.act, e.FineWaived):
+            waived = dollars(cents(waiver.act.fact.amount))
+            message = f"The waiver of {waived} is {dollars(waiver.excess)} more than was owed."
+            yield Found("waiver_excessive", message, waiver.act, amount=waiver.excess)
 
 
 @case_rule("sections.decision", e.DecisionEntered)
 def assessment_within_the_charges(position: PartyPosition) -> Iterator[Found]:
     """A decision assesses no more than the fines that the law allows by then, or than the bill."""
-    for each in position.account.adjustments:
-        if each.excess and is_a(each.act, e.DecisionEntered):
-            what = "the bill" if each.act.fact.kind == "abatement_cost" else "the fines that the law allows by then"
-            message = (
-                f"The decision assesses {dollars(each.fixed_at)}, which is {dollars(each.excess)} more than {what}."
-            )
-            yield Found("assessment_excessive", message, each.act, amount=each.excess)
+    for decision in position.account.adjustments:
+        if decision.excess and is_a(decision.act, e.DecisionEntered):
+            what = "the bill" if decision.act.fact.kind == "abatement_cost" else "the fines that the law allows by then"
+            fixed, excess = dollars(decision.fixed_at), dollars(decision.excess)
+            message = f"The decision assesses {fixed}, which is {excess} more than {what}."
+            yield Found("assessment_excessive", message, decision.act, amount=decision.excess)
 
 
 @case_rule("sections.decision", e.DecisionEntered)

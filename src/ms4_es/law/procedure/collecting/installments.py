@@ -63,13 +63,13 @@ def _installments(position: PartyPosition, act: DatedFact[e.InstallmentsAgreed])
     record, fact, cite = position.record, act.fact, position.record.pack(act).unsettled
     agreed = cents(fact.amount) if fact.amount else _unpaid(position.through(act), fact.number)
     later = (dated for dated in record.of(e.InstallmentsAgreed) if dated.index > act.index)
-    successor = next((act for act in later if act.fact.number in (None, fact.number)), None)
+    successor = next((other for other in later if other.fact.number in (None, fact.number)), None)
     payments = [
         (dated, amount)
         for dated, amount in position.account.cash
         if dated.index > act.index and same_subject(fact.number, dated.fact.number)
     ]
-    payments = [(act, amount) for act, amount in payments if not successor or act.index < successor.index]
+    payments = [(paid, amount) for paid, amount in payments if not successor or paid.index < successor.index]
     share, settled = agreed // fact.count, not _unpaid(position, fact.number)
     for place, (day, so_far) in enumerate(installments_of(fact, agreed), 1):
         working = [

@@ -29,7 +29,7 @@ def entry_in_due_time(entry: Entering, case: Parties) -> Iterator[Found]:
         return
     # It waits for each party that was given time. One that was given none counts only if no other was.
     faults = [_too_soon(party.as_things_stood(entry), entry) for party in case.parties]
-    if fault := next(filter(None, [each for each in faults if each != _NO_DEADLINE] or faults), None):
+    if fault := next(filter(None, [objection for objection in faults if objection != _NO_DEADLINE] or faults), None):
         why, lawful = fault
         message = f"{record.describe(entry)}: {why}. If there was immediate danger or a nuisance, give that reason."
         yield Found("abatement_premature", message, entry, level=pack.abatement.early_entry, lawful_from=lawful)

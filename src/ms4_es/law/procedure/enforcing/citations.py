@@ -83,7 +83,7 @@ def _after_a_failed_reinspection(
     """Windsor § 3-176(b)(2)."""
     rule = record.pack(act).periods.get("reinspection")
     failed = (dated for dated in violation.acts if type(dated.fact) is e.ReinspectionFailed and act.may_follow(dated))
-    if rule and not (end and act.latest >= end and any(act.latest >= end for act in failed)):
+    if rule and not (end and act.latest >= end and any(failure.latest >= end for failure in failed)):
         since = f" ({spoken(record.zone.local(end))})" if end else ""
         message = f"{_cites(act, violation)} with no failed re-inspection since the end of the cure period{since}."
         yield Found("citation_without_reinspection", message, act, about=violation.id, cite=rule)

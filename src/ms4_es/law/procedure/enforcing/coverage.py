@@ -40,21 +40,22 @@ def provision_known(position: PartyPosition) -> Iterator[Found]:
 @case_rule("sections.prohibition", e.DischargeObserved)
 def category_known(position: PartyPosition) -> Iterator[Found]:
     """An exemption goes by the category's exact name, so one that is nearly it may be a slip."""
-    for each in position.violations.values():
-        category = getattr(each.seen.fact, "category", None)
-        exempt = position.record.pack(each.seen).exempt if category and not each.exempt else {}
+    for violation in position.violations.values():
+        category = getattr(violation.seen.fact, "category", None)
+        exempt = position.record.pack(violation.seen).exempt if category and not violation.exempt else {}
         if category and category not in exempt and (near := _near(category, (*exempt,))):
             message = (
-                f'Violation {each.id} is of "{plain(category)}", which no exemption names, so it counts as prohibited. '
+                f'Violation {violation.id} is of "{plain(category)}", which no exemption names, '
+                "so it counts as prohibited. "
                 f"The ordinance may exempt {listed([f'{plain(name)} ({exempt[name].law})' for name in near], 'or')}. "
                 "If that is meant, correct the category."
             )
-            yield Found("category_near_miss", message, each.seen)
+            yield Found("category_near_miss", message, violation.seen)
 
 
 @lru_cache(maxsize=1024)
 def _near(category: str, names: tuple[str, ...]) -> list[str]:
-    """Those spelt almost alike, or that share a telling word."""
+    """The names that are spelled almost like a category, or share a long word with it."""
     from difflib import SequenceMatcher
 
     words = {word for word in category.split("_") if len(word) >= 8}
@@ -79,7 +80,7 @@ def something_open(position: PartyPosition) -> Iterator[Found]:
 
 @rule("sections.prohibition", e.NoticeServed, e.CitationIssued)
 def only_what_is_prohibited(act: DatedFact[e.Covering], position: PartyPosition) -> Iterator[Found]:
-    """No notice or citation is for an exempt discharge, or for a violation with a defence."""
+    """No notice or citation is for an exempt discharge, or for a violation with a defense."""
     for violation in covered(position.violations, act.fact):
         if violation.exempt:
             code = "exempt_discharge" if type(violation.seen.fact) is e.DischargeObserved else "defence_applies"
@@ -91,19 +92,19 @@ def only_what_is_prohibited(act: DatedFact[e.Covering], position: PartyPosition)
 def every_violation_named(position: PartyPosition) -> Iterator[Found]:
     """A violation that is entered late does not join a notice or citation that was served without it."""
     record = position.record
-    for each in position.violations.values():
-        ended = each.corrected or HORIZON
+    for violation in position.violations.values():
+        ended = violation.corrected or HORIZON
         missed = [
             act
             for act in record.of(e.NoticeServed, e.CitationIssued)
-            if act.entry < each.seen.entry
-            and act.index > each.seen.index
+            if act.entry < violation.seen.entry
+            and act.index > violation.seen.index
             and act.at < ended
-            and each.id not in act.fact.violations
+            and violation.id not in act.fact.violations
         ]
-        if missed and not each.exempt:
+        if missed and not violation.exempt:
             message = (
-                f"Violation {each.id} was entered after {listed(map(record.describe, missed))}, which came later "
+                f"Violation {violation.id} was entered after {listed(map(record.describe, missed))}, which came later "
                 "and does not name it. If the paper did name it, correct that entry. If not, serve another."
             )
-            yield Found("violation_not_covered", message, each.seen, missed)
+            yield Found("violation_not_covered", message, violation.seen, missed)

@@ -133,7 +133,7 @@ def _held(
             return deadline.settled("moot", "The appeal was withdrawn.", act)
     if last := _last_withdrawal(record):
         return deadline.settled("moot", "Every citation that it contests was withdrawn.", last)
-    if automatic and automatic[-1].withdrawn and not any(each.kind == kind for each in pending_appeals(record)):
+    if automatic and automatic[-1].withdrawn and not any(pending.kind == kind for pending in pending_appeals(record)):
         return deadline.settled("moot", "No citation is left to hear.", automatic[-1].ended)
     return deadline
 
