@@ -17,7 +17,7 @@ from ms4_es.domain.zone import Instant, Zone
 
 MOST_ENTRIES = 5000  # in one case. A stored case with more still opens
 MOST_PARTIES = 100  # in one case, the respondent included. A stored case with more still opens
-_WINDING_UP = (e.Cash, e.CaseClosed, e.EntryVoided)  # a full case still takes these, one at a time
+_WINDING_UP = (e.Cash, e.CaseClosed, e.EntryVoided, *e.CLERICAL)  # a full case still takes these, one at a time
 
 
 class Outcome(NamedTuple):
@@ -102,7 +102,7 @@ class Case:
         return Outcome(new, {act.entry: act.at for act in placed if act.entry in new}, objections)
 
     def _contradictions(self, acts: Sequence[AnyFact], new: Mapping[int, Draft], zone: Zone) -> Iterator[Objection]:
-        """A fault that appears in an older entry is laid to the void, or else the new fact, that caused it."""
+        """Report a fault in an older entry on the void, or else the new fact, that caused it."""
         faults = [*impossibilities(acts, zone)]
         if any(fault.entry not in new for fault in faults):
             old = {fault[:2] for fault in impossibilities(self.acts(zone), zone)}
