@@ -254,6 +254,7 @@ def test_on_a_random_walk_the_receivable_ties_on_every_open_day(walked):
             assert accounts(journal(ledger, town=town, as_of=day)).get("receivable", 0) == receivable[day]
 
 
+@pytest.mark.slow
 def test_on_a_random_walk_closed_lines_stay_and_sql_agrees(walked):
     ledger, path, closed, seen = walked
     lines = journal(ledger, end="2025-06-30")

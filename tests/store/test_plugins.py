@@ -29,6 +29,7 @@ def by_the_statement(statement):
     yield from (row(each.rule, each.status, due=each.due) for each in statement.deadlines)
 
 
+@pytest.mark.slow
 def test_the_report_and_the_view_agree_with_the_statement_as_time_passes(ledger, location, monkeypatch):
     ledger.adopt((ROOT / "examples/packs/kokomo.toml").read_text("utf-8"))
     bill = fact("CostsBilled", "2026-03-09", "K-3", number="B-1", amount="4000", method="hand")

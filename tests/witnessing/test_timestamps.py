@@ -52,7 +52,7 @@ def test_only_the_verifiers_own_roots_make_a_timestamp_checked(ms4, authority, k
     assert ms4(*verify, "--timestamp-roots", "both.pem").code == 0
 
 
-@pytest.mark.parametrize("signer", ["ec", "rsa"])
+@pytest.mark.parametrize("signer", ["ec", pytest.param("rsa", marks=pytest.mark.slow)])
 def test_no_changed_reply_gives_another_time_or_a_traceback(ledger, authority, signer):
     signed = ledger.checkpoint(timestamp=f"{authority.address}/{signer}/mid")
     head, reply, chance = read_note(signed.note), b64decode(signed.timestamp), random.Random(3161)
