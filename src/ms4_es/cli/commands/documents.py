@@ -2,7 +2,6 @@
 
 from contextlib import suppress
 from dataclasses import replace
-from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -14,7 +13,7 @@ from ms4_es.cli.output import FORECAST, tell, write_file
 from ms4_es.documents.notices.kinds import NOTICES, NoticeKind
 from ms4_es.documents.notices.stating import PAPERS, PaperKind, cases_to_gather
 from ms4_es.domain.wording import listed, quoted, suggestion
-from ms4_es.errors import Refused
+from ms4_es.errors import Forbidden, Refused, Unavailable
 from ms4_es.files import first_bytes
 from ms4_es.integrity.verify import key_for_packets
 from ms4_es.ledger import Ledger
@@ -27,9 +26,9 @@ _FORMATS = {".pdf": "pdf", ".html": "html", ".htm": "html", ".zip": "zip"}
 _EXAMPLES = {
     "order": '--method hand --remedy "Remove the pipe" --until 2026-04-01',
     "correction": '--method hand --remedy "Stop the discharge"',
-    "citation": "--number C-1 --method hand",
+    "citation": "--method hand",
     "hearing": '--hearing-at "2026-05-12 10:00" --place "Town Hall, Room 2"',
-    "costs": "--number B-1 --amount 1800 --method certified_mail",
+    "costs": "--amount 1800 --method certified_mail",
 }
 
 
@@ -108,18 +107,21 @@ def _command_for(kind: NoticeKind) -> click.Command:
             raise click.UsageError("--anyway and --json are about recording; add --serve, or leave them out")
         is_numbered = kind.series and not values["number"]
         with Ledger(location, operator=operator, read_only=not (serve or is_numbered)) as ledger:
-            drafted = serve and _draft_at(out, ledger, kind, case, given(values))
-            drafted = drafted or ledger.notice(kind.name, case, given(values))
-
             if serve:
-                record = partial(ledger.record, drafted.fact, anyway=anyway, attachments=[drafted.attachment])
-                record(dry_run=True)  # so that a notice that is stopped writes no file
+                drafted = _to_serve(ledger, kind, case, given(values), out, anyway)
                 write_file(out, drafted.pdf)  # first, so that a notice is never recorded and then lost
-                say_recorded(ledger, result := record(), as_json)
+                result = ledger.record(drafted.fact, anyway=anyway, attachments=[drafted.attachment])
+                say_recorded(ledger, result, as_json)
                 kept_with = "proposal" if result.pending else "entry"
                 but = "" if drafted.attachment.stored == drafted.pdf else ", less the party's private link"
                 tell(f"Wrote {out}. The ledger keeps the same bytes with the {kept_with}{but}.")
             else:
+                try:
+                    drafted = ledger.notice(kind.name, case, given(values))
+                except (Forbidden, Unavailable):
+                    if is_numbered:
+                        tell("Note: This draft must write to the ledger to hold its number. With --number it need not.")
+                    raise
                 write_file(out, drafted.pdf)
                 tell(f"Drafted {out}, and recorded nothing. To record it, add: --at {drafted.fact['at']} --serve")
                 if is_numbered:
@@ -135,7 +137,10 @@ def _command_for(kind: NoticeKind) -> click.Command:
     retry = click.option("--id", help="Your own id for the entry, which makes a retry of --serve safe.")
     example = " ".join(filter(None, [f"ms4 notice {kind.name} CASE", _EXAMPLES.get(kind.name), "--out notice.pdf"]))
     about = f"{kind.title}. Served, it is recorded as {kind.fact_type}."
-    about += " With no --outcome, the decision on record is written out." if kind.name == "decision" else ""
+    if kind.name == "decision":
+        about += " With no --outcome, the decision on record is written out."
+    if kind.series:
+        about += " With no --number, a draft holds the town's next number until it is served."
     callback = out(serve(retry(anyway_option(json_option(common(run))))))
     return click.command(kind.name, params=params, help=about, epilog=f"Example: {example}")(callback)
 
@@ -182,6 +187,18 @@ def _command_for_paper(kind: PaperKind) -> click.Command:
     return click.command(kind.name, params=params, help=f"{kind.title}. {kind.about}", epilog=example)(callback)
 
 
+def _to_serve(
+    ledger: Ledger, kind: NoticeKind, case: str, fields: dict[str, Any], out: Path, anyway: str | None
+) -> "Notice":
+    """Recording is tried first, so that a notice that is stopped writes no file and holds no number."""
+    earlier = _draft_at(out, ledger, kind, case, fields)
+    notice = earlier or ledger.notice(kind.name, case, fields, hold_number=False)
+    is_numbered = kind.series and "number" not in fields
+    trial = notice.fact | {"number": None} if is_numbered else notice.fact  # or its new number would hide a repeat
+    ledger.record(trial, anyway=anyway, attachments=[notice.attachment], dry_run=True)
+    return ledger.notice(kind.name, case, fields) if is_numbered and not earlier else notice
+
+
 def _draft_at(out: Path, ledger: Ledger, kind: NoticeKind, case: str, fields: dict[str, Any]) -> "Notice | None":
     """A draft of this notice that is already at --out is what was served, so it is never drafted again."""
     from ms4_es.documents.notices.drafting import as_drafted
@@ -192,7 +209,7 @@ def _draft_at(out: Path, ledger: Ledger, kind: NoticeKind, case: str, fields: di
     if earlier is None:
         return None
     with suppress(Refused):
-        if (fresh := ledger.notice(kind.name, case, fields)).pdf == earlier.pdf:
+        if (fresh := ledger.notice(kind.name, case, fields, hold_number=False)).pdf == earlier.pdf:
             return fresh
     changed = f"The case has changed since {out} was drafted. That draft is what the ledger keeps as served."
     return replace(earlier, cautions=(f"{changed} Compare it with `ms4 show`, and send a new notice if need be.",))
