@@ -1,5 +1,6 @@
 """Made-up bank statements, in the shapes that banks export."""
 
+import os
 from datetime import date
 from pathlib import Path
 
@@ -7,6 +8,7 @@ import openpyxl
 import pytest
 
 from ms4_es import Refused
+from ms4_es.importing.bank.bank_file import read_bank_file
 from ms4_es.importing.bank.statement import read_bank_statement
 from tests.importing.samples import swapped
 
@@ -246,3 +248,12 @@ def test_bai2(read):
 def test_a_format_that_is_not_read_is_named(text, cause, read):
     with pytest.raises(Refused, match=cause):
         read(text)
+
+
+@pytest.mark.skipif(not Path("/dev/fd").is_dir(), reason="it needs a pipe with a path")
+def test_a_statement_from_a_pipe_is_kept_as_it_was_read():
+    reading, writing = os.pipe()
+    with open(writing, "w") as pipe:
+        pipe.write(PLAIN)
+    with open(reading):
+        assert read_bank_file(Path(f"/dev/fd/{reading}"), dates=None, sheet=None).content == PLAIN.encode()

@@ -53,3 +53,9 @@ def test_a_map_gives_one_columns_order_of_dates(format, load):
 def test_a_party_that_a_spreadsheet_made_a_decimal(load):
     text = "type,case,at,town,premises,party,name,role\nDischargeObserved,N-1,2026-03-02,norwich,Here,,,\n"
     assert load(text + "PartyAdded,N-1,2026-03-03,,,2.0,Tenant LLC,occupant\n").facts[1]["party"] == "2"
+
+
+def test_a_date_with_its_year_first_and_its_month_in_letters(load):
+    assert load("no,date,time\n1,2026 Jun 02 12:00:00 AM,3:00 PM\n", map=OPENING).facts[0]["at"] == (
+        "2026-06-02T15:00:00-04:00"
+    )

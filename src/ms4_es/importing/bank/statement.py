@@ -25,7 +25,7 @@ from ms4_es.importing.files.reading import WORKBOOKS, read_file
 from ms4_es.importing.files.source import Row, Source, letters_of
 from ms4_es.importing.files.text import decode, read_bytes
 from ms4_es.importing.limits import FILE_BYTES, refusal
-from ms4_es.workers import Progress, sparing_the_collector
+from ms4_es.workers import sparing_the_collector
 
 __all__ = ["BankRow", "BankStatement", "read_bank_statement"]
 
@@ -63,10 +63,10 @@ _PENDING = re.compile(r"pending|authori[sz]ed|memo.?post|processing", re.IGNOREC
 
 
 def read_bank_statement(
-    path: Path, *, dates: DateOrder | None = None, sheet: str | None = None, progress: Progress | None = None
+    path: Path, *, dates: DateOrder | None = None, sheet: str | None = None, content: bytes | None = None
 ) -> BankStatement:
-    """Raises Refused with every fault."""
-    content = read_bytes(path, FILE_BYTES)
+    """Raises Refused with every fault. `content` is the file's bytes, if the caller has already read them."""
+    content = read_bytes(path, FILE_BYTES) if content is None else content
     text = "" if content.startswith(WORKBOOKS) else decode(content, path.name)
     if _OFX.search(text, 0, 2000):
         raise refusal(path.name, "it is an OFX, QFX or QBO file; download the same statement from the bank as CSV")
@@ -75,7 +75,7 @@ def read_bank_statement(
             statement = read_bai(text, path.name)
         else:
             columns = BankColumns()
-            source = read_file(path, columns, dates=dates, sheet=sheet, progress=progress, content=content)
+            source = read_file(path, columns, dates=dates, sheet=sheet, content=content)
             statement = _Reader(source, columns, day_first=dates == "day-first").read()
     if not statement.rows:
         return replace(statement, notes=(*statement.notes, f"{path.name} has no transactions"))
