@@ -107,3 +107,28 @@ def test_penalties_and_interest_are_named_only_where_there_are_any(two):
         "The fines include $25.00 in late penalties.",
         "The costs include $1.10 in interest.",
     ]
+
+
+def test_a_confirmation_is_dated_and_addressed_as_of_the_day_it_is_sent(two):
+    def confirmation():
+        return text_of(two.notice("statement", "X-1", {"as_of": "2026-06-30", "confirm": True, "party": "2"}).pdf)
+
+    cite(two)
+    moved = {"party": "2", "respondent": "Example Realty", "respondent_address": "9 New Street"}
+    two.record(fact("RespondentIdentified", "2026-08-01", **moved))
+    letter = confirmation()
+    assert re.search(r"To Example Realty 9 New Street.*Date Tuesday, December 1, 2026.*June 30, 2026, you owe", letter)
+    assert "Citation C-2 $250.00" in letter and "(party 2)" not in letter
+    successor = moved | {"respondent": "Another LLC", "another": True}
+    two.record(fact("RespondentIdentified", "2026-09-01", **successor), anyway="A test")
+    assert "To Example Realty" in confirmation()
+
+
+def test_a_packet_puts_office_work_in_plain_words_and_does_not_draw_it(two, ms4, tmp_path):
+    two.record({"type": "CaseAssigned", "case": "X-1", "to": "inspector"})
+    two.record({"type": "CaseAssigned", "case": "X-1"})
+    two.revoke_link("X-1", party="2")
+    ms4("packet", "X-1", "--public", "--out", "p.html")
+    page = (tmp_path / "p.html").read_text(encoding="utf-8")
+    assert re.search("Case assigned to inspector.*Case left unassigned.*online page was replaced", page, re.DOTALL)
+    assert page.count("Case assigned") == 1 and "Link revoked" not in page

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import date, datetime, time, timedelta
 from typing import Any
 
@@ -31,7 +31,7 @@ from ms4_es.law.case_file import CaseFile, CasePosition
 from ms4_es.law.ordinance.pack import Cite, Pack, PeriodName
 from ms4_es.law.ordinance.town import Town
 from ms4_es.law.statement.build import state
-from ms4_es.law.statement.model import Deadline, Finding, Statement, TimelineEntry, Violation
+from ms4_es.law.statement.model import Deadline, Finding, Line, Statement, TimelineEntry, Violation
 from ms4_es.law.time.periods import describe_span
 from ms4_es.recording.corrections import Attachment
 
@@ -267,7 +267,15 @@ def letter_for(
     """The letter to one party, from the case as of the entry's time, or as of `when`."""
     statement, now = state(case, town, when or entry.at, known_at, party=party), town.zone.through(when or entry.at)
     position = CaseFile(case, town).at(now).owed_by(party)
+    lines, as_found = (tuple(map(_for_its_party, lines)) for lines in (statement.lines, statement.lines_as_found))
+    statement = replace(statement, lines=lines, lines_as_found=as_found)
     return Letter(title, town.pack_at(now), town.zone, statement, entry, party, position, now)
+
+
+def _for_its_party(line: Line) -> Line:
+    """Every line in a letter is its reader's, so the ledger's numbers for parties are left off."""
+    title = re.sub(rf" \(part(y|ies) {re.escape(line.party)}\)$", "", line.title)
+    return replace(line, title=f"{title} (joint bill)" if len(members(line.party)) > 1 else title)
 
 
 def cautions_for(letter: Letter, *, shown: bool) -> Iterator[str]:

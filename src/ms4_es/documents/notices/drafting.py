@@ -12,7 +12,7 @@ from ms4_es.documents.notices.draft import Letter, Notice, cautions_for, day_of,
 from ms4_es.documents.notices.kinds import DESCRIPTION, NOTICES, NoticeKind
 from ms4_es.documents.notices.recorded import as_known_then, chosen_decision, decision_letters, kept_copy
 from ms4_es.documents.notices.stamps import Stamp, details_of, stamp_in
-from ms4_es.documents.notices.stating import PAPERS, paper
+from ms4_es.documents.notices.stating import PAPERS, pack_today, paper
 from ms4_es.documents.notices.sums import demanded, sum_of
 from ms4_es.documents.rendering.content import Block, Document, Letterhead, clipped
 from ms4_es.domain.catalog import NUMBERED
@@ -57,12 +57,6 @@ def kinds_for(session: LedgerSession, case: str) -> list[NoticeKind]:
     """The notices that the case's town provides for today."""
     pack = pack_today(session, case)
     return [kind for kind in NOTICES.values() if kind.provided_by(pack)]
-
-
-def pack_today(session: LedgerSession, case: str) -> Pack:
-    with session.database.reading():
-        _, town, _ = session.case(case)
-        return town.pack_at(town.zone.through(session.as_of(None, town.zone)))
 
 
 def draft(session: LedgerSession, kind: str, case: str, fields: Mapping[str, object], *, hold_number: bool) -> Notice:

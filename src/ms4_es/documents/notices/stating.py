@@ -19,7 +19,7 @@ from ms4_es.errors import Problem, Refused
 from ms4_es.law.ordinance.pack import Pack
 from ms4_es.law.statement.build import state
 from ms4_es.law.statement.model import TimelineEntry
-from ms4_es.privacy.links import printed_link
+from ms4_es.privacy.links import holders_of, printed_link
 from ms4_es.privacy.redactor import Redactor
 from ms4_es.recording import corrections, pipeline
 from ms4_es.recording.corrections import Attachment
@@ -91,6 +91,8 @@ def paper(session: LedgerSession, name: str, case: str, fields: Mapping[str, obj
             return _filing(session, case, given)[0]
         letter = _letter(session, kind, case, given)
         letter.link = printed_link(session, case, letter.party, letter.now)
+        if given.get("confirm"):
+            letter = _sent_today(session, case, letter)
     write = papers.certificate if name == "certificate" else papers.statement_of_account
     return _made(kind, [letter], (*write(letter),), [])
 
@@ -146,14 +148,22 @@ def _letter(session: LedgerSession, kind: PaperKind, case: str, given: Mapping[s
     when = town.zone.read(town.zone.store(session.when(given.get(field, "now"), field, town.zone)))
     if not kind.provided_by(town.pack_at(town.zone.through(when))):
         raise Refused([Problem("", "", f"{town.id}'s rules provide no {kind.title.lower()}")])
-    party, title = (
-        given.get("party", RESPONDENT),
-        "Request to confirm a balance" if given.get("confirm") else kind.title,
-    )
+    party = given.get("party", RESPONDENT)
+    title = "Request to confirm a balance" if given.get("confirm") else kind.title
     printed = {name: redactor.text(given[name]) for name in ("by", "auditor") if name in given}
     printed |= {name: str(given[name]) for name in ("party", "payoff", "confirm") if given.get(name)}
     letter = letter_for(title, redactor.case(stored), redactor.town(town), head, _no_fact(when, party, printed), party)
     return replace(letter, pack=with_letterhead(session, letter.pack, head))
+
+
+def _sent_today(session: LedgerSession, case: str, letter: Letter) -> Letter:
+    """A letter about an earlier day's balance bears today's date, and its person's present name and address."""
+    stored, town, _ = session.case(case)
+    present, statement = letter_as_of(session, case, letter.party, None), letter.statement
+    if (holder := holders_of(stored, town.zone).get(letter.party)) and holder.held_at(letter.now):
+        name, address = present.addressee(to_owner=False)
+        statement = replace(statement, respondent=name, respondent_address=address)
+    return replace(letter, statement=statement, entry=replace(letter.entry, at=present.entry.at))
 
 
 def letter_as_of(session: LedgerSession, case: str, party: str, as_of: AsOf) -> Letter:
@@ -199,9 +209,8 @@ def _filing(session: LedgerSession, case: str, given: Mapping[str, Any]) -> tupl
         fact |= {field: given[field] for field in ("docket", "by") if field in given}
         facts.append(fact if letter.party == RESPONDENT else fact | {"party": letter.party})
     cautions += filing.describe_last_day(assessments)
-    return _made(
-        PAPERS["filing"], letters, (*filing.record_of_assessment(first, assessments), *blocks), cautions
-    ), facts
+    record = (*filing.record_of_assessment(first, assessments), *blocks)
+    return _made(PAPERS["filing"], letters, record, cautions), facts
 
 
 def _enclosed(item: filing.Fileable, pdf: bytes) -> Tab:
@@ -223,9 +232,13 @@ def _made(kind: PaperKind, letters: list[Letter], blocks: tuple[Block, ...], cau
     return Notice(pdf, {}, Attachment(file_name(kind.name, cases[0], dated), pdf, letter.title), (), (*cautions,))
 
 
-def papers_for(session: LedgerSession, case: str) -> Iterator[PaperKind]:
-    """Those that the case's town provides for today."""
+def pack_today(session: LedgerSession, case: str) -> Pack:
     with session.database.reading():
         _, town, _ = session.case(case)
-        pack = town.pack_at(town.zone.through(session.as_of(None, town.zone)))
+        return town.pack_at(town.zone.through(session.as_of(None, town.zone)))
+
+
+def papers_for(session: LedgerSession, case: str) -> Iterator[PaperKind]:
+    """The papers that the case's town provides for today."""
+    pack = pack_today(session, case)
     return (kind for kind in PAPERS.values() if kind.provided_by(pack))

@@ -8,6 +8,7 @@ from msgspec.structs import replace as replace_fields
 from ms4_es.domain.case import Case
 from ms4_es.domain.catalog import fields_of
 from ms4_es.domain.events import (
+    CaseAssigned,
     CostCharged,
     DebtWrittenOff,
     Event,
@@ -15,8 +16,10 @@ from ms4_es.domain.events import (
     FineWaived,
     InstallmentsAgreed,
     LienReleased,
+    LinkRevoked,
     PaymentReturned,
     RefundIssued,
+    SubmissionRefused,
     WithholdingMarked,
 )
 from ms4_es.law.ordinance.rules import FINDINGS
@@ -86,8 +89,17 @@ def sides_of(statement: Statement, case: Case) -> Sides:
 
 
 def _describe(fact: Event) -> str:
-    """What a mark hides is not pointed out to the other side."""
-    return "Marked for the public copy" if isinstance(fact, WithholdingMarked) else summary(_without_amounts(fact))
+    """Office work is put in an outsider's words. What a mark hides is not pointed out to the other side."""
+    match fact:
+        case WithholdingMarked():
+            return "Marked for the public copy"
+        case CaseAssigned():
+            return f"Case assigned to {fact.to}" if fact.to else "Case left unassigned"
+        case LinkRevoked():
+            return "The private link to a party's online page was replaced"
+        case SubmissionRefused():
+            return f"Refused what was sent online: {fact.subject}, receipt {fact.submission}. Reason: {fact.reason}"
+    return summary(_without_amounts(fact))
 
 
 def _without_amounts(fact: Event) -> Event:

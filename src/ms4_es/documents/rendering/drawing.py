@@ -27,8 +27,8 @@ _LOOKS: dict[Status, tuple[str, str, str]] = {
     "stayed": ("#63399b", "#e9dff7", "5 2"),
     "moot": (MUTED, "#ffffff", "5 2"),
 }
-# A void shows as the crossing out of its entry. The others are about copies of the case, and no part of its story.
-_UNDRAWN = ("EntryVoided", "WithholdingMarked", "ExhibitReleased", "TextReleased")
+# A void shows as the crossing out of its entry. The others are office work, and no part of the case's story.
+_UNDRAWN = ("EntryVoided", "WithholdingMarked", "ExhibitReleased", "TextReleased", "CaseAssigned", "LinkRevoked")
 
 
 @dataclass(frozen=True, slots=True)
