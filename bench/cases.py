@@ -104,7 +104,7 @@ def facts(count: int, seed: int = 4) -> list[tuple[datetime, Fact]]:
             story.windsor() if story.chance(0.6) else story.norwich()
             yield from story.facts
 
-    return sorted((each for each, _ in zip(stories(), range(count), strict=False)), key=lambda each: each[0])
+    return sorted((dated for dated, _ in zip(stories(), range(count), strict=False)), key=lambda dated: dated[0])
 
 
 def long_case(count: int) -> Iterator[Fact]:
@@ -113,11 +113,11 @@ def long_case(count: int) -> Iterator[Fact]:
     steps: list[Fact] = [{"type": "DischargeObserved", **opening}, {"type": "NoticeServed", "method": "hand"}]
     for turn in range(count // 10):
         steps += [
-            *({"type": "NoteAdded", "note": f"Call {turn}.{each}"} for each in range(3)),
+            *({"type": "NoteAdded", "note": f"Call {turn}.{number}"} for number in range(3)),
             {"type": "ReinspectionFailed"},
             {"type": "CitationIssued", "number": f"C-{turn}", "method": "certified_mail"},
             {"type": "DeliveryConfirmed", "number": f"C-{turn}"},
-            *({"type": "FinePaid", "amount": "100.00", "receipt": f"R-{turn}-{each}"} for each in range(2)),
+            *({"type": "FinePaid", "amount": "100.00", "receipt": f"R-{turn}-{number}"} for number in range(2)),
             {"type": "SampleTaken", "parameter": "E. coli"},
             {"type": "ComplianceReported"},
         ]

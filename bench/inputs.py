@@ -16,7 +16,7 @@ def ledger(folder: Path, count: int) -> Path:
     if not path.exists():
         draft.unlink(missing_ok=True)
         Ledger.create(draft, operator="bench", clock=lambda: FIRST.replace(tzinfo=UTC))
-        for _, month in groupby(facts(count), key=lambda each: (each[0].year, each[0].month)):
+        for _, month in groupby(facts(count), key=lambda dated: (dated[0].year, dated[0].month)):
             batch = [*month]
             clock = partial((batch[-1][0] + timedelta(days=1)).replace, tzinfo=UTC)
             Ledger(draft, operator="bench", clock=clock).import_facts(fact for _, fact in batch)

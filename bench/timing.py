@@ -52,4 +52,4 @@ def peak_megabytes(command: Command) -> float:
 
 def _family(pid: str) -> list[str]:
     children = Path(f"/proc/{pid}/task/{pid}/children").read_text().split()
-    return [pid, *(each for child in children for each in _family(child))]
+    return [pid, *(member for child in children for member in _family(child))]

@@ -155,7 +155,7 @@ def test_another_towns_citation_is_worded_from_its_pack(ledger):
     )
     notice = ledger.notice("citation", "X-1", CITE)
     says(
-        notice, "Village of Example", "$200.00", "offence number 2", "21 days after the date of", "Each week", "$35.00"
+        notice, "Village of Example", "$200.00", "offense number 2", "21 days after the date of", "Each week", "$35.00"
     )
     assert not re.search("Windsor|Norwich|Conn|appeal", text_of(notice.pdf))
     assert (notice.fact["offence"], notice.cautions) == (2, ())

@@ -253,7 +253,7 @@ def test_a_format_that_is_not_read_is_named(text, cause, read):
 @pytest.mark.skipif(not Path("/dev/fd").is_dir(), reason="it needs a pipe with a path")
 def test_a_statement_from_a_pipe_is_kept_as_it_was_read():
     reading, writing = os.pipe()
-    with open(writing, "w") as pipe:
+    with os.fdopen(writing, "w") as pipe:
         pipe.write(PLAIN)
-    with open(reading):
+    with os.fdopen(reading):
         assert read_bank_file(Path(f"/dev/fd/{reading}"), dates=None, sheet=None).content == PLAIN.encode()

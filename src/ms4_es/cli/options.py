@@ -1,5 +1,6 @@
 """The options that commands share."""
 
+import shlex
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any, TypeVar
@@ -51,6 +52,11 @@ def common(command: F) -> F:
 
 def when_options(command: F) -> F:
     return as_of_option(known_at_option(command))
+
+
+def ledger_argument(location: str) -> str:
+    """What a suggested command needs to name this ledger. A URL is not repeated, since it may hold a password."""
+    return "" if location == "ledger.ms4" else f" --ledger {'URL' if '://' in location else shlex.quote(location)}"
 
 
 def pairs(values: tuple[str, ...], what: str) -> dict[str, str]:

@@ -173,12 +173,7 @@ def mark(
         if is_blank(entry) and len(normalized(str(phrase))) < 2:
             raise Refused([Problem("", "phrase", "it needs at least two letters or digits; give more of it")])
         marked = {"phrase": phrase} if entry is None or is_blank(entry) else _part_of(session, case, entry, field)
-        fact: dict[str, object] = {
-            "case": case,
-            "id": id,
-            "reason": reason,
-            **marked,
-        }
+        fact: dict[str, object] = {"case": case, "id": id, "reason": reason, **marked}
         if everywhere:
             fact["everywhere"] = everywhere
         return pipeline.record(session, pipeline.RecordFacts([Submission(fact, kind=WithholdingMarked)]))

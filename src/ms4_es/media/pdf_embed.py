@@ -76,7 +76,7 @@ def has_undrawn(content: bytes) -> bool:
     """Whether a PDF has comments, entries in a form, or attached files that its flattened pages lack."""
     with suppress(Exception):  # as above
         reader = PdfReader(io.BytesIO(content))
-        notes = (each.get_object() for page in reader.pages for each in _array(page, "/Annots"))
+        notes = (note.get_object() for page in reader.pages for note in _array(page, "/Annots"))
         return bool(reader.attachments) or any(map(_is_undrawn, notes))
     return True
 
@@ -159,7 +159,7 @@ def _keep_layers(writer: PdfWriter, reader: PdfReader) -> None:
     )
     if layers:
         for parent, name, added in ((ours, "/OCGs", layers), (kept, "/OFF", off)):
-            parent[NameObject(name)] = ArrayObject([*_array(parent, name), *(each.clone(writer) for each in added)])
+            parent[NameObject(name)] = ArrayObject([*_array(parent, name), *(layer.clone(writer) for layer in added)])
         ours[NameObject("/D")], writer.root_object[NameObject("/OCProperties")] = kept, ours
 
 
@@ -178,7 +178,7 @@ def _add_upright(writer: PdfWriter, page: PageObject, drawn: bytes) -> None:
 
 def _appearances(page: PageObject) -> Iterator[tuple[StreamObject, Transformation]]:
     """How each field, stamp and signature looks, and where it goes (ISO 32000-1, 12.5.5)."""
-    for annotation in (each.get_object() for each in page.annotations or ()):
+    for annotation in (item.get_object() for item in page.annotations or ()):
         if not isinstance(annotation, DictionaryObject):
             continue
         look = _dictionary(_dictionary(annotation, "/AP"), "/N")
@@ -187,7 +187,7 @@ def _appearances(page: PageObject) -> Iterator[tuple[StreamObject, Transformatio
         if not isinstance(look, StreamObject) or "/BBox" not in look or int(annotation.get("/F", 0)) & _HIDDEN:
             continue
         look[NameObject("/Subtype")] = NameObject("/Form")
-        matrix: Any = tuple(float(each.get_object()) for each in _array(look, "/Matrix")) or (1, 0, 0, 1, 0, 0)
+        matrix: Any = tuple(float(item.get_object()) for item in _array(look, "/Matrix")) or (1, 0, 0, 1, 0, 0)
         x, y, right, top = _moved(_box(look["/BBox"]), Transformation(matrix))
         to = _box(annotation["/Rect"])
         if right > x and top > y:
@@ -202,9 +202,9 @@ def _drawn(page: PageObject) -> bytes:
     if "/Contents" not in page:
         return b""
     contents: Any = page["/Contents"]
-    streams = [each.get_object() for each in contents] if isinstance(contents, ArrayObject) else [contents]
+    streams = [stream.get_object() for stream in contents] if isinstance(contents, ArrayObject) else [contents]
     parts = [stream.get_data() for stream in streams]
-    if any(len(each._data) > 40 and not part for each, part in zip(streams, parts, strict=True)):
+    if any(len(stream._data) > 40 and not part for stream, part in zip(streams, parts, strict=True)):
         raise Unshowable("the PDF is damaged")
     return b"\n".join(parts)
 
@@ -235,7 +235,7 @@ def _stream(data: bytes) -> StreamObject:
 
 
 def _placed(name: str, how: Transformation) -> bytes:
-    return f"q {' '.join(f'{each:.5f}' for each in how.ctm)} cm {name} Do Q".encode()
+    return f"q {' '.join(f'{number:.5f}' for number in how.ctm)} cm {name} Do Q".encode()
 
 
 def _dictionary(parent: DictionaryObject, name: str) -> DictionaryObject:

@@ -34,7 +34,7 @@ def scrub(writer: PdfWriter) -> None:
             stream[NameObject("/Filter")], stream.decoded_self = NameObject("/DCTDecode"), None
             if isinstance(parameters := stream.get("/DecodeParms"), list):
                 stream[NameObject("/DecodeParms")] = parameters[-1]
-    needed = {id(each) for each in _objects_in(writer.root_object)}
+    needed = {id(item) for item in _objects_in(writer.root_object)}
     writer._objects[:] = [value if id(value) in needed else None for value in writer._objects]
 
 
@@ -93,12 +93,12 @@ def _objects_in(root: Any) -> Iterator[Any]:
     """Each is given before its children are looked for, so the caller may prune it."""
     waiting, seen = [root], set()
     while waiting:
-        each = waiting.pop()
-        each = each.get_object() if isinstance(each, IndirectObject) else each
-        if id(each) not in seen:
-            seen.add(id(each))
-            yield each
-            waiting += dict.values(each) if isinstance(each, dict) else each if isinstance(each, list) else ()
+        item = waiting.pop()
+        item = item.get_object() if isinstance(item, IndirectObject) else item
+        if id(item) not in seen:
+            seen.add(id(item))
+            yield item
+            waiting += dict.values(item) if isinstance(item, dict) else item if isinstance(item, list) else ()
 
 
 def _bare_jpeg(jpeg: bytes) -> bytes:

@@ -22,7 +22,8 @@ _ROLE = click.Choice(ROLES)
 def user() -> None:
     """Manage the accounts. A change takes effect at once.
 
-    Under controls, changing another's account needs a supervisor's token in MS4_TOKEN, and a second person confirms it.
+    Under the two-person rule (`ms4 controls`), changing another's account needs a supervisor's token in MS4_TOKEN,
+    and a second person confirms it.
     """
 
 
@@ -88,7 +89,7 @@ def role(name: str, role: str, location: str, operator: str | None) -> None:
 @click.argument("address")
 @common
 def email(name: str, address: str, location: str, operator: str | None) -> None:
-    """Set where an account's mail goes, and who it is under single sign-on. An empty ADDRESS removes it.
+    """Set an account's email address. It is used for mail and for single sign-on. An empty ADDRESS removes it.
 
     If the account has used single sign-on, this ends its sign-ins and token, and its next sign-in is matched afresh.
     """

@@ -38,7 +38,7 @@ def whatif(case: str, file: Path, as_json: bool, location: str, operator: str | 
     if as_json:
         say_json(answer.to_dicts())
     else:
-        say("\n".join(_told(answer)))
+        say("\n".join(_describe(answer)))
 
 
 @click.command(
@@ -69,12 +69,14 @@ def adopt_version(
             Problem("", "--assuming", f"the file has no contention {quoted(name)}; {suggestion(name, names)}")
             for name in unknown
         )
-    chosen = [each for each, name in zip(contentions, names, strict=True) if name in assuming or not assuming]
+    chosen = [
+        contention for contention, name in zip(contentions, names, strict=True) if name in assuming or not assuming
+    ]
     with Ledger(location, operator=operator) as ledger:
         say_recorded(ledger, ledger.adopt_version(case, chosen, **made), as_json)
 
 
-def _told(answer: WhatIf) -> Iterator[str]:
+def _describe(answer: WhatIf) -> Iterator[str]:
     letters = {weight.name: chr(ord("A") + place) for place, weight in enumerate(answer.contentions)}
     whose = f", party {answer.party}" if answer.party else ""
     yield wrapped(f"Case {answer.case}{whose}, as of {spoken(answer.as_of)}, known at entry {answer.known_at}.")
@@ -121,5 +123,5 @@ def _priced(version: Version, letters: dict[str, str]) -> Iterator[str]:
     notes = [f"unlawful: {findings_named(version.made_unlawful)}"] if version.made_unlawful else []
     notes += [f"answered: {findings_named(version.made_lawful)}"] if version.made_lawful else []
     notes += ["some facts no longer fit"] if version.orphaned else []
-    owed, change = dollars(version.money.balance), describe_change(version.difference) * bool(version.assuming)
+    owed, change = dollars(version.money.balance), describe_change(version.difference) if version.assuming else ""
     yield f"  {assuming:<15} {owed:>13} {change:>13}  {'; '.join(notes)}".rstrip()

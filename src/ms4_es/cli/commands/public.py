@@ -17,7 +17,11 @@ from ms4_es.ledger import Ledger
 @click.option("--revoke", is_flag=True, help="End the link for good. Later notices print a new one.")
 @common
 def link(case: str, party: str | None, revoke: bool, location: str, operator: str | None) -> None:
-    """Print the address of a party's own page, or end it. With no public address set, it prints the path."""
+    """Print or revoke the private link to a party's own page.
+
+    Anyone who has the link can see what that party owes, and write in their name. Until `ms4 serve --public-url` has
+    set the public address, only the link's path is printed.
+    """
     with Ledger(location, operator=operator) as ledger:
         if revoke:
             entry = ledger.revoke_link(case, party=party).entries[0]
@@ -28,7 +32,10 @@ def link(case: str, party: str | None, revoke: bool, location: str, operator: st
 
 @click.group(epilog="Example: ms4 submission accept 4821-7730-1962")
 def submission() -> None:
-    """Read, accept or refuse what the public sent. `ms4 report submissions` lists it all."""
+    """Read, accept or refuse what the public sent. `ms4 report submissions` lists it all.
+
+    Each is named by the number on its sender's receipt.
+    """
 
 
 @submission.command(epilog="Example: ms4 submission show 4821-7730-1962 --photo 1 --out photo.jpg")
@@ -77,7 +84,7 @@ def show(receipt: str, photo: int | None, out: Path | None, as_json: bool, locat
 @json_option
 @common
 def accept(receipt: str, as_json: bool, location: str, operator: str | None, **options: str | None) -> None:
-    """Record it as a fact, at the time that it was sent, with its photos."""
+    """Record it as a fact, with its photos. The fact is dated when it was sent."""
     with Ledger(location, operator=operator) as ledger:
         say_recorded(ledger, ledger.accept_submission(receipt, **options), as_json)
 

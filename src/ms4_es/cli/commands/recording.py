@@ -65,7 +65,7 @@ def say_recorded(ledger: Ledger, result: Recorded, as_json: bool) -> None:
         say(f"{verb} entry {entry['entry']}: {title_of(entry['type']).lower()}, {where}")
     if result.number:
         say(f"Its number is {result.number}.")
-    if stream := next((each["stream"] for each in stored if each.get("stream", "").startswith("receipt:")), None):
+    if stream := next((entry["stream"] for entry in stored if entry.get("stream", "").startswith("receipt:")), None):
         from ms4_es.cli.commands.books import say_receipt
 
         _, town, number = stream.split(":", 2)
@@ -153,7 +153,7 @@ def correct(
     say_recorded(ledger, ledger.correct(entry, changed, reason=reason, approved_by=approved_by, anyway=anyway), as_json)
 
 
-@click.command(epilog='Example: ms4 attach W-2026-001 outfall.jpg --description "Grey water at the outfall"')
+@click.command(epilog='Example: ms4 attach W-2026-001 outfall.jpg --description "Gray water at the outfall"')
 @click.argument("case")
 @click.argument("files", nargs=-1, required=True, type=FILE)
 @click.option("--description", help="What it shows.")

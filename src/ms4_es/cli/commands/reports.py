@@ -50,7 +50,7 @@ def report(
     NAME is balances, daily-violations, timeline, deadlines, cases, parties, aging, aging-by-party, overdue, standing,
     valuation, allowance-rates, receipts, receipt-book, day-sheet, undeposited, reconciliations, journal,
     journal-summary, roll-forward, adjustments, annual, annual-discharges, annual-changes, places, docket, waiting,
-    citations, violations, reductions, approvals, index, or a town's own.
+    citations, violations, reductions, approvals, submissions, index, or a town's own.
 
     A closed period is given as it was closed. With --known-at now, it takes in what was entered since.
 

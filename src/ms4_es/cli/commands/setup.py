@@ -11,7 +11,7 @@ import click
 from ms4_es.access.roles import ROLES, SUPERVISOR
 from ms4_es.cli.commands.accounts import read_password
 from ms4_es.cli.commands.rules import read_pack_file
-from ms4_es.cli.options import FILE, F, common, json_option, settings_option
+from ms4_es.cli.options import FILE, F, common, json_option, ledger_argument, settings_option
 from ms4_es.cli.output import describe_pending, say, say_json
 from ms4_es.domain.catalog import fields_of
 from ms4_es.domain.events import LetterheadSet
@@ -35,7 +35,8 @@ _MARKS = {"ready": "Ready    ", "note": "Note     ", "not_ready": "NOT READY"}
 def _questions(command: F) -> F:
     helps = {name: spec.help for name, spec in _LETTERHEAD.items()}
     helps["fiscal_year_ends"] = "The last month of the fiscal year. Default: june"
-    helps |= {f"{series}_numbers": f"The pattern of {series} numbers, such as W-YYYY-###" for series in SERIES}
+    for series in SERIES:
+        helps[f"{series}_numbers"] = f"The pattern of {series} numbers, such as {usual_pattern('windsor', series)}"
     for name, help in reversed((helps | _ADDRESSES).items()):
         command = click.option(f"--{name.replace('_', '-')}", help=f"{help}.")(command)
     return command
@@ -45,7 +46,13 @@ def _questions(command: F) -> F:
 @click.option("--town", help="Windsor or Norwich, whose rules are built in.")
 @click.option("--pack", type=FILE, help="Another town's rule pack, in place of --town.")
 @_questions
-@click.option("--account", "accounts", metavar="NAME:ROLE[:EMAIL]", multiple=True, help="Repeat it for each account.")
+@click.option(
+    "--account",
+    "accounts",
+    metavar="NAME:ROLE[:EMAIL]",
+    multiple=True,
+    help=f"Repeat it for each account. One must be a supervisor. The roles: {', '.join(ROLES)}.",
+)
 @click.option("--backups", type=click.Path(file_okay=False, path_type=Path), help="The folder for daily backups.")
 @settings_option
 @json_option
@@ -60,10 +67,13 @@ def setup(
     operator: str | None,
     **given: str | None,
 ) -> None:
-    """Make a town's ledger, with its letterhead, numbers, accounts, signing key, settings and first backup.
+    """Make a town's ledger, ready to use.
+
+    It sets the letterhead, numbers, accounts, signing key and settings, and takes the first backup. On a ledger that
+    exists already, it adds these to that ledger.
 
     At a terminal it asks for what no option gives. Otherwise it takes the defaults, and reads each account's password
-    from a line of standard input. On a ledger that exists already, it adds these to that ledger.
+    from a line of standard input.
     """
 
     def answer(name: str, question: str, default: str | None, kind: Any = None) -> str:
@@ -91,7 +101,7 @@ def setup(
     if as_json:
         say_json(made.to_dict())
         return
-    where = "" if location == "ledger.ms4" else f" --ledger {'URL' if '://' in location else shlex.quote(location)}"
+    where = ledger_argument(location)
     where += f" --settings {shlex.quote(str(settings))}" if settings else ""
     say(f"The ledger of the {rules.name} is set up.")
     say(f"  Settings:      {made.settings}\n  Service unit:  {made.service}\n  Backups:       {made.backups}")

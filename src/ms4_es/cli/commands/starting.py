@@ -1,12 +1,11 @@
 """Commands that make a ledger."""
 
-import shlex
 from pathlib import Path
 
 import click
 
 from ms4_es.cli.commands.rules import read_pack_file
-from ms4_es.cli.options import FILE, common
+from ms4_es.cli.options import FILE, common, ledger_argument
 from ms4_es.cli.output import say, tell
 from ms4_es.cli.text import statement_text
 from ms4_es.domain.wording import listed
@@ -33,7 +32,7 @@ def demo(location: str, operator: str | None) -> None:
     label = ledger.label
     tell(f"{'Built' if built else 'Using'} the demo ledger {label}. Every name and fact in it is made up.\n")
     say("\n".join(statement_text.summary(ledger.statement(SHOWN))))
-    where = "" if location == "ledger.ms4" else f" --ledger {'URL' if '://' in location else shlex.quote(location)}"
+    where = ledger_argument(location)
     tips = {
         "serve --public-port 8001": "open it in your browser",
         f"link {SHOWN}": "the path of the respondent's own page, on that port",

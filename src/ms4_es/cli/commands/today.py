@@ -34,7 +34,7 @@ def today(
     location: str,
     operator: str | None,
 ) -> None:
-    """List the day's work: what will be barred, hearings, what waits on the town, and what is overdue or due."""
+    """List the day's work: hearings, what waits on the town, and what is due or will be barred."""
     with Ledger(location, operator=operator) as ledger:
         day = ledger.today(town=town, as_of=as_of, assigned_to=assigned_to)
         if as_json:

@@ -74,9 +74,9 @@ def release(
             _list(ledger.review(case), as_json)
             return
         say_recorded(ledger, ledger.release(case, exhibit=exhibit, text_through=text_through, id=id), as_json)
-        for one in ledger.review(case).exhibits if exhibit else ():
-            if one.state == "withheld" and one.released:
-                tell(f"Note: the file of entry {one.entry} is released, but stays withheld. {' '.join(one.reasons)}")
+        for file in ledger.review(case).exhibits if exhibit else ():
+            if file.state == "withheld" and file.released:
+                tell(f"Note: the file of entry {file.entry} is released, but stays withheld. {' '.join(file.reasons)}")
 
 
 def _list(review: "Review", as_json: bool) -> None:
@@ -86,8 +86,8 @@ def _list(review: "Review", as_json: bool) -> None:
         say_json(review.to_dict())
         return
     rows = [
-        (one.entry, one.state, one.to_parties, one.filename, one.number, " ".join(one.reasons))
-        for one in review.exhibits
+        (file.entry, file.state, file.to_parties, file.filename, file.number, " ".join(file.reasons))
+        for file in review.exhibits
     ]
     headings = ("entry", "public copy", "packet", "file", "exhibit", "why")
     right = [heading in ("entry", "exhibit") for heading in headings]

@@ -92,14 +92,17 @@ def _section(title: str, lines: Iterable[str]) -> Lines:
 
 
 def _violations(statement: Statement, *, working: bool) -> Lines:
-    for each in statement.violations:
-        state = plain(each.status) + (f" {brief(each.corrected)}" if each.corrected else "")
-        periods = f"; {counted(each.continuing, 'period')} charged" if each.continuing else ""
-        if each.continuing_as_found is not None:
-            periods = f"; {counted(each.continuing_as_found, 'period')} as found (the town had {each.continuing:,})"
-        what = f"{each.title}, seen {brief(each.observed)}: {state}{periods} [{each.law}, {each.basis}]"
-        yield wrapped(what + (f" {each.description}" if each.description else ""), 6, f"  {each.id}. ")
-        yield from _working(each.working if working else (), 6)
+    for violation in statement.violations:
+        state = plain(violation.status) + (f" {brief(violation.corrected)}" if violation.corrected else "")
+        periods = f"; {counted(violation.continuing, 'period')} charged" if violation.continuing else ""
+        if violation.continuing_as_found is not None:
+            periods = (
+                f"; {counted(violation.continuing_as_found, 'period')} as found (the town had {violation.continuing:,})"
+            )
+        source = f"{violation.law}, {violation.basis}"
+        what = f"{violation.title}, seen {brief(violation.observed)}: {state}{periods} [{source}]"
+        yield wrapped(what + (f" {violation.description}" if violation.description else ""), 6, f"  {violation.id}. ")
+        yield from _working(violation.working if working else (), 6)
 
 
 def _timeline(statement: Statement) -> Lines:
@@ -118,15 +121,17 @@ def _timeline(statement: Statement) -> Lines:
 
 
 def _reductions(statement: Statement) -> Lines:
-    for each in statement.reductions:
-        approval = f"approved by {each.approver}{'' if each.authenticated else ', as typed'}"
-        marks = f"entry {each.entry}, entered {brief(each.recorded_at)} by {each.operator}"
-        marks += "; routine" if each.routine else f"; {approval}" if each.approver else "; no approver"
-        yield wrapped(f"{title_of(each.type)}: {each.undid} [{marks}]", 17, f"  {dollars(each.amount):>13}")
+    for reduction in statement.reductions:
+        approval = f"approved by {reduction.approver}{'' if reduction.authenticated else ', as typed'}"
+        marks = f"entry {reduction.entry}, entered {brief(reduction.recorded_at)} by {reduction.operator}"
+        marks += "; routine" if reduction.routine else f"; {approval}" if reduction.approver else "; no approver"
+        yield wrapped(
+            f"{title_of(reduction.type)}: {reduction.undid} [{marks}]", 17, f"  {dollars(reduction.amount):>13}"
+        )
 
 
 def _working(sentences: Iterable[str], indent: int) -> Lines:
-    return (wrapped(each, indent + 2, " " * indent + "-") for each in sentences)
+    return (wrapped(step, indent + 2, " " * indent + "-") for step in sentences)
 
 
 def _sum(statement: Statement) -> str:
@@ -176,7 +181,7 @@ def explanation(explained: Explanation) -> Lines:
         for line in (describe_deadline(deadline), *_working(deadline.working, 11))
     )
     yield from _section("How each date was reached", deadlines)
-    money = [line for each in statement.lines for line in (_money_line(each), *_working(each.working, 17))]
+    money = [text for line in statement.lines for text in (_money_line(line), *_working(line.working, 17))]
     yield from _section("How each dollar was reached", [*money, _sum(statement)])
     found = [text for line in statement.lines_as_found for text in (_money_line(line), *_working(line.working, 17))]
     yield from _section("The same balance, on the facts as found", found)
@@ -189,7 +194,10 @@ def explanation(explained: Explanation) -> Lines:
 
 
 def _alternatives(explained: Explanation) -> Lines:
-    for each in explained.alternatives:
-        change = f"{dollars(abs(each.difference))} {'more' if each.difference > 0 else 'less'}"
-        text = f"If {each.meaning}: {change if each.difference else 'no change'}. Here, {each.instead_of}."
-        yield wrapped(f"{text} [--reading {each.reading}={each.value}]", 17, f"  {dollars(each.balance):>13}")
+    for alternative in explained.alternatives:
+        change = f"{dollars(abs(alternative.difference))} {'more' if alternative.difference > 0 else 'less'}"
+        change = change if alternative.difference else "no change"
+        text = f"If {alternative.meaning}: {change}. Here, {alternative.instead_of}."
+        yield wrapped(
+            f"{text} [--reading {alternative.reading}={alternative.value}]", 17, f"  {dollars(alternative.balance):>13}"
+        )

@@ -27,7 +27,7 @@ MEDIA_TYPES = {
     "ledger": "text/plain; charset=utf-8",
     "geojson": "application/geo+json",
 }
-REPORT_FORMATS = tuple(each for each in MEDIA_TYPES if each != "table")  # those that are files
+REPORT_FORMATS = tuple(name for name in MEDIA_TYPES if name != "table")  # those that are files
 _MEMBERS = json.JSONEncoder(ensure_ascii=False, separators=(",\n    ", ": "), default=as_json)
 
 

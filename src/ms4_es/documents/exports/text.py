@@ -13,7 +13,7 @@ _UNSAFE = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u20
 
 
 def harmless(text: str) -> str:
-    """For a terminal: line feeds stay, and other control characters are spelt out."""
+    """For a terminal: line feeds stay, and other control characters are spelled out."""
     return _UNSAFE.sub(lambda found: found[0].encode("unicode_escape").decode(), text)
 
 

@@ -66,7 +66,7 @@ class Book:
             sheet.set_column(column, column, min(60, max(len(heading) + 2, widest + 2 * (kind == "money"), 12) + 2))
         sheet.autofilter(top, 0, top + len(rows), len(headings) - 1)
 
-    def labelled(self, sheet: Any, top: int, lines: Sequence[tuple[str, Any, str]]) -> None:
+    def labeled(self, sheet: Any, top: int, lines: Sequence[tuple[str, Any, str]]) -> None:
         for row, (label, value, kind) in enumerate(lines, top):
             sheet.write_string(row, 0, label, self.bold)
             self.write(sheet, row, 1, value, kind)
@@ -89,28 +89,28 @@ def require_room(report: Report) -> None:
 def workbook(report: Report, session: LedgerSession | None = None, *, workpaper: bool = False) -> bytes:
     require_room(report)
     book = Book(out := io.BytesIO(), report.title, report.as_of)
-    said = [*particulars(report, session).items(), *(("Note", note) for note in report.notes)]
-    (_workpaper if workpaper else _plain)(book, book.book.add_worksheet(report.name[:31]), report, said)
+    heading_lines = [*particulars(report, session).items(), *(("Note", note) for note in report.notes)]
+    (_workpaper if workpaper else _plain)(book, book.book.add_worksheet(report.name[:31]), report, heading_lines)
     book.close()
     return out.getvalue()
 
 
-def _plain(book: Book, sheet: Any, report: Report, said: Sequence[tuple[str, str]]) -> None:
+def _plain(book: Book, sheet: Any, report: Report, heading_lines: Sequence[tuple[str, str]]) -> None:
     book.table(sheet, 0, report, [*report.columns])
     sheet.freeze_panes(1, 0)
     about = book.book.add_worksheet("about")
     about.set_column(0, 1, 32)
     first = {"report": report.title, "as of": as_json(report.as_of), "known at entry": str(report.known_at)}
-    texts = [*first.items(), *((label.lower(), text) for label, text in said if label.lower() not in first)]
+    texts = [*first.items(), *((label.lower(), text) for label, text in heading_lines if label.lower() not in first)]
     sums = zip(report.columns.items(), totals_of(report), strict=True)
     totals = [(f"total of {name}", total, kind) for (name, kind), total in sums if total is not None]
-    book.labelled(about, 0, [*((label, text, "text") for label, text in texts), *totals])
+    book.labeled(about, 0, [*((label, text, "text") for label, text in texts), *totals])
 
 
-def _workpaper(book: Book, sheet: Any, report: Report, said: Sequence[tuple[str, str]]) -> None:
+def _workpaper(book: Book, sheet: Any, report: Report, heading_lines: Sequence[tuple[str, str]]) -> None:
     sheet.write_string(0, 0, report.title, book.book.add_format({"bold": True, "font_size": 14}))
-    book.labelled(sheet, 1, [(label, text, "text") for label, text in said])
-    book.table(sheet, top := len(said) + 2, report, [*map(heading_of, report.columns)])
+    book.labeled(sheet, 1, [(label, text, "text") for label, text in heading_lines])
+    book.table(sheet, top := len(heading_lines) + 2, report, [*map(heading_of, report.columns)])
     last = top + len(report.rows) + 2  # after an empty row, which keeps it out of the filter
     for column, (kind, total) in enumerate(zip(report.columns.values(), totals_of(report), strict=True)):
         if total is not None:

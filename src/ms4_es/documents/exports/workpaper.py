@@ -52,5 +52,5 @@ def file_name(report: Report, *, pinned: bool) -> str:
         None if year == str(report.as_of.year) else year,
         report.asked.get("Status"),
     ]
-    words += [f"{'as-of-' * bool(dates)}{report.as_of:%Y-%m-%d}"] if report.as_of != report.end else []
-    return "-".join(filter(None, [*words, f"entry-{report.known_at}" * pinned])).replace(", ", "-")
+    words += [f"{'as-of-' if dates else ''}{report.as_of:%Y-%m-%d}"] if report.as_of != report.end else []
+    return "-".join(filter(None, [*words, f"entry-{report.known_at}" if pinned else None])).replace(", ", "-")

@@ -21,9 +21,10 @@ def fines_after_the_deadline(letter: Letter) -> Iterator[Block]:
         most, part = daily.ceiling(len(daily.maximums)), letter.pack.readings.part_period == "charged"
         amount = f" of up to {dollars(most)}" if most else ""
         if daily.amounts:
-            amount = f" of {dollars(cents(daily.amounts[0]))}" + ", or more for a repeat" * daily.tiered
+            amount = f" of {dollars(cents(daily.amounts[0]))}" + (", or more for a repeat" if daily.tiered else "")
+        period = PERIODS[daily.unit] + (", or part of one," if part else "")
         yield Paragraph(
-            f"Each {PERIODS[daily.unit]}{', or part of one,' * part} that a violation goes on after that deadline "
+            f"Each {period} that a violation goes on after that deadline "
             f"can bring a fine{'' if daily.special else amount} ({letter.law(daily)}).",
             "strong",
         )
@@ -31,36 +32,38 @@ def fines_after_the_deadline(letter: Letter) -> Iterator[Block]:
 
 def terms_of_a_notice(letter: Letter) -> Iterator[Block]:
     """What the least time to correct is, and what a missed deadline or a citation does to later cases."""
-    pack, told = letter.pack, []
+    pack, sentences = letter.pack, []
     if least := pack.notices.least_time:
-        told.append(f"A notice must allow you at least {describe_span(least)} ({letter.law(least)}).")
+        sentences.append(f"A notice must allow you at least {describe_span(least)} ({letter.law(least)}).")
     if rule := pack.higher_ceiling:
         when = [f"if the officer finds any of these: {'; '.join(rule.grounds.values())}"] if rule.grounds else []
         when += ["for a later violation, if you miss this deadline"] if rule.missed_deadline else []
-        told.append(
+        sentences.append(
             f"The most that you can be fined is {rule.times} times as high {'; or '.join(when)} ({letter.law(rule)})."
         )
-    if told:
-        yield Paragraph(" ".join(told))
+    if sentences:
+        yield Paragraph(" ".join(sentences))
 
 
 def basis_of_a_citation(letter: Letter) -> Iterator[Block]:
-    """Why its ceiling is higher, how its offence was counted, and why it needed no notice."""
+    """Why its ceiling is higher, how its offense was counted, and why it needed no notice."""
     pack, own = letter.pack, letter.position.parties[0]
     citation = next(citation for citation in own.citations if citation.act.entry == letter.entry.entry)
-    told, fact = [*describe_ceilings(own.record, citation)], citation.act.fact
-    if told and pack.higher_ceiling:
+    sentences, fact = [*describe_ceilings(own.record, citation)], citation.act.fact
+    if sentences and pack.higher_ceiling:
         letter.law(pack.higher_ceiling)  # so that an assumed section is named as such
     if fact.prior_citations and pack.repeats and pack.repeats.between == "violations":
         within = f", within {counted(months, 'month')} before this one" if (months := pack.lookback_months) else ""
-        told.append(
+        sentences.append(
             f"It is a repeat because of what was committed earlier{within}, and cited in "
             f"{listed(fact.prior_citations)} ({letter.law(pack.repeats)})."
         )
     if rule := notice_not_needed(own.record, citation.act):
-        told.append(f"No notice had to come first, since you were cited in {fact.cited_before} ({letter.law(rule)}).")
-    if told:
-        yield Paragraph(" ".join(told))
+        sentences.append(
+            f"No notice had to come first, since you were cited in {fact.cited_before} ({letter.law(rule)})."
+        )
+    if sentences:
+        yield Paragraph(" ".join(sentences))
 
 
 def further_fines(letter: Letter, daily: Daily) -> Iterator[Block]:
@@ -85,23 +88,27 @@ def further_fines(letter: Letter, daily: Daily) -> Iterator[Block]:
 
 
 def still_accruing(letter: Letter) -> Iterator[Block]:
-    for each in letter.statement.violations:
-        if each.accruing and letter.pack.daily:
+    for violation in letter.statement.violations:
+        if violation.accruing and letter.pack.daily:
             period = PERIODS[letter.pack.daily.unit]
-            yield Paragraph(f"Violation {each.id} is uncorrected, and adds {dollars(each.accruing)} for each {period}.")
+            yield Paragraph(
+                f"Violation {violation.id} is uncorrected, and adds {dollars(violation.accruing)} for each {period}."
+            )
 
 
 def paying_late(letter: Letter, paper: str) -> Iterator[Block]:
     """For a citation or a bill."""
-    rules, told = letter.pack.collections, []
+    rules, sentences = letter.pack.collections, []
     for penalty in [penalty for penalty in rules.late_penalties if penalty.on == paper]:
         when = f"after {describe_span(penalty.after)}" if penalty.after else "when that time ends"
         size = dollars(cents(penalty.amount)) if penalty.amount else f"{penalty.percent}% of what is unpaid"
         added = f"added, and again {describe_recurrence(penalty)}" if penalty.every_months else "added"
-        told.append(f"If it is not paid in full {when}, a late penalty of {size} is {added} ({letter.law(penalty)}).")
+        sentences.append(
+            f"If it is not paid in full {when}, a late penalty of {size} is {added} ({letter.law(penalty)})."
+        )
     if (interest := rules.interest) and paper in interest.on:
-        told.append(f"What is overdue bears interest of {interest.percent}% a year ({letter.law(interest)}).")
-    if told:
-        yield Paragraph(" ".join(told), "strong")
+        sentences.append(f"What is overdue bears interest of {interest.percent}% a year ({letter.law(interest)}).")
+    if sentences:
+        yield Paragraph(" ".join(sentences), "strong")
     if most := rules.most_installments:
         yield Paragraph(f"You may ask to pay in up to {counted(most.count, 'installment')} ({letter.law(most)}).")

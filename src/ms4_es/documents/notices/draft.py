@@ -68,7 +68,7 @@ def day_of(when: When) -> date:
 
 
 def describe_end(when: When) -> str:
-    """Midnight is told as the end of the day that it closes, so that no one counts on the day after."""
+    """Midnight is given as the end of the day that it closes, so that no one counts on the day after."""
     if isinstance(when, datetime) and when.time() == time.min:
         when = when.date() - timedelta(days=1)
     return spoken(when) if isinstance(when, datetime) else f"the end of {spoken(when)}"
@@ -290,7 +290,7 @@ def cautions_for(letter: Letter, *, shown: bool) -> Iterator[str]:
             "This machine's fonts lack some characters, so each is printed as its Unicode number, such as [U+6C34]. "
             "If they belong to a name, install a font for its script, such as one of Noto's, and draft it again."
         )
-    for finding in letter.statement.findings:  # an officer is also told what the ledger raises against earlier acts
+    for finding in letter.statement.findings:  # an officer also sees what the ledger raises against earlier acts
         own = finding.entries[0] == letter.entry.entry
         if (not own and letter.entry.type == "DecisionEntered") if finding.level == "unlawful" else own:
             yield f"{finding.message} ({finding.law})"

@@ -56,16 +56,16 @@ class NoticeKind:
         asked_after = {"citation": "citation", "demand_notice": "demand"}.get(pack.hearings.requested_after)
         rules = (*_STARTS.get(self.name, ()), *(["hearing_request"] if asked_after == self.name else []))
         times = [f"{describe_span(pack.periods[rule])} to {_TO_DO[rule]}" for rule in rules if rule in pack.periods]
-        told = ([f"Starts {listed(times)}."] if times else []) + [_EFFECTS.get(self.name, "")]
+        sentences = ([f"Starts {listed(times)}."] if times else []) + [_EFFECTS.get(self.name, "")]
         if pack.notice_sets_cure and self.name == "order":
             return "Sets the time to correct" + (
                 ", after which daily fines run." if pack.daily and pack.daily_from == "cure" else "."
             )
         if "cure" in pack.periods and self.name in ("order", "correction"):
-            told.append(
+            sentences.append(
                 "It must come before a citation." if self.name == "correction" else "It starts no time to correct."
             )
-        return " ".join(filter(None, told))
+        return " ".join(filter(None, sentences))
 
 
 def _fields(fact_type: str, *, needs: tuple[str, ...] = (), without: tuple[str, ...] = ()) -> tuple[FieldSpec, ...]:

@@ -208,7 +208,7 @@ class Proceedings:
         return f"notice {number}" if number else "the notice"
 
     def _name_of(self, party: str) -> str:
-        names = {each.fields["party"]: each.fields["name"] for each in self.letter.earlier("PartyAdded")}
+        names = {added.fields["party"]: added.fields["name"] for added in self.letter.earlier("PartyAdded")}
         return str(names.get(party, f"party {party}"))
 
 

@@ -28,7 +28,7 @@ class Stamp:
 
 
 def details_of(kind: NoticeKind, case: str, fields: Mapping[str, object]) -> str:
-    """The same however the values were spelt. Only a decision prints its note."""
+    """The hash is the same however the values were spelled. Only a decision prints its note."""
     said, unprinted = {}, ("at",) if kind.name == "decision" else ("at", "note")
     for spec in kind.fields:
         if spec.name not in unprinted and not is_blank(value := fields.get(spec.name)):

@@ -114,12 +114,16 @@ def citation(letter: Letter) -> Iterator[Block]:
 def _fine(letter: Letter) -> Iterator[Block]:
     pack = letter.pack
     own = next(line for line in letter.statement.lines if (line.kind, line.entry) == ("citation", letter.entry.entry))
-    each = None if pack.fine.special else pack.fine.amount(letter.fields.get("offence", 1))
-    rate = f", at {dollars(each)} for each violation" if each and dollars(each) != dollars(own.amount) else ""
+    unit_fine = None if pack.fine.special else pack.fine.amount(letter.fields.get("offence", 1))
+    rate = (
+        f", at {dollars(unit_fine)} for each violation"
+        if unit_fine and dollars(unit_fine) != dollars(own.amount)
+        else ""
+    )
     imposed = f"imposes a fine of {dollars(own.amount)}{rate}" if own.amount else "adds no fine of its own"
-    offence = f" It is offence number {letter.fields['offence']}." if "offence" in letter.fields else ""
+    offense = f" It is offense number {letter.fields['offence']}." if "offence" in letter.fields else ""
     yield Heading("The amount due")
-    yield Paragraph(f"This citation {imposed} ({letter.law(pack.fine)}).{offence}")
+    yield Paragraph(f"This citation {imposed} ({letter.law(pack.fine)}).{offense}")
     yield from basis_of_a_citation(letter)
     yield from letter.account()
     if "payment" in pack.periods:
@@ -267,7 +271,7 @@ def costs(letter: Letter) -> Iterator[Block]:
     )
     yield Callout(f"The cost{included} is {total} ({law}).{due}")
     yield from paying_late(letter, "bill")
-    if others := [each for each in letter.fields.get("parties", ()) if each != letter.party]:
+    if others := [party for party in letter.fields.get("parties", ()) if party != letter.party]:
         yield Paragraph(
             f"This bill also goes to {counted(len(others), 'other party', 'other parties')}. Each of you owes all of "
             "it, and whatever one pays lowers it for all."

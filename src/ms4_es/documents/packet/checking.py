@@ -75,7 +75,7 @@ def check_packet(path: Path, brought: Brought = NOTHING, prover: Prover = lambda
     public = WITHHELD in hashes and ENTRIES not in hashes
     if absent := [name for name in (*_NEEDED, *([ENTRIES] if not public else [])) if name not in files]:
         raise unfit(f"it has no {absent[0]}, so it is no packet or is not whole")
-    _check_manifest(files[MANIFEST], {name: each for name, each in hashes.items() if name not in (MANIFEST, SEAL)})
+    _check_manifest(files[MANIFEST], {name: digest for name, digest in hashes.items() if name not in (MANIFEST, SEAL)})
     try:
         proofs, statement = json.loads(files[PROOFS]), json.loads(files[STATEMENT])
         if proofs["format"] not in (FORMAT, REDACTED_FORMAT):

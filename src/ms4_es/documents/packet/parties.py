@@ -30,7 +30,9 @@ def whose(statement: Statement, debtor: str | None) -> str | None:
     if debtor is None or len(statement.parties) < 2:
         return None
     names = {party.id: party.name for party in statement.parties}
-    return sentence(listed(", ".join(filter(None, [f"party {each}", names.get(each)])) for each in members(debtor)))
+    return sentence(
+        listed(", ".join(filter(None, [f"party {member}", names.get(member)])) for member in members(debtor))
+    )
 
 
 def sums_of(money: Money) -> tuple[Cell, ...]:

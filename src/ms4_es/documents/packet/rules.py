@@ -50,7 +50,11 @@ def rules_part(dossier: Dossier) -> Iterator[Block]:
         yield Items(tuple(cell(f"{sentence(READINGS[name][value])}.") for name, value in statement.readings.items()))
     used = [f"{deadline.title}: {deadline.law}" for deadline in statement.deadlines if deadline.basis == "assumed"]
     used += [f"{line.title}: {line.law}" for line in statement.lines if line.basis == "assumed"]
-    used += [f"The finding {plain(each.code)}: {each.law}" for each in statement.findings if each.basis == "assumed"]
+    used += [
+        f"The finding {plain(finding.code)}: {finding.law}"
+        for finding in statement.findings
+        if finding.basis == "assumed"
+    ]
     yield Heading("What rests on an assumption in this case")
     yield Items(tuple(map(cell, dict.fromkeys(used)))) if used else Paragraph("No deadline, charge or finding does.")
     yield from _calendar(dossier, first)

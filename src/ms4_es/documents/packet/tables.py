@@ -93,12 +93,7 @@ def deadline_table(deadlines: Iterable[Deadline]) -> Table:
                 *(dated(deadline.due) if deadline.due else cell("No date")),
                 *cell(small(f"From {brief(deadline.not_before)}") if deadline.not_before else None),
             ),
-            cell(
-                Line(
-                    status_in_words(deadline),
-                    "alert" if is_lapse(deadline) else "strong",
-                )
-            ),
+            cell(Line(status_in_words(deadline), "alert" if is_lapse(deadline) else "strong")),
             cell(*deadline.working, small(cited(deadline.law, deadline.basis))),
         )
         for deadline in deadlines
@@ -109,14 +104,14 @@ def deadline_table(deadlines: Iterable[Deadline]) -> Table:
 def finding_table(findings: Iterable[Finding], lapses: Iterable[Deadline] = ()) -> Table:
     rows = [
         (
-            cell(Line(_LEVELS[each.level], "alert" if each.level in ("unlawful", "respondent") else "strong")),
+            cell(Line(_LEVELS[finding.level], "alert" if finding.level in ("unlawful", "respondent") else "strong")),
             cell(
-                each.message,
-                f"It would have been lawful from {spoken(each.lawful_from)}." if each.lawful_from else None,
-                small(f"{cited(each.law, each.basis)}; {entries_listed(each.entries)}; {plain(each.code)}"),
+                finding.message,
+                f"It would have been lawful from {spoken(finding.lawful_from)}." if finding.lawful_from else None,
+                small(f"{cited(finding.law, finding.basis)}; {entries_listed(finding.entries)}; {plain(finding.code)}"),
             ),
         )
-        for each in findings
+        for finding in findings
     ]
     rows += [
         (

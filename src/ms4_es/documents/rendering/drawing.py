@@ -138,7 +138,7 @@ def status_in_words(deadline: Deadline) -> str:
 
 
 def _xml(text: str) -> str:
-    return escape("".join(each if each.isprintable() else " " for each in text))
+    return escape("".join(character if character.isprintable() else " " for character in text))
 
 
 def _period(deadline: Deadline, times: dict[int, float], now: float) -> _Period:
@@ -266,7 +266,12 @@ def _legend(canvas: _Canvas, *, shortened: bool) -> None:
 def _description(acts: list[TimelineEntry], deadlines: tuple[Deadline, ...], accruing: list[Violation]) -> str:
     span = f", from {brief(acts[0].happened)} to {brief(acts[-1].happened)}" if acts else ""
     sentences = [f"{counted(len(acts), 'act')}{span}."]
-    for each in deadlines:
-        sentences.append(f"{each.title}{f', due {brief(each.due)}' if each.due else ''}: {status_in_words(each)}.")
-    sentences += [f"Violation {each.id}: {counted(_periods_of(each), 'period')} of daily fines." for each in accruing]
+    for deadline in deadlines:
+        sentences.append(
+            f"{deadline.title}{f', due {brief(deadline.due)}' if deadline.due else ''}: {status_in_words(deadline)}."
+        )
+    sentences += [
+        f"Violation {violation.id}: {counted(_periods_of(violation), 'period')} of daily fines."
+        for violation in accruing
+    ]
     return " ".join(sentences)

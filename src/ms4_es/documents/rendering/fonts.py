@@ -40,7 +40,7 @@ class Typeface:
 def typeface_for(text: str) -> Typeface:
     """Control characters are never borrowed, since some would reorder the text around them."""
     lacking = set(_UNBUNDLED.findall(normalize("NFC", text)))
-    found = _in_system_fonts(sorted(each for each in lacking if category(each)[0] not in "CZ"))
+    found = _in_system_fonts(sorted(character for character in lacking if category(character)[0] not in "CZ"))
     return Typeface(found | (lacking & _JOINERS) if found else found)
 
 
@@ -54,7 +54,7 @@ def _in_system_fonts(characters: list[str]) -> frozenset[str]:
         typst.compile(source, font_paths=_fonts(system=True), pdf_standards="a-2a")
     except typst.TypstError as error:
         failed = {int(line) for line in re.findall(r"\.typ:(\d+):", error.diagnostic)}
-        return frozenset(each for line, each in enumerate(characters, 2) if failed and line not in failed)
+        return frozenset(character for line, character in enumerate(characters, 2) if failed and line not in failed)
     return frozenset(characters)
 
 

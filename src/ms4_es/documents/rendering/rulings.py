@@ -31,7 +31,7 @@ def _finding(finding: TimelineEntry, recorded: TimelineEntry, zone: Zone) -> Cel
     found += [f"its method was {plain(fields['found_method'])}"] if "found_method" in fields else []
     found += [f"it {describe_changes(json.loads(fields['particulars']))}"] if "particulars" in fields else []
     how = f" ({plain(method)})" if method and "found_method" in fields else ""
-    later = [each for each in recorded.found_by if each != finding.entry]
+    later = [number for number in recorded.found_by if number != finding.entry]
     return cell(
         f"The town's entry {recorded.entry} says “{title_of(recorded.type).lower()}”{how} on {spoken(recorded.at)}. "
         f"The finding is that {listed(found or ['it happened as recorded'])}.",

@@ -32,7 +32,7 @@ class Scale:
             longest = max(_NEVER_CUT, _SHARE * sum(min(gap, longest) for gap in gaps))
         drawn = [longest if gap > 1.5 * longest else gap for gap in gaps]
         self.per_day = (right - left) / sum(drawn)
-        self.places = [left + self.per_day * each for each in accumulate(drawn, initial=0.0)]
+        self.places = [left + self.per_day * days_drawn for days_drawn in accumulate(drawn, initial=0.0)]
         self.cuts = [
             (self.days[at], self.days[at + 1])
             for at, (gap, kept) in enumerate(zip(gaps, drawn, strict=True))

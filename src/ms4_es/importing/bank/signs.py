@@ -66,9 +66,8 @@ def give_signs(rows: Sequence[Movement], source: Source) -> None:
             _sign(later, 1 if change > 0 else -1)
     unsure = [row for row in moving if not row.sure]
     typed = any(direction_of(type) for row in moving for type in row.types)
-    mixed = typed or any(
-        (row.amount or 0) < 0 for row in moving
-    )  # or else it may be a signed file that has only deposits
+    # A file that is not mixed may be a signed one that has only deposits.
+    mixed = typed or any((row.amount or 0) < 0 for row in moving)
     for row in unsure:
         _sign(row, direction_of(row.description) if mixed or _PLAINLY_OUT.search(row.description) else 0)
         if mixed and not row.sure:
