@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import date, datetime, time, timedelta
 from typing import Any
 
@@ -31,7 +31,7 @@ from ms4_es.law.case_file import CaseFile, CasePosition
 from ms4_es.law.ordinance.pack import Cite, Pack, PeriodName
 from ms4_es.law.ordinance.town import Town
 from ms4_es.law.statement.build import state
-from ms4_es.law.statement.model import Deadline, Finding, Statement, TimelineEntry, Violation
+from ms4_es.law.statement.model import Deadline, Finding, Line, Statement, TimelineEntry, Violation
 from ms4_es.law.time.periods import describe_span
 from ms4_es.recording.corrections import Attachment
 
@@ -68,7 +68,7 @@ def day_of(when: When) -> date:
 
 
 def describe_end(when: When) -> str:
-    """Midnight is told as the end of the day that it closes, so that no one counts on the day after."""
+    """Midnight is given as the end of the day that it closes, so that no one counts on the day after."""
     if isinstance(when, datetime) and when.time() == time.min:
         when = when.date() - timedelta(days=1)
     return spoken(when) if isinstance(when, datetime) else f"the end of {spoken(when)}"
@@ -267,7 +267,15 @@ def letter_for(
     """The letter to one party, from the case as of the entry's time, or as of `when`."""
     statement, now = state(case, town, when or entry.at, known_at, party=party), town.zone.through(when or entry.at)
     position = CaseFile(case, town).at(now).owed_by(party)
+    lines, as_found = (tuple(map(_for_its_party, lines)) for lines in (statement.lines, statement.lines_as_found))
+    statement = replace(statement, lines=lines, lines_as_found=as_found)
     return Letter(title, town.pack_at(now), town.zone, statement, entry, party, position, now)
+
+
+def _for_its_party(line: Line) -> Line:
+    """Every line in a letter is its reader's, so the ledger's numbers for parties are left off."""
+    title = re.sub(rf" \(part(y|ies) {re.escape(line.party)}\)$", "", line.title)
+    return replace(line, title=f"{title} (joint bill)" if len(members(line.party)) > 1 else title)
 
 
 def cautions_for(letter: Letter, *, shown: bool) -> Iterator[str]:
@@ -282,7 +290,7 @@ def cautions_for(letter: Letter, *, shown: bool) -> Iterator[str]:
             "This machine's fonts lack some characters, so each is printed as its Unicode number, such as [U+6C34]. "
             "If they belong to a name, install a font for its script, such as one of Noto's, and draft it again."
         )
-    for finding in letter.statement.findings:  # an officer is also told what the ledger raises against earlier acts
+    for finding in letter.statement.findings:  # an officer also sees what the ledger raises against earlier acts
         own = finding.entries[0] == letter.entry.entry
         if (not own and letter.entry.type == "DecisionEntered") if finding.level == "unlawful" else own:
             yield f"{finding.message} ({finding.law})"
