@@ -173,9 +173,10 @@ def test_the_walks_hold_what_the_properties_are_about(walked):
     assert walked.seed or {e.FactFound, e.PartyAdded, e.CitationIssued} <= types
 
 
-def test_a_closure_redoes_every_case_that_it_changes_and_none_that_it_cannot(walked):
+def test_a_closure_redoes_every_case_that_it_changes_and_none_that_it_cannot(walked, monkeypatch):
     ledger, chance = walked.ledger, Random(2)
     session = session_of(ledger)
+    monkeypatch.setattr(session.database, "after_append", None)  # so that the test sees what is to be redone
     ledger.project()
 
     def redone(fact):
