@@ -162,3 +162,35 @@ def test_today_can_be_narrowed_to_one_persons_cases(ledger):
     assert mine() == set()
     ledger.record({"type": "EntryVoided", "entry": dropped, "reason": "Wrong case", "approved_by": "director"})
     assert mine() == {"X-1"}
+
+
+def test_a_number_that_waits_in_a_proposal_is_not_given(ledger, path, clock):
+    accounts = ledger.accounts()
+    accounts.add("director", "supervisor", PASSWORD)
+    accounts.add("desk", "clerk", PASSWORD)
+    desk, director = (Ledger(path, token=accounts.new_token(name), clock=clock) for name in ("desk", "director"))
+    waiver = fact("FineWaived", "2026-03-20", "W-2026-001", amount="50", reason="Hardship")
+    pending = desk.import_facts([*windsor_cited("W-2026-001"), waiver]).pending
+    assert desk.record(new_case("Elsewhere")).number == "W-2026-002"
+    assert director.approve(pending).entries
+
+
+def test_a_new_pattern_does_not_take_an_old_year_for_its_count(ledger):
+    ledger.record(new_case("A"))
+    ledger.record(series("case", "W-####"))
+    assert [ledger.record(new_case(premises)).number for premises in "BC"] == ["W-0001", "W-0002"]
+
+
+@pytest.mark.slow
+def test_a_draft_keeps_its_number_when_the_series_is_set_again(ledger):
+    citable(ledger, "X-1", "X-2")
+    drafted = ledger.notice("citation", "X-1", DRAFT).fact["number"]
+    ledger.record(series("citation", "WC-YYYY-###", first=1))
+    assert ledger.record(fact("CitationIssued", case="X-2", **CITE)).number == "WC-2026-002"
+    assert ledger.record(fact("CitationIssued", **CITE)).number == drafted == "WC-2026-001"
+
+
+def test_a_later_town_with_the_same_initial_leaves_the_first_towns_series(ledger):
+    ledger.adopt(ledger.rules()[0].pack.replace('town = "windsor"', 'town = "weston"'))
+    numbers = [ledger.record(new_case("A", town=town)).number for town in ("Windsor", "weston")]
+    assert numbers == ["W-2026-001", "WESTON-2026-001"]

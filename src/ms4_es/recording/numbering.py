@@ -13,6 +13,7 @@ from hashlib import sha256
 from itertools import count
 from typing import Any, NamedTuple
 
+from ms4_es.access.proposals import waiting_facts
 from ms4_es.domain import events as e
 from ms4_es.domain.catalog import EVENT_TYPES, NUMBERED, fields_of
 from ms4_es.domain.entry import AnyEntry
@@ -23,6 +24,8 @@ from ms4_es.recording.parse import Filing
 from ms4_es.reports.office import number_series
 from ms4_es.session import LedgerSession
 
+_FIELDS = dict(NUMBERED.values())  # the field that holds each series' number
+
 
 class Number(NamedTuple):
     text: str
@@ -31,7 +34,7 @@ class Number(NamedTuple):
 
 
 def holder_for(series: str, case: str, fields: Mapping[str, Any]) -> str:
-    """Says which paper a draft is. Drafting it again, in other words, keeps its number."""
+    """Identifies the paper that a draft is for, so that a reworded draft keeps its number."""
     specs, about = fields_of(e.CitationIssued if series == "citation" else e.CostsBilled), list[object]()
     for name in ("party", "parties", "violations"):
         with suppress(ValueError):
@@ -78,13 +81,14 @@ class Numbering:
         pattern, start = NumberPattern.read(setting.pattern, year), setting.first
         if "YYYY" in setting.pattern and setting.at[:4] != year:
             start = None
-        name = f"{'' if series == 'case' else town} {series} {pattern.number(start or 0)}"
-        used = pattern.counts_in(self._used(town, series)) | {n.serial for n in self._given if n.series == name}
-        rows = [(serial, held_by) for of, serial, held_by in self._rows if of == name]
-        held = {serial: held_by for serial, held_by in rows if held_by and serial not in used}
-        start = min((serial for serial, _ in rows), default=start or max(used, default=0) + 1)
-        own = [serial for serial, held_by in held.items() if held_by == holder]
-        serial = own[0] if own else next(n for n in count(start) if n not in used and n not in held)
+        book = f"{'' if series == 'case' else town} {_FIELDS[series]}"  # citations and bills share one
+        name, numbers = f"{book} {pattern.number(start or 0)}", self._used(town, series)
+        used = pattern.counts_in(numbers) | {given.serial for given in self._given if given.series == name}
+        holders = {serial: draft for serial, draft in self._drafts(book, pattern).items() if serial not in used}
+        begun = [serial for row_series, serial, _ in self._rows if row_series == name]
+        start = min(begun) if begun else start or _highest(used, numbers) + 1
+        own = [serial for serial, draft in holders.items() if draft == holder]
+        serial = own[0] if own else next(n for n in count(start) if n not in used and n not in holders)
         self._given.append(Number(pattern.number(serial), name, serial))
         return self._given[-1]
 
@@ -100,15 +104,34 @@ class Numbering:
         exists = self._database.has_table("given_numbers")
         return self._database.query("SELECT series, serial, holder FROM given_numbers") if exists else []
 
-    def _used(self, town: str, series: str) -> Iterable[str]:
-        """Case numbers are the whole ledger's. A citation and a bill can't share one, since both are paid by it."""
-        log = self._session.log
+    def _drafts(self, book: str, pattern: NumberPattern) -> dict[int, str]:
+        """The holder of each count that a draft holds, even if the series has been set again since."""
+        found = {}
+        for name, serial, holder in self._rows:
+            row_book, _, first = name.rpartition(" ")
+            if holder and row_book == book and pattern.counts_in([first]):
+                found[serial] = holder
+        return found
+
+    def _used(self, town: str, series: str) -> list[str]:
+        """The numbers that are stored, or typed in a waiting proposal.
+
+        Case numbers are the whole ledger's. A citation and a bill can't share one, since both are paid by it.
+        """
+        log, field = self._session.log, _FIELDS[series]
+        proposed = [fact for proposal in waiting_facts(self._session) for fact in proposal.payload if field in fact]
         if series == "case":
-            return log.case_ids(log.head())
-        field = next(field for name, field in NUMBERED.values() if name == series)
+            return [*log.case_ids(log.head()), *(fact["case"] for fact in proposed)]
         types = [name for name, kind in EVENT_TYPES.items() if NUMBERED.get(kind, ("", ""))[1] == field]
         types += ["FinePaid"] if series == "receipt" else []
-        return [_number_of(entry, field) for entry in log.of_types(types) if entry.town == town]
+        typed = [fact[field] for fact in proposed if fact["type"] in types and fact.get("town", town) == town]
+        return [*(_number_of(entry, field) for entry in log.of_types(types) if entry.town == town), *typed]
+
+
+def _highest(counts: Iterable[int], numbers: Iterable[str]) -> int:
+    """A count must be written in one piece, or W-2026-001 would be number 2026001 of the series W-####."""
+    written = "\n".join(numbers)
+    return next((serial for serial in sorted(counts, reverse=True) if str(serial) in written), 0)
 
 
 def release(session: LedgerSession, holder: str) -> None:

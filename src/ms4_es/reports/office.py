@@ -1,5 +1,7 @@
 """What a town's office has settled: its letterhead, its number series, and whose each case is."""
 
+from collections.abc import Sequence
+from itertools import takewhile
 from typing import TypeVar, get_args
 
 from ms4_es.domain import events as e
@@ -38,17 +40,17 @@ def with_letterhead(session: LedgerSession, pack: Pack, known_at: int | None = N
     return pack.model_copy(update={"letterhead": head})
 
 
-def usual_pattern(town: str, series: str, towns: tuple[str, ...] = ()) -> str:
-    """Such as W-YYYY-### for Windsor's cases, and WC-YYYY-### for its citations. No two towns share one."""
-    shares_its_initial = any(other != town and other[0] == town[0] for other in towns)
+def usual_pattern(town: str, series: str, earlier_towns: Sequence[str] = ()) -> str:
+    """Such as W-YYYY-### for Windsor's cases, and WC-YYYY-### for its citations. An initial is its first town's."""
+    shares_its_initial = any(other[0] == town[0] for other in earlier_towns)
     name = town.replace("_", "")[:12] if shares_its_initial else town[0]
     return f"{name.upper()}{_LETTERS[series]}-YYYY-###"
 
 
 def number_series(session: LedgerSession, town: str) -> dict[str, e.NumberSeriesSet]:
     """Each series as the town last set it, or else the usual one."""
-    towns = tuple(session.towns(session.log.head()))
-    usual = [e.NumberSeriesSet(at="", town=town, series=s, pattern=usual_pattern(town, s, towns)) for s in SERIES]
+    earlier = [*takewhile(town.__ne__, session.towns(session.log.head()))]
+    usual = [e.NumberSeriesSet(at="", town=town, series=s, pattern=usual_pattern(town, s, earlier)) for s in SERIES]
     return {setting.series: setting for setting in (*usual, *_settings(session, town, e.NumberSeriesSet))}
 
 
