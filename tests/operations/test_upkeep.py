@@ -168,3 +168,13 @@ def test_every_kind_of_write_leaves_sql_current(ledger, path, tmp_path):
     ledger.close_books(town="windsor", through="2026-03-31", anyway="It is in the safe")
     ledger.accounts().add("director", "supervisor", "a made-up password")
     assert paid() == [(4000,)]
+
+
+def test_a_purge_from_before_a_restore_does_not_fail_every_later_backup(ledger, clock, tmp_path):
+    ledger.purge(ledger.record(opening("2026-03-05", type="ComplaintReceived", complainant=NAME)).entries[0], **PURGE)
+    ledger.backup(tmp_path / "earlier.ms4")
+    note(ledger)
+    fuller = ledger.ask(Rotation).keep_up()
+    restored = Ledger(Ledger.restore(tmp_path / "earlier.ms4", tmp_path / "restored.ms4").label, clock=clock)
+    assert restored.ask(Rotation).keep_up().entries == fuller.entries - 1
+    assert fuller.path.exists()

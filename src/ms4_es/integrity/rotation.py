@@ -20,6 +20,7 @@ from ms4_es.integrity.settings_folder import file_name_for
 from ms4_es.integrity.signing import KEY_COPY, copy_key
 from ms4_es.session import LedgerSession
 from ms4_es.store.lookups.own_entries import own_entry_numbers
+from ms4_es.store.opening import open_log
 
 EVERY = timedelta(days=1)
 KEPT = {"%Y-%m-%d": 7, "%G-%V": 5, "%Y-%m": 12}  # the last backup of each of so many days, weeks and months
@@ -84,11 +85,18 @@ class Rotation:
         for old in {*covered} - kept - {self.latest()}:
             for ending in ("", "-wal", "-shm"):
                 Path(f"{old.path}{ending}").unlink(missing_ok=True)
-        if purged and (others := [old.path for old in found if old not in covered]):
+        if purged and (others := [old.path for old in found if old not in covered and self._lacks(old, purged)]):
             raise LedgerError(
                 f"the backup {others[0]} has entries that the ledger lacks, so a purge can't replace it; recover "
                 "those entries, and then move it away or delete it"
             )
+
+    def _lacks(self, old: Backup, entry: int) -> bool:
+        """Whether a backup is without one of the ledger's entries, as one from before a purge is."""
+        if old.entries < entry:
+            return True
+        copy = LedgerSession(open_log(str(old.path), read_only=True), self._session.clock)
+        return _mark_of(copy, entry) != _mark_of(self._session, entry)
 
     def _is_covered(self, old: Backup) -> bool:
         return _mark_of(self._session, old.entries) == old.mark
