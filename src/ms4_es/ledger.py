@@ -125,16 +125,17 @@ class Ledger:
         from ms4_es.operations.setup import make_files, record_answers
         from ms4_es.recording import adoption
 
+        path = None if settings is None else Path(settings)
         if exists(where := os.fspath(location)):
             session = cls(location, operator=operator, clock=clock)._session
             with session.database.writing():
-                pending = record_answers(session, setup)
+                pending = record_answers(session, setup, path)
         else:
             with new_log(where) as log:
                 adoption.begin(session := LedgerSession(log, clock or _system_clock, Actor(_operator(operator))), [])
-                pending = record_answers(session, setup)
+                pending = record_answers(session, setup, path)
         ledger = cls(location, operator=operator, clock=clock)._projected()
-        return make_files(ledger._session, setup, None if settings is None else Path(settings), pending)
+        return make_files(ledger._session, setup, path, pending)
 
     def _projected(self) -> Self:
         _project(self._session)
@@ -764,7 +765,7 @@ class Ledger:
         from ms4_es.integrity.take_checkpoint import Parties, take
         from ms4_es.integrity.witnesses.verifier_inputs import several
 
-        key, path = (None if each is None else Path(each) for each in (key_file, out))
+        key, path = (None if given is None else Path(given) for given in (key_file, out))
         taken = take(self._session, key, Parties(timestamp, several(witnesses)), path, new_key=new_key)
         taken.raise_failures()
         return taken.checkpoint

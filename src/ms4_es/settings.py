@@ -49,7 +49,8 @@ def read_origin(url: str) -> str:
     try:
         parts = urlsplit(url.strip().lower().rstrip("/"))
         default_port = {"http": 80, "https": 443}[parts.scheme]
-        if parts.hostname and parts.port != 0 and not (parts.path or parts.query or parts.fragment or parts.username):
+        is_host = parts.hostname and parts.port != 0 and re.fullmatch(r"[\w.:\[\]-]+", parts.netloc)
+        if is_host and not (parts.path or parts.query or parts.fragment):
             return f"{parts.scheme}://{parts.netloc.removesuffix(f':{default_port}')}"
     except (KeyError, ValueError):
         pass
@@ -88,12 +89,21 @@ def _issuer(url: str) -> str:
 
 
 def _beside_the_file(path: Path, info: ValidationInfo) -> Path:
-    return Path(info.context or "") / path.expanduser()
+    try:
+        return Path(info.context or "") / path.expanduser()
+    except RuntimeError:
+        raise ValueError(f"there is no home folder {path.parts[0]}; write the whole path") from None
 
 
-def _existing(path: Path) -> Path:
+def _certificates(path: Path) -> Path:
+    import ssl
+
     if not path.is_file():
         raise ValueError(f"there is no file {path}; check the path")
+    try:
+        ssl.create_default_context(cafile=path)
+    except OSError:
+        raise ValueError(f"no certificate can be read from {path}; give a PEM file") from None
     return path
 
 
@@ -101,7 +111,7 @@ Text = Annotated[str, Field(min_length=1, max_length=500)]
 Port = Annotated[int, Field(ge=0, le=65535, strict=True)]
 Origin = Annotated[str, AfterValidator(read_origin)]
 Place = Annotated[Path, AfterValidator(_beside_the_file)]
-Certificates = Annotated[Place, AfterValidator(_existing)]  # the roots to trust, in place of this machine's own
+Certificates = Annotated[Place, AfterValidator(_certificates)]  # roots to trust, in place of this machine's own
 
 
 class Section(BaseModel):
@@ -159,17 +169,6 @@ class SingleSignOn(Section):
         if not secret.get_secret_value().strip():
             raise ValueError("it is empty; give the secret's value from your provider")
         return secret
-
-    @field_validator("certificates")
-    @classmethod
-    def _can_be_read(cls, path: Path | None) -> Path | None:
-        import ssl
-
-        try:
-            ssl.create_default_context(cafile=path)
-        except OSError:
-            raise ValueError(f"no certificate can be read from {path}; give a PEM file") from None
-        return path
 
 
 class Settings(Section):

@@ -61,6 +61,8 @@ def test_setup_leaves_one_town_ready_with_private_files(setup):
         (["--town", "Hartford", *ANSWERS[2:]], "no built-in rules for 'Hartford'"),
         ([*ANSWERS, "--receipt-numbers", "R-1"], "receipt numbers: pattern: write letters"),
         ([*ANSWERS, "--url", "ms4.example.org"], "url: 'ms4.example.org' is no site's address"),
+        ([*ANSWERS, "--public-url", "https://storm water.example.org"], "public_url:"),
+        ([*ANSWERS, "--backups", f"{__file__}/copies"], "backups: "),
         ([*ANSWERS, "--payment-page", "javascript:pay()"], "payment_page: give a whole address"),
         ([*ANSWERS, "--fiscal-year-ends", "summer"], "ends:"),
         ([*ANSWERS, "--account", "desk:boss"], "write --account as NAME:ROLE"),
@@ -71,6 +73,41 @@ def test_a_bad_answer_is_named_and_leaves_nothing_behind(setup, tmp_path, option
     ran = setup(*options)
     assert ran.code and says in ran.err.replace('"', "'")
     assert not [path for path in tmp_path.rglob("*") if path.is_file()]
+
+
+def test_setup_again_keeps_what_it_is_not_asked_to_change(setup):
+    setup(*ANSWERS, "--fiscal-year-ends", "december", "--case-numbers", "SW-####", "--url", "https://a.example.org")
+    assert setup(*ANSWERS[:4], "--case-numbers", "W-YYYY-###", "--url", "https://A.example.org/").code == 0
+    ledger = Ledger("ledger.ms4")
+    assert ledger.report("roll-forward", town="windsor", period="FY2025").as_of.isoformat() == "2025-12-31"
+    complaint = {"type": "ComplaintReceived", "town": "windsor", "at": "2025-03-05", "premises": "A"}
+    assert ledger.record(complaint).number == "W-2025-001"
+
+
+def test_setup_again_refuses_an_answer_that_would_have_no_effect(setup, tmp_path):
+    setup(*ANSWERS)
+    ledger = Ledger("ledger.ms4")
+    head, amended = ledger.head(), tmp_path / "amended.toml"
+    amended.write_text(f"{ledger.rules()[0].pack}\n# Amended\n", encoding="utf-8")
+    for options, says in (
+        (["--url", "https://a.example.org"], "set server.url there"),
+        (["--public-url", "https://a.example.org"], "set server.public_url there"),
+        (["--backups", tmp_path], "set backups.folder there"),
+        (["--pack", amended], "has other rules already"),
+    ):
+        ran = setup(*ANSWERS[:4], *options)
+        assert ran.code == 1 and says in ran.err
+    assert ledger.head() == head
+
+
+def test_setup_under_controls_needs_an_account_and_makes_a_proposal(setup, monkeypatch):
+    setup(*ANSWERS, "--account", "treasurer:supervisor", passwords=2)
+    ledger = Ledger("ledger.ms4")
+    token = ledger.accounts().new_token("director")
+    ledger.start_controls_if_due()
+    assert "needs an account" in setup(*ANSWERS[:4]).err
+    monkeypatch.setenv("MS4_TOKEN", token)
+    assert (setup(*ANSWERS[:4], "--json").json["pending"],) == ledger.controls().waiting
 
 
 def test_another_towns_pack_is_set_up_too(setup):
@@ -163,6 +200,8 @@ def test_under_two_supervisors_a_new_address_for_payments_waits_for_the_other(se
         ('[mail]\nhost = "smtp.example.org"', "mail.sender: this setting is required"),
         ('[mail]\nhost = "smtp.example.org"\nsender = "a@example.org"\nsecurity = "none"', "mail: security"),
         ('[mail]\nhost = "h"\nsender = "a@example.org"\nuser = "u"\npassword = "made-up"', "others can read it"),
+        ('[mail]\nhost = "h"\nsender = "a@example.org"\ncertificates = "ledger.ms4.toml"', "mail.certificates: no"),
+        ('[backups]\nfolder = "~no-such-account/copies"', "backups.folder: "),
         ("[server\n", "not valid TOML"),
     ],
 )

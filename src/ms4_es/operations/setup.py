@@ -2,9 +2,11 @@
 
 import getpass
 import json
+import os
 import sys
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from operator import attrgetter
 from pathlib import Path
 from typing import NamedTuple
 
@@ -24,6 +26,7 @@ from ms4_es.recording.pipeline import RecordFacts, record
 from ms4_es.session import LedgerSession
 from ms4_es.settings import Settings, read_origin, read_settings
 from ms4_es.store.atomic_files import new_file
+from ms4_es.store.opening import exists
 
 PUBLIC_PORT = 8001
 
@@ -42,7 +45,7 @@ class Setup:
     pack: str  # a built-in town's name, or a pack's TOML text
     letterhead: Mapping[str, str | None]  # the fields of LetterheadSet
     accounts: Sequence[NewAccount]  # a new ledger needs a supervisor among them
-    fiscal_year_ends: str | None = None  # a month's name; by default, June
+    fiscal_year_ends: str | None = None  # a month's name; by default it stays as it is, which at first is June
     numbers: Mapping[str, str] = field(default_factory=dict)  # each series' pattern, where it is not the usual one
     url: str | None = None  # the address that staff type
     public_url: str | None = None  # the address of the public pages
@@ -60,6 +63,10 @@ class SetupResult(Answer):
     verifier_key: str
     backups: str
     pending: int | None  # the proposal, if the letterhead waits for a second person
+
+
+def ledger_exists(location: str) -> bool:
+    return exists(location)
 
 
 def pack_text(pack: str) -> str:
@@ -82,16 +89,14 @@ def settings_of(session: LedgerSession, path: Path | None) -> Settings:
     return read_settings(path or settings_file(session)) if path or settings_file(session).exists() else Settings()
 
 
-def record_answers(session: LedgerSession, setup: Setup) -> int | None:
+def record_answers(session: LedgerSession, setup: Setup, path: Path | None) -> int | None:
     """All of them or none, inside the caller's write. Returns the proposal, if they need a second person."""
-    for name in ("url", "public_url"):
-        try:
-            read_origin(getattr(setup, name) or "https://none")
-        except ValueError as error:
-            raise Refused([Problem("", name, str(error))]) from None
+    _check_settings(setup, path or settings_file(session))
     town, accounts = read_pack(text := pack_text(setup.pack)).town, Accounts(session)
-    if town not in session.towns(session.log.head()):
+    if (known := session.towns(session.log.head()).get(town)) is None:
         adoption.adopt(session, text)
+    elif text not in (*built_in_packs(), *(adopted.fact.pack for adopted in known.adoptions)):
+        raise Refused([Problem("", "pack", f"{town} has other rules already; adopt these as an amendment first")])
     facts = [{"type": "LetterheadSet", **setup.letterhead}]
     facts += [{"type": "FiscalYearSet", "ends": setup.fiscal_year_ends}] if setup.fiscal_year_ends else []
     facts += [{"type": "NumberSeriesSet", "series": name, "pattern": text} for name, text in setup.numbers.items()]
@@ -106,6 +111,26 @@ def record_answers(session: LedgerSession, setup: Setup) -> int | None:
     if all(account.role != SUPERVISOR for account in accounts.all()):
         raise Refused([Problem("", "account", "somebody must be a supervisor; add one")])
     return pending
+
+
+def _check_settings(setup: Setup, path: Path) -> None:
+    """A settings file that exists is never replaced, so an answer that differs from it would have no effect."""
+    asked: dict[str, object] = {}
+    for name in ("url", "public_url"):
+        try:
+            asked[f"server.{name}"] = (url := getattr(setup, name)) and read_origin(url)
+        except ValueError as error:
+            raise Refused([Problem("", name, str(error))]) from None
+    if setup.backups:
+        asked["backups.folder"] = folder = setup.backups.absolute()
+        nearest = next(place for place in (folder, *folder.parents) if os.path.exists(place))  # noqa: PTH110
+        if not (nearest.is_dir() and os.access(nearest, os.W_OK)):
+            raise Refused([Problem("", "backups", f"nothing can be written in {nearest}; choose another folder")])
+    if path.exists():
+        settings = read_settings(path)
+        for name, value in asked.items():
+            if value and value != attrgetter(name)(settings):
+                raise Refused([Problem("", "", f"{path} exists, and is left as it is; set {name} there")])
 
 
 def make_files(session: LedgerSession, setup: Setup, path: Path | None, pending: int | None) -> SetupResult:
