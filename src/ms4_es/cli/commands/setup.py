@@ -19,7 +19,7 @@ from ms4_es.domain.events.closing import Month
 from ms4_es.law.ordinance.pack import Pack
 from ms4_es.law.ordinance.pack_file import read_pack
 from ms4_es.ledger import Ledger
-from ms4_es.operations.setup import NewAccount, Setup, pack_text
+from ms4_es.operations.setup import NewAccount, Setup, ledger_exists, pack_text
 from ms4_es.reports.office import SERIES, usual_pattern
 
 _LETTERHEAD = {
@@ -80,13 +80,20 @@ def setup(
     for name, spec in _LETTERHEAD.items():
         head[name] = answer(name, spec.help, _usual_line(name, rules, head))
     months = click.Choice(get_args(Month), case_sensitive=False)
-    ends = answer("fiscal_year_ends", "The last month of the fiscal year", "june", months)
+    is_new = not ledger_exists(location)  # otherwise no answer leaves the fiscal year and each series as they are
+    ends = answer(
+        "fiscal_year_ends", "The last month of the fiscal year", "june" if is_new else "", months if is_new else None
+    )
     usual = {series: usual_pattern(rules.town, series) for series in SERIES}
-    patterns = {name: answer(f"{name}_numbers", f"{name.title()} numbers", usual[name]) for name in SERIES}
-    numbers: dict[str, str] = {name: pattern for name, pattern in patterns.items() if pattern != usual[name]}
+    patterns = {
+        name: answer(f"{name}_numbers", f"{name.title()} numbers", usual[name] if is_new else "") for name in SERIES
+    }
+    numbers: dict[str, str] = {
+        name: pattern for name, pattern in patterns.items() if pattern and not (is_new and pattern == usual[name])
+    }
     url, public_url = (answer(name, question, "") or None for name, question in _ADDRESSES.items())
     people = [*map(_account, accounts)] if accounts or not sys.stdin.isatty() else [*_accounts_asked()]
-    asked = Setup(text, head, people, ends, numbers, url, public_url, backups)
+    asked = Setup(text, head, people, ends or None, numbers, url, public_url, backups)
     made = Ledger.set_up(location, asked, settings=settings, operator=operator)
     if as_json:
         say_json(made.to_dict())
