@@ -15,8 +15,9 @@ from ms4_es.domain.entry import AnyEntry, Authority
 from ms4_es.domain.zone import instant_of
 from ms4_es.errors import Forbidden, Problem, Refused
 from ms4_es.session import LedgerSession
+from ms4_es.store.database import Database
 from ms4_es.store.lookups.own_entries import own_entry_numbers
-from ms4_es.store.side_tables.accounts import AccountTables, digest_of
+from ms4_es.store.side_tables.accounts import AccountRow, AccountTables, digest_of
 from ms4_es.store.side_tables.controls import controls_in_force
 
 NOT_YET_APPROVED = "(not yet approved)"  # stands in `approved_by` until an account approves the proposal
@@ -93,7 +94,7 @@ def identify(session: LedgerSession) -> Writer:
                 f"the table of accounts makes {row.name} a {row.role}, but by the log the role is {logged or 'none'}; "
                 "find out who changed the table, and have a supervisor set the role again"
             )
-    two_person = bool(controls) or two_person_rule_applies(session)
+    two_person = bool(controls) or _rule_is_due(database, accounts)
     days = controls.routine_days if controls else ROUTINE_DAYS if two_person and row else None
     return Writer(row.name if row else actor.name, row.role if row else None, two_person, days)
 
@@ -101,11 +102,14 @@ def identify(session: LedgerSession) -> Writer:
 def two_person_rule_applies(session: LedgerSession) -> bool:
     """It does once it is adopted, or once there are two supervisors, until it is ended."""
     with session.database.reading():
-        if own_entry_numbers(session.database, e.ControlsEnded) or own_entry_numbers(
-            session.database, e.ControlsAdopted
-        ):
-            return controls_in_force(session.database) is not None
-        return sum(account.role == SUPERVISOR for account in AccountTables(session.database).all()) >= 2
+        database = session.database
+        return bool(controls_in_force(database)) or _rule_is_due(database, AccountTables(database).all())
+
+
+def _rule_is_due(database: Database, accounts: Iterable[AccountRow]) -> bool:
+    """Whether there are two supervisors, and the rule has never been adopted."""
+    supervisors = sum(account.role == SUPERVISOR for account in accounts)
+    return supervisors >= 2 and not own_entry_numbers(database, e.ControlsAdopted)
 
 
 def check(session: LedgerSession, writer: Writer, entries: Sequence[AnyEntry]) -> Verdict:
