@@ -68,8 +68,6 @@ def accept(
         note += f". It says: {row.words}" if row.kind == "hearing" and row.words else ""
         fact |= {"type": KINDS[row.kind][1], "id": accepted_id(row.receipt), "at": found.sent, "note": note}
         files = [_attachment(table, row, number) for number in table.photo_hashes(row.receipt)]
-        if files and not fact.get("case"):  # the photos must name their case
-            fact["case"] = record(session, RecordFacts([Submission(fact)], anyway, dry_run=True)).number
         recorded = record(session, RecordFacts(with_evidence(fact, files), anyway, [file.content for file in files]))
         table.update(row.receipt, is_open=1)  # it may have been refused before
         clear_decided(session)
