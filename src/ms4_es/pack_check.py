@@ -59,7 +59,7 @@ def check_pack(text: str) -> CheckedPack:
 
 
 def _failures(text: str, pack: Pack) -> Iterator[Problem]:
-    """Each example has a ledger of its own, so that one is never another's earlier offence."""
+    """Each example has a ledger of its own, so that one is never another's earlier offense."""
     for number, example in enumerate(pack.examples):
         with TemporaryDirectory() as folder:
             ledger = Ledger.create(
@@ -100,8 +100,8 @@ def _filled_in(town: str, example: Example) -> Iterator[dict[str, Any]]:
 
 
 def _differences(expected: Expectation, statement: Mapping[str, Any]) -> Iterator[tuple[str, str]]:
-    fix = "mend the rule or the example"
-    periods = {each["id"]: each["continuing"] for each in statement["violations"]}
+    fix = "fix the rule or the example"
+    periods = {violation["id"]: violation["continuing"] for violation in statement["violations"]}
     for table, wanted, got in (
         ("money", expected.money, statement["money"]),
         ("continuing", expected.continuing, periods),
@@ -112,11 +112,15 @@ def _differences(expected: Expectation, statement: Mapping[str, Any]) -> Iterato
             elif got[name] != value:
                 yield f"{table}.{name}", f"the pack gives {got[name]}, not {value}; {fix}"
     for rule, fields in expected.deadlines.items():
-        found = [{key: each.get(key) for key in fields} for each in statement["deadlines"] if each["rule"] == rule]
+        found = [
+            {key: deadline.get(key) for key in fields}
+            for deadline in statement["deadlines"]
+            if deadline["rule"] == rule
+        ]
         if as_json(fields) not in found:
-            text = listed(", ".join(f"{key} {value}" for key, value in each.items()) for each in found)
+            text = listed(", ".join(f"{key} {value}" for key, value in deadline.items()) for deadline in found)
             yield f"deadlines.{rule}", f"the pack gives {text if found else 'no such deadline'}; {fix}"
-    codes = {each["code"]: each["message"] for each in statement["findings"]}
+    codes = {finding["code"]: finding["message"] for finding in statement["findings"]}
     yield from (("findings", f"{code} is not found; {fix}") for code in expected.findings if code not in codes)
     yield from (
         ("no_findings", f"{code} is found ({codes[code]}); {fix}") for code in expected.no_findings if code in codes

@@ -238,7 +238,7 @@ class Accounts:
     def _row(self, name: str) -> AccountRow:
         if row := self._tables.named(_login(name)):
             return row
-        hint = suggestion(name, (each.name for each in self._tables.all()), most=0)
+        hint = suggestion(name, (row.name for row in self._tables.all()), most=0)
         raise NotFound(f"there is no account {quoted(name)}; {hint}", code="unknown_account")
 
     def _issue(self, row: AccountRow, kind: PassKind, expires: int) -> str:
@@ -259,7 +259,7 @@ def _account(row: AccountRow) -> Account:
 
 
 def _key_of(value: str, by_login: dict[str, str]) -> str | None:
-    return next((login for login, each in by_login.items() if each == value), None)
+    return next((login for login, stored in by_login.items() if stored == value), None)
 
 
 def _login(name: str) -> str:

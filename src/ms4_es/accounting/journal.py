@@ -107,7 +107,7 @@ class JournalLines(TypedRows):
     def __getitem__(self, place: slice) -> list[Row]: ...
     def __getitem__(self, place: int | slice) -> Row | list[Row]:
         if isinstance(place, slice):
-            return [self[each] for each in range(len(self))[place]]
+            return [self[index] for index in range(len(self))[place]]
         (posting, side), (indexes, days) = divmod(range(len(self))[place], 2), self._places
         return self._forms[indexes[posting]].on(date.fromordinal(days[posting]))[side]
 

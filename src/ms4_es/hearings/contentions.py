@@ -105,7 +105,7 @@ def read_contentions(
     for place, item in enumerate(items, 1):
         try:
             contention = _Reader(session, case, town, known_at, known_at + place).read(item)
-            if any(each.name == contention.name for each in contentions):
+            if any(earlier.name == contention.name for earlier in contentions):
                 raise _fault("name", "an earlier contention has that name; give this one another")
             contentions.append(contention)
         except Refused as error:

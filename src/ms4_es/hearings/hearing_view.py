@@ -58,9 +58,10 @@ def sitting_in(session: LedgerSession, case_id: str, party: str | None, kind: st
     position = file.at(now)
     records = {party.record.debtor: party.record for party in position.parties}
     matters = {
-        (debtor, each): any(appeal.kind == each for appeal in pending_appeals(record))
+        (debtor, matter_kind): any(appeal.kind == matter_kind for appeal in pending_appeals(record))
         for debtor, record in records.items()
-        for each in [appeal.kind for appeal in record.appeals] + [hearing.kind for hearing in hearings_in(record)]
+        for matter_kind in [appeal.kind for appeal in record.appeals]
+        + [hearing.kind for hearing in hearings_in(record)]
     }
     wanted = [
         matter
@@ -69,7 +70,7 @@ def sitting_in(session: LedgerSession, case_id: str, party: str | None, kind: st
     ]
     if not wanted:
         return None
-    party, kind = next((each for each in wanted if matters[each]), wanted[-1])
+    party, kind = next((matter for matter in wanted if matters[matter]), wanted[-1])
     record = records[party]
     statement = without_purged(session, state(case, town, as_of, known_at, party=members(party)[0]))
     shown = {entry.entry: entry for entry in statement.timeline if not entry.voided}
@@ -104,7 +105,9 @@ def sitting_in(session: LedgerSession, case_id: str, party: str | None, kind: st
         officer=hearing.officer if hearing else None,
         steps=own(e.AppealFiled, e.HearingScheduled, e.HearingContinued, e.HearingHeld, e.AppealWithdrawn),
         appearances=own(e.AppearanceEntered),
-        exhibits=sorted(((numbers[each.entry], each, rulings.get(each.entry)) for each in files), key=itemgetter(0)),
+        exhibits=sorted(
+            ((numbers[exhibit.entry], exhibit, rulings.get(exhibit.entry)) for exhibit in files), key=itemgetter(0)
+        ),
         findings=[
             (shown[entry], _in_words(fact), found_otherwise.get(entry)) for entry, fact in findings if entry in shown
         ],

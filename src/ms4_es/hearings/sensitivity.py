@@ -23,7 +23,7 @@ def weights_of(contentions: Sequence[Contention], versions: Mapping[Combination,
         changes, made, cleared = dict[Combination, Cents](), Unlawful(), Unlawful()
         deadlines = set[str]()
         for chosen in [balance for balance in balances if place in balance]:
-            others = tuple(each for each in chosen if each != place)
+            others = tuple(other for other in chosen if other != place)
             if others in balances:
                 changes[others] = balances[chosen] - balances[others]
                 deadlines |= {*versions[chosen].late} ^ {*versions[others].late}
@@ -33,7 +33,7 @@ def weights_of(contentions: Sequence[Contention], versions: Mapping[Combination,
                 } | cleared
         if not changes:  # it is possible only with others that are impossible without it, or not at all
             first = next((balance for balance in balances if place in balance), ())
-            changes[tuple(each for each in first if each != place)] = balances[first] - balances[()]
+            changes[tuple(other for other in first if other != place)] = balances[first] - balances[()]
         most = max(changes, key=lambda others: abs(changes[others]))
         contrary = max((change for change in changes.values() if change * changes[most] < 0), key=abs, default=0)
         yield Weight(

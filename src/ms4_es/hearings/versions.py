@@ -77,7 +77,7 @@ class Contest:
         return Scenario(assumed=tuple((n, kind(**made, **fields)) for n, (kind, fields) in enumerate(found, first)))
 
     def scenario(self, chosen: Combination) -> Scenario:
-        return reduce(or_, (self._scenarios[each] for each in chosen), Scenario())
+        return reduce(or_, (self._scenarios[place] for place in chosen), Scenario())
 
     def position(self, chosen: Combination) -> CasePosition:
         if chosen not in self._positions:
@@ -113,7 +113,7 @@ class Contest:
         return WhatIf(self.case.id, self.as_of, self.known_at, self.party, (*weights,), (*versions.values(),))
 
     def version(self, chosen: Combination) -> Version:
-        names = tuple(self.contentions[each].name for each in chosen)
+        names = tuple(self.contentions[place].name for place in chosen)
         if impossible := [*self._conflicts_in(chosen)] or [*self._own_faults(chosen)]:
             return Version(names, impossible=(*impossible,))
         position, on_record = self.position(chosen), self._findings_on_record
@@ -126,7 +126,11 @@ class Contest:
             made_unlawful=tuple(f for key, f in findings.items() if f.level == "unlawful" and key not in on_record),
             made_lawful=tuple(f for key, f in on_record.items() if f.level == "unlawful" and key not in findings),
             late=(*dict.fromkeys(self._late(position)),),
-            orphaned=(*{act.entry: self._told(act, why) for act, why in self._new_faults(chosen).values()}.values(),),
+            orphaned=(
+                *{
+                    act.entry: self._describe_orphan(act, why) for act, why in self._new_faults(chosen).values()
+                }.values(),
+            ),
         )
 
     def _owed(self, position: CasePosition) -> CasePosition:
@@ -162,21 +166,23 @@ class Contest:
 
     def _new_faults(self, chosen: Combination) -> Faults:
         """What could not have happened in a version, less what is amiss on the record."""
-        for each in ((), chosen):
-            if each not in self._faults:
-                self._faults[each] = _faults_in(self.position(each).record.acts, self)
+        for combination in ((), chosen):
+            if combination not in self._faults:
+                self._faults[combination] = _faults_in(self.position(combination).record.acts, self)
         return {key: fault for key, fault in self._faults[chosen].items() if key not in self._faults[()]}
 
     def _own_faults(self, chosen: Combination) -> Iterator[str]:
         """A contention fails if it makes its own fact impossible. One that only strands another fact is priced."""
         faults = self._new_faults(chosen)
         for place in chosen if faults else ():
-            each = self.contentions[place]
-            if keys := [key for key in faults if key[0] == each.number]:
+            contention = self.contentions[place]
+            if keys := [key for key in faults if key[0] == contention.number]:
                 otherwise = self._new_faults(tuple(other for other in chosen if other != place))
-                yield from (f"{quoted(each.name)} can't be: {faults[key][1]}." for key in keys if key not in otherwise)
+                yield from (
+                    f"{quoted(contention.name)} can't be: {faults[key][1]}." for key in keys if key not in otherwise
+                )
 
-    def _told(self, act: AnyFact, why: str) -> str:
+    def _describe_orphan(self, act: AnyFact, why: str) -> str:
         return self.named(f"{title_of(type(act.fact).__name__)} (entry {act.entry}) no longer fits: {why}.")
 
 

@@ -101,11 +101,11 @@ def party_page(session: LedgerSession, holder: Holder) -> PartyPage:
         letter = letter_as_of(session, holder.case, holder.party, None)
         table = SubmissionTable(session.database)
         rows = table.rows(case_id=holder.case, party=holder.party, person=holder.person)[::-1]
-        sent = [_as_told(submission, letter.statement) for submission in described(session, rows)]
+        sent = [_as_shown_to_party(submission, letter.statement) for submission in described(session, rows)]
     return PartyPage(holder, letter, {row.secret: submission for row, submission in zip(rows, sent, strict=True)})
 
 
-def _as_told(submission: PublicSubmission, statement: Statement) -> PublicSubmission:
+def _as_shown_to_party(submission: PublicSubmission, statement: Statement) -> PublicSubmission:
     """A refusal's reason is taken from the redacted entry. A fact that was voided is not passed off as accepted."""
     entry = next((entry for entry in statement.timeline if entry.entry == submission.entry), None)
     if submission.status == "refused":

@@ -188,17 +188,19 @@ class Change:
     def _put_in_order(self, new: list[Filing], times: Mapping[int, Instant]) -> None:
         """Numbers them in the order in which they happened, whatever the order of the rows. Voids come last."""
 
-        def place(each: Filing) -> tuple[object, ...]:
-            if each.entry in times:
-                return False, times[each.entry], each.kind.stage, each.case, each.order
-            at = self.towns[each.town or ""].zone.span(each.fact.at)[0]
-            return each.kind is EntryVoided, at, 0, each.case or "", each.order
+        def place(filing: Filing) -> tuple[object, ...]:
+            if filing.entry in times:
+                return False, times[filing.entry], filing.kind.stage, filing.case, filing.order
+            at = self.towns[filing.town or ""].zone.span(filing.fact.at)[0]
+            return filing.kind is EntryVoided, at, 0, filing.case or "", filing.order
 
         new.sort(key=place)
         self._number(new)
 
     def _propose_offenses(self, new: list[Filing]) -> None:
-        looking = {name for name, town in self.towns.items() if any(each.pack.looks_back for each in town.adoptions)}
+        looking = {
+            name for name, town in self.towns.items() if any(adoption.pack.looks_back for adoption in town.adoptions)
+        }
         wanting = {filing.entry: filing for filing in new if filing.town in looking and filing.kind is CitationIssued}
         if not wanting:
             return

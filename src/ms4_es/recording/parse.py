@@ -219,5 +219,5 @@ def _allowing_for(untyped: list[tuple[int, Submission]], filings: list[Filing]) 
 
 @lru_cache(maxsize=64)  # a file may make one mistake on every row
 def _resembled(name: str) -> type[Event] | None:
-    kinds = {normalized(each): kind for each, kind in FACT_TYPES.items()}
+    kinds = {normalized(type_name): kind for type_name, kind in FACT_TYPES.items()}
     return next((kinds[match] for match in get_close_matches(normalized(name), kinds, 1, 0.7)), None)

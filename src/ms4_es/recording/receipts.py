@@ -1,7 +1,7 @@
 """Keeps receipts, deposits and the cases in step, within one transaction.
 
-A receipt brings about a payment in each case, its bounce a return in each, and the void of either their voids. Then
-each receipt and deposit that the batch bears on is checked whole, whichever side the new facts came from.
+A receipt causes a payment in each of its cases, and a returned check causes a return in each. Voiding either one voids
+what it caused. Then each receipt and deposit that the batch affects is checked whole.
 """
 
 from collections import Counter, defaultdict

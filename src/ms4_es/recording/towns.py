@@ -116,7 +116,7 @@ class _EarlyHistory:
 
     def report(self, problems: Problems) -> None:
         for town, own in self.found.items():
-            (day, filing), first = min(own, key=lambda each: each[0]), date.fromordinal(town.calendar.first)
+            (day, filing), first = min(own, key=lambda pair: pair[0]), date.fromordinal(town.calendar.first)
             others = f", as {'is' if len(own) == 2 else 'are'} {counted(len(own) - 1, 'other fact')}" if own[1:] else ""
             problems.add(
                 filing,

@@ -27,7 +27,7 @@ def balance_history(
     changes = {act.at for act in file.acts} | {step for posting in postings for step in _steps(posting, now)}
     first = min(changes, default=HORIZON)
     seconds = {-(-change // 1000) * 1000 for change in changes}  # up to whole seconds
-    instants = sorted(each for each in {*seconds, now} if first <= each <= now)
+    instants = sorted(instant for instant in {*seconds, now} if first <= instant <= now)
     return [(town.zone.local(instant), decimal(totals_of(postings, instant).balance)) for instant in instants]
 
 

@@ -84,7 +84,9 @@ class CaseView:
     def standing(self) -> Mapping[str, Any]:
         """`claimed`, `contested`, `established`, `secured`, `barred`, `unpaid`, `next_barred_on` and `next_barred`."""
         moment, town = self._moment, self._moment.position.record.town
-        portions = [(each.run, each.ground.course) for own in moment.position.portions.values() for each in own]
+        portions = [
+            (portion.run, portion.ground.course) for own in moment.position.portions.values() for portion in own
+        ]
         sums = Sums(town, moment.now, portions)
         for run, course in portions:
             moment.follows(run)
@@ -101,25 +103,25 @@ class CaseView:
     def deadlines(self) -> tuple[Mapping[str, Any], ...]:
         """Each has `rule`, `title`, `subject`, `due` (or None), `status`, `owed_by`, `law`, `basis` and `entry`."""
         moment, now, zone = self._moment, self._moment.now, self._moment.position.record.zone
-        for each in moment.position.deadlines:
-            moment.may_change_at(each.moot_until, each.stayed_until)
-            if each.due and not each.outcome:
-                moment.may_change_at(each.due.at + 1)
-            if is_renewed(each.status(now), each.renewed_until, now):
-                moment.may_change_at(each.renewed_until, zone.start_of(zone.day_of(now) + 1))
+        for deadline in moment.position.deadlines:
+            moment.may_change_at(deadline.moot_until, deadline.stayed_until)
+            if deadline.due and not deadline.outcome:
+                moment.may_change_at(deadline.due.at + 1)
+            if is_renewed(deadline.status(now), deadline.renewed_until, now):
+                moment.may_change_at(deadline.renewed_until, zone.start_of(zone.day_of(now) + 1))
         return tuple(
             {
-                "rule": each.rule,
-                "title": each.terms.title,
-                "subject": each.subject,
-                "due": each.due and each.due.when(zone).isoformat(),
-                "status": each.status(now),
-                "owed_by": each.terms.owed_by,
-                "law": each.cite.law,
-                "basis": each.basis,
-                "entry": each.trigger.entry,
+                "rule": deadline.rule,
+                "title": deadline.terms.title,
+                "subject": deadline.subject,
+                "due": deadline.due and deadline.due.when(zone).isoformat(),
+                "status": deadline.status(now),
+                "owed_by": deadline.terms.owed_by,
+                "law": deadline.cite.law,
+                "basis": deadline.basis,
+                "entry": deadline.trigger.entry,
             }
-            for each in moment.position.deadlines_at(now)
+            for deadline in moment.position.deadlines_at(now)
         )
 
 
@@ -146,15 +148,15 @@ class PluginTable(Table):
     def stored(self, file: CaseFile) -> Iterator[Row]:
         key, position = (file.case.id, file.case.town), file.latest
         lasting, since, now = _lasting(position), file.acts[0].at, file.acts[-1].at
-        held, days = self._rows(lasting, moment := _Moment(position, now)), set()
+        current, days = self._rows(lasting, moment := _Moment(position, now)), set()
         while (now := moment.until) < HORIZON:
             days.add(file.town.zone.day_of(now))
             moment = _Moment(position, now)
             rows = self._rows(lasting, moment) if len(days) <= MOST_DAYS else [(1, *[None] * (len(self.columns) - 1))]
-            if rows != held:
-                yield from ((*key, since, now, *row) for row in held)
-                held, since = rows, now
-        yield from ((*key, since, HORIZON, *row) for row in held)
+            if rows != current:
+                yield from ((*key, since, now, *row) for row in current)
+                current, since = rows, now
+        yield from ((*key, since, HORIZON, *row) for row in current)
 
     def holding(self, file: CaseFile, position: CasePosition, now: Instant) -> Iterable[Row]:
         return [(file.case.id, file.case.town, *row) for row in self._rows(_lasting(position), _Moment(position, now))]
@@ -189,9 +191,9 @@ def define_projection(
     `town`. The SQL view is `ms4_v1_own_NAME`, and adds `case_id`, `town` and `_outdated`. Raise `revision` when `rows`
     changes, and the stored table is rebuilt.
     """
-    for each in (name.replace("-", "_"), *columns):
-        if not re.fullmatch(r"[a-z][a-z0-9_]{0,39}", each) or each in _RESERVED:
-            raise LedgerError(f"projection {name}: {each!r} is reserved or not a short lower-case name; rename it")
+    for word in (name.replace("-", "_"), *columns):
+        if not re.fullmatch(r"[a-z][a-z0-9_]{0,39}", word) or word in _RESERVED:
+            raise LedgerError(f"projection {name}: {word!r} is reserved or not a short lower-case name; rename it")
     if unknown := [kind for kind in columns.values() if kind not in _STORED_AS]:
         raise LedgerError(f"projection {name}: {unknown[0]!r} is no kind of column; use one of {', '.join(_STORED_AS)}")
     kinds = {"_outdated": int} | {column: _STORED_AS[kind] for column, kind in columns.items()}

@@ -75,7 +75,7 @@ class TableReader:
     def streams(self, prefix: str) -> Sequence[Sequence[AnyEntry]]:
         if prefix not in self._streams:
             found = streams_under(self.session.database, prefix, self.question.known_at).values()
-            self._streams[prefix] = [each for each in found if each[0].town in self.towns]
+            self._streams[prefix] = [entries for entries in found if entries[0].town in self.towns]
         return self._streams[prefix]
 
     def case_cash(self) -> CaseCash:

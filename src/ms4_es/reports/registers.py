@@ -32,6 +32,8 @@ def differs(session: LedgerSession, table: Register) -> bool:
     database, store = session.database, Tables(session.database)
     with database.reading():
         position = store.positions()[table.name][1]
-        streams = {name: own for each in table.under for name, own in streams_under(database, each, position).items()}
+        streams = {
+            name: own for prefix in table.under for name, own in streams_under(database, prefix, position).items()
+        }
         ours = Counter(_rows(session, table, streams, position))
         return ours != Counter(store.history(table.name, ALL_CASES))

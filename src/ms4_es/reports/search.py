@@ -61,13 +61,13 @@ def _folded(text: str) -> str:
     """Without capitals or accents."""
     if text.isascii():
         return text.lower()
-    return "".join(each for each in normalize("NFKD", text.casefold()) if not combining(each)).translate(_LETTERS)
+    return "".join(letter for letter in normalize("NFKD", text.casefold()) if not combining(letter)).translate(_LETTERS)
 
 
 def _test_for(word: str) -> Callable[[str], bool]:
     """A word may be part of a longer one, whatever the punctuation. Its other spellings count only as whole words."""
     bare = _PUNCTUATION.sub("", word).replace(";", "")[:200]
     patterns = [r"[^\w;]*".join(map(re.escape, bare)) if bare else re.escape(word)]
-    patterns += [rf"(?<![\w']){re.escape(each)}(?!\w)" for each in _SPELLINGS.get(bare or word, ())]
+    patterns += [rf"(?<![\w']){re.escape(spelling)}(?!\w)" for spelling in _SPELLINGS.get(bare or word, ())]
     search = re.compile("|".join(patterns)).search
     return lambda text: search(text) is not None
