@@ -3,6 +3,7 @@
 import io
 import json
 import os
+import shutil
 import stat
 import subprocess
 import sys
@@ -216,3 +217,10 @@ def test_a_bad_setting_is_refused_by_name_before_the_server_starts(ms4, path, te
 def test_settings_saved_by_notepad_are_read_with_paths_beside_them(tmp_path):
     (tmp_path / "s.toml").write_bytes('[backups]\r\nfolder = "copies é"\r\n'.encode("utf-8-sig"))
     assert read_settings(tmp_path / "s.toml").backups.folder == tmp_path / "copies é"
+
+
+def test_a_ledger_in_an_older_format_is_examined_and_set_up(tmp_path):
+    path = shutil.copy(ROOT / "tests/format1/ledger.ms4", tmp_path)
+    assert "ledger" in not_ready(Ledger(path, read_only=True))
+    Ledger.set_up(path, Setup("windsor", LETTERHEAD, [NewAccount("new director", "supervisor", PASSWORD)]))
+    assert not not_ready(Ledger(path, read_only=True)) & {"key", "backups", "projections", "accounts"}

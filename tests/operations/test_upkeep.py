@@ -178,3 +178,13 @@ def test_a_purge_from_before_a_restore_does_not_fail_every_later_backup(ledger, 
     restored = Ledger(Ledger.restore(tmp_path / "earlier.ms4", tmp_path / "restored.ms4").label, clock=clock)
     assert restored.ask(Rotation).keep_up().entries == fuller.entries - 1
     assert fuller.path.exists()
+
+
+def test_a_writer_role_numbers_backs_up_and_purges(clock, tmp_path):
+    with postgres() as server:
+        Ledger.create(server.url(name := server.new_database()), clock=clock)
+        server.grant_as_documented(name)
+        writer = Ledger(server.url(name, "ms4_writer"), operator="clerk", clock=clock)
+        assert writer.record(opening("2026-03-05", case=None, premises="Elsewhere")).number == "W-2026-001"
+        purge_reaches_backups(writer, clock, tmp_path)
+        assert {found.check for found in writer.doctor().checks if found.status == "ready"} >= {"ledger", "projections"}
