@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Writes docs/reference/ from the code. With --check, it fails if a page is out of date."""
+"""Writes the generated pages of docs/reference/. With --check, it fails if a page is out of date."""
 
 import inspect
 import re
@@ -88,7 +88,7 @@ def tables() -> Blocks:
     )
     yield "## SQL views"
     yield "Money is in whole cents. An `instant` is milliseconds since 1970."
-    yield "A [plug-in](../reporting.md#a-towns-own-projection) adds a view named `ms4_v1_own_NAME`."
+    yield "A [plug-in](../how-to/reporting.md#a-towns-own-projection) adds a view named `ms4_v1_own_NAME`."
     source = views.source()
     with tempfile.TemporaryDirectory() as folder:
         database = Ledger.create(Path(folder, "ledger.ms4"), packs=[]).application().database
@@ -159,7 +159,7 @@ def rules() -> Blocks:
 
 def python() -> Blocks:
     yield f"# The Python API\n\nThe public names are {code(ms4_es.__all__)}."
-    yield "See [reporting](../reporting.md) for examples."
+    yield "See [reporting](../how-to/reporting.md) for examples."
     for name, method in vars(Ledger).items():
         if name == "__init__" or not (name.startswith("_") or (inspect.getdoc(method) or "").startswith("Internal.")):
             signature = (

@@ -71,16 +71,13 @@ class Postgres:
         sql(self.url("postgres"), f"CREATE DATABASE {name} {options}")
         return name
 
-    def grant_as_documented(self, database, *pages):
-        """Gives the writer and the reporter the sample's grants, and those on these pages of the manual."""
+    def grant_as_documented(self, database):
+        """Gives the writer and the reporter the sample's grants."""
         url = self.url(database)
         for role in ("ms4_writer", "ms4_reporter"):
             if not sql(url, "SELECT 1 FROM pg_roles WHERE rolname = ?", role):
                 sql(url, f"CREATE ROLE {role} LOGIN PASSWORD '{PASSWORD}'")
-        lines = [line for page in pages for line in (ROOT / "docs" / page).read_text("utf-8").splitlines()]
         sql(url, (ROOT / "examples/grants.sql").read_text("utf-8"))
-        for statement in (line for line in lines if line.startswith("GRANT")):
-            sql(url, statement)
 
 
 @contextmanager

@@ -74,7 +74,8 @@ def test_the_manuals_git_address_installs_with_its_extra(tmp_path):
         shutil.copy(ROOT / name, source)
     for action in (["init"], ["add", "."], ["commit", "--no-gpg-sign", "--no-verify", "-m", "A release"]):
         subprocess.run([*git, *action], cwd=source, check=True, capture_output=True)
-    [form] = re.findall(r'pip install "(.* @ git\+file:.*)"', (ROOT / "docs" / "operation.md").read_text("utf-8"))
+    page = (ROOT / "docs" / "how-to" / "server.md").read_text("utf-8")
+    [form] = re.findall(r'pip install "(.* @ git\+file:.*)"', page)
     wanted = form.replace("/path/to/ms4-es", "/" + source.as_posix().lstrip("/"))
     pip = [sys.executable, "-m", "pip", "install", "--dry-run", "--no-build-isolation", "--no-index", wanted]
     ran = subprocess.run(pip, capture_output=True, text=True)

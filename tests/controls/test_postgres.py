@@ -24,7 +24,7 @@ def staff(server, clock):
         accounts.add(name, role, PASSWORD)
     tokens = {name: accounts.new_token(name, days=None) for name in STAFF}
     Ledger(url, clock=clock, token=tokens["boss"]).adopt_controls()
-    server.grant_as_documented(database, "web.md", "controls.md")
+    server.grant_as_documented(database)
     return Staff(server.url(database, "ms4_writer"), clock, tokens)
 
 

@@ -17,7 +17,8 @@ from tests.support import ROOT, fact, run_ms4, session_of, windsor_cited
 from tests.web.office import PASSWORD, hidden, words
 
 pytestmark = pytest.mark.slow
-[SAMPLE] = re.findall(r"With nginx:\s*```text\n(.*?)```", (ROOT / "docs" / "web.md").read_text("utf-8"), re.DOTALL)
+PAGE = (ROOT / "docs" / "how-to" / "server.md").read_text("utf-8")
+[SAMPLE] = re.findall(r"With nginx:\s*```text\n(.*?)```", PAGE, re.DOTALL)
 SEARCHED = "Madeupname"
 
 

@@ -10,7 +10,7 @@ server = store.server
 def test_a_writer_takes_in_accepts_refuses_and_purges(server, clock):
     database = server.new_database()
     Ledger.create(server.url(database), operator="setup", clock=clock)
-    server.grant_as_documented(database, "web.md", "controls.md")
+    server.grant_as_documented(database)
     cite(ledger := Ledger(server.url(database, "ms4_writer"), operator="clerk", clock=clock))
     client = visitor(ledger)
     for address in ("/report", "/report", f"{path_of(ledger)}?send=compliance"):

@@ -15,7 +15,7 @@ def test_the_documented_grants_are_enough_to_sign_in_record_and_manage_accounts(
     owner = Ledger.create(postgres.url(database), operator="setup", clock=clock)
     owner.import_facts(windsor_cited())
     Accounts(session_of(owner)).add("front desk", "clerk", PASSWORD)
-    postgres.grant_as_documented(database, "web.md")
+    postgres.grant_as_documented(database)
 
     site, client = server.serve(postgres.url(database, "ms4_writer"), clock), office.client()
     assert client.sign_in("front desk", "wrong").status_code == 401
