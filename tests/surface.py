@@ -25,7 +25,8 @@ from ms4_es.web.app import application
 from ms4_es.web.site import Site
 from tests.support import ROOT
 
-RELEASED = sorted(Path(__file__).parent.glob("format*/surface.txt"))  # each has what its release added
+RELEASED = sorted(Path(__file__).parent.glob("format*/surface.txt"))
+UNFILTERED = RELEASED[:2]  # these two also list what no manual showed
 SNAPSHOT = Path(__file__).with_name("surface-unreleased.txt")
 ANY_KEYWORDS = " (any keywords)"  # such a parameter has no place
 REQUIRES = re.compile(r"(.*) requires \((.*)\)")
@@ -152,8 +153,12 @@ def current():
 
 
 def lines_of(*paths):
-    lines = (line for path in paths if path.exists() for line in path.read_text(encoding="utf-8").splitlines())
-    return {*filter(is_in_the_manual, lines)}
+    return {
+        line
+        for path in paths
+        for line in (path.read_text(encoding="utf-8").splitlines() if path.exists() else ())
+        if path not in UNFILTERED or is_in_the_manual(line)
+    }
 
 
 def promised():

@@ -108,7 +108,7 @@ def _certificates(path: Path) -> Path:
 
 
 Text = Annotated[str, Field(min_length=1, max_length=500)]
-Port = Annotated[int, Field(ge=0, le=65535, strict=True)]
+Port = Annotated[int, Field(ge=0, le=65535)]
 Origin = Annotated[str, AfterValidator(read_origin)]
 Place = Annotated[Path, AfterValidator(_beside_the_file)]
 Certificates = Annotated[Place, AfterValidator(_certificates)]  # roots to trust, in place of this machine's own

@@ -103,7 +103,6 @@ def test_the_demo_without_its_planted_cases_is_clean(tmp_path):
         "purges",
         "backdated_log",
         "submissions",
-        "controls",
     ]
 
 

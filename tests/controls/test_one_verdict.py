@@ -155,6 +155,8 @@ class Desk:
         if fact["type"] == "EntryVoided":
             address = f"/entries/{fact['entry'][1:]}/void"
             values = {"_reason": fact["reason"], "_approved_by": fact.get("approved_by", "")}
+        if fact["type"] == "ReceiptTaken":
+            values["debts"] = "hold"
         with self.browser() as (client, secret):
             values |= {"_token": form_token(secret), "_do": "record", "_anyway": anyway or ""}
             answer = client.post(address, data=values)

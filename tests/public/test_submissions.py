@@ -33,7 +33,13 @@ def faults(ledger):
 def test_a_report_counts_from_when_it_was_sent_and_two_clerks_record_it_once(ledger, client, clock, path):
     owed, head = ledger.statement("X-1").unpaid, ledger.head()
     page, receipt = report(ledger, client, photos=[photo()])
-    lines = [receipt, str(int(FRIDAY.timestamp())), sha256(photo()).hexdigest(), "We capped the pipe"]
+    lines = [
+        receipt,
+        str(int(FRIDAY.timestamp())),
+        sha256(photo()).hexdigest(),
+        page.url.params["receipt"],
+        "We capped the pipe",
+    ]
     assert sha256("\n".join(lines).encode()).hexdigest() in page.text
     assert ledger.head() == head
     assert [task.submission for task in ledger.today().lists["submissions"]] == [receipt]

@@ -73,11 +73,13 @@ def _figures(case: Case, town: Town, as_of: When) -> Figures:
     now = town.zone.through(as_of)
     position = CaseFile(case, town).at(now)
     figures = {("money", name): value for name, value in as_json(money_of(position.totals(now))).items()}
-    offences = [violation for violation in position.violations.values() if violation.citations or not violation.exempt]
+    violations = [
+        violation for violation in position.violations.values() if violation.citations or not violation.exempt
+    ]
     daily = {charge.violation: charge for charge in position.account.charges if charge.kind == "daily"}
     counts = {
-        "open": sum(offence.corrected is None and not offence.dismissed_by for offence in offences),
-        "cited": sum(bool(offence.citations) for offence in offences),
+        "open": sum(violation.corrected is None and not violation.dismissed_by for violation in violations),
+        "cited": sum(bool(violation.citations) for violation in violations),
         "continuing": sum(charge.periods(now) for charge in daily.values()),
     }
     figures |= {("count", name): str(count) for name, count in counts.items() if count}

@@ -120,8 +120,8 @@ def _store(session: LedgerSession, row: SubmissionRow, photos: Sequence[bytes], 
         check_room(session, row.case_id, row.party, sum(map(len, photos)))
         while table.rows(receipt=(receipt := "-".join(str(1000 + secrets.randbelow(9000)) for _ in range(3)))):
             pass
-        # A resident's words may hold a name, so the secret keeps the hash from confirming a guess at it.
-        lines = [receipt, str(row.sent), *hashes, *([] if row.party else [secret, row.place]), row.words]
+        # The words may hold a name, so the secret keeps the hash from confirming a guess at it.
+        lines = [receipt, str(row.sent), *hashes, secret, *([] if row.party else [row.place]), row.words]
         digest = sha256("\n".join(lines).encode()).hexdigest()
         table.add(row._replace(receipt=receipt, secret=secret, digest=digest), photos)
     return secret

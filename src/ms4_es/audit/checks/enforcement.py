@@ -125,7 +125,7 @@ class FailedReinspections(Check):
 
 
 class OffenceNumbers(Check):
-    """Where fines are tiered: a citation whose offence number is not what the ledger's earlier citations now give."""
+    """Where fines are tiered: a citation whose offense number is not what the ledger's earlier citations now give."""
 
     name, title = "offence_numbers", "Citations priced as the wrong offense"
 
@@ -146,7 +146,7 @@ class OffenceNumbers(Check):
                     self.fault(cited.case, message, cited.act.entry)
             if fact.offence and fact.offence != len(priors) + 1:
                 message = (
-                    f"Citation {fact.number} is priced as offence {fact.offence}. "
-                    f"The earlier citations that count ({listed(priors)}) make it offence {len(priors) + 1}."
+                    f"Citation {fact.number} is priced as offense {fact.offence}. "
+                    f"The earlier citations that count ({listed(priors)}) make it offense {len(priors) + 1}."
                 )
                 self.fault(cited.case, message, cited.act.entry)

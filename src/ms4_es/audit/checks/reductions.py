@@ -80,8 +80,8 @@ def _lack_in(reduction: Reduction) -> str | None:
 
 class TwoPersonRule(Check):
     """Each time that controls were switched off or loosened; entries and approvals that did not pass them; accounts
-    that one person alone made or confirmed; and proposals that have waited over 14 days. With controls never on, it
-    can't be tested."""
+    that one person alone made or confirmed; and proposals that have waited over 14 days. With no controls and no
+    proposal, it can't be tested."""
 
     name, title = "controls", "Lapses in the two-person rule"
 

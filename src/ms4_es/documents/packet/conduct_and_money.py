@@ -8,7 +8,6 @@ from msgspec.structs import replace as replace_fields
 from ms4_es.domain.case import Case
 from ms4_es.domain.catalog import fields_of
 from ms4_es.domain.events import (
-    CaseAssigned,
     CostCharged,
     DebtWrittenOff,
     Event,
@@ -93,8 +92,6 @@ def _describe(fact: Event) -> str:
     match fact:
         case WithholdingMarked():
             return "Marked for the public copy"
-        case CaseAssigned():
-            return f"Case assigned to {fact.to}" if fact.to else "Case left unassigned"
         case LinkRevoked():
             return "The private link to a party's online page was replaced"
         case SubmissionRefused():

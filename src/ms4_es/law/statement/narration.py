@@ -5,7 +5,15 @@ from typing import Any
 
 from ms4_es.domain.case.found import FOUND_OTHERWISE, changes_found, omitted_fact, spec_named
 from ms4_es.domain.catalog import CASE_FIELDS, CONFIDENTIAL_FIELD, fields_of, given_fields, title_of
-from ms4_es.domain.events import Event, HearingFinding, OmissionFound, Opening, ReadingTaken, ReinspectionPassed
+from ms4_es.domain.events import (
+    CaseAssigned,
+    Event,
+    HearingFinding,
+    OmissionFound,
+    Opening,
+    ReadingTaken,
+    ReinspectionPassed,
+)
 from ms4_es.domain.money import cents, dollars
 from ms4_es.domain.wording import brief, listed, plain, violations_named
 from ms4_es.domain.zone import read_stored
@@ -34,6 +42,8 @@ def summary(fact: Event) -> str:
     """For instance: "Citation issued: C-1; by hand; violations 1 and 2"."""
     if isinstance(fact, HearingFinding):
         return f"Found by {fact.officer}: {describe_finding(fact)}. Reason: {fact.reason}"
+    if isinstance(fact, CaseAssigned):
+        return f"Case assigned to {fact.to}" if fact.to else "Case left unassigned"
     given, parts = given_fields(fact), []
     opening = isinstance(fact, Opening)
     for name, spec in fields_of(type(fact)).items():
