@@ -109,6 +109,11 @@ def rewrite_history(office):
     Ledger(office.stale).import_facts(office.batch.facts)
 
 
+def skip_a_number(office):
+    receipt = {"type": "ReceiptTaken", "town": "windsor", "at": "2026-03-12", "payer": "P", "tender": "cash"}
+    office.ledger.record(receipt | {"amount": "5", "receipt": "WR-2026-002"})
+
+
 def raise_a_false_alarm(office):
     office.history.errors.append("the server said: damaged")
 
@@ -125,6 +130,7 @@ HARMS = [
     (store_an_import_in_two_parts, checks.nothing_is_half_there, "in 2 transactions"),
     (lose_a_file, checks.nothing_is_half_there, "the file of scan is lost"),
     (store_what_was_refused, checks.nothing_else_is_there, "refused or never sent"),
+    (skip_a_number, checks.given_numbers_have_no_gap_or_double, "runs [2]"),
     (break_an_index, checks.the_file_is_sound, "SQLite finds"),
     (lose_a_backup, checks.backups_are_whole, "is missing"),
     (back_up_too_little, checks.backups_are_whole, "had been acknowledged"),

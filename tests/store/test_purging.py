@@ -78,7 +78,7 @@ def test_a_file_that_another_case_holds_stays_for_that_one_alone(ledger, ms4, me
     ledger.attach("X-2", [PHOTO])
     digest = next(ledger.entries(after=7))["fact"]["sha256"]
     ran = ms4("purge", 8, "--reason", "Wrong case", "--approved-by", "Town attorney")
-    assert "still holds the same for entry 10" in ran.out and "can't reach backups" in ran.out
+    assert "still holds the same for entry 10" in ran.out and "other backups" in " ".join(ran.out.split())
     assert "was purged by entry 11" in ms4("evidence", 8, "--out", "a.jpg").err
     assert ms4("evidence", 10, "--out", "b.jpg").code == 0 and ledger.attachment(digest) == PHOTO.content
     shown = ms4("show", "X-1", "--known-at", 8).out
