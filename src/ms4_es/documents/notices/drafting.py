@@ -216,7 +216,7 @@ def _prepare(
         offered = listed((notice.name for notice in NOTICES.values() if notice.provided_by(pack)), "or")
         raise Refused([Problem("", "", f"{town.id}'s rules provide no {kind.name} notice; use {offered}")])
     if kind.name == "costs" and not fact.keys() & {"party", "parties"}:
-        fact |= _owner_among_parties(state(stored, town, at, head))
+        fact |= owner_among_parties(state(stored, town, at, head))
     if kind.series and "number" not in fact:
         holder = holder_for(kind.series, stored.id, given)
         fact["number"] = Numbering(session).next(town.id, kind.series, fact["at"][:4], holder).text
@@ -247,7 +247,7 @@ def _prepare(
     return letters, fact, (*batch.stops,)
 
 
-def _owner_among_parties(statement: Statement) -> dict[str, str]:
+def owner_among_parties(statement: Statement) -> dict[str, str]:
     """With no owner on record, a bill for costs goes to the one party whose role is owner."""
     owners = [party.id for party in statement.parties if party.role == "owner" and not party.released]
     return {"party": owners[0]} if len(owners) == 1 and not statement.owner else {}
