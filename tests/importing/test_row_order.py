@@ -99,6 +99,6 @@ def test_an_empty_cell_is_filled_from_another_row(load):
 
 def test_an_earlier_citation_comes_in_once_the_violations_date_is_corrected(load, ledger):
     opened = load(NEWEST_FIRST.rsplit("K1", 1)[0], map=BY_CASE, dry_run=False).entries[0]
-    assert "the case opens on 2025-03-03" in load.fault(NEWEST_FIRST, map=BY_CASE, exported="2026-03-31")
+    assert "the case opens on Mar 3, 2025" in load.fault(NEWEST_FIRST, map=BY_CASE, exported="2026-03-31")
     ledger.correct(opened, {"at": "2024-03-01"}, reason="As the old system has it", approved_by="A. Supervisor")
     assert load(NEWEST_FIRST, map=BY_CASE, exported="2026-03-31").reconciliation.ours == 300

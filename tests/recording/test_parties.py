@@ -31,7 +31,7 @@ RELEASED = fact("PartyReleased", "2026-05-01", party="2", reason="Sold")
         ([paid("2026-05-01", "5", party="3")], "no party '3'; it has 1 and 2"),
         ([billed("2026-05-01", number="B-2", parties=["1", "3"])], "no party '3'"),
         ([billed("2026-05-01", number="B-2", parties=["1", "2"], party="3")], "party"),
-        ([noticed("2026-03-20T10:00", party="2")], "party 2 was not added until 2026-04-02"),
+        ([noticed("2026-03-20T10:00", party="2")], "party 2 was not added until Apr 2, 2026"),
         ([added("2026-05-01", "1")], "party 1 is already in this case"),
         ([added("2026-05-01", "2")], "party 2 is already in this case"),
         ([added("2026-05-01", "2,3")], "can't be a party's id"),

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from datetime import datetime
 from functools import lru_cache
 
-from ms4_es.domain.zone import When
+from ms4_es.domain.zone import When, read_stored
 
 MONTHS = (
     *("January", "February", "March", "April", "May", "June"),
@@ -29,6 +29,11 @@ def brief(when: When) -> str:
     """For tables: Mar 9, 2026 11:00 AM."""
     day = f"{MONTHS[when.month - 1][:3]} {when.day}, {when.year}"
     return f"{day} {clock_time(when)}" if isinstance(when, datetime) else day
+
+
+def brief_stored(stored: str) -> str:
+    """A date or a time that a fact holds, as `brief` writes it."""
+    return brief(read_stored(stored))
 
 
 def with_weekday(when: When) -> str:

@@ -12,7 +12,7 @@ from ms4_es.domain.case.parties import RESPONDENT, Debtors, members, named_in
 from ms4_es.domain.case.standing import ON_FINES
 from ms4_es.domain.catalog import title_of
 from ms4_es.domain.money import cents, dollars
-from ms4_es.domain.wording import listed, plain, quoted
+from ms4_es.domain.wording import brief_stored, listed, plain, quoted
 from ms4_es.domain.zone import Zone
 
 # A fact, what must come before it, and the field in which the two must agree.
@@ -82,7 +82,9 @@ class _Check:
 
     def faults(self, act: AnyFact) -> Faults:
         if self.opening is None or not act.may_follow(self.opening):
-            since = f"the case opens on {self.opening.fact.at}" if self.opening else "nothing opens the case"
+            since = (
+                f"the case opens on {brief_stored(self.opening.fact.at)}" if self.opening else "nothing opens the case"
+            )
             yield "at", f"{since}, and its first fact must be a complaint, discharge, violation or spill"
             return
         fact = act.fact
@@ -107,7 +109,8 @@ class _Check:
                 known = listed(str(sighting) for sighting in self.sightings)
                 yield field, f"the case has no violation {quoted(name)}; it has {known}"
             elif not act.may_follow(sighting):
-                yield field, f"violation {name} was not observed until {sighting.fact.at}; check the times"
+                observed = brief_stored(sighting.fact.at)
+                yield field, f"violation {name} was not observed until {observed}; check the times"
         if field == "violations" and not named:
             grounds = (e.Sighting, e.SpillDiscovered)
             if not any(isinstance(other.fact, grounds) and act.may_follow(other) for other in self.acts):
@@ -129,7 +132,7 @@ class _Check:
             known = listed(name for name, act in self.documents.items() if type(act.fact) in wanted)
             yield "number", f"the case has no {what} numbered {quoted(number)}; it has {known}"
         elif not act.may_follow(document):
-            yield "number", f"{number} was not issued until {document.fact.at}; check the times"
+            yield "number", f"{number} was not issued until {brief_stored(document.fact.at)}; check the times"
 
     def _parties(self, act: AnyFact, field: str, named: Sequence[str]) -> Faults:
         fact = act.fact
@@ -144,7 +147,8 @@ class _Check:
                 known = listed([RESPONDENT, *self.parties])
                 yield field, f"the case has no party {quoted(party)}; it has {known}. Add the party first"
             elif not act.may_follow(self.parties[party]):
-                yield field, f"party {party} was not added until {self.parties[party].fact.at}; check the times"
+                added = brief_stored(self.parties[party].fact.at)
+                yield field, f"party {party} was not added until {added}; check the times"
         document = self.documents.get(named_in(fact)[1] or "")
         if field == "party" and document and named[0] not in (owed_by := members(Debtors(()).of(document.fact))):
             yield field, f"that number is party {listed(owed_by)}'s, not party {named[0]}'s; check both"
@@ -179,11 +183,12 @@ class _Check:
         since = act.fact.since if isinstance(act.fact, (e.AccrualExcused, e.ExemptionGranted)) else None
         if name in _NOT_AFTER:
             if earliest > act.latest:
-                yield name, f"{value} is after the fact's own time, {act.fact.at}; check both"
+                own_time = brief_stored(act.fact.at)
+                yield name, f"{brief_stored(value)} is after the fact's own time, {own_time}; check both"
         elif since and latest <= self.zone.span(since)[0]:
-            yield name, f"{value} is not after its start, {since}; check both"
+            yield name, f"{brief_stored(value)} is not after its start, {brief_stored(since)}; check both"
         elif latest < act.earliest and type(act.fact) not in _MAY_LOOK_BACK:
-            yield name, f"{value} is before the fact's own time, {act.fact.at}; check both"
+            yield name, f"{brief_stored(value)} is before the fact's own time, {brief_stored(act.fact.at)}; check both"
 
     def _cash(self, fact: e.Cash) -> Faults:
         """No more goes back than came in. A check bounces whole, whatever was refunded from it."""

@@ -8,7 +8,7 @@ from ms4_es.domain.cashiering.payments import Payment
 from ms4_es.domain.events import DepositMade, Event, PaymentsBanked, ReceiptReturned
 from ms4_es.domain.money import Cents, cents, dollars
 from ms4_es.domain.numbers import DocumentNumber
-from ms4_es.domain.wording import counted, quoted
+from ms4_es.domain.wording import brief_stored, counted, quoted
 from ms4_es.domain.zone import Zone
 
 Deposit = Item[DepositMade]
@@ -94,10 +94,12 @@ class Deposits:
                     message = f"{which} is in deposit {quoted(other.fact.deposit)} already; {fix}"
                     yield Fault([other.entry, made.entry], field, message)
                 elif zone.span(payment.at)[0] > latest:
-                    message = f"{which} was taken on {payment.at}, after {name} ({made.fact.at}); check the times"
+                    taken_on, made_on = brief_stored(payment.at), brief_stored(made.fact.at)
+                    message = f"{which} was taken on {taken_on}, after {name} ({made_on}); check the times"
                     yield Fault(sorted([payment.entry, made.entry]), "at", message)
                 elif returned and zone.span(returned.fact.at)[1] < earliest:
-                    message = f"{which} was returned on {returned.fact.at}, before {name} ({made.fact.at})"
+                    returned_on, made_on = brief_stored(returned.fact.at), brief_stored(made.fact.at)
+                    message = f"{which} was returned on {returned_on}, before {name} ({made_on})"
                     yield Fault(sorted([returned.entry, made.entry]), "at", f"{message}; check the times")
 
     def _amounts(self, made: Deposit, name: str) -> Iterator[Fault]:

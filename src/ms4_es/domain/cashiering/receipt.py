@@ -8,7 +8,7 @@ from ms4_es.domain import events as e
 from ms4_es.domain.cashiering.items import Fault, Item, of_kind
 from ms4_es.domain.cashiering.shares import Share, stored_share
 from ms4_es.domain.money import Cents, cents, decimal, dollars
-from ms4_es.domain.wording import listed, quoted
+from ms4_es.domain.wording import brief_stored, listed, quoted
 from ms4_es.domain.zone import Zone
 
 NUMBER_LIMIT = 100  # characters, since the number is part of an indexed id
@@ -112,10 +112,12 @@ class Receipt:
             what = f"a payment in case {item.case}" if item.case else "its refund or return"
             earliest, latest = zone.span(item.fact.at)
             if latest < zone.span(taken.fact.at)[0]:
-                message = f"{name} is dated {taken.fact.at}, after {what} ({item.fact.at}); check its number and time"
-                yield Fault(_numbers([taken, item]), "at", message)
+                what += f" ({brief_stored(item.fact.at)})"
+                message = f"{name} is dated {brief_stored(taken.fact.at)}, after {what}"
+                yield Fault(_numbers([taken, item]), "at", f"{message}; check its number and time")
             elif self.returns and earliest > zone.span((returned := self.returns[0]).fact.at)[1]:
-                message = f"{name} was returned on {returned.fact.at}, before {what} ({item.fact.at}); check the times"
+                what += f" ({brief_stored(item.fact.at)})"
+                message = f"{name} was returned on {brief_stored(returned.fact.at)}, before {what}; check the times"
                 yield Fault(_numbers([returned, item]), "at", message)
 
     def _amounts(self, name: str) -> Iterator[Fault]:
