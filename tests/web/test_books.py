@@ -45,13 +45,16 @@ def test_a_check_is_taken_applied_deposited_reconciled_and_closed(office, clerk,
     assert "Balances as closed on Mar 31, 2026" in words(
         supervisor.get(supervisor.send_form(closing, seen, anyway="Unbanked").headers["location"])
     )
-    assert "Root" in words(clerk.get(f"/entries/{head + 1}"))
+    entry = words(clerk.get(f"/entries/{head + 1}"))
+    assert "Root" in entry and "Cash$1,305.00" in entry and "1305.00" not in entry
 
 
 def test_a_receipt_is_corrected_from_its_entry_and_a_voided_one_says_so(office, supervisor):
     entry = office.ledger.record(taken(applied="X-1=100", town="windsor", at="2026-03-12")).entries[0]
     form = supervisor.get(address := f"/entries/{entry}/correct")
-    fields = CHECK | {"receipt": "R-1", "amount": "250", "applied": "X-1=150"} | hidden(form)
+    assert "Example LLC owes" in words(form) and 'value="100.00"' in form.text and "=AMOUNT" not in form.text
+    assert "$100.00 to case X-1" in words(supervisor.get(f"/entries/{entry}"))
+    fields = CHECK | {"receipt": "R-1", "amount": "250", parts(form)[0]: "150"} | hidden(form)
     assert supervisor.send_form(address, fields, **{f"_{k}": v for k, v in GROUNDS.items()}).status_code == 303
     assert office.ledger.statement("X-1").money.paid == 150 and "Voided by" in words(
         supervisor.get(f"/entries/{entry}")
@@ -149,3 +152,20 @@ def test_a_job_signs_a_proof_off_and_reads_it_back(office):
     signed = clerk.post("/api/v1/reconciliations?town=windsor&record=true", files=BANK)
     stored = clerk.get(f"/api/v1/reconciliations/{signed.json()['entry']}").json()
     assert (signed.status_code, stored["signed_by"], stored["difference"]) == (201, "front desk", "1300.00")
+    entry = office.signed_in("clerk").get(f"/entries/{stored['entry']}")
+    assert f'href="/books/reconciliation?entry={stored["entry"]}"' in entry.text and "1300.00" not in words(entry)
+
+
+def test_a_payment_put_to_the_wrong_debt_is_moved_by_a_correction(office, supervisor, two_parties):
+    office.ledger.import_facts(norwich_cited("N-2"))
+    entry = office.ledger.record(taken(applied="N-2=100", at="2026-03-12")).entries[0]
+    form = supervisor.get(address := f"/entries/{entry}/correct?find=sample+owner")
+    wrong, _, right = parts(form)
+    sent = CHECK | {"receipt": "R-1", "payer": "Example LLC", "amount": "250.00"} | hidden(form)
+    sent |= {f"_{name}": value for name, value in GROUNDS.items()}
+    assert "Nothing differs" in words(supervisor.send_form(address, sent | {wrong: "100"}))
+    assert "The parts add up to $350.00" in words(supervisor.send_form(address, sent | {wrong: "100", right: "250"}))
+    assert supervisor.send_form(address, sent | {right: "250"}).headers["location"].startswith("/books/receipt?")
+    assert (two_parties(), office.ledger.statement("N-2").money.paid) == ([(100, 0), (2450, 0)], 0)
+    corrected = supervisor.get(f"/entries/{office.ledger.receipt('R-1').entry}")
+    assert "$250.00 to case N-1, for Sample Owner" in words(corrected)

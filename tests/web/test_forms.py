@@ -5,7 +5,7 @@ import re
 import pytest
 
 from ms4_es.domain.catalog import CASE_FIELDS, FACT_TYPES, fields_of
-from tests.support import ROOT, fact, opening, windsor_cited
+from tests.support import ROOT, fact, norwich_cited, opening, windsor_cited
 from tests.web.office import NAMES, hidden, words
 
 PAYMENT = "/record/FinePaid?case=X-1"
@@ -17,11 +17,10 @@ PHOTO = {"_files": ("stub.png", b"a made-up scan")}
 
 @pytest.mark.slow
 def test_every_type_of_fact_has_a_form_with_all_of_its_fields(office, supervisor):
-    offered = set(
-        re.findall(r'href="(/(?:record|notices)/\w+\?[^"]*case=X-1)"', supervisor.get("/record?case=X-1").text)
-    )
     assert supervisor.get(PAYMENT).headers["location"] == "/record/ReceiptTaken?town=windsor&case=X-1"
     office.ledger.record(fact("PartyAdded", "2026-03-05T10:00", party="2", name="Example Paving", role="contractor"))
+    choices = supervisor.get("/record?case=X-1").text
+    offered = set(re.findall(r'href="(/(?:record|notices)/\w+\?[^"]*case=X-1)"', choices))
     for name in {name for name, kind in FACT_TYPES.items() if not kind.of_town} - {"EntryVoided", "FinePaid"}:
         form = supervisor.get(f"/record/{name}?case=X-1", follow_redirects=True)
         assert form.url.raw_path.decode() in offered
@@ -248,3 +247,20 @@ def test_another_systems_export_is_imported_with_its_map_and_reconciled(office, 
     assert f"Due here: ${expected.reconciliation.ours:,}" in words(preview)
     supervisor.send_form("/import", hidden(preview))
     assert office.ledger.head() == 8 + expected.recorded > 8
+
+
+def test_a_hearings_steps_and_a_filing_each_have_one_form(office, clerk):
+    office.ledger.import_facts(norwich_cited("N-1"))
+    assert clerk.get("/record/DecisionEntered?case=N-1").status_code == 200  # there is no hearing yet
+    assert clerk.get("/record/AssessmentFiled?case=N-1").headers["location"] == "/filings/N-1"
+    office.ledger.import_facts([fact("AppealFiled", "2026-03-20", "N-1")])
+    step = "/hearings/N-1?party=1&kind=hearing&step={}".format
+    for name in ("HearingHeld", "HearingContinued", "AppearanceEntered", "ExhibitRuled", "DecisionEntered"):
+        assert clerk.get(f"/record/{name}?case=N-1").headers["location"] == step(name)
+        assert clerk.get(step(name)).status_code == 200
+    assert clerk.get("/notices/decision?case=N-1").headers["location"] == step("DecisionEntered")
+
+    office.ledger.record(fact("PartyAdded", "2026-03-21", "N-1", party="2", name="Sample Owner", role="owner"))
+    assert clerk.get("/notices/decision?case=N-1&party=1").headers["location"] == step("DecisionEntered")
+    for whose in ("", "&party=2"):  # the owner asked for no hearing, and may be in default
+        assert clerk.get(f"/notices/decision?case=N-1{whose}").status_code == 200

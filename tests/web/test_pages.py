@@ -10,6 +10,7 @@ from ms4_es.recording.corrections import Attachment
 from ms4_es.reports.history import MOST_STEPS, balance_history
 from ms4_es.reports.registry import BUILT_IN
 from ms4_es.web.pages.charts import balance_chart
+from ms4_es.web.responses.labels import without_party
 from ms4_es.web.responses.links import case_link
 from tests.support import fact, opening, session_of
 from tests.web.office import NAMES, words
@@ -197,3 +198,31 @@ def test_my_cases_are_those_assigned_to_me(office, clerk, supervisor):
     supervisor.send_form("/record/CaseAssigned?case=X-1", to=NAMES["clerk"])
     assert [cases_in(client.get("/cases?mine=yes")) for client in (clerk, supervisor)] == [["X-1"], []]
     assert "Tue, Mar 24, 2026" in words(clerk.get("/?mine=yes"))
+
+
+@pytest.mark.parametrize(
+    ("text", "bare"),
+    [
+        ("party 2", ""),
+        ("Plan submitted: party 2", "Plan submitted"),
+        ("Party added: party 2; name Sample Owner", "Party added: name Sample Owner"),
+        ("Costs billed: B-1; parties 1 and 2; by hand", "Costs billed: B-1; by hand"),
+        ("Pay the bill (B-1, parties 1,2)", "Pay the bill (B-1)"),
+        ("Note added: the block party 2 doors down", "Note added: the block party 2 doors down"),
+    ],
+)
+def test_a_partys_number_is_left_out_where_its_name_is_shown(text, bare):
+    assert without_party(text) == bare
+
+
+def test_pages_name_a_party_and_do_not_number_it(office, clerk):
+    added = fact("PartyAdded", "2026-03-11", party="2", name="Sample Owner", role="owner")
+    noticed = fact("NoticeServed", "2026-03-12T10:00", method="hand", party="2")
+    office.ledger.import_facts([added, noticed])
+    office.ledger.import_facts([fact("PlanSubmitted", "2026-03-13T10:00", party="2")])
+    assert any(task.detail == "party 2" for task in office.ledger.today().lists["waiting"])
+    for address in ("/", "/today/waiting", f"/entries/{office.ledger.head()}/void"):
+        shown = words(clerk.get(address))
+        assert "Sample Owner" in shown and "party 2" not in shown, address
+    case = re.sub(r"(?s)<svg.*?</svg>", "", clerk.get("/cases/X-1").text)
+    assert re.findall(r".{7}party 2", case) == ["Owner (party 2"]  # the one place that gives its number

@@ -7,9 +7,12 @@ from urllib.parse import parse_qsl, urlencode, urlsplit
 
 import pytest
 
+from ms4_es import Ledger
 from ms4_es.access.roles import ROLES, SUPERVISOR
 from ms4_es.demo.building import build
 from ms4_es.domain.catalog import EVENT_TYPES
+from ms4_es.web.public.app import PublicApp
+from tests.public.visitors import RESIDENT, photo, send, visitor
 from tests.support import NOW, Clock
 from tests.web.office import PASSWORD, Client
 
@@ -31,6 +34,7 @@ MISTAKES = (
     *("/nowhere", "/cases/none", "/cases?status=odd", "/?town=atlantis", "/today/none", "/entries/x", "/entries/99999"),
     *("/entries/1/correct", "/entries/1/purge", "/entries/1/file", "/approvals/1", "/saved-forms/none", "/rules/none"),
     *("/record/Fine", "/record/FinePayd", "/record/BooksClosed", "/record/FinePaid", "/record/EntryVoided", "/attach"),
+    *("/submissions/none", "/links/none"),
 )
 BAD_FILE = (
     "type,case,at,amount,method\nFinePayd,Z-9,2026-04-01,5,\nFinePaid,Z-9,soon,,\nNoticeServed,Z-9,2026-04-01,,pigeon\n"
@@ -91,7 +95,9 @@ class Crawl:
         _, first, *rest = parts.path.split("/")
         if first == "entries":
             rest[0] = self.types.get(rest[0]) if role == SUPERVISOR else ""
-        elif first in ("whatif", "filings", "findings") or (first in ("cases", "hearings") and role != SUPERVISOR):
+        elif first in ("whatif", "filings", "findings", "links") or (
+            first in ("cases", "hearings") and role != SUPERVISOR
+        ):
             rest = rest[:1] and [""]
         asked = dict(parse_qsl(parts.query))
         return "" if parts.path.startswith(SAME_FOR_ALL) else role, first, *rest, "case" in asked, asked.get("step")
@@ -122,6 +128,28 @@ class Crawl:
             waiting += page.links
             for form in page.forms:
                 self.send_badly(client, form, form.get("action") or str(response.url.raw_path, "ascii"))
+
+    def visit_the_public_pages(self, ledger):
+        """Reads each party's page, and sends each kind of form, first empty. Returns the kinds that were sent."""
+        app, sent = PublicApp(ledger), set()
+        client = visitor(ledger, app=app)
+        for address in ("/", "/report", "/none", "/report?receipt=none"):
+            self.check(client.get(address), f"/public{address}")
+        self.check(send(client, "/report", [b"no photo"]), "/public/report")
+        self.check(send(client, "/report", [photo()], **RESIDENT), "/public/report")
+        for row in ledger.report("parties").to_dicts():
+            if not row["name"]:
+                continue
+            path, where = urlsplit(ledger.link(row["case"], party=row["party"])).path, f"/public/{row['case']}"
+            self.check(own := client.get(f"{path}?on=2027-01-15"), where)
+            assert own.status_code == 200
+            for kind in {*re.findall(r'href="\?send=(\w+)"', own.text)} - sent:
+                sent.add(kind)
+                self.check(client.get(f"{path}?send={kind}"), where)
+                self.check(send(client, f"{path}?send={kind}", [b"no photo"]), where)
+                self.check(send(client, f"{path}?send={kind}", words="Made up"), where)
+                self.check(client.get(f"{path}?on=soon"), where)
+        return sent
 
     def make_mistakes(self, client):
         token = Page(client.get("/password").text).forms[0]["controls"][0]["value"]
@@ -182,14 +210,18 @@ def test_every_page_and_error_of_the_demo_is_in_plain_words(server, tmp_path):
     waiver = {"type": "FineWaived", "case": owing, "at": "now", "amount": "1", "reason": "Made up", "party": "1"}
     assert site.ledger.on_the_web("a clerk").record(waiver).pending
     crawl = Crawl(ledger)
+    assert crawl.visit_the_public_pages(Ledger(tmp_path / "demo.ms4", clock=Clock())) >= {"compliance", "plan"}
     for role in sorted(ROLES, key=lambda role: role != SUPERVISOR):
         with Client(server.address, follow_redirects=True) as client:
             assert "Sign out" in client.sign_in(f"a {role}").text
-            crawl.visit_all(client, role, *(f"/entries/{number}" for number in crawl.types))
+            crawl.visit_all(client, role, "/today/submissions", *(f"/entries/{number}" for number in crawl.types))
             if role == SUPERVISOR:
                 crawl.make_mistakes(client)
     with Client(server.address) as stranger:
         crawl.check(stranger.get("/sign-in?key=used"), "/sign-in")
         crawl.check(stranger.sign_in("a clerk", "wrong"), "/sign-in")
     assert not crawl.faults, "\n".join(crawl.faults.values())
+    reached = [kind[1:3] for kind in crawl.seen if kind[0] == SUPERVISOR]
+    assert ("links", "") in reached and ("today", "submissions") in reached
+    assert sum(first == "submissions" for first, _ in reached) >= 4  # the list, and each kind that was sent
     assert crawl.read > 300 and len(crawl.tried) > 80

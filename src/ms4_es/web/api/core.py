@@ -84,8 +84,8 @@ _HEADERS = {
 }
 LABELLED: dict[int | str, dict[str, Any]] = {200: {"headers": _HEADERS}}
 _FILES = {
-    each.partition(";")[0]: {"schema": {"type": "string", "format": "binary"}}
-    for name, each in MEDIA_TYPES.items()
+    media_type.partition(";")[0]: {"schema": {"type": "string", "format": "binary"}}
+    for name, media_type in MEDIA_TYPES.items()
     if name not in ("json", "table")
 }
 _UNCHANGED: dict[int | str, dict[str, Any]] = {

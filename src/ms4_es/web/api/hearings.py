@@ -73,4 +73,4 @@ def _fault(name: str, value: object) -> str | None:
     if name not in _ADOPTION:
         return f"there is no such field; {suggestion(name, _ADOPTION)}"
     wanted = [kind for kind in _TYPES if kind in _ADOPTION[name]["type"]]
-    return None if type(value) in [_TYPES[each] for each in wanted] else f"give a JSON {' or '.join(wanted)}"
+    return None if type(value) in [_TYPES[kind] for kind in wanted] else f"give a JSON {' or '.join(wanted)}"

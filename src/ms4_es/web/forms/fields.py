@@ -4,19 +4,25 @@ import json
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from datetime import datetime
+from decimal import Decimal
 from typing import Any
 
+from ms4_es.accounting.chart import account_title
 from ms4_es.domain.case.parties import RESPONDENT, members
+from ms4_es.domain.cashiering.shares import Share, stored_share
 from ms4_es.domain.catalog import CONFIDENTIAL_FIELD, EVENT_TYPES, FieldSpec, fields_of, title_of
 from ms4_es.domain.dates import read_when
 from ms4_es.domain.events import Opening
+from ms4_es.domain.money import dollars
 from ms4_es.domain.wording import brief, clock_time, listed, plain, sentence
 from ms4_es.errors import Problem, Refused
 from ms4_es.law.ordinance.pack import Pack
 from ms4_es.law.ordinance.rules import RULES
 from ms4_es.law.statement.model import Party, Statement
 from ms4_es.law.statement.narration import describe_changes, describe_value
-from ms4_es.web.responses.labels import label_of as label_of
+from ms4_es.reports import lookups
+from ms4_es.web.auth import Visit
+from ms4_es.web.responses.labels import label_of
 
 Values = dict[str, list[str]]
 Options = dict[str, str]  # each value, and its label
@@ -209,14 +215,20 @@ def check_party(statement: Statement, type_name: str, fields: Mapping[str, objec
         raise Refused([Problem("", "party", "this case has several parties; choose whose it is")])
 
 
-def described(type_name: str, fields: Mapping[str, Any], statement: Statement | None) -> dict[str, str]:
+def described(visit: Visit, type_name: str, fields: Mapping[str, Any], case: str | None) -> dict[str, str]:
     """A fact's fields as people read them: each label, with its value in words."""
     specs, shown = fields_of(Opening) | fields_of(EVENT_TYPES[type_name]), {}
     for name, value in fields.items():
         if name == CONFIDENTIAL_FIELD:
             text = "Withheld"
-        elif name in ("party", "parties") and statement and type_name != "PartyAdded":
-            text = names_of(statement, value if name == "party" else ",".join(value))
+        elif name in ("party", "parties") and type_name != "PartyAdded":
+            text = _debtor_in(visit, case, value if name == "party" else ",".join(value))
+        elif name == "applied":
+            text = "\n".join(f"{dollars(Decimal(s.amount))} to {debt_of(visit, s)}" for s in map(stored_share, value))
+        elif name == "codes":
+            text = "\n".join(f"{account_title(account)}: {code}" for account, code in value.items()) or "Not set"
+        elif name == "account":
+            text = account_title(value)
         elif name == "particulars":
             text = sentence(describe_changes(json.loads(value)))
         elif name == "fact_type":
@@ -227,3 +239,16 @@ def described(type_name: str, fields: Mapping[str, Any], statement: Statement | 
             text = sentence(text) if kind in ("flag", "token", "choice", "choices") else text
         shown["Party number" if (name, type_name) == ("party", "PartyAdded") else label_of(name)] = text
     return shown
+
+
+def debt_of(visit: Visit, share: Share) -> str:
+    """What one part of a receipt pays, such as "case W-7, for Example LLC"."""
+    whose = f", for {_debtor_in(visit, share.case, share.party)}" if share.party else ""
+    return f"case {share.case}{whose}" + (f", {share.number} only" if share.number else "")
+
+
+def _debtor_in(visit: Visit, case: str | None, debtor: str) -> str:
+    """A proposal may be about a case that does not exist yet."""
+    if case and visit.ledger.ask(lookups.find_case, case):
+        return names_of(visit.ledger.statement(case), debtor)
+    return f"party {debtor}"

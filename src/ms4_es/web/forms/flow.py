@@ -53,6 +53,7 @@ class Form:
     leads_to: Callable[[Sent], str] | None = None  # an address with a query; by default, the case's or the entry's
     paper: str = "notice"  # what its draft is called
     template: str = "forms/form"
+    cases: Sequence[str] = ()  # those that it may concern, if it belongs to no one case
 
 
 @dataclass(frozen=True)
@@ -123,7 +124,7 @@ def answer(visit: Visit, form: Form, posted: Posted) -> Response:
 def _with_suggestions(visit: Visit, form: Form, state: _State, *, accept: bool) -> _State:
     case = form.statement.case if form.statement else visit.asked("case")
     logged = [control for control in form.controls if control.name not in form.unlogged]
-    suggestions = suggestions_for(visit, [case], logged, state.values, state.files)
+    suggestions = suggestions_for(visit, [case, *form.cases], logged, state.values, state.files)
     if not accept:
         return replace(state, suggestions=suggestions)
     values, files = reworded(suggestions, state.values, state.files)
@@ -158,7 +159,7 @@ def _digest(*parts: object) -> str:
     return sha256(ascii(parts).encode()).hexdigest()[:32]
 
 
-def hold_files(visit: Visit, posted: Posted, name: str, into: dict[str, Attachment]) -> None:
+def keep_files(visit: Visit, posted: Posted, name: str, into: dict[str, Attachment]) -> None:
     """Gathers a form's files by key, and saves them for the next time that it is sent."""
     try:
         _gather_files(visit, posted, name, into)

@@ -4,7 +4,6 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from hashlib import sha256
 
-from ms4_es.domain.cashiering.shares import split_shares
 from ms4_es.integrity.saved_work import key_for
 from ms4_es.privacy.rewording import Rewording
 from ms4_es.recording.corrections import Attachment
@@ -37,9 +36,7 @@ def suggestions_for(
 ) -> list[Suggestion]:
     typed = [control for control in (*controls, REASON) if control.widget in ("line", "text")]
     fields = {control.name: str(control.read(values)) for control in typed}
-    paid_on = [debt.rpartition(" party ")[0] for debt in values.get("debts", ())]  # a receipt names its cases
-    paid_on += [share.rpartition("=")[0] for share in split_shares(fields.pop("applied", ""))]
-    rewording = visit.ledger.ask(Rewording, filter(None, [*cases, *paid_on]), fields)
+    rewording = visit.ledger.ask(Rewording, filter(None, cases), fields)
     labels = {control.name: control.label for control in typed}
     found = [
         Suggestion(name, labels[name], fields[name], wording)

@@ -103,10 +103,8 @@ def _proposal(
 
 
 def _in_words(visit: Visit, fact: Mapping[str, Any]) -> dict[str, str]:
-    case = fact.get("case") if fact.keys() & {"party", "parties"} else None
-    statement = visit.ledger.statement(case) if case and visit.ledger.ask(lookups.find_case, case) else None
     shown = {name: value for name, value in fact.items() if name not in _UNSHOWN and value is not None}
-    return described(fact["type"], shown, statement)
+    return described(visit, fact["type"], shown, fact.get("case"))
 
 
 def _corrected(visit: Visit, fact: Mapping[str, Any]) -> list[tuple[str, str, str]]:

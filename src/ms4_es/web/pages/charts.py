@@ -65,7 +65,7 @@ def _chart(description: str, series: Mapping[str, Points], label: Callable[[int]
     start, span = first[0][0], max(first[-1][0] - first[0][0], timedelta(seconds=1))
     values = [float(value) for points in series.values() for _, value in points]
     least, most = min(0, *values), max(2, *values)
-    sizes = (each * 10**power for power in count() for each in (1, 2, 5))
+    sizes = (digit * 10**power for power in count() for digit in (1, 2, 5))
     step: int = next(size for size in sizes if size * 5 >= most - least)
     low, high = floor(least / step) * step, ceil(most / step) * step
 

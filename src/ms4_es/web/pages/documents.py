@@ -1,7 +1,6 @@
 """A case's packets and written decisions, and the page that withholds and releases its exhibits."""
 
 from collections.abc import Mapping, Sequence
-from contextlib import suppress
 from uuid import uuid4
 
 from fastapi import APIRouter
@@ -13,14 +12,15 @@ from ms4_es.documents.rendering.content import clipped
 from ms4_es.documents.withholding import Review
 from ms4_es.domain.case.exhibits import exhibit_numbers
 from ms4_es.domain.wording import quoted, suggestion
-from ms4_es.errors import LedgerError, NotFound, Problem, Refused
-from ms4_es.integrity.keys import load_key
+from ms4_es.errors import NotFound, Problem, Refused
 from ms4_es.recording.outcome import Recorded
 from ms4_es.reports import lookups
 from ms4_es.web.auth import Clerk, Reader, Visit
 from ms4_es.web.bodies import Upload
-from ms4_es.web.forms.fields import Control, Options, label_of
+from ms4_es.web.forms.fields import Control, Options
 from ms4_es.web.forms.flow import Form, Sent, answer, show
+from ms4_es.web.pages.proofs import verifier_key
+from ms4_es.web.responses.labels import label_of
 from ms4_es.web.responses.links import link
 from ms4_es.web.responses.rendering import chosen_format, download, go_to, page
 
@@ -118,21 +118,13 @@ def exhibit_preview(visit: Reader, number: int, page: int = 1) -> Response:
         return Response(content, media_type=media_type)
     case = visit.ledger.ask(lookups.entry, number).case or ""
     name = f"exhibit-{_numbers(visit, case)[str(number)]}"
-    return download(content, name + ".pdf" * (media_type == "application/pdf"), media_type)
+    return download(content, f"{name}.pdf" if media_type == "application/pdf" else name, media_type)
 
 
 def _numbers(visit: Visit, case: str) -> dict[str, int]:
     """Each exhibit's number, by its entry as an address names that."""
     found = visit.ledger.ask(lookups.find_case, case)
     return {str(entry): number for entry, number in exhibit_numbers(found).items()} if found else {}
-
-
-def verifier_key(visit: Visit) -> str | None:
-    """That of the key which signs packets and records. A key that can't be used is reported by their download."""
-    with suppress(LedgerError):
-        if (path := visit.site.signing_key()) and path.exists():
-            return load_key(path, "").verifier_key
-    return None
 
 
 def _exhibits(visit: Visit, problems: Sequence[Problem] = ()) -> Response:

@@ -5,8 +5,9 @@ from dataclasses import replace
 from fastapi import APIRouter
 from fastapi.responses import Response
 
+from ms4_es.accounting.chart import titled
 from ms4_es.domain.catalog import CONFIDENTIAL_FIELD, fields_of, given_fields, title_of
-from ms4_es.domain.events import Opening, PartyAdded
+from ms4_es.domain.events import BooksClosed, Opening, PartyAdded, ReceiptTaken
 from ms4_es.errors import Problem, Refused
 from ms4_es.integrity import purge
 from ms4_es.law.statement.narration import summary
@@ -18,9 +19,16 @@ from ms4_es.web.auth import Reader, Recorder, Visit
 from ms4_es.web.bodies import Upload
 from ms4_es.web.forms.fields import Control, Values, asked_in, controls_for, described, known_in, known_to
 from ms4_es.web.forms.flow import Form, Sent, answer, show
+from ms4_es.web.pages.books.payments import ReceiptParts
+from ms4_es.web.responses.labels import with_names
 from ms4_es.web.responses.rendering import download, go_to, page
 
 router = APIRouter(prefix="/entries/{number}")
+_UNSHOWN = (
+    *("pack", "holidays", "zone_offsets", "lines", "named_in"),
+    *("totals", "figures", "notes", "uncleared", "cleared_early"),  # a close and a reconciliation have their own tables
+)
+_STAYS = "It will stay on record, struck through, as though it had never happened."
 _VOID = (
     Control("_reason", "What was wrong", "text", required=True),
     Control("_approved_by", "Void approved by", "line", required=True, help="The second person who approved it"),
@@ -33,15 +41,15 @@ def entry_page(visit: Reader, number: int) -> Response:
     [entry], zone = visit.ledger.ask(without_purged_names, [details.entry]), details.zone
     if entry.type in ("ProposalMade", "ProposalContinued"):
         return go_to(f"/approvals/{number if entry.type == 'ProposalMade' else entry.transaction[0]}")
-    hidden = {"pack", "holidays", "zone_offsets", "lines", "named_in", "uncleared", "cleared_early"}
+    hidden = {*_UNSHOWN}
     if entry.authority and entry.authority.approver:  # the page names that account, and no typed name
         hidden.add("approved_by")
     given = {"at": zone.store(zone.read(entry.fact.at)), **given_fields(entry.fact)}
-    statement = visit.ledger.statement(entry.case) if given.keys() & {"party", "parties"} and entry.case else None
-    fields = described(entry.type, {name: value for name, value in given.items() if name not in hidden}, statement)
+    fields = described(visit, entry.type, {name: given[name] for name in given if name not in hidden}, entry.case)
     context = {
         "recorded_at": details.recorded_at,
         "void": details.void,
+        "balances": titled(entry.fact.totals) if isinstance(entry.fact, BooksClosed) else {},
         "purge": details.purge,
         "purgeable": details.purgeable,
         "correctable": corrections.is_correctable(entry),
@@ -83,13 +91,14 @@ def _void_form(visit: Visit, number: int) -> Form:
         reason, approved_by = _grounds(sent)
         return {"type": "EntryVoided", "id": sent.id, "entry": number, "reason": reason, "approved_by": approved_by}
 
+    statement, about = visit.ledger.statement(entry.case) if entry.case else None, summary(entry.fact)
     return Form(
         f"Void entry {number}",
-        f"{summary(entry.fact)}. It will stay on record, struck through, as though it had never happened.",
+        f"{with_names(about, statement) if statement else about}. {_STAYS}",
         _VOID,
         lambda sent: visit.ledger.record(fact(sent), anyway=sent.anyway),
         (lambda sent: visit.ledger.preview(fact(sent))) if entry.case else None,
-        statement=visit.ledger.statement(entry.case) if entry.case else None,
+        statement=statement,
         button="Void",
     )
 
@@ -105,7 +114,7 @@ def _correction_form(visit: Visit, number: int) -> Form:
         if statement
         else {}
     )
-    fixed = ("town", "violation", "entry", *(["party"] if isinstance(entry.fact, PartyAdded) else []))
+    fixed = ("town", "violation", "entry", "applied", *(["party"] if isinstance(entry.fact, PartyAdded) else []))
     specs = [spec for name, spec in fields_of(type(entry.fact)).items() if name not in fixed]
     specs = asked_in(statement, specs) if statement else specs
     stored, values = {"at": entry.fact.at, **given_fields(entry.fact)}, Values()
@@ -121,6 +130,7 @@ def _correction_form(visit: Visit, number: int) -> Form:
     for control in controls:
         if control.name in stored and control.name != CONFIDENTIAL_FIELD:
             values |= control.holding(stored[control.name])
+    parts = ReceiptParts(visit, entry.fact) if isinstance(entry.fact, ReceiptTaken) else None
 
     def changes(sent: Sent) -> dict[str, object]:
         changed = {
@@ -128,6 +138,7 @@ def _correction_form(visit: Visit, number: int) -> Form:
             for control in controls
             if sent.fields[control.name] != control.read(values)
         }
+        changed |= parts.changes(sent) if parts else {}
         if not changed:
             raise Refused([Problem("", "", "nothing differs from the entry; change what was wrong")])
         return changed | {"id": sent.id}
@@ -140,11 +151,10 @@ def _correction_form(visit: Visit, number: int) -> Form:
         reason, approved_by = _grounds(sent)
         return visit.ledger.preview_correction(number, changes(sent), reason=reason, approved_by=approved_by)
 
-    title, intro = (
-        f"Correct entry {number}: {title_of(entry.type).lower()}",
-        "Change what is wrong. The old entry stays on record, struck through.",
-    )
-    return Form(title, intro, [*controls, *_VOID], record, preview, statement, values, "Correct")
+    title = f"Correct entry {number}: {title_of(entry.type).lower()}"
+    intro = "Change what is wrong. The old entry stays on record, struck through."
+    form = Form(title, intro, [*controls, *_VOID], record, preview, statement, values, "Correct")
+    return parts.added_to(form) if parts else form
 
 
 def _grounds(sent: Sent) -> tuple[str, str | None]:

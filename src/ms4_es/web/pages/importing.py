@@ -18,7 +18,7 @@ from ms4_es.reports import lookups
 from ms4_es.web.auth import Recorder, Visit
 from ms4_es.web.bodies import UPLOAD_LIMIT, Posted, Upload
 from ms4_es.web.forms.fields import Control
-from ms4_es.web.forms.flow import hold_files
+from ms4_es.web.forms.flow import keep_files
 from ms4_es.web.responses.failures import problems_of, status_of
 from ms4_es.web.responses.rendering import download, go_to, page
 from ms4_es.web.uploads import saved
@@ -51,7 +51,7 @@ def import_file(visit: Recorder, posted: Upload) -> Response:
     chosen: Files = {"file": {}, "map": {}}
     try:
         for name, files in chosen.items():
-            hold_files(visit, posted, name, files)
+            keep_files(visit, posted, name, files)
             chosen[name] = dict([*files.items()][-1:])  # a new choice replaces the one before
         if posted.text("_do") == "draft":
             return _draft(visit, posted, chosen)
@@ -61,7 +61,7 @@ def import_file(visit: Recorder, posted: Upload) -> Response:
     if result.pending:
         return go_to(f"/approvals/{result.pending}?proposed=yes")
     return page(
-        visit.request, "imports/imported", result=result, held=chosen, posted=posted, shown=SHOWN, absent=ABSENT
+        visit.request, "imports/imported", result=result, uploads=chosen, posted=posted, shown=SHOWN, absent=ABSENT
     )
 
 
@@ -105,4 +105,4 @@ def _form(visit: Visit, posted: Posted, chosen: Files, error: Exception | None =
         "values": posted.values,
         "limit": UPLOAD_LIMIT // 2**20,
     }
-    return page(visit.request, "imports/import", status, problems=problems, held=chosen, **context)
+    return page(visit.request, "imports/import", status, problems=problems, uploads=chosen, **context)

@@ -9,7 +9,15 @@ from fastapi import APIRouter
 from fastapi.responses import Response
 
 from ms4_es.advisories import advise
-from ms4_es.documents.notices.drafting import NOTICES, Notice, NoticeKind, as_drafted, kinds_for, pack_today
+from ms4_es.documents.notices.drafting import (
+    NOTICES,
+    Notice,
+    NoticeKind,
+    as_drafted,
+    kinds_for,
+    owner_among_parties,
+    pack_today,
+)
 from ms4_es.domain.case.parties import RESPONDENT
 from ms4_es.domain.catalog import FACT_TYPES, fields_to_ask
 from ms4_es.domain.events import EvidenceAttached
@@ -33,6 +41,7 @@ from ms4_es.web.forms.fields import (
     with_party_chosen,
 )
 from ms4_es.web.forms.flow import Form, Sent, answer, recorded_as, show
+from ms4_es.web.pages.steps import Steps
 from ms4_es.web.responses.links import case_link
 from ms4_es.web.responses.rendering import download, go_to
 
@@ -109,8 +118,10 @@ def notice_page(visit: Recorder, name: str) -> Response:
     if desk.chosen and visit.asked("format") == "pdf":
         filename = desk.file_name(f"{name}-{desk.statement.case}-draft.pdf", desk.chosen.values)
         return download(desk.pdf_of(desk.chosen), filename, "application/pdf")
-    form = desk.form()
-    party = visit.asked("party")
+    form, party = desk.form(), visit.asked("party")
+    is_new_decision = name == "decision" and not waiting
+    if is_new_decision and (address := Steps(visit, desk.statement).at_the_hearing("DecisionEntered", party)):
+        return go_to(address)
     own = (draft for draft in waiting if draft.owner == visit.account.name)
     mine = (draft for draft in own if not party or draft.values.get("party") == [party])
     if resumed := desk.chosen or next(mine, None):
@@ -173,7 +184,8 @@ class _Desk:
             rest = [replace(c, seldom=True, help=_ONLY_RECORDED) for c in controls_for(self.not_in_letter, known)]
             controls = [*with_party_chosen(kind.fact_type, controls), *rest, _OWN_PAPER]
         values = starting_at(self.visit.ledger.now().astimezone(ask(lookups.town, statement.town).zone.info))
-        values["party"] = [self.visit.asked("party") or (_owner_in(statement) if kind.name == "costs" else "")]
+        billed = owner_among_parties(statement) if kind.name == "costs" else {}
+        values["party"] = [self.visit.asked("party") or billed.get("party", "")]
         form = Form(kind.title, f"{kind.effect(pack)} {_INTRO}", controls, self._record, None, statement, values)
         form = replace(form, button="Record as served", takes_files=True)
         if _OWN_PAPER not in controls or not _OWN_PAPER.read(self.posted.values):
@@ -259,12 +271,6 @@ class _Desk:
             if entry and isinstance(entry.fact, EvidenceAttached):
                 return [self.visit.ledger.attachment(entry.fact.sha256)]
         return []
-
-
-def _owner_in(statement: Statement) -> str:
-    """The party to whom a bill for costs goes, if just one is the owner."""
-    owners = [party.id for party in statement.parties if party.role == "owner" and not party.released]
-    return owners[0] if len(owners) == 1 else ""
 
 
 def _parties(statement: Statement, values: Values) -> list[Party]:

@@ -21,7 +21,7 @@ from ms4_es.web.responses.rendering import download
 router = APIRouter()
 
 
-def _verifier_key(visit: Visit) -> str | None:
+def verifier_key(visit: Visit) -> str | None:
     """None if there is no key, and empty if it can't be read. Showing the page never makes one."""
     if not ((path := visit.site.signing_key()) and path.exists()):
         return None
@@ -36,7 +36,7 @@ def witnessing_shown(visit: Visit) -> dict[str, object]:
     zone, last = visit.ledger.ask(lookups.home_zone).info, visit.ledger.ask(last_witnessed)
     return {
         "schedule": visit.site.upkeep.schedule,
-        "verifier_key": _verifier_key(visit),
+        "verifier_key": verifier_key(visit),
         "witnessed": last[1] if last else [],
         "in_town": lambda moment: moment.astimezone(zone).replace(second=0),
         "host_of": lambda url: urlsplit(url).netloc,  # the rest of an address may be a secret

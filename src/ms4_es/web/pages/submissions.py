@@ -1,9 +1,11 @@
 """The staff's side of the public pages: what was sent, and each party's link."""
 
+from contextlib import suppress
+
 from fastapi import APIRouter
 from fastapi.responses import Response
 
-from ms4_es.errors import Forbidden, Refused, Unavailable
+from ms4_es.errors import Forbidden, NotFound, Refused, Unavailable
 from ms4_es.public import deciding
 from ms4_es.recording.outcome import Unlawful
 from ms4_es.reports.submissions import KINDS, sender_of, submissions
@@ -47,9 +49,12 @@ def decide(visit: Recorder, receipt: str, posted: Upload) -> Response:
 
 def _page(visit: Visit, receipt: str, posted: Posted, error: Exception | None = None) -> Response:
     review, stops = visit.ledger.submission(receipt), error.findings if isinstance(error, Unlawful) else ()
-    sent = review.submission
+    sent, statement = review.submission, None
+    if sent.case:
+        with suppress(NotFound, Refused):  # its party or its case may have been voided since
+            statement = visit.ledger.statement(sent.case, party=sent.party, as_of=sent.sent if sent.party else None)
     context = {
-        "statement": visit.ledger.statement(sent.case, party=sent.party) if sent.case and sent.is_open else None,
+        "statement": statement,
         "sender": visit.ledger.ask(sender_of, receipt) if visit.account.acts_as("supervisor") else None,
         "may_decide": visit.account.may_record(KINDS[sent.kind][1]),
         "problems": problems_of(error) if error and not stops else (),

@@ -38,6 +38,7 @@ from ms4_es.public import party_page, sending
 from ms4_es.public.sending import MIB, Filled, NoRoom
 from ms4_es.web.middleware import HEADERS
 from ms4_es.web.public import limits
+from ms4_es.web.responses.labels import without_party
 from ms4_es.web.responses.rendering import download, go_to
 
 FORM_BYTES, FORM_SECONDS = 25 * MIB, 300
@@ -60,7 +61,7 @@ _TEMPLATES = Environment(
     lstrip_blocks=True,
 )
 _TEMPLATES.filters.update(dollars=dollars, counted=counted, plain=plain, stopped=stopped, end=describe_end)
-_TEMPLATES.filters.update(spoken=lambda when: spoken(to_the_minute(when)))
+_TEMPLATES.filters.update(spoken=lambda when: spoken(to_the_minute(when)), without_party=without_party)
 _TEMPLATES.globals.update(style=Markup(_STYLE), sending=sending, periods=PERIODS, form_megabytes=FORM_BYTES // MIB)
 _NOT_SENT = "If you were sending something, the town did not get it."
 _FAILURES = {

@@ -1,7 +1,12 @@
-"""What pages call each field of a fact."""
+"""What pages call each field of a fact, and each party."""
 
-from ms4_es.domain.wording import plain, sentence
+import re
 
+from ms4_es.domain.wording import listed, plain, sentence
+from ms4_es.law.statement.model import Statement
+
+# The ledger's titles and summaries say whose they are in a part of their own, such as "party 2" or "parties 1,2".
+_PARTY = r"part(?:y|ies) ([\w.-]+(?:(?:, ?| and )[\w.-]+)*)(?=[;)]|$)"
 _LABELS = {
     "at": "When",
     "by": "Done or seen by",
@@ -26,6 +31,9 @@ _LABELS = {
     "first": "Go on from",
     "signer": "Signed by",
     "payment_page": "Page for paying online",
+    "applied": "What it pays",
+    "codes": "Account codes",
+    "days": "Most days in transit",
     "to": "Assign it to",
     "payable_to": "Checks are payable to",
     "remit_to": "Payments go to",
@@ -35,3 +43,19 @@ _LABELS = {
 
 def label_of(name: str) -> str:
     return _LABELS.get(name) or sentence(plain(name))
+
+
+def with_names(text: str, statement: Statement) -> str:
+    """Puts the parties' names in place of their numbers. A party that has no name keeps its number."""
+    names = {party.id: party.name for party in statement.parties if party.name}
+
+    def named(found: re.Match[str]) -> str:
+        ids = re.split(", ?| and ", found[2])
+        return found[1] + listed(names[id] for id in ids) if names.keys() >= {*ids} else found[0]
+
+    return re.sub(rf"(^|[,;:] |\(){_PARTY}", named, text)
+
+
+def without_party(text: str) -> str:
+    """For a place that already says whose it is."""
+    return re.sub(rf"(?<=: ){_PARTY}; |(?:^|[,;] |: (?!{_PARTY};)){_PARTY}| \({_PARTY}\)", "", text)

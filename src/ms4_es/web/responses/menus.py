@@ -12,6 +12,7 @@ _PAGES = {
     "Approvals": "/approvals",
     "Reports": "/reports",
     "Audit": "/audit",
+    "Sent online": "/submissions",
     "Import": "/import",
     "Ledger": "/ledger",
     "Settings": "/settings",

@@ -21,7 +21,7 @@ from ms4_es.domain.wording import brief, counted, in_words, listed, quoted, sent
 from ms4_es.errors import Problem, Refused
 from ms4_es.reports.projection import Report
 from ms4_es.web.auth import Visit, form_token, secret_of, site_of
-from ms4_es.web.responses.labels import label_of
+from ms4_es.web.responses.labels import label_of, with_names, without_party
 from ms4_es.web.responses.links import case_link, changed, link, own_path
 from ms4_es.web.responses.menus import menus
 
@@ -54,7 +54,7 @@ _TEMPLATES.filters.update(as_sentence=as_sentence, with_weekday=with_weekday, la
 _TEMPLATES.filters.update(
     words=lambda token: sentence(in_words(token)), sentence=sentence, title_of=title_of, cell=_cell
 )
-_TEMPLATES.filters.update(heading_of=heading_of)
+_TEMPLATES.filters.update(heading_of=heading_of, with_names=with_names, without_party=without_party)
 _TEMPLATES.globals.update(link=link, case_link=case_link, changed=changed, own_path=own_path)
 _TEMPLATES.globals.update(role_for=role_for, menus=menus)
 

@@ -34,10 +34,6 @@ def town_asked(visit: Visit) -> Town:
     return visit.ledger.ask(lookups.town, visit.asked("town") or next(iter(visit.ledger.ask(lookups.town_names)), ""))
 
 
-def today_in(visit: Visit, town: Town) -> date:
-    return visit.ledger.now().astimezone(town.zone.info).date()
-
-
 def rows_of(visit: Visit, name: str, **question: Any) -> list[dict[str, Any]]:
     return named_rows(visit.ledger.report(name, **question))
 
@@ -49,7 +45,7 @@ def _sum(rows: Sequence[dict[str, Any]], column: str) -> Decimal:
 @router.get("")
 def desk(visit: Reader) -> Response:
     town = town_asked(visit)
-    today, book = today_in(visit, town), visit.ledger.ask(cash_book, town.id)
+    today, book = visit.ledger.ask(lookups.today_in, town.id), visit.ledger.ask(cash_book, town.id)
     sheet = rows_of(visit, "day-sheet", town=town.id, start=today, end=today)
     unapplied = rows_of(visit, "receipt-book", town=town.id, status="unapplied")
     closed, signed = visit.ledger.ask(last_close, town.id), rows_of(visit, "reconciliations", town=town.id)
@@ -62,7 +58,7 @@ def desk(visit: Reader) -> Response:
         "overdue": {p.entry: days for p in book.undeposited if (days := book.days_since(p.at)) > TRANSIT_DAYS},
         "apart": book.apart,
         "unapplied": unapplied,
-        "held": _sum(unapplied, "unapplied"),
+        "unapplied_total": _sum(unapplied, "unapplied"),
         "short": [
             slip for slip in slips_in(book) if slip.over < 0 and not (closed and str(slip.date) <= closed.fact.through)
         ],

@@ -18,7 +18,7 @@ from ms4_es.reports import lookups, office
 from ms4_es.web.auth import Visit
 from ms4_es.web.forms.fields import Control, Options, Values, controls_for
 from ms4_es.web.forms.flow import Form, Sent
-from ms4_es.web.pages.books.desk import rows_of, today_in, town_asked
+from ms4_es.web.pages.books.desk import rows_of, town_asked
 from ms4_es.web.pages.books.payments import taking
 from ms4_es.web.responses.links import link
 
@@ -31,7 +31,8 @@ def books_form(visit: Visit, kind: type[e.Bookkeeping]) -> Form:
     town = town_asked(visit)
     form = _FORMS[kind](visit, town.id)
     asked = {name: [value] for name in ("receipt", "amount", "year", "known_at") if (value := visit.asked(name))}
-    form = replace(form, values={"town": [town.id], "at": [str(today_in(visit, town))], **form.values, **asked})
+    today = visit.ledger.ask(lookups.today_in, town.id)
+    form = replace(form, values={"town": [town.id], "at": [str(today)], **form.values, **asked})
     if visit.asked("town") or len(visit.ledger.ask(lookups.town_names)) == 1:
         name = visit.ledger.ask(lookups.town_names)[town.id]
         return _settled(replace(form, intro=f"{name}. {form.intro}"), town=town.id)
@@ -199,7 +200,7 @@ def _allowance(visit: Visit, town: str) -> Form:
     rows, kind = rows_of(visit, "allowance-rates", town=town), e.AllowanceRatesSet
     rates = {row["age"]: (row["proposed_percent"], row["recorded_percent"]) for row in rows}
     values = {age: [next((f"{rate:.2f}" for rate in both if rate is not None), "")] for age, both in rates.items()}
-    own = {town: visit.ledger.ask(lookups.town_names)[town]}
+    own = _only(visit, town)
     controls = [replace(c, label=heading_of(c.name)) for c in _controls(visit, kind, "town", *values, "note", town=own)]
     return replace(_form(visit, kind, "Set the allowance rates", controls), values=values)
 

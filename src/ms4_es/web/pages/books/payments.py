@@ -1,23 +1,25 @@
-"""The one way to take a payment, and to apply what a receipt has left. Both ask whose debt it is."""
+"""Taking a payment, applying what a receipt has left, and correcting what it paid. Each asks whose debt it is."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from decimal import Decimal
 from hashlib import sha256
 from typing import NamedTuple
 
 from ms4_es.domain import events as e
+from ms4_es.domain.case.parties import RESPONDENT
 from ms4_es.domain.cashiering.shares import Share, stored_share
 from ms4_es.domain.catalog import fields_to_ask
 from ms4_es.domain.money import dollars
 from ms4_es.domain.values import read_money
+from ms4_es.domain.wording import sentence
 from ms4_es.errors import Problem, Refused
 from ms4_es.law.statement.model import Statement
 from ms4_es.recording.outcome import Preview, Recorded
 from ms4_es.reports import lookups
 from ms4_es.reports.search import cases_matching
 from ms4_es.web.auth import Visit
-from ms4_es.web.forms.fields import Control, Values, controls_for
+from ms4_es.web.forms.fields import Control, Values, controls_for, debt_of
 from ms4_es.web.forms.flow import Form, Sent, recorded_as
 from ms4_es.web.pages.books.desk import town_asked
 from ms4_es.web.responses.links import link
@@ -91,6 +93,10 @@ def _debts_asked(visit: Visit, town: str, otherwise: str | None = None) -> dict[
     return {debt.key: debt for statement in statements for debt in _debts_in(statement)}
 
 
+def _cases_of(debts: Mapping[str, Debt]) -> list[str]:
+    return [*dict.fromkeys(debt.case for debt in debts.values())]
+
+
 def _amount_in(sent: Sent, name: str = "amount") -> Decimal:
     try:
         if not sent.fields[name]:
@@ -116,8 +122,12 @@ def _parts(debts: Mapping[str, Debt]) -> Iterator[tuple[Control, Share]]:
         for number in (None, *(debt.papers if len(debt.papers) > 1 else ())):
             share = Share(debt.case, "", number, None if debt.alone else debt.party)
             label = f"{debt.name}, for {number} only" if number else debt.label
-            name = f"part-{sha256(str(share).encode()).hexdigest()[:12]}"
-            yield Control(name, label, "money", help="The part that goes to this"), share
+            yield _box(share, label), share
+
+
+def _box(share: Share, label: str) -> Control:
+    name = f"part-{sha256(str(share).encode()).hexdigest()[:12]}"
+    return Control(name, label, "money", help="The part that goes to this")
 
 
 def _after(visit: Visit, receipt: Fact, shares: Sequence[Share], case: str) -> Sequence[Debt]:
@@ -127,10 +137,10 @@ def _after(visit: Visit, receipt: Fact, shares: Sequence[Share], case: str) -> S
     return _debts_in(statement or visit.ledger.statement(case))
 
 
-def _shares_typed(sent: Sent, debts: Mapping[str, Debt]) -> list[Share]:
-    typed = [(control.name, share) for control, share in _parts(debts) if sent.fields[control.name]]
+def _shares_typed(sent: Sent, parts: Iterable[tuple[Control, Share]], *, required: bool = True) -> list[Share]:
+    typed = [(control.name, share) for control, share in parts if sent.fields[control.name]]
     shares = [share._replace(amount=str(_amount_in(sent, name))) for name, share in typed]
-    if not shares:
+    if required and not shares:
         raise Refused([Problem("", "", "no debt has a part of it; give each its amount")])
     if (total := sum(Decimal(share.amount) for share in shares)) > _amount_in(sent):
         raise Refused([Problem("", "amount", f"the parts add up to {dollars(total)}, which is more; check them")])
@@ -193,7 +203,7 @@ def taking(visit: Visit) -> Form:
         if earlier and type(stored := visit.ledger.ask(lookups.entry, earlier).fact) is e.ReceiptTaken:
             shares = [*map(stored_share, stored.applied)]  # the debts have changed since, by this very payment
         else:
-            shares = _shares_typed(sent, debts) if split else _shares_ticked(visit, receipt, sent, debts)
+            shares = _shares_typed(sent, _parts(debts)) if split else _shares_ticked(visit, receipt, sent, debts)
         return receipt | {"applied": [*map(str, shares)]}, shares
 
     def preview(sent: Sent) -> Preview:
@@ -220,6 +230,7 @@ def taking(visit: Visit) -> Form:
         button="Take the payment",
         leads_to=lambda sent: link("/books/receipt", town=town, number=sent.number or sent.fields["receipt"]),
         template="books/payment",
+        cases=_cases_of(debts),
     )
 
 
@@ -269,4 +280,48 @@ def applying(visit: Visit) -> Form:
         button="Apply it",
         leads_to=lambda _: link("/books/receipt", town=receipt.town, number=receipt.receipt),
         template="books/payment",
+        cases=_cases_of(debts),
     )
+
+
+class ReceiptParts:
+    """For correcting a receipt: a box for each debt that it paid, for the rest of those cases, and for any found."""
+
+    def __init__(self, visit: Visit, receipt: e.ReceiptTaken) -> None:
+        self._receipt, paid = receipt, [*map(stored_share, receipt.applied)]
+        statements = map(visit.ledger.statement, dict.fromkeys(share.case for share in paid))
+        self._debts = {debt.key: debt for statement in statements for debt in _debts_in(statement)}
+        self._debts |= _debts_asked(visit, receipt.town)
+        parts = {_debt_paid(share): (box, share) for box, share in _parts(self._debts)}
+        self._values: Values = {}
+        for share in paid:
+            blank, known = share._replace(amount=""), parts.pop(_debt_paid(share), None)
+            box = _box(blank, known[0].label if known else sentence(debt_of(visit, share)))
+            parts[share], self._values[box.name] = (box, blank), [share.amount]
+        self._parts = sorted(parts.values(), key=lambda part: part[0].name not in self._values)
+
+    def changes(self, sent: Sent) -> Fact:
+        applied = sorted(map(str, _shares_typed(sent, self._parts, required=False)))
+        return {} if applied == sorted(self._receipt.applied) else {"applied": applied}
+
+    def added_to(self, form: Form) -> Form:
+        """The boxes go under the amount. The other fields are labeled as they were when the payment was taken."""
+        controls = []
+        for control in form.controls:
+            label, help = _WORDS.get(control.name, (control.label, control.help))
+            controls.append(replace(control, label=label, help="" if control.name == "receipt" else help))
+            if control.name == "amount":
+                controls += [box for box, _ in self._parts]
+        return replace(
+            form,
+            intro=f"{form.intro} Whatever goes to no debt is held, to apply or refund later.",
+            controls=controls,
+            values=form.values | self._values,
+            leads_to=lambda sent: link("/books/receipt", town=self._receipt.town, number=sent.fields["receipt"]),
+            template="books/correction",
+            cases=_cases_of(self._debts),
+        )
+
+
+def _debt_paid(share: Share) -> Share:
+    return share._replace(amount="", party=share.party or RESPONDENT)

@@ -20,7 +20,7 @@ from ms4_es.reports import lookups
 from ms4_es.web.auth import Clerk, Reader, Visit
 from ms4_es.web.bodies import Posted, Upload
 from ms4_es.web.forms.fields import Control
-from ms4_es.web.forms.flow import hold_files
+from ms4_es.web.forms.flow import keep_files
 from ms4_es.web.pages.books.desk import rows_of, town_asked
 from ms4_es.web.pages.importing import FILE_CONTROLS
 from ms4_es.web.responses.failures import problems_of, status_of
@@ -68,25 +68,25 @@ def reconcile_page(visit: Clerk) -> Response:
 
 @router.post("/reconcile")
 def reconcile(visit: Clerk, posted: Upload) -> Response:
-    town, held, action = town_asked(visit).id, dict[str, Attachment](), posted.text("_do")
+    town, uploads, action = town_asked(visit).id, dict[str, Attachment](), posted.text("_do")
     try:
-        hold_files(visit, posted, "file", held)
-        held = dict([*held.items()][-1:])  # a new choice replaces the one before
-        if not held:
+        keep_files(visit, posted, "file", uploads)
+        uploads = dict([*uploads.items()][-1:])  # a new choice replaces the one before
+        if not uploads:
             raise Refused([Problem("", "file", "none is chosen; choose the statement that you downloaded")])
         options: dict[str, Any] = {choice.name: value for choice in _CHOICES if (value := choice.read(posted.values))}
         if not (days := options.pop("days", str(TRANSIT_DAYS))).isdecimal():
             raise Refused([Problem("", "days", "give a whole number of days")])
         if action == "explain":
             _explain(visit, town, posted)
-        with saved(dict(zip(["file"], held.values(), strict=False))) as paths:
+        with saved(dict(zip(["file"], uploads.values(), strict=False))) as paths:
             options |= {"town": town, "days": int(days[:9])}
             found = visit.ledger.reconcile(paths["file"], **options)
             if action == "sign" and posted.text("_shown") == _digest(found):
                 signed = visit.ledger.reconcile(paths["file"], record=True, known_at=found.known_at, **options)
                 return go_to(link("/books/reconciliation", entry=signed.entry, recorded=signed.entry))
     except Refused as error:
-        return _page(visit, posted, held, status_of(error), problems=[*map(_at_its_box, problems_of(error))])
+        return _page(visit, posted, uploads, status_of(error), problems=[*map(_at_its_box, problems_of(error))])
     if action == "pdf":
         return download(
             visit.ledger.printed_reconciliation(found), f"reconciliation-{found.end}.pdf", "application/pdf"
@@ -94,8 +94,8 @@ def reconcile(visit: Clerk, posted: Upload) -> Response:
     result = {"found": found, "shown": _digest(found), "groups": [*_groups(found)][:_MOST_OFFERED]}
     if action == "sign":
         changed = Problem("", "", "the file or the books have changed since the proof was shown; check this one")
-        return _page(visit, posted, held, 409, problems=[changed], **result)
-    return _page(visit, posted, held, 200, **result)
+        return _page(visit, posted, uploads, 409, problems=[changed], **result)
+    return _page(visit, posted, uploads, 200, **result)
 
 
 def _at_its_box(problem: Problem) -> Problem:
@@ -121,7 +121,7 @@ def _explain(visit: Visit, town: str, posted: Posted) -> None:
         visit.ledger.record(fact)
 
 
-def _page(visit: Visit, posted: Posted, held: object, status: int = 200, **result: object) -> Response:
+def _page(visit: Visit, posted: Posted, uploads: object, status: int = 200, **result: object) -> Response:
     town = town_asked(visit).id
     context = {
         "town": town,
@@ -129,7 +129,7 @@ def _page(visit: Visit, posted: Posted, held: object, status: int = 200, **resul
         "choices": _CHOICES,
         "labels": {"file": "The bank's file"} | {choice.name: choice.label for choice in _CHOICES},
         "values": posted.values,
-        "held": held,
+        "uploads": uploads,
         "found": None,
         "problems": (),
         "signed": rows_of(visit, "reconciliations", town=town)[::-1],

@@ -40,14 +40,14 @@ def _form(visit: Visit, weighing: Weighing) -> Form:
     if not (version.money and recorded.money):
         raise Refused(Problem("", "", why) for why in version.impossible)
     reasons = {
-        each.name: Control(
+        contention.name: Control(
             f"reason_{letter}",
-            f"Reason for {letter}: {each.name}",
+            f"Reason for {letter}: {contention.name}",
             "text",
             True,
-            "" if each.reading else each.statement,
+            "" if contention.reading else contention.statement,
         )
-        for letter, each in ((LETTERS[place], contest.contentions[place]) for place in chosen)
+        for letter, contention in ((LETTERS[place], contest.contentions[place]) for place in chosen)
     }
     when = Control("at", "When", "when", help="When the findings were made. By default, the present time", seldom=True)
     controls = [Control("officer", "Hearing officer", "line", True, options=officers(visit)), *reasons.values(), when]
@@ -65,7 +65,7 @@ def _form(visit: Visit, weighing: Weighing) -> Form:
         )
         if not recorded.pending:
             adopted = [weighing.given[place] for place in chosen]
-            weighing.save([each for each in weighing.saved()[0] if each not in adopted])
+            weighing.save([saved for saved in weighing.saved()[0] if saved not in adopted])
         return recorded
 
     officer = who_rules(visit, visit.ledger.ask(sitting_in, contest.case.id, contest.party, visit.asked("kind")))
@@ -75,7 +75,9 @@ def _form(visit: Visit, weighing: Weighing) -> Form:
         "prints its reason."
     )
     for party in visit.ledger.statement(contest.case.id, known_at=contest.known_at).parties if contest.party else ():
-        before, after = (contest.position(each).owed_by(party.id).totals(contest.now).balance for each in ((), chosen))
+        before, after = (
+            contest.position(assumed).owed_by(party.id).totals(contest.now).balance for assumed in ((), chosen)
+        )
         if party.id != contest.party and before != after:
             name = party.name or "another party"
             intro += f" It also changes what {name} owes, from {dollars(before)} to {dollars(after)}."

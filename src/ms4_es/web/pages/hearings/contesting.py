@@ -85,7 +85,7 @@ class Contesting:
 
 
 def unused(name: str, taken: list[str]) -> str:
-    return next(each for n in count(1) if (each := name if n == 1 else f"{name} ({n})") not in taken)
+    return next(candidate for n in count(1) if (candidate := name if n == 1 else f"{name} ({n})") not in taken)
 
 
 def _controls(statement: Statement, type_name: str, *, recorded: bool) -> list[Control]:

@@ -22,9 +22,9 @@ from ms4_es.web.auth import Reader, Recorder, Visit
 from ms4_es.web.bodies import Posted, Upload
 from ms4_es.web.forms.fields import Options, Values, controls_for, known_in
 from ms4_es.web.forms.flow import Form, Sent, answer, show
-from ms4_es.web.pages.documents import verifier_key
 from ms4_es.web.pages.hearings.sensitivity import saved_contentions
 from ms4_es.web.pages.papers import paper_link
+from ms4_es.web.pages.proofs import verifier_key
 from ms4_es.web.responses.links import case_link
 from ms4_es.web.responses.rendering import go_to, page
 
@@ -85,7 +85,7 @@ def hearing_page(visit: Reader, case: str) -> Response:
         "decided": decided,
         "glances": visit.ledger.ask(glances, case),
         "unreleased": sum(exhibit.state == "waiting" for exhibit in reviewed),
-        "contentions": [each["name"] for each in saved_contentions(visit, case, sitting.alone)],
+        "contentions": [saved["name"] for saved in saved_contentions(visit, case, sitting.alone)],
         "verifier_key": verifier_key(visit),
         "matters": MATTERS,
         "capacities": fields_of(e.AppearanceEntered)["capacity"].choices,
@@ -131,7 +131,7 @@ def _form(visit: Visit, sitting: Sitting, step: str) -> Form:
     controls[0] = replace(controls[0], required=False, help="By default, the present time")
     if kind is not e.HearingHeld:
         controls = [*controls[1:], replace(controls[0], seldom=kind is not e.HearingScheduled)]
-    controls = [replace(each, options=officers(visit)) if each.name in ("officer", "by") else each for each in controls]
+    controls = [replace(c, options=officers(visit)) if c.name in ("officer", "by") else c for c in controls]
     fixed = {"type": step, "case": statement.case, "kind": sitting.kind, "party": sitting.party_named}
 
     def using(act: Callable[[dict[str, object], Sent], Any]) -> Callable[[Sent], Any]:
@@ -160,7 +160,7 @@ def _form(visit: Visit, sitting: Sitting, step: str) -> Form:
         fields = {name: value for name, value in fact.items() if name not in ("type", "case")}
         draft = visit.ledger.notice("decision", statement.case, fields)
         settled = "several parties"  # a hearing is one party's already
-        return replace(draft, cautions=tuple(each for each in draft.cautions if settled not in each))
+        return replace(draft, cautions=tuple(caution for caution in draft.cautions if settled not in caution))
 
     intro += " You will read a draft first."
     return replace(form, intro=intro, draft=using(written), template="hearings/decision")

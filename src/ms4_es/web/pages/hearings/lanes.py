@@ -125,7 +125,9 @@ def _acts(side: Side, notable: set[int]) -> Iterator[tuple[Key, Row]]:
             for act, when in own
         ]
         value = brief(own[0][1]) + (f", and {len(own) - 1} more" if len(own) > 1 else "")
-        yield (0, label), Row(label, marks, value + " · unlawful" * any(mark.look for mark in marks))
+        if any(mark.look for mark in marks):
+            value += " · unlawful"
+        yield (0, label), Row(label, marks, value)
 
 
 def _periods(statement: Statement) -> Iterator[tuple[Key, Row]]:

@@ -24,7 +24,7 @@ RECORD = "record"  # the version that assumes nothing
 
 
 def letters_of(chosen: Combination) -> str:
-    return "".join(LETTERS[each] for each in chosen)
+    return "".join(LETTERS[place] for place in chosen)
 
 
 def _key(case: str, party: str | None) -> str:
@@ -62,11 +62,11 @@ class Weighing:
         if json.dumps(saved) == json.dumps(self.given):
             return self.given, []
         usable, lost = [], []
-        for each in saved:
+        for contention in saved:
             try:
-                usable.append(self.with_contentions([each]).contentions[0].as_given())
+                usable.append(self.with_contentions([contention]).contentions[0].as_given())
             except (NotFound, Refused):
-                lost.append(self.redactor.text(each["name"]))
+                lost.append(self.redactor.text(contention["name"]))
         return usable, lost
 
     def _shown(self, case: Case) -> Case:

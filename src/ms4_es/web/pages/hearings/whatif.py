@@ -3,7 +3,6 @@
 The page and its address go to the other side, so both are made from the redacted case.
 """
 
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from decimal import Decimal
@@ -30,6 +29,7 @@ from ms4_es.web.forms.fields import Values, split_when
 from ms4_es.web.pages.hearings.contesting import ASSUMABLE, OFTEN_SAID, Contesting, contestable, unused
 from ms4_es.web.pages.hearings.lanes import Side, draw
 from ms4_es.web.pages.hearings.sensitivity import LETTERS, RECORD, Weighing, letters_of
+from ms4_es.web.responses.labels import with_names, without_party
 from ms4_es.web.responses.rendering import go_to, page
 
 router = APIRouter()
@@ -64,8 +64,8 @@ def change(visit: Reader, case: str, posted: SmallForm) -> Response:
     """Adds a contention or removes one, and saves the list. It records nothing."""
     weighing = Weighing(visit, case)
     statement = weighing.contest.statement(())
-    form, taken = Contesting.asked(weighing, statement), [each["name"] for each in weighing.given]
-    contentions = [each for each in weighing.given if each["name"] != posted.text("remove")]
+    form, taken = Contesting.asked(weighing, statement), [given["name"] for given in weighing.given]
+    contentions = [given for given in weighing.given if given["name"] != posted.text("remove")]
     try:
         if form:
             contentions.append(form.contention(posted.values, taken, without=posted.text("do") == "without"))
@@ -97,7 +97,7 @@ def _page(weighing: Weighing, values: Values | None = None, problems: Sequence[P
     upper = drawn["upper"] or ()
     lower = drawn["lower"] if drawn["lower"] is not None else _fullest(versions)
     lanes = {"upper": letters_of(upper) or RECORD, "lower": letters_of(lower) or RECORD}
-    sides = [Side.of(contest, each, versions[each]) for each in (upper, lower)]
+    sides = [Side.of(contest, chosen, versions[chosen]) for chosen in (upper, lower)]
     day, time = split_when(contest.as_of.isoformat())
     news = entered_since(visit.ledger.ask(lookups.find_case, statement.case) or contest.case, contest.known_at)
     context: dict[str, object] = {
@@ -116,7 +116,7 @@ def _page(weighing: Weighing, values: Values | None = None, problems: Sequence[P
         "drawing": draw(sides) if places else None,
         "unfindable": {place: why for place in places if (why := unfindable(contest.contentions[place]))},
         "may_adopt": visit.account.may_record("FactFound") and not news,
-        "by_name": partial(_by_name, statement, bool(contest.party)),
+        "by_name": without_party if contest.party else partial(with_names, statement=statement),
         "saved": saved,
         "lost": lost,
         "asked": {"day": day, "time": time},
@@ -125,25 +125,14 @@ def _page(weighing: Weighing, values: Values | None = None, problems: Sequence[P
         "shared": weighing.link(None, kind=None, **lanes),
     }
     words = {
-        each.__name__: each for each in (describe_change, findings_named, describe_weight, describe_worth, letters_of)
+        function.__name__: function
+        for function in (describe_change, findings_named, describe_weight, describe_worth, letters_of)
     }
     context |= words | {"letters": LETTERS, "record": RECORD}
     status = 422 if problems else 200
     return page(
         visit.request, "hearings/whatif", status, weighing=weighing, answer=answer, statement=statement, **context
     )
-
-
-def _by_name(statement: Statement, alone: bool, text: str) -> str:
-    """The ledger's titles end in a party's number. On a page about one party it is left out."""
-    names = {party.id: party.name for party in statement.parties}
-
-    def named(found: re.Match[str]) -> str:
-        return f"{found[1]}{names[found[2]]}" if names.get(found[2]) else found[0]
-
-    if alone:
-        return re.sub(r"[,;:] party [^\s,;)]+(?=\)|$)| \(party [^\s,;)]+\)", "", text)
-    return re.sub(r"([,;:] |\()party ([^\s,;)]+)(?=\)|$)", named, text)
 
 
 def _fullest(versions: dict[Combination, Version]) -> Combination:
