@@ -90,7 +90,10 @@ def test_any_printable_id_and_any_text_stay_text(office, supervisor, case):
     assert "\u202e" not in shown.text  # it would reverse the text after it
     links = {each.replace("&amp;", "&") for each in re.findall(r'href="(/[^"]*)"', shown.text)}
     for address in links | {"/reports/timeline", "/entries/9/correct", "/entries/9/void"}:
-        response = supervisor.get(address + "?format=html" * address.startswith("/packets"))
+        if "record=yes" in address:  # a record on appeal is only ever a PDF
+            assert supervisor.get(address).headers["content-type"] == "application/pdf"
+            continue
+        response = supervisor.get(f"{address}?format=html" if address.startswith("/packets") else address)
         if address.startswith("/whatif"):  # which pins its two clocks in the address
             response = supervisor.get(response.headers["location"])
         assert response.status_code == 200, address
@@ -217,11 +220,14 @@ def test_a_partys_number_is_left_out_where_its_name_is_shown(text, bare):
 
 def test_pages_name_a_party_and_do_not_number_it(office, clerk):
     added = fact("PartyAdded", "2026-03-11", party="2", name="Sample Owner", role="owner")
-    noticed = fact("NoticeServed", "2026-03-12T10:00", method="hand", party="2")
-    office.ledger.import_facts([added, noticed])
-    office.ledger.import_facts([fact("PlanSubmitted", "2026-03-13T10:00", party="2")])
-    assert any(task.detail == "party 2" for task in office.ledger.today().lists["waiting"])
-    for address in ("/", "/today/waiting", f"/entries/{office.ledger.head()}/void"):
+    cited = fact("CitationIssued", "2026-03-12T10:00", number="C-2", method="hand", party="2")
+    office.ledger.import_facts([added, cited])
+    lists = office.ledger.today().lists
+    numbered = next(name for name, tasks in lists.items() if any("party 2" in task.detail for task in tasks))
+    void, waiver = f"/entries/{office.ledger.head()}/void", fact("FineWaived", "2026-04-01", amount="9", party="2")
+    office.ledger.record(fact("CostCharged", "2026-03-14", amount="90", reason="Sampling", party="2"))
+    proposal = office.job("clerk").post("/api/v1/facts", json=waiver | {"reason": "Hardship"}).json()["pending"]
+    for address in ("/", f"/today/{numbered}", void, "/approvals", f"/approvals/{proposal}"):
         shown = words(clerk.get(address))
         assert "Sample Owner" in shown and "party 2" not in shown, address
     case = re.sub(r"(?s)<svg.*?</svg>", "", clerk.get("/cases/X-1").text)

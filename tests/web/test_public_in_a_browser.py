@@ -121,6 +121,7 @@ def test_the_api_reads_accepts_refuses_and_revokes(office):
     addresses = {row["kind"]: f"/api/v1/submissions/{row['receipt']}" for row in rows(ledger)}
     today = office.signed_in("clerk").get("/today/submissions").text
     assert 'href="/cases/"' not in today and today.count('href="/submissions/') == 2
+    assert 'primary" href="/submissions/' in office.signed_in("clerk").get("/cases/X-1").text  # the next step
     assert "Quimby" not in job.get(addresses["discharge"]).text
     assert job.get(f"{addresses['discharge']}/photos/1").headers["content-type"] == "image/jpeg"
     page = addresses["discharge"].removeprefix("/api/v1")

@@ -1,6 +1,7 @@
 """The queue of proposals, and the two-person rule itself."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from typing import Any
 
 from fastapi import APIRouter
@@ -18,6 +19,7 @@ from ms4_es.web.bodies import SmallForm
 from ms4_es.web.forms.fields import Control, described
 from ms4_es.web.forms.wording import Suggestion, are_all_seen, reworded, suggestions_for
 from ms4_es.web.responses.failures import problems_of, status_of
+from ms4_es.web.responses.labels import with_names
 from ms4_es.web.responses.rendering import go_to, page
 
 router = APIRouter(prefix="/approvals")
@@ -47,7 +49,7 @@ def _queue(visit: Visit, error: Exception | None = None) -> Response:
     controls = visit.ledger.controls()
     context = {
         "controls": controls,
-        "waiting": [visit.ledger.proposal(number) for number in controls.waiting],
+        "waiting": [_named(visit, visit.ledger.proposal(number)) for number in controls.waiting],
         "decided": visit.ledger.ask(approvals.lately_decided, DECIDED_SHOWN),
         "off": CONTROLS_OFF,
     }
@@ -86,7 +88,7 @@ def _proposal(
 ) -> Response:
     review = visit.ledger.ask(approvals.review, number, visit.account)
     context = {
-        "proposal": review.proposal,
+        "proposal": _named(visit, review.proposal),
         "decision": review.decision,
         "facts": visit.ledger.ask(proposed_without_purged_names, review.facts),
         "in_words": lambda fact: _in_words(visit, fact),
@@ -100,6 +102,15 @@ def _proposal(
         "problems": _faults(error),
     }
     return page(visit.request, "controls/proposal", status_of(error) if error else 200, **context)
+
+
+def _named(visit: Visit, proposal: approvals.Proposal) -> approvals.Proposal:
+    """One that is about one case names that case's parties."""
+    if len(proposal.cases) != 1 or not visit.ledger.ask(lookups.find_case, proposal.cases[0]):
+        return proposal
+    statement = visit.ledger.statement(proposal.cases[0])
+    effects = tuple(replace(effect, undoes=with_names(effect.undoes, statement)) for effect in proposal.effects)
+    return replace(proposal, summary=with_names(proposal.summary, statement), effects=effects)
 
 
 def _in_words(visit: Visit, fact: Mapping[str, Any]) -> dict[str, str]:

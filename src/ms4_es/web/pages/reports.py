@@ -30,6 +30,7 @@ _CARRIED = ("town", "from", "to", "as_of", "known_at")  # from one report to the
 _FOLDED = ("case", "as_of", "known_at", "opening_known_at", "opened_from", "opened_to")
 _FORMATS = {"workpaper": "Excel", "csv": "CSV", "json": "JSON"}
 _OWN_FORMATS = {"ics": ("Calendar", "deadlines", "docket"), "ledger": ("hledger", "journal", "journal-summary")}
+_NO_SUCH_STATUS = Problem("", "status", "this report has no such status; choose one from its list")
 _MAPPED = ("annual-discharges", "places", "cases", "balances", "violations")
 
 
@@ -40,7 +41,7 @@ def _shared(visit: Visit) -> dict[str, Any]:
     return {"as_of": asked("as_of"), "known_at": asked("known_at"), "town": asked("town"), "period": period}
 
 
-def asked_report(visit: Visit, name: str) -> Report:
+def _asked_report(visit: Visit, name: str) -> Report:
     asked, year = visit.asked, visit.asked("year")
     first, last = asked("opened_from"), asked("opened_to")
     if year and not (year.isdecimal() and len(year) == 4):
@@ -112,7 +113,10 @@ def reports(visit: Reader) -> Response:
 def report_page(visit: Reader, name: str) -> Response:
     if redirect := _with_dates(visit):
         return redirect
-    report = asked_report(visit, name)
+    try:
+        report = _asked_report(visit, name)
+    except Refused as error:  # the ledger lists the statuses by their names in programs
+        raise Refused(_NO_SUCH_STATUS if problem.field == "status" else problem for problem in error.problems) from None
     if format := visit.asked("format"):
         return report_download(visit, report, format)
     formats = _FORMATS | {format: own[0] for format, own in _OWN_FORMATS.items() if report.name in own[1:]}

@@ -11,6 +11,7 @@ from ms4_es.domain.case.parties import members
 from ms4_es.domain.catalog import FACT_TYPES, fields_of, title_of
 from ms4_es.hearings.hearing_view import sitting_in
 from ms4_es.law.statement.model import Party, Statement
+from ms4_es.reports.submissions import KINDS, open_submissions
 from ms4_es.web.auth import Visit
 from ms4_es.web.forms.fields import name_of
 from ms4_es.web.pages.papers import paper_link
@@ -88,7 +89,14 @@ class Steps:
             named = self.recording("RespondentIdentified", "1" if len(statement.parties) > 1 else None)
             place = 0 if statement.violations else len(steps)
             steps[place:place] = [step.titled("Name the respondent") for step in named]
-        return [*dict.fromkeys(steps)]
+        return [*self._answers(), *dict.fromkeys(steps)]
+
+    def _answers(self) -> Iterator[Step]:
+        """What was sent online comes first. Typed in again, it would count from a later time."""
+        for sent in self._visit.ledger.ask(open_submissions, self._statement.case):
+            if sent.status == "waiting" and self._visit.account.may_record(KINDS[sent.kind][1]):
+                about = "It was sent online. Once accepted, it counts from the time that it was sent."
+                yield Step(f"Answer the {sent.title.lower()}", about, f"/submissions/{sent.receipt}")
 
     def _by_the_law(self) -> Iterator[Step]:
         statement = self._statement

@@ -6,7 +6,7 @@ from ms4_es.domain.wording import listed, plain, sentence
 from ms4_es.law.statement.model import Statement
 
 # The ledger's titles and summaries say whose they are in a part of their own, such as "party 2" or "parties 1,2".
-_PARTY = r"part(?:y|ies) ([\w.-]+(?:(?:, ?| and )[\w.-]+)*)(?=[;)]|$)"
+_PARTY = r"part(?:y|ies) ([\w.-]+(?:(?:, ?| and )[\w.-]+)*)(?=[;)]| \(| from -?\$|$)"
 _LABELS = {
     "at": "When",
     "by": "Done or seen by",
@@ -53,7 +53,7 @@ def with_names(text: str, statement: Statement) -> str:
         ids = re.split(", ?| and ", found[2])
         return found[1] + listed(names[id] for id in ids) if names.keys() >= {*ids} else found[0]
 
-    return re.sub(rf"(^|[,;:] |\(){_PARTY}", named, text)
+    return re.sub(rf"(^|[,;:] |\(| of ){_PARTY}", named, text)
 
 
 def without_party(text: str) -> str:
