@@ -24,7 +24,7 @@ def test_the_close_page_closes_only_the_month_that_it_showed(office, supervisor)
     done = supervisor.send_form(address, seen | {"anyway": "<b>Lost</b>"})
     assert "Sep 30, 2026" in words(supervisor.get(done.headers["location"]))
     entry = supervisor.get(f"/entries/{office.ledger.head()}")
-    assert "&lt;b&gt;Lost" in entry.text and "cash 250.00;" in words(entry) and "{" not in words(entry)
+    assert "&lt;b&gt;Lost" in entry.text and "Cash$250.00" in words(entry) and "{" not in words(entry)
     assert "Show it as known now" in words(supervisor.get("/reports/valuation?town=windsor&to=2026-06-30"))
 
 
