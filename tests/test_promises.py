@@ -9,12 +9,14 @@ import pytest
 from ms4_es import Ledger
 from ms4_es.access.accounts import Accounts
 from ms4_es.domain.catalog import EVENT_TYPES
+from ms4_es.reports.drafts import waiting_drafts
 from tests import surface
-from tests.support import ROOT, Clock, fact, run_ms4, session_of
+from tests.support import ROOT, Clock, fact, opening, run_ms4, session_of
 
 FROZEN = ROOT / "tests" / "format1"
 CORRECTIONS = json.loads((ROOT / "tests" / "format1-corrections.json").read_text(encoding="utf-8"))
 SECOND = ROOT / "tests" / "format2"  # the first ledger, carried on
+THIRD = ROOT / "tests" / "format3"  # the second, carried on
 SECOND_CORRECTIONS = json.loads((ROOT / "tests" / "format2-corrections.json").read_text(encoding="utf-8"))
 
 
@@ -68,7 +70,7 @@ def as_second_answered(asked, statement):
 
 
 @pytest.mark.parametrize("form", ["ledger.ms4", "ledger.jsonl", "restored.ms4"])
-@pytest.mark.parametrize("format", ["format1", "format2"])
+@pytest.mark.parametrize("format", ["format1", "format2", "format3"])
 def test_each_format_verifies_and_gives_the_same_answers(format, form, tmp_path):
     folder = shutil.copytree(ROOT / "tests" / format, tmp_path / format)
     answers = answers_in(folder)
@@ -83,7 +85,9 @@ def test_each_format_verifies_and_gives_the_same_answers(format, form, tmp_path)
         assert (checked.root, checked.attachments_checked) == (answers["root"], True)
         assert frozen.replay().mismatches == ()
         for asked, expected in answers["statements"]:
-            statement = as_second_answered(asked, as_first_answered(frozen.statement(**asked).to_dict()))
+            statement = frozen.statement(**asked).to_dict()
+            if format != "format3":
+                statement = as_second_answered(asked, as_first_answered(statement))
             assert holds(expected, statement) == expected, asked
         for asked, expected in answers["reports"]:
             for change in (row for c in SECOND_CORRECTIONS if c["asked"] == asked for row in c.get("changed_rows", ())):
@@ -93,7 +97,7 @@ def test_each_format_verifies_and_gives_the_same_answers(format, form, tmp_path)
 
 
 def test_every_type_of_event_that_a_release_stored_is_still_read():
-    for folder in (FROZEN, SECOND):
+    for folder in (FROZEN, SECOND, THIRD):
         stored = {json.loads(line)["type"] for line in (folder / "ledger.jsonl").read_bytes().splitlines()}
         assert stored <= EVENT_TYPES.keys()
 
@@ -127,6 +131,20 @@ def test_a_format_2_ledger_extends_its_old_checkpoints_and_its_waiting_proposal_
         assert checked.entries > checked.checkpoint_size
 
 
-def test_a_format_2_packet_is_still_proven():
-    ran = run_ms4("verify", SECOND / "packet.zip", "--key", answers_in(SECOND)["verifier_key"])
+def test_a_format_3_ledger_keeps_its_links_numbers_drafts_and_what_waits(tmp_path):
+    answers, clock = answers_in(THIRD), Clock(datetime(2026, 12, 8, 15, tzinfo=UTC))
+    path, case = shutil.copy(THIRD / "ledger.ms4", tmp_path), answers["case"]
+    accounts = Ledger(path, clock=clock).accounts().as_holder_of("director", "a made-up password")
+    ledger = Ledger(path, clock=clock, token=accounts.new_token("director"))
+    assert ledger.link(case) == answers["link"] and [*accounts.emails().values()] == ["desk@example.org"]
+    assert [draft.case for draft in ledger.ask(waiting_drafts)] == [case]
+    assert ledger.approve(answers["waiting"], amount="100").status == "approved"
+    assert ledger.accept_submission(answers["submission"]).recorded
+    assert ledger.statement(case).violations[0].status == "reported_corrected"
+    assert ledger.record(opening("2026-12-08", case=None)).number == "SW-2026-015"
+
+
+@pytest.mark.parametrize("folder", [SECOND, THIRD], ids=["format2", "format3"])
+def test_a_stored_packet_is_still_proven(folder):
+    ran = run_ms4("verify", folder / "packet.zip", "--key", answers_in(folder)["verifier_key"])
     assert ran.code == 0, ran.err

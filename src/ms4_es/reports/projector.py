@@ -111,8 +111,12 @@ def catch_up(
     rebuild: bool = False,
     wait: float = LOCK_WAIT,
     ready: ReadyRows | None = None,
+    enough: int | None = None,
 ) -> int:
-    """Brings tables up to the head that it finds, and returns that entry number. It uses `ready` if that is current."""
+    """Brings tables up to the head that it finds, and returns that entry number. It uses `ready` if that is current.
+
+    With `enough`, it stops once anyone has brought them that far, so that writers do not chase each other's entries.
+    """
     database, store = session.database, Tables(session.database)
     while True:
         with database.reading():
@@ -121,6 +125,8 @@ def catch_up(
             behind = [table for table in tables if table in anew or seen[table.name][1] < head]
             if not behind:
                 return head
+            if enough and not anew and all(seen[table.name][1] >= enough for table in behind):
+                return enough
             since = 0 if anew else min(seen[table.name][1] for table in behind)
             stale = stale_cases(session, since, head)
             towns = session.towns(head)
@@ -159,7 +165,7 @@ def catch_up(
 def catch_up_after_write(session: LedgerSession, ready: ReadyRows | None = None) -> None:
     """The write is stored whatever happens here. Where this role may not store projections, the next report lags."""
     with suppress(LedgerError):
-        catch_up(session, tables_of(BUILT_IN), wait=_PATIENCE, ready=ready)
+        catch_up(session, tables_of(BUILT_IN), wait=_PATIENCE, ready=ready, enough=session.log.head())
     plugins = []
     with suppress(LedgerError):
         plugins = projection_names()[len(BUILT_IN) :]
