@@ -278,6 +278,7 @@ def test_on_a_random_walk_closed_lines_stay_and_sql_agrees(walked):
 @pytest.mark.parametrize(
     ("program", "name"), [("hledger", "journal"), ("hledger", "journal-summary"), ("ledger", "journal")]
 )
+@pytest.mark.slow
 def test_the_real_programs_add_it_up(walked, tmp_path, program, name):
     if not shutil.which(program):
         pytest.skip(f"{program} is not installed")

@@ -2,7 +2,7 @@
 
 import pytest
 
-from ms4_es.privacy.files import text_in
+from ms4_es.privacy.files import contents_of, text_in
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
@@ -18,3 +18,9 @@ def test_the_words_come_back_as_they_were_saved(text, encoding):
 @pytest.mark.parametrize("content", ["Ann Lee".encode("utf-16-le"), b"Ann \x81\xff Lee", b"Ann\0Lee"])
 def test_what_is_in_no_known_encoding_is_not_taken_for_text(content):
     assert text_in(content, "call.txt") is None
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "cp1252", "utf-16-le"])
+def test_an_accented_name_is_seen_in_a_file_of_any_other_kind(encoding):
+    found = contents_of(b"\x01\x02" + "From: José Vásquez".encode(encoding) + b"\x03", "mail.eml")
+    assert found.kind == "other" and any("José Vásquez" in text for text in found.shown)

@@ -6,6 +6,7 @@ import shlex
 import pytest
 
 from ms4_es import LikelyRepeat, Unlawful
+from ms4_es.domain.catalog import title_of
 from tests.importing.samples import swapped
 from tests.support import fact, opening
 
@@ -65,7 +66,7 @@ def test_the_printed_commands_fix_it_for_good(options, ms4, load, ledger):
 
 @pytest.mark.parametrize("name", ["DischargeObserved", "CitationIssued"])
 def test_a_misspelt_type_is_one_fault(name, load):
-    assert f"did you mean {name}?" in load.fault(swapped(SHEET, name, name[:-1] + "x"))
+    assert f"did you mean {title_of(name)}?" in load.fault(swapped(SHEET, name, name[:-1] + "x"))
 
 
 def test_so_is_a_first_row_with_no_type(load):

@@ -22,6 +22,7 @@ MOST_TEXT_BYTES = 2**20
 TEXT_FILES = (".txt", ".csv", ".tsv", ".log", ".md")  # mail, RTF and web pages encode words in ways of their own
 _ENCODINGS = ["utf_8", "utf_16", "cp1252"]  # UTF-16 needs its mark, since a wrong guess at it would hide every name
 _PRINTABLE_RUN = re.compile(rb"[ -~]{8,}")  # shorter runs turn up by chance in compressed data
+_ACCENTED_RUN = re.compile(rb"(?:[ -~]|[\xc0-\xff][\x80-\xbf]?){8,}+")
 _MOST_UNPACKED = 20 * 2**20
 
 
@@ -54,7 +55,7 @@ def contents_of(content: bytes, filename: str) -> Contents:
                 return _pdf_contents(content)
             except Unshowable as error:
                 why = str(error)
-    return Contents("other", [_printable(content), *_unzipped(content)], unreadable=why)
+    return Contents("other", [_printable(content), *_accented(content), *_unzipped(content)], unreadable=why)
 
 
 def text_in(content: bytes, filename: str) -> str | None:
@@ -88,6 +89,12 @@ def _pdf_contents(content: bytes) -> Contents:
 def _printable(content: bytes) -> str:
     """Dropping the zero bytes lets UTF-16 be read too."""
     return b" | ".join(_PRINTABLE_RUN.findall(content.replace(b"\0", b""))).decode()
+
+
+def _accented(content: bytes) -> Iterator[str]:
+    """The runs of text that have accented letters. Nothing says which encoding they have, so both are searched."""
+    runs = b" | ".join(run for run in _ACCENTED_RUN.findall(content.replace(b"\0", b"")) if not run.isascii())
+    yield from (runs.decode(encoding, "replace") for encoding in ("utf-8", "cp1252"))
 
 
 def _unzipped(content: bytes) -> Iterator[str]:
