@@ -28,7 +28,10 @@ CONNECTIONS, MOST_REQUESTS, SECONDS = 32, 300_000, 15
 def flooded(folder: Path, count: int, runs: int) -> Iterator[Row]:
     path = Path(shutil.copyfile(inputs.ledger(folder, count), folder / "flooded.ms4"))
     ledger, home = Ledger(path), folder.absolute() / "flooded.ms4.home"
-    ledger.record({"type": "PartyAdded", "case": CASE, "at": "now", "party": "9", "name": "Made Up", "role": "other"})
+    ledger.record(
+        {"type": "PartyAdded", "case": CASE, "at": "now", "party": "9", "name": "Made Up", "role": "other"},
+        anyway="The ledger is years old",
+    )
     link = ledger.link(CASE, party="9")
     command = [str(MS4), "serve", "--port", "0", "--public-port", "0", "--ledger", str(path)]
     settings = os.environ | {"XDG_CONFIG_HOME": str(home), "XDG_DATA_HOME": str(home)}

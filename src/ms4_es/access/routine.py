@@ -52,7 +52,10 @@ def _has_taken_money(entry: AnyEntry, case: Case) -> bool:
 def pending_appeal(entry: AnyEntry, case: Case, town: Town) -> Appeal | None:
     """The undecided appeal that a step or a ruling belongs to, among those recorded before it."""
     fact, earlier = entry.fact, [stored for stored in case.entries if stored.entry < entry.entry]
-    if not any(isinstance(entry.fact, (e.AppealFiled, e.CitationIssued)) for entry in earlier):
+    hears_all = any(adoption.pack.hearings.every_citation for adoption in town.adoptions)
+    if not any(
+        isinstance(entry.fact, (e.AppealFiled, e.CitationIssued) if hears_all else e.AppealFiled) for entry in earlier
+    ):
         return None
     file, number = CaseFile(Case(earlier), town), named_in(fact)[1]
     debtor = Debtors(file.acts).of(fact) if is_personal(fact) else None
