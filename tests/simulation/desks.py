@@ -135,6 +135,8 @@ def over_http(office, job):
     if reply.status == 500:
         time.sleep(0.2)  # the server logs a fault after it has replied
         return WRONG, f"{request[1]}: {body} {(office.papers / 'server.log').read_text()[-1500:]}"
+    if reply.status == 409 and '"code": "clock_ahead"' in body:  # an import gives no reason, so a wrong clock stops it
+        return REFUSED, body
     if reply.status not in (200, 201):
         return {404: REFUSED, 422: REFUSED, 503: FAILED}.get(reply.status, WRONG), f"{reply.status} {body}"
     if not body:  # the server died in the middle of its headers
