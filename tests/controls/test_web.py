@@ -107,7 +107,7 @@ def test_a_large_ledgers_audit_shows_progress_and_then_its_kept_result(visitor, 
     assert first.headers["refresh"] == "2" and "<progress" in first.text
     site.audits.ask(Asked(None, None, None, None))[1].wait()
     with monkeypatch.context() as alone:
-        alone.setattr("ms4_es.access.policy.two_person_rule_applies", lambda session: False)
+        alone.setattr("ms4_es.access.policy._rule_is_due", lambda *_: False)
         ledger.record(FRAUDS["an inspection dated back"])
     kept = words(reader.get("/audit"))
     assert f"known at entry {head}" in kept and "result of Dec 1, 2026 12:00 PM" in kept
