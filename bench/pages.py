@@ -27,7 +27,8 @@ def pages(folder: Path, count: int, runs: int) -> Iterator[Row]:
             return time.perf_counter() - started
 
         def after_a_closure(day: int) -> float:
-            ledger.record({"type": "OfficeClosed", "town": "windsor", "at": "2024-03-01", "date": f"2024-03-{day:02}"})
+            closed = {"type": "OfficeClosed", "town": "windsor", "at": "2024-03-01", "date": f"2024-03-{day:02}"}
+            ledger.record(closed, anyway="The ledger is years old")
             return load("/")
 
         usual = median(load("/") for _ in range(runs))
