@@ -106,8 +106,10 @@ def _conclude(session: LedgerSession, scope: Scope, running: Sequence[Check]) ->
         cashiering.show_books(session, running, scope.towns.values(), scope.as_of, scope.known_at)
         for check in running:
             check.see_ledger(session, scope)
-        reviews = reviews_known(session, scope.known_at)
-        return [without_reviewed(with_ids(session, check.result(), scope.known_at), reviews) for check in running]
+        results = [check.result() for check in running]
+        with session.database.reading():  # one connection, since each fault may read its case
+            reviews = reviews_known(session, scope.known_at)
+            return [without_reviewed(with_ids(session, result, scope.known_at), reviews) for result in results]
 
 
 def _in_period(session: LedgerSession, test: AuditTest, before: AuditTest, start: date, end: date | None) -> AuditTest:
