@@ -638,7 +638,7 @@ class Ledger:
     # The public pages. `report("submissions")` lists what was sent
 
     def set_public_url(self, url: str) -> None:
-        """Sets the address of the public pages, which notices print. An empty one removes it."""
+        """Sets the public pages' address, which notices print. An empty one removes it. Only a supervisor may."""
         from ms4_es.privacy.links import set_public_url
 
         set_public_url(self._session, url)

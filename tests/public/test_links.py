@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 from pypdf import PdfWriter
 
-from ms4_es import Attachment, Ledger, NotFound, Refused
+from ms4_es import Attachment, Forbidden, Ledger, NotFound, Refused
 from ms4_es.documents.packet.checking import check_packet
 from tests.documents.samples import everything_in, png, text_of
 from tests.public.visitors import URL, add_party, path_of, send, visitor
@@ -70,6 +70,18 @@ def test_an_auditors_account_gets_a_statement_without_the_link(ledger, path, clo
         ledger.accounts().add(name, role, PASSWORD)
     auditor = Ledger(path, clock=clock, token=ledger.accounts().new_token("auditor"))
     assert URL not in text_of(auditor.notice("statement", "X-1").pdf)
+
+
+@pytest.mark.parametrize("role", ["read-only", "clerk"])
+def test_only_a_supervisor_changes_the_address_that_notices_print(ledger, path, clock, role):
+    for name, its_role in [("boss", "supervisor"), ("other", role)]:
+        ledger.accounts().add(name, its_role, PASSWORD)
+    boss, other = (Ledger(path, clock=clock, token=ledger.accounts().new_token(name)) for name in ("boss", "other"))
+    with pytest.raises(Forbidden, match="public address"):
+        other.set_public_url("https://elsewhere.example.org")
+    assert boss.link("X-1").startswith(URL)
+    boss.set_public_url("https://new.example.org")
+    assert boss.link("X-1").startswith("https://new.example.org/")
 
 
 def test_revoking_ends_one_partys_link_for_good(ledger, client):

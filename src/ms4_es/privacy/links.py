@@ -11,6 +11,7 @@ from dataclasses import dataclass, replace
 from hashlib import sha256
 
 from ms4_es.access.policy import identify
+from ms4_es.access.roles import SUPERVISOR
 from ms4_es.domain import events as e
 from ms4_es.domain.case import Case
 from ms4_es.domain.case.parties import RESPONDENT
@@ -123,6 +124,8 @@ def printed_link(session: LedgerSession, case: str, party: str, dated: Instant) 
 
 def set_public_url(session: LedgerSession, url: str | None) -> str:
     """Stores the address that notices print, and returns it. None leaves it as it is, and an empty one removes it."""
+    if session.actor and ((writer := identify(session)).role or writer.routine_days is not None):
+        writer.account.require(SUPERVISOR, "changing the public address")
     try:
         return save_public_site(session.database, url and read_origin(url)).url
     except ValueError as error:
