@@ -58,13 +58,17 @@ class Writer:
 
     @property
     def authority(self) -> Authority | None:
-        if self.role is None and self.routine_days is None and not self.approval:
+        if not self.limited_by_role and not self.approval:
             return None
         return Authority(self.role, self.routine_days, *(self.approval or ()))
 
+    @property
+    def limited_by_role(self) -> bool:
+        """Under controls nobody writes without an account. Otherwise an account keeps to its role."""
+        return self.role is not None or self.routine_days is not None
+
     def require_types(self, type_names: Iterable[str]) -> None:
-        """Under controls nobody records without an account. Otherwise an account keeps to its role."""
-        if not self.approval and (self.role or self.routine_days is not None):
+        if not self.approval and self.limited_by_role:
             for type_name in type_names:
                 self.account.require_type(type_name)
 

@@ -124,7 +124,7 @@ def printed_link(session: LedgerSession, case: str, party: str, dated: Instant) 
 
 def set_public_url(session: LedgerSession, url: str | None) -> str:
     """Stores the address that notices print, and returns it. None leaves it as it is, and an empty one removes it."""
-    if session.actor and ((writer := identify(session)).role or writer.routine_days is not None):
+    if session.actor and (writer := identify(session)).limited_by_role:
         writer.account.require(SUPERVISOR, "changing the public address")
     try:
         return save_public_site(session.database, url and read_origin(url)).url
