@@ -36,8 +36,9 @@ class Aftermath:
         found = defaultdict(list)
         for entry in self.entries[self.history.start :]:
             said = entry["fact"]
+            note = None if entry["id"].startswith("online-") else said.get("note")  # the ledger wrote that note
             if not entry.get("replaces"):
-                found[entry["type"], said.get("note") or said.get("description") or said.get("reason")].append(entry)
+                found[entry["type"], note or said.get("description") or said.get("reason")].append(entry)
         return found
 
     def has_file(self, content):
@@ -93,6 +94,26 @@ def nothing_else_is_there(after):
             yield f"entry {entry['entry']} ({entry['type']}) was refused or never sent"
 
 
+def reports_from_the_public_are_there_once(after):
+    """Each waits with its photo, or is a case's complaint with its photo."""
+    places = defaultdict(list)
+    for row in after.ledger.report("submissions", as_of="2099-12-31").to_dicts():
+        review = after.ledger.submission(row["receipt"])
+        place, photos = review.place, len(review.photos)
+        if row["status"] == "accepted":
+            place = after.entries[row["entry"] - 1]["fact"]["premises"]
+            files = [entry["fact"] for entry in after.entries if entry["type"] == "EvidenceAttached"]
+            photos = sum(bool(after.ledger.attachment(f["sha256"])) for f in files if f.get("entry") == row["entry"])
+        places[place].append(row["receipt"])
+        if photos != 1:
+            yield f"the report {row['receipt']} is {row['status']}, with {photos} photos"
+    for sending in after.history.sendings:
+        receipts = places.pop(sending.mark, [])
+        if len(receipts) > 1 or (sending.receipt and receipts != [sending.receipt]):
+            yield f"{sending.mark} was given the receipt {sending.receipt}, and is stored as {receipts}"
+    yield from (f"the report {receipts[0]} was never sent" for receipts in places.values())
+
+
 def given_numbers_have_no_gap_or_double(after):
     cases = [entry["case"] for entry in after.entries if entry["type"] == "ComplaintReceived"]
     receipts = [entry["fact"]["receipt"] for entry in after.entries if entry["type"] == "ReceiptTaken"]
@@ -122,7 +143,8 @@ def backups_are_whole(after):
     servers_own = [Backup(str(found.path), found.entries, done=True) for found in after.ledger.ask(Rotation).backups()]
     for backup in (*after.history.backups, *servers_own):
         if not Path(backup.path).exists():
-            yield from [f"{backup.path} was acknowledged, and is missing"] * backup.done
+            if backup.done:
+                yield f"{backup.path} was acknowledged, and is missing"
             continue
         yield from unsound(backup.path)
         entries = [*Ledger(backup.path, read_only=True).entries()]
@@ -174,6 +196,7 @@ CHECKS = (
     nothing_is_doubled,
     nothing_is_half_there,
     nothing_else_is_there,
+    reports_from_the_public_are_there_once,
     given_numbers_have_no_gap_or_double,
     the_file_is_sound,
     backups_are_whole,

@@ -11,7 +11,8 @@ import psycopg
 
 from ms4_es import Attachment, Damaged, Ledger, LedgerError, Unavailable
 from ms4_es.cli.main import main
-from tests.simulation.jobs import DONE, FAILED, REFUSED, WRONG, Backup, Chore, Question
+from ms4_es.public.sending import Filled, receipt_for, report_discharge
+from tests.simulation.jobs import DONE, FAILED, REFUSED, WRONG, Backup, Chore, Question, Sending
 from tests.support import run_ms4
 
 ANYWAY = "it did happen"
@@ -39,16 +40,26 @@ def write(ledger, job):
             return ledger.record(first, anyway=ANYWAY)
         case "import":
             return ledger.import_facts(job.facts)
+        case "accept":
+            return ledger.accept_submission(first["receipt"], anyway=ANYWAY)
         case "correct":
             changes = job.changes | {"id": job.mark}
             return ledger.correct(job.replaces, changes, reason=job.mark, approved_by="director", anyway=ANYWAY)
     return ledger.attach(first["case"], [Attachment("scan.bin", job.content, job.mark)], at=first["at"], id=job.mark)
 
 
+def send(ledger, job):
+    """Does what the public form does, and returns the receipt's number."""
+    filled = Filled(job.mark, [job.photo], town="windsor", place=job.mark, name="Zelda Quimby", form=job.mark)
+    return ledger.ask(receipt_for, ledger.ask(report_discharge, filled)).submission.receipt
+
+
 def in_python(office, job):
     """Each job opens the ledger for itself, as a web framework's handlers would."""
     try:
         with Ledger(office.location, operator="program") as ledger:
+            if isinstance(job, Sending):
+                return DONE, send(ledger, job)
             return DONE, ask(ledger, job) if isinstance(job, Question) else [*write(ledger, job).entries]
     except Unavailable as error:
         return FAILED, str(error)
@@ -106,6 +117,8 @@ def _arguments(office, job):
             changes = [f"{name}={value}" for name, value in job.changes.items()]
             how = ["--reason", job.mark, "--approved-by", "director", "--id", job.mark, "--anyway", ANYWAY]
             return ["correct", job.replaces, *changes, *how]
+        case "accept":
+            return ["submission", "accept", fields["receipt"], "--anyway", ANYWAY]
         case "purge":
             return ["purge", fields["entry"], "--reason", job.mark, "--approved-by", "director"]
         case "import":

@@ -16,7 +16,7 @@ from dataclasses import replace
 from multiprocessing.connection import wait
 
 from tests.simulation import machine
-from tests.simulation.jobs import DONE, FAILED, WRONG, Agenda, Backup, History, LongRead, Question, Write
+from tests.simulation.jobs import DONE, FAILED, WRONG, Agenda, Backup, History, LongRead, Question, Sending, Write
 from tests.simulation.processes import ROLES, Process
 
 PATIENCE = 300  # seconds of silence from every process, after which the office is stuck
@@ -139,6 +139,8 @@ class Epoch:
             self.history.errors.append(f"the {process.name} said: {value}")
         if isinstance(job, Write):
             self.agenda.settle(job, outcome, value)
+        elif isinstance(job, Sending):
+            self.agenda.settle_sending(job, outcome, value)
         elif outcome == DONE and isinstance(job, Question):
             self.history.answers.append(replace(job, known_at=value[0], answer=value[1]))
         elif outcome == DONE and isinstance(job, Backup):

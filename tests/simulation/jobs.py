@@ -7,11 +7,12 @@ from datetime import timedelta
 from importlib.metadata import entry_points
 
 from tests import storm
-from tests.support import fact, run_ms4, windsor_cited
+from tests.public.visitors import photo
+from tests.support import fact, windsor_cited
 
-REPORTS = sorted(each.name for each in entry_points(group="ms4_es.projections"))
-# A release that lacks a command is simulated without it.
-CHORES = [each for each in ("verify", "project --rebuild", "repair", "purge") if not run_ms4(*each.split(), "-h").code]
+# The report of submissions is read from a side table, so a replay can't give it. It has a check of its own.
+REPORTS = sorted({point.name for point in entry_points(group="ms4_es.projections")} - {"submissions"})
+CHORES = ("verify", "project --rebuild", "repair", "purge")
 SHARED_CASE = "X-1"  # every ledger starts with it, and every desk takes payments on it
 DAYS = ("2024-06-30", "2024-12-31", "2026-03-31")
 # What came of an attempt. A write that failed, or whose process died, may or may not have been stored.
@@ -22,7 +23,7 @@ DONE, REFUSED, FAILED, WRONG = "done", "refused", "failed", "wrong"
 class Write:
     """Its `mark` is its id, and is also in the text of its entries, so that a double shows under any id."""
 
-    kind: str  # record, import, correct, attach or purge
+    kind: str  # record, import, correct, attach, accept or purge
     mark: str
     facts: list
     replaces: int | None = None
@@ -37,6 +38,17 @@ class Write:
         if self.kind == "correct":
             return [("EntryVoided", self.mark)]
         return [(each["type"], each["note"]) for each in self.facts]
+
+
+@dataclass
+class Sending:
+    """A resident's report, with a photo. It waits outside the log until a write accepts it."""
+
+    mark: str  # its place, and the id of its form
+    photo: bytes
+    kind: str = "send"
+    attempts: list = field(default_factory=list)
+    receipt: str | None = None  # as acknowledged
 
 
 @dataclass
@@ -71,6 +83,7 @@ class History:
 
     start: int  # the entries that were there before
     writes: list = field(default_factory=list)
+    sendings: list = field(default_factory=list)
     answers: list = field(default_factory=list)
     backups: list = field(default_factory=list)
     errors: list = field(default_factory=list)
@@ -93,6 +106,8 @@ class Agenda:
                 return write
         if chance < 0.2:
             return self.question()
+        if chance > 0.8 and "send" in kinds:
+            return self.sending()
         mark = f"write-{len(self.history.writes)}"
         makers = (0.28, self.batch), (0.36, self.payment), (0.46, self.numbered), (1, self.step)
         write = next(make for below, make in makers if chance < below)(mark)
@@ -138,6 +153,26 @@ class Agenda:
         }
         new = self.rng.choice([receipt, {"type": "ComplaintReceived", "premises": mark}])
         return Write("record", mark, [new | {"town": "windsor", "at": "2026-03-12", "id": mark, "note": mark}])
+
+    def sending(self):
+        mark = f"report-{len(self.history.sendings)}"
+        self.history.sendings.append(Sending(mark, photo(color=tuple(self.rng.randbytes(3)))))
+        return self.history.sendings[-1]
+
+    def settle_sending(self, sending, outcome, receipt):
+        """Staff accept most reports that arrive, and leave the rest waiting."""
+        sending.attempts.append(outcome)
+        if outcome == FAILED and len(sending.attempts) < 4 and self.rng.random() < 0.85:
+            self.retries.append(sending)
+        elif outcome == DONE:
+            sending.receipt = receipt
+            if self.rng.random() < 0.8:
+                self.retries.append(self.acceptance(sending))
+
+    def acceptance(self, sending):
+        complaint = {"type": "ComplaintReceived", "receipt": sending.receipt, "note": sending.mark}
+        self.history.writes.append(Write("accept", sending.mark, [complaint]))
+        return self.history.writes[-1]
 
     def batch(self, mark):
         case = f"I-{len(self.history.writes)}"

@@ -12,7 +12,7 @@ from pathlib import Path
 from tests.simulation import desks, machine
 from tests.simulation.jobs import WRONG
 
-ALL_WRITES = ("record", "import", "correct", "attach")
+ALL_WRITES = ("record", "import", "correct", "attach", "accept")
 
 
 @dataclass(frozen=True)
@@ -35,7 +35,7 @@ ROLES = {
     "server": Role(desks.serve, one_job=True),
     "projector": Role(desks.project, one_job=True),
     "command line": Role(desks.at_the_command_line, writes=ALL_WRITES, one_job=True),
-    "program": Role(desks.in_python, threads=2, writes=ALL_WRITES),
+    "program": Role(desks.in_python, threads=2, writes=(*ALL_WRITES, "send")),
     "backup": Role(desks.at_the_command_line, one_job=True),
     "administrator": Role(desks.at_the_command_line, one_job=True),
     "long reader": Role(desks.in_sql),

@@ -31,6 +31,9 @@ def warm_up(office, folder):
         outcome, value = desks.at_the_command_line(office, job)
         if isinstance(job, Write):
             agenda.settle(job, outcome, value)
+    sending = agenda.sending()
+    sending.receipt = desks.in_python(office, sending)[1]
+    desks.at_the_command_line(office, agenda.acceptance(sending))
     desks.at_the_command_line(office, Backup(str(folder / "backup.ms4"), 0))
     checks.failures(office.location, History(sys.maxsize))
 

@@ -109,6 +109,15 @@ def rewrite_history(office):
     Ledger(office.stale).import_facts(office.batch.facts)
 
 
+def lose_a_residents_report(office):
+    Agenda(1, office.history).sending().receipt = "1234-5678-9012"
+
+
+def lose_a_residents_photo(office):
+    desks.send(office.ledger, Agenda(1, office.history).sending())
+    sql(office.path, "DELETE FROM submission_photos")
+
+
 def skip_a_number(office):
     receipt = {"type": "ReceiptTaken", "town": "windsor", "at": "2026-03-12", "payer": "P", "tender": "cash"}
     office.ledger.record(receipt | {"amount": "5", "receipt": "WR-2026-002"})
@@ -130,6 +139,8 @@ HARMS = [
     (store_an_import_in_two_parts, checks.nothing_is_half_there, "in 2 transactions"),
     (lose_a_file, checks.nothing_is_half_there, "the file of scan is lost"),
     (store_what_was_refused, checks.nothing_else_is_there, "refused or never sent"),
+    (lose_a_residents_report, checks.reports_from_the_public_are_there_once, "is stored as []"),
+    (lose_a_residents_photo, checks.reports_from_the_public_are_there_once, "with 0 photos"),
     (skip_a_number, checks.given_numbers_have_no_gap_or_double, "runs [2]"),
     (break_an_index, checks.the_file_is_sound, "SQLite finds"),
     (lose_a_backup, checks.backups_are_whole, "is missing"),
