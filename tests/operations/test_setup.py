@@ -85,6 +85,20 @@ def test_setup_again_keeps_what_it_is_not_asked_to_change(setup):
     assert ledger.record(complaint).number == "W-2025-001"
 
 
+def test_setup_again_keeps_the_letterheads_other_lines_and_moves_the_offices_mail(setup):
+    def letterheads():
+        return [entry["fact"] for entry in Ledger("ledger.ms4").entries() if entry["type"] == "LetterheadSet"]
+
+    lockbox, page = "Lockbox 7, Hartford, CT", "https://pay.example.org"
+    setup(*ANSWERS, "--contact", "555-0100", "--remit-to", lockbox, "--payment-page", page)
+    assert setup("--town", "windsor", "--account", "desk:clerk").code == 0
+    assert len(letterheads()) == 1
+    assert setup("--town", "windsor", "--address", "2 New Street", "--contact", "").code == 0
+    moved = letterheads()[-1]
+    assert (moved["remit_to"], moved["payment_page"], moved.get("contact")) == (lockbox, page, None)
+    assert moved["appeals_to"] == f"{moved['office']}, 2 New Street"
+
+
 def test_setup_again_refuses_an_answer_that_would_have_no_effect(setup, tmp_path):
     setup(*ANSWERS)
     ledger = Ledger("ledger.ms4")
@@ -106,9 +120,10 @@ def test_setup_under_controls_needs_an_account_and_makes_a_proposal(setup, monke
     ledger = Ledger("ledger.ms4")
     token = ledger.accounts().new_token("director")
     ledger.start_controls_if_due()
-    assert "needs an account" in setup(*ANSWERS[:4]).err
+    moving = (*ANSWERS[:2], "--address", "2 New Street")
+    assert "needs an account" in setup(*moving).err
     monkeypatch.setenv("MS4_TOKEN", token)
-    assert (setup(*ANSWERS[:4], "--json").json["pending"],) == ledger.controls().waiting
+    assert (setup(*moving, "--json").json["pending"],) == ledger.controls().waiting
 
 
 def test_another_towns_pack_is_set_up_too(setup):

@@ -23,6 +23,7 @@ from ms4_es.privacy.links import set_public_url
 from ms4_es.recording import adoption
 from ms4_es.recording.parse import Submission
 from ms4_es.recording.pipeline import RecordFacts, record
+from ms4_es.reports.office import own_letterhead
 from ms4_es.session import LedgerSession
 from ms4_es.settings import Settings, read_origin, read_settings
 from ms4_es.store.atomic_files import new_file
@@ -43,7 +44,7 @@ class Setup:
     """A town's answers."""
 
     pack: str  # a built-in town's name, or a pack's TOML text
-    letterhead: Mapping[str, str | None]  # the fields of LetterheadSet
+    letterhead: Mapping[str, str | None]  # the fields of LetterheadSet; one that is left out stays as it is
     accounts: Sequence[NewAccount]  # a new ledger needs a supervisor among them
     fiscal_year_ends: str | None = None  # a month's name; by default it stays as it is, which at first is June
     numbers: Mapping[str, str] = field(default_factory=dict)  # each series' pattern, where it is not the usual one
@@ -97,13 +98,15 @@ def record_answers(session: LedgerSession, setup: Setup, path: Path | None) -> i
         adoption.adopt(session, text)
     elif text not in (*built_in_packs(), *(adopted.fact.pack for adopted in known.adoptions)):
         raise Refused([Problem("", "pack", f"{town} has other rules already; adopt these as an amendment first")])
-    facts = [{"type": "LetterheadSet", **setup.letterhead}]
+    lines = own_letterhead(session, town)
+    changed = not lines or any((line or None) != lines.get(name) for name, line in setup.letterhead.items())
+    facts = [{"type": "LetterheadSet", **lines, **setup.letterhead}] if changed else []
     facts += [{"type": "FiscalYearSet", "ends": setup.fiscal_year_ends}] if setup.fiscal_year_ends else []
     facts += [{"type": "NumberSeriesSet", "series": name, "pattern": text} for name, text in setup.numbers.items()]
     submissions = [
         Submission(fact | {"town": town}, f"{fact['series']} numbers" if "series" in fact else "") for fact in facts
     ]
-    pending = record(session, RecordFacts(submissions)).pending
+    pending = record(session, RecordFacts(submissions)).pending if submissions else None
     if setup.public_url:
         set_public_url(session, setup.public_url)
     for account in setup.accounts:

@@ -30,6 +30,12 @@ def letterhead(session: LedgerSession, pack: Pack, known_at: int | None = None) 
     return Letterhead.model_validate(lines | {"address": (own[-1].address,), "basis": "text"})
 
 
+def own_letterhead(session: LedgerSession, town: str) -> dict[str, str]:
+    """The lines that the town last set, if it has set any."""
+    own = _settings(session, town, e.LetterheadSet)
+    return {name: line for name in Letterhead.model_fields if own and (line := getattr(own[-1], name, None))}
+
+
 def with_letterhead(session: LedgerSession, pack: Pack, known_at: int | None = None) -> Pack:
     """The pack to write a notice from. Once any town here has set a letterhead, an assumed one is refused."""
     head = letterhead(session, pack, known_at)

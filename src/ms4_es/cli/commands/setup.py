@@ -20,7 +20,7 @@ from ms4_es.law.ordinance.pack import Pack
 from ms4_es.law.ordinance.pack_file import read_pack
 from ms4_es.ledger import Ledger
 from ms4_es.operations.setup import NewAccount, Setup, ledger_exists, pack_text
-from ms4_es.reports.office import SERIES, usual_pattern
+from ms4_es.reports.office import SERIES, own_letterhead, usual_pattern
 
 _LETTERHEAD = {
     name: spec for name, spec in fields_of(LetterheadSet).items() if name not in ("at", "town", "by", "note")
@@ -70,7 +70,7 @@ def setup(
     """Make a town's ledger, ready to use.
 
     It sets the letterhead, numbers, accounts, signing key and settings, and takes the first backup. On a ledger that
-    exists already, it adds these to that ledger.
+    exists already, it changes only what you answer.
 
     At a terminal it asks for what no option gives. Otherwise it takes the defaults, and reads each account's password
     from a line of standard input.
@@ -87,10 +87,12 @@ def setup(
 
     text = read_pack_file(pack) if pack else pack_text(answer("town", "Town (Windsor or Norwich)", None))
     rules, head = read_pack(text), dict[str, str]()
+    is_new = not ledger_exists(location)  # otherwise what is not answered stays as it is
+    current = {} if is_new else Ledger(location, read_only=True).ask(own_letterhead, rules.town)
     for name, spec in _LETTERHEAD.items():
-        head[name] = answer(name, spec.help, _usual_line(name, rules, head))
+        usual_line = _current_line(name, current, head) if current else _usual_line(name, rules, head)
+        head[name] = answer(name, spec.help, usual_line)
     months = click.Choice(get_args(Month), case_sensitive=False)
-    is_new = not ledger_exists(location)  # otherwise no answer leaves the fiscal year and each series as they are
     ends = answer(
         "fiscal_year_ends", "The last month of the fiscal year", "june" if is_new else "", months if is_new else None
     )
@@ -114,6 +116,13 @@ def setup(
     say(f"  Settings:      {made.settings}\n  Service unit:  {made.service}\n  Backups:       {made.backups}")
     say(f"  Signing key:   {made.key_file}\n  Verifier key:  {made.verifier_key}")
     say(describe_pending(made.pending) if made.pending else f"Next: `ms4 doctor{where}`, then `ms4 serve{where}`.")
+
+
+def _current_line(name: str, current: dict[str, str], head: dict[str, str]) -> str:
+    """Where payments or appeals go to the office itself, they move with it."""
+    if name in ("remit_to", "appeals_to"):
+        return current[name].replace(current["address"], head["address"]).replace(current["office"], head["office"])
+    return current.get(name, "")
 
 
 def _usual_line(name: str, pack: Pack, head: dict[str, str]) -> str | None:
