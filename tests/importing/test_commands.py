@@ -6,7 +6,7 @@ import openpyxl
 import pytest
 from jsonschema import Draft202012Validator
 
-from ms4_es.cli.commands import intake
+from ms4_es.cli.commands import importing
 from ms4_es.domain.catalog import FACT_TYPES
 from ms4_es.importing.schema import schema
 from tests.importing.samples import CLEAN, FACTS, swapped
@@ -30,7 +30,7 @@ def test_a_dry_run_keeps_a_complainant_confidential(ms4, load):
 
 
 def test_json_stays_alone_on_standard_output(ms4, load, monkeypatch):
-    monkeypatch.setattr(intake, "LONG_IMPORT", 5)
+    monkeypatch.setattr(importing, "LONG_IMPORT", 5)
     ran = ms4("import", load.write("Made up\n" + CLEAN, "facts.csv"), "--json")
     assert {"recorded": 5, "duplicates": 0, "head": 8}.items() <= ran.json.items()
     assert "Reading" in ran.err and "Note: line 1 is above the header" in ran.err

@@ -28,16 +28,16 @@ COMMANDS = {
         "notice": "documents:notice",
         "link": "public:link",
         "submission": "public:submission",
-        "import": "intake:import_",
-        "template": "intake:template",
-        "draft-map": "intake:draft_map",
+        "import": "importing:import_",
+        "template": "importing:template",
+        "draft-map": "importing:draft_map",
     },
     "For supervisors": {
         "approve": "controls:approve",
         "reject": "controls:reject",
         "withhold": "withholding:withhold",
         "release": "withholding:release",
-        "purge": "custody:purge",
+        "purge": "admin_actions:purge",
     },
     "For cashiers and the finance office": {
         "receipt": "books:receipt",
@@ -65,7 +65,7 @@ COMMANDS = {
         "report": "reports:report",
         "project": "reports:project",
         "entries": "reports:entries",
-        "schema": "intake:schema",
+        "schema": "importing:schema",
     },
     "For administrators": {
         "serve": "serving:serve",
@@ -77,7 +77,7 @@ COMMANDS = {
         "export": "copies:export",
         "restore": "copies:restore",
         "repair": "copies:repair",
-        "correct-clock": "custody:correct_clock",
+        "correct-clock": "admin_actions:correct_clock",
     },
 }
 _PLACES = {name: place for group in COMMANDS.values() for name, place in group.items()}
