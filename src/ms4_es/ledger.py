@@ -627,6 +627,10 @@ class Ledger:
 
         return draft(self._session, kind, case, fields or {}, hold_number=hold_number)
 
+    def discard_draft(self, number: str) -> None:
+        """Frees the number of a citation or a bill that was drafted and never served. The next one is given it."""
+        self.saved_work().free_number(number)
+
     def file_assessments(
         self, case: str, fields: Fact | None = None, *, anyway: str | None = None, dry_run: bool = False
     ) -> tuple[Notice, Recorded]:

@@ -4,7 +4,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from ms4_es import Attachment, Ledger, Refused, Unlawful
+from ms4_es import Attachment, Forbidden, Ledger, NotFound, Refused, Unlawful
 from tests.servers import postgres
 from tests.support import fact, norwich_cited, opening, windsor_cited
 from tests.web.office import PASSWORD
@@ -120,6 +120,51 @@ def test_a_draft_holds_its_number_until_it_is_served(ledger):
         second.fact["number"] == "WC-2026-002" and ledger.record(second.fact, attachments=[second.attachment]).recorded
     )
     assert ledger.record(fact("CitationIssued", **CITE)).number == first.fact["number"] == "WC-2026-001"
+
+
+BILL = {"at": "2026-03-12T10:00", "method": "hand", "amount": "1800"}
+
+
+@pytest.fixture
+def billable(ledger):
+    citable(ledger, "X-1", "X-2")
+    return ledger
+
+
+@pytest.mark.slow
+def test_a_drafts_number_does_not_tell_a_repeat_apart(billable):
+    billable.import_facts([fact("AbatementCompleted", "2026-03-11")])
+    first = billable.notice("costs", "X-1", BILL)
+    billable.record(first.fact, attachments=[first.attachment], anyway="The work was urgent")
+    again = billable.notice("costs", "X-1", BILL)
+    assert again.fact["number"] == "WB-2026-002" and "likely_repeat" in [stop.code for stop in again.stops]
+    assert "likely_repeat" in [stop.code for stop in billable.preview(again.fact).stops]
+    from_a_book = billable.preview(again.fact | {"number": "WB-2026-050"})
+    assert "likely_repeat" not in [stop.code for stop in from_a_book.stops]
+
+
+def test_one_file_is_served_once_whatever_day_is_given(billable):
+    scan, served = Attachment("notice.pdf", b"a made-up scan"), fact("DemandNoticeSent", "2026-04-20")
+    billable.record(served, attachments=[scan])
+    later = served | {"at": "2026-04-22"}
+    with pytest.raises(Unlawful, match="recorded already, as served on Apr 20, 2026"):
+        billable.record(later, attachments=[scan])
+    assert billable.record(later, attachments=[Attachment("notice.pdf", b"another scan")]).recorded
+
+
+@pytest.mark.slow
+def test_a_discarded_draft_frees_its_number_and_a_served_one_never_does(billable, ms4, path, clock):
+    assert billable.notice("citation", "X-1", DRAFT).fact["number"] == "WC-2026-001"
+    billable.accounts().add("counter", "cashier", PASSWORD)
+    with pytest.raises(Forbidden):
+        Ledger(path, token=billable.accounts().new_token("counter"), clock=clock).discard_draft("WC-2026-001")
+    assert ms4("notice", "discard", "wc 2026 001").code == 0
+    second = billable.notice("citation", "X-2", DRAFT)
+    assert second.fact["number"] == "WC-2026-001"
+    billable.record(second.fact, attachments=[second.attachment])
+    for number in ("WC-2026-001", "WC-2026-002"):
+        with pytest.raises(NotFound, match="no draft holds"):
+            billable.discard_draft(number)
 
 
 def take_at_once(location, clock):

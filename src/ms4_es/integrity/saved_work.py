@@ -8,19 +8,21 @@ from collections.abc import Iterable, Iterator, Mapping
 from contextlib import AbstractContextManager, suppress
 from datetime import datetime, timedelta
 from hashlib import sha256
-from itertools import chain
+from itertools import chain, product
 from pathlib import Path
 from urllib.parse import parse_qs, urlsplit
 
+from ms4_es.access.commit import transaction
 from ms4_es.access.roles import login_of
 from ms4_es.advisories import advise
+from ms4_es.domain.wording import quoted
 from ms4_es.domain.zone import instant_of
-from ms4_es.errors import Unavailable
+from ms4_es.errors import NotFound, Unavailable
 from ms4_es.integrity.settings_folder import file_name_for, in_settings
 from ms4_es.recording import numbering
 from ms4_es.recording.corrections import Attachment
 from ms4_es.reports.drafts import DRAFT_LIFETIME, waiting_drafts
-from ms4_es.session import LedgerSession
+from ms4_es.session import LedgerSession, named
 from ms4_es.store.database import LOCK_WAIT, is_url
 from ms4_es.store.lookups.own_entries import purges
 from ms4_es.store.side_tables.accounts import AccountTables, digest_of
@@ -59,6 +61,21 @@ class SavedWork:
             holder = _holder_of(draft)
             if holder and holder not in map(_holder_of, waiting_drafts(self._session, draft.case)):
                 numbering.release(self._session, holder)
+
+    def free_number(self, number: str) -> None:
+        """Discards the drafts that hold a citation's or a bill's number, wherever they were made."""
+        session, number = self._session, named("number", number)
+        with transaction(session, start_controls=False) as tx:
+            numbers = numbering.Numbering(session)
+            for town, (kind, series) in product(session.towns(session.log.head()), numbering.DRAFTED.items()):
+                if (holder := numbers.holder_of(town, series, number)) and not numbers.is_used(town, series, number):
+                    tx.writer.require_types([kind.__name__])
+                    for draft in waiting_drafts(session):
+                        if _holder_of(draft) == holder:
+                            self._drafts.delete(draft.key)
+                    numbering.release(session, holder)
+                    return
+        raise NotFound(f"no draft holds the number {quoted(number)}; if it was served by mistake, void its entry")
 
     def save(self, owner: str, kind: Kind, items: Mapping[str, Attachment], wait: float = LOCK_WAIT) -> None:
         """`items` are by key, as `key_for` gives one."""

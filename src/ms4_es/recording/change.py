@@ -79,6 +79,7 @@ class Change:
         sound = [filing for filing in filings if not filing.broken]
         new, self.retries = split_retries(self.session, sound, self.stored, problems, derive_ids=is_import)
         self.submitted = self._without_dependents(new)
+        self.numbering.mark_drafted(self.submitted)
         self.new = [*self.submitted]  # with the payments and voids that receipts cause
         self._number(self.new)
         respell_receipts(self.session, self.new)

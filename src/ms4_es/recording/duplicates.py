@@ -18,7 +18,8 @@ from ms4_es.domain.catalog import title_of
 from ms4_es.domain.entry import CASE_STREAM, AnyEntry
 from ms4_es.domain.events.books import receipt_stream
 from ms4_es.domain.numbers import DocumentNumber
-from ms4_es.domain.wording import listed, normalized, quoted
+from ms4_es.domain.wording import brief, listed, normalized, quoted
+from ms4_es.domain.zone import read_stored
 from ms4_es.recording.outcome import Lookalike
 from ms4_es.recording.parse import Filing
 from ms4_es.recording.references import target_of
@@ -85,11 +86,31 @@ class RepeatCheck:
     def find(self) -> list[Lookalike]:
         """One for each new fact that is a likely repeat, in the order of the facts."""
         found: dict[int, Lookalike] = {}
-        checks = self._edited_rows, self._numbers, self._case_numbers, self._checks, self._same_day, self._unnumbered
-        for check in checks:
+        for check in (
+            self._edited_rows,
+            self._same_paper,
+            self._numbers,
+            self._case_numbers,
+            self._checks,
+            self._same_day,
+            self._unnumbered,
+        ):
             for lookalike in check():
                 found.setdefault(lookalike.entry, lookalike)
         return [found[number] for number in sorted(found)]
+
+    def _same_paper(self) -> Iterator[Lookalike]:
+        """A notice whose very file is on record as served, whatever day it is now said to be served on."""
+        for attached in self.new:
+            notice, case = attached.target, self.cases.get(attached.case or "")
+            if not (case and isinstance(notice, Filing) and issubclass(notice.kind, e.SERVED)):
+                continue
+            files = self._live(case.entries, e.EvidenceAttached)
+            served = {file.fields["entry"] for file in files if file.fields["sha256"] == attached.fields.get("sha256")}
+            for known in self._live(case.entries, notice.kind):
+                if known.entry in served and notice.entry > self.head and _is_alike(notice, known):
+                    when = brief(read_stored(known.fields["at"]))
+                    yield _lookalike(notice, known, f"this notice is recorded already, as served on {when}")
 
     def _numbers(self) -> Iterator[Lookalike]:
         """A citation's number, or the receipt number of a payment, that the town has used already."""
@@ -283,7 +304,8 @@ def _is_alike(filing: Filing, known: _Known) -> bool:
     ours = asdict(filing.fact)
     if (ours.get("party") or RESPONDENT) != (known.fields.get("party") or RESPONDENT):
         return False
-    stated = [name for name in _DISTINCTIONS if ours.get(name) and known.fields.get(name) and name != filing.numbered]
+    given_by_ledger = "number" if filing.drafted else filing.numbered
+    stated = [name for name in _DISTINCTIONS if ours.get(name) and known.fields.get(name) and name != given_by_ledger]
     return all(_comparable(ours[name]) == _comparable(known.fields[name]) for name in stated)
 
 

@@ -6,9 +6,10 @@ book is stepped over, and a voided one is never given again. A notice prints its
 draft holds that number until it is served or discarded.
 """
 
+import re
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
-from functools import cached_property
+from functools import cache, cached_property, partial
 from hashlib import sha256
 from itertools import count
 from typing import Any, NamedTuple
@@ -17,7 +18,7 @@ from ms4_es.access.proposals import waiting_facts
 from ms4_es.domain import events as e
 from ms4_es.domain.catalog import EVENT_TYPES, NUMBERED, fields_of
 from ms4_es.domain.entry import AnyEntry
-from ms4_es.domain.numbers import NumberPattern
+from ms4_es.domain.numbers import DocumentNumber, NumberPattern
 from ms4_es.domain.values import is_blank, read_value
 from ms4_es.law.ordinance.town import Town
 from ms4_es.recording.parse import Filing
@@ -25,6 +26,7 @@ from ms4_es.reports.office import number_series
 from ms4_es.session import LedgerSession
 
 _FIELDS = dict(NUMBERED.values())  # the field that holds each series' number
+DRAFTED = {e.CitationIssued: "citation", e.CostsBilled: "bill"}  # the facts whose drafts hold numbers, and their series
 
 
 class Number(NamedTuple):
@@ -48,6 +50,7 @@ class Numbering:
     def __init__(self, session: LedgerSession) -> None:
         self._session, self._database = session, session.database
         self._given: list[Number] = []
+        self._series = cache(partial(number_series, session))
 
     def give(self, filings: Sequence[Filing], towns: Mapping[str, Town]) -> None:
         """Fills in each number that was left out. A retry gets the one that it got before."""
@@ -77,11 +80,11 @@ class Numbering:
 
     def next(self, town: str, series: str, year: str, holder: str = "") -> Number:
         """The number that `holder`'s draft holds, or else the first free one."""
-        setting = number_series(self._session, town)[series]
+        setting = self._series(town)[series]
         pattern, start = NumberPattern.read(setting.pattern, year), setting.first
         if "YYYY" in setting.pattern and setting.at[:4] != year:
             start = None
-        book = f"{'' if series == 'case' else town} {_FIELDS[series]}"  # citations and bills share one
+        book = _book_of(town, series)
         name, numbers = f"{book} {pattern.number(start or 0)}", self._used(town, series)
         used = pattern.counts_in(numbers) | {given.serial for given in self._given if given.series == name}
         holders = {serial: draft for serial, draft in self._drafts(book, pattern).items() if serial not in used}
@@ -91,6 +94,24 @@ class Numbering:
         serial = own[0] if own else next(n for n in count(start) if n not in used and n not in holders)
         self._given.append(Number(pattern.number(serial), name, serial))
         return self._given[-1]
+
+    def mark_drafted(self, filings: Iterable[Filing]) -> None:
+        """Marks each paper that bears a number which the ledger gave to a draft."""
+        for filing in filings:
+            if filing.kind in DRAFTED and filing.town and not (filing.numbered or filing.drafted):
+                filing.drafted = bool(self.holder_of(filing.town, DRAFTED[filing.kind], filing.fields["number"]))
+
+    def holder_of(self, town: str, series: str, number: str) -> str | None:
+        """The draft that was given this number, whether or not it has been served since."""
+        for year in re.findall("(?=([0-9]{4}))", number) or [""]:
+            pattern = NumberPattern.read(self._series(town)[series].pattern, year)
+            for serial in pattern.counts_in([number]):
+                if holder := self._drafts(_book_of(town, series), pattern).get(serial):
+                    return holder
+        return None
+
+    def is_used(self, town: str, series: str, number: str) -> bool:
+        return DocumentNumber(number) in map(DocumentNumber, self._used(town, series))
 
     def save(self, holder: str = "") -> None:
         """Inside the write. It notes where each series began, and with `holder`, that a draft holds these numbers."""
@@ -126,6 +147,11 @@ class Numbering:
         types += ["FinePaid"] if series == "receipt" else []
         typed = [fact[field] for fact in proposed if fact["type"] in types and fact.get("town", town) == town]
         return [*(_number_of(entry, field) for entry in log.of_types(types) if entry.town == town), *typed]
+
+
+def _book_of(town: str, series: str) -> str:
+    """Citations and bills share one book of numbers, and all towns share the book of cases."""
+    return f"{'' if series == 'case' else town} {_FIELDS[series]}"
 
 
 def _highest(counts: Iterable[int], numbers: Iterable[str]) -> int:

@@ -125,7 +125,7 @@ def _command_for(kind: NoticeKind) -> click.Command:
                 write_file(out, drafted.pdf)
                 tell(f"Drafted {out}, and recorded nothing. To record it, add: --at {drafted.fact['at']} --serve")
                 if is_numbered:
-                    tell(f"The number {drafted.fact['number']} is held for it.")
+                    tell(f"The number {drafted.fact['number']} is held for it, until `ms4 notice discard` frees it.")
                 for finding in drafted.stops:
                     tell(f"Warning: --serve would be stopped. {describe_finding(finding)}")
             for caution in drafted.cautions:
@@ -215,11 +215,23 @@ def _draft_at(out: Path, ledger: Ledger, kind: NoticeKind, case: str, fields: di
     return replace(earlier, cautions=(f"{changed} Compare it with `ms4 show`, and send a new notice if need be.",))
 
 
+@click.command(epilog="Example: ms4 notice discard WC-2026-004")
+@click.argument("number")
+@common
+def discard(number: str, location: str, operator: str | None) -> None:
+    """Free the number of a citation or a bill that was drafted and never served."""
+    with Ledger(location, operator=operator) as ledger:
+        ledger.discard_draft(number)
+    tell(f"The number {number} is free, and the next one will be given it. Destroy any copy of that draft.")
+
+
 class _Kinds(click.Group):
     def list_commands(self, ctx: click.Context) -> list[str]:
-        return [*NOTICES, *PAPERS]
+        return [*NOTICES, *PAPERS, "discard"]
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command:
+        if cmd_name == "discard":
+            return discard
         if cmd_name in PAPERS:
             return _command_for_paper(PAPERS[cmd_name])
         if cmd_name not in NOTICES:

@@ -1,4 +1,4 @@
-"""Drafts a notice from the case as it would stand once the notice is served. It stores nothing."""
+"""Drafts a notice from the case as it would stand once the notice is served. It adds no entry."""
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
@@ -211,12 +211,13 @@ def _prepare(
         raise Refused([Problem("", "", f"{town.id}'s rules provide no {kind.name} notice; use {offered}")])
     if kind.name == "costs" and not fact.keys() & {"party", "parties"}:
         fact |= owner_among_parties(state(stored, town, at, head))
-    if kind.series and "number" not in fact:
+    is_numbered = bool(kind.series) and "number" not in fact
+    if kind.series and is_numbered:
         holder = holder_for(kind.series, stored.id, given)
         fact["number"] = Numbering(session).next(town.id, kind.series, fact["at"][:4], holder).text
     lacking = {problem.field: problem for problem in _lacking(kind, pack, fact)}
     moment = max(session.clock(), town.zone.local(start))  # a notice may be drafted for a later day
-    rehearsal = Submission(fact | {name: _STAND_INS[name] for name in lacking})
+    rehearsal = Submission(fact | {name: _STAND_INS[name] for name in lacking}, drafted=is_numbered)
     batch = pipeline.rehearse_at(session, moment, rehearsal)
     served = batch.cases().get(stored.id, stored)
     entry = next(entry for entry in state(served, town, at, head).timeline if entry.entry == batch.filings[0].entry)

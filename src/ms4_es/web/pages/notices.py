@@ -23,8 +23,8 @@ from ms4_es.domain.catalog import FACT_TYPES, fields_to_ask
 from ms4_es.domain.events import EvidenceAttached
 from ms4_es.domain.wording import brief, listed, quoted, suggestion
 from ms4_es.errors import NotFound, Problem, Refused, Unavailable
-from ms4_es.law.statement.model import Finding, Party, Statement
-from ms4_es.recording.outcome import LIKELY_REPEAT, LikelyRepeat, Recorded
+from ms4_es.law.statement.model import Party, Statement
+from ms4_es.recording.outcome import Recorded
 from ms4_es.reports import drafts, lookups
 from ms4_es.reports.drafts import Draft
 from ms4_es.web.auth import Recorder, Visit
@@ -40,7 +40,7 @@ from ms4_es.web.forms.fields import (
     starting_at,
     with_party_chosen,
 )
-from ms4_es.web.forms.flow import Form, Sent, answer, recorded_as, show
+from ms4_es.web.forms.flow import Form, Sent, answer, show
 from ms4_es.web.pages.steps import Steps
 from ms4_es.web.responses.links import case_link
 from ms4_es.web.responses.rendering import download, go_to
@@ -209,10 +209,10 @@ class _Desk:
         names = {spec.name for spec in self.kind.fields}
         return {name: value for name, value in sent.fields.items() if name in names} | {"id": sent.id}
 
-    def _draft(self, sent: Sent) -> Notice:
+    def _draft(self, sent: Sent, *, hold_number: bool = False) -> Notice:
         visit, case = self.visit, self.statement.case
         action, fields = self.posted.text("_do"), self._letter_fields(sent)
-        notice = visit.ledger.notice(self.kind.name, case, fields, hold_number=False)
+        notice = visit.ledger.notice(self.kind.name, case, fields, hold_number=hold_number)
         if action == "download" and (sent.anyway or not notice.stops):
             if self.kind.series and not fields["number"]:
                 notice = visit.ledger.notice(self.kind.name, case, fields)
@@ -232,20 +232,9 @@ class _Desk:
     def _record(self, sent: Sent) -> Recorded:
         downloaded = self._downloaded(sent)
         with self.visit.site.saved_work.locked():  # so that nobody takes its number meanwhile
-            notice = self._named_by_party(downloaded) if downloaded else self._draft(sent)
-            if not (sent.anyway or recorded_as(self.visit, sent.id)):
-                self._check_not_served(notice)
+            notice = self._named_by_party(downloaded) if downloaded else self._draft(sent, hold_number=True)
             files = [notice.attachment, *sent.files]
             return self.visit.ledger.record(notice.fact, anyway=sent.anyway, attachments=files)
-
-    def _check_not_served(self, notice: Notice) -> None:
-        """The same PDF is a likely repeat, whatever day it is said to be served on."""
-        ask = self.visit.ledger.ask
-        if number := ask(drafts.served_files, self.statement.case).get(sha256(notice.attachment.stored).hexdigest()):
-            details = ask(lookups.entry_details, number)
-            served, operator = brief(details.zone.read(details.entry.fact.at)), details.entry.operator
-            message = f"This notice is recorded already, as served on {served} (entry {number}, by {operator})."
-            raise LikelyRepeat([Finding(LIKELY_REPEAT, "unlawful", "", "reading", message, (number,))])
 
     def _downloaded(self, sent: Sent) -> Notice | None:
         """A draft that this form downloaded or resumed, the newest first. Or else any with exactly these details."""
