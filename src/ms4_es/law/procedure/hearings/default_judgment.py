@@ -30,7 +30,7 @@ def default_after_a_lapse(decision: Decision, position: PartyPosition) -> Iterat
         yield from _absent_from_its_hearing(then.record, decision, ended_by_it[-1].filed)
         return
     hearings = [act for act in then.record.of(e.HearingHeld) if act.fact.kind == "hearing"]
-    if hearings and not hearings[-1].fact.appeared:
+    if hearings and not hearings[-1].fact.appeared and not _has_new_right_since(then.record, hearings[-1]):
         yield from _no_show_in_time(then.record, decision, hearings[-1])
         return
     ended = {appeal.filed for appeal in then.record.appeals if appeal.ended and appeal.ended is not decision}
@@ -68,6 +68,12 @@ def default_within_the_demand(decision: Decision, position: PartyPosition) -> It
         if (over := fixed - then.account.totals(demands[-1].at).paid - cents(stated)) > 0:
             message = f"The default is {dollars(over)} above the {dollars(cents(stated))} in the demand notice."
             yield Found("default_exceeds_notice", message, decision, [demands[-1]], amount=over)
+
+
+def _has_new_right_since(record: CaseRecord, held: AnyFact) -> bool:
+    """Whether the hearing was decided, and a later citation or demand notice gave a new right to be heard."""
+    decided = [act.index for act in record.decisions if act.fact.kind == "hearing" and act.index > held.index]
+    return bool(decided) and any(act.index > decided[0] for act in record.of(e.CitationIssued, e.DemandNoticeSent))
 
 
 def _absent_from_its_hearing(record: CaseRecord, decision: Decision, citation: AnyFact) -> Iterator[Found]:

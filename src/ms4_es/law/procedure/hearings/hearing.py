@@ -50,11 +50,9 @@ def _rights(position: PartyPosition) -> Iterator[Right]:
     for demand in demands:
         right = period_deadline(record.town, "hearing_request", demand, record.point(demand), "the demand notice")
         if right and record.pack(demand).hearings.requested_after == "demand_notice":
-            # An appeal that had ended before the last citation was about something else.
-            last = max(
-                (citation.act.index for citation in position.citations if demand.may_follow(citation.act)), default=-1
-            )
-            yield right, [a for a in record.appeals if a.kind == "hearing" and not (a.ended and a.ended.index < last)]
+            # A request that was decided or withdrawn before the notice does not answer it.
+            requests = [appeal for appeal in record.appeals if appeal.kind == "hearing"]
+            yield right, [appeal for appeal in requests if not (appeal.ended and appeal.ended.index < demand.index)]
 
 
 @case_rule("periods.hearing_request", e.AppealFiled)
