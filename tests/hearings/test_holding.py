@@ -56,3 +56,16 @@ def test_each_partys_decision_tells_its_own_part(ledger):
             assert "protested" not in text_of(notice.pdf)
     first, second = text_of(notice.pdf).split("Date signed")[:2]
     assert "Fictional Paving, who shares the bill, protested" in first and "the respondent protested" in second
+
+
+def test_a_step_on_the_costs_ends_no_wait_on_the_citation_nor_the_other_way_round(ledger):
+    def waiting():
+        return {row["what"] for row in ledger.report("waiting").to_dicts()}
+
+    bill = fact("CostsBilled", "2026-04-01", number="B-1", amount="1800", method="certified_mail")
+    heard = [fact("AppealFiled", "2026-03-05"), fact("DecisionEntered", "2026-04-02", outcome="liable")]
+    ledger.import_facts([*norwich_cited(), fact("AbatementCompleted", "2026-03-25"), bill, *heard])
+    assert waiting() == {"delivery_unconfirmed", "assessment_unsent"}
+    protest = fact("AppealFiled", "2026-04-10", kind="abatement_cost")
+    ledger.import_facts([protest, fact("DecisionEntered", "2026-05-01", kind="abatement_cost", outcome="liable")])
+    assert waiting() == {"assessment_unsent"}

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from ms4_es.domain import events as e
 from ms4_es.domain.case.chronology import AnyFact
+from ms4_es.domain.case.standing import ON_FINES
 from ms4_es.law.enforcement.service_of_process import served
 from ms4_es.law.enforcement.violations import Violations, ViolationState
 from ms4_es.law.ordinance.pack import PeriodName
@@ -59,7 +60,11 @@ def _undelivered(party: PartyPosition) -> Iterator[Wait]:
     papers = [citation.served for citation in party.citations if not citation.withdrawn]
     for paper in (*papers, *(served(record, bill, "bill") for bill in record.of(e.CostsBilled))):
         act = paper.document
-        if paper.received or record.first_after(act, e.AppealFiled, e.DecisionEntered):
+        answered = any(
+            step.may_follow(act) and (step.fact.kind == "abatement_cost") == (paper.paper == "bill")
+            for step in record.of(e.AppealFiled, e.DecisionEntered)
+        )
+        if paper.received or answered:
             continue
         periods = record.pack(act).periods
         waits = any(name in periods and periods[name].runs_from == "receipt" for name in _STARTED_BY[paper.paper])
@@ -78,7 +83,7 @@ def _in_appeals(party: PartyPosition) -> Iterator[Wait]:
             elif hearing and hearing.outcome == "held":
                 held = [act for act in record.of(e.HearingHeld) if act.fact.kind == appeal.kind]
                 yield Wait("hearing_undecided", held[-1] if held else awaiting_since(record, appeal), record.debtor)
-    for decision in record.decisions[-1:]:
+    for decision in [decision for decision in record.decisions if decision.fact.kind in ON_FINES][-1:]:
         fact, noticed = decision.fact, record.first_after(decision, e.AssessmentNoticeSent, e.JudgmentEntered)
         assesses = fact.kind == "hearing" and fact.outcome != "not_liable"
         unpaid = assesses and not noticed and party.account.totals(record.last_at).balance > 0
