@@ -16,6 +16,7 @@ from ms4_es.domain.zone import When
 from ms4_es.integrity.purge import without_purged
 from ms4_es.law.case_file import CaseFile, CasePosition
 from ms4_es.law.procedure.hearings.docket import HearingStatus, hearing_status, hearings_in, pending_appeals
+from ms4_es.law.record import CaseRecord
 from ms4_es.law.statement.build import state
 from ms4_es.law.statement.model import Statement, TimelineEntry
 from ms4_es.law.statement.narration import describe_changes, describe_finding
@@ -26,7 +27,8 @@ from ms4_es.session import LedgerSession
 class Sitting:
     statement: Statement  # that party's alone
     matters: list[tuple[str, str, str | None]]  # each of the case's: its party, its kind and the party's name
-    party: str
+    party: str  # the account that is contested: one party's id, or several for a joint bill
+    appellant: str  # the one party who is being heard
     alone: str | None  # what narrows a statement to it, in a case of several parties
     kind: str
     respondent: str | None
@@ -45,7 +47,7 @@ class Sitting:
     @property
     def party_named(self) -> str | None:
         """As a new fact names it."""
-        return None if self.party == RESPONDENT else members(self.party)[0]
+        return None if self.party == RESPONDENT else self.appellant
 
 
 def sitting_in(session: LedgerSession, case_id: str, party: str | None, kind: str | None) -> Sitting | None:
@@ -70,9 +72,10 @@ def sitting_in(session: LedgerSession, case_id: str, party: str | None, kind: st
     ]
     if not wanted:
         return None
-    party, kind = next((matter for matter in wanted if matters[matter]), wanted[-1])
+    asked, (party, kind) = party, next((matter for matter in wanted if matters[matter]), wanted[-1])
     record = records[party]
-    statement = without_purged(session, state(case, town, as_of, known_at, party=members(party)[0]))
+    appellant = _appellant(record, kind, asked)
+    statement = without_purged(session, state(case, town, as_of, known_at, party=appellant))
     shown = {entry.entry: entry for entry in statement.timeline if not entry.voided}
 
     def own(*types: type[e.InAppeal | e.AppealFiled]) -> list[TimelineEntry]:
@@ -88,14 +91,15 @@ def sitting_in(session: LedgerSession, case_id: str, party: str | None, kind: st
         entry for entry in shown.values() if entry.entry in numbers and entry.fields.get("entry") in (None, *shown)
     ]
     findings = [(act.entry, act.fact) for act in file.acts if isinstance(act.fact, e.HearingFinding)]
-    made = {"at": town.zone.store(as_of), "kind": kind, "party": members(party)[0], "outcome": "liable"}
+    made = {"at": town.zone.store(as_of), "kind": kind, "party": appellant, "outcome": "liable"}
     decision = convert(made, e.DecisionEntered)
     decided = CaseFile(case, town, Scenario(assumed=((known_at + 1, decision),))).at(now)
     return Sitting(
         statement=statement,
         matters=[(*matter, records[matter[0]].particulars.respondent) for matter in matters],
         party=party,
-        alone=members(party)[0] if len(records) > 1 else None,
+        appellant=appellant,
+        alone=appellant if len(records) > 1 else None,
         kind=kind,
         respondent=record.particulars.respondent or statement.respondent,
         pending=matters[party, kind],
@@ -118,6 +122,15 @@ def sitting_in(session: LedgerSession, case_id: str, party: str | None, kind: st
         ],
         assessable=_assessed(decided, known_at + 1, kind),
     )
+
+
+def _appellant(record: CaseRecord, kind: str, asked: str | None) -> str:
+    """On a joint bill, the party who protested it, since a decision of not liable frees only the party it names."""
+    parties = members(record.debtor)
+    appeals = [appeal for appeal in record.appeals if appeal.kind == kind]
+    current = [appeal for appeal in appeals if not appeal.ended] or appeals[-1:]
+    appellants = [appeal.filed.fact.party or parties[0] for appeal in current] or parties
+    return asked if asked in appellants else appellants[0]
 
 
 def _in_words(finding: e.HearingFinding) -> str:
