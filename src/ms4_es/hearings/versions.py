@@ -24,6 +24,7 @@ from ms4_es.hearings.contentions import Contention, read_contentions
 from ms4_es.hearings.sensitivity import Combination, weights_of
 from ms4_es.law.case_file import CaseFile, CasePosition
 from ms4_es.law.findings import Finding
+from ms4_es.law.parties import parties_being_heard
 from ms4_es.law.review import Findings, findings_at
 from ms4_es.law.statement.build import known_party, state
 from ms4_es.law.statement.model import Statement, money_of
@@ -53,8 +54,10 @@ class Contest:
             self.contentions = read_contentions(session, self.case, self.town, self.known_at, contentions)
         self.now = self.town.zone.through(asked)
         self.as_of = self.town.zone.local(self.now) if isinstance(asked, datetime) else asked
-        self.recorded = CaseFile(self.case, self.town).at(self.now)
+        file = CaseFile(self.case, self.town)
+        self.recorded = file.at(self.now)
         self.party = known_party(self.recorded, party) if party else None
+        self.being_heard = parties_being_heard(file.latest.record)
         self._scenarios = [self._scenario(place, contention) for place, contention in enumerate(self.contentions, 1)]
         self._conflicts = {
             (one, other): why
@@ -66,8 +69,15 @@ class Contest:
         self._faults: dict[Combination, Faults] = {}
         self._findings_on_record = self._findings(self.recorded)
 
+    @property
+    def binds_its_party(self) -> bool:
+        """Whether a reading that is adopted now would hold for the party that was asked about."""
+        return not (self.party and self.being_heard) or self.party in self.being_heard
+
     def _scenario(self, place: int, contention: Contention) -> Scenario:
         """A finding outranks a changed entry. So to contest what is already found is to assume a later finding."""
+        if contention.reading and self.being_heard:  # it is priced for those whom adopting it would bind
+            return contention.scenario.only_for(self.being_heard if self.binds_its_party else [self.party or ""])
         entry, standing = contention.entry, self.recorded.record.of(*HEARING_FINDINGS)
         if not (entry and any(isinstance(a.fact, FOUND_OTHERWISE) and a.fact.entry == entry.entry for a in standing)):
             return contention.scenario

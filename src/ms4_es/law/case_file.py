@@ -28,7 +28,7 @@ from ms4_es.law.receivables.account import CaseAccount, cash_in
 from ms4_es.law.receivables.postings import Posting, Totals, restated
 from ms4_es.law.record import CaseRecord
 from ms4_es.law.time.deadlines import DeadlineState, renewed
-from ms4_es.law.versions import after_findings
+from ms4_es.law.versions import after_findings, bound_by_readings
 
 _AT = attrgetter("at")
 
@@ -40,12 +40,14 @@ class CasePosition(Struct, frozen=True, eq=False, dict=True):
     record: CaseRecord  # of all its facts, as found
     parties: Sequence[PartyPosition]  # one for each debtor
     reaching_back: Sequence[Instant] = ()  # after findings of fact: the times of the facts that do, in any version
+    bound: Mapping[int, Sequence[str]] = {}  # by entry: the parties that a reading holds for, unless it is all
 
     @classmethod
     def of(cls, case: Case, record: CaseRecord) -> "CasePosition":
         parties = positions_in(record)
         if findings := record.of(*HEARING_FINDINGS):
-            return cls(case, *after_findings(record, parties, findings))
+            bound = bound_by_readings(case, record)
+            return cls(case, *after_findings(record, parties, findings, bound), bound)
         return cls(case, record, parties)
 
     @derived
@@ -158,7 +160,11 @@ class CaseFile:
         self.case = case
         self.town = town
         self.acts = place(scenario.applied(case.live()), town.zone) if scenario else case.acts(town.zone)
-        self._opening = CaseRecord.empty(town, case.opening_particulars(), scenario.readings if scenario else None)
+        self._opening = CaseRecord.empty(town, case.opening_particulars())
+        if scenario:
+            self._opening = replace(
+                self._opening, chosen_readings=scenario.readings, party_readings=scenario.party_readings
+            )
         self._supposed = scenario is not None and scenario != Scenario()
 
     @derived

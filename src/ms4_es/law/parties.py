@@ -11,9 +11,11 @@ from msgspec.structs import replace
 from ms4_es.domain import events as e
 from ms4_es.domain.case.chronology import AnyFact, is_a
 from ms4_es.domain.case.parties import RESPONDENT, Debtors, is_personal, members
+from ms4_es.domain.case.standing import ON_FINES
 from ms4_es.law.enforcement.violations import Violations
 from ms4_es.law.joint_accounts import Accounts
 from ms4_es.law.position import PartyPosition
+from ms4_es.law.procedure.hearings.docket import pending_appeals
 from ms4_es.law.record import CaseRecord
 from ms4_es.law.time.deadlines import DeadlineState
 
@@ -45,9 +47,10 @@ def _opened(whole: CaseRecord, debtors: Debtors) -> dict[str, CaseRecord]:
         openings[added.party] = whole.opening.naming(added.name, added.kind, added.address, added.respondent_id)
     for bill in whole.of(e.CostsBilled):
         openings.setdefault(debtors.of(bill.fact), whole.opening.naming(None, None, None, None))
-    readings = whole.readings().model_dump()
     return {
-        debtor: replace(CaseRecord.empty(whole.town, opening, readings, debtor), assessed=whole.assessed)
+        debtor: replace(
+            CaseRecord.empty(whole.town, opening, whole.readings(debtor).model_dump(), debtor), assessed=whole.assessed
+        )
         for debtor, opening in openings.items()
     }
 
@@ -73,6 +76,25 @@ def owes(party: str, position: PartyPosition, whole: CaseRecord) -> bool:
     decided = {act.entry for act in position.record.decisions}
     freed = {act.fact.party for act in whole.decisions if act.entry in decided and act.fact.outcome == "not_liable"}
     return party in members(debtor) and party not in freed
+
+
+def parties_being_heard(whole: CaseRecord, before: AnyFact | None = None) -> list[str]:
+    """The parties whom an adopted reading binds, since its entry names none. With none listed, it binds them all.
+
+    They are those with an undecided appeal of their fines. If some have had their hearing opened, it is only those.
+    """
+    if e.PartyAdded not in whole.by_type:
+        return []
+    acts = whole.acts[: before.index] if before else whole.acts
+    added = [act.fact.party for act in acts if isinstance(act.fact, e.PartyAdded)]
+    debtors, appealing, opened = Debtors(acts), [], []
+    for party in (RESPONDENT, *added):
+        own = whole.anew([act for act in acts if not is_personal(act.fact) or debtors.of(act.fact) == party])
+        if appeals := [appeal for appeal in pending_appeals(own) if appeal.kind in ON_FINES]:
+            appealing.append(party)
+            if any(held.fact.kind in ON_FINES and held.may_follow(appeals[0].filed) for held in own.of(e.HearingHeld)):
+                opened.append(party)
+    return opened or appealing
 
 
 def violations_of_all(whole: CaseRecord, parties: Sequence[PartyPosition]) -> Violations:

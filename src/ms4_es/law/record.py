@@ -11,6 +11,7 @@ from msgspec.structs import replace
 from ms4_es.domain import events as e
 from ms4_es.domain.case.chronology import AnyFact, DatedFact, F
 from ms4_es.domain.case.parties import IDENTIFYING, RESPONDENT, Debtors, Particulars, named_in
+from ms4_es.domain.case.scenario import PartyReadings
 from ms4_es.domain.case.standing import Appeal, Decision, appeals_in
 from ms4_es.domain.money import Cents
 from ms4_es.domain.zone import Instant, Zone
@@ -37,6 +38,7 @@ class CaseRecord(Struct, frozen=True, eq=False):
     debtor: str = RESPONDENT
     debtors: Debtors | None = None  # whose each fact is as recorded, once findings have made these facts differ
     assessed: Mapping[int, Cents] = {}  # by entry: the sum of each decision that named none, as it was when recorded
+    party_readings: PartyReadings = {}  # these hold for one party each, in place of `chosen_readings`
     acts: tuple[AnyFact, ...] = ()
     by_type: Mapping[type[e.Event], Filed] = {}
     sightings: Mapping[str, DatedFact[e.Sighting]] = {}  # each violation's first
@@ -97,7 +99,9 @@ class CaseRecord(Struct, frozen=True, eq=False):
     def anew(self, acts: Sequence[AnyFact]) -> "CaseRecord":
         """The same case with other facts."""
         empty = CaseRecord.empty(self.town, self.opening, self.chosen_readings, self.debtor)
-        return replace(empty, debtors=self.debtors, assessed=self.assessed).after(acts)
+        return replace(empty, debtors=self.debtors, assessed=self.assessed, party_readings=self.party_readings).after(
+            acts
+        )
 
     def appeals_among(self, acts: Sequence[AnyFact]) -> tuple[Appeal, ...]:
         """As some of its facts leave them."""
@@ -111,11 +115,13 @@ class CaseRecord(Struct, frozen=True, eq=False):
                 return act.at
         return 0
 
-    def readings(self) -> Readings:
+    def readings(self, party: str | None = None) -> Readings:
         """A case keeps the readings in force at its first citation."""
         citations = self.by_type.get(e.CitationIssued)
         readings = self.town.pack_at(citations[0].at if citations else self.last_at).readings
-        return readings.model_copy(update=self.chosen_readings) if self.chosen_readings else readings
+        own = {name: answer for (whose, name), answer in self.party_readings.items() if whose == (party or self.debtor)}
+        chosen = {**(self.chosen_readings or {}), **own}
+        return readings.model_copy(update=chosen) if chosen else readings
 
     def of(self, *kinds: type[F]) -> Sequence[DatedFact[F]]:
         """The facts of some types, in order."""

@@ -1,15 +1,16 @@
 """A case after findings of fact. Each finding begins a new version of the facts, which is worked out whole."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from msgspec.structs import replace
 
 from ms4_es.domain import events as e
+from ms4_es.domain.case import Case
 from ms4_es.domain.case.chronology import AnyFact, DatedFact, place
 from ms4_es.domain.case.parties import Debtors
 from ms4_es.domain.case.scenario import Scenario
 from ms4_es.domain.zone import Instant
-from ms4_es.law.parties import positions_in
+from ms4_es.law.parties import parties_being_heard, positions_in
 from ms4_es.law.position import PartyPosition
 from ms4_es.law.receivables.account import CaseAccount
 from ms4_es.law.receivables.as_found import AccountHistory
@@ -18,8 +19,27 @@ from ms4_es.law.record import CaseRecord
 _NO_ACCOUNT = CaseAccount((), (), (), ())
 
 
+def bound_by_readings(case: Case, recorded: CaseRecord) -> dict[int, list[str]]:
+    """By entry, the parties that a reading holds for. One that is not listed holds for the whole case.
+
+    Formats 1 and 2 stored every reading for the whole case, and decisions may rest on that.
+    """
+    if not (readings := recorded.of(e.ReadingTaken)):
+        return {}
+    older = {entry.entry for entry in case.entries if entry.format < 3}
+    return {
+        act.entry: parties
+        for act in readings
+        if act.entry not in older
+        if (parties := parties_being_heard(recorded, act))
+    }
+
+
 def after_findings(
-    recorded: CaseRecord, parties: Sequence[PartyPosition], findings: Sequence[DatedFact[e.HearingFinding]]
+    recorded: CaseRecord,
+    parties: Sequence[PartyPosition],
+    findings: Sequence[DatedFact[e.HearingFinding]],
+    bound: Mapping[int, Sequence[str]],
 ) -> tuple[CaseRecord, list[PartyPosition], list[Instant]]:
     """The record as found, each debtor's position, and the times of the facts that reach back in an earlier version."""
     order = {act.entry: act.index for act in recorded.acts}
@@ -30,17 +50,19 @@ def after_findings(
     histories = {party.record.debtor: AccountHistory(party.account, precedes) for party in parties}
     empty, facts = replace(recorded, debtors=Debtors(recorded.acts)), _bearing_on_money(recorded)
     scenario, found, found_in, reaching_back = Scenario(), recorded, dict[int, int](), set[Instant]()
+    asked = Scenario(readings=recorded.chosen_readings or {}, party_readings=recorded.party_readings)
     for finding in findings:
         reaching_back.update(act.at for party in parties for act in party.reaching_back())
-        scenario |= Scenario.found(finding.entry, finding.fact)
+        change = Scenario.found(finding.entry, finding.fact)
+        scenario |= change.only_for(bound[finding.entry]) if finding.entry in bound else change
         found_in[getattr(finding.fact, "entry", finding.entry)] = finding.entry
         if finding is findings[-1]:
             acts = place(scenario.applied((act.entry, act.fact) for act in recorded.acts), recorded.zone)
             acts = tuple(_marked(act, found_in) for act in acts)
         else:
             acts = place(scenario.applied(facts), recorded.zone)
-        readings = {**scenario.readings, **(recorded.chosen_readings or {})}
-        found = replace(empty, chosen_readings=readings).anew(acts)
+        read = scenario | asked
+        found = replace(empty, chosen_readings=read.readings, party_readings=read.party_readings).anew(acts)
         parties = positions_in(found)
         accounts = {party.record.debtor: party.account for party in parties}
         for debtor in {*histories, *accounts}:  # a finding may strike out a joint bill, or change who owes it

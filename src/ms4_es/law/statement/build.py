@@ -65,7 +65,7 @@ def state(
     position = whole = file.at(now)
     if party is not None:
         position = whole.owed_by(known_party(whole, party))
-    findings, timeline = [*findings_at(whole, now, party).values()], timeline_of(file, whole.record, scenario, now)
+    findings, timeline = [*findings_at(whole, now, party).values()], timeline_of(file, whole, scenario, now)
     if party is not None:
         timeline = [entry for entry in timeline if entry.party is None or party in members(entry.party)]
         shown = {entry.entry for entry in timeline}
@@ -174,12 +174,15 @@ def explain(case: Case, town: Town, statement: Statement, party: str | None = No
     """The balance under each other reading, changing one at a time. A case with no daily fines has none."""
     now, alternatives = town.zone.through(statement.as_of), []
     if any(adoption.pack.daily for adoption in town.adoptions):
+        recorded = CaseFile(case, town).at(now)
+        usual = (recorded.owed_by(party) if party else recorded).parties[0].readings.model_dump()
+        asked = dict(statement.readings.items() - usual.items())  # the rest may differ from party to party
         for name, meanings in READINGS.items():
             if name == "accrual_start" and town.pack_at(now).daily_from == "violation":
                 continue
             taken = statement.readings[name]
             for value in meanings.keys() - {taken}:
-                other = CaseFile(case, town, Scenario(readings=statement.readings | {name: value})).at(now)
+                other = CaseFile(case, town, Scenario(readings=asked | {name: value})).at(now)
                 other = other.owed_by(party) if party else other
                 balance = other.totals(now).balance
                 difference = decimal(balance - cents(str(statement.money.balance)))

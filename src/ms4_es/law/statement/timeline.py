@@ -11,19 +11,18 @@ from ms4_es.domain.case.scenario import Scenario
 from ms4_es.domain.catalog import given_fields
 from ms4_es.domain.events import Event, EvidenceAttached, OmissionFound
 from ms4_es.domain.zone import Instant
-from ms4_es.law.case_file import CaseFile
-from ms4_es.law.record import CaseRecord
+from ms4_es.law.case_file import CaseFile, CasePosition
 from ms4_es.law.statement.model import NEVER_HAPPENED, TimelineEntry
 from ms4_es.law.statement.narration import describe_found, summary
 from ms4_es.law.time.periods import when_of
 
 
-def timeline_of(file: CaseFile, found: CaseRecord, scenario: Scenario, now: Instant) -> list[TimelineEntry]:
+def timeline_of(file: CaseFile, position: CasePosition, scenario: Scenario, now: Instant) -> list[TimelineEntry]:
     """Every entry that had happened by then, in the order found. Voided ones and their voids move no other."""
     case, zone, debtors = file.case, file.town.zone, Debtors(file.acts)
     entries, live = {entry.entry: entry for entry in case.entries}, {act.entry: act for act in file.acts}
     acts = place(scenario.applied((n, entry.fact) for n, entry in entries.items()), zone) if case.voids else file.acts
-    as_found = {act.entry: act for act in found.acts if act.found_in}
+    as_found = {act.entry: act for act in position.record.acts if act.found_in}
     findings: dict[int, list[int]] = {}  # under the entry that they are about
     for act in file.acts:
         if isinstance(act.fact, FOUND_OTHERWISE) and act.at <= now:
@@ -67,7 +66,7 @@ def timeline_of(file: CaseFile, found: CaseRecord, scenario: Scenario, now: Inst
             replaces=entry.replaces if entry else None,
             override=entry.override if entry else None,
             estimated=entry.estimated if entry else (),
-            party=party_of(fact),
+            party=",".join(position.bound.get(act.entry, ())) or party_of(fact),
             found_by=(*findings.get(act.entry, ()),),
             found_at=when_of(version, zone) if version and version.fact.at != act.fact.at else None,
             as_found=description,

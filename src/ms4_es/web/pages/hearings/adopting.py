@@ -39,6 +39,9 @@ def _form(visit: Visit, weighing: Weighing) -> Form:
     version, recorded = contest.version(chosen), contest.version(())
     if not (version.money and recorded.money):
         raise Refused(Problem("", "", why) for why in version.impossible)
+    if not contest.binds_its_party and any(contest.contentions[place].reading for place in chosen):
+        why = "a reading holds only for the parties who are being heard; open this party's hearing, and weigh it again"
+        raise Refused([Problem("", "", why)])
     reasons = {
         contention.name: Control(
             f"reason_{letter}",
