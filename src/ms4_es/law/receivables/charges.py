@@ -31,6 +31,7 @@ class Penalty(NamedTuple):
     amount: Cents
     returned: AnyFact | None  # the return of the payment that had spared it
     turn: int = 0  # of one that recurs: how many times it fell due before
+    again: Sequence[Instant] = ()  # the later times at which the same amount falls, if nothing more is recorded
 
 
 class InterestSpan(NamedTuple):

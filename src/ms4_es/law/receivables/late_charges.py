@@ -1,15 +1,16 @@
 """Late penalties and interest. Each depends only on what was unpaid before it falls."""
 
-from bisect import bisect_right
-from collections import Counter, defaultdict
+from bisect import bisect_left, bisect_right
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from itertools import count, pairwise
+from functools import lru_cache
+from itertools import pairwise
 
 from ms4_es.domain import events as e
 from ms4_es.domain.case.chronology import AnyFact
 from ms4_es.domain.case.standing import same_subject
 from ms4_es.domain.money import Cents, cents
-from ms4_es.domain.zone import HORIZON, Day, Instant
+from ms4_es.domain.zone import DAY, HORIZON, Day, Instant, Zone
 from ms4_es.law.enforcement.citations import Citation
 from ms4_es.law.enforcement.violations import Violations
 from ms4_es.law.ordinance.calendar import months_after
@@ -21,7 +22,7 @@ from ms4_es.law.receivables.time_to_pay import Payable, installments_of, last_da
 from ms4_es.law.record import CaseRecord
 from ms4_es.law.time.grid import CalendarGrid
 from ms4_es.law.time.periods import TimePoint, describe_day
-from ms4_es.law.time.runs import PARTS, Run, as_runs, once
+from ms4_es.law.time.runs import FOUR_YEARS, PARTS, Run, as_runs, once
 
 
 def with_late_charges(
@@ -71,7 +72,7 @@ def _penalties(
             due = _while_kept(record, account, payable, history, due)
             penalties += (_recurring if rule.every_months else _falling)(record, payable, rule, due, history)
     penalties.sort(key=lambda penalty: penalty.at)
-    shares = defaultdict[str | None, Counter[Instant]](Counter)  # two that fall together are one amount
+    shares = defaultdict[str | None, dict[Instant, Cents]](dict)  # two that fall together are one amount
     weights, weighed_at = dict[str | None, Cents](), 0
     for penalty in penalties:
         if weighed_at <= record.acts[-1].at:  # after the last fact, the weights stay as they are
@@ -80,10 +81,11 @@ def _penalties(
         for name, weight in weights.items():
             share = left * weight // whole
             left, whole = left - share, whole - weight
-            shares[name][penalty.at] += share
+            amounts = shares[name]
+            amounts.update({at: amounts.get(at, 0) + share for at in (penalty.at, *penalty.again)})
     recurs = any(penalty.rule.every_months for penalty in penalties)
     for name, amounts in shares.items():
-        own = as_runs(amounts.items()) if recurs else [once(at, amount) for at, amount in amounts.items()]
+        own = as_runs(amounts) if recurs else [once(at, amount) for at, amount in amounts.items()]
         yield Charge("penalty", act, penalties[0].rule, own, act.fact.number, name, payable.withdrawn, late=penalties)
 
 
@@ -101,11 +103,17 @@ def _recurring(
 ) -> Iterator[Penalty]:
     """On the first one's day of each later month, while the debt is unpaid. The one that reaches the limit is cut."""
     room, penalties = cents(rule.most_in_all) if rule.most_in_all else None, list[Penalty]()
-    for turn in range(rule.most_times) if rule.most_times else count():
-        at = record.zone.start_of(months_after(due.day + 1, turn * (rule.every_months or 1)))
-        if at >= HORIZON or (at > history[-1].act.at and not history[-1].amount and turn):
+    times = _month_by_month(record.zone, due.day + 1)[:: rule.every_months][: rule.most_times]
+    charged = 0
+    for turn, at in enumerate(times):
+        falling = [*_falling(record, payable, rule, due, history, turn, at)]
+        charged += sum(penalty.amount for penalty in falling)
+        rest_are_alike = turn > 0 and at > record.acts[-1].at
+        if rest_are_alike and (room is None or charged >= room or not falling):
+            later = times[turn + 1 :] if room is None else ()
+            penalties += [penalty._replace(again=later) for penalty in falling]
             break
-        penalties += _falling(record, payable, rule, due, history, turn, at)
+        penalties += falling
     for penalty in sorted(penalties, key=lambda penalty: penalty.at):
         if room is not None:
             if not room:
@@ -113,6 +121,15 @@ def _recurring(
             penalty = penalty._replace(amount=min(room, penalty.amount))
             room -= penalty.amount
         yield penalty
+
+
+@lru_cache(maxsize=256)
+def _month_by_month(zone: Zone, first: Day) -> Sequence[Instant]:
+    """The start of that day in each month from then on. The calendar repeats itself every four years until 2100."""
+    days = [months_after(first, months) for months in range(48)]
+    shifts = range(0, zone.day_of(HORIZON) - first + 1, FOUR_YEARS // DAY)
+    starts = [zone.start_of(day + shift) for shift in shifts for day in days]
+    return starts[: bisect_left(starts, HORIZON)]
 
 
 def _falling(

@@ -1,5 +1,6 @@
 """The working of late penalties and interest."""
 
+from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 from decimal import Decimal
 from itertools import groupby
@@ -16,7 +17,8 @@ from ms4_es.law.time.runs import PARTS
 
 
 def penalty_working(record: CaseRecord, charge: Charge, now: Instant) -> Iterator[str]:
-    penalties = [penalty for penalty in charge.late if isinstance(penalty, Penalty) and penalty.at <= now]
+    every = [one for penalty in charge.late if isinstance(penalty, Penalty) for one in _one_by_one(penalty, now)]
+    penalties = [penalty for penalty in every if penalty.at <= now]
     for penalty in [penalty for penalty in penalties if not penalty.rule.every_months]:
         rule, unpaid = penalty.rule, dollars(penalty.unpaid)
         if penalty.returned:
@@ -31,10 +33,15 @@ def penalty_working(record: CaseRecord, charge: Charge, now: Instant) -> Iterato
         )
         yield f"{size} is charged on {describe_day(record.zone.day_of(penalty.at))} ({rule.law})."
     for rule in dict.fromkeys(penalty.rule for penalty in penalties if penalty.rule.every_months):
-        yield from _recurring(
-            record, [other for other in charge.late if isinstance(other, Penalty) and other.rule == rule], now
-        )
+        yield from _recurring(record, [penalty for penalty in every if penalty.rule == rule], now)
     yield from dict.fromkeys(penalty.rule.note for penalty in penalties if penalty.rule.note)
+
+
+def _one_by_one(penalty: Penalty, now: Instant) -> Iterator[Penalty]:
+    """Each time that it has fallen by then, and the next."""
+    times = (penalty.at, *penalty.again)
+    for turn, at in enumerate(times[: bisect_right(times, now) + 1], penalty.turn):
+        yield penalty._replace(at=at, turn=turn, again=())
 
 
 def _recurring(record: CaseRecord, penalties: Sequence[Penalty], now: Instant) -> Iterator[str]:

@@ -1,14 +1,14 @@
 """Amounts that fall due at even steps. Ten years of daily fines are one run, and cost no more than one day."""
 
 from bisect import bisect_right
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 from ms4_es.domain.money import Cents
 from ms4_es.domain.zone import DAY, HORIZON, Instant
 
 PARTS = 36_500_000  # in a cent: a day's interest on it at a thousandth of a percent a year. The SQL views have it too
-_FOUR_YEARS = 1461 * DAY
+FOUR_YEARS = 1461 * DAY
 
 
 def fallen_due(first: Instant, step: int, times: int, now: Instant) -> int:
@@ -61,17 +61,14 @@ def once(at: Instant, amount: Cents) -> Run:
     return Run(at, 1, 1, amount)
 
 
-def as_runs(amounts: Iterable[tuple[Instant, Cents]]) -> list[Run]:
-    """Monthly amounts, in order, as few runs. Months are uneven, but a date comes again after exactly 1,461 days."""
-    runs: list[Run] = []
-    continuing: dict[tuple[Instant, Cents], int] = {}  # each run's place, under what would come next in it
-    for at, amount in amounts:
-        place = continuing.pop((at, amount), len(runs))
-        if place == len(runs):
-            runs.append(Run(at, _FOUR_YEARS, 1, amount))
-        else:
-            runs[place] = Run(runs[place].first, _FOUR_YEARS, runs[place].times + 1, amount)
-        continuing[at + _FOUR_YEARS, amount] = place
+def as_runs(amounts: Mapping[Instant, Cents]) -> list[Run]:
+    """Monthly amounts, as few runs. Months are uneven, but a date comes again after exactly 1,461 days."""
+    runs = []
+    for first in sorted([at for at, amount in amounts.items() if amounts.get(at - FOUR_YEARS) != amount]):
+        amount, end = amounts[first], first + FOUR_YEARS
+        while amounts.get(end) == amount:
+            end += FOUR_YEARS
+        runs.append(Run(first, FOUR_YEARS, (end - first) // FOUR_YEARS, amount))
     return runs
 
 
