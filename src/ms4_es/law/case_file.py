@@ -11,6 +11,7 @@ from ms4_es.domain import events as e
 from ms4_es.domain.case import Case
 from ms4_es.domain.case.chronology import AnyFact, place
 from ms4_es.domain.case.found import HEARING_FINDINGS
+from ms4_es.domain.case.parties import is_personal
 from ms4_es.domain.case.scenario import Scenario
 from ms4_es.domain.case.standing import Appeal
 from ms4_es.domain.money import Cents
@@ -41,6 +42,7 @@ class CasePosition(Struct, frozen=True, eq=False, dict=True):
     parties: Sequence[PartyPosition]  # one for each debtor
     reaching_back: Sequence[Instant] = ()  # after findings of fact: the times of the facts that do, in any version
     bound: Mapping[int, Sequence[str]] = {}  # by entry: the parties that a reading holds for, unless it is all
+    whole: "CasePosition | None" = None  # the case, if this is only one party's part of it
 
     @classmethod
     def of(cls, case: Case, record: CaseRecord) -> "CasePosition":
@@ -92,7 +94,7 @@ class CasePosition(Struct, frozen=True, eq=False, dict=True):
         """Only what concerns one party: its own account first, and then those that it owes jointly."""
         own = [self._by_debtor[party]] if party in self._by_debtor else []
         joint = [position for position in self._joint if owes(party, position, self.record)]
-        return CasePosition(self.case, self.record, own + joint)
+        return CasePosition(self.case, self.record, own + joint, whole=self.whole or self)
 
     @derived
     def _by_debtor(self) -> dict[str, PartyPosition]:
@@ -123,6 +125,12 @@ class CasePosition(Struct, frozen=True, eq=False, dict=True):
     def deadlines(self) -> Sequence[DeadlineState]:
         if e.PartyAdded not in self.record.by_type:
             return deadlines_of(self.parties[0])
+        if self.whole:  # a duty that all share, such as releasing a lien, depends on every party's account
+            return [
+                deadline
+                for deadline in self.whole.deadlines
+                if deadline.debtor in self._by_debtor or not is_personal(deadline.trigger.fact)
+            ]
         return [*deadlines_of_all([(party.record.debtor, deadlines_of(party)) for party in self.parties])]
 
     def deadlines_at(self, now: Instant) -> list[DeadlineState]:
