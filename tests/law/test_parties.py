@@ -282,3 +282,15 @@ def test_a_violation_that_no_party_was_cited_for_is_as_the_respondents_decision_
     finding = [appealed("2026-03-09", kind="hearing"), decided("2026-03-20", corrected_at="2026-03-07T12:00")]
     [violation] = given(*CITED[:2], added("2026-03-06"), *finding)().data["violations"]
     assert violation["corrected"] == "2026-03-07T12:00:00-05:00"
+
+
+def test_a_duty_that_all_share_is_the_same_in_each_partys_statement(given, ledger):
+    given(*ABATED, added("2026-04-02"), billed(party="2"), lien("2026-06-01", "3000"))
+    for party in (None, "1", "2"):
+        statuses = {deadline.rule: deadline.status for deadline in ledger.statement("X-1", party=party).deadlines}
+        assert (statuses["cost_notice"], statuses["lien_release"]) == ("met", "waiting"), party
+
+
+def test_a_credit_is_reported_under_the_partys_name(given):
+    seen = given(*ENDED, paid("2026-03-20", "1100", party="2"))()
+    assert seen.finding("overpaid")["message"] == "Example Realty LLC has a credit of $100.00, which can be refunded."

@@ -11,10 +11,11 @@ from ms4_es.domain import events as e
 from ms4_es.domain.case import Case
 from ms4_es.domain.case.chronology import AnyFact, place
 from ms4_es.domain.case.found import HEARING_FINDINGS
-from ms4_es.domain.case.parties import is_personal
+from ms4_es.domain.case.parties import is_personal, members
 from ms4_es.domain.case.scenario import Scenario
 from ms4_es.domain.case.standing import Appeal
 from ms4_es.domain.money import Cents
+from ms4_es.domain.wording import listed
 from ms4_es.domain.zone import Day, Instant
 from ms4_es.law.decisions import as_first_recorded, may_have_changed, names_no_sum, town_when
 from ms4_es.law.derived import derived
@@ -107,6 +108,11 @@ class CasePosition(Struct, frozen=True, eq=False, dict=True):
     @derived
     def _roles(self) -> dict[str, str]:
         return {act.fact.party: act.fact.role for act in self.record.of(e.PartyAdded)}
+
+    def name_of(self, debtor: str) -> str:
+        """The names of all who owe an account. A party whose name is not known goes by its id."""
+        accounts = (self.whole or self)._by_debtor
+        return listed(accounts[party].record.particulars.respondent or f"party {party}" for party in members(debtor))
 
     def role_of(self, party: str) -> str:
         return self._roles.get(party, "respondent")

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from ms4_es.domain import events as e
 from ms4_es.domain.case.chronology import AnyFact
 from ms4_es.domain.money import dollars
-from ms4_es.domain.wording import listed, violations_named
+from ms4_es.domain.wording import listed, sentence, violations_named
 from ms4_es.domain.zone import Instant
 from ms4_es.law.case_file import CasePosition
 from ms4_es.law.findings import Finding, Found, P, Rule, case_rule, rule
@@ -71,12 +71,11 @@ def _overpaid(position: CasePosition, now: Instant) -> Iterator[tuple[Found, Non
         if (balance := party.account.totals(now).balance) < 0:
             acts: Sequence[AnyFact] = party.record.of(e.FinePaid)
             last, *earlier = reversed(acts or [adjustment.act for adjustment in party.account.adjustments])
-            who, whose = (
-                (f"Party {party.record.debtor}", "its own")
-                if e.PartyAdded in position.record.by_type
-                else ("The case", "the respondent's")
-            )
-            message = f"{who} has a credit of {dollars(-balance)}, which is {whose} to have back."
+            message = f"The case has a credit of {dollars(-balance)}, which is the respondent's to have back."
+            if e.PartyAdded in position.record.by_type:
+                who = position.name_of(debtor := party.record.debtor)
+                who = f"The joint account of {who}" if "," in debtor else sentence(who)
+                message = f"{who} has a credit of {dollars(-balance)}, which can be refunded."
             yield Found("overpaid", message, last, earlier, amount=-balance), None
 
 
