@@ -7,6 +7,7 @@ from msgspec.structs import replace
 
 from ms4_es.domain.case import Case
 from ms4_es.hearings.hearing_view import sitting_in
+from ms4_es.hearings.versions import Contest
 from ms4_es.law.case_file import CaseFile
 from ms4_es.law.receivables.postings import totals_of
 from tests.documents.samples import text_of
@@ -91,3 +92,8 @@ def test_the_hearing_on_a_joint_bill_is_that_of_the_party_who_protested(ledger, 
     assert sitting.respondent == "Example Realty LLC"
     ledger.record(decided("2026-05-20", "not_liable", kind=sitting.kind, party=sitting.party_named))
     assert balances(ledger) == [Decimal(3100), 0]
+
+
+def test_a_version_weighed_for_one_party_says_whether_adopting_its_reading_would_bind_that_party(ledger):
+    ledger.import_facts([*ENDED, FIRST, SECOND, opened("1")])
+    assert [ledger.ask(Contest, "X-1", BEGUN, party=party).binds_its_party for party in "12"] == [True, False]

@@ -19,14 +19,14 @@ EVENT_TYPES: dict[str, type[Event]] = {
     name: kind for name in events.__all__ if issubclass(kind := getattr(events, name), Event) and hasattr(kind, "stage")
 }
 # These carry what only the ledger can work out, so nobody types them in as facts.
-_LEDGERS_OWN = {
+_MADE_BY_THE_LEDGER = {
     *("BooksClosed", "BankReconciled", "AccountChanged", "ControlsAdopted", "ControlsEnded", "FaultReviewed"),
     *("ProposalMade", "ProposalContinued", "ProposalApproved", "ProposalRejected"),
     *("ClockCorrected", "ContentPurged", "LedgerCreated", "RulesAdopted"),
     *("EvidenceAttached", "WithholdingMarked", "ExhibitReleased", "TextReleased"),
     *("DetailsFound", "OmissionFound", "ReadingTaken", "LinkRevoked", "SubmissionRefused"),
 }
-FACT_TYPES = {name: kind for name, kind in EVENT_TYPES.items() if name not in _LEDGERS_OWN}
+FACT_TYPES = {name: kind for name, kind in EVENT_TYPES.items() if name not in _MADE_BY_THE_LEDGER}
 # What describes the case as a whole. A table may repeat these on every row.
 CASE_FIELDS = tuple(name for name in Opening.__struct_fields__ if name not in Event.__struct_fields__)
 CONFIDENTIAL_FIELD = "complainant"
@@ -56,7 +56,7 @@ def fact_type(name: object) -> type[Event]:
     if isinstance(name, str):
         if found := FACT_TYPES.get(name) or _normalized_types().get(normalized(name)):
             return found
-        if name in _LEDGERS_OWN:
+        if name in _MADE_BY_THE_LEDGER:
             raise ValueError(not_typed_in(name))
     raise ValueError(f"{quoted(name)} is no type of fact; {suggestion(str(name), map(title_of, FACT_TYPES))}")
 

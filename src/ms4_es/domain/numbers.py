@@ -36,7 +36,7 @@ class NumberPattern:
 
     @classmethod
     def read(cls, pattern: str, year: str) -> "NumberPattern":
-        """From such as W-YYYY-###. Raises ValueError."""
+        """Reads a pattern such as W-YYYY-###. Raises ValueError."""
         found = re.fullmatch(r"([A-Za-z0-9./-]{0,24})(#{1,9})([A-Za-z./-]{0,12})", pattern)
         if not found:
             raise ValueError("write letters, digits or hyphens, then # for each digit of the count, as in W-YYYY-###")

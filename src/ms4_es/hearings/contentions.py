@@ -46,7 +46,7 @@ class Contention:
 
     @property
     def number(self) -> int | None:
-        """That of the fact which it changes, leaves out or assumes."""
+        """The number of the fact that it changes, leaves out or assumes."""
         return self.fact[0] if self.fact else self.entry.entry if self.entry else None
 
     @property
@@ -67,7 +67,7 @@ class Contention:
         return " ".join(f"{sentence(READINGS[name][answer])}." for name, answer in self.reading.items())
 
     def as_given(self) -> dict[str, Any]:
-        """With all that it left unsaid settled, in the form in which it is read."""
+        """The contention in its input form, with its defaults filled in."""
         if self.entry:
             what: dict[str, Any] = {"without": True} if self.changes is None else {"changes": dict(self.changes)}
             return {"name": self.name, "entry": self.entry.entry, **what}

@@ -46,12 +46,12 @@ class Sitting:
 
     @property
     def party_named(self) -> str | None:
-        """As a new fact names it."""
+        """The `party` of a fact that is recorded at this hearing."""
         return None if self.party == RESPONDENT else self.appellant
 
 
 def sitting_in(session: LedgerSession, case_id: str, party: str | None, kind: str | None) -> Sitting | None:
-    """By default, that of the first undecided appeal, or else the last."""
+    """One of a case's hearings: by default that of the first undecided appeal, or else the last."""
     with session.database.reading():
         case, town, known_at = session.case(case_id)
         as_of = session.as_of(None, town.zone)
@@ -134,7 +134,7 @@ def _appellant(record: CaseRecord, kind: str, asked: str | None) -> str:
 
 
 def _in_words(finding: e.HearingFinding) -> str:
-    """It stands beside the town's entry, and so need not name that."""
+    """A finding in words. It is shown beside the town's entry, so it does not name that entry."""
     if isinstance(finding, FOUND_OTHERWISE):
         return f"it {describe_changes(changes_found(finding))}"
     return describe_finding(finding)

@@ -24,10 +24,10 @@ from ms4_es.hearings.contentions import Contention, read_contentions
 from ms4_es.hearings.sensitivity import Combination, weights_of
 from ms4_es.law.case_file import CaseFile, CasePosition
 from ms4_es.law.findings import Finding
-from ms4_es.law.parties import parties_being_heard
 from ms4_es.law.review import Findings, findings_at
 from ms4_es.law.statement.build import known_party, state
 from ms4_es.law.statement.model import Statement, money_of
+from ms4_es.law.versions import parties_being_heard
 from ms4_es.session import AsOf, KnownAt, LedgerSession
 
 Faults = dict[tuple[int, str], tuple[AnyFact, str]]  # by entry and field: the fact at fault, and why
@@ -95,7 +95,7 @@ class Contest:
         return self._positions[chosen]
 
     def acts(self, chosen: Combination) -> list[AnyFact]:
-        """As any findings leave them."""
+        """A version's facts, as any findings of fact leave them."""
         acts = self.position(chosen).record.acts
         if not self.party:
             return [*acts]
@@ -175,7 +175,7 @@ class Contest:
         return (why for (one, other), why in self._conflicts.items() if one in chosen and other in chosen)
 
     def _new_faults(self, chosen: Combination) -> Faults:
-        """What could not have happened in a version, less what is amiss on the record."""
+        """What could not have happened in a version, less the contradictions already on the record."""
         for combination in ((), chosen):
             if combination not in self._faults:
                 self._faults[combination] = _faults_in(self.position(combination).record.acts, self)
@@ -197,7 +197,7 @@ class Contest:
 
 
 def _faults_in(acts: Sequence[AnyFact], contest: Contest) -> Faults:
-    """Each without the fix that recording would offer."""
+    """The contradictions among some facts. Each message loses the advice that is meant for recording."""
     facts = {act.entry: act for act in acts if not isinstance(act.fact, HearingFinding)}
     found = (
         impossibility for impossibility in impossibilities(acts, contest.town.zone) if impossibility.entry in facts

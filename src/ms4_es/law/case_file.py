@@ -41,7 +41,7 @@ class CasePosition(Struct, frozen=True, eq=False, dict=True):
     case: Case
     record: CaseRecord  # of all its facts, as found
     parties: Sequence[PartyPosition]  # one for each debtor
-    reaching_back: Sequence[Instant] = ()  # after findings of fact: the times of the facts that do, in any version
+    reaching_back: Sequence[Instant] = ()  # the times of the facts that changed an earlier balance, before a finding
     bound: Mapping[int, Sequence[str]] = {}  # by entry: the parties that a reading holds for, unless it is all
     whole: "CasePosition | None" = None  # the case, if this is only one party's part of it
 
@@ -140,7 +140,7 @@ class CasePosition(Struct, frozen=True, eq=False, dict=True):
         return [*deadlines_of_all([(party.record.debtor, deadlines_of(party)) for party in self.parties])]
 
     def deadlines_at(self, now: Instant) -> list[DeadlineState]:
-        """With those that fall due again each day."""
+        """The deadlines, and today's renewal of any that falls due again each day."""
         again = (renewed(self.record.town, deadline, now) for deadline in self.deadlines if deadline.renewed_until)
         return [*self.deadlines, *filter(None, again)]
 
@@ -246,7 +246,7 @@ class CaseFile:
         return max([self.acts[-1].day, *[point.counted_to for point in points if point]])
 
     def _restatements(self) -> Iterator[tuple[Instant, CasePosition]]:
-        """The fold stops only before each fact that reaches back. It gives each stop, after the time of the last."""
+        """The position before each retroactive fact, and the last one. Each comes with the time that it starts from."""
         since, done, record = 0, 0, self._empty
         for until in self._reaching_back():
             count = bisect_left(self.acts, until, key=_AT)

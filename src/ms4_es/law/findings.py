@@ -65,7 +65,7 @@ class Rule(Generic[P]):
     name: str
     meaning: str
     section: str | None
-    on: tuple[type[Event], ...]  # it is put only to a case that has one of these; with none, to every case
+    on: tuple[type[Event], ...]  # it runs only on a case that has one of these; with none, on every case
     test: Callable[[P], Iterable[Found]]
 
 

@@ -10,12 +10,10 @@ from msgspec.structs import replace
 
 from ms4_es.domain import events as e
 from ms4_es.domain.case.chronology import AnyFact, is_a
-from ms4_es.domain.case.parties import RESPONDENT, Debtors, is_personal, members
-from ms4_es.domain.case.standing import ON_FINES
+from ms4_es.domain.case.parties import RESPONDENT, Debtors, debtor_label, is_personal, members
 from ms4_es.law.enforcement.violations import Violations
 from ms4_es.law.joint_accounts import Accounts
 from ms4_es.law.position import PartyPosition
-from ms4_es.law.procedure.hearings.docket import pending_appeals
 from ms4_es.law.record import CaseRecord
 from ms4_es.law.time.deadlines import DeadlineState
 
@@ -30,7 +28,8 @@ def positions_in(whole: CaseRecord) -> Sequence[PartyPosition]:
         fact = act.fact
         if isinstance(fact, (e.Cash, e.FineWaived, e.DebtWrittenOff)):
             accounts.share_out(act, fact)
-        elif isinstance(fact, e.PartyAdded) and act is not first_added:  # one shows that the case has several parties
+        elif isinstance(fact, e.PartyAdded) and act is not first_added:
+            # Every account gets the first one, which tells it that the case has several parties.
             accounts.add(fact.party, act)
         elif is_personal(fact):
             accounts.add(debtors.of(fact), _for_the_others(act, debtors.of(fact), whole, debtors))
@@ -78,25 +77,6 @@ def owes(party: str, position: PartyPosition, whole: CaseRecord) -> bool:
     return party in members(debtor) and party not in freed
 
 
-def parties_being_heard(whole: CaseRecord, before: AnyFact | None = None) -> list[str]:
-    """The parties whom an adopted reading binds, since its entry names none. With none listed, it binds them all.
-
-    They are those with an undecided appeal of their fines. If some have had their hearing opened, it is only those.
-    """
-    if e.PartyAdded not in whole.by_type:
-        return []
-    acts = whole.acts[: before.index] if before else whole.acts
-    added = [act.fact.party for act in acts if isinstance(act.fact, e.PartyAdded)]
-    debtors, appealing, opened = Debtors(acts), [], []
-    for party in (RESPONDENT, *added):
-        own = whole.anew([act for act in acts if not is_personal(act.fact) or debtors.of(act.fact) == party])
-        if appeals := [appeal for appeal in pending_appeals(own) if appeal.kind in ON_FINES]:
-            appealing.append(party)
-            if any(held.fact.kind in ON_FINES and held.may_follow(appeals[0].filed) for held in own.of(e.HearingHeld)):
-                opened.append(party)
-    return opened or appealing
-
-
 def violations_of_all(whole: CaseRecord, parties: Sequence[PartyPosition]) -> Violations:
     """A violation is counted once. It is dismissed only when it is dismissed for every party that was cited for it."""
     violations = {}
@@ -114,7 +94,7 @@ def deadlines_of_all(own: Sequence[tuple[str, Sequence[DeadlineState]]]) -> Iter
     for debtor, deadlines in own:
         for deadline in deadlines:
             if is_personal(deadline.trigger.fact):
-                whose = f"part{'ies' if ',' in debtor else 'y'} {debtor}"
+                whose = debtor_label(debtor)
                 yield replace(
                     deadline, debtor=debtor, subject=f"{deadline.subject}, {whose}" if deadline.subject else whose
                 )

@@ -34,7 +34,7 @@ _IN_AN_APPEAL = (e.AppealFiled, e.AppealWithdrawn, e.DecisionEntered, e.Judgment
 
 @lru_cache(maxsize=64)
 def _retroactive_in(town: Town, appeal_stays: bool, capped: bool) -> frozenset[type[e.Event]]:
-    """With those that reach back only by a reading, a cap, or what a town's packs provide."""
+    """The types of fact that can change an earlier balance, given a town's packs, a reading and a cap."""
     packs, kinds = [adoption.pack for adoption in town.adoptions], [*_RETROACTIVE]
     if appeal_stays or town.charges_lateness:
         kinds += _IN_AN_APPEAL

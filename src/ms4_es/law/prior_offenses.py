@@ -63,15 +63,15 @@ class _Respondent(NamedTuple):
     case: Case
     town: Town
     debtor: str
-    parties: Particulars
+    particulars: Particulars
 
 
 class Cited(NamedTuple):
     case: str
     town: Town
     act: DatedFact[CitationIssued]
-    parties: Particulars
-    fell_at: int | None  # when it was withdrawn, or all of it dismissed
+    particulars: Particulars
+    dropped_at: int | None  # when it was withdrawn, or all of it dismissed
     repeats: bool  # it only cites again what its case had cited
     debtor: str
     offenses: Sequence[Offense]
@@ -87,7 +87,7 @@ class Cited(NamedTuple):
 
     @property
     def respondent(self) -> _Respondent:
-        return _Respondent(self.whole, self.town, self.debtor, self.parties)
+        return _Respondent(self.whole, self.town, self.debtor, self.particulars)
 
 
 class History:
@@ -104,15 +104,13 @@ class History:
         people = {RESPONDENT: opening}
         for added in [act.fact for act in acts if type(act.fact) is PartyAdded]:
             people[added.party] = opening.naming(added.name, added.kind, added.address, added.respondent_id)
-        for debtor, parties in people.items():
+        for debtor, particulars in people.items():
             own = [act for act in acts if not is_personal(act.fact) or debtors.of(act.fact) == debtor]
             for act in own:
                 if isinstance(act.fact, IDENTIFYING):
-                    parties = parties.after(act.fact)
-            citations, respondent = (
-                [*_citations(case, town, debtor, parties, own)],
-                _Respondent(case, town, debtor, parties),
-            )
+                    particulars = particulars.after(act.fact)
+            citations = [*_citations(case, town, debtor, particulars, own)]
+            respondent = _Respondent(case, town, debtor, particulars)
             self.citations += citations
             for key in _keys(respondent):
                 self._filed[key] += citations
@@ -151,7 +149,7 @@ class History:
             for other in self._filed[key]
             if other.order < cited.order
             and _in_the_window(cited, other, rule, months)
-            and (other.fell_at is None or other.fell_at > cited.act.at)
+            and (other.dropped_at is None or other.dropped_at > cited.act.at)
             and _counts_against(cited, other, rule)
         }
         return tuple(reference for _, reference in sorted(earlier))
@@ -229,22 +227,24 @@ def _in_the_window(one: Cited, other: Cited, rule: Repeats | None, months: int |
     )
 
 
-def _citations(case: Case, town: Town, debtor: str, parties: Particulars, acts: Sequence[AnyFact]) -> Iterator[Cited]:
+def _citations(
+    case: Case, town: Town, debtor: str, particulars: Particulars, acts: Sequence[AnyFact]
+) -> Iterator[Cited]:
     """Those against one party, from its own facts and those that all share."""
     seen, dismissed = set[str](), dismissals(acts, vacated_in(acts))
     withdrawn = {act.fact.number: act.at for act in acts if type(act.fact) is CitationWithdrawn}
     sightings = {act.fact.violation: act for act in reversed(acts) if is_a(act, Sighting)}
     for act in [act for act in acts if is_a(act, CitationIssued)]:
-        names, fell_at = act.fact.violations, withdrawn.get(act.fact.number)
-        if fell_at is None and names and all(name in dismissed for name in names):
-            fell_at = max(dismissed[name].at for name in names)
+        names, dropped_at = act.fact.violations, withdrawn.get(act.fact.number)
+        if dropped_at is None and names and all(name in dismissed for name in names):
+            dropped_at = max(dismissed[name].at for name in names)
         offenses = [
             Offense(name, _provision(town.pack_at(act.at), first.fact), act if name in seen else first)
             for name in names
             if (first := sightings.get(name))
         ]
         yield Cited(
-            case.id, town, act, parties, fell_at, bool(names) and seen.issuperset(names), debtor, offenses, case
+            case.id, town, act, particulars, dropped_at, bool(names) and seen.issuperset(names), debtor, offenses, case
         )
         seen.update(() if act.fact.number in withdrawn else names)
 
@@ -264,13 +264,13 @@ def _keys(respondent: _Respondent) -> list[tuple[str, ...]]:
 
 
 def _is_same_person(one: _Respondent, other: _Respondent) -> bool:
-    """Of two that share a key. Two ids tell namesakes apart."""
-    ids = {one.parties.respondent_id, other.parties.respondent_id} - {None}
+    """Two respondents who share a case, an id or a name are one person, unless their ids differ."""
+    ids = {one.particulars.respondent_id, other.particulars.respondent_id} - {None}
     return (one.case.id, one.debtor) == (other.case.id, other.debtor) or len(ids) < 2
 
 
 def _counts_against(one: Cited, other: Cited, rule: Repeats | None) -> bool:
-    """Not if two ids tell namesakes apart, nor, unless the pack says so, if it cites a violation again."""
+    """Whether an earlier citation is a prior offense. Citing a violation again is one only if the pack says so."""
     same_case = one.case == other.case
     if not _is_same_person(one.respondent, other.respondent):
         return False

@@ -25,7 +25,7 @@ _SERVICE = (e.CitationServed, e.DeliveryConfirmed, e.DeliveryFailed)
 
 
 @cache
-def _is_filed_twice(kind: type[e.Event]) -> bool:
+def _has_its_own_index(kind: type[e.Event]) -> bool:
     return issubclass(kind, (e.Covering, e.Sighting, *_SERVICE, *IDENTIFYING))
 
 
@@ -62,7 +62,7 @@ class CaseRecord(Struct, frozen=True, eq=False):
             fact, one = act.fact, (act,)
             kind: type[e.Event] = type(fact)
             by_type[kind] = by_type[kind] + one if kind in by_type else one
-            if not _is_filed_twice(kind):
+            if not _has_its_own_index(kind):
                 continue
             if isinstance(fact, e.Covering):
                 for name in fact.violations:

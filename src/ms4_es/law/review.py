@@ -50,8 +50,8 @@ RULES_OF_THE_CASE = (deadlines_certain, closed_with_nothing_outstanding, nothing
 def findings_at(position: CasePosition, now: Instant, party: str | None = None) -> Findings:
     """In the order of the acts at fault. With `party`, those of the other parties' accounts are left out."""
     owed = position.owed_by(party) if party else position
-    found = [result for account in owed.parties for result in _put(RULES_OF_PROCEDURE, account)]
-    found += _put((*RULES_ACROSS_PARTIES, *RULES_OF_THE_CASE), position)
+    found = [result for account in owed.parties for result in _run(RULES_OF_PROCEDURE, account)]
+    found += _run((*RULES_ACROSS_PARTIES, *RULES_OF_THE_CASE), position)
     findings: Findings = {}
     for result, section in sorted([*found, *_overpaid(owed, now)], key=lambda item: item[0].act.index):
         if (key := (result.code, result.act.entry, result.about)) not in findings:
@@ -59,7 +59,7 @@ def findings_at(position: CasePosition, now: Instant, party: str | None = None) 
     return findings
 
 
-def _put(rules: Sequence[Rule[P]], position: P) -> list[tuple[Found, str | None]]:
+def _run(rules: Sequence[Rule[P]], position: P) -> list[tuple[Found, str | None]]:
     absent = position.record.by_type.keys().isdisjoint
     return [
         (result, rule.section) for rule in rules if not (rule.on and absent(rule.on)) for result in rule.test(position)

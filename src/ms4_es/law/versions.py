@@ -7,16 +7,37 @@ from msgspec.structs import replace
 from ms4_es.domain import events as e
 from ms4_es.domain.case import Case
 from ms4_es.domain.case.chronology import AnyFact, DatedFact, place
-from ms4_es.domain.case.parties import Debtors
+from ms4_es.domain.case.parties import RESPONDENT, Debtors, is_personal
 from ms4_es.domain.case.scenario import Scenario
+from ms4_es.domain.case.standing import ON_FINES
 from ms4_es.domain.zone import Instant
-from ms4_es.law.parties import parties_being_heard, positions_in
+from ms4_es.law.parties import positions_in
 from ms4_es.law.position import PartyPosition
+from ms4_es.law.procedure.hearings.docket import pending_appeals
 from ms4_es.law.receivables.account import CaseAccount
 from ms4_es.law.receivables.as_found import AccountHistory
 from ms4_es.law.record import CaseRecord
 
 _NO_ACCOUNT = CaseAccount((), (), (), ())
+
+
+def parties_being_heard(whole: CaseRecord, before: AnyFact | None = None) -> list[str]:
+    """The parties whom an adopted reading binds, since its entry names none. With none listed, it binds them all.
+
+    They are those with an undecided appeal of their fines. If some have had their hearing opened, it is only those.
+    """
+    if e.PartyAdded not in whole.by_type:
+        return []
+    acts = whole.acts[: before.index] if before else whole.acts
+    added = [act.fact.party for act in acts if isinstance(act.fact, e.PartyAdded)]
+    debtors, appealing, opened = Debtors(acts), [], []
+    for party in (RESPONDENT, *added):
+        own = whole.anew([act for act in acts if not is_personal(act.fact) or debtors.of(act.fact) == party])
+        if appeals := [appeal for appeal in pending_appeals(own) if appeal.kind in ON_FINES]:
+            appealing.append(party)
+            if any(held.fact.kind in ON_FINES and held.may_follow(appeals[0].filed) for held in own.of(e.HearingHeld)):
+                opened.append(party)
+    return opened or appealing
 
 
 def bound_by_readings(case: Case, recorded: CaseRecord) -> dict[int, list[str]]:

@@ -7,7 +7,7 @@ from functools import cache
 from ms4_es.domain import events as e
 from ms4_es.domain.case.chronology import AnyFact
 from ms4_es.domain.case.draft import Objection
-from ms4_es.domain.case.found import FOUND_OTHERWISE, NEVER_FOUND, SERVED, changes_found
+from ms4_es.domain.case.found import FOUND_OTHERWISE, HAS_METHOD, NEVER_FOUND, changes_found
 from ms4_es.domain.case.parties import RESPONDENT, Debtors, members, named_in
 from ms4_es.domain.case.standing import ON_FINES
 from ms4_es.domain.catalog import title_of
@@ -166,7 +166,7 @@ class _Check:
                 yield "entry", f"entry {fact.entry} has no field {quoted(name)}"
         elif fact.found_at and act.at < self.zone.span(fact.found_at)[0] <= act.latest:
             yield "at", "what is found happened on the finding's own day, so give the finding its time too"
-        elif fact.found_method and not isinstance(found.fact, SERVED):
+        elif fact.found_method and not isinstance(found.fact, HAS_METHOD):
             yield "found_method", f"entry {fact.entry} is nothing that is served; leave it out"
         if isinstance(fact, e.FactFound) and (fact.happened is False) == bool(fact.found_at or fact.found_method):
             yield "happened", "say what is found: another time or method, or else that it never happened"

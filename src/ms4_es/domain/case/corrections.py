@@ -11,7 +11,7 @@ from ms4_es.domain.events import EvidenceAttached, Opening
 
 
 def first_entries(entries: Iterable[AnyEntry]) -> dict[int, int]:
-    """Each entry's number, with that of the entry that first recorded its fact."""
+    """Maps each entry's number to that of the entry that first recorded its fact, before any correction."""
     firsts: dict[int, int] = {}
     for entry in entries:
         firsts[entry.entry] = firsts.get(entry.replaces or 0, entry.entry)

@@ -14,14 +14,14 @@ class Draft(Struct, frozen=True, gc=False):
 
     entry: int
     fact: Event
-    stated: Container[str]  # the fields that were given, as against left to their defaults
+    stated: Container[str]  # the fields that were given, and not left to their defaults
     details: Mapping[str, str]  # what its row says of the case as a whole
     declared_new: bool = False  # it says that it is a new violation
     replaces: int | None = None
     resolved: tuple[str, ...] = ()
 
     def filled(self, **values: Any) -> "Draft":
-        """With what the ledger worked out for fields that were left out."""
+        """A copy with the values that the ledger worked out for fields that were left out."""
         return replace(self, fact=replace(self.fact, **values), resolved=(*self.resolved, *values))
 
 

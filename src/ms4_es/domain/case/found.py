@@ -11,7 +11,7 @@ from ms4_es.domain.catalog import EVENT_TYPES, FACT_TYPES, FieldSpec, fields_of,
 
 FOUND_OTHERWISE = (e.FactFound, e.DetailsFound)  # each names an entry
 HEARING_FINDINGS: tuple[type[e.HearingFinding], ...] = (*FOUND_OTHERWISE, e.OmissionFound, e.ReadingTaken)
-SERVED = (e.NoticeServed, e.CitationIssued, e.CostsBilled, e.CitationServed, e.TerminationNoticeServed)
+HAS_METHOD = (e.NoticeServed, e.CitationIssued, e.CostsBilled, e.CitationServed, e.TerminationNoticeServed)
 # Money and rulings are undone by facts of their own, and bookkeeping by a correction.
 NEVER_FOUND = (
     *(e.Cash, e.FineWaived, e.DebtWrittenOff, e.InstallmentsAgreed, e.DecisionEntered, e.DecisionVacated),
@@ -38,7 +38,7 @@ def finding_otherwise(entry: int, recorded: e.Event, changes: Changes) -> Iterat
     if changes is None:
         yield e.FactFound, {"entry": entry, "happened": False}
         return
-    own = ("at", "method") if isinstance(recorded, SERVED) else ("at",)
+    own = ("at", "method") if isinstance(recorded, HAS_METHOD) else ("at",)
     if found := {f"found_{name}": value for name, value in changes.items() if name in own}:
         yield e.FactFound, {"entry": entry, **found}
     if rest := {name: value for name, value in changes.items() if name not in own}:

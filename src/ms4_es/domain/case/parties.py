@@ -1,4 +1,4 @@
-"""Who and where a case is about, and whose each fact is. A violation is physical, and process is personal."""
+"""Who and where a case is about, and whose each fact is. Parties share a violation, but not its process."""
 
 from collections.abc import Sequence
 from functools import cache
@@ -67,6 +67,11 @@ def named_in(fact: Event) -> tuple[str | None, str | None]:
 def members(debtor: str) -> list[str]:
     """A debtor is a party's id or, for a joint bill, several with commas between."""
     return debtor.split(",")
+
+
+def debtor_label(debtor: str) -> str:
+    """For instance: "party 2", or "parties 1,2"."""
+    return f"{'parties' if ',' in debtor else 'party'} {debtor}"
 
 
 class Debtors:

@@ -154,9 +154,11 @@ class Resolution:
         return name is not None and normalized(name) != normalized(fact.respondent)
 
     def doubts(self, fact: e.Sighting, *, ask: bool) -> Iterator[str]:
-        """Why a sighting's `violation` won't do. With `ask`, one like an open violation must say which it is."""
+        """Objections to a sighting's `violation`. With `ask`, one that resembles an open violation must name it."""
         if fact.violation is None:
-            if ask and (alike := [name for name, seen in self._open().items() if _sort(seen) == _sort(fact)]):
+            if ask and (
+                alike := [name for name, seen in self._open().items() if _provision_of(seen) == _provision_of(fact)]
+            ):
                 yield (
                     f"{violations_named(alike)} is still open, and a second sighting is no new violation. "
                     f'Give the violation as {alike[0]} if this is that one again, or as "new" if it is another'
@@ -167,5 +169,5 @@ class Resolution:
             yield f"violation {fact.violation} had ended by then, so a recurrence is a new one; give 'new'"
 
 
-def _sort(sighting: e.Sighting) -> str | None:
+def _provision_of(sighting: e.Sighting) -> str | None:
     return sighting.provision if isinstance(sighting, e.ViolationFound) else None

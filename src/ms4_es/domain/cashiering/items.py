@@ -23,7 +23,7 @@ class Item(Struct, Generic[E], frozen=True, gc=False):
 
 
 class Fault(NamedTuple):
-    """What can't be so, and the entries that make it so. The last is the likeliest cause."""
+    """A contradiction, and the entries involved in it. The last is the likeliest cause."""
 
     entries: Sequence[int]
     field: str

@@ -99,7 +99,7 @@ def appeals_of(record: CaseRecord, citation: Citation) -> list[Appeal]:
 
 
 def contest_of(record: CaseRecord, citation: Citation) -> Appeal | None:
-    return latest_standing(appeals_of(record, citation)) if record.appeals else None
+    return latest_standing(appeals_of(record, citation))
 
 
 def latest_standing(appeals: Sequence[Appeal]) -> Appeal | None:

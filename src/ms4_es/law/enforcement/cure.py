@@ -39,10 +39,8 @@ def notices_in(record: CaseRecord) -> Sequence[Notice]:
     for act in record.of(NoticeServed):
         pack = record.pack(act)
         if act.fact.until and pack.notice_sets_cure:
-            cite, end = (
-                pack.periods.get("cure") or pack.section("remediation"),
-                point_given(act, act.fact.until, record.zone),
-            )
+            cite = pack.periods.get("cure") or pack.section("remediation")
+            end = point_given(act, act.fact.until, record.zone)
             notice, least = Notice(act, cite, served(record, act, "notice"), None, end), pack.notices.least_time
             notices.append(_with_the_least_time(record, notice, end, least) if least else notice)
         elif act.fact.kind == "correction" and (period := pack.periods.get("cure")):

@@ -41,7 +41,7 @@ def read_pack(text: str) -> Pack:
 
 
 def read_new_pack(text: str) -> Pack:
-    """Holds a pack that is not yet adopted to what a stored one need not meet."""
+    """Reads a pack for adoption, with the stricter checks that a stored pack need not pass."""
     pack = read_pack(text)
     if problems := [Problem("", key, message) for key, message in _unfit_to_adopt(pack)]:
         raise Refused(problems)
@@ -63,7 +63,7 @@ def _unfit_to_adopt(pack: Pack) -> Faults:
 
 
 def advice_on(pack: Pack) -> Iterator[str]:
-    """What is allowed, and is seldom meant."""
+    """Warnings about choices that are allowed, but are usually mistakes."""
     daily = pack.daily
     if not (daily or pack.fine.levied):
         yield "It has no [fine] and no [daily], so it fines nobody."

@@ -10,15 +10,17 @@ from ms4_es.law.ordinance.pack import Pack, Spills
 from ms4_es.law.ordinance.pack.steps import Step
 from ms4_es.law.ordinance.rules import RULES
 
-COURSES: dict[str, dict[str, Any]] = tomllib.loads(Path(__file__).with_suffix(".toml").read_text(encoding="utf-8"))
+STANDARD_STEPS: dict[str, dict[str, Any]] = tomllib.loads(
+    Path(__file__).with_suffix(".toml").read_text(encoding="utf-8")
+)
 
 
 def standard_steps(pack: Pack) -> Iterator[tuple[str, Step]]:
     given: dict[str, Any] = {**pack.sections, **pack.periods}  # type: ignore[dict-item]
-    for name, course in COURSES.items():
-        if cite := given.get(name) or (course.get("as_stated") and pack.unsettled):
+    for name, declared in STANDARD_STEPS.items():
+        if cite := given.get(name) or (declared.get("as_stated") and pack.unsettled):
             keys = (
-                course
+                declared
                 | cite.model_dump(exclude={"in_time_if"})
                 | (_reports(pack.spills) if name == "spill_notice" else {})
             )

@@ -105,12 +105,12 @@ RULES_ACROSS_PARTIES: tuple[Rule[Parties], ...] = (
 def deadlines_of(position: PartyPosition) -> list[DeadlineState]:
     present, town = position.record.by_type, position.record.town
     deadlines = [deadline for source in _sources_for(town, frozenset(present)) for deadline in source(position)]
-    return [*installments.held_by_agreements(position, deadlines)] if e.InstallmentsAgreed in present else deadlines
+    return [*installments.stayed_by_agreements(position, deadlines)] if e.InstallmentsAgreed in present else deadlines
 
 
 @lru_cache(maxsize=4096)
 def _sources_for(town: Town, present: frozenset[type[e.Event]]) -> list[steps.Source]:
-    """With those that only some packs use, so that they cost the others nothing."""
+    """The sources that apply to a case. Those that only some packs use are added here, to spare the other towns."""
     sources = {**DEADLINES}
     if any("notice_appeal" in adoption.pack.periods for adoption in town.adoptions):
         sources[appeals.notice_appeals] = {e.NoticeServed}

@@ -21,7 +21,7 @@ def time_missing(record: CaseRecord, act: AnyFact, effect: str) -> Found:
 
 
 def caveats(record: CaseRecord, act: AnyFact, span: Span, start: TimePoint, end: TimePoint | None) -> Iterator[Found]:
-    """On a period that an act gave rise to."""
+    """Note a period that starts from a guessed time, or that ends past the calendar."""
     if span.unit == "hours" and start.guessed_from:
         yield time_missing(record, start.guessed_from, STARTS_HOURS)
     if end is None:

@@ -13,7 +13,7 @@ from ms4_es.law.enforcement.service_of_process import start_after
 from ms4_es.law.enforcement.violations import met_by_correction
 from ms4_es.law.findings import Found, case_rule
 from ms4_es.law.ordinance.pack.steps import CORRECTION, Pattern, Patterns, Step, spelled_out, types_in
-from ms4_es.law.ordinance.standard_steps import COURSES
+from ms4_es.law.ordinance.standard_steps import STANDARD_STEPS
 from ms4_es.law.position import Parties, PartyPosition
 from ms4_es.law.record import CaseRecord
 from ms4_es.law.time.deadlines import DeadlineState, counted_deadline
@@ -30,7 +30,7 @@ def standard(*names: str) -> dict[Source, set[type[e.Event]]]:
 
 
 def _starts(name: str) -> Patterns:
-    return tuple(Pattern.model_construct(**keys) for keys in spelled_out(COURSES[name]["starts"]))
+    return tuple(Pattern.model_construct(**keys) for keys in spelled_out(STANDARD_STEPS[name]["starts"]))
 
 
 def own_deadlines(position: PartyPosition) -> Iterator[DeadlineState]:
@@ -149,9 +149,8 @@ def steps_in_their_order(case: Parties) -> Iterator[Found]:
             ):
                 message = f"{record.describe(act)} came before this step had even begun: {step.title}."
                 yield Found("step_skipped", message, act, (), name, step, step.out_of_order)
-            settled = {
-                deadline.trigger for deadline in begun if deadline.outcome not in (None, "waiting")
-            }  # by any party
+            # A step that any party has taken is settled for all.
+            settled = {deadline.trigger for deadline in begun if deadline.outcome not in (None, "waiting")}
             for deadline in [deadline for deadline in begun if deadline.trigger not in settled]:
                 yield from _too_soon(record, step, deadline, act)
 

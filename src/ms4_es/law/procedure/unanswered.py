@@ -32,7 +32,14 @@ _STARTED_BY: dict[str, tuple[PeriodName, ...]] = {
 }
 _PLAN = (e.PlanSubmitted, e.PlanApproved, e.PlanRejected, e.ScheduleSet)
 _ENFORCING = (e.NoticeServed, e.CitationIssued, e.ScheduleSet, e.PlanApproved, e.SourceConfirmed)
-_LOOKS = (e.InspectionMade, e.Sighting, e.SpillDiscovered, e.ReinspectionFailed, e.ReinspectionPassed, e.SampleTaken)
+_INSPECTIONS = (
+    e.InspectionMade,
+    e.Sighting,
+    e.SpillDiscovered,
+    e.ReinspectionFailed,
+    e.ReinspectionPassed,
+    e.SampleTaken,
+)
 
 
 class Wait(NamedTuple):
@@ -48,7 +55,7 @@ def waits_in(record: CaseRecord, violations: Violations, parties: Sequence[Party
         wait for violation in violations.values() if not violation.dismissed_by for wait in _of_violation(violation)
     ]
     for complaint in record.of(e.ComplaintReceived):
-        if not any(isinstance(act.fact, _LOOKS) and act.may_follow(complaint) for act in record.acts):
+        if not any(isinstance(act.fact, _INSPECTIONS) and act.may_follow(complaint) for act in record.acts):
             waits.append(Wait("complaint_uninspected", complaint))
             break
     return [*dict.fromkeys(waits)]
@@ -60,11 +67,9 @@ def _undelivered(party: PartyPosition) -> Iterator[Wait]:
     papers = [citation.served for citation in party.citations if not citation.withdrawn]
     for paper in (*papers, *(served(record, bill, "bill") for bill in record.of(e.CostsBilled))):
         act = paper.document
-        answered = any(
-            step.may_follow(act) and (step.fact.kind == "abatement_cost") == (paper.paper == "bill")
-            for step in record.of(e.AppealFiled, e.DecisionEntered)
-        )
-        if paper.received or answered:
+        kinds = [appeal.fact.kind for appeal in record.of(e.AppealFiled) if appeal.may_follow(act)]
+        kinds += [decision.fact.kind for decision in record.of(e.DecisionEntered) if decision.may_follow(act)]
+        if paper.received or any((kind == "abatement_cost") == (paper.paper == "bill") for kind in kinds):
             continue
         periods = record.pack(act).periods
         waits = any(name in periods and periods[name].runs_from == "receipt" for name in _STARTED_BY[paper.paper])

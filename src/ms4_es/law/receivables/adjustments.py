@@ -65,7 +65,7 @@ class _Adjusted(Struct, frozen=True):
     def owed(self, charge: Charge, act: AnyFact) -> Cents:
         return charge.gross(act.at) + self.shares.get(charge, 0)
 
-    def bearer(self, record: CaseRecord, kind: ChargeKind, act: AnyFact) -> tuple["_Adjusted", Charge]:
+    def placeholder(self, record: CaseRecord, kind: ChargeKind, act: AnyFact) -> tuple["_Adjusted", Charge]:
         """An empty charge, which stands in where an act names a sum and nothing has been charged."""
         for charge in self.charges:
             if charge.act is act:
@@ -128,7 +128,7 @@ def _waive(record: CaseRecord, state: _Adjusted, waiver: DatedFact[FineWaived]) 
         if not (left := left - taken[charge]):
             break
     if left:
-        state, charge = (state, order[0]) if order else state.bearer(record, "citation", waiver)
+        state, charge = (state, order[0]) if order else state.placeholder(record, "citation", waiver)
         taken[charge] += left
         state = replace(state, excesses={waiver: left, **state.excesses})
     shares, waived = _plus(state.shares, taken, -1), _plus(state.waived, taken)
@@ -176,7 +176,7 @@ def _decide(record: CaseRecord, state: _Adjusted, decision: Decision) -> _Adjust
         left -= part
     if left:
         kind: ChargeKind = "citation" if fact.kind in ON_FINES else "bill"
-        state, last = (state, ([*upheld] or scope)[-1]) if scope else state.bearer(record, kind, decision)
+        state, last = (state, ([*upheld] or scope)[-1]) if scope else state.placeholder(record, kind, decision)
         shares[last] = shares.get(last, 0) + left
     allowed = sum(gross[charge] + state.restored.get(charge, 0) for charge in upheld)
     if fact.amount and fixed > allowed:
@@ -220,7 +220,7 @@ def _default(
         )
         left -= part
     if left:
-        state, last = (state, ([*upheld] or scope)[-1]) if scope else state.bearer(record, "citation", decision)
+        state, last = (state, ([*upheld] or scope)[-1]) if scope else state.placeholder(record, "citation", decision)
         shares[last] = shares.get(last, 0) + left
     differs = would_fix if would_fix != fixed else None
     made = Adjustment(decision, {}, 0, sum(demanded.values()), fixed, 0, scope, demands[-1], differs)

@@ -62,7 +62,7 @@ class Arrears(Struct, frozen=True, eq=False):
 
 
 def _unpaid_daily(fines: _DailyFines, citation: AnyFact, due: Instant, by_then: Mapping[Charge, Cents]) -> Cents:
-    """Of those that a citation began. They are paid oldest first, and what was cut is taken from the latest periods."""
+    """A citation's unpaid daily fines. Payments go to the oldest periods, and reductions to the latest."""
     left, unpaid = fines.paid, 0
     for charge, share in fines.shares.items():
         owed = by_then[charge]

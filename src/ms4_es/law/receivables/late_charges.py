@@ -101,7 +101,7 @@ def _weights(violations: Violations, account: CaseAccount, act: AnyFact, at: Ins
 def _recurring(
     record: CaseRecord, payable: Payable, rule: LatePenalty, due: TimePoint, history: Sequence[Unpaid]
 ) -> Iterator[Penalty]:
-    """On the first one's day of each later month, while the debt is unpaid. The one that reaches the limit is cut."""
+    """A penalty on the same day of each month, while the debt is unpaid. The one that reaches the limit is reduced."""
     room, penalties = cents(rule.most_in_all) if rule.most_in_all else None, list[Penalty]()
     times = _month_by_month(record.zone, due.day + 1)[:: rule.every_months][: rule.most_times]
     charged = 0
@@ -141,7 +141,7 @@ def _falling(
     turn: int = 0,
     day_starts: Instant = 0,
 ) -> Iterator[Penalty]:
-    """Once, on the next day. A payment that bounces was none, so what it spared is charged on its return (reading)."""
+    """One penalty, on the day after it is due. If a payment that avoided it bounces, it is charged then (reading)."""
     at = max(day_starts or record.zone.start_of(due.day + 1), payable.act.at)
     ended = day_starts - 1 if turn else due.at
     returns = [
@@ -209,7 +209,7 @@ def _interest(record: CaseRecord, arrears: Arrears, payable: Payable) -> Iterato
 
 
 def _runs(record: CaseRecord, first: Day, spans: Sequence[InterestSpan]) -> Iterator[Run]:
-    """Starting with half a cent in hand rounds the running total half up."""
+    """The carry starts at half a cent, which rounds the running total half up."""
     grid, carry = CalendarGrid(record.zone.start_of(first), record.zone, in_advance=False), PARTS // 2
     for span in spans:
         each, part = divmod(span.principal * thousandths(span.rule.percent), PARTS)

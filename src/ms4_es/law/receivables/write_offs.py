@@ -52,7 +52,7 @@ def write_offs(record: CaseRecord, postings: Sequence[Posting]) -> Iterator[Writ
 def _following(
     record: CaseRecord, act: AnyFact, charged: Sequence[Posting], excess: Cents
 ) -> tuple[dict[Posting, Posting], Cents]:
-    """What goes with a whole debt: its later interest and penalties, and that day's fine if its sum includes it."""
+    """Writing off a whole debt takes its later interest and penalties too, and that day's fine if the sum covers it."""
     day_end, following = record.zone.end_of(act.day), {}
     for posting in sorted(charged, key=lambda posting: posting.kind == "daily"):
         run = posting.run.after(act.at)

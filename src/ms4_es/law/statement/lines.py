@@ -6,6 +6,7 @@ from typing import Any
 
 from ms4_es.domain import events as e
 from ms4_es.domain.case.chronology import AnyFact, DatedFact
+from ms4_es.domain.case.parties import debtor_label
 from ms4_es.domain.money import Cents, cents, decimal, dollars
 from ms4_es.domain.wording import counted, listed, plain, sentence, spoken, violations_named
 from ms4_es.domain.zone import Instant
@@ -60,13 +61,13 @@ def _lines(position: PartyPosition, allocation: PaymentAllocation, now: Instant)
     ) -> None:
         at = record.zone.local(since).date() if since else when_of(act, record.zone)
         if e.PartyAdded in record.by_type:
-            title += f" (part{'ies' if ',' in record.debtor else 'y'} {record.debtor})"
+            title += f" ({debtor_label(record.debtor)})"
         line = Line(book, kind, title, decimal(amount), at, act.entry, cite.law, cite.basis, (*working,), record.debtor)
         found.append((act, line))
 
     for act in fined.keys() - {citation.act for citation in position.citations}:
         if fines := [charge for charge in fined[act] if charge.runs]:  # it is found not to have happened
-            working = [f"{record.describe(act)}.", *_as_recorded(record, fines[0])]
+            working = [f"{record.describe(act)}.", *_as_recorded(fines[0])]
             add(
                 act,
                 "fines",
@@ -90,7 +91,7 @@ def _lines(position: PartyPosition, allocation: PaymentAllocation, now: Instant)
             periods = sum(fallen_due(run.first, run.step, run.times, now) for run in charge.accrual.runs)
             if charge.found_by and not charge.capped_by and periods != charge.periods(now):
                 title += f" as the town recorded them, {periods:,} as found"
-            working = [*_daily_working(position, charge, charge.accrual, now), *_as_recorded(record, charge)]
+            working = [*_daily_working(position, charge, charge.accrual, now), *_as_recorded(charge)]
             add(act, "fines", "daily", title, charge.gross(now), charge.cite, working)
         elif charge.kind in ("bill", "cost") and charge.runs:
             add(
@@ -109,10 +110,10 @@ def _lines(position: PartyPosition, allocation: PaymentAllocation, now: Instant)
         charge, amount = alike[0], sum(charge.gross(now) for charge in alike)
         what = f"{'bill' if type(act.fact) is e.CostsBilled else 'citation'} {charge.number}"
         if kind == "penalty":
-            working = [*penalty_working(record, charge, now), *_as_recorded(record, charge)]
+            working = [*penalty_working(record, charge, now), *_as_recorded(charge)]
             add(act, "fines", kind, f"Late penalty on {what}", amount, charge.cite, working, charge.runs[0].first)
         else:
-            working = [*interest_working(record, charge, now), *_as_recorded(record, charge)]
+            working = [*interest_working(record, charge, now), *_as_recorded(charge)]
             days = counted(charge.periods(now), "day")
             add(act, "costs", kind, f"Interest on {what}: {days}", amount, charge.cite, working, charge.runs[0].first)
     for adjustment in account.adjustments:
@@ -204,7 +205,7 @@ def describe_ceilings(record: CaseRecord, citation: Citation) -> Iterator[str]:
 
 
 def _timing(position: PartyPosition, citation: Citation) -> Iterator[str]:
-    """That a citation was not early. One that was has a finding."""
+    """Show that a citation was not early. An early one gets a finding instead."""
     act = citation.act
     if rule := notice_not_needed(position.record, act):
         yield f"It needed no notice before it, since the respondent was cited in {act.fact.cited_before} ({rule.law})."
@@ -250,7 +251,7 @@ def _daily_working(position: PartyPosition, charge: Charge, accrual: Accrual, no
         yield f"The violation is uncorrected. Period {owed + 1} ends on {spoken(zone.local(grid.boundary(owed + 1)))}."
 
 
-def _as_recorded(record: CaseRecord, charge: Charge) -> Iterator[str]:
+def _as_recorded(charge: Charge) -> Iterator[str]:
     """Why a line's amount is not what the facts as found give."""
     if finding := charge.found_by:
         charged = charge.gross(finding.at)

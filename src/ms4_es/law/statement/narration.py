@@ -19,10 +19,12 @@ from ms4_es.domain.wording import brief, listed, plain, violations_named
 from ms4_es.domain.zone import read_stored
 from ms4_es.law.ordinance.rules import READINGS
 
-_UNSAID = frozenset(
+_LEFT_OUT = frozenset(
     {"at", "sha256", "size", "pack", "holidays", "zone_offsets", "lines", "totals", "codes", CONFIDENTIAL_FIELD}
 )
-_BARE = frozenset({"description", "number", "amount", "outcome", "category", "requirement", "filename", "parameter"})
+_UNLABELED = frozenset(
+    {"description", "number", "amount", "outcome", "category", "requirement", "filename", "parameter"}
+)
 _LABELS = {
     "method": "by",
     "by": "done by",
@@ -48,7 +50,7 @@ def summary(fact: Event) -> str:
     opening = isinstance(fact, Opening)
     for name, spec in fields_of(type(fact)).items():
         value = given.get(name)
-        if value is None or name in _UNSAID or (opening and name in CASE_FIELDS):
+        if value is None or name in _LEFT_OUT or (opening and name in CASE_FIELDS):
             continue
         if name == "violations":
             parts.append(violations_named(value))
@@ -60,7 +62,7 @@ def summary(fact: Event) -> str:
             parts.append(plain(name) if value else "did not appear" if name == "appeared" else f"not {plain(name)}")
         else:
             text = describe_value("token" if name == "field" else spec.kind, value)
-            bare = name in _BARE or (name == "note" and spec.required)
+            bare = name in _UNLABELED or (name == "note" and spec.required)
             parts.append(text if bare else f"{_LABELS.get(name) or plain(name)} {text}")
     title = title_of(type(fact).__name__)
     return f"{title}: {'; '.join(parts)}" if parts else title

@@ -11,19 +11,19 @@ from ms4_es.law.procedure.hearings.docket import hearings_in
 from ms4_es.law.review import outstanding
 
 Steps = tuple[type[e.Event], ...]
-_LOOK: Steps = (e.ReinspectionPassed, e.ReinspectionFailed)
+_REINSPECT: Steps = (e.ReinspectionPassed, e.ReinspectionFailed)
 _ANSWERS: dict[str, Steps] = {
     "cure": (e.ComplianceReported,),
-    "reinspection": _LOOK,
-    "compliance_check": _LOOK,
+    "reinspection": _REINSPECT,
+    "compliance_check": _REINSPECT,
     "payment": (e.FinePaid,),
-    "remediation": _LOOK,
+    "remediation": _REINSPECT,
     "hearing_request": (e.AppealFiled,),
     "notice_appeal": (e.AppealFiled,),
     "hearing": (e.HearingHeld, e.HearingContinued),
     "court_filing": (e.AssessmentFiled,),
     "elimination": (e.ScheduleSet,),
-    "schedule": _LOOK,
+    "schedule": _REINSPECT,
     "cost_notice": (e.CostsBilled,),
     "cost_protest": (e.AppealFiled,),
     "cost_payment": (e.FinePaid,),
@@ -98,11 +98,15 @@ def _for_open(position: CasePosition, violation: ViolationState) -> Steps:
     kinds = [type(act.fact) for act in violation.acts]
     unconfirmed: Steps = (e.SourceConfirmed,) if "elimination" in periods and e.SourceConfirmed not in kinds else ()
     if violation.citations:
-        return (*unconfirmed, *_LOOK) if violation.is_only_reported() else (*unconfirmed, e.ComplianceReported, *_LOOK)
+        return (
+            (*unconfirmed, *_REINSPECT)
+            if violation.is_only_reported()
+            else (*unconfirmed, e.ComplianceReported, *_REINSPECT)
+        )
     if not (pack.fine.levied or pack.daily):
-        return (*unconfirmed, *_LOOK) if e.NoticeServed in kinds else (*unconfirmed, e.NoticeServed)
+        return (*unconfirmed, *_REINSPECT) if e.NoticeServed in kinds else (*unconfirmed, e.NoticeServed)
     if "cure" not in periods and not pack.notice_sets_cure:
         return (*unconfirmed, e.CitationIssued, e.NoticeServed)
     if e.NoticeServed not in kinds:
         return (*unconfirmed, e.NoticeServed)
-    return (e.CitationIssued,) if kinds[-1] is e.ReinspectionFailed else (*_LOOK, e.PlanSubmitted)
+    return (e.CitationIssued,) if kinds[-1] is e.ReinspectionFailed else (*_REINSPECT, e.PlanSubmitted)

@@ -5,6 +5,7 @@ from datetime import date
 
 from ms4_es.domain import events as e
 from ms4_es.domain.case.chronology import AnyFact
+from ms4_es.domain.case.parties import debtor_label
 from ms4_es.domain.money import decimal
 from ms4_es.domain.wording import counted, spoken
 from ms4_es.domain.zone import HORIZON, Instant
@@ -36,7 +37,7 @@ def standing_lines(record: CaseRecord, portions: Mapping[str, Sequence[Portion]]
         if amount := total(runs, now):
             title = title_of_charge(charge, sum(run.times for run in runs))
             if e.PartyAdded in record.by_type:
-                title += f" (part{'ies' if ',' in debtor else 'y'} {debtor})"
+                title += f" ({debtor_label(debtor)})"
             about = charge.kind, title, decimal(amount), since, until, charge.act.entry
             lines.append(StandingLine(standing, *about, cite.law, cite.basis, sentences, debtor))
     return sorted(lines, key=lambda line: (STANDINGS.index(line.standing), line.since))

@@ -43,10 +43,8 @@ def _time_to_pay(
         return payment.settled("moot", "The citation was withdrawn.", citation.withdrawn)
     record, decision = position.record, contest and contest.ended
     if decision and (again := record.pack(decision).periods.get("payment_after_decision")):
-        payment, contest = (
-            counted_deadline(record.town, replace(payment, cite=again), again, record.point(decision)),
-            None,
-        )
+        payment = counted_deadline(record.town, replace(payment, cite=again), again, record.point(decision))
+        contest = None
     if citation.fresh and record.pack(citation.act).payment_covers_daily_fines:
         payment = payment.noting("It is for the daily fines too, as far as they have run when it ends (reading).")
     if cover := cover_of(position, citation, payment.due.at if payment.due else HORIZON):

@@ -57,7 +57,7 @@ def _answered(record: CaseRecord, demand: DeadlineState, citation: Citation) -> 
 
 
 def _last_chance(record: CaseRecord, answered: DeadlineState) -> Instant:
-    """The time of the latest notice or request. What was barred by then is past saving."""
+    """The time of the latest notice or request. No later notice revives what was barred by then."""
     return max(act.at for act in (answered.answer or answered.trigger, *record.of(e.DemandNoticeSent)))
 
 

@@ -20,7 +20,7 @@ from ms4_es.law.receivables.time_to_pay import installments_of
 from ms4_es.law.time.deadlines import DeadlineState
 from ms4_es.law.time.periods import TimePoint, describe_day
 
-_HELD = ("payment", "cost_payment", "lien")
+_STAYED = ("payment", "cost_payment", "lien")
 
 
 class Agreement(Struct, frozen=True, eq=False):
@@ -105,11 +105,11 @@ def _reaching(payments: Sequence[tuple[AnyFact, Cents]], amount: Cents) -> AnyFa
     return reached
 
 
-def held_by_agreements(position: PartyPosition, deadlines: Sequence[DeadlineState]) -> Iterator[DeadlineState]:
+def stayed_by_agreements(position: PartyPosition, deadlines: Sequence[DeadlineState]) -> Iterator[DeadlineState]:
     """While no installment stands missed, the time to pay and the lien are stayed for the debt agreed."""
     agreements = agreements_in(position)
     for deadline in deadlines:
-        covering = [one for one in agreements if deadline.rule in _HELD and one.covers(deadline.trigger)]
+        covering = [one for one in agreements if deadline.rule in _STAYED and one.covers(deadline.trigger)]
         if covering and deadline.outcome in (None, "waiting"):
             why = f"The agreement in entry {covering[-1].act.entry} stays it while no installment is missed (reading)."
             deadline = replace(deadline.noting(why), stayed_until=covering[-1].kept_until)

@@ -66,13 +66,13 @@ def _secures_interest(record: CaseRecord, lien: AnyFact) -> bool:
 
 
 def _billed(case: Parties, lien: Lien) -> Iterator[tuple[Bill, Cents, bool]]:
-    """A lien is on the premises, so it rests on all bills: what was unpaid of each, and whether it was held."""
+    """A lien is on the premises, so it rests on all bills: what was unpaid of each, and whether it was stayed."""
     for then in [party.as_things_stood(lien) for party in case.parties if e.CostsBilled in party.record.by_type]:
         allocation, agreements = allocate(then.record, then.account, lien.at, through=lien), agreements_in(then)
         for bill in bills_in(then.record):
             covering = [agreement for agreement in agreements if agreement.covers(bill.act)]
-            held = bool(covering) and lien.latest < covering[-1].kept_until
-            yield bill, allocation.unpaid(lien.at, "bill", number=bill.act.fact.number), held
+            stayed = bool(covering) and lien.latest < covering[-1].kept_until
+            yield bill, allocation.unpaid(lien.at, "bill", number=bill.act.fact.number), stayed
 
 
 @rule("sections.lien", e.LienRecorded)
@@ -93,12 +93,12 @@ def lien_within_costs(lien: Lien, case: Parties) -> Iterator[Found]:
 def lien_after_the_owners_time(lien: Lien, case: Parties) -> Iterator[Found]:
     """A lien waits until the owner's time to protest or pay has run, and while installments are kept up."""
     bills = [*_billed(case, lien)]
-    ends = {bill: None if held else bill.owner_has_until for bill, _, held in bills}
+    ends = {bill: None if stayed else bill.owner_has_until for bill, _, stayed in bills}
     early = {bill: end for bill, end in ends.items() if end is None or lien.day <= end.day}
     ripe = sum(unpaid for bill, unpaid, _ in bills if bill not in early)
     if "lien" in case.record.pack(lien).sections and (not bills or (early and cents(lien.fact.amount) > ripe)):
         known = [end.day + 1 for end in early.values() if end]
         lawful = date.fromordinal(max(known)) if early and len(known) == len(early) else None
         why = "the owner's time to protest or pay had not run" if bills else "no costs had been billed"
-        why = "installments were agreed, and none was missed" if any(held for *_, held in bills) else why
+        why = "installments were agreed, and none was missed" if any(stayed for *_, stayed in bills) else why
         yield Found("lien_premature", f"{case.record.describe(lien)}: {why}.", lien, lawful_from=lawful)

@@ -197,7 +197,7 @@ class _CitedFines:
         record, act = position.record, citation.act
         self.position, self.citation, self.act = position, citation, act
         self.due = fines_due(record, citation.served)
-        self.pending = [appeal for appeal in appeals_of(record, citation) if not appeal.ended] if record.appeals else []
+        self.pending = [appeal for appeal in appeals_of(record, citation) if not appeal.ended]
         self.demands = [demand for demand in record.of(e.DemandNoticeSent) if demand.may_follow(act)]
         pack = record.pack(act)
         self.needs_demand = pack.hearings.requested_after == "demand_notice" and "hearing_request" in pack.periods

@@ -64,7 +64,7 @@ def _after_the_cure_period(
 def _after_the_stated_deadline(
     record: CaseRecord, notice: Notice | None, violation: ViolationState, act: DatedFact[e.CitationIssued]
 ) -> Iterator[Found]:
-    """Only advice, since such a pack says when daily fines start, and not that a citation must wait for that."""
+    """These findings are only advice: such a pack says when daily fines start, not that a citation must wait."""
     rule, cites = record.pack(act).daily, _cites(act, violation)
     end = notice and cure_under(record, notice, violation, before=act).end
     if notice is None:

@@ -18,11 +18,11 @@ from ms4_es.law.receivables.charges import immunity_at
 from ms4_es.law.time.deadlines import DeadlineState, period_deadline
 from ms4_es.law.time.periods import TimePoint, describe_span
 
-_LOOKS = (e.ReinspectionFailed, e.ReinspectionPassed)
+_INSPECTIONS = (e.ReinspectionFailed, e.ReinspectionPassed)
 
 
 def _cures(position: PartyPosition, notice: Notice) -> Iterator[tuple[ViolationState, Cure]]:
-    """For each violation that the notice governs."""
+    """Each violation that the notice governs, with its time to correct."""
     cited = {period.violation: period.first.act for period in position.cited_periods if not period.withdrawn}
     for violation in covered(position.violations, notice.act.fact):
         if governing(position.notices, violation, cited.get(violation)) is notice:
@@ -38,8 +38,8 @@ def cure_deadlines(position: PartyPosition) -> Iterator[DeadlineState]:
         for cure, group in groups.values():
             subject, end = violations_named([violation.id for violation in group]), None if cure.pending else cure.end
             yield _time_to_correct(cure, group, subject)
-            if look := period_deadline(position.record.town, "reinspection", notice.act, end, subject):
-                yield _met_by_looking(look, group, end)
+            if reinspection := period_deadline(position.record.town, "reinspection", notice.act, end, subject):
+                yield _met_by_inspection(reinspection, group, end)
         if not groups:
             subject = violations_named(notice.act.fact.violations)
             superseded = DeadlineState("cure", notice.period, notice.act, notice.end, subject)
@@ -68,28 +68,28 @@ def compliance_checks(position: PartyPosition) -> Iterator[DeadlineState]:
         cited = [violation for violation in named if violation.citations and report.may_follow(violation.citations[0])]
         subject = violations_named([violation.id for violation in cited])
         if cited and (check := period_deadline(record.town, "compliance_check", report, record.point(report), subject)):
-            yield _met_by_looking(check, cited, report)
+            yield _met_by_inspection(check, cited, report)
 
 
-def _met_by_looking(
+def _met_by_inspection(
     deadline: DeadlineState, violations: list[ViolationState], since: TimePoint | AnyFact | None
 ) -> DeadlineState:
-    """Met once each violation has been re-inspected from then on. One that has ended otherwise needs no look."""
-    looks: list[AnyFact] = []
+    """Met once each violation has been re-inspected from then on. One that has ended otherwise needs no visit."""
+    inspections: list[AnyFact] = []
     for violation in violations:
         for act in violation.acts:
             kind = type(act.fact)
-            if kind in _LOOKS and since and _is_from(act, since):
-                looks.append(act)
+            if kind in _INSPECTIONS and since and _is_from(act, since):
+                inspections.append(act)
                 break
             if kind in ENDINGS:
                 break
         else:
             if not violation.dismissed_by:
                 return deadline
-    if not looks:
+    if not inspections:
         return deadline.settled("moot", "Nothing is left to inspect.")
-    return deadline.done(max(looks, key=lambda act: act.index))
+    return deadline.done(max(inspections, key=lambda act: act.index))
 
 
 def _is_from(act: AnyFact, since: TimePoint | AnyFact) -> bool:

@@ -34,7 +34,7 @@ def _timely(record: CaseRecord, rights: Sequence[Right]) -> set[AnyFact]:
 
 def exercised(record: CaseRecord, rights: Sequence[Right]) -> Iterator[DeadlineState]:
     """Each right, as its first appeal settles it."""
-    timely = _timely(record, rights) if record.appeals else ()
+    timely = _timely(record, rights)
     for deadline, appeals in rights:
         for appeal in appeals:
             if deadline.answer is None and (appeal.filed not in timely or _in_time(record, deadline, appeal)):

@@ -37,11 +37,7 @@ def _rights(position: PartyPosition) -> Iterator[Right]:
         else:
             continue
         if right:
-            appeals = (
-                [appeal for appeal in appeals_of(record, citation) if appeal.kind == "hearing"]
-                if record.appeals
-                else []
-            )
+            appeals = [appeal for appeal in appeals_of(record, citation) if appeal.kind == "hearing"]
             if citation.withdrawn and not appeals:
                 right = right.settled("moot", "The citation was withdrawn.", citation.withdrawn)
             elif right.due is None and not appeals:

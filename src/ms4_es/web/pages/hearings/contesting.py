@@ -13,7 +13,7 @@ from ms4_es.law.statement.model import Statement, TimelineEntry
 from ms4_es.web.forms.fields import Control, Values, controls_for, known_in
 from ms4_es.web.pages.hearings.sensitivity import Weighing
 
-OWN = "f_"  # starts each control's name, since a fact's `party` or `kind` is not the page's
+PREFIX = "f_"  # starts each control's name, since a fact's `party` or `kind` is not the page's
 # What is most often said to have happened with no entry.
 OFTEN_SAID = {
     "ReinspectionPassed": "The violation had been corrected",
@@ -23,9 +23,9 @@ OFTEN_SAID = {
     "DeliveryConfirmed": "A mailing was received",
     "ExemptionGranted": "The premises were exempt",
 }
-_NO_EVENTS = (*e.NO_LEGAL_EFFECT, e.EntryVoided, e.AppearanceEntered, e.ExhibitRuled, e.HearingFinding)
-ASSUMABLE = [name for name, kind in FACT_TYPES.items() if not (kind.of_town or issubclass(kind, _NO_EVENTS))]
-_NAME = Control(f"{OWN}title", "Name of the contention", "line", help='A few words, such as "served on the 12th"')
+_NOT_CONTESTABLE = (*e.NO_LEGAL_EFFECT, e.EntryVoided, e.AppearanceEntered, e.ExhibitRuled, e.HearingFinding)
+ASSUMABLE = [name for name, kind in FACT_TYPES.items() if not (kind.of_town or issubclass(kind, _NOT_CONTESTABLE))]
+_NAME = Control(f"{PREFIX}title", "Name of the contention", "line", help='A few words, such as "served on the 12th"')
 
 
 def contestable(statement: Statement) -> list[TimelineEntry]:
@@ -62,7 +62,7 @@ class Contesting:
         return {control.name: control.label for control in self.controls}
 
     def contention(self, values: Values, taken: list[str], *, without: bool) -> dict[str, Any]:
-        read = {control.name.removeprefix(OWN): control.read(values) for control in self.controls[:-1]}
+        read = {control.name.removeprefix(PREFIX): control.read(values) for control in self.controls[:-1]}
         title = title_of(self.type)
         what: dict[str, Any]
         if self.entry is None:
@@ -70,7 +70,7 @@ class Contesting:
         elif without:
             what, name = {"entry": self.entry.entry, "without": True}, f"No {title.lower()}"
         else:
-            was = {control.name.removeprefix(OWN): control.read(self.recorded) for control in self.controls}
+            was = {control.name.removeprefix(PREFIX): control.read(self.recorded) for control in self.controls}
             changes = {field: value for field, value in read.items() if value != was[field]}
             if not changes:
                 raise Refused([Problem("", "", "nothing differs from the record; change what is said to be wrong")])
@@ -80,7 +80,9 @@ class Contesting:
 
     def problems(self, error: Refused) -> list[Problem]:
         """As faults of the form's own controls."""
-        fields = {control.name.removeprefix(OWN): control.name for control in self.controls[:-1]} | {"name": _NAME.name}
+        fields = {control.name.removeprefix(PREFIX): control.name for control in self.controls[:-1]} | {
+            "name": _NAME.name
+        }
         return [Problem("", fields.get(problem.field, ""), problem.message) for problem in error.problems]
 
 
@@ -97,7 +99,7 @@ def _controls(statement: Statement, type_name: str, *, recorded: bool) -> list[C
     for control in controls_for(specs, known_in(statement, type_name)):
         first = control.name in ("at", "method") or (control.required and not recorded)
         help = "The day, and the time if one is given" if control.name == "at" else control.help
-        controls.append(replace(control, name=OWN + control.name, seldom=not first, help=help))
+        controls.append(replace(control, name=PREFIX + control.name, seldom=not first, help=help))
     return controls
 
 
@@ -105,6 +107,6 @@ def _holding(controls: list[Control], act: AnyFact | None) -> Values:
     fields = given_fields(act.fact) | {"at": act.fact.at} if act else {}
     values: Values = {}
     for control in controls:
-        if (name := control.name.removeprefix(OWN)) in fields:
+        if (name := control.name.removeprefix(PREFIX)) in fields:
             values |= control.holding(fields[name])
     return values

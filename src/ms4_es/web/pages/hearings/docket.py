@@ -48,10 +48,8 @@ def docket(visit: Reader) -> Response:
     found = paged(visit.request, rows, PAGE_SIZE)
     overdue = [row for row in found.rows if row["status"] == "overdue" and _day(row) < today]
     dated = [row for row in found.rows if row["hearing_at"] and row not in overdue]
-    days, monday = (
-        [(day, [*hearings]) for day, hearings in groupby(dated, key=_day)],
-        today - timedelta(today.weekday()),
-    )
+    days = [(day, [*hearings]) for day, hearings in groupby(dated, key=_day)]
+    monday = today - timedelta(today.weekday())
     context = {
         "days": days,
         "clock_time": clock_time,

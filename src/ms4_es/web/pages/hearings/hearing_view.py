@@ -147,8 +147,9 @@ def _form(visit: Visit, sitting: Sitting, step: str) -> Form:
     if kind is e.DecisionEntered and sitting.assessable is not None:
         intro += f" On the facts as they stand, a decision of liable assesses {dollars(sitting.assessable)}."
     values: Values = {}
+    suggested = _suggested(visit, sitting, kind)
     for control in controls:
-        if value := _suggested(visit, sitting, kind).get(control.name):
+        if value := suggested.get(control.name):
             values |= control.holding(value)
     form = Form(title, intro, controls, record, preview, statement, values, title)
     if kind is not e.DecisionEntered or sitting.kind == "court":

@@ -85,10 +85,8 @@ def draw(sides: Sequence[Side]) -> Drawing | None:
     if not (upper.statement and lower.statement):
         return None
     notable = {*upper.letters, *lower.letters} | (upper.unlawful ^ lower.unlawful)
-    acts, periods = (
-        [dict(_acts(side, notable)) for side in sides],
-        [dict(_periods(side.statement)) for side in sides if side.statement],
-    )
+    acts = [dict(_acts(side, notable)) for side in sides]
+    periods = [dict(_periods(side.statement)) for side in sides if side.statement]
     for key in {*periods[0], *periods[1]}:
         if key[0] == 2 and periods[0].get(key) == periods[1].get(key):
             del periods[0][key], periods[1][key]
