@@ -27,6 +27,7 @@ from ms4_es.law.findings import Finding
 from ms4_es.law.review import Findings, findings_at
 from ms4_es.law.statement.build import known_party, state
 from ms4_es.law.statement.model import Statement, money_of
+from ms4_es.law.versions import parties_being_heard
 from ms4_es.session import AsOf, KnownAt, LedgerSession
 
 Faults = dict[tuple[int, str], tuple[AnyFact, str]]  # by entry and field: the fact at fault, and why
@@ -53,8 +54,10 @@ class Contest:
             self.contentions = read_contentions(session, self.case, self.town, self.known_at, contentions)
         self.now = self.town.zone.through(asked)
         self.as_of = self.town.zone.local(self.now) if isinstance(asked, datetime) else asked
-        self.recorded = CaseFile(self.case, self.town).at(self.now)
+        file = CaseFile(self.case, self.town)
+        self.recorded = file.at(self.now)
         self.party = known_party(self.recorded, party) if party else None
+        self.being_heard = parties_being_heard(file.latest.record)
         self._scenarios = [self._scenario(place, contention) for place, contention in enumerate(self.contentions, 1)]
         self._conflicts = {
             (one, other): why
@@ -66,8 +69,15 @@ class Contest:
         self._faults: dict[Combination, Faults] = {}
         self._findings_on_record = self._findings(self.recorded)
 
+    @property
+    def binds_its_party(self) -> bool:
+        """Whether a reading that is adopted now would hold for the party that was asked about."""
+        return not (self.party and self.being_heard) or self.party in self.being_heard
+
     def _scenario(self, place: int, contention: Contention) -> Scenario:
         """A finding outranks a changed entry. So to contest what is already found is to assume a later finding."""
+        if contention.reading and self.being_heard:  # it is priced for those whom adopting it would bind
+            return contention.scenario.only_for(self.being_heard if self.binds_its_party else [self.party or ""])
         entry, standing = contention.entry, self.recorded.record.of(*HEARING_FINDINGS)
         if not (entry and any(isinstance(a.fact, FOUND_OTHERWISE) and a.fact.entry == entry.entry for a in standing)):
             return contention.scenario
@@ -85,7 +95,7 @@ class Contest:
         return self._positions[chosen]
 
     def acts(self, chosen: Combination) -> list[AnyFact]:
-        """As any findings leave them."""
+        """A version's facts, as any findings of fact leave them."""
         acts = self.position(chosen).record.acts
         if not self.party:
             return [*acts]
@@ -165,7 +175,7 @@ class Contest:
         return (why for (one, other), why in self._conflicts.items() if one in chosen and other in chosen)
 
     def _new_faults(self, chosen: Combination) -> Faults:
-        """What could not have happened in a version, less what is amiss on the record."""
+        """What could not have happened in a version, less the contradictions already on the record."""
         for combination in ((), chosen):
             if combination not in self._faults:
                 self._faults[combination] = _faults_in(self.position(combination).record.acts, self)
@@ -187,7 +197,7 @@ class Contest:
 
 
 def _faults_in(acts: Sequence[AnyFact], contest: Contest) -> Faults:
-    """Each without the fix that recording would offer."""
+    """The contradictions among some facts. Each message loses the advice that is meant for recording."""
     facts = {act.entry: act for act in acts if not isinstance(act.fact, HearingFinding)}
     found = (
         impossibility for impossibility in impossibilities(acts, contest.town.zone) if impossibility.entry in facts

@@ -11,9 +11,11 @@ from ms4_es.domain import events as e
 from ms4_es.domain.case import Case
 from ms4_es.domain.case.chronology import AnyFact, place
 from ms4_es.domain.case.found import HEARING_FINDINGS
+from ms4_es.domain.case.parties import is_personal, members
 from ms4_es.domain.case.scenario import Scenario
 from ms4_es.domain.case.standing import Appeal
 from ms4_es.domain.money import Cents
+from ms4_es.domain.wording import listed
 from ms4_es.domain.zone import Day, Instant
 from ms4_es.law.decisions import as_first_recorded, may_have_changed, names_no_sum, town_when
 from ms4_es.law.derived import derived
@@ -28,7 +30,7 @@ from ms4_es.law.receivables.account import CaseAccount, cash_in
 from ms4_es.law.receivables.postings import Posting, Totals, restated
 from ms4_es.law.record import CaseRecord
 from ms4_es.law.time.deadlines import DeadlineState, renewed
-from ms4_es.law.versions import after_findings
+from ms4_es.law.versions import after_findings, bound_by_readings
 
 _AT = attrgetter("at")
 
@@ -39,13 +41,16 @@ class CasePosition(Struct, frozen=True, eq=False, dict=True):
     case: Case
     record: CaseRecord  # of all its facts, as found
     parties: Sequence[PartyPosition]  # one for each debtor
-    reaching_back: Sequence[Instant] = ()  # after findings of fact: the times of the facts that do, in any version
+    reaching_back: Sequence[Instant] = ()  # the times of the facts that changed an earlier balance, before a finding
+    bound: Mapping[int, Sequence[str]] = {}  # by entry: the parties that a reading holds for, unless it is all
+    whole: "CasePosition | None" = None  # the case, if this is only one party's part of it
 
     @classmethod
     def of(cls, case: Case, record: CaseRecord) -> "CasePosition":
         parties = positions_in(record)
         if findings := record.of(*HEARING_FINDINGS):
-            return cls(case, *after_findings(record, parties, findings))
+            bound = bound_by_readings(case, record)
+            return cls(case, *after_findings(record, parties, findings, bound), bound)
         return cls(case, record, parties)
 
     @derived
@@ -90,7 +95,7 @@ class CasePosition(Struct, frozen=True, eq=False, dict=True):
         """Only what concerns one party: its own account first, and then those that it owes jointly."""
         own = [self._by_debtor[party]] if party in self._by_debtor else []
         joint = [position for position in self._joint if owes(party, position, self.record)]
-        return CasePosition(self.case, self.record, own + joint)
+        return CasePosition(self.case, self.record, own + joint, whole=self.whole or self)
 
     @derived
     def _by_debtor(self) -> dict[str, PartyPosition]:
@@ -103,6 +108,11 @@ class CasePosition(Struct, frozen=True, eq=False, dict=True):
     @derived
     def _roles(self) -> dict[str, str]:
         return {act.fact.party: act.fact.role for act in self.record.of(e.PartyAdded)}
+
+    def name_of(self, debtor: str) -> str:
+        """The names of all who owe an account. A party whose name is not known goes by its id."""
+        accounts = (self.whole or self)._by_debtor
+        return listed(accounts[party].record.particulars.respondent or f"party {party}" for party in members(debtor))
 
     def role_of(self, party: str) -> str:
         return self._roles.get(party, "respondent")
@@ -121,10 +131,16 @@ class CasePosition(Struct, frozen=True, eq=False, dict=True):
     def deadlines(self) -> Sequence[DeadlineState]:
         if e.PartyAdded not in self.record.by_type:
             return deadlines_of(self.parties[0])
+        if self.whole:  # a duty that all share, such as releasing a lien, depends on every party's account
+            return [
+                deadline
+                for deadline in self.whole.deadlines
+                if deadline.debtor in self._by_debtor or not is_personal(deadline.trigger.fact)
+            ]
         return [*deadlines_of_all([(party.record.debtor, deadlines_of(party)) for party in self.parties])]
 
     def deadlines_at(self, now: Instant) -> list[DeadlineState]:
-        """With those that fall due again each day."""
+        """The deadlines, and today's renewal of any that falls due again each day."""
         again = (renewed(self.record.town, deadline, now) for deadline in self.deadlines if deadline.renewed_until)
         return [*self.deadlines, *filter(None, again)]
 
@@ -158,7 +174,11 @@ class CaseFile:
         self.case = case
         self.town = town
         self.acts = place(scenario.applied(case.live()), town.zone) if scenario else case.acts(town.zone)
-        self._opening = CaseRecord.empty(town, case.opening_particulars(), scenario.readings if scenario else None)
+        self._opening = CaseRecord.empty(town, case.opening_particulars())
+        if scenario:
+            self._opening = replace(
+                self._opening, chosen_readings=scenario.readings, party_readings=scenario.party_readings
+            )
         self._supposed = scenario is not None and scenario != Scenario()
 
     @derived
@@ -226,7 +246,7 @@ class CaseFile:
         return max([self.acts[-1].day, *[point.counted_to for point in points if point]])
 
     def _restatements(self) -> Iterator[tuple[Instant, CasePosition]]:
-        """The fold stops only before each fact that reaches back. It gives each stop, after the time of the last."""
+        """The position before each retroactive fact, and the last one. Each comes with the time that it starts from."""
         since, done, record = 0, 0, self._empty
         for until in self._reaching_back():
             count = bisect_left(self.acts, until, key=_AT)

@@ -10,7 +10,7 @@ from msgspec.structs import replace
 
 from ms4_es.domain import events as e
 from ms4_es.domain.case.chronology import AnyFact, is_a
-from ms4_es.domain.case.parties import RESPONDENT, Debtors, is_personal, members
+from ms4_es.domain.case.parties import RESPONDENT, Debtors, debtor_label, is_personal, members
 from ms4_es.law.enforcement.violations import Violations
 from ms4_es.law.joint_accounts import Accounts
 from ms4_es.law.position import PartyPosition
@@ -28,7 +28,8 @@ def positions_in(whole: CaseRecord) -> Sequence[PartyPosition]:
         fact = act.fact
         if isinstance(fact, (e.Cash, e.FineWaived, e.DebtWrittenOff)):
             accounts.share_out(act, fact)
-        elif isinstance(fact, e.PartyAdded) and act is not first_added:  # one shows that the case has several parties
+        elif isinstance(fact, e.PartyAdded) and act is not first_added:
+            # Every account gets the first one, which tells it that the case has several parties.
             accounts.add(fact.party, act)
         elif is_personal(fact):
             accounts.add(debtors.of(fact), _for_the_others(act, debtors.of(fact), whole, debtors))
@@ -45,9 +46,10 @@ def _opened(whole: CaseRecord, debtors: Debtors) -> dict[str, CaseRecord]:
         openings[added.party] = whole.opening.naming(added.name, added.kind, added.address, added.respondent_id)
     for bill in whole.of(e.CostsBilled):
         openings.setdefault(debtors.of(bill.fact), whole.opening.naming(None, None, None, None))
-    readings = whole.readings().model_dump()
     return {
-        debtor: replace(CaseRecord.empty(whole.town, opening, readings, debtor), assessed=whole.assessed)
+        debtor: replace(
+            CaseRecord.empty(whole.town, opening, whole.readings(debtor).model_dump(), debtor), assessed=whole.assessed
+        )
         for debtor, opening in openings.items()
     }
 
@@ -92,7 +94,7 @@ def deadlines_of_all(own: Sequence[tuple[str, Sequence[DeadlineState]]]) -> Iter
     for debtor, deadlines in own:
         for deadline in deadlines:
             if is_personal(deadline.trigger.fact):
-                whose = f"part{'ies' if ',' in debtor else 'y'} {debtor}"
+                whose = debtor_label(debtor)
                 yield replace(
                     deadline, debtor=debtor, subject=f"{deadline.subject}, {whose}" if deadline.subject else whose
                 )
