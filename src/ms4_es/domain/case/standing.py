@@ -13,6 +13,7 @@ from ms4_es.domain.events import (
     CostsBilled,
     DecisionEntered,
     DecisionVacated,
+    DemandNoticeSent,
     JudgmentEntered,
     Sighting,
 )
@@ -85,8 +86,18 @@ def appeals_in(acts: Sequence[AnyFact], heard: Container[AnyFact] = ()) -> tuple
         elif is_a(act, CitationIssued) and act in heard:
             appeals.append(Appeal(act, parts={act.fact.number: None}))
         elif type(act.fact) in _ENDINGS and act.entry not in vacated:
-            appeals = [appeal.after(act) for appeal in appeals]
+            appeals = [appeal if _outlives(appeal, act, acts) else appeal.after(act) for appeal in appeals]
     return tuple(appeals)
+
+
+def _outlives(appeal: Appeal, act: AnyFact, acts: Sequence[AnyFact]) -> bool:
+    """A judgment does not end a request to be heard on what was cited or demanded after the assessment (reading)."""
+    if type(act.fact) is not JudgmentEntered or appeal.kind != "hearing":
+        return False
+    decided = [other.index for other in acts if is_a(other, DecisionEntered) and other.fact.kind in ON_FINES]
+    since = min(decided, default=act.index)
+    papers = (other for other in acts if isinstance(other.fact, CitationIssued | DemandNoticeSent))
+    return any(since < paper.index <= appeal.filed.index for paper in papers)
 
 
 def _subjects(filed: DatedFact[AppealFiled], acts: Sequence[AnyFact]) -> list[str]:

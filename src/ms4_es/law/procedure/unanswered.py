@@ -10,6 +10,7 @@ from ms4_es.law.enforcement.service_of_process import served
 from ms4_es.law.enforcement.violations import Violations, ViolationState
 from ms4_es.law.ordinance.pack import PeriodName
 from ms4_es.law.position import PartyPosition
+from ms4_es.law.procedure.hearings.court import judgment_on
 from ms4_es.law.procedure.hearings.docket import awaiting_since, hearings_in, pending_appeals
 from ms4_es.law.record import CaseRecord
 
@@ -89,7 +90,8 @@ def _in_appeals(party: PartyPosition) -> Iterator[Wait]:
                 held = [act for act in record.of(e.HearingHeld) if act.fact.kind == appeal.kind]
                 yield Wait("hearing_undecided", held[-1] if held else awaiting_since(record, appeal), record.debtor)
     for decision in [decision for decision in record.decisions if decision.fact.kind in ON_FINES][-1:]:
-        fact, noticed = decision.fact, record.first_after(decision, e.AssessmentNoticeSent, e.JudgmentEntered)
+        fact = decision.fact
+        noticed = record.first_after(decision, e.AssessmentNoticeSent) or judgment_on(record, decision)
         assesses = fact.kind == "hearing" and fact.outcome != "not_liable"
         unpaid = assesses and not noticed and party.account.totals(record.last_at).balance > 0
         if unpaid and "court_appeal" in record.pack(decision).periods:

@@ -22,7 +22,7 @@ from ms4_es.law.enforcement.service_of_process import deadline_from, served
 from ms4_es.law.ordinance.pack import Cite
 from ms4_es.law.ordinance.town import Town
 from ms4_es.law.position import PartyPosition
-from ms4_es.law.procedure.hearings.court import filing_missed
+from ms4_es.law.procedure.hearings.court import filing_missed, judgment_on
 from ms4_es.law.receivables.adjustments import Adjustment
 from ms4_es.law.receivables.charges import Charge
 from ms4_es.law.receivables.demands import barred_from, barred_through, covered_spans, due_on_its_day, fines_due
@@ -157,7 +157,7 @@ def _assessed(position: PartyPosition, decision: AnyFact, first: AnyFact | None 
     for appeal in record.appeals:
         if appeal.kind == "court" and not appeal.ended and appeal.filed.may_follow(decision):
             return _contested(position, appeal)
-    if judgment := record.first_after(first or decision, e.JudgmentEntered):
+    if judgment := judgment_on(record, first or decision):
         return _judged(position, judgment)
     filing = filing_missed(record, decision)
     barred_at = filing.due.at + 1 if filing and filing.due else HORIZON

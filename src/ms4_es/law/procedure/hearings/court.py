@@ -9,6 +9,7 @@ from msgspec.structs import replace
 from ms4_es.domain import events as e
 from ms4_es.domain.case.chronology import AnyFact, is_a
 from ms4_es.domain.case.standing import ON_FINES, Appeal
+from ms4_es.domain.zone import Day
 from ms4_es.law.enforcement.citations import latest_standing
 from ms4_es.law.findings import Found, case_rule, rule
 from ms4_es.law.ordinance.rules import RULES
@@ -27,6 +28,7 @@ class _Assessment(Struct, frozen=True):
     filing: DeadlineState | None
     appeals: list[Appeal]
     filed: AnyFact | None
+    judgment: AnyFact | None
     vacating: AnyFact | None
 
 
@@ -39,12 +41,16 @@ def _assessments(record: CaseRecord) -> Iterator[_Assessment]:
         if type(act.fact) is e.DecisionEntered and act.fact.kind == "hearing":
             rounds.append([])
         rounds[-1].append(act)
+    earlier: list[_Assessment] = []
     for acts, following in zip(rounds, [*rounds[1:], None], strict=True):
-        if acts and (assessment := _assessment(record, acts, following[0] if following else None)):
+        if acts and (assessment := _assessment(record, acts, following[0] if following else None, earlier)):
+            earlier.append(assessment)
             yield assessment
 
 
-def _assessment(record: CaseRecord, acts: list[AnyFact], following: AnyFact | None) -> _Assessment | None:
+def _assessment(
+    record: CaseRecord, acts: list[AnyFact], following: AnyFact | None, earlier: Sequence[_Assessment]
+) -> _Assessment | None:
     first = acts[0]
     notice = next((act for act in acts if type(act.fact) is e.AssessmentNoticeSent), None)
     assessed = is_a(first, e.DecisionEntered) and first.fact.kind == "hearing" and first.fact.outcome != "not_liable"
@@ -64,10 +70,42 @@ def _assessment(record: CaseRecord, acts: list[AnyFact], following: AnyFact | No
         and appeal.filed.may_follow(first)
         and (not following or appeal.filed.index < following.index)
     ]
-    filed = next((act for act in acts if type(act.fact) in (e.AssessmentFiled, e.JudgmentEntered)), None)
-    if following and not filed and notice and not record.vacating_of(first):  # several may be filed as one record
-        filed = record.first_after(following, e.AssessmentFiled, e.JudgmentEntered)
-    return _Assessment(first, right, filing, appeals, filed, record.vacating_of(first))
+    steps = [act for act in record.of(e.AssessmentFiled, e.JudgmentEntered) if act.index >= first.index]
+    if following and (record.vacating_of(first) or not notice):  # otherwise several may be filed as one record
+        steps = [act for act in steps if act.index < following.index]
+    filed, judgment = _in_court(steps, filing.not_before if filing else None, earlier if _only_adds(first) else ())
+    return _Assessment(first, right, filing, appeals, filed, judgment, record.vacating_of(first))
+
+
+def _only_adds(act: AnyFact) -> bool:
+    """Whether it assesses later fines beside an earlier assessment. Any other decision takes that one's place."""
+    return is_a(act, e.DecisionEntered) and act.fact.outcome == "default" and act.fact.amount is None
+
+
+def _in_court(
+    steps: Sequence[AnyFact], first_day: Day | None, earlier: Sequence[_Assessment]
+) -> tuple[AnyFact | None, AnyFact | None]:
+    """An assessment's filing and its judgment. A judgment with no filing before it stands for both.
+
+    An earlier assessment's filing takes this one in only from `first_day`. Judgments follow filings in order (reading).
+    """
+    filed = None
+    for act in steps:
+        others = [assessment.filed for assessment in earlier if act is assessment.filed or act is assessment.judgment]
+        if filed is None and (not others or (others[0] is act and first_day is not None and act.day >= first_day)):
+            filed = act
+        if filed and type(act.fact) is e.JudgmentEntered and (not others or any(other is filed for other in others)):
+            return filed, act
+    return filed, None
+
+
+def judgment_on(record: CaseRecord, decision: AnyFact) -> AnyFact | None:
+    judgment = record.first_after(decision, e.JudgmentEntered)
+    if judgment and _only_adds(decision):
+        for assessment in [*_assessments(record)][1:]:
+            if assessment.first is decision:
+                return assessment.judgment
+    return judgment
 
 
 def _filing_period(record: CaseRecord, trigger: AnyFact, start: TimePoint | None) -> DeadlineState | None:
