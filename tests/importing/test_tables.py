@@ -94,6 +94,11 @@ def test_a_short_file_is_decoded_as_it_was_saved(words, encoding):
     assert decode(content, "short.csv") == content.decode(encoding)
 
 
+def test_a_file_is_decoded_as_it_was_saved_whatever_encoding_its_text_names():
+    text = '{"type": "NoteAdded", "note": "The page said charset=windows-1252, at the café"}'
+    assert decode(text.encode(), "facts.json") == decode(text.encode("cp1252"), "facts.json") == text
+
+
 def test_content_decides_the_format(load, clean):
     assert load(delimited("\t"), "facts.xlsx").facts == load(CLEAN, "facts.json").facts == clean
 

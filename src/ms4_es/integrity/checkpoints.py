@@ -1,9 +1,7 @@
 """Checkpoints as C2SP signed notes (c2sp.org/signed-note and c2sp.org/tlog-checkpoint), signed with Ed25519."""
 
-import binascii
 import re
 from base64 import b64decode, b64encode
-from codecs import BOM_UTF16_BE, BOM_UTF16_LE
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from hashlib import sha256
@@ -15,6 +13,7 @@ from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey,
 from ms4_es.domain.wording import quoted
 from ms4_es.errors import Damaged, LedgerError
 from ms4_es.files import open_file
+from ms4_es.integrity.decoding import decode_text
 from ms4_es.store.merkle import Tree
 
 NOTE_LIMIT = 100_000
@@ -93,7 +92,7 @@ def decoded(text: str) -> bytes:
     """Empty unless the text is base64, in its one canonical spelling."""
     try:
         value = b64decode(text, validate=True)
-    except (binascii.Error, ValueError):
+    except ValueError:
         return b""
     return value if b64encode(value).decode() == text else b""
 
@@ -103,10 +102,9 @@ def signature_lines(signatures: Iterable[Signature]) -> str:
 
 
 def text_in(path: Path) -> str:
-    """A note or a key, less what mail and editors add. It reads just enough for one that is too long to be refused."""
+    """Read a checkpoint or a key, without the spaces and line endings that mail and editors add."""
     with open_file(path) as file:
-        content = file.read(4 * NOTE_LIMIT + 4)
-    text = content.decode("utf-16" if content.startswith((BOM_UTF16_LE, BOM_UTF16_BE)) else "utf-8-sig", "replace")
+        text = decode_text(file.read(4 * NOTE_LIMIT + 4)) or ""  # enough to show that a checkpoint is too long
     return "\n".join(line.rstrip(" \t") for line in re.split(r"\r\n?|\n", text)).strip("\n") + "\n"
 
 
@@ -119,9 +117,8 @@ def head_in(path: Path) -> Head:
 
 def read_note(note: str) -> Head:
     """Parses a checkpoint, signed or not. It checks no signature."""
-    if len(note) > NOTE_LIMIT or re.search(
-        r"[\x00-\x09\x0b-\x1f\ud800-\udfff]", note := note.lstrip("\ufeff").replace("\r\n", "\n")
-    ):
+    note = note.lstrip("\ufeff").replace("\r\n", "\n")
+    if len(note) > NOTE_LIMIT or re.search(r"[\x00-\x09\x0b-\x1f\ud800-\udfff]", note):
         raise _malformed("it is too long, or holds control characters")
     body, blank, signed = note.rpartition("\n\n")
     body, signed = (body + "\n", signed) if blank else (note, "")

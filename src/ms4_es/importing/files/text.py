@@ -2,16 +2,13 @@
 
 import re
 from collections.abc import Iterator
-from math import inf
 from pathlib import Path
-
-from charset_normalizer import from_bytes
 
 from ms4_es.errors import NotFound
 from ms4_es.files import open_file
 from ms4_es.importing.limits import refusal
+from ms4_es.integrity.decoding import decode_text
 
-_ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "cp1252"]
 _NOT_TEXT = {
     b"SQLite format 3": "it is a ledger or another database; choose a file of facts instead",
     b"%PDF-": "it is a PDF; ask for the same table as .xlsx or CSV",
@@ -44,13 +41,8 @@ def decode(content: bytes, name: str) -> str:
     for start, cause in _NOT_TEXT.items():
         if content.startswith(start):
             raise refusal(name, cause)
-    # The library's scores penalize symbols such as a true minus sign, so no reading is rejected for its score, and
-    # valid UTF-8 outranks a reading with a better one.
-    matches = from_bytes(content, cp_isolation=_ENCODINGS, threshold=inf)
-    match = max(matches, key=lambda match: match.encoding == "utf_8" and match.multi_byte_usage > 0, default=None)
-    if match is None:
+    if (text := decode_text(content, unmarked_utf16=True)) is None:
         raise refusal(name, "it is not UTF-8, UTF-16 or Windows-1252 text; save it again as UTF-8")
-    text = str(match)
     if "\r" in text:
         text = text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace("\r", "\n")
     text = text.lstrip("\ufeff").replace("\n\ufeff", "\n").rstrip("\x1a\0")  # files that were joined, or padded
