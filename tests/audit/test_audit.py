@@ -5,9 +5,10 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 
-from ms4_es import Ledger
+from ms4_es import Attachment, Ledger
 from ms4_es.audit.running import checks
 from ms4_es.demo.building import build
+from tests.books.desk import GROUNDS, taken
 from tests.support import NOW, fact, norwich_cited, opening, run_ms4, windsor_cited
 
 pytestmark = pytest.mark.slow
@@ -94,6 +95,41 @@ def test_an_override_is_a_fault(ledger):
         == "passed"
     )
     assert named(ledger, "overrides", town="norwich").result == "untested"
+
+
+def test_a_receipt_that_was_recorded_anyway_is_a_fault_too(ledger):
+    ledger.record(taken("R-1", applied=None, reference="555"))
+    [entry] = ledger.record(taken("R-2", applied=None, reference="555"), anyway="Two checks came").entries
+    assert [fault.entries for fault in named(ledger, "overrides").faults] == [(entry,)]
+    assert not named(ledger, "overrides", as_of="2026-03-09").faults
+    assert not named(ledger, "overrides", town="windsor").faults
+
+
+def test_one_partys_credit_hides_no_debt_and_anothers_debt_hides_no_credit(ledger):
+    owner = fact("PartyAdded", "2026-03-03", party="2", name="Sample Owner", role="owner")
+    bill = fact("CostsBilled", "2026-03-04", party="2", number="B-1", amount="50", method="hand")
+    overpaid = fact("FinePaid", "2026-03-12", party="2", amount="150")
+    ledger.import_facts([*N, owner, bill, overpaid, fact("CaseClosed", "2026-05-01")])
+    assert ledger.statement("X-1").money.balance == 0
+    messages = {test.name: [fault.message for fault in test.faults] for test in ledger.audit(as_of="2027-03-01").tests}
+    assert messages["credits"] == ["A credit of $100.00 has not been refunded."]
+    assert messages["closed_owing"] == ["The case is closed, and $100.00 is owed."]
+
+
+def test_a_debt_near_its_time_limit_is_quoted_for_the_party_that_owes_it(ledger):
+    owner = fact("PartyAdded", "2026-01-03", party="2", name="Sample Owner", role="owner")
+    bill = fact("CostsBilled", "2026-01-20", party="2", number="B-1", amount="5000", method="hand")
+    cited = fact("CitationIssued", "2026-01-15", number="C", method="hand")
+    ledger.import_facts([opening("2026-01-02"), owner, cited, fact("ReinspectionPassed", "2026-01-15T23:00"), bill])
+    [fault] = named(ledger, "expiring_debts").faults
+    assert fault.message.startswith(f"${ledger.statement('X-1').parties[0].unpaid:,} is owed.")
+
+
+def test_one_towns_audit_leaves_out_the_other_towns_purges(ledger):
+    ledger.import_facts(W)
+    [entry] = ledger.attach("X-1", [Attachment("outfall.txt", b"Suds at the outfall")]).entries
+    ledger.purge(entry, **GROUNDS)
+    assert [named(ledger, "purges", town=town).result for town in ("windsor", "norwich")] == ["failed", "untested"]
 
 
 def test_the_demo_without_its_planted_cases_is_clean(tmp_path):

@@ -11,6 +11,7 @@ from ms4_es.audit.results import AuditTest, Fault, Result
 from ms4_es.domain.case.chronology import AnyFact
 from ms4_es.domain.entry import AnyEntry
 from ms4_es.domain.events import EntryVoided
+from ms4_es.domain.money import Cents
 from ms4_es.domain.zone import Instant, When
 from ms4_es.law.case_file import CaseFile, CasePosition
 from ms4_es.law.ordinance.town import Town
@@ -53,8 +54,9 @@ class Subject:
         return [*findings_at(self.position, self.now).values()]
 
     @cached_property
-    def balance(self) -> int:
-        return self.position.totals(self.now).balance
+    def balances(self) -> dict[str, Cents]:
+        """Each debtor's balance. They are not netted, since one party's credit never pays another's debt."""
+        return {party.record.debtor: party.account.totals(self.now).balance for party in self.position.parties}
 
     @cached_property
     def entries(self) -> list[AnyEntry]:

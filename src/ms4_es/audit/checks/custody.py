@@ -42,8 +42,11 @@ class Purges(Check):
     def see_ledger(self, session: LedgerSession, scope: Scope) -> None:
         known_at = scope.known_at
         for number, purge in purges(session.database).items():
-            if purge.entry <= known_at:
+            if purge.entry > known_at:
+                continue
+            entry = session.entry(number)
+            case = session.case(entry.case or "", known_at)[0]
+            if case.town in scope.towns:
                 self.examined += 1
-                entry = session.entry(number)
-                if entry.type == "EvidenceAttached" and number not in session.case(entry.case or "", known_at)[0].voids:
+                if entry.type == "EvidenceAttached" and number not in case.voids:
                     self.fault(entry.case, f"Its file was {describe_purge(purge)}", number, purge.entry)

@@ -1,15 +1,17 @@
 """Whether the town did what its ordinance asks of it."""
 
+from itertools import chain
+
 from ms4_es.audit.check import GRACE_DAYS, Check, Scope, Subject
 from ms4_es.domain import events as e
 from ms4_es.domain.catalog import title_of
 from ms4_es.domain.entry import AnyEntry
-from ms4_es.domain.events.books import CLOSES
+from ms4_es.domain.events.books import CLOSES, DEPOSITS, receipt_stream
 from ms4_es.domain.wording import brief, listed, plain, violations_named
 from ms4_es.law import prior_offenses
 from ms4_es.law.enforcement.violations import covered
 from ms4_es.session import LedgerSession
-from ms4_es.store.lookups.streams import stream_entries
+from ms4_es.store.lookups.streams import stream_entries, streams_under
 
 _LOOKS = (
     e.InspectionMade,
@@ -66,6 +68,11 @@ class Overrides(Check):
             for close in stream_entries(session.database, CLOSES + town.id, scope.known_at):
                 if type(close.fact) is e.BooksClosed and close.fact.through <= scope.as_of.isoformat():
                     self._see_entry(close)
+            receipts = streams_under(session.database, receipt_stream(town.id, ""), scope.known_at).values()
+            deposits = stream_entries(session.database, DEPOSITS + town.id, scope.known_at)
+            for entry in chain(town.entries, deposits, *receipts):
+                if entry.override and town.zone.span(entry.fact.at)[0] <= town.zone.through(scope.as_of):
+                    self._see_entry(entry)
 
     def _see_entry(self, entry: AnyEntry) -> None:
         self.examined += entry.channel != "import"

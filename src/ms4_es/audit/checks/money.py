@@ -52,15 +52,15 @@ class Liens(Check):
 
 
 class Credits(Check):
-    """Cases in which more was paid than is owed."""
+    """Cases in which a party paid more than it owes."""
 
     name, title = "credits", "Overpayments that were not refunded"
 
     def see(self, subject: Subject) -> None:
         payments = subject.position.record.of(e.FinePaid)
         self.examined += bool(payments)
-        if payments and subject.balance < 0:
-            message = f"A credit of {dollars(-subject.balance)} has not been refunded."
+        if payments and (credit := -sum(balance for balance in subject.balances.values() if balance < 0)):
+            message = f"A credit of {dollars(credit)} has not been refunded."
             self.fault(subject.case, message, *(act.entry for act in payments))
 
 
@@ -77,9 +77,8 @@ class ExpiringDebts(Check):
                 left = deadline.due.day - zone.day_of(subject.now)
                 if deadline.status(subject.now) in ("open", "missed") and left <= _WARNING_DAYS:
                     when = f"{'ended' if left < 0 else 'ends'} {brief(deadline.due.when(zone))}"
-                    message = (
-                        f"{dollars(subject.balance)} is owed. The time to {RULES[deadline.rule].title.lower()} {when}."
-                    )
+                    owed, step = dollars(subject.balances[deadline.debtor]), RULES[deadline.rule].title.lower()
+                    message = f"{owed} is owed. The time to {step} {when}."
                     self.fault(subject.case, message, deadline.trigger.entry)
 
 
@@ -91,5 +90,5 @@ class ClosedOwing(Check):
     def see(self, subject: Subject) -> None:
         if closed := subject.position.closed_by:
             self.examined += 1
-            if subject.balance > 0:
-                self.fault(subject.case, f"The case is closed, and {dollars(subject.balance)} is owed.", closed.entry)
+            if owed := sum(balance for balance in subject.balances.values() if balance > 0):
+                self.fault(subject.case, f"The case is closed, and {dollars(owed)} is owed.", closed.entry)
