@@ -16,6 +16,7 @@ from ms4_es.law.ordinance.town import Town
 from ms4_es.law.receivables.postings import Totals, totals_of
 from ms4_es.law.statement.model import ENGINE, Money, money_of
 from ms4_es.reports import registers
+from ms4_es.reports.plugins import as_stored_at
 from ms4_es.reports.projection import Register, Row, Table
 from ms4_es.reports.projector import days_differ, files_of, position_of, rows_of, stale_cases
 from ms4_es.reports.reductions import REDUCTIONS
@@ -114,7 +115,11 @@ def replay(
         with session.database.reading():
             head, when, position = session.log.head(), session.as_of(as_of), session.position(known_at)
             towns, seen = session.towns(position), Tables(session.database).positions()
-            tables = [t for t in tables_of(projection_names()) if 0 < (position_of(t, seen) or 0) <= position]
+            tables = [
+                as_stored_at(session, table, current_to)
+                for table in tables_of(projection_names())
+                if 0 < (current_to := position_of(table, seen) or 0) <= position
+            ]
             behind = stale_cases(session, min((seen[table.name][1] for table in tables), default=position), position)
             groups = chunks(session.log.case_ids(position)) or [[]]
         nows = {name: town.zone.through(when) for name, town in towns.items()}

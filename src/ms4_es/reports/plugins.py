@@ -2,22 +2,23 @@
 
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
-from datetime import date
+from dataclasses import dataclass, field, replace
+from datetime import UTC, date, datetime
 from functools import cached_property
 from math import isfinite
 from typing import Any
 
 from ms4_es.domain.catalog import given_fields
-from ms4_es.domain.zone import HORIZON, Instant
+from ms4_es.domain.zone import HORIZON, Instant, instant_of
 from ms4_es.errors import LedgerError
 from ms4_es.law.case_file import CaseFile, CasePosition
 from ms4_es.law.procedure.collecting.standing import Sums
 from ms4_es.law.time.deadlines import is_renewed
 from ms4_es.law.time.runs import Run, fallen_due
 from ms4_es.reports.projection import ColumnKind, Projection, Reader, Row, Table
+from ms4_es.session import LedgerSession
 
-MOST_DAYS = 730  # with a change after a case's last fact, that are stored ahead. Daily fines may never end
+MOST_DAYS = 730  # how many days with a change are stored for one case, since daily fines may never end
 _STORED_AS: dict[str, type] = {"text": str, "when": str, "count": int, "money": int, "flag": int, "number": float}
 _RESERVED = ("case", "case_id", "town", "since", "until")
 
@@ -137,22 +138,27 @@ def _lasting(position: CasePosition) -> Row:
 
 @dataclass(frozen=True, eq=False)
 class PluginTable(Table):
-    """It is stored from a case's last fact on, for each span of time in which what the function read stays the same.
+    """A case's rows are stored for each span of time, after its last fact, in which the figures read stay the same.
 
-    So no row depends on the day of storing. The first column is `_outdated`. Past `MOST_DAYS`, a case has one
-    empty row in which that is 1, and a report works that case out anew.
+    Changes are stored for `MOST_DAYS`, counting from `window_start`. Outside that window a case has one empty row whose
+    first column, `_outdated`, is 1, and a report works that case out anew.
     """
 
     rows: Callable[[CaseView], Iterable[Sequence[Any]]]
+    window_start: Instant = 0
 
     def stored(self, file: CaseFile) -> Iterator[Row]:
         key, position = (file.case.id, file.case.town), file.latest
         lasting, since, now = _lasting(position), file.acts[0].at, file.acts[-1].at
         current, days = self._rows(lasting, moment := _Moment(position, now)), set()
+        outdated = [(1, *[None] * (len(self.columns) - 1))]
         while (now := moment.until) < HORIZON:
-            days.add(file.town.zone.day_of(now))
-            moment = _Moment(position, now)
-            rows = self._rows(lasting, moment) if len(days) <= MOST_DAYS else [(1, *[None] * (len(self.columns) - 1))]
+            if now < self.window_start:
+                moment, rows = _Moment(position, now, until=self.window_start), outdated
+            else:
+                days.add(file.town.zone.day_of(now))
+                moment = _Moment(position, now)
+                rows = self._rows(lasting, moment) if len(days) <= MOST_DAYS else outdated
             if rows != current:
                 yield from ((*key, since, now, *row) for row in current)
                 current, since = rows, now
@@ -166,6 +172,16 @@ class PluginTable(Table):
         return [
             (0, *(_checked(value, *own) for value, own in zip(row, columns, strict=True))) for row in self.rows(view)
         ]
+
+
+def window_start(session: LedgerSession, entry: int) -> Instant:
+    """The start of the year in which an entry was recorded. It comes from the log, so a replay gives the same rows."""
+    return instant_of(datetime(int(session.entry(max(1, entry)).recorded_at[:4]), 1, 1, tzinfo=UTC))
+
+
+def as_stored_at(session: LedgerSession, table: Table, entry: int) -> Table:
+    """The table with the window that it has when it is current to an entry. Only a plug-in's has a window."""
+    return replace(table, window_start=window_start(session, entry)) if isinstance(table, PluginTable) else table
 
 
 def _checked(value: Any, column: str, kind: type) -> Any:

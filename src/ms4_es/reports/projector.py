@@ -13,6 +13,7 @@ from ms4_es.errors import LedgerError, Unavailable
 from ms4_es.law.case_file import CaseFile
 from ms4_es.law.ordinance.town import Town
 from ms4_es.reports import registers
+from ms4_es.reports.plugins import PluginTable, as_stored_at, window_start
 from ms4_es.reports.projection import EXTENTS, Register, Row, Table
 from ms4_es.reports.reductions import REDUCTIONS, continued
 from ms4_es.reports.registry import BUILT_IN, projection_names, tables_of
@@ -47,6 +48,13 @@ def position_of(table: Table, positions: Mapping[str, tuple[str, int]]) -> int |
     """The entry that a stored table is current to, or None if it must be built anew."""
     signature, entry = positions.get(table.name, ("", 0))
     return entry if signature == table.signature else None
+
+
+def _needs_rebuilding(session: LedgerSession, table: Table, seen: Mapping[str, tuple[str, int]], head: int) -> bool:
+    position = position_of(table, seen)
+    if position is None or position > head:
+        return True
+    return isinstance(table, PluginTable) and window_start(session, position) != window_start(session, head)
 
 
 def stale_cases(session: LedgerSession, position: int, head: int) -> list[str]:
@@ -121,7 +129,7 @@ def catch_up(
     while True:
         with database.reading():
             head, seen = session.log.head(), store.positions()
-            anew = [t for t in tables if rebuild or (at := position_of(t, seen)) is None or at > head]
+            anew = [table for table in tables if rebuild or _needs_rebuilding(session, table, seen, head)]
             behind = [table for table in tables if table in anew or seen[table.name][1] < head]
             if not behind:
                 return head
@@ -203,6 +211,7 @@ def _project(
     tables: Sequence[Table],
 ) -> bytes:
     reductions = continued(session, case_ids, since) if since and REDUCTIONS in tables else REDUCTIONS.stored
+    tables = [as_stored_at(session, table, head) for table in tables]
     return packed_rows(tables, files_of(session, towns, case_ids, head), reductions)
 
 
