@@ -79,6 +79,14 @@ def test_a_filed_year_shows_what_changed_since(found):
     assert found.report("annual-changes").rows == []
 
 
+@pytest.mark.parametrize("name", ["annual", "annual-discharges", "annual-changes"])
+def test_a_year_gives_the_same_whether_it_is_asked_as_a_year_or_as_a_period(found, name):
+    found.record(FILED)
+    found.correct(4, {"volume": "50 gallons"}, **GROUNDS)
+    by_year, by_period = found.report(name, year=2025), found.report(name, period="2025")
+    assert by_year.rows and (by_period.rows, by_period.notes) == (by_year.rows, by_year.notes)
+
+
 def test_a_report_goes_on_the_map(found, ms4, tmp_path):
     assert ms4("report", "annual-discharges", "--year", "2025", "--out", "map.geojson").code == 0
     features = json.loads((tmp_path / "map.geojson").read_text())["features"]

@@ -166,15 +166,15 @@ def report(
         raise Refused([Problem("", "opened", f"the {chosen.name} report does not take it; leave it out")])
     if period and (start or end):
         raise Refused([Problem("", "period", "it takes the place of the dates; give one or the other")])
-    if stored and known_at is None and not session.database.read_only:
-        with suppress(Unavailable):  # lag is no error: what can't be stored is worked out in memory
-            catch_up(session, tables_of([*BUILT_IN, name]), wait=_PATIENCE)
+    if stored and known_at is None:
+        catch_up_if_possible(session, name)
     with sparing_the_collector(), session.database.reading():
         when, position = session.as_of(as_of), periods.is_position(chosen.name)
         span = (
             periods.read_period(session, period, town, known_at) if period else periods.read_dates(session, start, end)
         )
-        if position or (as_of is None and year is None):  # a year takes the place of the period
+        # The annual reports stop at the period's end themselves, and need the filings and coordinates dated after it.
+        if position or (as_of is None and "year" not in chosen.options):
             when = periods.as_of_for(session, span.end, when)
         dates = Span() if position else span
         if opened:
@@ -193,6 +193,13 @@ def report(
         answer = partial(_answer, session, chosen, span, stored=stored)
         found = answer(question)
         return as_closed(session, chosen, question, found, answer) if known_at is None else found
+
+
+def catch_up_if_possible(session: LedgerSession, *names: str) -> None:
+    """Store the built-in projections and the named ones. Whatever can't be stored, a report works out in memory."""
+    if not session.database.read_only:
+        with suppress(Unavailable):
+            catch_up(session, tables_of([*BUILT_IN, *names]), wait=_PATIENCE)
 
 
 def _answer(session: LedgerSession, chosen: Projection, span: Span, question: Question, *, stored: bool) -> Report:
