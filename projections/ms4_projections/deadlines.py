@@ -55,17 +55,17 @@ def deadlines_wanted(reader: Reader) -> Iterator[tuple[int, Row]]:
     """Each deadline as its report row, after the instant at which it falls due."""
     question = reader.question
     for row in reader.rows(DEADLINES):
-        case, town, rule, due, due_at, outcome, expired, moot_until, owed_by, *rest, stayed_until, _, renewed_until = (
-            row
-        )
-        now, zone = reader.nows[town], reader.towns[town].zone
+        case, town, rule, due, due_at, outcome, expired, moot_until, owed_by = row[:9]
+        stayed_until, _, renewed_until = row[-3:]
+        now = reader.nows[town]
         dates = [(due, due_at, status := status_at(now, expired, outcome, due_at, moot_until, stayed_until))]
         if is_renewed(status, renewed_until, now):
+            zone = reader.towns[town].zone
             dates.append((iso_day(zone.day_of(now)), zone.end_of(zone.day_of(now)), "open"))
         for due, due_at, status in dates:
-            if question.wants(due) and (not question.status or status in question.status):
+            if (not question.status or status in question.status) and question.wants(due):
                 title = reader.towns[town].rules[rule].title
-                yield due_at or HORIZON, (case, town, rule, due, status, owed_by, title, *rest)
+                yield due_at or HORIZON, (case, town, rule, due, status, owed_by, title, *row[9:-3])
 
 
 def _answer(reader: Reader) -> Iterable[Row]:

@@ -1,6 +1,6 @@
 """The day's work: all that waits on the town, and what respondents owe soon. It reads only the stored projections."""
 
-from collections.abc import Container, Iterator, Mapping
+from collections.abc import Container, Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from datetime import date, datetime, timedelta
 from decimal import Decimal
@@ -18,9 +18,10 @@ from ms4_es.law.procedure.hearings.docket import MATTERS
 from ms4_es.reports.drafts import waiting_drafts
 from ms4_es.reports.office import assignees
 from ms4_es.reports.projection import Report
-from ms4_es.reports.query import report
+from ms4_es.reports.query import catch_up_if_possible, report
 from ms4_es.reports.submissions import open_submissions
 from ms4_es.session import AsOf, LedgerSession
+from ms4_es.workers import sparing_the_collector
 
 SOON_DAYS, BARRED_DAYS = 14, 90
 SAVED_BY = {"demand_notice": "demand", "court_filing": "filing"}  # each limit that bars, and the paper that meets it
@@ -84,8 +85,21 @@ def named_rows(found: Report) -> list[dict[str, Any]]:
 def today(
     session: LedgerSession, *, town: str | None = None, as_of: AsOf = None, assigned_to: str | None = None
 ) -> Today:
-    cases = report(session, "cases", town=town, as_of=as_of)
-    asked: dict[str, Any] = {"town": town, "as_of": cases.as_of}
+    catch_up_if_possible(session)
+    with (
+        sparing_the_collector(),
+        session.database.reading(),
+    ):  # one snapshot, so that all the reports have the same cases
+        cases = report(session, "cases", town=town, as_of=as_of, known_at=session.log.head())
+        whole = _today(session, cases)
+        if assigned_to is None:
+            return whole
+        own = {case for case, name in assignees(session).items() if login_of(name) == login_of(assigned_to.strip())}
+    return replace(whole.of_cases(own), open_cases=sum(row[0] in own and row[2] != "closed" for row in cases.rows))
+
+
+def _today(session: LedgerSession, cases: Report) -> Today:
+    asked: dict[str, Any] = {"town": cases.town, "as_of": cases.as_of, "known_at": cases.known_at}
     last_day, lists = cases.as_of.toordinal() + SOON_DAYS, {name: list[Task]() for name in LISTS}
     premises = {row[0]: row[4] for row in cases.rows if row[2] != "closed"}
     open_cases = len(premises)
@@ -99,10 +113,9 @@ def today(
             about = (row["case"], row["town"], row["premises"], MATTERS[row["kind"]], detail, row["hearing_at"])
             lists["hearings"].append(Task(*about, row["status"] == "overdue", row["party"], row["kind"]))
     unheard = {task.case for task in lists["hearings"] if task.overdue}
-    deadlines = report(session, "deadlines", status="missed,open", **asked)
-    with session.database.reading():
-        towns, approvals = session.towns(deadlines.known_at), len(waiting(session, cases.known_at))
-    for row in named_rows(deadlines):
+    deadlines = named_rows(report(session, "deadlines", status="missed,open", **asked))
+    towns, approvals = session.towns(cases.known_at), len(waiting(session, cases.known_at))
+    for row in deadlines:
         case, kind, missed = row["case"], towns[row["town"]].rules[row["rule"]].kind, row["status"] == "missed"
         when = row["due"] or row["not_before"]  # a lien has a first day, and no last
         near = when.toordinal() <= last_day if when else kind == "duty"
@@ -118,22 +131,20 @@ def today(
     lists["barred"].sort(key=_day)
     lists["waiting"] += _unserved(session, places, towns, cases.as_of)
     lists["waiting"].sort(key=_day)
-    lists["submissions"] += _sent_online(session, places, towns, town, cases.as_of)
+    lists["submissions"] += _sent_online(session, places, towns, cases.town, cases.as_of)
     ordered = {name: (*(reversed(tasks) if name.endswith("overdue") else tasks),) for name, tasks in lists.items()}
-    whole = Today(cases.as_of, cases.known_at, len(cases.rows), open_cases, approvals, ordered)
-    if assigned_to is None:
-        return whole
-    own = {case for case, name in assignees(session).items() if login_of(name) == login_of(assigned_to.strip())}
-    return replace(whole.of_cases(own), open_cases=sum(row[0] in own and row[2] != "closed" for row in cases.rows))
+    return Today(cases.as_of, cases.known_at, len(cases.rows), open_cases, approvals, ordered)
 
 
 def _day(task: Task) -> int:
     return task.when.toordinal() if task.when else 0
 
 
-def _to_be_barred(standing: Report, deadlines: Report, places: Places, towns: Mapping[str, Town]) -> Iterator[Task]:
+def _to_be_barred(
+    standing: Report, deadlines: Iterable[dict[str, Any]], places: Places, towns: Mapping[str, Town]
+) -> Iterator[Task]:
     limits: dict[tuple[str, int], list[dict[str, Any]]] = {}
-    for row in named_rows(deadlines):
+    for row in deadlines:
         if row["rule"] in SAVED_BY and row["due"]:
             limits.setdefault((row["case"], row["due"].toordinal() + 1), []).append(row)
     for row in named_rows(standing):
@@ -170,9 +181,9 @@ def _unserved(session: LedgerSession, places: Places, towns: Mapping[str, Town],
 def _sent_online(
     session: LedgerSession, places: Places, towns: Mapping[str, Town], town: str | None, as_of: date
 ) -> Iterator[Task]:
-    """Parties' come first, since their fines hang on them. No task holds anything that its sender typed."""
+    """Parties' submissions come first, since their fines depend on them. No task holds anything a sender typed."""
     for sent in sorted(open_submissions(session), key=lambda sent: sent.party is None):
-        if town and town.strip().lower() != sent.town:
+        if town not in (None, sent.town):
             continue
         if instant_of(sent.sent) <= towns[sent.town].zone.through(as_of):
             case, proposed = sent.case or "", f", proposal {sent.entry}" if sent.entry else ""
