@@ -9,7 +9,6 @@ import pytest
 
 from ms4_es import Refused
 from ms4_es.importing.bank.bank_file import read_bank_file
-from ms4_es.importing.bank.statement import read_bank_statement
 from tests.importing.samples import swapped
 
 RIGHT = [(5, "DEPOSIT", 125_000), (7, "RETURNED ITEM", -10_000), (20, "DEPOSIT", 7_550)]
@@ -74,11 +73,11 @@ SAME = {
 
 @pytest.fixture
 def read(load):
-    return lambda content, **options: read_bank_statement(load.write(content, "bank.csv"), **options)
+    return lambda content, **options: read_bank_file(load.write(content, "bank.csv"), **options)
 
 
 def short(statement):
-    return [(row.date.day, row.description, row.amount) for row in statement.rows]
+    return [(row.date.day, row.description, row.amount * 100) for row in statement.lines]
 
 
 @pytest.mark.parametrize("form", SAME)
@@ -90,8 +89,8 @@ def test_each_form_gives_the_same_rows(form, read):
 
 def test_a_row_has_its_reference_and_its_place(read):
     text = "Details,Posting Date,Description,Amount,Balance,Check or Slip #\nDSLIP,3/5/2026,DEPOSIT,5, ,007,\n"
-    assert [(row.date, row.reference, row.where) for row in read(text).rows] == [(date(2026, 3, 5), "007", "line 2")]
-    assert [row.reference for row in read(BARE).rows] == ["", "1042", ""]
+    assert [(row.date, row.reference, row.where) for row in read(text).lines] == [(date(2026, 3, 5), "007", "line 2")]
+    assert [row.reference for row in read(BARE).lines] == ["", "1042", ""]
 
 
 def test_a_workbook_may_be_newest_first_and_have_no_header(read):
@@ -217,17 +216,19 @@ def test_the_balances_and_the_period(text, expected, read):
 
 
 def test_a_check_number_is_told_from_the_banks_own_reference(read):
-    rows = read("Date,Amount,Check Number,Reference\n3/5/2026,5.00,0,B1\n3/6/2026 2:00,-5.00,104,B2\n").rows
+    rows = read("Date,Amount,Check Number,Reference\n3/5/2026,5.00,0,B1\n3/6/2026 2:00,-5.00,104,B2\n").lines
     assert [(row.reference, row.check_number) for row in rows] == [("B1", ""), ("104", "104")]
 
 
 def test_bai2(read):
     statement = read(BAI2.replace("\n", "\r\n"))
-    assert [(row.date.day, row.amount, row.reference, row.check_number, row.where) for row in statement.rows] == [
+    assert [
+        (row.date.day, row.amount * 100, row.reference, row.check_number, row.where) for row in statement.lines
+    ] == [
         (5, 125_000, "17", "", "line 4"),
         (7, -10_000, "1042", "1042", "line 9"),
     ]
-    assert statement.rows[1].description == "Deposited Item Returned SAMPLE, PAT"
+    assert statement.lines[1].description == "Deposited Item Returned SAMPLE, PAT"
     assert summary(statement) == (50_000, 165_000, date(2026, 3, 5), date(2026, 3, 7))
 
 

@@ -1,6 +1,5 @@
 """Proves a town's cash against a bank's statement, and stores the proof when someone signs it off."""
 
-from calendar import monthrange
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -21,6 +20,7 @@ from ms4_es.domain.events.books import BANKS, ProofLine
 from ms4_es.domain.money import Cents, cents, decimal, dollars
 from ms4_es.domain.wording import brief, counted, sentence
 from ms4_es.errors import Problem, Refused
+from ms4_es.reports.periods import month_end
 from ms4_es.session import LedgerSession
 from ms4_es.store.lookups.streams import stream_entries
 from ms4_es.store.transfer import ATTACHMENT_LIMIT
@@ -45,10 +45,10 @@ class BankFile(NamedTuple):
 
     name: str
     content: bytes
-    lines: Sequence[BankLine]
-    notes: Sequence[str]
-    opening: Cents | None
-    closing: Cents | None
+    lines: Sequence[BankLine]  # in the file's order
+    notes: Sequence[str]  # what was skipped or assumed
+    opening: Cents | None  # the balance before the first line
+    closing: Cents | None  # the balance after the last line
     start: date | None
     end: date | None
 
@@ -109,10 +109,8 @@ def reconcile(
             shown, work = work.result, _Work(session, found.id, file, period, days, head)
             if known_at is not None and replace(shown, known_at=head) != work.result:
                 raise Refused([Problem("", "", "the books have changed since this proof was shown; check it again")])
-        fact, stored = (
-            work.as_fact(found.zone.store(session.clock())),
-            stream_entries(session.database, BANKS + found.id, head),
-        )
+        fact = work.as_fact(found.zone.store(session.clock()))
+        stored = stream_entries(session.database, BANKS + found.id, head)
         entry = stored[-1] if stored else None
         if not (entry and entry.operator == tx.writer.name and _is_same(entry.fact, fact)):
             (entry,) = entries = tx.entries([fact], town=found.id, version=len(stored) + 1)
@@ -133,7 +131,7 @@ def _period(file: BankFile, start: date | None, end: date | None, today: date) -
     if days:
         latest = max(days)
         first = first or min(days).replace(day=1)
-        last = last or max(latest, min(today, latest.replace(day=monthrange(latest.year, latest.month)[1])))
+        last = last or max(latest, min(today, month_end(latest.year, latest.month)))
     start, end = start or first, end or last
     if not (start and end):
         raise Refused([Problem("", "from", "the file has no rows, and states no period; give the first and last day")])
@@ -143,10 +141,6 @@ def _period(file: BankFile, start: date | None, end: date | None, today: date) -
     if start > end:
         raise Refused([Problem("", "to", f"{end} is before {start}; check the dates, and the file")])
     return start, end
-
-
-def _cents(amount: Decimal) -> Cents:
-    return int(amount * 100)
 
 
 class _Row(NamedTuple):
@@ -219,7 +213,7 @@ class _Work:
             if payment.tender == "check" and payment.reference:
                 checks[words_of(payment.reference).strip()].add(payment.amount)
         for line in self.file.lines:
-            amount, words = _cents(line.amount), words_of(line.description)
+            amount, words = cents(str(line.amount)), words_of(line.description)
             kind, check = kind_of(words, amount), line.check_number
             if amount < 0 and not check:
                 numbers = [*words_of(line.reference).split(), *words.split()] if kind == "return" else []
@@ -247,7 +241,7 @@ class _Work:
             return file.opening + sum(row.posted.amount for row in self.rows if row.line.date < self.start)
         source = "the previous proof's balance" if self.previous else "what the books had banked before"
         self.notes.append(f"the file states no balance, so the bank's is {source}, plus the file's rows")
-        return _cents(Decimal(self.previous.figures["bank"])) if self.previous else ours
+        return cents(self.previous.figures["bank"]) if self.previous else ours
 
     def _add(self, section: str, day: date | None, description: str, amount: Cents, entry: int | None = None) -> None:
         self.lines.append(WorkpaperLine(section, day, sentence(description)[:200], decimal(amount), entry))
@@ -298,7 +292,7 @@ class _Work:
         ours = sum(item.amount for item in self.all_items if not (item.apart or item in still_open))
         opening = self._opening(ours)
         if self.previous:
-            carried = {name: _cents(Decimal(amount)) for name, amount in self.previous.figures.items()}
+            carried = {name: cents(amount) for name, amount in self.previous.figures.items()}
             forward = sum(carried[name] for name in ("brought_forward", "other_funds", "fees", "interest"))
             if opening != carried["bank"]:
                 self.notes.append(f"the bank opens at {dollars(opening)}, and had closed at {dollars(carried['bank'])}")

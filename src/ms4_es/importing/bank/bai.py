@@ -7,9 +7,9 @@ from bai2 import bai2
 from bai2.constants import GroupStatus, TypeCodeTransaction
 from bai2.exceptions import IntegrityException, NotSupportedYetException, ParsingException
 
-from ms4_es.domain.money import Cents
+from ms4_es.accounting.reconciliation import BankFile, BankLine
+from ms4_es.domain.money import Cents, cents, decimal
 from ms4_es.domain.wording import counted, listed
-from ms4_es.importing.bank.model import BankRow, BankStatement
 from ms4_es.importing.limits import check_rows, refusal
 
 _FILE_HEADER = re.compile(r"\s*01,[^,\n]*,[^,\n]*,[0-9]{6},[^\n]*\n(88,[^\n]*\n)*\s*02,")
@@ -22,7 +22,7 @@ def looks_like_bai(text: str) -> bool:
     return bool(_FILE_HEADER.match(text))
 
 
-def read_bai(text: str, name: str) -> BankStatement:
+def read_bai(text: str, name: str, content: bytes) -> BankFile:
     check_rows(text.count("\n"), name)
     try:
         groups = bai2.parse_from_string(text).children
@@ -37,7 +37,7 @@ def read_bai(text: str, name: str) -> BankStatement:
         endings = listed(number[-4:] for number in sorted(accounts))
         raise refusal(name, f"it holds several accounts, ending in {endings}; download one account's file")
     numbers = (number for number, line in enumerate(text.splitlines(), 1) if line.lstrip().startswith("16,"))
-    rows, skipped = [], []
+    lines, skipped = [], []
     for day, account in reports:
         for detail in account.children:
             where = f"line {next(numbers)}"
@@ -48,16 +48,16 @@ def read_bai(text: str, name: str) -> BankStatement:
             else:
                 words = " ".join(f"{detail.type_code.description} {detail.text or ''}".split()).rstrip(",")
                 ours = detail.customer_reference if (detail.customer_reference or "").strip("0") else ""
-                amount = detail.amount * _SIGNS[detail.type_code.transaction]
+                amount = decimal(detail.amount * _SIGNS[detail.type_code.transaction])
                 check = ours if detail.type_code.code in _CHECKS else ""
-                rows.append(BankRow(day, words, amount, ours or detail.bank_reference or "", where, check))
+                lines.append(BankLine(day, words, ours or detail.bank_reference or "", amount, where, check))
     reports.sort(key=lambda report: report[0])
     (start, first), (end, last) = reports[0], reports[-1]
     opening, closing = _balance(first, _OPENING_LEDGER), _balance(last, _CLOSING_LEDGER)
     if opening is None and (first_closing := _balance(first, _CLOSING_LEDGER)) is not None:
-        opening = first_closing - sum(row.amount for row in rows if row.date == start)
+        opening = first_closing - sum(cents(str(line.amount)) for line in lines if line.date == start)
     notes = [f"{counted(len(skipped), 'row')} skipped for having no amount (first: {skipped[0]})"] if skipped else []
-    return BankStatement(tuple(rows), tuple(notes), opening, closing, start, end)
+    return BankFile(name, content, lines, tuple(notes), opening, closing, start, end)
 
 
 def _balance(account: Any, code: str) -> Cents | None:

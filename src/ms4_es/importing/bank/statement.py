@@ -1,36 +1,26 @@
-"""Reads a bank's statement into dated, signed rows. Whatever it leaves out or assumes, it notes."""
+"""Reads a statement's table into dated, signed lines, with a note for whatever is left out or assumed."""
 
 import re
 from collections.abc import Callable
-from dataclasses import replace
 from datetime import date
 from functools import partial
 from itertools import dropwhile, pairwise
-from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
 from unicodedata import normalize
 
+from ms4_es.accounting.reconciliation import BankFile, BankLine
 from ms4_es.domain.dates import read_when
-from ms4_es.domain.money import Cents
+from ms4_es.domain.money import Cents, decimal
 from ms4_es.domain.values import Unreadable, read_name
 from ms4_es.domain.wording import counted, listed, quoted
 from ms4_es.errors import Problem, Refused
-from ms4_es.importing.bank.bai import looks_like_bai, read_bai
 from ms4_es.importing.bank.headings import HEADINGS, BankColumns
-from ms4_es.importing.bank.model import BankRow, BankStatement
 from ms4_es.importing.bank.signs import Movement, direction_of, give_signs, running_balances
 from ms4_es.importing.files.amounts import read_signed
-from ms4_es.importing.files.file_conventions import DateOrder
-from ms4_es.importing.files.reading import WORKBOOKS, read_file
 from ms4_es.importing.files.source import Row, Source, letters_of
-from ms4_es.importing.files.text import decode, read_bytes
-from ms4_es.importing.limits import FILE_BYTES, refusal
-from ms4_es.workers import sparing_the_collector
-
-__all__ = ["BankRow", "BankStatement", "read_bank_statement"]
+from ms4_es.importing.files.table import try_read
 
 T = TypeVar("T")
-_OFX = re.compile(r"OFXHEADER|<OFX>", re.IGNORECASE)
 _MARK = re.compile(r"(cr|dr|db)\.? ?(?=[-($0-9.])(.+)|(.*[0-9)]) ?(cr|dr|db|c|d)\.?", re.IGNORECASE)
 _LETTER = re.compile("[A-Za-z]")
 _BALANCE = re.compile(
@@ -62,26 +52,6 @@ _GROUPED = re.compile(r"[1-9][0-9]{0,2}([ ,][0-9]{3})+")  # as a spreadsheet may
 _PENDING = re.compile(r"pending|authori[sz]ed|memo.?post|processing", re.IGNORECASE)
 
 
-def read_bank_statement(
-    path: Path, *, dates: DateOrder | None = None, sheet: str | None = None, content: bytes | None = None
-) -> BankStatement:
-    """Raises Refused with every fault. `content` is the file's bytes, if the caller has already read them."""
-    content = read_bytes(path, FILE_BYTES) if content is None else content
-    text = "" if content.startswith(WORKBOOKS) else decode(content, path.name)
-    if _OFX.search(text, 0, 2000):
-        raise refusal(path.name, "it is an OFX, QFX or QBO file; download the same statement from the bank as CSV")
-    with sparing_the_collector():
-        if looks_like_bai(text):
-            statement = read_bai(text, path.name)
-        else:
-            columns = BankColumns()
-            source = read_file(path, columns, dates=dates, sheet=sheet, content=content)
-            statement = _Reader(source, columns, day_first=dates == "day-first").read()
-    if not statement.rows:
-        return replace(statement, notes=(*statement.notes, f"{path.name} has no transactions"))
-    return statement
-
-
 class _Stated(NamedTuple):
     """An opening or closing balance that the file labels as one."""
 
@@ -90,7 +60,7 @@ class _Stated(NamedTuple):
     carried: bool  # it is the balance of the period before, so its day may be in either
 
 
-class _Reader:
+class StatementReader:
     def __init__(self, source: Source, columns: BankColumns, *, day_first: bool) -> None:
         self.source = source
         self.day_first = day_first
@@ -111,7 +81,7 @@ class _Reader:
         self.closings: list[_Stated] = []
         self.period: list[date] = []
 
-    def read(self) -> BankStatement:
+    def read(self, name: str, content: bytes) -> BankFile:
         for line in self.source.titles:
             self._read_summary([cell for cell in line.cells if cell != ""])
         for row in self.rows:
@@ -122,14 +92,21 @@ class _Reader:
             self.source.note(f"{counted(len(places), 'row')} {why} (first: {places[0]})")
         if self.source.problems:
             raise Refused(self.source.placed(self.source.problems))
-        rows = tuple(
-            BankRow(row.date, normalize("NFC", row.description), row.amount, row.reference, row.where, row.check_number)
+        lines = [
+            BankLine(
+                date=row.date,
+                description=normalize("NFC", row.description),
+                reference=row.reference,
+                amount=decimal(row.amount),
+                where=row.where,
+                check_number=row.check_number,
+            )
             for row in self.movements
             if row.amount
-        )
+        ]
         opening, closing = running_balances(self.movements, self.source)
         # A file may state each day's balances. Only those that enclose every row are the statement's.
-        start, end, days = None, None, [row.date for row in rows]
+        start, end, days = None, None, [line.date for line in lines]
         first = min(self.openings, key=lambda stated: stated.day or date.min, default=None)
         if first and (first.day or date.min) <= min(days, default=date.max):
             opening, start = first.amount, None if first.carried else first.day
@@ -137,7 +114,7 @@ class _Reader:
         if last and (last.day or date.max) >= max(days, default=date.min):
             closing, end = last.amount, last.day
         start, end = self.period or (start, end)
-        return BankStatement(rows, tuple(self.source.notes), opening, closing, start, end)
+        return BankFile(name, content, lines, tuple(self.source.notes), opening, closing, start, end)
 
     def _read_summary(self, cells: list[Any]) -> None:
         """Take the period, or opening and closing balances, from a line that is no transaction."""
@@ -150,19 +127,19 @@ class _Reader:
         for at, following in pairwise([*labels, len(cells)]):
             label, part = str(cells[at]), cells[at if len(labels) > 1 else 0 : following]
             values = [*cells[at + 1 : following], label.partition(":")[2].strip() or None]
-            amounts = [amount for cell in values if (amount := _attempt(_signed, cell)) is not None]
+            amounts = [amount for cell in values if (amount := try_read(_signed, cell)) is not None]
             if amounts:
                 stated = _Stated(next(iter(self._days_in(part)), None), amounts[0], bool(_CARRIED.search(label)))
                 (self.openings if _OPENING.match(label) else self.closings).append(stated)
 
     def _days_in(self, cells: list[Any]) -> list[date]:
         texts = _DATE.findall(", ".join(map(str, cells)))  # the comma in March 1, 2026 may have split a cell
-        return [day for text in texts if (day := _attempt(partial(_day, day_first=self.day_first), text))]
+        return [day for text in texts if (day := try_read(partial(_day, day_first=self.day_first), text))]
 
     def _add(self, row: Row) -> None:
         words = self._texts(row, "description") or self._texts(row, "remarks") or self._texts(row, "direction")
         column, dated = self._cell(row, "date")
-        day, earlier = _attempt(_day, dated), self.movements[-1] if self.movements else None
+        day, earlier = try_read(_day, dated), self.movements[-1] if self.movements else None
         labels = words[:1] if day else [" ".join(str(cell).split()) for cell in row.fields.values()]
         if any(map(_PENDING.match, self._texts(row, "status"))) or (not day and _PENDING.match(str(dated))):
             self._note(row, "skipped as pending")
@@ -187,7 +164,7 @@ class _Reader:
             [*([day] if day else []), label, *([] if balance is None else [balance]), *self._sums(row, label)]
         )
         if day and not _NOT_LEDGER.search(label):
-            self.movements.append(Movement(row.where, day, "", "", "", None, 0, (), _attempt(_signed, balance)))
+            self.movements.append(Movement(row.where, day, "", "", "", None, 0, (), try_read(_signed, balance)))
 
     def _sums(self, row: Row, label: str) -> list[Any]:
         """A balance row's amount is in a column of money, or else in the cell after its label."""
@@ -211,7 +188,7 @@ class _Reader:
                 amount, marked = amount + sign * found[0], found[1]
         if not amount:
             self._note(row, "skipped for having no amount")
-        balance = _attempt(_signed, self._cell(row, "balance")[1])
+        balance = try_read(_signed, self._cell(row, "balance")[1])
         types = (*[str(row.fields.get(name, "")) for name in self.names["direction"]], self.section)
         check = self._number(row, "check")
         reference = check or self._number(row, "reference")
@@ -230,11 +207,11 @@ class _Reader:
         if not after and dated is not None and not re.search("[0-9]", str(dated)) and type(dated) is not Unreadable:
             return False
         cells = [cell for job in ("amount", "debit", "credit") if (cell := self._cell(row, job)[1]) is not None]
-        return any(after or _attempt(_marked, cell) for cell in cells)
+        return any(after or try_read(_marked, cell) for cell in cells)
 
     def _usual_sign(self, job: str) -> int:
         """Some banks write every debit below zero. An amount against its column's usual sign is a reversal."""
-        sizes = [_attempt(_signed, self._cell(row, job)[1]) or 0 for row in self.rows]
+        sizes = [try_read(_signed, self._cell(row, job)[1]) or 0 for row in self.rows]
         return -1 if sum(size < 0 for size in sizes) > sum(size > 0 for size in sizes) else 1
 
     def _cell(self, row: Row, job: str) -> tuple[str, Any]:
@@ -279,10 +256,3 @@ def _marked(cell: object) -> tuple[Cents, int]:
 def _signed(cell: object) -> Cents:
     size, mark = _marked(cell)
     return abs(size) * mark or size
-
-
-def _attempt(reader: Callable[[Any], T], cell: object) -> T | None:
-    try:
-        return None if cell is None else reader(cell)
-    except ValueError:
-        return None

@@ -235,14 +235,14 @@ class Margins:
 
     def _is_record(self, line: Line) -> bool:
         """Whether it has a date, or something like a type, where those belong."""
-        return any(numeric_date(str(cell)) or _try_read(_date, cell) for cell in self._cells(line, "when")) or any(
+        return any(numeric_date(str(cell)) or try_read(_date, cell) for cell in self._cells(line, "when")) or any(
             get_close_matches(normalized(str(cell)[:200]), map(normalized, FACT_TYPES), 1, 0.85)
             for cell in self._cells(line, "type")
         )
 
     def _is_misplaced(self, line: Line) -> bool:
         """A row that sorting put above the header. A title may have a date too, but has few other cells."""
-        typed = any(_try_read(fact_type, cell) for cell in self._cells(line, "type"))
+        typed = any(try_read(fact_type, cell) for cell in self._cells(line, "type"))
         return len(line.texts()) > (2 if typed else max(2, len(self.names) // 2)) and self._is_record(line)
 
     def _is_note(self, line: Line) -> bool:
@@ -254,19 +254,19 @@ class Margins:
         worded = " " in first or first.endswith(":") or first.startswith("#")
         if not (worded and together):
             return False
-        return not any(_try_read(read_money, cell) for cell in self._cells(line, "money")) and not self._is_record(line)
+        return not any(try_read(read_money, cell) for cell in self._cells(line, "money")) and not self._is_record(line)
 
     def _is_sum(self, line: Line, lines: Lines) -> bool:
         """A total with no label: nothing but amounts, each the sum of its column."""
         if len([*self._cells(line, "money")]) < len(line.texts()):
             return False
-        left, rows = {index: _try_read(_cents, cell) for index, cell in enumerate(line.cells) if cell != ""}, 0
+        left, rows = {index: try_read(_cents, cell) for index, cell in enumerate(line.cells) if cell != ""}, 0
         for row in lines():
             if self.header.number != row.number < line.number and not self._margin(row):
                 rows += 1
                 for index, rest in left.items():
                     if rest is not None and index < len(row.cells):
-                        left[index] = rest - (_try_read(_cents, row.cells[index]) or 0)
+                        left[index] = rest - (try_read(_cents, row.cells[index]) or 0)
         return rows > 0 and all(rest == 0 for rest in left.values())
 
 
@@ -278,8 +278,9 @@ def _cents(cell: object) -> int:
     return cents(read_money(cell, may_be_zero=True))
 
 
-def _try_read(reader: Callable[[object], T], cell: object) -> T | None:
+def try_read(reader: Callable[[object], T], cell: object) -> T | None:
+    """None if there is no cell, or if the reader can't read it."""
     try:
-        return reader(cell)
+        return None if cell is None else reader(cell)
     except ValueError:
         return None
