@@ -1,12 +1,10 @@
 """Finds cases by what a caller says, which is seldom spelled as it was typed."""
 
 import re
-from collections import defaultdict
 from collections.abc import Callable
 from unicodedata import combining, normalize
 
 from ms4_es.domain.cashiering.items import live_items, of_kind
-from ms4_es.domain.cashiering.receipt import shares_of
 from ms4_es.domain.events import ReceiptTaken
 from ms4_es.domain.events.books import RECEIPTS
 from ms4_es.reports.query import report
@@ -36,13 +34,16 @@ _PUNCTUATION = re.compile(r"[^\w;]+|_")
 def cases_matching(session: LedgerSession, said: str, town: str | None = None) -> set[str]:
     """Those in which each word is somewhere among the case's id, addresses, names, numbers, payers and checks."""
     matches, index = matcher(said), report(session, "index", town=town)
-    paid_by: defaultdict[str, list[str]] = defaultdict(list)
     with session.database.reading():
         receipts = streams_under(session.database, RECEIPTS, index.known_at).values()
-    for taken in (item.fact for entries in receipts for item in of_kind(live_items(entries), ReceiptTaken)):
-        for share in shares_of(taken):
-            paid_by[share.case] += [taken.payer, taken.reference or ""]
-    return {row[0] for row in index.rows if matches("; ".join((row[0], *row[2:], *paid_by.get(row[0], ()))))}
+    taken = (item.fact for entries in receipts for item in of_kind(live_items(entries), ReceiptTaken))
+    payers = {(fact.town, fact.receipt): f"{fact.payer}; {fact.reference or ''}" for fact in taken}
+    found = set()
+    for case, its_town, addresses, names, numbers in index.rows:
+        paid_by = filter(None, (payers.get((its_town, number)) for number in numbers.split("; ")))
+        if matches("; ".join((case, addresses, names, numbers, *paid_by))):
+            found.add(case)
+    return found
 
 
 def matcher(said: str) -> Callable[[str], bool]:
