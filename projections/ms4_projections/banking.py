@@ -1,13 +1,12 @@
 """The payments that have not reached the bank, and the reconciliations that were signed off."""
 
 from collections.abc import Iterable, Iterator
-from decimal import Decimal
 
 from ms4_es.accounting.cash_book import cash_books
 from ms4_es.domain.cashiering.items import live_items, of_kind
 from ms4_es.domain.events import BankReconciled
 from ms4_es.domain.events.books import BANKS
-from ms4_es.domain.money import dollars
+from ms4_es.domain.money import cents, dollars
 from ms4_es.domain.wording import counted
 from ms4_es.errors import Problem, Refused
 from ms4_es.reports.projection import Projection, Reader, Row
@@ -46,7 +45,7 @@ def _reconciliations(reader: Reader) -> Iterable[Row]:
             proof = item.fact
             ended = reader.towns[proof.town].zone.span(proof.end)[0] <= reader.nows[proof.town]
             if ended and reader.question.wants(proof.end):
-                figures = [int(Decimal(proof.figures[name]) * 100) for name in _FIGURES]
+                figures = [cents(proof.figures[name]) for name in _FIGURES]
                 period = proof.town, proof.start, proof.end
                 rows.append((item.entry, *period, *figures, proof.reconciled, operators[item.entry]))
     return sorted(rows, key=lambda row: (row[1], row[3], row[0]))

@@ -130,9 +130,8 @@ def _day_sheet(reader: Reader) -> Iterable[Row]:
         cash: Cash = voided.fact
         of_a_receipt = receipt_stream(voided.town or "", cash.receipt or "") in streams
         if replacement is None and voided.type == "FinePaid" and not of_a_receipt:
-            sheet[cash.at[:10], voided.town or "", cash.by or voided.operator, NO_TENDER]["voided"] += cents(
-                cash.amount
-            )
+            figures = sheet[cash.at[:10], voided.town or "", cash.by or voided.operator, NO_TENDER]
+            figures["voided"] += cents(cash.amount)
     for key, sums in sorted(sheet.items()):
         if reader.question.wants(key[0]):
             sums["net"] = sums["taken"] - sums["returned"] - sums["refunded"]

@@ -7,7 +7,7 @@ from ms4_es.law.case_file import CasePosition
 from ms4_es.law.time.runs import fallen_due, total
 from ms4_es.reports.projection import Projection, Reader, Row, Snapshot
 from ms4_projections.cases import CASES
-from ms4_projections.postings import POSTINGS, run_of
+from ms4_projections.postings import POSTINGS, columns_of, run_of
 from ms4_projections.violations import VIOLATIONS, category_of, officer_of
 
 
@@ -40,26 +40,24 @@ CITATIONS = Snapshot(
     },
     _rows,
 )
-_KIND, _ENTRY, _VIOLATION, _COUNTS = (
-    2 + [*POSTINGS.columns].index(n) for n in ("kind", "entry", "violation", "counts")
-)
 _PARTS = ("citation", "daily", "cost")
 
 
-def _charged(reader: Reader, column: int) -> Counter[tuple[str, object, str]]:
+def _charged(reader: Reader, column: str) -> Counter[tuple[str, object, str]]:
     """By case, the column's value and the kind of charge. The kind `periods` counts the daily fines."""
-    sums = Counter[tuple[str, object, str]]()
+    sums, about = Counter[tuple[str, object, str]](), columns_of(column, "kind", "counts")
     for row in reader.rows(POSTINGS):
-        if row[_KIND] in _PARTS:
+        key, kind, counts = about(row)
+        if kind in _PARTS:
             run, now = run_of(row), reader.nows[row[1]]
-            sums[row[0], row[column], row[_KIND]] += total((run,), now)
-            if row[_KIND] == "daily" and row[_COUNTS]:
-                sums[row[0], row[column], "periods"] += fallen_due(run.first, run.step, run.times, now)
+            sums[row[0], key, kind] += total((run,), now)
+            if kind == "daily" and counts:
+                sums[row[0], key, "periods"] += fallen_due(run.first, run.step, run.times, now)
     return sums
 
 
 def _citations(reader: Reader) -> Iterable[Row]:
-    charged = _charged(reader, _ENTRY)
+    charged = _charged(reader, "entry")
     for case, town, number, entry, at, *details, adjusted in sorted(reader.rows(CITATIONS), key=lambda row: row[:4]):
         if reader.question.wants(at):
             amounts = [charged[case, entry, kind] for kind in _PARTS]
@@ -87,7 +85,7 @@ PROJECTION = Projection(
 
 
 def _violations(reader: Reader) -> Iterable[Row]:
-    charged, premises = _charged(reader, _VIOLATION), {row[0]: row[4] for row in reader.rows(CASES)}
+    charged, premises = _charged(reader, "violation"), {row[0]: row[4] for row in reader.rows(CASES)}
     names = ("case", "town", *VIOLATIONS.columns)
     for row in sorted(reader.rows(VIOLATIONS), key=lambda row: (row[0], len(row[2]), row[2])):
         own = dict(zip(names, row, strict=True))

@@ -6,9 +6,9 @@ from datetime import date
 
 from ms4_es.domain.zone import DAY, Day, Zone
 from ms4_es.law.time.runs import fallen_due
-from ms4_es.reports.projection import Projection, Reader, Row
+from ms4_es.reports.projection import Projection, Reader, Row, iso_day
 from ms4_projections.postings import POSTINGS
-from ms4_projections.violations import VIOLATIONS, iso_day
+from ms4_projections.violations import VIOLATIONS
 
 
 class _Steps:

@@ -5,8 +5,7 @@ from collections.abc import Iterable, Iterator
 from ms4_es.domain.zone import HORIZON
 from ms4_es.law.case_file import CasePosition
 from ms4_es.law.time.deadlines import is_renewed, status_at
-from ms4_es.reports.projection import Projection, Reader, Row, Snapshot
-from ms4_projections.violations import iso_day
+from ms4_es.reports.projection import Projection, Reader, Row, Snapshot, iso_day
 
 
 def _rows(position: CasePosition) -> Iterable[Row]:

@@ -6,7 +6,7 @@ from datetime import date
 
 from ms4_es.accounting.cash_movements import movements_of
 from ms4_es.accounting.chart import codes_in, sides_of
-from ms4_es.accounting.daily_postings import OWN_DAY, PRIOR, Stretch, Subject, booked_within, iso, of_posting
+from ms4_es.accounting.daily_postings import OWN_DAY, PRIOR, Stretch, Subject, booked_within, of_posting
 from ms4_es.accounting.journal import JournalLines
 from ms4_es.accounting.periods import Period, periods_of
 from ms4_es.domain.cashiering.deposits import over_or_short
@@ -16,7 +16,7 @@ from ms4_es.domain.events.books import CHARTS, CLOSES, DEPOSITS, RECEIPTS
 from ms4_es.domain.money import Cents, cents
 from ms4_es.domain.zone import Day
 from ms4_es.law.ordinance.calendar import months_after
-from ms4_es.reports.projection import Projection, Reader, Row
+from ms4_es.reports.projection import Projection, Reader, Row, iso_day
 from ms4_projections.postings import POSTINGS, columns_of, run_of
 from ms4_projections.receipts import RECEIPTS as CASH
 from ms4_projections.registers import CLOSED_LINES, DEPOSIT_SLIPS, TILLS, TOWN_BOOKS
@@ -82,7 +82,7 @@ def _in_months(stretch: Stretch) -> Iterator[tuple[Day, Cents]]:
 
 def _summed(reader: Reader) -> Iterable[Row]:
     sums: defaultdict[tuple[Day, str, bool, str, str], list[Cents]] = defaultdict(lambda: [0, 0])
-    for town, codes, stretches, _ in _periods(reader):
+    for town, codes, stretches in _periods(reader):
         for stretch in stretches:
             for month, amount in _in_months(stretch):
                 for side, account in enumerate(stretch.subject[6:] if amount > 0 else stretch.subject[:5:-1]):
@@ -90,8 +90,8 @@ def _summed(reader: Reader) -> Iterable[Row]:
     for (month, town, own, account, code), (debit, credit) in sorted(sums.items()):
         today = reader.towns[town].zone.day_of(reader.nows[town])
         last = min(months_after(month, 1) - 1, today, (reader.question.end or date.max).toordinal())
-        id = f"{town}:{iso(month)[:7]}{'' if own else ':' + PRIOR}"
-        yield id, iso(last if own else month), town, account, code, debit, credit, not own
+        id = f"{town}:{iso_day(month)[:7]}{'' if own else ':' + PRIOR}"
+        yield id, iso_day(last if own else month), town, account, code, debit, credit, not own
 
 
 PROJECTION = Projection(

@@ -5,7 +5,7 @@ from datetime import date
 
 from ms4_es.accounting.cash_movements import movements_of
 from ms4_es.accounting.chart import codes_in
-from ms4_es.accounting.daily_postings import iso, restored
+from ms4_es.accounting.daily_postings import restored
 from ms4_es.domain import events as e
 from ms4_es.domain.cashiering.deposits import over_or_short
 from ms4_es.domain.cashiering.items import live_items, of_kind
@@ -14,7 +14,7 @@ from ms4_es.domain.events.books import CHARTS, CLOSES, DEPOSITS, RECEIPTS
 from ms4_es.domain.money import cents
 from ms4_es.domain.zone import HORIZON
 from ms4_es.law.ordinance.town import Town
-from ms4_es.reports.projection import Register, Row
+from ms4_es.reports.projection import Register, Row, iso_day
 
 
 def _tills(entries: Sequence[AnyEntry], town: Town) -> Iterable[Row]:
@@ -51,9 +51,9 @@ def _closed_lines(entries: Sequence[AnyEntry], town: Town) -> Iterable[Row]:
                 *about,
                 *codes,
                 mark,
-                iso(booked) if booked else None,
-                iso(first),
-                iso(first + days - 1),
+                iso_day(booked) if booked else None,
+                iso_day(first),
+                iso_day(first + days - 1),
                 amount,
             )
 
@@ -64,7 +64,7 @@ def _town_books(entries: Sequence[AnyEntry], town: Town) -> Iterable[Row]:
         yield 0, HORIZON, "code", 0, account, code, None
     facts = {entry.entry: entry.fact for entry in entries}
     if type(last := entries[-1].fact) is e.BooksClosed:
-        yield 0, HORIZON, "opens", 0, None, iso(date.fromisoformat(last.through).toordinal() + 1), None
+        yield 0, HORIZON, "opens", 0, None, iso_day(date.fromisoformat(last.through).toordinal() + 1), None
         return
     for entry, fact in facts.items():
         fact = facts[fact.entry] if type(fact) is e.EntryVoided else fact

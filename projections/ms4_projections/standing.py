@@ -11,10 +11,9 @@ from ms4_es.law.ordinance.town import Town
 from ms4_es.law.procedure.collecting.standing import STANDINGS, Course, StandingName, Sums, standing_at
 from ms4_es.law.receivables.demands import barred_from, due_on_its_day
 from ms4_es.law.time.runs import Run, total
-from ms4_es.reports.projection import Projection, Reader, Row, Snapshot
+from ms4_es.reports.projection import Projection, Reader, Row, Snapshot, iso_day
 from ms4_projections.cases import CASES, cases_opened
 from ms4_projections.parties import PARTIES, name_of
-from ms4_projections.violations import iso_day
 
 
 def _rows(position: CasePosition) -> Iterable[Row]:

@@ -6,6 +6,7 @@ from datetime import date
 
 from dateutil.relativedelta import relativedelta
 
+from ms4_es.accounting.daily_postings import UNENFORCEABLE_STANDINGS
 from ms4_es.domain.cashiering.items import Item, live_items, of_kind
 from ms4_es.domain.events import AllowanceRatesSet
 from ms4_es.domain.events.closing import AGE_BANDS, POLICIES
@@ -20,8 +21,8 @@ from ms4_projections.postings import POSTINGS, totals_by_debtor
 from ms4_projections.standing import PORTIONS, unpaid_portions
 
 POLICY = "The town's auditor confirms this policy: a fine counts as a receivable once it is an enforceable claim."
-_UNENFORCEABLE, _ENFORCEABLE = ("claimed", "contested", "barred"), ("established", "secured")
-_FIGURES = ("gross", *_UNENFORCEABLE, "credit", "enforceable", "allowance", "net", *AGE_BANDS)
+_ENFORCEABLE = ("established", "secured")
+_FIGURES = ("gross", *UNENFORCEABLE_STANDINGS, "credit", "enforceable", "allowance", "net", *AGE_BANDS)
 _WHOLE = 10_000  # a rate is in hundredths of a percent
 _LOOK_BACK_MONTHS = (12, 18, 24)
 _OLDEST_FIRST = [(standing, band) for band in reversed(AGE_BANDS) for standing in STANDINGS]
@@ -75,7 +76,7 @@ def _valuation(reader: Reader) -> Iterator[Row]:
         if case not in towns:
             continue
         cells, gross, town = unpaid[case, debtor], sums.balance - sums.written_off, towns[case]
-        unenforceable = [sum(cells[standing, band] for band in AGE_BANDS) for standing in _UNENFORCEABLE]
+        unenforceable = [sum(cells[standing, band] for band in AGE_BANDS) for standing in UNENFORCEABLE_STANDINGS]
         aged = {band: _enforceable(cells, band) for band in AGE_BANDS}
         doubtful = sum(aged[band] * cents(getattr(rates[town].fact, band)) for band in aged) if town in rates else 0
         allowance = (doubtful + _WHOLE // 2) // _WHOLE

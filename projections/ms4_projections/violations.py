@@ -2,8 +2,6 @@
 
 from bisect import bisect_left
 from collections.abc import Iterable
-from datetime import date
-from functools import cache
 from operator import attrgetter
 
 from ms4_es.domain import events as e
@@ -11,14 +9,9 @@ from ms4_es.domain.case.chronology import AnyFact
 from ms4_es.domain.zone import Zone
 from ms4_es.law.case_file import CasePosition
 from ms4_es.law.enforcement.violations import ViolationState
-from ms4_es.reports.projection import Row, Snapshot
+from ms4_es.reports.projection import Row, Snapshot, iso_day
 
 _NUMBER = attrgetter("entry")
-
-
-@cache
-def iso_day(day: int) -> str:
-    return date.fromordinal(day).isoformat()
 
 
 def _last_open(violation: ViolationState, zone: Zone) -> str | None:

@@ -17,6 +17,7 @@ from ms4_es.accounting.daily_postings import (
     PRIOR,
     PROVISION,
     UNENFORCEABLE,
+    UNENFORCEABLE_STANDINGS,
     Stretch,
     Subject,
     balances,
@@ -175,7 +176,7 @@ def _work_out(session: LedgerSession, town_name: str, through: date) -> tuple[Cl
 def _contra_postings(valuation: Report, booked: Counter[str], entry: int, through: date) -> Iterator[Stretch]:
     """Brings each contra account from its balance at the last close to what the valuation now gives."""
     rows = valuation.to_dicts()
-    for account, columns in ((UNENFORCEABLE, ("claimed", "contested", "barred")), (ALLOWANCE, ("allowance",))):
+    for account, columns in ((UNENFORCEABLE, UNENFORCEABLE_STANDINGS), (ALLOWANCE, ("allowance",))):
         if change := sum(cents(row[column]) for row in rows for column in columns) + booked[account]:
             subject = Subject(
                 entry, account, party="", violation="", case="", receipt="", debit=PROVISION, credit=account

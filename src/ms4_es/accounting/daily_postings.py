@@ -10,11 +10,13 @@ from ms4_es.domain.events.closing import ClosedLine
 from ms4_es.domain.money import Cents
 from ms4_es.domain.zone import DAY, HORIZON, Day, Instant, Zone
 from ms4_es.law.time.runs import Run, total
+from ms4_es.reports.projection import iso_day
 
 OWN_DAY = 0
 REVERSED, PRIOR = "reversed", "prior"
 # Only a close posts to these: two contra accounts of the receivable, and the offset to revenue that balances them.
 UNENFORCEABLE, ALLOWANCE, PROVISION = "unenforceable", "allowance", "provision"
+UNENFORCEABLE_STANDINGS = ("claimed", "contested", "barred")
 
 
 class Subject(NamedTuple):
@@ -105,14 +107,10 @@ def netted(stretches: Iterable[Stretch]) -> list[Stretch]:
     return sorted(found)
 
 
-def iso(day: Day) -> str:
-    return date.fromordinal(day).isoformat()
-
-
 def stored(stretch: Stretch) -> ClosedLine:
     """As a close holds it. This is part of the stored format."""
     subject, mark, booked, first, days, cents = stretch
-    return ClosedLine(*subject, mark, iso(booked) if booked else "", iso(first), days, cents)
+    return ClosedLine(*subject, mark, iso_day(booked) if booked else "", iso_day(first), days, cents)
 
 
 def restored(line: ClosedLine) -> Stretch:

@@ -3,17 +3,17 @@
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from datetime import date
+from decimal import Decimal
 from functools import cache, cached_property
 from itertools import chain, count
-from typing import Any, NamedTuple, overload
+from typing import NamedTuple, overload
 
-from ms4_es.accounting.daily_postings import PRIOR, Stretch, iso
+from ms4_es.accounting.daily_postings import PRIOR, Stretch
 from ms4_es.accounting.periods import Period
 from ms4_es.domain.money import decimal
 from ms4_es.domain.zone import Day
-from ms4_es.reports.projection import TypedRows
+from ms4_es.reports.projection import Row, TypedRows, iso_day
 
-Row = tuple[Any, ...]
 Writer = Callable[[list[Row]], list[str]]  # gives each row's text
 _amount = cache(decimal)
 
@@ -42,7 +42,7 @@ def _form(town: str, codes: Mapping[str, str], stretch: Stretch) -> _Form:
     return _Form(
         stretch,
         f"{entry}:{kind}:{party and party + ':'}{violation and violation + ':'}",
-        f":{iso(booked)}{mark and ':' + mark}" if booked else "",
+        f":{iso_day(booked)}{mark and ':' + mark}" if booked else "",
         (*where, debit, amount, nothing, *when, codes.get(debit, debit), *about),
         (*where, credit, nothing, amount, *when, codes.get(credit, credit), *about),
     )
@@ -118,7 +118,7 @@ class JournalLines(TypedRows):
         return f"<{len(self):,} lines of the journal>"
 
     @property
-    def debits(self) -> Any:
+    def debits(self) -> Decimal:
         """Their sum, which is also that of the credits."""
         return decimal(sum(abs(stretch.cents) * stretch.days for stretch in self.stretches))
 
@@ -130,5 +130,5 @@ class JournalLines(TypedRows):
         rows = write([row for form in self._forms for row in form.on(blank)])
         texts, hole = [debit + credit for debit, credit in zip(rows[::2], rows[1::2], strict=True)], str(blank)
         for day, whole, daily in self._days:
-            yield "".join([texts[index].replace(hole, iso(own)) for index in whole for own in self._days_of(index)])
-            yield "".join(map(texts.__getitem__, daily)).replace(hole, iso(day))
+            yield "".join([texts[index].replace(hole, iso_day(own)) for index in whole for own in self._days_of(index)])
+            yield "".join(map(texts.__getitem__, daily)).replace(hole, iso_day(day))

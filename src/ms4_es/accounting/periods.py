@@ -21,7 +21,6 @@ class Period(NamedTuple):
     town: str
     codes: Mapping[str, str]
     stretches: Sequence[Stretch]
-    closed: bool
 
 
 def periods_of(
@@ -30,9 +29,9 @@ def periods_of(
     """`current` is all that the entries give through today, as if no month were closed."""
     closed = [[*map(restored, close.lines)] for close in closes]
     for close, stretches in zip(closes, closed, strict=True):
-        yield Period(town, close.codes, booked_within(stretches, 0, today), closed=True)
+        yield Period(town, close.codes, booked_within(stretches, 0, today))
     if not closes:
-        yield Period(town, codes, netted(current), closed=False)
+        yield Period(town, codes, netted(current))
     elif today >= (opens := date.fromisoformat(closes[-1].through).toordinal() + 1):
         now_known = (
             Stretch(stretch.subject, PRIOR, opens, *stretch[3:]) for stretch in booked_within(current, 0, opens - 1)
@@ -42,6 +41,4 @@ def periods_of(
             for stretch in chain(*closed)
             if stretch.subject.debit != PROVISION
         )
-        yield Period(
-            town, codes, netted(chain(now_known, reported, booked_within(current, opens, today))), closed=False
-        )
+        yield Period(town, codes, netted(chain(now_known, reported, booked_within(current, opens, today))))

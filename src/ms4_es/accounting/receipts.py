@@ -82,9 +82,8 @@ def receipt(session: LedgerSession, number: str, town: str | None = None) -> Rec
         rules = session.town(town, head)
         zone = rules.zone
         taken = (of_kind(own, e.ReceiptTaken) or of_kind(takings, e.ReceiptTaken))[-1]
-        wanted = cases_naming(session.database, "receipt", {DocumentNumber(number)}, head) | {
-            x.case for x in aggregate.shares_of(taken.fact)
-        }
+        wanted = {share.case for share in aggregate.shares_of(taken.fact)}
+        wanted |= cases_naming(session.database, "receipt", {DocumentNumber(number)}, head)
         cases = {case.id: case for case in session.log.cases(wanted, head) if case.town == town and own}
         slips = of_kind(live_items(stream_entries(session.database, DEPOSITS + town, head)), e.DepositMade)
         deposit = next((slip for slip in slips if own and number in slip.fact.receipts), None)

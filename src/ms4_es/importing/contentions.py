@@ -8,11 +8,11 @@ from typing import Any
 
 from ms4_es.domain.toml_text import read_toml
 from ms4_es.domain.wording import quoted
+from ms4_es.importing.files.objects import HEADING_COMMENTS
 from ms4_es.importing.files.text import read_text_file
 from ms4_es.importing.limits import refusal
 
 MOST_BYTES = 2**18
-_HEADING_COMMENTS = re.compile(r"(\s*+(//|#)[^\n]*+)*+")
 _JSON = re.compile(r"\s*+(\{|\[\s*+[{\]])")
 _GAP = re.compile(r"[\s,]*+")
 
@@ -23,7 +23,7 @@ def contentions_in_file(path: Path) -> list[Any]:
 
 def contentions_in(text: str, where: str) -> list[Any]:
     """A list, one contention, several in a row, or an object whose one list holds them, as TOML's must be."""
-    start = found.end() if (found := _HEADING_COMMENTS.match(text)) else 0
+    start = found.end() if (found := HEADING_COMMENTS.match(text)) else 0
     is_json = _JSON.match(text, start) or where.lower().endswith(".json")
     try:
         values = _json_values(text, start) if is_json else [read_toml(text, parse_float=Decimal)]

@@ -112,9 +112,7 @@ def schedule_for(
 
 def last_witnessed(session: LedgerSession) -> tuple[Path, list[Attestation]] | None:
     """The newest in the town's folder, whether the server or a command took it."""
-    paths = [
-        path for folder in checkpoint_files.town_folders(session) for path in checkpoint_files.witnessed_in(folder)
-    ]
+    paths = checkpoint_files.witnessed(session)
     for path in sorted(paths, key=lambda path: path.name.partition("-")[2], reverse=True):
         with suppress(LedgerError, OSError):  # the audit names a damaged one
             if found := attestations_of(head_in(path), checkpoint_files.timestamp_beside(path)):

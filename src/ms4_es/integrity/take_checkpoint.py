@@ -142,9 +142,8 @@ def _save_copy(session: LedgerSession, head: Head, reply: bytes | None) -> Path 
     """Save a copy for the audit. Of those with one size and the same witnesses, only the first and last matter."""
     if folder := first_writable(checkpoint_files.town_folders(session)):
         attestations = attestations_of(head, reply)
-        mark = sha256(
-            repr([head.root, *sorted((attestation.kind, attestation.by) for attestation in attestations)]).encode()
-        ).hexdigest()[:8]
+        attesters = sorted((attestation.kind, attestation.by) for attestation in attestations)
+        mark = sha256(repr([head.root, *attesters]).encode()).hexdigest()[:8]
         latest = max(attestation.at for attestation in attestations)
         path = folder / f"{head.size:09}-{latest:%Y%m%dT%H%M%SZ}-{mark}{checkpoint_files.SUFFIX}"
         if reply:
@@ -177,13 +176,8 @@ def _write(
 
 def _set_aside(session: LedgerSession, path: Path, reply: bytes) -> None:
     """A timestamp that no longer applies is removed if the town's folder has it, and otherwise only renamed."""
-    copies = (
-        path
-        for folder in checkpoint_files.town_folders(session)
-        for path in reversed(checkpoint_files.witnessed_in(folder))
-    )
     with suppress(OSError):
-        if any(checkpoint_files.timestamp_beside(copy) == reply for copy in copies):
+        if any(checkpoint_files.timestamp_beside(copy) == reply for copy in checkpoint_files.witnessed(session)[::-1]):
             path.unlink()
             return
     path.replace(f"{path}.{sha256(reply).hexdigest()[:8]}.old")
@@ -198,9 +192,8 @@ def _clock_cautions(session: LedgerSession, fresh: Sequence[Attestation], asked:
             how = "ahead of" if now > attestation.at else "behind"
             yield f"this machine's clock says {in_utc(now)}, {how} {outside}; set it right before recording"
             return
-        if (
-            claimed := datetime.fromisoformat(session.entry(attestation.size).recorded_at)
-        ) > attestation.at + TOLERANCE:
+        claimed = datetime.fromisoformat(session.entry(attestation.size).recorded_at)
+        if claimed > attestation.at + TOLERANCE:
             yield (
                 f"entry {attestation.size} claims to have been recorded at {in_utc(claimed)}, ahead of {outside}; "
                 "a clock was wrong then, and the audit names the entries"

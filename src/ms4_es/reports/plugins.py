@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from datetime import UTC, date, datetime
+from datetime import UTC, datetime
 from functools import cached_property
 from math import isfinite
 from typing import Any
@@ -15,7 +15,7 @@ from ms4_es.law.case_file import CaseFile, CasePosition
 from ms4_es.law.procedure.collecting.standing import Sums
 from ms4_es.law.time.deadlines import is_renewed
 from ms4_es.law.time.runs import Run, fallen_due
-from ms4_es.reports.projection import ColumnKind, Projection, Reader, Row, Table
+from ms4_es.reports.projection import ColumnKind, Projection, Reader, Row, Table, iso_day
 from ms4_es.session import LedgerSession
 
 MOST_DAYS = 730  # how many days with a change are stored for one case, since daily fines may never end
@@ -94,7 +94,7 @@ class CaseView:
             moment.may_change_at(course.established_at, course.barred_at)
         if day := sums.next_barred_on:
             moment.may_change_at(town.zone.start_of(day))
-        coming = {"next_barred_on": day and date.fromordinal(day).isoformat(), "next_barred": sums.next_barred}
+        coming = {"next_barred_on": day and iso_day(day), "next_barred": sums.next_barred}
         return {str(name): cents for name, cents in sums.by_standing.items()} | {
             "unpaid": sum(sums.by_standing.values()),
             **coming,

@@ -4,13 +4,13 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import date
-from functools import cached_property
+from functools import cache, cached_property
 from typing import Any, Literal, Protocol
 
 from ms4_es.domain.answer import as_json
 from ms4_es.domain.cashiering.payments import CaseCash
 from ms4_es.domain.entry import AnyEntry
-from ms4_es.domain.zone import HORIZON, Instant, When
+from ms4_es.domain.zone import HORIZON, Day, Instant, When
 from ms4_es.law.case_file import CaseFile, CasePosition
 from ms4_es.law.ordinance.town import Town
 from ms4_es.law.statement.model import ENGINE
@@ -18,6 +18,12 @@ from ms4_es.law.statement.model import ENGINE
 Row = tuple[Any, ...]
 _LAYOUT = 2  # of all tables
 ColumnKind = Literal["text", "count", "number", "money", "when", "flag", "mixed"]  # mixed is text or a number
+
+
+@cache
+def iso_day(day: Day) -> str:
+    """A day as rows hold it."""
+    return date.fromordinal(day).isoformat()
 
 
 @dataclass(frozen=True, eq=False)

@@ -14,7 +14,7 @@ from ms4_es.law.case_file import CaseFile
 from ms4_es.law.ordinance.town import Town
 from ms4_es.reports import registers
 from ms4_es.reports.plugins import PluginTable, as_stored_at, window_start
-from ms4_es.reports.projection import EXTENTS, Register, Row, Table
+from ms4_es.reports.projection import EXTENTS, Register, Row, Table, iso_day
 from ms4_es.reports.reductions import REDUCTIONS, continued
 from ms4_es.reports.registry import BUILT_IN, projection_names, tables_of
 from ms4_es.session import LedgerSession
@@ -236,7 +236,7 @@ def create_tables(session: LedgerSession) -> None:
 
 def _days_of(town: Town) -> list[Row]:
     days, zone = range(town.calendar.first, town.calendar.last + 1), town.zone
-    return [(town.id, date.fromordinal(day).isoformat(), zone.start_of(day), zone.end_of(day)) for day in days]
+    return [(town.id, iso_day(day), zone.start_of(day), zone.end_of(day)) for day in days]
 
 
 def days_differ(session: LedgerSession, town: Town) -> bool:

@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Iterator
-from pathlib import Path
 from typing import TYPE_CHECKING
 
 from ms4_es.audit.check import Check
@@ -38,9 +37,10 @@ class BackdatedLog(Check):
 
     def take(self, session: LedgerSession, known_at: int, towns: Collection[str] | None, brought: Brought) -> None:
         """With `towns`, it names only their entries."""
-        if brought.trusts_outsiders and not brought.checkpoints and not _kept(session):
+        any_at_hand = brought.checkpoints or checkpoint_files.witnessed(session)
+        if brought.trusts_outsiders and not any_at_hand:
             raise LedgerError("there is no witnessed checkpoint to check with that; bring one too")
-        found = [*self._sound(session, brought)] if brought.checkpoints or _kept(session) else []
+        found = [*self._sound(session, brought)] if any_at_hand else []
         said = [*dict.fromkeys(attestation for checkpoint in found for attestation in checkpoint.attestations)]
         if not said:
             self.note = f"No witnessed checkpoint is at hand, so every time rests on the town's clock. {_OWN}"
@@ -72,7 +72,7 @@ class BackdatedLog(Check):
 
         examiner, origin = Examiner(brought), session.origin()
         found, beside = [*examiner.all_brought(origin)], checkpoint_files.beside_ledger(session)
-        for path in _kept(session):
+        for path in checkpoint_files.witnessed(session):
             try:
                 head = head_in(path)
                 elsewhere = isinstance(session.database, SQLite) and beside not in path.parents
@@ -92,10 +92,6 @@ class BackdatedLog(Check):
         if broken:
             more = f" It also fails {counted(len(broken) - 1, 'later checkpoint')}." if broken[1:] else ""
             self.fault(None, broken[0] + more)
-
-
-def _kept(session: LedgerSession) -> list[Path]:
-    return [path for folder in checkpoint_files.town_folders(session) for path in checkpoint_files.witnessed_in(folder)]
 
 
 def _reach(said: list[Attestation], known_at: int, *, own: bool) -> Iterator[str]:

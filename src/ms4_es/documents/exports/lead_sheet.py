@@ -7,6 +7,7 @@ from decimal import Decimal
 from typing import Any, NamedTuple
 
 from ms4_es.accounting.closing import months_reconciled
+from ms4_es.accounting.daily_postings import UNENFORCEABLE_STANDINGS
 from ms4_es.documents.exports.formulas import TABLE_TOP, Formula, Schedule
 from ms4_es.documents.exports.schedules import BEFORE, CUT_OFF_DAYS, Schedules
 from ms4_es.documents.exports.workbook import FORMATS, Book, require_room
@@ -20,7 +21,6 @@ from ms4_es.reports import periods
 from ms4_es.session import KnownAt, LedgerSession, named
 
 _ZERO = Formula("0", Decimal(0))
-_UNENFORCEABLE = ("claimed", "contested", "barred")
 
 
 class Tie(NamedTuple):
@@ -92,9 +92,13 @@ def _ties(papers: Schedules) -> Iterator[Tie]:
     yield Tie("Roll-forward: its closing receivable, to the journal", gross, booked("receivable"))
     yield Tie("Aging: its bands and credits, to the roll-forward", aging.sum(*AGE_BANDS, "credit"), closing)
     yield Tie("Standing: the five standings, to the aging", papers.standing.sum(*STANDINGS), aging.sum(*AGE_BANDS))
-    yield Tie("Valuation: its parts, to the roll-forward", valuation.sum(*_UNENFORCEABLE, *AGE_BANDS, "credit"), gross)
+    yield Tie(
+        "Valuation: its parts, to the roll-forward",
+        valuation.sum(*UNENFORCEABLE_STANDINGS, *AGE_BANDS, "credit"),
+        gross,
+    )
     if _valuation_is_booked(papers):
-        unenforceable = valuation.sum(*_UNENFORCEABLE)
+        unenforceable = valuation.sum(*UNENFORCEABLE_STANDINGS)
         yield Tie("Valuation: not enforceable, to the journal", unenforceable, _ZERO - booked("unenforceable"))
         yield Tie("Valuation: the allowance, to the journal", valuation.sum("allowance"), _ZERO - booked("allowance"))
     if (proofs := papers.reconciliations).report.rows:

@@ -13,7 +13,7 @@ from ms4_es.importing import limits
 from ms4_es.importing.files.source import Columns, Row, Rows, Source
 from ms4_es.importing.files.text import lines_of
 
-_COMMENTS = re.compile(r"(\s*+(//|#)[^\n]*+)*+")
+HEADING_COMMENTS = re.compile(r"(\s*+(//|#)[^\n]*+)*+")
 _STARTS = re.compile(r'\s*+(\{\s*+["\'}]|\[\s*+[\[\]{])')
 _WHOLE_LINE = re.compile(r"\s*+\{[^\n]*\},?[ \t]*+\n\s*+\S")  # an object on the first line, with more below
 _SECOND_LINE = re.compile(r"\s*+[^\n]++\n\s*+\S")
@@ -31,7 +31,7 @@ def looks_like_json(text: str) -> bool:
 
 def _uncommented(text: str) -> str:
     """With the comments that head it made into empty lines."""
-    end = found.end() if (found := _COMMENTS.match(text)) else 0
+    end = found.end() if (found := HEADING_COMMENTS.match(text)) else 0
     return "\n" * text.count("\n", 0, end) + text[end:] if end else text
 
 

@@ -43,5 +43,6 @@ def town_folders(session: LedgerSession) -> list[Path]:
     return [*([beside / name] if beside else []), *in_settings(f"{name}.checkpoints")]
 
 
-def witnessed_in(folder: Path) -> list[Path]:
-    return [path for path in checkpoints_in(folder) if path.name != LATEST]
+def witnessed(session: LedgerSession) -> list[Path]:
+    """The witnessed checkpoints in the town's folders."""
+    return [path for folder in town_folders(session) for path in checkpoints_in(folder) if path.name != LATEST]

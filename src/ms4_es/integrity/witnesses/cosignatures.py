@@ -37,10 +37,8 @@ def cosignatures_on(
 ) -> Iterator[tuple[Attestation, VerifierKey | None]]:
     """Yield each cosignature with its trusted key, if any. Raise Damaged if one in a trusted name is wrong."""
     for signature in head.signatures:
-        seconds, key = (
-            time_of(signature),
-            next((key for key in trusted if signature in key.signatures_on(head)), None),
-        )
+        seconds = time_of(signature)
+        key = next((key for key in trusted if signature in key.signatures_on(head)), None)
         if key and not (seconds and _is_valid(key, head, seconds, signature[1][12:])):
             raise Damaged(f"the cosignature of {key.name} is wrong, so it was changed; get it again from the witness")
         if seconds:
