@@ -53,7 +53,7 @@ def _spend(bands: list[Cents], amount: Cents) -> Cents:
 
 
 class _Account:
-    """One debtor's in one case. Each debt has its bands, oldest first."""
+    """One debtor's account in one case. Each debt has an amount for each age band, oldest first."""
 
     def __init__(self, edges: Sequence[Instant]) -> None:
         self.edges = edges  # the last instant of each band

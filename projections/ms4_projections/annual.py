@@ -24,7 +24,7 @@ class Filing(NamedTuple):
 
 
 def filings(reader: Reader) -> list[Filing]:
-    """Each town's latest for each year, since an amended report takes the place of the first."""
+    """Each town's latest filing for each year, since an amended report replaces the first."""
     latest = {}
     for entries in reader.streams(FILINGS):
         firsts = first_entries(entries)  # a corrected filing was still run when it was first entered
@@ -66,7 +66,7 @@ def _cells(reader: Reader, span: Span, town: str) -> dict[tuple[str, str | None]
 
 
 def _changes(reader: Reader) -> Iterator[Row]:
-    """Of the year asked for, or else of every year that was filed."""
+    """The changes in the year asked for, or else in every year that was filed."""
     for filing in filings(reader):
         span, question = Span.of_year(filing.fact.year), reader.question
         asked = Span.asked(question) if question.year or question.start or question.end else span

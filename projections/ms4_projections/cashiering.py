@@ -37,7 +37,7 @@ class _Receipt(NamedTuple):
 
 
 def _receipts(reader: Reader) -> Iterator[_Receipt]:
-    """Each as it stood at `as_of`."""
+    """Each receipt as it stood at `as_of`."""
 
     def happened(town: str, at: str) -> bool:
         return reader.towns[town].zone.span(at)[0] <= reader.nows[town]
@@ -96,7 +96,7 @@ def _book(reader: Reader) -> Iterable[Row]:
 
 
 def _day_sheet(reader: Reader) -> Iterable[Row]:
-    """Money counts on the day when it changed hands, so applying what was held is no taking."""
+    """Money counts on the day when it changed hands, and not when a held payment is applied to a case."""
     if reader.question.case:
         raise Refused([Problem("", "case", "a day sheet is of the whole drawer; leave the case out")])
     sheet: defaultdict[tuple[str, ...], Counter[str]] = defaultdict(Counter)

@@ -25,7 +25,7 @@ _ABOUT = columns_of("account", "kind", "entry", "debtor", "violation")
 
 
 def _stretches(reader: Reader) -> dict[str, list[Stretch]]:
-    """Each town's, as if no month were closed."""
+    """Each town's postings, as if no month were closed."""
     found: dict[str, list[Stretch]] = {town: [] for town in reader.towns}
 
     def book(town: str, kind: str, entry: int, receipt: str, fact: Event, amount: Cents) -> None:

@@ -1,4 +1,4 @@
-"""Money taken in and paid back, which agrees with cash. What was voided stays in sight, and is in no `amount`."""
+"""Money taken in and paid back, which agrees with cash. Voided entries are listed, with an `amount` of zero."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator

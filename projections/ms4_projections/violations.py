@@ -15,7 +15,7 @@ _NUMBER = attrgetter("entry")
 
 
 def _last_open(violation: ViolationState, zone: Zone) -> str | None:
-    """One that ends at midnight was not open on the day that follows. One with no time was open on its day."""
+    """The last day on which it was open. Ending at midnight leaves out the next day, and a bare date counts."""
     days = []
     for ended in (violation.corrected_on, violation.dismissed_by and violation.dismissed_by.fact.at):
         if ended:
@@ -29,7 +29,7 @@ def category_of(violation: ViolationState) -> str | None:
 
 
 def officer_of(position: CasePosition, act: AnyFact) -> str | None:
-    """Who acted, else who entered it. Whoever imported it only carried it."""
+    """The person who acted, or else the one who entered it. Someone who only imported it does not count."""
     entries = position.case.entries
     entry = entries[bisect_left(entries, act.entry, key=_NUMBER)]
     return act.fact.by or (None if entry.channel == "import" else entry.operator)
@@ -43,7 +43,7 @@ def _rows(position: CasePosition) -> Iterable[Row]:
         corrected = violation.corrected_on[:10] or None
         volume, cause = (seen.volume, seen.cause) if isinstance(seen, e.DischargeObserved) else (None, None)
         action = remedy = None
-        for act in violation.acts:  # the latest word on each
+        for act in violation.acts:  # later facts replace earlier values
             if isinstance(fact := act.fact, (e.NoticeServed, e.CitationIssued)):
                 remedy = fact.remedy or remedy
             elif isinstance(fact, (e.ComplianceReported, e.ReinspectionPassed)):

@@ -33,7 +33,7 @@ class BankItem(NamedTuple):
 
 
 class CashBook:
-    """As it stood at one instant. A deposit that was made later holds nothing yet."""
+    """A town's cash as it stood at one instant. Payments that were deposited later count as undeposited."""
 
     def __init__(
         self,
@@ -88,7 +88,7 @@ class CashBook:
         return cents(made.fact.amount) + cents(made.fact.fee or "0.00") - held
 
     def bank_items(self) -> list[BankItem]:
-        """All that are known, whatever their dates."""
+        """Every known deposit, return and refund, whatever its date."""
         deposits = (
             self._item("deposit", made.entry, made.fact, cents(made.fact.amount), made.fact.deposit)
             for made in self.holdings.all

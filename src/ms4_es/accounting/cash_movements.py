@@ -13,11 +13,11 @@ class Movement(NamedTuple):
     kind: str  # receipt, rest_refunded or rest_returned
     entry: int
     fact: e.OfReceipt
-    cents: Cents  # for a return, the whole receipt's: what it had applied is taken back in the cases
+    cents: Cents  # for a return, the receipt's whole amount, including what it had paid to cases
 
 
 def movements_of(entries: Sequence[AnyEntry]) -> Iterator[Movement]:
-    """A receipt comes first. One that is void has none."""
+    """Yield a receipt, and then its refunds and returns. A voided receipt yields nothing."""
     items = live_items(entries)
     for taken in items:
         if type(taken.fact) is e.ReceiptTaken:

@@ -46,5 +46,5 @@ def sides_of(kind: str, account: Account = "paid") -> tuple[str, str]:
 
 
 def codes_in(entries: Sequence[AnyEntry]) -> dict[str, str]:
-    """The last that was recorded for an account holds."""
+    """Each account's latest code."""
     return {item.fact.account: item.fact.code for item in of_kind(live_items(entries), AccountMapped)}

@@ -97,7 +97,7 @@ def close(
     totals: Mapping[str, Decimal] | None = None,
     anyway: str | None = None,
 ) -> Close:
-    """It is worked out before the write lock is taken, and again under it only if more was recorded meanwhile."""
+    """The close is worked out before the write lock is taken, and again if more was recorded meanwhile."""
     anyway = None if anyway is None else named("anyway", anyway)
     if not dry_run:
         session.database.require_writable()
@@ -198,7 +198,7 @@ def _first_day(before: Entry[BooksClosed] | None, lines: Sequence[ClosedLine], t
 
 
 def months_reconciled(reconciliations: Report, start: date, end: date) -> Iterator[Month]:
-    """Each month of a period. The last reconciliation that was recorded for a day speaks for it."""
+    """Yield each month of a period. Where several reconciliations cover a day, the latest decides."""
     days: dict[int, bool] = {}
     for row in sorted(reconciliations.to_dicts(), key=lambda row: row["entry"]):
         first, last = max(start, date.fromisoformat(row["start"])), min(end, date.fromisoformat(row["end"]))

@@ -72,7 +72,10 @@ def of_posting(
 
 
 def _by_day(run: Run, zone: Zone) -> Iterator[tuple[Day, int, Cents]]:
-    """A change of the clocks may put two amounts on a day, or none. Changes are months apart, so it looks weeks on."""
+    """Split a run into stretches of one amount a day.
+
+    Daylight saving time can put two amounts on a day, or none. It changes months apart, so four-week strides are safe.
+    """
     done = 0
     while done < run.times:
         at, days = run.first + done * run.step, 1

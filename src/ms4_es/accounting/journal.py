@@ -19,7 +19,7 @@ _amount = cache(decimal)
 
 
 class _Form(NamedTuple):
-    """A stretch's two lines, but for the day."""
+    """A template for a stretch's debit and credit lines, which lacks only the day."""
 
     stretch: Stretch
     id_before: str
@@ -119,11 +119,11 @@ class JournalLines(TypedRows):
 
     @property
     def debits(self) -> Decimal:
-        """Their sum, which is also that of the credits."""
+        """The sum of the debits, which equals that of the credits."""
         return decimal(sum(abs(stretch.cents) * stretch.days for stretch in self.stretches))
 
     def written(self, write: Writer) -> Iterator[str]:
-        """Each day's text. A stretch is written once, for a day that no user's text names, and then only dated."""
+        """Yield each day's text. For speed, a stretch is formatted once with a placeholder date, which is replaced."""
         names = "\n".join({"\n".join(form.stretch.subject[2:6]) for form in self._forms})
         names += "\n".join(code for period in self.periods for code in period.codes.values())
         blank = next(day for day in map(date.fromordinal, count(400_000)) if str(day) not in names)

@@ -51,7 +51,7 @@ def _may_be(item: Expected, row: Posted) -> bool:
 
 
 def paired(expected: Sequence[Expected], posted: Sequence[Posted]) -> dict[int, int]:
-    """Each matched row's place, with its item's. Amounts agree to the cent, and references never disagree.
+    """Map each matched row's index to its item's. Amounts agree to the cent, and references never disagree.
 
     A row that names an item is that item's. Of the rest, as many are matched as can be, each to the nearest day, and
     where there are too few rows the items that come first get them.
@@ -82,7 +82,7 @@ def paired(expected: Sequence[Expected], posted: Sequence[Posted]) -> dict[int, 
 
 
 def matched(expected: Sequence[Expected], posted: Sequence[Posted]) -> dict[int, int]:
-    """Each matched item's place, with its row's. After the pairs, a row may be the sum of several deposits."""
+    """Map each matched item's index to its row's. A row that is left over may be the sum of several deposits."""
     found = {index: place for place, index in paired(expected, posted).items()}
     used, rows = set(found.values()), defaultdict[Day, list[int]](list)
     for place, row in enumerate(posted):
@@ -111,7 +111,7 @@ def _sums(amounts: dict[int, Cents]) -> dict[Cents, list[tuple[int, ...]]]:
 
 
 def _find_a_row(index: int, fitting: Sequence[Sequence[int]], holders: dict[int, int], spent: set[int]) -> None:
-    """Moves other items to other rows, if that frees one. Rows that lead to no free one are `spent`."""
+    """Match an item by an augmenting path, moving other items as needed. Dead-end rows are added to `spent`."""
     came_from: dict[int, int | None] = {}
     queue: deque[tuple[int, int | None]] = deque([(index, None)])
     while queue:

@@ -60,12 +60,12 @@ class Subject:
 
     @cached_property
     def entries(self) -> list[AnyEntry]:
-        """Those that had happened by then, voided ones too."""
+        """The entries that had taken effect by the audit's time, including voided ones."""
         return [entry for entry in self.file.case.entries if self.took_effect(entry) <= self.now]
 
     @cached_property
     def reductions(self) -> list[Reduction]:
-        """Those that had taken effect by then. A pack or a closure reaches back over the whole case."""
+        """The reductions that had taken effect by the audit's time. One by a pack or a closure always counts."""
         found = reductions_in(self.file)
         return [
             reduction
@@ -90,7 +90,7 @@ class Subject:
 class Check:
     """Sees each case in turn, then concludes. A subclass's docstring says what it looks for.
 
-    Several of one kind may share out the cases, so whatever `see` gathers is a list, the note, or named in `counts`.
+    Workers each run an instance on some cases, and `merge` combines only lists, `note` and what `counts` names.
     """
 
     name: ClassVar[str]
@@ -106,7 +106,7 @@ class Check:
         """Counts what it examines in one case, and adds its faults."""
 
     def merge(self, other: "Check") -> None:
-        """Takes in what another of its kind saw in later cases."""
+        """Add in what another instance of this test saw in later cases."""
         self.note = other.note or self.note
         for name, value in vars(other).items():
             if isinstance(value, list):

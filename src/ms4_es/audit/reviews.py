@@ -25,7 +25,7 @@ _ID_LENGTH = 16
 
 
 def with_ids(session: LedgerSession, test: AuditTest, known_at: int) -> AuditTest:
-    """An id covers the test, the case, the entries and the message, but for what only time changes."""
+    """An id hashes the test, the case, the entries and the message, less the figures that change with time."""
     seen: Counter[str] = Counter()
     faults = []
     for fault in test.faults:

@@ -16,7 +16,7 @@ from ms4_es.audit.results import Audit, AuditTest, Fault
 from ms4_es.audit.reviews import OF_THE_WHOLE_LEDGER, reviews_known, with_ids, without_reviewed
 from ms4_es.domain.wording import counted
 from ms4_es.domain.zone import When
-from ms4_es.integrity.replay import Replay, Rider, replay
+from ms4_es.integrity.replay import CaseVisitor, Replay, replay
 from ms4_es.integrity.witnesses.verifier_inputs import NOTHING, Brought
 from ms4_es.law.case_file import CaseFile
 from ms4_es.reports import periods
@@ -69,7 +69,7 @@ def audit(
         span = periods.read_period(session, period, town, known_at) if period else periods.Span()
         scope = _scope(session, periods.as_of_for(session, span.end, session.as_of(as_of)), known_at, town)
     except Exception:
-        replay(session, as_of, known_at)  # damage is the better explanation, where there is any
+        replay(session, as_of, known_at)  # if the log is damaged, report that instead
         raise
     scopes = [scope, replace(scope, as_of=span.start - timedelta(days=1))] if span.start else [scope]
     runs = [checks(late_after_days) for _ in scopes]
@@ -81,8 +81,8 @@ def audit(
         if progress:
             progress("Testing cases", done, total)
 
-    rider = Rider(partial(_examine, scopes, late_after_days), gather)
-    replayed = replay(session, scope.as_of, scope.known_at, with_days=True, rider=rider)
+    visitor = CaseVisitor(partial(_examine, scopes, late_after_days), gather)
+    replayed = replay(session, scope.as_of, scope.known_at, with_days=True, visitor=visitor)
     for check in runs[0]:
         if isinstance(check, StoredProjections):
             check.take(replayed)
@@ -122,7 +122,7 @@ def _in_period(session: LedgerSession, test: AuditTest, before: AuditTest, start
         return fault.id not in old or any(
             start <= datetime.fromisoformat(entry.recorded_at).astimezone(zone).date() <= (end or date.max)
             for entry in session.log.entries(fault.entries)
-            if entry.channel != "import" or test.name == LateEntries.name  # an import of history only carries it
+            if entry.channel != "import" or test.name == LateEntries.name  # imported history is not the period's work
         )
 
     narrowed = test.with_faults(filter(is_new, test.faults))

@@ -28,7 +28,7 @@ _NEVER_OVERWRITTEN = {
 
 
 def _refuse_to_overwrite(path: Path, unless: str = "") -> None:
-    """Output files replace older ones, but nothing that may be the only copy of the history."""
+    """An output file may replace an older one, but never a file that could be the only copy of the history."""
     start = first_bytes(path)
     for mark, what in _NEVER_OVERWRITTEN.items():
         if start.startswith(mark) and what != unless:
@@ -67,7 +67,7 @@ def restore(source: Path, location: str, clock: Clock, *, without_confidential: 
 
 
 def _restore_backup(source: Path, location: str, clock: Clock) -> None:
-    """With its accounts and drafts. The key beside one of the server's backups is put back if this machine has none."""
+    """Restore a backup with its accounts and drafts. A key saved beside it is restored if this machine has none."""
     from ms4_es.integrity.signing import KEY_COPY, copy_key
 
     session = LedgerSession(open_log(str(source), read_only=True), clock)

@@ -73,7 +73,7 @@ class VerifierKey:
         return f"{self.name}+{self.id.hex()}+{b64encode(self.kind + self.public).decode()}"
 
     def signatures_on(self, head: Head) -> list[Signature]:
-        """Those that claim to be this key's."""
+        """The signatures that have this key's name and id. They are not verified here."""
         return [signature for signature in head.signatures if signature[0] == self.name and signature[1][:4] == self.id]
 
 

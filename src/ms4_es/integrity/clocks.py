@@ -1,4 +1,4 @@
-"""The way back, after entries were recorded under a clock that was ahead."""
+"""Sets the ledger's time back, after entries were recorded under a clock that was ahead."""
 
 from dataclasses import dataclass
 
@@ -22,7 +22,7 @@ class ClockCorrection(MayWait):
 
 
 def correct_clock(tx: Transaction, first: int, reason: str, approved_by: str | None = None) -> ClockCorrection:
-    """Naming the first entry guards against a clock that is behind, which would take in sound entries too."""
+    """The caller must name the first bad entry, so that a clock that is behind can't redate good entries too."""
     session, reason = tx.session, reason_in(reason)
     tx.writer.require_types(["ClockCorrected"])
     fact = ClockCorrected(at=tx.now(), entry=first, reason=reason, approved_by=tx.approver(approved_by))

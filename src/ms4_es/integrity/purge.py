@@ -100,7 +100,7 @@ def purgeable(session: LedgerSession, reference: int | str) -> AnyEntry:
 
 
 def _holding_the_same(session: LedgerSession, target: AnyEntry) -> list[AnyEntry]:
-    """Entries share a file's one copy. A confidential value is sealed anew for each, so it is compared itself."""
+    """Other entries with the same file or confidential value. Equal values have different digests, so compare them."""
     digests = {digest_in(target)}
     if type(target.fact) is not EvidenceAttached:
         sealed = {secret.commitment: secret.value for secret in session.blobs.secrets()}

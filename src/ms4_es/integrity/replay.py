@@ -48,8 +48,8 @@ class Replay(Answer):
     mismatches: tuple[Mismatch, ...]
 
 
-class Rider(NamedTuple):
-    """More work on the same cases. What `examine` returns, perhaps in another process, goes to `gather` in order."""
+class CaseVisitor(NamedTuple):
+    """Extra work on each group of replayed cases. `examine` may run in a worker, and `gather` gets its results."""
 
     examine: Callable[[Sequence[CaseFile]], Any]
     gather: Callable[[Any, int, int], None]  # with how many groups of cases are done, and how many there are
@@ -71,12 +71,12 @@ class _Task:
     nows: Mapping[str, Instant]
     tables: Sequence[Table]
     positions: Mapping[str, tuple[str, int]]
-    behind: frozenset[str]  # lag is no tampering, so these cases are not compared
-    rider: Rider | None
+    behind: frozenset[str]  # cases whose stored rows only lag the log, and are not compared
+    visitor: CaseVisitor | None
 
     def __call__(self, case_ids: Sequence[str], among: Cases) -> _Tally:
         """`among` reaches to the next job's first case, so that rows of a case which does not exist are seen too."""
-        tally, store, for_rider = _Tally(), Tables(self.session.database), list[CaseFile]()
+        tally, store, to_visit = _Tally(), Tables(self.session.database), list[CaseFile]()
         with self.session.database.reading():
             tables = self.tables if store.positions() == self.positions else ()
             rows: dict[Table, list[Row]] = {table: [] for table in tables}
@@ -88,12 +88,12 @@ class _Task:
                 for table, ours in rows.items():
                     ours += rows_of(table, current, table.stored)
                 tally.compared += len(current)
-                for_rider += files if self.rider else ()
+                to_visit += files if self.visitor else ()
             for table, ours in rows.items():
                 if not store.holds_exactly(table.name, table.columns, among, ours):
                     differing = _differing(ours, store.history(table.name, among)) - self.behind
                     tally.mismatches += [Mismatch(case, table.name) for case in differing]
-        tally.examined = self.rider and self.rider.examine(for_rider)
+        tally.examined = self.visitor and self.visitor.examine(to_visit)
         return tally
 
 
@@ -108,7 +108,7 @@ def replay(
     known_at: KnownAt = None,
     *,
     with_days: bool = False,
-    rider: Rider | None = None,
+    visitor: CaseVisitor | None = None,
 ) -> Replay:
     """Compares the rows that reports read, and with `with_days` those that only SQL views read. Raises Damaged."""
     try:
@@ -132,7 +132,7 @@ def replay(
             [table for table in tables if table not in books and (with_days or table is not REDUCTIONS)],
             seen,
             frozenset(behind),
-            rider,
+            visitor,
         )
         edges = pairwise([None, *(group[0] for group in groups[1:]), None])
         jobs: list[Callable[[], Any]] = [partial(_root, session, head, position)]
@@ -140,10 +140,10 @@ def replay(
         root, tallies = next(results), list[_Tally]()
         for tally in results:
             tallies.append(tally)
-            if rider:
-                rider.gather(tally.examined, len(tallies), len(groups))
+            if visitor:
+                visitor.gather(tally.examined, len(tallies), len(groups))
     except Exception:
-        checked_tree(session)  # damage is the better explanation, where there is any
+        checked_tree(session)  # if the log is damaged, report that instead
         raise
     mismatches = [Mismatch("", name) for name, (_, entry) in seen.items() if entry > head]
     mismatches += [Mismatch("", flaw.name) for flaw in definition_flaws(session.database)]

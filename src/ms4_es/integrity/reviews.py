@@ -1,4 +1,4 @@
-"""Records that audit faults were reviewed. It is apart from the audit, since an approval records them too."""
+"""Records that audit faults were reviewed. It is outside the audit package, since approvals call it too."""
 
 from dataclasses import dataclass
 

@@ -88,7 +88,7 @@ class SavedWork:
     # Whose browser sent a form, when nobody is signed in
 
     def note_visitor(self, secret: str, name: str, lasting: timedelta = timedelta()) -> None:
-        """It is skipped if the ledger is busy, read-only or in an older format."""
+        """Remember who used a browser, unless the ledger is busy, read-only or in an older format."""
         with suppress(Unavailable), self._database.writing(BRIEF_WAIT):
             expires = instant_of(self._session.clock() + lasting)
             AccountTables(self._database).add_pass(digest_of(secret), login_of(name), "visitor", expires)
@@ -124,7 +124,7 @@ class SavedWork:
                 self._items.delete(item)
 
     def _stored(self, kind: Kind) -> Iterator[tuple[ItemId, Attachment]]:
-        """Those that have expired too, one at a time."""
+        """Yield the saved items of one kind, including expired ones."""
         for item in self._items.sizes(kind):
             if found := self._items.get(item, 0):
                 yield item, Attachment(*found)
@@ -205,7 +205,7 @@ def _words_in(file: Attachment) -> list[str]:
 
 
 def _holder_of(draft: Draft) -> str | None:
-    """Under what name a draft holds its number, if the ledger gave it one."""
+    """The key under which a draft has reserved its number, if the ledger gave it one."""
     series = {"citation": "citation", "costs": "bill"}.get(draft.kind)
     fields = {name: ",".join(values) for name, values in draft.values.items()}
     return numbering.holder_for(series, draft.case, fields) if series and not fields.get("number") else None

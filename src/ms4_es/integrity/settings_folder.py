@@ -1,4 +1,4 @@
-"""Where a ledger's key and checkpoints go when nobody says."""
+"""The default place for a ledger's key and checkpoints."""
 
 import os
 from collections.abc import Iterable

@@ -85,7 +85,7 @@ def _beside(key_file: Path) -> Path:
 
 
 def copy_key(source: Path, target: Path) -> None:
-    """With its record of what it signed, so that the copy never signs another history either."""
+    """Copy a key with its record of what it signed, so that the copy never signs another history either."""
     _beside(target).mkdir(mode=0o700, parents=True, exist_ok=True)
     for record in _beside(source).glob("*.checkpoint"):
         put(_beside(target) / record.name, head_in(record).note.encode())

@@ -11,7 +11,7 @@ REFUSED_PHOTO_LIFETIME = timedelta(days=90)
 
 
 def clear_decided(session: LedgerSession) -> None:
-    """What was accepted is in the ledger by now. Of what was refused, only a party's own stays, for its hearing."""
+    """Erase the words and photos of decided submissions. A party's refused one is kept, for its hearing."""
     table = SubmissionTable(session.database)
     with session.database.writing():
         for submission in described(session, table.rows(is_open=1)):
@@ -29,7 +29,7 @@ def purge_photo(session: LedgerSession, digest: str) -> None:
 
 
 def purge_name(session: LedgerSession, name: str, case: str) -> None:
-    """A submission loses the name and stays, since a party's fines may hang on the time that it was sent."""
+    """A submission loses the name and stays, since a party's fines may depend on the time that it was sent."""
     from ms4_es.media.images import metadata_in  # its libraries are slow to load
 
     clear_decided(session)

@@ -26,7 +26,7 @@ from ms4_es.store.merkle import Tree
 
 @dataclass(frozen=True, slots=True)
 class Parties:
-    """The addresses of those to ask."""
+    """The URLs of the timestamp authority and the witnesses to ask."""
 
     authority: str | None = None
     witnesses: Sequence[str] = ()
@@ -102,7 +102,7 @@ def take(
 
 
 def _replaced(session: LedgerSession, out: Path | None, tree: Tree) -> Head | None:
-    """A checkpoint may take an earlier one's place only if it covers all that that one did."""
+    """Return the checkpoint that is already in `out`, if any. Refuse to replace it unless the ledger extends it."""
     if out and not out.parent.is_dir():
         raise LedgerError(f"there is no folder {out.parent}; create it, or check the path")
     if not (out and out.is_file() and out.stat().st_size):

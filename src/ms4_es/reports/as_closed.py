@@ -16,9 +16,9 @@ from ms4_es.reports.projection import Projection, Question, Report, Row
 from ms4_es.session import LedgerSession
 from ms4_es.store.lookups.streams import stream_entries
 
-# The journal holds its closed lines itself. The others must show a late entry, and are no part of the books.
+# These are never given as closed. The journal freezes its closed lines itself, and the others must show late entries.
 _ALWAYS_CURRENT = ("journal", "journal-summary", "reductions", "approvals", "reconciliations", "allowance-rates")
-_AGE_COLUMNS = ("days_", "over_")  # a change in these is in the balance too
+_AGE_COLUMNS = ("days_", "over_")  # left out of the note, since the balance shows the same change
 _MOST_NAMED = 8
 
 
@@ -34,7 +34,7 @@ def as_closed(
     current: Report,
     answer: Callable[[Question], Report],
 ) -> Report:
-    """`current` answers the question on all that is known. Each town has its own closes, so each is asked apart."""
+    """`current` is the report with all that is known now. Each town has its own closes, so each is run separately."""
     if not current.end or chosen.name in _ALWAYS_CURRENT or chosen.name.startswith("annual"):
         return current
     if "money" not in chosen.columns.values():

@@ -11,7 +11,7 @@ from ms4_es.law.receivables.postings import Posting, totals_of
 from ms4_es.law.statement.model import Statement
 from ms4_es.session import LedgerSession
 
-MOST_STEPS = 200  # of a longer run of daily fines, only so many evenly spaced steps are given
+MOST_STEPS = 200  # points for one run of daily fines; a longer run is sampled evenly
 
 
 def balance_history(

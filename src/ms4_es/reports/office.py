@@ -1,4 +1,4 @@
-"""What a town's office has settled: its letterhead, its number series, and whose each case is."""
+"""A town's office settings: its letterhead, its number series, and who is assigned to each case."""
 
 from collections.abc import Sequence
 from itertools import takewhile
@@ -41,7 +41,7 @@ def with_letterhead(session: LedgerSession, pack: Pack, known_at: int | None = N
 
 
 def usual_pattern(town: str, series: str, earlier_towns: Sequence[str] = ()) -> str:
-    """Such as W-YYYY-### for Windsor's cases, and WC-YYYY-### for its citations. An initial is its first town's."""
+    """Such as W-YYYY-### for Windsor's cases. A town whose initial an earlier town has gets its name instead."""
     shares_its_initial = any(other[0] == town[0] for other in earlier_towns)
     name = town.replace("_", "")[:12] if shares_its_initial else town[0]
     return f"{name.upper()}{_LETTERS[series]}-YYYY-###"
@@ -55,7 +55,7 @@ def number_series(session: LedgerSession, town: str) -> dict[str, e.NumberSeries
 
 
 def assignees(session: LedgerSession, only: str | None = None) -> dict[str, str]:
-    """Each assigned case, or `only` one, with the name of the person whose it is."""
+    """The name of the person assigned to each case, or to `only` one case."""
     entries = session.case(only)[0].entries if only else session.log.of_types(["CaseAssigned", "EntryVoided"])
     assignments = of_kind(live_items(entries), e.CaseAssigned)
     latest = {item.case or "": item.fact.to for item in sorted(assignments, key=lambda item: item.fact.at[:10])}

@@ -42,7 +42,7 @@ def month_end(year: int, month: int) -> date:
 
 
 def fiscal_year(year: int, last_month: int) -> tuple[date, date]:
-    """It is named for the year in which it ends."""
+    """The first and last day of a fiscal year, which is named for the year in which it ends."""
     return month_end(year - 1, last_month) + timedelta(days=1), month_end(year, last_month)
 
 

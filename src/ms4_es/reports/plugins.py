@@ -25,7 +25,7 @@ _RESERVED = ("case", "case_id", "town", "since", "until")
 
 @dataclass
 class _Moment:
-    """A case at one time. It notes how long the figures that were read from it stay the same."""
+    """A case at one time. Reading a figure moves `until` back to the next instant at which that figure may change."""
 
     position: CasePosition
     now: Instant

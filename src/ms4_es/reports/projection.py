@@ -16,7 +16,7 @@ from ms4_es.law.ordinance.town import Town
 from ms4_es.law.statement.model import ENGINE
 
 Row = tuple[Any, ...]
-_LAYOUT = 2  # of all tables
+_LAYOUT = 2  # the version of the columns that all tables share; raising it rebuilds them
 ColumnKind = Literal["text", "count", "number", "money", "when", "flag", "mixed"]  # mixed is text or a number
 
 
@@ -82,7 +82,7 @@ class Register(Table):
     """Its rows come from a town's own streams, whose ids begin with `under`. Each has that id in place of a case."""
 
     under: tuple[str, ...]
-    rows: Callable[..., Iterable[Row]]  # of one stream's entries and its town
+    rows: Callable[..., Iterable[Row]]  # takes one stream's entries and its town
     takes_session: bool = False  # `rows` takes the session before those, to read other entries
 
     def stored(self, file: CaseFile) -> Iterable[Row]:
@@ -188,7 +188,7 @@ class Report:
     end: date | None = None
     asked: Mapping[str, str] = field(default_factory=dict)  # the rest of its question in words, such as its period
     notes: tuple[str, ...] = ()
-    reproducible: bool = True  # asking at its `known_at` gives these rows; not so where towns closed at other entries
+    reproducible: bool = True  # whether asking again at `known_at` gives these rows, as it may not after a close
 
     def to_dicts(self) -> list[dict[str, Any]]:
         """The same data that the command line prints with `--format json`."""

@@ -15,7 +15,7 @@ from ms4_es.law.ordinance.town import Town
 from ms4_es.reports import registers
 from ms4_es.reports.plugins import PluginTable, as_stored_at, window_start
 from ms4_es.reports.projection import EXTENTS, Register, Row, Table, iso_day
-from ms4_es.reports.reductions import REDUCTIONS, continued
+from ms4_es.reports.reductions import REDUCTIONS, incremental_rows
 from ms4_es.reports.registry import BUILT_IN, projection_names, tables_of
 from ms4_es.session import LedgerSession
 from ms4_es.store import views
@@ -23,13 +23,13 @@ from ms4_es.store.database import LOCK_WAIT
 from ms4_es.store.tables import Tables
 from ms4_es.workers import HANDFUL, chunks, run_all
 
-_PATIENCE = 2.0  # seconds that a write waits for the lock again, to store its projections
+_LOCK_SECONDS = 2.0  # how long a write waits for the lock again, to store its projections
 
 
 def files_of(
     session: LedgerSession, towns: Mapping[str, Town], case_ids: Sequence[str], known_at: int
 ) -> Iterator[list[CaseFile]]:
-    """A handful at a time. It suits the processor's caches to take each step for all of them before the next."""
+    """Yield the cases in small groups. Running each step over a whole group makes good use of the CPU's caches."""
     for some in chunks([*session.log.cases(case_ids, known_at)], HANDFUL):
         yield [CaseFile(case, towns[case.town]) for case in some]
 
@@ -69,7 +69,7 @@ def stale_cases(session: LedgerSession, position: int, head: int) -> list[str]:
 
 
 def _touched_in(session: LedgerSession, town: Town, position: int) -> list[str]:
-    """An adoption touches its whole town. A closure, or its void, touches only the cases that were counting days."""
+    """New rules affect every case in the town. A closure, or its void, affects only those with a period running."""
     facts, store = {entry.entry: entry.fact for entry in town.entries}, Tables(session.database)
     changed = [facts[f.entry] if type(f) is EntryVoided else f for number, f in facts.items() if number > position]
     days = [date.fromisoformat(fact.date) for fact in changed if type(fact) is OfficeClosed]
@@ -93,7 +93,7 @@ class ReadyRows:
         """`rows` is what `packed_rows` gave for those cases."""
         try:
             self._file = self._file or tempfile.TemporaryFile()  # noqa: SIM115
-            self._file.seek(sum(size for _, size in self.parts))  # over what a failed write left
+            self._file.seek(sum(size for _, size in self.parts))  # overwrite whatever a failed write left
             self._file.write(rows)
             self._file.flush()
             self.parts.append((case_ids, len(rows)))
@@ -123,7 +123,7 @@ def catch_up(
 ) -> int:
     """Brings tables up to the head that it finds, and returns that entry number. It uses `ready` if that is current.
 
-    With `enough`, it stops once anyone has brought them that far, so that writers do not chase each other's entries.
+    With `enough`, it stops once any process has brought them to that entry, so that concurrent writers all finish.
     """
     database, store = session.database, Tables(session.database)
     while True:
@@ -171,9 +171,9 @@ def catch_up(
 
 
 def catch_up_after_write(session: LedgerSession, ready: ReadyRows | None = None) -> None:
-    """The write is stored whatever happens here. Where this role may not store projections, the next report lags."""
+    """Store the projections after a write. Errors are ignored, since the next write or report catches up."""
     with suppress(LedgerError):
-        catch_up(session, tables_of(BUILT_IN), wait=_PATIENCE, ready=ready, enough=session.log.head())
+        catch_up(session, tables_of(BUILT_IN), wait=_LOCK_SECONDS, ready=ready, enough=session.log.head())
     plugins = []
     with suppress(LedgerError):
         plugins = projection_names()[len(BUILT_IN) :]
@@ -182,7 +182,7 @@ def catch_up_after_write(session: LedgerSession, ready: ReadyRows | None = None)
             tables = tables_of([name])
             if not session.database.is_owner() and position_of(tables[-1], _positions(session)) is None:
                 continue  # only the owner can make its table
-            catch_up(session, tables, wait=_PATIENCE)
+            catch_up(session, tables, wait=_LOCK_SECONDS)
 
 
 def _positions(session: LedgerSession) -> Mapping[str, tuple[str, int]]:
@@ -210,7 +210,7 @@ def _project(
     head: int,
     tables: Sequence[Table],
 ) -> bytes:
-    reductions = continued(session, case_ids, since) if since and REDUCTIONS in tables else REDUCTIONS.stored
+    reductions = incremental_rows(session, case_ids, since) if since and REDUCTIONS in tables else REDUCTIONS.stored
     tables = [as_stored_at(session, table, head) for table in tables]
     return packed_rows(tables, files_of(session, towns, case_ids, head), reductions)
 
@@ -240,5 +240,5 @@ def _days_of(town: Town) -> list[Row]:
 
 
 def days_differ(session: LedgerSession, town: Town) -> bool:
-    """Whether the days that the SQL views go by are wrong. That some are not yet stored is lag."""
+    """Whether a stored row of the views' calendar is wrong. Missing rows are only lag, and don't count."""
     return not set(views.stored_days(session.database, town.id)) <= set(_days_of(town))

@@ -33,7 +33,7 @@ from ms4_es.workers import chunks, sparing_the_collector
 
 CASE_STATUSES = ("reported", "observed", "noticed", "cited", "contested", "decided", "closed")
 _STATUSES = {"cases": CASE_STATUSES, "receipt-book": ("taken", "deposited", "returned", "void", "unapplied")}
-_PATIENCE = 0.25  # seconds to wait for the write lock, before catching up in memory instead
+_LOCK_SECONDS = 0.25  # how long a report waits for the write lock, before catching up in memory instead
 
 
 class TableReader:
@@ -199,7 +199,7 @@ def catch_up_if_possible(session: LedgerSession, *names: str) -> None:
     """Store the built-in projections and the named ones. Whatever can't be stored, a report works out in memory."""
     if not session.database.read_only:
         with suppress(Unavailable):
-            catch_up(session, tables_of([*BUILT_IN, *names]), wait=_PATIENCE)
+            catch_up(session, tables_of([*BUILT_IN, *names]), wait=_LOCK_SECONDS)
 
 
 def _answer(session: LedgerSession, chosen: Projection, span: Span, question: Question, *, stored: bool) -> Report:

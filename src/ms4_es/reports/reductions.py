@@ -50,8 +50,10 @@ REDUCTIONS = History("reductions", _COLUMNS, _of_case, outlasts_facts=True)
 CASH_REDUCTIONS = Register("cash_reductions", _COLUMNS, (RECEIPTS, DEPOSITS), _of_stream, takes_session=True)
 
 
-def continued(session: LedgerSession, case_ids: Sequence[str], position: int) -> Callable[[CaseFile], Iterable[Row]]:
-    """A quicker `REDUCTIONS.stored` for these cases, where the table is already current to an entry."""
+def incremental_rows(
+    session: LedgerSession, case_ids: Sequence[str], position: int
+) -> Callable[[CaseFile], Iterable[Row]]:
+    """Like `REDUCTIONS.stored`, but reusing the rows stored through `position`."""
     stored: defaultdict[str, list[Row]] = defaultdict(list)
     with session.database.reading():
         for row in Tables(session.database).of_cases(REDUCTIONS.name, case_ids):

@@ -32,7 +32,7 @@ _PUNCTUATION = re.compile(r"[^\w;]+|_")
 
 
 def cases_matching(session: LedgerSession, said: str, town: str | None = None) -> set[str]:
-    """Those in which each word is somewhere among the case's id, addresses, names, numbers, payers and checks."""
+    """The cases that have every word somewhere in their id, addresses, names, numbers, payers or checks."""
     matches, index = matcher(said), report(session, "index", town=town)
     with session.database.reading():
         receipts = streams_under(session.database, RECEIPTS, index.known_at).values()

@@ -1,4 +1,4 @@
-"""What the public has sent, and what became of it. The log alone says what became of it, by the ids of its entries."""
+"""What the public has sent online. Each one's status comes from the log, where its entries have predictable ids."""
 
 import json
 import re

@@ -128,7 +128,7 @@ class LikeCases(Check):
 
 
 def _person(entry: AnyEntry) -> str:
-    """Whoever imported history only carried it."""
+    """The person who acted, or else the one who entered it. Someone who only imported it does not count."""
     return entry.fact.by or ("" if entry.channel == "import" else entry.operator)
 
 

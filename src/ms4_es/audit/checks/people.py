@@ -1,4 +1,4 @@
-"""Whether the people who must differ do."""
+"""Separation of duties."""
 
 from collections import defaultdict
 from collections.abc import Iterable
@@ -20,8 +20,8 @@ def _approver(entry: AnyEntry) -> str | None:
     return (entry.authority and entry.authority.approver) or getattr(entry.fact, "approved_by", None)
 
 
-def _hands(entry: AnyEntry, other: AnyEntry) -> dict[str, str]:
-    """Who had a hand in an entry. Someone who imported both it and the other at once only carried them."""
+def _people_in(entry: AnyEntry, other: AnyEntry) -> dict[str, str]:
+    """Everyone who made, approved or entered an entry. Someone who only imported it does not count."""
     carried = entry.channel == "import" and (entry.fact.by or entry.transaction == other.transaction)
     names = (entry.fact.by, _approver(entry), None if carried else entry.operator)
     return {normalized(name): name for name in names if name}
@@ -65,7 +65,7 @@ class SeparateDuties(Check):
         for _, change in sorted(changes.items()):
             known = False
             for payment in (payment for payment in payments if payment is not change):
-                took, changed = _hands(payment, change), _hands(change, payment)
+                took, changed = _people_in(payment, change), _people_in(change, payment)
                 known = known or bool(took and changed)
                 if both := sorted(took.keys() & changed.keys()):
                     message = f"{took[both[0]]} took a payment, and had a hand in: {title_of(change.type).lower()}."
@@ -93,7 +93,7 @@ class HearingOfficers(Check):
             elif type(entry.fact) is e.DecisionEntered and entry.fact.by and entry.fact.kind != "court":
                 self.hearings.append((entry, entry.fact.by))
             elif type(entry.fact) is e.CitationIssued:
-                self.issued += [(entry.town, name, entry.entry) for name in _hands(entry, entry)]
+                self.issued += [(entry.town, name, entry.entry) for name in _people_in(entry, entry)]
 
     def finish(self) -> None:
         issuers: defaultdict[str | None, dict[str, int]] = defaultdict(dict)

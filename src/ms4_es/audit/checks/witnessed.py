@@ -40,7 +40,7 @@ class BackdatedLog(Check):
         any_at_hand = brought.checkpoints or checkpoint_files.witnessed(session)
         if brought.trusts_outsiders and not any_at_hand:
             raise LedgerError("there is no witnessed checkpoint to check with that; bring one too")
-        found = [*self._sound(session, brought)] if any_at_hand else []
+        found = [*self._matching_checkpoints(session, brought)] if any_at_hand else []
         said = [*dict.fromkeys(attestation for checkpoint in found for attestation in checkpoint.attestations)]
         if not said:
             self.note = f"No witnessed checkpoint is at hand, so every time rests on the town's clock. {_OWN}"
@@ -59,13 +59,13 @@ class BackdatedLog(Check):
                     by_case[entry.case].append(entry.entry)
             for case, entries in by_case.items():
                 self.fault(case, describe_misdating(run), *sorted(entries))
-        self.note = " ".join(_reach(said, known_at, own=brought.checkpoints))
+        self.note = " ".join(_describe_limits(said, known_at, own=brought.checkpoints))
         if admitted:
             self.note += (
                 f" A recorded correction of the clock covers {counted(admitted, 'entry', 'entries')} dated ahead."
             )
 
-    def _sound(self, session: LedgerSession, brought: Brought) -> "Iterator[Witnessed]":
+    def _matching_checkpoints(self, session: LedgerSession, brought: Brought) -> "Iterator[Witnessed]":
         """The checkpoints that the ledger extends. What the auditor brought must be readable, or nothing is tested."""
         from ms4_es.integrity.checkpoints import check_extends, head_in
         from ms4_es.integrity.witnesses.evidence import Examiner
@@ -94,8 +94,8 @@ class BackdatedLog(Check):
             self.fault(None, broken[0] + more)
 
 
-def _reach(said: list[Attestation], known_at: int, *, own: bool) -> Iterator[str]:
-    """How far a pass goes. A log that was forged whole, and then witnessed, breaks no bound."""
+def _describe_limits(said: list[Attestation], known_at: int, *, own: bool) -> Iterator[str]:
+    """Say what passing this test can't show. A log that was forged whole, and then witnessed, would pass."""
     first, covered = min(said, key=lambda attestation: attestation.at), max(attestation.size for attestation in said)
     yield (
         f"The first of {counted(len(said), 'outside time')} is {attested(first)}: any earlier time that entries 1 to "

@@ -23,7 +23,7 @@ class HearingDate(NamedTuple):
 
 
 def hearing_dates(report: Report, session: LedgerSession, redactors: Redactors) -> dict[str, HearingDate]:
-    """Each under the key of its deadline, so that a calendar which holds that moves it to the real time."""
+    """Each hearing has its deadline's key, so that a calendar replaces the deadline with the scheduled time."""
     steps = (
         entry for name in ("HearingScheduled", "HearingHeld") for entry in session.log.of_type(name, report.known_at)
     )

@@ -99,7 +99,7 @@ def _event(report: Report, key: str, row: Row) -> Event:
 
 
 def _keyed(rows: Iterable[Row], firsts: Mapping[int, int]) -> dict[str, Row]:
-    """Those that have a date."""
+    """The deadlines that have a date, each under the key that gives its event's id."""
     seen: Counter[str] = Counter()
     keyed = {}
     for row in rows:

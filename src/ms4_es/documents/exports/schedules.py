@@ -30,7 +30,7 @@ _ACCOUNTS = ("receivable", "unenforceable", "allowance", "cash")  # these have a
 
 @dataclass(frozen=True)
 class Schedules:
-    """Those of the period are as it was closed. Those of what came later, and the register, are as known at `head`."""
+    """The period's schedules are as it was closed. Later events, and the reductions, are as known at `head`."""
 
     session: LedgerSession
     town: Town

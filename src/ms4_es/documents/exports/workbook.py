@@ -20,8 +20,8 @@ from ms4_es.errors import LedgerError
 from ms4_es.reports.projection import Report
 from ms4_es.session import LedgerSession
 
-_MOST_ROWS = 1_048_500  # and some for a workpaper's heading
-_CELL, _PIECE = 32_767, 16_000  # what a cell holds, in UTF-16; and so many characters always fit
+_MOST_ROWS = 1_048_500  # Excel's limit, less room for a workpaper's heading
+_CELL, _PIECE = 32_767, 16_000  # the UTF-16 units that a cell holds, and a length in characters that always fits
 FORMATS = {"money": '"$"#,##0.00;-"$"#,##0.00', "count": "0", "decimal": "0.00", "text": "@"}
 FORMATS |= {"date": "yyyy-mm-dd", "time": "yyyy-mm-dd hh:mm", "number": "General", "mixed": "General"}
 

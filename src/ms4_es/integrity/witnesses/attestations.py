@@ -66,7 +66,7 @@ def run_named(run: Interval | Misdated) -> str:
 
 
 def intervals(attestations: Sequence[Attestation], entries: int) -> list[Interval]:
-    """Every entry is in exactly one, unless there is no attestation."""
+    """Split the entries into intervals. With no attestation, there are none."""
     ordered = sorted(attestations, key=lambda attestation: attestation.size)
     groups = [[*same] for _, same in groupby(ordered, key=lambda attestation: attestation.size)]
     earliest: list[Attestation] = []

@@ -25,7 +25,7 @@ def timestamp_beside(checkpoint: Path) -> bytes | None:
 
 
 def checkpoints_in(folder: Path) -> list[Path]:
-    """In it and its subfolders. Their names begin with their sizes, so this is the order in which they were taken."""
+    """The checkpoints in a folder and its subfolders. Names begin with the size, so they sort oldest first."""
     return sorted(Path(top, name) for top, _, names in os.walk(folder) for name in names if name.endswith(SUFFIX))
 
 

@@ -107,7 +107,7 @@ class Witness:
 
 
 def _latest(folder: Path) -> Head | None:
-    """One that is lost or damaged is never taken for a new ledger, which could then show any history."""
+    """The last cosigned checkpoint. Losing it is an error, since a ledger treated as new could show any history."""
     if (folder / LATEST).exists():
         return head_in(folder / LATEST)
     if any(folder.glob(f"*{SUFFIX}")):

@@ -1,4 +1,4 @@
-"""Reads .xlsx with calamine, after a look inside for what it does not tell, and for what would exhaust the memory."""
+"""Reads .xlsx with calamine. A first pass finds the errors and formats that calamine drops, and checks the size."""
 
 import io
 import posixpath
@@ -52,7 +52,7 @@ class Xlsx:
         }
 
     def lines(self, sheet: str) -> list[Line]:
-        """The extent that a sheet declares plays no part."""
+        """A sheet's size is measured from its cells, and not taken from what it declares."""
         if self.parts[sheet] not in self.package.parts:
             raise ValueError("a sheet is missing")
         self.extent.start(sheet)

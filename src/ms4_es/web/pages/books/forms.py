@@ -40,7 +40,7 @@ def books_form(visit: Visit, kind: type[e.Bookkeeping]) -> Form:
 
 
 def _settled(form: Form, **fields: str) -> Form:
-    """The same form, which no longer asks for what its address has said."""
+    """The same form, with these fields fixed instead of asked for."""
 
     def whole(sent: Sent) -> Sent:
         return replace(sent, fields=sent.fields | fields)

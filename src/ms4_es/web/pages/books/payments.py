@@ -80,7 +80,7 @@ def _debts_in(statement: Statement) -> list[Debt]:
 
 
 def _debts_asked(visit: Visit, town: str, otherwise: str | None = None) -> dict[str, Debt]:
-    """Those of the case in the address, or of the cases that its search finds. The cases that owe come first."""
+    """The debts of the case in the URL, or of the cases that its search finds. The cases that owe come first."""
     case, said = visit.asked("case"), visit.asked("find") or (None if visit.asked("again") else otherwise)
     cases = [case] if case else []
     if said and not case:
