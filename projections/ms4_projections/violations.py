@@ -2,8 +2,6 @@
 
 from bisect import bisect_left
 from collections.abc import Iterable
-from datetime import date
-from functools import cache
 from operator import attrgetter
 
 from ms4_es.domain import events as e
@@ -11,18 +9,13 @@ from ms4_es.domain.case.chronology import AnyFact
 from ms4_es.domain.zone import Zone
 from ms4_es.law.case_file import CasePosition
 from ms4_es.law.enforcement.violations import ViolationState
-from ms4_es.reports.projection import Row, Snapshot
+from ms4_es.reports.projection import Row, Snapshot, iso_day
 
 _NUMBER = attrgetter("entry")
 
 
-@cache
-def iso_day(day: int) -> str:
-    return date.fromordinal(day).isoformat()
-
-
 def _last_open(violation: ViolationState, zone: Zone) -> str | None:
-    """One that ends at midnight was not open on the day that follows. One with no time was open on its day."""
+    """The last day on which it was open. Ending at midnight leaves out the next day, and a bare date counts."""
     days = []
     for ended in (violation.corrected_on, violation.dismissed_by and violation.dismissed_by.fact.at):
         if ended:
@@ -36,7 +29,7 @@ def category_of(violation: ViolationState) -> str | None:
 
 
 def officer_of(position: CasePosition, act: AnyFact) -> str | None:
-    """Who acted, else who entered it. Whoever imported it only carried it."""
+    """The person who acted, or else the one who entered it. Someone who only imported it does not count."""
     entries = position.case.entries
     entry = entries[bisect_left(entries, act.entry, key=_NUMBER)]
     return act.fact.by or (None if entry.channel == "import" else entry.operator)
@@ -50,7 +43,7 @@ def _rows(position: CasePosition) -> Iterable[Row]:
         corrected = violation.corrected_on[:10] or None
         volume, cause = (seen.volume, seen.cause) if isinstance(seen, e.DischargeObserved) else (None, None)
         action = remedy = None
-        for act in violation.acts:  # the latest word on each
+        for act in violation.acts:  # later facts replace earlier values
             if isinstance(fact := act.fact, (e.NoticeServed, e.CitationIssued)):
                 remedy = fact.remedy or remedy
             elif isinstance(fact, (e.ComplianceReported, e.ReinspectionPassed)):

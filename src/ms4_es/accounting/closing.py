@@ -17,6 +17,7 @@ from ms4_es.accounting.daily_postings import (
     PRIOR,
     PROVISION,
     UNENFORCEABLE,
+    UNENFORCEABLE_STANDINGS,
     Stretch,
     Subject,
     balances,
@@ -96,7 +97,7 @@ def close(
     totals: Mapping[str, Decimal] | None = None,
     anyway: str | None = None,
 ) -> Close:
-    """It is worked out before the write lock is taken, and again under it only if more was recorded meanwhile."""
+    """The close is worked out before the write lock is taken, and again if more was recorded meanwhile."""
     anyway = None if anyway is None else named("anyway", anyway)
     if not dry_run:
         session.database.require_writable()
@@ -175,7 +176,7 @@ def _work_out(session: LedgerSession, town_name: str, through: date) -> tuple[Cl
 def _contra_postings(valuation: Report, booked: Counter[str], entry: int, through: date) -> Iterator[Stretch]:
     """Brings each contra account from its balance at the last close to what the valuation now gives."""
     rows = valuation.to_dicts()
-    for account, columns in ((UNENFORCEABLE, ("claimed", "contested", "barred")), (ALLOWANCE, ("allowance",))):
+    for account, columns in ((UNENFORCEABLE, UNENFORCEABLE_STANDINGS), (ALLOWANCE, ("allowance",))):
         if change := sum(cents(row[column]) for row in rows for column in columns) + booked[account]:
             subject = Subject(
                 entry, account, party="", violation="", case="", receipt="", debit=PROVISION, credit=account
@@ -197,7 +198,7 @@ def _first_day(before: Entry[BooksClosed] | None, lines: Sequence[ClosedLine], t
 
 
 def months_reconciled(reconciliations: Report, start: date, end: date) -> Iterator[Month]:
-    """Each month of a period. The last reconciliation that was recorded for a day speaks for it."""
+    """Yield each month of a period. Where several reconciliations cover a day, the latest decides."""
     days: dict[int, bool] = {}
     for row in sorted(reconciliations.to_dicts(), key=lambda row: row["entry"]):
         first, last = max(start, date.fromisoformat(row["start"])), min(end, date.fromisoformat(row["end"]))

@@ -10,11 +10,13 @@ from ms4_es.domain.events.closing import ClosedLine
 from ms4_es.domain.money import Cents
 from ms4_es.domain.zone import DAY, HORIZON, Day, Instant, Zone
 from ms4_es.law.time.runs import Run, total
+from ms4_es.reports.projection import iso_day
 
 OWN_DAY = 0
 REVERSED, PRIOR = "reversed", "prior"
 # Only a close posts to these: two contra accounts of the receivable, and the offset to revenue that balances them.
 UNENFORCEABLE, ALLOWANCE, PROVISION = "unenforceable", "allowance", "provision"
+UNENFORCEABLE_STANDINGS = ("claimed", "contested", "barred")
 
 
 class Subject(NamedTuple):
@@ -70,7 +72,10 @@ def of_posting(
 
 
 def _by_day(run: Run, zone: Zone) -> Iterator[tuple[Day, int, Cents]]:
-    """A change of the clocks may put two amounts on a day, or none. Changes are months apart, so it looks weeks on."""
+    """Split a run into stretches of one amount a day.
+
+    Daylight saving time can put two amounts on a day, or none. It changes months apart, so four-week strides are safe.
+    """
     done = 0
     while done < run.times:
         at, days = run.first + done * run.step, 1
@@ -105,14 +110,10 @@ def netted(stretches: Iterable[Stretch]) -> list[Stretch]:
     return sorted(found)
 
 
-def iso(day: Day) -> str:
-    return date.fromordinal(day).isoformat()
-
-
 def stored(stretch: Stretch) -> ClosedLine:
     """As a close holds it. This is part of the stored format."""
     subject, mark, booked, first, days, cents = stretch
-    return ClosedLine(*subject, mark, iso(booked) if booked else "", iso(first), days, cents)
+    return ClosedLine(*subject, mark, iso_day(booked) if booked else "", iso_day(first), days, cents)
 
 
 def restored(line: ClosedLine) -> Stretch:
