@@ -186,16 +186,20 @@ class Settings(Section):
 
 def read_settings(path: Path) -> Settings:
     """Raises Refused, naming each bad setting. Paths in the file are relative to its folder."""
+    from ms4_es.domain.decoding import decode_text  # its library is slow to load
+
     with open_file(path) as file:
         content = file.read(SIZE_LIMIT + 1)
     try:
         if len(content) > SIZE_LIMIT:
             raise ValueError(f"it is over {SIZE_LIMIT:,} bytes")
-        settings = Settings.model_validate(read_toml(content.decode("utf-8-sig")), context=path.absolute().parent)
+        if (text := decode_text(content)) is None:
+            raise ValueError("it is not text")
+        settings = Settings.model_validate(read_toml(text), context=path.absolute().parent)
     except ValidationError as error:
         raise Refused(_problem(path, detail) for detail in error.errors()) from None
     except ValueError as error:
-        raise Refused([Problem(str(path), "", f"it is not valid TOML in UTF-8: {error}")]) from None
+        raise Refused([Problem(str(path), "", f"it is not valid TOML: {error}")]) from None
     has_secrets = settings.single_sign_on or (settings.mail and settings.mail.password)
     if has_secrets and os.name == "posix" and path.stat().st_mode & 0o077:
         raise LedgerError(f"{path} holds a password, and others can read it; run `chmod 600` on it")

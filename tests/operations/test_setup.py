@@ -229,8 +229,9 @@ def test_a_bad_setting_is_refused_by_name_before_the_server_starts(ms4, path, te
     assert says in ms4("doctor").out
 
 
-def test_settings_saved_by_notepad_are_read_with_paths_beside_them(tmp_path):
-    (tmp_path / "s.toml").write_bytes('[backups]\r\nfolder = "copies é"\r\n'.encode("utf-8-sig"))
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
+def test_settings_saved_by_notepad_are_read_with_paths_beside_them(tmp_path, encoding):
+    (tmp_path / "s.toml").write_bytes('[backups]\r\nfolder = "copies é"\r\n'.encode(encoding))
     assert read_settings(tmp_path / "s.toml").backups.folder == tmp_path / "copies é"
 
 

@@ -87,6 +87,13 @@ def two_parties(office):
     return lambda: [(party.unpaid, party.credit) for party in office.ledger.statement("N-1").parties]
 
 
+def test_a_debt_beside_another_partys_credit_is_offered_before_paid_cases(office, clerk, two_parties, monkeypatch):
+    monkeypatch.setattr("ms4_es.web.pages.books.payments.MOST_CASES", 1)
+    paid = [fact("FinePaid", "2026-03-12", "N-0", amount="100"), fact("FinePaid", "2026-03-12", "N-1", amount="2800")]
+    office.ledger.import_facts([*norwich_cited("N-0"), *paid])
+    assert "Sample Owner owes $2,700.00" in words(clerk.get("/record/ReceiptTaken?town=norwich&find=example"))
+
+
 def test_a_payment_asks_whose_debt_it_is_and_asks_before_a_credit(office, clerk, two_parties):
     address = clerk.get("/record/FinePaid?case=N-1").headers["location"]
     assert "Sample Owner owes $2,700.00" in words(clerk.get(address))

@@ -10,10 +10,10 @@ from pathlib import Path
 from cryptography.exceptions import InvalidSignature
 from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey, Ed25519PublicKey
 
+from ms4_es.domain.decoding import decode_text
 from ms4_es.domain.wording import quoted
 from ms4_es.errors import Damaged, LedgerError
 from ms4_es.files import open_file
-from ms4_es.integrity.decoding import decode_text
 from ms4_es.store.merkle import Tree
 
 NOTE_LIMIT = 100_000

@@ -6,13 +6,11 @@ import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
-from math import inf
 from pathlib import PurePosixPath
 from typing import Literal
 from zipfile import ZipFile
 
-from charset_normalizer import from_bytes
-
+from ms4_es.domain.decoding import decode_text
 from ms4_es.media.images import Unshowable, metadata_in, pages_in, pictures_in
 from ms4_es.media.pdf_embed import flattened, is_pdf
 from ms4_es.media.pdf_sanitize import hidden_texts_in, is_garbled, texts_in
@@ -20,7 +18,6 @@ from ms4_es.media.pdf_sanitize import hidden_texts_in, is_garbled, texts_in
 Kind = Literal["image", "pdf", "text", "other"]
 MOST_TEXT_BYTES = 2**20
 TEXT_FILES = (".txt", ".csv", ".tsv", ".log", ".md")  # mail, RTF and web pages encode words in ways of their own
-_ENCODINGS = ["utf_8", "utf_16", "cp1252"]  # UTF-16 needs its mark, since a wrong guess at it would hide every name
 _PRINTABLE_RUN = re.compile(rb"[ -~]{8,}")  # shorter runs turn up by chance in compressed data
 _ACCENTED_RUN = re.compile(rb"(?:[ -~]|[\xc0-\xff][\x80-\xbf]?){8,}+")
 _MOST_UNPACKED = 20 * 2**20
@@ -62,10 +59,8 @@ def text_in(content: bytes, filename: str) -> str | None:
     """The words of a plain text file, in whichever encoding Windows saved it."""
     if not filename.lower().endswith(TEXT_FILES) or len(content) > MOST_TEXT_BYTES:
         return None
-    # Valid UTF-8 outranks the other readings, whatever their scores and whatever encoding the text names.
-    matches = from_bytes(content, cp_isolation=_ENCODINGS, threshold=inf, preemptive_behaviour=False)
-    match = max(matches, key=lambda match: match.encoding == "utf_8" and match.multi_byte_usage > 0, default=None)
-    return None if match is None or "\0" in str(match) else str(match)
+    text = decode_text(content)  # UTF-16 needs its mark, since a wrong guess at it would hide every name
+    return None if text is None or "\0" in text else text
 
 
 def cleaned(content: bytes, filename: str) -> Iterator[tuple[str, bytes]]:

@@ -86,10 +86,8 @@ def today(
     session: LedgerSession, *, town: str | None = None, as_of: AsOf = None, assigned_to: str | None = None
 ) -> Today:
     catch_up_if_possible(session)
-    with (
-        sparing_the_collector(),
-        session.database.reading(),
-    ):  # one snapshot, so that all the reports have the same cases
+    # All the reports read one snapshot, so that they have the same cases.
+    with sparing_the_collector(), session.database.reading():
         cases = report(session, "cases", town=town, as_of=as_of, known_at=session.log.head())
         whole = _today(session, cases)
         if assigned_to is None:

@@ -4,10 +4,10 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
+from ms4_es.domain.decoding import decode_text
 from ms4_es.errors import NotFound
 from ms4_es.files import open_file
 from ms4_es.importing.limits import refusal
-from ms4_es.integrity.decoding import decode_text
 
 _NOT_TEXT = {
     b"SQLite format 3": "it is a ledger or another database; choose a file of facts instead",

@@ -85,7 +85,7 @@ def _debts_asked(visit: Visit, town: str, otherwise: str | None = None) -> dict[
     cases = [case] if case else []
     if said and not case:
         found = visit.ledger.ask(cases_matching, said, town)
-        rows = visit.ledger.report("balances", town=town).to_dicts() if len(found) > MOST_CASES else []
+        rows = visit.ledger.report("parties", town=town).to_dicts() if len(found) > MOST_CASES else []
         owing = {row["case"] for row in rows if Decimal(row["balance"]) > 0}
         cases = sorted(found, key=lambda name: (name not in owing, name))[:MOST_CASES]
     statements = [statement for statement in map(visit.ledger.statement, cases) if statement.town == town]
