@@ -168,3 +168,14 @@ def test_a_hearing_is_demanded_on_paper_and_its_decision_can_be_read(ledger, cli
     clock.advance(days=30)
     ledger.record(fact("DecisionEntered", "2026-04-01T11:00", outcome="liable", by="An Officer"), anyway="A test")
     assert client.get(f"{link}?paper={ledger.head()}").content == ledger.notice("decision", "X-1").pdf
+
+
+def test_a_served_paper_that_must_be_held_back_does_not_look_like_a_dead_link(ledger, client):
+    complaint = ledger.record(fact("ComplaintReceived", "2026-03-11", description="Suds", complainant="Zelda Quimby"))
+    ledger.purge(complaint.entries[0], reason="She asked", approved_by="treasurer")
+    notice = ledger.notice("demand", "X-1", {"at": "2026-03-13"})
+    served = ledger.record(notice.fact, attachments=[notice.attachment], anyway="Made up")
+    address = f"?paper={served.entries[-1]}"
+    assert address in client.get(path_of(ledger)).text
+    answer = client.get(path_of(ledger) + address)
+    assert answer.status_code == 404 and "Ask the town for a copy" in answer.text and "replaced" not in answer.text

@@ -30,6 +30,10 @@ _LARGEST_NOTICE = 5 * 2**20
 _HEARING_STEPS = ("HearingScheduled", "HearingContinued")
 
 
+class NotOnline(NotFound):
+    """The paper is this party's own, but the ledger's copy is withheld, or waits for staff to release it."""
+
+
 @dataclass(frozen=True, slots=True)
 class ServedPaper:
     title: str
@@ -163,20 +167,21 @@ def served_pdf(session: LedgerSession, page: PartyPage, number: str) -> tuple[by
     from ms4_es.media.pdf_embed import flattened, one_letter
 
     paper = next((paper for paper in served_papers(session, page) if paper.file and str(paper.file) == number), None)
-    if paper and paper.file:
-        entry, case = session.entry(paper.file), page.holder.case
-        if isinstance(entry.fact, e.EvidenceAttached):
-            verdict = Redactor(session, case).file(entry, session.blobs.file(entry.fact.sha256))
-        else:
-            written = draft(session, "decision", case, {"entry": f"#{entry.entry}"}, hold_number=False)
-            verdict = Verdict("searched", written.pdf, original=True)
-        if (pdf := verdict.content) and paper.letters > 1:
-            pdf = one_letter(pdf, paper.letter, paper.letters)
-        elif pdf and not verdict.original:
-            pdf = flattened(pdf)
-        if pdf:
-            return pdf, file_name(paper.title, page.statement.case, day_of(paper.at))
-    raise NotFound(NO_PAGE)
+    if not (paper and paper.file):
+        raise NotFound(NO_PAGE)
+    entry, case = session.entry(paper.file), page.holder.case
+    if isinstance(entry.fact, e.EvidenceAttached):
+        verdict = Redactor(session, case).file(entry, session.blobs.file(entry.fact.sha256))
+    else:
+        written = draft(session, "decision", case, {"entry": f"#{entry.entry}"}, hold_number=False)
+        verdict = Verdict("searched", written.pdf, original=True)
+    if (pdf := verdict.content) and paper.letters > 1:
+        pdf = one_letter(pdf, paper.letter, paper.letters)
+    elif pdf and not verdict.original:
+        pdf = flattened(pdf)
+    if not pdf:
+        raise NotOnline("this paper is not available online")
+    return pdf, file_name(paper.title, page.statement.case, day_of(paper.at))
 
 
 def hearing_letter(page: PartyPage) -> tuple[bytes, str]:

@@ -79,6 +79,7 @@ _FAILURES = {
     503: ("The town's system is busy", f"{_NOT_SENT} Try again in a minute."),
     507: ("No more reports can be taken now", "The town did not get it. Please call or write to the town instead."),
 }
+_ASK_FOR_A_COPY = "Ask the town for a copy. Your link still works: go back to see the rest of your case."
 _BUSY = "The town's system is busy. Send this again in a minute."
 
 
@@ -161,7 +162,10 @@ class PublicApp:
             receipt = self._ask(sending.receipt_for, query["receipt"], holder)
             return _page("receipt", receipt=receipt, town=page.statement.town_name)
         if "paper" in query:
-            return download(*self._ask(party_page.served_pdf, page, query["paper"]), "application/pdf")
+            try:
+                return download(*self._ask(party_page.served_pdf, page, query["paper"]), "application/pdf")
+            except party_page.NotOnline:
+                return _page("failure", 404, title="This paper is not available online", advice=_ASK_FOR_A_COPY)
         if "letter" in query:
             return download(*party_page.hearing_letter(page), "application/pdf")
         chosen, problems = None, tuple[Problem, ...]()
