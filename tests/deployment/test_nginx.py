@@ -96,7 +96,7 @@ def test_a_clerk_signs_in_with_a_secure_cookie_and_a_job_records_with_a_token(si
 
 def test_two_servers_on_one_ledger_behave_as_one(site, postgres, keys, tmp_path, monkeypatch):
     ledger = Ledger(postgres.url(site.url.rpartition("/")[2]))  # past the pool, whose two connections the servers need
-    payment = "/record/FinePaid?case=X-1"
+    charge = "/record/CostCharged?case=X-1"
     ledger.record(fact("RespondentIdentified", "2026-03-05", respondent="Example LLC", respondent_address="1 Road"))
     monkeypatch.setenv("XDG_CONFIG_HOME", str(tmp_path / "another machine"))
     with ExitStack() as stack:
@@ -108,11 +108,11 @@ def test_two_servers_on_one_ledger_behave_as_one(site, postgres, keys, tmp_path,
         assert sign_in(client).status_code == 303
 
         # Each request goes to the server that did not get the one before.
-        paid, file = {"at": "2026-04-01", "amount": "7"}, {"_files": ("stub.txt", b"a made-up scan")}
-        saved = client.post(payment, data=paid | {"_token": "from an earlier sign-in"}, files=file)
+        cost, file = {"at": "2026-04-01", "amount": "7", "reason": "Lab"}, {"_files": ("stub.txt", b"a made-up scan")}
+        saved = client.post(charge, data=cost | {"_token": "from an earlier sign-in"}, files=file)
         assert "stub.txt" in words(client.get(f"/saved-forms/{hidden(saved)['_saved']}"))
-        preview = client.post(payment, data=paid | hidden(saved) | {"_do": "resume"})
-        assert client.post(payment, data=paid | hidden(preview) | {"_do": "record"}).status_code == 303
+        preview = client.post(charge, data=cost | hidden(saved) | {"_do": "resume"})
+        assert client.post(charge, data=cost | hidden(preview) | {"_do": "record"}).status_code == 303
         assert client.get(f"/entries/{ledger.head()}/file").content == b"a made-up scan"
 
         demand = "/notices/demand?case=X-1"
@@ -123,9 +123,9 @@ def test_two_servers_on_one_ledger_behave_as_one(site, postgres, keys, tmp_path,
         assert client.post(demand, data=form | {"_do": "record"}).status_code == 303
         assert client.get(f"/entries/{ledger.head()}/file").content == pdf
 
-        form, head = hidden(client.get(demand)) | {"at": "2026-04-03", "amount": "9", "_do": "record"}, ledger.head()
+        form, head = hidden(client.get(demand)) | cost | {"at": "2026-04-03", "_do": "record"}, ledger.head()
         with session_of(ledger).database.writing():
-            waiting = client.post(payment, data=form).headers["location"]
+            waiting = client.post(charge, data=form).headers["location"]
             assert [client.get(waiting).status_code for _ in range(2)] == [202, 202]
         for _ in range(100):
             if 202 not in [(answer := client.get(waiting)).status_code, (other := client.get(waiting)).status_code]:

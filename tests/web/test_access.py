@@ -11,8 +11,8 @@ from ms4_es.web.middleware import POLICY
 from tests.web.office import NAMES, PASSWORD, hidden, words
 from tests.web.routes import ROUTES
 
-PAYMENT = "/record/FinePaid?case=X-1"
-PAID = {"at": "2026-04-01", "amount": "5"}
+CHARGE = "/record/CostCharged?case=X-1"
+COST = {"at": "2026-04-01", "amount": "5", "reason": "Sampling"}
 
 
 def test_the_link_signs_the_local_operator_in_once(office):
@@ -74,7 +74,7 @@ def test_failed_sign_ins_lock_an_address_whatever_the_names(office, monkeypatch)
 
 def test_a_new_role_a_new_password_and_a_removal_hold_at_once(office, clerk, supervisor):
     office.site.accounts.set_role(NAMES["clerk"], "read-only")
-    assert clerk.send_form(PAYMENT, PAID).status_code == 403
+    assert clerk.send_form(CHARGE, COST).status_code == 403
     assert office.job("clerk").post("/api/v1/imports", json=[]).status_code == 403
     office.site.accounts.remove(NAMES["clerk"])
     office.site.accounts.add(NAMES["clerk"], "clerk", PASSWORD)
@@ -107,7 +107,7 @@ def test_every_form_needs_its_token_and_the_api_takes_no_cookie_for_recording(of
     others = hidden(office.signed_in("clerk").get("/"))["_token"]
     for (method, _), (address, _) in ROUTES.items():
         for token in ({}, {"_token": others}) if method == "POST" else ():
-            response = supervisor.post(address, data={"_do": "record", **PAID, **token})
+            response = supervisor.post(address, data={"_do": "record", **COST, **token})
             assert response.status_code == (401 if address.startswith("/api/") else 403), address
     assert office.ledger.head() == 8
 
@@ -115,7 +115,7 @@ def test_every_form_needs_its_token_and_the_api_takes_no_cookie_for_recording(of
 def test_a_form_from_another_origin_and_a_strange_host_are_refused(office, clerk):
     for origin in ("http://example.org", "null", "http://127.0.0.1:1"):
         clerk.headers["Origin"] = origin
-        assert clerk.send_form(PAYMENT, PAID).status_code == 403
+        assert clerk.send_form(CHARGE, COST).status_code == 403
     for host in ("example.org", "127.0.0.1.example.org", "[", "192.0.2.1"):
         assert clerk.get("/", headers={"Host": host}).status_code == 400
     assert clerk.get("/", headers={"Host": "localhost:9000"}).status_code == 200
@@ -147,7 +147,7 @@ def test_an_upload_over_the_limit_is_refused_whether_or_not_it_gives_its_length(
     monkeypatch.setattr(bodies, "UPLOAD_LIMIT", 2**17)
     chunks = [b"note=", *[b"x" * 2**14] * 9]
     form = {"Content-Type": "application/x-www-form-urlencoded"}
-    for client, address in ((clerk, PAYMENT), (office.job("clerk"), "/api/v1/facts"), (office.client(), "/sign-in")):
+    for client, address in ((clerk, CHARGE), (office.job("clerk"), "/api/v1/facts"), (office.client(), "/sign-in")):
         response = client.post(address, content=b"".join(chunks) if declared else iter(chunks), headers=form)
         assert response.status_code == 413
         assert "over the limit" in response.text

@@ -13,16 +13,15 @@ from tests.web.office import NAMES, PASSWORD, hidden, words
 from tests.web.test_browser import fill, press
 
 browser, open_page = test_browser.browser, test_browser.open_page
-PAYMENT, PAID = "/record/FinePaid?case=X-1", {"at": "2026-04-01", "amount": "10"}
+CHARGE, COST = "/record/CostCharged?case=X-1", {"at": "2026-04-01", "amount": "10", "reason": "Sampling"}
 SCAN = {"name": "stub.txt", "mimeType": "text/plain", "buffer": b"a made-up scan"}
-COST = "/record/CostCharged?case=X-1"
 FILE = {"_files": ("stub.txt", SCAN["buffer"])}
 
 
 @pytest.mark.slow
 def test_only_what_was_previewed_is_recorded_and_a_slip_is_pointed_out(office, open_page):
     page = open_page("clerk", java_script_enabled=False)
-    page.goto(COST)
+    page.goto(CHARGE)
     fill(page, Reason="Sampling")
     fill(page, "2026-04-01 2:00", Amount="10")
     press(page, "Preview")
@@ -54,7 +53,7 @@ def test_only_what_was_previewed_is_recorded_and_a_slip_is_pointed_out(office, o
 @pytest.mark.slow
 def test_a_form_and_its_file_outlast_the_sign_in_and_the_server(office, open_page, server, path, clock):
     page = open_page("clerk", java_script_enabled=False)
-    page.goto(COST)
+    page.goto(CHARGE)
     fill(page, Reason="Sampling")
     fill(page, "2026-04-01", Amount="12.34")
     page.get_by_label("Files").set_input_files(SCAN)
@@ -90,11 +89,11 @@ def test_a_case_that_was_opened_in_the_wrong_town_moves_with_its_number(office, 
 
 def resumed(client, response):
     values = dict(re.findall(r'type="hidden" name="(\w+)" value="([^"]*)"', response.text))
-    return client.post(PAYMENT, data=values | {"_do": "resume"})
+    return client.post(CHARGE, data=values | {"_do": "resume"})
 
 
 def test_a_form_from_an_earlier_sign_in_is_kept_and_not_acted_on(office, clerk):
-    stale = clerk.post(PAYMENT, data=PAID | {"_token": "old", "_do": "record"}, files=FILE)
+    stale = clerk.post(CHARGE, data=COST | {"_token": "old", "_do": "record"}, files=FILE)
     assert stale.status_code == 403 and "Nothing was recorded, because it is from an earlier sign-in" in words(stale)
     assert "stub.txt" in words(resumed(clerk, stale)) and office.ledger.head() == 8
 
@@ -102,24 +101,24 @@ def test_a_form_from_an_earlier_sign_in_is_kept_and_not_acted_on(office, clerk):
 def test_files_over_the_limits_are_named_and_the_rest_is_kept(office, clerk, monkeypatch):
     monkeypatch.setattr(bodies, "UPLOAD_LIMIT", 2**16)
     files = [("_files", (f"{n}.txt", b"x" * (2**16 if n == 3 else n + 1))) for n in range(22)]
-    refused = clerk.send_form(PAYMENT, PAID, files=files, note="kept")
+    refused = clerk.send_form(CHARGE, COST, files=files, note="kept")
     assert refused.status_code == 413 and "Add 3.txt and 21.txt separately" in words(refused)
     assert refused.text.count('name="_files_kept"') == 20 and "kept</textarea>" in resumed(clerk, refused).text
 
 
 def test_a_stranger_stores_nothing_and_another_account_reads_nothing(office, clerk, supervisor):
     stranger = office.client(cookies={office.site.cookie: "made up"})
-    assert "saved-forms" not in stranger.post(PAYMENT, data=PAID, files=FILE).headers["location"]
-    key = hidden(clerk.post(PAYMENT, data=PAID, files=FILE))["_saved"]
+    assert "saved-forms" not in stranger.post(CHARGE, data=COST, files=FILE).headers["location"]
+    key = hidden(clerk.post(CHARGE, data=COST, files=FILE))["_saved"]
     assert (supervisor.get(f"/saved-forms/{key}").status_code, clerk.get(f"/saved-forms/{key}").status_code) == (
         404,
         200,
     )
 
 
-@pytest.mark.parametrize("address", [PAYMENT, "/attach?case=X-1"])
+@pytest.mark.parametrize("address", [CHARGE, "/attach?case=X-1"])
 def test_a_file_chosen_twice_or_sent_twice_is_stored_once(office, clerk, address):
-    form = PAID | hidden(clerk.send_form(address, PAID, files=FILE, do="preview"))
+    form = COST | hidden(clerk.send_form(address, COST, files=FILE, do="preview"))
     again = {"_files": ("copy.txt", SCAN["buffer"])}
     places = [clerk.send_form(address, form, files=again).headers["location"] for _ in range(3)]
     assert places == ["/cases/X-1?recorded=9", *["/cases/X-1?already=9"] * 2]
@@ -128,23 +127,26 @@ def test_a_file_chosen_twice_or_sent_twice_is_stored_once(office, clerk, address
 
 def test_a_likely_repeat_is_stopped_until_a_reason_is_given(office, clerk):
     office.ledger.import_facts([seen(case="X-2"), fact("FinePaid", "2026-04-01", amount="10", receipt="R-1")])
+    take = "/record/ReceiptTaken?town=windsor&case=X-1"
+    check = {"at": "2026-04-01", "amount": "10", "debts": "X-1 party 1", "payer": "Example LLC", "tender": "cash"}
+    assert clerk.send_form(take, check).status_code == 303
     head, cited = office.ledger.head(), {"at": "2026-04-01", "number": "c 1", "method": "hand"}
     for address, values, said in [
-        (PAYMENT, PAID, "'Fine paid' is recorded for that day already (entry 10"),
-        ("/record/FinePaid?case=X-2", PAID | {"receipt": "R-1"}, "Receipt R-1 is used already, in case X-1"),
+        (take, check, "is for this payer and sum, on that day"),
+        (take, check | {"receipt": "R-1", "at": "2026-04-03"}, "Receipt R-1 is used already, in case X-1"),
         ("/record/CitationIssued?case=X-2", cited, "Citation C-1 is used already, in case X-1"),
         ("/notices/citation?case=X-2", cited, "Citation C-1 is used already, in case X-1"),
     ]:
         asked = clerk.send_form(address, values)
         assert asked.status_code == 409 and said in words(asked) and office.ledger.head() == head, words(asked)
-    assert clerk.send_form(PAYMENT, PAID, _anyway="A second check").status_code == 303
+    assert clerk.send_form(take, check, _anyway="A second payment").status_code == 303
 
 
 def test_a_preview_is_shown_again_when_a_colleague_has_changed_the_case(office, clerk):
-    form = PAID | hidden(clerk.send_form(PAYMENT, PAID, do="preview"))
+    form = COST | hidden(clerk.send_form(CHARGE, COST, do="preview"))
     office.ledger.record(fact("FinePaid", "2026-03-20", amount="500"))
-    again = clerk.send_form(PAYMENT, form)
-    assert "has changed since" in words(again) and clerk.send_form(PAYMENT, PAID | hidden(again)).status_code == 303
+    again = clerk.send_form(CHARGE, form)
+    assert "has changed since" in words(again) and clerk.send_form(CHARGE, COST | hidden(again)).status_code == 303
 
 
 def test_a_mistyped_time_on_a_case_page_keeps_the_page(reader):

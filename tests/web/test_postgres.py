@@ -21,7 +21,7 @@ def test_the_documented_grants_are_enough_to_sign_in_record_and_manage_accounts(
     assert client.sign_in("front desk", "wrong").status_code == 401
     assert client.sign_in("front desk").status_code == 303
     client.secret = client.cookies[site.cookie]
-    recorded = client.send_form("/record/FinePaid?case=X-1", at="2026-04-01", amount="5")
+    recorded = client.send_form("/record/CostCharged?case=X-1", at="2026-04-01", amount="5", reason="Sampling")
     assert "Recorded as entry 9" in words(client.get(recorded.headers["location"]))
     token = site.accounts.new_token("front desk")
     assert site.accounts.holder(token, "token").role == "clerk"

@@ -74,10 +74,15 @@ def test_a_clerks_waiver_excuse_or_void_waits_for_approval_by_any_way_in(office,
 
 
 def test_a_form_cannot_be_made_to_record_another_type_case_or_operator(office, clerk):
-    extra = {"type": "FineWaived", "case": "Y-2", "operator": "someone else", **APPROVED}
-    assert clerk.send_form("/record/FinePaid?case=X-1", extra, at="2026-04-01", amount="5").status_code == 303
+    extra = {"type": "FineWaived", "case": "Y-2", "operator": "someone else", "reason": "Sampling", **APPROVED}
+    assert clerk.send_form("/record/CostCharged?case=X-1", extra, at="2026-04-01", amount="5").status_code == 303
     entry = office.last_entry()
-    assert [entry[key] for key in ("type", "case", "operator", "channel")] == ["FinePaid", "X-1", NAMES["clerk"], "web"]
+    assert [entry[key] for key in ("type", "case", "operator", "channel")] == [
+        "CostCharged",
+        "X-1",
+        NAMES["clerk"],
+        "web",
+    ]
 
 
 def test_only_a_supervisor_sees_the_complainant_and_only_on_asking(office, clerk, supervisor):

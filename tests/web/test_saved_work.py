@@ -17,16 +17,16 @@ from tests.documents.samples import seen
 from tests.support import ROOT, fact, session_of
 from tests.web.office import NAMES, hidden, words
 
-PAYMENT, PAID = "/record/FinePaid?case=X-1", {"at": "2026-04-01", "amount": "10"}
+CHARGE, COST = "/record/CostCharged?case=X-1", {"at": "2026-04-01", "amount": "10", "reason": "Sampling"}
 NOTICE = {"at": "2026-03-06", "method": "hand", "remedy": "Stop it"}
 GROUNDS = {"reason": "Made up", "approved_by": "town attorney"}
 
 
 def upload(client, name, content):
-    return hidden(client.send_form(PAYMENT, PAID, files={"_files": (name, content)}, do="preview"))["_files_kept"]
+    return hidden(client.send_form(CHARGE, COST, files={"_files": (name, content)}, do="preview"))["_files_kept"]
 
 
-def save_form(client, note, address=PAYMENT):
+def save_form(client, note, address=CHARGE):
     return hidden(client.post(address, data={"note": note}, files={"_files": ("a.txt", b"a")}))["_saved"]
 
 
@@ -82,15 +82,15 @@ def test_pages_are_shown_while_another_write_holds_the_lock(office, clerk):
     with session_of(office.ledger).database.writing():
         for address in ("/cases/X-1", "/record/CostCharged?case=X-1", "/notices/demand?case=X-1", "/import"):
             assert clerk.get(address).status_code == 200
-        assert clerk.send_form(PAYMENT, PAID, do="preview").status_code == 200
+        assert clerk.send_form(CHARGE, COST, do="preview").status_code == 200
 
 
 def test_a_read_only_ledger_serves_its_pages_and_forms(office, clerk):
     session_of(office.site.ledger).database.read_only = True
     assert clerk.get("/cases/X-1").status_code == 200
     sent = {"files": {"_files": ("a.txt", b"a scan")}}
-    assert "What this would change" in words(clerk.send_form(PAYMENT, PAID, do="preview", **sent))
-    assert "is read-only" in words(clerk.send_form(PAYMENT, PAID, **sent))
+    assert "What this would change" in words(clerk.send_form(CHARGE, COST, do="preview", **sent))
+    assert "is read-only" in words(clerk.send_form(CHARGE, COST, **sent))
 
 
 @pytest.fixture

@@ -43,7 +43,10 @@ def test_a_new_complaint_and_its_file_are_reworded(office, clerk):
     ("address", "form"),
     [
         ("/entries/8/void", {"_reason": "Maria sent the wrong one", "_approved_by": "treasurer"}),
-        ("/record/FinePaid?case=X-1", {"at": "2026-04-01", "amount": "5", "_anyway": "Maria says so"}),
+        (
+            "/record/CostCharged?case=X-1",
+            {"at": "2026-04-01", "amount": "5", "reason": "Lab", "_anyway": "Maria says so"},
+        ),
         ("/record/ReceiptTaken?town=windsor&find=X-1", {"debts": "X-1 party 1", "note": "Maria brought it"} | CHECK),
         (
             "/record/ReceiptTaken?town=windsor&find=X-1&split=yes",

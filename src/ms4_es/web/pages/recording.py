@@ -14,6 +14,7 @@ from ms4_es.domain.events import (
     CaseAssigned,
     EntryVoided,
     Event,
+    FinePaid,
     NoteAdded,
     OfficeClosed,
     Opening,
@@ -90,7 +91,10 @@ def fact_page(visit: Recorder, type_name: str) -> Response:
 
 @router.post("/record/{type_name}")
 def record_fact(visit: Recorder, type_name: str, posted: Upload) -> Response:
-    return answer(visit, _fact_form(visit, type_name), posted)
+    form = _fact_form(visit, type_name)
+    if fact_type(type_name) is FinePaid:
+        raise Refused([Problem("", "", 'nothing was recorded; open the case, and choose "Take a payment"')])
+    return answer(visit, form, posted)
 
 
 @router.get("/attach")
