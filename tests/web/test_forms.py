@@ -5,11 +5,12 @@ import re
 import pytest
 
 from ms4_es.domain.catalog import CASE_FIELDS, FACT_TYPES, fields_of
+from tests.books.desk import taken
 from tests.support import ROOT, fact, norwich_cited, opening, windsor_cited
 from tests.web.office import NAMES, hidden, words
 
-PAYMENT = "/record/FinePaid?case=X-1"
-PAID = {"at": "2026-04-01", "at_time": "2:30 PM", "amount": "$1,000"}
+CHARGE = "/record/CostCharged?case=X-1"
+COST = {"at": "2026-04-01", "at_time": "2:30 PM", "amount": "$1,000", "reason": "Sampling"}
 GROUNDS = {"_reason": "misread", "_approved_by": "treasurer"}
 ADDRESSED = {"respondent": "Example LLC", "respondent_address": "1 Example Road"}
 PHOTO = {"_files": ("stub.png", b"a made-up scan")}
@@ -17,7 +18,6 @@ PHOTO = {"_files": ("stub.png", b"a made-up scan")}
 
 @pytest.mark.slow
 def test_every_type_of_fact_has_a_form_with_all_of_its_fields(office, supervisor):
-    assert supervisor.get(PAYMENT).headers["location"] == "/record/ReceiptTaken?town=windsor&case=X-1"
     office.ledger.record(fact("PartyAdded", "2026-03-05T10:00", party="2", name="Example Paving", role="contractor"))
     choices = supervisor.get("/record?case=X-1").text
     offered = set(re.findall(r'href="(/(?:record|notices)/\w+\?[^"]*case=X-1)"', choices))
@@ -72,15 +72,16 @@ def test_a_notice_that_was_written_by_hand_is_recorded_with_no_letter(office, cl
 
 def test_a_preview_shows_the_change_and_stores_nothing(office, clerk):
     before = office.ledger.statement("X-1").money.balance
-    shown = words(clerk.send_form(PAYMENT, PAID, do="preview"))
-    assert f"From ${before:,} to ${before - 1000:,}" in shown
-    assert "pay the citation, by Tue, Mar 24, 2026 Late" in shown
+    shown = words(clerk.send_form(CHARGE, COST, do="preview"))
+    assert f"From ${before:,} to ${before + 1000:,}" in shown
+    appealed = clerk.send_form("/record/AppealFiled?case=X-1", at="2026-03-12", do="preview")
+    assert "pay the citation, by Tue, Mar 24, 2026 Stayed" in words(appealed)
     assert office.ledger.head() == 8
 
 
 def test_a_form_sent_twice_records_once_with_its_file(office, clerk):
-    form = hidden(clerk.get("/record/CostCharged?case=X-1")) | PAID
-    places = [clerk.send_form(PAYMENT, form, files=PHOTO).headers["location"] for _ in range(2)]
+    form = hidden(clerk.get(CHARGE)) | COST
+    places = [clerk.send_form(CHARGE, form, files=PHOTO).headers["location"] for _ in range(2)]
     assert places == ["/cases/X-1?recorded=9", "/cases/X-1?already=9"]
     assert office.ledger.head() == 10
     assert next(office.ledger.entries(after=8))["fact"]["at"] == "2026-04-01T14:30:00-04:00"
@@ -88,30 +89,30 @@ def test_a_form_sent_twice_records_once_with_its_file(office, clerk):
 
 
 def test_a_recorded_form_that_is_changed_asks_before_it_records_again(office, clerk):
-    form = hidden(clerk.get("/record/CostCharged?case=X-1")) | PAID
-    clerk.send_form(PAYMENT, form)
-    again = clerk.send_form(PAYMENT, form, amount="7")
+    form = hidden(clerk.get(CHARGE)) | COST
+    clerk.send_form(CHARGE, form)
+    again = clerk.send_form(CHARGE, form, amount="7")
     assert "recorded already, as entry 9" in words(again)
-    assert clerk.send_form(PAYMENT, PAID | hidden(again), amount="7").headers["location"].endswith("recorded=10")
+    assert clerk.send_form(CHARGE, COST | hidden(again), amount="7").headers["location"].endswith("recorded=10")
 
 
 def test_faults_are_all_named_and_what_was_typed_and_chosen_is_kept(office, clerk):
-    refused = clerk.send_form(PAYMENT, at="2026-02-30", amount="a lot", note="<b>\tkept</b>", files=PHOTO)
+    refused = clerk.send_form(CHARGE, at="2026-02-30", amount="a lot", note="<b>\tkept</b>", files=PHOTO)
     assert refused.status_code == 422
     assert re.search("When: .* is no real date.*Amount: 'a lot' is no amount", words(refused))
     assert "&lt;b&gt;\tkept&lt;/b&gt;</textarea>" in refused.text
-    clerk.send_form(PAYMENT, PAID | hidden(refused))
+    clerk.send_form(CHARGE, COST | hidden(refused))
     assert clerk.get("/entries/10/file").content == b"a made-up scan"
 
 
 def test_a_file_is_not_kept_for_ever_and_is_never_dropped_in_silence(office, clerk, clock):
-    form = hidden(clerk.send_form(PAYMENT, PAID, files=PHOTO, do="preview"))
+    form = hidden(clerk.send_form(CHARGE, COST, files=PHOTO, do="preview"))
     clock.advance(days=5)
     clerk = office.client()
     clerk.sign_in(NAMES["clerk"])
     clerk.secret = clerk.cookies[office.site.cookie]
     del form["_token"]
-    assert "choose it again" in words(clerk.send_form(PAYMENT, PAID | form))
+    assert "choose it again" in words(clerk.send_form(CHARGE, COST | form))
     assert office.ledger.head() == 8
 
 
@@ -264,3 +265,41 @@ def test_a_hearings_steps_and_a_filing_each_have_one_form(office, clerk):
     assert clerk.get("/notices/decision?case=N-1&party=1").headers["location"] == step("DecisionEntered")
     for whose in ("", "&party=2"):  # the owner asked for no hearing, and may be in default
         assert clerk.get(f"/notices/decision?case=N-1{whose}").status_code == 200
+
+
+def test_a_payment_has_one_form_and_the_api_still_takes_a_fine_paid(office, clerk):
+    assert clerk.get("/record/FinePaid?case=X-1").headers["location"] == "/record/ReceiptTaken?town=windsor&case=X-1"
+    refused = clerk.send_form("/record/FinePaid?case=X-1", at="2026-04-01", amount="5")
+    assert office.ledger.head() == 8 and "Take a payment" in words(refused)
+    assert office.job("clerk").post("/api/v1/facts", json=fact("FinePaid", "2026-04-01", amount="5")).status_code == 201
+
+
+def test_a_clerk_proposes_to_correct_a_waiver_with_no_approver_to_type(office, clerk):
+    office.ledger.record(fact("FineWaived", "2026-04-01", amount="30", reason="Hardship", approved_by="treasurer"))
+    assert "approved_by" not in clerk.get("/entries/9/correct").text
+    form = {"at": "2026-04-01", "amount": "50", "reason": "Hardship", "_reason": "misread"}
+    proposal = clerk.get(clerk.send_form("/entries/9/correct", form).headers["location"])
+    assert "Amount: from $30.00 to $50.00" in words(proposal)
+
+
+def test_what_a_receipt_paid_is_in_words_on_its_void_form_and_in_a_proposal(office, clerk):
+    office.ledger.record(fact("PartyAdded", "2026-03-05T10:00", party="2", name="Example Paving", role="contractor"))
+    receipt = taken(amount="1300", applied="X-1=1200 for C-1; X-1=100 party 2", town="windsor", at="2026-03-12")
+    entry = office.ledger.record(receipt, anyway="Made up").entries[0]
+    void_form = words(clerk.get(f"/entries/{entry}/void"))
+    assert "$100.00 to case X-1, for Example Paving" in void_form and "=" not in void_form
+    proposal = office.site.ledger.on_the_web(NAMES["clerk"]).correct(
+        entry, {"applied": "X-1=1100 for C-1; X-1=100 party 2"}, reason="misread", anyway="Made up"
+    )
+    for address in ("/approvals", f"/approvals/{proposal.pending}", "/cases/X-1"):
+        shown = words(clerk.get(address))
+        assert "$1,100.00 to case X-1" in shown and "X-1=" not in shown, address
+
+
+def test_a_decided_proposal_still_names_its_party(office, supervisor):
+    office.ledger.record(fact("PartyAdded", "2026-03-05T10:00", party="2", name="Example Paving", role="contractor"))
+    office.ledger.record(fact("CostCharged", "2026-04-01", amount="30", reason="Sampling", party="2"))
+    waiver = fact("FineWaived", "2026-04-02", amount="30", reason="Hardship", party="2")
+    proposal = office.site.ledger.on_the_web(NAMES["clerk"]).record(waiver).pending
+    supervisor.send_form(f"/approvals/{proposal}", do="reject", reason="No proof")
+    assert "reason: Hardship; Example Paving" in words(supervisor.get("/approvals"))

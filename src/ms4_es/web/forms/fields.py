@@ -22,7 +22,7 @@ from ms4_es.law.statement.model import Party, Statement
 from ms4_es.law.statement.narration import describe_changes, describe_value
 from ms4_es.reports import lookups
 from ms4_es.web.auth import Visit
-from ms4_es.web.responses.labels import label_of
+from ms4_es.web.responses.labels import describe_debt, label_of
 
 Values = dict[str, list[str]]
 Options = dict[str, str]  # each value, and its label
@@ -242,9 +242,8 @@ def described(visit: Visit, type_name: str, fields: Mapping[str, Any], case: str
 
 
 def debt_of(visit: Visit, share: Share) -> str:
-    """What one part of a receipt pays, such as "case W-7, for Example LLC"."""
-    whose = f", for {_debtor_in(visit, share.case, share.party)}" if share.party else ""
-    return f"case {share.case}{whose}" + (f", {share.number} only" if share.number else "")
+    """What one part of a receipt pays, with its party's name."""
+    return describe_debt(share, share.party and _debtor_in(visit, share.case, share.party))
 
 
 def _debtor_in(visit: Visit, case: str | None, debtor: str) -> str:

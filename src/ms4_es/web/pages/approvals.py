@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 from fastapi import APIRouter
@@ -16,10 +17,10 @@ from ms4_es.privacy.purged import proposed_without_purged_names, without_purged_
 from ms4_es.reports import lookups
 from ms4_es.web.auth import Reader, Recorder, Supervisor, Visit
 from ms4_es.web.bodies import SmallForm
-from ms4_es.web.forms.fields import Control, described
+from ms4_es.web.forms.fields import Control, debt_of, described
 from ms4_es.web.forms.wording import Suggestion, are_all_seen, reworded, suggestions_for
 from ms4_es.web.responses.failures import problems_of, status_of
-from ms4_es.web.responses.labels import with_names
+from ms4_es.web.responses.labels import shares_in_words, with_names
 from ms4_es.web.responses.rendering import go_to, page
 
 router = APIRouter(prefix="/approvals")
@@ -46,11 +47,11 @@ def switch(visit: Supervisor, posted: SmallForm) -> Response:
 
 
 def _queue(visit: Visit, error: Exception | None = None) -> Response:
-    controls = visit.ledger.controls()
+    controls, decided = visit.ledger.controls(), visit.ledger.ask(approvals.lately_decided, DECIDED_SHOWN)
     context = {
         "controls": controls,
         "waiting": [_named(visit, visit.ledger.proposal(number)) for number in controls.waiting],
-        "decided": visit.ledger.ask(approvals.lately_decided, DECIDED_SHOWN),
+        "decided": [(_named(visit, proposal), by) for proposal, by in decided],
         "off": CONTROLS_OFF,
     }
     return page(
@@ -105,7 +106,8 @@ def _proposal(
 
 
 def _named(visit: Visit, proposal: approvals.Proposal) -> approvals.Proposal:
-    """One that is about one case names that case's parties."""
+    """The proposal in words. If it is about one case, its parties are given by name."""
+    proposal = replace(proposal, summary=shares_in_words(proposal.summary, partial(debt_of, visit)))
     if len(proposal.cases) != 1 or not visit.ledger.ask(lookups.find_case, proposal.cases[0]):
         return proposal
     statement = visit.ledger.statement(proposal.cases[0])

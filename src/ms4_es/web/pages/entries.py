@@ -1,6 +1,7 @@
 """One entry: what it holds, its file, and voiding or correcting it."""
 
 from dataclasses import replace
+from functools import partial
 
 from fastapi import APIRouter
 from fastapi.responses import Response
@@ -17,10 +18,10 @@ from ms4_es.recording.outcome import Preview, Recorded
 from ms4_es.reports import lookups
 from ms4_es.web.auth import Reader, Recorder, Visit
 from ms4_es.web.bodies import Upload
-from ms4_es.web.forms.fields import Control, Values, asked_in, controls_for, described, known_in, known_to
+from ms4_es.web.forms.fields import Control, Values, asked_in, controls_for, debt_of, described, known_in, known_to
 from ms4_es.web.forms.flow import Form, Sent, answer, show
 from ms4_es.web.pages.books.payments import ReceiptParts
-from ms4_es.web.responses.labels import with_names
+from ms4_es.web.responses.labels import shares_in_words, with_names
 from ms4_es.web.responses.rendering import download, go_to, page
 
 router = APIRouter(prefix="/entries/{number}")
@@ -91,7 +92,8 @@ def _void_form(visit: Visit, number: int) -> Form:
         reason, approved_by = _grounds(sent)
         return {"type": "EntryVoided", "id": sent.id, "entry": number, "reason": reason, "approved_by": approved_by}
 
-    statement, about = visit.ledger.statement(entry.case) if entry.case else None, summary(entry.fact)
+    statement = visit.ledger.statement(entry.case) if entry.case else None
+    about = shares_in_words(summary(entry.fact), partial(debt_of, visit))
     return Form(
         f"Void entry {number}",
         f"{with_names(about, statement) if statement else about}. {_STAYS}",
@@ -136,7 +138,7 @@ def _correction_form(visit: Visit, number: int) -> Form:
         changed = {
             control.name: sent.fields[control.name]
             for control in controls
-            if sent.fields[control.name] != control.read(values)
+            if control.name in sent.fields and sent.fields[control.name] != control.read(values)
         }
         changed |= parts.changes(sent) if parts else {}
         if not changed:

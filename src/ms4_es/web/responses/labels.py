@@ -1,12 +1,19 @@
 """What pages call each field of a fact, and each party."""
 
 import re
+from collections.abc import Callable
+from decimal import Decimal
 
+from ms4_es.domain.cashiering.shares import Share
+from ms4_es.domain.money import dollars
 from ms4_es.domain.wording import listed, plain, sentence
 from ms4_es.law.statement.model import Statement
 
 # The ledger's titles and summaries say whose they are in a part of their own, such as "party 2" or "parties 1,2".
 _PARTY = r"part(?:y|ies) ([\w.-]+(?:(?:, ?| and )[\w.-]+)*)(?=[;)]| \(| from -?\$|$)"
+# A receipt's summary gives what it paid as it is stored, such as "applied W-7=250.00 for C-2 and W-8=50.00 party 2".
+_APPLIED = r"(?<=; applied ).+?(?=;| \(|$)"
+_SHARE = r"(.+?)=(\d+\.\d\d)(?: for (.+?))?(?: party (.+?))?(, | and |$)"
 _LABELS = {
     "at": "When",
     "by": "Done or seen by",
@@ -59,3 +66,19 @@ def with_names(text: str, statement: Statement) -> str:
 def without_party(text: str) -> str:
     """For a place that already says whose it is."""
     return re.sub(rf"(?<=: ){_PARTY}; |(?:^|[,;] |: (?!{_PARTY};)){_PARTY}| \({_PARTY}\)", "", text)
+
+
+def describe_debt(share: Share, debtor: str | None = None) -> str:
+    """What one part of a receipt pays, such as "case W-7, for Example LLC"."""
+    whose = f", for {debtor or f'party {share.party}'}" if share.party else ""
+    return f"case {share.case}{whose}" + (f", {share.number} only" if share.number else "")
+
+
+def shares_in_words(summary: str, debt_of: Callable[[Share], str] = describe_debt) -> str:
+    """Puts "$250.00 to case W-7" in place of "W-7=250.00"."""
+
+    def worded(found: re.Match[str]) -> str:
+        share = Share(found[1], found[2], found[3], found[4])
+        return f"{dollars(Decimal(share.amount))} to {debt_of(share)}{found[5]}"
+
+    return re.sub(_APPLIED, lambda applied: re.sub(_SHARE, worded, applied[0]), summary)

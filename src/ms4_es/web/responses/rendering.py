@@ -1,7 +1,6 @@
 """Pages and downloads. Users' text stays text in both."""
 
 import re
-from datetime import date
 from pathlib import Path
 from typing import Any
 from urllib.parse import quote
@@ -11,17 +10,16 @@ from fastapi.responses import HTMLResponse, RedirectResponse, Response
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup
 
-from ms4_es.access.roles import role_for
 from ms4_es.documents.exports.tabular import MEDIA_TYPES, REPORT_FORMATS, render
-from ms4_es.documents.exports.text import harmless, shown
-from ms4_es.documents.exports.workpaper import file_name, heading_of
+from ms4_es.documents.exports.text import harmless
+from ms4_es.documents.exports.workpaper import file_name
 from ms4_es.domain.catalog import title_of
 from ms4_es.domain.money import dollars
 from ms4_es.domain.wording import brief, counted, in_words, listed, quoted, sentence, spoken, with_weekday
 from ms4_es.errors import Problem, Refused
 from ms4_es.reports.projection import Report
 from ms4_es.web.auth import Visit, form_token, secret_of, site_of
-from ms4_es.web.responses.labels import label_of, with_names, without_party
+from ms4_es.web.responses.labels import label_of, shares_in_words, with_names, without_party
 from ms4_es.web.responses.links import case_link, changed, link, own_path
 from ms4_es.web.responses.menus import menus
 
@@ -31,10 +29,6 @@ def as_sentence(message: object) -> str:
     text = str(message)
     starts_with_name = not re.match(r"[a-z']+[ ,;]", text)  # such as a file's, whose spelling must stay
     return (text if starts_with_name else sentence(text)) + ("" if text.endswith((".", "?")) else ".")
-
-
-def _cell(value: object) -> str:
-    return brief(value) if isinstance(value, date) else shown(value)
 
 
 def _as_text(value: object) -> object:
@@ -49,14 +43,23 @@ _TEMPLATES = Environment(
     trim_blocks=True,
     lstrip_blocks=True,
 )
-_TEMPLATES.filters.update(brief=brief, spoken=spoken, dollars=dollars, counted=counted, listed=listed)
-_TEMPLATES.filters.update(as_sentence=as_sentence, with_weekday=with_weekday, label_of=label_of)
 _TEMPLATES.filters.update(
-    words=lambda token: sentence(in_words(token)), sentence=sentence, title_of=title_of, cell=_cell
+    as_sentence=as_sentence,
+    brief=brief,
+    counted=counted,
+    dollars=dollars,
+    label_of=label_of,
+    listed=listed,
+    sentence=sentence,
+    shares_in_words=shares_in_words,
+    spoken=spoken,
+    title_of=title_of,
+    with_names=with_names,
+    with_weekday=with_weekday,
+    without_party=without_party,
+    words=lambda token: sentence(in_words(token)),
 )
-_TEMPLATES.filters.update(heading_of=heading_of, with_names=with_names, without_party=without_party)
-_TEMPLATES.globals.update(link=link, case_link=case_link, changed=changed, own_path=own_path)
-_TEMPLATES.globals.update(role_for=role_for, menus=menus)
+_TEMPLATES.globals.update(link=link, case_link=case_link, changed=changed, own_path=own_path, menus=menus)
 
 
 def page(request: Request, template: str, status: int = 200, /, **context: Any) -> HTMLResponse:
