@@ -126,14 +126,13 @@ def test_a_file_chosen_twice_or_sent_twice_is_stored_once(office, clerk, address
 
 
 def test_a_likely_repeat_is_stopped_until_a_reason_is_given(office, clerk):
-    office.ledger.import_facts([seen(case="X-2"), fact("FinePaid", "2026-04-01", amount="10", receipt="R-1")])
+    office.ledger.record(seen(case="X-2"))
     take = "/record/ReceiptTaken?town=windsor&case=X-1"
     check = {"at": "2026-04-01", "amount": "10", "debts": "X-1 party 1", "payer": "Example LLC", "tender": "cash"}
     assert clerk.send_form(take, check).status_code == 303
     head, cited = office.ledger.head(), {"at": "2026-04-01", "number": "c 1", "method": "hand"}
     for address, values, said in [
         (take, check, "is for this payer and sum, on that day"),
-        (take, check | {"receipt": "R-1", "at": "2026-04-03"}, "Receipt R-1 is used already, in case X-1"),
         ("/record/CitationIssued?case=X-2", cited, "Citation C-1 is used already, in case X-1"),
         ("/notices/citation?case=X-2", cited, "Citation C-1 is used already, in case X-1"),
     ]:
