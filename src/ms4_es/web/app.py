@@ -46,6 +46,14 @@ from ms4_es.web.responses.advising import Advising
 from ms4_es.web.responses.failures import handle_failures
 from ms4_es.web.site import Site
 
+_API = (
+    *(core, documents_api, books_api, closing_api, controls_api, hearings_api),
+    *(imports_api, rules_api, submissions_api, purging_api),
+)
+_PAGES = (
+    *(approvals, books, cases, checks, documents, entries, hearings, importing, notices, overview, people, proofs),
+    *(purging, recording, reports, rules, saved_forms, settings, signing, submissions),
+)
 _ASSETS = {path.name: path for path in (Path(__file__).parent / "static").iterdir()}
 
 
@@ -69,39 +77,10 @@ def application(site: Site) -> FastAPI:
     app.add_middleware(Advising)
     app.add_middleware(SecurityHeaders, site=site)
     handle_failures(app)
-    app.include_router(core.router)
-    app.include_router(documents_api.router)
-    app.include_router(books_api.router)
-    app.include_router(closing_api.router)
-    app.include_router(books.router, include_in_schema=False)
-    app.include_router(controls_api.router)
-    app.include_router(approvals.router, include_in_schema=False)
-    app.include_router(hearings_api.router)
-    app.include_router(saved_forms.router, include_in_schema=False)
-    app.include_router(imports_api.router)
-    app.include_router(rules_api.router)
-    app.include_router(submissions_api.router)
-    app.include_router(purging_api.router)
-    app.include_router(purging.router, include_in_schema=False)
-    for part in (
-        signing,
-        overview,
-        cases,
-        hearings,
-        documents,
-        recording,
-        entries,
-        notices,
-        importing,
-        reports,
-        checks,
-        proofs,
-        people,
-        rules,
-        settings,
-        submissions,
-    ):
-        app.include_router(part.router, include_in_schema=False)
+    for module in _API:
+        app.include_router(module.router)
+    for module in _PAGES:
+        app.include_router(module.router, include_in_schema=False)
     app.add_api_route("/static/{name}", _asset, include_in_schema=False)
     return app
 

@@ -1,6 +1,6 @@
 """The part of the API for the month's end and the year's end."""
 
-from typing import Annotated, Any
+from typing import Annotated
 
 from fastapi import Query
 from fastapi.responses import Response
@@ -14,17 +14,11 @@ from ms4_es.web.auth import Clerk, Reader, Supervisor
 from ms4_es.web.bodies import Json
 
 router = core.new_router()
-_TEXT = {"type": "string"}
-_CLOSE = {"town": _TEXT, "through": _TEXT}
+_CLOSE = core.strings("town", "through")
 _REVIEW = {
-    "faults": {"type": "array", "items": _TEXT},
-    **dict.fromkeys(("reason", "approved_by", "period", "town", "as_of"), _TEXT),
+    "faults": {"type": "array", "items": {"type": "string"}},
+    **core.strings("reason", "approved_by", "period", "town", "as_of"),
 }
-
-
-def _taking(properties: dict[str, Any], *required: str) -> dict[str, Any]:
-    schema = {"type": "object", "required": [*required], "properties": properties}
-    return {"requestBody": {"required": True, "content": {"application/json": {"schema": schema}}}}
 
 
 @router.post(
@@ -32,7 +26,7 @@ def _taking(properties: dict[str, Any], *required: str) -> dict[str, Any]:
     status_code=201,
     response_model=Close,
     responses={200: {"model": Close, "description": "A dry run"}},
-    openapi_extra=_taking(_CLOSE, *_CLOSE),
+    openapi_extra=core.object_body(_CLOSE, *_CLOSE),
 )
 def close(
     visit: Supervisor,
@@ -65,7 +59,7 @@ def workpapers(
     status_code=201,
     response_model=FaultReview,
     responses={200: {"model": FaultReview, "description": "They were marked before"}, **core.waiting(FaultReview)},
-    openapi_extra=_taking(_REVIEW, "faults", "reason"),
+    openapi_extra=core.object_body(_REVIEW, "faults", "reason"),
 )
 def review_faults(visit: Clerk, body: Json) -> Response:
     """Marks audit faults as reviewed. `period`, `town` and `as_of` say which audit found them."""

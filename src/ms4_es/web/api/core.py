@@ -102,8 +102,17 @@ def waiting(model: type) -> dict[int | str, dict[str, Any]]:
     }
 
 
-def _taking(schema: dict[str, Any]) -> dict[str, Any]:
-    return {"requestBody": {"required": True, "content": {"application/json": {"schema": schema}}}}
+def request_body(schema: dict[str, Any], media_type: str = "application/json") -> dict[str, Any]:
+    """The OpenAPI description of a body that the route reads itself."""
+    return {"requestBody": {"required": True, "content": {media_type: {"schema": schema}}}}
+
+
+def object_body(properties: dict[str, Any], *required: str, media_type: str = "application/json") -> dict[str, Any]:
+    return request_body({"type": "object", "required": [*required], "properties": properties}, media_type)
+
+
+def strings(*names: str) -> dict[str, Any]:
+    return {name: {"type": "string"} for name in names}
 
 
 @router.get("/cases/{case:path}", response_model=Statement, responses=LABELLED)
@@ -189,7 +198,7 @@ def entries(
     status_code=201,
     responses={**_UNCHANGED, **waiting(Recorded)},
     response_model=Recorded,
-    openapi_extra=_taking(_FACT),
+    openapi_extra=request_body(_FACT),
 )
 def record(
     visit: Recorder,
@@ -206,7 +215,7 @@ def record(
     status_code=201,
     responses={**_UNCHANGED, **waiting(Recorded)},
     response_model=Recorded,
-    openapi_extra=_taking({"type": "array", "items": _FACT}),
+    openapi_extra=request_body({"type": "array", "items": _FACT}),
 )
 def import_facts(visit: Recorder, facts: Json, dry_run: bool = False, anyway: Anyway = None) -> Response:
     """Records a list of facts in any order, all or nothing. Unlawful acts are recorded and reported."""

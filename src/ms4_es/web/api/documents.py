@@ -74,12 +74,11 @@ def paper(
 def _recording(types: dict[str, str], *required: str) -> dict[str, Any]:
     """The options of a route that takes one flat object, and records it."""
     properties = {name: {"type": kind} for name, kind in types.items()}
-    body = {"application/json": {"schema": {"type": "object", "required": [*required], "properties": properties}}}
     return {
         "status_code": 201,
         "response_model": Recorded,
         "responses": {200: {"model": Recorded, "description": "Recorded before, under the same id"}},
-        "openapi_extra": {"requestBody": {"required": True, "content": body}},
+        "openapi_extra": core.object_body(properties, *required),
     }
 
 

@@ -21,10 +21,9 @@ _ADOPTION: dict[str, dict[str, Any]] = {
     "contentions": {"type": "array", "items": {"type": "object"}},
     "reason": {"type": ["string", "object"], "description": "One for all, or one under each contention's name"},
     "known_at": {"type": ["integer", "string"], "description": "The entry at which it was weighed"},
-    **{name: {"type": "string"} for name in ("officer", "at", "id", "anyway")},
+    **core.strings("officer", "at", "id", "anyway"),
 }
 _REQUIRED: dict[str, Any] = {"contentions": (), "officer": "", "reason": ""}
-_BODY = {"application/json": {"schema": {"type": "object", "required": [*_REQUIRED], "properties": _ADOPTION}}}
 _TYPES = {"array": list, "object": dict, "integer": int, "string": str}
 
 
@@ -57,7 +56,7 @@ def whatif(
         200: {"model": Recorded, "description": "Recorded before, under the same id"},
         202: {"model": Recorded, "description": "It waits for a second person"},
     },
-    openapi_extra={"requestBody": {"required": True, "content": _BODY}},
+    openapi_extra=core.object_body(_ADOPTION, *_REQUIRED),
 )
 def adopt_version(visit: Recorder, case: str, adoption: Json) -> Response:
     """Records the contentions as a hearing officer's findings, all or none."""

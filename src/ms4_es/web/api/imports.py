@@ -21,8 +21,7 @@ Sheet = Annotated[str | None, Query(description="The sheet to read, if a workboo
 
 def taking_files(*names: str) -> dict[str, Any]:
     parts = {name: {"type": "string", "format": "binary"} for name in names}
-    schema = {"type": "object", "required": ["file"], "properties": parts}
-    return {"requestBody": {"required": True, "content": {"multipart/form-data": {"schema": schema}}}}
+    return core.object_body(parts, "file", media_type="multipart/form-data")
 
 
 @router.post(

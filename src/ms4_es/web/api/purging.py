@@ -10,7 +10,6 @@ from ms4_es.web.bodies import Json
 
 router = core.new_router()
 _GROUNDS = ("reason", "approved_by")
-_BODY = {"type": "object", "required": ["reason"], "properties": {ground: {"type": "string"} for ground in _GROUNDS}}
 
 
 @router.post(
@@ -19,7 +18,7 @@ _BODY = {"type": "object", "required": ["reason"], "properties": {ground: {"type
     response_model=Purge,
     response_model_exclude_none=True,
     responses={200: {"model": Purge, "description": "It was purged before"}, **core.waiting(Purge)},
-    openapi_extra={"requestBody": {"required": True, "content": {"application/json": {"schema": _BODY}}}},
+    openapi_extra=core.object_body(core.strings(*_GROUNDS), "reason"),
 )
 def purge(visit: Supervisor, number: int, body: Json, response: Response) -> Purge:
     """Destroys an entry's attachment or confidential value. One that was purged before gives 200."""

@@ -1,7 +1,5 @@
 """The part of the API for parties' links, and for what the public sends."""
 
-from typing import Any
-
 from fastapi.responses import Response
 
 from ms4_es.errors import Problem, Refused
@@ -13,11 +11,7 @@ from ms4_es.web.auth import Reader, Recorder
 from ms4_es.web.bodies import Json
 
 router = core.new_router()
-
-
-def _takes(*names: str, required: tuple[str, ...] = ()) -> dict[str, Any]:
-    schema = {"type": "object", "required": [*required], "properties": {name: {"type": "string"} for name in names}}
-    return {"requestBody": {"required": True, "content": {"application/json": {"schema": schema}}}}
+_ACCEPTANCE = ("case", "place", "words", "anyway")
 
 
 def _texts(body: object, *names: str) -> dict[str, str]:
@@ -48,15 +42,17 @@ def submission_photo(visit: Reader, receipt: str, number: int) -> Response:
     "/submissions/{receipt}/accept",
     status_code=201,
     responses=core.waiting(Recorded),
-    openapi_extra=_takes("case", "place", "words", "anyway"),
+    openapi_extra=core.object_body(core.strings(*_ACCEPTANCE)),
 )
 def accept_submission(visit: Recorder, receipt: str, body: Json, response: Response) -> Recorded:
     """Records it at the time that it was sent. One that was accepted before gives 200."""
-    options = _texts(body, "case", "place", "words", "anyway")
+    options = _texts(body, *_ACCEPTANCE)
     return _answered(visit.ledger.accept_submission(receipt, **options), response)
 
 
-@router.post("/submissions/{receipt}/refuse", status_code=201, openapi_extra=_takes("reason", required=("reason",)))
+@router.post(
+    "/submissions/{receipt}/refuse", status_code=201, openapi_extra=core.object_body(core.strings("reason"), "reason")
+)
 def refuse_submission(visit: Recorder, receipt: str, body: Json, response: Response) -> Recorded:
     """Refuses it, with a reason that the sender sees. One that was refused before gives 200."""
     return _answered(visit.ledger.refuse_submission(receipt, reason=_texts(body, "reason").get("reason", "")), response)
