@@ -85,16 +85,8 @@ def test_someone_who_reports_their_own_spill_is_still_served_by_name(ledger):
 def test_any_text_or_value_can_be_redacted_or_tested(ledger):
     complain(ledger, "Maria Smith")
     redactor = ledger.redactor("X-1")
-    redactor.also_withhold("k7Qx-91zzPw", "A party's private link")
-    assert redactor.value({"to": ["SMITH, M.", 3], "link": "/p/k7Qx-91zzPw"}) == {
-        "to": ["[withheld].", 3],
-        "link": "/p/[withheld]",
-    }
-    assert [redactor.names_complainant(text) for text in ("per smith", "a blacksmith", "k7Qx-91zzPw")] == [
-        True,
-        False,
-        False,
-    ]
+    assert redactor.value({"to": ["SMITH, M.", 3]}) == {"to": ["[withheld].", 3]}
+    assert [redactor.names_complainant(text) for text in ("per smith", "a blacksmith")] == [True, False]
 
 
 def test_a_mark_reaches_a_packet_only_if_it_says_so(ledger):

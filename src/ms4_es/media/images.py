@@ -4,7 +4,7 @@ import html
 import io
 import warnings
 from collections.abc import Iterator
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from functools import cache
 from typing import Literal
@@ -34,8 +34,8 @@ def pictures_in(content: bytes, filename: str = "", *, most_pixels: int | None =
     """One for each page of an image, and none for another kind of file. Raises Unshowable."""
     too_large = Unshowable(f"the image has over {MOST_PIXELS // 10**6} million pixels, or over {MOST_FRAMES} pages")
     try:
-        with warnings.catch_warnings(action="ignore"), Image.open(io.BytesIO(content), formats=_formats()) as image:
-            pages = getattr(image, "n_frames", 1) if image.format == "TIFF" else 1
+        with _opened(content) as image:
+            pages = _page_count(image)
             pictures, room = [], most_pixels or MOST_PIXELS
             for page in range(pages):
                 if page:
@@ -55,22 +55,22 @@ def pictures_in(content: bytes, filename: str = "", *, most_pixels: int | None =
 def pages_in(content: bytes) -> int:
     """How many pictures an image would give, without drawing them. Another kind of file gives none."""
     try:
-        with warnings.catch_warnings(action="ignore"), Image.open(io.BytesIO(content), formats=_formats()) as image:
-            return getattr(image, "n_frames", 1) if image.format == "TIFF" else 1
+        with _opened(content) as image:
+            return _page_count(image)
     except Exception:  # each decoder has its own ways to fail
         return 0
 
 
 def suffix_of(image: bytes) -> str:
     """For naming an image that is known to be readable."""
-    with warnings.catch_warnings(action="ignore"), Image.open(io.BytesIO(image), formats=_formats()) as opened:
+    with _opened(image) as opened:
         return {"JPEG": ".jpg", "MPO": ".jpg", "HEIF": ".heic"}.get(opened.format or "", f".{opened.format}".lower())
 
 
 def metadata_in(content: bytes) -> list[str] | None:
     """All the text in an image's EXIF, XMP, comments and other tags. None if they can't be read."""
     try:
-        with warnings.catch_warnings(action="ignore"), Image.open(io.BytesIO(content), formats=_formats()) as image:
+        with _opened(content) as image:
             values: list[object] = [getattr(image, "text", None), getattr(image, "applist", None)]
             for page in range(min(getattr(image, "n_frames", 1), MOST_FRAMES)):
                 image.seek(page)
@@ -93,6 +93,16 @@ def _texts(value: object) -> Iterator[str]:
     elif isinstance(value, dict | list | tuple):
         for item in value.items() if isinstance(value, dict) else value:
             yield from _texts(item)
+
+
+@contextmanager
+def _opened(content: bytes) -> Iterator[Image.Image]:
+    with warnings.catch_warnings(action="ignore"), Image.open(io.BytesIO(content), formats=_formats()) as image:
+        yield image
+
+
+def _page_count(image: Image.Image) -> int:
+    return getattr(image, "n_frames", 1) if image.format == "TIFF" else 1
 
 
 @cache

@@ -112,10 +112,7 @@ def enclosed(pdf: bytes, frames: Sequence[Frame], enclosures: Sequence[bytes]) -
         left, top = frame.x + (frame.width - width * scale) / 2, float(sheet.mediabox.height) - frame.y
         placing = Transformation().scale(scale).translate(left, top - height * scale)
         edge = f"q 0.6 G 0.5 w {left:.2f} {top:.2f} {width * scale:.2f} {-height * scale:.2f} re S Q".encode()
-        resources = DictionaryObject(_dictionary(sheet, "/Resources"))
-        forms = DictionaryObject(_dictionary(resources, "/XObject"))
-        forms[NameObject("/Enclosed")] = _form(writer, page, _drawn(page), (0, 0, width, height))
-        resources[NameObject("/XObject")], sheet[NameObject("/Resources")] = forms, resources
+        _add_form(sheet, "/Enclosed", _form(writer, page, _drawn(page), (0, 0, width, height)))
         _set_contents(writer, sheet, b"\n".join([b"q", _drawn(sheet), b"Q", _placed("/Enclosed", placing), edge]))
     return _written(writer)
 
@@ -125,10 +122,7 @@ def with_layer(pdf: bytes, frame: Frame, layer: bytes) -> bytes:
     writer, page = PdfWriter(io.BytesIO(pdf), incremental=True), PdfReader(io.BytesIO(layer)).pages[0]
     sheet, box = writer.pages[frame.page - 1], _box(page.mediabox)
     placing = Transformation().translate(frame.x, float(sheet.mediabox.height) - frame.y - box[3])
-    resources = DictionaryObject(_dictionary(sheet, "/Resources"))
-    forms = DictionaryObject(_dictionary(resources, "/XObject"))
-    forms[NameObject("/Added")] = _form(writer, page, _drawn(page), box)
-    resources[NameObject("/XObject")], sheet[NameObject("/Resources")] = forms, resources
+    _add_form(sheet, "/Added", _form(writer, page, _drawn(page), box))
     _set_contents(
         writer, sheet, b"\n".join([b"q", _drawn(sheet), b"Q /Artifact BMC", _placed("/Added", placing), b"EMC"])
     )
@@ -145,6 +139,14 @@ def one_letter(pdf: bytes, index: int, count: int) -> bytes | None:
         _add_upright(writer, page, _drawn(page))
     scrub(writer)
     return _written(writer)
+
+
+def _add_form(sheet: PageObject, name: str, form: PdfObject) -> None:
+    """The page gets its own copy of its resources, since other pages may share them."""
+    resources = DictionaryObject(_dictionary(sheet, "/Resources"))
+    forms = DictionaryObject(_dictionary(resources, "/XObject"))
+    forms[NameObject(name)] = form
+    resources[NameObject("/XObject")], sheet[NameObject("/Resources")] = forms, resources
 
 
 def _keep_layers(writer: PdfWriter, reader: PdfReader) -> None:

@@ -145,10 +145,6 @@ class Redactor:
         """Each way of writing a complainant's name that is looked for."""
         return [phrase for phrase in self._phrases if phrase.reason == self._reason]
 
-    def also_withhold(self, secret: str, reason: str) -> None:
-        """Adds something else that this reader must not see. Text loses it, and a PDF that has it is left out."""
-        self._phrases += phrases_for(secret, reason)
-
     # Entries
 
     def case(self, case: Case, *, keep_number: bool = False) -> Case:

@@ -5,6 +5,7 @@ from datetime import datetime
 from typing import Any
 
 from ms4_es.documents.notices.draft import Letter, day_of
+from ms4_es.documents.notices.wording import standing_citations
 from ms4_es.documents.rendering.content import (
     Block,
     Cell,
@@ -83,19 +84,14 @@ class Proceedings:
             entry for entry in letter.statement.timeline if not entry.voided and entry.entry != letter.entry.entry
         ]
         self.kind, number = letter.fields["kind"], letter.fields.get("number")
-        withdrawn = {entry.fields["number"] for entry in letter.earlier("CitationWithdrawn")}
-        self.citations = [
-            entry
-            for entry in letter.earlier("CitationIssued")
-            if entry.fields["number"] not in withdrawn and number in (None, entry.fields["number"])
-        ]
+        self.citations = [entry for entry in standing_citations(letter) if number in (None, entry.fields["number"])]
         cited = {name for citation in self.citations for name in citation.fields.get("violations", ())}
         self.violations = [
             violation for violation in letter.statement.violations if violation.id in cited or not self.citations
         ]
         self.hearings = [entry for entry in letter.earlier("HearingHeld") if entry.fields["kind"] == self.kind]
-        sitting = [*letter.earlier("FactFound"), *letter.earlier("ExhibitRuled"), *self.hearings]
-        self.officer: str | None = letter.fields.get("by") or (sitting[-1].fields["officer"] if sitting else None)
+        by_officer = [*letter.earlier("FactFound"), *letter.earlier("ExhibitRuled"), *self.hearings]
+        self.officer: str | None = letter.fields.get("by") or (by_officer[-1].fields["officer"] if by_officer else None)
         self._as_found = {act.entry: act.fact for act in letter.position.record.acts if act.found_in}
         self._entries = {entry.entry: entry for entry in self.live}
 

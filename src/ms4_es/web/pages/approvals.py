@@ -54,9 +54,7 @@ def _queue(visit: Visit, error: Exception | None = None) -> Response:
         "decided": [(_named(visit, proposal), by) for proposal, by in decided],
         "off": CONTROLS_OFF,
     }
-    return page(
-        visit.request, "controls/approvals", status_of(error) if error else 200, problems=_faults(error), **context
-    )
+    return page(visit.request, "controls/approvals", status_of(error), problems=problems_of(error), **context)
 
 
 @router.get("/{number}")
@@ -100,9 +98,9 @@ def _proposal(
         "reason": reason,
         "suggestions": suggestions,
         "shown": SHOWN,
-        "problems": _faults(error),
+        "problems": problems_of(error),
     }
-    return page(visit.request, "controls/proposal", status_of(error) if error else 200, **context)
+    return page(visit.request, "controls/proposal", status_of(error), **context)
 
 
 def _named(visit: Visit, proposal: approvals.Proposal) -> approvals.Proposal:
@@ -128,7 +126,3 @@ def _corrected(visit: Visit, fact: Mapping[str, Any]) -> list[tuple[str, str, st
     old, new = _in_words(visit, stored), _in_words(visit, fact)
     labels = [label for label in old | new if old.get(label) != new.get(label)]
     return [(label, old.get(label, "nothing"), new.get(label, "nothing")) for label in labels]
-
-
-def _faults(error: Exception | None) -> tuple[Problem, ...]:
-    return problems_of(error) if error else ()

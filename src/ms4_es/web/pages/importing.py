@@ -90,7 +90,6 @@ def _by_field(chosen: Files) -> dict[str, Attachment]:
 
 
 def _form(visit: Visit, posted: Posted, chosen: Files, error: Exception | None = None) -> Response:
-    status, problems = (status_of(error), problems_of(error)) if error else (200, ())
     town = Control(
         "town",
         "Town",
@@ -105,4 +104,6 @@ def _form(visit: Visit, posted: Posted, chosen: Files, error: Exception | None =
         "values": posted.values,
         "limit": UPLOAD_LIMIT // 2**20,
     }
-    return page(visit.request, "imports/import", status, problems=problems, uploads=chosen, **context)
+    return page(
+        visit.request, "imports/import", status_of(error), problems=problems_of(error), uploads=chosen, **context
+    )

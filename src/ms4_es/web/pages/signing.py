@@ -134,14 +134,14 @@ def _require_password(visit: Visit) -> None:
 
 
 def _password_form(visit: Visit, error: Exception | None = None) -> Response:
-    status, problems = (status_of(error), problems_of(error)) if error else (200, ())
-    return page(visit.request, "accounts/password", status, problems=problems, shortest=SHORTEST_PASSWORD)
+    return page(
+        visit.request, "accounts/password", status_of(error), problems=problems_of(error), shortest=SHORTEST_PASSWORD
+    )
 
 
 def _sign_in_form(request: Request, error: Exception | None, name: str = "", wanted: str = "") -> Response:
     """Its cookie signs nobody in. It only ties the form to this browser."""
     secret, has_accounts = secret_of(request) or secrets.token_urlsafe(32), bool(site_of(request).accounts.all())
-    status, problems = (status_of(error), problems_of(error)) if error else (200, ())
     site, wanted = site_of(request), wanted or _next(request)
     context = {
         "token": form_token(secret),
@@ -152,7 +152,7 @@ def _sign_in_form(request: Request, error: Exception | None, name: str = "", wan
         # The provider returns to the site's own address, so the attempt's cookie has to be set there.
         "provider_link": link(site.url + _PROVIDER, next=None if wanted == "/" else wanted),
     }
-    response = page(request, "accounts/sign_in", status, problems=problems, **context)
+    response = page(request, "accounts/sign_in", status_of(error), problems=problems_of(error), **context)
     return response if secret_of(request) else _with_cookie(request, response, secret)
 
 

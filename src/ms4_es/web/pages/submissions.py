@@ -57,10 +57,11 @@ def _page(visit: Visit, receipt: str, posted: Posted, error: Exception | None = 
         "statement": statement,
         "sender": visit.ledger.ask(sender_of, receipt) if visit.account.acts_as("supervisor") else None,
         "may_decide": visit.account.may_record(KINDS[sent.kind][1]),
-        "problems": problems_of(error) if error and not stops else (),
+        "problems": () if stops else problems_of(error),
     }
-    status = status_of(error) if error else 200
-    return page(visit.request, "submissions/one", status, review=review, posted=posted, stops=stops, **context)
+    return page(
+        visit.request, "submissions/one", status_of(error), review=review, posted=posted, stops=stops, **context
+    )
 
 
 @router.get("/submissions/{receipt}/photos/{number}")

@@ -36,16 +36,20 @@ _FIXES = {
     404: "there is nothing at this address; check it",
     405: "this address does not take that method; check how it is used",
 }
-_BUG = "the server met a fault of its own; check whether your work was recorded, and report the error that it printed"
+_BUG = "the server had an error; check whether your work was recorded, and tell whoever looks after the server"
 
 
-def status_of(error: Exception) -> int:
+def status_of(error: Exception | None) -> int:
+    if error is None:
+        return 200
     if isinstance(error, HTTPException):
         return error.status_code
     return next((status for kind, status in _STATUSES.items() if isinstance(error, kind)), 500)
 
 
-def problems_of(error: Exception) -> tuple[Problem, ...]:
+def problems_of(error: Exception | None) -> tuple[Problem, ...]:
+    if error is None:
+        return ()
     if isinstance(error, Refused):
         return error.problems
     if isinstance(error, HTTPException):
