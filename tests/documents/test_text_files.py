@@ -24,3 +24,9 @@ def test_what_is_in_no_known_encoding_is_not_taken_for_text(content):
 def test_an_accented_name_is_seen_in_a_file_of_any_other_kind(encoding):
     found = contents_of(b"\x01\x02" + "From: José Vásquez".encode(encoding) + b"\x03", "mail.eml")
     assert found.kind == "other" and any("José Vásquez" in text for text in found.shown)
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16", "cp1252"])
+@pytest.mark.parametrize("text", ["Zoë Peña ± ½ § said", "© ™ ¶ • Zoë Peña — €5 °C ### ½"], ids=range(2))
+def test_a_name_among_symbols_is_still_searched(text, encoding):
+    assert any("Zoë Peña" in shown for shown in contents_of(text.encode(encoding), "call.txt").shown)
