@@ -79,3 +79,10 @@ def test_the_verifier_key_is_shown_once_there_is_one_with_no_schedule(office, re
     assert "no signing key yet" in words(reader.get("/ledger")) and office.site.signing_key() is None
     key = office.ledger.checkpoint().verifier_key
     assert office.site.upkeep.schedule is None and key in words(reader.get("/ledger"))
+
+
+def test_an_audit_that_breaks_shows_no_python_error(reader, monkeypatch):
+    monkeypatch.setattr("ms4_es.web.pages.checks.AT_ONCE", 0)
+    monkeypatch.setattr("ms4_es.web.background_audits.ProcessPoolExecutor", None)
+    shown = words(reader.get("/audit?format=csv"))
+    assert "The audit stopped before its end" in shown and "TypeError" not in shown

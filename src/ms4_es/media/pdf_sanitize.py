@@ -20,20 +20,22 @@ _GARBLED = re.compile(rf"\ufffd|[^\W\d]{_BAD_GLYPH}|{_BAD_GLYPH}{{2}}|{_BAD_GLYP
 
 
 def scrub(writer: PdfWriter) -> None:
-    """Removes metadata wherever it hangs, the EXIF of photographs, and each object that no page then needs."""
+    """Removes all metadata, the EXIF of photographs, and each object that no page then needs."""
     writer.metadata = None
-    for stream in _objects_in(writer.root_object):
-        if isinstance(stream, DictionaryObject):
+    for item in _objects_in(writer.root_object):
+        if isinstance(item, DictionaryObject):
             for name in _UNSEEN:
-                stream.pop(name, None)
-        elif isinstance(stream, list) and len(stream) == 3 and stream[0] == "/Indexed" and "\0" in str(stream[1]):
-            base, _, highest = stream[1].partition("\0")  # AutoCAD parts them with a NUL, which pypdf reads as a letter
-            stream[1:2] = NameObject(base), NumberObject(int(highest))
-        if isinstance(stream, StreamObject) and "/Filter" in stream and "/DCT" in str(stream["/Filter"]):
-            stream._data = _bare_jpeg(stream.get_data())
-            stream[NameObject("/Filter")], stream.decoded_self = NameObject("/DCTDecode"), None
-            if isinstance(parameters := stream.get("/DecodeParms"), list):
-                stream[NameObject("/DecodeParms")] = parameters[-1]
+                item.pop(name, None)
+        elif isinstance(item, list) and len(item) == 3 and item[0] == "/Indexed" and "\0" in str(item[1]):
+            base, _, highest = item[1].partition(
+                "\0"
+            )  # AutoCAD separates them with a NUL, which pypdf reads as a letter
+            item[1:2] = NameObject(base), NumberObject(int(highest))
+        if isinstance(item, StreamObject) and "/Filter" in item and "/DCT" in str(item["/Filter"]):
+            item._data = _bare_jpeg(item.get_data())
+            item[NameObject("/Filter")], item.decoded_self = NameObject("/DCTDecode"), None
+            if isinstance(parameters := item.get("/DecodeParms"), list):
+                item[NameObject("/DecodeParms")] = parameters[-1]
     needed = {id(item) for item in _objects_in(writer.root_object)}
     writer._objects[:] = [value if id(value) in needed else None for value in writer._objects]
 
@@ -43,12 +45,12 @@ def texts_in(pdf: bytes) -> Iterator[str]:
     try:
         reader = PdfReader(io.BytesIO(pdf))
         yield "\n".join(page.extract_text() for page in reader.pages)
-        for stream in _objects_in(reader.root_object):
-            if isinstance(stream, StreamObject) and stream.get("/Subtype") == "/Form" and b"BDC" in stream.get_data():
-                marked = (operands for operands, name in ContentStream(stream, reader).operations if name == b"BDC")
+        for item in _objects_in(reader.root_object):
+            if isinstance(item, StreamObject) and item.get("/Subtype") == "/Form" and b"BDC" in item.get_data():
+                marked = (operands for operands, name in ContentStream(item, reader).operations if name == b"BDC")
                 yield from (text for operands in marked for text in _objects_in(operands) if _is_text(text))
-            elif _is_text(stream):
-                yield stream
+            elif _is_text(item):
+                yield item
     except Exception:  # pypdf raises whatever a flaw in the file leads to
         raise Unshowable("the PDF is damaged") from None
 

@@ -224,7 +224,7 @@ class _Text:
         return alone and self.text[self.places[at]] == "a"
 
     def _is_gap(self, at: int) -> bool:
-        """Whether a space or a stop comes before that letter."""
+        """Whether a space or punctuation comes before that letter."""
         return any(category(mark)[0] in "ZPS" or mark.isspace() for mark in self._between(at))
 
     def _is_edge(self, at: int) -> bool:

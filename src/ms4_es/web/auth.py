@@ -1,4 +1,4 @@
-"""Who is asking. Every route that shows or records data takes one of the visitors at the end."""
+"""Who is asking. Every route that shows or records data takes a Reader, Recorder, Clerk or Supervisor."""
 
 import hmac
 from collections.abc import Callable
@@ -48,7 +48,7 @@ def secret_of(request: Request) -> str:
 
 
 def form_token(secret: str) -> str:
-    """Goes in each form. Another site can't read the cookie, and so can't work this out."""
+    """The CSRF token in each form. Another site can't read the cookie, and so can't work this out."""
     return hmac.new(secret.encode(), b"form", "sha256").hexdigest()
 
 
@@ -79,7 +79,7 @@ def _visit(request: Request) -> Visit:
 
 
 def _to_write(role: str | None = None) -> Callable[[Request], Visit]:
-    """Turns away those whom the ledger would refuse, before their upload is read."""
+    """Refuses an account that may not write, before its upload is read."""
 
     def visit(request: Request) -> Visit:
         found = _visit(request)

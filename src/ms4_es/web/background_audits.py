@@ -1,5 +1,6 @@
 """Audits of a large ledger. Each runs in a process of its own, so that pages stay quick, and its result is kept."""
 
+import logging
 import multiprocessing
 import os
 import threading
@@ -15,8 +16,8 @@ from ms4_es.ledger import Ledger
 from ms4_es.workers import end_with_parent
 
 AT_ONCE = 3000  # entries; a ledger with no more is audited afresh for each request
-FRESH_FOR = timedelta(minutes=15)  # after which a visit starts another run, and meanwhile shows the last
-_MOST_KEPT = 8  # questions
+FRESH_FOR = timedelta(minutes=15)  # a later visit starts another run, and shows the last result meanwhile
+_MOST_KEPT = 8  # results, each for one choice of town, period and times
 _SPAWN = multiprocessing.get_context("spawn")  # a server has threads, so it can't fork
 _percent: Any = None  # in the auditing process: the number that it shares with the server
 
@@ -84,8 +85,11 @@ class Audits:
                 run.audit = process.submit(_audit, self._location, run.began, asked).result()
         except LedgerError as error:
             run.error = error
-        except Exception as error:  # the process died, or met a bug
-            run.error = Unavailable(f"the audit stopped before its end ({error!r}); try again")
+        except Exception:  # the process died, or met a bug
+            logging.getLogger("ms4_es").exception("An audit failed.")
+            run.error = Unavailable(
+                "the audit stopped before its end; try again, or tell whoever looks after the server"
+            )
 
 
 def _start(server: int, percent: Any) -> None:

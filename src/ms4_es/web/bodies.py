@@ -20,7 +20,7 @@ from ms4_es.web.auth import Recorder, form_token, secret_of
 UPLOAD_LIMIT = 50 * 2**20
 SMALL_LIMIT = 2**16  # for forms that need no right to record
 MOST_FILES = 20
-_READ_ON = 4  # times the limit, of a form whose files are too large, so that what was typed is not lost
+_READ_ON = 4  # a form whose files are too large is read up to this many times the limit, to save what was typed
 
 
 @dataclass(frozen=True)
@@ -92,13 +92,13 @@ async def whole_form(request: Request) -> tuple[Posted, str | None]:
     return posted, f"{limit}. Add {listed(left_out[:5] + more)} separately" if left_out else None
 
 
-def _is_ours(request: Request, posted: Posted) -> bool:
+def _has_valid_token(request: Request, posted: Posted) -> bool:
     secret = secret_of(request)
     return bool(secret) and hmac.compare_digest(posted.text("_token").encode(), form_token(secret).encode())
 
 
 async def _form(request: Request, limit: int) -> Posted:
-    if not _is_ours(request, posted := await _parts(request, limit)):
+    if not _has_valid_token(request, posted := await _parts(request, limit)):
         raise Forbidden("the form is from an earlier sign-in or another site, so nothing was done; load it again")
     return posted
 
@@ -111,7 +111,7 @@ async def _upload(visit: Recorder) -> Posted:
     if not takes_files(visit.request):
         return await _form(visit.request, UPLOAD_LIMIT)
     posted, left_out = await whole_form(visit.request)
-    if not _is_ours(visit.request, posted):
+    if not _has_valid_token(visit.request, posted):
         raise FormNotAccepted(", and ".join(filter(None, ["it is from an earlier sign-in", left_out])), 403, posted)
     if left_out:
         raise FormNotAccepted(left_out, 413, posted)

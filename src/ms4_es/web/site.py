@@ -17,7 +17,7 @@ from ms4_es.operations.upkeep import Upkeep
 from ms4_es.settings import Settings, is_loopback, read_origin
 from ms4_es.web.background_audits import Audits
 
-_LONGEST_RUN = timedelta(days=90)  # of a server whose link signed someone in, for saving their forms afterward
+_LONGEST_RUN = timedelta(days=90)  # how long a browser that used the one-time link is recognized, to save its forms
 
 
 @dataclass(frozen=True)

@@ -1,4 +1,4 @@
-"""Papers that state where a case stands, and record nothing: statements of account, and the certificate of silence."""
+"""Papers that state where a case stands, and record nothing, such as a statement of account."""
 
 from collections.abc import Iterator
 from datetime import date, timedelta
@@ -199,5 +199,5 @@ def _why_no_certificate(letter: Letter, rights: list[Deadline]) -> str:
     if ends := [right.due for right in rights if right.status == "open" and right.due]:
         return f"the respondent may still ask for a hearing, until {describe_end(ends[-1])}; certify after that"
     if letter.statement.standing.contested:
-        return "a hearing was demanded and is undecided, so there is no silence to certify"
+        return "a hearing was demanded and is undecided, so this certificate would be untrue"
     return "no unpaid fine awaits assessment after a lapsed time to ask for a hearing; serve the notice that starts it"

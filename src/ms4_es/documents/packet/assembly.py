@@ -48,7 +48,7 @@ def packet(
     public: bool = False,
 ) -> Packet:
     if format not in FORMATS:
-        raise Refused([Problem("", "format", f"{quoted(format)} is no packet format; use {listed(FORMATS, 'or')}")])
+        raise Refused([Problem("", "format", f"{quoted(format)} is not a packet format; use {listed(FORMATS, 'or')}")])
     if record and format != "pdf":
         raise Refused([Problem("", "format", "the record on appeal is one PDF; ask for that")])
     if public and reveal_complainant:

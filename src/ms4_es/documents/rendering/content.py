@@ -38,7 +38,7 @@ def code(text: str) -> Line:
 
 
 def stopped(text: str) -> str:
-    """With a full stop, which a typed reason or description may lack."""
+    """With a final period, which a typed reason or description may lack."""
     return text if not text or text[-1] in ".!?" else f"{text}."
 
 

@@ -42,7 +42,7 @@ class Explained(Statement):
 
 
 def _only_known_parameters(request: Request) -> None:
-    """A misspelt `dry_run` or `as_of` must not be passed over."""
+    """A misspelled `dry_run` or `as_of` must not be passed over."""
     known = [param.alias for param in request.scope["route"].dependant.query_params]
     for name in request.query_params.keys() - set(known):
         fix = suggestion(name, known) if known else "leave it out"
@@ -220,7 +220,7 @@ def record(
 def import_facts(visit: Recorder, facts: Json, dry_run: bool = False, anyway: Anyway = None) -> Response:
     """Records a list of facts in any order, all or nothing. Unlawful acts are recorded and reported."""
     if not isinstance(facts, list):
-        raise Refused([Problem("", "", f"the body is no list; send a list of facts, or send one to {API}/facts")])
+        raise Refused([Problem("", "", f"the body is not a list; send a list of facts, or send one to {API}/facts")])
     return as_recorded(visit.ledger.import_facts(facts, dry_run=dry_run, anyway=anyway), stored=not dry_run)
 
 

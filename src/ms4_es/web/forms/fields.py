@@ -28,12 +28,12 @@ Values = dict[str, list[str]]
 Options = dict[str, str]  # each value, and its label
 _HELP = {
     "at": "The day it happened, and the time if you know it",
-    "violations": "Leave all unticked to cover every violation that was open at the time",
+    "violations": "Leave all unchecked to cover every violation that was open at the time",
     "violation": "Whether this is an open violation seen again, or a new one",
     "town": "",
     "party": "",
     "to": "Leave it empty to assign the case to nobody",
-    "parties": "Tick those who each owe the whole bill, if there are several",
+    "parties": "Check those who each owe the whole bill, if there are several",
     "another": "Choose No to fix a misspelled name. Left empty, a different name means another person",
     "prior_citations": "The earlier citations relied on, each as its case, a slash and its number",
     "category": "What was discharged. Choose one of those offered if it fits, since only those can be exempt",
@@ -67,7 +67,7 @@ class Control:
     seldom: bool = False  # folded away until it is wanted
 
     def read(self, values: Values) -> object:
-        """As the ledger takes it, which checks it as it does for every other way in."""
+        """The value to send to the ledger. The ledger validates it, as it does for every other interface."""
         if self.widget == "ticks":
             return values.get(self.name, [])
         parts = values.get(self.name, [])[-1:]
@@ -106,7 +106,7 @@ def starting_at(now: datetime) -> Values:
 
 
 def split_when(text: str | None) -> tuple[str, str]:
-    """For a date box and a time box. What is no date leaves both empty."""
+    """For a date box and a time box. Text that is not a date leaves both empty."""
     try:
         when = read_when(text)
     except ValueError:
@@ -199,7 +199,7 @@ def with_party_chosen(type_name: str, controls: Iterable[Control]) -> list[Contr
     if not controls or controls[0].name != "party" or controls[0].required:
         return controls
     if type_name == "CostsBilled":
-        party = replace(controls[0], help="Leave it empty for a joint bill, or for an owner who is no party")
+        party = replace(controls[0], help="Leave it empty for a joint bill, or for an owner who is not a party")
     elif any(control.name in ("number", "entry") and control.options for control in controls):
         party = replace(controls[0], help="You may leave it empty if you choose its citation, bill or decision below")
     else:
@@ -208,7 +208,7 @@ def with_party_chosen(type_name: str, controls: Iterable[Control]) -> list[Contr
 
 
 def check_party(statement: Statement, type_name: str, fields: Mapping[str, object]) -> None:
-    """Where there are several parties, nothing falls to the first only because nobody was chosen."""
+    """In a case with several parties, a fact never goes to party 1 by default."""
     if "party" not in fields or fields["party"] or fields.get("parties") or fields.get("entry"):
         return
     if not (statement.owner if type_name == "CostsBilled" else type_name not in _ISSUED and fields.get("number")):

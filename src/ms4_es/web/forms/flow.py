@@ -75,8 +75,8 @@ def _form_id(sent: str) -> str:
     return FORM_ID + (sent.strip().removeprefix(FORM_ID) or str(uuid4()))
 
 
-def _for(visit: Visit, form: Form) -> Form:
-    """Nobody types an approver where that will be the account that approves the proposal."""
+def _for_account(visit: Visit, form: Form) -> Form:
+    """Drops the approver's control where the approver will be the account that approves the proposal."""
     controls = [control for control in form.controls if control.name.lstrip("_") != "approved_by"]
     if len(controls) == len(form.controls) or visit.ledger.ask(must_name_approver, visit.account):
         return form
@@ -84,11 +84,11 @@ def _for(visit: Visit, form: Form) -> Form:
 
 
 def show(visit: Visit, form: Form) -> Response:
-    return _page(visit, _for(visit, form), _State(form.values))
+    return _page(visit, _for_account(visit, form), _State(form.values))
 
 
 def answer(visit: Visit, form: Form, posted: Posted) -> Response:
-    form, action = _for(visit, form), posted.text("_do")
+    form, action = _for_account(visit, form), posted.text("_do")
     state = _State(posted.values, _form_id(posted.text("_id")))
     try:
         _gather_files(visit, posted, "_files", state.files)

@@ -122,7 +122,7 @@ def exhibit_preview(visit: Reader, number: int, page: int = 1) -> Response:
 
 
 def _numbers(visit: Visit, case: str) -> dict[str, int]:
-    """Each exhibit's number, by its entry as an address names that."""
+    """Each exhibit's number, keyed by its entry's number as text."""
     found = visit.ledger.ask(lookups.find_case, case)
     return {str(entry): number for entry, number in exhibit_numbers(found).items()} if found else {}
 
@@ -154,10 +154,8 @@ def withhold(visit: Clerk, posted: Upload) -> Response:
 
 def _form(visit: Visit) -> Form:
     """For the exhibit or the entry that the address names, or else for a phrase."""
-    statement, exhibit, entry = (
-        visit.ledger.statement(visit.asked("case") or ""),
-        *map(visit.asked, ("exhibit", "entry")),
-    )
+    statement = visit.ledger.statement(visit.asked("case") or "")
+    exhibit, entry = visit.asked("exhibit"), visit.asked("entry")
     controls = [
         Control("reason", "Reason", "text", True, "Why it is withheld, with the law relied on. The copy prints this"),
         Control("reach", "Withhold it from", "select", True, options=_REACHES),

@@ -215,7 +215,7 @@ def _opening_form(visit: Visit, kind: type[Event]) -> Form:
 def _closure_form(visit: Visit) -> Form:
     specs = [fields_of(OfficeClosed)[name] for name in ("town", "date", "reason")]
     form = _form(visit, OfficeClosed, controls_for(specs, {"town": visit.ledger.ask(lookups.town_names)}))
-    intro = "A day on which the town's offices were or will be closed is no business day, in any of its cases."
+    intro = "A day when the town's offices were or will be closed is not a business day in any of its cases."
     return replace(form, intro=intro, preview=None, takes_files=False)
 
 

@@ -35,7 +35,7 @@ class Step:
 
 
 class Steps:
-    """Those that one account may take in one case."""
+    """The steps that one account may take in one case."""
 
     def __init__(self, visit: Visit, statement: Statement) -> None:
         self._visit, self._statement = visit, statement
@@ -46,9 +46,7 @@ class Steps:
         self._sitting_of = cache(lambda party: visit.ledger.ask(sitting_in, statement.case, party, None))
 
     def recording(self, type_name: str, party: str | None = None) -> list[Step]:
-        """A payment is recorded by taking it, a notice or a filing by the form that also writes it, and a hearing's
-        step on the hearing's page.
-        """
+        """The forms that record this type of fact. Payments, notices, filings and hearings have their own pages."""
         case, account = self._statement.case, self._visit.account
         if not account.may_record(type_name):
             return []

@@ -32,7 +32,7 @@ _STATUSES: dict[type[Exception], int] = {
     LedgerError: 422,
 }
 _TITLES = {403: "Not allowed", 404: "Not found", 413: "Too large", 500: "Something is wrong", 503: "Try again"}
-_FIXES = {
+_HTTP_MESSAGES = {
     404: "there is nothing at this address; check it",
     405: "this address does not take that method; check how it is used",
 }
@@ -53,7 +53,7 @@ def problems_of(error: Exception | None) -> tuple[Problem, ...]:
     if isinstance(error, Refused):
         return error.problems
     if isinstance(error, HTTPException):
-        return (Problem("", "", _FIXES.get(error.status_code, error.detail)),)
+        return (Problem("", "", _HTTP_MESSAGES.get(error.status_code, error.detail)),)
     return (Problem("", "", str(error) if isinstance(error, LedgerError) else _BUG),)
 
 

@@ -88,7 +88,7 @@ def download(content: bytes, filename: str, media_type: str = "application/octet
 
 def chosen_format(format: str, *known: str) -> str:
     if format not in known:
-        raise Refused([Problem("", "format", f"{quoted(format)} is no format here; use {listed(known, 'or')}")])
+        raise Refused([Problem("", "format", f"{quoted(format)} is not a format here; use {listed(known, 'or')}")])
     return format
 
 
