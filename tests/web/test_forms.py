@@ -303,3 +303,9 @@ def test_a_decided_proposal_still_names_its_party(office, supervisor):
     proposal = office.site.ledger.on_the_web(NAMES["clerk"]).record(waiver).pending
     supervisor.send_form(f"/approvals/{proposal}", do="reject", reason="No proof")
     assert "reason: Hardship; Example Paving" in words(supervisor.get("/approvals"))
+
+
+def test_files_are_not_offered_to_a_voided_entry(office, supervisor):
+    supervisor.send_form("/entries/7/void", GROUNDS)
+    form = words(supervisor.get("/attach?case=X-1"))
+    assert "5. Notice served" in form and "Citation issued" not in form

@@ -222,7 +222,8 @@ def _closure_form(visit: Visit) -> Form:
 def _attach_form(visit: Visit) -> Form:
     visit.account.require_type("EvidenceAttached")
     statement = visit.ledger.statement(visit.asked("case") or "")
-    entries = {f"#{entry.entry}": f"{entry.entry}. {title_of(entry.type)}" for entry in statement.timeline}
+    live = [entry for entry in statement.timeline if not entry.voided]
+    entries = {f"#{entry.entry}": f"{entry.entry}. {title_of(entry.type)}" for entry in live}
     controls = [
         Control("description", "Description", "text", help="What the files show"),
         Control("at", "When", "when", help="When they were made or received. By default, the present time"),
