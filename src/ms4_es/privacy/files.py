@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from math import inf
 from pathlib import PurePosixPath
 from typing import Literal
 from zipfile import ZipFile
@@ -61,7 +62,9 @@ def text_in(content: bytes, filename: str) -> str | None:
     """The words of a plain text file, in whichever encoding Windows saved it."""
     if not filename.lower().endswith(TEXT_FILES) or len(content) > MOST_TEXT_BYTES:
         return None
-    match = from_bytes(content, cp_isolation=_ENCODINGS, preemptive_behaviour=False).best()
+    # Valid UTF-8 outranks the other readings, whatever their scores and whatever encoding the text names.
+    matches = from_bytes(content, cp_isolation=_ENCODINGS, threshold=inf, preemptive_behaviour=False)
+    match = max(matches, key=lambda match: match.encoding == "utf_8" and match.multi_byte_usage > 0, default=None)
     return None if match is None or "\0" in str(match) else str(match)
 
 
