@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 from fastapi import APIRouter
@@ -16,10 +17,10 @@ from ms4_es.privacy.purged import proposed_without_purged_names, without_purged_
 from ms4_es.reports import lookups
 from ms4_es.web.auth import Reader, Recorder, Supervisor, Visit
 from ms4_es.web.bodies import SmallForm
-from ms4_es.web.forms.fields import Control, described
+from ms4_es.web.forms.fields import Control, debt_of, described
 from ms4_es.web.forms.wording import Suggestion, are_all_seen, reworded, suggestions_for
 from ms4_es.web.responses.failures import problems_of, status_of
-from ms4_es.web.responses.labels import with_names
+from ms4_es.web.responses.labels import shares_in_words, with_names
 from ms4_es.web.responses.rendering import go_to, page
 
 router = APIRouter(prefix="/approvals")
@@ -46,16 +47,14 @@ def switch(visit: Supervisor, posted: SmallForm) -> Response:
 
 
 def _queue(visit: Visit, error: Exception | None = None) -> Response:
-    controls = visit.ledger.controls()
+    controls, decided = visit.ledger.controls(), visit.ledger.ask(approvals.lately_decided, DECIDED_SHOWN)
     context = {
         "controls": controls,
         "waiting": [_named(visit, visit.ledger.proposal(number)) for number in controls.waiting],
-        "decided": visit.ledger.ask(approvals.lately_decided, DECIDED_SHOWN),
+        "decided": [(_named(visit, proposal), by) for proposal, by in decided],
         "off": CONTROLS_OFF,
     }
-    return page(
-        visit.request, "controls/approvals", status_of(error) if error else 200, problems=_faults(error), **context
-    )
+    return page(visit.request, "controls/approvals", status_of(error), problems=problems_of(error), **context)
 
 
 @router.get("/{number}")
@@ -99,13 +98,14 @@ def _proposal(
         "reason": reason,
         "suggestions": suggestions,
         "shown": SHOWN,
-        "problems": _faults(error),
+        "problems": problems_of(error),
     }
-    return page(visit.request, "controls/proposal", status_of(error) if error else 200, **context)
+    return page(visit.request, "controls/proposal", status_of(error), **context)
 
 
 def _named(visit: Visit, proposal: approvals.Proposal) -> approvals.Proposal:
-    """One that is about one case names that case's parties."""
+    """The proposal in words. If it is about one case, its parties are given by name."""
+    proposal = replace(proposal, summary=shares_in_words(proposal.summary, partial(debt_of, visit)))
     if len(proposal.cases) != 1 or not visit.ledger.ask(lookups.find_case, proposal.cases[0]):
         return proposal
     statement = visit.ledger.statement(proposal.cases[0])
@@ -126,7 +126,3 @@ def _corrected(visit: Visit, fact: Mapping[str, Any]) -> list[tuple[str, str, st
     old, new = _in_words(visit, stored), _in_words(visit, fact)
     labels = [label for label in old | new if old.get(label) != new.get(label)]
     return [(label, old.get(label, "nothing"), new.get(label, "nothing")) for label in labels]
-
-
-def _faults(error: Exception | None) -> tuple[Problem, ...]:
-    return problems_of(error) if error else ()

@@ -14,6 +14,7 @@ from ms4_es.domain.events import (
     CaseAssigned,
     EntryVoided,
     Event,
+    FinePaid,
     NoteAdded,
     OfficeClosed,
     Opening,
@@ -90,7 +91,10 @@ def fact_page(visit: Recorder, type_name: str) -> Response:
 
 @router.post("/record/{type_name}")
 def record_fact(visit: Recorder, type_name: str, posted: Upload) -> Response:
-    return answer(visit, _fact_form(visit, type_name), posted)
+    form = _fact_form(visit, type_name)
+    if fact_type(type_name) is FinePaid:
+        raise Refused([Problem("", "", 'nothing was recorded; open the case, and choose "Take a payment"')])
+    return answer(visit, form, posted)
 
 
 @router.get("/attach")
@@ -211,14 +215,15 @@ def _opening_form(visit: Visit, kind: type[Event]) -> Form:
 def _closure_form(visit: Visit) -> Form:
     specs = [fields_of(OfficeClosed)[name] for name in ("town", "date", "reason")]
     form = _form(visit, OfficeClosed, controls_for(specs, {"town": visit.ledger.ask(lookups.town_names)}))
-    intro = "A day on which the town's offices were or will be closed is no business day, in any of its cases."
+    intro = "A day when the town's offices were or will be closed is not a business day in any of its cases."
     return replace(form, intro=intro, preview=None, takes_files=False)
 
 
 def _attach_form(visit: Visit) -> Form:
     visit.account.require_type("EvidenceAttached")
     statement = visit.ledger.statement(visit.asked("case") or "")
-    entries = {f"#{entry.entry}": f"{entry.entry}. {title_of(entry.type)}" for entry in statement.timeline}
+    live = [entry for entry in statement.timeline if not entry.voided]
+    entries = {f"#{entry.entry}": f"{entry.entry}. {title_of(entry.type)}" for entry in live}
     controls = [
         Control("description", "Description", "text", help="What the files show"),
         Control("at", "When", "when", help="When they were made or received. By default, the present time"),

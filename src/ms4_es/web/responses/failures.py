@@ -32,24 +32,28 @@ _STATUSES: dict[type[Exception], int] = {
     LedgerError: 422,
 }
 _TITLES = {403: "Not allowed", 404: "Not found", 413: "Too large", 500: "Something is wrong", 503: "Try again"}
-_FIXES = {
+_HTTP_MESSAGES = {
     404: "there is nothing at this address; check it",
     405: "this address does not take that method; check how it is used",
 }
-_BUG = "the server met a fault of its own; check whether your work was recorded, and report the error that it printed"
+_BUG = "the server had an error; check whether your work was recorded, and tell whoever looks after the server"
 
 
-def status_of(error: Exception) -> int:
+def status_of(error: Exception | None) -> int:
+    if error is None:
+        return 200
     if isinstance(error, HTTPException):
         return error.status_code
     return next((status for kind, status in _STATUSES.items() if isinstance(error, kind)), 500)
 
 
-def problems_of(error: Exception) -> tuple[Problem, ...]:
+def problems_of(error: Exception | None) -> tuple[Problem, ...]:
+    if error is None:
+        return ()
     if isinstance(error, Refused):
         return error.problems
     if isinstance(error, HTTPException):
-        return (Problem("", "", _FIXES.get(error.status_code, error.detail)),)
+        return (Problem("", "", _HTTP_MESSAGES.get(error.status_code, error.detail)),)
     return (Problem("", "", str(error) if isinstance(error, LedgerError) else _BUG),)
 
 
