@@ -294,3 +294,10 @@ def test_a_duty_that_all_share_is_the_same_in_each_partys_statement(given, ledge
 def test_a_credit_is_reported_under_the_partys_name(given):
     seen = given(*ENDED, paid("2026-03-20", "1100", party="2"))()
     assert seen.finding("overpaid")["message"] == "Example Realty LLC has a credit of $100.00, which can be refunded."
+
+
+@pytest.mark.parametrize("command", ["show", "explain"])
+def test_the_command_line_names_whose_each_line_and_deadline_is(ledger, ms4, command):
+    ledger.import_facts(ENDED)
+    printed = " ".join(ms4(command, "X-1", "--as-of", "2026-03-14").out.split())
+    assert "Citation C-2 (Example Realty LLC)" in printed and "(citation C-2, Example Realty LLC)" in printed

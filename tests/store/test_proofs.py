@@ -53,7 +53,7 @@ def test_a_checkpoint_is_a_c2sp_signed_note(ledger, tmp_path):
     assert stat.S_IMODE((tmp_path / "signing.key").stat().st_mode) == 0o600
     assert ledger.checkpoint(key_file=tmp_path / "signing.key") == signed
     (tmp_path / "signing.key").chmod(0o644)
-    with pytest.raises(LedgerError, match="chmod 600"):
+    with pytest.raises(LedgerError, match="owner alone"):
         ledger.checkpoint(key_file=tmp_path / "signing.key")
 
 

@@ -250,9 +250,17 @@ def test_another_systems_export_is_imported_with_its_map_and_reconciled(office, 
     assert office.ledger.head() == 8 + expected.recorded > 8
 
 
+def test_a_decision_that_was_written_elsewhere_is_recorded_on_the_same_form(office, supervisor):
+    office.ledger.import_facts(norwich_cited("N-1"))
+    form = "/notices/decision?case=N-1"
+    sent = {"at": "2026-04-20", "outcome": "default", "own_paper": "yes"}
+    assert supervisor.send_form(form, hidden(supervisor.get(form)) | sent).status_code == 303
+    assert office.ledger.statement("N-1").timeline[-1].type == "DecisionEntered"
+
+
 def test_a_hearings_steps_and_a_filing_each_have_one_form(office, clerk):
     office.ledger.import_facts(norwich_cited("N-1"))
-    assert clerk.get("/record/DecisionEntered?case=N-1").status_code == 200  # there is no hearing yet
+    assert clerk.get("/record/DecisionEntered?case=N-1").headers["location"] == "/notices/decision?case=N-1"
     assert clerk.get("/record/AssessmentFiled?case=N-1").headers["location"] == "/filings/N-1"
     office.ledger.import_facts([fact("AppealFiled", "2026-03-20", "N-1")])
     step = "/hearings/N-1?party=1&kind=hearing&step={}".format

@@ -6,11 +6,11 @@ from urllib.parse import parse_qs, urlsplit
 
 import pytest
 
+from ms4_es.law.statement.party_names import without_party
 from ms4_es.recording.corrections import Attachment
 from ms4_es.reports.history import MOST_STEPS, balance_history
 from ms4_es.reports.registry import BUILT_IN
 from ms4_es.web.pages.charts import balance_chart
-from ms4_es.web.responses.labels import without_party
 from ms4_es.web.responses.links import case_link
 from tests.support import fact, opening, session_of
 from tests.web.office import NAMES, words
@@ -223,7 +223,7 @@ def test_pages_name_a_party_and_do_not_number_it(office, clerk):
     cited = fact("CitationIssued", "2026-03-12T10:00", number="C-2", method="hand", party="2")
     office.ledger.import_facts([added, cited])
     lists = office.ledger.today().lists
-    numbered = next(name for name, tasks in lists.items() if any("party 2" in task.detail for task in tasks))
+    numbered = next(name for name, tasks in lists.items() if any("Sample Owner" in task.detail for task in tasks))
     void, waiver = f"/entries/{office.ledger.head()}/void", fact("FineWaived", "2026-04-01", amount="9", party="2")
     office.ledger.record(fact("CostCharged", "2026-03-14", amount="90", reason="Sampling", party="2"))
     proposal = office.job("clerk").post("/api/v1/facts", json=waiver | {"reason": "Hardship"}).json()["pending"]

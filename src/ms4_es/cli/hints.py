@@ -24,6 +24,7 @@ _HINTS = {
     "no_ledger": "`ms4 setup` starts one, and `ms4 demo` makes one with made-up cases.",
     "needs_new_key": "To do that, run `ms4 checkpoint --new-key` with a new --out.",
     "confidential_missing": "To do that, add --without-confidential.",
+    "key_not_private": "Run `chmod 600` on it.",
     "repairable": "Run `ms4 repair`.",
     "not_yet_known": "Give a later --known-at.",
     "unreadable_entry": "Run `ms4 verify`.",

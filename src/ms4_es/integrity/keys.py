@@ -21,7 +21,8 @@ def load_key(path: Path, name: str, kind: bytes = ED25519) -> Signer:
     if not path.exists():
         _create_key(path.resolve(), Signer(name, Ed25519PrivateKey.generate(), kind))
     if os.name == "posix" and path.stat().st_mode & 0o077:
-        raise LedgerError(f"others can read the signing key {path}; run `chmod 600` on it")
+        message = f"others can read the signing key {path}; have it made readable by its owner alone"
+        raise LedgerError(message, code="key_not_private")
     found = re.fullmatch(rf"PRIVATE\+KEY\+({NAME})\+[0-9a-f]{{8}}\+(\S+)\s*", text_in(path))
     seed = decoded(found[2]) if found else b""
     if not found or len(seed) != 33 or seed[:1] != kind:

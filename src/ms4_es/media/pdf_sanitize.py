@@ -27,9 +27,8 @@ def scrub(writer: PdfWriter) -> None:
             for name in _UNSEEN:
                 item.pop(name, None)
         elif isinstance(item, list) and len(item) == 3 and item[0] == "/Indexed" and "\0" in str(item[1]):
-            base, _, highest = item[1].partition(
-                "\0"
-            )  # AutoCAD separates them with a NUL, which pypdf reads as a letter
+            # AutoCAD separates these two with a NUL, which pypdf reads as a letter.
+            base, _, highest = item[1].partition("\0")
             item[1:2] = NameObject(base), NumberObject(int(highest))
         if isinstance(item, StreamObject) and "/Filter" in item and "/DCT" in str(item["/Filter"]):
             item._data = _bare_jpeg(item.get_data())

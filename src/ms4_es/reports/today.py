@@ -15,6 +15,7 @@ from ms4_es.domain.wording import brief
 from ms4_es.domain.zone import instant_of
 from ms4_es.law.ordinance.town import Town
 from ms4_es.law.procedure.hearings.docket import MATTERS
+from ms4_es.law.statement.party_names import named, without_party
 from ms4_es.reports.drafts import waiting_drafts
 from ms4_es.reports.office import assignees
 from ms4_es.reports.projection import Report
@@ -130,8 +131,20 @@ def _today(session: LedgerSession, cases: Report) -> Today:
     lists["waiting"] += _unserved(session, places, towns, cases.as_of)
     lists["waiting"].sort(key=_day)
     lists["submissions"] += _sent_online(session, places, towns, cases.town, cases.as_of)
+    _name_the_parties(session, lists, asked)
     ordered = {name: (*(reversed(tasks) if name.endswith("overdue") else tasks),) for name, tasks in lists.items()}
     return Today(cases.as_of, cases.known_at, len(cases.rows), open_cases, approvals, ordered)
+
+
+def _name_the_parties(session: LedgerSession, lists: Mapping[str, list[Task]], asked: dict[str, Any]) -> None:
+    """Stored rows give a party's number. The names are read only if some task needs one."""
+    names: dict[str, dict[str, str | None]] = {}
+    for tasks in lists.values():
+        for place, task in enumerate(tasks):
+            if without_party(task.detail) != task.detail:
+                for row in () if names else named_rows(report(session, "parties", **asked)):
+                    names.setdefault(row["case"], {})[row["party"]] = row["name"]
+                tasks[place] = replace(task, detail=named(task.detail, names.get(task.case, {})))
 
 
 def _day(task: Task) -> int:

@@ -1,6 +1,7 @@
 """A statement as text for a terminal."""
 
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 
 from ms4_es.cli.output import wrapped
 from ms4_es.domain.catalog import title_of
@@ -8,6 +9,7 @@ from ms4_es.domain.money import dollars
 from ms4_es.domain.wording import brief, counted, plain, sentence, spoken
 from ms4_es.law.procedure.collecting.standing import STANDINGS
 from ms4_es.law.statement.model import Deadline, Explanation, Finding, Line, Statement
+from ms4_es.law.statement.party_names import with_names
 
 Lines = Iterator[str]
 _PENDING = ("missed", "open", "stayed", "waiting")
@@ -18,6 +20,21 @@ _MEANINGS = {
     "secured": "a judgment or a lien stands for it",
     "barred": "the town let a time limit pass",
 }
+
+
+def _named(statement: Statement) -> Statement:
+    """With the parties' names in its titles. The heading and the timeline give their numbers."""
+
+    def titled(lines: Iterable[Line]) -> tuple[Line, ...]:
+        return tuple(replace(line, title=with_names(line.title, statement)) for line in lines)
+
+    return replace(
+        statement,
+        lines=titled(statement.lines),
+        lines_as_found=titled(statement.lines_as_found),
+        standing_lines=tuple(replace(one, title=with_names(one.title, statement)) for one in statement.standing_lines),
+        deadlines=tuple(replace(one, subject=with_names(one.subject, statement)) for one in statement.deadlines),
+    )
 
 
 def heading(statement: Statement) -> Lines:
@@ -73,7 +90,8 @@ def describe_deadline(deadline: Deadline) -> str:
 
 
 def due_next(statement: Statement) -> Lines:
-    pending = [deadline for status in _PENDING for deadline in statement.deadlines if deadline.status == status]
+    deadlines = _named(statement).deadlines
+    pending = [deadline for status in _PENDING for deadline in deadlines if deadline.status == status]
     yield "Due next" if pending else "Due next: no deadline is running"
     yield from map(describe_deadline, pending)
 
@@ -155,6 +173,7 @@ def _standing(statement: Statement, *, working: bool) -> Lines:
 
 
 def summary(statement: Statement) -> Lines:
+    statement = _named(statement)
     yield from heading(statement)
     yield from ("", owed(statement))
     if statement.lines:
@@ -172,7 +191,7 @@ def summary(statement: Statement) -> Lines:
 
 
 def explanation(explained: Explanation) -> Lines:
-    statement = explained.statement
+    statement = _named(explained.statement)
     yield from heading(statement)
     yield from _section("What was found", _violations(statement, working=True))
     deadlines = (

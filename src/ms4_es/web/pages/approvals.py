@@ -13,6 +13,7 @@ from ms4_es.access.controls import CONTROLS_OFF
 from ms4_es.access.roles import login_of
 from ms4_es.domain.catalog import CONFIDENTIAL_FIELD, given_fields
 from ms4_es.errors import LedgerError, Problem, Refused
+from ms4_es.law.statement.party_names import with_names
 from ms4_es.privacy.purged import proposed_without_purged_names, without_purged_names
 from ms4_es.reports import lookups
 from ms4_es.web.auth import Reader, Recorder, Supervisor, Visit
@@ -20,7 +21,7 @@ from ms4_es.web.bodies import SmallForm
 from ms4_es.web.forms.fields import Control, debt_of, described
 from ms4_es.web.forms.wording import Suggestion, are_all_seen, reworded, suggestions_for
 from ms4_es.web.responses.failures import problems_of, status_of
-from ms4_es.web.responses.labels import shares_in_words, with_names
+from ms4_es.web.responses.labels import shares_in_words
 from ms4_es.web.responses.rendering import go_to, page
 
 router = APIRouter(prefix="/approvals")

@@ -12,6 +12,7 @@ from ms4_es.domain.events import BooksClosed, Opening, PartyAdded, ReceiptTaken
 from ms4_es.errors import Problem, Refused
 from ms4_es.integrity import purge
 from ms4_es.law.statement.narration import summary
+from ms4_es.law.statement.party_names import with_names
 from ms4_es.privacy.purged import without_purged_names
 from ms4_es.recording import corrections
 from ms4_es.recording.outcome import Preview, Recorded
@@ -21,7 +22,7 @@ from ms4_es.web.bodies import Upload
 from ms4_es.web.forms.fields import Control, Values, asked_in, controls_for, debt_of, described, known_in, known_to
 from ms4_es.web.forms.flow import Form, Sent, answer, show
 from ms4_es.web.pages.books.payments import ReceiptParts
-from ms4_es.web.responses.labels import shares_in_words, with_names
+from ms4_es.web.responses.labels import shares_in_words
 from ms4_es.web.responses.rendering import download, go_to, page
 
 router = APIRouter(prefix="/entries/{number}")

@@ -180,6 +180,7 @@ class _Desk:
             controls = [replace(control, seldom=control.seldom or control.name == "amount") for control in controls]
         if kind.name == "decision":
             controls = [replace(control, **_FOR_DECISION.get(control.name, {})) for control in controls]
+            controls.append(_OWN_PAPER)
         else:
             rest = [replace(c, seldom=True, help=_ONLY_RECORDED) for c in controls_for(self.not_in_letter, known)]
             controls = [*with_party_chosen(kind.fact_type, controls), *rest, _OWN_PAPER]
@@ -188,7 +189,7 @@ class _Desk:
         values["party"] = [self.visit.asked("party") or billed.get("party", "")]
         form = Form(kind.title, f"{kind.effect(pack)} {_INTRO}", controls, self._record, None, statement, values)
         form = replace(form, button="Record as served", takes_files=True)
-        if _OWN_PAPER not in controls or not _OWN_PAPER.read(self.posted.values):
+        if not _OWN_PAPER.read(self.posted.values):
             return replace(form, draft=self._draft, unlogged=["description"])
         return replace(form, record=self._record_only, preview=lambda sent: self.visit.ledger.preview(self._fact(sent)))
 

@@ -1,7 +1,5 @@
 """The first page: hearings, what waits on the town, and what is overdue or due soon."""
 
-from functools import partial
-
 from fastapi import APIRouter
 from fastapi.responses import Response
 
@@ -9,10 +7,9 @@ from ms4_es.documents.exports.totals import totals_of
 from ms4_es.domain.wording import quoted
 from ms4_es.errors import NotFound
 from ms4_es.reports import lookups
-from ms4_es.reports.today import BARRED_DAYS, LISTS, SOON_DAYS, Task, Today
+from ms4_es.reports.today import BARRED_DAYS, LISTS, SOON_DAYS, Today
 from ms4_es.web.auth import Reader, Visit
 from ms4_es.web.pages.papers import paper_link
-from ms4_es.web.responses.labels import with_names, without_party
 from ms4_es.web.responses.links import paged
 from ms4_es.web.responses.rendering import page
 
@@ -25,13 +22,6 @@ def _today(visit: Visit) -> Today:
     return visit.ledger.today(town=visit.asked("town"), assigned_to=visit.asked("mine") and visit.account.name)
 
 
-def _detail_of(visit: Visit, task: Task) -> str:
-    """Only a task that gives a party's number needs its case read."""
-    if without_party(task.detail) == task.detail:
-        return task.detail
-    return with_names(task.detail, visit.ledger.statement(task.case))
-
-
 @router.get("/")
 def overview(visit: Reader) -> Response:
     town = visit.asked("town")
@@ -39,7 +29,6 @@ def overview(visit: Reader) -> Response:
         "day": _today(visit),
         "balance": totals_of(visit.ledger.report("balances", town=town))[-1],
         "paper_link": paper_link,
-        "detail_of": partial(_detail_of, visit),
         "barred_days": BARRED_DAYS,
         "towns": visit.ledger.ask(lookups.town_names),
     }
@@ -52,5 +41,5 @@ def whole_list(visit: Reader, name: str) -> Response:
         raise NotFound(f"Today has no list {quoted(name)}; choose one from its page")
     town = visit.asked("town")
     found = paged(visit.request, _today(visit).lists[name], PAGE_SIZE)
-    context = {"paper_link": paper_link, "detail_of": partial(_detail_of, visit)}
+    context = {"paper_link": paper_link}
     return page(visit.request, "today/today_list", title=LISTS[name], name=name, found=found, town=town, **context)

@@ -18,7 +18,7 @@ from ms4_es.web.pages.papers import paper_link
 from ms4_es.web.responses.links import case_link, link
 
 MOST_PARTIES = 6  # in a larger case, the next steps are not worked out for each party
-WITH_LETTERS = {kind.fact_type for kind in NOTICES.values() if kind.name != "decision"} | {"TerminationNoticeServed"}
+WITH_LETTERS = {kind.fact_type for kind in NOTICES.values()} | {"TerminationNoticeServed"}
 NO_LETTER = "This only records it: the ledger writes no such letter for this town."
 _AT_THE_HEARING = ("HearingHeld", "HearingContinued", "DecisionEntered")
 _HEARING_STEPS = (*_AT_THE_HEARING, "HearingScheduled", "AppearanceEntered", "ExhibitRuled")
@@ -40,7 +40,7 @@ class Steps:
     def __init__(self, visit: Visit, statement: Statement) -> None:
         self._visit, self._statement = visit, statement
         self._pack = visit.ledger.ask(pack_today, statement.case)
-        self._letters = [kind for kind in visit.ledger.ask(kinds_for, statement.case) if kind.name != "decision"]
+        self._letters = visit.ledger.ask(kinds_for, statement.case)
         self._writes_filings = any(kind.name == "filing" for kind in visit.ledger.ask(papers_for, statement.case))
         self._citation_is_the_notice = all(kind.fact_type != "NoticeServed" for kind in self._letters)
         self._sitting_of = cache(lambda party: visit.ledger.ask(sitting_in, statement.case, party, None))
@@ -61,10 +61,10 @@ class Steps:
             for kind in self._letters
             if kind.fact_type == type_name and account.may_record("EvidenceAttached")
         ]
-        if letters:
+        if letters and not (type_name == "DecisionEntered" and self.at_the_hearing(type_name, party)):
             return letters
         address = self.at_the_hearing(type_name, party) or link(f"/record/{type_name}", case=case, party=party)
-        about = f"{FACT_TYPES[type_name].__doc__} {NO_LETTER if type_name in WITH_LETTERS else ''}"
+        about = f"{FACT_TYPES[type_name].__doc__} {NO_LETTER if type_name in WITH_LETTERS and not letters else ''}"
         return [Step(title_of(type_name), about.strip(), address)]
 
     def at_the_hearing(self, type_name: str, party: str | None) -> str | None:

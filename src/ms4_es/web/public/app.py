@@ -32,13 +32,13 @@ from ms4_es.domain.links import LINK_PATH
 from ms4_es.domain.money import dollars
 from ms4_es.domain.wording import counted, plain, spoken
 from ms4_es.errors import NotFound, Problem, Refused, Unavailable
+from ms4_es.law.statement.party_names import without_party
 from ms4_es.ledger import Ledger
 from ms4_es.privacy.links import NO_PAGE, holder_of, link_key, was_issued
 from ms4_es.public import party_page, sending
 from ms4_es.public.sending import MIB, Filled, NoRoom
 from ms4_es.web.middleware import HEADERS
 from ms4_es.web.public import limits
-from ms4_es.web.responses.labels import without_party
 from ms4_es.web.responses.rendering import download, go_to
 
 FORM_BYTES, FORM_SECONDS = 25 * MIB, 300

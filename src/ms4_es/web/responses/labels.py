@@ -1,4 +1,4 @@
-"""What pages call each field of a fact, and each party."""
+"""What pages call each field of a fact, and each part of a receipt."""
 
 import re
 from collections.abc import Callable
@@ -6,11 +6,8 @@ from decimal import Decimal
 
 from ms4_es.domain.cashiering.shares import Share
 from ms4_es.domain.money import dollars
-from ms4_es.domain.wording import listed, plain, sentence
-from ms4_es.law.statement.model import Statement
+from ms4_es.domain.wording import plain, sentence
 
-# The ledger's titles and summaries say whose they are in a part of their own, such as "party 2" or "parties 1,2".
-_PARTY = r"part(?:y|ies) ([\w.-]+(?:(?:, ?| and )[\w.-]+)*)(?=[;)]| \(| from -?\$|$)"
 # A receipt's summary gives what it paid as it is stored, such as "applied W-7=250.00 for C-2 and W-8=50.00 party 2".
 _APPLIED = r"(?<=; applied ).+?(?=;| \(|$)"
 _SHARE = r"(.+?)=(\d+\.\d\d)(?: for (.+?))?(?: party (.+?))?(, | and |$)"
@@ -50,22 +47,6 @@ _LABELS = {
 
 def label_of(name: str) -> str:
     return _LABELS.get(name) or sentence(plain(name))
-
-
-def with_names(text: str, statement: Statement) -> str:
-    """Puts the parties' names in place of their numbers. A party that has no name keeps its number."""
-    names = {party.id: party.name for party in statement.parties if party.name}
-
-    def named(found: re.Match[str]) -> str:
-        ids = re.split(", ?| and ", found[2])
-        return found[1] + listed(names[id] for id in ids) if names.keys() >= {*ids} else found[0]
-
-    return re.sub(rf"(^|[,;:] |\(| of ){_PARTY}", named, text)
-
-
-def without_party(text: str) -> str:
-    """For a place that already says whose it is."""
-    return re.sub(rf"(?<=: ){_PARTY}; |(?:^|[,;] |: (?!{_PARTY};)){_PARTY}| \({_PARTY}\)", "", text)
 
 
 def describe_debt(share: Share, debtor: str | None = None) -> str:

@@ -17,9 +17,10 @@ from ms4_es.domain.catalog import title_of
 from ms4_es.domain.money import dollars
 from ms4_es.domain.wording import brief, counted, in_words, listed, quoted, sentence, spoken, with_weekday
 from ms4_es.errors import Problem, Refused
+from ms4_es.law.statement.party_names import with_names, without_party
 from ms4_es.reports.projection import Report
 from ms4_es.web.auth import Visit, form_token, secret_of, site_of
-from ms4_es.web.responses.labels import label_of, shares_in_words, with_names, without_party
+from ms4_es.web.responses.labels import label_of, shares_in_words
 from ms4_es.web.responses.links import case_link, changed, link, own_path
 from ms4_es.web.responses.menus import menus
 

@@ -22,6 +22,7 @@ from ms4_es.hearings.wording import describe_change, describe_weight, describe_w
 from ms4_es.importing.contentions import contentions_in
 from ms4_es.law.ordinance.rules import READINGS
 from ms4_es.law.statement.model import Statement
+from ms4_es.law.statement.party_names import with_names, without_party
 from ms4_es.reports import lookups
 from ms4_es.web.auth import Reader
 from ms4_es.web.bodies import SmallForm
@@ -29,7 +30,6 @@ from ms4_es.web.forms.fields import Values, split_when
 from ms4_es.web.pages.hearings.contesting import ASSUMABLE, OFTEN_SAID, Contesting, contestable, unused
 from ms4_es.web.pages.hearings.lanes import Side, draw
 from ms4_es.web.pages.hearings.sensitivity import LETTERS, RECORD, Weighing, letters_of
-from ms4_es.web.responses.labels import with_names, without_party
 from ms4_es.web.responses.rendering import go_to, page
 
 router = APIRouter()
