@@ -88,6 +88,14 @@ def test_a_given_number_does_not_tell_a_repeat_apart(ledger):
     assert all(ledger.record(receipt("C", tender="check", reference=number)).recorded for number in ("11", "12"))
 
 
+def test_a_receipts_given_number_does_not_tell_it_from_a_payment_on_record(ledger):
+    ledger.import_facts([*windsor_cited("X-1"), fact("FinePaid", "2026-11-30", amount="10", receipt="R-1")])
+    with pytest.raises(Unlawful, match="is recorded for that day already"):
+        ledger.record(receipt("A", applied="X-1=10"))
+    assert ledger.record(receipt("A", applied="X-1=10", receipt="R-2")).recorded
+    assert all(ledger.record(receipt(payer, "20", applied="X-1=20")).recorded for payer in "BC")
+
+
 def test_history_must_bring_its_own_numbers(ledger):
     with pytest.raises(Refused, match="case: it is missing"):
         ledger.import_facts([new_case("A")])

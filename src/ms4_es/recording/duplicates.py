@@ -48,10 +48,12 @@ class _Known(NamedTuple):
     case: str | None
     type: str
     fields: Mapping[str, Any]
+    of_receipt: bool = False  # a receipt or its return caused it
 
     @classmethod
     def stored(cls, entry: AnyEntry) -> "_Known":
-        return cls(entry.entry, False, entry.operator, entry.id, entry.case, entry.type, asdict(entry.fact))
+        fields, of_receipt = asdict(entry.fact), bool(entry.caused_by)
+        return cls(entry.entry, False, entry.operator, entry.id, entry.case, entry.type, fields, of_receipt)
 
     @property
     def place(self) -> str:
@@ -304,7 +306,8 @@ def _is_alike(filing: Filing, known: _Known) -> bool:
     ours = asdict(filing.fact)
     if (ours.get("party") or RESPONDENT) != (known.fields.get("party") or RESPONDENT):
         return False
-    given_by_ledger = "number" if filing.drafted else filing.numbered
+    # Two receipts are compared as receipts, by payer and check, so their payments keep their numbers here.
+    given_by_ledger = filing.numbered or (None if known.of_receipt else filing.numbered_before)
     stated = [name for name in _DISTINCTIONS if ours.get(name) and known.fields.get(name) and name != given_by_ledger]
     return all(_comparable(ours[name]) == _comparable(known.fields[name]) for name in stated)
 

@@ -97,9 +97,10 @@ class Numbering:
 
     def mark_drafted(self, filings: Iterable[Filing]) -> None:
         """Marks each paper that bears a number which the ledger gave to a draft."""
-        for filing in filings:
-            if filing.kind in DRAFTED and filing.town and not (filing.numbered or filing.drafted):
-                filing.drafted = bool(self.holder_of(filing.town, DRAFTED[filing.kind], filing.fields["number"]))
+        for filing in filings if any(holder for _, _, holder in self._rows) else ():
+            series = DRAFTED.get(filing.kind)
+            if series and filing.town and self.holder_of(filing.town, series, filing.fields["number"]):
+                filing.numbered_before = "number"
 
     def holder_of(self, town: str, series: str, number: str) -> str | None:
         """The draft that was given this number, whether or not it has been served since."""

@@ -78,7 +78,7 @@ class Filing(Struct, eq=False):
     declared_new: bool = False  # it says that it is a new violation
     relative_time: str | None = None  # "now" or "today", if that was given for `at`
     numbered: str | None = None  # the field whose number the ledger gives
-    drafted: bool = False  # its `number` is one that the ledger gave to its draft
+    numbered_before: str | None = None  # the field whose number the ledger gave to its draft, or to its receipt
     receipt_is_taken: bool = False  # its `receipt` is one that the town took, whose own checks bound it
     part_of: str | None = None  # the id of the fact that caused it
     town: str | None = None
@@ -139,7 +139,7 @@ def read_filing(source: Submission, order: int, problems: Problems, *, is_live: 
         problems.append((order, Problem(source.where, "type", str(error))))
         return None
     filing, specs = Filing(source.where, source.estimated, source.replaces, kind, order, {}, {}), fields_of(kind)
-    filing.drafted = source.drafted
+    filing.numbered_before = "number" if source.drafted else None
     if is_live:
         word = str(given.get("at", "now" if issubclass(kind, NOW_BY_DEFAULT) else "")).strip().lower()
         if word in ("now", "today"):

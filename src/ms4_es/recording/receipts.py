@@ -245,6 +245,7 @@ class Cashiering:
         filing = Filing(where, (), None, kind, cause.order, given, {}, case, town=cause.town, built=kind(**given))
         filing.id, filing.entry = f"{cause.id}/part/{self.counts[cause.entry]}", self.head + len(self.new) + 1
         filing.part_of, filing.receipt_is_taken, self.causes[filing.entry] = cause.id, True, cause
+        filing.numbered_before = cause.numbered
         self.new.append(filing)
         self.filed[name].append(filing)
         return filing
