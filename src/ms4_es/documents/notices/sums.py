@@ -57,7 +57,8 @@ class Assessment:
         runs = [
             portion.run
             for portion in portions_of(party)
-            if is_assessed(portion) and (portion.charge in made.scope or portion.charge.act is made.act)
+            if is_assessed(portion) or portion.charge.kind == "bill"  # another party's protest may keep it contested
+            if portion.charge in made.scope or portion.charge.act is made.act
         ]
         return total(runs, self.letter.now)
 

@@ -5,6 +5,7 @@ from collections.abc import Container, Mapping, Sequence
 from msgspec import Struct
 
 from ms4_es.domain.case.chronology import AnyFact, DatedFact, is_a
+from ms4_es.domain.case.parties import RESPONDENT
 from ms4_es.domain.events import (
     AppealFiled,
     AppealWithdrawn,
@@ -86,8 +87,21 @@ def appeals_in(acts: Sequence[AnyFact], heard: Container[AnyFact] = ()) -> tuple
         elif is_a(act, CitationIssued) and act in heard:
             appeals.append(Appeal(act, parts={act.fact.number: None}))
         elif type(act.fact) in _ENDINGS and act.entry not in vacated:
-            appeals = [appeal if _outlives(appeal, act, acts) else appeal.after(act) for appeal in appeals]
+            others = _others_protests(act, appeals)
+            appeals = [
+                appeal if appeal in others or _outlives(appeal, act, acts) else appeal.after(act) for appeal in appeals
+            ]
     return tuple(appeals)
+
+
+def _others_protests(act: AnyFact, appeals: Sequence[Appeal]) -> list[Appeal]:
+    """On a joint bill, a withdrawal or a decision that names a party ends no other party's protest (reading)."""
+    fact = act.fact
+    if not (isinstance(fact, AppealWithdrawn) or (isinstance(fact, DecisionEntered) and fact.party)):
+        return []
+    pending = [appeal for appeal in appeals if appeal.kind == "abatement_cost" and not appeal.ended]
+    others = [appeal for appeal in pending if (appeal.filed.fact.party or RESPONDENT) != (fact.party or RESPONDENT)]
+    return others if others != pending else [appeal for appeal in others if appeal.filed.fact.party and fact.party]
 
 
 def _outlives(appeal: Appeal, act: AnyFact, acts: Sequence[AnyFact]) -> bool:

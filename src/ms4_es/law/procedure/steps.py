@@ -93,7 +93,10 @@ def _settled(position: PartyPosition, step: Step, deadline: DeadlineState) -> De
     """Where both its start and what meets it name violations, each violation needs its own answer."""
     record, trigger, patterns = position.record, deadline.trigger, step.answers(deadline.rule)
     acts = [
-        a for a in _fitting(record, patterns) if a is not trigger and (step.earlier_counts or a.may_follow(trigger))
+        a
+        for a in _fitting(record, patterns)
+        if a is not trigger and (step.earlier_counts or a.may_follow(trigger))
+        if not _decides_another_protest(record, a, trigger)
     ]
     corrects = any(pattern.type == CORRECTION for pattern in patterns)
     names = _about(trigger)
@@ -114,6 +117,16 @@ def _settled(position: PartyPosition, step: Step, deadline: DeadlineState) -> De
     if ended or not answers:
         return deadline.settled("moot", step.moot_note or "It is no longer needed.", ended)
     return deadline
+
+
+def _decides_another_protest(record: CaseRecord, act: AnyFact, trigger: AnyFact) -> bool:
+    """A decision for another party, or on another bill, does not answer a protest."""
+    return act in record.decisions and any(
+        appeal.filed is trigger
+        and appeal.kind == "abatement_cost"
+        and act not in (appeal.ended, *appeal.parts.values())
+        for appeal in record.appeals
+    )
 
 
 def _answer_for(

@@ -65,6 +65,7 @@ def last_day_to_pay(record: CaseRecord, payable: Payable, grace: Span | None = N
     on_a_bill = payable.served.paper == "bill"
     deadline = deadline_from(record, "cost_payment" if on_a_bill else "payment", payable.served, "")
     end = _with_grace(record, deadline.due if deadline else None, grace)
+    decided = -1  # the place of the last decision. On a joint bill, a later protest may be decided first
     for appeal in payable.appeals:
         ended = appeal.ended
         if end is None or record.zone.soonest(appeal.sent_at) > end.at:
@@ -73,7 +74,9 @@ def last_day_to_pay(record: CaseRecord, payable: Payable, grace: Span | None = N
             return None
         again = record.pack(ended).periods.get("cost_after_decision" if on_a_bill else "payment_after_decision")
         if again and not appeal.withdrawn:
-            end = _with_grace(record, period_end(again, record.point(ended), record.town, "yes"), grace)
+            if ended.index > decided:
+                end = _with_grace(record, period_end(again, record.point(ended), record.town, "yes"), grace)
+                decided = ended.index
         elif appeal.withdrawn or on_a_bill:
             end = stayed_through(record, end, ended)
         else:

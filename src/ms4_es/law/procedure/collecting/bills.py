@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from ms4_es.domain import events as e
 from ms4_es.domain.case.chronology import AnyFact, DatedFact, is_a
 from ms4_es.domain.case.standing import Appeal
-from ms4_es.domain.zone import read_stored
+from ms4_es.domain.zone import HORIZON, read_stored
 from ms4_es.law.enforcement.citations import latest_standing
 from ms4_es.law.enforcement.service_of_process import deadline_from, served
 from ms4_es.law.findings import Found, case_rule
@@ -39,7 +39,8 @@ def bills_in(record: CaseRecord) -> Iterator[Bill]:
         protest = deadline_from(record, "cost_protest", service, f"bill {number}")
         payment = deadline_from(record, "cost_payment", service, f"bill {number}")
         appeals = protests_of(record, act)
-        contest, ends = latest_standing(appeals), [deadline.due for deadline in (protest, payment) if deadline]
+        contest = latest_standing(sorted(appeals, key=lambda appeal: appeal.ended.at if appeal.ended else HORIZON))
+        ends = [deadline.due for deadline in (protest, payment) if deadline]
         until, basis = None if None in ends else max(filter(None, ends), key=lambda end: end.at, default=None), None
         if contest:
             until, basis = _after_the_decision(record, contest.ended, until)
