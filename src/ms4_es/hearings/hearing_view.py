@@ -15,6 +15,7 @@ from ms4_es.domain.money import Cents
 from ms4_es.domain.zone import When
 from ms4_es.integrity.purge import without_purged
 from ms4_es.law.case_file import CaseFile, CasePosition
+from ms4_es.law.procedure.hearings.default_judgment import assessed_by
 from ms4_es.law.procedure.hearings.docket import HearingStatus, hearing_status, hearings_in, pending_appeals
 from ms4_es.law.record import CaseRecord
 from ms4_es.law.statement.build import state
@@ -143,4 +144,4 @@ def _in_words(finding: e.HearingFinding) -> str:
 def _assessed(position: CasePosition, decision: int, kind: str) -> Cents | None:
     if kind not in (*ON_FINES, "abatement_cost"):
         return None
-    return sum(adjustment.fixed_at for adjustment in position.account.adjustments if adjustment.act.entry == decision)
+    return sum(assessed_by(party, decision) for party in position.parties)

@@ -12,6 +12,7 @@ from ms4_es.domain.money import Cents, dollars
 from ms4_es.domain.wording import counted, listed
 from ms4_es.law.position import PartyPosition
 from ms4_es.law.procedure.collecting.standing import Portion, portions_of, standing_at
+from ms4_es.law.procedure.hearings.default_judgment import assessed_by, beside_and_added
 from ms4_es.law.receivables.adjustments import Adjustment
 from ms4_es.law.receivables.charges import Charge
 from ms4_es.law.statement.standing_lines import title_of_charge
@@ -39,11 +40,13 @@ class Assessment:
         self.amount: Cents = 0
         self._found: tuple[PartyPosition, Adjustment] | None = None
         for party in letter.position.parties:
-            self.amount += sum(made.fixed_at for made in party.account.adjustments if made.act.entry == decision)
+            self.amount += assessed_by(party, decision)
             found = party.as_found or party
             for made in found.account.adjustments:
                 if made.act.entry == decision:
                     self._found = found, made
+        earlier, self._added = beside_and_added(*self._found) if self._found else (0, [])
+        self._repeats = earlier > 0 and not self._added  # a default that adds nothing states the earlier sum again
 
     @property
     def is_on_a_demand(self) -> bool:
@@ -59,6 +62,7 @@ class Assessment:
             for portion in portions_of(party)
             if is_assessed(portion) or portion.charge.kind == "bill"  # another party's protest may keep it contested
             if portion.charge in made.scope or portion.charge.act is made.act
+            if portion.ground.decision in (None, made.act) or self._repeats
         ]
         return total(runs, self.letter.now)
 
@@ -69,7 +73,8 @@ class Assessment:
         party, made = self._found
         assert is_a(made.act, e.DecisionEntered)
         through, dismissed = (made.demand or made.act).at, made.act.fact.dismissed
-        rows = [row for charge in made.scope if charge.violation not in dismissed for row in _charged(charge, through)]
+        charges = self._added or made.scope
+        rows = [row for charge in charges if charge.violation not in dismissed for row in _charged(charge, through)]
         if difference := self.amount - sum_of(rows):
             rows.append((_why_it_differs(party, made, difference), difference))
         return rows

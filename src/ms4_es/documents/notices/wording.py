@@ -15,12 +15,13 @@ from ms4_es.documents.notices.consequences import (
 from ms4_es.documents.notices.draft import Letter, day_of, describe_end
 from ms4_es.documents.notices.sums import Assessment, demanded, sum_of, sum_table
 from ms4_es.documents.rendering.content import Block, Callout, Heading, Paragraph, facts, strong
-from ms4_es.domain.case.standing import ON_FINES
+from ms4_es.domain.events import AssessmentNoticeSent
 from ms4_es.domain.money import cents, decimal, dollars
 from ms4_es.domain.wording import counted, listed, spoken
 from ms4_es.law.ordinance.pack import Pack
+from ms4_es.law.procedure.hearings.court import decisions_in_force
 from ms4_es.law.statement.model import TimelineEntry
-from ms4_es.law.time.periods import describe_span
+from ms4_es.law.time.periods import describe_day, describe_span
 
 _APPEALS = {
     "hearing": "your liability for the violations below",
@@ -207,26 +208,24 @@ def hearing(letter: Letter) -> Iterator[Block]:
 
 
 def assessment(letter: Letter) -> Iterator[Block]:
-    pack, vacated = letter.pack, {entry.fields["entry"] for entry in letter.earlier("DecisionVacated")}
-    decisions = [
-        entry
-        for entry in letter.earlier("DecisionEntered")
-        if entry.fields["kind"] in ON_FINES and entry.entry not in vacated
-    ]
-    assessed = decisions and decisions[-1].fields["outcome"] != "not_liable"
-    letter.need("decision", assessed, "no decision against the respondent stands at that time; record it first")
+    """It states each assessment that has had no notice, or else the last one again."""
+    pack, record = letter.pack, letter.position.parties[0].record
+    in_force = decisions_in_force(record)
+    firsts = {act: record.first_after(act, AssessmentNoticeSent) for act in in_force}
+    decisions = [act for act, first in firsts.items() if first and first.entry == letter.entry.entry] or in_force[-1:]
+    letter.need("decision", decisions, "no decision against the respondent stands at that time; record it first")
     yield from letter.opening()
-    if not assessed:
+    if not decisions:
         return
-    decision = decisions[-1]
-    how = " by default" if decision.fields["outcome"] == "default" else ""
-    made = Assessment(letter, decision.entry)
-    total = f" of {dollars(made.amount)}" if made.amount else ""
     law = letter.law(pack.section("decision"))
-    yield Heading("The assessment")
-    yield Paragraph(f"On {spoken(day_of(decision.at))}, an assessment{total} was entered against you{how} ({law}).")
-    if made.amount:
-        yield Callout(f"Of that assessment, {dollars(made.unpaid())} is unpaid.")
+    yield Heading("The assessments" if len(decisions) > 1 else "The assessment")
+    for decision in decisions:
+        how = " by default" if decision.fact.outcome == "default" else ""
+        made = Assessment(letter, decision.entry)
+        total = f" of {dollars(made.amount)}" if made.amount else ""
+        yield Paragraph(f"On {describe_day(decision.day)}, an assessment{total} was entered against you{how} ({law}).")
+        if made.amount:
+            yield Callout(f"Of that assessment, {dollars(made.unpaid())} is unpaid.")
     yield Heading("Your whole account")
     yield from letter.account()
     yield from still_accruing(letter)

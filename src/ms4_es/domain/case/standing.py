@@ -9,6 +9,7 @@ from ms4_es.domain.case.parties import RESPONDENT
 from ms4_es.domain.events import (
     AppealFiled,
     AppealWithdrawn,
+    AssessmentFiled,
     CitationIssued,
     CitationWithdrawn,
     CostsBilled,
@@ -105,13 +106,26 @@ def _others_protests(act: AnyFact, appeals: Sequence[Appeal]) -> list[Appeal]:
 
 
 def _outlives(appeal: Appeal, act: AnyFact, acts: Sequence[AnyFact]) -> bool:
-    """A judgment does not end a request to be heard on what was cited or demanded after the assessment (reading)."""
-    if type(act.fact) is not JudgmentEntered or appeal.kind != "hearing":
+    """A judgment on one assessment ends no appeal of another, and no request to be heard on other fines (reading)."""
+    if type(act.fact) is not JudgmentEntered:
         return False
-    decided = [other.index for other in acts if is_a(other, DecisionEntered) and other.fact.kind in ON_FINES]
-    since = min(decided, default=act.index)
+    earlier, vacated = [other for other in acts if other.index < act.index], vacated_in(acts)
+    decided = [other for other in earlier if is_a(other, DecisionEntered) and other.fact.kind in ON_FINES]
+    if appeal.kind == "court":
+        assessed = [other for other in decided if assesses(other) and other.entry not in vacated]
+        return len(assessed) > 1 and any(type(other.fact) is AssessmentFiled for other in earlier)
+    if appeal.kind != "hearing" or not decided:
+        return False
+    numbers = {other.fact.number for other in decided}
+    if None not in numbers and not numbers.issuperset(appeal.parts):
+        return True
     papers = (other for other in acts if isinstance(other.fact, CitationIssued | DemandNoticeSent))
-    return any(since < paper.index <= appeal.filed.index for paper in papers)
+    return any(decided[0].index < paper.index <= appeal.filed.index for paper in papers)
+
+
+def assesses(act: AnyFact) -> bool:
+    """Whether it is a hearing officer's decision on fines, against the respondent."""
+    return is_a(act, DecisionEntered) and act.fact.kind == "hearing" and act.fact.outcome != "not_liable"
 
 
 def _subjects(filed: DatedFact[AppealFiled], acts: Sequence[AnyFact]) -> list[str]:

@@ -6,7 +6,7 @@ from msgspec import Struct
 
 from ms4_es.domain.case.chronology import DatedFact
 from ms4_es.domain.case.standing import ON_FINES, Appeal, same_subject
-from ms4_es.domain.events import CitationIssued, CitationWithdrawn
+from ms4_es.domain.events import CitationIssued, CitationWithdrawn, DecisionEntered
 from ms4_es.law.enforcement.service_of_process import Served, served
 from ms4_es.law.enforcement.violations import Violations, ViolationState, covered
 from ms4_es.law.ordinance.pack import Scale
@@ -95,7 +95,16 @@ def appeals_of(record: CaseRecord, citation: Citation) -> list[Appeal]:
         and not appeal.automatic
         and appeal.filed.may_follow(citation.act)
         and same_subject(appeal.filed.fact.number, citation.number)
+        and (appeal.kind == "hearing" or not _only_others_were_decided(record, citation, appeal))
     ]
+
+
+def _only_others_were_decided(record: CaseRecord, citation: Citation, appeal: Appeal) -> bool:
+    """An appeal to the court is from a decision, so it leaves out a citation that no decision concerned."""
+    decided = [act for act in record.of(DecisionEntered) if act.fact.kind in ON_FINES and appeal.filed.may_follow(act)]
+    return bool(decided) and not any(
+        act.may_follow(citation.act) and same_subject(act.fact.number, citation.number) for act in decided
+    )
 
 
 def contest_of(record: CaseRecord, citation: Citation) -> Appeal | None:

@@ -5,12 +5,12 @@ from typing import NamedTuple
 
 from ms4_es.domain import events as e
 from ms4_es.domain.case.chronology import AnyFact
-from ms4_es.domain.case.standing import ON_FINES
+from ms4_es.domain.case.standing import assesses
 from ms4_es.law.enforcement.service_of_process import served
 from ms4_es.law.enforcement.violations import Violations, ViolationState
 from ms4_es.law.ordinance.pack import PeriodName
 from ms4_es.law.position import PartyPosition
-from ms4_es.law.procedure.hearings.court import judgment_on
+from ms4_es.law.procedure.hearings.court import decisions_in_force, judgment_on
 from ms4_es.law.procedure.hearings.docket import awaiting_since, hearings_in, pending_appeals
 from ms4_es.law.record import CaseRecord
 
@@ -89,13 +89,12 @@ def _in_appeals(party: PartyPosition) -> Iterator[Wait]:
             elif hearing and hearing.outcome == "held":
                 held = [act for act in record.of(e.HearingHeld) if act.fact.kind == appeal.kind]
                 yield Wait("hearing_undecided", held[-1] if held else awaiting_since(record, appeal), record.debtor)
-    for decision in [decision for decision in record.decisions if decision.fact.kind in ON_FINES][-1:]:
-        fact = decision.fact
+    for decision in decisions_in_force(record):
         noticed = record.first_after(decision, e.AssessmentNoticeSent) or judgment_on(record, decision)
-        assesses = fact.kind == "hearing" and fact.outcome != "not_liable"
-        unpaid = assesses and not noticed and party.account.totals(record.last_at).balance > 0
+        unpaid = assesses(decision) and not noticed and party.account.totals(record.last_at).balance > 0
         if unpaid and "court_appeal" in record.pack(decision).periods:
             yield Wait("assessment_unsent", decision, record.debtor)
+            break  # one notice states them all
 
 
 def _of_violation(violation: ViolationState) -> Iterator[Wait]:

@@ -22,12 +22,13 @@ from ms4_es.law.enforcement.service_of_process import deadline_from, served
 from ms4_es.law.ordinance.pack import Cite
 from ms4_es.law.ordinance.town import Town
 from ms4_es.law.position import PartyPosition
-from ms4_es.law.procedure.hearings.court import filing_missed, judgment_on
+from ms4_es.law.procedure.hearings.court import filing_missed, judgment_on, only_adds, pending_in_court
 from ms4_es.law.receivables.adjustments import Adjustment
 from ms4_es.law.receivables.charges import Charge
 from ms4_es.law.receivables.demands import barred_from, barred_through, covered_spans, due_on_its_day, fines_due
 from ms4_es.law.receivables.time_to_pay import protests_of
 from ms4_es.law.receivables.unpaid import unpaid_runs
+from ms4_es.law.record import CaseRecord
 from ms4_es.law.time.deadlines import DeadlineState, period_deadline
 from ms4_es.law.time.periods import TimePoint
 from ms4_es.law.time.runs import Run, fallen_due, once, total
@@ -55,6 +56,7 @@ class Ground(Struct, frozen=True, eq=False, gc=False):
     filing: DeadlineState | None = None  # the limit that bars an assessment
     undemanded: bool = False  # no demand notice, request for a hearing or decision covers it
     due: TimePoint | None = None  # when its citation fell due
+    decision: AnyFact | None = None  # the one that fixed the fine, whatever has come of it since
 
 
 class Portion(NamedTuple):
@@ -149,19 +151,19 @@ def _judged(position: PartyPosition, judgment: AnyFact) -> Ground:
     return Ground(Course("secured"), position.record.pack(judgment).cited("periods.court_filing"), judgment)
 
 
-def _assessed(position: PartyPosition, decision: AnyFact, first: AnyFact | None = None) -> Ground:
-    """The ground of what a decision fixed. `first` is an earlier decision that fixed the same amounts."""
+def _assessed(position: PartyPosition, decision: AnyFact, earlier: Sequence[AnyFact] = ()) -> Ground:
+    """The ground of what a decision fixed. `earlier` has the decisions before it that fixed the same amounts."""
     record, cite = position.record, position.record.pack(decision).section("decision")
     if is_a(decision, e.DecisionEntered) and decision.fact.kind == "abatement_cost":
         return Ground(Course("established"), record.pack(decision).periods.get("cost_hearing") or cite, decision)
-    for appeal in record.appeals:
-        if appeal.kind == "court" and not appeal.ended and appeal.filed.may_follow(decision):
-            return _contested(position, appeal)
-    if judgment := judgment_on(record, first or decision):
-        return _judged(position, judgment)
+    if appeal := pending_in_court(record, decision):
+        return replace(_contested(position, appeal), decision=decision)
+    for act in (*earlier, decision):
+        if judgment := judgment_on(record, act):
+            return replace(_judged(position, judgment), decision=decision)
     filing = filing_missed(record, decision)
     barred_at = filing.due.at + 1 if filing and filing.due else HORIZON
-    return Ground(Course("established", HORIZON, barred_at), cite, decision, filing=filing)
+    return Ground(Course("established", HORIZON, barred_at), cite, decision, filing=filing, decision=decision)
 
 
 def _other_charge(position: PartyPosition, act: AnyFact) -> Ground:
@@ -170,7 +172,7 @@ def _other_charge(position: PartyPosition, act: AnyFact) -> Ground:
         for appeal in protests_of(record, act):
             if not appeal.ended:
                 return _contested(position, appeal)
-        if decisions := _decisions_on(position, act):
+        if decisions := [made for made in _decisions_on(position, act) if made.act.entry not in record.vacated]:
             return _assessed(position, decisions[-1].act)
         service = served(record, act, "bill")
         right = deadline_from(record, "cost_protest", service, "") or deadline_from(record, "cost_payment", service, "")
@@ -181,11 +183,10 @@ def _other_charge(position: PartyPosition, act: AnyFact) -> Ground:
 
 
 def _decisions_on(position: PartyPosition, subject: AnyFact | Charge) -> list[Adjustment]:
-    """The standing decisions that fixed a charge, or a citation's or bill's own sum."""
+    """The decisions, vacated ones too, that fixed a charge, or a citation's or bill's own sum."""
     return [
         adjustment
         for adjustment in position.account.adjustments
-        if adjustment.act.entry not in position.record.vacated
         if any(charge is subject or (charge.act is subject and charge.kind != "daily") for charge in adjustment.scope)
     ]
 
@@ -269,16 +270,17 @@ class _CitedFines:
         for decision in decisions:
             if decision.demand is None:
                 fixes = charged <= decision.act.at
-            else:  # a default adds only what its notices covered, and restarts nothing
-                fixes = not fixing and demand is not None and demand.index <= decision.demand.index
-            if fixes:
+            else:  # a default adds only what its notices covered
+                fixes = demand is not None and demand.index <= decision.demand.index
+            if fixes and not (only_adds(decision.act) and any(_held_at(record, act, decision.act) for act in fixing)):
                 fixing.append(decision.act)
-        if fixing:
-            return _assessed(position, fixing[-1], fixing[0])
+        if fixing := [act for act in fixing if act.entry not in record.vacated]:
+            return _assessed(position, fixing[-1], fixing[:-1])
         for judgment in self.judgments:
             if charged <= judgment.at and judgment.may_follow(self.act):
                 return _judged(position, judgment)
-        if appeal := next((appeal for appeal in self.pending if appeal.kind == "hearing" or not decisions), None):
+        decided = any(decision.act.entry not in record.vacated for decision in decisions)
+        if appeal := next((appeal for appeal in self.pending if appeal.kind == "hearing" or not decided), None):
             ground = _contested(position, appeal)
             if _covering(requested, charged):
                 return ground
@@ -298,6 +300,14 @@ class _CitedFines:
 
 
 Spans = Sequence[tuple[Instant, Instant, AnyFact]]
+
+
+def _held_at(record: CaseRecord, decision: AnyFact, default: AnyFact) -> bool:
+    """Whether a later default left a decision's fines alone. One that was entered in its place did not."""
+    if (vacating := record.vacating_of(decision)) is None:
+        return True
+    papers = record.of(e.CitationIssued, e.DemandNoticeSent)
+    return vacating.day > default.day and any(decision.index < paper.index < default.index for paper in papers)
 
 
 def _covering(spans: Spans, charged: Instant) -> AnyFact | None:

@@ -8,7 +8,8 @@ from msgspec.structs import replace
 
 from ms4_es.domain import events as e
 from ms4_es.domain.case.chronology import AnyFact, is_a
-from ms4_es.domain.case.standing import ON_FINES, Appeal
+from ms4_es.domain.case.parties import named_in
+from ms4_es.domain.case.standing import ON_FINES, Appeal, Decision, assesses, same_subject
 from ms4_es.domain.zone import Day
 from ms4_es.law.enforcement.citations import latest_standing
 from ms4_es.law.findings import Found, case_rule, rule
@@ -33,79 +34,142 @@ class _Assessment(Struct, frozen=True):
 
 
 def _assessments(record: CaseRecord) -> Iterator[_Assessment]:
-    rounds: list[list[AnyFact]] = [[]]
-    steps: Sequence[AnyFact] = record.of(
-        e.DecisionEntered, e.AssessmentNoticeSent, e.AssessmentFiled, e.JudgmentEntered
-    )
-    for act in steps:
-        if type(act.fact) is e.DecisionEntered and act.fact.kind == "hearing":
-            rounds.append([])
-        rounds[-1].append(act)
+    decisions: list[AnyFact] = [act for act in record.of(e.DecisionEntered) if act.fact.kind == "hearing"]
+    steps: Sequence[AnyFact] = record.of(e.AssessmentNoticeSent, e.AssessmentFiled, e.JudgmentEntered)
+    stray = [act for act in steps[:1] if not decisions or act.index < decisions[0].index]
     earlier: list[_Assessment] = []
-    for acts, following in zip(rounds, [*rounds[1:], None], strict=True):
-        if acts and (assessment := _assessment(record, acts, following[0] if following else None, earlier)):
+    for first in (*stray, *decisions):
+        if assessment := _assessment(record, first, decisions, earlier):
             earlier.append(assessment)
             yield assessment
 
 
 def _assessment(
-    record: CaseRecord, acts: list[AnyFact], following: AnyFact | None, earlier: Sequence[_Assessment]
+    record: CaseRecord, first: AnyFact, decisions: Sequence[AnyFact], earlier: Sequence[_Assessment]
 ) -> _Assessment | None:
-    first = acts[0]
-    notice = next((act for act in acts if type(act.fact) is e.AssessmentNoticeSent), None)
-    assessed = is_a(first, e.DecisionEntered) and first.fact.kind == "hearing" and first.fact.outcome != "not_liable"
+    later = [act for act in decisions if act.index > first.index]
+    notices = [act for act in record.of(e.AssessmentNoticeSent) if act.index >= first.index]
+    notice = next((act for act in notices if not _replaced(record, first, _standing_at(record, later, act))), None)
+    if not assesses(first) and (not notice or any(other.right.trigger is notice for other in earlier)):
+        return None
     trigger, start = notice or first, record.point(notice) if notice else None
-    right = period_deadline(record.town, "court_appeal", trigger, start) if notice or assessed else None
-    if right is None:
+    if (right := period_deadline(record.town, "court_appeal", trigger, start)) is None:
         return None
     right = right.noting("It runs from the first notice of the assessment. A second does not restart it.")
     filing = _filing_period(record, trigger, start)
     if filing and right.due:
         note = f"It may be filed from {describe_day(right.due.day + 1)}, once the time to appeal has ended."
         filing = replace(filing.noting(note), not_before=right.due.day + 1)
-    appeals = [
-        appeal
-        for appeal in record.appeals
-        if appeal.kind == "court"
-        and appeal.filed.may_follow(first)
-        and (not following or appeal.filed.index < following.index)
-    ]
+    appeals = [appeal for appeal in record.appeals if _is_appealed_by(record, appeal, first, right, later)]
     steps = [act for act in record.of(e.AssessmentFiled, e.JudgmentEntered) if act.index >= first.index]
-    if following and (record.vacating_of(first) or not notice):  # otherwise several may be filed as one record
-        steps = [act for act in steps if act.index < following.index]
-    filed, judgment = _in_court(steps, filing.not_before if filing else None, earlier if _only_adds(first) else ())
+    if later and (record.vacating_of(first) or not notice):  # otherwise several may be filed as one record
+        steps = [act for act in steps if act.index < later[0].index]
+    others = [act for act in decisions if act is not first and assesses(act)]
+    open_to = [act for act in steps if not _left_out(act, filing, appeals, _standing_at(record, others, act))]
+    beside = [
+        other
+        for other in earlier
+        if (other.filed and other.filed.index < first.index) or not _replaced(record, other.first, [first])
+    ]
+    filed, judgment = _in_court(steps, open_to, filing.not_before if filing else None, beside)
     return _Assessment(first, right, filing, appeals, filed, judgment, record.vacating_of(first))
 
 
-def _only_adds(act: AnyFact) -> bool:
-    """Whether it assesses later fines beside an earlier assessment. Any other decision takes that one's place."""
+def only_adds(act: AnyFact) -> bool:
+    """Whether it assesses later fines beside an earlier assessment, as a default that names no sum does."""
     return is_a(act, e.DecisionEntered) and act.fact.outcome == "default" and act.fact.amount is None
 
 
+def _standing_at(record: CaseRecord, decisions: Sequence[AnyFact], act: AnyFact) -> list[AnyFact]:
+    """Those that were entered before an act, and had not been vacated."""
+    vacated = {vacating.fact.entry for vacating in record.of(e.DecisionVacated) if vacating.index < act.index}
+    return [decision for decision in decisions if decision.index < act.index and decision.entry not in vacated]
+
+
+def _replaced(record: CaseRecord, first: AnyFact, later: Sequence[AnyFact]) -> bool:
+    """Whether a later decision takes its place, by fixing the fines of each of its citations anew."""
+    if not is_a(first, e.DecisionEntered) or first.entry in record.vacated:
+        return bool(later)
+    numbers = [act.fact.number for act in record.of(e.CitationIssued) if act.index < first.index]
+    return any(
+        all(
+            same_subject(named_in(act.fact)[1], number) for number in numbers if same_subject(first.fact.number, number)
+        )
+        for act in later
+        if not only_adds(act)
+    )
+
+
+def _is_appealed_by(
+    record: CaseRecord, appeal: Appeal, first: AnyFact, right: DeadlineState, later: Sequence[AnyFact]
+) -> bool:
+    """An appeal is from the latest assessment of what it names, and from any other that can still be appealed."""
+    number = appeal.filed.fact.number
+    if not (
+        appeal.kind == "court" and appeal.filed.may_follow(first) and same_subject(number, named_in(first.fact)[1])
+    ):
+        return False
+    since = [act for act in _standing_at(record, later, appeal.filed) if same_subject(number, named_in(act.fact)[1])]
+    lapsed = right.due is not None and record.zone.soonest(appeal.sent_at) > right.due.at
+    newer = any(assesses(act) and act.index > right.trigger.index for act in since)
+    return not (_replaced(record, first, since) or (lapsed and newer))
+
+
+def _left_out(
+    step: AnyFact, filing: DeadlineState | None, appeals: Sequence[Appeal], others: Sequence[AnyFact]
+) -> bool:
+    """Where there are other assessments, a filing leaves out one that is under appeal or past its time (reading)."""
+    if any(a.filed.index < step.index and not (a.ended and a.ended.index <= step.index) for a in appeals):
+        return bool(others)
+    if filing and filing.due and step.soonest > filing.due.at:
+        return any(other.index > filing.trigger.index for other in others)
+    return False
+
+
 def _in_court(
-    steps: Sequence[AnyFact], first_day: Day | None, earlier: Sequence[_Assessment]
+    steps: Sequence[AnyFact], open_to: Sequence[AnyFact], first_day: Day | None, earlier: Sequence[_Assessment]
 ) -> tuple[AnyFact | None, AnyFact | None]:
-    """An assessment's filing and its judgment. A judgment with no filing before it stands for both.
+    """An assessment's filing, among `open_to`, and its judgment. A judgment with no filing before it stands for both.
 
     An earlier assessment's filing takes this one in only from `first_day`. Judgments follow filings in order (reading).
     """
     filed = None
     for act in steps:
         others = [assessment.filed for assessment in earlier if act is assessment.filed or act is assessment.judgment]
-        if filed is None and (not others or (others[0] is act and first_day is not None and act.day >= first_day)):
+        takes_it_in = not others or (others[0] is act and first_day is not None and act.day >= first_day)
+        if filed is None and act in open_to and takes_it_in:
             filed = act
         if filed and type(act.fact) is e.JudgmentEntered and (not others or any(other is filed for other in others)):
             return filed, act
     return filed, None
 
 
+def _one_of_several(record: CaseRecord, decision: AnyFact) -> _Assessment | None:
+    assessments = [*_assessments(record)] if len(record.of(e.DecisionEntered)) > 1 else []
+    return next((each for each in assessments if each.first is decision), None) if len(assessments) > 1 else None
+
+
 def judgment_on(record: CaseRecord, decision: AnyFact) -> AnyFact | None:
     judgment = record.first_after(decision, e.JudgmentEntered)
-    if judgment and _only_adds(decision):
-        for assessment in [*_assessments(record)][1:]:
-            if assessment.first is decision:
-                return assessment.judgment
-    return judgment
+    own = _one_of_several(record, decision) if judgment else None
+    return own.judgment if own else judgment
+
+
+def pending_in_court(record: CaseRecord, decision: AnyFact) -> Appeal | None:
+    appeals = [appeal for appeal in record.appeals if appeal.kind == "court" and not appeal.ended]
+    if appeals and (own := _one_of_several(record, decision)):
+        appeals = [appeal for appeal in appeals if appeal in own.appeals]
+    return next((appeal for appeal in appeals if appeal.filed.may_follow(decision)), None)
+
+
+def decisions_in_force(record: CaseRecord) -> list[Decision]:
+    """The decisions on fines, against the respondent, that are neither vacated nor replaced."""
+    decisions = [act for act in record.decisions if act.fact.kind in ON_FINES]
+    return [
+        act
+        for place, act in enumerate(decisions, 1)
+        if act.fact.outcome != "not_liable" and not _replaced(record, act, decisions[place:])
+    ]
 
 
 def _filing_period(record: CaseRecord, trigger: AnyFact, start: TimePoint | None) -> DeadlineState | None:
