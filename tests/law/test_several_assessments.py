@@ -5,7 +5,7 @@ import re
 import pytest
 
 from tests.documents.samples import ADDRESS, text_of
-from tests.law.facts import CITED, appealed, cited, decided, paid, statuses, vacated, waived
+from tests.law.facts import CITED, appealed, bounced, cited, decided, paid, statuses, vacated, waived
 from tests.support import fact, norwich_cited
 
 
@@ -161,3 +161,36 @@ def test_vacating_the_first_default_does_not_add_its_fines_to_the_second(given, 
     assert "Record of assessment $12,250.00" in printed(ledger, "filing", at="2026-08-03")
     given(decided("2026-08-10", "default"))
     assert "$8,750.00 is assessed" in printed(ledger, "decision")
+
+
+def test_the_statement_says_that_a_second_defaults_sum_is_that_of_both_notices(given):
+    first, second = (" ".join(line["working"]) for line in given(*TWICE)().data["lines"] if "default" in line["title"])
+    assert "the demand notice in entry" in first and re.search(r"notices through entry \d+ covered \$21,000.00", second)
+
+
+@pytest.mark.parametrize(("stated", "exceeds"), [("500", False), ("400", True)])
+def test_a_default_is_compared_with_its_notice_without_any_earlier_assessment(given, stated, exceeds):
+    another = [
+        fact("DischargeObserved", "2026-03-11T10:00", violation="2"),
+        fact("NoticeServed", "2026-03-11T11:00", method="hand", violations=["2"]),
+        cited("2026-03-18T10:00", "C-2", violations=["2"]),
+    ]
+    first = [fact("DemandNoticeSent", "2026-04-13"), fact("ReinspectionPassed", "2026-04-14T09:00")]
+    first += [decided("2026-04-27", "default", number=number) for number in ("C-1", "C-2")]
+    second = [fact("DemandNoticeSent", "2026-06-01", amount=stated), decided("2026-06-15", "default")]
+    assert ("default_exceeds_notice" in given(*CITED, *another, *first, *second)().codes) == exceeds
+
+
+@pytest.mark.parametrize("day", ["2026-04-01", "2026-04-13"])
+def test_a_default_on_one_citation_is_not_the_hearing_on_another(given, ledger, day):
+    set_down = fact("HearingScheduled", "2026-03-20", hearing_at="2026-04-10T10:00")
+    then = given(*TWO, appealed("2026-03-06", number="C-2"), set_down, decided(day, "default", number="C-1"))
+    assert then("2026-04-25").status("hearing") == "missed" and "decision_before_hearing" not in then().codes
+    assert [task.overdue for task in ledger.today(as_of="2026-04-25").lists["hearings"]] == [True]
+
+
+def test_a_paid_assessment_needs_no_notice_or_filing_while_later_fines_run(given, ledger):
+    given(*FIRST, paid("2026-04-27T15:00", "8750", receipt="R-1"))
+    assert "Send notice of the assessment" not in [task.title for task in ledger.today().lists["waiting"]]
+    then = given(mailed("2026-04-28"), bounced("2027-06-01", "8750", receipt="R-1"))
+    assert [then(day).status("court_filing") for day in ("2027-05-01", "2027-06-01")] == ["moot", "missed"]

@@ -7,7 +7,7 @@ from ms4_es.law.findings import Rule
 from ms4_es.law.ordinance.town import Town
 from ms4_es.law.position import Parties, PartyPosition
 from ms4_es.law.procedure import steps
-from ms4_es.law.procedure.collecting import bills, collection, demand, fines, installments, liens, receipts
+from ms4_es.law.procedure.collecting import bills, collection, demand, fines, installments, liens, receipts, standing
 from ms4_es.law.procedure.enforcing import (
     abatement,
     citations,
@@ -33,7 +33,7 @@ DEADLINES: Sources = {
     demand.demand_deadlines: {e.CitationIssued},
     hearing.hearing_requests: {e.CitationIssued, e.DemandNoticeSent},
     hearing.hearing_dates: {e.AppealFiled, e.HearingScheduled},
-    court.court_deadlines: {e.DecisionEntered, e.AssessmentNoticeSent},
+    standing.assessment_deadlines: {e.DecisionEntered, e.AssessmentNoticeSent},
     **steps.standard("cost_notice"),
     bills.bill_deadlines: {e.CostsBilled},
     **steps.standard("cost_hearing"),

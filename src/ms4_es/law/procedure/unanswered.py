@@ -10,6 +10,7 @@ from ms4_es.law.enforcement.service_of_process import served
 from ms4_es.law.enforcement.violations import Violations, ViolationState
 from ms4_es.law.ordinance.pack import PeriodName
 from ms4_es.law.position import PartyPosition
+from ms4_es.law.procedure.collecting.standing import unpaid_assessments
 from ms4_es.law.procedure.hearings.court import decisions_in_force, judgment_on
 from ms4_es.law.procedure.hearings.docket import awaiting_since, hearings_in, pending_appeals
 from ms4_es.law.record import CaseRecord
@@ -91,7 +92,7 @@ def _in_appeals(party: PartyPosition) -> Iterator[Wait]:
                 yield Wait("hearing_undecided", held[-1] if held else awaiting_since(record, appeal), record.debtor)
     for decision in decisions_in_force(record):
         noticed = record.first_after(decision, e.AssessmentNoticeSent) or judgment_on(record, decision)
-        unpaid = assesses(decision) and not noticed and party.account.totals(record.last_at).balance > 0
+        unpaid = assesses(decision) and not noticed and decision.entry in unpaid_assessments(party)
         if unpaid and "court_appeal" in record.pack(decision).periods:
             yield Wait("assessment_unsent", decision, record.debtor)
             break  # one notice states them all

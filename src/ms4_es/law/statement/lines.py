@@ -122,7 +122,7 @@ def _lines(position: PartyPosition, allocation: PaymentAllocation, now: Instant)
             cite = pack.section("decision") if kind in ("decision", "vacated", "finding") else pack.unsettled
             if isinstance(adjustment.act.fact, e.DecisionEntered) and adjustment.act.fact.kind == "abatement_cost":
                 cite = pack.periods.get("cost_hearing") or cite
-            title, reasons = _adjustment_working(adjustment)
+            title, reasons = _adjustment_working(record, adjustment)
             add(
                 adjustment.act,
                 "adjustments",
@@ -286,7 +286,7 @@ def _cost_title(charge: Charge) -> str:
     return f"Abatement bill {charge.number}" if charge.kind == "bill" else f"Costs on citation {charge.number}"
 
 
-def _adjustment_working(adjustment: Adjustment) -> tuple[str, list[str]]:
+def _adjustment_working(record: CaseRecord, adjustment: Adjustment) -> tuple[str, list[str]]:
     fact = adjustment.act.fact
     if type(fact) is e.FineWaived:
         return "Waiver", [f"Reason: {fact.reason}", f"Approved by {fact.approved_by}."]
@@ -316,8 +316,10 @@ def _adjustment_working(adjustment: Adjustment) -> tuple[str, list[str]]:
         how += "" if fact.kind == "court" else " and as any earlier decision left them"
     working = [f"Payments aside, the {what} before it then stood at {dollars(adjustment.stood_at)}."]
     if adjustment.demand:
+        again = any(notice.index < adjustment.demand.index for notice in record.of(e.DemandNoticeSent))
+        notices = "notices through" if again else "notice in"
         working = [
-            f"Payments aside, the demand notice in entry {adjustment.demand.entry} covered "
+            f"Payments aside, the demand {notices} entry {adjustment.demand.entry} covered "
             f"{dollars(adjustment.stood_at)}. Any other fine is neither assessed nor forgiven (reading)."
         ]
     if fact.dismissed:

@@ -22,7 +22,7 @@ from ms4_es.law.enforcement.service_of_process import deadline_from, served
 from ms4_es.law.ordinance.pack import Cite
 from ms4_es.law.ordinance.town import Town
 from ms4_es.law.position import PartyPosition
-from ms4_es.law.procedure.hearings.court import filing_missed, judgment_on, only_adds, pending_in_court
+from ms4_es.law.procedure.hearings.court import court_deadlines, filing_missed, judgment_on, only_adds, pending_in_court
 from ms4_es.law.receivables.adjustments import Adjustment
 from ms4_es.law.receivables.charges import Charge
 from ms4_es.law.receivables.demands import barred_from, barred_through, covered_spans, due_on_its_day, fines_due
@@ -131,6 +131,15 @@ def _portions(position: PartyPosition) -> Iterator[Portion]:
             ground = _other_charge(position, act)
         for run in runs:
             yield Portion(charge, run, ground)
+
+
+def unpaid_assessments(position: PartyPosition) -> set[int]:
+    """The entries of the decisions that fixed some fine which is still unpaid."""
+    return {ground.decision.entry for charge, _, ground in portions_of(position) if ground.decision and charge.is_fine}
+
+
+def assessment_deadlines(position: PartyPosition) -> Iterator[DeadlineState]:
+    return court_deadlines(position, unpaid_assessments(position))
 
 
 def _lapsing(right: DeadlineState | None, cite: Cite) -> Ground:

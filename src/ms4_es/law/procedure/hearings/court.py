@@ -1,6 +1,6 @@
 """From the notice of an assessment to a judgment (Conn. Gen. Stat. § 7-152c(f) and (g))."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence
 from datetime import date
 
 from msgspec import Struct
@@ -10,7 +10,7 @@ from ms4_es.domain import events as e
 from ms4_es.domain.case.chronology import AnyFact, is_a
 from ms4_es.domain.case.parties import named_in
 from ms4_es.domain.case.standing import ON_FINES, Appeal, Decision, assesses, same_subject
-from ms4_es.domain.zone import Day
+from ms4_es.domain.zone import HORIZON, Day
 from ms4_es.law.enforcement.citations import latest_standing
 from ms4_es.law.findings import Found, case_rule, rule
 from ms4_es.law.ordinance.rules import RULES
@@ -191,17 +191,20 @@ def filing_missed(record: CaseRecord, decision: AnyFact) -> DeadlineState | None
     return None
 
 
-def court_deadlines(position: PartyPosition) -> Iterator[DeadlineState]:
+def court_deadlines(position: PartyPosition, unpaid: Container[int]) -> Iterator[DeadlineState]:
+    """`unpaid` has the entries of the decisions whose fines are not all paid."""
     for assessment in _assessments(position.record):
         if assessment.vacating and not assessment.appeals:
             yield assessment.right.settled("moot", "The decision was vacated.", assessment.vacating)
         else:
             yield from exercised(position.record, [(assessment.right, assessment.appeals)])
         if assessment.filing:
-            yield _time_to_file(position, assessment, assessment.filing)
+            yield _time_to_file(position, assessment, assessment.filing, unpaid)
 
 
-def _time_to_file(position: PartyPosition, assessment: _Assessment, filing: DeadlineState) -> DeadlineState:
+def _time_to_file(
+    position: PartyPosition, assessment: _Assessment, filing: DeadlineState, unpaid: Container[int]
+) -> DeadlineState:
     appeal = latest_standing(assessment.appeals)
     if assessment.filed:
         return filing.done(assessment.filed)
@@ -211,6 +214,8 @@ def _time_to_file(position: PartyPosition, assessment: _Assessment, filing: Dead
         return filing.settled("moot", "The court has decided the appeal.", appeal.ended)
     if appeal:
         return filing.settled("stayed", "An appeal to the court stays it.", appeal.filed)
+    if assesses(assessment.first) and assessment.first.entry not in unpaid and position.fines_paid_until < HORIZON:
+        return filing.settled("moot", "No fine that this assessment fixes is unpaid.", None)
     return replace(
         filing.noting("It is needed for as long as any fine is unpaid."), moot_until=position.fines_paid_until
     )

@@ -65,13 +65,7 @@ def default_within_the_demand(decision: Decision, position: PartyPosition) -> It
     demands = then.record.of(e.DemandNoticeSent)
     if demands and (stated := demands[-1].fact.amount):
         made = next(adjustment for adjustment in then.account.adjustments if adjustment.act is decision)
-        earlier = [
-            other.fixed_at
-            for other in then.account.adjustments
-            if made.demand and other.act in then.record.decisions and other.act.index < demands[-1].index
-            if not set(other.scope).isdisjoint(made.scope)
-        ]
-        fixed = made.fixed_at - sum(earlier[-1:])  # a later notice does not demand again what was assessed before it
+        fixed = made.fixed_at - beside_and_added(then, made)[0]  # a later notice does not demand that again
         if (over := fixed - then.account.totals(demands[-1].at).paid - cents(stated)) > 0:
             message = f"The default is {dollars(over)} above the {dollars(cents(stated))} in the demand notice."
             yield Found("default_exceeds_notice", message, decision, [demands[-1]], amount=over)

@@ -7,7 +7,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from ms4_es.domain import events as e
-from ms4_es.domain.case.chronology import AnyFact
+from ms4_es.domain.case.chronology import AnyFact, is_a
 from ms4_es.domain.case.standing import Appeal, same_subject
 from ms4_es.domain.zone import Instant
 from ms4_es.law.record import CaseRecord
@@ -54,6 +54,19 @@ def _is_moot(record: CaseRecord, appeal: Appeal) -> bool:
     return bool(contested) and all(number in gone or appeal.parts.get(number) for number in contested)
 
 
+def decides_another_matter(record: CaseRecord, act: AnyFact) -> bool:
+    """Whether it is a decision on a citation or bill that none of the waiting appeals of its kind contests."""
+    if not (is_a(act, e.DecisionEntered) and act.fact.number):
+        return False
+    waiting = [
+        appeal
+        for appeal in record.appeals
+        if appeal.kind == act.fact.kind and appeal.filed.index < act.index
+        if not (appeal.ended and appeal.ended.index < act.index)
+    ]
+    return bool(waiting) and all(appeal.parts and act.fact.number not in appeal.parts for appeal in waiting)
+
+
 def awaiting_since(record: CaseRecord, appeal: Appeal) -> AnyFact:
     """Its filing or, if its decision was set aside, the vacating."""
     decided = {act.entry for act in record.of(e.DecisionEntered) if act.fact.kind == appeal.kind}
@@ -67,7 +80,7 @@ def hearings_in(record: CaseRecord) -> Iterator[Hearing]:
         return
     steps, pending = record.of(*_STEPS), pending_appeals(record)
     for kind in dict.fromkeys([*(appeal.kind for appeal in record.appeals), *(act.fact.kind for act in steps)]):
-        own = [act for act in steps if act.fact.kind == kind]
+        own = [act for act in steps if act.fact.kind == kind and not decides_another_matter(record, act)]
         hearings = _set_and_held(record, kind, own)
         waiting = [awaiting_since(record, appeal) for appeal in pending if appeal.kind == kind]
         if hearings and hearings[-1].outcome is None:

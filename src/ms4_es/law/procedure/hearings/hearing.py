@@ -15,7 +15,7 @@ from ms4_es.law.enforcement.service_of_process import deadline_from
 from ms4_es.law.findings import Found, case_rule, rule
 from ms4_es.law.position import PartyPosition
 from ms4_es.law.procedure.hearings.appeals import Right, exercised, late_appeals
-from ms4_es.law.procedure.hearings.docket import pending_appeals
+from ms4_es.law.procedure.hearings.docket import decides_another_matter, pending_appeals
 from ms4_es.law.record import CaseRecord
 from ms4_es.law.time.deadlines import DeadlineState, period_deadline
 from ms4_es.law.time.periods import describe_day, describe_span, period_end
@@ -112,7 +112,7 @@ def _held(
     withdrawals = set() if automatic else {appeal.ended for appeal in record.appeals if appeal.withdrawn}
     for act in record.of(e.HearingScheduled, e.HearingContinued, e.HearingHeld, e.DecisionEntered, e.AppealWithdrawn):
         fact = act.fact
-        if act.index <= since.index or fact.kind != kind:
+        if act.index <= since.index or fact.kind != kind or decides_another_matter(record, act):
             continue
         if act is renoticed:
             return deadline.settled("moot", "A later notice of hearing takes its place.", act)
@@ -223,6 +223,8 @@ def decision_on_an_appeal(decision: Decision, position: PartyPosition) -> Iterat
 def not_before_its_time(act: DatedFact[e.HearingHeld | e.DecisionEntered], position: PartyPosition) -> Iterator[Found]:
     """A hearing is not opened or decided before its time, unless the appeal was withdrawn or the respondent agreed."""
     record, notice = position.record, None
+    if decides_another_matter(record, act):
+        return
     for step in record.of(e.HearingScheduled, e.HearingContinued, e.HearingHeld, e.AppealWithdrawn):
         if step.index < act.index and step.fact.kind == act.fact.kind:
             if isinstance(step.fact, (e.HearingScheduled, e.HearingContinued)):
