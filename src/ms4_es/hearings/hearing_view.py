@@ -15,7 +15,7 @@ from ms4_es.domain.money import Cents
 from ms4_es.domain.zone import When
 from ms4_es.integrity.purge import without_purged
 from ms4_es.law.case_file import CaseFile, CasePosition
-from ms4_es.law.procedure.hearings.default_judgment import assessed_by
+from ms4_es.law.procedure.collecting.demand import assessed_by
 from ms4_es.law.procedure.hearings.docket import HearingStatus, hearing_status, hearings_in, pending_appeals
 from ms4_es.law.record import CaseRecord
 from ms4_es.law.statement.build import state

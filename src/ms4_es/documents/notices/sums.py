@@ -11,8 +11,8 @@ from ms4_es.domain.case.chronology import is_a
 from ms4_es.domain.money import Cents, dollars
 from ms4_es.domain.wording import counted, listed
 from ms4_es.law.position import PartyPosition
+from ms4_es.law.procedure.collecting.demand import assessed_by, beside_and_added
 from ms4_es.law.procedure.collecting.standing import Portion, portions_of, standing_at
-from ms4_es.law.procedure.hearings.default_judgment import assessed_by, beside_and_added
 from ms4_es.law.receivables.adjustments import Adjustment
 from ms4_es.law.receivables.charges import Charge
 from ms4_es.law.statement.standing_lines import title_of_charge

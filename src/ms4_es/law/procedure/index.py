@@ -79,7 +79,7 @@ RULES_OF_PROCEDURE: tuple[Rule[PartyPosition], ...] = (
     citations.cited_in_due_course,
     correction.report_checked_in_time,
     default_judgment.default_after_a_lapse,
-    default_judgment.default_within_the_demand,
+    demand.default_within_the_demand,
     installments.installments_within_the_limit,
     hearing.decision_on_an_appeal,
     hearing.not_before_its_time,

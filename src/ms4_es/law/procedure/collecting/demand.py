@@ -1,21 +1,26 @@
-"""The demand notice that unpaid fines need before they can be assessed (Conn. Gen. Stat. § 7-152c(c))."""
+"""The demand notice that unpaid fines need, and what a default on it assesses (Conn. Gen. Stat. § 7-152c(c), (d))."""
 
 from collections.abc import Iterator, Sequence
 
 from msgspec.structs import replace
 
 from ms4_es.domain import events as e
-from ms4_es.domain.case.chronology import AnyFact
+from ms4_es.domain.case.chronology import AnyFact, is_a
 from ms4_es.domain.case.standing import ON_FINES, Decision, same_subject
-from ms4_es.domain.money import dollars
+from ms4_es.domain.money import Cents, cents, dollars
 from ms4_es.domain.zone import HORIZON, Instant
 from ms4_es.law.enforcement.citations import Citation, contest_of
 from ms4_es.law.findings import Found, rule
 from ms4_es.law.position import PartyPosition
 from ms4_es.law.procedure.collecting.standing import Portion, Sums, portions_of
+from ms4_es.law.procedure.hearings.court import only_adds
+from ms4_es.law.procedure.hearings.default_judgment import is_default
+from ms4_es.law.receivables.adjustments import Adjustment
+from ms4_es.law.receivables.charges import Charge
 from ms4_es.law.receivables.demands import barred_from, barred_through, due_on_its_day, fines_due
 from ms4_es.law.record import CaseRecord
 from ms4_es.law.time.deadlines import DeadlineState, period_deadline
+from ms4_es.law.time.runs import total
 
 
 def demand_deadlines(position: PartyPosition) -> Iterator[DeadlineState]:
@@ -129,3 +134,55 @@ def nothing_barred_is_assessed(decision: Decision, position: PartyPosition) -> I
                 "established (reading), and may be challenged."
             )
             yield Found("barred_fine_assessed", message, decision, amount=revived)
+
+
+@rule("sections.default", e.DecisionEntered)
+def default_within_the_demand(decision: Decision, position: PartyPosition) -> Iterator[Found]:
+    """A default is for no more than the demand notice stated."""
+    if not is_default(decision, position.record):
+        return
+    then = position.as_things_stood(decision)
+    demands = then.record.of(e.DemandNoticeSent)
+    if demands and (stated := demands[-1].fact.amount):
+        made = next(adjustment for adjustment in then.account.adjustments if adjustment.act is decision)
+        fixed = made.fixed_at - beside_and_added(then, made)[0]  # a later notice does not demand that again
+        if (over := fixed - then.account.totals(demands[-1].at).paid - cents(stated)) > 0:
+            message = f"The default is {dollars(over)} above the {dollars(cents(stated))} in the demand notice."
+            yield Found("default_exceeds_notice", message, decision, [demands[-1]], amount=over)
+
+
+def assessed_by(position: PartyPosition, decision: int) -> Cents:
+    """The sum that a decision's papers state. A default that adds later fines leaves out the earlier assessments."""
+    amount = sum(made.fixed_at for made in position.account.adjustments if made.act.entry == decision)
+    found = position.as_found or position
+    for made in found.account.adjustments:
+        if made.act.entry == decision:
+            earlier, added = beside_and_added(found, made)
+            amount -= min(amount, earlier) if added else 0
+    return amount
+
+
+def beside_and_added(party: PartyPosition, made: Adjustment) -> tuple[Cents, list[Charge]]:
+    """For a default beside earlier assessments: how much of its sum they had fixed, and the fines that it adds."""
+    record, act = party.record, made.act
+    if not (only_adds(act) and any(other.index < act.index for other in record.of(e.DecisionEntered))):
+        return 0, []
+    acts = [
+        other
+        for other in record.acts
+        if other.index <= act.index or (is_a(other, e.DecisionVacated) and other.day == act.day)
+        if not isinstance(other.fact, e.Cash)
+    ]
+    unpaid = portions_of(PartyPosition.of(record.anew(acts)))
+    earlier, added = 0, list[Charge]()
+    for charge in made.scope:
+        own = [
+            portion
+            for portion in unpaid
+            if (portion.charge.act, portion.charge.kind) == (charge.act, charge.kind)
+            if portion.charge.violation == charge.violation and not charge.late
+        ]
+        earlier += total([run for _, run, ground in own if ground.decision not in (None, act)], act.at)
+        if runs := [run for _, run, ground in own if ground.decision is act] or (charge.runs if charge.late else ()):
+            added.append(replace(charge, runs=runs))
+    return (earlier, added) if earlier else (0, [])

@@ -1,28 +1,20 @@
-"""Whether a default might be entered, and for how much (Conn. Gen. Stat. § 7-152c(d) and (e))."""
+"""Whether a default might be entered (Conn. Gen. Stat. § 7-152c(d) and (e))."""
 
 from collections.abc import Iterator
 from datetime import date
 
-from msgspec.structs import replace
-
 from ms4_es.domain import events as e
 from ms4_es.domain.case.chronology import AnyFact, is_a
 from ms4_es.domain.case.standing import Decision, same_subject
-from ms4_es.domain.money import Cents, cents, dollars
 from ms4_es.domain.wording import spoken
 from ms4_es.domain.zone import Day
 from ms4_es.law.findings import Found, rule
 from ms4_es.law.position import PartyPosition
-from ms4_es.law.procedure.collecting.standing import portions_of
-from ms4_es.law.procedure.hearings.court import only_adds
 from ms4_es.law.procedure.hearings.hearing import hearing_requests
-from ms4_es.law.receivables.adjustments import Adjustment
-from ms4_es.law.receivables.charges import Charge
 from ms4_es.law.record import CaseRecord
-from ms4_es.law.time.runs import total
 
 
-def _is_default(decision: Decision, record: CaseRecord) -> bool:
+def is_default(decision: Decision, record: CaseRecord) -> bool:
     fact = decision.fact
     return (fact.outcome, fact.kind) == ("default", "hearing") and "default" in record.pack(decision).sections
 
@@ -30,7 +22,7 @@ def _is_default(decision: Decision, record: CaseRecord) -> bool:
 @rule("sections.default", e.DecisionEntered)
 def default_after_a_lapse(decision: Decision, position: PartyPosition) -> Iterator[Found]:
     """A default needs a failure to appear, or a lapsed right to a hearing with none still open or in use."""
-    if not _is_default(decision, position.record):
+    if not is_default(decision, position.record):
         return
     then = position.as_things_stood(decision)
     if ended_by_it := [appeal for appeal in then.record.appeals if appeal.automatic and appeal.ended is decision]:
@@ -54,58 +46,6 @@ def default_after_a_lapse(decision: Decision, position: PartyPosition) -> Iterat
         lawful = date.fromordinal(max(filter(None, waits))) if waits and None not in waits else None
         message = "A default needs the time to ask for a hearing to have lapsed unused, or a failure to appear."
         yield Found("default_premature", message, decision, lawful_from=lawful)
-
-
-@rule("sections.default", e.DecisionEntered)
-def default_within_the_demand(decision: Decision, position: PartyPosition) -> Iterator[Found]:
-    """A default is for no more than the demand notice stated."""
-    if not _is_default(decision, position.record):
-        return
-    then = position.as_things_stood(decision)
-    demands = then.record.of(e.DemandNoticeSent)
-    if demands and (stated := demands[-1].fact.amount):
-        made = next(adjustment for adjustment in then.account.adjustments if adjustment.act is decision)
-        fixed = made.fixed_at - beside_and_added(then, made)[0]  # a later notice does not demand that again
-        if (over := fixed - then.account.totals(demands[-1].at).paid - cents(stated)) > 0:
-            message = f"The default is {dollars(over)} above the {dollars(cents(stated))} in the demand notice."
-            yield Found("default_exceeds_notice", message, decision, [demands[-1]], amount=over)
-
-
-def assessed_by(position: PartyPosition, decision: int) -> Cents:
-    """The sum that a decision's papers state. A default that adds later fines leaves out the earlier assessments."""
-    amount = sum(made.fixed_at for made in position.account.adjustments if made.act.entry == decision)
-    found = position.as_found or position
-    for made in found.account.adjustments:
-        if made.act.entry == decision:
-            earlier, added = beside_and_added(found, made)
-            amount -= min(amount, earlier) if added else 0
-    return amount
-
-
-def beside_and_added(party: PartyPosition, made: Adjustment) -> tuple[Cents, list[Charge]]:
-    """For a default beside earlier assessments: how much of its sum they had fixed, and the fines that it adds."""
-    record, act = party.record, made.act
-    if not (only_adds(act) and any(other.index < act.index for other in record.of(e.DecisionEntered))):
-        return 0, []
-    acts = [
-        other
-        for other in record.acts
-        if other.index <= act.index or (is_a(other, e.DecisionVacated) and other.day == act.day)
-        if not isinstance(other.fact, e.Cash)
-    ]
-    unpaid = portions_of(PartyPosition.of(record.anew(acts)))
-    earlier, added = 0, list[Charge]()
-    for charge in made.scope:
-        own = [
-            portion
-            for portion in unpaid
-            if (portion.charge.act, portion.charge.kind) == (charge.act, charge.kind)
-            if portion.charge.violation == charge.violation and not charge.late
-        ]
-        earlier += total([run for _, run, ground in own if ground.decision not in (None, act)], act.at)
-        if runs := [run for _, run, ground in own if ground.decision is act] or (charge.runs if charge.late else ()):
-            added.append(replace(charge, runs=runs))
-    return (earlier, added) if earlier else (0, [])
 
 
 def _has_new_right_since(record: CaseRecord, held: AnyFact) -> bool:
