@@ -57,3 +57,9 @@ def test_a_decision_that_names_no_party_ends_every_protest(given):
 def test_a_written_decision_orders_payment_while_another_protest_waits(given, ledger):
     given(*both(), ruled("2026-05-05", "2", amount="2000"))
     assert "shall pay $2,000.00" in text_of(ledger.notice("decision", "X-1", {"party": "2"}).pdf)
+
+
+def test_each_party_gets_its_own_written_decision(given, ledger):
+    given(*both(), ruled("2026-05-05", "2", amount="2000"), ruled("2026-05-06", "1", "not_liable"))
+    first, second = (text_of(ledger.notice("decision", "X-1", {"party": party}).pdf) for party in "12")
+    assert "is not liable" in first and "$2,000.00 is assessed" in second

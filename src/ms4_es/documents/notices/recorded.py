@@ -9,7 +9,7 @@ from msgspec import structs
 from ms4_es.documents.notices.draft import Letter, letter_for, parties_served
 from ms4_es.documents.notices.stamps import stamp_in
 from ms4_es.domain.case import Case
-from ms4_es.domain.case.parties import Debtors, members
+from ms4_es.domain.case.parties import Debtors, members, named_in
 from ms4_es.domain.events import DecisionEntered, DecisionVacated, EvidenceAttached
 from ms4_es.domain.wording import listed
 from ms4_es.errors import Problem, Refused
@@ -45,7 +45,8 @@ def chosen_decision(session: LedgerSession, case: Case, town: Town, fields: Mapp
     vacated = {fact.entry for fact in facts.values() if isinstance(fact, DecisionVacated)}
     debtors, party = Debtors(case.acts(town.zone)), named("party", fields["party"]) if "party" in fields else None
     standing = [decision for decision in decisions if decision not in vacated]
-    if standing := [entry for entry in standing if party is None or party in members(debtors.of(facts[entry]))]:
+    whose = {entry: named_in(facts[entry])[0] or debtors.of(facts[entry]) for entry in standing}
+    if standing := [entry for entry in standing if party is None or party in members(whose[entry])]:
         return standing[-1]
     where = f"for party {party}" if party else "in this case"
     fix = "give its outcome, or record the decision first"
