@@ -194,3 +194,15 @@ def test_a_paid_assessment_needs_no_notice_or_filing_while_later_fines_run(given
     assert "Send notice of the assessment" not in [task.title for task in ledger.today().lists["waiting"]]
     then = given(mailed("2026-04-28"), bounced("2027-06-01", "8750", receipt="R-1"))
     assert [then(day).status("court_filing") for day in ("2027-05-01", "2027-06-01")] == ["moot", "missed"]
+
+
+def test_a_back_dated_fact_moves_no_dollar_from_one_assessment_to_the_other(given, ledger):
+    given(*TWICE)
+    given(fact("ReinspectionPassed", "2026-04-01T12:00", violations=["1"]))
+    assert re.search(r"\$8,750.00 \$8,750.00 .*\$12,250.00 \$12,250.00 ", printed(ledger, "filing", at="2026-08-03"))
+
+
+def test_what_a_decision_added_follows_the_decision_that_replaces_it(given, ledger):
+    facts = [decided("2026-04-01", amount="150"), mailed("2026-04-02"), decided("2026-09-01"), mailed("2026-09-02")]
+    assert standing(given(*addressed(*norwich_cited()), *facts)("2027-05-03")) == {"established": 150}
+    assert "$150.00 is unpaid" in printed(ledger, "assessment", at="2026-09-02")

@@ -21,17 +21,23 @@ def unpaid_runs(record: CaseRecord, account: CaseAccount, allocation: PaymentAll
     if account.totals(HORIZON - 1).balance <= 0:
         return []
     shares: dict[Charge, Cents] = {}
-    raised_by: dict[Charge, AnyFact] = {}
+    raises: dict[Charge, list[tuple[AnyFact, Cents]]] = {}
     for adjustment in account.adjustments:
         for charge, share in adjustment.shares.items():
             shares[charge] = shares.get(charge, 0) + share
-            if share > 0:
-                raised_by[charge] = adjustment.act
+            if share > 0:  # a default on a demand notice leaves an earlier decision what that one added
+                earlier = raises.get(charge, []) if adjustment.demand else []
+                raises[charge] = [*[item for item in earlier if item[0] in record.decisions], (adjustment.act, share)]
     debts: dict[Debt, list[Owed]] = {debt: [] for debt in allocation.paid}
     for charge in account.charges:
         owed: list[Owed] = [(charge, charge.runs, None)]
         if (share := shares.get(charge, 0)) > 0:
-            owed.append((charge, [once(raised_by[charge].at, share)], raised_by[charge]))
+            (first, _), *later = raises[charge]
+            for act, added in reversed(later):
+                part = 0 if act.entry in record.vacated else min(share, added)
+                owed += [(charge, [once(act.at, part)], act)] if part else []
+                share -= part
+            owed += [(charge, [once(first.at, share)], first)] if share else []
         elif share:
             cut = min(-share, charge.gross(now))
             owed, credit = _less(owed, cut), credit - share - cut

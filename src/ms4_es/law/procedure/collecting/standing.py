@@ -120,7 +120,9 @@ def _portions(position: PartyPosition) -> Iterator[Portion]:
     for charge, runs, raised_by in unpaid_runs(record, position.account, position.allocation):
         act = charge.act
         if raised_by and raised_by in record.decisions:
-            ground = _assessed(position, raised_by)
+            later = [made.act for made in _decisions_on(position, charge) if made.act.index > raised_by.index]
+            *earlier, last = raised_by, *(each for each in later if each in record.decisions and not only_adds(each))
+            ground = _assessed(position, last, earlier)
         elif act in citations:
             citation = documents.get(act) or documents.setdefault(act, _CitedFines(position, citations[act]))
             if charge.kind == "daily":
