@@ -5,9 +5,11 @@ from collections.abc import Container, Mapping, Sequence
 from msgspec import Struct
 
 from ms4_es.domain.case.chronology import AnyFact, DatedFact, is_a
+from ms4_es.domain.case.parties import RESPONDENT
 from ms4_es.domain.events import (
     AppealFiled,
     AppealWithdrawn,
+    AssessmentFiled,
     CitationIssued,
     CitationWithdrawn,
     CostsBilled,
@@ -86,18 +88,44 @@ def appeals_in(acts: Sequence[AnyFact], heard: Container[AnyFact] = ()) -> tuple
         elif is_a(act, CitationIssued) and act in heard:
             appeals.append(Appeal(act, parts={act.fact.number: None}))
         elif type(act.fact) in _ENDINGS and act.entry not in vacated:
-            appeals = [appeal if _outlives(appeal, act, acts) else appeal.after(act) for appeal in appeals]
+            others = _others_protests(act, appeals)
+            appeals = [
+                appeal if appeal in others or _outlives(appeal, act, acts) else appeal.after(act) for appeal in appeals
+            ]
     return tuple(appeals)
 
 
+def _others_protests(act: AnyFact, appeals: Sequence[Appeal]) -> list[Appeal]:
+    """On a joint bill, a withdrawal or a decision that names a party ends no other party's protest (reading)."""
+    fact = act.fact
+    if not (isinstance(fact, AppealWithdrawn) or (isinstance(fact, DecisionEntered) and fact.party)):
+        return []
+    pending = [appeal for appeal in appeals if appeal.kind == "abatement_cost" and not appeal.ended]
+    others = [appeal for appeal in pending if (appeal.filed.fact.party or RESPONDENT) != (fact.party or RESPONDENT)]
+    return others if others != pending else [appeal for appeal in others if appeal.filed.fact.party and fact.party]
+
+
 def _outlives(appeal: Appeal, act: AnyFact, acts: Sequence[AnyFact]) -> bool:
-    """A judgment does not end a request to be heard on what was cited or demanded after the assessment (reading)."""
-    if type(act.fact) is not JudgmentEntered or appeal.kind != "hearing":
+    """A judgment on one assessment ends no appeal of another, and no request to be heard on other fines (reading)."""
+    if type(act.fact) is not JudgmentEntered:
         return False
-    decided = [other.index for other in acts if is_a(other, DecisionEntered) and other.fact.kind in ON_FINES]
-    since = min(decided, default=act.index)
+    earlier, vacated = [other for other in acts if other.index < act.index], vacated_in(acts)
+    decided = [other for other in earlier if is_a(other, DecisionEntered) and other.fact.kind in ON_FINES]
+    if appeal.kind == "court":
+        assessed = [other for other in decided if assesses(other) and other.entry not in vacated]
+        return len(assessed) > 1 and any(type(other.fact) is AssessmentFiled for other in earlier)
+    if appeal.kind != "hearing" or not decided:
+        return False
+    numbers = {other.fact.number for other in decided}
+    if None not in numbers and not numbers.issuperset(appeal.parts):
+        return True
     papers = (other for other in acts if isinstance(other.fact, CitationIssued | DemandNoticeSent))
-    return any(since < paper.index <= appeal.filed.index for paper in papers)
+    return any(decided[0].index < paper.index <= appeal.filed.index for paper in papers)
+
+
+def assesses(act: AnyFact) -> bool:
+    """Whether it is a hearing officer's decision on fines, against the respondent."""
+    return is_a(act, DecisionEntered) and act.fact.kind == "hearing" and act.fact.outcome != "not_liable"
 
 
 def _subjects(filed: DatedFact[AppealFiled], acts: Sequence[AnyFact]) -> list[str]:

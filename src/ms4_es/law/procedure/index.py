@@ -7,7 +7,7 @@ from ms4_es.law.findings import Rule
 from ms4_es.law.ordinance.town import Town
 from ms4_es.law.position import Parties, PartyPosition
 from ms4_es.law.procedure import steps
-from ms4_es.law.procedure.collecting import bills, collection, demand, fines, installments, liens, receipts
+from ms4_es.law.procedure.collecting import bills, collection, demand, fines, installments, liens, receipts, standing
 from ms4_es.law.procedure.enforcing import (
     abatement,
     citations,
@@ -33,7 +33,7 @@ DEADLINES: Sources = {
     demand.demand_deadlines: {e.CitationIssued},
     hearing.hearing_requests: {e.CitationIssued, e.DemandNoticeSent},
     hearing.hearing_dates: {e.AppealFiled, e.HearingScheduled},
-    court.court_deadlines: {e.DecisionEntered, e.AssessmentNoticeSent},
+    standing.assessment_deadlines: {e.DecisionEntered, e.AssessmentNoticeSent},
     **steps.standard("cost_notice"),
     bills.bill_deadlines: {e.CostsBilled},
     **steps.standard("cost_hearing"),
@@ -79,7 +79,7 @@ RULES_OF_PROCEDURE: tuple[Rule[PartyPosition], ...] = (
     citations.cited_in_due_course,
     correction.report_checked_in_time,
     default_judgment.default_after_a_lapse,
-    default_judgment.default_within_the_demand,
+    demand.default_within_the_demand,
     installments.installments_within_the_limit,
     hearing.decision_on_an_appeal,
     hearing.not_before_its_time,

@@ -1,4 +1,4 @@
-"""Whether a default might be entered, and for how much (Conn. Gen. Stat. § 7-152c(d) and (e))."""
+"""Whether a default might be entered (Conn. Gen. Stat. § 7-152c(d) and (e))."""
 
 from collections.abc import Iterator
 from datetime import date
@@ -6,7 +6,6 @@ from datetime import date
 from ms4_es.domain import events as e
 from ms4_es.domain.case.chronology import AnyFact, is_a
 from ms4_es.domain.case.standing import Decision, same_subject
-from ms4_es.domain.money import cents, dollars
 from ms4_es.domain.wording import spoken
 from ms4_es.domain.zone import Day
 from ms4_es.law.findings import Found, rule
@@ -15,7 +14,7 @@ from ms4_es.law.procedure.hearings.hearing import hearing_requests
 from ms4_es.law.record import CaseRecord
 
 
-def _is_default(decision: Decision, record: CaseRecord) -> bool:
+def is_default(decision: Decision, record: CaseRecord) -> bool:
     fact = decision.fact
     return (fact.outcome, fact.kind) == ("default", "hearing") and "default" in record.pack(decision).sections
 
@@ -23,7 +22,7 @@ def _is_default(decision: Decision, record: CaseRecord) -> bool:
 @rule("sections.default", e.DecisionEntered)
 def default_after_a_lapse(decision: Decision, position: PartyPosition) -> Iterator[Found]:
     """A default needs a failure to appear, or a lapsed right to a hearing with none still open or in use."""
-    if not _is_default(decision, position.record):
+    if not is_default(decision, position.record):
         return
     then = position.as_things_stood(decision)
     if ended_by_it := [appeal for appeal in then.record.appeals if appeal.automatic and appeal.ended is decision]:
@@ -47,27 +46,6 @@ def default_after_a_lapse(decision: Decision, position: PartyPosition) -> Iterat
         lawful = date.fromordinal(max(filter(None, waits))) if waits and None not in waits else None
         message = "A default needs the time to ask for a hearing to have lapsed unused, or a failure to appear."
         yield Found("default_premature", message, decision, lawful_from=lawful)
-
-
-@rule("sections.default", e.DecisionEntered)
-def default_within_the_demand(decision: Decision, position: PartyPosition) -> Iterator[Found]:
-    """A default is for no more than the demand notice stated."""
-    if not _is_default(decision, position.record):
-        return
-    then = position.as_things_stood(decision)
-    demands = then.record.of(e.DemandNoticeSent)
-    if demands and (stated := demands[-1].fact.amount):
-        made = next(adjustment for adjustment in then.account.adjustments if adjustment.act is decision)
-        earlier = [
-            other.fixed_at
-            for other in then.account.adjustments
-            if made.demand and other.act in then.record.decisions and other.act.index < demands[-1].index
-            if not set(other.scope).isdisjoint(made.scope)
-        ]
-        fixed = made.fixed_at - sum(earlier[-1:])  # a later notice does not demand again what was assessed before it
-        if (over := fixed - then.account.totals(demands[-1].at).paid - cents(stated)) > 0:
-            message = f"The default is {dollars(over)} above the {dollars(cents(stated))} in the demand notice."
-            yield Found("default_exceeds_notice", message, decision, [demands[-1]], amount=over)
 
 
 def _has_new_right_since(record: CaseRecord, held: AnyFact) -> bool:
