@@ -206,3 +206,32 @@ def test_what_a_decision_added_follows_the_decision_that_replaces_it(given, ledg
     facts = [decided("2026-04-01", amount="150"), mailed("2026-04-02"), decided("2026-09-01"), mailed("2026-09-02")]
     assert standing(given(*addressed(*norwich_cited()), *facts)("2027-05-03")) == {"established": 150}
     assert "$150.00 is unpaid" in printed(ledger, "assessment", at="2026-09-02")
+
+
+LATER_CITATION = [
+    *norwich_cited(),
+    decided("2026-04-01", "default"),
+    *cited_again("2026-05-04"),
+    appealed("2026-05-06"),
+]
+LATER_FINES = [*FIRST, mailed("2026-04-28"), SECOND[0], appealed("2026-06-03"), *in_court("2026-06-04", "2026-06-08")]
+
+
+@pytest.mark.parametrize(
+    ("facts", "outcome", "fields", "lost"),
+    [
+        (LATER_CITATION, "not_liable", {}, "100.00"),
+        (LATER_CITATION, "liable", {"amount": "60"}, "40.00"),
+        (LATER_CITATION, "not_liable", {"number": "C-2"}, None),
+        (LATER_CITATION, "liable", {}, None),
+        ([*LATER_CITATION, waived("2026-05-07", "40")], "liable", {"amount": "60"}, None),
+        (LATER_FINES, "not_liable", {}, "8750.00"),
+        (LATER_FINES, "liable", {"amount": "8750"}, None),
+        ([*FIRST, SECOND[0], appealed("2026-06-03"), vacated("2026-06-04", "first")], "not_liable", {}, None),
+        ([*FIRST, appealed("2026-05-04")], "not_liable", {}, None),  # the same fines are heard again
+    ],
+)
+def test_a_hearing_on_later_charges_is_stopped_if_it_lowers_an_earlier_assessment(given, facts, outcome, fields, lost):
+    seen = given(*facts, decided("2026-07-01", outcome, **fields))("2026-07-02")
+    found = [finding for finding in seen.data["findings"] if finding["code"] == "decision_undoes_assessment"]
+    assert [(finding["level"], finding["amount"]) for finding in found] == ([("unlawful", lost)] if lost else [])

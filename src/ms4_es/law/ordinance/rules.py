@@ -102,6 +102,7 @@ FINDINGS: dict[str, tuple[Level, str]] = {
     "closed_with_outstanding": ("unlawful", "A case was closed with money, a violation or a duty outstanding"),
     "case_closed": ("unlawful", "A violation, notice or citation was added to a closed case"),
     "decision_without_appeal": ("unlawful", "A decision other than a default has no undecided appeal of its kind"),
+    "decision_undoes_assessment": ("unlawful", "A decision on later charges lowers an earlier assessment"),
     "assessment_excessive": ("unlawful", "A decision's amount is above the fines allowed by then, or above the bill"),
     "fined_though_corrected": ("unlawful", "A fine stands for a violation that was corrected within its cure period"),
     "plan_not_submitted": ("unlawful", "A plan was approved, and none was waiting"),

@@ -82,6 +82,7 @@ RULES_OF_PROCEDURE: tuple[Rule[PartyPosition], ...] = (
     demand.default_within_the_demand,
     installments.installments_within_the_limit,
     hearing.decision_on_an_appeal,
+    hearing.leaves_earlier_assessments,
     hearing.not_before_its_time,
     hearing.appearance_agrees,
     demand.demand_in_time,

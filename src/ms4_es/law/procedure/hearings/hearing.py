@@ -8,6 +8,7 @@ from msgspec.structs import replace
 from ms4_es.domain import events as e
 from ms4_es.domain.case.chronology import AnyFact, DatedFact, is_a
 from ms4_es.domain.case.standing import Appeal, Decision, same_subject
+from ms4_es.domain.money import cents, dollars
 from ms4_es.domain.wording import normalized, plain, spoken
 from ms4_es.domain.zone import read_stored
 from ms4_es.law.enforcement.citations import appeals_of
@@ -217,6 +218,35 @@ def decision_on_an_appeal(decision: Decision, position: PartyPosition) -> Iterat
                 "To decide a citation again, vacate the earlier decision first."
             )
         yield Found("decision_without_appeal", message, decision)
+
+
+@rule("sections.decision", e.DecisionEntered)
+def leaves_earlier_assessments(decision: Decision, position: PartyPosition) -> Iterator[Found]:
+    """A hearing on a later citation, bill or demand notice takes nothing off what was assessed before it."""
+    fact, record = decision.fact, position.record
+    if (
+        fact.kind == "court"
+        or not (fact.amount or fact.outcome == "not_liable")
+        or len(record.of(e.DecisionEntered)) < 2
+    ):
+        return
+    then = position.as_things_stood(decision)
+    fixed = {made.act: made for made in then.account.adjustments if made.act in then.record.decisions}
+    if (new := fixed.pop(decision, None)) is None:
+        return
+    papers = (e.CostsBilled,) if fact.kind == "abatement_cost" else (e.CitationIssued, e.DemandNoticeSent)
+    for old in reversed(fixed.values()):
+        since = [act.fact for act in then.record.acts if act.index > old.act.index]
+        if set(old.scope) <= set(new.scope) and any(isinstance(later, (*papers, e.JudgmentEntered)) for later in since):
+            waived = sum(cents(later.amount) for later in since if isinstance(later, e.FineWaived))
+            if (lost := old.fixed_at - waived - new.fixed_at) > 0:
+                message = (
+                    f"{record.describe(decision)} takes {dollars(lost)} off what entry {old.act.entry} had assessed, "
+                    "which was not before this hearing. Name the later citation or bill, or give an amount that "
+                    "includes the earlier one. To reopen that one, vacate it first."
+                )
+                yield Found("decision_undoes_assessment", message, decision, [old.act], amount=lost)
+            return
 
 
 @rule("periods.hearing", e.HearingHeld, e.DecisionEntered)
