@@ -24,12 +24,23 @@ def deposited(receipts="R-1", amount="250", number="D-1", at="2026-03-11", **fie
     return {"type": "DepositMade", "town": "norwich", "at": at, **own, **fields}
 
 
+def banking(number, amount, day, **fields):
+    at = f"2026-{day}"
+    return [taken(f"R-{number}", amount, None, at, **fields), deposited(f"R-{number}", amount, f"D-{number}", at)]
+
+
 def void(entry):
     return {"type": "EntryVoided", "at": "2026-11-30", "entry": entry, **GROUNDS}
 
 
 def paid(ledger):
     return {row["case"]: Decimal(row["paid"]) for row in ledger.report("balances").to_dicts() if row["case"] != "W"}
+
+
+def problems(found):
+    return [
+        (line.section, line.amount) for line in found.lines if line.section in ("undeposited", "missing", "unexplained")
+    ]
 
 
 def accounts(lines):

@@ -13,7 +13,7 @@ from pypdf import PdfReader
 from ms4_es import Ledger, Refused
 from ms4_es.accounting.matching import Expected, Posted, paired
 from ms4_es.errors import Damaged
-from tests.books.desk import GROUNDS, deposited, refunded, returned, taken
+from tests.books.desk import GROUNDS, banking, deposited, problems, refunded, returned, taken
 from tests.support import fact
 
 HEADER = "Posting Date,Description,Debit,Credit\n"
@@ -86,34 +86,8 @@ def test_as_many_are_matched_as_any_pairing_could():
         assert all(map(fits, pairs, pairs.values())) and len({*pairs.values()}) == len(pairs) == most
 
 
-@pytest.fixture
-def prove(books, tmp_path):
-    """Reconciles rows of a date, a description, a check's number and an amount. An opening balance makes them run."""
-
-    def reconciled(*rows, opening=None, **options):
-        lines, balance = ["Date,Description,Check number,Amount" + ("" if opening is None else ",Balance")], opening
-        for row in rows:
-            balance = None if opening is None else balance + int(row.rpartition(",")[2])
-            lines.append(f"2026-{row}" + ("" if opening is None else f",{balance}"))
-        (tmp_path / "bank.csv").write_text("\n".join(lines))
-        return books.reconcile(tmp_path / "bank.csv", town="norwich", **options)
-
-    return reconciled
-
-
-def banking(number, amount, day, **fields):
-    at = f"2026-{day}"
-    return [taken(f"R-{number}", amount, None, at, **fields), deposited(f"R-{number}", amount, f"D-{number}", at)]
-
-
 def explained(pattern, **fields):
     return {"type": "BankRowsExplained", "town": "norwich", "pattern": pattern, "reason": "Tax collector", **fields}
-
-
-def problems(found):
-    return [
-        (line.section, line.amount) for line in found.lines if line.section in ("undeposited", "missing", "unexplained")
-    ]
 
 
 def test_an_honest_month_with_a_fee_and_a_deposit_in_transit_is_proved(books, prove):

@@ -24,6 +24,7 @@ from ms4_es.accounting.daily_postings import (
     stored,
 )
 from ms4_es.accounting.journal import JournalLines
+from ms4_es.accounting.proof import is_bank_holiday
 from ms4_es.domain.answer import Answer
 from ms4_es.domain.entry import Entry
 from ms4_es.domain.events import BooksClosed
@@ -58,7 +59,7 @@ class Undeposited(Unlawful):
 @dataclass(frozen=True, slots=True)
 class Month:
     month: str  # as 2026-06
-    reconciled: bool  # recorded reconciliations that came out right cover each of its days
+    reconciled: bool  # recorded reconciliations that came out right cover each of its banking days
 
     def __str__(self) -> str:
         return f"{MONTHS[int(self.month[5:]) - 1]} {self.month[:4]}"
@@ -152,7 +153,7 @@ def _work_out(session: LedgerSession, town_name: str, through: date) -> tuple[Cl
         prior_period=sum(line.days for line in lines if line.mark == PRIOR),
         totals={account: decimal(sums[account]) for account in sorted({"cash", "receivable", *sums})},
         net_receivable=decimal(sums["receivable"] + sums[UNENFORCEABLE] + sums[ALLOWANCE]),
-        months=tuple(months_reconciled(ask("reconciliations"), _first_day(before, lines, through), through)),
+        months=tuple(months_reconciled(town, ask("reconciliations"), _first_day(before, lines, through), through)),
         undeposited=decimal(sum(cents(row["amount"]) for row in undeposited)),
         undeposited_entries=tuple(row["entry"] for row in undeposited),
         notes=valuation.notes,
@@ -197,7 +198,7 @@ def _first_day(before: Entry[BooksClosed] | None, lines: Sequence[ClosedLine], t
     return min(cash_days, default=through).replace(day=1)
 
 
-def months_reconciled(reconciliations: Report, start: date, end: date) -> Iterator[Month]:
+def months_reconciled(town: Town, reconciliations: Report, start: date, end: date) -> Iterator[Month]:
     """Yield each month of a period. Where several reconciliations cover a day, the latest decides."""
     days: dict[int, bool] = {}
     for row in sorted(reconciliations.to_dicts(), key=lambda row: row["entry"]):
@@ -205,7 +206,8 @@ def months_reconciled(reconciliations: Report, start: date, end: date) -> Iterat
         days |= dict.fromkeys(range(first.toordinal(), last.toordinal() + 1), row["reconciled"])
     while start <= end:
         last = min(end, month_end(start.year, start.month))
-        yield Month(f"{start:%Y-%m}", all(map(days.get, range(start.toordinal(), last.toordinal() + 1))))
+        month = range(start.toordinal(), last.toordinal() + 1)
+        yield Month(f"{start:%Y-%m}", all(days.get(day, is_bank_holiday(town, day)) for day in month))
         start = last + timedelta(days=1)
 
 

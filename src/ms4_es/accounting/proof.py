@@ -8,7 +8,9 @@ from ms4_es.domain.answer import Answer
 from ms4_es.domain.cashiering.items import live_items, of_kind
 from ms4_es.domain.events import BankReconciled
 from ms4_es.domain.events.books import BANKS
+from ms4_es.domain.zone import Day
 from ms4_es.errors import NotFound
+from ms4_es.law.ordinance.town import Town
 from ms4_es.session import LedgerSession
 from ms4_es.store.lookups.streams import stream_entries
 
@@ -95,6 +97,11 @@ class CashProof(Answer):
         """The key, title and lines of each section that has any."""
         found = [(key, title, [line for line in self.lines if line.section == key]) for key, title in SECTIONS.items()]
         return [section for section in found if section[2]]
+
+
+def is_bank_holiday(town: Town, day: Day) -> bool:
+    """Whether it is a weekend or a legal holiday, which a statement may leave out."""
+    return day <= town.calendar.last and bool(town.calendar.why_closed(day, court=True))
 
 
 def signed_proofs(session: LedgerSession, town: str, known_at: int) -> list[tuple[int, BankReconciled]]:

@@ -1,6 +1,6 @@
 """Proves a town's cash against a bank's statement, and stores the proof when someone signs it off."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from datetime import date, timedelta
@@ -11,7 +11,7 @@ from typing import NamedTuple
 from ms4_es.access.commit import transaction
 from ms4_es.accounting.cash_book import BankItem, CashBook
 from ms4_es.accounting.matching import Expected, Posted, matched
-from ms4_es.accounting.proof import PROBLEMS, CashProof, WorkpaperLine, signed_proofs
+from ms4_es.accounting.proof import PROBLEMS, CashProof, WorkpaperLine, is_bank_holiday, signed_proofs
 from ms4_es.accounting.receipts import cash_book
 from ms4_es.domain.cashiering.bank_rows import check_in, is_common, kind_of, words_of
 from ms4_es.domain.cashiering.items import live_items, of_kind
@@ -96,6 +96,8 @@ def reconcile(
         found = session.town(town, head := session.log.head())
         today = session.clock().astimezone(found.zone.info).date()
         period = _period(file, start, end, today)
+        if not start and _opens_on_its_eve(file, period, signed_proofs(session, found.id, head)):
+            period = period[0] + timedelta(days=1), period[1]
         work = _Work(session, found.id, file, period, days, head if known_at is None else known_at)
     if not record:
         return work.result
@@ -143,6 +145,13 @@ def _period(file: BankFile, start: date | None, end: date | None, today: date) -
     return start, end
 
 
+def _opens_on_its_eve(file: BankFile, period: tuple[date, date], signed: Sequence[tuple[int, BankReconciled]]) -> bool:
+    """Some banks date the opening balance by the last day of the statement before."""
+    first, last = period
+    is_idle = first == file.start and first < last and all(line.date != first for line in file.lines)
+    return is_idle and any(proof.end == str(first) for _, proof in signed)
+
+
 class _Row(NamedTuple):
     line: BankLine
     posted: Posted
@@ -151,7 +160,7 @@ class _Row(NamedTuple):
 
 
 class _Work:
-    """One reconciliation. It starts where the signed proof of the day before ended, if there is one."""
+    """One reconciliation. It starts where the signed proof of the banking day before ended, if there is one."""
 
     def __init__(
         self, session: LedgerSession, town: str, file: BankFile, period: tuple[date, date], days: int, known_at: int
@@ -160,15 +169,18 @@ class _Work:
         self.book: CashBook = cash_book(session, town, self.end, known_at)
         self.notes, self.lines = [*file.notes], list[WorkpaperLine]()
         signed = [proof for _, proof in signed_proofs(session, town, known_at) if proof.end < str(self.start)]
-        eve = str(self.start - timedelta(days=1))
-        self.previous = next((proof for proof in reversed(signed) if proof.end == eve), None)
-        if signed and not self.previous:
-            last = date.fromisoformat(max(proof.end for proof in signed))
-            self.notes.append(f"the last signed proof ends on {brief(last)}, which leaves a gap")
+        self.previous = max(reversed(signed), key=lambda proof: proof.end, default=None)
+        if self.previous:
+            last = date.fromisoformat(self.previous.end)
+            between = range(last.toordinal() + 1, self.start.toordinal())
+            if not all(is_bank_holiday(self.book.town, day) for day in between):
+                self.previous = None
+                self.notes.append(f"the last signed proof ends on {brief(last)}, which leaves a gap")
         self.all_items = self.book.bank_items()
         stream = live_items(stream_entries(session.database, BANKS + town, known_at))
         self.rows = [*self._read_rows([item.fact for item in of_kind(stream, BankRowsExplained)])]
-        self.items = [item for item in self.all_items if not (item.apart or self._cleared_before(item))]
+        cleared = self._cleared_before(session)
+        self.items = [item for item in self.all_items if not (item.apart or item.original in cleared)]
         self.items.sort(key=lambda item: (item.kind == "refund", not self._within(item.date), item.date, item.entry))
         places = matched([*map(self._expected, self.items)], [row.posted for row in self.rows])
         self.row_of = {self.items[index]: self.rows[place].line for index, place in sorted(places.items())}
@@ -182,13 +194,27 @@ class _Work:
     def _within(self, day: date) -> bool:
         return self.start <= day <= self.end
 
-    def _cleared_before(self, item: BankItem) -> bool:
-        """Whether the previous proof shows that it had reached the bank."""
-        if (previous := self.previous) is None or item.original > previous.known_at:
-            return False
-        if item.date < self.start:
-            return item.original not in previous.uncleared
-        return item.original in previous.cleared_early
+    def _cleared_before(self, session: LedgerSession) -> set[int]:
+        """The first entries of the items that the previous proof shows at the bank, by their dates at that time.
+
+        An item that was voided since passes that on to a new one of the same kind, day and amount.
+        """
+        if (previous := self.previous) is None:
+            return set()
+        then = cash_book(session, previous.town, self.end, previous.known_at).bank_items()
+        uncleared, early = set(previous.uncleared), set(previous.cleared_early)
+        cleared = {
+            item.original: item
+            for item in then
+            if (item.original not in uncleared if str(item.date) <= previous.end else item.original in early)
+        }
+        live = {item.original for item in self.all_items}
+        voided = Counter((item.kind, item.date, item.amount) for item in cleared.values() if item.original not in live)
+        for item in self.all_items:
+            if item.original > previous.known_at and voided[key := (item.kind, item.date, item.amount)]:
+                voided[key] -= 1
+                cleared[item.original] = item
+        return set(cleared)
 
     def _is_open(self, item: BankItem) -> bool:
         """Whether it had yet to reach the bank at the start. With no previous proof, earlier items count as cleared."""
@@ -200,6 +226,8 @@ class _Work:
         """A deposit reaches the bank later. A return may be entered by the bank's date, or by that of its notice."""
         day = item.date.toordinal()
         earliest = day - self.days if item.kind == "return" else day
+        if self.previous and item.entry <= self.previous.known_at:  # that proof found it in none of the earlier rows
+            earliest = max(earliest, self.start.toordinal())
         latest = day + (REFUND_DAYS if item.kind == "refund" else self.days)
         names = [name for name in (item.number, item.check) if name]
         slip = item.number if item.kind == "deposit" and (item.number or "").isdecimal() else None

@@ -137,7 +137,7 @@ def _matters(papers: Schedules) -> Iterator[tuple[str, Formula]]:
 def _notes(papers: Schedules, *, is_interim: bool) -> Iterator[str]:
     if is_interim:
         yield "The period has not ended, so this workbook stops at yesterday."
-    months = months_reconciled(papers.reconciliations.report, papers.start, papers.end)
+    months = months_reconciled(papers.town, papers.reconciliations.report, papers.start, papers.end)
     if unreconciled := [str(month) for month in months if not month.reconciled]:
         yield f"Not reconciled to the bank: {listed(unreconciled)}."
     if not _valuation_is_booked(papers):
