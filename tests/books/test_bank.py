@@ -209,3 +209,57 @@ def test_a_file_for_another_month_or_a_proof_that_has_changed_stores_nothing(boo
     with pytest.raises(Refused, match="have changed since"):
         prove("03-11,DEPOSIT,,100", record=True, known_at=shown.known_at)
     assert books.head() == head
+
+
+def test_two_equal_deposits_in_one_row_give_up_the_rows_of_later_ones(books, prove):
+    days = "03-10", "03-11", "03-16", "03-20", "03-26"
+    books.import_facts([fact for number, day in enumerate(days) for fact in banking(number, "100", day)])
+    rows = "03-11,DEPOSIT,,200", "03-16,DEPOSIT,,100", "03-20,DEPOSIT,,100", "03-26,DEPOSIT,,100"
+    found = prove(*rows)
+    assert (found.reconciled, [each.bank.date.day for each in found.matched]) == (True, [11, 11, 16, 20, 26])
+    assert problems(prove(*rows, "03-12,DEPOSIT,,200")) == [("unexplained", 200)]
+
+
+def test_a_check_that_came_back_in_two_entries_is_one_row(books, prove):
+    part = fact("PaymentReturned", "2026-03-20", "A", amount="100", receipt="R-1")
+    books.import_facts([taken(reference="7"), deposited(), part, returned()])
+    assert prove("03-11,DEPOSIT,,250", "03-20,RETURNED ITEM,7,-250").reconciled
+    assert not prove("03-11,DEPOSIT,,250", "03-20,RETURNED ITEM,8,-250").reconciled
+
+
+@pytest.mark.parametrize("after", ["100.00", "03/10/26", "2026-03-10", "03-10-26", "$100.00 3/10"])
+def test_a_date_or_a_sum_after_a_checks_number_does_not_hide_it(books, prove, after):
+    books.import_facts([*banking(1, "100", "03-10", reference="1042"), returned()])
+    for number, agrees in (("1042", True), ("1043", False)):
+        assert prove("03-11,DEPOSIT,,100", f"03-20,RETURNED CHECK {number} {after},,-100").reconciled is agrees
+
+
+@pytest.mark.parametrize(
+    ("number", "row"), [("12", "TAX LOCKBOX 03/12"), ("D-2026-007", "DEPOSIT D-2026-008"), ("3", "TAX LOCKBOX 3.50")]
+)
+def test_a_row_that_is_anothers_never_clears_a_deposit(books, prove, number, row):
+    books.import_facts([taken("R-1", "100", None), deposited("R-1", "100", number)])
+    books.record(explained("tax lockbox"))
+    assert ("missing", 100) in problems(prove(f"03-12,{row},,100"))
+    assert prove(f"03-12,DEPOSIT {number},,100").reconciled
+
+
+@pytest.mark.parametrize("words", ["DEPOSIT CHGBACK", "DEPOSIT CHG BACK", "DEPOSIT CHARGED BACK", "DEPOSIT ITEM RETN"])
+def test_no_pattern_explains_a_return_in_any_spelling(books, prove, words):
+    books.record(explained("deposit"))
+    assert problems(prove(f"03-20,{words},,-100")) == [("unexplained", -100)]
+
+
+def test_a_fee_and_its_reversal_explain_themselves(prove):
+    rows = "NSF CHARGE,,-12", "OVERDRAFT CHARGE,,-30", "SERVICE CHARGE REVERSAL,,15", "FEE REFUND,,5"
+    found = prove(*(f"03-20,{row}" for row in rows))
+    assert (found.reconciled, found.fees) == (True, -22)
+    assert problems(prove("03-20,PERMIT FEES,,50", "03-20,NSF CHARGE BACK,,-60")) == [
+        *(("unexplained", 50), ("unexplained", -60))
+    ]
+
+
+def test_a_charge_that_is_named_for_a_balance_is_a_row(prove):
+    rows = "AVERAGE BALANCE SERVICE CHARGE,,-5", "DAILY BALANCE INTEREST,,1", "ACCOUNT BALANCE SWEEP,,-90"
+    found = prove(*(f"03-20,{row}" for row in rows))
+    assert (found.fees, found.interest, problems(found)) == (-5, 1, [("unexplained", -90)])

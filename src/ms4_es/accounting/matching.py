@@ -1,16 +1,16 @@
 """Pairs what the books say went through the bank with what the bank says did."""
 
 import re
-from collections import defaultdict, deque
-from collections.abc import Sequence
+from collections import Counter, defaultdict, deque
+from collections.abc import Mapping, Sequence
 from itertools import combinations
 from typing import NamedTuple
 
-from ms4_es.domain.cashiering.bank_rows import words_of
+from ms4_es.domain.cashiering.bank_rows import without_dates_and_sums, words_of
 from ms4_es.domain.money import Cents
 from ms4_es.domain.zone import Day
 
-_MOST_IN_A_ROW, _MOST_CANDIDATES = 5, 12  # of the deposits that a bank may have added together
+_MOST_IN_A_ROW, _MOST_CANDIDATES = 5, 12  # of the deposits, or returns, that a bank may have added together
 
 
 class Expected(NamedTuple):
@@ -33,7 +33,8 @@ class Posted(NamedTuple):
 
 def _names(item: Expected, row: Posted) -> bool:
     text = words_of(row.text)
-    return any(words in text for name in item.names if (words := words_of(name)).strip())
+    found = [words for name in item.names if (words := words_of(name)).strip() and words in text]
+    return any(words in words_of(without_dates_and_sums(row.text)) for words in found)
 
 
 def _may_be(item: Expected, row: Posted) -> bool:
@@ -46,7 +47,7 @@ def _may_be(item: Expected, row: Posted) -> bool:
         return False
     if _names(item, row):
         return True
-    series = re.fullmatch(r"( \D+ )\d+ ", words_of(item.names[0])) if item.names else None
+    series = re.fullmatch(r"( \D+ (?:\d+ )*)\d+ ", words_of(item.names[0])) if item.names else None
     return row.kind != "other" and not (series and re.search(rf"{re.escape(series[1])}\d", words_of(row.text)))
 
 
@@ -59,15 +60,15 @@ def paired(expected: Sequence[Expected], posted: Sequence[Posted]) -> dict[int, 
     rows: defaultdict[tuple[Cents, Day], list[int]] = defaultdict(list)
     for place, row in enumerate(posted):
         rows[row.amount, row.day].append(place)
-    fitting = [
-        [
+    fitting = {
+        index: [
             place
             for day in sorted(range(item.earliest, item.latest + 1), key=lambda day: abs(day - item.day))
             for place in rows.get((item.amount, day), ())
             if _may_be(item, posted[place])
         ]
-        for item in expected
-    ]
+        for index, item in enumerate(expected)
+    }
     named: dict[int, int] = {}
     for index, item in enumerate(expected):
         naming = (place for place in fitting[index] if place not in named and _names(item, posted[place]))
@@ -82,23 +83,54 @@ def paired(expected: Sequence[Expected], posted: Sequence[Posted]) -> dict[int, 
 
 
 def matched(expected: Sequence[Expected], posted: Sequence[Posted]) -> dict[int, int]:
-    """Map each matched item's index to its row's. A row that is left over may be the sum of several deposits."""
+    """Map each matched item's index to its row's. A row that is left over may add up several deposits, or returns."""
     found = {index: place for place, index in paired(expected, posted).items()}
-    used, rows = set(found.values()), defaultdict[Day, list[int]](list)
-    for place, row in enumerate(posted):
-        if place not in used and row.amount > 0 and row.kind is None:
-            rows[row.day].append(place)
-    left = [index for index, item in enumerate(expected) if index not in found and item.kind == "deposit"]
-    for day, places in sorted(rows.items()):
-        due = [
-            index for index in left if index not in found and expected[index].earliest <= day <= expected[index].latest
+    for kind, kind_of_row in (("deposit", None), ("return", "return")):
+        used = set(found.values())
+        left = {item.amount for index, item in enumerate(expected) if index not in found and item.kind == kind}
+        items = [
+            index
+            for index, item in enumerate(expected)
+            if item.kind == kind and item.amount in left and not (index in found and _names(item, posted[found[index]]))
         ]
-        sums = _sums({index: expected[index].amount for index in due[:_MOST_CANDIDATES]})
+        rows = [place for place, row in enumerate(posted) if place not in used and row.kind == kind_of_row]
+        if items and rows:
+            found = _with_sums(expected, posted, found, items, rows)
+    return found
+
+
+def _with_sums(
+    expected: Sequence[Expected], posted: Sequence[Posted], found: dict[int, int], items: list[int], rows: list[int]
+) -> dict[int, int]:
+    """An item that has a row of its own joins a sum only if another item can take that row."""
+    by_day, due = defaultdict[Day, list[int]](list), defaultdict[Day, list[int]](list)
+    for place in rows:
+        by_day[posted[place].day].append(place)
+    for index in items:
+        for day in range(expected[index].earliest, expected[index].latest + 1):
+            due[day].append(index)
+    takers = {
+        place: [
+            index for index in due[row.day] if expected[index].amount == row.amount and _may_be(expected[index], row)
+        ]
+        for place, row in ((found[index], posted[found[index]]) for index in items if index in found)
+    }
+    summed: set[int] = set()
+    free = Counter(expected[index].amount for index in items if index not in found)
+    for day, places in sorted(by_day.items()):
+        ready = [index for index in due[day] if index not in summed and free[expected[index].amount]]
+        ready.sort(key=found.__contains__)
+        sums = _sums({index: expected[index].amount for index in ready[:_MOST_CANDIDATES]})
         for place in places if sums else ():
-            for group in sums.get(posted[place].amount, ()):
-                if found.keys().isdisjoint(group) and any(_may_be(expected[index], posted[place]) for index in group):
-                    found |= dict.fromkeys(group, place)
-                    break
+            row = posted[place]
+            for group in sorted(sums.get(row.amount, ()), key=lambda group: sum(index in found for index in group)):
+                amounts, fits = Counter(expected[index].amount for index in group), any if row.amount > 0 else all
+                if summed.isdisjoint(group) and amounts <= free and fits(_may_be(expected[i], row) for i in group):
+                    trial = {index: held for index, held in found.items() if index not in group}
+                    if all(_find_a_row(found[i], takers, trial, {*summed, *group}) for i in group if i in found):
+                        found, free = trial | dict.fromkeys(group, place), free - amounts
+                        summed.update(group)
+                        break
     return found
 
 
@@ -110,8 +142,11 @@ def _sums(amounts: dict[int, Cents]) -> dict[Cents, list[tuple[int, ...]]]:
     return sums
 
 
-def _find_a_row(index: int, fitting: Sequence[Sequence[int]], holders: dict[int, int], spent: set[int]) -> None:
-    """Match an item by an augmenting path, moving other items as needed. Dead-end rows are added to `spent`."""
+def _find_a_row(index: int, fitting: Mapping[int, Sequence[int]], holders: dict[int, int], spent: set[int]) -> bool:
+    """Match an item by an augmenting path, moving other items as needed. Dead-end rows are added to `spent`.
+
+    With the two sides swapped, it finds an item for a row.
+    """
     came_from: dict[int, int | None] = {}
     queue: deque[tuple[int, int | None]] = deque([(index, None)])
     while queue:
@@ -124,6 +159,7 @@ def _find_a_row(index: int, fitting: Sequence[Sequence[int]], holders: dict[int,
                 while (before := came_from[place]) is not None:
                     holders[place], place = holders[before], before
                 holders[place] = index
-                return
+                return True
             queue.append((holders[place], place))
     spent.update(came_from)
+    return False

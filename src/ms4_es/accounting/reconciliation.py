@@ -13,7 +13,7 @@ from ms4_es.accounting.cash_book import BankItem, CashBook
 from ms4_es.accounting.matching import Expected, Posted, matched
 from ms4_es.accounting.proof import PROBLEMS, CashProof, WorkpaperLine, is_bank_holiday, signed_proofs
 from ms4_es.accounting.receipts import cash_book
-from ms4_es.domain.cashiering.bank_rows import check_in, is_common, kind_of, words_of
+from ms4_es.domain.cashiering.bank_rows import check_in, is_common, kind_of, without_dates_and_sums, words_of
 from ms4_es.domain.cashiering.items import live_items, of_kind
 from ms4_es.domain.events import BankReconciled, BankRowsExplained
 from ms4_es.domain.events.books import BANKS, ProofLine
@@ -244,8 +244,9 @@ class _Work:
             amount, words = cents(str(line.amount)), words_of(line.description)
             kind, check = kind_of(words, amount), line.check_number
             if amount < 0 and not check:
-                numbers = [*words_of(line.reference).split(), *words.split()] if kind == "return" else []
-                check = check_in(words) or next((word for word in numbers if -amount in checks.get(word, ())), "")
+                bare = words_of(without_dates_and_sums(line.description))
+                numbers = [*words_of(line.reference).split(), *bare.split()] if kind == "return" else []
+                check = check_in(bare) or next((word for word in numbers if -amount in checks.get(word, ())), "")
             ours = bool(check) and -amount in checks.get(words_of(check).strip(), ())
             figure, reason, common = {"fee": "fees", "interest": "interest"}.get(kind or ""), "", False
             for pattern, fact, fits_ours in patterns if not ours else ():

@@ -8,13 +8,21 @@ from ms4_es.domain.events import BankRowsExplained
 from ms4_es.domain.money import Cents
 
 _RETURN = re.compile(
-    r" (return\w*|rtn\w*|rtd|ret|retd|nsf|bounced?|charge ?backs?|chgbk|dishonou?red|unpaid|insufficient|revers\w+) "
+    r" (return\w*|rtn\w*|rtd|ret[dn]?|nsf|bounced?|(charged?|chg) ?(backs?|bk)|dishonou?red|unpaid|insufficient"
+    r"|revers\w+) "
 )
-_FEE = re.compile(r" (fees?|(service|svc|maintenance|analysis|monthly|bank|item|check) (charges?|chg)(?! back)) ")
+_FEE = re.compile(
+    r" (fees?|(service|svc|maintenance|analysis|monthly|bank|item|check|nsf|overdraft) (charges?|chg)(?! back| bk)) "
+)
+_GIVEN_BACK = re.compile(r" (revers\w+|refund\w*|rebate|waived|waiver) ")
 _INTEREST = re.compile(r" (interest|int (paid|earned|pd|credit)) ")
 _MOST_FOR_A_RETURN_FEE = 100_00
 # The town's own deposits and checks are described with these words too.
 _COMMON = re.compile(r"( (deposits?|dep|branch|remote|mobile|counter|teller|customer|credit|debit|checks?|paid|ach))+ ")
+
+_DATE_OR_SUM = re.compile(
+    r"(?<![\w/.-])(\d\d?/\d\d?(/\d{2,4})?|\d\d?-\d\d?-\d{2,4}|\d{4}-\d\d-\d\d|(\d{1,3}(,\d{3})+|\d+)\.\d\d)(?![\w/-])"
+)
 
 
 @lru_cache(maxsize=4096)
@@ -24,9 +32,16 @@ def words_of(text: str) -> str:
     return f" {' '.join(word.lstrip('0') or '0' for word in words)} "
 
 
+def without_dates_and_sums(text: str) -> str:
+    """Their digits are no check's or deposit's number. A word takes their place, to keep their neighbors apart."""
+    return _DATE_OR_SUM.sub(" and ", text)
+
+
 def kind_of(words: str, amount: Cents) -> str | None:
     """A fee, interest, a return, or None for any other row."""
     if amount > 0:
+        if _FEE.search(words) and _GIVEN_BACK.search(words):
+            return "fee"
         return "interest" if _INTEREST.search(words) else None
     if _RETURN.search(words):
         return "fee" if _FEE.search(words) and -amount <= _MOST_FOR_A_RETURN_FEE else "return"

@@ -25,7 +25,8 @@ _MARK = re.compile(r"(cr|dr|db)\.? ?(?=[-($0-9.])(.+)|(.*[0-9)]) ?(cr|dr|db|c|d)
 _LETTER = re.compile("[A-Za-z]")
 _BALANCE = re.compile(
     r"((opening|beginning|starting|previous|prior|closing|ending|final|new|current|available|collected|average|daily"
-    r"|statement|ledger|account|end of day|day end) ){1,3}(balance|ledger$)\b(?! (transfer|fee|adj|charge|req|inq))"
+    r"|statement|ledger|account|end of day|day end) ){1,3}(balance|ledger$)\b"
+    r"(?! (transfer|sweep|fee|adj|charge|service|svc|maint|interest|req|inq))"
     r"|balance( (brought|carried))?( forward| b/?f| c/?f|$| as of| on | at )|(brought|carried) forward",
     re.IGNORECASE,
 )
