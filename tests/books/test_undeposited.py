@@ -78,6 +78,7 @@ def test_bad_deposits_and_a_bounce_of_cash_store_nothing(books):
         (deposited("R-2", "96", "S-1", fee="3"), r"\$96.00 and a fee of \$3.00, its receipts \$100.00"),
         (deposited("R-1", "247", "S-1", fee="3"), "R-1 is cash"),
         (returned(), "can't bounce"),
+        (fact("PaymentReturned", "2026-03-20", "A", amount="5"), "can't bounce"),
         (fact("PaymentReturned", "2026-03-20", "A", amount="5", receipt="R-1"), "can't bounce"),
     ]:
         with pytest.raises(Refused, match=cause):

@@ -91,7 +91,9 @@ class Cashiering:
 
     def settle(self) -> dict[str, int]:
         """Returns how many stored entries each stream of the books has, among those that the batch adds to."""
-        if not self._gather():
+        concerned = self._gather()
+        self._check_unnamed_returns()
+        if not concerned:
             return {}
         given = len(self.new)
         self._load(self.filed)
@@ -108,6 +110,20 @@ class Cashiering:
             self._check_deposits(town, receipts)
         self._check_ids(self.new[:given], self.new[given:])
         return {name: len(entries) for name, entries in self.streams.items()}
+
+    def _check_unnamed_returns(self) -> None:
+        """Leaving out the receipt's number does not let cash bounce."""
+        for filing in self.new:
+            if filing.kind is e.PaymentReturned and not filing.fields.get("receipt") and filing.case in self.cases:
+                case = self.cases[filing.case]
+                facts = [item.fact for item in live_items(case.entries) if item.entry not in self.voids]
+                facts += [other.fact for other in self.new if other.case == case.id]
+                names = {receipt_stream(case.town, fact.receipt or "") for fact in facts if type(fact) is e.FinePaid}
+                stored = streams_named(self.session.database, names, self.head)
+                takings = [Receipt(name, live_items(stored.get(name, []))).taken for name in names]
+                if takings and all(taken and taken.fact.tender == "cash" for taken in takings):
+                    message = f"case {case.id} was paid only in cash, which can't bounce; name the check's receipt"
+                    self.problems.add(filing, "receipt", f"{message}, or record a refund if it was paid back")
 
     def _check_ids(self, given: Sequence[Filing], parts: Sequence[Filing]) -> None:
         taken = {filing.id for filing in given} | self.session.log.with_ids(part.id or "" for part in parts).keys()
