@@ -62,6 +62,18 @@ def test_a_period_leaves_out_older_faults_but_not_an_entry_dated_back_from_it(le
     assert "late_entries" in faults(ledger, period="FY2026").values()
 
 
+def test_a_payment_pocketed_in_a_periods_last_days_is_that_periods_fault(ledger, clock):
+    clock.now = datetime(2026, 6, 26, tzinfo=UTC)
+    ledger.import_facts([taken(f"R-{n}", str(n), None, "2026-06-25") for n in (1, 2)])
+    clock.now = datetime(2026, 7, 3, tzinfo=UTC)
+    ledger.record(deposited("R-1", "1", at="2026-07-02"))
+    assert ledger.audit(period="FY2026").passed
+    clock.advance(days=60)
+    (fault,) = [fault for test in ledger.audit(period="FY2026").tests for fault in test.faults]
+    assert "R-2" in fault.message and faults(ledger) == {fault.id: "deposits"}
+    assert ledger.audit(as_of="2026-06-30").passed
+
+
 def test_a_mark_outlasts_a_growing_balance_and_lapses_when_the_fault_changes(ledger, clock):
     ledger.import_facts([*windsor_cited(), *norwich_cited("A"), fact("FinePaid", "2026-03-12", "A", amount="101")])
     clock.advance(days=200)

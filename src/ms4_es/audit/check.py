@@ -31,6 +31,7 @@ class Scope:
     towns: Mapping[str, Town]
     controlled: Sequence[range]  # the entries recorded under controls
     approvers: Mapping[int, str]  # of each approved proposal
+    now: When  # the time of the audit, which is after `as_of` for a period that has ended
 
 
 @dataclass

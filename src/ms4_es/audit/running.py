@@ -67,7 +67,8 @@ def audit(
     """A period is tested at its end and on its eve, in the one pass, to tell its faults from earlier ones."""
     try:
         span = periods.read_period(session, period, town, known_at) if period else periods.Span()
-        scope = _scope(session, periods.as_of_for(session, span.end, session.as_of(as_of)), known_at, town)
+        now = session.as_of(as_of)
+        scope = _scope(session, periods.as_of_for(session, span.end, now), now, known_at, town)
     except Exception:
         replay(session, as_of, known_at)  # if the log is damaged, report that instead
         raise
@@ -103,7 +104,7 @@ def audit(
 
 def _conclude(session: LedgerSession, scope: Scope, running: Sequence[Check]) -> list[AuditTest]:
     with sparing_the_collector():
-        cashiering.show_books(session, running, scope.towns.values(), scope.as_of, scope.known_at)
+        cashiering.show_books(session, running, scope)
         for check in running:
             check.see_ledger(session, scope)
         results = [check.result() for check in running]
@@ -133,14 +134,14 @@ def _in_period(session: LedgerSession, test: AuditTest, before: AuditTest, start
     return replace(narrowed, reviewed=tuple(filter(is_new, test.reviewed)))
 
 
-def _scope(session: LedgerSession, when: When, known_at: KnownAt, town: str | None) -> Scope:
+def _scope(session: LedgerSession, when: When, now: When, known_at: KnownAt, town: str | None) -> Scope:
     with session.database.reading():
         position = session.position(known_at)
         towns = [session.town(town, position)] if town else session.towns(position).values()
         decided = decisions(session.database, position).items()
         approvers = {number: entry.operator for number, entry in decided if entry.type == "ProposalApproved"}
         spans = controlled_spans(session.database, position)
-        return Scope(when, position, {town.id: town for town in towns}, spans, approvers)
+        return Scope(when, position, {town.id: town for town in towns}, spans, approvers, now)
 
 
 def _examine(scopes: Sequence[Scope], late_after_days: int, files: Sequence[CaseFile]) -> list[list[Check]]:

@@ -5,12 +5,11 @@ from collections.abc import Iterable
 
 from ms4_es.accounting.cash_book import CashBook
 from ms4_es.accounting.receipts import cash_book
-from ms4_es.audit.check import GRACE_DAYS, Check, Subject
+from ms4_es.audit.check import GRACE_DAYS, Check, Scope, Subject
 from ms4_es.domain import events as e
 from ms4_es.domain.money import dollars
 from ms4_es.domain.wording import counted, listed, sentence
-from ms4_es.domain.zone import When
-from ms4_es.law.ordinance.town import Town
+from ms4_es.domain.zone import Instant
 from ms4_es.session import LedgerSession
 
 _NOT_A_NAME = frozenset({"llc", "inc", "co", "corp", "company", "ltd", "the", "and", "of", "mr", "mrs", "ms"})
@@ -19,18 +18,16 @@ _NOT_A_NAME = frozenset({"llc", "inc", "co", "corp", "company", "ltd", "the", "a
 class BooksCheck(Check):
     """A test that is shown each town's cash book, after the cases."""
 
-    def see_books(self, book: CashBook) -> None:
+    def see_books(self, book: CashBook, now: Instant) -> None:
         raise NotImplementedError
 
 
-def show_books(
-    session: LedgerSession, checks: Iterable[Check], towns: Iterable[Town], as_of: When, known_at: int
-) -> None:
-    for town in towns:
-        book = cash_book(session, town.id, as_of, known_at)
+def show_books(session: LedgerSession, checks: Iterable[Check], scope: Scope) -> None:
+    for town in scope.towns.values():
+        book = cash_book(session, town.id, scope.as_of, scope.known_at)
         for check in checks:
             if isinstance(check, BooksCheck):
-                check.see_books(book)
+                check.see_books(book, town.zone.through(scope.now))
 
 
 class ReceiptsDeposited(BooksCheck):
@@ -42,11 +39,15 @@ class ReceiptsDeposited(BooksCheck):
         super().__init__()
         self.apart: list[int] = []
 
-    def see_books(self, book: CashBook) -> None:
+    def see_books(self, book: CashBook, now: Instant) -> None:
         self.examined += len(book.payments) - len(book.apart)
         self.apart += [payment.amount for payment in book.apart]
+        zone = book.town.zone
         for payment in book.undeposited:
-            if (days := book.days_since(payment.at)) > GRACE_DAYS:
+            days, made = book.days_since(payment.at), book.holdings.holder.get(payment.entry)
+            if not made or zone.span(made.fact.at)[0] > now:  # its days have run on since the period's end
+                days += zone.day_of(now) - zone.day_of(book.now)
+            if days > GRACE_DAYS:
                 taken = f"was taken by {payment.operator} {days:,} days ago"
                 self.fault(payment.case, f"{sentence(str(payment))} {taken} and is in no deposit.", payment.entry)
         for made in book.deposits:
@@ -82,7 +83,7 @@ class PayersMatch(BooksCheck):
             if type(entry.fact) is e.FinePaid and entry.fact.receipt:
                 self.paid.append((entry.town or "", entry.fact.receipt, subject.case, entry.entry, names))
 
-    def see_books(self, book: CashBook) -> None:
+    def see_books(self, book: CashBook, now: Instant) -> None:
         receipts = {payment.receipt: payment for payment in book.payments if payment.payer}
         noted = {entry.entry for entries in book.receipts for entry in entries if entry.fact.note}
         parties = set(self.names)

@@ -13,6 +13,7 @@ from ms4_es.domain.case import voids_in
 from ms4_es.domain.events import CitationIssued, Event, FinePaid, ReceiptTaken
 from ms4_es.domain.numbers import DocumentNumber
 from ms4_es.domain.wording import counted, listed
+from ms4_es.domain.zone import Instant
 
 
 class _Use(NamedTuple):
@@ -105,7 +106,7 @@ class ReceiptNumbers(_Sequence, BooksCheck):
     name, title = "receipt_numbers", "Missing or repeated receipt numbers"
     kind, field = FinePaid, "receipt"
 
-    def see_books(self, book: CashBook) -> None:
+    def see_books(self, book: CashBook, now: Instant) -> None:
         for entries in book.receipts:
             voids = voids_in(entries)
             for entry in entries:
