@@ -10,7 +10,7 @@ import pytest
 
 from ms4_es import Ledger, Refused
 from tests import storm
-from tests.books.desk import GROUNDS, deposited, taken
+from tests.books.desk import GROUNDS, deposited, returned, taken
 from tests.reports.test_closed_periods import RATES
 from tests.support import ROOT, Clock, fact, norwich_cited, opening
 
@@ -72,6 +72,19 @@ def test_cash_that_was_entered_after_the_last_reconciliation_does_not_tie(ledger
     assert not untied(ledger.workpapers(town="norwich", period=period))
     ledger.record(fact("FinePaid", "2026-03-20", "A", amount="25"))
     assert untied(ledger.workpapers(town="norwich", period=period)) == {CASH_TIE: (60, 85, -25, "DIFFERS")}
+
+
+@pytest.mark.parametrize("period", ["2026-03", "FY2026"])
+def test_a_bounce_that_the_statement_brings_after_the_close_ties(ledger, tmp_path, period):
+    ledger.import_facts([*norwich_cited("A"), taken(amount="60", applied="A=50"), deposited(amount="60")])
+    ledger.close_books(town="norwich", through="2026-03-31")
+    ledger.record(returned(at="2026-03-30"))
+    (bank := tmp_path / "march.csv").write_text("date,description,amount\n2026-03-12,Deposit,60\n2026-03-30,NSF,-60\n")
+    assert ledger.reconcile(bank, town="norwich", record=True).reconciled
+    ledger.record(fact("FinePaid", "2026-03-20", "A", amount="25"))
+    content = ledger.workpapers(town="norwich", period=period)
+    assert not untied(content)
+    assert lead(content)["Cash that the last reconciliation has, and a later month booked"][0] == -60
 
 
 def test_a_period_must_have_begun_and_have_both_days(ledger):

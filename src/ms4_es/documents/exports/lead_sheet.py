@@ -104,6 +104,8 @@ def _ties(papers: Schedules) -> Iterator[Tie]:
     if (proofs := papers.reconciliations).report.rows:
         yield Tie("Reconciliations: their differences, to zero", proofs.sum_of_sizes("recomputed"), _ZERO)
         cash = booked("cash") if proofs.values("end")[-1] == papers.end else proofs.last("journal_cash")
+        if papers.late_cash:
+            cash += Formula(f"({papers.late_cash})", papers.late_cash)
         books = proofs.last("books") - proofs.last("other_money")
         yield Tie("Last reconciliation: its book balance, to the journal's cash", books, cash)
     for label, column in (("adjustments", "adjusted"), ("write-offs", "write_offs")):
@@ -129,6 +131,8 @@ def _matters(papers: Schedules) -> Iterator[tuple[str, Formula]]:
     if (proofs := papers.reconciliations).report.rows and proofs.values("end")[-1] < papers.end:
         cash = papers.accounts.sum_where("closing", "account", "cash")
         yield "Cash booked in the period after its last reconciliation", cash - proofs.last("journal_cash")
+    if late := papers.late_cash:
+        yield "Cash that the last reconciliation has, and a later month booked", Formula(str(late), late)
     yield "Entered into the period since its close, net", papers.since.sum("restated")
     yield "Reductions in the register", papers.reductions.sum("amount")
     yield "Of what was owed at the period's end, collected since", papers.since.sum("collected")

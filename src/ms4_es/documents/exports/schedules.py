@@ -7,7 +7,7 @@ from decimal import ROUND_HALF_UP, Decimal
 from functools import cached_property
 from typing import Any
 
-from ms4_es.accounting.daily_postings import PRIOR, Stretch, balances, booked_within
+from ms4_es.accounting.daily_postings import OWN_DAY, PRIOR, Stretch, balances, booked_within
 from ms4_es.accounting.journal import JournalLines
 from ms4_es.accounting.proof import signed_proofs
 from ms4_es.documents.exports.formulas import Formula, Schedule
@@ -146,6 +146,19 @@ class Schedules:
 
     def _cash_on(self, day: date) -> Decimal:
         return decimal(balances(booked_within(self._stretches, 0, day.toordinal()))["cash"])
+
+    @cached_property
+    def late_cash(self) -> Decimal:
+        """The cash that the last proof has on its true date, and the journal booked after a close."""
+        if not self.reconciliations.report.rows:
+            return Decimal(0)
+        end, entry = (self.reconciliations.values(column)[-1] for column in ("end", "entry"))
+        if entry <= self.known_at(end):
+            return Decimal(0)
+        lines = self._report("journal", start=end + _DAY, end=self.today, known_at=entry).rows
+        assert isinstance(lines, JournalLines)
+        late = (stretch._replace(booked=OWN_DAY) for stretch in lines.stretches if stretch.mark == PRIOR)
+        return decimal(balances(booked_within(late, 0, end.toordinal()))["cash"])
 
     @cached_property
     def undeposited(self) -> Schedule:
