@@ -263,3 +263,25 @@ def test_a_charge_that_is_named_for_a_balance_is_a_row(prove):
     rows = "AVERAGE BALANCE SERVICE CHARGE,,-5", "DAILY BALANCE INTEREST,,1", "ACCOUNT BALANCE SWEEP,,-90"
     found = prove(*(f"03-20,{row}" for row in rows))
     assert (found.fees, found.interest, problems(found)) == (-5, 1, [("unexplained", -90)])
+
+
+@pytest.mark.parametrize("row", ["CHECK,777", "CHECK 777,", "CHECK PAID 777,"])
+def test_a_check_that_the_town_wrote_is_no_bounce_and_no_other_refund(books, prove, row):
+    refund = refunded("40") | {"reference": "501"}
+    books.import_facts([*banking(1, "100", "03-10"), refund, returned()])
+    found = prove("03-11,DEPOSIT,,100", f"03-20,{row},-100", f"03-20,{row},-40")
+    assert [each.book.kind for each in found.matched] == ["deposit"]
+
+
+def test_a_check_that_the_reference_names_must_agree(books, tmp_path):
+    books.import_facts([*banking(1, "100", "03-10", reference="1042"), returned()])
+    for number, agrees in (("1042", True), ("1043", False)):
+        rows = f"2026-03-11,DEPOSIT,,100\n2026-03-20,RETURNED ITEM,CHECK {number},-100"
+        (tmp_path / "bank.csv").write_text(f"Date,Description,Reference,Amount\n{rows}")
+        assert books.reconcile(tmp_path / "bank.csv", town="norwich").reconciled is agrees
+
+
+def test_the_towns_refund_of_a_fee_is_no_bank_fee(books, prove):
+    books.import_facts([*banking(1, "100", "03-10"), refunded("40")])
+    found = prove("03-11,DEPOSIT,,100", "03-20,ACH REFUND OF FEE,,-40")
+    assert (found.reconciled, found.fees, found.outstanding) == (True, 0, 0)

@@ -47,6 +47,8 @@ def _may_be(item: Expected, row: Posted) -> bool:
         return False
     if _names(item, row):
         return True
+    if item.kind == "return" and row.check and row.kind is None and not item.check:
+        return False  # the row is a check that the town wrote
     series = re.fullmatch(r"( \D+ (?:\d+ )*)\d+ ", words_of(item.names[0])) if item.names else None
     return row.kind != "other" and not (series and re.search(rf"{re.escape(series[1])}\d", words_of(row.text)))
 

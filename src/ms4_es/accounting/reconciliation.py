@@ -246,7 +246,11 @@ class _Work:
             if amount < 0 and not check:
                 bare = words_of(without_dates_and_sums(line.description))
                 numbers = [*words_of(line.reference).split(), *bare.split()] if kind == "return" else []
-                check = check_in(bare) or next((word for word in numbers if -amount in checks.get(word, ())), "")
+                check = (
+                    check_in(bare)
+                    or check_in(words_of(line.reference))
+                    or next((word for word in numbers if -amount in checks.get(word, ())), "")
+                )
             ours = bool(check) and -amount in checks.get(words_of(check).strip(), ())
             figure, reason, common = {"fee": "fees", "interest": "interest"}.get(kind or ""), "", False
             for pattern, fact, fits_ours in patterns if not ours else ():

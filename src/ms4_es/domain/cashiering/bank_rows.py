@@ -45,12 +45,12 @@ def kind_of(words: str, amount: Cents) -> str | None:
         return "interest" if _INTEREST.search(words) else None
     if _RETURN.search(words):
         return "fee" if _FEE.search(words) and -amount <= _MOST_FOR_A_RETURN_FEE else "return"
-    return "fee" if _FEE.search(words) else None
+    return "fee" if _FEE.search(words) and not _GIVEN_BACK.search(words) else None
 
 
 def check_in(words: str) -> str | None:
     """The number of the check that a description names."""
-    found = re.search(r" (?:check|chk|ck|cheque|item|serial) (?:no |num |number )?(\d{1,8}) (?!\d)", words)
+    found = re.search(r" (?:check|chk|ck|cheque|item|serial) (?:paid )?(?:no |num |number )?(\d{1,8}) (?!\d)", words)
     return found[1] if found else None
 
 
