@@ -71,10 +71,23 @@ def test_an_id_is_not_taken_for_money(text, load, ledger):
     assert [(money.column, money.total) for money in load(text, map=draft).totals] == [("FeeAmount", 400)]
 
 
-@pytest.mark.parametrize("text", ["no,date,Fine A,Fine B\n1,2026-01-05,50,75\n", "no,date,Sum\n1,2026-01-05,50\n"])
+@pytest.mark.parametrize(
+    "text",
+    [
+        "no,date,Fine A,Fine B\n1,2026-01-05,50,75\n",
+        "no,date,Sum\n1,2026-01-05,50\n",
+        "no,date,fine_cents\n1,2026-01-05,5000\n",
+    ],
+)
 def test_a_fine_whose_column_is_in_doubt_is_left_to_be_filled_in(text, load, ledger):
     draft = ledger.draft_map(load.write(text, "old"), town="norwich")
     assert load.fault(text, map=draft).startswith("map.toml: fact[2].amount:")
+
+
+def test_a_flag_is_not_taken_for_a_dollar(load, ledger):
+    text = "no,date,Fine,Paid\n1,2026-01-05,50,1\n2,2026-01-06,50,0\n"
+    draft = ledger.draft_map(load.write(text, "old"), town="norwich")
+    assert "FinePaid" not in draft and '#   "Paid"' in draft
 
 
 def test_a_dry_run_shows_the_totals_first(ms4, load, ledger):

@@ -43,7 +43,7 @@ _GUESSES = (
     ("description", "text", r"description", r"violation|offen[sc]e|charge"),
 )
 _NOT_MONEY = re.compile(
-    r"\b(id|no|num|nbr|number|code|key|ref|zip|year|date|days|count|rate|percent|type|status|flag)\b"
+    r"\b(id|no|num|nbr|number|code|key|ref|zip|year|date|days|count|rate|percent|type|status|flag|cents)\b"
 )
 _OUTCOMES = (
     ("not_liable", r"dismiss|not (liable|guilty)|non.?suit"),
@@ -127,7 +127,8 @@ def _fits(kind: str, heading: str, values: list[Any]) -> bool:
     if kind == "date":
         return "date" in heading or not all(_looks_like("money", cell) for cell in sample)
     if kind == "money":
-        return not _NOT_MONEY.search(heading) and not _looks_like_ids(values)
+        is_flag = {str(value).strip() for value in values} in ({"1"}, {"0", "1"})
+        return not (_NOT_MONEY.search(heading) or is_flag or _looks_like_ids(values))
     if kind == "unique":
         return 0 < len(values) == len({*map(str, values)}) and not re.search("house|street|phone|parcel", heading)
     return "date" not in heading.split()
