@@ -4,14 +4,16 @@ from dataclasses import dataclass, replace
 from functools import partial
 from typing import TYPE_CHECKING, Literal
 
-from ms4_es.access.proposals import Request
+from ms4_es.access.proposals import Request, waiting_facts
 from ms4_es.domain.answer import MayWait
 from ms4_es.domain.entry import AnyEntry, Entry
 from ms4_es.domain.events import ContentPurged, EvidenceAttached
 from ms4_es.domain.wording import listed
 from ms4_es.errors import NotFound, Problem, Refused
+from ms4_es.privacy.proposed import proposed_names
 from ms4_es.session import LedgerSession, reason_in
 from ms4_es.store.lookups.own_entries import bank_files, digest_in, purges
+from ms4_es.store.side_tables.controls import Enclosures
 from ms4_es.store.side_tables.erasure import destroy
 
 if TYPE_CHECKING:
@@ -76,6 +78,8 @@ def purge(tx: "Transaction", reference: int | str, reason: str, approved_by: str
     elif name := session.blobs.reveal(digest_in(target) or ""):
         saved_work.purge_name(name, target.case or "")
         submissions.purge_name(session, name, target.case or "")
+    for proposal in _proposals_holding(session, target):
+        Enclosures(database).discard(proposal)
     needed = {*map(digest_in, remaining), *bank_files(database, session.log.head()).values()}
     for digest in {digest_in(entry) for entry in [target, *now]} - needed:
         destroy(database, digest or "")
@@ -107,6 +111,16 @@ def _holding_the_same(session: LedgerSession, target: AnyEntry) -> list[AnyEntry
         digests |= {commitment for commitment, value in sealed.items() if value == sealed.get(digest_in(target) or "")}
     others = session.log.of_type(target.type, session.log.head())
     return [other for other in others if digest_in(other) in digests and other.entry != target.entry]
+
+
+def _proposals_holding(session: LedgerSession, target: AnyEntry) -> set[int]:
+    """The case's waiting proposals that keep the same file or name. Approving one would bring it back."""
+    digest = digest_in(target) or ""
+    if type(target.fact) is EvidenceAttached:
+        facts = ((proposal.entry, fact) for proposal in waiting_facts(session) for fact in proposal.payload)
+        return {number for number, fact in facts if (fact.get("case"), fact.get("sha256")) == (target.case, digest)}
+    name = session.blobs.reveal(digest)
+    return {found.proposal for found in proposed_names(session) if (found.case, found.name) == (target.case, name)}
 
 
 def describe_still_held(done: Purge) -> str:

@@ -6,6 +6,7 @@ named the person is voided or given another name.
 
 import hmac
 import json
+import re
 from base64 import b32decode, b32encode
 from dataclasses import dataclass, replace
 from hashlib import sha256
@@ -25,6 +26,9 @@ from ms4_es.store.side_tables.public import public_site, save_public_site
 
 # A token has the number of its case's first entry, a signature of its holder, and a signature of those two.
 _ENTRY, _HOLDER, _SEAL = 4, 10, 6  # bytes
+_TOKEN_ALONE = re.compile(r"(?<![a-z0-9])[a-z2-7]{32}(?![a-z0-9])")
+_TOKEN_AFTER_PATH = re.compile(r"(?=my([a-z2-7]{32}))")
+_SEPARATORS = re.compile(r"%(?:25)*2f|[^a-z0-9]")  # mail programs write a slash as %2F
 NO_PAGE = "there is no page at this address"
 
 
@@ -90,6 +94,13 @@ def was_issued(key: bytes, token: str) -> bool:
         return False
     raw = b32decode(token, casefold=True)
     return hmac.compare_digest(raw[-_SEAL:], _seal(key, raw[:-_SEAL]))
+
+
+def tokens_in(key: bytes, text: str) -> list[str]:
+    """This ledger's tokens in a text, though a link was wrapped, rewritten by a mail program or made a file's name."""
+    text = text.lower()
+    found = {*_TOKEN_ALONE.findall(text), *_TOKEN_AFTER_PATH.findall(_SEPARATORS.sub("", text))}
+    return sorted(token for token in found if was_issued(key, token))
 
 
 def holder_of(session: LedgerSession, token: str) -> Holder:

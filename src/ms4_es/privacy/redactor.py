@@ -25,7 +25,9 @@ from ms4_es.domain.links import PRIVATE_LINK
 from ms4_es.domain.wording import plain
 from ms4_es.law.ordinance.town import Town
 from ms4_es.privacy import names
+from ms4_es.privacy.links import tokens_in
 from ms4_es.privacy.names import MARKER, Phrase, folded, phrases_for, phrases_for_name, withhold
+from ms4_es.privacy.proposed import proposed_names
 from ms4_es.privacy.typed import Typed, retyped, typed_in
 from ms4_es.session import LedgerSession
 from ms4_es.store.lookups.own_entries import purges
@@ -108,6 +110,9 @@ class Redactor:
             self._apply_marks()
             self._phrases += [phrase for name in self._names for phrase in phrases_for_name(name, self._reason)]
             self._apply_purges()
+            self._site = public_site(session.database)
+            texts = (typed.text for entry in self._case.entries for typed in typed_in(entry))
+            self._phrases += [Phrase(token, HOLDS_LINK) for token in self._tokens_in(texts)]
 
     @property
     def name_is_gone(self) -> bool:
@@ -185,7 +190,7 @@ class Redactor:
         marked = self._values.get((field, text))
         if self._is_ledgers(typed):
             return text
-        if not marked and self._is_party(entry, typed):
+        if not marked and self._is_party(entry, typed) and not self._is_unread(entry, typed):
             return text
         if reason := marked or (UNREAD if self._is_unread(entry, typed) else None):
             left, reasons = MARKER, [reason]
@@ -209,7 +214,14 @@ class Redactor:
 
     def _is_unread(self, entry: AnyEntry, typed: Typed) -> bool:
         exempt = typed.field in _CAPTION or _is_party_field(entry, typed) or self._is_ledgers(typed)
-        return entry.entry in self.unread and not exempt
+        return entry.entry in self.unread and (not exempt or self._rewords_name(entry, typed))
+
+    def _rewords_name(self, entry: AnyEntry, typed: Typed) -> bool:
+        """Whether it corrects a value that held a purged name, and so may hold it still."""
+        if not entry.replaces or typed.text in self._named_texts:
+            return False
+        place = typed.place.partition(".")[2]
+        return any(f"{version.entry}.{place}" in self._named_in for version in self._versions(entry.entry))
 
     def _distinct(self, text: str, left: str) -> str:
         if left == text:
@@ -270,10 +282,11 @@ class Redactor:
         released = fact.sha256 in self._released_files
         state: State = "released" if released else "searched"
         has_secrets = public or self._phrases or self.name_is_gone
-        if not (has_secrets or self._has_links):
+        if not (has_secrets or self._site):
             return Verdict(state, content, original=True)
         found = contents_of(content, fact.filename)
-        if PRIVATE_LINK.search("".join("".join([*found.shown, *(found.hidden or ())]).split())):
+        texts = [*found.shown, *(found.hidden or ())]
+        if PRIVATE_LINK.search("".join("".join(texts).split())) or self._tokens_in(texts):
             return Verdict("withheld", reasons=(HOLDS_LINK,))
         is_scan = found.kind in ("image", "pdf") and not (found.shown and found.shown[0].strip())
         if is_scan and not released and self._may_show_link(fact):
@@ -303,14 +316,14 @@ class Redactor:
         hides = unsearched or found.hidden is None or f"{entry.entry}.metadata" in self._named_in
         return Verdict(state, content, original=not (public or hides or self._reasons_in(found.hidden or ())))
 
-    @cached_property
-    def _has_links(self) -> bool:
-        return public_site(self._session.database) is not None
+    def _tokens_in(self, texts: Iterable[str]) -> list[str]:
+        return tokens_in(self._site.key, "\n".join(texts)) if self._site else []
 
     def _may_show_link(self, file: e.EvidenceAttached) -> bool:
         """Whether it is filed with a served paper, in a case whose packet goes to more than one party."""
         several = any(isinstance(entry.fact, e.PartyAdded) for entry in self._live)
-        return several and self._has_links and any(isinstance(one.fact, e.SERVED) for one in self._versions(file.entry))
+        served = (isinstance(one.fact, e.SERVED) for one in self._versions(file.entry))
+        return several and self._site is not None and any(served)
 
     def reason_of(self, mark: AnyEntry) -> str:
         """A mark's reason is typed text too."""
@@ -357,8 +370,9 @@ class Redactor:
         return tuple(places)
 
     def _find_complainants(self) -> list[str]:
-        """A voided complaint still names someone."""
-        found, searched = [], []
+        """A voided complaint still names someone, and so does one that awaits approval."""
+        found = [proposed.name for proposed in proposed_names(self._session) if proposed.case == self._case.id]
+        searched = []
         for entry in self._case.entries:
             if not (commitment := getattr(entry.fact, CONFIDENTIAL_FIELD, None)):
                 continue
@@ -441,7 +455,7 @@ class Redactors:
             head = session.log.head()
             complaints, marks = (session.log.of_type(name, head) for name in ("ComplaintReceived", "WithholdingMarked"))
             self._cases = {entry.case for entry in complaints if getattr(entry.fact, CONFIDENTIAL_FIELD)}
-            self._cases |= {entry.case for entry in marks}
+            self._cases |= {entry.case for entry in marks} | {proposed.case for proposed in proposed_names(session)}
 
     def value(self, case: str | None, value: T) -> T:
         if case is None or case not in self._cases:
