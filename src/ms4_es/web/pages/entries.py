@@ -31,6 +31,8 @@ _UNSHOWN = (
     *("totals", "figures", "notes", "uncleared", "cleared_early"),  # a close and a reconciliation have their own tables
 )
 _STAYS = "It will stay on record, struck through, as though it had never happened."
+_NAME_KEPT = "It is withheld. Leave it empty to keep it"
+_NAME_GONE = "This ledger no longer holds it. Leave it empty to go on without it"
 _VOID = (
     Control("_reason", "What was wrong", "text", required=True),
     Control("_approved_by", "Void approved by", "line", required=True, help="The second person who approved it"),
@@ -124,8 +126,9 @@ def _correction_form(visit: Visit, number: int) -> Form:
     if statement and isinstance(entry.fact, Opening):
         specs.insert(1, replace(fields_of(Opening)["town"], required=True, help="Another town takes the whole case"))
         known, stored["town"] = known | {"town": visit.ledger.ask(lookups.town_names)}, statement.town
+    name_is_gone = visit.ledger.ask(corrections.as_submitted, entry).get(CONFIDENTIAL_FIELD, "") is None
     controls = [
-        replace(control, help="It is withheld. Leave it empty to keep it")
+        replace(control, help=_NAME_GONE if name_is_gone else _NAME_KEPT)
         if control.name == CONFIDENTIAL_FIELD
         else control
         for control in controls_for(specs, known)
@@ -144,7 +147,7 @@ def _correction_form(visit: Visit, number: int) -> Form:
         changed |= parts.changes(sent) if parts else {}
         if not changed:
             raise Refused([Problem("", "", "nothing differs from the entry; change what was wrong")])
-        return changed | {"id": sent.id}
+        return ({CONFIDENTIAL_FIELD: ""} if name_is_gone else {}) | changed | {"id": sent.id}
 
     def record(sent: Sent) -> Recorded:
         reason, approved_by = _grounds(sent)
