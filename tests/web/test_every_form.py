@@ -25,7 +25,7 @@ FORERUNNERS = [
     fact("HearingScheduled", "2026-03-13", hearing_at="2026-04-10T10:00"),
     fact("FinePaid", "2026-03-13", amount="100", number="C-1"),
 ]
-FITTING = {"at": "2026-03-19 10:15", "amount": "100", "violations": ["1"], "requirement": "monitoring", "entry": 8}
+FITTING = {"at": "2026-03-19 10:15", "amount": "100", "violations": ["1"], "requirement": "monitoring", "entry": "8"}
 FITTING |= {"town": "windsor", "ends": "june", "method": "hand", "applied": "X-1=100 party 1", "note": WORDS}
 
 
