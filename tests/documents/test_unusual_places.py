@@ -72,6 +72,19 @@ def test_an_address_that_held_a_purged_name_waits_to_be_read_once_it_is_correcte
     assert f"Drain behind the house of {NAME}" in [typed.text for typed in ledger.review("X-1").unread]
 
 
+def test_a_receipt_that_no_longer_pays_the_case_still_withholds_its_complainant(ledger):
+    recorded(ledger, "ComplaintReceived", complainant=NAME)
+    taken = {"type": "ReceiptTaken", "town": "windsor", "at": "2026-03-11", "tender": "cash"}
+    taken["payer"] = f"Example LLC, sent by {NAME}"
+    voided = ledger.record(taken | {"receipt": "R-1", "amount": "5", "applied": "X-1=5"}).entries[0]
+    unapplied = ledger.record(taken | {"receipt": "R-2", "amount": "7", "applied": "X-1=7"}).entries[0]
+    ledger.record({"type": "EntryVoided", "entry": voided, **GROUNDS})
+    ledger.correct(unapplied, {"applied": ""}, **GROUNDS)
+    for number in ("R-1", "R-2"):
+        printed = everything_in(ledger.printed_receipt(number))
+        assert b"Quimby" not in printed and b"withheld" in printed
+
+
 @pytest.mark.parametrize(
     "written",
     [

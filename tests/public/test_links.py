@@ -114,6 +114,14 @@ def test_another_person_gets_another_link_and_none_of_the_last_ones_papers(ledge
     assert URL not in text_of(ledger.notice("statement", "X-1", {"as_of": "2026-03-11"}).pdf)
 
 
+def test_a_sale_that_is_entered_late_gives_the_buyer_no_paper_made_out_to_the_seller(ledger, client):
+    ledger.record(fact("AppealFiled", "2026-03-11"))
+    decided = ledger.record(fact("DecisionEntered", "2026-03-12", outcome="liable"), anyway="A test").entries[0]
+    assert client.get(f"{path_of(ledger)}?paper={decided}").status_code == 200
+    ledger.record(fact("RespondentIdentified", "2026-03-11", respondent="New Owner"), anyway="A test")
+    assert client.get(f"{path_of(ledger)}?paper={decided}").status_code == 404
+
+
 def test_a_party_that_is_voided_has_no_page_and_one_that_is_released_only_reads(ledger, client):
     add_party(ledger)
     other, added = path_of(ledger, "2"), ledger.head()

@@ -20,6 +20,8 @@ from ms4_es.documents.rendering.content import (
     strong,
 )
 from ms4_es.documents.rendering.pdf import to_pdf
+from ms4_es.domain.cashiering.receipt import shares_of
+from ms4_es.domain.events import ReceiptTaken
 from ms4_es.domain.money import dollars
 from ms4_es.domain.wording import brief, sentence, spoken
 from ms4_es.privacy.redactor import Redactor
@@ -32,7 +34,7 @@ _USES = {"payment": "Paid on case {}", "returned": "Taken back from case {}", "r
 
 def printed(session: LedgerSession, receipt: Receipt) -> bytes:
     town = session.town(receipt.town, receipt.known_at)
-    for case in dict.fromkeys(use.case for use in receipt.uses if use.case):
+    for case in _cases_ever_named(session, receipt):
         receipt = _redacted(receipt, Redactor(session, case))
     pack, title = town.pack_at(town.zone.through(receipt.at)), f"Receipt {receipt.receipt}"
     head = letterhead(session, pack, receipt.known_at)
@@ -40,6 +42,13 @@ def printed(session: LedgerSession, receipt: Receipt) -> bytes:
     footer = f"{title}, entry {receipt.entry}, as known at entry {receipt.known_at}"
     day = town.zone.local(town.zone.through(receipt.at)).date()
     return to_pdf(Document(title, pack.name, day, footer, (top, *_body(receipt))))
+
+
+def _cases_ever_named(session: LedgerSession, receipt: Receipt) -> list[str]:
+    """A receipt that was voided, or corrected to another case, still has what was typed about the first."""
+    takings = (entry.fact for entry in session.log.entries(receipt.entries) if isinstance(entry.fact, ReceiptTaken))
+    shared = {share.case for fact in takings for share in shares_of(fact)}
+    return sorted(shared | {use.case for use in receipt.uses if use.case})
 
 
 def _redacted(receipt: Receipt, redactor: Redactor) -> Receipt:

@@ -15,6 +15,7 @@ from ms4_es.access.policy import identify
 from ms4_es.access.roles import SUPERVISOR
 from ms4_es.domain import events as e
 from ms4_es.domain.case import Case
+from ms4_es.domain.case.corrections import first_entries
 from ms4_es.domain.case.parties import RESPONDENT
 from ms4_es.domain.links import LINK_PATH, PRIVATE_LINK
 from ms4_es.domain.wording import normalized
@@ -41,6 +42,7 @@ class Holder:
     names: tuple[str, ...]  # each spelling, the latest last
     predecessors: int = 0  # how many people were this party earlier
     since: Instant | None = None  # when this one took the place of the last
+    earlier_entries: frozenset[int] = frozenset()  # those first made before the ledger knew of that
 
     @property
     def person(self) -> str:
@@ -62,7 +64,9 @@ def holders_of(case: Case, zone: Zone) -> dict[str, Holder]:
         if (last := holders.get(party)) is None:
             holders[party] = Holder(case.id, party, (name,))
         elif another or (another is None and normalized(name) != normalized(last.names[-1])):
-            holders[party] = Holder(case.id, party, (name,), last.predecessors + 1, act.at)
+            firsts = first_entries(case.entries)
+            earlier = frozenset(entry for entry, first in firsts.items() if first < firsts[act.entry])
+            holders[party] = Holder(case.id, party, (name,), last.predecessors + 1, act.at, earlier)
         else:
             holders[party] = replace(last, names=(*last.names, name))
     return holders

@@ -143,7 +143,7 @@ def served_papers(session: LedgerSession, page: PartyPage) -> Iterator[ServedPap
     for entry in live:
         title = _title(entry)
         is_served = issubclass(EVENT_TYPES[entry.type], e.SERVED) and entry.party is not None
-        if not holder.held_at(page.letter.zone.through(entry.at)):
+        if entry.entry in holder.earlier_entries or not holder.held_at(page.letter.zone.through(entry.at)):
             continue
         if entry.type == "DecisionEntered" and entry.fields.get("kind") != "court":
             if holder.party in (parties := parties_served(entry)):

@@ -16,9 +16,8 @@ from ms4_es.errors import LedgerError
 from ms4_es.law.statement.narration import describe_value, summary
 from ms4_es.recording.change import Change
 from ms4_es.recording.parse import Filing, Submission
-from ms4_es.store.side_tables.blobs import seal
+from ms4_es.store.side_tables.blobs import SALT_BYTES, seal
 
-_SALT = 32  # bytes, before a confidential value
 _MOST_DESCRIBED = 3
 
 
@@ -75,7 +74,7 @@ def resubmitted(payload: Payload, enclosures: Mapping[str, bytes]) -> tuple[list
             if digest not in enclosures:
                 raise LedgerError("this copy of the ledger lacks a file or a name that it held; have it sent again")
             if "sealed" in fact:
-                fields[CONFIDENTIAL_FIELD] = enclosures[digest][_SALT:].decode()
+                fields[CONFIDENTIAL_FIELD] = enclosures[digest][SALT_BYTES:].decode()
             else:
                 files.append(enclosures[digest])
         kind = None if fact["type"] in FACT_TYPES else EVENT_TYPES[fact["type"]]

@@ -9,6 +9,8 @@ from ms4_es.store.codec import decode, topic_of
 from ms4_es.store.database import Database
 from ms4_es.store.lookups.own_entries import bank_files, digest_in, purges
 
+SALT_BYTES = 32
+
 
 class Secret(NamedTuple):
     commitment: str
@@ -26,7 +28,7 @@ def commitment_to(salt: bytes, value: str) -> str:
 
 
 def seal(value: str) -> Secret:
-    salt = secrets.token_bytes(32)
+    salt = secrets.token_bytes(SALT_BYTES)
     return Secret(commitment_to(salt, value), salt, value)
 
 
