@@ -124,6 +124,11 @@ def test_the_return_of_another_check_is_never_matched_or_explained(books, prove,
     assert prove("03-12,DEPOSIT,,800", "03-20,RETURNED ITEM,0104,-400").reconciled
 
 
+def test_a_count_of_returned_items_is_no_checks_number(books, prove):
+    books.import_facts([taken("R-1", "400", None, reference="104"), deposited("R-1", "400"), returned("R-1")])
+    assert prove("03-12,DEPOSIT,,400", "03-20,RETURNED ITEM 1 OF 1,,-400").reconciled
+
+
 def test_a_deposit_is_missing_once_its_days_have_passed_by_the_periods_end(books, prove):
     books.import_facts([*banking(1, "10", "03-09"), *banking(2, "20", "03-17")])
     assert problems(prove("03-10,DEPOSIT,,10", end="2026-03-31")) == [("missing", 20)]

@@ -82,6 +82,14 @@ def test_a_citation_that_carries_its_own_notice_is_certified_without_a_demand(le
     assert re.search(r"The citation of Monday, March 2.*\$100.00", text_of(ledger.notice("certificate", "X-1").pdf))
 
 
+def test_the_certificate_asks_for_the_sum_that_the_default_then_assesses(ledger):
+    ledger.import_facts([one | {"costs": "40"} if one["type"] == "CitationIssued" else one for one in norwich_cited()])
+    asked = text_of(ledger.notice("certificate", "X-1", {"as_of": "2026-04-20"}).pdf)
+    assert re.search(r"not contested \$100.00.*other charges, of \$40.00", asked)
+    decision = ledger.notice("decision", "X-1", {"at": "2026-04-20", "outcome": "default", "by": "An officer"})
+    assert re.search(r"\$100.00 is assessed.*other charges, of \$40.00", text_of(decision.pdf))
+
+
 def test_one_record_gathers_one_persons_cases_for_one_fee(ledger, ms4):
     for case in ("X-1", "X-2"):
         assessed(ledger, case)

@@ -5,7 +5,7 @@ from datetime import date, timedelta
 
 from ms4_es.documents.notices.consequences import still_accruing
 from ms4_es.documents.notices.draft import Letter, day_of, describe_end, to_the_minute
-from ms4_es.documents.notices.sums import is_assessed, itemized, sum_table, unpaid_on_citations
+from ms4_es.documents.notices.sums import is_assessed, itemized, sum_of, sum_table, unpaid_on_citations
 from ms4_es.documents.notices.wording import cited_violations, standing_citations
 from ms4_es.documents.rendering.balance_table import account_table
 from ms4_es.documents.rendering.content import (
@@ -21,7 +21,7 @@ from ms4_es.documents.rendering.content import (
     small,
     strong,
 )
-from ms4_es.domain.money import dollars
+from ms4_es.domain.money import decimal, dollars
 from ms4_es.domain.wording import listed, spoken
 from ms4_es.law.statement.model import Deadline
 from ms4_es.law.time.periods import describe_span
@@ -168,7 +168,7 @@ def certificate(letter: Letter) -> Iterator[Block]:
         portion
         for portion in unpaid_on_citations(letter)
         if not is_assessed(portion) and portion.ground.right and portion.ground.right.trigger.entry in lapsed
-        if portion.ground.right.due
+        if portion.ground.right.due and portion.charge.is_fine  # a decision fixes fines, and leaves costs as they are
     ]
     if not letter.need("hearing_request", portions, _why_no_certificate(letter, rights)):
         return
@@ -189,9 +189,12 @@ def certificate(letter: Letter) -> Iterator[Block]:
     yield Items(tuple(map(cell, said)), numbered=True)
     yield from cited_violations(letter)
     yield Heading("The sum to be assessed")
-    yield sum_table(itemized(letter, portions), "Unpaid, and not contested")
+    rows = itemized(letter, portions)
+    yield sum_table(rows, "Unpaid, and not contested")
     law = letter.law(letter.pack.sections.get("default") or period)
     yield Paragraph(f"I ask the hearing officer to enter and assess it ({law}).")
+    if (others := statement.unpaid - decimal(sum_of(rows))) > 0:
+        yield Paragraph(f"The town's other charges, of {dollars(others)}, are no part of this sum.")
     yield letter.signature()
 
 

@@ -16,6 +16,7 @@ _FEE = re.compile(
 )
 _GIVEN_BACK = re.compile(r" (revers\w+|refund\w*|rebate|waived|waiver) ")
 _INTEREST = re.compile(r" (interest|int (paid|earned|pd|credit)) ")
+_CHECK = re.compile(r" (?:check|chk|ck|cheque|item|serial) (?:paid )?(?:no |num |number )?(\d{1,8}) (?!\d|of \d)")
 _MOST_FOR_A_RETURN_FEE = 100_00
 # The town's own deposits and checks are described with these words too.
 _COMMON = re.compile(r"( (deposits?|dep|branch|remote|mobile|counter|teller|customer|credit|debit|checks?|paid|ach))+ ")
@@ -50,7 +51,7 @@ def kind_of(words: str, amount: Cents) -> str | None:
 
 def check_in(words: str) -> str | None:
     """The number of the check that a description names."""
-    found = re.search(r" (?:check|chk|ck|cheque|item|serial) (?:paid )?(?:no |num |number )?(\d{1,8}) (?!\d)", words)
+    found = _CHECK.search(words)
     return found[1] if found else None
 
 
