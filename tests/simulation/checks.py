@@ -1,5 +1,6 @@
 """What must hold once the faults have stopped. Each check yields what is wrong, in words."""
 
+import json
 import tempfile
 from collections import defaultdict
 from dataclasses import replace
@@ -177,12 +178,21 @@ def no_answer_moved(after):
     times = [entry["recorded_at"] for entry in after.entries]
     if times != sorted(times):
         yield "the times of recording go backward, so what was known at a time has moved"
+    purged = {entry["fact"]["entry"] for entry in after.entries if entry["type"] == "ContentPurged"}
     for number, question in enumerate(after.history.answers):
         last = question.known_at
         if number % 2 and last < len(times) and times[last - 1] < times[last]:
             question = replace(question, known_at=times[last - 1])
-        if desks.ask(after.ledger, question)[1] != question.answer:
+        answers = desks.ask(after.ledger, question)[1], question.answer
+        if question.name == "timeline":
+            answers = [_without_file_names(answer, purged) for answer in answers]
+        if answers[0] != answers[1]:
             yield f"the {question.kind} {question.name} as of {question.as_of}, known at {question.known_at}, has moved"
+
+
+def _without_file_names(timeline, purged):
+    """A purge takes its file's name and caption out of the timeline at every `known_at`."""
+    return [row | {"detail": None} if row["entry"] in purged else row for row in json.loads(timeline)]
 
 
 def the_office_carries_on(after):

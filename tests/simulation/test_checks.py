@@ -131,6 +131,18 @@ def test_a_quiet_day_passes_every_check(office):
     assert checks.failures(office.path, office.history) == {}
 
 
+def test_a_purge_moves_no_answer_but_its_files_name(office):
+    scan = Write("attach", "scan", [fact("EvidenceAttached", "2026-03-12", note="scan")], content=b"made up")
+    [entry] = desks.write(office.ledger, scan).entries
+    question = Question("report", "timeline", "2026-03-31", entry)
+    answer = desks.ask(office.ledger, question)[1]
+    office.ledger.purge(entry, reason="A test", approved_by="Another")
+    assert desks.ask(office.ledger, question)[1] != answer
+    for asked, moved in ((answer, 0), (answer.replace("Fine paid", "Fine waived"), 1)):
+        office.history.answers[:] = [replace(question, answer=asked)]
+        assert len([*checks.no_answer_moved(checks.Aftermath(office.path, office.history))]) == moved
+
+
 HARMS = [
     (lose_a_payment, checks.acknowledged_writes_are_there, "is lost"),
     (store_another_amount, checks.acknowledged_writes_are_there, "payment was for"),
