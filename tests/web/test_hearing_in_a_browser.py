@@ -136,7 +136,8 @@ class TestInANewTown:
         follow(page, "Adopt A C D")
         for letter, reason in zip("ACD", ("Exhibit 3", "The plumber's invoice", "The section is unclear"), strict=True):
             page.get_by_label(f"Reason for {letter}").fill(reason)
-        expect(page.locator("main")).to_contain_text("what Fictional Paving owes, from $2,750.00 to $1,000.00")
+        # The correction ends its fines after five days. The reading is not its own, since it is not being heard.
+        expect(page.locator("main")).to_contain_text("what Fictional Paving owes, from $2,750.00 to $1,500.00")
         check("adopting")
         clock.advance(minutes=10, seconds=8)
         press(page, "Record the findings")
