@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from ms4_es.access.proposals import waiting_facts
 from ms4_es.session import LedgerSession
-from ms4_es.store.side_tables.blobs import SALT_BYTES
+from ms4_es.store.side_tables.blobs import value_in
 from ms4_es.store.side_tables.controls import Enclosures
 
 
@@ -21,4 +21,4 @@ def proposed_names(session: LedgerSession) -> Iterator[ProposedName]:
         kept = Enclosures(session.database).of(proposal.entry) if sealed else {}
         for fact in sealed:
             if fact["sealed"] in kept:
-                yield ProposedName(proposal.entry, fact.get("case"), kept[fact["sealed"]][SALT_BYTES:].decode())
+                yield ProposedName(proposal.entry, fact.get("case"), value_in(kept[fact["sealed"]]))

@@ -16,7 +16,7 @@ from ms4_es.errors import LedgerError
 from ms4_es.law.statement.narration import describe_value, summary
 from ms4_es.recording.change import Change
 from ms4_es.recording.parse import Filing, Submission
-from ms4_es.store.side_tables.blobs import SALT_BYTES, seal
+from ms4_es.store.side_tables.blobs import seal, value_in
 
 _MOST_DESCRIBED = 3
 
@@ -74,7 +74,7 @@ def resubmitted(payload: Payload, enclosures: Mapping[str, bytes]) -> tuple[list
             if digest not in enclosures:
                 raise LedgerError("this copy of the ledger lacks a file or a name that it held; have it sent again")
             if "sealed" in fact:
-                fields[CONFIDENTIAL_FIELD] = enclosures[digest][SALT_BYTES:].decode()
+                fields[CONFIDENTIAL_FIELD] = value_in(enclosures[digest])
             else:
                 files.append(enclosures[digest])
         kind = None if fact["type"] in FACT_TYPES else EVENT_TYPES[fact["type"]]

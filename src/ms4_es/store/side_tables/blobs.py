@@ -9,7 +9,7 @@ from ms4_es.store.codec import decode, topic_of
 from ms4_es.store.database import Database
 from ms4_es.store.lookups.own_entries import bank_files, digest_in, purges
 
-SALT_BYTES = 32
+_SALT_BYTES = 32
 
 
 class Secret(NamedTuple):
@@ -28,8 +28,13 @@ def commitment_to(salt: bytes, value: str) -> str:
 
 
 def seal(value: str) -> Secret:
-    salt = secrets.token_bytes(SALT_BYTES)
+    salt = secrets.token_bytes(_SALT_BYTES)
     return Secret(commitment_to(salt, value), salt, value)
+
+
+def value_in(enclosure: bytes) -> str:
+    """A proposal keeps a confidential value after its salt."""
+    return enclosure[_SALT_BYTES:].decode()
 
 
 class Blobs:
